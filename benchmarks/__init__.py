@@ -1,0 +1,1 @@
+"""Measurements of quality and speed; docs/performance.md has the figures."""

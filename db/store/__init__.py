@@ -1,0 +1,1 @@
+"""Tables, migrations and queries. A query runs in the transaction of its caller."""

@@ -1,0 +1,1 @@
+"""What users do. A page and a command that do the same thing call the same function."""

@@ -1,0 +1,1 @@
+"""The `disq` command: parse, call, print."""

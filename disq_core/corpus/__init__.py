@@ -1,0 +1,1 @@
+"""Pairs, articles and anchor questions, and the files that they come in."""

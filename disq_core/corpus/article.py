@@ -1,0 +1,29 @@
+"""Articles and the questions anchored in them, as in DCQA (Ko et al. 2022)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Article:
+    """Sentences are numbered from 1: sentence n is `sentences[n - 1]`."""
+
+    id: str
+    sentences: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnchorQuestion:
+    """A question that arises at sentence `anchor`; any of `answers` is a gold answer.
+
+    A row with a `fault` (such as an answer before its anchor) is kept, but enters no figure.
+    """
+
+    id: str
+    article: str
+    text: str
+    anchor: int | None
+    answers: tuple[int, ...] = ()
+    fault: str | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)

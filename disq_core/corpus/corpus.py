@@ -1,0 +1,43 @@
+"""What goes into an import, and what comes out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.pair import Pair
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A file from disk or from an upload. `name` is for messages and ids, never for the format."""
+
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """`columns` maps a pair's field (id, sentence1, sentence2, sense, doc) to a column's header."""
+
+    format: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    articles: tuple[SourceFile, ...] = ()
+    raw: tuple[SourceFile, ...] = ()
+    srl: tuple[SourceFile, ...] = ()
+    skip_invalid: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corpus:
+    """Either pairs, or anchor questions with the articles that were supplied.
+
+    `skipped` has one message for each invalid row that was left out; `notes` has other things
+    that the user should know.
+    """
+
+    format: str
+    pairs: tuple[Pair, ...] = ()
+    questions: tuple[AnchorQuestion, ...] = ()
+    articles: tuple[Article, ...] = ()
+    skipped: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()

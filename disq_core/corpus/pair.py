@@ -1,0 +1,48 @@
+"""Two sentences in text order, and the events in them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+Range = tuple[int, int]
+"""[start, end) in Unicode code points of one sentence."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """A predicate with its arguments. `ranges` and `predicate` lie in sentence `side`."""
+
+    id: str
+    side: int
+    text: str
+    ranges: tuple[Range, ...]
+    predicate: Range
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pair:
+    """`events` holds only those that came with the data; a side with none is parsed.
+
+    `salient` names the (side 1, side 2) event pairs that the data says carry the sense.
+    """
+
+    id: str
+    sentence1: str
+    sentence2: str
+    sense: str | None = None
+    doc: str | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    events: tuple[Event, ...] = ()
+    salient: tuple[tuple[str, str], ...] = ()
+
+    def sentence(self, side: int) -> str:
+        return self.sentence1 if side == 1 else self.sentence2
+
+
+def event_id(side: int, number: int) -> str:
+    """A1, A2… in sentence 1 and B1, B2… in sentence 2, numbered from 1 in text order."""
+    return f"{'A' if side == 1 else 'B'}{number}"
+
+
+def other_side(side: int) -> int:
+    return 3 - side

@@ -1,0 +1,1 @@
+"""Models behind one batch interface a capability. Only this package imports torch."""

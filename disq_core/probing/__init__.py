@@ -1,0 +1,1 @@
+"""Events, questions, answers, the matrix, its flags and the run summary."""

@@ -1,0 +1,1 @@
+"""The kinds of human study: their items, responses and reports."""
