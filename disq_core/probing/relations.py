@@ -1,77 +1,149 @@
-"""The relations of the open probe. `(a, r, b)` reads "b is the r of a"."""
+"""The relations of the open probe, with their wording. `(a, r, b)` reads "b is the r of a"."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+Form = Literal["past", "present", "modal", "quoted"]
+"""A statement by its verb ("left", "leaves", "may leave"), or any other text, to be quoted."""
+
+FORMS: tuple[Form, ...] = get_args(Form)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Relation:
-    """`senses` are the PDTB-3 senses whose gold relation, from sentence 1 to 2, is this one."""
+    """`senses` are the PDTB-3 senses whose gold relation, from sentence 1 to 2, is this one.
+
+    In `questions`, {event} stands for "they left" and {inverted} for "did they leave".
+    """
 
     name: str
     meaning: str
     converse: str
     incompatible: frozenset[str]
-    senses: tuple[str, ...] = ()
-
-
-def _r(name: str, meaning: str, converse: str, incompatible: str, *senses: str) -> Relation:
-    return Relation(
-        name=name,
-        meaning=meaning,
-        converse=converse,
-        incompatible=frozenset(incompatible.split()),
-        senses=senses,
-    )
+    senses: tuple[str, ...]
+    questions: Mapping[Form, str] = field(hash=False)
 
 
 RELATIONS = {
     relation.name: relation
     for relation in (
-        _r("reason", "why it is so", "result", "result", "Contingency.Cause.Reason"),
-        _r("result", "what it leads to", "reason", "reason", "Contingency.Cause.Result"),
-        _r(
-            "before",
-            "what happened before it",
-            "after",
-            "after during",
-            "Temporal.Asynchronous.Succession",
+        Relation(
+            name="reason",
+            meaning="why it is so",
+            converse="result",
+            incompatible=frozenset({"result"}),
+            senses=("Contingency.Cause.Reason",),
+            questions={
+                "past": "Why {inverted}?",
+                "present": "Why {inverted}?",
+                "modal": "Why {inverted}?",
+                "quoted": "What is the reason for “{event}”?",
+            },
         ),
-        _r(
-            "after",
-            "what happened after it",
-            "before",
-            "before during",
-            "Temporal.Asynchronous.Precedence",
+        Relation(
+            name="result",
+            meaning="what it leads to",
+            converse="reason",
+            incompatible=frozenset({"reason"}),
+            senses=("Contingency.Cause.Result",),
+            questions={
+                "past": "What happened because {event}?",
+                "present": "What happens because {event}?",
+                "modal": "What follows from the fact that {event}?",
+                "quoted": "What is the result of “{event}”?",
+            },
         ),
-        _r(
-            "during",
-            "what happened at the same time",
-            "during",
-            "before after",
-            "Temporal.Synchronous",
+        Relation(
+            name="before",
+            meaning="what happened before it",
+            converse="after",
+            incompatible=frozenset({"after", "during"}),
+            senses=("Temporal.Asynchronous.Succession",),
+            questions={
+                "past": "What happened before {event}?",
+                "present": "What happens before {event}?",
+                "modal": "What comes before “{event}”?",
+                "quoted": "What comes before “{event}”?",
+            },
         ),
-        _r("contrast", "what differs from it", "contrast", "similar", "Comparison.Contrast"),
-        _r(
-            "similar",
-            "what is like it",
-            "similar",
-            "contrast",
-            "Comparison.Similarity",
-            "Expansion.Equivalence",
+        Relation(
+            name="after",
+            meaning="what happened after it",
+            converse="before",
+            incompatible=frozenset({"before", "during"}),
+            senses=("Temporal.Asynchronous.Precedence",),
+            questions={
+                "past": "What happened after {event}?",
+                "present": "What happens after {event}?",
+                "modal": "What comes after “{event}”?",
+                "quoted": "What comes after “{event}”?",
+            },
         ),
-        _r(
-            "example",
-            "an example of it",
-            "general",
-            "general",
-            "Expansion.Instantiation.Arg2-as-instance",
+        Relation(
+            name="during",
+            meaning="what happened at the same time",
+            converse="during",
+            incompatible=frozenset({"before", "after"}),
+            senses=("Temporal.Synchronous",),
+            questions={
+                "past": "What happened while {event}?",
+                "present": "What happens while {event}?",
+                "modal": "What happens at the same time as “{event}”?",
+                "quoted": "What happens at the same time as “{event}”?",
+            },
         ),
-        _r(
-            "general",
-            "what it is an example of",
-            "example",
-            "example",
-            "Expansion.Instantiation.Arg1-as-instance",
+        Relation(
+            name="contrast",
+            meaning="what differs from it",
+            converse="contrast",
+            incompatible=frozenset({"similar"}),
+            senses=("Comparison.Contrast",),
+            questions={
+                "past": "What contrasts with the fact that {event}?",
+                "present": "What contrasts with the fact that {event}?",
+                "modal": "What contrasts with the fact that {event}?",
+                "quoted": "What contrasts with “{event}”?",
+            },
+        ),
+        Relation(
+            name="similar",
+            meaning="what is like it",
+            converse="similar",
+            incompatible=frozenset({"contrast"}),
+            senses=("Comparison.Similarity", "Expansion.Equivalence"),
+            questions={
+                "past": "What is similar to the fact that {event}?",
+                "present": "What is similar to the fact that {event}?",
+                "modal": "What is similar to the fact that {event}?",
+                "quoted": "What is similar to “{event}”?",
+            },
+        ),
+        Relation(
+            name="example",
+            meaning="an example of it",
+            converse="general",
+            incompatible=frozenset({"general"}),
+            senses=("Expansion.Instantiation.Arg2-as-instance",),
+            questions={
+                "past": "What is an example of how {event}?",
+                "present": "What is an example of how {event}?",
+                "modal": "What is an example of how {event}?",
+                "quoted": "What is an example of “{event}”?",
+            },
+        ),
+        Relation(
+            name="general",
+            meaning="what it is an example of",
+            converse="example",
+            incompatible=frozenset({"example"}),
+            senses=("Expansion.Instantiation.Arg1-as-instance",),
+            questions={
+                "past": "What is the fact that {event} an example of?",
+                "present": "What is the fact that {event} an example of?",
+                "modal": "What is the fact that {event} an example of?",
+                "quoted": "What is “{event}” an example of?",
+            },
         ),
     )
 }

@@ -1,0 +1,48 @@
+"""Batches of similar length, within a budget of tokens that shrinks when memory runs out."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from disq_core.errors import DisqError
+
+Input = TypeVar("Input")
+Output = TypeVar("Output")
+
+
+class Batcher:
+    """`budget` bounds a batch's rows times its longest row. One row always makes a batch."""
+
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+
+    def run(
+        self,
+        inputs: Sequence[Input],
+        length: Callable[[Input], int],
+        forward: Callable[[list[Input]], Sequence[Output]],
+    ) -> list[Output]:
+        """`forward`'s outputs, in the order of `inputs`."""
+        order = sorted(range(len(inputs)), key=lambda n: -length(inputs[n]))
+        outputs: dict[int, Output] = {}
+        while len(outputs) < len(order):
+            done = len(outputs)
+            longest = length(inputs[order[done]])
+            batch = order[done : done + max(1, self.budget // longest)]
+            try:
+                outputs.update(zip(batch, forward([inputs[n] for n in batch]), strict=True))
+            except (RuntimeError, MemoryError) as error:
+                if not is_out_of_memory(error):
+                    raise
+                if len(batch) == 1:
+                    raise DisqError(
+                        f"The model ran out of memory on a single input of {longest} tokens. "
+                        "Free some memory, or choose a smaller model or another device."
+                    ) from error
+                self.budget = len(batch) * longest // 2
+        return [outputs[n] for n in range(len(inputs))]
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    # Only CUDA has an exception class for it; MPS and the CPU say so in a RuntimeError.
+    words = str(error).lower()
+    return isinstance(error, MemoryError) or "out of memory" in words or "allocate memory" in words

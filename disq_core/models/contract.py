@@ -1,0 +1,62 @@
+"""What a probe needs from a model: a batch of questions in, a batch of replies out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+Progress = Callable[[int, int | None], None]
+"""Told the bytes downloaded so far, and the total if it is known."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelInfo:
+    """`revision` is the hub's commit, or for a folder a fingerprint of its weights.
+
+    `warnings` say in words what a reader of this model's answers should know.
+    """
+
+    name: str
+    family: str
+    revision: str
+    dtype: str
+    device: str
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    """A question on two sentences, to be answered from sentence `answer_side`."""
+
+    question: str
+    sentence1: str
+    sentence2: str
+    answer_side: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    """`start` and `end` lie in the answering sentence, and are None for text that is not in it."""
+
+    text: str
+    start: int | None
+    end: int | None
+    strength: float
+    logit: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refusal:
+    """Why a model cannot take a query, as a clause that follows a colon."""
+
+    reason: str
+
+
+class Answerer(Protocol):
+    """A model that can take the open probe."""
+
+    @property
+    def info(self) -> ModelInfo: ...
+
+    def answer(self, queries: Sequence[Query]) -> list[Reply | Refusal]:
+        """One result for each query, in order, whatever else is in the batch."""
+        ...

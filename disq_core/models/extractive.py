@@ -1,0 +1,195 @@
+"""Models with a SQuAD head, which point at the answer in the text."""
+
+import math
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from transformers import AutoModelForQuestionAnswering
+
+from disq_core.models.batching import Batcher
+from disq_core.models.contract import ModelInfo, Query, Refusal, Reply
+from disq_core.models.pretrained import load_pretrained, longest_input
+from disq_core.models.sources import Source
+from disq_core.models.spans import Candidates, best_span, find_candidates
+
+# A CPU is fastest while a batch fits its caches; an accelerator wants all the work it can get.
+_CPU_TOKENS = 1024
+_ACCELERATOR_TOKENS = 16384
+
+# Model-written. Each text offers a phrase of the kind asked for, and none answers its question.
+_UNANSWERABLE = (
+    ("When did the bridge collapse?", "The museum is popular.", "It opened in 1952."),
+    ("Who won the election?", "It was a warm day.", "Anna Berg baked a cake."),
+    ("How many soldiers died?", "The farm is small.", "It has twelve cows."),
+    ("Where was the treaty signed?", "She likes to swim.", "Her brother lives in Lisbon."),
+)
+_CANNOT_ABSTAIN = (
+    "This model answered every unanswerable test question, as models trained on SQuAD 1 do. "
+    "It cannot abstain, so nearly every answer will be a link. Prefer one trained on SQuAD 2."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Window:
+    """One input: a question with the context's tokens from number `first` on, at `context`."""
+
+    query: int
+    inputs: dict[str, list[int]]
+    context: slice
+    first: int
+    candidates: Candidates
+
+    def __len__(self) -> int:
+        return len(self.inputs["input_ids"])
+
+
+class ExtractiveModel:
+    """An answer's logit is its span's score minus the score of giving no answer."""
+
+    def __init__(self, network: Any, tokenizer: Any, info: ModelInfo) -> None:
+        self.info = info
+        self._network = network
+        self._tokenizer = tokenizer
+        self._longest = longest_input(network, tokenizer)
+        self._batcher = Batcher(_CPU_TOKENS if info.device == "cpu" else _ACCELERATOR_TOKENS)
+        # A fast tokenizer shared by threads raises "Already borrowed".
+        self._lock = threading.Lock()
+
+    def answer(self, queries: Sequence[Query]) -> list[Reply | Refusal]:
+        """Text too long for the model is read in overlapping windows, and the best one wins."""
+        if not queries:
+            return []
+        with self._lock:
+            windows, refusals = self._encode(queries)
+            spans = self._batcher.run(windows, len, self._read)
+        best = [(-math.inf, 0, 0)] * len(queries)
+        for window, span in zip(windows, spans, strict=True):
+            best[window.query] = max(best[window.query], span)
+        return [refusals.get(n) or _reply(query, *best[n]) for n, query in enumerate(queries)]
+
+    def _encode(self, queries: Sequence[Query]) -> tuple[list[_Window], dict[int, Refusal]]:
+        contexts = [_context(query) for query in queries]
+        encoded = self._tokenizer(
+            [query.question for query in queries],
+            contexts,
+            truncation=False,
+            return_offsets_mapping=True,
+            verbose=False,
+        )
+        offsets = encoded.pop("offset_mapping")
+        windows: list[_Window] = []
+        refusals = {}
+        known: dict[tuple[str, tuple[int, int]], Candidates] = {}
+        for n, query in enumerate(queries):
+            parts = encoded.sequence_ids(n)
+            size = parts.count(1)
+            if size == 0:
+                continue
+            if len(parts) > self._longest and parts.count(0) > self._longest // 2:
+                refusals[n] = Refusal(
+                    reason=f"a question has {parts.count(0)} tokens, and {self.info.name} takes "
+                    f"{self._longest // 2}, half of its limit of {self._longest}"
+                )
+                continue
+            at = parts.index(1)
+            key = (contexts[n], _answer_range(query))
+            if key not in known:
+                known[key] = find_candidates(key[0], offsets[n][at : at + size], key[1])
+            room = self._longest - (len(parts) - size)
+            for first, last in _stretches(size, room):
+                if known[key].is_word[first:last].any():
+                    inputs = {
+                        name: rows[n][:at] + rows[n][at + first : at + last] + rows[n][at + size :]
+                        for name, rows in encoded.items()
+                    }
+                    context = slice(at, at + last - first)
+                    windows.append(
+                        _Window(
+                            query=n,
+                            inputs=inputs,
+                            context=context,
+                            first=first,
+                            candidates=known[key],
+                        )
+                    )
+        return windows, refusals
+
+    def _read(self, windows: list[_Window]) -> list[tuple[float, int, int]]:
+        width = max(map(len, windows))
+        batch = {}
+        for name in windows[0].inputs:
+            padding = (self._tokenizer.pad_token_id or 0) if name == "input_ids" else 0
+            rows = [window.inputs[name] + [padding] * (width - len(window)) for window in windows]
+            batch[name] = torch.tensor(rows, device=self.info.device)
+        with torch.inference_mode():
+            output = self._network(**batch)
+            starts, ends = torch.stack([output.start_logits, output.end_logits]).cpu().numpy()
+        spans = []
+        for window, start_logits, end_logits in zip(windows, starts, ends, strict=True):
+            score, start, end = best_span(
+                start_logits[window.context],
+                end_logits[window.context],
+                window.candidates,
+                window.first,
+            )
+            # SQuAD 2 models abstain by pointing at the classification token.
+            ids, token = window.inputs["input_ids"], self._tokenizer.cls_token_id
+            null = ids.index(token) if token in ids else 0
+            spans.append((score - float(start_logits[null] + end_logits[null]), start, end))
+        return spans
+
+
+def load_extractive(source: Source, device: str) -> ExtractiveModel:
+    network, tokenizer = load_pretrained(AutoModelForQuestionAnswering, source, device)
+    info = ModelInfo(
+        name=source.name,
+        family="extractive",
+        revision=source.revision,
+        dtype=str(network.dtype).removeprefix("torch."),
+        device=device,
+    )
+    model = ExtractiveModel(network, tokenizer, info)
+    if not _can_abstain(model):
+        model.info = replace(info, warnings=(_CANNOT_ABSTAIN,))
+    return model
+
+
+def _can_abstain(model: ExtractiveModel) -> bool:
+    """A config does not say which SQuAD a model was trained on, so ask the model."""
+    replies = model.answer(
+        [Query(question=q, sentence1=a, sentence2=b, answer_side=2) for q, a, b in _UNANSWERABLE]
+    )
+    return any(isinstance(reply, Reply) and reply.logit <= 0 for reply in replies)
+
+
+def _context(query: Query) -> str:
+    return f"{query.sentence1} {query.sentence2}"
+
+
+def _answer_range(query: Query) -> tuple[int, int]:
+    if query.answer_side == 1:
+        return 0, len(query.sentence1)
+    return len(query.sentence1) + 1, len(query.sentence1) + 1 + len(query.sentence2)
+
+
+def _stretches(size: int, room: int) -> Iterator[tuple[int, int]]:
+    """Ranges of at most `room` tokens that cover `size` and overlap by half or more."""
+    for first in range(0, size - room, max(1, room // 2)):
+        yield first, first + room
+    yield max(0, size - room), size
+
+
+def _reply(query: Query, logit: float, start: int, end: int) -> Reply | Refusal:
+    if not math.isfinite(logit):
+        return Refusal(reason=f"sentence {query.answer_side} has no word that could be an answer")
+    shift = _answer_range(query)[0]
+    return Reply(
+        text=_context(query)[start:end],
+        start=start - shift,
+        end=end - shift,
+        strength=math.exp(min(logit, 0)) / (1 + math.exp(-abs(logit))),
+        logit=logit,
+    )

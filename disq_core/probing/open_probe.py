@@ -1,0 +1,123 @@
+"""The open probe: every relation asked of every event, and answered from the other sentence."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from disq_core.corpus.pair import Event, Pair, other_side
+from disq_core.models.contract import Answerer, Query, Refusal, Reply
+from disq_core.probing.answers import THRESHOLD, Answer, Control, ProbedPair
+from disq_core.probing.controls import ControlPool
+from disq_core.probing.events import EVENT_LIMIT, PairEvents, find_events
+from disq_core.probing.phrasing import phrase_events
+from disq_core.probing.relations import RELATIONS
+from disq_core.probing.wording import DEFAULT_WORDING, Wording
+
+_Asked = tuple[Event, str, Query]
+
+
+def probe_pairs(
+    pairs: Sequence[Pair],
+    model: Answerer,
+    *,
+    controls: ControlPool,
+    wording: Wording = DEFAULT_WORDING,
+    event_limit: int = EVENT_LIMIT,
+) -> list[ProbedPair]:
+    """One result for each pair, in order. A pair that the model cannot take has a `refusal`."""
+    found = find_events(pairs, event_limit)
+    asked = [_ask(pair, each.events, wording) for pair, each in zip(pairs, found, strict=True)]
+    replies = _answer_groups(model, [[query for _, _, query in group] for group in asked])
+    probed = list(map(_collect, pairs, found, asked, replies))
+    return [_check_links(each, model, controls) for each in probed]
+
+
+def find_target(events: Sequence[Event], start: int, end: int) -> Event | None:
+    """The event that a span overlaps most; of equals the shortest, as one may hold another."""
+
+    def overlap(event: Event) -> int:
+        return sum(max(0, min(end, high) - max(start, low)) for low, high in event.ranges)
+
+    def length(event: Event) -> int:
+        return sum(high - low for low, high in event.ranges)
+
+    return max(filter(overlap, events), key=lambda e: (overlap(e), -length(e)), default=None)
+
+
+def _ask(pair: Pair, events: Sequence[Event], wording: Wording) -> list[_Asked]:
+    return [
+        (event, relation, _query(pair, event, wording.question(relation, phrasing)))
+        for event, phrasing in zip(events, phrase_events([e.text for e in events]), strict=True)
+        for relation in RELATIONS
+    ]
+
+
+def _query(pair: Pair, source: Event, question: str) -> Query:
+    return Query(
+        question=question,
+        sentence1=pair.sentence1,
+        sentence2=pair.sentence2,
+        answer_side=other_side(source.side),
+    )
+
+
+def _answer_groups(model: Answerer, groups: list[list[Query]]) -> list[list[Reply | Refusal]]:
+    """In one call, so that the model can batch across the groups."""
+    replies = iter(model.answer([query for group in groups for query in group]))
+    return [list(islice(replies, len(group))) for group in groups]
+
+
+def _collect(
+    pair: Pair, found: PairEvents, asked: list[_Asked], replies: list[Reply | Refusal]
+) -> ProbedPair:
+    probed = ProbedPair(pair=pair, events=found.events, answers=(), left_out=found.left_out)
+    answers = []
+    for (source, relation, query), reply in zip(asked, replies, strict=True):
+        if isinstance(reply, Refusal):
+            return replace(probed, refusal=f"Pair {pair.id} was not probed: {reply.reason}.")
+        target = None
+        if reply.start is not None and reply.end is not None:
+            others = [event for event in found.events if event.side == query.answer_side]
+            target = find_target(others, reply.start, reply.end)
+        answers.append(
+            Answer(
+                source=source.id,
+                relation=relation,
+                target=target.id if target else None,
+                question=query.question,
+                text=reply.text,
+                start=reply.start,
+                end=reply.end,
+                strength=reply.strength,
+                logit=reply.logit,
+            )
+        )
+    return replace(probed, answers=tuple(answers))
+
+
+def _check_links(probed: ProbedPair, model: Answerer, pool: ControlPool) -> ProbedPair:
+    """Asks each link's question again, with unrelated sentences in place of the answering one."""
+    stand_ins = {side: pool.pick(probed.pair, side) for side in (1, 2)}
+
+    def swapped(answer: Answer) -> dict[str, Query]:
+        if answer.strength <= THRESHOLD:
+            return {}
+        query = _query(probed.pair, probed.event(answer.source), answer.question)
+        if query.answer_side == 1:
+            return {sentence: replace(query, sentence1=sentence) for sentence in stand_ins[1]}
+        return {sentence: replace(query, sentence2=sentence) for sentence in stand_ins[2]}
+
+    groups = list(map(swapped, probed.answers))
+    replies = _answer_groups(model, [list(group.values()) for group in groups])
+    answers = []
+    for answer, group, results in zip(probed.answers, groups, replies, strict=True):
+        controls = tuple(
+            Control(sentence=sentence, logit=reply.logit)
+            for sentence, reply in zip(group, results, strict=True)
+            if isinstance(reply, Reply)
+        )
+        # A median of fewer controls would be another test, so the link stays "not checked".
+        answers.append(
+            replace(answer, controls=controls) if len(controls) == len(group) else answer
+        )
+    return replace(probed, answers=tuple(answers))
