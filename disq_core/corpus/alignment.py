@@ -1,0 +1,115 @@
+"""Where in a sentence an event lies, when only its wording is known."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from disq_core.corpus.pair import Event, Range, event_id
+from disq_core.corpus.verbs import likely_predicate
+from disq_core.errors import DisqError
+
+# Clitics are words of their own, so that "aren't" matches the tokenised "are n't".
+_LETTER = r"[\w\u0300-\u036f]"
+_WORD = re.compile(
+    rf"n['’]t\b|['’](?:s|re|ve|ll|d|m)\b|{_LETTER}+?(?=n['’]t\b)|{_LETTER}+", re.IGNORECASE
+)
+_ENDING = re.compile(r"(?<=\w{3})(ing|ed|es|e|s)$")
+
+
+def align_event(
+    sentence: str, text: str, *, id: str, side: int, predicate: str | None = None
+) -> Event:
+    """`text` may drop, add, reorder or inflect words. With no `predicate`, one is guessed."""
+    words = [word.span() for word in _WORD.finditer(sentence)]
+    spelled = [_fold(sentence[start:end]) for start, end in words]
+    wanted = [_fold(word) for word in _WORD.findall(text)]
+    matched = _match([_stem(word) for word in spelled], [_stem(word) for word in wanted])
+    if not matched:
+        raise DisqError(
+            f"No word of the event {text!r} is in sentence {side}. Use the sentence's own words."
+        )
+    if predicate and predicate.strip():
+        head = _find_predicate(spelled, predicate, matched, side)
+    else:
+        head = matched[likely_predicate([spelled[n] for n in matched])]
+    return Event(
+        id=id,
+        side=side,
+        text=text.strip(),
+        ranges=join_words(words, {*matched, head}),
+        predicate=words[head],
+    )
+
+
+def join_words(words: Sequence[Range], chosen: Iterable[int]) -> tuple[Range, ...]:
+    """One range for each run of neighbouring words."""
+    ranges: list[Range] = []
+    previous = None
+    for number in sorted(chosen):
+        start = ranges.pop()[0] if previous == number - 1 else words[number][0]
+        ranges.append((start, words[number][1]))
+        previous = number
+    return tuple(ranges)
+
+
+def number_events(events: Iterable[Event]) -> tuple[Event, ...]:
+    """One sentence's events in text order, with their ids."""
+    ordered = sorted(events, key=lambda event: (event.predicate, event.ranges))
+    return tuple(replace(e, id=event_id(e.side, n)) for n, e in enumerate(ordered, 1))
+
+
+def _match(sentence: Sequence[str], event: Sequence[str]) -> list[int]:
+    """The longest shared run of words first; of equal runs, the nearest to that one."""
+    places = defaultdict(list)
+    for number, word in enumerate(sentence):
+        places[word].append(number)
+    runs = []
+    for i, word in enumerate(event):
+        for j in places[word]:
+            if i == 0 or j == 0 or event[i - 1] != sentence[j - 1]:
+                length = 1
+                while (
+                    i + length < len(event)
+                    and j + length < len(sentence)
+                    and event[i + length] == sentence[j + length]
+                ):
+                    length += 1
+                runs.append((length, i, j))
+    if not runs:
+        return []
+    # Of equally long runs, one of rare words is the safest to measure from.
+    _, first_i, first_j = min(runs, key=lambda run: (-run[0], len(places[event[run[1]]])))
+
+    def rank(run: tuple[int, int, int]) -> tuple[int, bool, int]:
+        length, i, j = run
+        return -length, (i < first_i) != (j < first_j), abs((j - first_j) - (i - first_i))
+
+    matches: dict[int, int] = {}
+    taken = set()
+    for length, i, j in sorted(runs, key=rank):
+        for step in range(length):
+            if i + step not in matches and j + step not in taken:
+                matches[i + step] = j + step
+                taken.add(j + step)
+    return sorted(taken)
+
+
+def _find_predicate(spelled: Sequence[str], typed: str, matched: Sequence[int], side: int) -> int:
+    wanted = [_fold(word) for word in _WORD.findall(typed)][:1]
+    places = [n for n, word in enumerate(spelled) if word in wanted]
+    if not places:
+        raise DisqError(
+            f"The predicate {typed.strip()!r} is not in sentence {side}. "
+            "Type one word as the sentence spells it."
+        )
+    return min(places, key=lambda place: min(abs(place - n) for n in matched))
+
+
+def _fold(word: str) -> str:
+    return unicodedata.normalize("NFC", word).casefold().replace("’", "'")
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)

@@ -1,0 +1,68 @@
+"""DCQA's JSON (Ko et al. 2022), and its INQUISITIVE test set."""
+
+import re
+from typing import Any
+
+from disq_core.corpus.anchoring import (
+    ANCHOR,
+    ANSWER,
+    IMPOSSIBLE,
+    MARKED_SENTENCE,
+    anchored_question,
+)
+from disq_core.corpus.article import AnchorQuestion
+from disq_core.corpus.cells import cell_text, display
+from disq_core.corpus.content import Content
+from disq_core.corpus.intake import Intake
+from disq_core.errors import DisqError
+
+_SPAN = re.compile(r"<[^<>]*>")
+_FLAGS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def recognises(content: Content) -> bool:
+    first = content.first_object
+    return isinstance(first.get("Article"), list) or first.keys() >= {"qas", "ArticleID"}
+
+
+def read(content: Content, intake: Intake) -> None:
+    for record in content.records:
+        value = record.value
+        articles = value.get("Article", [value]) if isinstance(value, dict) else None
+        if record.fault or not isinstance(articles, list):
+            intake.reject(content.place(record.line), record.fault or "`Article` must be a list")
+            continue
+        for article in articles:
+            with intake.row(content.place(record.line)):
+                _read_article(article, content.place(record.line), intake)
+
+
+def _read_article(article: Any, line: str, intake: Intake) -> None:
+    if not isinstance(article, dict) or not isinstance(article.get("qas"), list):
+        raise DisqError("each article needs an `ArticleID` and a list `qas`")
+    name = cell_text(article.get("ArticleID"), "ArticleID")
+    for number, row in enumerate(article["qas"], 1):
+        place = f"{line}, article {name}, question {number}"
+        with intake.row(place):
+            intake.add_question(_question(row, name, intake), place, f"{name}-{number}")
+
+
+def _question(row: Any, article: str, intake: Intake) -> AnchorQuestion:
+    if not isinstance(row, dict):
+        raise DisqError("each of `qas` must be an object")
+    meta = dict(row)
+    text = cell_text(meta.pop("Question", None), "Question")
+    question, _, sentence = text.partition(" | ")
+    if sentence and (_SPAN.search(sentence) or ANCHOR not in row):
+        text, meta[MARKED_SENTENCE] = question.strip(), sentence.strip()
+    if IMPOSSIBLE in meta:
+        meta[IMPOSSIBLE] = _FLAGS.get(display(meta[IMPOSSIBLE]).lower(), meta[IMPOSSIBLE])
+    return anchored_question(
+        id=cell_text(meta.pop("QuestionID", None), "QuestionID"),
+        article=article,
+        text=text,
+        anchor=meta.pop(ANCHOR, None),
+        answers=meta.pop(ANSWER, None),
+        meta=meta,
+        articles=intake.articles,
+    )

@@ -1,0 +1,89 @@
+"""The .rels files of the DISRPT shared tasks: one relation a row, its units in text order."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from disq_core.corpus.columns import header_key
+from disq_core.corpus.content import Content
+from disq_core.corpus.intake import Intake
+from disq_core.corpus.pair import Pair
+from disq_core.corpus.senses import full_sense, turned
+from disq_core.corpus.tables import delimited_table
+from disq_core.errors import DisqError
+
+_PARTICIPLE = r"\w{2,}(?:ing|ed)\b.*,\W*$"
+
+# Within a sentence, PDTB's Arg2 is the subordinate clause wherever it stands. These are the words
+# that open such a clause, by the last level of the sense that they signal.
+_SUBORDINATORS = {
+    "Reason": f"because|since|as|given|with|due to|owing to|thanks to|now that|{_PARTICIPLE}",
+    "Succession": f"after|once|when|since|as soon as|upon|following|now that|{_PARTICIPLE}",
+    "Precedence": "before|until|till|prior to|by the time",
+    "Arg1-as-denier": "although|though|while|whilst|whereas|despite|in spite of|even|no matter",
+    "Arg2-as-cond": "if|when|whenever|once|as long as|so long as|provided|assuming|had|should|were",
+    "Arg2-as-negCond": "unless|without|until",
+    "Arg2-as-goal": "to|in order|so that|so as|for",
+    "Arg2-as-manner": f"by|through|without|{_PARTICIPLE}",
+    "Arg1-as-manner": "thereby",
+    "Arg2-as-excpt": "except|apart from|aside from|other than",
+    "Arg1-as-subst": "instead of|rather than",
+}
+_OPENERS = {
+    sense: re.compile(rf"\W*(?:(?:and|but|so|that|only|just)\W+)*(?:{words})(?!\w)", re.I)
+    for sense, words in _SUBORDINATORS.items()
+}
+_GAP = re.compile(r" ?<\*> ?")
+
+
+def recognises(content: Content) -> bool:
+    return any(_is_header(re.split("[\t,;]", line)) for _, line in content.lines[:10])
+
+
+def read(content: Content, intake: Intake) -> None:
+    table = delimited_table(content, _is_header)
+    if not _is_header(table.headers):
+        raise DisqError(f"{content.name}: a .rels file needs the columns unit1_txt and unit2_txt.")
+    keys = {header: header_key(header) for header in table.headers}
+    for number, row in enumerate(table.rows, 1):
+        with intake.row(row.place):
+            if row.fault:
+                raise DisqError(row.fault)
+            pair = _pair({keys[header]: cell for header, cell in row.cells.items()})
+            intake.add_pair(pair, row.place, f"{content.stem}-{number}")
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    return {"unit1txt", "unit2txt"} <= {header_key(cell) for cell in cells}
+
+
+def _pair(cells: Mapping[str, str]) -> Pair:
+    # Since 2025 the files also have each unit as it was written, before tokenising.
+    first, second = (
+        _GAP.sub(" ", cells.get(f"u{n}raw") or cells[f"unit{n}txt"]).strip() for n in (1, 2)
+    )
+    if first and not first.strip("_ "):
+        raise DisqError(
+            "the text is masked with underscores. Restore it with DISRPT's process_underscores.py"
+        )
+    sense = full_sense(cells.get("origlabel") or cells.get("label", ""))
+    meta: dict[str, Any] = {}
+    if cells.get("reltype"):
+        meta["relation_type"] = cells["reltype"].lower()
+    meta |= {key: cells[key] for key in ("dir", "label") if cells.get(key)}
+    one_sentence = cells.get("s1toks") == cells.get("s2toks")
+    if sense and one_sentence and _arg2_comes_first(sense, first, second):
+        sense, meta["turned"] = turned(sense), True
+    return Pair(
+        id="",
+        sentence1=first,
+        sentence2=second,
+        sense=sense,
+        doc=cells.get("doc") or None,
+        meta=meta,
+    )
+
+
+def _arg2_comes_first(sense: str, first: str, second: str) -> bool:
+    opener = _OPENERS.get(sense.rpartition(".")[2].partition("+")[0])
+    return bool(opener and opener.match(first) and not opener.match(second))

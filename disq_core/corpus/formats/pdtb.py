@@ -1,0 +1,115 @@
+"""PDTB-3's pipe files: one relation a line, whose arguments are offsets into a raw text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from disq_core.corpus.content import Content
+from disq_core.corpus.intake import Intake
+from disq_core.corpus.pair import Pair, Range
+from disq_core.corpus.senses import UNSENSED, full_sense, turned
+from disq_core.errors import DisqError
+
+_TYPE, _CONNECTIVE, _ARG1, _ARG2 = 0, 7, 14, 20
+_SENSES = (8, 9, 11, 12)
+_RELATION = re.compile(r"\s*(Explicit|Implicit|AltLexC?|EntRel|NoRel|Hypophora)\s*\|", re.I)
+_SPAN = re.compile(r"\s*(\d{1,9})\.\.(\d{1,9})\s*")
+
+
+@dataclass(frozen=True)
+class _RawText:
+    """A raw file as its offsets count it: in characters, or in the bytes of UTF-8."""
+
+    units: str
+    is_bytes: bool = False
+
+    def misfits(self, spans: Sequence[Range]) -> int:
+        """How many spans lie outside the text, start or end with a space, or cut a word."""
+        text = self.units
+        return sum(
+            end > len(text)
+            or text[start].isspace()
+            or text[end - 1].isspace()
+            or any(0 < at < len(text) and text[at - 1 : at + 1].isalpha() for at in (start, end))
+            for start, end in spans
+        )
+
+    def argument(self, spans: Sequence[Range]) -> str:
+        if max(end for _, end in spans) > len(self.units):
+            raise DisqError("a span runs past the end of the raw text")
+        text = " ".join(self.units[start:end].strip(" \t\r\n") for start, end in spans)
+        return (text.encode("latin-1").decode(errors="replace") if self.is_bytes else text).strip()
+
+
+def recognises(content: Content) -> bool:
+    return any(_RELATION.match(line) and line.count("|") >= _ARG2 for _, line in content.lines[:5])
+
+
+def read(content: Content, intake: Intake) -> None:
+    if content.stem not in intake.raw:
+        raise DisqError(
+            f"{content.name}: a PDTB file holds only offsets, and no raw text named "
+            f"{content.stem!r} came with it. Add the raw files (--raw FOLDER, or in the upload)."
+        )
+    relations = []
+    for number, (line, text) in enumerate(content.lines, 1):
+        with intake.row(content.place(line)):
+            fields = [field.strip() for field in text.split("|")]
+            if len(fields) <= _ARG2 or not _RELATION.match(text):
+                raise DisqError("this is not a PDTB-3 relation, which is a type and 33 more fields")
+            relations.append((number, line, fields, _spans(fields[_ARG1]), _spans(fields[_ARG2])))
+    spans = [span for *_, arg1, arg2 in relations for span in (*arg1, *arg2)]
+    raw = _raw_text(content, intake.raw[content.stem], spans)
+    for number, line, fields, arg1, arg2 in relations:
+        with intake.row(content.place(line)):
+            pair = _pair(fields, arg1, arg2, raw, content.stem)
+            intake.add_pair(pair, content.place(line), f"{content.stem}-{number}")
+
+
+def _spans(field: str) -> list[Range]:
+    parts = field.split(";")
+    spans = [(int(m[1]), int(m[2])) for part in parts if (m := _SPAN.fullmatch(part))]
+    if len(spans) < len(parts) or any(start >= end for start, end in spans):
+        raise DisqError(f"the argument {field[:40]!r} is not a list of spans such as 9..35;40..52")
+    return sorted(spans)
+
+
+def _raw_text(content: Content, raw: Content, spans: Sequence[Range]) -> _RawText:
+    """The way of counting under which the spans fall on words.
+
+    In PDTB-3's Latin-1 files a byte is a character, and GUM counts the characters of UTF-8. Other
+    tools count its bytes, and a copy made on Windows may have gained carriage returns.
+    """
+    texts = (raw.text, raw.text.replace("\r\n", "\n"))
+    readings = [_RawText(text) for text in texts]
+    readings += [_RawText(text.encode().decode("latin-1"), is_bytes=True) for text in texts]
+    best = min(readings, key=lambda reading: reading.misfits(spans))
+    if best.misfits(spans) > max(1, len(spans) / 3):
+        raise DisqError(
+            f"{content.name}: its offsets do not fall on the words of {raw.name}. "
+            "Use the raw text that was annotated, unchanged."
+        )
+    return best
+
+
+def _pair(fields: list[str], arg1: list[Range], arg2: list[Range], raw: _RawText, doc: str) -> Pair:
+    senses = [full_sense(fields[n]) for n in _SENSES if fields[n] not in ("", "_")]
+    if not senses and full_sense(fields[_TYPE]) in UNSENSED:
+        senses = [full_sense(fields[_TYPE])]
+    meta: dict[str, Any] = {"relation_type": fields[_TYPE].lower()}
+    if fields[_CONNECTIVE] not in ("", "_"):
+        meta["Conn"] = fields[_CONNECTIVE]
+    if arg2[0] < arg1[0]:
+        arg1, arg2, senses = arg2, arg1, [turned(sense) for sense in senses]
+        meta["turned"] = True
+    if senses[1:]:
+        meta["other_senses"] = senses[1:]
+    return Pair(
+        id="",
+        sentence1=raw.argument(arg1),
+        sentence2=raw.argument(arg2),
+        sense=senses[0] if senses else None,
+        doc=doc,
+        meta=meta,
+    )

@@ -1,0 +1,81 @@
+"""Every format, in the order in which a file is tried against them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from disq_core.corpus.articles import is_conllu, is_numbered
+from disq_core.corpus.columns import header_test
+from disq_core.corpus.content import Content
+from disq_core.corpus.corpus import ReadOptions
+from disq_core.corpus.delimited import find_delimiter, looks_like_table
+from disq_core.corpus.formats import dcqa, disq, disrpt, pdtb, records, text
+from disq_core.corpus.grid import HeaderTest
+from disq_core.corpus.intake import Intake
+from disq_core.corpus.tables import Table, delimited_table, json_table, workbook_table
+from disq_core.errors import DisqError
+
+TableReader = Callable[[Content, HeaderTest], Table]
+
+
+@dataclass(frozen=True)
+class Format:
+    """`table` is set where the user can map columns."""
+
+    description: str
+    recognises: Callable[[Content, HeaderTest], bool]
+    read: Callable[[Content, Intake], None]
+    table: TableReader | None = None
+
+
+def _fixed(
+    description: str, recognises: Callable[[Content], bool], read: Callable[[Content, Intake], None]
+) -> Format:
+    return Format(description, lambda content, _: recognises(content), read)
+
+
+def _tabular(
+    description: str, recognises: Callable[[Content, HeaderTest], bool], table: TableReader
+) -> Format:
+    def read(content: Content, intake: Intake) -> None:
+        records.read(table(content, header_test(intake.options.columns)), content, intake)
+
+    return Format(description, recognises, read, table)
+
+
+def _is_json_lines(content: Content, _: HeaderTest) -> bool:
+    return content.is_json and content.lines[0][1].lstrip().startswith('{"')
+
+
+def _is_delimited(content: Content, is_header: HeaderTest) -> bool:
+    return not is_numbered(content) and looks_like_table(content.text, is_header)
+
+
+def _is_tsv(content: Content, is_header: HeaderTest) -> bool:
+    return find_delimiter(content.text, is_header) == "\t" and _is_delimited(content, is_header)
+
+
+FORMATS: Mapping[str, Format] = {
+    "xlsx": _tabular("an Excel workbook", lambda content, _: content.is_workbook, workbook_table),
+    "dcqa": _fixed("DCQA's questions", dcqa.recognises, dcqa.read),
+    "disq": _fixed("the DiSQ benchmark", disq.recognises, disq.read),
+    "jsonl": _tabular("JSON Lines", _is_json_lines, json_table),
+    "json": _tabular("a JSON array", lambda content, _: content.is_json, json_table),
+    "pdtb": _fixed("PDTB-3 pipe files", pdtb.recognises, pdtb.read),
+    "rels": _fixed("DISRPT relations", disrpt.recognises, disrpt.read),
+    "conllu": _fixed("CoNLL-U", is_conllu, text.read),
+    "tsv": _tabular("tab-separated values", _is_tsv, delimited_table),
+    "csv": _tabular("comma-separated values", _is_delimited, delimited_table),
+    "text": _fixed("plain text or numbered sentences", lambda _: True, text.read),
+}
+
+
+def detect_format(content: Content, options: ReadOptions) -> str:
+    is_header = header_test(options.columns)
+    return next(name for name, format in FORMATS.items() if format.recognises(content, is_header))
+
+
+def stated_format(options: ReadOptions) -> str | None:
+    name = options.format.strip().lower() if options.format else None
+    if name and name not in FORMATS:
+        raise DisqError(f"There is no format {name!r}. The formats are {', '.join(FORMATS)}.")
+    return name

@@ -1,0 +1,22 @@
+"""An article, read as the pairs of its adjacent sentences."""
+
+from itertools import pairwise
+
+from disq_core.corpus.articles import read_sentences
+from disq_core.corpus.content import Content
+from disq_core.corpus.intake import Intake
+from disq_core.corpus.pair import Pair
+from disq_core.errors import DisqError
+
+
+def read(content: Content, intake: Intake) -> None:
+    if content.text.lstrip()[:14].lower().startswith(("<?xml", "<!doctype html", "<html")):
+        raise DisqError(f"{content.name}: this is XML or HTML. Save it as plain text or CSV.")
+    sentences = [(line, sentence) for line, sentence in read_sentences(content) if sentence]
+    if len(sentences) < 2:
+        intake.reject(content.name, "read as plain text, it has fewer than two sentences")
+    for number, ((line, first), (_, second)) in enumerate(pairwise(sentences), 1):
+        place = content.place(line)
+        with intake.row(place):
+            pair = Pair(id="", sentence1=first, sentence2=second, doc=content.stem)
+            intake.add_pair(pair, place, f"{content.stem}-{number}")

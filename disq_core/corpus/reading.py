@@ -1,0 +1,148 @@
+"""From the files of an import to one corpus."""
+
+from collections.abc import Iterator, Sequence
+
+from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.articles import read_article
+from disq_core.corpus.cells import display
+from disq_core.corpus.columns import (
+    PAIR_HEADERS,
+    ColumnLayout,
+    header_test,
+    holds_questions,
+    recognise,
+)
+from disq_core.corpus.content import Content
+from disq_core.corpus.corpus import Corpus, ReadOptions, SourceFile
+from disq_core.corpus.decoding import WINDOWS
+from disq_core.corpus.formats.registry import FORMATS
+from disq_core.corpus.intake import Intake, some_of
+from disq_core.corpus.pair import Pair
+from disq_core.corpus.senses import COARSE, SENSES
+from disq_core.corpus.sorting import SortedFiles, sort_files
+from disq_core.corpus.srl import add_srl_events
+from disq_core.errors import DisqError
+
+__all__ = ["FORMATS", "ColumnLayout", "column_layout", "read_corpus"]
+
+_PREVIEW_ROWS = 5
+_ROWS_NAMED = 5
+
+
+def read_corpus(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:
+    """All the rows of all the files, or a DisqError: never an empty or silently partial corpus."""
+    found = sort_files(files, options)
+    if not found.main:
+        raise DisqError(_nothing_to_read(found))
+    intake = Intake(
+        options=options,
+        raw={content.stem: content for content in found.raw},
+        articles=_articles(found.articles),
+    )
+    for content, name in found.main:
+        FORMATS[name].read(content, intake)
+    pairs, questions = intake.pairs.items(), intake.questions.items()
+    if found.srl and pairs:
+        pairs = add_srl_events(pairs, found.srl, intake)
+    names = some_of(content.name for content, _ in found.main)
+    if pairs and questions:
+        raise DisqError(f"{names}: these hold both pairs and questions. Import each kind apart.")
+    if intake.invalid and not (options.skip_invalid and (pairs or questions)):
+        raise DisqError(_invalid_rows(intake.invalid, can_skip=bool(pairs or questions)))
+    if not pairs and not questions:
+        raise DisqError(f"{names}: there are no rows to import.")
+    return Corpus(
+        format="+".join(dict.fromkeys(name for _, name in found.main)),
+        pairs=tuple(pairs),
+        questions=tuple(questions),
+        articles=tuple(intake.articles.values()) if questions else (),
+        skipped=tuple(intake.invalid),
+        notes=(
+            *intake.notes,
+            *_file_notes(found, has_questions=bool(questions)),
+            *_sense_notes(pairs),
+            *_question_notes(questions, intake),
+        ),
+    )
+
+
+def column_layout(files: Sequence[SourceFile], options: ReadOptions) -> ColumnLayout | None:
+    """The columns of the first table of pairs among the files, if there is one."""
+    for content, name in sort_files(files, options).main:
+        if read_table := FORMATS[name].table:
+            table = read_table(content, header_test(options.columns))
+            if table.headers and not holds_questions(table.headers):
+                return ColumnLayout(
+                    headers=table.headers,
+                    guess=recognise(table.headers, PAIR_HEADERS),
+                    rows=tuple(
+                        tuple(display(row.cells.get(header)) for header in table.headers)
+                        for row in table.rows[:_PREVIEW_ROWS]
+                    ),
+                )
+    return None
+
+
+def _articles(contents: Sequence[Content]) -> dict[str, Article]:
+    articles: dict[str, Article] = {}
+    for content in contents:
+        article = read_article(content)
+        if article.sentences and articles.setdefault(article.id, article) != article:
+            raise DisqError(
+                f"{content.name}: another file is also article {article.id!r}. Keep one of them."
+            )
+    return articles
+
+
+def _nothing_to_read(found: SortedFiles) -> str:
+    if found.srl:
+        return f"{found.srl[0].name}: SRL output holds only events. Import it with its pairs."
+    if found.unused:
+        return f"{some_of(c.name for c in found.unused)}: there is nothing in it to import."
+    return "There are no files to import."
+
+
+def _invalid_rows(invalid: Sequence[str], *, can_skip: bool) -> str:
+    lines = list(invalid[:_ROWS_NAMED])
+    if len(invalid) > _ROWS_NAMED:
+        lines.append(f"In all, {len(invalid):,} rows are invalid.")
+    advice = " To import only the valid rows, use --skip-invalid." if can_skip else ""
+    return "\n".join([*lines, f"Nothing was imported.{advice}"])
+
+
+def _file_notes(found: SortedFiles, *, has_questions: bool) -> Iterator[str]:
+    unused = found.unused + (found.srl if has_questions else found.articles)
+    if all(name != "pdtb" for _, name in found.main):
+        unused += found.raw
+    if unused:
+        yield f"Nothing was taken from {some_of(content.name for content in unused)}."
+    texts = [c for c, _ in found.main if not c.is_workbook] + found.articles
+    if guessed := [content.name for content in texts if content.decoded.encoding == WINDOWS]:
+        yield (
+            f"{some_of(guessed)}: not UTF-8, so read as {WINDOWS}. "
+            "If accents look wrong, save as UTF-8 and import again."
+        )
+
+
+def _sense_notes(pairs: Sequence[Pair]) -> Iterator[str]:
+    senses = [pair.sense for pair in pairs if pair.sense]
+    if own := [repr(sense) for sense in senses if sense not in SENSES]:
+        yield (
+            "Labels that are not PDTB-3 senses were kept as they are, and enter no score by "
+            f"sense: {some_of(own)}."
+        )
+    if coarse := [sense for sense in senses if sense in COARSE]:
+        yield (
+            "Senses that do not say which way the relation runs enter no score that needs it: "
+            f"{some_of(coarse)}."
+        )
+
+
+def _question_notes(questions: Sequence[AnchorQuestion], intake: Intake) -> Iterator[str]:
+    if faulty := [question for question in questions if question.fault]:
+        yield (
+            f"Faulty questions are kept, but enter no figure: {len(faulty):,} "
+            f"(such as {faulty[0].id}: {faulty[0].fault})."
+        )
+    if lacking := [q.article for q in questions if q.article not in intake.articles]:
+        yield f"Questions cannot be answered without their articles. Missing: {some_of(lacking)}."
