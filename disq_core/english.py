@@ -1,6 +1,5 @@
 """spaCy's English pipeline: found where it is installed, else fetched once into the cache."""
 
-import importlib.util
 import os
 import shutil
 import subprocess
@@ -10,6 +9,7 @@ import urllib.request
 import zipfile
 from functools import cache
 from http.client import HTTPException
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -77,7 +77,7 @@ def split_sentences(text: str) -> list[str]:
 
 
 def _default_source() -> str | Path:
-    if importlib.util.find_spec(_NAME):
+    if find_spec(_NAME):
         return _NAME
     folder = cache_folder() / _RELEASE
     if not folder.is_dir():

@@ -20,16 +20,19 @@ def probe_pairs(
     pairs: Sequence[Pair],
     model: Answerer,
     *,
-    controls: ControlPool,
+    controls: ControlPool | None,
     wording: Wording = DEFAULT_WORDING,
     event_limit: int = EVENT_LIMIT,
 ) -> list[ProbedPair]:
-    """One result for each pair, in order. A pair that the model cannot take has a `refusal`."""
+    """One result for each pair, in order. A pair that the model cannot take has a `refusal`.
+
+    With no `controls`, links are left "not checked".
+    """
     found = find_events(pairs, event_limit)
     asked = [_ask(pair, each.events, wording) for pair, each in zip(pairs, found, strict=True)]
     replies = _answer_groups(model, [[query for _, _, query in group] for group in asked])
     probed = list(map(_collect, pairs, found, asked, replies))
-    return [_check_links(each, model, controls) for each in probed]
+    return [_check_links(each, model, controls) for each in probed] if controls else probed
 
 
 def find_target(events: Sequence[Event], start: int, end: int) -> Event | None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from disq_core.english import pipeline
 from disq_core.probing.events.clauses import SUBJECTS, children, is_finite, verb_group
-from disq_core.probing.events.spelling import detokenise, keeps_capital
+from disq_core.probing.events.spelling import detokenise, keeps_capital, spell_out
 from disq_core.probing.relations import Form
 
 if TYPE_CHECKING:
@@ -19,7 +20,8 @@ _LONGEST_INVERTED_SUBJECT = 12
 # No clause is this long, and the parser's memory grows with its input.
 _LONGEST_STATEMENT = 5000
 _DO = {"VBD": "did", "VBZ": "does", "VBP": "do"}
-_SPELLED_OUT = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
+# A last full stop stays where it ends an abbreviation such as "U.S.".
+_CLOSING_PUNCTUATION = re.compile(r"(?:[,;:! ]|(?<!\.\w)\.)+$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +35,7 @@ class Phrasing:
 
 def phrase_events(texts: Sequence[str]) -> list[Phrasing]:
     """Whatever does not parse as a statement gets the form "quoted", which suits any text."""
-    tidy = [detokenise(text).rstrip(".,;:! ") or text for text in texts]
+    tidy = [_CLOSING_PUNCTUATION.sub("", detokenise(text)) or text for text in texts]
     # The parser was trained on whole sentences, with a capital and a full stop.
     sentences = (
         f"{text[:1].upper()}{text[1:]}." if len(text) <= _LONGEST_STATEMENT else "" for text in tidy
@@ -90,19 +92,10 @@ def _invert(text: str, verb: Token) -> str | None:
         if verb.tag_ not in _DO or not known or not verb.is_alpha or children(verb, "neg"):
             return None
         return f"{_DO[verb.tag_]} {before} {verb.lemma_}{after}"
-    auxiliary = _spell_out(tensed, verb)
+    auxiliary = spell_out(tensed)
     if after[:3] in ("n't", "n’t"):
         return f"{tensed.lower_}{after[:3]} {before}{after[3:]}"
+    if after[:3] in ("'ve", "’ve"):
+        after = f" have{after[3:]}"
     # "Cannot" is two tokens with no space between them.
     return f"{auxiliary} {before}{' ' if after[:1].isalpha() else ''}{after}"
-
-
-def _spell_out(auxiliary: Token, verb: Token) -> str:
-    word = auxiliary.lower_.replace("’", "'")
-    following = verb_group(verb)[1:2]
-    perfect = auxiliary.dep_ == "aux" and any(token.tag_ == "VBN" for token in following)
-    if word == "'s":
-        return "has" if perfect or any(t.lower_ in ("been", "got") for t in following) else "is"
-    if word == "'d":
-        return "had" if perfect else "would"
-    return _SPELLED_OUT.get(word, word)

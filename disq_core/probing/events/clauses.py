@@ -18,6 +18,14 @@ _REPORTING = frozenset(
     explain guess insist know mean note observe recall remark reply report respond say state
     suggest suppose tell think tweet warn write""".split()  # noqa: SIM905
 )
+# After these, the object does what the infinitive says: "asked them to leave".
+_OBJECT_CONTROL = frozenset(
+    """advise allow ask authorise authorize cause challenge command compel convince direct enable
+    encourage expect force get help inspire instruct invite lead order permit persuade press
+    pressure prompt remind require teach tell urge want warn""".split()  # noqa: SIM905
+)
+# "In an attempt to leave" says what "to leave" does.
+_AIMS = frozenset(("attempt", "bid", "effort", "intention", "order", "plan"))
 # "After leaving" says that someone left; "without leaving" and "accused of leaving" do not.
 LINKING_PREPOSITIONS = frozenset(
     ("after", "before", "by", "despite", "since", "upon", "while", "with")
@@ -33,7 +41,7 @@ def predicates(parse: Doc) -> list[Token]:
 
 
 def heads_event(verb: Token) -> bool:
-    if not verb.tag_.startswith("VB") or _is_filler(verb):
+    if not verb.tag_.startswith("VB") or _is_filler(verb) or _is_part_of_word(verb):
         return False
     match verb.dep_:
         case "ROOT":
@@ -47,15 +55,15 @@ def heads_event(verb: Token) -> bool:
             # "Saw them leading", "expects them to win".
             restatable = _is_participle(verb) or is_infinitive(verb)
             return restatable and bool(children(verb, *SUBJECTS)) and _is_asserted(verb)
-        case "xcomp":
-            # "Asked them to leave"; in "wanted to leave" the two verbs make one event.
-            return is_infinitive(verb) and controller(verb) is not None and _is_asserted(verb)
+        case "xcomp" | "advcl" if is_infinitive(verb):
+            # In "wanted to leave" the two verbs make one event.
+            return (is_purpose(verb) or controller(verb) is not None) and _is_asserted(verb)
         case "relcl":
             return is_finite(verb) and verb.head.lemma_.lower() not in _LIGHT_NOUNS
-        case "advcl" if is_infinitive(verb):
-            return _has_agent(verb) and _is_deliberate(verb.head) and verb.n_rights > 0
         case "advcl":
             return _is_full_clause(verb) or (_is_participle(verb) and _has_agent(verb))
+        case "acl" if is_infinitive(verb):
+            return is_purpose(verb)
         case "acl":
             return _is_participle(verb) and verb.n_rights > 0
         case "pcomp":
@@ -81,12 +89,30 @@ def is_infinitive(verb: Token) -> bool:
     return verb_group(verb)[0].tag_ == "TO"
 
 
+def is_purpose(verb: Token) -> bool:
+    """Whether an infinitive is what the subject of its clause acts for: "sold it to pay them"."""
+    act = verb.head
+    adjunct = verb.dep_ == "advcl" or (verb.dep_ == "xcomp" and bool(children(act, "dobj")))
+    if verb.dep_ == "acl" and act.lemma_ in _AIMS:
+        act, adjunct = next((t for t in act.ancestors if t.tag_.startswith("VB")), act), True
+    deliberate = act.pos_ == "VERB" and not children(act, "auxpass", "expl") and _has_agent(act)
+    own_subject = bool(children(verb, *SUBJECTS)) or controller(verb) is not None
+    return adjunct and deliberate and not own_subject and verb.n_rights > 0
+
+
 def controller(verb: Token) -> Token | None:
-    """The object that does what the verb says: "them" in "asked them to go", "fined them for
-    going"."""
-    if verb.dep_ == "xcomp":
+    """The object that acts: "them" in "asked them to go" and "fined them for going"."""
+    if (
+        verb.dep_ in ("xcomp", "advcl")
+        and is_infinitive(verb)
+        and verb.head.lemma_ in _OBJECT_CONTROL
+    ):
         governor = verb.head
-    elif verb.dep_ == "pcomp" and verb.head.lower_ == "for":
+    elif (
+        verb.dep_ == "pcomp"
+        and verb.head.lower_ == "for"
+        and not children(verb.head.head, "auxpass")
+    ):
         governor = verb.head.head
     else:
         return None
@@ -105,12 +131,12 @@ def first_conjunct(token: Token) -> Token:
 
 def wh_word(verb: Token) -> Token | None:
     """The "who", "which" or "how" that opens the verb's clause."""
-    for child in verb.lefts:
+    for child in verb.children:
         if child.dep_ in ("advcl", "ccomp", "parataxis", "csubj"):
             continue
         for token in child.subtree:
-            owners = (a for a in token.ancestors if a.tag_.startswith("VB"))
-            if token.tag_.startswith("W") and next(owners, None) == verb:
+            owners = (a for a in token.ancestors if a.tag_.startswith("VB") and a.dep_ != "xcomp")
+            if token.i < verb.i and token.tag_.startswith("W") and next(owners, None) == verb:
                 return token
     return None
 
@@ -125,12 +151,9 @@ def _is_participle(verb: Token) -> bool:
 
 
 def _has_agent(verb: Token) -> bool:
-    return any(children(token, *SUBJECTS) for token in (verb, *verb.ancestors))
-
-
-def _is_deliberate(verb: Token) -> bool:
-    """Whether an infinitive after this verb can be the purpose of its subject."""
-    return verb.pos_ == "VERB" and not children(verb, "auxpass", "expl")
+    subjects = (s for token in (verb, *verb.ancestors) for s in children(token, *SUBJECTS))
+    subject = next(subjects, None)
+    return subject is not None and subject.lower_ not in ("anybody", "anyone", "anything", "there")
 
 
 def _is_asserted(verb: Token) -> bool:
@@ -142,10 +165,17 @@ def _is_asserted(verb: Token) -> bool:
     return wh_word(verb) is None and not marks & {"whether", "if"}
 
 
+def _is_part_of_word(verb: Token) -> bool:
+    """The tagger may call every token of "co-operated" a verb."""
+    rest = verb.doc[verb.i + 1 : verb.i + 2].text
+    return verb.is_punct or (rest == "-" and not verb.whitespace_)
+
+
 def _is_filler(verb: Token) -> bool:
-    """Such as "you know" and "I mean"."""
+    """Such as "you know" and "as I mentioned"."""
+    aside = verb.dep_ == "parataxis" or any(m.lower_ == "as" for m in children(verb, "mark"))
     bare = not children(verb, "ccomp", "dobj", "xcomp", "prep")
-    return verb.dep_ == "parataxis" and bare and is_reporting(verb)
+    return aside and bare and is_reporting(verb)
 
 
 def _remoteness(verb: Token) -> tuple[int, bool, int]:

@@ -80,7 +80,7 @@ def _parsed_events(parse: Doc, side: int, limit: int) -> tuple[tuple[Event, ...]
             id=event_id(side, number),
             side=side,
             text=spell(pieces),
-            ranges=_ranges(parse, pieces),
+            ranges=_ranges(parse, [*pieces, predicate]),
             predicate=(predicate.idx, predicate.idx + len(predicate)),
         )
         for number, (predicate, pieces) in enumerate(clauses.items(), start=1)

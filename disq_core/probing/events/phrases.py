@@ -20,7 +20,7 @@ _CONNECTIVES = frozenset(
     """accordingly additionally afterward afterwards also alternatively anyway besides
     consequently conversely furthermore hence however indeed instead likewise meanwhile moreover
     nevertheless nonetheless otherwise similarly subsequently then thereafter thereby therefore
-    though thus when whenever where whereas while""".split()  # noqa: SIM905
+    though thus when whenever where whereas while why""".split()  # noqa: SIM905
 )
 # Connectives at the head of a clause, but plain adverbs inside it: "so big", "not yet".
 _OPENERS = frozenset(
@@ -67,7 +67,7 @@ def phrase(head: Token) -> list[Token]:
             for child in token.children
             if not is_detached(child) and not (token == head and _opens_main_clause(child))
         ]
-    return sorted(word for word in words if is_word(word) and not _in_brackets(word, head))
+    return sorted(word for word in words if is_word(word) and not in_brackets(word, head))
 
 
 def antecedent(noun: Token, verb: Token) -> list[Token]:
@@ -104,15 +104,9 @@ def is_detached(token: Token) -> bool:
         case "advcl" | "conj" | "dep":
             return heads_event(token)
         case "cc":
-            later = [c for c in children(token.head, "conj") if c.i > token.i]
-            return (
-                heads_event(later[0])
-                if later
-                else token == token.head.right_edge or token.head.dep_ == "ROOT"
-            )
+            return _joins_event(token)
         case "ccomp":
-            # The parser also calls the first of two run-on clauses a complement.
-            return token.i < token.head.i and not is_reporting(token.head)
+            return _is_run_on(token)
         case "relcl" | "acl":
             # Without a comma, it says which thing the noun is, and the noun needs it.
             return heads_event(token) and _follows_comma(token)
@@ -121,6 +115,24 @@ def is_detached(token: Token) -> bool:
         case "prep" if token.lower_ in LINKING_PREPOSITIONS:
             return any(map(heads_event, children(token, "pcomp")))
     return False
+
+
+def _joins_event(conjunction: Token) -> bool:
+    following = next(filter(is_word, conjunction.doc[conjunction.i + 1 :]), None)
+    if following is None:
+        return True
+    later = [t for t in (following, *following.ancestors) if t.left_edge.i > conjunction.i]
+    return any(token.dep_ == "conj" and heads_event(token) for token in later)
+
+
+def _is_run_on(clause: Token) -> bool:
+    """The parser also calls a clause a complement when it merely stands beside another."""
+    verb = clause.head
+    if clause.i < verb.i:
+        return not is_reporting(verb)
+    second = any(verb.i < other.i < clause.i for other in children(verb, "ccomp"))
+    set_off = any(t.text in (":", ";") for t in verb.doc[verb.i : clause.left_edge.i + 1])
+    return second or (set_off and not is_reporting(verb))
 
 
 def _opens_main_clause(token: Token) -> bool:
@@ -136,7 +148,7 @@ def _follows_comma(head: Token) -> bool:
     )
 
 
-def _in_brackets(word: Token, head: Token) -> bool:
+def in_brackets(word: Token, head: Token) -> bool:
     """Whether `word` lies in an aside that `head` is outside of."""
     low, high = sorted((word.i, head.i))
     between = [token.text for token in word.doc[low:high]]

@@ -17,11 +17,19 @@ from disq_core.probing.events.clauses import (
     heads_event,
     is_finite,
     is_infinitive,
+    is_purpose,
     is_reporting,
     verb_group,
     wh_word,
 )
-from disq_core.probing.events.phrases import antecedent, is_connective, is_detached, phrase
+from disq_core.probing.events.inflection import past_tense, third_person
+from disq_core.probing.events.phrases import (
+    antecedent,
+    in_brackets,
+    is_connective,
+    is_detached,
+    phrase,
+)
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
@@ -36,7 +44,11 @@ _CIRCUMSTANCES = frozenset(("day", "moment", "place", "reason", "time", "way", "
 def restate(verb: Token) -> list[Piece]:
     if _is_direct_question(verb):
         return [*phrase(verb), "?"]
-    parts = [c for c in verb.children if not is_detached(c) and not is_connective(c)]
+    parts = [
+        c
+        for c in verb.children
+        if not is_detached(c) and not is_connective(c) and not in_brackets(c, verb)
+    ]
     complement = next((part for part in parts if _is_complement(part)), None)
     subjects = children(verb, *SUBJECTS)
     # In "there is a problem", only "there" moves to the front.
@@ -47,17 +59,24 @@ def restate(verb: Token) -> list[Piece]:
     if subject is None and first_conjunct(verb).dep_ == "relcl":
         start = verb_group(verb)[0].i
     fronted = [part for part in parts if part.i < start]
+    # "Sadly, he left" becomes "he sadly left"; other fronted phrases go to the end.
+    adverbs = [p for p in fronted if p.dep_ == "advmod" and p.lower_.endswith("ly")]
+    fronted = [part for part in fronted if part not in adverbs]
     middle = [part for part in parts if start <= part.i < verb.i]
     objects = [part for part in parts if part.i > verb.i]
 
     pieces = [
         *_subject(verb),
+        *_words(adverbs),
         *_finite(verb, [*_words(middle), verb]),
         *_words([part for part in fronted if part.dep_ in ("dobj", "attr", "acomp")]),
         *_words(objects or _shared_objects(verb)),
         *_words([part for part in fronted if part.dep_ not in ("dobj", "attr", "acomp")]),
         *(_complement(complement) if complement else ()),
     ]
+    # A conjunction is left dangling where its second half was cut.
+    while not isinstance(last := pieces[-1], str) and last.dep_ == "cc":
+        pieces.pop()
     return _resolve_relative(verb, pieces)
 
 
@@ -84,7 +103,7 @@ def _is_quoted(clause: Token) -> bool:
     if not words or not is_reporting(verb):
         return False
     between = verb.doc[verb.i : words[0].i] if verb.i < clause.i else verb.doc[clause.i : verb.i]
-    return any(token.text in ('"', "“", "”", "``", "''") for token in between)
+    return any(token.text in ('"', "“", "”", "`", "``", "''") for token in between)
 
 
 def _complement(clause: Token) -> list[Piece]:
@@ -105,7 +124,7 @@ def _subject_head(verb: Token) -> Token | None:
             return subjects[0]
         if doer := controller(token):
             return doer
-        if token.dep_ in ("acl", "relcl"):
+        if token.dep_ in ("acl", "relcl") and not (is_infinitive(token) and is_purpose(token)):
             return token.head
     return None
 
@@ -116,7 +135,7 @@ def _subject(verb: Token) -> list[Piece]:
         return []
     if head.is_ancestor(verb) and head.dep_ not in ("csubj", "csubjpass"):
         return [*antecedent(head, verb)]
-    if head.lower_ in _SUBJECT_CASE:
+    if head.lower_ in _SUBJECT_CASE and not head.is_upper:
         return [_SUBJECT_CASE[head.lower_]]
     return [*phrase(head)]
 
@@ -129,26 +148,44 @@ def _finite(verb: Token, words: list[Piece]) -> list[Piece]:
         return _finite(_partner(verb), [*shared, *words])
     if first.tag_ not in ("VBG", "VBN", "TO") or _subject_head(verb) is None:
         return words
-    if first.tag_ == "VBN" and verb.dep_ in ("ROOT", "conj") and _is_active(verb):
+    if first.tag_ == "VBN" and _is_active(verb):
         return words
     past = _is_past(verb) or (first.tag_ == "VBN" and not children(verb, "mark"))
     plural = _is_plural(verb)
     rest = [word for word in words if isinstance(word, str) or word != first]
     subject = _subject_head(verb)
     first_person = subject is not None and subject.lower_ in ("i", "me")
-    if is_infinitive(verb) and first_conjunct(verb).dep_ == "advcl":
+    if is_infinitive(verb) and is_purpose(verb):
         aim = "aimed" if past else "aim" if plural or first_person else "aims"
         return [aim, *words]
     if first.lower_ == "having":
         return ["had" if past else "have" if plural or first_person else "has", *rest]
+    if _is_narrative(verb) and words[-1] is verb:
+        lemma = verb.lemma_.lower()
+        present = lemma if plural or first_person else third_person(lemma)
+        return [*words[:-1], past_tense(lemma, verb.lower_) if past else present]
     be = ("were" if plural else "was") if past else ("are" if plural else "is")
     if first_person and not past:
         be = "am"
     return [be, *(rest if first.lower_ == "being" else words)]
 
 
+def _is_narrative(verb: Token) -> bool:
+    """Whether an -ing form tells one more thing that happened, not one that was going on."""
+    lead = first_conjunct(verb)
+    ongoing = any(word.lower_ == "while" for word in (lead.head, *children(lead, "mark")))
+    plain = (
+        verb.tag_ == "VBG" and verb.lemma_ != "be" and not children(verb, "neg", "aux", "auxpass")
+    )
+    lemmatised = verb.lower_.endswith("ing") and verb.lemma_.lower() != verb.lower_
+    return plain and lemmatised and lead.dep_ in ("advcl", "pcomp") and not ongoing
+
+
 def _is_active(verb: Token) -> bool:
     """A past tense that the tagger took for a participle."""
+    said = verb.dep_ == "ccomp" and is_reporting(verb.head)
+    if verb.dep_ not in ("ROOT", "conj") and not said:
+        return False
     return not children(verb, "agent") and (
         bool(children(verb, "dobj", "ccomp", "nsubj")) or verb.head.tag_ == "VBD"
     )
@@ -178,7 +215,11 @@ def _shared_auxiliaries(verb: Token) -> list[Piece]:
 
 def _is_past(verb: Token) -> bool:
     finite = next((token for token in verb.ancestors if is_finite(token)), None)
-    return finite is not None and (verb_group(finite)[0].tag_ == "VBD" or finite.tag_ == "VBN")
+    return finite is not None and (
+        verb_group(finite)[0].tag_ == "VBD"
+        or finite.tag_ == "VBN"
+        or verb_group(finite)[0].lower_ in ("would", "could")
+    )
 
 
 def _is_plural(verb: Token) -> bool:
@@ -188,8 +229,8 @@ def _is_plural(verb: Token) -> bool:
     return head is not None and (
         "Plur" in head.morph.get("Number", [])
         or head.lower_ in ("you", "many", "some", "several", "both")
-        or (head.pos_ == "NUM" and head.lower_ not in ("one", "1"))
-        or (not head.is_ancestor(verb) and bool(children(head, "conj")))
+        or (head.like_num and head.lower_ not in ("one", "1"))
+        or (not head.is_ancestor(verb) and any(c.lower_ == "and" for c in children(head, "cc")))
     )
 
 

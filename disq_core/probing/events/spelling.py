@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING
+
+from disq_core.english import pipeline
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
@@ -70,11 +73,24 @@ def _gap(previous: Token | None, word: Token) -> str | None:
 
 def _alone(word: Token, *, quoted: bool) -> str:
     """A word that no longer follows its neighbour."""
-    spelled_out = _SPELLED_OUT.get(word.lower_.replace("’", "'"))
-    if spelled_out and word.pos_ == "AUX":
-        return spelled_out
+    if word.pos_ in ("AUX", "VERB") and word.text[0] in "'’":
+        return spell_out(word)
     opens = not any(map(is_word, word.doc[max(word.sent.start, word.i - 3) : word.i]))
     return word.lower_ if opens and not (quoted or keeps_capital(word)) else word.text
+
+
+def spell_out(auxiliary: Token) -> str:
+    """A contraction in full: "'s" as "is" or "has". Any other word is only put in lower case."""
+    word = auxiliary.lower_.replace("’", "'")
+    later = [t for t in (*auxiliary.head.lefts, auxiliary.head) if t.i > auxiliary.i]
+    perfect = auxiliary.dep_.startswith("aux") and any(
+        t.lower_ in ("been", "got") or (t.tag_ == "VBN" and auxiliary.dep_ == "aux") for t in later
+    )
+    if word == "'s":
+        return "has" if perfect else "is"
+    if word == "'d":
+        return "had" if perfect else "would"
+    return _SPELLED_OUT.get(word, word)
 
 
 def keeps_capital(word: Token) -> bool:
@@ -82,4 +98,20 @@ def keeps_capital(word: Token) -> bool:
     name = word.pos_ == "PROPN" or word.text == "I" or not word.text.istitle()
     national = word.pos_ == "ADJ" and word.lower_.endswith(("can", "ian", "ean", "ese", "ish", "i"))
     titled = word.head.pos_ == "PROPN" and word.dep_ in ("amod", "compound")
-    return name or national or titled
+    # The tagger takes many a surname that opens a sentence for a common word.
+    unknown = word.pos_ in ("ADJ", "ADV", "NOUN", "VERB") and not _in_dictionary(word)
+    return name or national or titled or unknown
+
+
+def _in_dictionary(word: Token) -> bool:
+    forms = {word.lower_, word.lemma_.lower(), word.lower_.removesuffix("ing")}
+    dictionary = _dictionary()
+    return word.is_stop or not dictionary or not forms.isdisjoint(dictionary)
+
+
+@cache
+def _dictionary() -> frozenset[str]:
+    """The common words that the lemmatizer knows; none for a lemmatizer with no word list."""
+    lookups = getattr(pipeline().get_pipe("lemmatizer"), "lookups", None)
+    index = lookups.get_table("lemma_index", {}) if lookups else {}
+    return frozenset(word for words in index.values() for word in words)

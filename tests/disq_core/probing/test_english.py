@@ -1,0 +1,61 @@
+import shutil
+import sys
+
+import pytest
+
+from disq_core import english
+from disq_core.errors import DisqError
+
+load = english.pipeline.__wrapped__
+
+
+@pytest.fixture
+def bare_machine(tmp_path, monkeypatch):
+    """No installed pipeline, no conda client, and spaCy's wheel at tmp_path/wheel.zip if at all."""
+    folder = english.pipeline().path
+    monkeypatch.delenv("DISQ_SPACY", raising=False)
+    monkeypatch.setenv("DISQ_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(english, "_WHEEL", (tmp_path / "wheel.zip").as_uri())
+    monkeypatch.setattr(english, "find_spec", lambda _: None)
+    return folder
+
+
+def test_sentences_end_at_full_stops_and_blank_lines():
+    text = "A headline\r\n\r\nDr. Smith left\nat noon.  She was late."
+    assert english.split_sentences(text) == [
+        "A headline",
+        "Dr. Smith left at noon.",
+        "She was late.",
+    ]
+
+
+def test_the_pipeline_is_fetched_from_the_wheel_once(bare_machine, tmp_path):
+    shutil.copytree(bare_machine, tmp_path / "wheel" / "en_core_web_sm" / "en_core_web_sm-3.8.0")
+    shutil.make_archive(tmp_path / "wheel", "zip", tmp_path / "wheel")
+    assert load().path.parent == tmp_path / "cache"
+    (tmp_path / "wheel.zip").unlink()
+    assert load().path.parent == tmp_path / "cache"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in conda client is a script")
+def test_without_the_wheel_a_conda_client_fetches_it(bare_machine, tmp_path):
+    client = tmp_path / "conda"
+    client.write_text(
+        f"#!{sys.executable}\nimport shutil, sys\n"
+        "prefix = sys.argv[sys.argv.index('--prefix') + 1]\n"
+        f"shutil.copytree({str(bare_machine)!r}, prefix + '/site-packages/en_core_web_sm-3.8.0')\n"
+    )
+    client.chmod(0o755)
+    assert load().path.parent == tmp_path / "cache"
+
+
+def test_with_no_source_the_error_says_what_to_install(bare_machine):
+    with pytest.raises(DisqError, match="python -m spacy download en_core_web_sm"):
+        load()
+
+
+def test_a_named_pipeline_that_is_absent_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("DISQ_SPACY", str(tmp_path / "absent"))
+    with pytest.raises(DisqError, match="Set DISQ_SPACY"):
+        load()
