@@ -11,6 +11,7 @@ from disq_core.errors import DisqError
 
 _NUMBERED = re.compile(r"(\d{1,6})[.)]?(?:\s++([^\t]*))?")
 _CONLLU_WORD = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?\t([^\t]*)(?:\t[^\t]*){7}\t([^\t]*)")
+_CONLLU_TEXT = re.compile(r"#\s*text\s*=")
 _ENDS_SENTENCE = re.compile(r"[.!?…][\"'”’)\]]*$")
 _WRAPPED_WIDTH = 60
 
@@ -35,8 +36,12 @@ def read_sentences(content: Content) -> Sentences:
 
 
 def is_conllu(content: Content) -> bool:
-    first = next((line for _, line in content.lines if not line.startswith("#")), "")
-    return _CONLLU_WORD.fullmatch(first) is not None
+    for _, line in content.lines:
+        if _CONLLU_TEXT.match(line):
+            return True
+        if not line.startswith("#"):
+            return _CONLLU_WORD.fullmatch(line) is not None
+    return False
 
 
 def is_numbered(content: Content) -> bool:
@@ -66,7 +71,7 @@ def _numbered_sentences(content: Content) -> Sentences:
 def _conllu_sentences(content: Content) -> Sentences:
     sentences: Sentences = []
     for block in _blocks(content):
-        stated = [line.partition("=")[2] for _, line in block if re.match(r"#\s*text\s*=", line)]
+        stated = [line.partition("=")[2] for _, line in block if _CONLLU_TEXT.match(line)]
         text = stated[0] if stated else _conllu_text(content, block)
         if text.strip():
             sentences.append((block[0][0], text.strip()))
@@ -83,6 +88,11 @@ def _conllu_text(content: Content, block: Sentences) -> str:
         if word is None:
             raise DisqError(f"{content.place(number)}: a word of CoNLL-U needs ten columns.")
         first, mark, last, form, misc = word.groups()
+        if int(first) > covered + 1:
+            raise DisqError(
+                f"{content.place(number)}: word {first} does not follow word {int(first) - 1}. "
+                "In CoNLL-U, a blank line comes only between sentences."
+            )
         # 3-4 is a contraction as written, which covers the words 3 and 4; 3.1 is not in the text.
         if mark != "." and int(first) > covered:
             covered = int(last or first)

@@ -8,6 +8,8 @@ from disq_core.corpus.corpus import SourceFile
 from disq_core.errors import DisqError
 
 WINDOWS = "Windows-1252"
+# Python on Windows doubles the carriage return when a CSV is opened in text mode.
+LINE_END = r"\r{0,2}\n|\r"
 
 # UTF-32 comes first, as its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -30,7 +32,8 @@ _WINDOWS_LETTERS = {
     byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(0x80, 0xA0)
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
-_LINE_END = re.compile(r"\r*\n|\r")
+_FENCE = re.compile(r"(\s*)```\w* *(?=[\r\n])")
+_LINE_END = re.compile(LINE_END)
 
 
 class Decoded(NamedTuple):
@@ -63,12 +66,20 @@ def decode(file: SourceFile) -> Decoded:
             f"U+{ord(control[0]):04X}). Save it as UTF-8 text or as .xlsx."
         )
     # Files that were joined end to end each bring a mark.
-    return Decoded(text.replace("\n\ufeff", "\n"), encoding)
+    return Decoded(_unfenced(text.replace("\n\ufeff", "\n")), encoding)
 
 
 def split_lines(text: str) -> list[str]:
     """Unlike `str.splitlines`, leaves form feeds and Unicode separators inside their line."""
     return _LINE_END.split(text)
+
+
+def _unfenced(text: str) -> str:
+    """Data pasted from a chat or a README comes between two lines of ```."""
+    fence = _FENCE.match(text)
+    if fence and text.rstrip().endswith("\n```"):
+        return fence[1] + text.rstrip()[fence.end() : -len("```")]
+    return text
 
 
 def _declared_encoding(data: bytes) -> str | None:

@@ -9,13 +9,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from disq_core.corpus.decoding import split_lines
+from disq_core.corpus.decoding import LINE_END, split_lines
 from disq_core.corpus.formulas import unguard
 from disq_core.corpus.grid import HEAD_ROWS, GridRow, HeaderTest, first_full_row, known_header
 
 _DELIMITERS = "\t;,|"
 _DECLARATION = re.compile(r'\s*"?sep=([^\w\r\n"])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 100_000
+# In prose, a comma comes before a space, a closing quote or the thousands of a number.
+_NO_PAUSE = r"""(?!["”’']?(\s|$)|\d\d\d)"""
 _NAME = re.compile(r"(\S+\s+){0,4}\S*(?<![.!?\"”])")
 
 
@@ -45,7 +47,7 @@ def looks_like_table(text: str, is_header: HeaderTest) -> bool:
     if not rows or sum(map(bool, rows[0].cells)) < 2:
         return False
     first_line = split_lines(text[:_SAMPLE_CHARACTERS])[rows[0].line - 1]
-    tight = delimiter == "\t" or re.search(rf"\{delimiter}(?![\s\"”’']|\d\d\d)|\",\"", first_line)
+    tight = delimiter == "\t" or re.search(re.escape(delimiter) + _NO_PAUSE, first_line)
     named = all(_NAME.fullmatch(cell) for cell in rows[0].cells)
     evenness = _evenness(rows)
     if tight:
@@ -82,7 +84,7 @@ def _sample(text: str, delimiter: str) -> list[GridRow]:
 def _records(text: str, delimiter: str) -> Iterator[_Record]:
     d = re.escape(delimiter)
     field = re.compile(
-        rf'(?: *"([^"]*+(?:""[^"]*+)*+)" *|([^{d}\r\n]*+))(?:({d})|\r*\n|\r|\Z)',
+        rf'(?: *"([^"]*+(?:""[^"]*+)*+)" *|([^{d}\r\n]*+))(?:({d})|{LINE_END}|\Z)',
     )
     line = 1
     record = _Record(line, [], [])

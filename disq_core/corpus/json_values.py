@@ -11,11 +11,11 @@ from disq_core.corpus import limits
 from disq_core.corpus.decoding import split_lines
 from disq_core.errors import DisqError
 
-_COMMENTS = r"(?:\s*+(?://|#)[^\n]*+\n)*+"
+_COMMENTS = r"(?:\s*+(?://|#)[^\r\n]*+)*+"
 _OPENING = re.compile(
     _COMMENTS + r"""\s*(\{\s*(["'}]|\w+\s*:|//|/\*|$)|\[\s*([\[\]{"]|//|/\*|$))"""
 )
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(_COMMENTS + r"\s*")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -42,9 +42,10 @@ def json_records(name: str, text: str) -> list[JsonRecord]:
             records.append(JsonRecord(line, value, _fault(value)))
         return records
     except json.JSONDecodeError as error:
-        lines = [(n, line) for n, line in enumerate(split_lines(text), 1) if line.strip()]
+        numbered = enumerate(split_lines(text), 1)
+        lines = [(n, line) for n, line in numbered if not _SPACE.fullmatch(line)]
         whole = sum(line.startswith("{") and line.rstrip().endswith("}") for _, line in lines)
-        if text.lstrip().startswith("[") or whole * 2 < len(lines):
+        if text.startswith("[", _skip_space(text, 0)) or whole * 2 < len(lines):
             raise DisqError(f"{name}, line {error.lineno}: {_cause(error)}.") from None
         return [_line_record(number, line) for number, line in lines]
 

@@ -103,11 +103,9 @@ def _nothing_to_read(found: SortedFiles) -> str:
 
 
 def _invalid_rows(invalid: Sequence[str], *, can_skip: bool) -> str:
-    lines = list(invalid[:_ROWS_NAMED])
-    if len(invalid) > _ROWS_NAMED:
-        lines.append(f"In all, {len(invalid):,} rows are invalid.")
+    count = f" In all, {len(invalid):,} rows are invalid." if len(invalid) > _ROWS_NAMED else ""
     advice = " To import only the valid rows, use --skip-invalid." if can_skip else ""
-    return "\n".join([*lines, f"Nothing was imported.{advice}"])
+    return "\n".join(invalid[:_ROWS_NAMED]) + f"{count} Nothing was imported.{advice}"
 
 
 def _file_notes(found: SortedFiles, *, has_questions: bool) -> Iterator[str]:

@@ -65,6 +65,8 @@ _OTHER_NAMES = {
     "Expansion.Alternative.Conjunctive": "Expansion.Disjunction",
     "Expansion.Alternative.Disjunctive": "Expansion.Disjunction",
     "Expansion.Alternative.Chosen alternative": "Expansion.Substitution.Arg2-as-subst",
+    "Expansion.Exception.Arg1-as-except": "Expansion.Exception.Arg1-as-excpt",
+    "Expansion.Exception.Arg2-as-except": "Expansion.Exception.Arg2-as-excpt",
     "Expansion.List": "Expansion.Conjunction",
 } | {
     f"Contingency.Condition.{kind}": "Contingency.Condition.Arg2-as-cond"

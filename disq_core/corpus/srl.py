@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeGuard
 
 from disq_core.corpus.alignment import join_words, number_events
 from disq_core.corpus.content import Content
@@ -20,21 +20,21 @@ class Prediction:
 
 
 def is_srl(content: Content) -> bool:
-    keys = content.first_object.keys()
-    return keys >= {"words", "verbs"}
+    return content.first_object.keys() >= {"words", "verbs"}
 
 
 def parse_prediction(value: Any) -> Prediction:
-    words, verbs = (value.get("words"), value.get("verbs")) if isinstance(value, dict) else (0, 0)
+    fields = value if isinstance(value, dict) else {}
+    words, verbs = fields.get("words"), fields.get("verbs")
     if not _is_strings(words) or not isinstance(verbs, list):
         raise DisqError("SRL output must be an object with the lists `words` and `verbs`")
     frames = []
     for verb in verbs:
-        tags: Any = verb.get("tags") if isinstance(verb, dict) else None
-        if not _is_strings(tags) or len(tags) != len(value["words"]):
+        tags = verb.get("tags") if isinstance(verb, dict) else None
+        if not _is_strings(tags) or len(tags) != len(words):
             raise DisqError("each of the SRL `verbs` must have one of `tags` for each word")
         frames.append(tuple(tag.removeprefix("B-").removeprefix("I-") for tag in tags))
-    return Prediction(tuple(value["words"]), tuple(frames))
+    return Prediction(tuple(words), tuple(frames))
 
 
 def srl_events(sentence: str, side: int, prediction: Prediction) -> tuple[Event, ...]:
@@ -76,7 +76,7 @@ def add_srl_events(pairs: Sequence[Pair], files: Sequence[Content], intake: Inta
             unmatched += match is None
             events += given or (srl_events(pair.sentence(side), side, match) if match else ())
         result.append(replace(pair, events=tuple(events)))
-    if predictions and pairs and unmatched == 2 * len(pairs):
+    if unmatched == 2 * len(pairs) and (predictions or not intake.invalid):
         raise DisqError(
             f"{files[0].name}: no sentence of the pairs has the `words` of this SRL output. "
             "Label the same text, one sentence at a time."
@@ -89,7 +89,7 @@ def add_srl_events(pairs: Sequence[Pair], files: Sequence[Content], intake: Inta
     return result
 
 
-def _is_strings(value: Any) -> bool:
+def _is_strings(value: Any) -> TypeGuard[list[str]]:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 

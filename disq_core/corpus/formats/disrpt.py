@@ -8,7 +8,7 @@ from disq_core.corpus.columns import header_key
 from disq_core.corpus.content import Content
 from disq_core.corpus.intake import Intake
 from disq_core.corpus.pair import Pair
-from disq_core.corpus.senses import full_sense, turned
+from disq_core.corpus.senses import UNSENSED, full_sense, turned
 from disq_core.corpus.tables import delimited_table
 from disq_core.errors import DisqError
 
@@ -66,7 +66,7 @@ def _pair(cells: Mapping[str, str]) -> Pair:
         raise DisqError(
             "the text is masked with underscores. Restore it with DISRPT's process_underscores.py"
         )
-    sense = full_sense(cells.get("origlabel") or cells.get("label", ""))
+    sense = _sense(cells.get("origlabel") or cells.get("label", ""))
     meta: dict[str, Any] = {}
     if cells.get("reltype"):
         meta["relation_type"] = cells["reltype"].lower()
@@ -82,6 +82,12 @@ def _pair(cells: Mapping[str, str]) -> Pair:
         doc=cells.get("doc") or None,
         meta=meta,
     )
+
+
+def _sense(label: str) -> str | None:
+    """The "result" of an RST corpus is not PDTB's, as `dir` can reverse it: so no short names."""
+    sense = full_sense(label)
+    return sense if "." in label or sense in UNSENSED else label or None
 
 
 def _arg2_comes_first(sense: str, first: str, second: str) -> bool:

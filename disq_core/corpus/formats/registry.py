@@ -43,7 +43,7 @@ def _tabular(
 
 
 def _is_json_lines(content: Content, _: HeaderTest) -> bool:
-    return content.is_json and content.lines[0][1].lstrip().startswith('{"')
+    return content.is_json and content.lines[-1][1].lstrip().startswith("{")
 
 
 def _is_delimited(content: Content, is_header: HeaderTest) -> bool:

@@ -1,5 +1,6 @@
 """An article, read as the pairs of its adjacent sentences."""
 
+import re
 from itertools import pairwise
 
 from disq_core.corpus.articles import read_sentences
@@ -8,10 +9,16 @@ from disq_core.corpus.intake import Intake
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 
+_JSON_MEMBER = re.compile(r'[\s\[{]*+"\w+": ?["\[{\d]')
+
 
 def read(content: Content, intake: Intake) -> None:
     if content.text.lstrip()[:14].lower().startswith(("<?xml", "<!doctype html", "<html")):
         raise DisqError(f"{content.name}: this is XML or HTML. Save it as plain text or CSV.")
+    if member := next((n for n, line in content.lines[:20] if _JSON_MEMBER.match(line)), None):
+        raise DisqError(
+            f"{content.place(member)}: this is JSON, with other text above it. Remove that text."
+        )
     sentences = [(line, sentence) for line, sentence in read_sentences(content) if sentence]
     if len(sentences) < 2:
         intake.reject(content.name, "read as plain text, it has fewer than two sentences")

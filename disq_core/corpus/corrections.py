@@ -1,0 +1,58 @@
+"""Pairs and events that a user types."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from disq_core.corpus import limits
+from disq_core.corpus.alignment import align_event
+from disq_core.corpus.pair import Event, Pair, event_id
+from disq_core.errors import DisqError
+
+MAX_EVENTS = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class EventEdit:
+    """`predicate` is a word of the sentence; left empty, it is guessed."""
+
+    side: int
+    text: str
+    predicate: str = ""
+
+
+def typed_pair(pair_id: str, sentence1: str, sentence2: str) -> Pair:
+    for side, sentence in enumerate((sentence1, sentence2), 1):
+        if not any(character.isalnum() for character in sentence):
+            raise DisqError(f"Sentence {side} has no words. Type one sentence in each box.")
+        if len(sentence) > limits.SENTENCE:
+            raise DisqError(f"Sentence {side} is over {limits.SENTENCE:,} characters long.")
+    return Pair(id=pair_id, sentence1=sentence1.strip(), sentence2=sentence2.strip())
+
+
+def edit_of(pair: Pair, event: Event) -> EventEdit:
+    word = pair.sentence(event.side)[slice(*event.predicate)]
+    return EventEdit(side=event.side, text=event.text, predicate=word)
+
+
+def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdit]) -> Pair:
+    """An event that was not edited keeps its ranges; the others are aligned word by word."""
+    kept = {edit_of(pair, event): event for event in events}
+    if set(edits) == set(kept):
+        raise DisqError("No event was changed.")
+    new, renamed = [], {}
+    for side in (1, 2):
+        own = [
+            kept.get(edit)
+            or align_event(
+                pair.sentence(side), edit.text, id="", side=side, predicate=edit.predicate or None
+            )
+            for edit in dict.fromkeys(edits)
+            if edit.side == side
+        ]
+        if not 1 <= len(own) <= MAX_EVENTS:
+            raise DisqError(f"Sentence {side} needs 1 to {MAX_EVENTS} events, not {len(own)}.")
+        for number, event in enumerate(sorted(own, key=lambda event: event.predicate), 1):
+            renamed[event.id] = event_id(side, number)
+            new.append(replace(event, id=renamed[event.id]))
+    salient = tuple((renamed[a], renamed[b]) for a, b in pair.salient if {a, b} <= set(renamed))
+    return replace(pair, events=tuple(new), salient=salient)
