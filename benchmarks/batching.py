@@ -64,7 +64,7 @@ def _cuts_word(text: str, at: int) -> bool:
     padded = f"  {text}   "
 
     def joins(n: int) -> bool:
-        before, character, after = padded[n - 1 : n + 2]
+        before, character, after = padded[n - 1], padded[n], padded[n + 1]
         if character in "'’":
             possessive = after == "s" and not padded[n + 2].isalnum()
             return before.isalnum() and after.isalnum() and not possessive

@@ -61,10 +61,10 @@ RELATIONS = {
             incompatible=frozenset({"after", "during"}),
             senses=("Temporal.Asynchronous.Succession",),
             questions={
-                "past": "What happened before {event}?",
-                "present": "What happens before {event}?",
-                "modal": "What comes before “{event}”?",
-                "quoted": "What comes before “{event}”?",
+                "past": "What happened first, before {event}?",
+                "present": "What happens first, before {event}?",
+                "modal": "What happens before “{event}”?",
+                "quoted": "What happens before “{event}”?",
             },
         ),
         Relation(
@@ -74,10 +74,10 @@ RELATIONS = {
             incompatible=frozenset({"before", "during"}),
             senses=("Temporal.Asynchronous.Precedence",),
             questions={
-                "past": "What happened after {event}?",
-                "present": "What happens after {event}?",
-                "modal": "What comes after “{event}”?",
-                "quoted": "What comes after “{event}”?",
+                "past": "What happened later, after {event}?",
+                "present": "What happens later, after {event}?",
+                "modal": "What happens after “{event}”?",
+                "quoted": "What happens after “{event}”?",
             },
         ),
         Relation(
@@ -126,10 +126,10 @@ RELATIONS = {
             incompatible=frozenset({"general"}),
             senses=("Expansion.Instantiation.Arg2-as-instance",),
             questions={
-                "past": "What is an example of how {event}?",
-                "present": "What is an example of how {event}?",
-                "modal": "What is an example of how {event}?",
-                "quoted": "What is an example of “{event}”?",
+                "past": "What is one example showing that {event}?",
+                "present": "What is one example showing that {event}?",
+                "modal": "What is one example showing that {event}?",
+                "quoted": "What is one example of “{event}”?",
             },
         ),
         Relation(
@@ -139,10 +139,10 @@ RELATIONS = {
             incompatible=frozenset({"example"}),
             senses=("Expansion.Instantiation.Arg1-as-instance",),
             questions={
-                "past": "What is the fact that {event} an example of?",
-                "present": "What is the fact that {event} an example of?",
-                "modal": "What is the fact that {event} an example of?",
-                "quoted": "What is “{event}” an example of?",
+                "past": "What general point is illustrated by the fact that {event}?",
+                "present": "What general point is illustrated by the fact that {event}?",
+                "modal": "What general point is illustrated by the fact that {event}?",
+                "quoted": "What general point is illustrated by “{event}”?",
             },
         ),
     )

@@ -72,6 +72,19 @@ def heads_event(verb: Token) -> bool:
     return False
 
 
+def lexical_verb(verb: Token) -> Token:
+    """The verb with the meaning: "go" in "has to go", "is going to go" and "is able to go"."""
+    if verb.lemma_ not in ("be", "have") and verb.lower_ not in ("going", "used"):
+        return verb
+    if children(verb, "dobj", "attr") or (verb.lower_ == "used" and children(verb, "auxpass")):
+        return verb
+    for holder in (verb, *children(verb, "acomp")):
+        for infinitive in filter(is_infinitive, children(holder, "xcomp")):
+            if not heads_event(infinitive):
+                return lexical_verb(infinitive)
+    return verb
+
+
 def children(token: Token, *labels: str) -> list[Token]:
     return [child for child in token.children if child.dep_ in labels]
 

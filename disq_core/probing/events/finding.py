@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from disq_core.corpus.pair import Event, Pair, Range, event_id
 from disq_core.english import pipeline
 from disq_core.errors import DisqError
-from disq_core.probing.events.clauses import predicates
+from disq_core.probing.events.clauses import lexical_verb, predicates
 from disq_core.probing.events.restating import Piece, restate
 from disq_core.probing.events.spelling import is_word, spell
 
@@ -70,7 +70,9 @@ def _whole_sentence(sentence: str, side: int) -> Event:
 
 def _parsed_events(parse: Doc, side: int, limit: int) -> tuple[tuple[Event, ...], int]:
     ranked = predicates(parse)
-    clauses: dict[Token, list[Piece]] = {verb: restate(verb) for verb in sorted(ranked[:limit])}
+    clauses: dict[Token, list[Piece]] = {
+        lexical_verb(verb): restate(verb) for verb in sorted(ranked[:limit], key=lexical_verb)
+    }
     if not clauses:
         words: list[Piece] = [token for token in parse if is_word(token)]
         head = min(filter(is_word, parse), key=lambda token: token.dep_ != "ROOT")

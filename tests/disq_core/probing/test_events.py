@@ -72,6 +72,11 @@ def test_ranges_hold_the_shared_subject_and_not_the_connective():
     assert sentence[slice(*second.predicate)] == "kept"
 
 
+def test_the_predicate_is_the_verb_with_the_meaning():
+    sentence = "We are going to have to leave."
+    assert [sentence[slice(*event.predicate)] for event in events_of(sentence)] == ["leave"]
+
+
 def test_over_the_limit_the_central_events_stay_and_the_rest_are_counted():
     [found] = find_events([Pair(id="p", sentence1="It rained.", sentence2=BUSY)], limit=3)
     assert [event.id for event in found.events] == ["A1", "B1", "B2", "B3"]
