@@ -98,7 +98,10 @@ class ExtractiveModel:
             key = (contexts[n], _answer_range(query))
             if key not in known:
                 known[key] = find_candidates(key[0], offsets[n][at : at + size], key[1])
-            room = self._longest - (len(parts) - size)
+            # SQuAD heads are mostly trained on 384 of their 512 positions, and miss answers
+            # that lie beyond them.
+            width = self._longest if len(parts) <= self._longest else self._longest * 3 // 4
+            room = width - (len(parts) - size)
             for first, last in _stretches(size, room):
                 if known[key].is_word[first:last].any():
                     inputs = {

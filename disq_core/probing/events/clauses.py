@@ -41,14 +41,17 @@ def predicates(parse: Doc) -> list[Token]:
 
 
 def heads_event(verb: Token) -> bool:
-    if not verb.tag_.startswith("VB") or _is_filler(verb) or _is_part_of_word(verb):
+    # A conjunct with no subject of its own is an event if its partner is.
+    while verb.dep_ == "conj" and _is_verb(verb) and not _is_full_clause(verb):
+        verb = verb.head
+    if not _is_verb(verb):
         return False
     match verb.dep_:
         case "ROOT":
             complete = any(not child.is_punct for child in verb.rights)
             return bool(children(verb, *SUBJECTS)) or (complete and not _is_participle(verb))
         case "conj":
-            return heads_event(verb.head) or _is_full_clause(verb)
+            return True
         case "ccomp" | "pcomp" | "parataxis" | "dep" | "acl" | "csubj" if is_finite(verb):
             return _is_full_clause(verb) and _is_asserted(verb)
         case "ccomp":
@@ -152,6 +155,10 @@ def wh_word(verb: Token) -> Token | None:
             if token.i < verb.i and token.tag_.startswith("W") and next(owners, None) == verb:
                 return token
     return None
+
+
+def _is_verb(word: Token) -> bool:
+    return word.tag_.startswith("VB") and not _is_filler(word) and not _is_part_of_word(word)
 
 
 def _is_full_clause(verb: Token) -> bool:

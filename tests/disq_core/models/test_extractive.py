@@ -49,10 +49,10 @@ def test_offsets_count_code_points_after_emoji_and_combining_accents(model):
     assert reply.text == sentence[reply.start : reply.end] == "Rene\u0301e Dupre\u0301"
 
 
-@pytest.mark.parametrize("before", [0, 100, 200])
+@pytest.mark.parametrize("before", [0, 40, 80])
 def test_an_answer_is_found_anywhere_in_text_longer_than_the_model_takes(model, before):
-    filler = "The sky was grey. "
-    sentence = f"{filler * before}The key is under the blue vase. {filler * (200 - before)}"
+    filler = [f"Train {n} leaves the station at dawn." for n in range(80)]
+    sentence = " ".join([*filler[:before], "The key is under the blue vase.", *filler[before:]])
     [reply] = model.answer([query("Where is the key?", "We looked around.", sentence)])
     assert "blue vase" in reply.text
     assert sentence[reply.start : reply.end] == reply.text
