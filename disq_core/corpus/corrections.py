@@ -24,8 +24,10 @@ def typed_pair(pair_id: str, sentence1: str, sentence2: str) -> Pair:
     for side, sentence in enumerate((sentence1, sentence2), 1):
         if not any(character.isalnum() for character in sentence):
             raise DisqError(f"Sentence {side} has no words. Type one sentence in each box.")
-        if len(sentence) > limits.SENTENCE:
-            raise DisqError(f"Sentence {side} is over {limits.SENTENCE:,} characters long.")
+        if len(sentence) > limits.SENTENCE_CHARACTERS:
+            raise DisqError(
+                f"Sentence {side} is over {limits.SENTENCE_CHARACTERS:,} characters long."
+            )
     return Pair(id=pair_id, sentence1=sentence1.strip(), sentence2=sentence2.strip())
 
 

@@ -46,7 +46,10 @@ def read_corpus(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:
         pairs = add_srl_events(pairs, found.srl, intake)
     names = some_of(content.name for content, _ in found.main)
     if pairs and questions:
-        raise DisqError(f"{names}: these hold both pairs and questions. Import each kind apart.")
+        raise DisqError(
+            f"{names}: these hold both pairs and questions. Import each kind apart, "
+            "or give the questions' articles with --articles."
+        )
     if intake.invalid and not (options.skip_invalid and (pairs or questions)):
         raise DisqError(_invalid_rows(intake.invalid, can_skip=bool(pairs or questions)))
     if not pairs and not questions:

@@ -60,6 +60,8 @@ def delimited_table(content: Content, is_header: HeaderTest | None = None) -> Ta
 
 def workbook_table(content: Content, is_header: HeaderTest | None = None) -> Table:
     """The first sheet with the headers looked for, else the longest."""
+    if not content.is_workbook:
+        raise DisqError(f"{content.name}: this is not an Excel workbook. Leave out --format.")
     grids = workbook_grids(content.file)
     known = [title for title, grid in grids.items() if known_header(grid, is_header) is not None]
     title = known[0] if known else max(grids, key=lambda title: len(grids[title]), default="")
