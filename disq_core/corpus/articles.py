@@ -36,12 +36,10 @@ def read_sentences(content: Content) -> Sentences:
 
 
 def is_conllu(content: Content) -> bool:
-    for _, line in content.lines:
-        if _CONLLU_TEXT.match(line):
-            return True
-        if not line.startswith("#"):
-            return _CONLLU_WORD.fullmatch(line) is not None
-    return False
+    if any(_CONLLU_TEXT.match(line) for _, line in content.lines[:50]):
+        return True
+    first = next((line for _, line in content.lines if not line.startswith("#")), "")
+    return _CONLLU_WORD.fullmatch(first) is not None
 
 
 def is_numbered(content: Content) -> bool:
