@@ -1,0 +1,43 @@
+"""A consistent copy of the database, taken while others write to it."""
+
+import os
+from pathlib import Path
+
+from sqlalchemy import insert, select
+
+from db.store import tables
+from db.store.database import Database
+from db.store.schema import create_or_upgrade
+from disq_core.errors import DisqError
+
+
+def back_up(database: Database, target: Path) -> None:
+    """The copy is a SQLite file whatever the source, so `--db FILE` opens it."""
+    if target.exists():
+        raise DisqError(f"{target} exists, and a backup never replaces a file. Choose a new name.")
+    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    try:
+        if database.path:
+            database.copy_file(partial)
+        else:
+            _copy_rows(database, partial)
+        partial.replace(target)
+    except OSError as error:
+        raise DisqError(f"{target} could not be written: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _copy_rows(database: Database, target: Path) -> None:
+    copy = Database(target)
+    try:
+        create_or_upgrade(copy)
+        with database.read() as source, copy.write() as destination:
+            destination.execute(tables.properties.delete())
+            destination.execute(tables.people.delete())
+            for table in tables.metadata.sorted_tables:
+                rows = source.execute(select(table).execution_options(yield_per=2000))
+                for chunk in rows.mappings().partitions():
+                    destination.execute(insert(table), [dict(row) for row in chunk])
+    finally:
+        copy.engine.dispose()

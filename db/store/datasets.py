@@ -1,0 +1,156 @@
+"""Datasets and their rows."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, Table, delete, func, insert, literal, select, update
+
+from db.store.tables import articles, datasets, pairs, questions
+from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.pair import Event, Pair
+
+PAIRS, QUESTIONS, TYPED = "pairs", "questions", "typed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dataset:
+    """Only the dataset of kind `TYPED`, which collects the pairs typed in the app, ever grows."""
+
+    id: int
+    name: str
+    version: int
+    kind: str
+    format: str
+    size: int
+    notes: list[str]
+    skipped: int
+    created_at: float
+
+    @property
+    def title(self) -> str:
+        return dataset_title(self.name, self.version)
+
+
+def dataset_title(name: str, version: int) -> str:
+    return name if version == 1 else f"{name}@{version}"
+
+
+def create_hidden(connection: Connection, **values: Any) -> int:
+    values = {"version": 1, "notes": [], "skipped": 0, "created_at": time.time()} | values
+    return connection.execute(insert(datasets).values(values).returning(datasets.c.id)).scalar_one()
+
+
+def change(connection: Connection, dataset_id: int, **values: Any) -> None:
+    connection.execute(update(datasets).where(datasets.c.id == dataset_id).values(values))
+
+
+def remove(connection: Connection, dataset_id: int) -> None:
+    connection.execute(delete(datasets).where(datasets.c.id == dataset_id))
+
+
+def remove_abandoned(connection: Connection, before: float) -> None:
+    """What killed imports left behind."""
+    connection.execute(
+        delete(datasets).where(datasets.c.name.is_(None), datasets.c.created_at < before)
+    )
+
+
+def visible(connection: Connection) -> list[Dataset]:
+    """Newest first."""
+    query = select(datasets).where(datasets.c.name.is_not(None)).order_by(datasets.c.id.desc())
+    return [Dataset(**row) for row in connection.execute(query).mappings()]
+
+
+def add_pairs(connection: Connection, dataset_id: int, start: int, new: Sequence[Pair]) -> None:
+    _add(connection, pairs, dataset_id, start, new)
+
+
+def add_questions(
+    connection: Connection, dataset_id: int, start: int, new: Sequence[AnchorQuestion]
+) -> None:
+    _add(connection, questions, dataset_id, start, new)
+
+
+def add_articles(
+    connection: Connection, dataset_id: int, start: int, new: Sequence[Article]
+) -> None:
+    _add(connection, articles, dataset_id, start, new)
+
+
+def _add(
+    connection: Connection, table: Table, dataset_id: int, start: int, new: Sequence[Any]
+) -> None:
+    rows = []
+    for position, record in enumerate(new, start):
+        row = vars(record) | {"dataset_id": dataset_id, "position": position}
+        row["key"] = row.pop("id")
+        if "events" in row:
+            row["events"] = [asdict(event) for event in row["events"]]
+        if "meta" in row:
+            row["meta"] = dict(row["meta"])
+        rows.append(row)
+    connection.execute(insert(table), rows)
+
+
+def copy_pairs(connection: Connection, source: int, target: int, *, but: int) -> None:
+    columns = [literal(target) if c is pairs.c.dataset_id else c for c in pairs.c]
+    kept = select(*columns).where(pairs.c.dataset_id == source, pairs.c.position != but)
+    connection.execute(insert(pairs).from_select(list(pairs.c), kept))
+
+
+def event_from(record: dict[str, Any]) -> Event:
+    ranges = tuple((start, end) for start, end in record["ranges"])
+    return Event(**record | {"ranges": ranges, "predicate": tuple(record["predicate"])})
+
+
+def pair_from(row: Row[Any]) -> Pair:
+    return Pair(
+        id=row.key,
+        sentence1=row.sentence1,
+        sentence2=row.sentence2,
+        sense=row.sense,
+        doc=row.doc,
+        meta=row.meta,
+        events=tuple(map(event_from, row.events)),
+        salient=tuple((first, second) for first, second in row.salient),
+    )
+
+
+def _rows(connection: Connection, table: Table, dataset_id: int) -> Iterator[Row[Any]]:
+    query = select(table).where(table.c.dataset_id == dataset_id).order_by(table.c.position)
+    yield from connection.execute(query.execution_options(yield_per=1000))
+
+
+def read_pairs(connection: Connection, dataset_id: int) -> Iterator[Pair]:
+    return map(pair_from, _rows(connection, pairs, dataset_id))
+
+
+def read_questions(connection: Connection, dataset_id: int) -> list[AnchorQuestion]:
+    return [
+        AnchorQuestion(
+            id=row.key,
+            article=row.article,
+            text=row.text,
+            anchor=row.anchor,
+            answers=tuple(row.answers),
+            fault=row.fault,
+            meta=row.meta,
+        )
+        for row in _rows(connection, questions, dataset_id)
+    ]
+
+
+def read_articles(connection: Connection, dataset_id: int) -> list[Article]:
+    rows = _rows(connection, articles, dataset_id)
+    return [Article(id=row.key, sentences=tuple(row.sentences)) for row in rows]
+
+
+def count_senses(connection: Connection, dataset_id: int) -> dict[str, int]:
+    query = (
+        select(pairs.c.sense, func.count())
+        .where(pairs.c.dataset_id == dataset_id, pairs.c.sense.is_not(None))
+        .group_by(pairs.c.sense)
+    )
+    return {sense: count for sense, count in sorted(connection.execute(query))}

@@ -1,0 +1,94 @@
+"""People, and the links that sign them in. Only a link's hash is stored."""
+
+import hashlib
+import secrets
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
+
+from db.store.tables import links, people
+
+OWNER, RATER = "owner", "rater"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Person:
+    id: int
+    name: str
+    platform: str
+    role: str
+    released: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    id: int
+    person_id: int | None
+    study_id: int | None
+
+
+def pseudonym(person_id: int) -> str:
+    """The same in every study of one database."""
+    return f"R{person_id:03d}"
+
+
+def find(connection: Connection, **wanted: Any) -> Person | None:
+    row = connection.execute(select(people).filter_by(**wanted)).mappings().first()
+    return Person(**row) if row else None
+
+
+def find_worker(connection: Connection, worker_id: str) -> Person | None:
+    """On whichever platform, so that one id cannot sign up twice by two parameters."""
+    query = select(people).where(people.c.name == worker_id, people.c.platform != "")
+    row = connection.execute(query).mappings().first()
+    return Person(**row) if row else None
+
+
+def add_rater(connection: Connection, name: str, platform: str = "") -> Person:
+    row = {"name": name, "platform": platform, "role": RATER, "released": False}
+    return Person(**connection.execute(insert(people).returning(people), row).mappings().one())
+
+
+def set_released(connection: Connection, person_id: int, released: bool) -> None:
+    connection.execute(update(people).where(people.c.id == person_id).values(released=released))
+
+
+def remove(connection: Connection, person_id: int) -> None:
+    """With their links, enrolments, assignments and responses."""
+    connection.execute(delete(people).where(people.c.id == person_id))
+
+
+def issue_link(connection: Connection, *, person_id: int | None, study_id: int | None) -> str:
+    token = secrets.token_urlsafe(24)
+    row = {"person_id": person_id, "study_id": study_id, "created_at": time.time()}
+    connection.execute(insert(links), row | {"token_hash": _hash(token)})
+    return token
+
+
+def find_link(connection: Connection, token: str) -> Link | None:
+    """None for a link that is unknown or revoked."""
+    query = select(links.c.id, links.c.person_id, links.c.study_id).where(
+        links.c.token_hash == _hash(token), links.c.revoked_at.is_(None)
+    )
+    row = connection.execute(query).mappings().first()
+    return Link(**row) if row else None
+
+
+def link_stands(connection: Connection, link_id: int) -> bool:
+    query = select(links.c.id).where(links.c.id == link_id, links.c.revoked_at.is_(None))
+    return connection.scalar(query) is not None
+
+
+def has_link(person_id: Any) -> ColumnElement[bool]:
+    return exists().where(links.c.person_id == person_id, links.c.revoked_at.is_(None))
+
+
+def revoke_links(connection: Connection, **whose: int | None) -> int:
+    query = update(links).filter_by(**whose, revoked_at=None).values(revoked_at=time.time())
+    return connection.execute(query).rowcount
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,0 +1,180 @@
+"""A run's answers, pair by pair, and the tallies that follow from them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, Row, Select, and_, exists, func, insert, literal, select
+
+from db.store import runs as run_store
+from db.store.datasets import event_from, pair_from
+from db.store.runs import Run
+from db.store.tables import pairs, results, runs, tallies
+from disq_core.corpus.pair import Pair
+from disq_core.plain import plain
+from disq_core.probing.answers import THRESHOLD, Answer, Control, ProbedPair
+from disq_core.probing.flags import FLAGS
+from disq_core.probing.sense_auc import AUC_RELATIONS
+from disq_core.probing.summary import Tallies
+from disq_core.probing.tally import COUNTS, THRESHOLDS, Tally
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairFilter:
+    """Pairs that hold every word of `text`, have `sense`, and raise `flag` at `threshold`."""
+
+    text: str = ""
+    sense: str | None = None
+    flag: str | None = None
+    threshold: float = THRESHOLD
+    order: str = "file"
+
+
+def remaining(connection: Connection, run: Run, limit: int, start: int = 0) -> dict[int, Pair]:
+    """The next pairs with no result, by position."""
+    size = select(runs.c.size).where(runs.c.id == run.id).scalar_subquery()
+    done = exists().where(results.c.run_id == run.id, results.c.position == pairs.c.position)
+    query = (
+        select(pairs)
+        .where(pairs.c.dataset_id == run.dataset_id, ~done)
+        .where(pairs.c.position >= start, pairs.c.position < size)
+        .order_by(pairs.c.position)
+        .limit(limit)
+    )
+    return {row.position: pair_from(row) for row in connection.execute(query)}
+
+
+def add(
+    connection: Connection, run_id: int, position: int, probed: ProbedPair, tally: Tally
+) -> None:
+    key = {"run_id": run_id, "position": position}
+    stored = {name: plain(getattr(probed, name)) for name in ("events", "answers", "left_out")}
+    connection.execute(insert(results), key | stored | {"refusal": probed.refusal})
+    connection.execute(
+        insert(tallies),
+        key
+        | {name: tally.count(name, THRESHOLD) for name in ("links", *FLAGS)}
+        | {f"{flag}_ceiling": ceiling for flag, ceiling in tally.ceilings.items()}
+        | {
+            "refused": probed.refusal is not None,
+            "claims": "\n".join(tally.claims),
+            "counts": tally.counts.astype("<u4").tobytes(),
+            "scores": np.array(tally.scores, dtype="<f8").tobytes(),
+        },
+    )
+    run_store.change(
+        connection,
+        run_id,
+        done=runs.c.done + 1,
+        refused=runs.c.refused + int(probed.refusal is not None),
+        questions=runs.c.questions + len(probed.answers),
+    )
+
+
+def add_seconds(connection: Connection, run_id: int, seconds: float) -> None:
+    run_store.change(connection, run_id, seconds=runs.c.seconds + seconds)
+
+
+def copy(connection: Connection, source: int, target: int, *, but: int) -> None:
+    for table in (results, tallies):
+        columns = [literal(target) if c is table.c.run_id else c for c in table.c]
+        kept = select(*columns).where(table.c.run_id == source, table.c.position != but)
+        connection.execute(insert(table).from_select(list(table.c), kept))
+
+
+def _with_pairs(run: Run, table: Any, *columns: Any) -> Select[Any]:
+    same = and_(pairs.c.dataset_id == run.dataset_id, pairs.c.position == table.c.position)
+    return select(*columns).select_from(table.join(pairs, same)).where(table.c.run_id == run.id)
+
+
+def read(
+    connection: Connection, run: Run, positions: Sequence[int] | None = None
+) -> Iterator[ProbedPair]:
+    """In the file's order."""
+    found = (results.c.events.label("found"), results.c.answers, results.c.left_out)
+    query = _with_pairs(run, results, pairs, *found, results.c.refusal).order_by(results.c.position)
+    if positions is None:
+        yield from map(_probed, connection.execute(query.execution_options(yield_per=200)))
+        return
+    ordered = sorted(positions)
+    for start in range(0, len(ordered), 500):
+        some = query.where(results.c.position.in_(ordered[start : start + 500]))
+        yield from map(_probed, connection.execute(some))
+
+
+def _probed(row: Row[Any]) -> ProbedPair:
+    return ProbedPair(
+        pair=pair_from(row),
+        events=tuple(map(event_from, row.found)),
+        answers=tuple(
+            Answer(**answer | {"controls": tuple(Control(**c) for c in answer["controls"])})
+            for answer in row.answers
+        ),
+        left_out=tuple(row.left_out),
+        refusal=row.refusal,
+    )
+
+
+def search(connection: Connection, run: Run, wanted: PairFilter) -> list[int]:
+    """The positions of the finished pairs that match. Orders count at the default threshold."""
+    query = select(tallies.c.position).where(tallies.c.run_id == run.id)
+    if wanted.text or wanted.sense:
+        query = _with_pairs(run, tallies, tallies.c.position)
+    text = func.lower(pairs.c.key + " " + pairs.c.sentence1 + " " + pairs.c.sentence2)
+    for word in wanted.text.lower().split()[:20]:
+        query = query.where(text.contains(word, autoescape=True))
+    if wanted.sense:
+        query = query.where(pairs.c.sense == wanted.sense)
+    if wanted.flag:
+        query = query.where(tallies.c[f"{wanted.flag}_ceiling"] > wanted.threshold)
+    if wanted.order == "links":
+        query = query.order_by(tallies.c.links.desc())
+    elif wanted.order == "flags":
+        flagged = tallies.c.symmetric + tallies.c.contradiction + tallies.c.hallucination
+        query = query.order_by((tallies.c[wanted.flag] if wanted.flag else flagged).desc())
+    return list(connection.scalars(query.order_by(tallies.c.position)))
+
+
+def headings(connection: Connection, run: Run, positions: Sequence[int]) -> dict[int, str]:
+    """Each pair's id and first sentence, for a list to choose from."""
+    query = select(pairs.c.position, pairs.c.key, pairs.c.sentence1).where(
+        pairs.c.dataset_id == run.dataset_id, pairs.c.position.in_(positions)
+    )
+    return {row.position: f"{row.key} · {row.sentence1}" for row in connection.execute(query)}
+
+
+def position_of(connection: Connection, run: Run, key: str) -> int | None:
+    query = select(pairs.c.position).where(pairs.c.dataset_id == run.dataset_id, pairs.c.key == key)
+    return connection.scalar(query)
+
+
+def read_tallies(connection: Connection, run: Run) -> Tallies:
+    columns = (tallies.c.position, pairs.c.doc, pairs.c.sense, tallies.c.counts, tallies.c.scores)
+    query = _with_pairs(run, tallies, *columns).where(~tallies.c.refused)
+    rows = connection.execute(query.order_by(tallies.c.position)).all()
+    counts = np.frombuffer(b"".join(row.counts for row in rows), dtype="<u4")
+    scores = np.frombuffer(b"".join(row.scores for row in rows), dtype="<f8")
+    return Tallies(
+        positions=np.array([row.position for row in rows], dtype=np.int64),
+        docs=[row.doc for row in rows],
+        senses=[row.sense for row in rows],
+        counts=counts.reshape(-1, len(COUNTS), len(THRESHOLDS)),
+        scores=scores.reshape(-1, len(AUC_RELATIONS)),
+    )
+
+
+def read_claims(connection: Connection, run_id: int) -> dict[int, list[str]]:
+    """The links of each answered pair, by position."""
+    query = select(tallies.c.position, tallies.c.claims).where(
+        tallies.c.run_id == run_id, ~tallies.c.refused
+    )
+    return {row.position: row.claims.splitlines() for row in connection.execute(query)}
+
+
+def count_links(connection: Connection, run_id: int) -> dict[int, int]:
+    """How many links each answered pair has, by position."""
+    query = select(tallies.c.position, tallies.c.links).where(
+        tallies.c.run_id == run_id, ~tallies.c.refused
+    )
+    return {row.position: row.links for row in connection.execute(query)}

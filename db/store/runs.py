@@ -1,0 +1,112 @@
+"""Runs, each with the job that fills it."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from db.store.datasets import dataset_title
+from db.store.tables import datasets, jobs, runs
+from disq_core.tables.table import counted
+
+QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """A model on the first `size` pairs of a dataset. Its job has the same id.
+
+    `provenance` is None until the model has been loaded. `message` and `fraction` tell of a
+    download or a load, and `message` of a failure too.
+    """
+
+    id: int
+    dataset_id: int
+    dataset: str
+    model: str
+    probe: str
+    size: int
+    done: int
+    refused: int
+    questions: int
+    seconds: float
+    settings: dict[str, Any]
+    provenance: dict[str, Any] | None
+    created_at: float
+    state: str
+    urgent: bool
+    device: str | None
+    message: str
+    fraction: float | None
+
+    @property
+    def active(self) -> bool:
+        return self.state in (QUEUED, RUNNING)
+
+    @property
+    def seconds_left(self) -> float | None:
+        if self.state != RUNNING or not self.done:
+            return None
+        return self.seconds / self.done * (self.size - self.done)
+
+    @property
+    def progress(self) -> str:
+        """How far it is, in words."""
+        parts = [f"{self.done:,} of {counted(self.size, 'pair')}", self.message]
+        if (left := self.seconds_left) is not None and not self.message:
+            amount, unit = (
+                (left, "s")
+                if left < 90
+                else (left / 60, "min")
+                if left < 5400
+                else (left / 3600, "h")
+            )
+            parts.append(f"about {max(1, round(amount))} {unit} left")
+        return " · ".join(filter(None, parts))
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader of its figures should know."""
+        refused = (
+            f"{self.model} could not take {counted(self.refused, 'pair')}, which no figure counts. "
+            "Each one's page, and its `refusal` in an export, says why."
+        )
+        return [*(self.provenance or {}).get("warnings", ()), *([refused] if self.refused else [])]
+
+
+def create(connection: Connection, **values: Any) -> int:
+    """The run's job starts out cancelled, so that no worker takes it before it is meant to."""
+    empty = {"done": 0, "refused": 0, "questions": 0, "seconds": 0.0, "created_at": time.time()}
+    query = insert(runs).values(empty | values).returning(runs.c.id)
+    run_id: int = connection.execute(query).scalar_one()
+    job = {"run_id": run_id, "state": CANCELLED, "urgent": False, "crashes": 0, "message": ""}
+    connection.execute(insert(jobs).values(job))
+    return run_id
+
+
+def change(connection: Connection, run_id: int, **values: Any) -> None:
+    connection.execute(update(runs).where(runs.c.id == run_id).values(values))
+
+
+def remove(connection: Connection, run_id: int) -> None:
+    connection.execute(delete(runs).where(runs.c.id == run_id))
+
+
+def find(connection: Connection, run_id: int | None = None) -> list[Run]:
+    """That run if it exists, or all of them, newest first."""
+    job = (jobs.c.state, jobs.c.urgent, jobs.c.device, jobs.c.message, jobs.c.fraction)
+    query = (
+        select(runs, *job, jobs.c.lease_until, datasets.c.name, datasets.c.version)
+        .select_from(runs.join(jobs).join(datasets))
+        .order_by(runs.c.id.desc())
+    )
+    if run_id is not None:
+        query = query.where(runs.c.id == run_id)
+    found = []
+    for row in map(dict, connection.execute(query).mappings()):
+        name, version, lease = row.pop("name"), row.pop("version"), row.pop("lease_until")
+        if row["state"] == RUNNING and lease < time.time():
+            row |= {"state": QUEUED, "message": "Interrupted; the next worker resumes it"}
+        found.append(Run(**row, dataset=dataset_title(name, version)))
+    return found

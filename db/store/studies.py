@@ -1,0 +1,148 @@
+"""Studies, their frozen items, and who takes part."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, insert, literal, select, update
+
+from db.store.tables import enrolments, item_groups, items, slots, studies
+from disq_core.studies.items import Item
+from disq_core.studies.settings import StudySettings
+
+PREPARING, OPEN, CLOSED = "preparing", "open", "closed"
+MAIN, QUALIFICATION, ATTENTION = "main", "qualification", "attention"
+ACTIVE, SCREENED_OUT, EXCLUDED = "active", "screened out", "excluded"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    """`sizes` counts the items of each role, and `erased` the raters who withdrew."""
+
+    id: int
+    name: str
+    kind: str
+    state: str
+    settings: StudySettings
+    examples: list[dict[str, Any]]
+    design: dict[str, Any]
+    sizes: dict[str, int]
+    erased: int
+    created_at: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Enrolment:
+    """A rater whom the owner has let back in is `pardoned`: no check screens them out again."""
+
+    study_id: int
+    person_id: int
+    status: str
+    qualified: bool
+    pardoned: bool
+    message: str
+    consented_at: float | None
+    finished_at: float | None
+
+
+def create(connection: Connection, *, settings: StudySettings, **values: Any) -> int:
+    row = {"state": PREPARING, "settings": asdict(settings), "erased": 0, "created_at": time.time()}
+    return connection.execute(insert(studies).returning(studies.c.id), row | values).scalar_one()
+
+
+def change(connection: Connection, study_id: int, **values: Any) -> None:
+    connection.execute(update(studies).where(studies.c.id == study_id).values(values))
+
+
+def remove_unfinished(connection: Connection, name: str) -> None:
+    connection.execute(delete(studies).filter_by(name=name, state=PREPARING))
+
+
+def _study(row: Mapping[Any, Any]) -> Study:
+    return Study(**{**row, "settings": StudySettings(**row["settings"])})
+
+
+def visible(connection: Connection, person_id: int | None = None) -> list[Study]:
+    """Newest first: every study, or those that a person takes part in."""
+    query = select(studies).where(studies.c.state != PREPARING).order_by(studies.c.id.desc())
+    if person_id is not None:
+        query = query.join(enrolments).where(enrolments.c.person_id == person_id)
+    return [_study(row) for row in connection.execute(query).mappings()]
+
+
+def lock(connection: Connection, study_id: int) -> Study | None:
+    """Changes to one study's slots take turns, on PostgreSQL as on SQLite."""
+    query = select(studies).where(studies.c.id == study_id).with_for_update(key_share=True)
+    row = connection.execute(query).mappings().first()
+    return _study(row) if row else None
+
+
+def add_groups(connection: Connection, study_id: int, groups: Mapping[str, Any]) -> None:
+    rows = [{"study_id": study_id, "key": key, "shown": shown} for key, shown in groups.items()]
+    if rows:
+        connection.execute(insert(item_groups), rows)
+
+
+def add_items(
+    connection: Connection, study_id: int, role: str, start: int, new: Sequence[Item], *, k: int
+) -> None:
+    """With k slots each."""
+    rows = [
+        {name: getattr(item, name) for name in ("key", "shown", "hidden", "units", "gold")}
+        | {"study_id": study_id, "role": role, "position": position}
+        | {"group_key": item.group, "probability": item.probability}
+        for position, item in enumerate(new, start)
+    ]
+    connection.execute(insert(items), rows)
+    added = select(literal(study_id), items.c.id, items.c.position).where(
+        items.c.study_id == study_id, items.c.role == role, items.c.position >= start
+    )
+    for _ in range(k):
+        connection.execute(insert(slots).from_select(["study_id", "item_id", "position"], added))
+
+
+def item_from(row: Row[Any]) -> Item:
+    return Item(
+        key=row.key,
+        shown=row.shown,
+        hidden=row.hidden,
+        units=row.units,
+        gold=row.gold,
+        group=row.group_key,
+        probability=row.probability,
+    )
+
+
+def read_items(connection: Connection, study_id: int, role: str) -> dict[int, Item]:
+    """By id, in the study's order."""
+    query = select(items).filter_by(study_id=study_id, role=role).order_by(items.c.position)
+    return {row.id: item_from(row) for row in connection.execute(query)}
+
+
+def read_item(connection: Connection, item_id: int) -> tuple[Item, dict[str, Any]]:
+    """The item, and all that a rater sees of it and of its group."""
+    same = (item_groups.c.study_id == items.c.study_id) & (item_groups.c.key == items.c.group_key)
+    query = select(items, item_groups.c.shown.label("shared")).outerjoin(item_groups, same)
+    row = connection.execute(query.where(items.c.id == item_id)).one()
+    return item_from(row), (row.shared or {}) | row.shown
+
+
+def enrolment(connection: Connection, study_id: int, person_id: int) -> Enrolment | None:
+    query = select(enrolments).filter_by(study_id=study_id, person_id=person_id)
+    row = connection.execute(query).mappings().first()
+    return Enrolment(**row) if row else None
+
+
+def enrol(connection: Connection, study: Study, person_id: int) -> None:
+    if enrolment(connection, study.id, person_id) is None:
+        row = {"study_id": study.id, "person_id": person_id, "status": ACTIVE, "message": ""}
+        connection.execute(
+            insert(enrolments),
+            row | {"qualified": not study.sizes[QUALIFICATION], "pardoned": False},
+        )
+
+
+def change_enrolment(connection: Connection, study_id: int, person_id: int, **values: Any) -> None:
+    query = update(enrolments).filter_by(study_id=study_id, person_id=person_id)
+    connection.execute(query.values(values))

@@ -1,0 +1,110 @@
+"""Who is asking, and what they may do. Every workflow reaches the database through a `User`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from db.store import people, properties
+from db.store.backup import back_up
+from db.store.database import Database
+from db.store.schema import create_or_upgrade
+from disq_core.errors import DisqError
+
+
+class AccessError(DisqError):
+    """The user may not do this, or no longer may."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class User:
+    """`link_id` is None at the command line, where access to the database is the authority.
+
+    `read` and `write` are for the owner alone. The link is checked in each transaction, so a
+    revoked one stops working in a page that is already open.
+    """
+
+    database: Database
+    id: int
+    name: str
+    is_owner: bool
+    link_id: int | None = None
+
+    def read(self, *, raters_too: bool = False) -> AbstractContextManager[Connection]:
+        return self._checked(self.database.read(), raters_too)
+
+    def write(self, *, raters_too: bool = False) -> AbstractContextManager[Connection]:
+        return self._checked(self.database.write(), raters_too)
+
+    @contextmanager
+    def _checked(
+        self, transaction: AbstractContextManager[Connection], raters_too: bool
+    ) -> Iterator[Connection]:
+        if not (self.is_owner or raters_too):
+            raise AccessError("Only the owner can do this.")
+        with transaction as connection:
+            if self.link_id is not None and not people.link_stands(connection, self.link_id):
+                raise AccessError("Your link is no longer valid. Ask for a new one.")
+            yield connection
+
+
+def open_database(location: str | Path | None = None) -> Database:
+    database = Database(location)
+    create_or_upgrade(database)
+    return database
+
+
+def local_owner(database: Database) -> User:
+    with database.read() as connection:
+        owner = people.find(connection, role=people.OWNER)
+    assert owner is not None
+    return User(database=database, id=owner.id, name=owner.name, is_owner=True)
+
+
+def sign_in(database: Database, token: str | None) -> User | None:
+    if not token:
+        return None
+    with database.read() as connection:
+        link = people.find_link(connection, token)
+        person = link and link.person_id and people.find(connection, id=link.person_id)
+    if not link or not person:
+        return None
+    is_owner = person.role == people.OWNER
+    return User(
+        database=database, id=person.id, name=person.name, is_owner=is_owner, link_id=link.id
+    )
+
+
+def instance_name(database: Database) -> str:
+    with database.read() as connection:
+        return str(properties.get(connection, properties.INSTANCE))
+
+
+def owner_path(user: User, *, revoke_others: bool = False) -> str:
+    """The path of a new sign-in link for the owner."""
+    with user.write() as connection:
+        if revoke_others:
+            people.revoke_links(connection, person_id=user.id)
+        return f"/enter/{people.issue_link(connection, person_id=user.id, study_id=None)}"
+
+
+def remember_address(user: User, address: str) -> None:
+    """Where the server was last reached, so that commands can print whole links."""
+    with user.write() as connection:
+        properties.put(connection, properties.ADDRESS, address)
+
+
+def link_url(user: User, path: str, address: str | None = None) -> str:
+    """Under `DISQ_URL` if that is set, else `address`, else where the server last ran."""
+    with user.read() as connection:
+        last = properties.get(connection, properties.ADDRESS)
+    base = os.environ.get("DISQ_URL") or address or last or "http://127.0.0.1:8501"
+    return base.rstrip("/") + path
+
+
+def backup(user: User, target: Path) -> None:
+    with user.read():
+        back_up(user.database, target)

@@ -1,0 +1,86 @@
+"""The owner's judgements: settling disagreements, and reading a qualification round."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from db.store import collected, studies
+from db.store.collected import Rater
+from db.store.studies import MAIN, QUALIFICATION, Study
+from db.workflows.access import User
+from db.workflows.names import named
+from db.workflows.reports import judged_items
+from disq_core.studies.items import Item, JudgedItem, Value
+from disq_core.studies.kinds import KINDS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Disagreement:
+    """`responses` are sorted by content, so that their order names no rater."""
+
+    item: str
+    item_id: int
+    responses: tuple[Value, ...]
+    decision: Value | None
+
+
+def _judged(user: User, study: Study) -> dict[int, JudgedItem]:
+    with user.read() as connection:
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        return judged_items(connection, study, responses)
+
+
+def disagreements(user: User, study: Study) -> list[Disagreement]:
+    """With the items that have a decision, whether or not their raters still differ."""
+    verdict = KINDS[study.kind].verdict
+    return [
+        Disagreement(
+            item=judged.item.key,
+            item_id=item_id,
+            responses=tuple(sorted(judged.responses.values(), key=str)),
+            decision=judged.decision,
+        )
+        for item_id, judged in _judged(user, study).items()
+        if judged.decision or len({verdict(value) for value in judged.responses.values()}) > 1
+    ]
+
+
+def shown_item(user: User, item_id: int) -> Mapping[str, Any]:
+    with user.read() as connection:
+        return studies.read_item(connection, item_id)[1]
+
+
+def find_item(user: User, study: Study, key: str) -> int:
+    with user.read() as connection:
+        items = studies.read_items(connection, study.id, MAIN)
+    return named({item.key: item_id for item_id, item in items.items()}, key, "item")
+
+
+def adjudicate(user: User, study: Study, item_id: int, value: Value | None) -> None:
+    """Stored beside the responses, which stay as they are. None withdraws the decision."""
+    with user.write() as connection:
+        if value is not None:
+            value = KINDS[study.kind].check(studies.read_item(connection, item_id)[1], value)
+        collected.add_decision(connection, item_id, value)
+
+
+def settled_items(user: User, study: Study) -> list[Item]:
+    """The items that were adjudicated, or on which two or more raters were unanimous, as gold."""
+    verdict, settled = KINDS[study.kind].verdict, []
+    items = _judged(user, study)
+    with user.read() as connection:
+        for item_id, judged in items.items():
+            values = list(judged.responses.values())
+            unanimous = len(values) > 1 and len(set(map(verdict, values))) == 1
+            if gold := judged.decision or (values[0] if unanimous else None):
+                shown = studies.read_item(connection, item_id)[1]
+                settled.append(replace(judged.item, shown=shown, group=None, gold=gold))
+    return settled
+
+
+def qualification_round(user: User, study: Study, rater: Rater) -> list[tuple[Item, Value]]:
+    with user.read() as connection:
+        items = studies.read_items(connection, study.id, QUALIFICATION)
+        own = {"person_id": rater.enrolment.person_id, "role": QUALIFICATION}
+        responses = collected.read_responses(connection, study.id, **own)
+    return [(items[response.item_id], response.value) for response in responses]

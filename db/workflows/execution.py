@@ -1,0 +1,172 @@
+"""Filling a run, pair by pair, while holding its job. The worker and `disq probe` share this."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from types import TracebackType
+from typing import Any
+
+from db.store import datasets, jobs, results, runs
+from db.store.database import Database
+from db.store.datasets import TYPED, Dataset
+from db.store.runs import CANCELLED, DONE, FAILED, QUEUED, Run
+from db.workflows.access import User
+from db.workflows.runs import RunRequest, create_run, find_run, same_runs
+from disq_core import __version__, english
+from disq_core.errors import DisqError
+from disq_core.models.contract import Answerer, Progress
+from disq_core.models.loading import load_model
+from disq_core.plain import plain
+from disq_core.probing.controls import ControlPool
+from disq_core.probing.open_probe import probe_pairs
+from disq_core.probing.tally import tally_pair
+from disq_core.probing.wording import Wording
+
+HEARTBEAT_SECONDS = jobs.LEASE_SECONDS / 5
+# Results are committed, and cancelling takes effect, about this often.
+STEP_SECONDS = 1.5
+MAX_STEP_PAIRS = 32
+# What must not change between the first pair of a run and its last.
+_FIXED = ("revision", "dtype", "parser")
+
+
+class JobLostError(Exception):
+    """The job was cancelled, deleted or taken over."""
+
+
+class Lease:
+    """Keeps a job alive from a thread, and records how the work on it ended."""
+
+    def __init__(self, database: Database, run_id: int, worker: str, *, if_stopped: str) -> None:
+        self.database, self.run_id, self.worker = database, run_id, worker
+        self._if_stopped = if_stopped
+        self._over = threading.Event()
+
+    def tell(self, **values: Any) -> None:
+        with self.database.write() as connection:
+            if not jobs.hold(connection, self.run_id, self.worker, **values):
+                raise JobLostError
+
+    def _beat(self) -> None:
+        while not self._over.wait(HEARTBEAT_SECONDS):
+            with suppress(DisqError, JobLostError):
+                self.tell()
+
+    def __enter__(self) -> "Lease":
+        threading.Thread(target=self._beat, daemon=True).start()
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> bool:
+        self._over.set()
+        with suppress(DisqError, JobLostError):
+            if isinstance(error, DisqError):
+                self.tell(state=FAILED, message=str(error), fraction=None)
+            elif isinstance(error, Exception):
+                message = f"An unexpected error ended the run: {error!r}"[:1000]
+                self.tell(state=FAILED, message=message, fraction=None)
+            elif error is not None:
+                self.tell(state=self._if_stopped, message="", fraction=None)
+        return isinstance(error, JobLostError)
+
+
+def provenance_of(model: Answerer) -> dict[str, Any]:
+    return dict(plain(asdict(model.info)), parser=english.pipeline_name(), version=__version__)
+
+
+def _changed(run: Run, provenance: dict[str, Any]) -> list[str]:
+    before = run.provenance or provenance
+    return [
+        f"{key} {before[key]} is now {provenance[key]}"
+        for key in _FIXED
+        if before[key] != provenance[key]
+    ]
+
+
+def fill(
+    lease: Lease,
+    run: Run,
+    model: Answerer,
+    *,
+    polite: bool,
+    on_step: Callable[[], None] | None = None,
+) -> None:
+    """Probes what the run still lacks. A `polite` run steps back for an urgent one."""
+    database, provenance = lease.database, provenance_of(model)
+    if changed := _changed(run, provenance):
+        raise DisqError(
+            f"Run {run.id} cannot go on, as its {' and '.join(changed)}. Start a new run."
+        )
+    with database.read() as connection:
+        typed = any(
+            d.id == run.dataset_id and d.kind == TYPED for d in datasets.visible(connection)
+        )
+        controls = ControlPool(() if typed else datasets.read_pairs(connection, run.dataset_id))
+    wording = Wording.from_dict(run.settings["wording"])
+    step, start = 1, 0
+    while True:
+        with database.write() as connection:
+            if not jobs.hold(connection, run.id, lease.worker, message="", fraction=None):
+                return
+            if start == 0 and run.provenance is None:
+                runs.change(connection, run.id, provenance=provenance)
+            batch = results.remaining(connection, run, step, start)
+            if not batch or (polite and jobs.any_waiting(connection, urgent=True)):
+                jobs.hold(connection, run.id, lease.worker, state=QUEUED if batch else DONE)
+                return
+        began = time.perf_counter()
+        probed = probe_pairs(
+            list(batch.values()),
+            model,
+            controls=controls,
+            wording=wording,
+            event_limit=run.settings["event_limit"],
+        )
+        tallies = [tally_pair(one, run.settings["seed"]) for one in probed]
+        seconds = time.perf_counter() - began
+        with database.write() as connection:
+            if not jobs.hold(connection, run.id, lease.worker, crashes=0):
+                return
+            for position, one, tally in zip(batch, probed, tallies, strict=True):
+                results.add(connection, run.id, position, one, tally)
+            results.add_seconds(connection, run.id, seconds)
+        start = max(batch) + 1
+        step = max(1, min(MAX_STEP_PAIRS, 2 * step, int(STEP_SECONDS * len(batch) / seconds)))
+        if on_step:
+            on_step()
+
+
+def probe_now(
+    user: User,
+    dataset: Dataset,
+    request: RunRequest,
+    *,
+    on_download: Progress | None = None,
+    on_step: Callable[[Run], None] | None = None,
+) -> Run:
+    """Runs in this process. An unfinished run of the same request is taken over and resumed."""
+    size, worker = request.size(dataset), secrets.token_hex(8)
+    model = load_model(request.model_name, device=request.device, on_progress=on_download)
+    provenance = provenance_of(model)
+    with user.write() as connection:
+        unfinished = [
+            run
+            for run in same_runs(connection, dataset, request)
+            if run.done < run.size == size and not _changed(run, provenance)
+        ]
+        run_id = unfinished[0].id if unfinished else create_run(connection, dataset, request)
+        jobs.enqueue(connection, run_id, device=request.device)
+        jobs.take(connection, run_id, worker)
+
+    def report() -> None:
+        if on_step:
+            on_step(find_run(user, run_id))
+
+    with Lease(user.database, run_id, worker, if_stopped=CANCELLED) as lease:
+        report()
+        fill(lease, find_run(user, run_id), model, polite=False, on_step=report)
+    return find_run(user, run_id)

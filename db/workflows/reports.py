@@ -1,0 +1,130 @@
+"""A study's responses, its adjudication and its report."""
+
+from collections import Counter, defaultdict
+from statistics import median
+from typing import Any
+
+from sqlalchemy import Connection
+
+from db.store import collected, studies
+from db.store.collected import Rater, Response
+from db.store.people import pseudonym
+from db.store.studies import ACTIVE, EXCLUDED, MAIN, QUALIFICATION, SCREENED_OUT, Study
+from db.workflows.access import User
+from db.workflows.names import clean_name, named
+from db.workflows.raters import timestamp
+from disq_core.corpus.corpus import SourceFile
+from disq_core.errors import DisqError
+from disq_core.studies.items import Fieldwork, JudgedItem, Value
+from disq_core.studies.kinds import KINDS
+from disq_core.studies.label.from_file import read_labels
+from disq_core.studies.report import Report, build_report
+
+
+def judged_items(
+    connection: Connection, study: Study, responses: list[Response]
+) -> dict[int, JudgedItem]:
+    counted: dict[int, dict[str, Value]] = defaultdict(dict)
+    for response in responses:
+        if response.counted:
+            counted[response.item_id][pseudonym(response.person_id)] = response.value
+    decisions = collected.read_decisions(connection, study.id)
+    by_models = collected.read_model_responses(connection, study.id)
+    return {
+        item_id: JudgedItem(
+            item=item,
+            responses=counted.get(item_id, {}),
+            decision=decisions.get(item_id),
+            by_models=by_models.get(item_id, {}),
+        )
+        for item_id, item in studies.read_items(connection, study.id, MAIN).items()
+    }
+
+
+def study_report(user: User, study: Study) -> Report:
+    with user.read() as connection:
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        items = list(judged_items(connection, study, responses).values())
+        fieldwork = _fieldwork(study, responses, collected.read_raters(connection, study.id))
+    seed = study.settings.seed
+    findings = KINDS[study.kind].findings(items, study.design, seed)
+    return build_report(study.name, study.kind, items, fieldwork, findings, seed)
+
+
+def _fieldwork(study: Study, responses: list[Response], raters: list[Rater]) -> Fieldwork:
+    status = {rater.enrolment.person_id: rater.enrolment.status for rater in raters}
+    tally = Counter(status.values())
+    apart = Counter(status[r.person_id] == ACTIVE for r in responses if not r.counted)
+    seconds = [r.seconds for r in responses if r.counted and r.seconds is not None]
+    return Fieldwork(
+        excluded_raters=tally[EXCLUDED],
+        excluded_responses=apart[False],
+        screened_out=tally[SCREENED_OUT],
+        erased_raters=study.erased,
+        extra_responses=apart[True],
+        qualification_items=study.sizes[QUALIFICATION],
+        qualified=sum(r.enrolment.qualified and r.qualification.done > 0 for r in raters),
+        attention_responses=sum(rater.attention.done for rater in raters),
+        attention_missed=sum(rater.attention.done - rater.attention.passed for rater in raters),
+        consented=sum(rater.enrolment.consented_at is not None for rater in raters),
+        median_seconds=median(seconds) if seconds else None,
+    )
+
+
+def response_records(user: User, study: Study) -> list[dict[str, Any]]:
+    """A row for each response to the study's own items; `counted` ones enter the figures."""
+    kind = KINDS[study.kind]
+    with user.read() as connection:
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        items = judged_items(connection, study, [])
+        raters = collected.read_raters(connection, study.id)
+    active = {r.enrolment.person_id for r in raters if r.enrolment.status == ACTIVE}
+    records = []
+    for response in responses:
+        judged = items[response.item_id]
+        record = {
+            "item": judged.item.key,
+            "rater": pseudonym(response.person_id),
+            **response.value,
+            "seconds": response.seconds,
+            "submitted_at": timestamp(response.submitted_at),
+            "counted": response.counted,
+            "extra": not response.counted and response.person_id in active,
+            "excluded": response.person_id not in active,
+            "adjudicated": judged.decision and judged.decision[kind.field],
+            "probability": judged.item.probability,
+            **kind.columns(judged.item),
+        }
+        for column, cell in judged.item.hidden.get("columns", {}).items():
+            record[f"item_{column}" if column in record else column] = cell
+        records.append(record)
+    return records
+
+
+def add_model_labels(user: User, study: Study, model: str, file: SourceFile) -> int:
+    """A model's labels for the study's items, to set beside the raters'. Returns how many."""
+    if study.kind != "label":
+        raise DisqError(f"{study.name} is not a label study.")
+    model, labels = clean_name(model, "model"), read_labels(file)
+    with user.write() as connection:
+        ids = {i.key: n for n, i in studies.read_items(connection, study.id, MAIN).items()}
+        values = {named(ids, key, "item"): {"label": label} for key, label in labels.items()}
+        collected.set_model_responses(connection, study.id, model, values)
+    return len(values)
+
+
+def item_records(user: User, study: Study) -> list[dict[str, Any]]:
+    """A row for each item, judged or not, with the label or answer that it ended up with."""
+    kind = KINDS[study.kind]
+    with user.read() as connection:
+        items = judged_items(connection, study, collected.read_responses(connection, study.id))
+    return [
+        {
+            "item": judged.item.key,
+            "responses": [value[kind.field] for value in judged.responses.values()],
+            "adjudicated": judged.decision and judged.decision[kind.field],
+            "probability": judged.item.probability,
+            **kind.columns(judged.item),
+        }
+        for judged in items.values()
+    ]

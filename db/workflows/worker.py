@@ -1,0 +1,100 @@
+"""The process that does model work. `python -m db.workflows.worker` is how a server starts it."""
+
+import logging
+import os
+import secrets
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from db.store import jobs, runs
+from db.store.database import Database
+from db.store.runs import QUEUED, Run
+from db.workflows.access import open_database
+from db.workflows.execution import Lease, fill
+from disq_core.errors import DisqError
+from disq_core.models.contract import Answerer
+from disq_core.models.loading import load_model
+
+POLL_SECONDS = 0.2
+# One for a long run, and one for the pairs that go ahead of it.
+MODELS_KEPT = 2
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, database: Database) -> None:
+        self._database, self._name = database, secrets.token_hex(8)
+        self._models: dict[tuple[str, str | None], Answerer] = {}
+
+    def work_forever(self) -> None:
+        """Until SIGTERM or Ctrl-C, either of which puts the job in hand back in the queue."""
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        while True:
+            try:
+                if self.work_once():
+                    continue
+            except DisqError as error:
+                log.error("%s", error)
+                time.sleep(1)
+            except Exception:
+                log.exception("A job failed")
+                time.sleep(1)
+            time.sleep(POLL_SECONDS)
+
+    def work_once(self) -> bool:
+        """Works on the next job until it ends or steps back; False if none was waiting."""
+        with self._database.read() as connection:
+            if not jobs.any_waiting(connection):
+                return False
+        with self._database.write() as connection:
+            run_id = jobs.claim(connection, self._name)
+            if run_id is None:
+                return False
+            (run,) = runs.find(connection, run_id)
+        with Lease(self._database, run_id, self._name, if_stopped=QUEUED) as lease:
+            fill(lease, run, self._model(run, lease), polite=not run.urgent)
+        return True
+
+    def _model(self, run: Run, lease: Lease) -> Answerer:
+        def downloading(done: int, total: int | None) -> None:
+            of = f" of {total / 1e6:,.0f}" if total else ""
+            message = f"Downloading the model: {done / 1e6:,.0f}{of} MB"
+            lease.tell(message=message, fraction=min(1.0, done / total) if total else None)
+
+        key, revision = (run.model, run.device), (run.provenance or {}).get("revision")
+        model = self._models.pop(key, None)
+        # A folder's weights may have been replaced since, so a new run reads them again.
+        stale = model and (
+            revision != model.info.revision if revision else Path(run.model).is_absolute()
+        )
+        if model is None or stale:
+            model = None
+            while len(self._models) >= MODELS_KEPT:
+                del self._models[next(iter(self._models))]
+            lease.tell(message="Loading the model")
+            model = load_model(
+                run.model, device=run.device, revision=revision, on_progress=downloading
+            )
+        self._models[key] = model
+        return model
+
+
+def _stop_with_parent() -> None:
+    """Standard input is a pipe from the server, and closes however the server ends."""
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    signal.raise_signal(signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        # Raters' pages come first on a small machine.
+        os.nice(10)
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        Worker(open_database()).work_forever()

@@ -1,0 +1,100 @@
+"""import, datasets, stats, delete, export, backup"""
+
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+
+from db.workflows import access, exports
+from db.workflows.datasets import (
+    dataset_stats,
+    delete_dataset,
+    find_dataset,
+    import_corpus,
+    list_datasets,
+)
+from db.workflows.runs import delete_run, find_run
+from db.workflows.studies import find_study
+from disq_cli.console import Output, owner, replacing, warn
+from disq_core.corpus.corpus import ReadOptions, SourceFile
+from disq_core.corpus.files import load_files
+from disq_core.corpus.reading import read_corpus
+from disq_core.errors import DisqError
+from disq_core.plain import plain
+from disq_core.tables.render import table_text
+from disq_core.tables.table import Table, counted
+
+
+def import_files(args: Namespace) -> Output:
+    def companions(path: Path | None) -> tuple[SourceFile, ...]:
+        return load_files([path]) if path else ()
+
+    if wrong := [given for given in args.column if "=" not in given]:
+        raise DisqError(f"--column takes FIELD=HEADER, such as sentence1=First, not {wrong[0]!r}.")
+    options = ReadOptions(
+        format=args.format,
+        columns=dict(given.split("=", 1) for given in args.column),
+        articles=companions(args.articles),
+        raw=companions(args.raw),
+        srl=companions(args.srl),
+        skip_invalid=args.skip_invalid,
+    )
+    user = owner(args)
+    corpus = read_corpus(load_files(args.files), options)
+    dataset = import_corpus(user, args.name, corpus)
+    warn([*corpus.notes, *(f"Skipped: {message}" for message in corpus.skipped)])
+    what = counted(dataset.size, "pair" if corpus.pairs else "question")
+    return Output(
+        {"name": dataset.title, "kind": dataset.kind, "format": dataset.format}
+        | {"count": dataset.size, "skipped": dataset_stats(user, dataset).skipped},
+        f"Imported {what} ({dataset.format}) as {dataset.title}.",
+    )
+
+
+def datasets(args: Namespace) -> Output:
+    rows = [[d.title, d.kind, d.format, d.size] for d in list_datasets(owner(args))]
+    keys = ("name", "kind", "format", "count")
+    table = Table(key="", title="", columns=[key.capitalize() for key in keys], rows=rows)
+    return Output([dict(zip(keys, row, strict=True)) for row in rows], table_text(table))
+
+
+def stats(args: Namespace) -> Output:
+    user = owner(args)
+    found = dataset_stats(user, find_dataset(user, args.dataset))
+    lines = [f"{found.name}: {found.count:,} {found.kind}, {found.skipped:,} skipped"]
+    if found.answerable is not None:
+        lines.append(
+            f"{found.answerable:,} answerable; {found.articles:,} articles with their text"
+        )
+    lines += [f"Distance {band}: {share:.1f}%" for band, share in (found.distance or {}).items()]
+    lines += [f"{count:>8,}  {sense}" for sense, count in (found.senses or {}).items()]
+    return Output(plain(found), "\n".join(lines))
+
+
+def delete(args: Namespace) -> Output:
+    user = owner(args)
+    if args.what == "run":
+        delete_run(user, find_run(user, args.name))
+    else:
+        delete_dataset(user, find_dataset(user, args.name))
+    return Output({"deleted": args.name}, f"Deleted the {args.what} {args.name}.")
+
+
+def export(args: Namespace) -> Output:
+    user = owner(args)
+    if args.events and args.what != "dataset":
+        raise DisqError("--events is for a dataset; a run's export always has the events.")
+    if args.what == "dataset":
+        dataset = find_dataset(user, args.name)
+        write = partial(exports.export_dataset, user, dataset, events=args.events)
+    elif args.what == "run":
+        write = partial(exports.export_run, user, find_run(user, args.name))
+    else:
+        write = partial(exports.STUDY_EXPORTS[args.what], user, find_study(user, args.name))
+    with replacing(args.to) as path, path.open("w", encoding="utf-8", newline="") as out:
+        write(args.to.suffix.lower(), out)
+    return Output({"file": str(args.to)}, f"Wrote {args.to}.")
+
+
+def backup(args: Namespace) -> Output:
+    access.backup(owner(args), Path(args.file))
+    return Output({"file": args.file}, f"Wrote {args.file}. Open it with --db {args.file}.")

@@ -1,0 +1,71 @@
+"""study invite, link, progress, and what can be done to a rater"""
+
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+
+from db.workflows import raters
+from db.workflows.access import User, link_url
+from db.workflows.records import Rater
+from db.workflows.studies import find_study
+from disq_cli.console import Output, owner, tables_text
+from disq_core.tables.table import Table, counted
+
+
+def invite(args: Namespace) -> Output:
+    user = owner(args)
+    study = find_study(user, args.name)
+    person, path = raters.invite(user, study, args.rater)
+    url = link_url(user, path)
+    return Output({"url": url, "rater": person}, url)
+
+
+def link(args: Namespace) -> Output:
+    user = owner(args)
+    study = find_study(user, args.name)
+    if args.revoke:
+        count = raters.revoke_study_links(user, study)
+        return Output({"revoked": count}, f"Revoked {counted(count, 'study link')}.")
+    url = link_url(user, raters.study_link(user, study))
+    record = {
+        "url": url,
+        "prolific_url": url + raters.PROLIFIC_PARAMETER,
+        "completion_code": study.settings.completion_code,
+        "screened_out_code": study.settings.screened_out_code,
+    }
+    return Output(record, "\n".join(f"{key.replace('_', ' ')}: {v}" for key, v in record.items()))
+
+
+def progress(args: Namespace) -> Output:
+    user = owner(args)
+    study = find_study(user, args.name)
+    found = raters.study_progress(user, study)
+    records = [raters.rater_record(rater, study) for rater in found.raters]
+    keys = ("name", "rater", "status", "items", "qualification_right", "attention_missed")
+    table = Table(
+        key="",
+        title=f"{found.filled:,} of {found.needed:,} responses; {found.held:,} in progress",
+        columns=[key.replace("_", " ").capitalize() for key in keys],
+        rows=[[record[key] for key in keys] for record in records],
+    )
+    counts = {"needed": found.needed, "filled": found.filled, "held": found.held}
+    return Output(counts | {"raters": records}, tables_text([table]))
+
+
+def _act(action: Callable[[User, Rater], None], done: str, args: Namespace) -> Output:
+    user = owner(args)
+    rater = raters.find_rater(user, find_study(user, args.name), args.rater)
+    action(user, rater)
+    return Output({"rater": rater.pseudonym}, f"{done} {rater.name} ({rater.pseudonym}).")
+
+
+exclude = partial(_act, raters.exclude, "Excluded")
+admit = partial(_act, raters.admit, "Admitted")
+screen_out = partial(_act, raters.screen_out, "Screened out")
+revoke = partial(_act, raters.revoke, "Revoked the links of")
+release = partial(_act, raters.release, "Released")
+erase = partial(_act, raters.erase, "Erased")
+
+
+def message(args: Namespace) -> Output:
+    return _act(partial(raters.leave_message, message=args.text), "Left a message for", args)

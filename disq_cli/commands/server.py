@@ -1,0 +1,53 @@
+"""serve, worker, link"""
+
+import os
+import socket
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from db.workflows.access import link_url, owner_path
+from disq_cli.console import Output, owner, warn
+from disq_core.errors import DisqError
+
+
+def serve(args: Namespace) -> None:
+    from streamlit.web.cli import main as streamlit
+
+    _check_address(args.host, args.port)
+    os.environ["DISQ_DB"] = owner(args).database.location
+    # A wheel carries the app inside this package; a checkout has it at its top.
+    package = Path(__file__).parents[1]
+    app = next(p for p in (package / "web" / "app.py", package.parent / "app.py") if p.exists())
+    options = [f"--server.address={args.host}", f"--server.port={args.port}"]
+    own = ["--open"] * args.open + ["--no-worker"] * args.no_worker
+    streamlit(["run", str(app), *options, "--", *own], prog_name="streamlit")
+
+
+def _check_address(host: str, port: int) -> None:
+    if not 0 < port < 65536:
+        raise DisqError(f"A port is a number from 1 to 65535, not {port}.")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        raise DisqError(
+            f"The app cannot listen on {host}, port {port}: {cause}. Choose another with --port "
+            "or --host."
+        ) from error
+
+
+def worker(args: Namespace) -> None:
+    from db.workflows.worker import Worker
+
+    database = owner(args).database
+    warn([f"Working on the runs queued in {database}. Stop with Ctrl-C."])
+    with suppress(KeyboardInterrupt):
+        Worker(database).work_forever()
+
+
+def link(args: Namespace) -> Output:
+    user = owner(args)
+    url = link_url(user, owner_path(user, revoke_others=args.revoke_others))
+    return Output({"url": url}, url)

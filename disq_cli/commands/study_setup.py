@@ -1,0 +1,120 @@
+"""study create, list, close, reopen"""
+
+from argparse import Namespace
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from db.workflows import studies
+from db.workflows.access import User
+from db.workflows.records import MAIN, Study
+from db.workflows.studies import StudyRequest
+from db.workflows.study_samples import Source
+from disq_cli.console import Output, one_file, owner, tables_text, warn
+from disq_core.corpus.content import Content
+from disq_core.errors import DisqError
+from disq_core.studies.forecast import forecast_table
+from disq_core.tables.table import Table, counted
+
+
+def create(args: Namespace) -> Output:
+    user = owner(args)
+    request = _request(user, args)
+    sample = studies.prepare_sample(user, request)
+    warn(sample.warnings)
+    forecast = forecast_table(sample.items, request.settings.raters)
+    expected = [
+        dict(zip(("figure", "items", "interval"), row, strict=True)) for row in forecast.rows
+    ]
+    if args.dry_run:
+        return Output({"items": len(sample.items), "forecast": expected}, tables_text([forecast]))
+    study = studies.open_study(user, args.name, request, sample)
+    return Output(
+        _record(study) | {"forecast": expected},
+        f"Opened {study.name}: {counted(len(sample.items), 'item')}, "
+        f"{counted(study.settings.raters, 'rater')} each. Invite them with `disq study invite`."
+        f"\n\n{tables_text([forecast])}",
+    )
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _text(path: Path | None) -> str | None:
+    return Content(one_file(path)).text if path else None
+
+
+def _request(user: User, args: Namespace) -> StudyRequest:
+    base = StudyRequest(kind=args.kind, source=Source())
+    if args.study is not None:
+        base = studies.clone_request(user, studies.find_study(user, args.study))
+        if base.kind != args.kind:
+            raise DisqError(f"{args.study} is of the kind {base.kind}, and so is a clone of it.")
+    source = replace(base.source, **_given(size=args.size, spread=args.spread, below=args.below))
+    if args.run or args.items or args.dataset:
+        file = args.items and one_file(args.items)
+        source = replace(source, runs=tuple(args.run or ()), file=file, dataset=args.dataset)
+    names = ("raters", "seed", "quota", "attention_every", "attention_misses")
+    changes = _given(
+        **{name: getattr(args, name) for name in (*names, "completion_code", "screened_out_code")},
+        lease_minutes=args.lease,
+        instructions=_text(args.instructions),
+        consent=_text(args.consent),
+    )
+    if args.pass_mark is not None:
+        try:
+            changes["pass_mark"] = None if args.pass_mark == "owner" else float(args.pass_mark)
+        except ValueError as error:
+            raise DisqError(
+                f"--pass-mark is a share or `owner`, not {args.pass_mark!r}."
+            ) from error
+    request = replace(
+        base,
+        source=source,
+        settings=replace(base.settings, **changes),
+        leave_out=(*base.leave_out, *args.leave_out),
+    )
+    sources = bool(args.gold) + bool(args.gold_study)
+    if sources != bool(args.qualification or args.attention):
+        raise DisqError("--qualification and --attention go with one of --gold and --gold-study.")
+    if not sources:
+        return request
+    gold = one_file(args.gold) if args.gold else args.gold_study
+    return studies.with_checks(user, request, gold, args.qualification, args.attention)
+
+
+def _record(study: Study) -> dict[str, Any]:
+    return {
+        "name": study.name,
+        "kind": study.kind,
+        "state": study.state,
+        "items": study.sizes[MAIN],
+        "settings": asdict(study.settings),
+    }
+
+
+def listing(args: Namespace) -> Output:
+    found = studies.list_studies(owner(args))
+    table = Table(
+        key="",
+        title="",
+        columns=["Name", "Kind", "State", "Items", "Raters an item"],
+        rows=[[s.name, s.kind, s.state, s.sizes[MAIN], s.settings.raters] for s in found],
+    )
+    return Output([_record(study) for study in found], tables_text([table]))
+
+
+def close(args: Namespace) -> Output:
+    return _set_open(args, False)
+
+
+def reopen(args: Namespace) -> Output:
+    return _set_open(args, True)
+
+
+def _set_open(args: Namespace, is_open: bool) -> Output:
+    user = owner(args)
+    studies.set_open(user, studies.find_study(user, args.name), is_open)
+    study = studies.find_study(user, args.name)
+    return Output(_record(study), f"{study.name} is {study.state}.")

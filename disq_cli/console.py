@@ -1,0 +1,58 @@
+"""What a command reads from and gives to the terminal and the disk."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from db.workflows.access import User, local_owner, open_database
+from disq_core.corpus.corpus import SourceFile
+from disq_core.corpus.files import load_files
+from disq_core.errors import DisqError
+from disq_core.tables.render import table_text
+from disq_core.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Output:
+    """`data` is printed under --json, else `text`."""
+
+    data: Any
+    text: str
+
+
+def owner(args: Namespace) -> User:
+    return local_owner(open_database(args.db))
+
+
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        print(message, file=sys.stderr)
+
+
+def tables_text(tables: Iterable[Table]) -> str:
+    return "\n\n".join(map(table_text, tables))
+
+
+def one_file(path: str | Path) -> SourceFile:
+    if Path(path).is_dir():
+        raise DisqError(f"{path} is a folder. Name one file.")
+    return load_files([Path(path)])[0]
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A path to write to, which becomes `target` only once it is complete."""
+    partial = target.parent / f".{target.name}.{os.getpid()}.partial"
+    try:
+        yield partial
+        partial.replace(target)
+    except OSError as error:
+        raise DisqError(f"{target} could not be written: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()

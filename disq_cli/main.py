@@ -1,0 +1,30 @@
+"""The entry point. It imports a command only when that is run, so `--help` answers at once."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from disq_cli.parser import build_parser
+from disq_core.errors import DisqError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    module, function = args.handler.split(":")
+    try:
+        output = getattr(import_module(f"disq_cli.commands.{module}"), function)(args)
+        if output is not None:
+            print(
+                json.dumps(output.data, allow_nan=False) if args.json else output.text, flush=True
+            )
+    except DisqError as error:
+        print(f"disq: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough; Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

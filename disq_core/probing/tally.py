@@ -1,0 +1,92 @@
+"""A pair's counts at every threshold. They add up, so a summary never reads the answers again."""
+
+import random
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from disq_core.probing.answers import ProbedPair
+from disq_core.probing.flags import FLAGS, Link, find_links
+from disq_core.probing.sense_auc import AUC_RELATIONS, sense_scores
+
+THRESHOLDS = tuple(step / 20 for step in range(1, 20))
+SHUFFLES = 20
+_TOPOLOGY = ("symmetric", "contradiction", "symmetric_uncontradicted")
+COUNTS = (
+    "links", "checked", "hallucination", "unsupported", "control",
+    *_TOPOLOGY,
+    *(f"shuffled_{name}" for name in _TOPOLOGY),
+)  # fmt: skip
+"""The shuffled counts are summed over `SHUFFLES` shuffles."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tally:
+    """`counts` is `COUNTS` × `THRESHOLDS`; `scores` follows `AUC_RELATIONS`.
+
+    `ceilings` has, for each flag, the threshold from which no link of the pair raises it.
+    `claims` names the links at the default threshold.
+    """
+
+    counts: NDArray[np.uint32]
+    scores: tuple[float, ...]
+    ceilings: dict[str, float]
+    claims: tuple[str, ...]
+
+    def count(self, name: str, threshold: float) -> int:
+        return int(self.counts[COUNTS.index(name), THRESHOLDS.index(threshold)])
+
+
+def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
+    links = find_links(probed, THRESHOLDS[0])
+    alive = _above([link.answer.strength for link in links])
+    kinds = (
+        [True] * len(links),
+        [link.checked for link in links],
+        [link.hallucination is not None for link in links],
+        [link.hallucination == "unsupported" for link in links],
+        [link.hallucination == "control" for link in links],
+    )
+    shuffler = random.Random(f"{seed} {probed.pair.id}")
+    shuffled = sum(
+        _topology(find_links(_shuffle(probed, shuffler), THRESHOLDS[0])) for _ in range(SHUFFLES)
+    )
+    counts = [alive[np.array(kind, dtype=bool)].sum(axis=0) for kind in kinds]
+    return Tally(
+        counts=np.vstack([*counts, _topology(links), shuffled]).astype(np.uint32),
+        scores=sense_scores(probed) if probed.answers else (0.0,) * len(AUC_RELATIONS),
+        ceilings={f: max((link.ceilings[f] for link in links), default=0.0) for f in FLAGS},
+        claims=tuple(
+            f"{link.answer.source} {link.answer.relation} {link.answer.target}"
+            for link in find_links(probed)
+        ),
+    )
+
+
+def _above(ceilings: list[float]) -> NDArray[np.bool_]:
+    return np.array(ceilings).reshape(-1, 1) > np.array(THRESHOLDS)
+
+
+def _topology(links: tuple[Link, ...]) -> NDArray[np.int64]:
+    ceilings = [link.ceilings for link in links]
+    symmetric = _above([c["symmetric"] for c in ceilings])
+    contradiction = _above([c["contradiction"] for c in ceilings])
+    return np.array([symmetric, contradiction, symmetric & ~contradiction]).sum(axis=1)
+
+
+def _shuffle(probed: ProbedPair, shuffler: random.Random) -> ProbedPair:
+    """What a model that ignores the relation could equally have answered."""
+    by_event = defaultdict(list)
+    for answer in probed.answers:
+        by_event[answer.source].append(answer)
+    answers = []
+    for own in by_event.values():
+        relations = shuffler.sample([answer.relation for answer in own], len(own))
+        answers += [
+            replace(answer, relation=relation)
+            for answer, relation in zip(own, relations, strict=True)
+            if answer.strength > THRESHOLDS[0]
+        ]
+    return replace(probed, answers=tuple(answers))

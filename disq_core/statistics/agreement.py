@@ -1,0 +1,145 @@
+"""How far raters agree. A missing rating is simply absent, never a category."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any
+
+from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
+from disq_core.statistics.coefficients import Counts, cohen_kappa
+from disq_core.statistics.estimate import Estimate, undefined
+
+LEVELS = ("nominal", "ordinal", "interval")
+# A crowd has thousands of rater pairs, most with a handful of shared items.
+MAX_RATER_PAIRS = 45
+MAX_CONFUSION_LABELS = 30
+
+NO_OVERLAP = "no item has been rated by two raters"
+ONE_LABEL = "everyone chose one label, so agreement beyond chance cannot be told"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RatedItem:
+    """`units` names what the item belongs to, widest first, as {"documents": …, "pairs": …}."""
+
+    labels: Mapping[str, Hashable]
+    units: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RaterPair:
+    first: str
+    second: str
+    kappa: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agreement:
+    """Each n counts the items with two or more ratings. `unit` is what the intervals resample."""
+
+    level: str
+    items: int
+    raters: int
+    ratings: int
+    unit: str
+    raw_agreement: Estimate
+    alpha: Estimate
+    fleiss_kappa: Estimate
+    gwet_ac1: Estimate
+    cohen_kappa: tuple[RaterPair, ...]
+    rater_pairs: int
+    labels: tuple[str, ...]
+    confusion: list[list[int]]
+    by_document: Mapping[str, "Agreement"]
+
+
+def measure_agreement(
+    items: Sequence[RatedItem],
+    *,
+    level: str = "nominal",
+    labels: Sequence[Hashable] | None = None,
+    seed: int = 0,
+    details: bool = True,
+) -> Agreement:
+    """`labels` is the scale, in order; by default the labels that were used, sorted.
+
+    At the level "masi", a label is a frozenset. Only α depends on the level. `details` adds
+    the figures for each pair of raters and each document.
+    """
+    items = [item for item in items if item.labels]
+    if labels is None:
+        used: set[Any] = {label for item in items for label in item.labels.values()}
+        labels = sorted(used, key=sorted if level == "masi" else None)
+    bootstrap = _bootstrap(items, seed)
+    counts = Counts([list(item.labels.values()) for item in items], labels, bootstrap)
+    paired, n = counts.paired, int(counts.paired.sum())
+    why = ONE_LABEL if n else NO_OVERLAP
+    if len(set(counts.ratings[paired])) > 1:
+        fleiss = undefined("the items do not all have the same number of ratings", n)
+    else:
+        fleiss = bootstrap.estimate(counts.fleiss_kappa(), paired, empty=why, n=n)
+    shared = _shared_items(items) if details else {}
+    largest = Counter({raters: len(both) for raters, both in shared.items()})
+    small = len(labels) <= MAX_CONFUSION_LABELS and level != "masi"
+    return Agreement(
+        level=level,
+        items=len(items),
+        raters=len({rater for item in items for rater in item.labels}),
+        ratings=int(counts.ratings.sum()),
+        unit=bootstrap.unit,
+        raw_agreement=bootstrap.share(counts.agreement, paired, empty=NO_OVERLAP, n=n),
+        alpha=bootstrap.estimate(counts.alpha(level), paired, empty=why, n=n),
+        fleiss_kappa=fleiss,
+        gwet_ac1=bootstrap.estimate(counts.gwet_ac1(), paired, empty=why, n=n),
+        cohen_kappa=tuple(
+            _rater_pair(a, b, shared[a, b], seed)
+            for (a, b), _ in sorted(largest.most_common(MAX_RATER_PAIRS))
+        ),
+        rater_pairs=len(shared),
+        labels=tuple(_name(label) for label in labels) if small else (),
+        confusion=counts.confusion() if small else [],
+        by_document={
+            name: measure_agreement(own, level=level, labels=labels, seed=seed, details=False)
+            for name, own in (_few_documents(items) if details else {}).items()
+        },
+    )
+
+
+def _few_documents(items: Sequence[RatedItem]) -> dict[str, list[RatedItem]]:
+    """The twice-rated items by document, where there are several but too few to resample."""
+    documents = defaultdict(list)
+    for item in items:
+        if "documents" in item.units and len(item.labels) > 1:
+            documents[item.units["documents"]].append(item)
+    return dict(sorted(documents.items())) if 1 < len(documents) < MIN_UNITS else {}
+
+
+def _bootstrap(items: Sequence[RatedItem], seed: int) -> Bootstrap:
+    """Only units that hold a twice-rated item count towards the ten that a level needs."""
+    for unit, keys in levels_of([item.units for item in items]).items():
+        overlap = {key for key, item in zip(keys, items, strict=True) if len(item.labels) > 1}
+        if len(overlap) >= MIN_UNITS:
+            return Bootstrap({unit: keys}, seed)
+    return Bootstrap({"items": range(len(items))}, seed)
+
+
+def _shared_items(items: Sequence[RatedItem]) -> dict[tuple[str, str], list[RatedItem]]:
+    shared = defaultdict(list)
+    for item in items:
+        for raters in combinations(sorted(item.labels), 2):
+            shared[raters].append(item)
+    return shared
+
+
+def _rater_pair(first: str, second: str, items: Sequence[RatedItem], seed: int) -> RaterPair:
+    bootstrap = _bootstrap(items, seed)
+    draws = cohen_kappa(
+        [item.labels[first] for item in items], [item.labels[second] for item in items], bootstrap
+    )
+    kappa = bootstrap.estimate(draws, [True] * len(items), empty=ONE_LABEL, n=len(items))
+    return RaterPair(first=first, second=second, kappa=kappa)
+
+
+def _name(label: Hashable) -> str:
+    return f"{label:g}" if isinstance(label, float) else str(label)

@@ -1,0 +1,141 @@
+"""The seeded cluster bootstrap behind every interval.
+
+Nearly all our figures are functions of sums over rows. `Bootstrap.sums` gives those sums once as
+observed (row 0) and once for each resample, so a figure is written once, over arrays, and two
+figures from one `Bootstrap` are paired.
+"""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse, special
+
+from disq_core.statistics.estimate import Difference, Estimate, undefined
+
+Floats = NDArray[np.float64]
+
+RESAMPLES = 2000
+MIN_UNITS = 10
+# More units than this are pooled at random. A sum of independent units has the same variance
+# however they are grouped, and the cost stops growing with the data.
+MAX_GROUPS = 1000
+
+
+class Bootstrap:
+    """Resamples the first of `levels` that has enough units, else the last.
+
+    Each level gives the unit of every row, widest level first: documents, then pairs, then items.
+    """
+
+    def __init__(self, levels: Mapping[str, Sequence[Hashable]], seed: int = 0) -> None:
+        for unit, keys in levels.items():
+            self.unit = unit
+            numbers: dict[Hashable, int] = {}
+            groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)
+            if len(numbers) >= MIN_UNITS:
+                break
+        self.units = len(numbers)
+        random = np.random.default_rng(seed)
+        size = min(self.units, MAX_GROUPS)
+        if self.units > size:
+            groups = (random.permutation(self.units) % size)[groups]
+        self._groups = groups
+        self._membership = sparse.csr_array(
+            (np.ones(len(groups)), (groups, np.arange(len(groups)))), shape=(size, len(groups))
+        )
+        self._weights = np.ones((RESAMPLES + 1, size))
+        if size:
+            self._weights[1:] = random.multinomial(size, np.full(size, 1 / size), RESAMPLES)
+
+    def sums(self, values: Any) -> Floats:
+        """Column sums of a dense or sparse array with one row for each of our rows."""
+        totals = self._membership @ values
+        return np.asarray(self._weights @ totals)
+
+    def row_weights(self, rows: NDArray[np.intp]) -> Iterator[Floats]:
+        """How often each of `rows` is drawn, in blocks of resamples, for figures that are no sum."""
+        step = max(1, 2_000_000 // max(1, len(rows)))
+        for start in range(0, RESAMPLES + 1, step):
+            yield self._weights[start : start + step, self._groups[rows]]
+
+    def ratio_draws(self, above: ArrayLike, below: ArrayLike) -> Floats:
+        sums = self.sums(np.column_stack([above, below]).astype(float))
+        return divide(sums[:, 0], sums[:, 1])
+
+    def share(self, part: ArrayLike, whole: ArrayLike, *, empty: str, n: int) -> Estimate:
+        """`part` over `whole`, where each row's part is at most its whole."""
+        present = np.asarray(whole) > 0
+        draws = self.ratio_draws(part, whole)
+        estimate = self.estimate(draws, present, empty=empty, n=n)
+        if estimate.value not in (0.0, 1.0) or estimate.low is None:
+            return estimate
+        # Every resample of "none" is "none". Clopper and Pearson's bound on the units stands in.
+        reach = 1 - 0.025 ** (1 / self._units_among(present))
+        low, high = (0.0, reach) if estimate.value == 0 else (1 - reach, 1.0)
+        return Estimate(value=estimate.value, low=low, high=high, n=n)
+
+    def estimate(self, draws: Floats, present: ArrayLike, *, empty: str, n: int) -> Estimate:
+        """The interval of `draws`. `present` marks the rows that the figure rests on."""
+        if not np.isfinite(draws[0]):
+            return undefined(empty, n)
+        value, units = float(draws[0]), self._units_among(present)
+        resampled = draws[1:][np.isfinite(draws[1:])]
+        if units < 2 or len(resampled) == 0:
+            return Estimate(value=value, n=n, reason=f"an interval needs two or more {self.unit}")
+        # Hesterberg's expanded percentiles (2015): plain ones are too narrow with few units.
+        tail = special.ndtr(np.sqrt(units / (units - 1)) * special.stdtrit(units - 1, 0.025))
+        low, high = np.quantile(resampled, [tail, 1 - tail])
+        return Estimate(value=value, low=float(low), high=float(high), n=n)
+
+    def differences(
+        self, draws: Mapping[str, Floats], present: ArrayLike, *, empty: str, n: int
+    ) -> tuple[Difference, ...]:
+        """The paired test between every two of `draws`."""
+        gaps = {(a, b): draws[a] - draws[b] for a, b in combinations(draws, 2)}
+        corrected = holm([self._p_value(gap, self._units_among(present)) for gap in gaps.values()])
+        return tuple(
+            Difference(
+                first=a, second=b, estimate=self.estimate(gap, present, empty=empty, n=n), p=p
+            )
+            for ((a, b), gap), p in zip(gaps.items(), corrected, strict=True)
+        )
+
+    def _units_among(self, present: ArrayLike) -> int:
+        return int(np.count_nonzero(np.bincount(self._groups[np.asarray(present, dtype=bool)])))
+
+    @staticmethod
+    def _p_value(gap: Floats, units: int) -> float | None:
+        """The level at which the interval of `estimate` would just reach zero."""
+        resampled = gap[1:][np.isfinite(gap[1:])]
+        if units < 2 or not np.isfinite(gap[0]):
+            return None
+        beyond = min(np.sum(resampled <= 0), np.sum(resampled >= 0))
+        tail = min(0.5, (beyond + 1) / (len(resampled) + 1))
+        t = special.ndtri(tail) / np.sqrt(units / (units - 1))
+        return float(2 * special.stdtr(units - 1, t))
+
+
+def levels_of(units: Sequence[Mapping[str, str]]) -> dict[str, Sequence[Hashable]]:
+    """The levels that every row names, for `Bootstrap`; with none, each row is a unit."""
+    known = [name for name in (units[0] if units else ()) if all(name in row for row in units)]
+    return {name: [row[name] for row in units] for name in known} or {"items": range(len(units))}
+
+
+def divide(above: ArrayLike, below: ArrayLike) -> Floats:
+    """NaN where `below` is zero, without a warning."""
+    top, bottom = np.broadcast_arrays(np.asarray(above, float), np.asarray(below, float))
+    return np.divide(top, bottom, out=np.full(top.shape, np.nan), where=np.abs(bottom) > 1e-12)
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's step-down correction over the tests that are defined."""
+    ranked = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    corrected: list[float | None] = [None] * len(p_values)
+    floor = 0.0
+    for rank, (p, index) in enumerate(ranked):
+        floor = max(floor, min(1.0, p * (len(ranked) - rank)))
+        corrected[index] = floor
+    return corrected

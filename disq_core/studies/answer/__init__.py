@@ -1,0 +1,1 @@
+"""The `answer` kind: people pick the sentences that answer an anchor question."""

@@ -1,0 +1,53 @@
+"""How wide a study's intervals will be, before anyone is paid to fill it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import sqrt
+
+from scipy import special
+
+from disq_core.statistics.bootstrap import MIN_UNITS, levels_of
+from disq_core.studies.items import Item
+from disq_core.tables.table import Cell, Table
+
+# Assumptions, which the table's note states.
+CORRELATION = 0.05
+RAW_AGREEMENT, CHANCE_AGREEMENT = 0.75, 0.4
+
+
+def forecast_table(items: Sequence[Item], raters: int) -> Table:
+    parts = defaultdict(list)
+    for item in items:
+        for model in {
+            o["model"] for o in item.hidden.get("origins", ()) if o["link"] and o["model"]
+        }:
+            parts[f"A share for {model}"].append(item)
+    rows: list[list[Cell]] = [
+        [name, len(own), _reach(own, [1 / item.probability for item in own], 50, "± {:.0f} points")]
+        for name, own in (sorted(parts.items()) or [("A share of all items", list(items))])
+    ]
+    if raters > 1:
+        spread = sqrt(RAW_AGREEMENT * (1 - RAW_AGREEMENT)) / (1 - CHANCE_AGREEMENT)
+        rows.append(
+            ["Krippendorff's α", len(items), _reach(items, [1] * len(items), spread, "± {:.2f}")]
+        )
+    return Table(
+        key="forecast",
+        title="Expected 95% intervals",
+        columns=["Figure", "Items", "Interval"],
+        rows=rows,
+        note=f"A rough guide. It assumes a share of 50%, two raters who agree on {RAW_AGREEMENT:.0%} "
+        f"of items ({CHANCE_AGREEMENT:.0%} by chance), and a correlation of {CORRELATION} within a "
+        "document. Four times the items give about half the width.",
+    )
+
+
+def _reach(items: Sequence[Item], weights: Sequence[float], deviation: float, form: str) -> str:
+    """Half an interval, from Kish's design effects for weights and for clusters."""
+    counts = (len(set(keys)) for keys in levels_of([item.units for item in items]).values())
+    units = next((count for count in counts if count >= MIN_UNITS), len(items))
+    if units < 2:
+        return "too few items"
+    effective = sum(weights) ** 2 / sum(weight**2 for weight in weights)
+    effective /= 1 + (len(items) / units - 1) * CORRELATION
+    return form.format(special.stdtrit(units - 1, 0.975) * deviation / sqrt(effective))

@@ -1,0 +1,1 @@
+"""The `label` kind: people judge the answers that models gave."""

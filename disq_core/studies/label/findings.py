@@ -1,0 +1,113 @@
+"""The figures of a label study."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from disq_core.probing.flags import FLAGS
+from disq_core.probing.relations import RELATIONS
+from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
+from disq_core.statistics.bootstrap import MIN_UNITS
+from disq_core.studies.items import JudgedItem
+from disq_core.studies.label.labels import BROKEN, LABELS, UNRESOLVED, item_label, majority
+from disq_core.studies.label.methods import sample_sentences, scoring_sentences
+from disq_core.studies.label.shares import Answers, Mask, Shares
+from disq_core.studies.label.tables import label_tables
+from disq_core.studies.report import Findings
+from disq_core.tables.agreement import agreement_tables
+
+ALL = "All items"
+
+
+def label_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int) -> Findings:
+    agreement = measure_agreement(_rated(items, LABELS), labels=LABELS, seed=seed)
+    answers = Answers(items, seed)
+    links_per_pair = {run["name"]: run["links_per_pair"] for run in design.get("runs", ())}
+    named = list(links_per_pair) or sorted({str(model) for model in answers.model if model})
+    models = {name: answers.model == name for name in named}
+    if len(named) != 1 and not links_per_pair:
+        models[ALL] = answers.link
+    relations = [*RELATIONS, *sorted({str(r) for r in answers.relation} - {"", *RELATIONS})]
+    documents = sorted({str(name) for name in answers.document if name})
+
+    def split(parts: Mapping[str, Mask]) -> dict[str, dict[str, Shares]]:
+        return {
+            model: {
+                name: answers.shares(rows)
+                for name, part in parts.items()
+                if (rows := own & answers.link & part).any()
+            }
+            for model, own in models.items()
+        }
+
+    unflagged = ~(answers.flag["symmetric"] | answers.flag["contradiction"])
+    unflagged &= ~answers.flag["hallucination"]
+    figures: dict[str, Any] = {
+        "unit": answers.bootstrap.unit,
+        "item_labels": dict(Counter(filter(None, map(item_label, items)))),
+        "by_model": {name: answers.shares(own & answers.link) for name, own in models.items()},
+        "by_relation": split({name: answers.relation == name for name in relations}),
+        "by_flag": split({**answers.flag, "no flag": unflagged}) if links_per_pair else {},
+        "by_document": split({name: answers.document == name for name in documents})
+        if 1 < len(documents) < MIN_UNITS
+        else {},
+        "under_threshold": {
+            name: answers.shares(own & ~answers.link)
+            for name, own in models.items()
+            if design.get("below")
+        },
+        "correct_links_per_pair": {
+            name: answers.correct_per_pair(name, links) for name, links in links_per_pair.items()
+        },
+        "differences": {label: answers.differences(named, label) for label in LABELS}
+        | {"correct_links_per_pair": answers.per_pair_differences(links_per_pair)},
+        "flags": {
+            name: {flag: answers.check_flag(flag, models[name]) for flag in FLAGS}
+            for name in links_per_pair
+        },
+        "comparisons": _comparisons(items, seed),
+    }
+    broken = sum(r["label"] == BROKEN for judged in items for r in judged.responses.values())
+    if broken:
+        scale = (*LABELS, BROKEN)
+        figures["comparisons"][f'Raters, with "{BROKEN}" as a fourth label'] = measure_agreement(
+            _rated(items, scale), labels=scale, seed=seed, details=False
+        )
+    headline, *details = agreement_tables(agreement)
+    return Findings(
+        agreement=agreement,
+        figures=figures,
+        tables=[headline, *label_tables(figures, weighted=bool(links_per_pair)), *details],
+        sample=sample_sentences(items, design),
+        scoring=scoring_sentences(figures, design, broken),
+    )
+
+
+def _rated(items: Sequence[JudgedItem], scale: Sequence[str]) -> list[RatedItem]:
+    return [
+        RatedItem(
+            labels={who: r["label"] for who, r in judged.responses.items() if r["label"] in scale},
+            units=judged.item.units,
+        )
+        for judged in items
+    ]
+
+
+def _comparisons(items: Sequence[JudgedItem], seed: int) -> dict[str, Agreement]:
+    """The items' labels against the labels that came with the file, and against each model's."""
+    rated: dict[str, list[RatedItem]] = {}
+    for judged in items:
+        others = {
+            f"Model {name} against the raters": v["label"] for name, v in judged.by_models.items()
+        }
+        if earlier := judged.item.hidden.get("earlier"):
+            others["Earlier labels against the raters"] = majority(earlier)
+        ours = item_label(judged) if others else None
+        for name, theirs in others.items():
+            both = rated.setdefault(name, [])
+            if ours and theirs and not {ours, theirs} & {UNRESOLVED, BROKEN}:
+                both.append(RatedItem(labels={"a": ours, "b": theirs}, units=judged.item.units))
+    return {
+        name: measure_agreement(both, labels=LABELS, seed=seed, details=False)
+        for name, both in rated.items()
+    }

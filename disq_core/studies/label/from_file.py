@@ -1,0 +1,122 @@
+"""Items from a table of Q&A pairs, with or without earlier labels."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from disq_core.corpus.cells import cell_text
+from disq_core.corpus.columns import PAIR_HEADERS, recognise
+from disq_core.corpus.corpus import SourceFile
+from disq_core.corpus.tables import Row, read_table
+from disq_core.errors import DisqError
+from disq_core.studies.items import Item, Sample
+from disq_core.studies.label.labels import BROKEN, LABELS, UNRESOLVED, known_label, majority
+from disq_core.studies.sampling import draw_simple
+
+_TEXTS = ("sentence1", "sentence2", "question", "answer")
+_HEADERS = {
+    "item": ("item", "itemid", "id"),
+    "sentence1": PAIR_HEADERS["sentence1"],
+    "sentence2": PAIR_HEADERS["sentence2"],
+    "question": ("question",),
+    "answer": ("answer",),
+    "start": ("start",),
+    "doc": PAIR_HEADERS["doc"],
+    "model": ("model",),
+    "relation": ("relation",),
+    "label": ("label", "gold", "goldlabel"),
+}
+
+
+def draw_from_file(
+    file: SourceFile, *, size: int | None, seed: int, leave_out: Collection[str]
+) -> Sample:
+    items = [item for item in read_items(file) if item.content not in leave_out]
+    if not items:
+        raise DisqError(f"{file.name}: every Q&A pair in it has been used before.")
+    drawn, chance = draw_simple(items, size, seed)
+    return Sample(
+        items=tuple(replace(item, probability=chance) for item in drawn),
+        design={"file": file.name.replace("\\", "/").rpartition("/")[2], "population": len(items)},
+    )
+
+
+def read_items(file: SourceFile) -> list[Item]:
+    """Rows with the same Q&A make one item. Its gold is the majority of their labels."""
+    table = read_table(file)
+    columns = _columns(file, table.headers, _TEXTS)
+    items: dict[str, Item] = {}
+    keys: dict[str, str] = {}
+    pairs: dict[tuple[str, str], str] = {}
+    for number, row in enumerate(table.rows, 1):
+        cells = _cells(row, columns, _TEXTS)
+        pair = pairs.setdefault((cells["sentence1"], cells["sentence2"]), str(number))
+        own = {h: cell for h, cell in row.cells.items() if h not in columns.values()}
+        new = Item(
+            key=cells.get("item") or str(number),
+            shown={text: cells[text] for text in _TEXTS} | _locate(cells),
+            hidden={"origins": [], "earlier": [], "columns": own},
+            units=({"documents": cells["doc"]} if cells.get("doc") else {}) | {"pairs": pair},
+        )
+        if keys.setdefault(new.key, new.content) != new.content:
+            raise DisqError(f"{row.place}: the id {new.key!r} is used for two different Q&A pairs.")
+        hidden = items.setdefault(new.content, new).hidden
+        origin = {"model": cells.get("model", ""), "relation": cells.get("relation", "")}
+        origin_record = origin | {"link": True, "flags": [], "checked": False}
+        if any(origin.values()) and origin_record not in hidden["origins"]:
+            hidden["origins"].append(origin_record)
+        if cells.get("label"):
+            hidden["earlier"].append(_label(row, cells["label"]))
+    return [
+        item
+        if (label := majority(item.hidden["earlier"])) in (None, UNRESOLVED)
+        else replace(item, gold={"label": label})
+        for item in items.values()
+    ]
+
+
+def read_labels(file: SourceFile) -> dict[str, str]:
+    """From a table with the columns item and label."""
+    table, needed = read_table(file), ("item", "label")
+    columns = _columns(file, table.headers, needed)
+    labels: dict[str, str] = {}
+    for row in table.rows:
+        cells = _cells(row, {field: columns[field] for field in needed}, needed)
+        label = _label(row, cells["label"])
+        if labels.setdefault(cells["item"], label) != label:
+            raise DisqError(f"{row.place}: the item {cells['item']!r} has two different labels.")
+    return labels
+
+
+def _columns(file: SourceFile, headers: Sequence[str], needed: Sequence[str]) -> dict[str, str]:
+    columns = recognise(headers, _HEADERS)
+    if missing := [field for field in needed if field not in columns]:
+        raise DisqError(
+            f"{file.name}: there is no column for {', '.join(missing)}. It needs the headers "
+            f"{', '.join(needed)}, and has {', '.join(header[:40] for header in headers[:20])}."
+        )
+    return columns
+
+
+def _cells(row: Row, columns: Mapping[str, str], needed: Sequence[str]) -> dict[str, str]:
+    cells = {f: cell_text(row.cells.get(h), f"{row.place}: {f}") for f, h in columns.items()}
+    if empty := [field for field in needed if not cells[field]]:
+        raise DisqError(f"{row.place}: {empty[0]} is empty.")
+    return cells
+
+
+def _label(row: Row, text: str) -> str:
+    if label := known_label(text):
+        return label
+    raise DisqError(f"{row.place}: {text!r} is not a label. Use {', '.join(LABELS)} or {BROKEN}.")
+
+
+def _locate(cells: Mapping[str, str]) -> dict[str, int | None]:
+    """Where to mark the answer: at the file's `start` if it stands there, else where it first does."""
+    answer, stated = cells["answer"], cells.get("start", "")
+    places = [(side, cells[f"sentence{side}"].find(answer)) for side in (2, 1)]
+    if stated.isdecimal():
+        places = [(2, int(stated)), (1, int(stated)), *places]
+    for side, start in places:
+        if start >= 0 and cells[f"sentence{side}"][start : start + len(answer)] == answer:
+            return {"side": side, "start": start, "end": start + len(answer)}
+    return {"side": None, "start": None, "end": None}

@@ -1,0 +1,124 @@
+"""Items drawn from runs: first pairs that the runs share, then answers in those pairs."""
+
+import random
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from disq_core.corpus.pair import other_side
+from disq_core.errors import DisqError
+from disq_core.probing.answers import ProbedPair
+from disq_core.probing.flags import find_links
+from disq_core.studies.items import Item
+from disq_core.studies.sampling import check_size, draw_spread
+
+SPREADS = ("relation", "flag")
+# The first stage takes at least this many pairs, so that rare relations and flags turn up.
+MIN_PAIRS = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """`below` is the share of the items drawn from answers that no run has as a link."""
+
+    size: int
+    spread: str = "relation"
+    below: float = 0.0
+
+    def __post_init__(self) -> None:
+        check_size(self.size)
+        if self.spread not in SPREADS:
+            raise DisqError(f"A sample is spread over relation or flag, not {self.spread!r}.")
+        if not 0 <= self.below < 1:
+            raise DisqError(f"The share under the threshold is 0 to under 1, not {self.below}.")
+
+    @property
+    def weak_size(self) -> int:
+        return min(self.size - 1, round(self.size * self.below))
+
+
+def draw_answers(
+    runs: Mapping[str, Sequence[ProbedPair]],
+    plan: Plan,
+    *,
+    pair_chance: float,
+    seed: int,
+    leave_out: Collection[str] = (),
+) -> tuple[Item, ...]:
+    """`runs` has each model's answers to the drawn pairs; `leave_out` has `Item.content` values."""
+    weak_size = plan.weak_size
+    candidates = _candidates(runs, with_weak=weak_size > 0)
+    if leave_out:
+        candidates = [item for item in candidates if item.content not in leave_out]
+    strong = [item for item in candidates if any(o["link"] for o in item.hidden["origins"])]
+    weak = [item for item in candidates if not any(o["link"] for o in item.hidden["origins"])]
+    if not strong:
+        raise DisqError("These runs have no links left to label. Probe more pairs first.")
+    shuffler = random.Random(f"answers {seed}")
+    items = []
+    for pool, size, links in ((strong, plan.size - weak_size, True), (weak, weak_size, False)):
+        cells = [
+            [
+                _cell(origin, plan.spread)
+                for origin in item.hidden["origins"]
+                if origin["link"] is links
+            ]
+            for item in pool
+        ]
+        crowd = Counter(cell for own in cells for cell in own)
+        # An answer that two models gave is as likely as it would be in its rarer cell.
+        rarest = [min(own, key=crowd.__getitem__) for own in cells]
+        drawn = draw_spread([1 / crowd[cell] for cell in rarest], rarest, size, shuffler)
+        items += [replace(pool[i], probability=pair_chance * chance) for i, chance in drawn.items()]
+    shuffler.shuffle(items)
+    return tuple(items)
+
+
+def _cell(origin: Mapping[str, Any], spread: str) -> tuple[str, str]:
+    by_flag = spread == "flag" and origin["link"]
+    return origin["model"], " ".join(origin["flags"]) if by_flag else origin["relation"]
+
+
+def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) -> list[Item]:
+    """One item for each distinct Q&A of a pair, with an origin for each model that gave it."""
+    found: dict[tuple[Any, ...], Item] = {}
+    keys: Counter[str] = Counter()
+    for model, probed_pairs in runs.items():
+        for probed in probed_pairs:
+            pair = probed.pair
+            links = {link.answer: link for link in find_links(probed)}
+            for answer in probed.answers:
+                link = links.get(answer)
+                if link is None and not (with_weak and answer.text):
+                    continue
+                side = other_side(probed.event(answer.source).side)
+                same = (pair.id, answer.question, answer.text, side, answer.start)
+                if same not in found:
+                    key = f"{pair.id}/{answer.source}/{answer.relation}"
+                    keys[key] += 1
+                    found[same] = Item(
+                        key=f"{key}/{keys[key]}",
+                        shown={
+                            "sentence1": pair.sentence1,
+                            "sentence2": pair.sentence2,
+                            "question": answer.question,
+                            "answer": answer.text,
+                            "side": side,
+                            "start": answer.start,
+                            "end": answer.end,
+                        },
+                        hidden={"pair": pair.id, "sense": pair.sense, "origins": []},
+                        units=({"documents": pair.doc} if pair.doc else {}) | {"pairs": pair.id},
+                    )
+                found[same].hidden["origins"].append(
+                    {
+                        "model": model,
+                        "relation": answer.relation,
+                        "strength": answer.strength,
+                        "link": link is not None,
+                        "flags": list(link.flags) if link else [],
+                        "checked": bool(link and link.checked),
+                    }
+                )
+    return list(found.values())

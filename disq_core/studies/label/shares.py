@@ -1,0 +1,130 @@
+"""Label shares, weighted back to the runs that the sample was drawn from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from disq_core.statistics.bootstrap import Bootstrap, Floats, levels_of
+from disq_core.statistics.estimate import Difference, Estimate
+from disq_core.studies.items import JudgedItem
+from disq_core.studies.label.labels import (
+    BROKEN,
+    CORRECT,
+    LABELS,
+    PREDICTED_BY,
+    UNRESOLVED,
+    item_label,
+)
+
+Mask = NDArray[np.bool_]
+
+NOTHING = "no such item has a label yet"
+# What an item from a file stands for, where the file names no model.
+_NO_ORIGIN = {"model": "", "relation": "", "link": True, "flags": (), "checked": False}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shares:
+    """`labels` are shares of the items with a sound question; `broken` is a share of all."""
+
+    items: int
+    labels: Mapping[str, Estimate]
+    broken: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlagCheck:
+    """`gain` is precision minus base rate: above zero, the flag says something of the label."""
+
+    label: str
+    precision: Estimate
+    recall: Estimate
+    base_rate: Estimate
+    gain: Estimate
+
+
+class Answers:
+    """The labelled items, a row for each model that gave the item's answer."""
+
+    def __init__(self, items: Sequence[JudgedItem], seed: int) -> None:
+        rows = [
+            (judged.item, label, origin)
+            for judged in items
+            if (label := item_label(judged))
+            for origin in judged.item.hidden.get("origins") or [_NO_ORIGIN]
+        ]
+
+        def column(values: list[Any], kind: type) -> NDArray[Any]:
+            return np.array(values, dtype=kind)
+
+        self.label = column([label for _, label, _ in rows], str)
+        self.model = column([origin["model"] for *_, origin in rows], str)
+        self.relation = column([origin["relation"] for *_, origin in rows], str)
+        self.link = column([origin["link"] for *_, origin in rows], bool)
+        self.checked = column([origin["checked"] for *_, origin in rows], bool)
+        self.flag = {
+            flag: column([flag in origin["flags"] for *_, origin in rows], bool)
+            for flag in PREDICTED_BY
+        }
+        self.document = column([item.units.get("documents", "") for item, *_ in rows], str)
+        self._weight = column([1 / item.probability for item, *_ in rows], float)
+        self._is = {label: self.label == label for label in (*LABELS, UNRESOLVED, BROKEN)}
+        units = [{**item.units, "items": item.key} for item, *_ in rows]
+        self.bootstrap = Bootstrap(levels_of(units), seed)
+
+    def _draws(self, part: Mask, whole: Mask) -> Floats:
+        return self.bootstrap.ratio_draws(self._weight * (part & whole), self._weight * whole)
+
+    def _share(self, part: Mask, whole: Mask) -> Estimate:
+        weights = self._weight * whole
+        return self.bootstrap.share(weights * part, weights, empty=NOTHING, n=int(whole.sum()))
+
+    def shares(self, rows: Mask) -> Shares:
+        sound = rows & ~self._is[BROKEN]
+        return Shares(
+            items=int(rows.sum()),
+            labels={label: self._share(self._is[label], sound) for label in (*LABELS, UNRESOLVED)},
+            broken=self._share(self._is[BROKEN], rows),
+        )
+
+    def differences(self, models: Sequence[str], label: str) -> tuple[Difference, ...]:
+        """Between the models' shares of `label` among their links."""
+        sound = self.link & ~self._is[BROKEN]
+        draws = {
+            model: self._draws(self._is[label], sound & (self.model == model)) for model in models
+        }
+        return self.bootstrap.differences(draws, sound, empty=NOTHING, n=int(sound.sum()))
+
+    def correct_per_pair(self, model: str, links_per_pair: float) -> Estimate:
+        """A link whose question is broken, or whose label is unresolved, is not a correct one."""
+        share = self._share(self._is[CORRECT], self.link & (self.model == model))
+        value, low, high = (
+            None if part is None else part * links_per_pair
+            for part in (share.value, share.low, share.high)
+        )
+        return replace(share, value=value, low=low, high=high)
+
+    def per_pair_differences(self, links_per_pair: Mapping[str, float]) -> tuple[Difference, ...]:
+        draws = {
+            model: links * self._draws(self._is[CORRECT], self.link & (self.model == model))
+            for model, links in links_per_pair.items()
+        }
+        return self.bootstrap.differences(draws, self.link, empty=NOTHING, n=int(self.link.sum()))
+
+    def check_flag(self, flag: str, rows: Mask) -> FlagCheck:
+        """On the links among `rows` that have one of the three labels."""
+        rows = rows & self.link & ~self._is[BROKEN] & ~self._is[UNRESOLVED]
+        if flag == "hallucination":
+            rows = rows & self.checked
+        raised, hit = self.flag[flag], self._is[PREDICTED_BY[flag]]
+        gain = self._draws(hit, rows & raised) - self._draws(hit, rows)
+        return FlagCheck(
+            label=PREDICTED_BY[flag],
+            precision=self._share(hit, rows & raised),
+            recall=self._share(raised, rows & hit),
+            base_rate=self._share(hit, rows),
+            gain=self.bootstrap.estimate(gain, rows & raised, empty=NOTHING, n=int(rows.sum())),
+        )

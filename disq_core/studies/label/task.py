@@ -1,0 +1,90 @@
+"""What a rater of Q&A pairs is told, and what they may send."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from disq_core.errors import DisqError
+from disq_core.studies.items import Item, Value
+from disq_core.studies.kind import Kind
+from disq_core.studies.label.findings import label_findings
+from disq_core.studies.label.labels import (
+    BROKEN,
+    CORRECT,
+    INCORRECT,
+    LABELS,
+    NON_CONTEXTUAL,
+    known_label,
+)
+
+MAX_NOTE = 2000
+
+INSTRUCTIONS = """\
+Read both sentences, the question, and the answer marked in the text. Decide in this order:
+1. It is not a possible answer to the question, or the sentences say otherwise: Incorrect.
+2. It could be an answer, but these sentences do not make that link: Non-contextual.
+3. Otherwise: Correct.
+If the question itself makes no sense, choose "Broken question"."""
+
+# Model-written, as the page says.
+EXAMPLES = (
+    {
+        "label": INCORRECT,
+        "text": "The ferry stayed in port. A storm had closed the strait.",
+        "question": "What happened after the ferry stayed in port?",
+        "answer": "A storm had closed the strait",
+        "why": "The sentences say that the storm came first.",
+    },
+    {
+        "label": NON_CONTEXTUAL,
+        "text": "The bakery opened a second shop. Its owner likes to get up early.",
+        "question": "Why did the bakery open a second shop?",
+        "answer": "Its owner likes to get up early",
+        "why": "It could be a reason, but the sentences do not give it as one.",
+    },
+    {
+        "label": CORRECT,
+        "text": "The ferry stayed in port. A storm had closed the strait.",
+        "question": "Why did the ferry stay in port?",
+        "answer": "A storm had closed the strait",
+        "why": "The second sentence is there to explain the first.",
+    },
+)
+
+
+def _check(shown: Mapping[str, Any], value: Value) -> Value:
+    label, note = value.get("label"), value.get("note") or ""
+    if label not in (*LABELS, BROKEN):
+        raise DisqError(f"The label must be {', '.join(LABELS)} or {BROKEN}, not {label!r}.")
+    if not isinstance(note, str) or len(note) > MAX_NOTE:
+        raise DisqError(f"A note is text of at most {MAX_NOTE:,} characters.")
+    return {"label": label, "note": note.strip()}
+
+
+def _columns(item: Item) -> Mapping[str, Any]:
+    origins = item.hidden.get("origins", [])
+    return {
+        **{key: item.shown[key] for key in ("sentence1", "sentence2", "question", "answer")},
+        "start": item.shown["start"],
+        "end": item.shown["end"],
+        "pair": item.hidden.get("pair"),
+        "doc": item.units.get("documents"),
+        "sense": item.hidden.get("sense"),
+        "relation": origins[0]["relation"] if origins else None,
+        "models": [origin["model"] for origin in origins],
+        "origins": origins,
+        "earlier_labels": item.hidden.get("earlier", []),
+    }
+
+
+LABEL = Kind(
+    name="label",
+    instructions=INSTRUCTIONS,
+    examples=EXAMPLES,
+    check=_check,
+    field="label",
+    describe=lambda value: str(value["label"]),
+    parse=lambda text: {"label": known_label(text) or text},
+    passes=lambda value, gold: value["label"] == gold["label"],
+    columns=_columns,
+    findings=label_findings,
+)

@@ -1,0 +1,141 @@
+"""A study's report. Its methods paragraph is computed from what was collected."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from disq_core import __version__
+from disq_core.plain import plain
+from disq_core.statistics.agreement import Agreement
+from disq_core.statistics.bootstrap import RESAMPLES
+from disq_core.studies.items import Fieldwork, JudgedItem
+from disq_core.tables.table import Share, Table, cell_text, counted
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    """A kind's part of the report. `sample` and `scoring` are sentences for the methods."""
+
+    agreement: Agreement
+    figures: Mapping[str, Any]
+    tables: Sequence[Table]
+    sample: str
+    scoring: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    study: str
+    kind: str
+    items: int
+    responses: int
+    raters: int
+    fieldwork: Fieldwork
+    findings: Findings
+    methods: str
+
+    def as_json(self) -> dict[str, Any]:
+        head = ("study", "kind", "items", "responses", "raters", "fieldwork", "methods")
+        return dict(
+            plain(
+                {key: getattr(self, key) for key in head}
+                | {"agreement": self.findings.agreement, **self.findings.figures}
+            )
+        )
+
+
+def build_report(
+    study: str,
+    kind: str,
+    items: Sequence[JudgedItem],
+    fieldwork: Fieldwork,
+    findings: Findings,
+    seed: int,
+) -> Report:
+    raters = len({rater for judged in items for rater in judged.responses})
+    sentences = [
+        findings.sample,
+        _collected(items, raters, fieldwork),
+        *_quality(fieldwork),
+        _agreed(findings.agreement),
+        f"{counted(adjudicated, 'item')} received an adjudicated decision."
+        if (adjudicated := sum(judged.decision is not None for judged in items))
+        else "",
+        findings.scoring,
+        f"Intervals are 95% expanded percentile intervals from {RESAMPLES:,} bootstrap resamples "
+        f"(seed {seed}). Figures were computed with DISQ Studio {__version__}.",
+    ]
+    return Report(
+        study=study,
+        kind=kind,
+        items=len(items),
+        responses=sum(len(judged.responses) for judged in items),
+        raters=raters,
+        fieldwork=fieldwork,
+        findings=findings,
+        methods=" ".join(filter(None, sentences)),
+    )
+
+
+def _collected(items: Sequence[JudgedItem], raters: int, fieldwork: Fieldwork) -> str:
+    depth = Counter(len(judged.responses) for judged in items if judged.responses)
+    if not depth:
+        return "No response that counts has been collected."
+    spread = ", ".join(
+        f"{counted(count, 'item')} by {counted(k, 'rater')}" for k, count in sorted(depth.items())
+    )
+    total = sum(k * count for k, count in depth.items())
+    pace = ""
+    if fieldwork.median_seconds is not None:
+        pace = f", taking a median of {fieldwork.median_seconds:.1f} s an item"
+    return (
+        f"{counted(raters, 'rater')} gave {counted(total, 'response')} to {depth.total():,} of the "
+        f"{counted(len(items), 'item')} ({spread}){pace}."
+    )
+
+
+def _quality(work: Fieldwork) -> list[str]:
+    sentences = [
+        (work.consented, f"{counted(work.consented, 'participant')} gave consent."),
+        (
+            work.qualification_items,
+            f"{counted(work.qualified, 'participant')} passed a qualification round of "
+            f"{counted(work.qualification_items, 'item')}.",
+        ),
+        (
+            work.attention_responses,
+            f"Participants missed {work.attention_missed:,} of "
+            f"{counted(work.attention_responses, 'hidden attention item')}.",
+        ),
+        (work.screened_out, f"We screened out {counted(work.screened_out, 'participant')}."),
+        (work.excluded_raters, f"We excluded {counted(work.excluded_raters, 'rater')}."),
+        (
+            work.excluded_responses,
+            f"We left out {counted(work.excluded_responses, 'response')} by those excluded or "
+            "screened out.",
+        ),
+        (
+            work.erased_raters,
+            f"We erased the data of {counted(work.erased_raters, 'rater')} who withdrew.",
+        ),
+        (
+            work.extra_responses,
+            f"We left out {counted(work.extra_responses, 'response')} to items that were "
+            "already full.",
+        ),
+    ]
+    return [sentence for count, sentence in sentences if count]
+
+
+def _agreed(agreement: Agreement) -> str:
+    if agreement.raw_agreement.value is None:
+        return f"Agreement is undefined: {agreement.raw_agreement.reason}."
+    alpha = agreement.alpha
+    why = f" ({alpha.reason})" if alpha.value is None else ""
+    level = "MASI distance" if agreement.level == "masi" else agreement.level
+    return (
+        f"Before adjudication, on the {counted(alpha.n, 'item')} with two or more ratings, raw "
+        f"agreement was {cell_text(Share(agreement.raw_agreement))} and Krippendorff's α ({level}) "
+        f"was {cell_text(alpha)}{why}, resampling {agreement.unit}."
+    )

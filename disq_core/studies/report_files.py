@@ -1,0 +1,60 @@
+"""A report as files: one HTML page, CSV tables, LaTeX tables, and all of them in a zip."""
+
+import io
+import json
+import zipfile
+from collections.abc import Callable
+from html import escape
+
+from disq_core.studies.report import Report
+from disq_core.tables.render import latex, table_csv, table_html, table_latex
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem;
+       color: #1d2430; }
+h3 { margin: 2rem 0 .4rem; } .scroll { overflow-x: auto; } table { border-collapse: collapse; }
+th, td { padding: .3rem .7rem; border-bottom: 1px solid #d9dde3; text-align: left; }
+.figure { text-align: right; font-variant-numeric: tabular-nums; }
+small { white-space: nowrap; } small, .note { color: #586272; } .note { font-size: .875rem; }
+"""
+
+
+def report_html(report: Report) -> bytes:
+    name = escape(report.study)
+    return (
+        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{name}</title>'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<style>{_STYLE}</style></head><body><h1>{name}</h1><h2>Methods</h2>"
+        f"<p>{escape(report.methods)}</p><h2>Results</h2>"
+        f"{''.join(map(table_html, report.findings.tables))}</body></html>\n"
+    ).encode()
+
+
+def report_latex(report: Report) -> bytes:
+    head = "% Needs \\usepackage{booktabs,adjustbox}\n\\paragraph{Methods} "
+    tables = "\n".join(map(table_latex, report.findings.tables))
+    return f"{head}{latex(report.methods)}\n\n{tables}".encode()
+
+
+def report_json(report: Report) -> bytes:
+    return json.dumps(report.as_json(), indent=2, ensure_ascii=False).encode()
+
+
+def report_zip(report: Report) -> bytes:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("report.html", report_html(report))
+        archive.writestr("report.tex", report_latex(report))
+        archive.writestr("report.json", report_json(report))
+        archive.writestr("methods.txt", report.methods + "\n")
+        for table in report.findings.tables:
+            archive.writestr(f"csv/{table.key}.csv", table_csv(table))
+    return out.getvalue()
+
+
+REPORT_FILES: dict[str, Callable[[Report], bytes]] = {
+    ".html": report_html,
+    ".tex": report_latex,
+    ".json": report_json,
+    ".zip": report_zip,
+}

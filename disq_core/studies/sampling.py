@@ -1,0 +1,51 @@
+"""Seeded samples in which every unit's chance of being drawn is known exactly."""
+
+import random
+from collections.abc import Hashable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from disq_core.errors import DisqError
+
+T = TypeVar("T")
+
+
+def check_size(size: int | None) -> None:
+    if size is not None and size < 1:
+        raise DisqError(f"A sample needs a size of 1 or more, not {size}.")
+
+
+def draw_simple(units: Sequence[T], size: int | None, seed: int) -> tuple[list[T], float]:
+    """`size` units (or all) in random order, and each one's chance."""
+    check_size(size)
+    size = len(units) if size is None else min(size, len(units))
+    return random.Random(seed).sample(units, size), size / max(1, len(units))
+
+
+def draw_spread(
+    measures: Sequence[float], strata: Sequence[Hashable], size: int, shuffler: random.Random
+) -> dict[int, float]:
+    """Index and chance of `size` units, drawn in proportion to their measures.
+
+    This is systematic sampling (Madow 1949) over the strata in random order, so each stratum gets
+    its due to within one unit, and no unit has a chance of zero however small the sample.
+    """
+    size = min(size, len(measures))
+    if size == 0:
+        return {}
+    measure, chances = np.array(measures), np.ones(len(measures))
+    certain = np.zeros(len(measures), dtype=bool)
+    while not certain.all():
+        rest = ~certain
+        chances[rest] = measure[rest] * (size - certain.sum()) / measure[rest].sum()
+        if (chances[rest] < 1 - 1e-9).all():
+            break
+        certain |= chances >= 1 - 1e-9
+        chances[certain] = 1
+    place = {stratum: shuffler.random() for stratum in dict.fromkeys(strata)}
+    order = sorted(np.flatnonzero(~certain), key=lambda i: (place[strata[i]], shuffler.random()))
+    points = shuffler.random() + np.arange(size - certain.sum())
+    hits = np.searchsorted(np.cumsum(chances[order]), points, side="right")
+    drawn = [*np.flatnonzero(certain), *(order[min(hit, len(order) - 1)] for hit in hits)]
+    return {int(index): float(chances[index]) for index in drawn}

@@ -1,0 +1,55 @@
+"""The rules of a study, fixed when it opens."""
+
+from dataclasses import dataclass
+
+from disq_core.errors import DisqError
+
+MAX_RATERS = 50
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudySettings:
+    """Empty `instructions` stand for the kind's own, and empty codes for random ones.
+
+    With no `pass_mark` the owner judges the qualification round. With no `attention_misses` a
+    missed attention item is shown to the owner, and ends nobody's work.
+    """
+
+    raters: int = 2
+    seed: int = 0
+    quota: int | None = None
+    lease_minutes: float = 30.0
+    instructions: str = ""
+    consent: str = ""
+    pass_mark: float | None = 0.8
+    attention_every: int = 10
+    attention_misses: int | None = None
+    completion_code: str = ""
+    screened_out_code: str = ""
+
+    def __post_init__(self) -> None:
+        rules = {
+            f"Raters an item must be 1 to {MAX_RATERS}, not {self.raters}.": (
+                1 <= self.raters <= MAX_RATERS
+            ),
+            f"The seed must be 0 or more, not {self.seed}.": self.seed >= 0,
+            f"The quota must be 1 or more, not {self.quota}.": self.quota is None or self.quota > 0,
+            f"The lease must be above 0 minutes and at most a year, not {self.lease_minutes}.": (
+                0 < self.lease_minutes <= 525_600
+            ),
+            f"The pass mark is a share from 0 to 1, not {self.pass_mark}.": (
+                self.pass_mark is None or 0 <= self.pass_mark <= 1
+            ),
+            f"Attention items come every 2 items or more, not {self.attention_every}.": (
+                self.attention_every >= 2
+            ),
+            f"The misses allowed must be 0 or more, not {self.attention_misses}.": (
+                self.attention_misses is None or self.attention_misses >= 0
+            ),
+            "The completion code and the code for those screened out must differ.": (
+                not self.completion_code or self.completion_code != self.screened_out_code
+            ),
+        }
+        for message, holds in rules.items():
+            if not holds:
+                raise DisqError(message)

@@ -1,0 +1,104 @@
+"""The tables of a run's summary and of a comparison."""
+
+from collections.abc import Mapping
+
+from disq_core.probing.comparison import Comparison
+from disq_core.probing.summary import Rates, RunSummary
+from disq_core.tables.table import Cell, Share, Table, counted, p_text
+
+NAMES = {
+    "links_per_pair": "Links per pair",
+    "symmetric": "Symmetric",
+    "contradiction": "In contradiction",
+    "symmetric_uncontradicted": "Symmetric, uncontradicted",
+    "hallucination": "Hallucinated",
+    "control": "… by the control test",
+    "unsupported": "… not in the text",
+    "sense_auc": "Sense AUC, mean",
+}
+
+
+def summary_table(summaries: Mapping[str, RunSummary]) -> Table:
+    """A column a run."""
+    runs = list(summaries.values())
+    first = runs[0]
+    rows: list[list[Cell]] = [
+        ["Threshold", *(f"{run.threshold:.2f}" for run in runs)],
+        ["Pairs", *(run.overall.pairs for run in runs)],
+        ["Links", *(run.overall.rates["symmetric"].n for run in runs)],
+        ["Links checked for hallucination", *(run.overall.rates["control"].n for run in runs)],
+        [NAMES["links_per_pair"], *(run.overall.links_per_pair for run in runs)],
+    ]
+    for rate in first.overall.rates:
+        rows.append([NAMES[rate], *(Share(run.overall.rates[rate]) for run in runs)])
+        if rate in first.overall.chance:
+            rows.append(["… by chance", *(Share(run.overall.chance[rate]) for run in runs)])
+    for relation, estimate in first.sense_auc.items():
+        title = f"… {relation}"
+        if relation == "mean":
+            title = f"{NAMES['sense_auc']} ({counted(estimate.n, 'pair')})"
+        rows.append([title, *(run.sense_auc[relation] for run in runs)])
+    return Table(
+        key="summary",
+        title="Summary",
+        columns=["Figure", *summaries],
+        rows=rows,
+        note=f"{_resampled(first.overall.unit)} Chance is the rate after shuffling the relations "
+        "among each event's answers. Sense AUC says how well the answers pick out a pair's gold "
+        "sense: 0.5 is guessing, 1 is perfect.",
+    )
+
+
+def breakdown_tables(summary: RunSummary) -> list[Table]:
+    parts = {"sense": summary.by_sense, "document": summary.by_document}
+    return [_breakdown(by, rates) for by, rates in parts.items() if rates]
+
+
+def _breakdown(by: str, parts: Mapping[str, Rates]) -> Table:
+    shown = ("symmetric", "contradiction", "symmetric_uncontradicted", "hallucination")
+    columns = [by.capitalize(), "Pairs", "Links", NAMES["links_per_pair"]]
+    rows: list[list[Cell]] = [
+        [name, part.pairs, part.rates["symmetric"].n, part.links_per_pair]
+        for name, part in parts.items()
+    ]
+    for rate in shown:
+        by_chance = rate != "hallucination"
+        columns += [NAMES[rate], f"{NAMES[rate]} by chance"] if by_chance else [NAMES[rate]]
+        for row, part in zip(rows, parts.values(), strict=True):
+            row.append(Share(part.rates[rate]))
+            if by_chance:
+                row.append(Share(part.chance[rate]))
+    return Table(
+        key=f"by-{by}",
+        title=f"By {by}",
+        columns=columns,
+        rows=rows,
+        note="A row's intervals resample its documents, or its pairs where it has fewer than 10.",
+    )
+
+
+def differences_table(comparison: Comparison) -> Table:
+    unit = next(iter(comparison.summaries.values())).overall.unit
+    return Table(
+        key="differences",
+        title="Differences",
+        columns=["Figure", "Runs", "Difference", "p"],
+        rows=[
+            [
+                NAMES[figure],
+                f"{d.first} − {d.second}",
+                d.estimate if figure in ("links_per_pair", "sense_auc") else Share(d.estimate),
+                p_text(d.p),
+            ]
+            for figure, differences in comparison.differences.items()
+            for d in differences
+        ],
+        note=f"A paired bootstrap over the {unit} of the {counted(comparison.pairs, 'shared pair')}. "
+        "With more than two runs, p is Holm-corrected within each figure.",
+    )
+
+
+def _resampled(unit: str) -> str:
+    if unit == "documents":
+        return "95% intervals resample documents."
+    return "95% intervals resample pairs, as fewer than 10 documents are known."

@@ -1,0 +1,75 @@
+"""A table of figures, and how its cells read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from disq_core.statistics.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class Share:
+    """An estimate that reads as a percentage."""
+
+    estimate: Estimate
+
+
+Cell = str | int | Estimate | Share | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """`key` names the table's file in an export."""
+
+    key: str
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+
+    def reasons(self) -> list[str]:
+        """Why some figures or intervals are missing, each reason once."""
+        estimates = (estimate_of(cell) for row in self.rows for cell in row)
+        return list(
+            dict.fromkeys(
+                f"{'Undefined' if e.value is None else 'No interval'}: {e.reason}."
+                for e in estimates
+                if e is not None and e.reason
+            )
+        )
+
+    def footnote(self) -> str:
+        return " ".join(filter(None, [self.note, *self.reasons()]))
+
+
+def estimate_of(cell: Cell) -> Estimate | None:
+    if isinstance(cell, Share):
+        return cell.estimate
+    return cell if isinstance(cell, Estimate) else None
+
+
+def cell_parts(cell: Cell) -> tuple[str, str]:
+    """A cell's value and its interval, as text."""
+    estimate = estimate_of(cell)
+    if estimate is None:
+        return ("" if cell is None else f"{cell:,}" if isinstance(cell, int) else str(cell)), ""
+    if estimate.value is None:
+        return "undefined", ""
+    scale, digits, sign = (100, 1, "%") if isinstance(cell, Share) else (1, 3, "")
+    if not sign and abs(estimate.value) >= 2:
+        digits = 1
+    value = f"{estimate.value * scale:z.{digits}f}{sign}"
+    if estimate.low is None or estimate.high is None:
+        return value, ""
+    return value, f"[{estimate.low * scale:z.{digits}f}, {estimate.high * scale:z.{digits}f}]"
+
+
+def cell_text(cell: Cell) -> str:
+    return " ".join(filter(None, cell_parts(cell)))
+
+
+def p_text(p: float | None) -> str:
+    return "undefined" if p is None else f"{p:.3f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
