@@ -1,0 +1,39 @@
+"""Navigation and sign-in."""
+
+import streamlit as st
+
+from pages.components.lifecycle import lifespan
+from pages.components.session import current_user, guard
+from pages.components.sign_in import ROUTES
+from pages.components.text import apply_style
+
+OWNER_PAGES = {
+    "matrices": "Matrices",
+    "compare": "Compare",
+    "label": "Label",
+    "anchor_questions": "Anchor questions",
+    "agreement": "Agreement",
+    "data": "Data",
+}
+
+
+def main() -> None:
+    st.set_page_config(page_title="DISQ Studio", page_icon=":material/grid_on:", layout="wide")
+    apply_style()
+    with guard():
+        user = current_user()
+        if user and user.is_owner:
+            pages = [
+                st.Page(f"pages/{name}.py", title=title) for name, title in OWNER_PAGES.items()
+            ]
+            st.navigation(pages, position="top").run()
+            return
+        # Whatever page the URL names, anyone else gets their own one.
+        script = "pages/tasks.py" if user else "pages/signed_out.py"
+        paths = ["home", *OWNER_PAGES]
+        pages = [st.Page(script, title="DISQ Studio", url_path=path) for path in paths]
+        st.navigation(pages, position="hidden").run()
+
+
+# With a callable as the entry point, Streamlit never runs a file of pages/ on its own.
+app = st.App(main, routes=ROUTES, lifespan=lifespan)

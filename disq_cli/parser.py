@@ -17,7 +17,7 @@ class _Parser(ArgumentParser):
 def build_parser() -> ArgumentParser:
     parser = _Parser(
         prog="disq",
-        description="Probe how language models understand discourse; have people judge the answers.",
+        description="Probe how models understand discourse, and have people judge the answers.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"DISQ Studio {__version__}")

@@ -101,8 +101,11 @@ def copy_pairs(connection: Connection, source: int, target: int, *, but: int) ->
 
 
 def event_from(record: dict[str, Any]) -> Event:
-    ranges = tuple((start, end) for start, end in record["ranges"])
-    return Event(**record | {"ranges": ranges, "predicate": tuple(record["predicate"])})
+    spans: dict[str, Any] = {
+        "ranges": tuple(map(tuple, record["ranges"])),
+        "predicate": tuple(record["predicate"]),
+    }
+    return Event(**record | spans)
 
 
 def pair_from(row: Row[Any]) -> Pair:
@@ -153,4 +156,4 @@ def count_senses(connection: Connection, dataset_id: int) -> dict[str, int]:
         .where(pairs.c.dataset_id == dataset_id, pairs.c.sense.is_not(None))
         .group_by(pairs.c.sense)
     )
-    return {sense: count for sense, count in sorted(connection.execute(query))}
+    return dict(sorted((row[0], row[1]) for row in connection.execute(query)))

@@ -136,12 +136,14 @@ def search(connection: Connection, run: Run, wanted: PairFilter) -> list[int]:
     return list(connection.scalars(query.order_by(tallies.c.position)))
 
 
-def headings(connection: Connection, run: Run, positions: Sequence[int]) -> dict[int, str]:
+def headings(
+    connection: Connection, run: Run, positions: Sequence[int]
+) -> dict[int, tuple[str, str]]:
     """Each pair's id and first sentence, for a list to choose from."""
     query = select(pairs.c.position, pairs.c.key, pairs.c.sentence1).where(
         pairs.c.dataset_id == run.dataset_id, pairs.c.position.in_(positions)
     )
-    return {row.position: f"{row.key} · {row.sentence1}" for row in connection.execute(query)}
+    return {row.position: (row.key, row.sentence1) for row in connection.execute(query)}
 
 
 def position_of(connection: Connection, run: Run, key: str) -> int | None:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, update
@@ -39,6 +40,10 @@ class Run:
     device: str | None
     message: str
     fraction: float | None
+
+    @property
+    def short_model(self) -> str:
+        return PurePath(self.model).name or self.model
 
     @property
     def active(self) -> bool:

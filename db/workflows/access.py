@@ -31,6 +31,7 @@ class User:
     id: int
     name: str
     is_owner: bool
+    platform: str = ""
     link_id: int | None = None
 
     def read(self, *, raters_too: bool = False) -> AbstractContextManager[Connection]:
@@ -74,7 +75,12 @@ def sign_in(database: Database, token: str | None) -> User | None:
         return None
     is_owner = person.role == people.OWNER
     return User(
-        database=database, id=person.id, name=person.name, is_owner=is_owner, link_id=link.id
+        database=database,
+        id=person.id,
+        name=person.name,
+        is_owner=is_owner,
+        platform=person.platform,
+        link_id=link.id,
     )
 
 

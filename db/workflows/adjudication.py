@@ -9,8 +9,8 @@ from db.store.collected import Rater
 from db.store.studies import MAIN, QUALIFICATION, Study
 from db.workflows.access import User
 from db.workflows.names import named
-from db.workflows.reports import judged_items
-from disq_core.studies.items import Item, JudgedItem, Value
+from db.workflows.reports import judged_now
+from disq_core.studies.items import Item, Value
 from disq_core.studies.kinds import KINDS
 
 
@@ -24,12 +24,6 @@ class Disagreement:
     decision: Value | None
 
 
-def _judged(user: User, study: Study) -> dict[int, JudgedItem]:
-    with user.read() as connection:
-        responses = collected.read_responses(connection, study.id, role=MAIN)
-        return judged_items(connection, study, responses)
-
-
 def disagreements(user: User, study: Study) -> list[Disagreement]:
     """With the items that have a decision, whether or not their raters still differ."""
     verdict = KINDS[study.kind].verdict
@@ -40,7 +34,7 @@ def disagreements(user: User, study: Study) -> list[Disagreement]:
             responses=tuple(sorted(judged.responses.values(), key=str)),
             decision=judged.decision,
         )
-        for item_id, judged in _judged(user, study).items()
+        for item_id, judged in judged_now(user, study).items()
         if judged.decision or len({verdict(value) for value in judged.responses.values()}) > 1
     ]
 
@@ -67,7 +61,7 @@ def adjudicate(user: User, study: Study, item_id: int, value: Value | None) -> N
 def settled_items(user: User, study: Study) -> list[Item]:
     """The items that were adjudicated, or on which two or more raters were unanimous, as gold."""
     verdict, settled = KINDS[study.kind].verdict, []
-    items = _judged(user, study)
+    items = judged_now(user, study)
     with user.read() as connection:
         for item_id, judged in items.items():
             values = list(judged.responses.values())

@@ -19,7 +19,7 @@ def search_pairs(user: User, run: Run, wanted: PairFilter) -> list[int]:
         return results.search(connection, run, wanted)
 
 
-def pair_headings(user: User, run: Run, positions: Sequence[int]) -> dict[int, str]:
+def pair_headings(user: User, run: Run, positions: Sequence[int]) -> dict[int, tuple[str, str]]:
     with user.read() as connection:
         return results.headings(connection, run, positions)
 

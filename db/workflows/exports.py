@@ -38,7 +38,10 @@ def export_dataset(
     with user.read() as connection:
         if dataset.kind != QUESTIONS:
             pairs = datasets.read_pairs(connection, dataset.id)
-            columns = ["id", "sentence1", "sentence2", "sense", "doc", "meta"] + ["events"] * events
+            columns = ["id", "sentence1", "sentence2", "sense", "doc", "meta"] + [
+                "events",
+                "salient",
+            ] * events
             _write(_with_events(pairs) if events else map(pair_record, pairs), ending, out, columns)
         elif events:
             raise DisqError(f"{dataset.title} holds anchor questions, which have no events.")
@@ -52,7 +55,8 @@ def export_dataset(
 def _with_events(pairs: Iterator[Pair]) -> Iterator[dict[str, Any]]:
     while batch := list(islice(pairs, 256)):
         for pair, found in zip(batch, find_events(batch), strict=True):
-            yield pair_record(pair) | {"events": [event_record(event) for event in found.events]}
+            events = [event_record(event) for event in found.events]
+            yield pair_record(pair) | {"events": events, "salient": pair.salient}
 
 
 def export_run(user: User, run: Run, ending: str, out: TextIO) -> None:

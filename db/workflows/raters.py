@@ -29,7 +29,7 @@ class Progress:
 
 
 def invite(user: User, study: Study, name: str) -> tuple[str, str]:
-    """Their pseudonym, and the path of a new personal link. One name is one person in every study."""
+    """Their pseudonym, and the path of a new link. One name is one person in every study."""
     name = clean_name(name, "rater")
     with user.write() as connection:
         studies.lock(connection, study.id)
@@ -75,7 +75,7 @@ def linked_study(database: Database, token: str) -> Study | None:
 def join(
     database: Database, token: str, platform: str, worker_id: str, known: User | None
 ) -> str | None:
-    """Enrols a crowd worker. Returns a token for their browser, or None if it has theirs already."""
+    """Enrols a crowd worker. Returns a token for their browser, or None if it has one."""
     worker_id = clean_name(worker_id, "worker")
     with database.write() as connection:
         link = people.find_link(connection, token)

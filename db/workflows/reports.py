@@ -15,6 +15,7 @@ from db.workflows.names import clean_name, named
 from db.workflows.raters import timestamp
 from disq_core.corpus.corpus import SourceFile
 from disq_core.errors import DisqError
+from disq_core.statistics.agreement import Agreement
 from disq_core.studies.items import Fieldwork, JudgedItem, Value
 from disq_core.studies.kinds import KINDS
 from disq_core.studies.label.from_file import read_labels
@@ -39,6 +40,16 @@ def judged_items(
         )
         for item_id, item in studies.read_items(connection, study.id, MAIN).items()
     }
+
+
+def judged_now(user: User, study: Study) -> dict[int, JudgedItem]:
+    with user.read() as connection:
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        return judged_items(connection, study, responses)
+
+
+def study_agreement(user: User, study: Study) -> Agreement:
+    return KINDS[study.kind].agreement(list(judged_now(user, study).values()), study.settings.seed)
 
 
 def study_report(user: User, study: Study) -> Report:
@@ -116,8 +127,6 @@ def add_model_labels(user: User, study: Study, model: str, file: SourceFile) -> 
 def item_records(user: User, study: Study) -> list[dict[str, Any]]:
     """A row for each item, judged or not, with the label or answer that it ended up with."""
     kind = KINDS[study.kind]
-    with user.read() as connection:
-        items = judged_items(connection, study, collected.read_responses(connection, study.id))
     return [
         {
             "item": judged.item.key,
@@ -126,5 +135,5 @@ def item_records(user: User, study: Study) -> list[dict[str, Any]]:
             "probability": judged.item.probability,
             **kind.columns(judged.item),
         }
-        for judged in items.values()
+        for judged in judged_now(user, study).values()
     ]

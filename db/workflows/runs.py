@@ -13,6 +13,7 @@ from db.store.runs import Run
 from db.workflows.access import User
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
+from disq_core.models.loading import DEFAULT_MODELS
 from disq_core.probing.events import EVENT_LIMIT
 from disq_core.probing.wording import DEFAULT_WORDING, Wording
 
@@ -90,6 +91,13 @@ def list_runs(user: User) -> list[Run]:
         return runs.find(connection)
 
 
+def known_models(user: User) -> list[str]:
+    """The default models, and every one that has answered here."""
+    return list(
+        dict.fromkeys([*DEFAULT_MODELS, *(run.model for run in list_runs(user) if run.done)])
+    )
+
+
 def find_run(user: User, run_id: int | str) -> Run:
     text = str(run_id).strip()
     with user.read() as connection:
@@ -121,7 +129,7 @@ def delete_run(user: User, run: Run) -> None:
 
 def run_names(chosen: list[Run]) -> list[str]:
     """The shortest names that tell these runs apart."""
-    short = [Path(run.model).name for run in chosen]
+    short = [run.short_model for run in chosen]
     return [
         name if short.count(name) == 1 else f"{name} (run {run.id})"
         for name, run in zip(short, chosen, strict=True)

@@ -79,12 +79,6 @@ def with_checks(
 def prepare_sample(user: User, request: StudyRequest) -> Sample:
     """The items that the study would have. Nothing is stored."""
     kind, checks = named(KINDS, request.kind, "kind of study"), request.checks
-    scored = checks.qualification if request.settings.pass_mark is not None else ()
-    if lacking := [item.key for item in (*scored, *checks.attention) if item.gold is None]:
-        raise DisqError(
-            f"The item {lacking[0]} has no gold label. Attention items need one, and so do "
-            "qualification items unless you pass the raters yourself."
-        )
     used = {item.content for item in (*checks.qualification, *checks.attention)}
     earlier = [find_study(user, name) for name in dict.fromkeys(request.leave_out)]
     with user.read() as connection:
@@ -105,7 +99,13 @@ def open_study(user: User, name: str, request: StudyRequest, sample: Sample) -> 
     name = clean_name(name, "study")
     if any(study.name == name for study in list_studies(user)):
         raise DisqError(f"A study named {name!r} exists. Choose another name.")
-    kind, settings = KINDS[request.kind], request.settings
+    kind, settings, checks = KINDS[request.kind], request.settings, request.checks
+    scored = checks.qualification if settings.pass_mark is not None else ()
+    if lacking := [item.key for item in (*scored, *checks.attention) if item.gold is None]:
+        raise DisqError(
+            f"The item {lacking[0]} has no gold label. Attention items need one, and so do "
+            "qualification items unless you pass the raters yourself."
+        )
     settings = replace(
         settings,
         instructions=settings.instructions.strip() or kind.instructions,
@@ -114,8 +114,8 @@ def open_study(user: User, name: str, request: StudyRequest, sample: Sample) -> 
     )
     roles = {
         MAIN: sample.items,
-        QUALIFICATION: request.checks.qualification,
-        ATTENTION: request.checks.attention,
+        QUALIFICATION: checks.qualification,
+        ATTENTION: checks.attention,
     }
     with user.write() as connection:
         studies.remove_unfinished(connection, name)

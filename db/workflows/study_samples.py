@@ -44,8 +44,8 @@ def draw_sample(
         sample = _from_questions(user, source.dataset, source.size, seed, leave_out)
     else:
         raise DisqError(
-            "A label study draws from runs (--run) or from a file of Q&A pairs (--items). An answer "
-            "study draws from a dataset of anchor questions (--dataset)."
+            "A label study draws from runs (--run) or from a file of Q&A pairs (--items). An "
+            "answer study draws from a dataset of anchor questions (--dataset)."
         )
     return replace(sample, design={**sample.design, "seed": seed, "size": source.size})
 

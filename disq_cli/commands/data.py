@@ -21,7 +21,7 @@ from disq_core.corpus.reading import read_corpus
 from disq_core.errors import DisqError
 from disq_core.plain import plain
 from disq_core.tables.render import table_text
-from disq_core.tables.table import Table, counted
+from disq_core.tables.table import Cell, Table, counted
 
 
 def import_files(args: Namespace) -> Output:
@@ -51,7 +51,9 @@ def import_files(args: Namespace) -> Output:
 
 
 def datasets(args: Namespace) -> Output:
-    rows = [[d.title, d.kind, d.format, d.size] for d in list_datasets(owner(args))]
+    rows: list[list[Cell]] = [
+        [d.title, d.kind, d.format, d.size] for d in list_datasets(owner(args))
+    ]
     keys = ("name", "kind", "format", "count")
     table = Table(key="", title="", columns=[key.capitalize() for key in keys], rows=rows)
     return Output([dict(zip(keys, row, strict=True)) for row in rows], table_text(table))

@@ -47,7 +47,7 @@ def adjudicate(args: Namespace) -> Output:
             [
                 d.item,
                 " / ".join(map(kind.describe, d.responses)),
-                d.decision and kind.describe(d.decision),
+                kind.describe(d.decision) if d.decision else None,
             ]
             for d in found
         ],

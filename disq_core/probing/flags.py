@@ -60,7 +60,7 @@ def find_links(probed: ProbedPair, threshold: float = THRESHOLD) -> tuple[Link, 
         return answer.relation if answer.source in first else RELATIONS[answer.relation].converse
 
     strong = [answer for answer in probed.answers if answer.strength > threshold]
-    between = defaultdict(list)
+    between: dict[frozenset[str | None], list[tuple[Answer, str]]] = defaultdict(list)
     for answer in strong:
         if answer.target is not None:
             between[frozenset((answer.source, answer.target))].append((answer, forwards(answer)))

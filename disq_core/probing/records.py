@@ -40,6 +40,7 @@ def probed_record(probed: ProbedPair) -> dict[str, Any]:
         )
     return pair_record(probed.pair) | {
         "events": [event_record(event) for event in probed.events],
+        "salient": probed.pair.salient,
         "events_left_out": list(probed.left_out),
         "answers": answers,
         "refusal": probed.refusal,

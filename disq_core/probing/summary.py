@@ -39,7 +39,7 @@ class Tallies:
         return self.counts[:, COUNTS.index(name), THRESHOLDS.index(threshold)].astype(float)
 
     def only(self, keep: NDArray[np.bool_]) -> "Tallies":
-        rows = np.flatnonzero(keep)
+        rows = np.flatnonzero(keep).tolist()
         return Tallies(
             positions=self.positions[rows],
             docs=[self.docs[row] for row in rows],

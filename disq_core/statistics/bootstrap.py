@@ -56,7 +56,7 @@ class Bootstrap:
         return np.asarray(self._weights @ totals)
 
     def row_weights(self, rows: NDArray[np.intp]) -> Iterator[Floats]:
-        """How often each of `rows` is drawn, in blocks of resamples, for figures that are no sum."""
+        """How often each of `rows` is drawn, in blocks of resamples, for figures not sums."""
         step = max(1, 2_000_000 // max(1, len(rows)))
         for start in range(0, RESAMPLES + 1, step):
             yield self._weights[start : start + step, self._groups[rows]]

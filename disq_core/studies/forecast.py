@@ -36,9 +36,9 @@ def forecast_table(items: Sequence[Item], raters: int) -> Table:
         title="Expected 95% intervals",
         columns=["Figure", "Items", "Interval"],
         rows=rows,
-        note=f"A rough guide. It assumes a share of 50%, two raters who agree on {RAW_AGREEMENT:.0%} "
-        f"of items ({CHANCE_AGREEMENT:.0%} by chance), and a correlation of {CORRELATION} within a "
-        "document. Four times the items give about half the width.",
+        note=f"A rough guide. It assumes a share of 50%, two raters who agree on "
+        f"{RAW_AGREEMENT:.0%} of items ({CHANCE_AGREEMENT:.0%} by chance), and a correlation of "
+        f"{CORRELATION} within a document. More items and documents narrow them.",
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from disq_core.statistics.agreement import Agreement
 from disq_core.studies.items import Item, JudgedItem, Value
 from disq_core.studies.report import Findings
 
@@ -17,6 +18,7 @@ class Kind:
     - `describe(value)` puts a response in words, and `parse(text)` reads a typed one.
     - `passes(value, gold)` scores a qualification or attention item.
     - `columns(item)` is what an export says about the item.
+    - `agreement(items, seed)` is the raters' agreement, and `findings` adds the rest of a report.
     """
 
     name: str
@@ -28,6 +30,7 @@ class Kind:
     parse: Callable[[str], Value]
     passes: Callable[[Value, Value], bool]
     columns: Callable[[Item], Mapping[str, Any]]
+    agreement: Callable[[Sequence[JudgedItem], int], Agreement]
     findings: Callable[[Sequence[JudgedItem], Mapping[str, Any], int], Findings]
 
     def verdict(self, value: Value) -> Hashable:

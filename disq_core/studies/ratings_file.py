@@ -17,7 +17,8 @@ from disq_core.tables.table import counted
 
 _HEADERS = {
     "item": ("item", "itemid", "unit", "unitid", "id", "subject", "instanceid", "taskid"),
-    "rater": ("rater", "raterid", "annotator", "annotatorid", "coder", "worker", "workerid", "judge", "user", "userid"),
+    "rater": ("rater", "raterid", "annotator", "annotatorid", "coder", "worker", "workerid",
+              "judge", "user", "userid"),
     "label": ("label", "rating", "value", "score", "category", "annotation", "code"),
     "doc": PAIR_HEADERS["doc"],
     "counted": ("counted",),
@@ -185,11 +186,12 @@ def _values(
     used = set(spellings.values())
     if len(used) > _MAX_LABELS:
         raise DisqError(f"The ratings have over {_MAX_LABELS:,} different values. Round them.")
+    scale: list[Hashable]
     if order and level != "interval":
         scale = list(dict.fromkeys(map(_spelling, order)))
         misfit, fix = used - set(scale), "is not in the order that was given"
     elif level != "nominal":
-        scale = sorted(label for label in used if isinstance(label, float))
+        scale = [*sorted(label for label in used if isinstance(label, float))]
         misfit, fix = (
             used - set(scale),
             f"is not a number such as 2.5, which the {level} level needs",

@@ -1,13 +1,11 @@
 """A report as files: one HTML page, CSV tables, LaTeX tables, and all of them in a zip."""
 
-import io
 import json
-import zipfile
 from collections.abc import Callable
 from html import escape
 
 from disq_core.studies.report import Report
-from disq_core.tables.render import latex, table_csv, table_html, table_latex
+from disq_core.tables.render import latex, table_html, tables_latex, tables_zip
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem;
@@ -31,9 +29,8 @@ def report_html(report: Report) -> bytes:
 
 
 def report_latex(report: Report) -> bytes:
-    head = "% Needs \\usepackage{booktabs,adjustbox}\n\\paragraph{Methods} "
-    tables = "\n".join(map(table_latex, report.findings.tables))
-    return f"{head}{latex(report.methods)}\n\n{tables}".encode()
+    methods = f"\\paragraph{{Methods}} {latex(report.methods)}"
+    return tables_latex(report.findings.tables, methods).encode()
 
 
 def report_json(report: Report) -> bytes:
@@ -41,15 +38,13 @@ def report_json(report: Report) -> bytes:
 
 
 def report_zip(report: Report) -> bytes:
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("report.html", report_html(report))
-        archive.writestr("report.tex", report_latex(report))
-        archive.writestr("report.json", report_json(report))
-        archive.writestr("methods.txt", report.methods + "\n")
-        for table in report.findings.tables:
-            archive.writestr(f"csv/{table.key}.csv", table_csv(table))
-    return out.getvalue()
+    files = {
+        "report.html": report_html(report),
+        "report.tex": report_latex(report),
+        "report.json": report_json(report),
+        "methods.txt": f"{report.methods}\n".encode(),
+    }
+    return tables_zip(report.findings.tables, files)
 
 
 REPORT_FILES: dict[str, Callable[[Report], bytes]] = {

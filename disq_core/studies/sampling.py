@@ -44,7 +44,9 @@ def draw_spread(
         certain |= chances >= 1 - 1e-9
         chances[certain] = 1
     place = {stratum: shuffler.random() for stratum in dict.fromkeys(strata)}
-    order = sorted(np.flatnonzero(~certain), key=lambda i: (place[strata[i]], shuffler.random()))
+    order = sorted(
+        np.flatnonzero(~certain).tolist(), key=lambda i: (place[strata[i]], shuffler.random())
+    )
     points = shuffler.random() + np.arange(size - certain.sum())
     hits = np.searchsorted(np.cumsum(chances[order]), points, side="right")
     drawn = [*np.flatnonzero(certain), *(order[min(hit, len(order) - 1)] for hit in hits)]

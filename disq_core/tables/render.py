@@ -2,6 +2,8 @@
 
 import io
 import re
+import zipfile
+from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
@@ -68,7 +70,6 @@ def table_csv(table: Table) -> str:
 
 
 def table_latex(table: Table) -> str:
-    """Needs the packages booktabs and adjustbox."""
     alignment = "".join("r" if numeric else "l" for numeric in _numeric(table))
     rows = [table.columns, *([cell_text(cell) for cell in row] for row in table.rows)]
     head, *body = (" & ".join(map(latex, row)) + r" \\" for row in rows)
@@ -85,6 +86,22 @@ def table_latex(table: Table) -> str:
             "\\end{table}\n",
         ]
     )  # fmt: skip
+
+
+def tables_latex(tables: Iterable[Table], lead: str = "") -> str:
+    parts = ["% Needs \\usepackage{booktabs,adjustbox}", lead, *map(table_latex, tables)]
+    return "\n\n".join(filter(None, parts))
+
+
+def tables_zip(tables: Iterable[Table], others: Mapping[str, bytes] | None = None) -> bytes:
+    """A CSV file for each table, beside `others` by their names."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in (others or {}).items():
+            archive.writestr(name, content)
+        for table in tables:
+            archive.writestr(f"{table.key}.csv", table_csv(table))
+    return out.getvalue()
 
 
 def latex(text: str) -> str:

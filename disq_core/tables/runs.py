@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from disq_core.probing.answers import ProbedPair
 from disq_core.probing.comparison import Comparison
 from disq_core.probing.summary import Rates, RunSummary
 from disq_core.tables.table import Cell, Share, Table, counted, p_text
@@ -49,12 +50,12 @@ def summary_table(summaries: Mapping[str, RunSummary]) -> Table:
     )
 
 
-def breakdown_tables(summary: RunSummary) -> list[Table]:
+def breakdown_tables(summary: RunSummary, name: str = "") -> list[Table]:
     parts = {"sense": summary.by_sense, "document": summary.by_document}
-    return [_breakdown(by, rates) for by, rates in parts.items() if rates]
+    return [_breakdown(by, rates, name) for by, rates in parts.items() if rates]
 
 
-def _breakdown(by: str, parts: Mapping[str, Rates]) -> Table:
+def _breakdown(by: str, parts: Mapping[str, Rates], run: str) -> Table:
     shown = ("symmetric", "contradiction", "symmetric_uncontradicted", "hallucination")
     columns = [by.capitalize(), "Pairs", "Links", NAMES["links_per_pair"]]
     rows: list[list[Cell]] = [
@@ -70,7 +71,7 @@ def _breakdown(by: str, parts: Mapping[str, Rates]) -> Table:
                 row.append(Share(part.chance[rate]))
     return Table(
         key=f"by-{by}",
-        title=f"By {by}",
+        title=f"By {by}: {run}" if run else f"By {by}",
         columns=columns,
         rows=rows,
         note="A row's intervals resample its documents, or its pairs where it has fewer than 10.",
@@ -93,8 +94,32 @@ def differences_table(comparison: Comparison) -> Table:
             for figure, differences in comparison.differences.items()
             for d in differences
         ],
-        note=f"A paired bootstrap over the {unit} of the {counted(comparison.pairs, 'shared pair')}. "
+        note=f"A paired bootstrap over {unit}, on {counted(comparison.pairs, 'shared pair')}. "
         "With more than two runs, p is Holm-corrected within each figure.",
+    )
+
+
+def disputed_table(
+    probed: Mapping[str, ProbedPair], threshold: float, relation: str | None
+) -> Table:
+    """One pair's questions on which the runs' links differ. The runs have the same events."""
+    answers = [{(a.source, a.relation): a for a in one.answers} for one in probed.values()]
+    rows: list[list[Cell]] = []
+    for asked, first in answers[0].items():
+        given = [own[asked] for own in answers]
+        targets = [(a.target or "no event") if a.strength > threshold else None for a in given]
+        if len(set(targets)) > 1 and relation in (None, first.relation):
+            cells = (
+                f"{a.strength:.2f} → {target}: {a.text}" if target else f"{a.strength:.2f}, no link"
+                for a, target in zip(given, targets, strict=True)
+            )
+            rows.append([f"{first.source} {first.relation}", first.question, *cells])
+    return Table(
+        key="disputed",
+        title="Where they differ on this pair",
+        columns=["Asked", "Question", *probed],
+        rows=rows,
+        note="" if rows else "They make the same links.",
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from disq_core.corpus.distances import distance_band
-from disq_core.statistics.agreement import RatedItem, measure_agreement
+from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
 from disq_core.statistics.estimate import Estimate
 from disq_core.studies.items import JudgedItem
@@ -23,8 +23,8 @@ SCORES = {
 }
 
 
-def answer_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int) -> Findings:
-    agreement = measure_agreement(
+def answer_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
+    return measure_agreement(
         [
             RatedItem(
                 labels={who: frozenset(r["sentences"]) for who, r in judged.responses.items()},
@@ -35,6 +35,10 @@ def answer_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed
         level="masi",
         seed=seed,
     )
+
+
+def answer_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int) -> Findings:
+    agreement = answer_agreement(items, seed)
     parts, unit = _against_gold(items, seed)
     few = "" if unit == "documents" else ", as there are fewer than 10 articles"
     gold = Table(

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from disq_core.errors import DisqError
-from disq_core.studies.answer.findings import answer_findings
+from disq_core.studies.answer.findings import answer_agreement, answer_findings
 from disq_core.studies.items import Item, Value
 from disq_core.studies.kind import Kind
 
 INSTRUCTIONS = """\
-A reader stopped at the anchor sentence and asked the question. Read on, and pick the sentence that \
-answers it. Pick several only if each of them gives an answer. If no later sentence does, choose \
+A reader stopped at the anchor sentence and asked the question. Read on, and pick the sentence \
+that answers it. Pick several only if each gives an answer. If no later sentence does, choose \
 "No answer"."""
 
 
@@ -56,5 +56,6 @@ ANSWER = Kind(
     parse=_parse,
     passes=_passes,
     columns=_columns,
+    agreement=answer_agreement,
     findings=answer_findings,
 )

@@ -19,8 +19,13 @@ from disq_core.tables.agreement import agreement_tables
 ALL = "All items"
 
 
+def label_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
+    """On the three labels: a rating that calls the question broken is a missing one."""
+    return measure_agreement(_rated(items, LABELS), labels=LABELS, seed=seed)
+
+
 def label_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int) -> Findings:
-    agreement = measure_agreement(_rated(items, LABELS), labels=LABELS, seed=seed)
+    agreement = label_agreement(items, seed)
     answers = Answers(items, seed)
     links_per_pair = {run["name"]: run["links_per_pair"] for run in design.get("runs", ())}
     named = list(links_per_pair) or sorted({str(model) for model in answers.model if model})

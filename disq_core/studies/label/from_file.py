@@ -111,7 +111,7 @@ def _label(row: Row, text: str) -> str:
 
 
 def _locate(cells: Mapping[str, str]) -> dict[str, int | None]:
-    """Where to mark the answer: at the file's `start` if it stands there, else where it first does."""
+    """The answer's place: the file's `start` if it stands there, else where it first occurs."""
     answer, stated = cells["answer"], cells.get("start", "")
     places = [(side, cells[f"sentence{side}"].find(answer)) for side in (2, 1)]
     if stated.isdecimal():

@@ -97,11 +97,13 @@ def _flags(figures: Mapping[str, Any]) -> Table:
     return Table(
         key="flags",
         title="Do the flags predict the labels?",
-        columns=["Model", "Flag", "Label", "Flagged", "Precision", "Base rate", "Gain", "Recall", "Reading"],
+        columns=["Model", "Flag", "Label", "Flagged", "Precision", "Base rate", "Gain",
+                 "Recall", "Reading"],
         rows=[
             [
                 model, flag, check.label, check.precision.n, Share(check.precision),
-                Share(check.base_rate), Share(check.gain), Share(check.recall), _reading(check.gain),
+                Share(check.base_rate), Share(check.gain), Share(check.recall),
+                _reading(check.gain),
             ]
             for model, checks in figures["flags"].items()
             for flag, check in checks.items()

@@ -6,7 +6,7 @@ from typing import Any
 from disq_core.errors import DisqError
 from disq_core.studies.items import Item, Value
 from disq_core.studies.kind import Kind
-from disq_core.studies.label.findings import label_findings
+from disq_core.studies.label.findings import label_agreement, label_findings
 from disq_core.studies.label.labels import (
     BROKEN,
     CORRECT,
@@ -86,5 +86,6 @@ LABEL = Kind(
     parse=lambda text: {"label": known_label(text) or text},
     passes=lambda value, gold: value["label"] == gold["label"],
     columns=_columns,
+    agreement=label_agreement,
     findings=label_findings,
 )

@@ -1,0 +1,50 @@
+"""Widgets whose value lives in the URL, so that every view can be linked to."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from pages.components.session import go
+
+
+def pick(
+    label: str,
+    param: str,
+    options: Mapping[Any, str],
+    *,
+    default: Any = None,
+    resets: Sequence[str] = (),
+    **widget: Any,
+) -> Any:
+    """A select box over `options`, value → text. Changing it drops the parameters `resets`."""
+    by_text = {str(value): value for value in options}
+    fallback = default if default in options else next(iter(options))
+    current = by_text.get(st.query_params.get(param, ""), fallback)
+    key = f"pick-{param}"
+    st.session_state[key] = current
+    st.selectbox(
+        label,
+        list(options),
+        format_func=lambda value: options.get(value, ""),
+        key=key,
+        on_change=lambda: go(**{param: st.session_state[key]} | dict.fromkeys(resets)),
+        **widget,
+    )
+    return current
+
+
+def view_switch(views: Sequence[str], default: str | None = None) -> str:
+    """Tabs of which only the open one is computed."""
+    by_slug = {view.lower().replace(" ", "-"): view for view in views}
+    current = by_slug.get(st.query_params.get("view", ""), default or views[0])
+    st.session_state["view-switch"] = current
+    st.segmented_control(
+        "View",
+        views,
+        required=True,
+        key="view-switch",
+        label_visibility="collapsed",
+        on_change=lambda: go(view=st.session_state["view-switch"].lower().replace(" ", "-")),
+    )
+    return current

@@ -1,0 +1,87 @@
+"""The datasets, each with its counts and exports."""
+
+from functools import partial
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.datasets import dataset_stats, delete_dataset, list_datasets
+from db.workflows.exports import dataset_endings, export_dataset
+from db.workflows.records import QUESTIONS, Dataset
+from disq_core.tables.table import Cell, Table, counted
+from pages.components.choice import pick
+from pages.components.confirm import confirm
+from pages.components.downloads import export_buttons
+from pages.components.session import go
+from pages.components.text import aside, notice, show_tables
+
+
+def dataset_title(dataset: Dataset) -> str:
+    rows = counted(dataset.size, "question" if dataset.kind == QUESTIONS else "pair")
+    return f"{dataset.title} · {rows}"
+
+
+def datasets_view(user: User) -> None:
+    datasets = {dataset.id: dataset for dataset in list_datasets(user)}
+    if not datasets:
+        notice("There are no datasets yet. Import a file, or try the sample on the Matrices page.")
+        return
+    left, right = st.columns([2, 3], gap="large")
+    rows: list[list[Cell]] = [
+        [d.title, "questions" if d.kind == QUESTIONS else "pairs", d.size]
+        for d in datasets.values()
+    ]
+    with left:
+        show_tables(Table(key="", title="Datasets", columns=["Name", "Holds", "Rows"], rows=rows))
+    with right:
+        _details(
+            user,
+            datasets[
+                pick("Dataset", "dataset", {n: dataset_title(d) for n, d in datasets.items()})
+            ],
+        )
+
+
+def _details(user: User, dataset: Dataset) -> None:
+    questions = dataset.kind == QUESTIONS
+    events = not questions and st.checkbox("Export with each pair's events")
+    with st.container(horizontal=True):
+        if questions:
+            if st.button("Open a study", type="primary"):
+                params = {"study": "new", "dataset": str(dataset.id)}
+                st.switch_page("pages/anchor_questions.py", query_params=params)
+        else:
+            st.button(
+                "Run a model",
+                type="primary",
+                on_click=go,
+                kwargs={"view": "runs", "dataset": dataset.id},
+            )
+        export_buttons(
+            dataset.title,
+            dataset_endings(dataset),
+            partial(export_dataset, user, dataset, events=events),
+        )
+        if st.button("Delete", icon=":material/delete:"):
+            question = f"Delete {dataset.title} and its runs? Studies keep all they have."
+            confirm(
+                question,
+                "Delete it",
+                partial(delete_dataset, user, dataset),
+                f"Deleted {dataset.title}.",
+            )
+    stats = dataset_stats(user, dataset)
+    rows: list[list[Cell]] = [[sense, count] for sense, count in (stats.senses or {}).items()]
+    if questions:
+        rows = [
+            ["Questions", stats.count],
+            ["… faulty, and left out of figures", stats.skipped],
+            ["Articles with their text", stats.articles],
+        ]
+        for band, share in (stats.distance or {}).items():
+            rows.append([f"Answer at distance {band}", f"{share:.1f}%"])
+    if rows:
+        columns = ["", "Count"] if questions else ["Sense", "Pairs"]
+        show_tables(Table(key="", title=f"Read as {dataset.format}", columns=columns, rows=rows))
+    if dataset.notes:
+        aside("\n".join(dataset.notes[:20]))

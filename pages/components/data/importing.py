@@ -1,0 +1,132 @@
+"""Upload, column mapping, preview, import."""
+
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import TypeVar
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.datasets import import_corpus
+from db.workflows.records import PAIRS
+from disq_core.corpus.columns import ColumnLayout
+from disq_core.corpus.corpus import Corpus, ReadOptions, SourceFile
+from disq_core.corpus.reading import FORMATS, column_layout, read_corpus
+from disq_core.tables.table import Cell, Table, counted
+from pages.components.session import announce, go, guard
+from pages.components.text import notice, shorten, show_tables
+
+FIELDS = {
+    "sentence1": "Sentence 1",
+    "sentence2": "Sentence 2",
+    "id": "Id",
+    "sense": "Sense",
+    "doc": "Document",
+}
+PREVIEW = 5
+
+T = TypeVar("T")
+
+
+def import_view(user: User) -> None:
+    st.caption(
+        "**Sentence pairs:** CSV, TSV, xlsx, JSON Lines or JSON; PDTB-3 pipe files; DISRPT "
+        "`.rels`; the DiSQ benchmark's JSON; or plain text, whose adjacent sentences become pairs. "
+        "**Anchor questions:** DCQA's JSON. Put articles, PDTB's raw text or AllenNLP SRL output "
+        "in the same box, or all of it in one zip."
+    )
+    round_key = f"upload-{st.session_state.get('imports', 0)}"
+    uploads = st.file_uploader(
+        "Files", accept_multiple_files=True, key=round_key, label_visibility="collapsed"
+    )
+    if not uploads:
+        return
+    files = [SourceFile(upload.name, upload.getvalue()) for upload in uploads]
+    batch = "-".join(upload.file_id for upload in uploads)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name", PurePath(files[0].name).stem[:100], key=f"name-{batch}")
+        forced = st.selectbox(
+            "Format", [None, *FORMATS], format_func=lambda f: f or "From the content"
+        )
+        skip = st.checkbox("Skip invalid rows")
+    layout = _remembered(
+        "layout", (batch, forced), lambda: column_layout(files, ReadOptions(format=forced))
+    )
+    columns = _mapping(layout, batch) if layout else {}
+    if layout and not (columns["sentence1"] and columns["sentence2"]):
+        notice("Choose the columns that hold the two sentences.")
+        rows = [[shorten(cell, 120) for cell in row] for row in layout.rows]
+        show_tables(Table(key="", title="The file's first rows", columns=layout.headers, rows=rows))
+        return
+    # Only what the user changed is passed on, so that several files keep their own headers.
+    changed = {f: h for f, h in columns.items() if layout and h != layout.guess.get(f, "")}
+    options = ReadOptions(format=forced, columns=changed, skip_invalid=skip)
+    with st.spinner("Reading…"):
+        corpus = _remembered("corpus", (batch, options), lambda: read_corpus(files, options))
+    what = counted(len(corpus.pairs or corpus.questions), "pair" if corpus.pairs else "question")
+    if st.button(f"Import {what}", type="primary"):
+        with guard():
+            dataset = import_corpus(user, name, corpus)
+            st.session_state["imports"] = st.session_state.get("imports", 0) + 1
+            del st.session_state["read-corpus"]
+            then = (
+                "Now let a model answer."
+                if corpus.pairs
+                else "Anchor questions opens a study on them."
+            )
+            announce(f"Imported {what} as {dataset.title}. {then}")
+            go(view="runs" if dataset.kind == PAIRS else "datasets", dataset=dataset.id)
+            st.rerun()
+    if corpus.skipped:
+        notice(
+            "\n".join(
+                [f"Leaving out {counted(len(corpus.skipped), 'row')}:", *corpus.skipped[:10]]
+            ),
+            "warning",
+        )
+    if corpus.notes:
+        notice("\n".join(corpus.notes[:10]))
+    show_tables(_preview(corpus))
+
+
+def _remembered(slot: str, inputs: object, read: Callable[[], T]) -> T:
+    """A large file is read again only when an option changes."""
+    kept = st.session_state.get(f"read-{slot}")
+    if kept is None or kept[0] != inputs:
+        kept = st.session_state[f"read-{slot}"] = (inputs, read())
+    result: T = kept[1]
+    return result
+
+
+def _mapping(layout: ColumnLayout, batch: str) -> dict[str, str]:
+    options = ["", *layout.headers]
+    return {
+        field: column.selectbox(
+            label,
+            options,
+            options.index(layout.guess.get(field, "")),
+            format_func=lambda header: header or "(no column)",
+            key=f"column-{field}-{batch}",
+        )
+        for (field, label), column in zip(FIELDS.items(), st.columns(len(FIELDS)), strict=True)
+    }
+
+
+def _preview(corpus: Corpus) -> Table:
+    rows: list[list[Cell]]
+    if corpus.pairs:
+        columns = ["Id", "Sentence 1", "Sentence 2", "Sense", "Document"]
+        rows = [
+            [p.id, shorten(p.sentence1, 200), shorten(p.sentence2, 200), p.sense, p.doc]
+            for p in corpus.pairs[:PREVIEW]
+        ]
+    else:
+        columns = ["Id", "Article", "Anchor", "Question", "Answer"]
+        rows = [
+            [q.id, q.article, q.anchor, q.text, ", ".join(map(str, q.answers))]
+            for q in corpus.questions[:PREVIEW]
+        ]
+    articles = f", with {counted(len(corpus.articles), 'article')}" if corpus.questions else ""
+    return Table(
+        key="", title=f"Preview, read as {corpus.format}{articles}", columns=columns, rows=rows
+    )

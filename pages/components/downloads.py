@@ -1,0 +1,46 @@
+"""Download buttons. Each file is made only when its button is pressed."""
+
+import io
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TextIO
+
+import streamlit as st
+
+from disq_core.tables.render import tables_latex, tables_zip
+from disq_core.tables.table import Table
+
+_FORMATS = {".jsonl": "JSON Lines", ".csv": "CSV", ".json": "DCQA JSON"}
+
+
+def download(
+    label: str, name: str, ending: str, make: Callable[[], bytes], *, primary: bool = False
+) -> None:
+    st.download_button(
+        label,
+        make,
+        re.sub(r"[^\w.@-]+", "-", name).strip("-") + ending,
+        key=f"download-{label}-{name}",
+        on_click="ignore",
+        icon=":material/download:",
+        type="primary" if primary else "secondary",
+    )
+
+
+def export_buttons(
+    name: str, endings: Sequence[str], write: Callable[[str, TextIO], None], prefix: str = ""
+) -> None:
+    def content(ending: str) -> bytes:
+        out = io.StringIO(newline="")
+        write(ending, out)
+        return out.getvalue().encode()
+
+    for ending in endings:
+        download(f"{prefix}{_FORMATS[ending]}", name, ending, partial(content, ending))
+
+
+def table_downloads(tables: Sequence[Table], name: str) -> None:
+    with st.container(horizontal=True):
+        download("LaTeX tables", name, ".tex", lambda: tables_latex(tables).encode())
+        download("CSV tables", name, ".zip", lambda: tables_zip(tables))

@@ -1,0 +1,85 @@
+"""Who is at the browser, and how their mistakes and successes are shown."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from db.workflows.access import AccessError, User, instance_name, link_url, open_database, sign_in
+from db.workflows.records import Database
+from disq_core.errors import DisqError
+from pages.components.text import notice
+
+
+@cache
+def database() -> Database:
+    return open_database()
+
+
+@cache
+def cookie_name(role: str) -> str:
+    """Browsers share cookies between ports, so each database has names of its own."""
+    return f"disq_{instance_name(database())}_{role}"
+
+
+def signed_in_as(role: str) -> User | None:
+    return sign_in(database(), st.context.cookies.get(cookie_name(role)))
+
+
+def current_user() -> User | None:
+    """An owner who opens a rater's link is that rater until they leave."""
+    return signed_in_as("rater") or signed_in_as("owner")
+
+
+def require_user() -> User:
+    if user := current_user():
+        return user
+    raise AccessError("Your link is no longer valid. Ask for a new one.")
+
+
+def whole_link(user: User, path: str) -> str:
+    here = urlsplit(st.context.url or "")
+    return link_url(user, path, f"{here.scheme}://{here.netloc}" if here.netloc else None)
+
+
+@contextmanager
+def guard() -> Iterator[None]:
+    """Shows a user's mistake in place, and goes on with the page."""
+    try:
+        yield
+    except DisqError as error:
+        notice(str(error), "error")
+
+
+def attempt(action: Callable[..., Any], *args: Any, done: str = "") -> None:
+    """For a widget's callback. `show_outcome` shows the error, or `done`, on the next run."""
+    try:
+        action(*args)
+    except DisqError as error:
+        st.session_state["outcome"] = (str(error), "error")
+    else:
+        announce(done)
+
+
+def announce(text: str) -> None:
+    st.session_state["outcome"] = (text, "success")
+
+
+def show_outcome() -> None:
+    text, kind = st.session_state.pop("outcome", ("", ""))
+    # Always one element, so that what follows keeps its place and its state.
+    with st.empty():
+        if text:
+            notice(text, kind)
+
+
+def go(**params: Any) -> None:
+    """Changes the view by changing its URL. None drops a parameter."""
+    for name, value in params.items():
+        if value is None:
+            st.query_params.pop(name, None)
+        else:
+            st.query_params[name] = str(value)

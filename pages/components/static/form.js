@@ -1,0 +1,147 @@
+// What every judging form shares: sending, waiting for the commit, undo, drafts and keys.
+// A kind (form_label.js, form_answer.js) draws the item and returns its key bindings.
+// All text is set as text, never as HTML.
+
+const KINDS = { label: labelForm, answer: answerForm };
+const NO_REPLY_MS = 5000;
+const DRAFT_MS = 400;
+// The same input twice within this time is a bounce, not a judgement of the next item.
+const BOUNCE_MS = 250;
+const forms = new WeakMap();
+
+function element(name, className, ...children) {
+  const node = document.createElement(name);
+  if (className) node.className = className;
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+function button(text, key, action, className = "") {
+  const hint = key && element("kbd", "", key);
+  if (hint) hint.ariaHidden = "true";
+  const node = element("button", className, text, hint);
+  node.onclick = (event) => event.detail < 2 && action();
+  return node;
+}
+
+class Form {
+  constructor(parent) {
+    this.head = element("div", "head");
+    this.alert = element("div", "disq-notice error");
+    this.alert.role = "alert";
+    this.body = element("div", "body");
+    this.root = element("div", "disq-form", this.head, this.alert, this.body);
+    parent.append(this.root);
+    this.onKey = (event) => this.key(event);
+    document.addEventListener("keydown", this.onKey);
+  }
+
+  update(data, trigger) {
+    this.data = data;
+    this.trigger = trigger;
+    const view = JSON.stringify([data.ticket, data.panel]);
+    if (data.ack === this.pending || view !== this.view) this.settle();
+    if (data.ack || view !== this.view) this.warn(data.error);
+    this.drawHead();
+    // An unchanged item is left alone, with whatever the rater is typing.
+    if (view === this.view) return;
+    this.view = view;
+    clearTimeout(this.draftTimer);
+    this.body.replaceChildren();
+    this.root.dataset.ticket = data.ticket ?? "";
+    this.keys = data.ticket ? KINDS[data.kind](this, data) : this.drawPanel(data.panel);
+  }
+
+  drawHead() {
+    const { status, fraction, undo, notices } = this.data;
+    const bar = element("progress");
+    bar.value = fraction;
+    bar.ariaLabel = "Progress";
+    const back = button("Undo", "U", () => this.undo(), "quiet");
+    back.disabled = !undo;
+    const row = element("div", "status", element("span", "", status), this.data.ticket && bar, back);
+    const said = notices.filter(Boolean).map((text) => element("div", "disq-notice", text));
+    this.head.replaceChildren(...(status || undo ? [row] : []), ...said);
+  }
+
+  drawPanel({ title, text, consent, code, link }) {
+    const panel = element("div", "panel", element("h2", "", title), element("p", "disq-text", text));
+    if (consent) {
+      panel.append(
+        button("I agree", "", () => this.send({ action: "consent" }), "primary"),
+        element("p", "disq-muted", "If you do not agree, close this page."),
+      );
+    }
+    if (code) panel.append(element("p", "", "Your completion code: ", element("code", "", code)));
+    if (link) panel.append(Object.assign(element("a", "", "Return to Prolific"), { href: link }));
+    this.body.append(panel);
+    return {};
+  }
+
+  warn(text) {
+    this.alert.textContent = text ?? "";
+    this.alert.hidden = !text;
+  }
+
+  settle() {
+    clearTimeout(this.replyTimer);
+    this.pending = null;
+    this.root.ariaBusy = "false";
+  }
+
+  send(event) {
+    const input = JSON.stringify([event.action, event.value]);
+    const bounce = input === this.lastInput && performance.now() - this.sentAt < BOUNCE_MS;
+    if (this.pending || bounce) return;
+    clearTimeout(this.draftTimer);
+    this.lastInput = input;
+    this.sentAt = performance.now();
+    this.pending = String(Math.random());
+    this.root.ariaBusy = "true";
+    this.replyTimer = setTimeout(() => {
+      this.settle();
+      this.warn("Not saved yet: the server has not answered. Try again in a moment.");
+    }, NO_REPLY_MS);
+    this.trigger("event", { id: this.pending, ...event });
+  }
+
+  respond(value) {
+    this.send({ action: "respond", ticket: this.data.ticket, value });
+  }
+
+  undo() {
+    if (this.data.undo) this.send({ action: "undo", ticket: this.data.undo });
+  }
+
+  draft(value, wait = DRAFT_MS) {
+    const event = { id: "draft", action: "draft", ticket: this.data.ticket, value };
+    clearTimeout(this.draftTimer);
+    this.draftTimer = setTimeout(() => this.pending || this.trigger("event", event), wait);
+  }
+
+  key(event) {
+    const typing = event.target.closest?.("input, textarea, select, [role=listbox], [role=dialog]");
+    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    // The digit row by its place, as some layouts need Shift to type a digit.
+    const key = event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.toLowerCase();
+    const presses = (key === "enter" || key === " ") && event.target.closest?.("button, a, summary");
+    const action = key === "u" ? () => this.undo() : this.keys[key];
+    if (presses ? event.repeat : action) event.preventDefault();
+    if (action && !presses && (!event.repeat || key.startsWith("arrow"))) action();
+  }
+
+  remove() {
+    document.removeEventListener("keydown", this.onKey);
+    clearTimeout(this.replyTimer);
+    this.root.remove();
+  }
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  if (!forms.has(parentElement)) forms.set(parentElement, new Form(parentElement));
+  forms.get(parentElement).update(data, setTriggerValue);
+  return () => {
+    forms.get(parentElement)?.remove();
+    forms.delete(parentElement);
+  };
+}

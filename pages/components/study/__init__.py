@@ -1,0 +1,1 @@
+"""The views of a study, for its owner and its raters."""

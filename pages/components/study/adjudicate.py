@@ -1,0 +1,86 @@
+"""Settling the items on which raters differ."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.adjudication import Disagreement, adjudicate, disagreements, shown_item
+from db.workflows.records import Study
+from disq_core.studies.kinds import KINDS
+from pages.components.choice import pick
+from pages.components.session import go, guard
+from pages.components.study.form import Event, judging_form
+from pages.components.text import aside, notice
+
+_LISTED = 500
+
+
+def adjudicate_view(user: User, study: Study) -> None:
+    found = {one.item_id: one for one in disagreements(user, study)}
+    if not found:
+        notice("There is nothing to adjudicate: no two raters differ on an item so far.")
+        return
+    with st.container(horizontal_alignment="center"), st.container(width=820):
+        _settle(user, study, found, [])
+        aside(
+            "Your decision is stored beside the responses and becomes the item's own. "
+            "Agreement is always computed from the responses alone."
+        )
+
+
+@st.fragment
+def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: list[int]) -> None:
+    """`found` and `decided` outlive the fragment's reruns, so a key press reads one item only."""
+    kind = KINDS[study.kind]
+
+    def handle(event: Event) -> None:
+        if event["action"] == "draft":
+            return
+        item_id, value = event["ticket"][0], event.get("value")
+        adjudicate(user, study, item_id, value)
+        found[item_id] = replace(found[item_id], decision=value)
+        if value is None:
+            go(item=item_id)
+            decided[:] = [other for other in decided if other != item_id]
+        else:
+            go(item=next((n for n, one in found.items() if n > item_id and not one.decision), None))
+            decided.append(item_id)
+
+    waiting = [item_id for item_id, one in found.items() if not one.decision]
+    titles: dict[int | None, str] = {} if waiting else {None: "Look at a decided item…"}
+    listed = {*waiting[:_LISTED], *list(found)[:_LISTED], *decided[-_LISTED:]}
+    for number, (item_id, one) in enumerate(found.items(), 1):
+        if item_id in listed or str(item_id) == st.query_params.get("item"):
+            state = f"decided: {kind.describe(one.decision)}" if one.decision else "open"
+            titles[item_id] = (
+                f"{number} · {' / '.join(map(kind.describe, one.responses))} · {state}"
+            )
+    chosen = pick(
+        "Item", "item", titles, default=next(iter(waiting), None), label_visibility="collapsed"
+    )
+    last = chosen if chosen and found[chosen].decision else next(reversed(decided), None)
+    data: dict[str, Any] = {
+        "kind": study.kind,
+        "ticket": None,
+        "undo": [last, 0] if last else None,
+        "notices": [],
+        "status": f"{len(found) - len(waiting):,} of {len(found):,} decided",
+        "fraction": 1 - len(waiting) / len(found),
+    }
+    with guard():
+        if chosen is None:
+            data["panel"] = {"title": "All decided", "text": "The report uses these decisions."}
+        else:
+            one = found[chosen]
+            data |= {
+                "ticket": [chosen, int(one.decision is not None)],
+                "shown": shown_item(user, chosen),
+                "draft": one.decision,
+                "opinions": [
+                    f"A rater: {kind.describe(value)}\n{value.get('note', '')}".strip()
+                    for value in one.responses
+                ],
+            }
+        judging_form(f"adjudicate-{study.id}", data, handle)

@@ -1,0 +1,37 @@
+"""The form on which an item is judged.
+
+It is one component, not Streamlit's buttons: those cannot tell a held key or a double click from
+two decisions, and a page of them takes longer to redraw.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from disq_core.errors import DisqError
+from pages.components.text import static
+
+_form = st.components.v2.component(
+    "disq_form", js=static("form_label.js", "form_answer.js", "form.js"), isolate_styles=False
+)
+
+Event = Mapping[str, Any]
+
+
+def judging_form(key: str, data: Mapping[str, Any], handle: Callable[[Event], None]) -> None:
+    """`handle` gets each event before the next run. If it fails, the form says so and stays."""
+
+    def receive() -> None:
+        event = st.session_state[key].get("event")
+        if not isinstance(event, Mapping):
+            return
+        reply = {"ack": event.get("id"), "error": ""}
+        try:
+            handle(event)
+        except DisqError as error:
+            reply["error"] = f"Not saved. {error}"
+        st.session_state[f"{key}-reply"] = reply
+
+    reply = st.session_state.pop(f"{key}-reply", {})
+    _form(data={**data, **reply}, key=key, on_event_change=receive)

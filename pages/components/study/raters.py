@@ -1,0 +1,200 @@
+"""Inviting raters, watching their progress, and acting on one of them."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from db.workflows import raters
+from db.workflows.access import User
+from db.workflows.adjudication import qualification_round
+from db.workflows.exports import export_payments
+from db.workflows.records import ACTIVE, ATTENTION, QUALIFICATION, Rater, Study
+from db.workflows.reports import study_agreement
+from disq_core.errors import DisqError
+from disq_core.studies.kinds import KINDS
+from disq_core.tables.table import Cell, Share, Table, cell_text
+from pages.components.choice import pick
+from pages.components.confirm import confirm
+from pages.components.downloads import export_buttons
+from pages.components.session import attempt, guard, whole_link
+from pages.components.text import aside, notice, paragraph, progress_bar, show_tables, tag
+
+REFRESH_SECONDS = 5
+SHOWN = 200
+
+
+def raters_view(user: User, study: Study) -> None:
+    left, right = st.columns([3, 2], gap="large")
+    with right, guard():
+        _invitations(user, study)
+    with left:
+        everyone = {rater.pseudonym: rater for rater in raters.study_progress(user, study).raters}
+        _progress(user, study, len(everyone))
+        if everyone:
+            titles = {None: "Manage a rater…"} | {
+                key: f"{r.name} ({key})" for key, r in everyone.items()
+            }
+            if chosen := pick("Rater", "rater", titles, label_visibility="collapsed"):
+                _manage(user, study, everyone[chosen])
+            export_buttons(
+                f"{study.name}-payments",
+                [".csv"],
+                partial(export_payments, user, study),
+                "Who finished, as ",
+            )
+
+
+def _invitations(user: User, study: Study) -> None:
+    made = st.session_state.setdefault(f"links-{study.id}", {})
+    with st.form("invite", clear_on_submit=True, border=False):
+        names = st.text_area("Invite raters by name", placeholder="One name a line", height=80)
+        if st.form_submit_button("Make their links", type="primary"):
+            if not names.strip():
+                raise DisqError("Type a name first. Only you see it; exports use a pseudonym.")
+            for name in filter(str.strip, names.splitlines()):
+                made[name.strip()] = whole_link(user, raters.invite(user, study, name)[1])
+    for name, url in made.items():
+        with st.container(gap=None):
+            st.html(tag("b", name))
+            st.code(url, language=None)
+    if made:
+        aside(
+            "Copy the links now: only their hashes are stored. Inviting a name again makes another."
+        )
+        if any(host in next(iter(made.values())) for host in ("//127.0.0.1", "//localhost")):
+            aside("They work on this computer only. For remote raters, see docs/deployment.md.")
+    with st.expander("Prolific or Mechanical Turk"):
+        with st.container(horizontal=True):
+            if st.button("Make a study link"):
+                st.session_state[f"crowd-{study.id}"] = whole_link(
+                    user, raters.study_link(user, study)
+                )
+            if st.button("Revoke study links"):
+                st.session_state.pop(f"crowd-{study.id}", None)
+                raters.revoke_study_links(user, study)
+                notice("Nobody new can join. Those who have joined go on.", "success")
+        if url := st.session_state.get(f"crowd-{study.id}"):
+            st.caption("For Prolific")
+            st.code(url + raters.PROLIFIC_PARAMETER, language=None)
+            st.caption(
+                "For MTurk or elsewhere: it reads `workerId` from the URL, or asks for an id"
+            )
+            st.code(url, language=None)
+        codes = study.settings
+        paragraph(
+            f"Completion code: {codes.completion_code}\nScreened out: {codes.screened_out_code}"
+        )
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def _progress(user: User, study: Study, known: int) -> None:
+    with guard():
+        progress = raters.study_progress(user, study)
+        if len(progress.raters) != known:
+            st.rerun()
+        progress_bar(
+            progress.filled / progress.needed,
+            f"{progress.filled:,} of {progress.needed:,} responses, {progress.held:,} in progress",
+        )
+        if not progress.raters:
+            notice("No raters yet. Invite some, or rate yourself under Rate.")
+            return
+        _headline(user, study, progress.filled)
+        checks = [role for role in (QUALIFICATION, ATTENTION) if study.sizes[role]]
+        rows: list[list[Cell]] = [
+            [
+                rater.name,
+                rater.pseudonym,
+                raters.standing(rater, study),
+                rater.main.done,
+                None if rater.mean_seconds is None else round(rater.mean_seconds),
+                *(f"{s.passed} of {s.done}" for s in (getattr(rater, role) for role in checks)),
+            ]
+            for rater in progress.raters[-SHOWN:]
+        ]
+        columns = ["Rater", "Pseudonym", "Status", "Items", "Seconds each"]
+        columns += [f"{role.capitalize()}: right" for role in checks]
+        more = f"The last {SHOWN} to join; the download has everyone." if known > SHOWN else ""
+        show_tables(Table(key="", title="Raters", columns=columns, rows=rows, note=more))
+
+
+def _headline(user: User, study: Study, filled: int) -> None:
+    """Worked out again once the responses have grown by a hundredth, or any were withdrawn."""
+    key = f"headline-{study.id}"
+    before, text = st.session_state.get(key, (None, ""))
+    if before is None or not before <= filled <= before * 1.01:
+        agreement = study_agreement(user, study)
+        text = f"No agreement yet: {agreement.raw_agreement.reason}."
+        if agreement.alpha.n:
+            why = f" ({agreement.alpha.reason})" if agreement.alpha.value is None else ""
+            text = (
+                f"Raw agreement {cell_text(Share(agreement.raw_agreement))} · Krippendorff's α "
+                f"{cell_text(agreement.alpha)}{why} · on {agreement.alpha.n:,} shared items"
+            )
+        st.session_state[key] = (filled, text)
+    paragraph(text)
+
+
+def _manage(user: User, study: Study, rater: Rater) -> None:
+    def offer(label: str, action: Callable[[User, Rater], None], meaning: str) -> None:
+        done = {"done": f"{rater.name}: {meaning}"}
+        st.button(label, help=meaning, on_click=attempt, args=(action, user, rater), kwargs=done)
+
+    own, kind = rater.enrolment, KINDS[study.kind]
+    with st.container(horizontal=True):
+        if own.status != ACTIVE:
+            offer(
+                "Let back in",
+                raters.admit,
+                "They go on, and their responses count where an item has room.",
+            )
+        elif not own.qualified:
+            offer("Pass", raters.admit, "They go on to the study's own items.")
+            offer("Screen out", raters.screen_out, "They get the code for those screened out.")
+        else:
+            offer(
+                "Exclude",
+                raters.exclude,
+                "Their rows stay but enter no figure, and their items reopen.",
+            )
+        if own.person_id != user.id:
+            offer(
+                "Revoke links",
+                raters.revoke,
+                "Their links stop working. Their responses still count.",
+            )
+            if rater.platform:
+                offer(
+                    "Release id",
+                    raters.release,
+                    "The next browser to bring this worker id gets it.",
+                )
+            if st.button("Erase", icon=":material/delete:"):
+                question = f"Erase {rater.name} and all that they gave, in every study?"
+                confirm(
+                    question,
+                    "Erase them",
+                    partial(raters.erase, user, rater),
+                    "The rater was erased.",
+                )
+    with st.form(f"message-{rater.pseudonym}", border=False):
+        message = st.text_input("Message, shown above their task", own.message)
+        if st.form_submit_button("Save message"):
+            with guard():
+                raters.leave_message(user, rater, message)
+                notice("Saved.", "success")
+    if trial := qualification_round(user, study, rater):
+        rows: list[list[Cell]] = [
+            [
+                " ".join(item.shown.get(f"sentence{side}", "") for side in (1, 2)),
+                " → ".join(
+                    item.shown[part] for part in ("question", "answer") if part in item.shown
+                ),
+                kind.describe(value),
+                kind.describe(item.gold) if item.gold else None,
+            ]
+            for item, value in trial
+        ]
+        columns = ["Text", "Question", "Their response", "Gold"]
+        show_tables(Table(key="", title="Qualification round", columns=columns, rows=rows))

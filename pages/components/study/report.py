@@ -1,0 +1,60 @@
+"""A study's figures, and every way to take them away."""
+
+from functools import partial
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.exports import TABLES, export_items, export_study
+from db.workflows.records import Study
+from db.workflows.reports import add_model_labels, study_report
+from disq_core.corpus.corpus import SourceFile
+from disq_core.errors import DisqError
+from disq_core.studies.report_files import report_html, report_latex, report_zip
+from pages.components.downloads import download, export_buttons
+from pages.components.session import announce, guard
+from pages.components.text import notice, paragraph, show_tables
+
+
+def report_view(user: User, study: Study) -> None:
+    with st.spinner("Working out the figures…"):
+        report = study_report(user, study)
+    with st.container(horizontal=True):
+        download("Report", study.name, ".html", partial(report_html, report), primary=True)
+        download("LaTeX", study.name, ".tex", partial(report_latex, report))
+        download("All, with CSV tables", study.name, ".zip", partial(report_zip, report))
+        export_buttons(
+            f"{study.name}-responses", TABLES, partial(export_study, user, study), "Responses as "
+        )
+        export_buttons(
+            f"{study.name}-items", [".csv"], partial(export_items, user, study), "Items as "
+        )
+    if report.responses:
+        show_tables(*report.findings.tables)
+    else:
+        notice(
+            "There are no responses yet. Invite raters under Raters, or rate yourself under Rate."
+        )
+    st.subheader("Methods", anchor=False)
+    with st.container(width=900):
+        paragraph(report.methods)
+    if study.kind == "label":
+        _model_labels(user, study)
+
+
+def _model_labels(user: User, study: Study) -> None:
+    with st.expander("Set a model's labels beside the raters'"), st.form("model", border=False):
+        st.caption(
+            "Have a model label the downloaded items, and upload a table with the columns `item` "
+            "and `label`. It is shown as a model, and never enters the raters' agreement."
+        )
+        model, upload = st.text_input("The model's name"), st.file_uploader("Its labels")
+        if st.form_submit_button("Add"):
+            with guard():
+                if upload is None:
+                    raise DisqError("Upload the file of labels first.")
+                count = add_model_labels(
+                    user, study, model, SourceFile(upload.name, upload.getvalue())
+                )
+                announce(f"Stored {count:,} labels. They are under “Other agreement”.")
+                st.rerun()

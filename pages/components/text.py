@@ -1,0 +1,58 @@
+"""Putting text on a page.
+
+Streamlit reads Markdown, LaTeX and emoji codes in its labels, captions and alerts, and no escaping
+turns all of that off. So text from a corpus, a rater or an error goes through here, as HTML.
+"""
+
+from functools import cache
+from html import escape
+from pathlib import Path
+
+import streamlit as st
+
+from disq_core.tables.render import table_html
+from disq_core.tables.table import Table
+
+STATIC = Path(__file__).with_name("static")
+
+
+@cache
+def static(*names: str) -> str:
+    return "\n".join((STATIC / name).read_text(encoding="utf-8") for name in names)
+
+
+def apply_style() -> None:
+    st.html(f"<style>{static('style.css')}</style>")
+
+
+def tag(name: str, text: str, css: str = "") -> str:
+    return f'<{name} class="{css}">{escape(text)}</{name}>'
+
+
+def notice(text: str, kind: str = "info") -> None:
+    """`kind` is info, success, warning or error."""
+    role = "alert" if kind == "error" else "status"
+    st.html(f'<div class="disq-notice {kind}" role="{role}">{escape(text)}</div>')
+
+
+def paragraph(text: str) -> None:
+    st.html(tag("p", text, "disq-text"))
+
+
+def aside(text: str) -> None:
+    st.html(tag("p", text, "disq-text disq-muted"))
+
+
+def progress_bar(fraction: float | None, text: str) -> None:
+    value = "" if fraction is None else f' value="{fraction:.4f}"'
+    bar = f'<progress{value} aria-label="Progress"></progress>'
+    st.html(f'<div class="disq-progress">{bar}{tag("span", text)}</div>')
+
+
+def show_tables(*tables: Table) -> None:
+    if tables:
+        st.html("".join(map(table_html, tables)))
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"

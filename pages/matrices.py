@@ -1,0 +1,162 @@
+"""One run's pairs, each as a heatmap."""
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.browsing import pair_position, probed_pair, run_summary, search_pairs
+from db.workflows.datasets import count_senses
+from db.workflows.records import PairFilter, Run
+from db.workflows.runs import list_runs
+from disq_core.figures.heatmaps import matrix_figure, place_name
+from disq_core.probing.answers import ProbedPair
+from disq_core.probing.flags import FLAGS
+from disq_core.probing.matrix import build_matrix
+from disq_core.tables.table import counted
+from pages.components.browser import (
+    relation_choice,
+    run_status,
+    run_title,
+    step_through,
+    threshold_slider,
+)
+from pages.components.charts import show_figure
+from pages.components.choice import pick, view_switch
+from pages.components.own_pair import edit_events, type_pair
+from pages.components.pair_view import show_cell, show_sentences
+from pages.components.session import go, require_user, show_outcome
+from pages.components.summaries import show_summaries
+from pages.components.text import notice
+from pages.components.welcome import welcome
+
+ORDERS = {"file": "File order", "flags": "Most flagged first", "links": "Most links first"}
+
+
+def pair_filter(user: User, run: Run, threshold: float) -> PairFilter:
+    start_over = ["pair", "cell"]
+    text = st.text_input(
+        "Search",
+        key="search",
+        bind="query-params",
+        type="search",
+        placeholder="Words or a pair's id",
+        on_change=go,
+        kwargs=dict.fromkeys(start_over),
+    )
+    senses = {
+        sense: sense.partition(".")[2] or sense for sense in count_senses(user, run.dataset_id)
+    }
+    meanings = "\n\n".join(f"**{flag}**: {meaning}." for flag, meaning in FLAGS.items())
+    return PairFilter(
+        text=text or "",
+        sense=pick("Sense", "sense", {None: "Any sense"} | senses, resets=start_over),
+        flag=pick(
+            "Flag",
+            "flag",
+            {None: "Any pair"} | {f: f for f in FLAGS},
+            resets=start_over,
+            help=meanings,
+        ),
+        order=pick(
+            "Order", "order", ORDERS, resets=start_over, help="Counted at the threshold 0.5."
+        ),
+        threshold=threshold,
+    )
+
+
+def heatmap(run: Run, probed: ProbedPair, threshold: float, relation: str | None) -> None:
+    matrix = build_matrix(probed, threshold, relation)
+    places = {place_name(place): place for place in matrix.places()}
+    titles = {
+        name: f"{source} → {target or 'no event'}"
+        + (
+            f" · {counted(len(cell.links), 'link')}"
+            if (cell := matrix.cells.get((source, target)))
+            else ""
+        )
+        for name, (source, target) in places.items()
+    }
+
+    def clicked() -> None:
+        for point in st.session_state["matrix"]["selection"]["points"][:1]:
+            go(cell=point["customdata"])
+
+    left, right = st.columns([3, 2])
+    with right:
+        strongest = next(map(place_name, matrix.cells), None)
+        place = places[
+            pick("Cell", "cell", titles, default=strongest, label_visibility="collapsed")
+        ]
+        show_cell(probed, matrix, place, relation)
+    with left:
+        figure = matrix_figure(probed.pair, matrix, selected=place)
+        name = f"{run.short_model}-{probed.pair.id}"
+        show_figure(figure, "matrix", name, on_select=clicked, selection_mode="points")
+
+
+def pairs(user: User, run: Run, wanted: PairFilter, relation: str | None) -> None:
+    positions = search_pairs(user, run, wanted)
+    asked = st.query_params.get("pair")
+    position = pair_position(user, run, asked) if asked else None
+    if asked and position is None:
+        notice(f"The dataset {run.dataset} has no pair {asked!r}.", "warning")
+    if position is None and positions:
+        position = positions[0]
+    probed = None if position is None else probed_pair(user, run, position)
+    if position is None or probed is None:
+        if run.done and position is None:
+            notice("No finished pair matches. Clear the search or a filter on the left.")
+        elif run.active:
+            notice("The matrix appears here as soon as the model has answered.")
+        elif position is not None:
+            notice(f"Run {run.id} has not reached this pair.")
+        run_status(
+            user,
+            run,
+            refresh_when=lambda now: (
+                now.done > run.done
+                and (position is None or probed_pair(user, run, position) is not None)
+            ),
+        )
+        return
+    # Pinned, so that the view stays put while a run adds pairs that sort ahead of it.
+    go(run=run.id, pair=probed.pair.id)
+    step_through(
+        user, run, positions if position in positions else [position, *positions], position
+    )
+    show_sentences(probed)
+    if probed.refusal:
+        notice(probed.refusal, "warning")
+    else:
+        heatmap(run, probed, wanted.threshold, relation)
+    if st.button("Correct the events", icon=":material/edit:", type="tertiary"):
+        edit_events(user, run, position, probed)
+    with st.bottom:
+        run_status(user, run)
+
+
+def main() -> None:
+    user = require_user()
+    runs = {run.id: run for run in list_runs(user)}
+    if not runs:
+        welcome(user)
+        return
+    with st.sidebar:
+        answered = next((run.id for run in runs.values() if run.done), None)
+        options = {run.id: run_title(run) for run in runs.values()}
+        run = runs[pick("Run", "run", options, default=answered, resets=["cell"])]
+        view, threshold = view_switch(["Pairs", "Summary"]), threshold_slider()
+        if view == "Pairs":
+            relation, wanted = relation_choice(), pair_filter(user, run, threshold)
+        if st.button("Type a pair", icon=":material/add:", width="stretch"):
+            type_pair(user, run.model)
+    show_outcome()
+    for warning in run.warnings:
+        notice(warning, "warning")
+    if view == "Pairs":
+        pairs(user, run, wanted, relation)
+    else:
+        run_status(user, run)
+        show_summaries([run], {run.short_model: run_summary(user, run, threshold)})
+
+
+main()

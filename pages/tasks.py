@@ -1,0 +1,27 @@
+"""A rater's own studies. They can reach no other page."""
+
+import streamlit as st
+
+from db.workflows.rating import my_studies
+from pages.components.choice import pick
+from pages.components.session import require_user, signed_in_as
+from pages.components.study.rate import rate
+from pages.components.text import notice, tag
+
+user = require_user()
+studies = {study.id: study for study in my_studies(user)}
+with st.container(horizontal_alignment="center"), st.container(width=820):
+    if signed_in_as("owner"):
+        who = tag("span", f"You are rating as {user.name}. ")
+        back = '<a href="/leave" target="_self">Back to the owner’s pages</a>'
+        st.html(f'<div class="disq-notice">{who}{back}</div>')
+    if not studies:
+        notice("You have no tasks at present.")
+    elif len(studies) == 1:
+        (study,) = studies.values()
+        st.html(tag("h1", study.name, "disq-heading"))
+        rate(user, study)
+    else:
+        titles = {s.id: s.name + (" (finished)" if s.finished else "") for s in studies.values()}
+        unfinished = next((study.id for study in studies.values() if not study.finished), None)
+        rate(user, studies[pick("Study", "study", titles, default=unfinished)])

@@ -1,0 +1,70 @@
+"""The real app in a process of its own, and a real Chromium to open it with."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def launch_chromium(playwright):
+    """The system's, or `DISQ_CHROMIUM`, else the one that Playwright downloads."""
+    names = (os.environ.get("DISQ_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    found = next(filter(None, map(shutil.which, names)), None)
+    return playwright.chromium.launch(executable_path=found, args=QUIET)
+
+
+class Server:
+    def __init__(self, database, *options, command=(sys.executable, "-m", "disq_cli"), **popen):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._command = [*command, "serve", "--db", str(database), "--port", str(self.port), *options]
+        self._popen, self.process = popen, None
+        self._log = Path(tempfile.mkstemp(suffix=".log")[1])
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def start(self):
+        with self._log.open("a") as log:
+            self.process = subprocess.Popen(
+                self._command, stdout=log, stderr=log, start_new_session=True, **self._popen
+            )
+        deadline = time.monotonic() + 120
+        while time.monotonic() < deadline and self.process.poll() is None:
+            with suppress(OSError):
+                build_opener(ProxyHandler({})).open(f"{self.url}/_stcore/health", timeout=5).close()
+                self.owner_link = re.findall(r"http://\S+/enter/\S+", self.log)[-1]
+                return self
+            time.sleep(0.05)
+        raise RuntimeError(f"The server did not start:\n{self.log}")
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        self.process.wait(60)
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        log = self.log
+        self._log.unlink()
+        assert "Traceback" not in log, log
