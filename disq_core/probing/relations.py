@@ -48,10 +48,10 @@ RELATIONS = {
             incompatible=frozenset({"reason"}),
             senses=("Contingency.Cause.Result",),
             questions={
-                "past": "What happened because {event}?",
-                "present": "What happens because {event}?",
-                "modal": "What follows from the fact that {event}?",
-                "quoted": "What is the result of “{event}”?",
+                "past": "What changed because {event}?",
+                "present": "What changes because {event}?",
+                "modal": "What changes because {event}?",
+                "quoted": "What changes because of “{event}”?",
             },
         ),
         Relation(
@@ -139,10 +139,10 @@ RELATIONS = {
             incompatible=frozenset({"example"}),
             senses=("Expansion.Instantiation.Arg1-as-instance",),
             questions={
-                "past": "What general point is illustrated by the fact that {event}?",
-                "present": "What general point is illustrated by the fact that {event}?",
-                "modal": "What general point is illustrated by the fact that {event}?",
-                "quoted": "What general point is illustrated by “{event}”?",
+                "past": "What general rule is illustrated when {event}?",
+                "present": "What general rule is illustrated when {event}?",
+                "modal": "What general rule is illustrated by “{event}”?",
+                "quoted": "What general rule is illustrated by “{event}”?",
             },
         ),
     )
