@@ -25,7 +25,7 @@ from pages.components.own_pair import edit_events, type_pair
 from pages.components.pair_view import show_cell, show_sentences
 from pages.components.session import go, require_user, show_outcome
 from pages.components.summaries import show_summaries
-from pages.components.text import notice
+from pages.components.text import aside, notice
 from pages.components.welcome import welcome
 
 ORDERS = {"file": "File order", "flags": "Most flagged first", "links": "Most links first"}
@@ -80,7 +80,7 @@ def heatmap(run: Run, probed: ProbedPair, threshold: float, relation: str | None
         for point in st.session_state["matrix"]["selection"]["points"][:1]:
             go(cell=point["customdata"])
 
-    left, right = st.columns([3, 2])
+    left, right = st.columns([5, 3])
     with right:
         strongest = next(map(place_name, matrix.cells), None)
         place = places[
@@ -131,7 +131,8 @@ def pairs(user: User, run: Run, wanted: PairFilter, relation: str | None) -> Non
     if st.button("Correct the events", icon=":material/edit:", type="tertiary"):
         edit_events(user, run, position, probed)
     with st.bottom:
-        run_status(user, run)
+        at_end = positions[-1:] == [position]
+        run_status(user, run, refresh_when=lambda now: at_end and now.done > run.done)
 
 
 def main() -> None:
@@ -144,6 +145,7 @@ def main() -> None:
         answered = next((run.id for run in runs.values() if run.done), None)
         options = {run.id: run_title(run) for run in runs.values()}
         run = runs[pick("Run", "run", options, default=answered, resets=["cell"])]
+        aside(f"Run {run.id}, on {run.dataset}")
         view, threshold = view_switch(["Pairs", "Summary"]), threshold_slider()
         if view == "Pairs":
             relation, wanted = relation_choice(), pair_filter(user, run, threshold)

@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from db.workflows.access import local_owner, open_database
+from tests.postgresql import postgresql_server
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -17,3 +20,24 @@ def corpora():
     if not folder.is_dir():
         pytest.skip("the public corpora are absent: set DISQ_TEST_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def new_postgresql():
+    with postgresql_server() as new_database:
+        yield new_database
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def location(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return str(tmp_path / "disq.db")
+    return request.getfixturevalue("new_postgresql")()
+
+
+@pytest.fixture
+def owner(location):
+    database = open_database(location)
+    yield local_owner(database)
+    database.engine.dispose()

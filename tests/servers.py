@@ -32,7 +32,15 @@ class Server:
     def __init__(self, database, *options, command=(sys.executable, "-m", "disq_cli"), **popen):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self._command = [*command, "serve", "--db", str(database), "--port", str(self.port), *options]
+        self._command = [
+            *command,
+            "serve",
+            "--db",
+            str(database),
+            "--port",
+            str(self.port),
+            *options,
+        ]
         self._popen, self.process = popen, None
         self._log = Path(tempfile.mkstemp(suffix=".log")[1])
 

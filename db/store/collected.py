@@ -59,7 +59,8 @@ def read_responses(connection: Connection, study_id: int, **wanted: Any) -> list
             assignments.c.passed, slots.c.id.is_not(None),
         )
         .select_from(assignments)
-        .filter_by(study_id=study_id, state=DONE, **wanted)
+        .where(assignments.c.study_id == study_id, assignments.c.state == DONE)
+        .where(*(assignments.c[name] == value for name, value in wanted.items()))
         .join(responses, STANDING)
         .outerjoin(slots, slots.c.assignment_id == assignments.c.id)
     )  # fmt: skip

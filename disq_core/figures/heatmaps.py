@@ -13,7 +13,7 @@ from disq_core.probing.matrix import Matrix, Place
 
 _INK, _PAPER = "#14202e", "#ffffff"
 _CLEAR = "rgba(0, 0, 0, 0)"
-_TOP, _BOTTOM = 62, 44
+_TOP, _BOTTOM = 62, 30
 
 
 class _Grid:
@@ -23,8 +23,8 @@ class _Grid:
         self.events, self.places = matrix.events, matrix.places()
         self._row = {event.id: index for index, event in enumerate(self.events)}
         size = len(self.events)
-        self._row_height = max(40, min(72, 340 // size))
-        self.crowded = size > (8 if full_labels else 7)
+        self._row_height = max(40, min(72, 330 // size))
+        self.crowded = size > 6
         self.figure = go.Figure()
         self._label_axes(pair, full_labels)
         hidden = {"visible": False, "fixedrange": True}
@@ -36,7 +36,7 @@ class _Grid:
             yaxis=hidden | {"range": [size - 0.5, -0.5]},
             paper_bgcolor=_CLEAR,
             plot_bgcolor=_CLEAR,
-            legend={"orientation": "h", "xref": "container", "x": 0, "y": 0, "yanchor": "top"}
+            legend={"orientation": "h", "xanchor": "right", "x": 1, "y": 0, "yanchor": "top"}
             | {"itemclick": False, "itemdoubleclick": False, "font": {"size": 12}},
             hovermode="closest",
             hoverdistance=30,
@@ -65,7 +65,7 @@ class _Grid:
                 | {"x": 0, "xref": "paper", "xanchor": "right", "xshift": -4, "y": index}
                 | {"text": f"{name} {row}", "align": "left", "width": 166 if full else 88}
             )
-            column = name if self.crowded else f"{name}<br>{_cut(word, min(14, 58 // (size + 1)))}"
+            column = name if self.crowded else f"{name}<br>{_cut(word, min(14, 60 // (size + 1)))}"
             notes.append(own | top | {"x": index, "text": column})
         notes.append(top | {"x": size + 0.15, "text": "no<br>event"})
         heading = {"xref": "paper", "font": {"size": 12}}
@@ -101,7 +101,7 @@ class _Grid:
             text=list(texts.values()),
             mode="text",
             textfont={
-                "size": 10 if len(self.events) > 5 else 12,
+                "size": 11 if len(self.events) > 4 else 12,
                 "color": [_PAPER if place in dark else _INK for place in texts],
             },
             hoverinfo="skip",
@@ -157,7 +157,7 @@ def matrix_figure(
     grid.paint({place: cell.value for place, cell in matrix.cells.items()}, STRENGTH, 0, "strength")
     texts = {}
     for place, cell in matrix.cells.items():
-        more = f" +{len(cell.links) - 1}" if len(cell.links) > 1 and len(grid.events) < 6 else ""
+        more = f" +{len(cell.links) - 1}" if len(cell.links) > 1 and len(grid.events) < 5 else ""
         relation = cell.links[0].answer.relation
         texts[place] = relation[:4] if grid.crowded else relation + more
     grid.write(texts, {place for place, cell in matrix.cells.items() if cell.value > 0.7}, 0.1)

@@ -19,6 +19,7 @@ def sense_scores(probed: ProbedPair) -> tuple[float, ...]:
 
     def score(relation: str) -> float:
         asked = {1: relation, 2: RELATIONS[relation].converse}
-        return max(a.logit for a in probed.answers if a.relation == asked[side[a.source]]) - mean
+        logits = (a.logit for a in probed.answers if a.relation == asked[side[a.source]])
+        return max(logits, default=mean) - mean
 
     return tuple(map(score, AUC_RELATIONS))

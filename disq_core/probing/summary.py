@@ -87,7 +87,7 @@ def summarise(tallies: Tallies, threshold: float = THRESHOLD, seed: int = 0) -> 
             for key in sorted({key for key in keys if key})
         }
 
-    few_documents = overall.unit != "documents" and all(tallies.docs)
+    few_documents = overall.unit != "documents" and all(tallies.docs) and len(set(tallies.docs)) > 1
     scored, draws, bootstrap = sense_auc_draws(tallies, seed)
     return RunSummary(
         threshold=threshold,

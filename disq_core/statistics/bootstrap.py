@@ -70,7 +70,7 @@ class Bootstrap:
         present = np.asarray(whole) > 0
         draws = self.ratio_draws(part, whole)
         estimate = self.estimate(draws, present, empty=empty, n=n)
-        if estimate.value not in (0.0, 1.0) or estimate.low is None:
+        if estimate.value not in (0.0, 1.0) or self._units_among(present) < 2:
             return estimate
         # Every resample of "none" is "none". Clopper and Pearson's bound on the units stands in.
         reach = 1 - 0.025 ** (1 / self._units_among(present))
@@ -88,6 +88,9 @@ class Bootstrap:
         # Hesterberg's expanded percentiles (2015): plain ones are too narrow with few units.
         tail = special.ndtr(np.sqrt(units / (units - 1)) * special.stdtrit(units - 1, 0.025))
         low, high = np.quantile(resampled, [tail, 1 - tail])
+        if high - low < 1e-12:
+            why = "every resample gives the same value, so its uncertainty cannot be told"
+            return Estimate(value=value, n=n, reason=why)
         return Estimate(value=value, low=float(low), high=float(high), n=n)
 
     def differences(

@@ -18,17 +18,18 @@ def pick(
     **widget: Any,
 ) -> Any:
     """A select box over `options`, value → text. Changing it drops the parameters `resets`."""
-    by_text = {str(value): value for value in options}
+    by_text = {"" if value is None else str(value): value for value in options}
+    texts = {value: text for text, value in by_text.items()}
     fallback = default if default in options else next(iter(options))
-    current = by_text.get(st.query_params.get(param, ""), fallback)
+    current = by_text.get(st.query_params.get(param, texts[fallback]), fallback)
     key = f"pick-{param}"
-    st.session_state[key] = current
+    st.session_state[key] = texts[current]
     st.selectbox(
         label,
-        list(options),
-        format_func=lambda value: options.get(value, ""),
+        list(by_text),
+        format_func=lambda text: options.get(by_text.get(text), ""),
         key=key,
-        on_change=lambda: go(**{param: st.session_state[key]} | dict.fromkeys(resets)),
+        on_change=lambda: go(**{param: st.session_state[key] or None} | dict.fromkeys(resets)),
         **widget,
     )
     return current

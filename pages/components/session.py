@@ -54,6 +54,13 @@ def guard() -> Iterator[None]:
         notice(str(error), "error")
 
 
+def show_failure(error: Exception) -> bool:
+    """For what no `guard` caught. Streamlit has logged the traceback."""
+    unexpected = "Something went wrong here. What was saved is safe; the server's log has details."
+    notice(str(error) if isinstance(error, DisqError) else unexpected, "error")
+    return True
+
+
 def attempt(action: Callable[..., Any], *args: Any, done: str = "") -> None:
     """For a widget's callback. `show_outcome` shows the error, or `done`, on the next run."""
     try:

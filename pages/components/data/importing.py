@@ -45,9 +45,7 @@ def import_view(user: User) -> None:
     batch = "-".join(upload.file_id for upload in uploads)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name", PurePath(files[0].name).stem[:100], key=f"name-{batch}")
-        forced = st.selectbox(
-            "Format", [None, *FORMATS], format_func=lambda f: f or "From the content"
-        )
+        forced = st.selectbox("Format", list(FORMATS), None, placeholder="From the content")
         skip = st.checkbox("Skip invalid rows")
     layout = _remembered(
         "layout", (batch, forced), lambda: column_layout(files, ReadOptions(format=forced))

@@ -55,9 +55,7 @@ def _start(user: User) -> None:
     with st.expander("More options"):
         events = st.number_input("Events a sentence, at most", 1, MAX_EVENTS, EVENT_LIMIT)
         device = st.selectbox(
-            "Device",
-            [None, "cuda", "mps", "cpu"],
-            format_func=lambda d: d or "The fastest there is",
+            "Device", ["cuda", "mps", "cpu"], None, placeholder="The fastest there is"
         )
         file = st.file_uploader("Your own wording of the questions (TOML or JSON)")
     if st.button("Start", type="primary"):

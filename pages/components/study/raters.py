@@ -57,7 +57,7 @@ def _invitations(user: User, study: Study) -> None:
     for name, url in made.items():
         with st.container(gap=None):
             st.html(tag("b", name))
-            st.code(url, language=None)
+            st.code(url, language=None, wrap_lines=True)
     if made:
         aside(
             "Copy the links now: only their hashes are stored. Inviting a name again makes another."
@@ -76,11 +76,11 @@ def _invitations(user: User, study: Study) -> None:
                 notice("Nobody new can join. Those who have joined go on.", "success")
         if url := st.session_state.get(f"crowd-{study.id}"):
             st.caption("For Prolific")
-            st.code(url + raters.PROLIFIC_PARAMETER, language=None)
+            st.code(url + raters.PROLIFIC_PARAMETER, language=None, wrap_lines=True)
             st.caption(
                 "For MTurk or elsewhere: it reads `workerId` from the URL, or asks for an id"
             )
-            st.code(url, language=None)
+            st.code(url, language=None, wrap_lines=True)
         codes = study.settings
         paragraph(
             f"Completion code: {codes.completion_code}\nScreened out: {codes.screened_out_code}"

@@ -1,0 +1,83 @@
+"""What a person does in the app, for tests and benchmarks."""
+
+from playwright.sync_api import expect
+
+# Longer than the time in which the form takes a repeated key for a bounce.
+GLANCE_MS = 280
+
+
+def settled(page):
+    page.wait_for_timeout(150)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+    settled(page)
+
+
+def open_page(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+    settled(page)
+
+
+def switch_view(page, name):
+    page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
+    settled(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).first.click()
+    page.get_by_role("option", name=option).first.click()
+    settled(page)
+
+
+def type_into(page, label, text):
+    box = page.get_by_label(label, exact=True)
+    box.fill(str(text))
+    box.blur()
+    settled(page)
+
+
+def upload(page, files):
+    page.locator("input[type=file]").first.set_input_files(files)
+    settled(page)
+
+
+def invite(page, *names):
+    type_into(page, "Invite raters by name", "\n".join(names))
+    press(page, "Make their links")
+    links = page.get_by_test_id("stCode").filter(has_text="/enter/")
+    expect(links).to_have_count(len(names))
+    return [text.strip() for text in links.all_inner_texts()]
+
+
+def ticket(page):
+    """Names the item on screen."""
+    form = page.locator('.disq-form:not([data-ticket=""])')
+    expect(form).to_be_visible()
+    return form.get_attribute("data-ticket")
+
+
+def judge(page, key):
+    """Presses a key, and waits for what comes next."""
+    before = ticket(page)
+    page.wait_for_timeout(GLANCE_MS)
+    page.keyboard.press(key)
+    expect(page.locator(".disq-form")).not_to_have_attribute("data-ticket", before)
+
+
+def click_cell(page, name):
+    """With the mouse, in the middle of the cell."""
+    index = page.evaluate(
+        "name => document.querySelector('.js-plotly-plot').data.at(-1).customdata.indexOf(name)",
+        name,
+    )
+    square = page.locator(".js-plotly-plot .scatterlayer .trace").last.locator(".point").nth(index)
+    square.scroll_into_view_if_needed()
+    box = square.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
+    page.wait_for_timeout(200)
+    page.mouse.down()
+    page.mouse.up()
+    settled(page)

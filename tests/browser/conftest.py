@@ -1,0 +1,32 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.servers import launch_chromium
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a URL in a browser with no cookies. An error in any page's script fails the test."""
+    contexts, errors = [], []
+
+    def open_page(url, **options):
+        contexts.append(
+            browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options)
+        )
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not errors

@@ -1,0 +1,133 @@
+"""The main job, from an empty database to a restart, with both real models on public data."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.actions import (
+    choose,
+    click_cell,
+    invite,
+    judge,
+    open_page,
+    press,
+    settled,
+    switch_view,
+    ticket,
+    type_into,
+    upload,
+)
+from tests.servers import Server
+
+MODELS_MS = 600_000
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).first.click()
+    return download.value.path().read_text()
+
+
+def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit):
+    ten = tmp_path / "gum.jsonl"
+    ten.write_text("".join((corpora / "gum/pairs.jsonl").read_text().splitlines(True)[:10]))
+    with Server(tmp_path / "disq.db") as server:
+        page = visit(server.owner_link)
+        assert "/enter/" not in page.url
+        press(page, "Import your own")
+        upload(page, ten)
+        expect(page.get_by_text("How do people look at and experience art?")).to_be_visible()
+        press(page, "Import 10 pairs")
+        press(page, "Start")
+        expect(page.get_by_text("Done: 10 of 10 pairs")).to_have_count(2, timeout=MODELS_MS)
+        exported = list(map(json.loads, downloaded(page, "JSON Lines").splitlines()))
+
+        record, link = next(
+            (r, a) for r in exported for a in r["answers"] if "contradiction" in a["flags"]
+        )
+        open_page(page, "Matrices")
+        type_into(page, "Search", record["id"])
+        choose(page, "Flag", "contradiction")
+        expect(page).to_have_url(re.compile(f"pair={record['id']}"))
+        click_cell(page, f"{link['source']}-none")
+        expect(page).to_have_url(re.compile(f"cell={link['source']}-none"))
+        click_cell(page, f"{link['source']}-{link['target']}")
+        card = page.locator(".disq-card").filter(
+            has=page.locator(".question", has_text=link["question"])
+        )
+        expect(card.locator(".answer mark")).to_have_text(link["answer"])
+        expect(card).to_contain_text("This cannot hold together with")
+        assert "Holds the answer" in downloaded(page, "Download SVG")
+        cell_url = page.url
+
+        open_page(page, "Compare")
+        expect(page.locator(".js-plotly-plot")).to_have_count(3)
+        page.keyboard.press("ArrowRight")
+        expect(page.get_by_role("combobox", name="Pair")).to_have_value(re.compile("^2 of 10"))
+        switch_view(page, "Summary")
+        expect(page.get_by_text("tinyroberta-squad2 − roberta-base-squad2").first).to_be_visible()
+
+        open_page(page, "Label")
+        type_into(page, "Items", 5)
+        press(page, "Open the study")
+        first, second = map(visit, invite(page, "first", "second"))
+        for key in "123u21":
+            judge(first, key)
+        for key in "1232":
+            judge(second, key)
+        next_item = ticket(first)
+        # Agreed on 1 and 2, not on 3 and 4; with labels C×3, I×4, N×1, α = 1 − 7 × 4 / 38.
+        agreement = re.compile(r"Raw agreement 50\.0%.*α 0\.263")
+        expect(page.get_by_text(agreement)).to_be_visible()
+
+        open_page(page, "Data")
+        switch_view(page, "Import")
+        upload(
+            page, [corpora / "tedq/questions.json", *sorted((corpora / "tedq/articles").iterdir())]
+        )
+        press(page, "Import 376 questions")
+        press(page, "Open a study")
+        press(page, "Open the study")
+        switch_view(page, "Rate")
+        press(page, "Start rating")
+        for _ in range(3):
+            ticket(page)
+            page.locator(".sentence.after").first.click()
+            judge(page, "Enter")
+        switch_view(page, "Report")
+        answers = list(map(json.loads, downloaded(page, "Responses as JSON Lines").splitlines()))
+        assert [a["sentences"] for a in answers] == [[a["anchor"] + 1] for a in answers]
+        right = sum(a["sentences"] == a["gold"] for a in answers)
+        against_gold = re.compile(rf"^All\s*3\s*{100 * right / 3:.1f}%")
+        expect(page.get_by_role("row").filter(has_text=against_gold)).to_be_visible()
+        report_url = page.url
+
+        server.stop()
+        server.start()
+        page.goto(cell_url)
+        expect(card.locator(".answer mark")).to_have_text(link["answer"])
+        open_page(page, "Label")
+        expect(page.get_by_text(agreement)).to_be_visible()
+        page.goto(report_url)
+        expect(page.get_by_role("row").filter(has_text=against_gold)).to_be_visible()
+        first.reload()
+        assert ticket(first) == next_item
+
+
+def test_a_newcomer_gets_a_heatmap_in_one_click_and_can_type_a_pair(tmp_path, visit):
+    odd = "The <b>x</b> team lost $x$ and *a* :smile: ![](x) {0} on Monday."
+    with Server(tmp_path / "disq.db") as server:
+        page = visit(server.owner_link)
+        press(page, "Try the sample")
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        expect(page.locator(".js-plotly-plot")).to_be_visible(timeout=MODELS_MS)
+        press(page, "Cancel")
+        expect(page.get_by_role("button", name="Resume")).to_be_visible()
+        press(page, "Type a pair")
+        page.get_by_label("Sentence 1").fill(odd)
+        page.get_by_label("Sentence 2").fill("Its goalkeeper was ill.")
+        page.get_by_role("button", name="Probe", exact=True).click()
+        expect(page.locator(".disq-pair")).to_contain_text(odd, timeout=MODELS_MS)
+        expect(page.locator(".js-plotly-plot")).to_contain_text("<b>x</b>")
+        settled(page)

@@ -1,0 +1,213 @@
+"""Faults that annotation tools have shipped, tried in Chromium on both databases."""
+
+import itertools
+import re
+import signal
+
+import pytest
+from playwright.sync_api import expect
+from sqlalchemy import text
+
+from db.workflows import raters
+from db.workflows.reports import response_records
+from db.workflows.study_samples import Source
+from disq_core.corpus.corpus import SourceFile
+from tests.browser.actions import GLANCE_MS, judge, open_page, press, switch_view, ticket, upload
+from tests.made_up import Rater, answer, label_study, probed, store_runs, study_of
+from tests.servers import Server
+
+numbers = itertools.count()
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def location(request, tmp_path_factory):
+    if request.param == "sqlite":
+        return str(tmp_path_factory.mktemp("rating") / "disq.db")
+    return request.getfixturevalue("new_postgresql")()
+
+
+@pytest.fixture(scope="module")
+def server(location):
+    with Server(location, "--no-worker") as running:
+        yield running
+
+
+@pytest.fixture
+def study(owner):
+    return label_study(owner, 6, name=f"study {next(numbers)}")
+
+
+@pytest.fixture
+def enter(owner, server, visit):
+    def as_new_rater(study, at=server, **options):
+        page = visit(at.url + Rater(owner, study, f"rater {next(numbers)}").path, **options)
+        expect(page.locator(".disq-form")).to_be_visible()
+        return page
+
+    return as_new_rater
+
+
+def labels(owner, study):
+    return [record["label"] for record in response_records(owner, study)]
+
+
+def test_a_double_click_or_a_held_key_gives_one_response(owner, study, enter):
+    page = enter(study)
+    button = page.get_by_role("button", name="Correct", exact=True)
+    button.dblclick(delay=150)
+    expect(page.get_by_text("1 done")).to_be_visible()
+    page.wait_for_timeout(GLANCE_MS)
+    for _ in range(25):
+        page.keyboard.down("2")
+        page.wait_for_timeout(40)
+    page.keyboard.up("2")
+    expect(page.get_by_text("2 done")).to_be_visible()
+    assert labels(owner, study) == ["Correct", "Incorrect"]
+
+
+def test_a_reload_a_second_tab_and_leaving_lose_nothing_and_show_nobody_elses(owner, study, enter):
+    page = enter(study)
+    item, url = ticket(page), page.url
+    page.keyboard.press("n")
+    page.keyboard.type("note 123")
+    page.wait_for_timeout(1500)
+    page.goto("about:blank")
+    page.goto(url)
+    expect(page.get_by_label("Note")).to_have_value("note 123")
+    tab = page.context.new_page()
+    tab.goto(url)
+    assert ticket(tab) == ticket(page) == item
+    question = page.locator(".question").inner_text()
+    judge(page, "3")
+    judge(tab, "1")
+    expect(tab.get_by_text("already answered")).to_be_visible()
+    assert [(r["label"], r["note"]) for r in response_records(owner, study)] == [
+        ("Non-contextual", "note 123")
+    ]
+    other = enter(study)
+    expect(other.locator(".question")).to_have_text(question, use_inner_text=True)
+    expect(other.get_by_label("Note")).to_have_value("")
+    expect(other.locator("button.earlier")).to_have_count(0)
+
+
+def test_a_failed_save_says_so_and_keeps_the_item(owner, study, enter):
+    page = enter(study)
+    item = ticket(page)
+    if owner.database.path:
+        fault = [
+            "CREATE TRIGGER fault BEFORE INSERT ON responses BEGIN SELECT abs(-9223372036854775808); END"
+        ]
+        mend = "DROP TRIGGER fault"
+    else:
+        fault = [
+            "CREATE FUNCTION fault() RETURNS trigger LANGUAGE plpgsql AS "
+            "'BEGIN RAISE disk_full; END'",
+            "CREATE TRIGGER fault BEFORE INSERT ON responses EXECUTE FUNCTION fault()",
+        ]
+        mend = "DROP FUNCTION fault CASCADE"
+    with owner.write() as connection:
+        for statement in fault:
+            connection.execute(text(statement))
+    try:
+        page.keyboard.press("1")
+        expect(page.get_by_role("alert")).to_contain_text("Not saved")
+    finally:
+        with owner.write() as connection:
+            connection.execute(text(mend))
+    assert (ticket(page), labels(owner, study)) == (item, [])
+    judge(page, "1")
+    expect(page.get_by_role("alert")).to_be_hidden()
+    assert labels(owner, study) == ["Correct"]
+
+
+def test_two_servers_share_a_study_and_a_killed_one_loses_nothing(owner, location, enter):
+    study = label_study(owner, 5, name="two servers", raters=1)
+    with Server(location, "--no-worker") as second:
+        here, there = enter(study), enter(study, second)
+        judge(here, "1")
+        judge(there, "2")
+        waiting = ticket(there)
+        second.stop(signal.SIGKILL)
+        there.wait_for_timeout(GLANCE_MS)
+        there.keyboard.press("3")
+        expect(there.get_by_text("Not saved yet")).to_be_visible()
+        second.start()
+        there.reload()
+        assert ticket(there) == waiting
+        judge(there, "3")
+    assert sorted(labels(owner, study)) == ["Correct", "Incorrect", "Non-contextual"]
+    assert len({record["item"] for record in response_records(owner, study)}) == 3
+
+
+def test_a_rater_or_a_stranger_sees_nothing_of_the_data(owner, location, server, visit):
+    secret = probed(
+        answer("A1", "reason", "B1"), sense="Contingency.Cause.Reason", doc="secret-doc"
+    )
+    (run,) = store_runs(owner, {"secret-model": [secret]}, "secret-dataset")
+    study = study_of(owner, Source(runs=(run.id,)), name="blind")
+    rater = Rater(owner, study, "curious")
+    page, frames = visit("about:blank"), []
+    page.on(
+        "websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame))
+    )
+    page.context.request.get(server.url + rater.path, max_redirects=0)
+    with Server(location, "--no-worker") as fresh:
+        for name in ("data", "matrices", "compare", f"label?study={study.id}&view=report"):
+            page.goto(f"{fresh.url}/{name}")
+            expect(page.get_by_text("What is the reason of A1?")).to_be_visible()
+            expect(page.get_by_role("link", name="Data")).to_have_count(0)
+        raters.revoke(owner, raters.find_rater(owner, study, "curious"))
+        page.keyboard.press("1")
+        expect(page.get_by_text("no longer valid")).to_be_visible()
+        expect(page.get_by_text("Rain fell")).to_have_count(0)
+        page.goto(f"{fresh.url}/data")
+        expect(page.get_by_text("You are not signed in")).to_be_visible()
+        assert page.goto(fresh.url + rater.path).status == 403
+    received = b"".join(frames)
+    assert b"Rain fell" in received
+    assert not re.search(rb"secret-|Contingency|strength", received)
+    assert labels(owner, study) == []
+
+
+def test_a_crowd_worker_goes_from_consent_to_completion_code_on_a_phone(owner, server, visit):
+    odd = "Hi 🚀 rocket <b>x</b> $x$ *a* :smile:"
+    file = SourceFile(
+        "q.csv", f"sentence1,sentence2,question,answer\nGo.,{odd},What?,rocket\n".encode()
+    )
+    study = study_of(owner, Source(file=file), name="crowd", consent="*Please* agree")
+    link = f"{server.url}{raters.study_link(owner, study)}?PROLIFIC_PID=w{next(numbers)}"
+    page = visit(link, viewport={"width": 360, "height": 740})
+    expect(page.get_by_text("*Please* agree")).to_be_visible()
+    press(page, "I agree")
+    expect(page.locator(".disq-pair")).to_contain_text(odd)
+    expect(page.locator(".disq-pair mark")).to_have_text("rocket")
+    button = page.get_by_role("button", name="Non-contextual")
+    expect(button).to_be_in_viewport(ratio=1)
+    button.click()
+    code = study.settings.completion_code
+    expect(page.get_by_role("link", name="Return to Prolific")).to_have_attribute(
+        "href", re.compile(f"cc={code}$")
+    )
+    expect(visit(link).get_by_text("in use in another browser")).to_be_visible()
+    page.goto(link)
+    expect(page.get_by_text(code)).to_be_visible()
+
+
+def test_the_owner_adjudicates_and_downloads_the_report(owner, study, server, visit):
+    Rater(owner, study, "a").label("CIN")
+    Rater(owner, study, "b").label("CCC")
+    page = visit(server.owner_link)
+    page.goto(f"{server.url}/label?study={study.id}&view=adjudicate")
+    expect(page.locator(".opinions div")).to_have_text(["A rater: Correct", "A rater: Incorrect"])
+    for key in "1u23":
+        judge(page, key)
+    expect(page.get_by_text("All decided")).to_be_visible()
+    decided = [r["adjudicated"] for r in response_records(owner, study)][::2]
+    assert decided == [None, "Incorrect", "Non-contextual"]
+    switch_view(page, "Report")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="download Report").click()
+    assert "2 items received an adjudicated decision" in download.value.path().read_text()
+    open_page(page, "Agreement")
+    upload(page, {"name": "r.csv", "mimeType": "text/csv", "buffer": b"x,y\n1,1\n1,1\n2,2\n1,2\n"})
+    expect(page.get_by_role("row", name="Krippendorff")).to_contain_text("0.533")

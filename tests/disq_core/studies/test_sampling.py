@@ -1,0 +1,76 @@
+import random
+from collections import Counter
+
+import pytest
+
+from benchmarks.coverage import coverage
+from disq_core.studies.label.from_runs import Plan, draw_answers
+from disq_core.studies.sampling import draw_spread
+from tests.made_up import answer, probed
+
+
+def draw(runs, seed=0, **plan):
+    return draw_answers(runs, Plan(**plan), pair_chance=0.5, seed=seed)
+
+
+def test_a_unit_is_drawn_as_often_as_its_stored_probability_says():
+    measures, hits, stated = [1, 1, 1, 1, 2, 2, 30], Counter(), {}
+    for seed in range(4000):
+        drawn = draw_spread(measures, "aaaabbc", 3, random.Random(seed))
+        assert len(drawn) == 3
+        hits.update(drawn.keys())
+        stated |= drawn
+    assert [stated[unit] for unit in range(7)] == [0.25] * 4 + [0.5, 0.5, 1]
+    assert {unit: n / 4000 for unit, n in hits.items()} == pytest.approx(stated, abs=0.025)
+
+
+def test_a_rare_relation_gets_its_share_and_is_weighted_back():
+    pairs = [
+        probed(answer("A1", "reason", "B1"), *[answer("A2", "example", "B2")] * (n < 10), name=n)
+        for n in range(100)
+    ]
+    items = draw({"m": pairs}, size=10)
+    found = Counter((i.hidden["origins"][0]["relation"], round(i.probability, 9)) for i in items)
+    assert found == {("reason", 0.5 * 5 / 100): 5, ("example", 0.5 * 5 / 10): 5}
+    assert items == draw({"m": pairs}, size=10) != draw({"m": pairs}, seed=1, size=10)
+
+
+def test_the_same_answer_from_two_models_is_one_item():
+    shared = answer("A1", "reason", "B1")
+    items = draw(
+        {"a": [probed(shared)], "b": [probed(shared, answer("A2", "after", "B2"))]}, size=9
+    )
+    assert sorted([o["model"] for o in item.hidden["origins"]] for item in items) == [
+        ["a", "b"],
+        ["b"],
+    ]
+    assert set(items[0].shown) == {
+        "sentence1",
+        "sentence2",
+        "question",
+        "answer",
+        "side",
+        "start",
+        "end",
+    }
+
+
+def test_answers_under_the_threshold_come_only_when_asked_for():
+    pairs = [
+        probed(answer("A1", "reason", "B1"), answer("A2", "after", "B2", 0.2), name=n)
+        for n in range(30)
+    ]
+
+    def links(**plan):
+        return Counter(
+            item.hidden["origins"][0]["link"] for item in draw({"m": pairs}, size=20, **plan)
+        )
+
+    assert links() == {True: 20}
+    assert links(below=0.25) == {True: 15, False: 5}
+
+
+def test_intervals_cover_a_known_truth():
+    """A quick run of the benchmark; its bounds allow for the noise of 200 studies."""
+    for figure, share in coverage(documents=20, studies=200).items():
+        assert 0.9 <= share <= 0.99, figure

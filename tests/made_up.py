@@ -1,0 +1,117 @@
+"""Made-up answers, items and raters, small enough to work figures out by hand."""
+
+import math
+
+from db.store import jobs, results, runs
+from db.workflows import rating
+from db.workflows.access import sign_in
+from db.workflows.datasets import import_corpus
+from db.workflows.raters import invite
+from db.workflows.runs import RunRequest, create_run, find_run
+from db.workflows.studies import StudyRequest, open_study, prepare_sample, with_checks
+from db.workflows.study_samples import Source
+from disq_core.corpus.corpus import Corpus, SourceFile
+from disq_core.corpus.pair import Event, Pair
+from disq_core.probing.answers import Answer, Control, ProbedPair
+from disq_core.probing.tally import tally_pair
+from disq_core.studies.settings import StudySettings
+
+EVENTS = tuple(
+    Event(id=name, side=side, text=text, ranges=(span,), predicate=predicate)
+    for name, side, text, span, predicate in (
+        ("A1", 1, "rain fell", (0, 9), (5, 9)),
+        ("A2", 1, "wind rose", (14, 23), (19, 23)),
+        ("B1", 2, "play ended", (0, 10), (5, 10)),
+        ("B2", 2, "fans left", (15, 24), (20, 24)),
+    )
+)
+LABELS = {"C": "Correct", "I": "Incorrect", "N": "Non-contextual", "B": "Broken"}
+
+
+def pair(name="p", **fields):
+    texts = {"sentence1": "Rain fell and wind rose.", "sentence2": "Play ended and fans left."}
+    return Pair(id=str(name), **texts | fields)
+
+
+def answer(source, relation, target, strength=0.9, controls=(), in_text=True):
+    event = next((e for e in EVENTS if e.id == target), None)
+    start, end = event.ranges[0] if event else (10, 14)
+    return Answer(
+        source=source,
+        relation=relation,
+        target=target,
+        question=f"What is the {relation} of {source}?",
+        text=event.text if event else "and",
+        start=start if in_text else None,
+        end=end if in_text else None,
+        strength=strength,
+        logit=math.log(strength / (1 - strength)),
+        controls=tuple(
+            Control(sentence=f"Unrelated {n}.", logit=c) for n, c in enumerate(controls)
+        ),
+    )
+
+
+def probed(*answers, name="p", **fields):
+    return ProbedPair(pair=pair(name, **fields), events=EVENTS, answers=answers)
+
+
+def store_runs(owner, by_model, name="made up"):
+    """`by_model` has each model's probed pairs, all on the same pairs."""
+    pairs = tuple(one.pair for one in next(iter(by_model.values())))
+    dataset, ids = import_corpus(owner, name, Corpus(format="jsonl", pairs=pairs)), []
+    with owner.write() as connection:
+        for model, probed_pairs in by_model.items():
+            ids.append(create_run(connection, dataset, RunRequest(model=model)))
+            made = {"revision": f"{model}-rev", "dtype": "float32", "device": "cpu"}
+            runs.change(connection, ids[-1], provenance=made | {"parser": "none", "version": "0"})
+            for position, one in enumerate(probed_pairs):
+                results.add(connection, ids[-1], position, one, tally_pair(one))
+            jobs.take(connection, ids[-1], "test")
+            jobs.hold(connection, ids[-1], "test", state=runs.DONE)
+    return [find_run(owner, run_id) for run_id in ids]
+
+
+def items_file(count, word="Question", label=""):
+    rows = (
+        f"{word}{n},Rain fell {n}.,Play ended.,{word} {n}?,Play ended,{label},x{n}"
+        for n in range(count)
+    )
+    header = "id,sentence1,sentence2,question,answer,label,own column\n"
+    return SourceFile("items.csv", (header + "\n".join(rows)).encode())
+
+
+def study_of(owner, source, name="study", kind="label", checks=None, **settings):
+    request = StudyRequest(kind=kind, source=source, settings=StudySettings(**settings))
+    if checks:
+        request = with_checks(owner, request, items_file(sum(checks), "Check", "Correct"), *checks)
+    return open_study(owner, name, request, prepare_sample(owner, request))
+
+
+def label_study(owner, items, **options):
+    """`checks` is (qualification items, attention items); their gold is Correct."""
+    return study_of(owner, Source(file=items_file(items)), **options)
+
+
+class Rater:
+    def __init__(self, owner, study, name):
+        self.pseudonym, self.path = invite(owner, study, name)
+        self.user, self.study = sign_in(owner.database, self.path.rpartition("/")[2]), study
+
+    def screen(self):
+        return rating.current_screen(self.user, self.study.id)
+
+    def send(self, value, screen=None):
+        value = {"label": LABELS[value]} if isinstance(value, str) else value
+        return rating.respond(self.user, self.study.id, (screen or self.screen()).ticket, value)
+
+    def label(self, letters):
+        return [self.send(letter) for letter in letters][-1]
+
+    def finish(self, choose=lambda shown: "C"):
+        """The questions seen on the way."""
+        seen, screen = [], self.screen()
+        while screen.ticket:
+            seen.append(screen.shown["question"])
+            screen = self.send(choose(screen.shown), screen)
+        return seen
