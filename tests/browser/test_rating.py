@@ -76,13 +76,17 @@ def test_a_reload_a_second_tab_and_leaving_lose_nothing_and_show_nobody_elses(ow
     expect(page.get_by_label("Note")).to_have_value("note 123")
     tab = page.context.new_page()
     tab.goto(url)
+    expect(tab.get_by_label("Note")).to_have_value("note 123")
+    page.get_by_label("Note").fill("note 1234")
+    page.reload()
+    expect(page.get_by_label("Note")).to_have_value("note 1234")
     assert ticket(tab) == ticket(page) == item
     question = page.locator(".question").inner_text()
     judge(page, "3")
     judge(tab, "1")
     expect(tab.get_by_text("already answered")).to_be_visible()
     assert [(r["label"], r["note"]) for r in response_records(owner, study)] == [
-        ("Non-contextual", "note 123")
+        ("Non-contextual", "note 1234")
     ]
     other = enter(study)
     expect(other.locator(".question")).to_have_text(question, use_inner_text=True)
@@ -206,7 +210,7 @@ def test_the_owner_adjudicates_and_downloads_the_report(owner, study, server, vi
     assert decided == [None, "Incorrect", "Non-contextual"]
     switch_view(page, "Report")
     with page.expect_download() as download:
-        page.get_by_role("button", name="download Report").click()
+        page.get_by_role("button", name="Report as HTML").click()
     assert "2 items received an adjudicated decision" in download.value.path().read_text()
     open_page(page, "Agreement")
     upload(page, {"name": "r.csv", "mimeType": "text/csv", "buffer": b"x,y\n1,1\n1,1\n2,2\n1,2\n"})

@@ -1,6 +1,7 @@
 import io
 import json
 import random
+from statistics import fmean
 
 import pytest
 from sklearn.metrics import roc_auc_score
@@ -110,11 +111,11 @@ def test_sense_auc_equals_scikit_learns(owner):
                 for a in one.answers
                 if (a.source, a.relation) in (("A1", relation), ("B1", converse))
             )
-            - sum(a.logit for a in one.answers) / 18
+            - fmean(a.logit for a in one.answers)
             for one in pairs[:-1]
         ]
         expected = roc_auc_score([one.pair.sense == sense for one in pairs[:-1]], scores)
-        assert found[relation].value == pytest.approx(expected, abs=0.005)
+        assert found[relation].value == pytest.approx(expected)
     assert found["mean"].n == 24
 
 

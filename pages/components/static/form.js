@@ -7,6 +7,7 @@ const NO_REPLY_MS = 5000;
 const DRAFT_MS = 400;
 // The same input twice within this time is a bounce, not a judgement of the next item.
 const BOUNCE_MS = 250;
+const UNSENT = "disq-unsent-draft";
 const forms = new WeakMap();
 
 function element(name, className, ...children) {
@@ -43,13 +44,14 @@ class Form {
     if (data.ack === this.pending || view !== this.view) this.settle();
     if (data.ack || view !== this.view) this.warn(data.error);
     this.drawHead();
+    const draft = this.latestDraft();
     // An unchanged item is left alone, with whatever the rater is typing.
     if (view === this.view) return;
     this.view = view;
     clearTimeout(this.draftTimer);
     this.body.replaceChildren();
     this.root.dataset.ticket = data.ticket ?? "";
-    this.keys = data.ticket ? KINDS[data.kind](this, data) : this.drawPanel(data.panel);
+    this.keys = data.ticket ? KINDS[data.kind](this, { ...data, draft }) : this.drawPanel(data.panel);
   }
 
   drawHead() {
@@ -115,8 +117,22 @@ class Form {
 
   draft(value, wait = DRAFT_MS) {
     const event = { id: "draft", action: "draft", ticket: this.data.ticket, value };
+    sessionStorage.setItem(UNSENT, JSON.stringify({ item: this.itemName(), value }));
     clearTimeout(this.draftTimer);
     this.draftTimer = setTimeout(() => this.pending || this.trigger("event", event), wait);
+  }
+
+  itemName() {
+    return JSON.stringify([this.data.ticket, this.data.shown]);
+  }
+
+  // What was typed in the moment before a reload has not reached the server.
+  latestDraft() {
+    const unsent = JSON.parse(sessionStorage.getItem(UNSENT));
+    const stored = JSON.stringify(unsent?.value) === JSON.stringify(this.data.draft);
+    if (unsent?.item === this.itemName() && !stored) return unsent.value;
+    sessionStorage.removeItem(UNSENT);
+    return this.data.draft;
   }
 
   key(event) {

@@ -14,7 +14,9 @@ function labelForm(form, { shown, draft, opinions }) {
   Object.assign(note, { placeholder: "Note, optional (N)", maxLength: 2000, value: draft?.note ?? "" });
   note.ariaLabel = "Note";
   note.oninput = () => form.draft({ note: note.value });
-  note.onkeydown = (event) => ["Enter", "Escape"].includes(event.key) && note.blur();
+  note.onkeydown = (event) => {
+    if (["Enter", "Escape"].includes(event.key)) note.blur();
+  };
 
   const keys = { n: () => note.focus() };
   const buttons = ["Correct", "Incorrect", "Non-contextual", "Broken"].map((label, index) => {

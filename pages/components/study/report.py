@@ -20,7 +20,7 @@ def report_view(user: User, study: Study) -> None:
     with st.spinner("Working out the figures…"):
         report = study_report(user, study)
     with st.container(horizontal=True):
-        download("Report", study.name, ".html", partial(report_html, report), primary=True)
+        download("Report as HTML", study.name, ".html", partial(report_html, report), primary=True)
         download("LaTeX", study.name, ".tex", partial(report_latex, report))
         download("All, with CSV tables", study.name, ".zip", partial(report_zip, report))
         export_buttons(
