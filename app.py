@@ -12,6 +12,7 @@ OWNER_PAGES = {
     "compare": "Compare",
     "label": "Label",
     "anchor_questions": "Anchor questions",
+    "articles": "Articles",
     "agreement": "Agreement",
     "data": "Data",
 }

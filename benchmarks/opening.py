@@ -99,9 +99,7 @@ def main() -> None:
                 load("/?pair=5", ".js-plotly-plot .infolayer text"),
                 load("/agreement", "h1"),
             )
-    print(
-        f"Next matrix, of {size:,} pairs: median {median(steps):.0f} ms, at most {max(steps):.0f} ms"
-    )
+    print(f"Next of {size:,} matrices: median {median(steps):.0f} ms, at most {max(steps):.0f} ms")
     print(f"Loading the app anew at a matrix: {whole:.0f} ms, {whole / empty:.1f}× an empty page")
 
 

@@ -10,6 +10,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import insert, select, update
 
@@ -61,8 +62,8 @@ def crowd(location: str) -> str:
     rows = response_records(owner, study)
     return (
         f"{len(rows):,} rows, at most {max(Counter(r['item'] for r in rows).values())} an item "
-        f"(k = 2), {sum(r['extra'] for r in rows)} extra, no error; {len(rows) / seconds:.0f} labels/s, "
-        f"each {seconds / len(rows) / commit:.1f}× a bare commit"
+        f"(k = 2), {sum(r['extra'] for r in rows)} extra, no error; "
+        f"{len(rows) / seconds:.0f} labels/s, {seconds / len(rows) / commit:.1f}× a bare commit"
     )
 
 
@@ -75,9 +76,15 @@ def fill_directly(owner: User, study: Study) -> None:
         found = connection.execute(
             select(slots).filter_by(study_id=study.id).order_by(slots.c.item_id)
         )
-        rows = [
+        rows: list[dict[str, Any]] = [
             {"id": 10**6 + slot.id, "item_id": slot.item_id, "person_id": ids[number % RATERS]}
-            | {"study_id": study.id, "role": "main", "state": "done", "revision": 1}
+            | {
+                "study_id": study.id,
+                "role": "main",
+                "state": "done",
+                "revision": 1,
+                "locked": False,
+            }
             for number, slot in enumerate(found)
         ]
         connection.execute(insert(assignments), rows)

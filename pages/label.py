@@ -3,4 +3,4 @@
 from pages.components.session import require_user
 from pages.components.study.desk import study_desk
 
-study_desk(require_user(), "label")
+study_desk(require_user(), ["label"])

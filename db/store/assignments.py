@@ -4,8 +4,18 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, and_, exists, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    and_,
+    bindparam,
+    func,
+    select,
+    update,
+)
 
+from db.store.statements import add_row, change_rows, find_rows
+from db.store.studies import MAIN
 from db.store.tables import assignments, items, responses
 from disq_core.studies.items import Value
 
@@ -16,10 +26,25 @@ STANDING = and_(
 )
 """Joins an assignment to its latest response."""
 
+_DONE = and_(
+    assignments.c.study_id == bindparam("study"),
+    assignments.c.person_id == bindparam("person"),
+    assignments.c.state == DONE,
+)
+_SCORES = (
+    select(assignments.c.role, func.count(), func.count().filter(assignments.c.passed))
+    .where(_DONE)
+    .group_by(assignments.c.role)
+)
+_LAST_DONE = select(assignments).where(_DONE).order_by(assignments.c.done_at.desc()).limit(1)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Assignment:
-    """`shown_at` is set only on the one that is on the rater's screen, or last was."""
+    """`shown_at` is set only on the one that is on the rater's screen, or last was.
+
+    A `locked` one can no longer change, as its rater may have seen gold answers since.
+    """
 
     id: int
     study_id: int
@@ -29,6 +54,8 @@ class Assignment:
     state: str
     revision: int
     draft: Value | None
+    condition: str | None
+    locked: bool
     passed: bool | None
     shown_at: float | None
     done_at: float | None
@@ -41,57 +68,79 @@ class Score:
 
 
 def find(connection: Connection, **wanted: Any) -> list[Assignment]:
-    query = select(assignments).filter_by(**wanted)
-    found = [Assignment(**row) for row in connection.execute(query).mappings()]
+    found = [Assignment(**row) for row in find_rows(connection, assignments, **wanted).mappings()]
     return sorted(found, key=lambda assignment: assignment.item_id)
 
 
 def change(connection: Connection, assignment_id: int, **values: Any) -> None:
-    connection.execute(update(assignments).where(assignments.c.id == assignment_id).values(values))
+    change_rows(connection, assignments, {"id": assignment_id}, **values)
 
 
-def give(connection: Connection, study_id: int, item_id: int, person_id: int, role: str) -> int:
+def give(
+    connection: Connection,
+    study_id: int,
+    item_id: int,
+    person_id: int,
+    role: str,
+    condition: str | None = None,
+) -> int:
     """An assignment that lapsed is opened again, with its draft."""
-    key = {"item_id": item_id, "person_id": person_id}
-    again = update(assignments).filter_by(**key).values(state=OPEN, shown_at=None)
-    row = key | {"study_id": study_id, "role": role, "state": OPEN, "revision": 0}
-    return (
-        connection.scalar(again.returning(assignments.c.id))
-        or connection.execute(insert(assignments).returning(assignments.c.id), row).scalar_one()
-    )
+    key: dict[str, Any] = {"item_id": item_id, "person_id": person_id, "role": role}
+    for lapsed in find(connection, **key):
+        change(connection, lapsed.id, state=OPEN, shown_at=None)
+        return lapsed.id
+    new = {"study_id": study_id, "state": OPEN, "revision": 0, "condition": condition}
+    return int(add_row(connection, assignments, key | new | {"locked": False}))
 
 
-def taken(item_id: Any, person_id: int) -> Any:
-    """Whether the person holds the item or has responded to it."""
-    return exists().where(
-        assignments.c.item_id == item_id,
-        assignments.c.person_id == person_id,
-        assignments.c.state != LAPSED,
+def untaken(item_id: Any, person_id: Any, role: str) -> ColumnElement[bool]:
+    """Whether the person neither holds the item nor has responded to it.
+
+    A subquery and not a join: with the statistics of a new study, PostgreSQL plans that badly.
+    """
+    own = assignments.alias()
+    state = select(own.c.state).where(
+        own.c.item_id == item_id, own.c.person_id == person_id, own.c.role == role
     )
+    return func.coalesce(state.scalar_subquery(), LAPSED) == LAPSED
 
 
 def untaken_item(connection: Connection, study_id: int, person_id: int, role: str) -> int | None:
     query = select(items.c.id).filter_by(study_id=study_id, role=role)
-    query = query.where(~taken(items.c.id, person_id)).order_by(items.c.position)
+    query = query.where(untaken(items.c.id, person_id, role)).order_by(items.c.position)
     return connection.scalar(query.limit(1))
 
 
 def scores(connection: Connection, study_id: int, person_id: int) -> dict[str, Score]:
-    """By the items' role."""
-    query = (
-        select(assignments.c.role, func.count(), func.count().filter(assignments.c.passed))
-        .filter_by(study_id=study_id, person_id=person_id, state=DONE)
-        .group_by(assignments.c.role)
-    )
-    return {role: Score(done=n, passed=passed) for role, n, passed in connection.execute(query)}
+    """By the assignments' role."""
+    rows = connection.execute(_SCORES, {"study": study_id, "person": person_id})
+    return {role: Score(done=n, passed=passed) for role, n, passed in rows}
 
 
 def last_done(connection: Connection, study_id: int, person_id: int) -> Assignment | None:
-    query = select(assignments).filter_by(study_id=study_id, person_id=person_id, state=DONE)
     row = (
-        connection.execute(query.order_by(assignments.c.done_at.desc()).limit(1)).mappings().first()
+        connection.execute(_LAST_DONE, {"study": study_id, "person": person_id}).mappings().first()
     )
     return Assignment(**row) if row else None
+
+
+def unlocked_groups(connection: Connection, study_id: int, person_id: int) -> list[str]:
+    """The groups in which the person has responses that they have not locked."""
+    own = {"study_id": study_id, "person_id": person_id, "role": MAIN, "state": DONE}
+    ids = select(assignments.c.item_id).filter_by(**own, locked=False)
+    return list(connection.scalars(select(items.c.group_key).where(items.c.id.in_(ids)).distinct()))
+
+
+def lock_groups(
+    connection: Connection, study_id: int, person_id: int, groups: list[str]
+) -> list[Assignment]:
+    """Returns the assignments with a response among those locked."""
+    ids = select(items.c.id).where(items.c.study_id == study_id, items.c.group_key.in_(groups))
+    query = update(assignments).filter_by(person_id=person_id, role=MAIN, locked=False)
+    rows = connection.execute(
+        query.where(assignments.c.item_id.in_(ids)).values(locked=True).returning(assignments)
+    )
+    return [Assignment(**row) for row in rows.mappings() if row["state"] == DONE]
 
 
 def standing_value(connection: Connection, assignment: Assignment) -> Value | None:
@@ -106,8 +155,9 @@ def add_revision(
 ) -> None:
     now, revision = time.time(), assignment.revision + 1
     timed = value is not None and assignment.shown_at is not None
-    connection.execute(
-        insert(responses),
+    add_row(
+        connection,
+        responses,
         {
             "assignment_id": assignment.id,
             "revision": revision,

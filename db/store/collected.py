@@ -34,7 +34,7 @@ class Response(NamedTuple):
     revision: int
     seconds: float | None
     submitted_at: float
-    passed: bool | None
+    locked: bool
     counted: bool
 
 
@@ -56,7 +56,7 @@ def read_responses(connection: Connection, study_id: int, **wanted: Any) -> list
         select(
             assignments.c.item_id, assignments.c.person_id, assignments.c.role, responses.c.value,
             responses.c.revision, responses.c.seconds, responses.c.submitted_at,
-            assignments.c.passed, slots.c.id.is_not(None),
+            assignments.c.locked, slots.c.id.is_not(None),
         )
         .select_from(assignments)
         .where(assignments.c.study_id == study_id, assignments.c.state == DONE)
@@ -103,6 +103,14 @@ def read_raters(connection: Connection, study_id: int) -> list[Rater]:
         )
         for row in connection.execute(query)
     ]
+
+
+def any_response(connection: Connection, study_id: int) -> bool:
+    """Even one that was undone."""
+    query = select(assignments.c.id).where(
+        assignments.c.study_id == study_id, assignments.c.revision > 0
+    )
+    return connection.scalar(query.limit(1)) is not None
 
 
 def add_decision(connection: Connection, item_id: int, value: Value | None) -> None:

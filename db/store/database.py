@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -49,8 +49,9 @@ class Database:
             self.path = Path(location.removeprefix("sqlite:///")).expanduser().resolve()
             self.engine = _sqlite(self.path)
             self.location = str(self.path)
-        # SQLite's own waiting polls, and can starve a thread; a lock lets ours queue.
-        self._turn: AbstractContextManager[Any] = threading.Lock() if self.path else nullcontext()
+        # Writers queue here, with no time limit. SQLite's own waiting only polls, and on
+        # PostgreSQL a crowd waiting for one study would take every connection.
+        self._turn = threading.Semaphore(1 if self.path else 4)
 
     def __str__(self) -> str:
         return str(self.path or self.engine.url.set(drivername="postgresql", query={}))
@@ -71,6 +72,9 @@ class Database:
         with self._explained("written"), self._turn, self.engine.begin() as connection:
             if self.path:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # Every write goes by an index. A plan made while a table was empty would not.
+                connection.exec_driver_sql("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
             yield connection
 
     def let_others_write(self) -> None:

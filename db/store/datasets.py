@@ -94,10 +94,12 @@ def _add(
     connection.execute(insert(table), rows)
 
 
-def copy_pairs(connection: Connection, source: int, target: int, *, but: int) -> None:
-    columns = [literal(target) if c is pairs.c.dataset_id else c for c in pairs.c]
-    kept = select(*columns).where(pairs.c.dataset_id == source, pairs.c.position != but)
-    connection.execute(insert(pairs).from_select(list(pairs.c), kept))
+def copy_rows(connection: Connection, source: int, target: int, *, but: int) -> None:
+    """The articles, and all pairs but one."""
+    for table, skipped in ((pairs, but), (articles, -1)):
+        columns = [literal(target) if c is table.c.dataset_id else c for c in table.c]
+        kept = select(*columns).where(table.c.dataset_id == source, table.c.position != skipped)
+        connection.execute(insert(table).from_select(list(table.c), kept))
 
 
 def event_from(record: dict[str, Any]) -> Event:
@@ -148,6 +150,14 @@ def read_questions(connection: Connection, dataset_id: int) -> list[AnchorQuesti
 def read_articles(connection: Connection, dataset_id: int) -> list[Article]:
     rows = _rows(connection, articles, dataset_id)
     return [Article(id=row.key, sentences=tuple(row.sentences)) for row in rows]
+
+
+def count_articles(connection: Connection, dataset_id: int) -> int:
+    return connection.scalar(select(func.count()).where(articles.c.dataset_id == dataset_id)) or 0
+
+
+def with_articles(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(articles.c.dataset_id).where(articles.c.position == 0)))
 
 
 def count_senses(connection: Connection, dataset_id: int) -> dict[str, int]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
 
+from db.store.statements import find_rows
 from db.store.tables import links, people
 
 OWNER, RATER = "owner", "rater"
@@ -32,6 +33,11 @@ class Link:
 def pseudonym(person_id: int) -> str:
     """The same in every study of one database."""
     return f"R{person_id:03d}"
+
+
+def person_id_of(name: str) -> int:
+    """The reverse of `pseudonym`."""
+    return int(name[1:])
 
 
 def find(connection: Connection, **wanted: Any) -> Person | None:
@@ -77,8 +83,8 @@ def find_link(connection: Connection, token: str) -> Link | None:
 
 
 def link_stands(connection: Connection, link_id: int) -> bool:
-    query = select(links.c.id).where(links.c.id == link_id, links.c.revoked_at.is_(None))
-    return connection.scalar(query) is not None
+    link = find_rows(connection, links, id=link_id).first()
+    return link is not None and link.revoked_at is None
 
 
 def has_link(person_id: Any) -> ColumnElement[bool]:

@@ -5,15 +5,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, literal, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, insert, literal, select, update
 
-from db.store.tables import enrolments, item_groups, items, slots, studies
+from db.store.people import person_id_of
+from db.store.statements import find_rows
+from db.store.tables import authors, enrolments, item_groups, items, links, slots, studies
 from disq_core.studies.items import Item
 from disq_core.studies.settings import StudySettings
 
 PREPARING, OPEN, CLOSED = "preparing", "open", "closed"
 MAIN, QUALIFICATION, ATTENTION = "main", "qualification", "attention"
+REVIEW = "review"
+"""Not a role of items, but of a rater's second look at a main one."""
 ACTIVE, SCREENED_OUT, EXCLUDED = "active", "screened out", "excluded"
+
+_LOCK = select(studies).where(studies.c.id == bindparam("study")).with_for_update(key_share=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +65,16 @@ def remove_unfinished(connection: Connection, name: str) -> None:
     connection.execute(delete(studies).filter_by(name=name, state=PREPARING))
 
 
+def remove(connection: Connection, study_id: int) -> None:
+    connection.execute(delete(slots).filter_by(study_id=study_id))
+    # A personal link outlives the study that it first led to.
+    personal = links.c.person_id.is_not(None)
+    connection.execute(
+        update(links).filter_by(study_id=study_id).where(personal).values(study_id=None)
+    )
+    connection.execute(delete(studies).filter_by(id=study_id))
+
+
 def _study(row: Mapping[Any, Any]) -> Study:
     return Study(**{**row, "settings": StudySettings(**row["settings"])})
 
@@ -73,8 +89,7 @@ def visible(connection: Connection, person_id: int | None = None) -> list[Study]
 
 def lock(connection: Connection, study_id: int) -> Study | None:
     """Changes to one study's slots take turns, on PostgreSQL as on SQLite."""
-    query = select(studies).where(studies.c.id == study_id).with_for_update(key_share=True)
-    row = connection.execute(query).mappings().first()
+    row = connection.execute(_LOCK, {"study": study_id}).mappings().first()
     return _study(row) if row else None
 
 
@@ -91,13 +106,21 @@ def add_items(
     rows = [
         {name: getattr(item, name) for name in ("key", "shown", "hidden", "units", "gold")}
         | {"study_id": study_id, "role": role, "position": position}
-        | {"group_key": item.group, "probability": item.probability}
+        | {"group_key": item.group, "probability": item.probability, "text_hash": item.text_hash}
         for position, item in enumerate(new, start)
     ]
     connection.execute(insert(items), rows)
     added = select(literal(study_id), items.c.id, items.c.position).where(
         items.c.study_id == study_id, items.c.role == role, items.c.position >= start
     )
+    if any(item.authors for item in new):
+        ids = {row.position: row.id for row in connection.execute(added)}
+        wrote = [
+            {"item_id": ids[position], "person_id": person_id_of(author)}
+            for position, item in enumerate(new, start)
+            for author in item.authors
+        ]
+        connection.execute(insert(authors), wrote)
     for _ in range(k):
         connection.execute(insert(slots).from_select(["study_id", "item_id", "position"], added))
 
@@ -111,6 +134,7 @@ def item_from(row: Row[Any]) -> Item:
         gold=row.gold,
         group=row.group_key,
         probability=row.probability,
+        text_hash=row.text_hash,
     )
 
 
@@ -121,16 +145,23 @@ def read_items(connection: Connection, study_id: int, role: str) -> dict[int, It
 
 
 def read_item(connection: Connection, item_id: int) -> tuple[Item, dict[str, Any]]:
-    """The item, and all that a rater sees of it and of its group."""
-    same = (item_groups.c.study_id == items.c.study_id) & (item_groups.c.key == items.c.group_key)
-    query = select(items, item_groups.c.shown.label("shared")).outerjoin(item_groups, same)
-    row = connection.execute(query.where(items.c.id == item_id)).one()
-    return item_from(row), (row.shared or {}) | row.shown
+    """The item, and all that there is to show of it and of its group."""
+    row = find_rows(connection, items, id=item_id).one()
+    if row.group_key is None:
+        return item_from(row), row.shown
+    group = find_rows(connection, item_groups, study_id=row.study_id, key=row.group_key).one()
+    return item_from(row), group.shown | row.shown
+
+
+def read_groups(connection: Connection, study_id: int) -> dict[str, dict[str, Any]]:
+    query = select(item_groups).filter_by(study_id=study_id).order_by(item_groups.c.key)
+    return {row.key: row.shown for row in connection.execute(query)}
 
 
 def enrolment(connection: Connection, study_id: int, person_id: int) -> Enrolment | None:
-    query = select(enrolments).filter_by(study_id=study_id, person_id=person_id)
-    row = connection.execute(query).mappings().first()
+    row = (
+        find_rows(connection, enrolments, study_id=study_id, person_id=person_id).mappings().first()
+    )
     return Enrolment(**row) if row else None
 
 

@@ -17,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    text,
 )
 
 metadata = MetaData(
@@ -44,6 +45,10 @@ def _needed(name: str, kind: Any, **options: Any) -> Column[Any]:
 def _part_of(name: str, table: str, **options: Any) -> Column[int]:
     options.setdefault("nullable", False)
     return Column(name, Integer, ForeignKey(f"{table}.id", ondelete="CASCADE"), **options)
+
+
+def _partial_index(rows: str, *columns: str) -> Index:
+    return Index(None, *columns, sqlite_where=text(rows), postgresql_where=text(rows))
 
 
 def _rows_of_dataset(name: str, *parts: Any) -> Table:
@@ -214,8 +219,17 @@ items = _numbered(
     _needed("units", _JSON),
     Column("gold", _JSON),
     _needed("probability", Double),
+    Column("text_hash", Text),
     UniqueConstraint("study_id", "role", "position"),
     Index(None, "study_id", "group_key"),
+)
+
+# Who wrote an item's question, and so may not judge it.
+authors = Table(
+    "authors",
+    metadata,
+    _part_of("item_id", "items", primary_key=True),
+    _part_of("person_id", "people", primary_key=True),
 )
 
 enrolments = Table(
@@ -236,15 +250,17 @@ assignments = _numbered(
     "assignments",
     _part_of("study_id", "studies"),
     _part_of("item_id", "items"),
-    _part_of("person_id", "people"),
+    _part_of("person_id", "people", index=True),
     _needed("role", Text),
     _needed("state", Text),
     _needed("revision", Integer),
     Column("draft", _JSON),
+    Column("condition", Text),
+    _needed("locked", Boolean),
     Column("passed", Boolean),
     Column("shown_at", Double),
     Column("done_at", Double),
-    UniqueConstraint("item_id", "person_id"),
+    UniqueConstraint("item_id", "person_id", "role"),
     Index(None, "study_id", "person_id", "state", "done_at"),
 )
 
@@ -254,9 +270,10 @@ slots = _numbered(
     _part_of("study_id", "studies"),
     _part_of("item_id", "items", index=True),
     _needed("position", Integer),
-    Column("assignment_id", Integer, ForeignKey("assignments.id"), index=True),
+    Column("assignment_id", Integer, ForeignKey("assignments.id")),
     Column("lease_until", Double),
-    Index(None, "study_id", "assignment_id", "position"),
+    _partial_index("assignment_id IS NULL", "study_id", "position"),
+    _partial_index("assignment_id IS NOT NULL", "assignment_id"),
     Index(None, "study_id", "lease_until"),
 )
 

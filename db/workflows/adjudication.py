@@ -10,7 +10,9 @@ from db.store.studies import MAIN, QUALIFICATION, Study
 from db.workflows.access import User
 from db.workflows.names import named
 from db.workflows.reports import judged_now
+from disq_core.errors import DisqError
 from disq_core.studies.items import Item, Value
+from disq_core.studies.kind import Kind
 from disq_core.studies.kinds import KINDS
 
 
@@ -24,9 +26,21 @@ class Disagreement:
     decision: Value | None
 
 
+def _adjudicated(study: Study) -> Kind:
+    kind = KINDS[study.kind]
+    if kind.parse is None:
+        raise DisqError(f"The responses of {study.name} are free text, so they settle nothing.")
+    return kind
+
+
+def typed_decision(study: Study, text: str) -> Value | None:
+    parse = _adjudicated(study).parse
+    return None if text == "undo" or parse is None else parse(text)
+
+
 def disagreements(user: User, study: Study) -> list[Disagreement]:
     """With the items that have a decision, whether or not their raters still differ."""
-    verdict = KINDS[study.kind].verdict
+    verdict = _adjudicated(study).verdict
     return [
         Disagreement(
             item=judged.item.key,
@@ -39,9 +53,9 @@ def disagreements(user: User, study: Study) -> list[Disagreement]:
     ]
 
 
-def shown_item(user: User, item_id: int) -> Mapping[str, Any]:
+def shown_item(user: User, study: Study, item_id: int) -> Mapping[str, Any]:
     with user.read() as connection:
-        return studies.read_item(connection, item_id)[1]
+        return KINDS[study.kind].present(studies.read_item(connection, item_id)[1], None)
 
 
 def find_item(user: User, study: Study, key: str) -> int:
@@ -52,15 +66,15 @@ def find_item(user: User, study: Study, key: str) -> int:
 
 def adjudicate(user: User, study: Study, item_id: int, value: Value | None) -> None:
     """Stored beside the responses, which stay as they are. None withdraws the decision."""
+    if value is not None:
+        value = _adjudicated(study).check(shown_item(user, study, item_id), value)
     with user.write() as connection:
-        if value is not None:
-            value = KINDS[study.kind].check(studies.read_item(connection, item_id)[1], value)
         collected.add_decision(connection, item_id, value)
 
 
 def settled_items(user: User, study: Study) -> list[Item]:
     """The items that were adjudicated, or on which two or more raters were unanimous, as gold."""
-    verdict, settled = KINDS[study.kind].verdict, []
+    verdict, settled = _adjudicated(study).verdict, []
     items = judged_now(user, study)
     with user.read() as connection:
         for item_id, judged in items.items():

@@ -35,14 +35,14 @@ class DatasetStats:
     distance: dict[str, float] | None = None
     senses: dict[str, int] | None = None
     answerable: int | None = None
-    articles: int | None = None
+    articles: int
 
 
-def import_corpus(user: User, name: str, corpus: Corpus) -> Dataset:
+def import_corpus(user: User, name: str, corpus: Corpus, *, new_version: bool = False) -> Dataset:
     """In short transactions, so that raters never wait; nothing shows until all is stored."""
     name = clean_name(name, "dataset")
     with user.write() as connection:
-        _check_free(connection, name)
+        _version(connection, name, new_version)
         datasets.remove_abandoned(connection, time.time() - _ABANDONED_SECONDS)
         dataset_id = datasets.create_hidden(
             connection,
@@ -64,23 +64,25 @@ def import_corpus(user: User, name: str, corpus: Corpus) -> Dataset:
                     add(connection, dataset_id, start, rows[start : start + CHUNK])
                 user.database.let_others_write()
         with user.write() as connection:
-            _check_free(connection, name)
-            datasets.change(connection, dataset_id, name=name)
+            version = _version(connection, name, new_version)
+            datasets.change(connection, dataset_id, name=name, version=version)
     except BaseException:
         with suppress(DisqError), user.write() as connection:
             datasets.remove(connection, dataset_id)
         raise
-    return find_dataset(user, name)
+    return find_dataset(user, f"{name}@{version}")
 
 
-def _check_free(connection: Connection, name: str) -> None:
+def _version(connection: Connection, name: str, new_version: bool) -> int:
+    taken = [dataset.version for dataset in datasets.visible(connection) if dataset.name == name]
     if re.search(r"@\d+$", name) or name == TYPED_NAME:
         raise DisqError(
             f"A dataset cannot be named {name!r}: {TYPED_NAME!r} and endings such as @2, which "
             "names a version, are reserved."
         )
-    if any(dataset.name == name for dataset in datasets.visible(connection)):
+    if taken and not new_version:
         raise DisqError(f"A dataset named {name!r} exists, and never changes. Choose another name.")
+    return 1 + max(taken, default=0)
 
 
 def list_datasets(user: User) -> list[Dataset]:
@@ -106,6 +108,8 @@ def count_senses(user: User, dataset_id: int) -> dict[str, int]:
 
 
 def dataset_stats(user: User, dataset: Dataset) -> DatasetStats:
+    with user.read() as connection:
+        articles = datasets.count_articles(connection, dataset.id)
     if dataset.kind != QUESTIONS:
         return DatasetStats(
             name=dataset.title,
@@ -113,10 +117,10 @@ def dataset_stats(user: User, dataset: Dataset) -> DatasetStats:
             count=dataset.size,
             skipped=dataset.skipped,
             senses=count_senses(user, dataset.id),
+            articles=articles,
         )
     with user.read() as connection:
         stats = question_stats(datasets.read_questions(connection, dataset.id))
-        articles = len(datasets.read_articles(connection, dataset.id))
     return DatasetStats(
         name=dataset.title,
         kind=QUESTIONS,

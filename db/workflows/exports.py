@@ -9,10 +9,12 @@ from db.store.datasets import QUESTIONS, Dataset
 from db.store.runs import Run
 from db.store.studies import Study
 from db.workflows.access import User
+from db.workflows.articles import dataset_material, study_material
 from db.workflows.raters import rater_record, study_progress
 from db.workflows.reports import item_records, response_records
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.writing import (
+    articles_zip,
     event_record,
     pair_record,
     question_record,
@@ -71,9 +73,25 @@ def export_run(user: User, run: Run, ending: str, out: TextIO) -> None:
             write_jsonl((probed_record(one) | {"run": origin} for one in probed), out)
 
 
+def study_endings(study: Study) -> tuple[str, ...]:
+    return (*TABLES, ".json") if study.kind in ("ask", "answer") else TABLES
+
+
+def export_articles(user: User, dataset: Dataset) -> bytes:
+    """A zip, as DCQA stores articles."""
+    articles = dataset_material(user, dataset).articles
+    if not articles:
+        raise DisqError(f"{dataset.title} was imported without its articles.")
+    return articles_zip(articles)
+
+
 def export_study(user: User, study: Study, ending: str, out: TextIO) -> None:
-    _check(ending, TABLES)
-    _write_all(response_records(user, study), ending, out, empty=("item", "rater"))
+    """As DCQA's JSON, it has the study's questions and not its responses."""
+    _check(ending, study_endings(study))
+    if ending == ".json":
+        write_dcqa(study_material(user, study).questions, out)
+    else:
+        _write_all(response_records(user, study), ending, out, empty=("item", "rater"))
 
 
 def export_items(user: User, study: Study, ending: str, out: TextIO) -> None:

@@ -75,7 +75,7 @@ def correct_events(user: User, run: Run, position: int, edits: Sequence[EventEdi
             skipped=old.skipped,
             notes=[f"{old.title} with the events of pair {pair.id} corrected."],
         )
-        datasets.copy_pairs(connection, old.id, new_id, but=position)
+        datasets.copy_rows(connection, old.id, new_id, but=position)
         datasets.add_pairs(connection, new_id, position, [pair])
         carried = {}
         for source in reversed(runs.find(connection)):

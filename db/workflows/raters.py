@@ -153,7 +153,7 @@ def admit(user: User, rater: Rater) -> None:
         study_id, person_id = _change(connection, rater, **values)
         own = {"study_id": study_id, "person_id": person_id, "role": MAIN}
         for assignment in assignments.find(connection, **own, state=assignments.DONE):
-            slots.fill(connection, assignment)
+            slots.fill(connection, assignment, displace=False)
 
 
 def leave_message(user: User, rater: Rater, message: str) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from db.store import collected, studies
 from db.store.collected import Rater, Response
 from db.store.people import pseudonym
-from db.store.studies import ACTIVE, EXCLUDED, MAIN, QUALIFICATION, SCREENED_OUT, Study
+from db.store.studies import ACTIVE, EXCLUDED, MAIN, QUALIFICATION, REVIEW, SCREENED_OUT, Study
 from db.workflows.access import User
 from db.workflows.names import clean_name, named
 from db.workflows.raters import timestamp
@@ -25,10 +25,21 @@ from disq_core.studies.report import Report, build_report
 def judged_items(
     connection: Connection, study: Study, responses: list[Response]
 ) -> dict[int, JudgedItem]:
+    items, review = studies.read_items(connection, study.id, MAIN), KINDS[study.kind].review
     counted: dict[int, dict[str, Value]] = defaultdict(dict)
+    reviews: dict[int, dict[str, Value | None]] = defaultdict(dict)
     for response in responses:
         if response.counted:
-            counted[response.item_id][pseudonym(response.person_id)] = response.value
+            rater = pseudonym(response.person_id)
+            counted[response.item_id][rater] = response.value
+            if (
+                review
+                and response.locked
+                and not review.needed(items[response.item_id], response.value)
+            ):
+                reviews[response.item_id][rater] = None
+    for response in collected.read_responses(connection, study.id, role=REVIEW) if review else ():
+        reviews[response.item_id][pseudonym(response.person_id)] = response.value
     decisions = collected.read_decisions(connection, study.id)
     by_models = collected.read_model_responses(connection, study.id)
     return {
@@ -37,8 +48,9 @@ def judged_items(
             responses=counted.get(item_id, {}),
             decision=decisions.get(item_id),
             by_models=by_models.get(item_id, {}),
+            reviews=reviews.get(item_id, {}),
         )
-        for item_id, item in studies.read_items(connection, study.id, MAIN).items()
+        for item_id, item in items.items()
     }
 
 
@@ -93,7 +105,7 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
     records = []
     for response in responses:
         judged = items[response.item_id]
-        record = {
+        record: dict[str, Any] = {
             "item": judged.item.key,
             "rater": pseudonym(response.person_id),
             **response.value,
@@ -106,6 +118,8 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
             "probability": judged.item.probability,
             **kind.columns(judged.item),
         }
+        if kind.review:
+            record |= judged.reviews.get(record["rater"]) or {"review": None}
         for column, cell in judged.item.hidden.get("columns", {}).items():
             record[f"item_{column}" if column in record else column] = cell
         records.append(record)

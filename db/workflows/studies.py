@@ -2,21 +2,26 @@
 
 import secrets
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 
-from db.store import studies
+from db.store import collected, studies
 from db.store.studies import ATTENTION, CLOSED, MAIN, OPEN, QUALIFICATION, Study
 from db.workflows.access import User
 from db.workflows.adjudication import settled_items
+from db.workflows.articles import find_article
 from db.workflows.datasets import CHUNK
 from db.workflows.names import clean_name, named
-from db.workflows.study_samples import Source, draw_sample
+from db.workflows.study_samples import Source, draw_sample, material_of
 from disq_core.corpus.corpus import SourceFile
 from disq_core.errors import DisqError
+from disq_core.studies.ask.from_articles import qualification_items
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.kinds import KINDS
 from disq_core.studies.label.from_file import read_items
 from disq_core.studies.sampling import draw_simple
 from disq_core.studies.settings import StudySettings
+
+_CLONED = ("study", "size", "spread", "below", "last", "gold", "classifier")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +81,15 @@ def with_checks(
     return replace(request, checks=checks, leave_out=leave_out)
 
 
+def with_qualification_article(user: User, request: StudyRequest, name: str) -> StudyRequest:
+    """Raters of an ask study do this article first, and the owner passes or fails them."""
+    if request.kind != "ask":
+        raise DisqError("Only an ask study has a qualification article.")
+    article = find_article(material_of(user, request.source), name)
+    checks = Checks(qualification=qualification_items(article, request.source.last))
+    return replace(request, checks=checks, settings=replace(request.settings, pass_mark=None))
+
+
 def prepare_sample(user: User, request: StudyRequest) -> Sample:
     """The items that the study would have. Nothing is stored."""
     kind, checks = named(KINDS, request.kind, "kind of study"), request.checks
@@ -87,11 +101,7 @@ def prepare_sample(user: User, request: StudyRequest) -> Sample:
                 item.content for item in studies.read_items(connection, study.id, MAIN).values()
             }
     sample = draw_sample(user, kind.name, request.source, request.settings.seed, used)
-    warnings, wanted = sample.warnings, request.source.size or 0
-    if len(sample.items) < wanted:
-        warnings += (f"Only {len(sample.items):,} of the {wanted:,} items wanted could be drawn.",)
-    design = {**sample.design, "left_out": [study.name for study in earlier]}
-    return replace(sample, design=design, warnings=warnings)
+    return replace(sample, design={**sample.design, "left_out": [study.name for study in earlier]})
 
 
 def open_study(user: User, name: str, request: StudyRequest, sample: Sample) -> Study:
@@ -144,7 +154,7 @@ def open_study(user: User, name: str, request: StudyRequest, sample: Sample) -> 
 
 def clone_request(user: User, study: Study) -> StudyRequest:
     """The same study again, without its items. A file of items has to be given anew."""
-    design = study.design
+    design, existing = study.design, {other.name for other in list_studies(user)}
     with user.read() as connection:
         qualification, attention = (
             tuple(studies.read_items(connection, study.id, role).values())
@@ -154,13 +164,40 @@ def clone_request(user: User, study: Study) -> StudyRequest:
         kind=study.kind,
         source=Source(
             runs=tuple(run["id"] for run in design.get("runs", ())),
-            dataset=design["dataset"] if study.kind == "answer" else None,
-            **{key: design[key] for key in ("size", "spread", "below") if key in design},
+            dataset=None if study.kind == "label" else design.get("dataset"),
+            **{key: design[key] for key in _CLONED if key in design},
         ),
         settings=replace(study.settings, completion_code="", screened_out_code=""),
         checks=Checks(qualification=qualification, attention=attention),
-        leave_out=(*design["left_out"], study.name),
+        leave_out=(*(name for name in design["left_out"] if name in existing), study.name),
     )
+
+
+def follow_up_request(study: Study, kind: str) -> StudyRequest:
+    """A similarity or answer study on what an ask study has collected, for the same crowd."""
+    if study.kind != "ask" or kind not in ("similarity", "answer"):
+        raise DisqError(f"The {study.kind} study {study.name} cannot feed one of the kind {kind}.")
+    return StudyRequest(
+        kind=kind,
+        source=Source(study=study.name, classifier=study.design["classifier"]),
+        settings=StudySettings(seed=study.settings.seed, consent=study.settings.consent),
+    )
+
+
+def free_name(user: User, name: str) -> str:
+    taken = {study.name for study in list_studies(user)}
+    return next(n for n in chain([name], (f"{name} ({i})" for i in count(2))) if n not in taken)
+
+
+def delete_study(user: User, study: Study) -> None:
+    """Only one that was opened by mistake: responses are never deleted."""
+    with user.write() as connection:
+        studies.lock(connection, study.id)
+        if collected.any_response(connection, study.id):
+            raise DisqError(
+                f"{study.name} has responses, so it cannot be deleted. Close it instead."
+            )
+        studies.remove(connection, study.id)
 
 
 def set_open(user: User, study: Study, is_open: bool) -> None:

@@ -1,53 +1,97 @@
-"""Drawing a study's items from runs, a dataset or a file."""
+"""Drawing a study's items from runs, a file, a dataset or an earlier study."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Any
 
-from db.store import datasets, results
-from db.store.datasets import QUESTIONS
+from db.store import results, studies
 from db.workflows.access import User
+from db.workflows.articles import dataset_material, study_material
 from db.workflows.datasets import find_dataset
+from db.workflows.names import named
 from db.workflows.runs import check_comparable, find_run, run_names
 from disq_core.corpus.corpus import SourceFile
+from disq_core.dcqa.question_types import question_types
 from disq_core.errors import DisqError
 from disq_core.probing.answers import THRESHOLD
 from disq_core.studies.answer.from_questions import draw_questions
+from disq_core.studies.articles import Material
+from disq_core.studies.ask.from_articles import LAST_SENTENCE, draw_articles
 from disq_core.studies.items import Sample
 from disq_core.studies.label.from_file import draw_from_file
 from disq_core.studies.label.from_runs import MIN_PAIRS, Plan, draw_answers
 from disq_core.studies.sampling import draw_simple
+from disq_core.studies.similarity.from_questions import draw_question_pairs
 
 DEFAULT_SIZE = 200
 
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    """One of `runs`, `file` and `dataset`. With no `size`: 200 from runs, else everything."""
+    """One of `runs`, `file`, `dataset` and `study` (an ask study).
+
+    With no `size`: 200 items from runs, else everything. For an ask study it counts articles.
+    """
 
     runs: tuple[int | str, ...] = ()
     file: SourceFile | None = None
     dataset: str | None = None
+    study: str | None = None
     size: int | None = None
     spread: str = "relation"
     below: float = 0.0
+    last: int = LAST_SENTENCE
+    gold: bool = True
+    classifier: str | None = None
+
+
+_SOURCES = {
+    "label": {"runs": "runs (--run)", "file": "a file of Q&A pairs (--items)"},
+    "ask": {"dataset": "a dataset of articles (--dataset)"},
+    "similarity": {"dataset": "anchor questions (--dataset)", "study": "an ask study (--study)"},
+}
+_SOURCES["answer"] = _SOURCES["similarity"]
 
 
 def draw_sample(
     user: User, kind: str, source: Source, seed: int, leave_out: Collection[str]
 ) -> Sample:
-    given = (bool(source.runs), source.file is not None, source.dataset is not None)
-    if kind == "label" and given == (True, False, False):
-        sample = _from_runs(user, source, seed, leave_out)
-    elif kind == "label" and source.file and given == (False, True, False):
-        sample = draw_from_file(source.file, size=source.size, seed=seed, leave_out=leave_out)
-    elif kind == "answer" and source.dataset and given == (False, False, True):
-        sample = _from_questions(user, source.dataset, source.size, seed, leave_out)
-    else:
+    given = [name for name in ("runs", "file", "dataset", "study") if getattr(source, name)]
+    if len(given) != 1 or given[0] not in _SOURCES[kind]:
         raise DisqError(
-            "A label study draws from runs (--run) or from a file of Q&A pairs (--items). An "
-            "answer study draws from a dataset of anchor questions (--dataset)."
+            f"A study of the kind {kind} draws from {' or '.join(_SOURCES[kind].values())}."
         )
-    return replace(sample, design={**sample.design, "seed": seed, "size": source.size})
+    options: dict[str, Any] = {"size": source.size, "seed": seed, "leave_out": leave_out}
+    if source.runs:
+        sample = _from_runs(user, source, seed, leave_out)
+    elif source.file:
+        sample = draw_from_file(source.file, **options)
+    elif kind == "ask":
+        if source.classifier:
+            # Only the report will need it, which is too late to learn that it does not load.
+            question_types(["Why?"], source.classifier)
+        sample = draw_articles(material_of(user, source), **options, last=source.last)
+    elif kind == "similarity":
+        sample = draw_question_pairs(material_of(user, source), **options)
+    else:
+        options |= {"gold": source.gold, "classifier": source.classifier}
+        sample = draw_questions(material_of(user, source), **options)
+    asked = {"seed": seed, "size": source.size, "classifier": source.classifier}
+    drawn = len(sample.groups if kind == "ask" else sample.items)
+    short = (
+        [f"Only {drawn:,} of the {source.size:,} wanted could be drawn."]
+        if drawn < (source.size or 0)
+        else []
+    )
+    return replace(sample, design={**sample.design, **asked}, warnings=(*sample.warnings, *short))
+
+
+def material_of(user: User, source: Source) -> Material:
+    if source.dataset:
+        return dataset_material(user, find_dataset(user, source.dataset))
+    with user.read() as connection:
+        asking = {study.name: study for study in studies.visible(connection) if study.kind == "ask"}
+    return study_material(user, named(asking, source.study or "", "ask study"))
 
 
 def _from_runs(user: User, source: Source, seed: int, leave_out: Collection[str]) -> Sample:
@@ -88,18 +132,4 @@ def _from_runs(user: User, source: Source, seed: int, leave_out: Collection[str]
                 for name, run, own in zip(answers, runs, links, strict=True)
             ],
         },
-    )
-
-
-def _from_questions(
-    user: User, name: str, size: int | None, seed: int, leave_out: Collection[str]
-) -> Sample:
-    dataset = find_dataset(user, name)
-    if dataset.kind != QUESTIONS:
-        raise DisqError(f"{dataset.title} holds sentence pairs; an answer study needs questions.")
-    with user.read() as connection:
-        questions = datasets.read_questions(connection, dataset.id)
-        articles = datasets.read_articles(connection, dataset.id)
-    return draw_questions(
-        dataset.title, questions, articles, size=size, seed=seed, leave_out=leave_out
     )

@@ -13,7 +13,7 @@ from db.workflows.datasets import (
     list_datasets,
 )
 from db.workflows.runs import delete_run, find_run
-from db.workflows.studies import find_study
+from db.workflows.studies import delete_study, find_study
 from disq_cli.console import Output, owner, replacing, warn
 from disq_core.corpus.corpus import ReadOptions, SourceFile
 from disq_core.corpus.files import load_files
@@ -43,6 +43,7 @@ def import_files(args: Namespace) -> Output:
     dataset = import_corpus(user, args.name, corpus)
     warn([*corpus.notes, *(f"Skipped: {message}" for message in corpus.skipped)])
     what = counted(dataset.size, "pair" if corpus.pairs else "question")
+    what += f" and {counted(len(corpus.articles), 'article')}" if corpus.articles else ""
     return Output(
         {"name": dataset.title, "kind": dataset.kind, "format": dataset.format}
         | {"count": dataset.size, "skipped": dataset_stats(user, dataset).skipped},
@@ -76,6 +77,8 @@ def delete(args: Namespace) -> Output:
     user = owner(args)
     if args.what == "run":
         delete_run(user, find_run(user, args.name))
+    elif args.what == "study":
+        delete_study(user, find_study(user, args.name))
     else:
         delete_dataset(user, find_dataset(user, args.name))
     return Output({"deleted": args.name}, f"Deleted the {args.what} {args.name}.")
@@ -85,6 +88,12 @@ def export(args: Namespace) -> Output:
     user = owner(args)
     if args.events and args.what != "dataset":
         raise DisqError("--events is for a dataset; a run's export always has the events.")
+    if args.what == "articles":
+        if args.to.suffix.lower() != ".zip":
+            raise DisqError(f"Articles go into a file that ends in .zip, not into {args.to}.")
+        with replacing(args.to) as path:
+            path.write_bytes(exports.export_articles(user, find_dataset(user, args.name)))
+        return Output({"file": str(args.to)}, f"Wrote {args.to}.")
     if args.what == "dataset":
         dataset = find_dataset(user, args.name)
         write = partial(exports.export_dataset, user, dataset, events=args.events)

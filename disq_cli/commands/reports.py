@@ -35,7 +35,7 @@ def adjudicate(args: Namespace) -> Output:
         if args.decision is None:
             raise DisqError(f"Give a decision for {args.item}, or `undo` to withdraw one.")
         item_id = adjudication.find_item(user, study, args.item)
-        value = None if args.decision == "undo" else kind.parse(args.decision)
+        value = adjudication.typed_decision(study, args.decision)
         adjudication.adjudicate(user, study, item_id, value)
         return Output({"item": args.item, "decision": value}, f"{args.item}: {args.decision}")
     found = adjudication.disagreements(user, study)

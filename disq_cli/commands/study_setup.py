@@ -16,6 +16,13 @@ from disq_core.errors import DisqError
 from disq_core.studies.forecast import forecast_table
 from disq_core.tables.table import Table, counted
 
+_ONLY_FOR: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("spread", "below"), ("label",)),
+    **dict.fromkeys(("conditions", "no_gold", "no_review"), ("answer",)),
+    **dict.fromkeys(("any_raters", "classifier"), ("ask", "answer")),
+    "sentences": ("ask",),
+}
+
 
 def create(args: Namespace) -> Output:
     user = owner(args)
@@ -46,19 +53,43 @@ def _text(path: Path | None) -> str | None:
 
 
 def _request(user: User, args: Namespace) -> StudyRequest:
+    for option, kinds in _ONLY_FOR.items():
+        if getattr(args, option) and args.kind not in kinds:
+            raise DisqError(
+                f"--{option.replace('_', '-')} is only for the kind {' or '.join(kinds)}."
+            )
     base = StudyRequest(kind=args.kind, source=Source())
     if args.study is not None:
-        base = studies.clone_request(user, studies.find_study(user, args.study))
-        if base.kind != args.kind:
-            raise DisqError(f"{args.study} is of the kind {base.kind}, and so is a clone of it.")
-    source = replace(base.source, **_given(size=args.size, spread=args.spread, below=args.below))
+        earlier = studies.find_study(user, args.study)
+        same = earlier.kind == args.kind
+        base = (
+            studies.clone_request(user, earlier)
+            if same
+            else studies.follow_up_request(earlier, args.kind)
+        )
+    source = replace(
+        base.source,
+        **_given(
+            size=args.size,
+            spread=args.spread,
+            below=args.below,
+            last=args.sentences,
+            classifier=args.classifier,
+            gold=False if args.no_gold else None,
+        ),
+    )
     if args.run or args.items or args.dataset:
         file = args.items and one_file(args.items)
-        source = replace(source, runs=tuple(args.run or ()), file=file, dataset=args.dataset)
+        source = replace(
+            source, runs=tuple(args.run or ()), file=file, dataset=args.dataset, study=None
+        )
     names = ("raters", "seed", "quota", "attention_every", "attention_misses")
     changes = _given(
         **{name: getattr(args, name) for name in (*names, "completion_code", "screened_out_code")},
         lease_minutes=args.lease,
+        conditions=args.conditions,
+        review=False if args.no_review else None,
+        fresh_raters=False if args.any_raters else None,
         instructions=_text(args.instructions),
         consent=_text(args.consent),
     )
@@ -75,6 +106,8 @@ def _request(user: User, args: Namespace) -> StudyRequest:
         settings=replace(base.settings, **changes),
         leave_out=(*base.leave_out, *args.leave_out),
     )
+    if args.qualification_article is not None:
+        request = studies.with_qualification_article(user, request, args.qualification_article)
     sources = bool(args.gold) + bool(args.gold_study)
     if sources != bool(args.qualification or args.attention):
         raise DisqError("--qualification and --attention go with one of --gold and --gold-study.")

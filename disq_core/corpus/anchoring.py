@@ -44,7 +44,7 @@ def anchored_question(
         answers=answer_ids,
         meta=meta,
     )
-    return replace(question, fault=_fault(question, found))
+    return replace(question, fault=find_fault(question, found))
 
 
 def _sentence_ids(value: Any) -> tuple[int, ...] | None:
@@ -65,7 +65,7 @@ def _find_sentence(marked: Any, article: Article | None) -> int | None:
     return spelled.index(letters) + 1 if letters in spelled else None
 
 
-def _fault(question: AnchorQuestion, article: Article | None) -> str | None:
+def find_fault(question: AnchorQuestion, article: Article | None) -> str | None:
     meta, anchor, answers = question.meta, question.anchor, question.answers
     if ANCHOR in meta:
         return f"the anchor {display(meta[ANCHOR])!r} is not a sentence number"

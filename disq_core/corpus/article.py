@@ -1,5 +1,7 @@
 """Articles and the questions anchored in them, as in DCQA (Ko et al. 2022)."""
 
+import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +13,12 @@ class Article:
 
     id: str
     sentences: tuple[str, ...]
+
+    @property
+    def text_hash(self) -> str:
+        """The same under any id, spacing, punctuation or sentence split."""
+        letters = re.sub(r"\W", "", "".join(self.sentences)).casefold()
+        return hashlib.sha256(letters.encode()).hexdigest()[:24]
 
 
 @dataclass(frozen=True, kw_only=True)

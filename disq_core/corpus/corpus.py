@@ -29,7 +29,7 @@ class ReadOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class Corpus:
-    """Either pairs, or anchor questions with the articles that were supplied.
+    """Either pairs or anchor questions, with the articles that they came from or with.
 
     `skipped` has one message for each invalid row that was left out; `notes` has other things
     that the user should know.

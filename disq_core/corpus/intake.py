@@ -50,11 +50,15 @@ class Identified(Generic[Item]):
 
 @dataclass(kw_only=True)
 class Intake:
-    """`raw` and `articles` are the companions of the files being read, by stem and by id."""
+    """`raw` and `articles` are the companions of the files being read, by stem and by id.
+
+    `texts` are the articles that were themselves read, as pairs.
+    """
 
     options: ReadOptions
     raw: dict[str, Content] = field(default_factory=dict)
     articles: dict[str, Article] = field(default_factory=dict)
+    texts: dict[str, Article] = field(default_factory=dict)
     pairs: Identified[Pair] = field(default_factory=Identified)
     questions: Identified[AnchorQuestion] = field(default_factory=Identified)
     invalid: list[str] = field(default_factory=list)

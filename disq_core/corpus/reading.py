@@ -58,7 +58,7 @@ def read_corpus(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:
         format="+".join(dict.fromkeys(name for _, name in found.main)),
         pairs=tuple(pairs),
         questions=tuple(questions),
-        articles=tuple(intake.articles.values()) if questions else (),
+        articles=tuple((intake.articles if questions else intake.texts).values()),
         skipped=tuple(intake.invalid),
         notes=(
             *intake.notes,

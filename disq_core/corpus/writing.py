@@ -1,13 +1,15 @@
 """Records and files for export. What is written here, the readers read back unchanged."""
 
 import csv
+import io
 import json
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 from disq_core.corpus.anchoring import ANCHOR, ANSWER, IMPOSSIBLE, MARKED_SENTENCE
-from disq_core.corpus.article import AnchorQuestion
+from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.cells import display
 from disq_core.corpus.formulas import guard
 from disq_core.corpus.pair import Event, Pair
@@ -68,6 +70,16 @@ def write_dcqa(questions: Iterable[AnchorQuestion], out: TextIO) -> None:
         rows[question.article].append(_dcqa_row(question))
     articles = [{"Article": [{"qas": qas, "ArticleID": article}]} for article, qas in rows.items()]
     json.dump(articles, out)
+
+
+def articles_zip(articles: Iterable[Article]) -> bytes:
+    """A file for each, numbered as DCQA stores them."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for article in articles:
+            lines = (f"{n}\t{' '.join(s.split())}\n" for n, s in enumerate(article.sentences, 1))
+            archive.writestr(f"{article.id}.txt", "".join(lines))
+    return out.getvalue()
 
 
 def _dcqa_row(question: AnchorQuestion) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The matrix as a heatmap: alone, beside other models', or as a difference."""
 
-import textwrap
 from collections.abc import Mapping
 from math import ceil, nan
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from disq_core.corpus.pair import Pair
-from disq_core.figures.palette import DIFFERENCE, EMPTY, MARKS, STRENGTH, literal, tints
+from disq_core.figures.palette import DIFFERENCE, EMPTY, MARKS, STRENGTH, literal, tints, wrapped
 from disq_core.probing.matrix import Matrix, Place
 
 _INK, _PAPER = "#14202e", "#ffffff"
@@ -58,8 +57,8 @@ class _Grid:
         for index, event in enumerate(self.events):
             word = pair.sentence(event.side)[slice(*event.predicate)]
             name = f"<b>{literal(event.id)}</b>"
-            own = {"bgcolor": tint[event.id], "borderpad": 2, "hovertext": _wrapped(event.text, 50)}
-            row = _wrapped(event.text, 27, lines=2, indent=4) if full else _cut(word, 11)
+            own = {"bgcolor": tint[event.id], "borderpad": 2, "hovertext": wrapped(event.text, 50)}
+            row = wrapped(event.text, 27, lines=2, indent=4) if full else _cut(word, 11)
             notes.append(
                 own
                 | {"x": 0, "xref": "paper", "xanchor": "right", "xshift": -4, "y": index}
@@ -196,8 +195,3 @@ def _tip(matrix: Matrix, place: Place) -> str:
 
 def _cut(text: str, width: int) -> str:
     return literal(text if len(text) <= width else text[: width - 1] + "…")
-
-
-def _wrapped(text: str, width: int, lines: int = 8, indent: int = 0) -> str:
-    rows = textwrap.wrap(text, width, max_lines=lines, placeholder="…", initial_indent=" " * indent)
-    return "<br>".join(literal(row.strip()) for row in rows)

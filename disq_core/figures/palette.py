@@ -1,5 +1,6 @@
 """Colours and marks that readers with any colour vision can tell apart, on light or dark."""
 
+import textwrap
 from collections.abc import Sequence
 from html import escape
 
@@ -41,3 +42,8 @@ def tints(events: Sequence[Event]) -> dict[str, str]:
 def literal(text: str) -> str:
     """Plotly reads HTML tags in any text, and %{…} in some."""
     return escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def wrapped(text: str, width: int, lines: int = 8, indent: int = 0) -> str:
+    rows = textwrap.wrap(text, width, max_lines=lines, placeholder="…", initial_indent=" " * indent)
+    return "<br>".join(literal(row.strip()) for row in rows)

@@ -1,5 +1,7 @@
 """From a model's name to a model that answers. Cheap to import: torch loads on first use."""
 
+from collections.abc import Sequence
+
 from disq_core.errors import DisqError
 from disq_core.models.contract import Answerer, Progress
 
@@ -36,3 +38,17 @@ def load_model(
         f"The model {name!r} has no question-answering head: its config names {declared}. "
         f"Choose a model fine-tuned on SQuAD 2, such as {DEFAULT_MODELS[0]}."
     )
+
+
+def classify_texts(name: str, texts: Sequence[str], labels: Sequence[str]) -> list[str]:
+    """Each text's label, by a sequence classifier whose own labels must be among `labels`."""
+    from disq_core.models.classifier import classify
+    from disq_core.models.devices import choose_device
+    from disq_core.models.sources import locate
+
+    source = locate(name)
+    if not any(head.endswith("ForSequenceClassification") for head in source.architectures):
+        declared = ", ".join(source.architectures) or "no architecture"
+        raise DisqError(f"The model {name!r} is not a classifier: its config names {declared}.")
+    source.download(None)
+    return classify(source, choose_device(None), texts, labels)

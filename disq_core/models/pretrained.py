@@ -31,7 +31,7 @@ def load_pretrained(auto_class: Any, source: Source, device: str) -> tuple[Any, 
     if untrained := sorted(report["missing_keys"]):
         raise DisqError(
             f"The model {source.name!r} has no trained weights for {', '.join(untrained[:3])}, "
-            "so its answers would be random. Choose a model fine-tuned for question answering."
+            "so its answers would be random. Choose a model fine-tuned for this task."
         )
     # With no vocabulary file, `transformers` makes a tokenizer that knows only its special tokens.
     if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):

@@ -11,10 +11,11 @@ Value = Mapping[str, Any]
 
 @dataclass(frozen=True, kw_only=True)
 class Item:
-    """Only `shown` ever reaches a rater's browser.
+    """Only `shown`, or what its kind presents of it, ever reaches a rater's browser.
 
     `units` names the document and the pair, which intervals resample. One rater takes all the
-    items of a `group`. `probability` is the item's chance of being drawn.
+    items of a `group`. `probability` is the item's chance of being drawn. `text_hash` names its
+    article in every study, and `authors` are the pseudonyms of those who wrote its questions.
     """
 
     key: str
@@ -24,11 +25,14 @@ class Item:
     gold: Value | None = None
     group: str | None = None
     probability: float = 1.0
+    text_hash: str | None = None
+    authors: tuple[str, ...] = ()
 
     @property
     def content(self) -> str:
         """Equal for two items that a rater could not tell apart."""
-        return json.dumps([self.group, self.shown], sort_keys=True)
+        own = {name: part for name, part in self.shown.items() if name != "article"}
+        return json.dumps([self.text_hash, own], sort_keys=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,12 +50,16 @@ class Sample:
 
 @dataclass(frozen=True, kw_only=True)
 class JudgedItem:
-    """`responses` are those that count, by pseudonym. A model's are kept apart, by its name."""
+    """`responses` are those that count, by pseudonym. A model's are kept apart, by its name.
+
+    `reviews` has the raters who are through the review step: None where they had none to make.
+    """
 
     item: Item
     responses: Mapping[str, Value]
     decision: Value | None = None
     by_models: Mapping[str, Value] = field(default_factory=dict)
+    reviews: Mapping[str, Value | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,18 @@
 """The rules of a study, fixed when it opens."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from disq_core.errors import DisqError
 
 MAX_RATERS = 50
+CONDITIONS = {
+    "full": "Whole article, anchor marked",
+    "no-context": "Nothing before the anchor",
+    "no-anchor": "Anchor not marked",
+    "neither": "Neither context nor anchor",
+}
+"""What a rater of an answer study sees: all, or one of the ablations of Ko et al. (2022)."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,7 +20,8 @@ class StudySettings:
     """Empty `instructions` stand for the kind's own, and empty codes for random ones.
 
     With no `pass_mark` the owner judges the qualification round. With no `attention_misses` a
-    missed attention item is shown to the owner, and ends nobody's work.
+    missed attention item is shown to the owner, and ends nobody's work. The last three are for the
+    kinds that have them: `fresh_raters` bars those who met an article in another study.
     """
 
     raters: int = 2
@@ -26,9 +35,15 @@ class StudySettings:
     attention_misses: int | None = None
     completion_code: str = ""
     screened_out_code: str = ""
+    fresh_raters: bool = True
+    conditions: Sequence[str] = ("full",)
+    review: bool = True
 
     def __post_init__(self) -> None:
         rules = {
+            f"The conditions are one or more of {', '.join(CONDITIONS)}, each once.": (
+                0 < len(self.conditions) == len(set(self.conditions) & set(CONDITIONS))
+            ),
             f"Raters an item must be 1 to {MAX_RATERS}, not {self.raters}.": (
                 1 <= self.raters <= MAX_RATERS
             ),

@@ -35,17 +35,18 @@ def pick(
     return current
 
 
-def view_switch(views: Sequence[str], default: str | None = None) -> str:
+def view_switch(views: Sequence[str], default: str | None = None, param: str = "view") -> str:
     """Tabs of which only the open one is computed."""
     by_slug = {view.lower().replace(" ", "-"): view for view in views}
-    current = by_slug.get(st.query_params.get("view", ""), default or views[0])
-    st.session_state["view-switch"] = current
+    current = by_slug.get(st.query_params.get(param, ""), default or views[0])
+    key = f"switch-{param}"
+    st.session_state[key] = current
     st.segmented_control(
-        "View",
+        param.capitalize(),
         views,
         required=True,
-        key="view-switch",
+        key=key,
         label_visibility="collapsed",
-        on_change=lambda: go(view=st.session_state["view-switch"].lower().replace(" ", "-")),
+        on_change=lambda: go(**{param: st.session_state[key].lower().replace(" ", "-")}),
     )
     return current

@@ -99,7 +99,8 @@ def test_a_failed_save_says_so_and_keeps_the_item(owner, study, enter):
     item = ticket(page)
     if owner.database.path:
         fault = [
-            "CREATE TRIGGER fault BEFORE INSERT ON responses BEGIN SELECT abs(-9223372036854775808); END"
+            "CREATE TRIGGER fault BEFORE INSERT ON responses "
+            "BEGIN SELECT abs(-9223372036854775808); END"
         ]
         mend = "DROP TRIGGER fault"
     else:

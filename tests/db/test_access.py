@@ -38,15 +38,17 @@ def test_a_rater_can_call_none_of_the_owners_workflows(owner):
     before = everything_stored(owner)
     calls = [
         (access.owner_path,), (access.backup, Path("never.db")),
-        (datasets.list_datasets,), (datasets.delete_dataset, dataset), (datasets.dataset_stats, dataset),
+        (datasets.list_datasets,), (datasets.delete_dataset, dataset),
+        (datasets.dataset_stats, dataset),
         (runs.list_runs,), (runs.start_run, dataset, RunRequest(model="x")), (runs.delete_run, run),
         (browsing.search_pairs, run, PairFilter()), (browsing.probed_pair, run, 0),
         (browsing.run_summary, run), (own_pairs.probe_typed, "One.", "Two.", ["x"]),
         (studies.list_studies,), (studies.set_open, study, False), (studies.clone_request, study),
         (raters.invite, study, "c"), (raters.study_link, study), (raters.study_progress, study),
-        (raters.exclude, rater), (raters.admit, rater), (raters.erase, rater), (raters.revoke, rater),
+        (raters.exclude, rater), (raters.admit, rater), (raters.erase, rater),
+        (raters.revoke, rater),
         (reports.study_report, study), (adjudication.disagreements, study),
-        (adjudication.shown_item, 1), (adjudication.adjudicate, study, 1, None),
+        (adjudication.shown_item, study, 1), (adjudication.adjudicate, study, 1, None),
         (exports.export_run, run, ".csv", io.StringIO()),
         *((export, study, ".csv", io.StringIO()) for export in exports.STUDY_EXPORTS.values()),
     ]  # fmt: skip

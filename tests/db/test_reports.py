@@ -13,6 +13,7 @@ from db.workflows.study_samples import Source
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus, SourceFile
 from disq_core.errors import DisqError
+from disq_core.studies.answer.gold import SCORES
 from disq_core.studies.ratings_file import file_agreement
 from disq_core.studies.report_files import report_html, report_zip
 from tests.made_up import Rater, answer, items_file, label_study, probed, store_runs, study_of
@@ -151,13 +152,13 @@ def test_answers_are_scored_against_the_gold_by_distance(owner):
     )
     study = study_of(owner, Source(dataset="q"), kind="answer", raters=1)
     a, picks = Rater(owner, study, "a"), {"near": [2], "mid": [4, 5], "far": [6], "lost": []}
-    assert set(a.screen().shown) == {"article", "anchor", "question"}
+    assert set(a.screen().shown) == {"article", "start", "first", "anchor", "question"}
     assert Rater(owner, study, "b").screen().stage == "full", "one rater takes a whole article"
     with pytest.raises(DisqError, match="only 2 to 7"):
         a.send({"sentences": [1]})
     a.finish(lambda shown: {"sentences": picks[shown["question"]]})
     report = study_report(owner, study).as_json()
-    found = {name: figure["value"] for name, figure in report["gold"].items()}
+    found = {name: figure["value"] for name, figure in report["gold"].items() if name in SCORES}
     assert found == {
         "expected": 0.375,
         "exact": 0.25,
@@ -165,4 +166,4 @@ def test_answers_are_scored_against_the_gold_by_distance(owner):
         "no_answer": 0.25,
         "next_sentence": 0.25,
     }
-    assert report["gold_by_part"]["Distance 2-4"]["expected"]["value"] == 0.25
+    assert report["by_distance"]["2-4"]["expected"]["value"] == 0.25

@@ -1,9 +1,10 @@
 """An article, read as the pairs of its adjacent sentences."""
 
 import re
-from itertools import pairwise
+from itertools import count, pairwise
 
-from disq_core.corpus.articles import read_sentences
+from disq_core.corpus.article import Article
+from disq_core.corpus.articles import article_id, read_sentences
 from disq_core.corpus.content import Content
 from disq_core.corpus.intake import Intake
 from disq_core.corpus.pair import Pair
@@ -19,11 +20,18 @@ def read(content: Content, intake: Intake) -> None:
         raise DisqError(
             f"{content.place(member)}: this is JSON, with other text above it. Remove that text."
         )
-    sentences = [(line, sentence) for line, sentence in read_sentences(content) if sentence]
+    numbered = read_sentences(content)
+    sentences = [(line, sentence) for line, sentence in numbered if sentence]
+    # Files of one name in two folders are two documents.
+    names = (content.stem if n == 1 else f"{content.stem} ({n})" for n in count(1))
+    doc = next(name for name in names if article_id(name) not in intake.texts)
+    if len(sentences) > 1:
+        whole = tuple(sentence for _, sentence in numbered)
+        intake.texts[article_id(doc)] = Article(id=article_id(doc), sentences=whole)
     if len(sentences) < 2:
         intake.reject(content.name, "read as plain text, it has fewer than two sentences")
     for number, ((line, first), (_, second)) in enumerate(pairwise(sentences), 1):
         place = content.place(line)
         with intake.row(place):
-            pair = Pair(id="", sentence1=first, sentence2=second, doc=content.stem)
-            intake.add_pair(pair, place, f"{content.stem}-{number}")
+            pair = Pair(id="", sentence1=first, sentence2=second, doc=doc)
+            intake.add_pair(pair, place, f"{doc}-{number}")

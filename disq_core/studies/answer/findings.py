@@ -1,93 +1,125 @@
 """The figures of an answer study: raters against the gold, and against each other."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from disq_core.corpus.distances import distance_band
+from disq_core.dcqa.question_types import classified_by
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
 from disq_core.statistics.estimate import Estimate
+from disq_core.studies.answer.gold import GoldScores
+from disq_core.studies.answer.tables import answer_tables
+from disq_core.studies.articles import origin_of
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.report import Findings
+from disq_core.studies.settings import CONDITIONS
 from disq_core.tables.agreement import agreement_tables
-from disq_core.tables.table import Share, Table, counted
+from disq_core.tables.table import counted
 
-SCORES = {
-    "expected": "Expected agreement",
-    "exact": "Exact",
-    "several": "Several, with the gold",
-    "no_answer": "No answer",
-    "next_sentence": "Next-sentence baseline",
-}
+
+def settled_answer(judged: JudgedItem) -> list[int] | None:
+    """The adjudicated sentences, else those that two or more raters all picked."""
+    picks = [response["sentences"] for response in judged.responses.values()]
+    unanimous = len(picks) > 1 and all(own == picks[0] for own in picks)
+    return judged.decision["sentences"] if judged.decision else picks[0] if unanimous else None
+
+
+def _rated(items: Sequence[JudgedItem]) -> list[RatedItem]:
+    """Only raters who saw an item under the same condition are set against each other."""
+    rated = []
+    for judged in items:
+        by_condition: dict[str, dict[str, frozenset[int]]] = defaultdict(dict)
+        for rater, response in judged.responses.items():
+            by_condition[response["condition"]][rater] = frozenset(response["sentences"])
+        rated += [RatedItem(labels=own, units=judged.item.units) for own in by_condition.values()]
+    return rated
 
 
 def answer_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
-    return measure_agreement(
-        [
-            RatedItem(
-                labels={who: frozenset(r["sentences"]) for who, r in judged.responses.items()},
-                units=judged.item.units,
-            )
-            for judged in items
-        ],
-        level="masi",
-        seed=seed,
-    )
+    return measure_agreement(_rated(items), level="masi", seed=seed)
 
 
 def answer_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int) -> Findings:
-    agreement = answer_agreement(items, seed)
-    parts, unit = _against_gold(items, seed)
-    few = "" if unit == "documents" else ", as there are fewer than 10 articles"
-    gold = Table(
-        key="gold",
-        title="Agreement with the gold",
-        columns=["Questions", "Responses", *SCORES.values()],
-        rows=[[name, s["exact"].n, *map(Share, s.values())] for name, s in parts.items()],
-        note="Expected agreement is the chance that one of a rater's picks, taken at random, is a "
-        "gold sentence. Exact means that every pick is gold. Distance is counted from the anchor "
-        f"to the first gold sentence. 95% intervals resample {unit}{few}.",
-    )
+    agreement, scores = answer_agreement(items, seed), GoldScores(items, seed)
+    seen = {r["condition"] for judged in items for r in judged.responses.values()}
+    conditions = [name for name in CONDITIONS if name in seen] or ["full"]
+    main = scores.facets["condition"] == conditions[0]
+    articles = scores.by("article", main) if len(set(scores.facets["article"])) < MIN_UNITS else {}
+    settled = [answer for answer in map(settled_answer, items) if answer is not None]
+    figures = {
+        "unit": scores.bootstrap.unit,
+        "condition": conditions[0],
+        "gold": scores.of(main),
+        "by_distance": scores.by("distance", main),
+        "by_type": scores.by("type", main),
+        "by_article": articles if len(articles) > 1 else {},
+        "by_condition": {
+            name: scores.of(scores.facets["condition"] == name) for name in conditions
+        },
+        "differences": scores.differences(conditions),
+        "between_raters": _between_raters(_rated(items), seed),
+        "settled": {
+            "questions": len(settled),
+            "answerable": sum(len(answer) > 0 for answer in settled),
+            "several": sum(len(answer) > 1 for answer in settled),
+        },
+    }
+    reviews = sum(bool(j.reviews.get(rater)) for j in items for rater in j.responses)
+    saw = "; ".join(CONDITIONS[name].lower() for name in conditions)
     return Findings(
         agreement=agreement,
-        figures={"unit": unit, "gold": parts.pop("All"), "gold_by_part": parts},
-        tables=[gold, *agreement_tables(agreement)],
+        figures=figures,
+        tables=[*answer_tables(figures, design), *agreement_tables(agreement)],
         sample=f"We drew {len(items):,} of the {counted(design['population'], 'usable question')} "
-        f"of the dataset {design['dataset']} with seed {design['seed']}. Raters saw the article, "
-        "the anchor and the question, and picked the answering sentences after the anchor, blind "
-        "to the gold answer and to each other.",
-        scoring=f"Intervals of agreement with the gold resample {unit}.",
+        f"of {origin_of(design)} with seed {design['seed']}. Raters got an article's questions in "
+        "random order, and picked the answering sentences, blind to any gold answer and to each "
+        f"other. Each saw an article under one condition ({saw}).",
+        scoring=(
+            f"Raters then reviewed {counted(reviews, 'response')} that differed from the gold, "
+            "which they saw only after locking their answers for that article. " * bool(reviews)
+        )
+        + f"Intervals of agreement with the gold resample {scores.bootstrap.unit}. "
+        * design["gold"]
+        + classified_by(design["classifier"]),
     )
 
 
-def _against_gold(
-    items: Sequence[JudgedItem], seed: int
-) -> tuple[dict[str, dict[str, Estimate]], str]:
-    rows, bands, units = [], [], []
-    for judged in items:
-        if not judged.item.gold:
-            continue
-        gold, anchor = set(judged.item.gold["sentences"]), judged.item.shown["anchor"]
-        for response in judged.responses.values():
-            picks = set(response["sentences"])
-            hit = len(picks & gold) / max(1, len(picks))
-            rows.append((hit, hit == 1, 0 < hit < 1, not picks, anchor + 1 in gold))
-            bands.append(distance_band(min(gold) - anchor))
-            units.append({**judged.item.units, "items": judged.item.key})
-    scores = np.array(rows, dtype=float).reshape(-1, len(SCORES))
-    bootstrap = Bootstrap(levels_of(units), seed)
-    parts = {"All": np.ones(len(rows), dtype=bool)}
-    parts |= {f"Distance {band}": np.array(bands) == band for band in sorted(set(bands))}
-    articles = [unit["documents"] for unit in units]
-    if 1 < len(set(articles)) < MIN_UNITS:
-        parts |= {f"Article {name}": np.array(articles) == name for name in sorted(set(articles))}
-    empty = "no question with a gold answer has a response yet"
+def _between_raters(rated: Sequence[RatedItem], seed: int) -> dict[str, Estimate]:
+    """As in the paper's section 6.1; each item weighs the same, however many raters it has."""
+    rated = [item for item in rated if len(item.labels) > 1]
+    answerable = measure_agreement(
+        [
+            RatedItem(
+                labels={who: bool(picks) for who, picks in item.labels.items()}, units=item.units
+            )
+            for item in rated
+        ],
+        seed=seed,
+        details=False,
+    )
+    rows = []
+    for item in rated:
+        picks: list[Any] = list(item.labels.values())
+        pairs = [
+            (bool(a | b), bool(a) and a == b, bool(a & b) and a != b)
+            for a, b in combinations(picks, 2)
+        ]
+        rows.append(np.mean(pairs, axis=0))
+    answered, total, partial = np.array(rows).reshape(-1, 3).T
+    bootstrap = Bootstrap(
+        levels_of([{**item.units, "items": str(n)} for n, item in enumerate(rated)]), seed
+    )
+    options: dict[str, Any] = {
+        "empty": "no question that two raters saw has been answered",
+        "n": int(np.count_nonzero(answered)),
+    }
     return {
-        name: {
-            score: bootstrap.share(scores[:, index] * part, part, empty=empty, n=int(part.sum()))
-            for index, score in enumerate(SCORES)
-        }
-        for name, part in parts.items()
-    }, bootstrap.unit
+        "answerability": answerable.raw_agreement,
+        "answerability_alpha": answerable.alpha,
+        "total": bootstrap.share(total, answered, **options),
+        "partial": bootstrap.share(partial, answered, **options),
+    }

@@ -1,58 +1,55 @@
-"""Items drawn from a dataset of anchor questions."""
+"""Items drawn from anchor questions."""
 
-import random
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
-from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.errors import DisqError
-from disq_core.studies.items import Item, Sample
-from disq_core.studies.sampling import draw_simple
+from disq_core.corpus.anchoring import IMPOSSIBLE
+from disq_core.corpus.article import AnchorQuestion
+from disq_core.dcqa.question_types import question_types
+from disq_core.studies.articles import Material, draw_by_article
+from disq_core.studies.items import Item, Sample, Value
 
 
 def draw_questions(
-    dataset: str,
-    questions: Sequence[AnchorQuestion],
-    articles: Sequence[Article],
+    material: Material,
     *,
     size: int | None,
     seed: int,
-    leave_out: Collection[str] = (),
+    leave_out: Collection[str],
+    gold: bool,
+    classifier: str | None,
 ) -> Sample:
-    """Shuffled within each article, so that their order gives no answer away."""
-    texts = {article.id: article.sentences for article in articles}
-    lacking = sorted({question.article for question in questions} - set(texts))
-    usable = [
+    """Without `gold`, the answers that came with the questions are dropped."""
+    items = [
         Item(
             key=question.id,
             shown={"anchor": question.anchor, "question": question.text},
-            hidden={"anchor_text": text[question.anchor - 1]},
+            hidden={
+                "anchor_text": material.texts[question.article].sentences[
+                    (question.anchor or 0) - 1
+                ]
+            },
             units={"documents": question.article},
-            gold={"sentences": list(question.answers)} if question.answers else None,
+            gold=_gold(question) if gold else None,
             group=question.article,
+            text_hash=material.hashes[question.article],
+            authors=material.authors(question),
         )
-        for question in questions
-        if (text := texts.get(question.article))
-        and not question.fault
-        and question.anchor is not None
-        and question.anchor < len(text)
+        for question in material.usable()
     ]
-    usable = [item for item in usable if item.content not in leave_out]
-    lacks = (
-        f"{dataset} lacks the articles {', '.join(lacking[:8])}{'…' if len(lacking) > 8 else ''}. "
-        "To use their questions, import them again together with the articles."
+    none = "no question that is sound, unused and has its article"
+    sample = draw_by_article(material, items, size=size, seed=seed, leave_out=leave_out, none=none)
+    types = question_types([item.shown["question"] for item in sample.items], classifier)
+    return replace(
+        sample,
+        items=tuple(
+            replace(item, hidden={**item.hidden, "type": found})
+            for item, found in zip(sample.items, types, strict=True)
+        ),
+        design={**sample.design, "gold": any(item.gold for item in sample.items)},
     )
-    if not usable:
-        why = lacks if lacking else "Each is faulty or was used before."
-        raise DisqError(f"There is no question to answer. {why}")
-    drawn, chance = draw_simple(usable, size, seed)
-    order = sorted({item.units["documents"] for item in drawn})
-    random.Random(f"articles {seed}").shuffle(order)
-    place = {article: index for index, article in enumerate(order)}
-    drawn.sort(key=lambda item: place[item.units["documents"]])
-    return Sample(
-        items=tuple(replace(item, probability=chance) for item in drawn),
-        groups={article: {"article": list(texts[article])} for article in order},
-        design={"dataset": dataset, "population": len(usable)},
-        warnings=(lacks,) if lacking else (),
-    )
+
+
+def _gold(question: AnchorQuestion) -> Value | None:
+    known = question.answers or question.meta.get(IMPOSSIBLE) is True
+    return {"sentences": list(question.answers)} if known else None

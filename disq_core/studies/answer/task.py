@@ -1,26 +1,42 @@
-"""What a rater of anchor questions is told, and what they may send."""
+"""What a rater of anchor questions is told and shown, and what they may send."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from disq_core.errors import DisqError
 from disq_core.studies.answer.findings import answer_agreement, answer_findings
+from disq_core.studies.answer.gold import VERDICTS
 from disq_core.studies.items import Item, Value
-from disq_core.studies.kind import Kind
+from disq_core.studies.kind import Kind, Review, Shown
 
-INSTRUCTIONS = """\
-A reader stopped at the anchor sentence and asked the question. Read on, and pick the sentence \
-that answers it. Pick several only if each gives an answer. If no later sentence does, choose \
-"No answer"."""
+INSTRUCTIONS = (
+    "A reader stopped at one sentence of the article, the anchor, and asked the question. Pick the "
+    "sentence that answers it. Pick several only if each of them gives an answer. If none does, "
+    'choose "No answer".'
+)
 
 
-def _check(shown: Mapping[str, Any], value: Value) -> Value:
-    picks, anchor, last = value.get("sentences"), shown["anchor"], len(shown["article"])
+def _present(shown: Shown, condition: str | None) -> Shown:
+    """`article` starts at sentence `start`; sentences from `first` on can be picked."""
+    anchor = shown["anchor"]
+    start = {"no-context": anchor, "neither": anchor + 1}.get(condition or "", 1)
+    return {
+        "question": shown["question"],
+        "article": shown["article"][start - 1 :],
+        "start": start,
+        "anchor": None if condition in ("no-anchor", "neither") else anchor,
+        "first": 1 if condition == "no-anchor" else anchor + 1,
+    }
+
+
+def _check(shown: Shown, value: Value) -> Value:
+    picks, first = value.get("sentences"), shown["first"]
+    last = shown["start"] + len(shown["article"]) - 1
     if not isinstance(picks, list | tuple) or any(type(pick) is not int for pick in picks):
         raise DisqError('An answer is a list of sentence numbers, empty for "no answer".')
     for pick in picks:
-        if not anchor < pick <= last:
-            raise DisqError(f"Sentence {pick} cannot be picked: only {anchor + 1} to {last} can.")
+        if not first <= pick <= last:
+            raise DisqError(f"Sentence {pick} cannot be picked: only {first} to {last} can.")
     return {"sentences": sorted(set(picks))}
 
 
@@ -31,9 +47,14 @@ def _parse(text: str) -> Value:
     return {"sentences": [int(part) for part in parts]}
 
 
-def _passes(value: Value, gold: Value) -> bool:
-    picks, answers = set(value["sentences"]), set(gold["sentences"])
-    return bool(picks & answers) or picks == answers
+def _needs_review(item: Item, value: Value) -> bool:
+    return item.gold is not None and set(item.gold["sentences"]) != set(value["sentences"])
+
+
+def _check_review(value: Value) -> Value:
+    if value.get("review") not in tuple(VERDICTS):
+        raise DisqError(f"A review is one of {', '.join(VERDICTS)}, not {value.get('review')!r}.")
+    return {"review": value["review"]}
 
 
 def _columns(item: Item) -> Mapping[str, Any]:
@@ -42,6 +63,7 @@ def _columns(item: Item) -> Mapping[str, Any]:
         "anchor": item.shown["anchor"],
         "anchor_text": item.hidden["anchor_text"],
         "question": item.shown["question"],
+        "type": item.hidden["type"],
         "gold": item.gold and item.gold["sentences"],
     }
 
@@ -49,13 +71,16 @@ def _columns(item: Item) -> Mapping[str, Any]:
 ANSWER = Kind(
     name="answer",
     instructions=INSTRUCTIONS,
-    examples=(),
+    present=_present,
     check=_check,
     field="sentences",
+    summarise=lambda shown: "{question} (anchor {anchor})".format_map(shown),
     describe=lambda value: ", ".join(map(str, value["sentences"])) or "No answer",
     parse=_parse,
-    passes=_passes,
     columns=_columns,
     agreement=answer_agreement,
     findings=answer_findings,
+    needs_fresh_raters=True,
+    has_conditions=True,
+    review=Review(needed=_needs_review, check=_check_review),
 )

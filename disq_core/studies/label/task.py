@@ -5,7 +5,7 @@ from typing import Any
 
 from disq_core.errors import DisqError
 from disq_core.studies.items import Item, Value
-from disq_core.studies.kind import Kind
+from disq_core.studies.kind import Kind, typed_text
 from disq_core.studies.label.findings import label_agreement, label_findings
 from disq_core.studies.label.labels import (
     BROKEN,
@@ -15,8 +15,6 @@ from disq_core.studies.label.labels import (
     NON_CONTEXTUAL,
     known_label,
 )
-
-MAX_NOTE = 2000
 
 INSTRUCTIONS = """\
 Read both sentences, the question, and the answer marked in the text. Decide in this order:
@@ -52,12 +50,10 @@ EXAMPLES = (
 
 
 def _check(shown: Mapping[str, Any], value: Value) -> Value:
-    label, note = value.get("label"), value.get("note") or ""
+    label = value.get("label")
     if label not in (*LABELS, BROKEN):
         raise DisqError(f"The label must be {', '.join(LABELS)} or {BROKEN}, not {label!r}.")
-    if not isinstance(note, str) or len(note) > MAX_NOTE:
-        raise DisqError(f"A note is text of at most {MAX_NOTE:,} characters.")
-    return {"label": label, "note": note.strip()}
+    return {"label": label, "note": typed_text(value, "note")}
 
 
 def _columns(item: Item) -> Mapping[str, Any]:
@@ -82,9 +78,9 @@ LABEL = Kind(
     examples=EXAMPLES,
     check=_check,
     field="label",
+    summarise=lambda shown: "{sentence1} {sentence2} · {question} → {answer}".format_map(shown),
     describe=lambda value: str(value["label"]),
     parse=lambda text: {"label": known_label(text) or text},
-    passes=lambda value, gold: value["label"] == gold["label"],
     columns=_columns,
     agreement=label_agreement,
     findings=label_findings,

@@ -6,12 +6,12 @@ import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.datasets import dataset_stats, delete_dataset, list_datasets
-from db.workflows.exports import dataset_endings, export_dataset
+from db.workflows.exports import dataset_endings, export_articles, export_dataset
 from db.workflows.records import QUESTIONS, Dataset
 from disq_core.tables.table import Cell, Table, counted
 from pages.components.choice import pick
 from pages.components.confirm import confirm
-from pages.components.downloads import export_buttons
+from pages.components.downloads import download, export_buttons
 from pages.components.session import go
 from pages.components.text import aside, notice, show_tables
 
@@ -43,12 +43,12 @@ def datasets_view(user: User) -> None:
 
 
 def _details(user: User, dataset: Dataset) -> None:
-    questions = dataset.kind == QUESTIONS
+    questions, stats = dataset.kind == QUESTIONS, dataset_stats(user, dataset)
     events = not questions and st.checkbox("Export with each pair's events")
     with st.container(horizontal=True):
         if questions:
             if st.button("Open a study", type="primary"):
-                params = {"study": "new", "dataset": str(dataset.id)}
+                params = {"study": "new", "kind": "answer", "source": f"dataset-{dataset.id}"}
                 st.switch_page("pages/anchor_questions.py", query_params=params)
         else:
             st.button(
@@ -62,6 +62,13 @@ def _details(user: User, dataset: Dataset) -> None:
             dataset_endings(dataset),
             partial(export_dataset, user, dataset, events=events),
         )
+        if stats.articles:
+            download(
+                "Articles",
+                f"{dataset.title}-articles",
+                ".zip",
+                partial(export_articles, user, dataset),
+            )
         if st.button("Delete", icon=":material/delete:"):
             question = f"Delete {dataset.title} and its runs? Studies keep all they have."
             confirm(
@@ -70,7 +77,6 @@ def _details(user: User, dataset: Dataset) -> None:
                 partial(delete_dataset, user, dataset),
                 f"Deleted {dataset.title}.",
             )
-    stats = dataset_stats(user, dataset)
     rows: list[list[Cell]] = [[sense, count] for sense, count in (stats.senses or {}).items()]
     if questions:
         rows = [

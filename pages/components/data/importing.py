@@ -32,6 +32,7 @@ def import_view(user: User) -> None:
     st.caption(
         "**Sentence pairs:** CSV, TSV, xlsx, JSON Lines or JSON; PDTB-3 pipe files; DISRPT "
         "`.rels`; the DiSQ benchmark's JSON; or plain text, whose adjacent sentences become pairs. "
+        "**Articles:** plain text, numbered sentences or CoNLL-U. "
         "**Anchor questions:** DCQA's JSON. Put articles, PDTB's raw text or AllenNLP SRL output "
         "in the same box, or all of it in one zip."
     )
@@ -72,6 +73,8 @@ def import_view(user: User) -> None:
                 if corpus.pairs
                 else "Anchor questions opens a study on them."
             )
+            if corpus.pairs and corpus.articles:
+                then += " The articles themselves are under Articles and Anchor questions."
             announce(f"Imported {what} as {dataset.title}. {then}")
             go(view="runs" if dataset.kind == PAIRS else "datasets", dataset=dataset.id)
             st.rerun()

@@ -1,8 +1,14 @@
 // What every judging form shares: sending, waiting for the commit, undo, drafts and keys.
-// A kind (form_label.js, form_answer.js) draws the item and returns its key bindings.
+// Each kind has a file beside this one, which draws the item and returns its key bindings.
 // All text is set as text, never as HTML.
 
-const KINDS = { label: labelForm, answer: answerForm };
+const KINDS = {
+  label: labelForm,
+  ask: askForm,
+  similarity: similarityForm,
+  answer: answerForm,
+  review: reviewForm,
+};
 const NO_REPLY_MS = 5000;
 const DRAFT_MS = 400;
 // The same input twice within this time is a bounce, not a judgement of the next item.
@@ -59,25 +65,22 @@ class Form {
     const bar = element("progress");
     bar.value = fraction;
     bar.ariaLabel = "Progress";
-    const back = button("Undo", "U", () => this.undo(), "quiet");
+    const back = button("Undo", this.data.kind === "ask" ? "Alt+U" : "U", () => this.undo(), "quiet");
     back.disabled = !undo;
     const row = element("div", "status", element("span", "", status), this.data.ticket && bar, back);
     const said = notices.filter(Boolean).map((text) => element("div", "disq-notice", text));
     this.head.replaceChildren(...(status || undo ? [row] : []), ...said);
   }
 
-  drawPanel({ title, text, consent, code, link }) {
+  drawPanel({ title, text, step, code, link }) {
     const panel = element("div", "panel", element("h2", "", title), element("p", "disq-text", text));
-    if (consent) {
-      panel.append(
-        button("I agree", "", () => this.send({ action: "consent" }), "primary"),
-        element("p", "disq-muted", "If you do not agree, close this page."),
-      );
-    }
+    // Not Enter, which the rater has just been pressing: neither step can be taken back.
+    const go = () => this.send({ action: step[0] });
+    if (step) panel.append(button(step[1], "Y", go, "primary"));
     if (code) panel.append(element("p", "", "Your completion code: ", element("code", "", code)));
     if (link) panel.append(Object.assign(element("a", "", "Return to Prolific"), { href: link }));
     this.body.append(panel);
-    return {};
+    return step ? { y: go } : {};
   }
 
   warn(text) {
@@ -137,9 +140,10 @@ class Form {
 
   key(event) {
     const typing = event.target.closest?.("input, textarea, select, [role=listbox], [role=dialog]");
-    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (typing || event.ctrlKey || event.metaKey) return;
+    if (event.altKey && !(this.data.kind === "ask" && ["KeyU", "Digit0"].includes(event.code))) return;
     // The digit row by its place, as some layouts need Shift to type a digit.
-    const key = event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.toLowerCase();
+    const key = event.code.match(/^Digit(\d)$/)?.[1] ?? (event.altKey ? "u" : event.key.toLowerCase());
     const presses = (key === "enter" || key === " ") && event.target.closest?.("button, a, summary");
     const action = key === "u" ? () => this.undo() : this.keys[key];
     if (presses ? event.repeat : action) event.preventDefault();

@@ -1,30 +1,25 @@
-// An article, an anchor and a question; the sentences after the anchor can be picked.
+// A question on an article, whose answering sentences are to be picked.
 function answerForm(form, { shown, draft, opinions }) {
   const picks = new Set(draft?.sentences ?? []);
   const value = () => ({ sentences: [...picks].sort((a, b) => a - b) });
   const submit = () => picks.size && form.respond(value());
   const send = button("Submit", "Enter", submit, "primary");
   const picked = element("span", "disq-muted");
-  let cursor = shown.anchor + 1;
-
-  const rows = shown.article.map((text, index) => {
-    const number = index + 1;
-    const place = number < shown.anchor ? "before" : number === shown.anchor ? "anchor" : "after";
-    const row = element("div", `sentence ${place}`, element("small", "", String(number)), element("span", "", text));
-    if (place === "anchor") row.append(element("b", "", "Anchor"));
-    if (place === "after") {
-      row.role = "checkbox";
-      row.onclick = (event) => event.detail < 2 && toggle(number);
-    }
-    return row;
-  });
+  const { view, rows } = articleView(
+    shown,
+    (n) => (n === shown.anchor ? ["anchor", "Anchor"] : [n < shown.first ? "before" : "after"]),
+    shown.anchor,
+  );
+  const open = [...rows].filter(([number]) => number >= shown.first);
+  let cursor = shown.first;
 
   function refresh() {
-    rows.slice(shown.anchor).forEach((row, index) => {
-      const number = shown.anchor + index + 1;
+    for (const [number, row] of open) {
+      row.role = "checkbox";
       row.ariaChecked = String(picks.has(number));
       row.tabIndex = number === cursor ? 0 : -1;
-    });
+      row.onclick = (event) => event.detail < 2 && toggle(number);
+    }
     send.disabled = !picks.size;
     picked.textContent = picks.size
       ? `Picked: ${value().sentences.join(", ")}`
@@ -35,25 +30,24 @@ function answerForm(form, { shown, draft, opinions }) {
     if (!picks.delete(number)) picks.add(number);
     cursor = number;
     refresh();
-    form.draft(value(), 0);
+    form.draft(value());
   }
 
   function move(step) {
-    cursor = Math.min(rows.length, Math.max(shown.anchor + 1, cursor + step));
+    if (!rows.has(cursor + step) || cursor + step < shown.first) return view.scrollBy(0, 60 * step);
+    cursor += step;
     refresh();
-    rows[cursor - 1].focus();
+    rows.get(cursor).focus();
   }
 
-  const article = element("div", "article", ...rows);
   const none = () => form.respond({ sentences: [] });
   form.body.append(
-    element("p", "question", element("small", "", "Question"), element("span", "", shown.question)),
-    article,
-    element("div", "opinions", ...(opinions ?? []).map((text) => element("div", "disq-card", text))),
+    questionLine(shown.question),
+    view,
+    opinionRow(opinions),
     element("div", "actions", picked, button("No answer", "0", none), send),
   );
   refresh();
-  requestAnimationFrame(() => (article.scrollTop = rows[shown.anchor - 1].offsetTop - 48));
   return {
     arrowdown: () => move(1),
     arrowup: () => move(-1),
@@ -61,4 +55,28 @@ function answerForm(form, { shown, draft, opinions }) {
     enter: submit,
     0: none,
   };
+}
+
+// The rater's own answer beside the gold, once their answers are locked.
+function reviewForm(form, { shown, draft }) {
+  const [gold, given] = [shown.gold.sentences, shown.given.sentences];
+  const describe = (n) => {
+    const tags = [n === shown.anchor && "Anchor", given.includes(n) && "Yours", gold.includes(n) && "Gold"];
+    const look = gold.includes(n) ? "gold" : given.includes(n) ? "given" : n === shown.anchor ? "anchor" : "";
+    return [look, tags.filter(Boolean).join(", ")];
+  };
+  const { view } = articleView(shown, describe, Math.min(...gold, ...given));
+  const said = (sentences) => (sentences.length ? `sentence ${sentences.join(", ")}` : "no answer");
+  const verdicts = [["Gold is fine", "gold"], ["Both are fine", "both"], ["Gold is noise", "noise"]];
+  const { buttons, keys } = choiceButtons(form, verdicts, "review", draft?.review);
+  const meaning =
+    "1: the gold answers it, and yours does not. 2: both do. 3: the gold does not, without a stretch.";
+  form.body.append(
+    questionLine(shown.question),
+    view,
+    opinionRow([`Yours: ${said(given)}`, `Gold: ${said(gold)}`]),
+    element("div", "choices even", ...buttons),
+    element("span", "disq-muted", meaning),
+  );
+  return { ...keys, ...scrollKeys(view) };
 }

@@ -33,7 +33,7 @@ function labelForm(form, { shown, draft, opinions }) {
       line("Question", element("span", "", shown.question)),
       line("Answer", element("span", "", element("mark", "", shown.answer))),
     ),
-    element("div", "opinions", ...(opinions ?? []).map((text) => element("div", "disq-card", text))),
+    opinionRow(opinions),
     element("div", "choices", ...buttons),
     note,
   );

@@ -76,7 +76,7 @@ def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: l
             one = found[chosen]
             data |= {
                 "ticket": [chosen, int(one.decision is not None)],
-                "shown": shown_item(user, chosen),
+                "shown": shown_item(user, study, chosen),
                 "draft": one.decision,
                 "opinions": [
                     f"A rater: {kind.describe(value)}\n{value.get('note', '')}".strip()

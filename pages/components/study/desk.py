@@ -1,13 +1,18 @@
 """The owner's page for one kind of study."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.raters import rate_as_owner
 from db.workflows.rating import my_studies, step_away
 from db.workflows.records import OPEN, Study
-from db.workflows.studies import list_studies, set_open
+from db.workflows.studies import delete_study, list_studies, set_open
+from disq_core.studies.kinds import KINDS
 from pages.components.choice import pick, view_switch
+from pages.components.confirm import confirm
 from pages.components.session import attempt, go, show_outcome
 from pages.components.study.adjudicate import adjudicate_view
 from pages.components.study.rate import rate
@@ -16,8 +21,8 @@ from pages.components.study.report import report_view
 from pages.components.study.setup import setup_view
 
 
-def study_desk(user: User, kind: str) -> None:
-    studies = {study.id: study for study in list_studies(user) if study.kind == kind}
+def study_desk(user: User, kinds: Sequence[str]) -> None:
+    studies = {study.id: study for study in list_studies(user) if study.kind in kinds}
     view = study = None
     if studies:
         options: dict[int | str, str] = {
@@ -35,7 +40,8 @@ def study_desk(user: User, kind: str) -> None:
                 )
             )
             if study:
-                view = view_switch(list(_VIEWS))
+                free_text = KINDS[study.kind].parse is None
+                view = view_switch([v for v in _VIEWS if not (free_text and v == "Adjudicate")])
                 _menu(user, study)
     # The owner's own claim must not keep an item from the raters.
     held = st.session_state.pop("rating-in", None)
@@ -43,9 +49,13 @@ def study_desk(user: User, kind: str) -> None:
         step_away(user, held)
     show_outcome()
     if study and view:
+        go(study=study.id)
         _VIEWS[view](user, study)
     else:
         clone = {str(n): s for n, s in studies.items()}.get(st.query_params.get("clone", ""))
+        kind = clone.kind if clone else kinds[0]
+        if len(kinds) > 1 and not clone:
+            kind = view_switch([kind.capitalize() for kind in kinds], param="kind").lower()
         setup_view(user, kind, clone)
 
 
@@ -53,18 +63,20 @@ def _menu(user: User, study: Study) -> None:
     st.button(
         "New study", icon=":material/add:", on_click=go, kwargs={"study": "new", "clone": None}
     )
-    st.button(
-        "Clone",
-        help="The same study again, to edit, without this one's items. For after a pilot.",
-        on_click=go,
-        kwargs={"study": "new", "clone": study.id},
-    )
-    is_open = study.state == OPEN
-    st.button(
-        "Close study" if is_open else "Reopen",
-        on_click=attempt,
-        args=(set_open, user, study, not is_open),
-    )
+    with st.popover("More"):
+        meaning = "The same study again, to edit, without this one's items. For after a pilot."
+        clone = {"study": "new", "clone": study.id}
+        st.button("Clone", help=meaning, on_click=go, kwargs=clone, width="stretch")
+        is_open = study.state == OPEN
+        label = "Close the study" if is_open else "Reopen the study"
+        st.button(
+            label, on_click=attempt, args=(set_open, user, study, not is_open), width="stretch"
+        )
+        if st.button("Delete", help="Only while it has no responses.", width="stretch"):
+            st.session_state.pop("rating-in", None)
+            confirm(
+                f"Delete {study.name}?", "Delete it", partial(delete_study, user, study), "Deleted."
+            )
 
 
 def _rate_view(user: User, study: Study) -> None:

@@ -12,9 +12,10 @@ import streamlit as st
 from disq_core.errors import DisqError
 from pages.components.text import static
 
-_form = st.components.v2.component(
-    "disq_form", js=static("form_label.js", "form_answer.js", "form.js"), isolate_styles=False
-)
+_SCRIPTS = [
+    f"form{part}.js" for part in ("_label", "_article", "_ask", "_similarity", "_answer", "")
+]
+_form = st.components.v2.component("disq_form", js=static(*_SCRIPTS), isolate_styles=False)
 
 Event = Mapping[str, Any]
 

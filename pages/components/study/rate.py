@@ -20,6 +20,15 @@ _PANELS = {
     ),
     "finished": ("You are done", "There is nothing left for you in this study. Thank you."),
     "full": ("This study is full", "Every item has its raters. Thank you for coming."),
+    "barred": (
+        "There is nothing for you here",
+        "What is left in this study is your own work, or on articles that you have seen before.",
+    ),
+    "lock": (
+        "Lock your answers?",
+        "You have been through this article. Once your answers are locked, you see the gold answer "
+        "wherever it differs from yours. Until then, Undo still works.",
+    ),
     "closed": ("This study is closed", "It takes no more responses. Thank you."),
     "screened out": ("Thank you for your time", "Your part in this study ends here."),
     "excluded": ("Thank you for your time", "Your part in this study has ended."),
@@ -67,8 +76,8 @@ def _task(user: User, study: Invitation) -> None:
 
 def _act(user: User, study_id: int, event: Event) -> Screen:
     action = event.get("action")
-    if action == "consent":
-        return rating.give_consent(user, study_id)
+    if action in ("consent", "lock"):
+        return (rating.give_consent if action == "consent" else rating.lock_answers)(user, study_id)
     ticket = Ticket(assignment=int(event["ticket"][0]), revision=int(event["ticket"][1]))
     if action == "undo":
         return rating.undo(user, study_id, ticket)
@@ -81,7 +90,7 @@ def _form_data(user: User, study: Invitation, screen: Screen) -> dict[str, Any]:
         return [ticket.assignment, ticket.revision] if ticket else None
 
     data = {
-        "kind": study.kind,
+        "kind": "review" if screen.stage == "review" else study.kind,
         "ticket": pair(screen.ticket),
         "undo": pair(screen.undo),
         "shown": screen.shown,
@@ -90,15 +99,23 @@ def _form_data(user: User, study: Invitation, screen: Screen) -> dict[str, Any]:
         "fraction": screen.done / screen.total if screen.total else 0,
     }
     if screen.ticket:
-        lead = "Qualification round: " if screen.stage == "qualification" else ""
+        lead = {"qualification": "Qualification round: ", "review": "Review: "}.get(
+            screen.stage, ""
+        )
         most = "" if lead else "at most "
         return data | {"status": f"{lead}{screen.done:,} done, of {most}{screen.total:,}"}
     if screen.stage == "consent":
         return data | {
-            "panel": {"title": "Before you start", "text": study.consent, "consent": True}
+            "panel": {
+                "title": "Before you start",
+                "text": f"{study.consent}\n\nIf you do not agree, close this page.",
+                "step": ["consent", "I agree"],
+            }
         }
     title, text = _PANELS[screen.stage]
-    panel = {"title": title, "text": text, "code": screen.code}
+    panel: dict[str, Any] = {"title": title, "text": text, "code": screen.code}
+    if screen.stage == "lock":
+        panel["step"] = ["lock", "Lock and go on"]
     if screen.code and user.platform == "Prolific":
         panel["link"] = f"https://app.prolific.com/submissions/complete?cc={quote(screen.code)}"
     return data | {"panel": panel, "status": f"{screen.done:,} done" if screen.done else ""}

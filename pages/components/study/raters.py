@@ -187,14 +187,11 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
     if trial := qualification_round(user, study, rater):
         rows: list[list[Cell]] = [
             [
-                " ".join(item.shown.get(f"sentence{side}", "") for side in (1, 2)),
-                " → ".join(
-                    item.shown[part] for part in ("question", "answer") if part in item.shown
-                ),
+                kind.summarise(item.shown),
                 kind.describe(value),
                 kind.describe(item.gold) if item.gold else None,
             ]
             for item, value in trial
         ]
-        columns = ["Text", "Question", "Their response", "Gold"]
+        columns = ["Item", "Their response", "Gold"]
         show_tables(Table(key="", title="Qualification round", columns=columns, rows=rows))

@@ -5,14 +5,15 @@ from functools import partial
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.exports import TABLES, export_items, export_study
+from db.workflows.exports import TABLES, export_items, export_study, study_endings
 from db.workflows.records import Study
 from db.workflows.reports import add_model_labels, study_report
+from db.workflows.studies import follow_up_request, free_name, open_study, prepare_sample
 from disq_core.corpus.corpus import SourceFile
 from disq_core.errors import DisqError
 from disq_core.studies.report_files import report_html, report_latex, report_zip
 from pages.components.downloads import download, export_buttons
-from pages.components.session import announce, guard
+from pages.components.session import announce, attempt, go, guard
 from pages.components.text import notice, paragraph, show_tables
 
 
@@ -29,6 +30,15 @@ def report_view(user: User, study: Study) -> None:
         export_buttons(
             f"{study.name}-items", [".csv"], partial(export_items, user, study), "Items as "
         )
+        if ".json" in study_endings(study):
+            export_buttons(
+                f"{study.name}-questions",
+                [".json"],
+                partial(export_study, user, study),
+                "Questions as ",
+            )
+    if study.kind == "ask" and report.responses:
+        _next_steps(user, study)
     if report.responses:
         show_tables(*report.findings.tables)
     else:
@@ -40,6 +50,32 @@ def report_view(user: User, study: Study) -> None:
         paragraph(report.methods)
     if study.kind == "label":
         _model_labels(user, study)
+
+
+def _next_steps(user: User, study: Study) -> None:
+    def feed(kind: str) -> None:
+        request = follow_up_request(study, kind)
+        name = free_name(user, f"{study.name[:80]}: {kind}")
+        new = open_study(user, name, request, prepare_sample(user, request))
+        go(study=new.id, view="raters")
+
+    meaning = (
+        "Opens a study on the questions so far, two raters each. For other settings, use New study."
+    )
+    done = {"done": "The study is open. Invite raters who did not write these questions."}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for label, kind in (
+            ("Have their similarity rated", "similarity"),
+            ("Have them answered", "answer"),
+        ):
+            st.button(label, help=meaning, on_click=attempt, args=(feed, kind), kwargs=done)
+        params = {"source": f"study-{study.id}"}
+        st.page_link(
+            "pages/articles.py",
+            label="Read the questions",
+            query_params=params,
+            icon=":material/arrow_forward:",
+        )
 
 
 def _model_labels(user: User, study: Study) -> None:

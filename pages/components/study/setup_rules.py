@@ -5,10 +5,12 @@ from dataclasses import replace
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.studies import Checks, StudyRequest, with_checks
+from db.workflows.studies import Checks, StudyRequest, with_checks, with_qualification_article
+from db.workflows.study_samples import material_of
 from disq_core.corpus.corpus import SourceFile
 from disq_core.errors import DisqError
 from disq_core.studies.kinds import KINDS
+from disq_core.studies.settings import CONDITIONS, StudySettings
 
 _NONE, _KEEP, _FILE, _STUDY = (
     "None",
@@ -52,10 +54,56 @@ def choose_rules(request: StudyRequest) -> StudyRequest:
         completion_code=finished,
         screened_out_code=screened,
     )
-    return replace(request, settings=changed)
+    return replace(request, settings=_blindness(request.kind, changed))
+
+
+def _blindness(name: str, settings: StudySettings) -> StudySettings:
+    kind = KINDS[name]
+    if not kind.needs_fresh_raters:
+        return settings
+    with st.expander("What raters see"):
+        fresh = st.checkbox(
+            "Give an article only to raters who have met it in no other study",
+            settings.fresh_raters,
+        )
+        settings = replace(settings, fresh_raters=fresh)
+        if kind.review:
+            review = st.checkbox(
+                "Have them review the gold once their answers are locked", settings.review
+            )
+            settings = replace(settings, review=review)
+        if kind.has_conditions:
+            conditions = st.multiselect(
+                "Conditions",
+                list(CONDITIONS),
+                settings.conditions,
+                format_func=CONDITIONS.__getitem__,
+                help="The ablations of the DCQA paper. A rater sees an article under one of them.",
+            )
+            settings = replace(settings, conditions=conditions or ["full"])
+    return settings
+
+
+def _qualification_article(user: User, request: StudyRequest) -> StudyRequest:
+    articles = list(material_of(user, request.source).texts)
+    cloned = [item.units["documents"] for item in request.checks.qualification[:1]]
+    chosen = st.selectbox(
+        "Qualification article",
+        articles,
+        next((articles.index(name) for name in cloned if name in articles), None),
+        placeholder="None",
+        help="Everyone does this article first. You read their questions, and pass or fail them.",
+    )
+    return (
+        with_qualification_article(user, request, chosen)
+        if chosen
+        else replace(request, checks=Checks())
+    )
 
 
 def choose_checks(user: User, request: StudyRequest, earlier: list[str]) -> StudyRequest:
+    if request.kind == "ask":
+        return _qualification_article(user, request)
     origins = [_KEEP] * (request.checks != Checks()) + [_NONE]
     origins += [_FILE] * (request.kind == "label") + [_STUDY] * bool(earlier)
     with st.expander("Qualification and attention items"):

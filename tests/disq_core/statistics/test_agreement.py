@@ -96,7 +96,8 @@ def test_gwets_ac1_and_the_confusion_matrix_by_hand():
 
 def test_masi_alpha_by_hand():
     a, ab, c = frozenset({1}), frozenset({1, 2}), frozenset({3})
-    # d(a, ab) = 1 − 1/2 × 2/3 = 2/3. Observed: 2 × 2/3. Expected: 2 × (2/3 + 2 + 2), over n − 1 = 3.
+    # d(a, ab) = 1 − 1/2 × 2/3 = 2/3. Observed: 2 × 2/3.
+    # Expected: 2 × (2/3 + 2 + 2), over n − 1 = 3.
     found = measure_agreement(rated([a, c], [ab, c]), level="masi")
     assert found.alpha.value == pytest.approx(1 - 3 * (4 / 3) / (28 / 3))
 

@@ -110,6 +110,7 @@ def upgrade() -> None:
         sa.Column("units", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("gold", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("probability", sa.Double(), nullable=False),
+        sa.Column("text_hash", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["study_id"], ["studies.id"], name=op.f("fk_items_study_id"), ondelete="CASCADE"
         ),
@@ -212,6 +213,8 @@ def upgrade() -> None:
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("draft", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("condition", sa.Text(), nullable=True),
+        sa.Column("locked", sa.Boolean(), nullable=False),
         sa.Column("passed", sa.Boolean(), nullable=True),
         sa.Column("shown_at", sa.Double(), nullable=True),
         sa.Column("done_at", sa.Double(), nullable=True),
@@ -225,14 +228,29 @@ def upgrade() -> None:
             ["study_id"], ["studies.id"], name=op.f("fk_assignments_study_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_assignments")),
-        sa.UniqueConstraint("item_id", "person_id", name=op.f("uq_assignments_item_id_person_id")),
+        sa.UniqueConstraint(
+            "item_id", "person_id", "role", name=op.f("uq_assignments_item_id_person_id_role")
+        ),
         sqlite_autoincrement=True,
     )
+    op.create_index(op.f("ix_assignments_person_id"), "assignments", ["person_id"], unique=False)
     op.create_index(
         op.f("ix_assignments_study_id_person_id_state_done_at"),
         "assignments",
         ["study_id", "person_id", "state", "done_at"],
         unique=False,
+    )
+    op.create_table(
+        "authors",
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item_id"], ["items.id"], name=op.f("fk_authors_item_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["people.id"], name=op.f("fk_authors_person_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("item_id", "person_id", name=op.f("pk_authors")),
     )
     op.create_table(
         "decisions",
@@ -322,16 +340,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_slots")),
         sqlite_autoincrement=True,
     )
-    op.create_index(op.f("ix_slots_assignment_id"), "slots", ["assignment_id"], unique=False)
+    op.create_index(
+        op.f("ix_slots_assignment_id"),
+        "slots",
+        ["assignment_id"],
+        unique=False,
+        sqlite_where=sa.text("assignment_id IS NOT NULL"),
+        postgresql_where=sa.text("assignment_id IS NOT NULL"),
+    )
     op.create_index(op.f("ix_slots_item_id"), "slots", ["item_id"], unique=False)
     op.create_index(
-        op.f("ix_slots_study_id_assignment_id_position"),
-        "slots",
-        ["study_id", "assignment_id", "position"],
-        unique=False,
+        op.f("ix_slots_study_id_lease_until"), "slots", ["study_id", "lease_until"], unique=False
     )
     op.create_index(
-        op.f("ix_slots_study_id_lease_until"), "slots", ["study_id", "lease_until"], unique=False
+        op.f("ix_slots_study_id_position"),
+        "slots",
+        ["study_id", "position"],
+        unique=False,
+        sqlite_where=sa.text("assignment_id IS NULL"),
+        postgresql_where=sa.text("assignment_id IS NULL"),
     )
     op.create_table(
         "tallies",

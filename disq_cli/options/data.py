@@ -1,0 +1,48 @@
+"""Commands on datasets and files."""
+
+from pathlib import Path
+from typing import Any
+
+from disq_cli.options.command import command
+
+
+def declare(commands: Any) -> None:
+    add = command(commands, "import", "data:import_files", "import pairs or anchor questions")
+    add("files", metavar="FILE", nargs="+", type=Path, help="files, folders or zips")
+    add("--name", required=True, help="the new dataset's name")
+    add("--articles", metavar="DIR", type=Path, help="the articles of DCQA questions")
+    add("--raw", metavar="DIR", type=Path, help="the raw text of PDTB-3 pipe files")
+    add("--srl", metavar="FILE", type=Path, help="AllenNLP SRL output, to take the events from")
+    add("--format", help="overrides the format that the content shows")
+    add("--column", metavar="FIELD=HEADER", action="append", default=[], help="maps a column")
+    add("--skip-invalid", action="store_true", help="leave invalid rows out, and import the rest")
+    command(commands, "datasets", "data:datasets", "list the datasets")
+    command(commands, "stats", "data:stats", "count a dataset's rows and distances", "dataset")
+    add = command(
+        commands, "types", "articles:types", "question types, beside the paper's", "dataset"
+    )
+    add(
+        "--classifier", metavar="ID", help="a Hugging Face id or a folder (default: built-in rules)"
+    )
+    summary = "fix an article's sentence split, from a file with one sentence a line"
+    command(commands, "split", "articles:split", summary, "dataset", "article", "file")
+    add = command(
+        commands,
+        "delete",
+        "data:delete",
+        "delete a run, a dataset with its runs, or an unused study",
+    )
+    add("what", choices=("dataset", "run", "study"))
+    add("name", metavar="NAME")
+    add = command(commands, "export", "data:export", "write a dataset, a run or a study to a file")
+    add("what", choices=("dataset", "run", "study", "items", "payments", "articles"))
+    add("name", metavar="NAME")
+    add(
+        "--to",
+        metavar="FILE",
+        type=Path,
+        required=True,
+        help=".jsonl or .csv; .json for DCQA; .zip",
+    )
+    add("--events", action="store_true", help="add each pair's events; needs no model")
+    command(commands, "backup", "data:backup", "copy the database, while it is in use", "file")

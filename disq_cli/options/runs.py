@@ -1,0 +1,27 @@
+"""Commands on model runs."""
+
+from pathlib import Path
+from typing import Any
+
+from disq_cli.options.command import command
+
+
+def declare(commands: Any) -> None:
+    add = command(commands, "probe", "runs:probe", "let a model answer on a dataset", "dataset")
+    add("--model", metavar="ID", required=True, help="an id on the Hugging Face hub, or a folder")
+    add("--probe", choices=("open",), default="open", help="default: open")
+    add("--limit", metavar="N", type=int, help="only the first N pairs")
+    add("--device", help="cuda, cuda:1, mps or cpu (default: the first of these that exists)")
+    add("--events", metavar="N", type=int, help="at most N events a sentence (default: 4)")
+    add("--wording", metavar="FILE", type=Path, help="your own wording of the questions")
+    add("--seed", type=int, default=0, help="for chance levels and intervals (default: 0)")
+    add("--background", action="store_true", help="queue the run for a worker, and return")
+    add = command(commands, "jobs", "runs:jobs", "list the runs and the state of their jobs")
+    add("--cancel", metavar="ID", help="stop this run; its finished pairs stay")
+    add("--resume", metavar="ID", help="queue a cancelled or failed run again")
+    summary = command(commands, "summary", "runs:summary", "summarise a run", "run")
+    compare = command(commands, "compare", "runs:compare", "compare runs on the pairs they share")
+    compare("runs", metavar="RUN", nargs="+")
+    compare("--match-links", action="store_true", help="match the first run's links per pair")
+    for add in (summary, compare):
+        add("--threshold", type=float, default=0.5, help="0.05, 0.1 … 0.95 (default: 0.5)")

@@ -1,0 +1,16 @@
+"""Commands that run the app."""
+
+from typing import Any
+
+from disq_cli.options.command import command
+
+
+def declare(commands: Any) -> None:
+    add = command(commands, "serve", "server:serve", "run the app, and print the owner's link")
+    add("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
+    add("--port", type=int, default=8501, help="default: 8501")
+    add("--open", action="store_true", help="open the owner's link in a browser")
+    add("--no-worker", action="store_true", help="leave model work to `disq worker`")
+    command(commands, "worker", "server:worker", "work on queued runs until stopped")
+    add = command(commands, "link", "server:link", "print a new sign-in link for the owner")
+    add("--revoke-others", action="store_true", help="and end all of the owner's earlier links")

@@ -1,0 +1,102 @@
+"""Commands on human studies."""
+
+from pathlib import Path
+from typing import Any
+
+from disq_cli.options.command import command, group
+
+
+def declare(commands: Any) -> None:
+    study = group(commands.add_parser("study", help="set up, run and report a human study"))
+    _study_setup(study)
+    _study_running(study)
+    add = command(
+        commands, "agreement", "reports:agreement", "agreement in a file of ratings", "file"
+    )
+    add("--level", choices=("nominal", "ordinal", "interval"), default="nominal")
+    add("--raters", metavar="NAME", nargs="+", default=[], help="only these raters, or columns")
+    add("--order", metavar="LABEL", nargs="+", default=[], help="the labels, lowest first")
+    add("--seed", type=int, default=0, help="default: 0")
+
+
+def _study_setup(study: Any) -> None:
+    add = command(study, "create", "study_setup:create", "draw a sample and open a study", "name")
+    add("--kind", required=True, choices=("label", "ask", "similarity", "answer"))
+    add("--run", nargs="+", action="extend", help="label: draw from these runs")
+    add("--items", metavar="FILE", type=Path, help="label: draw from a file of Q&A pairs")
+    add("--dataset", help="the other kinds: draw from these articles or questions")
+    add("--study", help="an ask study to draw from, or a study to clone without its items")
+    add(
+        "--size",
+        metavar="N",
+        type=int,
+        help="items, or articles to ask on (default: all; 200 of runs)",
+    )
+    add("--raters", metavar="K", type=int, help="raters an item (default: 2)")
+    add("--seed", type=int, help="default: 0")
+    add(
+        "--spread",
+        choices=("relation", "flag"),
+        help="spread over model and this (default: relation)",
+    )
+    add("--below", metavar="SHARE", type=float, help="share of answers under the threshold")
+    add("--leave-out", metavar="STUDY", nargs="+", default=[], help="draw none of their items")
+    add("--quota", metavar="N", type=int, help="at most N items a rater")
+    add("--lease", metavar="MINUTES", type=float, help="how long an item is held (default: 30)")
+    add("--instructions", metavar="FILE", type=Path, help="replaces the standard instructions")
+    add("--consent", metavar="FILE", type=Path, help="text that raters must agree to")
+    add("--gold", metavar="FILE", type=Path, help="labelled Q&A pairs to test the raters with")
+    add("--gold-study", metavar="STUDY", help="or: the items that this study settled")
+    add("--qualification", metavar="N", type=int, default=0, help="gold items to qualify on")
+    add("--pass-mark", metavar="SHARE", help="share to get right (default: 0.8), or `owner`")
+    add("--attention", metavar="N", type=int, default=0, help="gold items to hide among the rest")
+    add("--attention-every", metavar="N", type=int, help="one in N items (default: 10)")
+    add("--attention-misses", metavar="N", type=int, help="screen out who misses more than N")
+    add("--sentences", metavar="N", type=int, help="ask: up to sentence N (default: 20)")
+    add("--qualification-article", metavar="ID", help="ask: raters do it first, and you pass them")
+    conditions = ("full", "no-context", "no-anchor", "neither")
+    add(
+        "--conditions",
+        nargs="+",
+        choices=conditions,
+        help="answer: what raters see (default: full)",
+    )
+    add("--no-gold", action="store_true", help="answer: drop the questions' own answers")
+    add("--no-review", action="store_true", help="answer: never show raters the gold")
+    add("--any-raters", action="store_true", help="admit those who met an article in another study")
+    add("--classifier", metavar="ID", help="a model for question types (default: built-in rules)")
+    add("--completion-code", metavar="CODE", help="default: random")
+    add("--screened-out-code", metavar="CODE", help="default: random")
+    add("--dry-run", action="store_true", help="only show how wide the intervals will be")
+    command(study, "list", "study_setup:listing", "list the studies")
+    command(study, "close", "study_setup:close", "take no more responses", "name")
+    command(study, "reopen", "study_setup:reopen", "take responses again", "name")
+
+
+def _study_running(study: Any) -> None:
+    command(study, "invite", "raters:invite", "print a rater's personal link", "name", "rater")
+    add = command(study, "link", "raters:link", "print a link for Prolific or MTurk", "name")
+    add("--revoke", action="store_true", help="instead, end the study links made so far")
+    command(study, "progress", "raters:progress", "show how far each rater is", "name")
+    for name, summary in {
+        "exclude": "drop a rater from the figures, and reopen their items",
+        "admit": "pass a rater's qualification round, or let them back in",
+        "screen-out": "fail a rater's qualification round",
+        "revoke": "end all of a rater's links",
+        "release": "let another browser take a worker id",
+        "erase": "delete a rater who withdraws, and all their responses in every study",
+    }.items():
+        command(study, name, f"raters:{name.replace('-', '_')}", summary, "name", "rater")
+    command(study, "message", "raters:message", "leave a rater a message", "name", "rater", "text")
+    add = command(study, "adjudicate", "reports:adjudicate", "list or settle disagreements", "name")
+    add("item", metavar="ITEM", nargs="?")
+    add(
+        "decision",
+        metavar="DECISION",
+        nargs="?",
+        help="a label or rating; sentences as 4,5 or none; undo",
+    )
+    summary = "set a model's labels (a table of item, label) beside the raters'"
+    command(study, "add-model", "reports:add_model", summary, "name", "model", "file")
+    add = command(study, "report", "reports:report", "figures, tables and methods", "name")
+    add("--to", metavar="FILE", type=Path, help="also write .html, .tex, .json, or .zip with CSV")

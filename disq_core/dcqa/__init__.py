@@ -1,0 +1,1 @@
+"""Anchor questions as Ko et al. (2022) analyse them."""

@@ -1,0 +1,96 @@
+"""A set of questions by type and by distance, beside Tables 2 and 3 of Ko et al. (2022)."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from disq_core.corpus.article import AnchorQuestion
+from disq_core.corpus.distances import BANDS, distance_band
+from disq_core.dcqa.question_types import (
+    PUBLISHED,
+    PUBLISHED_CORPORA,
+    TYPES,
+    classified_by,
+    question_types,
+)
+from disq_core.statistics.bootstrap import Bootstrap
+from disq_core.statistics.estimate import Estimate
+from disq_core.tables.table import Cell, Share, Table
+
+_PUBLISHED_DISTANCES = {"1": (18.1, 48.8, 58.2), "2-4": (27.8, 24.2, 41.8), "5+": (54.1, 27.0, 0.0)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    shares: Mapping[str, Estimate]
+    table: Table
+
+
+def distance_of(question: AnchorQuestion) -> int | None:
+    """To the nearest answer; None for a faulty question, and for one with no anchor or answer."""
+    if question.fault or not question.answers or question.anchor is None:
+        return None
+    return min(question.answers) - question.anchor
+
+
+def type_profile(
+    questions: Sequence[AnchorQuestion], classifier: str | None, seed: int = 0
+) -> Profile:
+    sound = [question for question in questions if not question.fault]
+    types = question_types([question.text for question in sound], classifier)
+    note = f"{classified_by(classifier)} The paper's classifier is another, which leaves gaps."
+    return _profile("Type", sound, types, TYPES, PUBLISHED, note, seed)
+
+
+def distance_profile(questions: Sequence[AnchorQuestion], seed: int = 0) -> Profile:
+    placed = [(q, distance) for q in questions if (distance := distance_of(q))]
+    bands = [distance_band(distance) for _, distance in placed]
+    note = "Sentences from the anchor to the nearest answer."
+    return _profile(
+        "Distance", [q for q, _ in placed], bands, BANDS, _PUBLISHED_DISTANCES, note, seed
+    )
+
+
+def _profile(
+    by: str,
+    questions: Sequence[AnchorQuestion],
+    found: Sequence[str],
+    names: Sequence[str],
+    published: Mapping[str, tuple[float, ...]],
+    note: str,
+    seed: int,
+) -> Profile:
+    levels: dict[str, Sequence[Hashable]] = {
+        "articles": [q.article for q in questions],
+        "questions": range(len(questions)),
+    }
+    bootstrap, column, each = (
+        Bootstrap(levels, seed),
+        np.array(found, dtype=str),
+        np.ones(len(found)),
+    )
+    shares = {
+        name: bootstrap.share(
+            column == name, each, empty="there are no such questions", n=len(found)
+        )
+        for name in names
+    }
+    rows: list[list[Cell]] = [
+        [name, int((column == name).sum()), Share(share), *(f"{p}%" for p in published[name])]
+        for name, share in shares.items()
+    ]
+    table = Table(
+        key=f"by-{by.lower()}",
+        title=f"Questions by {by.lower()}",
+        columns=[
+            by,
+            "Questions",
+            "Share",
+            *(f"{corpus}, published" for corpus in PUBLISHED_CORPORA),
+        ],
+        rows=rows,
+        note=f"{note} Published figures are from Ko et al. (2022). "
+        f"95% intervals resample {bootstrap.unit}.",
+    )
+    return Profile(shares=shares, table=table)

@@ -1,0 +1,80 @@
+"""Raters' answers against the gold, as in section 4 of Ko et al. (2022)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from disq_core.corpus.distances import distance_band
+from disq_core.statistics.bootstrap import Bootstrap, levels_of
+from disq_core.statistics.estimate import Difference, Estimate
+from disq_core.studies.items import JudgedItem
+
+SCORES = {
+    "expected": "Expected agreement",
+    "exact": "Exact",
+    "several": "Several, with the gold",
+    "no_answer": "No answer",
+    "next_sentence": "Next-sentence baseline",
+}
+VERDICTS = {"gold": "Gold is fine", "both": "Both are fine", "noise": "Gold is noise"}
+NO_GOLD_ANSWER = "none"
+
+_NOTHING = "no such question with a gold answer has a response yet"
+
+
+class GoldScores:
+    """A row for each response to a question that has gold."""
+
+    def __init__(self, items: Sequence[JudgedItem], seed: int) -> None:
+        scores, facets, units, reviews = [], [], [], []
+        for judged in items:
+            item = judged.item
+            if not item.gold:
+                continue
+            gold, anchor = set(item.gold["sentences"]), item.shown["anchor"]
+            band = distance_band(min(gold) - anchor) if gold else NO_GOLD_ANSWER
+            for rater, response in judged.responses.items():
+                picks = set(response["sentences"])
+                hit = len(picks & gold) / len(picks) if picks else float(not gold)
+                scores.append((hit, hit == 1, 0 < hit < 1, not picks, anchor + 1 in gold))
+                facets.append((response["condition"], band, item.hidden["type"], item.group))
+                units.append({**item.units, "items": item.key})
+                review = judged.reviews.get(rater)
+                reviews.append(
+                    review["review"] if review else "same" if rater in judged.reviews else ""
+                )
+        self._scores = np.array(scores, dtype=float).reshape(-1, len(SCORES))
+        self._review = np.array(reviews, dtype=str)
+        columns = np.array(facets, dtype=str).reshape(-1, 4).T
+        self.facets = dict(zip(("condition", "distance", "type", "article"), columns, strict=True))
+        self.bootstrap = Bootstrap(levels_of(units), seed)
+
+    def of(self, rows: NDArray[np.bool_]) -> dict[str, Estimate]:
+        """The review's verdicts are shares of the responses that are through that step."""
+        found = {
+            score: self.bootstrap.share(
+                self._scores[:, n] * rows, rows, empty=_NOTHING, n=int(rows.sum())
+            )
+            for n, score in enumerate(SCORES)
+        }
+        through = rows & (self._review != "")
+        for verdict in VERDICTS:
+            found[f"review_{verdict}"] = self.bootstrap.share(
+                through & (self._review == verdict),
+                through,
+                empty="none of these has been reviewed",
+                n=int(through.sum()),
+            )
+        return found
+
+    def by(self, facet: str, rows: NDArray[np.bool_]) -> dict[str, dict[str, Estimate]]:
+        column = self.facets[facet]
+        return {str(name): self.of(rows & (column == name)) for name in sorted(set(column[rows]))}
+
+    def differences(self, conditions: Sequence[str]) -> tuple[Difference, ...]:
+        """In expected agreement."""
+        rows = {name: self.facets["condition"] == name for name in conditions}
+        draws = {n: self.bootstrap.ratio_draws(self._scores[:, 0] * r, r) for n, r in rows.items()}
+        everything = [True] * len(self._scores)
+        return self.bootstrap.differences(draws, everything, empty=_NOTHING, n=len(everything))

@@ -1,0 +1,100 @@
+"""The tables of an answer study's report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from disq_core.dcqa.question_types import classified_by
+from disq_core.statistics.estimate import Estimate
+from disq_core.studies.answer.gold import NO_GOLD_ANSWER, SCORES, VERDICTS
+from disq_core.studies.settings import CONDITIONS
+from disq_core.tables.table import Share, Table, counted, p_text
+
+
+def answer_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[Table]:
+    tables = [*(_gold_tables(figures, design) if design["gold"] else ()), _between_raters(figures)]
+    return [table for table in tables if table.rows]
+
+
+def _gold_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[Table]:
+    reviewed = figures["gold"]["review_noise"].n > 0
+    columns = SCORES | ({"review_noise": VERDICTS["noise"]} if reviewed else {})
+
+    def table(
+        by: str, title: str, parts: Mapping[str, Mapping[str, Estimate]], note: str = ""
+    ) -> Table:
+        return Table(
+            key=f"gold-by-{by.lower()}",
+            title=title,
+            columns=[by, "Responses", *columns.values()],
+            rows=[
+                [name, s["exact"].n, *(Share(s[c]) for c in columns)] for name, s in parts.items()
+            ],
+            note=note,
+        )
+
+    few = "" if figures["unit"] == "documents" else ", as there are fewer than 10 articles"
+    conditions = {CONDITIONS[name]: own for name, own in figures["by_condition"].items()}
+    distances = {
+        "Gold has no answer" if band == NO_GOLD_ANSWER else band: own
+        for band, own in figures["by_distance"].items()
+    }
+    review = figures["gold"]
+    return [
+        table(
+            "Distance",
+            "Agreement with the gold",
+            {"All": figures["gold"], **distances},
+            f"Condition: {CONDITIONS[figures['condition']].lower()}. Expected agreement is the "
+            "chance that one of a rater's picks, taken at random, is gold. Exact means that every "
+            f"pick is gold. 95% intervals resample {figures['unit']}{few}. Ko et al. (2022) report "
+            "72.2% expected, 69.5% exact, 5.3% several and 2.3% noise on DCQA.",
+        ),
+        Table(
+            key="review",
+            title="Review of the gold",
+            columns=["Verdict", "Share", "Responses"],
+            rows=[
+                [name, Share(review[f"review_{verdict}"]), review[f"review_{verdict}"].n]
+                for verdict, name in VERDICTS.items()
+                if reviewed
+            ],
+            note="Of the responses that are through the review; the rest were the gold itself.",
+        ),
+        table("Type", "By question type", figures["by_type"], classified_by(design["classifier"])),
+        table("Condition", "By condition", conditions if len(conditions) > 1 else {}),
+        Table(
+            key="condition-differences",
+            title="Differences in expected agreement",
+            columns=["Conditions", "Difference", "p"],
+            rows=[
+                [f"{d.first} − {d.second}", Share(d.estimate), p_text(d.p)]
+                for d in figures["differences"]
+            ],
+            note=f"A paired bootstrap over {figures['unit']}, Holm-corrected. Raters are not "
+            "resampled, so with few of them a difference may be one between people.",
+        ),
+        table("Article", "By article", figures["by_article"]),
+    ]
+
+
+def _between_raters(figures: Mapping[str, Any]) -> Table:
+    found, settled = figures["between_raters"], figures["settled"]
+    return Table(
+        key="between-raters",
+        title="Between raters, before adjudication",
+        columns=["Figure", "Value", "Questions"],
+        rows=[
+            [
+                "Agree on whether there is an answer",
+                Share(found["answerability"]),
+                found["answerability"].n,
+            ],
+            ["… as Krippendorff's α", found["answerability_alpha"], found["answerability"].n],
+            ["Total agreement on the sentences", Share(found["total"]), found["total"].n],
+            ["Partial agreement", Share(found["partial"]), found["partial"].n],
+        ],
+        note="Total and partial agreement are shares of the questions that at least one of two "
+        "raters answered. Ko et al. (2022) report 78.8%, 42.7% and 7.3% on INQUISITIVE. Settled by "
+        f"adjudication or unanimity: {counted(settled['questions'], 'question')}, of which "
+        f"{settled['answerable']:,} with an answer and {settled['several']:,} with several.",
+    )

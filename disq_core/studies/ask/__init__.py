@@ -1,0 +1,1 @@
+"""The `ask` kind: people write the question that each sentence of an article answers."""

@@ -1,0 +1,88 @@
+"""The figures of a similarity study: Table 1 of Ko et al. (2022)."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
+from disq_core.statistics.bootstrap import Bootstrap, levels_of
+from disq_core.studies.articles import origin_of
+from disq_core.studies.items import JudgedItem
+from disq_core.studies.report import Findings
+from disq_core.tables.agreement import agreement_tables
+from disq_core.tables.table import Share, Table, counted
+
+SCALE = {
+    1: "Unrelated: they ask about different things",
+    2: "Same topic, but they ask for different information",
+    3: "Overlapping: an answer to one partly answers the other",
+    4: "Nearly the same: one is a little broader or more specific",
+    5: "The same question, whatever the words",
+}
+"""The paper does not describe its steps; these descriptions are this project's own."""
+_PUBLISHED = {1: (26.1, 35.8), 2: (14.6, 23.7), 3: (17.6, 34.8), 4: (16.9, 43.1), 5: (24.9, 69.8)}
+
+
+def similarity_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
+    rated = [
+        RatedItem(labels={who: r["rating"] for who, r in j.responses.items()}, units=j.item.units)
+        for j in items
+    ]
+    return measure_agreement(rated, level="ordinal", labels=list(SCALE), seed=seed)
+
+
+def similarity_findings(
+    items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int
+) -> Findings:
+    rated = [(j.item, [j.decision] if j.decision else list(j.responses.values())) for j in items]
+    rated = [(item, values) for item, values in rated if values]
+    bootstrap = Bootstrap(levels_of([{**item.units, "items": item.key} for item, _ in rated]), seed)
+    same = np.array([len(set(item.hidden["anchors"])) == 1 for item, _ in rated])
+    by_rating = {}
+    for step in SCALE:
+        part = np.array([np.mean([v["rating"] == step for v in values]) for _, values in rated])
+        by_rating[step] = {
+            "share": bootstrap.share(
+                part, np.ones(len(part)), empty="nothing has been rated", n=len(part)
+            ),
+            "same_anchor": bootstrap.share(
+                part * same, part, empty="no pair has this rating", n=int(np.count_nonzero(part))
+            ),
+        }
+    table = Table(
+        key="similarity",
+        title="Similarity of questions on the same sentence",
+        columns=[
+            "Rating",
+            "Pairs",
+            "Share",
+            "Same anchor",
+            "Share, published",
+            "Same anchor, published",
+        ],
+        rows=[
+            [
+                str(step),
+                own["same_anchor"].n,
+                *map(Share, own.values()),
+                *(f"{p}%" for p in _PUBLISHED[step]),
+            ]
+            for step, own in by_rating.items()
+        ],
+        note="A pair counts once: by its adjudicated rating, else split evenly over its raters' "
+        f"ratings. Published figures are from Ko et al. (2022). "
+        f"95% intervals resample {bootstrap.unit}.",
+    )
+    agreement = similarity_agreement(items, seed)
+    own = " None rated a question of their own." if "study" in design else ""
+    return Findings(
+        agreement=agreement,
+        figures={"unit": bootstrap.unit, "by_rating": {str(s): f for s, f in by_rating.items()}},
+        tables=[table, *agreement_tables(agreement)],
+        sample=f"We drew {len(items):,} of the {counted(design['population'], 'pair')} of "
+        f"questions on one sentence in {origin_of(design)}, with seed {design['seed']}. Raters "
+        "saw the article up to that sentence and both questions, without their anchors, and rated "
+        f"their similarity from 1 to 5.{own}",
+        scoring=f"Intervals of the shares resample {bootstrap.unit}.",
+    )

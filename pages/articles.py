@@ -1,0 +1,144 @@
+"""Articles with their anchor questions."""
+
+from functools import partial
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.articles import article_datasets, dataset_material, study_material
+from db.workflows.records import Dataset, Study
+from db.workflows.studies import list_studies
+from disq_core.corpus.article import AnchorQuestion
+from disq_core.dcqa.profile import distance_profile, type_profile
+from disq_core.figures.articles import distance_figure
+from disq_core.studies.articles import Material
+from disq_core.tables.table import counted
+from pages.components.article_view import article_view
+from pages.components.charts import show_figure
+from pages.components.choice import pick, view_switch
+from pages.components.downloads import table_downloads
+from pages.components.session import go, guard, require_user, show_outcome
+from pages.components.text import aside, notice, show_tables
+
+# Typing this many takes a few seconds; more wait for a click.
+TYPED_AT_ONCE = 1500
+PLACE = ["article", "question"]
+
+
+def choose_source(user: User) -> tuple[Dataset | Study, Material] | None:
+    sources: dict[str, Dataset | Study] = {
+        f"study-{s.id}": s for s in list_studies(user) if s.kind == "ask"
+    }
+    sources |= {f"dataset-{dataset.id}": dataset for dataset in article_datasets(user)}
+    if not sources:
+        return None
+    titles = {
+        k: s.title if isinstance(s, Dataset) else f"Study: {s.name}" for k, s in sources.items()
+    }
+    with st.sidebar:
+        source = sources[pick("Source", "source", titles, resets=PLACE)]
+    if isinstance(source, Study):
+        return source, study_material(user, source)
+    # A dataset never changes, so it is read once.
+    kept = st.session_state.get("material")
+    if kept is None or kept[0] != source:
+        kept = st.session_state["material"] = (source, dataset_material(user, source))
+    return kept
+
+
+def matching(material: Material, words: list[str]) -> dict[str, list[AnchorQuestion]]:
+    """The articles whose id, text or questions have every word, each with its questions that do."""
+
+    def holds(text: str) -> bool:
+        return all(word in text.casefold() for word in words)
+
+    found: dict[str, list[AnchorQuestion]] = {
+        article.id: []
+        for article in material.articles
+        if holds(" ".join([article.id, *article.sentences]))
+    }
+    for question in material.questions:
+        if holds(f"{question.article} {question.text}"):
+            found.setdefault(question.article, []).append(question)
+    return found
+
+
+def statistics(questions: list[AnchorQuestion], classifier: str | None, key: str) -> None:
+    if not questions:
+        notice("There are no questions here yet. An ask study on Anchor questions collects some.")
+        return
+    faulty = sum(bool(question.fault) for question in questions)
+    aside(f"{counted(len(questions), 'question')}, of which {faulty:,} are faulty and left out.")
+    show_figure(distance_figure(questions), "distances", "distances")
+    tables = [distance_profile(questions).table]
+    show_tables(*tables)
+    typed = st.session_state.setdefault("typed", set())
+    if len(questions) > TYPED_AT_ONCE and key not in typed:
+        st.button(
+            "Work out the question types",
+            on_click=partial(typed.add, key),
+            help="About a minute for 30,000.",
+        )
+    else:
+        with guard(), st.spinner("Working out the question types…"):
+            tables.append(type_profile(questions, classifier).table)
+            show_tables(tables[-1])
+    table_downloads(tables, "questions")
+
+
+def main() -> None:
+    user = require_user()
+    chosen = choose_source(user)
+    if chosen is None:
+        st.title("Articles", anchor=False)
+        notice("None yet. Import plain text, numbered sentences, CoNLL-U or DCQA's JSON.")
+        st.page_link(
+            "pages/data.py",
+            label="Import",
+            query_params={"view": "import"},
+            icon=":material/arrow_forward:",
+        )
+        return
+    source, material = chosen
+    with st.sidebar:
+        view = view_switch(["Articles", "Statistics"])
+        search = st.text_input(
+            "Search",
+            key="search",
+            bind="query-params",
+            type="search",
+            placeholder="In questions and text",
+            on_change=go,
+            kwargs=dict.fromkeys(PLACE),
+        )
+        classifier = (
+            st.text_input(
+                "Question types by",
+                key="classifier",
+                placeholder="The built-in rules",
+                help="Types are automatic. To use a classifier of your own, give its Hugging "
+                "Face id or its folder; its labels must be the ten types.",
+            ).strip()
+            or None
+        )
+    found = matching(material, (search or "").casefold().split())
+    show_outcome()
+    if not found:
+        notice("No article or question has these words.")
+    elif view == "Statistics":
+        questions = [question for own in found.values() for question in own]
+        statistics(questions, classifier, f"{material.name} {classifier}")
+    else:
+        titles = {name: f"{name} · {counted(len(own), 'question')}" for name, own in found.items()}
+        name = pick("Article", "article", titles, resets=["question"], label_visibility="collapsed")
+        questions = found[name] or [q for q in material.questions if q.article == name]
+        article_view(
+            user,
+            source if isinstance(source, Dataset) else None,
+            material.texts.get(name),
+            questions,
+            classifier,
+        )
+
+
+main()
