@@ -42,6 +42,31 @@ class Reply:
     end: int | None
     strength: float
     logit: float
+    prompt: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """Something to call true or false of a `passage`.
+
+    A generative model is shown `preamble` and then `question`; claims with the same preamble, which
+    holds the passage, can share its computation. An NLI model gets `passage` and `statement`.
+    """
+
+    passage: str
+    statement: str
+    preamble: str
+    question: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """`strength` is P(yes) / (P(yes) + P(no)), and `mass` that sum where the model gives one."""
+
+    strength: float
+    logit: float
+    mass: float | None = None
+    prompt: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,4 +84,15 @@ class Answerer(Protocol):
 
     def answer(self, queries: Sequence[Query]) -> list[Reply | Refusal]:
         """One result for each query, in order, whatever else is in the batch."""
+        ...
+
+
+class Judge(Protocol):
+    """A model that can take the true/false probe."""
+
+    @property
+    def info(self) -> ModelInfo: ...
+
+    def judge(self, claims: Sequence[Claim]) -> list[Verdict | Refusal]:
+        """One result for each claim, in order, whatever else is in the batch."""
         ...
