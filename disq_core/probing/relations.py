@@ -1,4 +1,4 @@
-"""The relations of the open probe, with their wording. `(a, r, b)` reads "b is the r of a"."""
+"""The relations of both probes, with their wording. `(a, r, b)` reads "b is the r of a"."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,24 +14,28 @@ FORMS: tuple[Form, ...] = get_args(Form)
 class Relation:
     """`senses` are the PDTB-3 senses whose gold relation, from sentence 1 to 2, is this one.
 
-    In `questions`, {event} stands for "they left" and {inverted} for "did they leave".
+    In `questions`, {event} stands for "they left" and {inverted} for "did they leave". A
+    relation without them is the true/false probe's alone. Each of `phrases` completes "b is … a":
+    the first is that probe's wording, and the others are its paraphrases.
     """
 
     name: str
     meaning: str
     converse: str
-    incompatible: frozenset[str]
-    senses: tuple[str, ...]
-    questions: Mapping[Form, str] = field(hash=False)
+    phrases: tuple[str, str, str]
+    incompatible: frozenset[str] = frozenset()
+    senses: tuple[str, ...] = ()
+    questions: Mapping[Form, str] = field(default_factory=dict, hash=False)
 
 
-RELATIONS = {
+ALL_RELATIONS = {
     relation.name: relation
     for relation in (
         Relation(
             name="reason",
             meaning="why it is so",
             converse="result",
+            phrases=("the reason for", "the cause of", "the explanation for"),
             incompatible=frozenset({"result"}),
             senses=("Contingency.Cause.Reason",),
             questions={
@@ -45,6 +49,7 @@ RELATIONS = {
             name="result",
             meaning="what it leads to",
             converse="reason",
+            phrases=("the result of", "a consequence of", "caused by"),
             incompatible=frozenset({"reason"}),
             senses=("Contingency.Cause.Result",),
             questions={
@@ -58,6 +63,7 @@ RELATIONS = {
             name="before",
             meaning="what happened before it",
             converse="after",
+            phrases=("something that happens before", "earlier than", "prior to"),
             incompatible=frozenset({"after", "during"}),
             senses=("Temporal.Asynchronous.Succession",),
             questions={
@@ -71,6 +77,7 @@ RELATIONS = {
             name="after",
             meaning="what happened after it",
             converse="before",
+            phrases=("something that happens after", "later than", "subsequent to"),
             incompatible=frozenset({"before", "during"}),
             senses=("Temporal.Asynchronous.Precedence",),
             questions={
@@ -84,6 +91,11 @@ RELATIONS = {
             name="during",
             meaning="what happened at the same time",
             converse="during",
+            phrases=(
+                "something that happens at the same time as",
+                "simultaneous with",
+                "going on during",
+            ),
             incompatible=frozenset({"before", "after"}),
             senses=("Temporal.Synchronous",),
             questions={
@@ -97,6 +109,7 @@ RELATIONS = {
             name="contrast",
             meaning="what differs from it",
             converse="contrast",
+            phrases=("in contrast with", "set against", "pointedly different from"),
             incompatible=frozenset({"similar"}),
             senses=("Comparison.Contrast",),
             questions={
@@ -110,6 +123,7 @@ RELATIONS = {
             name="similar",
             meaning="what is like it",
             converse="similar",
+            phrases=("similar to", "much the same as", "equivalent to"),
             incompatible=frozenset({"contrast"}),
             senses=("Comparison.Similarity", "Expansion.Equivalence"),
             questions={
@@ -123,6 +137,7 @@ RELATIONS = {
             name="example",
             meaning="an example of it",
             converse="general",
+            phrases=("an example of", "an instance of", "an illustration of"),
             incompatible=frozenset({"general"}),
             senses=("Expansion.Instantiation.Arg2-as-instance",),
             questions={
@@ -136,6 +151,7 @@ RELATIONS = {
             name="general",
             meaning="what it is an example of",
             converse="example",
+            phrases=("exemplified by", "a generalisation of", "illustrated by"),
             incompatible=frozenset({"example"}),
             senses=("Expansion.Instantiation.Arg1-as-instance",),
             questions={
@@ -145,8 +161,64 @@ RELATIONS = {
                 "quoted": "What general rule is illustrated by “{event}”?",
             },
         ),
+        Relation(
+            name="denial",
+            meaning="what goes against the expectation that it raises",
+            converse="denied",
+            phrases=("a denial of what one expects from", "unexpected given", "true in spite of"),
+        ),
+        Relation(
+            name="denied",
+            meaning="what raises an expectation that it goes against",
+            converse="denial",
+            phrases=(
+                "the source of an expectation that is denied by",
+                "a reason not to expect",
+                "a fact that fails to prevent",
+            ),
+        ),
+        Relation(
+            name="detail",
+            meaning="what says it in more detail",
+            converse="summary",
+            phrases=(
+                "a more detailed account of",
+                "an elaboration of",
+                "a more specific version of",
+            ),
+        ),
+        Relation(
+            name="summary",
+            meaning="what it gives the details of",
+            converse="detail",
+            phrases=("described in more detail by", "elaborated by", "a less specific version of"),
+        ),
+        Relation(
+            name="alternative",
+            meaning="what takes its place",
+            converse="replaced",
+            phrases=("an alternative to", "a substitute for", "chosen instead of"),
+        ),
+        Relation(
+            name="replaced",
+            meaning="what it takes the place of",
+            converse="alternative",
+            phrases=("replaced by the alternative", "substituted by", "set aside in favour of"),
+        ),
+        Relation(
+            name="same-situation",
+            meaning="what belongs to the same situation",
+            converse="same-situation",
+            phrases=(
+                "part of the same situation as",
+                "about the same circumstances as",
+                "a contribution to the same topic as",
+            ),
+        ),
     )
 }
+RELATIONS = {name: relation for name, relation in ALL_RELATIONS.items() if relation.questions}
+"""Those that the open probe asks."""
 
 
 def gold_relation(sense: str | None) -> str | None:

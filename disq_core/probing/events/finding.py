@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from disq_core.corpus.pair import Event, Pair, Range, event_id
 from disq_core.english import pipeline
@@ -21,10 +21,20 @@ EVENT_LIMIT = 4
 
 @dataclass(frozen=True, kw_only=True)
 class PairEvents:
-    """Sentence 1's events, then sentence 2's. `left_out` counts those over the limit, by side."""
+    """Sentence 1's events, then sentence 2's. `left_out` counts those over the limit, by side.
+
+    `main` names each side's most central event, or of given events the one that covers the most.
+    """
 
     events: tuple[Event, ...]
     left_out: tuple[int, int]
+    main: tuple[str, str]
+
+
+class _Side(NamedTuple):
+    events: tuple[Event, ...]
+    main: str
+    left_out: int = 0
 
 
 def find_events(pairs: Sequence[Pair], limit: int = EVENT_LIMIT) -> list[PairEvents]:
@@ -35,19 +45,27 @@ def find_events(pairs: Sequence[Pair], limit: int = EVENT_LIMIT) -> list[PairEve
         pair.sentence(side) for pair in pairs for side in (1, 2) if not _given(pair, side)
     )
 
-    def side_events(pair: Pair, side: int) -> tuple[tuple[Event, ...], int]:
+    def side_events(pair: Pair, side: int) -> _Side:
         if given := _given(pair, side):
-            return given, 0
+            return _Side(
+                given, max(given, key=lambda event: sum(b - a for a, b in event.ranges)).id
+            )
         sentence = pair.sentence(side)
         parse = parses.get(sentence)
         if parse is None or not any(map(is_word, parse)):
-            return (_whole_sentence(sentence, side),), 0
+            return _Side((_whole_sentence(sentence, side),), event_id(side, 1))
         return _parsed_events(parse, side, limit)
 
     found = []
     for pair in pairs:
-        (first, over1), (second, over2) = side_events(pair, 1), side_events(pair, 2)
-        found.append(PairEvents(events=first + second, left_out=(over1, over2)))
+        first, second = side_events(pair, 1), side_events(pair, 2)
+        found.append(
+            PairEvents(
+                events=first.events + second.events,
+                left_out=(first.left_out, second.left_out),
+                main=(first.main, second.main),
+            )
+        )
     return found
 
 
@@ -68,7 +86,7 @@ def _whole_sentence(sentence: str, side: int) -> Event:
     return Event(id=event_id(side, 1), side=side, text=sentence, ranges=(whole,), predicate=whole)
 
 
-def _parsed_events(parse: Doc, side: int, limit: int) -> tuple[tuple[Event, ...], int]:
+def _parsed_events(parse: Doc, side: int, limit: int) -> _Side:
     ranked = predicates(parse)
     clauses: dict[Token, list[Piece]] = {
         lexical_verb(verb): restate(verb) for verb in sorted(ranked[:limit], key=lexical_verb)
@@ -87,7 +105,8 @@ def _parsed_events(parse: Doc, side: int, limit: int) -> tuple[tuple[Event, ...]
         )
         for number, (predicate, pieces) in enumerate(clauses.items(), start=1)
     )
-    return events, max(0, len(ranked) - limit)
+    main = events[list(clauses).index(lexical_verb(ranked[0])) if ranked else 0]
+    return _Side(events, main.id, max(0, len(ranked) - limit))
 
 
 def _ranges(parse: Doc, pieces: list[Piece]) -> tuple[Range, ...]:
