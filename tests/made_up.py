@@ -1,5 +1,6 @@
 """Made-up answers, items and raters, small enough to work figures out by hand."""
 
+import json
 import math
 
 from db.store import jobs, results, runs
@@ -91,6 +92,10 @@ def study_of(owner, source, name="study", kind="label", checks=None, **settings)
 def label_study(owner, items, **options):
     """`checks` is (qualification items, attention items); their gold is Correct."""
     return study_of(owner, Source(file=items_file(items)), **options)
+
+
+def dcqa_rows(text):
+    return [row for entry in json.loads(text) for row in entry["Article"][0]["qas"]]
 
 
 class Rater:

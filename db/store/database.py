@@ -28,6 +28,7 @@ _OPTIONS: dict[str, Any] = {
 _ADVICE = {
     "locked": "Another program is writing to it; close that program and try again.",
     "full": "Free some disk space and try again.",
+    "I/O error": "Check that there is disk space left, and that the file is on a local disk.",
     "malformed": "Restore it from a backup.",
     "not a database": "Name another file with --db or DISQ_DB.",
     "readonly": "Check the permissions of the file and its folder.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, Table, delete, func, insert, literal, select, update
+from sqlalchemy import Connection, Row, Table, func, insert, literal, select, update
 
 from db.store.tables import articles, datasets, pairs, questions
 from disq_core.corpus.article import AnchorQuestion, Article
@@ -44,17 +44,6 @@ def create_hidden(connection: Connection, **values: Any) -> int:
 
 def change(connection: Connection, dataset_id: int, **values: Any) -> None:
     connection.execute(update(datasets).where(datasets.c.id == dataset_id).values(values))
-
-
-def remove(connection: Connection, dataset_id: int) -> None:
-    connection.execute(delete(datasets).where(datasets.c.id == dataset_id))
-
-
-def remove_abandoned(connection: Connection, before: float) -> None:
-    """What killed imports left behind."""
-    connection.execute(
-        delete(datasets).where(datasets.c.name.is_(None), datasets.c.created_at < before)
-    )
 
 
 def visible(connection: Connection) -> list[Dataset]:

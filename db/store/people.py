@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
 
 from db.store.statements import find_rows
 from db.store.tables import links, people
@@ -71,6 +71,13 @@ def issue_link(connection: Connection, *, person_id: int | None, study_id: int |
     row = {"person_id": person_id, "study_id": study_id, "created_at": time.time()}
     connection.execute(insert(links), row | {"token_hash": _hash(token)})
     return token
+
+
+def count_sign_ups(connection: Connection, study_id: int, since: float) -> int:
+    """The links that crowd workers have been given for a study."""
+    query = select(func.count()).select_from(links.join(people)).where(people.c.platform != "")
+    recent = (links.c.study_id == study_id, links.c.created_at > since)
+    return connection.scalar(query.where(*recent)) or 0
 
 
 def find_link(connection: Connection, token: str) -> Link | None:

@@ -1,7 +1,6 @@
 """Importing, listing and deleting datasets."""
 
 import re
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from db.store import datasets
+from db.store import datasets, sweeping
 from db.store.datasets import PAIRS, QUESTIONS, Dataset
 from db.workflows.access import User
 from db.workflows.names import clean_name, named
@@ -19,7 +18,6 @@ from disq_core.errors import DisqError
 
 CHUNK = 2000
 TYPED_NAME = "Typed pairs"
-_ABANDONED_SECONDS = 6 * 3600
 _KEPT_NOTES = 100
 
 
@@ -41,9 +39,10 @@ class DatasetStats:
 def import_corpus(user: User, name: str, corpus: Corpus, *, new_version: bool = False) -> Dataset:
     """In short transactions, so that raters never wait; nothing shows until all is stored."""
     name = clean_name(name, "dataset")
-    with user.write() as connection:
+    with user.read() as connection:
         _version(connection, name, new_version)
-        datasets.remove_abandoned(connection, time.time() - _ABANDONED_SECONDS)
+    sweeping.sweep(user.database)
+    with user.write() as connection:
         dataset_id = datasets.create_hidden(
             connection,
             kind=PAIRS if corpus.pairs else QUESTIONS,
@@ -67,8 +66,8 @@ def import_corpus(user: User, name: str, corpus: Corpus, *, new_version: bool = 
             version = _version(connection, name, new_version)
             datasets.change(connection, dataset_id, name=name, version=version)
     except BaseException:
-        with suppress(DisqError), user.write() as connection:
-            datasets.remove(connection, dataset_id)
+        with suppress(DisqError):
+            _remove(user, dataset_id)
         raise
     return find_dataset(user, f"{name}@{version}")
 
@@ -98,8 +97,13 @@ def find_dataset(user: User, name: str) -> Dataset:
 
 def delete_dataset(user: User, dataset: Dataset) -> None:
     """With its runs. Studies hold their own copies, and are not touched."""
+    _remove(user, dataset.id)
+
+
+def _remove(user: User, dataset_id: int) -> None:
     with user.write() as connection:
-        datasets.remove(connection, dataset.id)
+        sweeping.hide_dataset(connection, dataset_id)
+    sweeping.sweep(user.database)
 
 
 def count_senses(user: User, dataset_id: int) -> dict[str, int]:

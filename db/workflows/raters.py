@@ -8,14 +8,12 @@ from sqlalchemy import Connection
 
 from db.store import assignments, collected, people, slots, studies
 from db.store.collected import Rater
-from db.store.database import Database
-from db.store.studies import ACTIVE, EXCLUDED, MAIN, OPEN, SCREENED_OUT, Study
-from db.workflows.access import AccessError, User
+from db.store.studies import ACTIVE, EXCLUDED, MAIN, SCREENED_OUT, Study
+from db.workflows.access import User
 from db.workflows.names import clean_name, named
 from disq_core.errors import DisqError
 
 MAX_MESSAGE = 2000
-PROLIFIC_PARAMETER = "?PROLIFIC_PID={{%PROLIFIC_PID%}}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,58 +47,6 @@ def rate_as_owner(user: User, study: Study) -> None:
     with user.write() as connection:
         studies.lock(connection, study.id)
         studies.enrol(connection, study, user.id)
-
-
-def study_link(user: User, study: Study) -> str:
-    """The path of a new link for a crowd platform."""
-    with user.write() as connection:
-        return f"/join/{people.issue_link(connection, person_id=None, study_id=study.id)}"
-
-
-def revoke_study_links(user: User, study: Study) -> int:
-    """Nobody new can join; those who have joined go on."""
-    with user.write() as connection:
-        return people.revoke_links(connection, person_id=None, study_id=study.id)
-
-
-def linked_study(database: Database, token: str) -> Study | None:
-    """The study that a personal link or a study link was made for."""
-    with database.read() as connection:
-        link = people.find_link(connection, token)
-        return next(
-            (s for s in studies.visible(connection) if link and s.id == link.study_id), None
-        )
-
-
-def join(
-    database: Database, token: str, platform: str, worker_id: str, known: User | None
-) -> str | None:
-    """Enrols a crowd worker. Returns a token for their browser, or None if it has one."""
-    worker_id = clean_name(worker_id, "worker")
-    with database.write() as connection:
-        link = people.find_link(connection, token)
-        study = link and link.person_id is None and studies.lock(connection, link.study_id or 0)
-        if not study:
-            raise AccessError("This link is not valid, or has been revoked.")
-        person = people.find_worker(connection, worker_id)
-        returning = known is not None and person is not None and known.id == person.id
-        if person and not returning and not person.released:
-            raise AccessError(
-                "This worker id is in use in another browser. Go on there, or ask the researcher "
-                "to release it."
-            )
-        if known and not returning and people.find(connection, id=known.id, platform="") is None:
-            raise AccessError("This browser is already in use under another worker id.")
-        if study.state != OPEN and not (
-            person and studies.enrolment(connection, study.id, person.id)
-        ):
-            raise AccessError("This study is closed.")
-        person = person or people.add_rater(connection, worker_id, platform)
-        studies.enrol(connection, study, person.id)
-        if returning:
-            return None
-        people.set_released(connection, person.id, False)
-        return people.issue_link(connection, person_id=person.id, study_id=study.id)
 
 
 def study_progress(user: User, study: Study) -> Progress:

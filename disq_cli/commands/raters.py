@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 
-from db.workflows import raters
+from db.workflows import crowd, raters
 from db.workflows.access import User, link_url
 from db.workflows.records import Rater
 from db.workflows.studies import find_study
@@ -24,12 +24,12 @@ def link(args: Namespace) -> Output:
     user = owner(args)
     study = find_study(user, args.name)
     if args.revoke:
-        count = raters.revoke_study_links(user, study)
+        count = crowd.revoke_study_links(user, study)
         return Output({"revoked": count}, f"Revoked {counted(count, 'study link')}.")
-    url = link_url(user, raters.study_link(user, study))
+    url = link_url(user, crowd.study_link(user, study))
     record = {
         "url": url,
-        "prolific_url": url + raters.PROLIFIC_PARAMETER,
+        "prolific_url": url + crowd.PROLIFIC_PARAMETER,
         "completion_code": study.settings.completion_code,
         "screened_out_code": study.settings.screened_out_code,
     }

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from disq_core.errors import DisqError
 
 MAX_RATERS = 50
+MAX_INSTRUCTIONS = 100_000
 CONDITIONS = {
     "full": "Whole article, anchor marked",
     "no-context": "Nothing before the anchor",
@@ -60,6 +61,9 @@ class StudySettings:
             ),
             f"The misses allowed must be 0 or more, not {self.attention_misses}.": (
                 self.attention_misses is None or self.attention_misses >= 0
+            ),
+            f"Instructions and consent text have at most {MAX_INSTRUCTIONS:,} characters each.": (
+                max(len(self.instructions), len(self.consent)) <= MAX_INSTRUCTIONS
             ),
             "The completion code and the code for those screened out must differ.": (
                 not self.completion_code or self.completion_code != self.screened_out_code

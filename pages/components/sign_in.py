@@ -7,7 +7,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from db.workflows.access import sign_in
-from db.workflows.raters import join, linked_study
+from db.workflows.crowd import CrowdedError, join, linked_study
 from disq_core.errors import DisqError
 from pages.components.session import cookie_name, database
 
@@ -71,6 +71,8 @@ def _join(request: Request) -> Response:
             return _page("Enter the id that your platform knows you by.", 200, _ASK_ID)
         known = sign_in(database(), request.cookies.get(cookie_name("rater")))
         personal = join(database(), token, *next(iter(ids.items())), known)
+    except CrowdedError as error:
+        return _page(str(error), 429)
     except DisqError as error:
         return _page(str(error), 403)
     return _redirect(request, f"/?study={study.id}", "rater", personal)

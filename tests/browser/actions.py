@@ -44,6 +44,12 @@ def upload(page, files):
     settled(page)
 
 
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).first.click()
+    return download.value.path().read_text()
+
+
 def invite(page, *names):
     type_into(page, "Invite raters by name", "\n".join(names))
     press(page, "Make their links")

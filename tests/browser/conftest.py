@@ -14,15 +14,20 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a URL in a browser with no cookies. An error in any page's script fails the test."""
+    """Opens a URL in a browser with no cookies. An error in any page's script fails the test.
+
+    `received`, a bytearray, collects all that the server pushes to the page.
+    """
     contexts, errors = [], []
 
-    def open_page(url, **options):
+    def open_page(url, received=None, **options):
         contexts.append(
             browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options)
         )
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
+        if received is not None:
+            page.on("websocket", lambda socket: socket.on("framereceived", received.extend))
         page.goto(url)
         return page
 

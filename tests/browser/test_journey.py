@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.actions import (
     choose,
     click_cell,
+    downloaded,
     invite,
     judge,
     open_page,
@@ -21,12 +22,6 @@ from tests.browser.actions import (
 from tests.servers import Server
 
 MODELS_MS = 600_000
-
-
-def downloaded(page, button):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=button).first.click()
-    return download.value.path().read_text()
 
 
 def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit):

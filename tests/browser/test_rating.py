@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import text
 
-from db.workflows import raters
+from db.workflows import crowd, raters
 from db.workflows.reports import response_records
 from db.workflows.study_samples import Source
 from disq_core.corpus.corpus import SourceFile
@@ -180,7 +180,7 @@ def test_a_crowd_worker_goes_from_consent_to_completion_code_on_a_phone(owner, s
         "q.csv", f"sentence1,sentence2,question,answer\nGo.,{odd},What?,rocket\n".encode()
     )
     study = study_of(owner, Source(file=file), name="crowd", consent="*Please* agree")
-    link = f"{server.url}{raters.study_link(owner, study)}?PROLIFIC_PID=w{next(numbers)}"
+    link = f"{server.url}{crowd.study_link(owner, study)}?PROLIFIC_PID=w{next(numbers)}"
     page = visit(link, viewport={"width": 360, "height": 740})
     expect(page.get_by_text("*Please* agree")).to_be_visible()
     press(page, "I agree")

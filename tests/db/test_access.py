@@ -1,4 +1,6 @@
 import io
+import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from db.workflows import (
     access,
     adjudication,
     browsing,
+    crowd,
     datasets,
     exports,
     own_pairs,
@@ -44,7 +47,7 @@ def test_a_rater_can_call_none_of_the_owners_workflows(owner):
         (browsing.search_pairs, run, PairFilter()), (browsing.probed_pair, run, 0),
         (browsing.run_summary, run), (own_pairs.probe_typed, "One.", "Two.", ["x"]),
         (studies.list_studies,), (studies.set_open, study, False), (studies.clone_request, study),
-        (raters.invite, study, "c"), (raters.study_link, study), (raters.study_progress, study),
+        (raters.invite, study, "c"), (crowd.study_link, study), (raters.study_progress, study),
         (raters.exclude, rater), (raters.admit, rater), (raters.erase, rater),
         (raters.revoke, rater),
         (reports.study_report, study), (adjudication.disagreements, study),
@@ -81,27 +84,27 @@ def test_a_revoked_link_stops_in_an_open_page_and_no_token_is_stored(owner):
 
 def test_a_worker_id_belongs_to_its_first_browser_until_released(owner):
     study, database = label_study(owner, 2), owner.database
-    link = raters.study_link(owner, study).rpartition("/")[2]
+    link = crowd.study_link(owner, study).rpartition("/")[2]
     assert sign_in(database, link) is None
-    first = raters.join(database, link, "Prolific", "w1", None)
+    first = crowd.join(database, link, "Prolific", "w1", None)
     worker = sign_in(database, first)
-    assert raters.join(database, link, "Prolific", "w1", worker) is None
+    assert crowd.join(database, link, "Prolific", "w1", worker) is None
     with pytest.raises(AccessError, match="another browser"):
-        raters.join(database, link, "other", "w1", None)
+        crowd.join(database, link, "other", "w1", None)
     with pytest.raises(AccessError, match="another worker id"):
-        raters.join(database, link, "Prolific", "w2", worker)
+        crowd.join(database, link, "Prolific", "w2", worker)
     raters.release(owner, raters.find_rater(owner, study, "w1"))
-    assert sign_in(database, raters.join(database, link, "Prolific", "w1", None)).id == worker.id
+    assert sign_in(database, crowd.join(database, link, "Prolific", "w1", None)).id == worker.id
     assert sign_in(database, first) is None
-    raters.revoke_study_links(owner, study)
+    crowd.revoke_study_links(owner, study)
     with pytest.raises(AccessError, match="revoked"):
-        raters.join(database, link, "Prolific", "w3", None)
+        crowd.join(database, link, "Prolific", "w3", None)
 
 
 def test_a_personal_link_signs_up_nobody_else(owner):
     token = Rater(owner, label_study(owner, 1), "a").path.rpartition("/")[2]
     with pytest.raises(AccessError, match="not valid"):
-        raters.join(owner.database, token, "other", "friend", None)
+        crowd.join(owner.database, token, "other", "friend", None)
 
 
 def test_an_erased_rater_leaves_only_a_count(owner):
@@ -115,3 +118,19 @@ def test_an_erased_rater_leaves_only_a_count(owner):
         "erased the data of 1 rater"
         in reports.study_report(owner, studies.find_study(owner, "study")).methods
     )
+
+
+def test_a_study_link_takes_only_so_many_newcomers_a_minute(owner, monkeypatch):
+    monkeypatch.setattr(crowd, "SIGN_UPS_A_MINUTE", 2)
+    study = label_study(owner, 1)
+    for name in "abc":
+        raters.invite(owner, study, name)
+    join = partial(crowd.join, owner.database, crowd.study_link(owner, study)[6:], "Prolific")
+    first = sign_in(owner.database, join("w1", None))
+    join("w2", None)
+    with pytest.raises(crowd.CrowdedError, match="again in a minute"):
+        join("w3", None)
+    assert join("w1", first) is None
+    later = time.time() + 61
+    monkeypatch.setattr("time.time", lambda: later)
+    assert join("w3", None)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from disq_core.corpus.cells import cell_text
 from disq_core.corpus.columns import PAIR_HEADERS, recognise
 from disq_core.corpus.corpus import SourceFile
+from disq_core.corpus.intake import check_text
 from disq_core.corpus.tables import Row, read_table
 from disq_core.errors import DisqError
 from disq_core.studies.items import Item, Sample
@@ -99,8 +100,8 @@ def _columns(file: SourceFile, headers: Sequence[str], needed: Sequence[str]) ->
 
 def _cells(row: Row, columns: Mapping[str, str], needed: Sequence[str]) -> dict[str, str]:
     cells = {f: cell_text(row.cells.get(h), f"{row.place}: {f}") for f, h in columns.items()}
-    if empty := [field for field in needed if not cells[field]]:
-        raise DisqError(f"{row.place}: {empty[0]} is empty.")
+    for field in needed:
+        check_text(f"{row.place}: {field}", cells[field])
     return cells
 
 

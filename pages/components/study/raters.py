@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from db.workflows import raters
+from db.workflows import crowd, raters
 from db.workflows.access import User
 from db.workflows.adjudication import qualification_round
 from db.workflows.exports import export_payments
@@ -68,15 +68,15 @@ def _invitations(user: User, study: Study) -> None:
         with st.container(horizontal=True):
             if st.button("Make a study link"):
                 st.session_state[f"crowd-{study.id}"] = whole_link(
-                    user, raters.study_link(user, study)
+                    user, crowd.study_link(user, study)
                 )
             if st.button("Revoke study links"):
                 st.session_state.pop(f"crowd-{study.id}", None)
-                raters.revoke_study_links(user, study)
+                crowd.revoke_study_links(user, study)
                 notice("Nobody new can join. Those who have joined go on.", "success")
         if url := st.session_state.get(f"crowd-{study.id}"):
             st.caption("For Prolific")
-            st.code(url + raters.PROLIFIC_PARAMETER, language=None, wrap_lines=True)
+            st.code(url + crowd.PROLIFIC_PARAMETER, language=None, wrap_lines=True)
             st.caption(
                 "For MTurk or elsewhere: it reads `workerId` from the URL, or asks for an id"
             )
