@@ -9,6 +9,11 @@ Input = TypeVar("Input")
 Output = TypeVar("Output")
 
 
+def token_budget(device: str) -> int:
+    """A CPU is fastest while a batch fits its caches; an accelerator wants all the work going."""
+    return 1024 if device == "cpu" else 16384
+
+
 class Batcher:
     """`budget` bounds a batch's rows times its longest row. One row always makes a batch."""
 
@@ -46,3 +51,9 @@ def is_out_of_memory(error: BaseException) -> bool:
     # Only CUDA has an exception class for it; MPS and the CPU say so in a RuntimeError.
     words = str(error).lower()
     return isinstance(error, MemoryError) or "out of memory" in words or "allocate memory" in words
+
+
+def pad(rows: Sequence[Sequence[int]], filler: int = 0) -> list[list[int]]:
+    """On the right, to the length of the longest."""
+    width = max(map(len, rows))
+    return [[*row, *[filler] * (width - len(row))] for row in rows]

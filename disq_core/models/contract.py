@@ -12,6 +12,7 @@ Progress = Callable[[int, int | None], None]
 class ModelInfo:
     """`revision` is the hub's commit, or for a folder a fingerprint of its weights.
 
+    `family` is extractive, seq2seq, causal, nli or served; a served model's `device` is its URL.
     `warnings` say in words what a reader of this model's answers should know.
     """
 
@@ -70,6 +71,18 @@ class Verdict:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Generation:
+    """`prompt` is the exact text that the model got.
+
+    `logit` is the log-odds that it does not abstain, where asked for and where the model gives it.
+    """
+
+    text: str
+    prompt: str
+    logit: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Refusal:
     """Why a model cannot take a query, as a clause that follows a colon."""
 
@@ -95,4 +108,15 @@ class Judge(Protocol):
 
     def judge(self, claims: Sequence[Claim]) -> list[Verdict | Refusal]:
         """One result for each claim, in order, whatever else is in the batch."""
+        ...
+
+
+class Generator(Protocol):
+    """A model that writes."""
+
+    @property
+    def info(self) -> ModelInfo: ...
+
+    def generate(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
+        """The greedy reply to each prompt, in order. A prompt too long is refused, never cut."""
         ...

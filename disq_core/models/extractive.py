@@ -9,15 +9,12 @@ from typing import Any
 import torch
 from transformers import AutoModelForQuestionAnswering
 
-from disq_core.models.batching import Batcher
-from disq_core.models.contract import ModelInfo, Query, Refusal, Reply
-from disq_core.models.pretrained import load_pretrained, longest_input
+from disq_core.models.batching import Batcher, token_budget
+from disq_core.models.contract import ModelInfo, Progress, Query, Refusal, Reply
+from disq_core.models.odds import sigmoid
+from disq_core.models.pretrained import describe, load_pretrained, longest_input
 from disq_core.models.sources import Source
 from disq_core.models.spans import Candidates, best_span, find_candidates
-
-# A CPU is fastest while a batch fits its caches; an accelerator wants all the work it can get.
-_CPU_TOKENS = 1024
-_ACCELERATOR_TOKENS = 16384
 
 # Model-written. Each text offers a phrase of the kind asked for, and none answers its question.
 _UNANSWERABLE = (
@@ -54,7 +51,7 @@ class ExtractiveModel:
         self._network = network
         self._tokenizer = tokenizer
         self._longest = longest_input(network, tokenizer)
-        self._batcher = Batcher(_CPU_TOKENS if info.device == "cpu" else _ACCELERATOR_TOKENS)
+        self._batcher = Batcher(token_budget(info.device))
         # A fast tokenizer shared by threads raises "Already borrowed".
         self._lock = threading.Lock()
 
@@ -145,18 +142,16 @@ class ExtractiveModel:
         return spans
 
 
-def load_extractive(source: Source, device: str) -> ExtractiveModel:
-    network, tokenizer = load_pretrained(AutoModelForQuestionAnswering, source, device)
-    info = ModelInfo(
-        name=source.name,
-        family="extractive",
-        revision=source.revision,
-        dtype=str(network.dtype).removeprefix("torch."),
-        device=device,
+def load_extractive(
+    source: Source, device: str, on_progress: Progress | None = None
+) -> ExtractiveModel:
+    network, tokenizer = load_pretrained(
+        AutoModelForQuestionAnswering, source, device, on_progress=on_progress
     )
+    info = describe(source, "extractive", network, device)
     model = ExtractiveModel(network, tokenizer, info)
     if not _can_abstain(model):
-        model.info = replace(info, warnings=(_CANNOT_ABSTAIN,))
+        model.info = replace(info, warnings=(*info.warnings, _CANNOT_ABSTAIN))
     return model
 
 
@@ -193,6 +188,6 @@ def _reply(query: Query, logit: float, start: int, end: int) -> Reply | Refusal:
         text=_context(query)[start:end],
         start=start - shift,
         end=end - shift,
-        strength=math.exp(min(logit, 0)) / (1 + math.exp(-abs(logit))),
+        strength=sigmoid(logit),
         logit=logit,
     )

@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import (
@@ -23,7 +24,7 @@ from disq_core.models.downloads import download_files, silent_hub
 _CONFIG = "config.json"
 # In order of preference: a repository often holds the same weights in several formats.
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
-_SETTINGS = ("*.json", "vocab.txt", "merges.txt", "*.model")
+_SETTINGS = ("*.json", "*.jinja", "vocab.txt", "merges.txt", "*.model")
 _HUB_SECONDS = 10
 
 
@@ -34,11 +35,15 @@ class Source:
     name: str
     folder: Path
     revision: str
-    architectures: tuple[str, ...]
+    config: Mapping[str, Any]
     missing: Mapping[str, int | None] = field(default_factory=dict)
 
+    @property
+    def architectures(self) -> tuple[str, ...]:
+        return tuple(map(str, self.config.get("architectures") or ()))
+
     def download(self, on_progress: Progress | None) -> None:
-        if self.missing:
+        if not all((self.folder / file).exists() for file in self.missing):
             download_files(self.name, self.revision, self.missing, on_progress)
 
 
@@ -70,9 +75,7 @@ def _in_folder(name: str, folder: Path, revision: str | None) -> Source:
             f"The weights in {name!r} have changed, from {revision} to {fingerprint}. "
             "Put the earlier ones back, or start a new run."
         )
-    return Source(
-        name=name, folder=folder, revision=fingerprint, architectures=_architectures(name, folder)
-    )
+    return Source(name=name, folder=folder, revision=fingerprint, config=_config(name, folder))
 
 
 def _fingerprint(weights: list[Path]) -> str:
@@ -107,7 +110,7 @@ def _on_hub(name: str, revision: str | None) -> Source:
         name=name,
         folder=folder,
         revision=folder.name,
-        architectures=_architectures(name, folder),
+        config=_config(name, folder),
         # The weights come last, so that a cache which has them has everything.
         missing={file: sizes[file] for file in settings + weights if not (folder / file).exists()},
     )
@@ -120,9 +123,7 @@ def _in_cache(name: str, revision: str | None) -> Source | None:
     folder = Path(config).parent
     if not _weights([path.name for path in folder.iterdir()]):
         return None
-    return Source(
-        name=name, folder=folder, revision=folder.name, architectures=_architectures(name, folder)
-    )
+    return Source(name=name, folder=folder, revision=folder.name, config=_config(name, folder))
 
 
 def _explain(name: str, revision: str | None, error: Exception) -> str:
@@ -153,10 +154,10 @@ def _weights(files: list[str]) -> list[str]:
     return next(filter(None, by_format), [])
 
 
-def _architectures(name: str, folder: Path) -> tuple[str, ...]:
+def _config(name: str, folder: Path) -> dict[str, Any]:
     try:
         config = json.loads((folder / _CONFIG).read_bytes())
-        return tuple(map(str, config.get("architectures") or ()))
+        return config | {"architectures": list(config.get("architectures") or ())}
     except (OSError, ValueError, AttributeError, TypeError) as error:
         raise DisqError(
             f"The {_CONFIG} of {name!r} is not a model's config. Save or download the model again."
