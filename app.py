@@ -5,6 +5,7 @@ import streamlit as st
 from pages.components.lifecycle import lifespan
 from pages.components.session import current_user, guard, show_failure
 from pages.components.sign_in import ROUTES
+from pages.components.study.task_route import TASK_ROUTE
 from pages.components.text import apply_style
 
 OWNER_PAGES = {
@@ -37,4 +38,4 @@ def main() -> None:
 
 
 # With a callable as the entry point, Streamlit never runs a file of pages/ on its own.
-app = st.App(main, routes=ROUTES, lifespan=lifespan, on_script_error=show_failure)
+app = st.App(main, routes=[*ROUTES, TASK_ROUTE], lifespan=lifespan, on_script_error=show_failure)

@@ -20,8 +20,8 @@ with st.container(horizontal_alignment="center"), st.container(width=820):
     elif len(studies) == 1:
         (study,) = studies.values()
         st.html(tag("h1", study.name, "disq-heading"))
-        rate(user, study)
+        rate(study)
     else:
         titles = {s.id: s.name + (" (finished)" if s.finished else "") for s in studies.values()}
         unfinished = next((study.id for study in studies.values() if not study.finished), None)
-        rate(user, studies[pick("Study", "study", titles, default=unfinished)])
+        rate(studies[pick("Study", "study", titles, default=unfinished)])

@@ -30,10 +30,8 @@ class Invitation:
 
     id: int
     name: str
-    kind: str
     instructions: str
     examples: list[dict[str, Any]]
-    consent: str
     finished: bool
 
 
@@ -43,10 +41,8 @@ def my_studies(user: User) -> list[Invitation]:
             Invitation(
                 id=study.id,
                 name=study.name,
-                kind=study.kind,
                 instructions=study.settings.instructions,
                 examples=study.examples,
-                consent=study.settings.consent,
                 finished=study.state != studies.OPEN or own.finished_at is not None,
             )
             for study in studies.visible(connection, user.id)

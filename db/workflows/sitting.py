@@ -40,6 +40,8 @@ class Screen:
     barred, screened out, excluded, closed. `ticket` and `shown` come with an item to judge."""
 
     stage: str
+    kind: str
+    consent: str = ""
     ticket: Ticket | None = None
     shown: Mapping[str, Any] = field(default_factory=dict)
     draft: Value | None = None
@@ -96,7 +98,12 @@ class Sitting:
         scores = defaultdict(Score, assignments.scores(self.connection, *self._who))
         settings = self.study.settings
         if self.working and settings.consent and self.enrolment.consented_at is None:
-            return Screen(stage="consent", message=self.enrolment.message)
+            return Screen(
+                stage="consent",
+                kind=self.study.kind,
+                consent=settings.consent,
+                message=self.enrolment.message,
+            )
         if self.working:
             self._judge(scores)
         if not self.working:
@@ -175,6 +182,7 @@ class Sitting:
         last = assignments.last_done(self.connection, *self._who)
         screen = Screen(
             stage=stage,
+            kind=self.study.kind,
             done=done,
             total=total,
             undo=_ticket(last) if last and self.can_undo(last) else None,

@@ -1,6 +1,6 @@
 """Who is at the browser, and how their mistakes and successes are shown."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -25,17 +25,19 @@ def cookie_name(role: str) -> str:
     return f"disq_{instance_name(database())}_{role}"
 
 
-def signed_in_as(role: str) -> User | None:
-    return sign_in(database(), st.context.cookies.get(cookie_name(role)))
+def signed_in_as(role: str, cookies: Mapping[str, str] | None = None) -> User | None:
+    """By the `cookies` of a request, else by those of the page."""
+    cookies = st.context.cookies if cookies is None else cookies
+    return sign_in(database(), cookies.get(cookie_name(role)))
 
 
-def current_user() -> User | None:
+def current_user(cookies: Mapping[str, str] | None = None) -> User | None:
     """An owner who opens a rater's link is that rater until they leave."""
-    return signed_in_as("rater") or signed_in_as("owner")
+    return signed_in_as("rater", cookies) or signed_in_as("owner", cookies)
 
 
-def require_user() -> User:
-    if user := current_user():
+def require_user(cookies: Mapping[str, str] | None = None) -> User:
+    if user := current_user(cookies):
         return user
     raise AccessError("Your link is no longer valid. Ask for a new one.")
 

@@ -9,7 +9,7 @@ from starlette.routing import Route
 from db.workflows.access import sign_in
 from db.workflows.crowd import CrowdedError, join, linked_study
 from disq_core.errors import DisqError
-from pages.components.session import cookie_name, database
+from pages.components.session import cookie_name, database, signed_in_as
 
 _WORKER_PARAMETERS = {"prolific_pid": "Prolific", "workerid": "MTurk", "worker": "other"}
 _YEAR = 365 * 24 * 3600
@@ -69,7 +69,7 @@ def _join(request: Request) -> Response:
             return _page("Accept the task first, and then open this link again.", 200)
         if not ids:
             return _page("Enter the id that your platform knows you by.", 200, _ASK_ID)
-        known = sign_in(database(), request.cookies.get(cookie_name("rater")))
+        known = signed_in_as("rater", request.cookies)
         personal = join(database(), token, *next(iter(ids.items())), known)
     except CrowdedError as error:
         return _page(str(error), 429)
@@ -81,7 +81,7 @@ def _join(request: Request) -> Response:
 def _leave(request: Request) -> Response:
     """Ends an owner's visit to a rater's view. A crowd worker's cookie is all they have."""
     response = RedirectResponse("/", 303, _PRIVATE)
-    if sign_in(database(), request.cookies.get(cookie_name("owner"))):
+    if signed_in_as("owner", request.cookies):
         response.delete_cookie(cookie_name("rater"))
     return response
 

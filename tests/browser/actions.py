@@ -60,7 +60,7 @@ def invite(page, *names):
 
 def ticket(page):
     """Names the item on screen."""
-    form = page.locator('.disq-form:not([data-ticket=""])')
+    form = page.locator('.disq-form[data-ticket]:not([data-ticket=""])')
     expect(form).to_be_visible()
     return form.get_attribute("data-ticket")
 

@@ -12,11 +12,17 @@ def browser():
         yield launch_chromium(playwright)
 
 
+def relay(route, received):
+    response = route.fetch()
+    received.extend(response.body())
+    route.fulfill(response=response)
+
+
 @pytest.fixture
 def visit(browser):
     """Opens a URL in a browser with no cookies. An error in any page's script fails the test.
 
-    `received`, a bytearray, collects all that the server pushes to the page.
+    `received`, a bytearray, collects all that the page gets from its socket and the task route.
     """
     contexts, errors = [], []
 
@@ -28,6 +34,7 @@ def visit(browser):
         page.on("pageerror", lambda error: errors.append(error))
         if received is not None:
             page.on("websocket", lambda socket: socket.on("framereceived", received.extend))
+            page.route("**/task", lambda route: relay(route, received))
         page.goto(url)
         return page
 

@@ -85,7 +85,10 @@ def test_an_article_goes_from_asking_to_the_export(corpora, tmp_path, visit):
             rater = visit(link, received := bytearray())
             for number, asked in enumerate(own, 2):
                 ticket(rater)
-                sent = [json.dumps(line)[1:40].encode() in received for line in lines]
+                sent = [
+                    json.dumps(line, ensure_ascii=False)[1:40].encode() in received
+                    for line in lines
+                ]
                 assert sent[:number] == [True] * number and not any(sent[number:])
                 ask(rater, number, asked)
             expect(rater.get_by_text("You are done")).to_be_visible()

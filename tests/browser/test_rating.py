@@ -1,6 +1,7 @@
 """Faults that annotation tools have shipped, tried in Chromium on both databases."""
 
 import itertools
+import json
 import re
 import signal
 
@@ -151,10 +152,7 @@ def test_a_rater_or_a_stranger_sees_nothing_of_the_data(owner, location, server,
     (run,) = store_runs(owner, {"secret-model": [secret]}, "secret-dataset")
     study = study_of(owner, Source(runs=(run.id,)), name="blind")
     rater = Rater(owner, study, "curious")
-    page, frames = visit("about:blank"), []
-    page.on(
-        "websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame))
-    )
+    page = visit("about:blank", received := bytearray())
     page.context.request.get(server.url + rater.path, max_redirects=0)
     with Server(location, "--no-worker") as fresh:
         for name in ("data", "matrices", "compare", f"label?study={study.id}&view=report"):
@@ -168,7 +166,6 @@ def test_a_rater_or_a_stranger_sees_nothing_of_the_data(owner, location, server,
         page.goto(f"{fresh.url}/data")
         expect(page.get_by_text("You are not signed in")).to_be_visible()
         assert page.goto(fresh.url + rater.path).status == 403
-    received = b"".join(frames)
     assert b"Rain fell" in received
     assert not re.search(rb"secret-|Contingency|strength", received)
     assert labels(owner, study) == []
@@ -216,3 +213,21 @@ def test_the_owner_adjudicates_and_downloads_the_report(owner, study, server, vi
     open_page(page, "Agreement")
     upload(page, {"name": "r.csv", "mimeType": "text/csv", "buffer": b"x,y\n1,1\n1,1\n2,2\n1,2\n"})
     expect(page.get_by_role("row", name="Krippendorff")).to_contain_text("0.533")
+
+
+def test_the_task_route_refuses_what_no_form_sends(owner, study, server, enter, visit):
+    page = enter(study)
+    sound = {"study": study.id, "action": "respond", "value": {"label": "Correct"}}
+    sound["ticket"] = [int(number) for number in ticket(page).split(",")]
+
+    def status(data, sender=page, kind="application/json"):
+        options = {"data": json.dumps(data), "headers": {"Content-Type": kind}}
+        return sender.context.request.post(f"{server.url}/task", **options).status
+
+    assert status(sound, kind="text/plain") == 415
+    assert status(sound, visit("about:blank")) == status(sound, enter(study)) == 403
+    assert status(sound | {"value": {"note": "x" * 300_000}}) == 413
+    faults = [[], {}, sound | {"study": 2**70}, sound | {"ticket": 1}, sound | {"value": []}]
+    assert {status(data) for data in [*faults, sound | {"value": {"label": []}}]} == {400}
+    assert labels(owner, study) == []
+    assert (status(sound), labels(owner, study)) == (200, ["Correct"])

@@ -10,6 +10,7 @@ const KINDS = {
   review: reviewForm,
 };
 const NO_REPLY_MS = 5000;
+const NO_REPLY = "The server has not answered. Try again in a moment.";
 const DRAFT_MS = 400;
 // The same input twice within this time is a bounce, not a judgement of the next item.
 const BOUNCE_MS = 250;
@@ -39,13 +40,47 @@ class Form {
     this.body = element("div", "body");
     this.root = element("div", "disq-form", this.head, this.alert, this.body);
     parent.append(this.root);
+    this.clear();
+    this.warn("");
     this.onKey = (event) => this.key(event);
     document.addEventListener("keydown", this.onKey);
   }
 
-  update(data, trigger) {
+  // A rater's form gets its screens from the task route; the owner's, from the page.
+  follow(study) {
+    if (this.study === study) return;
+    this.study = study;
+    this.deliver = (event) => this.post(event);
+    this.post({ id: "first" });
+  }
+
+  async post(event) {
+    const isDraft = event.action === "draft";
+    if (!isDraft) this.awaited = event.id;
+    const request = { method: "POST", headers: { "Content-Type": "application/json" } };
+    let status, reply;
+    try {
+      const response = await fetch("/task", { ...request, body: JSON.stringify({ ...event, study: this.study }) });
+      [status, reply] = [response.status, await response.json()];
+    } catch {
+      reply = { error: NO_REPLY };
+    }
+    // A late reply to an earlier request would bring an old item back.
+    if (isDraft ? status === 200 : event.id !== this.awaited) return;
+    if (status === 200) return this.update({ ...reply, ack: event.id });
+    if (!isDraft) this.settle();
+    if (status === 403) this.clear();
+    this.warn(event.action && status !== 403 ? `Not saved${status ? "" : " yet"}. ${reply.error}` : reply.error);
+  }
+
+  clear() {
+    this.head.replaceChildren();
+    this.body.replaceChildren();
+    [this.data, this.keys, this.view] = [{}, {}, null];
+  }
+
+  update(data) {
     this.data = data;
-    this.trigger = trigger;
     const view = JSON.stringify([data.ticket, data.panel]);
     if (data.ack === this.pending || view !== this.view) this.settle();
     if (data.ack || view !== this.view) this.warn(data.error);
@@ -105,9 +140,9 @@ class Form {
     this.root.ariaBusy = "true";
     this.replyTimer = setTimeout(() => {
       this.settle();
-      this.warn("Not saved yet: the server has not answered. Try again in a moment.");
+      this.warn(`Not saved yet. ${NO_REPLY}`);
     }, NO_REPLY_MS);
-    this.trigger("event", { id: this.pending, ...event });
+    this.deliver({ id: this.pending, ...event });
   }
 
   respond(value) {
@@ -122,7 +157,7 @@ class Form {
     const event = { id: "draft", action: "draft", ticket: this.data.ticket, value };
     sessionStorage.setItem(UNSENT, JSON.stringify({ item: this.itemName(), value }));
     clearTimeout(this.draftTimer);
-    this.draftTimer = setTimeout(() => this.pending || this.trigger("event", event), wait);
+    this.draftTimer = setTimeout(() => this.pending || this.deliver(event), wait);
   }
 
   itemName() {
@@ -159,7 +194,12 @@ class Form {
 
 export default function ({ data, parentElement, setTriggerValue }) {
   if (!forms.has(parentElement)) forms.set(parentElement, new Form(parentElement));
-  forms.get(parentElement).update(data, setTriggerValue);
+  const form = forms.get(parentElement);
+  if (data.study) form.follow(data.study);
+  else {
+    form.deliver = (event) => setTriggerValue("event", event);
+    form.update(data);
+  }
   return () => {
     forms.get(parentElement)?.remove();
     forms.delete(parentElement);

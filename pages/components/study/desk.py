@@ -92,7 +92,7 @@ def _rate_view(user: User, study: Study) -> None:
             )
         else:
             st.session_state["rating-in"] = study.id
-            rate(user, own)
+            rate(own)
 
 
 _VIEWS = {

@@ -20,8 +20,13 @@ _form = st.components.v2.component("disq_form", js=static(*_SCRIPTS), isolate_st
 Event = Mapping[str, Any]
 
 
+def rater_form(study_id: int) -> None:
+    """It fetches its items from the task route by itself."""
+    _form(data={"study": study_id}, key=f"task-{study_id}")
+
+
 def judging_form(key: str, data: Mapping[str, Any], handle: Callable[[Event], None]) -> None:
-    """`handle` gets each event before the next run. If it fails, the form says so and stays."""
+    """The owner's. `handle` gets each event before the next run; if it fails, the item stays."""
 
     def receive() -> None:
         event = st.session_state[key].get("event")

@@ -1,0 +1,80 @@
+"""The route that a rater's form talks to.
+
+A key press is one request and one transaction. A Streamlit rerun for each would double the wait,
+and cost the server several times as much when many people rate.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from db.workflows import rating
+from db.workflows.access import AccessError, User
+from db.workflows.rating import Screen, Ticket
+from disq_core.errors import DisqError
+from pages.components.session import require_user
+from pages.components.study.screens import form_data
+
+MAX_BYTES = 200_000
+_LARGEST_ID = 2**31 - 1
+
+
+async def _task(request: Request) -> Response:
+    # Another site's page cannot send this type unasked, so it cannot answer in a rater's name.
+    if request.headers.get("content-type") != "application/json":
+        return _reply({"error": "Send JSON."}, 415)
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BYTES:
+            return _reply({"error": "That is too much text to keep. Shorten it."}, 413)
+    return await run_in_threadpool(_answer, request.cookies, body)
+
+
+def _answer(cookies: Mapping[str, str], body: bytes) -> Response:
+    try:
+        user = require_user(cookies)
+        return _reply(form_data(user, _act(user, _event(body))), 200)
+    except DisqError as error:
+        return _reply({"error": str(error)}, 403 if isinstance(error, AccessError) else 400)
+
+
+def _reply(content: Mapping[str, Any], status: int) -> Response:
+    return JSONResponse(content, status, {"Cache-Control": "no-store"})
+
+
+def _event(body: bytes) -> Mapping[str, Any]:
+    try:
+        event = {"ticket": [0, 0], "value": {}} | json.loads(body)
+        numbers = [event["study"], *event["ticket"]]
+        sound = len(numbers) == 3 and all(type(n) is int and 0 <= n <= _LARGEST_ID for n in numbers)
+        if sound and isinstance(event["value"], dict):
+            return event
+    except (ValueError, TypeError, KeyError, RecursionError):
+        pass
+    raise DisqError("The page sent something that the server cannot read. Reload it.")
+
+
+def _act(user: User, event: Mapping[str, Any]) -> Screen:
+    study_id, (assignment, revision) = event["study"], event["ticket"]
+    ticket = Ticket(assignment=assignment, revision=revision)
+    match event.get("action"):
+        case "consent":
+            return rating.give_consent(user, study_id)
+        case "lock":
+            return rating.lock_answers(user, study_id)
+        case "undo":
+            return rating.undo(user, study_id, ticket)
+        case "draft":
+            return rating.save_draft(user, study_id, ticket, event["value"])
+        case "respond":
+            return rating.respond(user, study_id, ticket, event["value"])
+    return rating.current_screen(user, study_id)
+
+
+TASK_ROUTE = Route("/task", _task, methods=["POST"])
