@@ -1,10 +1,8 @@
 """Ratings made elsewhere: long (item, rater, label) or wide (a column a rater)."""
 
-import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from disq_core.corpus.cells import cell_text
 from disq_core.corpus.columns import PAIR_HEADERS, header_key, recognise
@@ -12,7 +10,7 @@ from disq_core.corpus.corpus import SourceFile
 from disq_core.corpus.tables import Row, Table, read_table
 from disq_core.errors import DisqError
 from disq_core.statistics.agreement import LEVELS, Agreement, RatedItem, measure_agreement
-from disq_core.studies.label.labels import BROKEN, LABELS, known_label
+from disq_core.studies.rating_scale import MISSING, Rating, as_number, read_scale, spelling_of
 from disq_core.tables.table import counted
 
 _HEADERS = {
@@ -23,15 +21,7 @@ _HEADERS = {
     "doc": PAIR_HEADERS["doc"],
     "counted": ("counted",),
 }  # fmt: skip
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-", "–", "—", "*"}
-_MAX_LABELS = 2000
-
-
-class _Rating(NamedTuple):
-    row: Row
-    item: str
-    rater: str
-    text: str
+_TOTALS = {"total", "totals", "sum", "mean", "average"}
 
 
 @dataclass(frozen=True)
@@ -59,13 +49,13 @@ def file_agreement(
     columns, notes = recognise(table.headers, _HEADERS), list(table.notes)
     read = _long if "rater" in columns else _wide
     ratings = list(read(file, table, columns, raters, notes))
-    marks = sorted({r.text for r in ratings if r.text.lower() in _MISSING and r.text})
+    marks = sorted({r.text for r in ratings if r.text.lower() in MISSING and r.text})
     if marks:
         notes.append(f"Read as missing, not as a label: {', '.join(marks)}.")
-    ratings = [rating for rating in ratings if rating.text.lower() not in _MISSING]
+    ratings = [rating for rating in ratings if rating.text.lower() not in MISSING]
     if not ratings:
         raise DisqError(f"{file.name}: it has no ratings.")
-    values, scale = _values(ratings, level, order, notes)
+    values, scale = read_scale(ratings, level, order, notes)
     labels: dict[str, dict[str, Hashable]] = defaultdict(dict)
     units = {}
     for row, item, rater, text in ratings:
@@ -89,7 +79,7 @@ def _text(row: Row, header: str | None) -> str:
 
 def _long(
     file: SourceFile, table: Table, columns: dict[str, str], raters: Sequence[str], notes: list[str]
-) -> Iterator[_Rating]:
+) -> Iterator[Rating]:
     if missing := [field for field in ("item", "label") if field not in columns]:
         raise DisqError(
             f"{file.name}: it has a column of raters, but none headed {' or '.join(missing)}. "
@@ -107,12 +97,12 @@ def _long(
         if not (item and rater):
             raise DisqError(f"{row.place}: the {'rater' if item else 'item'} is empty.")
         if not raters or rater in raters:
-            yield _Rating(row, item, rater, label)
+            yield Rating(row, item, rater, label)
 
 
 def _wide(
     file: SourceFile, table: Table, columns: dict[str, str], raters: Sequence[str], notes: list[str]
-) -> Iterator[_Rating]:
+) -> Iterator[Rating]:
     if unknown := [name for name in raters if name not in table.headers]:
         raise DisqError(f"{file.name}: no column is headed {unknown[0]!r}.")
     cells = {header: [_text(row, header) for row in table.rows] for header in table.headers}
@@ -126,7 +116,10 @@ def _wide(
     notes.append(f"Read as a wide file, with the raters {', '.join(raters)}.")
     for index, row in enumerate(table.rows):
         item = (key and cells[key][index]) or f"row {index + 1}"
-        yield from (_Rating(row, item, rater, cells[rater][index]) for rater in raters)
+        if index == len(table.rows) - 1 and header_key(item) in _TOTALS:
+            notes.append(f"{row.place}: left out, as it is headed {item!r}.")
+            continue
+        yield from (Rating(row, item, rater, cells[rater][index]) for rater in raters)
 
 
 def _names_items(header: str, cells: dict[str, list[str]]) -> bool:
@@ -138,7 +131,7 @@ def _names_items(header: str, cells: dict[str, list[str]]) -> bool:
     counting = len(own) > 3 and own in (
         [str(n + first) for n in range(len(own))] for first in (0, 1)
     )
-    words = all(_number(cell) is None for cell in own) and not set(own) & others
+    words = all(as_number(cell) is None for cell in own) and not set(own) & others
     return header_key(header) in ("column1", "unnamed0") or counting or words
 
 
@@ -150,65 +143,14 @@ def _check_raters(file: SourceFile, raters: Sequence[str], cells: dict[str, list
             "each of two or more raters."
         )
     used = {
-        r: {_spelling(cell) for cell in cells[r] if cell.lower() not in _MISSING} for r in raters
+        r: {spelling_of(cell) for cell in cells[r] if cell.lower() not in MISSING} for r in raters
     }
     numbers = {r for r in raters if all(isinstance(label, float) for label in used[r])}
     for rater in raters:
         others = set().union(*(labels for other, labels in used.items() if other != rater))
         shares_scale = used[rater] & others or (rater in numbers and len(numbers) > 1)
-        if len(used[rater]) > 1 and not shares_scale:
+        if used[rater] and len(used[rater] | others) > 2 and not shares_scale:
             raise DisqError(
                 f"{file.name}: the column {rater!r} shares no label with the others, so it may "
                 "not be a rater. Name the raters' columns with --raters, or in the app."
             )
-
-
-def _number(text: str) -> float | None:
-    try:
-        value = float(text) if "_" not in text else math.nan
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
-
-
-def _spelling(text: str) -> Hashable:
-    """Equal for two spellings of one label: 1 and 1.0, or Yes and yes."""
-    number = _number(text)
-    return number if number is not None else known_label(text) or " ".join(text.casefold().split())
-
-
-def _values(
-    ratings: Sequence[_Rating], level: str, order: Sequence[str], notes: list[str]
-) -> tuple[dict[str, Hashable], list[Hashable]]:
-    """The label that each text stands for, and the scale in order."""
-    first = {rating.text: rating for rating in reversed(ratings)}
-    spellings = {text: _spelling(text) for text in first}
-    used = set(spellings.values())
-    if len(used) > _MAX_LABELS:
-        raise DisqError(f"The ratings have over {_MAX_LABELS:,} different values. Round them.")
-    scale: list[Hashable]
-    if order and level != "interval":
-        scale = list(dict.fromkeys(map(_spelling, order)))
-        misfit, fix = used - set(scale), "is not in the order that was given"
-    elif level != "nominal":
-        scale = [*sorted(label for label in used if isinstance(label, float))]
-        misfit, fix = (
-            used - set(scale),
-            f"is not a number such as 2.5, which the {level} level needs",
-        )
-        fix += (
-            ". List the labels in order with --order, or in the app" if level == "ordinal" else ""
-        )
-    elif used <= {*LABELS, BROKEN}:
-        scale, misfit, fix = list(LABELS), set(), ""
-        if BROKEN in used:
-            notes.append(
-                f"{BROKEN} marks a faulty question and is read as missing, as in a report."
-            )
-    else:
-        scale, misfit, fix = sorted(used, key=lambda v: (isinstance(v, str), v)), set(), ""
-    for rating in ratings if misfit else ():
-        if spellings[rating.text] in misfit:
-            raise DisqError(f"{rating.row.place}: the label {rating.text!r} {fix}.")
-    known = set(scale)
-    return {text: label for text, label in spellings.items() if label in known}, scale

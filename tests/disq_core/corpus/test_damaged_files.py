@@ -14,6 +14,8 @@ from disq_core.corpus.corpus import SourceFile
 from disq_core.corpus.reading import FORMATS
 from disq_core.corpus.tables import read_table
 from disq_core.errors import DisqError
+from disq_core.studies.label.from_file import read_items
+from disq_core.studies.ratings_file import file_agreement
 
 SRL = {"words": ["We", "ran"], "verbs": [{"tags": ["B-ARG0", "B-V"]}]}
 EVENT = {"id": "B1", "side": 2, "text": "it", "ranges": [[0, 2]], "predicate": [0, 2]}
@@ -88,6 +90,18 @@ def test_damaged_bytes(read, name, edits, format, skip):
         assert corpus.pairs or corpus.questions
     with contextlib.suppress(DisqError):
         assert read_table(SourceFile("data", data)).rows
+
+
+@settings(max_examples=100)
+@given(edits=EDITS, level=st.sampled_from(["nominal", "ordinal", "interval"]))
+def test_damaged_ratings_and_items(edits, level):
+    for data in (b"item,rater,label\na,x,1\na,y,2\nb,x,2\n", b"id,x,y\na,1,1\nb,2,1\n"):
+        with contextlib.suppress(DisqError):
+            file = SourceFile("data", damaged(data, edits))
+            assert file_agreement(file, level=level).agreement.raters
+    with contextlib.suppress(DisqError):
+        data = b"s1,s2,question,answer,start,label\nWe ran,it fell,Why?,fell,3,Correct\n"
+        assert read_items(SourceFile("data", damaged(data, edits)))
 
 
 @settings(max_examples=150)

@@ -18,6 +18,7 @@ def agreement(text, **options):
         "item,rater,label\na,x,1\na,y,1\nb,x,1\nb,y,1\nc,x,2\nc,y,2\nd,x,1\nd,y,2\ne,x,2\ne,y,\n",
         "Label;Annotator;Item ID\n1;x;a\n1.0;y;a\n1;x;b\n1;y;b\n2;x;c\n2;y;c\n1;x;d\n2;y;d\n",
         "item,x,y\na,1,1\nb,1,1\nc,2,2\nd,1,2\ne,NA,2\n",
+        "item,x,y\na,é,e\u0301\nb,É.,é\nc,ｎ,n\nd,é,n\nTotal,3,2\n",
         "x,y\n1,1\n1,1\n2,2\n1,2\n",
         ",x,y\n0,1,1\n1,1,1\n2,2,2\n3,1,2\n",
         "name\tx\ty\na\tCorrect\tcorrect\nb\tCORRECT\tCorrect\nc\tnon contextual\tNon-contextual\n"
@@ -47,6 +48,7 @@ def test_words_are_ranked_by_the_given_order():
         ),
         ("item,rater\na,x\n", {}, "none headed label"),
         ("item,text,x,y\na,It rained,1,1\nb,It snowed,2,1\n", {}, "'text' shares no label"),
+        ("item,x,y,note\na,1,1,\nb,2,1,hard\n", {}, "'note' shares no label"),
         ("item,x\na,1\nb,2\n", {}, "two or more raters"),
     ],
 )
@@ -58,3 +60,8 @@ def test_an_ambiguous_file_is_refused_with_its_cause(text, options, message):
 def test_raters_can_be_named_among_other_columns():
     found = agreement("item,text,x,y\na,It rained,1,1\nb,It snowed,2,1\n", raters=["x", "y"])
     assert found.raw_agreement.value == 0.5
+
+
+def test_a_stray_label_shows_in_the_notes():
+    file = SourceFile("r.csv", b"x,y\nyes,yes\nno,no\nyes,yse\n")
+    assert "Labels, rarest first: 'yse' (1), 'no' (2), 'yes' (3)." in file_agreement(file).notes
