@@ -8,7 +8,7 @@ from html import escape
 from typing import Any
 
 from disq_core.corpus.writing import write_csv
-from disq_core.tables.table import Table, cell_parts, cell_text, estimate_of
+from disq_core.tables.table import Cell, Table, cell_parts, cell_text, estimate_of
 
 _LATEX = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
@@ -110,6 +110,9 @@ def latex(text: str) -> str:
 
 def _numeric(table: Table) -> list[bool]:
     return [
-        any(not isinstance(row[index], str | None) for row in table.rows)
-        for index in range(len(table.columns))
+        any(_is_figure(row[index]) for row in table.rows) for index in range(len(table.columns))
     ]
+
+
+def _is_figure(cell: Cell) -> bool:
+    return bool(re.fullmatch(r"\d+\.\d+%?", cell)) if isinstance(cell, str) else cell is not None

@@ -46,7 +46,9 @@ def form_data(user: User, screen: Screen) -> dict[str, Any]:
             screen.stage, ""
         )
         most = "" if lead else "at most "
-        return data | {"status": f"{lead}{screen.done:,} done, of {most}{screen.total:,}"}
+        first = not screen.done and screen.stage != "review"
+        count = f"{screen.done:,} done, of {most}{screen.total:,}"
+        return data | {"status": lead + count + ". The instructions are below." * first}
     if screen.stage == "consent":
         return data | {
             "panel": {
