@@ -66,6 +66,9 @@ class Score:
     done: int = 0
     passed: int = 0
 
+    def reaches(self, mark: float) -> bool:
+        return self.passed >= mark * self.done - 1e-9
+
 
 def find(connection: Connection, **wanted: Any) -> list[Assignment]:
     found = [Assignment(**row) for row in find_rows(connection, assignments, **wanted).mappings()]

@@ -12,9 +12,10 @@ from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from db.store import assignments as assignment_store
 from db.store import slots as slot_store
-from db.store.assignments import DONE, OPEN, untaken
+from db.store.assignments import DONE, LAPSED, OPEN, untaken
 from db.store.studies import MAIN, Study
-from db.store.tables import assignments, authors, items, slots
+from db.store.studies import OPEN as STUDY_OPEN
+from db.store.tables import assignments, authors, items, slots, studies
 from disq_core.studies.kinds import KINDS
 
 
@@ -85,6 +86,12 @@ def _allowed(connection: Connection, study: Study, person_id: int) -> list[Colum
         met = select(items.c.text_hash).join(assignments).where(own, seen).distinct()
         met = met.where(assignments.c.study_id != study.id, items.c.text_hash.is_not(None))
         rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(met).all()))
+    if kind.shows_answers:
+        blind = select(items.c.text_hash).join(assignments).where(own, ~assignments.c.locked)
+        answering = select(studies.c.id).filter_by(kind="answer", state=STUDY_OPEN)
+        blind = blind.where(assignments.c.study_id.in_(answering), assignments.c.role == MAIN)
+        begun = blind.where((assignments.c.state != LAPSED) | (assignments.c.revision > 0))
+        rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(begun.distinct()).all()))
     if kind.review:
         locked = select(items.c.group_key).join(assignments).where(own, assignments.c.locked)
         locked = locked.where(assignments.c.study_id == study.id).distinct()

@@ -40,7 +40,10 @@ class Study:
 
 @dataclass(frozen=True, kw_only=True)
 class Enrolment:
-    """A rater whom the owner has let back in is `pardoned`: no check screens them out again."""
+    """A rater whom the owner has let back in is `pardoned`: no check screens them out again.
+
+    `code` is the one that they were shown at the end.
+    """
 
     study_id: int
     person_id: int
@@ -50,6 +53,7 @@ class Enrolment:
     message: str
     consented_at: float | None
     finished_at: float | None
+    code: str | None
 
 
 def create(connection: Connection, *, settings: StudySettings, **values: Any) -> int:

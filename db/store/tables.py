@@ -243,6 +243,7 @@ enrolments = Table(
     _needed("message", Text),
     Column("consented_at", Double),
     Column("finished_at", Double),
+    Column("code", Text),
 )
 
 # One rater's dealings with one item. `revision` names the response that stands.

@@ -45,11 +45,11 @@ def disagreements(user: User, study: Study) -> list[Disagreement]:
         Disagreement(
             item=judged.item.key,
             item_id=item_id,
-            responses=tuple(sorted(judged.responses.values(), key=str)),
+            responses=tuple(sorted(judged.peers, key=str)),
             decision=judged.decision,
         )
         for item_id, judged in judged_now(user, study).items()
-        if judged.decision or len({verdict(value) for value in judged.responses.values()}) > 1
+        if judged.decision or len({verdict(value) for value in judged.peers}) > 1
     ]
 
 
@@ -78,7 +78,7 @@ def settled_items(user: User, study: Study) -> list[Item]:
     items = judged_now(user, study)
     with user.read() as connection:
         for item_id, judged in items.items():
-            values = list(judged.responses.values())
+            values = judged.peers
             unanimous = len(values) > 1 and len(set(map(verdict, values))) == 1
             if gold := judged.decision or (values[0] if unanimous else None):
                 shown = studies.read_item(connection, item_id)[1]

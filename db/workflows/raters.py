@@ -162,8 +162,7 @@ def standing(rater: Rater, study: Study) -> str:
 
 
 def rater_record(rater: Rater, study: Study) -> dict[str, Any]:
-    own, settings = rater.enrolment, study.settings
-    code = settings.completion_code if own.status == ACTIVE else settings.screened_out_code
+    own = rater.enrolment
     return {
         "name": rater.name,
         "platform": rater.platform,
@@ -176,7 +175,7 @@ def rater_record(rater: Rater, study: Study) -> dict[str, Any]:
         "attention_items": rater.attention.done,
         "attention_missed": rater.attention.done - rater.attention.passed,
         "finished_at": own.finished_at and timestamp(own.finished_at),
-        "code": code if own.finished_at else None,
+        "code": own.code,
     }
 
 

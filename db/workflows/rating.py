@@ -29,6 +29,7 @@ class Invitation:
     """All that a rater may know of a study."""
 
     id: int
+    person_id: int
     name: str
     instructions: str
     examples: list[dict[str, Any]]
@@ -40,6 +41,7 @@ def my_studies(user: User) -> list[Invitation]:
         return [
             Invitation(
                 id=study.id,
+                person_id=user.id,
                 name=study.name,
                 instructions=study.settings.instructions,
                 examples=study.examples,

@@ -16,7 +16,7 @@ from db.workflows.raters import timestamp
 from disq_core.corpus.corpus import SourceFile
 from disq_core.errors import DisqError
 from disq_core.statistics.agreement import Agreement
-from disq_core.studies.items import Fieldwork, JudgedItem, Value
+from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
 from disq_core.studies.kinds import KINDS
 from disq_core.studies.label.from_file import read_labels
 from disq_core.studies.report import Report, build_report
@@ -25,21 +25,12 @@ from disq_core.studies.report import Report, build_report
 def judged_items(
     connection: Connection, study: Study, responses: list[Response]
 ) -> dict[int, JudgedItem]:
-    items, review = studies.read_items(connection, study.id, MAIN), KINDS[study.kind].review
+    items = studies.read_items(connection, study.id, MAIN)
     counted: dict[int, dict[str, Value]] = defaultdict(dict)
-    reviews: dict[int, dict[str, Value | None]] = defaultdict(dict)
     for response in responses:
         if response.counted:
-            rater = pseudonym(response.person_id)
-            counted[response.item_id][rater] = response.value
-            if (
-                review
-                and response.locked
-                and not review.needed(items[response.item_id], response.value)
-            ):
-                reviews[response.item_id][rater] = None
-    for response in collected.read_responses(connection, study.id, role=REVIEW) if review else ():
-        reviews[response.item_id][pseudonym(response.person_id)] = response.value
+            counted[response.item_id][pseudonym(response.person_id)] = response.value
+    reviews = _reviews(connection, study, items, responses)
     decisions = collected.read_decisions(connection, study.id)
     by_models = collected.read_model_responses(connection, study.id)
     return {
@@ -52,6 +43,30 @@ def judged_items(
         )
         for item_id, item in items.items()
     }
+
+
+def _reviews(
+    connection: Connection, study: Study, items: dict[int, Item], responses: list[Response]
+) -> dict[int, dict[str, Value | None]]:
+    """By item and rater. Half an article's reviews would understate the noise in its gold, so
+    responses that needed none are through the step only once their rater has done the rest."""
+    found: dict[int, dict[str, Value | None]] = defaultdict(dict)
+    if (review := KINDS[study.kind].review) is None:
+        return found
+    given = {
+        (response.item_id, response.person_id): response.value
+        for response in collected.read_responses(connection, study.id, role=REVIEW)
+    }
+    locked = [(r, items[r.item_id]) for r in responses if r.locked]
+    pending = {
+        (item.group, r.person_id)
+        for r, item in locked
+        if review.needed(item, r.value) and (r.item_id, r.person_id) not in given
+    }
+    for r, item in locked:
+        if (item.group, r.person_id) not in pending:
+            found[r.item_id][pseudonym(r.person_id)] = given.get((r.item_id, r.person_id))
+    return found
 
 
 def judged_now(user: User, study: Study) -> dict[int, JudgedItem]:
@@ -86,7 +101,9 @@ def _fieldwork(study: Study, responses: list[Response], raters: list[Rater]) -> 
         erased_raters=study.erased,
         extra_responses=apart[True],
         qualification_items=study.sizes[QUALIFICATION],
-        qualified=sum(r.enrolment.qualified and r.qualification.done > 0 for r in raters),
+        qualified=sum(_passed(rater, study) for rater in raters),
+        readmitted=sum(r.enrolment.pardoned and r.enrolment.status == ACTIVE for r in raters),
+        revised_responses=sum(r.counted and r.revision > 1 for r in responses),
         attention_responses=sum(rater.attention.done for rater in raters),
         attention_missed=sum(rater.attention.done - rater.attention.passed for rater in raters),
         consented=sum(rater.enrolment.consented_at is not None for rater in raters),
@@ -94,12 +111,19 @@ def _fieldwork(study: Study, responses: list[Response], raters: list[Rater]) -> 
     )
 
 
+def _passed(rater: Rater, study: Study) -> bool:
+    """By their own work: someone whom the owner let in all the same did not."""
+    trial, mark = rater.qualification, study.settings.pass_mark
+    complete = 0 < trial.done == study.sizes[QUALIFICATION]
+    return complete and (rater.enrolment.qualified if mark is None else trial.reaches(mark))
+
+
 def response_records(user: User, study: Study) -> list[dict[str, Any]]:
     """A row for each response to the study's own items; `counted` ones enter the figures."""
     kind = KINDS[study.kind]
     with user.read() as connection:
         responses = collected.read_responses(connection, study.id, role=MAIN)
-        items = judged_items(connection, study, [])
+        items = judged_items(connection, study, responses)
         raters = collected.read_raters(connection, study.id)
     active = {r.enrolment.person_id for r in raters if r.enrolment.status == ACTIVE}
     records = []
@@ -111,6 +135,7 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
             **response.value,
             "seconds": response.seconds,
             "submitted_at": timestamp(response.submitted_at),
+            "revised": response.revision > 1,
             "counted": response.counted,
             "extra": not response.counted and response.person_id in active,
             "excluded": response.person_id not in active,
@@ -144,6 +169,7 @@ def item_records(user: User, study: Study) -> list[dict[str, Any]]:
     return [
         {
             "item": judged.item.key,
+            "final": kind.outcome(judged),
             "responses": [value[kind.field] for value in judged.responses.values()],
             "adjudicated": judged.decision and judged.decision[kind.field],
             "probability": judged.item.probability,

@@ -92,6 +92,10 @@ class Sitting:
     def can_undo(self, assignment: Assignment) -> bool:
         """A qualification round that has been judged stays as it is."""
         settled = assignment.role == QUALIFICATION and self.enrolment.qualified
+        if KINDS[self.study.kind].reveals_more:
+            last = assignments.last_done(self.connection, *self._who)
+            undone = any(held.revision for held in self.open_assignments())
+            settled = settled or undone or last is None or last.id != assignment.id
         return self.working and assignment.state == DONE and not (settled or assignment.locked)
 
     def screen(self) -> Screen:
@@ -119,7 +123,7 @@ class Sitting:
         if not stage:
             return self._ending(scores)
         if self.enrolment.finished_at is not None:
-            self.change(finished_at=None)
+            self.change(finished_at=None, code=None)
         if stage == "review":
             return self._show(stage, held, scores[REVIEW].done, scores[REVIEW].done + len(held))
         return self._show(stage, held, done, max(done + 1, min(most, settings.quota or most)))
@@ -130,7 +134,7 @@ class Sitting:
         failed = allowed is not None and attention.done - attention.passed > allowed
         complete = not self.enrolment.qualified and trial.done == self.study.sizes[QUALIFICATION]
         if complete and settings.pass_mark is not None:
-            self.change(qualified=trial.passed >= settings.pass_mark * trial.done - 1e-9)
+            self.change(qualified=trial.reaches(settings.pass_mark))
             failed = not self.enrolment.qualified
         if failed and not self.enrolment.pardoned:
             self.change(status=SCREENED_OUT)
@@ -203,14 +207,14 @@ class Sitting:
         settings, done = self.study.settings, scores[MAIN].done + scores[ATTENTION].done
         worked = done > 0 or scores[QUALIFICATION].done > 0
         if self.enrolment.status != ACTIVE:
-            stage, code = self.enrolment.status, settings.screened_out_code
+            stage, code = self.enrolment.status, self.enrolment.code or settings.screened_out_code
         else:
             stage = "closed" if not self.working else "finished" if done else "full"
             if stage == "full" and claims.any_free(self.connection, self.study.id):
                 stage = "barred"
             code = settings.completion_code if worked else ""
-        if code and self.enrolment.finished_at is None:
-            self.change(finished_at=time.time())
+        if code and code != self.enrolment.code:
+            self.change(finished_at=time.time(), code=code)
         return replace(self._show(stage, [], done, done), code=code)
 
 

@@ -109,10 +109,11 @@ def _from_runs(user: User, source: Source, seed: int, leave_out: Collection[str]
             name: list(results.read(connection, run, drawn))
             for name, run in zip(run_names(runs), runs, strict=True)
         }
-    items = draw_answers(answers, plan, pair_chance=chance, seed=seed, leave_out=leave_out)
+    sample = draw_answers(answers, plan, pair_chance=chance, seed=seed, leave_out=leave_out)
     return Sample(
-        items=items,
-        warnings=tuple(
+        items=sample.items,
+        warnings=sample.warnings
+        + tuple(
             f"Run {run.id} has only reached {run.done:,} of its {run.size:,} pairs; the sample "
             "speaks for the pairs that are finished."
             for run in runs

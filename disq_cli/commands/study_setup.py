@@ -28,7 +28,7 @@ def create(args: Namespace) -> Output:
     user = owner(args)
     request = _request(user, args)
     sample = studies.prepare_sample(user, request)
-    warn(sample.warnings)
+    warn((*sample.warnings, *request.settings.warnings))
     forecast = forecast_table(sample.items, request.settings.raters)
     expected = [
         dict(zip(("figure", "items", "interval"), row, strict=True)) for row in forecast.rows

@@ -19,7 +19,7 @@ def resplit(corpus: Corpus, old: Article, text: str) -> Corpus:
     """`text` is the article with one sentence a line. Only white space may differ.
 
     Anchors and answers move to the sentence that holds the middle of their old one. The article's
-    pairs are made anew.
+    pairs are made anew; those whose sentences are unchanged keep their sense and events.
     """
     new = Article(id=old.id, sentences=tuple(filter(None, map(str.strip, text.splitlines()))))
     before, after = _letters(old.sentences), _letters(new.sentences)
@@ -73,8 +73,11 @@ def _pair_anew(pairs: Sequence[Pair], article: Article) -> tuple[Pair, ...]:
     if not own:
         return tuple(pairs)
     doc, old = pairs[own[0]].doc, set(own)
+    known = {(pairs[n].sentence1, pairs[n].sentence2): pairs[n] for n in own}
     new = [
-        Pair(id=f"{doc}-{number}", sentence1=first, sentence2=second, doc=doc)
+        replace(known[first, second], id=f"{doc}-{number}")
+        if (first, second) in known
+        else Pair(id=f"{doc}-{number}", sentence1=first, sentence2=second, doc=doc)
         for number, (first, second) in enumerate(pairwise(article.sentences), 1)
     ]
     rest = [pair for n, pair in enumerate(pairs) if n not in old]

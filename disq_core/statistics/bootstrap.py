@@ -47,6 +47,7 @@ class Bootstrap:
             (np.ones(len(groups)), (groups, np.arange(len(groups)))), shape=(size, len(groups))
         )
         self._weights = np.ones((RESAMPLES + 1, size))
+        self._seed = seed
         if size:
             self._weights[1:] = random.multinomial(size, np.full(size, 1 / size), RESAMPLES)
 
@@ -64,6 +65,21 @@ class Bootstrap:
     def ratio_draws(self, above: ArrayLike, below: ArrayLike) -> Floats:
         sums = self.sums(np.column_stack([above, below]).astype(float))
         return divide(sums[:, 0], sums[:, 1])
+
+    def cautious_draws(self, part: ArrayLike, whole: ArrayLike, name: str) -> Floats:
+        """A share's draws, for a test between shares. Shares of two names get independent noise.
+
+        Three hits of three resample to three hits every time, which would pass for certainty. So
+        each resample gains about one hit and one miss, of random size (Agresti and Caffo 2000).
+        """
+        weights = np.asarray(whole, dtype=float)
+        random = np.random.default_rng([self._seed, *name.encode(errors="replace")])
+        added = random.exponential(size=(RESAMPLES + 1, 2)) * divide(
+            weights @ weights, weights.sum()
+        )
+        added[0] = 0
+        hits, total = self.sums(np.column_stack([part, weights]).astype(float)).T
+        return divide(hits + added[:, 0], total + added.sum(axis=1))
 
     def share(self, part: ArrayLike, whole: ArrayLike, *, empty: str, n: int) -> Estimate:
         """`part` over `whole`, where each row's part is at most its whole."""
@@ -91,7 +107,7 @@ class Bootstrap:
         if high - low < 1e-12:
             why = "every resample gives the same value, so its uncertainty cannot be told"
             return Estimate(value=value, n=n, reason=why)
-        return Estimate(value=value, low=float(low), high=float(high), n=n)
+        return Estimate(value=value, low=min(float(low), value), high=max(float(high), value), n=n)
 
     def differences(
         self, draws: Mapping[str, Floats], present: ArrayLike, *, empty: str, n: int
@@ -115,7 +131,7 @@ class Bootstrap:
         resampled = gap[1:][np.isfinite(gap[1:])]
         if units < 2 or not np.isfinite(gap[0]):
             return None
-        beyond = min(np.sum(resampled <= 0), np.sum(resampled >= 0))
+        beyond = np.sum(resampled * np.sign(gap[0]) <= 0)
         tail = min(0.5, (beyond + 1) / (len(resampled) + 1))
         t = special.ndtri(tail) / np.sqrt(units / (units - 1))
         return float(2 * special.stdtr(units - 1, t))

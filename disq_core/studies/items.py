@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from disq_core.studies.settings import CONDITIONS
+
 Value = Mapping[str, Any]
 """A response, in the fields of its kind of study."""
 
@@ -61,6 +63,13 @@ class JudgedItem:
     by_models: Mapping[str, Value] = field(default_factory=dict)
     reviews: Mapping[str, Value | None] = field(default_factory=dict)
 
+    @property
+    def peers(self) -> list[Value]:
+        """The responses that can settle the item: those under its most telling condition."""
+        given = list(self.responses.values())
+        best = next((c for c in CONDITIONS if any(v.get("condition") == c for v in given)), None)
+        return [value for value in given if value.get("condition") == best]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Fieldwork:
@@ -71,6 +80,8 @@ class Fieldwork:
     screened_out: int = 0
     erased_raters: int = 0
     extra_responses: int = 0
+    revised_responses: int = 0
+    readmitted: int = 0
     qualification_items: int = 0
     qualified: int = 0
     attention_responses: int = 0

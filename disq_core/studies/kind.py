@@ -34,6 +34,10 @@ class Kind:
     - `columns(item)` is what an export says about the item.
     - `agreement(items, seed)` is the raters' agreement, and `findings` adds the rest of a report.
     - With `whole_groups`, only a rater who does all of a group keeps their place in it.
+    - With `reveals_more`, each item shows what the one before must not know, so an undo reaches
+      back one item only.
+    - With `shows_answers`, an item gives away the gold of an answer study on its article.
+    - `outcome(judged)` is the label or answer that an item ends up with, or None.
     """
 
     name: str
@@ -48,7 +52,10 @@ class Kind:
     columns: Callable[[Item], Mapping[str, Any]]
     agreement: Callable[[Sequence[JudgedItem], int], Agreement]
     findings: Callable[[Sequence[JudgedItem], Mapping[str, Any], int], Findings]
+    outcome: Callable[[JudgedItem], Any] = lambda _: None
     whole_groups: bool = False
+    reveals_more: bool = False
+    shows_answers: bool = False
     needs_fresh_raters: bool = False
     has_conditions: bool = False
     review: Review | None = None

@@ -19,8 +19,10 @@ _HEADERS = {
               "judge", "user", "userid"),
     "label": ("label", "rating", "value", "score", "category", "annotation", "code"),
     "doc": PAIR_HEADERS["doc"],
+    "pair": ("pair", "pairid"),
     "counted": ("counted",),
 }  # fmt: skip
+_UNITS = {"doc": "documents", "pair": "pairs"}
 _TOTALS = {"total", "totals", "sum", "mean", "average"}
 
 
@@ -65,8 +67,8 @@ def file_agreement(
             raise DisqError(
                 f"{row.place}: {rater!r} has two different labels for the item {item!r}."
             )
-        doc = _text(row, columns.get("doc"))
-        units[item] = {"documents": doc} if doc else {}
+        named = {unit: _text(row, columns.get(field)) for field, unit in _UNITS.items()}
+        units[item] = {unit: name for unit, name in named.items() if name}
     items = [RatedItem(labels=own, units=units[item]) for item, own in labels.items()]
     return FileAgreement(
         measure_agreement(items, level=level, labels=scale, seed=seed), tuple(notes)
@@ -108,7 +110,7 @@ def _wide(
     cells = {header: [_text(row, header) for row in table.rows] for header in table.headers}
     key = columns.get("item")
     if not raters:
-        rest = [h for h in table.headers if h not in (key, columns.get("doc"))]
+        rest = [h for h in table.headers if h not in (key, *map(columns.get, _UNITS))]
         if key is None and rest and _names_items(rest[0], cells):
             key = rest.pop(0)
         raters = [header for header in rest if any(cells[header])]

@@ -109,6 +109,14 @@ def _quality(work: Fieldwork) -> list[str]:
             f"{counted(work.attention_responses, 'hidden attention item')}.",
         ),
         (work.screened_out, f"We screened out {counted(work.screened_out, 'participant')}."),
+        (
+            work.readmitted,
+            f"We let {counted(work.readmitted, 'rater')} go on who had failed a check.",
+        ),
+        (
+            work.revised_responses,
+            f"Raters gave {counted(work.revised_responses, 'response')} anew after an undo.",
+        ),
         (work.excluded_raters, f"We excluded {counted(work.excluded_raters, 'rater')}."),
         (
             work.excluded_responses,

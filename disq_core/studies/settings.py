@@ -72,3 +72,11 @@ class StudySettings:
         for message, holds in rules.items():
             if not holds:
                 raise DisqError(message)
+
+    @property
+    def warnings(self) -> list[str]:
+        apart = (
+            "Each rater of a question will see it under another condition, so there will be no "
+            f"agreement between raters. That takes {len(self.conditions) + 1} or more an item."
+        )
+        return [apart] * (1 < self.raters <= len(self.conditions))

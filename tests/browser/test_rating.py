@@ -215,9 +215,45 @@ def test_the_owner_adjudicates_and_downloads_the_report(owner, study, server, vi
     expect(page.get_by_role("row", name="Krippendorff")).to_contain_text("0.533")
 
 
+def test_two_keys_under_one_finger_give_one_response(owner, study, enter):
+    page = enter(study)
+    ticket(page)
+    page.evaluate("""async () => {
+      const down = (n) => document.body.dispatchEvent(
+        new KeyboardEvent("keydown", { key: `${n}`, code: `Digit${n}`, bubbles: true }));
+      const form = document.querySelector(".disq-form"), first = form.dataset.ticket;
+      const now = performance.now();
+      performance.now = () => now;
+      down(1);
+      while (form.dataset.ticket === first) await new Promise(requestAnimationFrame);
+      down(2);
+    }""")
+    expect(page.locator(".disq-form")).to_have_attribute("aria-busy", "false")
+    assert labels(owner, study) == ["Correct"]
+
+
+def test_the_owners_labels_stay_theirs_when_another_tab_opens_a_raters_link(
+    owner, study, server, visit
+):
+    raters.rate_as_owner(owner, study)
+    page = visit(server.owner_link)
+    page.goto(f"{server.url}/label?study={study.id}&view=rate")
+    ticket(page)
+    tab = page.context.new_page()
+    tab.goto(server.url + Rater(owner, study, "tried out").path)
+    ticket(tab)
+    page.bring_to_front()
+    judge(page, "1")
+    judge(page, "2")
+    done = {r.name: r.main.done for r in raters.study_progress(owner, study).raters}
+    assert done == {owner.name: 2, "tried out": 0}
+
+
 def test_the_task_route_refuses_what_no_form_sends(owner, study, server, enter, visit):
     page = enter(study)
+    (rater,) = raters.study_progress(owner, study).raters
     sound = {"study": study.id, "action": "respond", "value": {"label": "Correct"}}
+    sound["person"] = rater.enrolment.person_id
     sound["ticket"] = [int(number) for number in ticket(page).split(",")]
 
     def status(data, sender=page, kind="application/json"):

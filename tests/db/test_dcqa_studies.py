@@ -117,6 +117,41 @@ def test_nobody_judges_their_own_question_or_answers_on_an_article_they_met(owne
     assert len(seen) == 2 and not any(first.pseudonym in text for text in seen)
 
 
+def test_an_asker_can_undo_one_question_and_the_export_says_so(owner):
+    study = asking(owner, article("a", 5))
+    rater = Rater(owner, study, "rater")
+    older, last = ask(rater, 1).undo, ask(rater, 1).undo
+    assert rating.undo(rater.user, study.id, older).shown["target"] == 4
+    back = rating.undo(rater.user, study.id, last)
+    assert (back.shown["target"], back.undo) == (3, None)
+    assert rating.undo(rater.user, study.id, older).shown["target"] == 3
+    ask(rater, 1)
+    assert [record["revised"] for record in response_records(owner, study)] == [False, True]
+
+
+def test_a_similarity_study_does_not_show_the_gold_to_someone_still_answering(owner):
+    study = asking(owner, article("a", 3))
+    for name in ("first", "second"):
+        ask(Rater(owner, study, name), 2)
+    similarity, answer = (follow_up(owner, study, kind) for kind in ("similarity", "answer"))
+    blind, comparing = Rater(owner, answer, "third"), Rater(owner, similarity, "third")
+    blind.screen()
+    assert comparing.screen().stage == "barred"
+    blind.finish(lambda shown: {"sentences": []})
+    assert comparing.screen().stage == "barred"
+    rating.lock_answers(blind.user, answer.id)
+    assert comparing.screen().stage == "task"
+
+
+def test_raters_under_different_conditions_neither_agree_nor_disagree(owner):
+    study = answering(owner, [question("x", 2, 3)], gold=False, conditions=("full", "neither"))
+    assert "no agreement" in study.settings.warnings[0]
+    pick(Rater(owner, study, "one"), x=[3])
+    pick(Rater(owner, study, "two"), x=[4])
+    assert "same condition" in study_report(owner, study).findings.agreement.alpha.reason
+    assert disagreements(owner, study) == []
+
+
 def test_what_a_rater_sees_before_locking_does_not_depend_on_the_gold(owner):
     def screens(name, gold):
         questions = [question("x", 1, gold), question("y", 2, gold)]
@@ -138,6 +173,7 @@ def test_locked_answers_cannot_change_and_only_differences_are_reviewed(owner):
     assert (review.stage, review.total, review.undo) == ("review", 1, None)
     assert (review.shown["gold"], review.shown["given"]["sentences"]) == ({"sentences": [4]}, [5])
     assert rating.undo(rater.user, study.id, last).ticket == review.ticket
+    assert study_report(owner, study).findings.figures["gold"]["review_noise"].value is None
     assert rater.send({"review": "noise"}).stage == "finished"
     assert study_report(owner, study).findings.figures["gold"]["review_noise"].value == 0.5
 

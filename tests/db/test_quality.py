@@ -32,6 +32,17 @@ def test_a_qualification_round_is_scored_against_its_gold(owner):
     assert response_records(owner, study) == []
     raters.admit(owner, raters.find_rater(owner, study, "poor"))
     assert poor.screen().stage == "task"
+    methods = study_report(owner, study).methods
+    assert "1 participant passed a qualification" in methods and "let 1 rater go on" in methods
+
+
+def test_the_payment_export_has_the_code_that_a_rater_was_shown(owner):
+    study = label_study(owner, 2)
+    code = Rater(owner, study, "a").label("CC").code
+    raters.exclude(owner, raters.find_rater(owner, study, "a"))
+    record = raters.rater_record(raters.find_rater(owner, study, "a"), study)
+    assert (record["status"], record["code"]) == ("excluded", code)
+    assert code == study.settings.completion_code
 
 
 def test_the_owner_can_judge_the_qualification_round(owner):

@@ -8,7 +8,7 @@ import pytest
 from db.workflows import adjudication, raters
 from db.workflows.datasets import delete_dataset, find_dataset, import_corpus
 from db.workflows.exports import export_payments, export_study
-from db.workflows.reports import add_model_labels, study_report
+from db.workflows.reports import add_model_labels, item_records, study_report
 from db.workflows.study_samples import Source
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus, SourceFile
@@ -46,6 +46,33 @@ def test_shares_are_weighted_back_and_flags_are_checked_against_the_labels(owner
     assert report["flags"]["m"]["hallucination"]["precision"]["value"] is None
     assert "m (revision m-rev, float32)" in report["methods"]
     json.dumps(report, allow_nan=False)
+
+
+def test_two_flagged_links_prove_nothing(owner):
+    mirrored = (answer("A2", "before", "B2"), answer("B2", "after", "A2"))
+    pairs = [
+        probed(answer("A1", "reason", "B1"), *mirrored[: 1 + (n < 2)], name=n, doc=f"d{n}")
+        for n in range(20)
+    ]
+    (run,) = store_runs(owner, {"m": pairs})
+    study = study_of(owner, Source(runs=(run.id,), size=99), raters=1)
+    Rater(owner, study, "a").finish(lambda shown: "I" if "reason" in shown["question"] else "C")
+    gain = study_report(owner, study).findings.figures["flags"]["m"]["symmetric"].gain
+    assert gain.low < 0 < gain.value == pytest.approx(20 / 42)
+
+
+def test_a_files_shared_and_unnamed_answers_count_once_in_all(owner):
+    rows = [("Why?", "a"), ("Why?", "b"), ("How?", "a"), ("When?", "")]
+    text = "sentence1,sentence2,answer,question,model\n" + "".join(
+        f"It rained.,We left.,We left,{question},{model}\n" for question, model in rows
+    )
+    study = study_of(owner, Source(file=SourceFile("items.csv", text.encode())), raters=1)
+    Rater(owner, study, "a").finish(lambda shown: "C" if shown["question"] == "Why?" else "I")
+    found = study_report(owner, study).findings.figures["by_model"]
+    counts = {"a": 2, "b": 1, "No model named": 1, "All items": 3}
+    assert {name: shares.items for name, shares in found.items()} == counts
+    finals = {record["question"]: record["final"] for record in item_records(owner, study)}
+    assert finals == {"Why?": "Correct", "How?": "Incorrect", "When?": "Incorrect"}
 
 
 def test_a_shared_answer_counts_for_both_models(owner):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from disq_core.dcqa.question_types import classified_by
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
-from disq_core.statistics.estimate import Estimate
+from disq_core.statistics.estimate import Estimate, undefined
 from disq_core.studies.answer.gold import GoldScores
 from disq_core.studies.answer.tables import answer_tables
 from disq_core.studies.articles import origin_of
@@ -23,7 +24,7 @@ from disq_core.tables.table import counted
 
 def settled_answer(judged: JudgedItem) -> list[int] | None:
     """The adjudicated sentences, else those that two or more raters all picked."""
-    picks = [response["sentences"] for response in judged.responses.values()]
+    picks = [response["sentences"] for response in judged.peers]
     unanimous = len(picks) > 1 and all(own == picks[0] for own in picks)
     return judged.decision["sentences"] if judged.decision else picks[0] if unanimous else None
 
@@ -40,7 +41,11 @@ def _rated(items: Sequence[JudgedItem]) -> list[RatedItem]:
 
 
 def answer_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
-    return measure_agreement(_rated(items), level="masi", seed=seed)
+    found = measure_agreement(_rated(items), level="masi", seed=seed)
+    if found.alpha.n or all(len(judged.responses) < 2 for judged in items):
+        return found
+    apart = undefined("no two raters saw a question under the same condition")
+    return replace(found, raw_agreement=apart, alpha=apart, fleiss_kappa=apart, gwet_ac1=apart)
 
 
 def answer_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int) -> Findings:

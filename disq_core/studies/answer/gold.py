@@ -75,6 +75,8 @@ class GoldScores:
     def differences(self, conditions: Sequence[str]) -> tuple[Difference, ...]:
         """In expected agreement."""
         rows = {name: self.facets["condition"] == name for name in conditions}
-        draws = {n: self.bootstrap.ratio_draws(self._scores[:, 0] * r, r) for n, r in rows.items()}
+        draws = {
+            n: self.bootstrap.cautious_draws(self._scores[:, 0] * r, r, n) for n, r in rows.items()
+        }
         everything = [True] * len(self._scores)
         return self.bootstrap.differences(draws, everything, empty=_NOTHING, n=len(everything))

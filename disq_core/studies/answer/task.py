@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from disq_core.errors import DisqError
-from disq_core.studies.answer.findings import answer_agreement, answer_findings
+from disq_core.studies.answer.findings import answer_agreement, answer_findings, settled_answer
 from disq_core.studies.answer.gold import VERDICTS
 from disq_core.studies.items import Item, Value
 from disq_core.studies.kind import Kind, Review, Shown
@@ -80,6 +80,7 @@ ANSWER = Kind(
     columns=_columns,
     agreement=answer_agreement,
     findings=answer_findings,
+    outcome=settled_answer,
     needs_fresh_raters=True,
     has_conditions=True,
     review=Review(needed=_needs_review, check=_check_review),

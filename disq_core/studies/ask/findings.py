@@ -79,7 +79,8 @@ def ask_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: i
         sample=f"We drew {drawn:,} of the {counted(design['population'], 'article')} of "
         f"{origin_of(design)} with seed {design['seed']}. An item is one of an article's sentences "
         f"2 to {design['last']}. Raters read an article one sentence at a time, never seeing later "
-        "ones, wrote the question that each new sentence answers, and picked its anchor.",
+        "ones (but the next, if they undid a question), wrote the question that each new sentence "
+        "answers, and picked its anchor.",
         scoring=f"That agreement is on the anchor, as its distance from the sentence. Raters wrote "
         f"{counted(len(questions), 'question')}, and found no natural one "
         f"{counted(counts['no_question'], 'time')}. {classified_by(design['classifier'])}",

@@ -71,5 +71,6 @@ ASK = Kind(
     agreement=ask_agreement,
     findings=ask_findings,
     whole_groups=True,
+    reveals_more=True,
     needs_fresh_raters=True,
 )

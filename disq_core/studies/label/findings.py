@@ -16,7 +16,7 @@ from disq_core.studies.label.tables import label_tables
 from disq_core.studies.report import Findings
 from disq_core.tables.agreement import agreement_tables
 
-ALL = "All items"
+ALL, UNNAMED = "All items", "No model named"
 
 
 def label_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
@@ -30,8 +30,10 @@ def label_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed:
     links_per_pair = {run["name"]: run["links_per_pair"] for run in design.get("runs", ())}
     named = list(links_per_pair) or sorted({str(model) for model in answers.model if model})
     models = {name: answers.model == name for name in named}
-    if len(named) != 1 and not links_per_pair:
-        models[ALL] = answers.link
+    if named and (unnamed := answers.model == "").any():
+        models[UNNAMED] = unnamed
+    if len(models) != 1 and not links_per_pair:
+        models[ALL] = answers.first
     relations = [*RELATIONS, *sorted({str(r) for r in answers.relation} - {"", *RELATIONS})]
     documents = sorted({str(name) for name in answers.document if name})
 

@@ -10,7 +10,7 @@ from disq_core.corpus.pair import other_side
 from disq_core.errors import DisqError
 from disq_core.probing.answers import ProbedPair
 from disq_core.probing.flags import find_links
-from disq_core.studies.items import Item
+from disq_core.studies.items import Item, Sample
 from disq_core.studies.sampling import check_size, draw_spread
 
 SPREADS = ("relation", "flag")
@@ -45,18 +45,21 @@ def draw_answers(
     pair_chance: float,
     seed: int,
     leave_out: Collection[str] = (),
-) -> tuple[Item, ...]:
-    """`runs` has each model's answers to the drawn pairs; `leave_out` has `Item.content` values."""
+) -> Sample:
+    """`runs` has each model's answers to the drawn pairs; `leave_out` has `Item.content` values.
+
+    An earlier study took more of a rare cell than of a common one, so what is left of a cell is
+    weighted to stand for all of it.
+    """
     weak_size = plan.weak_size
     candidates = _candidates(runs, with_weak=weak_size > 0)
-    if leave_out:
-        candidates = [item for item in candidates if item.content not in leave_out]
+    used = {item.key for item in candidates if leave_out and item.content in leave_out}
     strong = [item for item in candidates if any(o["link"] for o in item.hidden["origins"])]
     weak = [item for item in candidates if not any(o["link"] for o in item.hidden["origins"])]
-    if not strong:
+    if all(item.key in used for item in strong):
         raise DisqError("These runs have no links left to label. Probe more pairs first.")
     shuffler = random.Random(f"answers {seed}")
-    items = []
+    items, unseen = [], 0
     for pool, size, links in ((strong, plan.size - weak_size, True), (weak, weak_size, False)):
         cells = [
             [
@@ -69,10 +72,22 @@ def draw_answers(
         crowd = Counter(cell for own in cells for cell in own)
         # An answer that two models gave is as likely as it would be in its rarer cell.
         rarest = [min(own, key=crowd.__getitem__) for own in cells]
-        drawn = draw_spread([1 / crowd[cell] for cell in rarest], rarest, size, shuffler)
-        items += [replace(pool[i], probability=pair_chance * chance) for i, chance in drawn.items()]
+        free = [i for i, item in enumerate(pool) if item.key not in used]
+        strata = [rarest[i] for i in free]
+        whole, left = Counter(rarest), Counter(strata)
+        unseen += sum(count for cell, count in whole.items() if not left[cell])
+        kept = [left[cell] / whole[cell] for cell in strata]
+        measures = [1 / (crowd[cell] * share) for cell, share in zip(strata, kept, strict=True)]
+        items += [
+            replace(pool[free[i]], probability=pair_chance * kept[i] * chance)
+            for i, chance in draw_spread(measures, strata, size, shuffler).items()
+        ]
     shuffler.shuffle(items)
-    return tuple(items)
+    warning = (
+        f"The studies left out took every answer of some model and {plan.spread}: {unseen:,} of "
+        f"{len(candidates):,} answers. The shares will not speak for those."
+    )
+    return Sample(items=tuple(items), design={}, warnings=(warning,) * bool(unseen))
 
 
 def _cell(origin: Mapping[str, Any], spread: str) -> tuple[str, str]:

@@ -47,7 +47,10 @@ class FlagCheck:
 
 
 class Answers:
-    """The labelled items, a row for each model that gave the item's answer."""
+    """The labelled items, a row for each model that gave the item's answer.
+
+    `first` marks one row of each item.
+    """
 
     def __init__(self, items: Sequence[JudgedItem], seed: int) -> None:
         rows = [
@@ -69,14 +72,19 @@ class Answers:
             flag: column([flag in origin["flags"] for *_, origin in rows], bool)
             for flag in PREDICTED_BY
         }
+        keys = [item.key for item, *_ in rows]
+        self.first = column(
+            [key != last for key, last in zip(keys, [None, *keys], strict=False)], bool
+        )
         self.document = column([item.units.get("documents", "") for item, *_ in rows], str)
         self._weight = column([1 / item.probability for item, *_ in rows], float)
         self._is = {label: self.label == label for label in (*LABELS, UNRESOLVED, BROKEN)}
         units = [{**item.units, "items": item.key} for item, *_ in rows]
         self.bootstrap = Bootstrap(levels_of(units), seed)
 
-    def _draws(self, part: Mask, whole: Mask) -> Floats:
-        return self.bootstrap.ratio_draws(self._weight * (part & whole), self._weight * whole)
+    def _draws(self, part: Mask, whole: Mask, name: str) -> Floats:
+        weights = self._weight * whole
+        return self.bootstrap.cautious_draws(weights * part, weights, name)
 
     def _share(self, part: Mask, whole: Mask) -> Estimate:
         weights = self._weight * whole
@@ -94,7 +102,8 @@ class Answers:
         """Between the models' shares of `label` among their links."""
         sound = self.link & ~self._is[BROKEN]
         draws = {
-            model: self._draws(self._is[label], sound & (self.model == model)) for model in models
+            model: self._draws(self._is[label], sound & (self.model == model), model)
+            for model in models
         }
         return self.bootstrap.differences(draws, sound, empty=NOTHING, n=int(sound.sum()))
 
@@ -109,7 +118,7 @@ class Answers:
 
     def per_pair_differences(self, links_per_pair: Mapping[str, float]) -> tuple[Difference, ...]:
         draws = {
-            model: links * self._draws(self._is[CORRECT], self.link & (self.model == model))
+            model: links * self._draws(self._is[CORRECT], self.link & (self.model == model), model)
             for model, links in links_per_pair.items()
         }
         return self.bootstrap.differences(draws, self.link, empty=NOTHING, n=int(self.link.sum()))
@@ -120,7 +129,7 @@ class Answers:
         if flag == "hallucination":
             rows = rows & self.checked
         raised, hit = self.flag[flag], self._is[PREDICTED_BY[flag]]
-        gain = self._draws(hit, rows & raised) - self._draws(hit, rows)
+        gain = self._draws(hit, rows & raised, "flagged") - self._draws(hit, rows, "all")
         return FlagCheck(
             label=PREDICTED_BY[flag],
             precision=self._share(hit, rows & raised),

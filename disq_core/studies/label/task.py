@@ -13,6 +13,7 @@ from disq_core.studies.label.labels import (
     INCORRECT,
     LABELS,
     NON_CONTEXTUAL,
+    item_label,
     known_label,
 )
 
@@ -62,7 +63,7 @@ def _columns(item: Item) -> Mapping[str, Any]:
         **{key: item.shown[key] for key in ("sentence1", "sentence2", "question", "answer")},
         "start": item.shown["start"],
         "end": item.shown["end"],
-        "pair": item.hidden.get("pair"),
+        "pair": item.units.get("pairs"),
         "doc": item.units.get("documents"),
         "sense": item.hidden.get("sense"),
         "relation": origins[0]["relation"] if origins else None,
@@ -84,4 +85,5 @@ LABEL = Kind(
     columns=_columns,
     agreement=label_agreement,
     findings=label_findings,
+    outcome=item_label,
 )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from disq_core.errors import DisqError
-from disq_core.studies.items import Item, Value
+from disq_core.studies.items import Item, JudgedItem, Value
 from disq_core.studies.kind import Kind, Shown
 from disq_core.studies.similarity.findings import SCALE, similarity_agreement, similarity_findings
 
@@ -35,6 +35,12 @@ def _columns(item: Item) -> Mapping[str, Any]:
     }
 
 
+def _outcome(judged: JudgedItem) -> float | None:
+    """The adjudicated rating, else the mean."""
+    values = [judged.decision] if judged.decision else list(judged.responses.values())
+    return sum(value["rating"] for value in values) / len(values) if values else None
+
+
 SIMILARITY = Kind(
     name="similarity",
     instructions=INSTRUCTIONS,
@@ -47,4 +53,6 @@ SIMILARITY = Kind(
     columns=_columns,
     agreement=similarity_agreement,
     findings=similarity_findings,
+    outcome=_outcome,
+    shows_answers=True,
 )

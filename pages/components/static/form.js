@@ -43,13 +43,15 @@ class Form {
     this.clear();
     this.warn("");
     this.onKey = (event) => this.key(event);
+    this.onRelease = () => (this.keyIsDown = false);
     document.addEventListener("keydown", this.onKey);
+    document.addEventListener("keyup", this.onRelease);
   }
 
   // A rater's form gets its screens from the task route; the owner's, from the page.
-  follow(study) {
-    if (this.study === study) return;
-    this.study = study;
+  follow({ study, person }) {
+    if (this.task?.study === study) return;
+    this.task = { study, person };
     this.deliver = (event) => this.post(event);
     this.post({ id: "first" });
   }
@@ -60,7 +62,7 @@ class Form {
     const request = { method: "POST", headers: { "Content-Type": "application/json" } };
     let status, reply;
     try {
-      const response = await fetch("/task", { ...request, body: JSON.stringify({ ...event, study: this.study }) });
+      const response = await fetch("/task", { ...request, body: JSON.stringify({ ...event, ...this.task }) });
       [status, reply] = [response.status, await response.json()];
     } catch {
       reply = { error: NO_REPLY };
@@ -182,11 +184,16 @@ class Form {
     const presses = (key === "enter" || key === " ") && event.target.closest?.("button, a, summary");
     const action = key === "u" ? () => this.undo() : this.keys[key];
     if (presses ? event.repeat : action) event.preventDefault();
-    if (action && !presses && (!event.repeat || key.startsWith("arrow"))) action();
+    if (!action || presses) return;
+    // A finger that lands on two keys would judge the next item unseen.
+    const rolled = this.keyIsDown && performance.now() - this.sentAt < BOUNCE_MS;
+    this.keyIsDown = true;
+    if (key.startsWith("arrow") || !(event.repeat || rolled)) action();
   }
 
   remove() {
     document.removeEventListener("keydown", this.onKey);
+    document.removeEventListener("keyup", this.onRelease);
     clearTimeout(this.replyTimer);
     this.root.remove();
   }
@@ -195,7 +202,7 @@ class Form {
 export default function ({ data, parentElement, setTriggerValue }) {
   if (!forms.has(parentElement)) forms.set(parentElement, new Form(parentElement));
   const form = forms.get(parentElement);
-  if (data.study) form.follow(data.study);
+  if (data.study) form.follow(data);
   else {
     form.deliver = (event) => setTriggerValue("event", event);
     form.update(data);

@@ -20,9 +20,9 @@ _form = st.components.v2.component("disq_form", js=static(*_SCRIPTS), isolate_st
 Event = Mapping[str, Any]
 
 
-def rater_form(study_id: int) -> None:
+def rater_form(study_id: int, person_id: int) -> None:
     """It fetches its items from the task route by itself."""
-    _form(data={"study": study_id}, key=f"task-{study_id}")
+    _form(data={"study": study_id, "person": person_id}, key=f"task-{study_id}")
 
 
 def judging_form(key: str, data: Mapping[str, Any], handle: Callable[[Event], None]) -> None:

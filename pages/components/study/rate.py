@@ -10,7 +10,7 @@ from pages.components.text import tag
 
 
 def rate(study: Invitation) -> None:
-    rater_form(study.id)
+    rater_form(study.id, study.person_id)
     examples = "".join(
         f'<div class="disq-card">{tag("b", example["label"])}{tag("p", example["text"])}'
         f"<p>{escape(example['question'])} {tag('mark', example['answer'])}</p>"

@@ -1,5 +1,6 @@
 """Setting up a study, with a view of what it will be able to tell."""
 
+import time
 from dataclasses import replace
 
 import streamlit as st
@@ -17,6 +18,7 @@ from pages.components.study.setup_rules import choose_checks, choose_rules
 from pages.components.study.setup_sources import choose_source, sample_options
 from pages.components.text import aside, notice, paragraph, show_tables
 
+_PREVIEW_SECONDS = 60
 _INTRODUCTIONS = {
     "label": (
         "Have people label the answers",
@@ -62,7 +64,10 @@ def setup_view(user: User, kind: str, clone: Study | None) -> None:
         source = replace(
             source,
             size=first.number_input(
-                "Articles" if kind == "ask" else "Items", 1, value=size, placeholder="All"
+                "Articles" if kind == "ask" else "Items",
+                1,
+                value=size,
+                placeholder=str(DEFAULT_SIZE) if source.runs else "All",
             ),
         )
         settings = replace(
@@ -92,19 +97,21 @@ def setup_view(user: User, kind: str, clone: Study | None) -> None:
 def _preview_and_open(user: User, name: str, request: StudyRequest) -> None:
     kept = st.session_state.get("drawn")
     inputs = (request.source, request.settings.seed, request.leave_out, request.checks)
-    if kept is None or kept[0] != inputs:
+    if kept is None or kept[0] != inputs or kept[2] < time.monotonic():
         with st.spinner("Drawing the sample…"):
-            kept = st.session_state["drawn"] = (inputs, studies.prepare_sample(user, request))
+            drawn = studies.prepare_sample(user, request)
+        kept = st.session_state["drawn"] = (inputs, drawn, time.monotonic() + _PREVIEW_SECONDS)
     sample, raters = kept[1], request.settings.raters
     paragraph(
         f"{counted(len(sample.items), 'item')} × {counted(raters, 'rater')} = "
         f"{counted(len(sample.items) * raters, 'response')}."
     )
-    for warning in sample.warnings:
+    for warning in (*sample.warnings, *request.settings.warnings):
         notice(warning, "warning")
     show_tables(forecast_table(sample.items, raters))
     if st.button("Open the study", type="primary"):
-        study = studies.open_study(user, name, request, sample)
+        # A run or an ask study may have moved on since the preview was drawn.
+        study = studies.open_study(user, name, request, studies.prepare_sample(user, request))
         del st.session_state["drawn"]
         announce(f"{study.name} is open. Invite raters here, or rate it yourself under Rate.")
         go(study=study.id, view="raters", clone=None, source=None, kind=None)

@@ -17,7 +17,7 @@ from db.workflows import rating
 from db.workflows.access import AccessError, User
 from db.workflows.rating import Screen, Ticket
 from disq_core.errors import DisqError
-from pages.components.session import require_user
+from pages.components.session import require_user, signed_in_as
 from pages.components.study.screens import form_data
 
 MAX_BYTES = 200_000
@@ -38,10 +38,20 @@ async def _task(request: Request) -> Response:
 
 def _answer(cookies: Mapping[str, str], body: bytes) -> Response:
     try:
-        user = require_user(cookies)
-        return _reply(form_data(user, _act(user, _event(body))), 200)
+        event = _event(body)
+        user = _sender(cookies, event.get("person"))
+        return _reply(form_data(user, _act(user, event)), 200)
     except DisqError as error:
         return _reply({"error": str(error)}, 403 if isinstance(error, AccessError) else 400)
+
+
+def _sender(cookies: Mapping[str, str], person_id: Any) -> User:
+    """Whom the form was drawn for: another tab may have opened someone else's link since."""
+    for role in ("rater", "owner"):
+        if (user := signed_in_as(role, cookies)) and user.id == person_id:
+            return user
+    require_user(cookies)
+    raise AccessError("Someone else has signed in with this browser. Open your own link again.")
 
 
 def _reply(content: Mapping[str, Any], status: int) -> Response:

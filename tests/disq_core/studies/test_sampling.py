@@ -9,8 +9,8 @@ from disq_core.studies.sampling import draw_spread
 from tests.made_up import answer, probed
 
 
-def draw(runs, seed=0, **plan):
-    return draw_answers(runs, Plan(**plan), pair_chance=0.5, seed=seed)
+def draw(runs, seed=0, leave_out=(), **plan):
+    return draw_answers(runs, Plan(**plan), pair_chance=0.5, seed=seed, leave_out=leave_out).items
 
 
 def test_a_unit_is_drawn_as_often_as_its_stored_probability_says():
@@ -33,6 +33,22 @@ def test_a_rare_relation_gets_its_share_and_is_weighted_back():
     found = Counter((i.hidden["origins"][0]["relation"], round(i.probability, 9)) for i in items)
     assert found == {("reason", 0.5 * 5 / 100): 5, ("example", 0.5 * 5 / 10): 5}
     assert items == draw({"m": pairs}, size=10) != draw({"m": pairs}, seed=1, size=10)
+
+
+def test_what_a_pilot_leaves_of_a_relation_stands_for_all_of_it():
+    common, rare = answer("A1", "reason", "B1"), answer("A2", "example", "B2")
+    pairs = [
+        probed(common, *[rare] * (n < 10), name=n, sentence1=f"Rain fell and wind rose {n}.")
+        for n in range(100)
+    ]
+    used = {item.content for item in draw({"m": pairs}, size=16)}
+    weights = Counter()
+    for item in draw({"m": pairs}, size=10, leave_out=used):
+        weights[item.hidden["origins"][0]["relation"]] += 0.5 / item.probability
+    assert weights == pytest.approx({"reason": 100, "example": 10})
+    used = {item.content for item in draw({"m": pairs}, size=20)}
+    sample = draw_answers({"m": pairs}, Plan(size=5), pair_chance=1, seed=0, leave_out=used)
+    assert "10 of 110 answers" in sample.warnings[0]
 
 
 def test_the_same_answer_from_two_models_is_one_item():
