@@ -1,3 +1,29 @@
-"""The science of DISQ Studio: plain Python, with no Streamlit and no SQL."""
+"""The science of DISQ Studio: plain Python, with no Streamlit and no SQL.
+
+The names in `__all__` are the public Python API, which docs/python.md describes. Each is imported
+when it is first used, so that `import disq_core` costs nothing.
+"""
+
+from importlib import import_module
 
 __version__ = "0.1.0"
+
+_PUBLIC = {
+    "disq_core.notebook.asking": ("load_model", "probe", "probe_pair", "read_pairs"),
+    "disq_core.notebook.results": ("PairResult", "Results"),
+    "disq_core.corpus.pair": ("Pair",),
+    "disq_core.errors": ("DisqError",),
+    "disq_core.models.contract": ("Claim", "Query", "Refusal", "Reply", "Verdict"),
+}
+_HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,4 +1,4 @@
-"""Two to four runs on the same pairs."""
+"""Runs on the same pairs: pair by pair, as a leaderboard, and figure by figure."""
 
 from itertools import combinations
 
@@ -7,49 +7,59 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.browsing import compare_runs, most_different, pair_position, probed_pair
 from db.workflows.records import Run
-from db.workflows.runs import list_runs, run_names
+from db.workflows.runs import list_runs, run_names, run_warnings
 from disq_core.figures.heatmaps import difference_figure, matrix_figure
-from disq_core.probing.answers import ProbedPair
+from disq_core.probing.answers import THRESHOLD, ProbedPair
 from disq_core.probing.matrix import build_matrix
-from disq_core.tables.runs import differences_table, disputed_table
+from disq_core.probing.method import OPEN, PROBES
+from disq_core.tables.leaderboard import Leaderboard
+from disq_core.tables.runs import disputed_table
 from disq_core.tables.table import counted
 from pages.components.browser import relation_choice, run_status, step_through, threshold_slider
 from pages.components.charts import show_figure
 from pages.components.choice import pick, view_switch
+from pages.components.leaderboard import show_leaderboard
 from pages.components.pair_view import show_sentences
 from pages.components.session import go, require_user, show_outcome
 from pages.components.summaries import show_summaries
 from pages.components.text import notice, show_tables, tag
+from pages.components.verdict_view import show_verdicts
 
 ORDERS = {"different": "Most different first", "file": "File order"}
+VIEWS = ("Pairs", "Leaderboard", "Summary")
+# With more runs than this, the page opens on the leaderboard.
+SIDE_BY_SIDE = 4
 
 
-def choose_runs(runs: list[Run]) -> list[Run]:
-    names = [run.dataset for run in runs]
-    datasets = {run.dataset_id: run.dataset for run in runs if names.count(run.dataset) > 1}
-    dataset = pick("Dataset", "dataset", datasets, resets=["runs", "pair"])
-    own = [run for run in reversed(runs) if run.dataset_id == dataset]
+def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
+    """Those named in the URL, else each model's latest run on the newest dataset."""
+    asked = st.query_params.get("runs")
+    named = [] if asked is None else list(dict.fromkeys(asked.split("-")))
+    home = next((key for key, own in groups.items() if any(str(r.id) in named for r in own)), None)
+    datasets = {dataset: own[0].dataset for (dataset, _), own in groups.items()}
+    resets = ["runs", "pair", "by", "study"]
+    dataset = pick("Dataset", "dataset", datasets, default=home and home[0], resets=resets)
+    probes = {probe: PROBES[probe] for own, probe in groups if own == dataset}
+    probe = next(iter(probes))
+    if len(probes) > 1:
+        probe = pick("Probe", "probe", probes, default=home and home[1], resets=resets)
+    own = groups[dataset, probe][::-1]
     options = {str(run.id): run for run in own}
     titles = dict(zip(options, run_names(own), strict=True))
-    asked = st.query_params.get("runs")
     latest = list({run.model: str(run.id) for run in own if run.done or run.active}.values())
-    default = latest[-4:] if len(latest) > 1 else list(options)[-2:]
-    chosen = (
-        default
-        if asked is None
-        else [key for key in dict.fromkeys(asked.split("-")) if key in options]
-    )
-    st.session_state["compared"] = chosen[:4]
+    default = latest if len(latest) > 1 else list(options)[-2:]
+    chosen = default if asked is None else [key for key in named if key in options]
+    st.session_state["compared"] = chosen
     st.multiselect(
         "Models",
         list(options),
         format_func=lambda key: titles.get(key, key),
-        max_selections=4,
-        select_all=False,
         key="compared",
-        on_change=lambda: go(runs="-".join(st.session_state["compared"]), pair=None),
+        on_change=lambda: go(
+            runs="-".join(st.session_state["compared"]), pair=None, dataset=dataset, probe=probe
+        ),
     )
-    return [options[key] for key in chosen[:4]]
+    return [options[key] for key in chosen]
 
 
 def heatmaps(probed: dict[str, ProbedPair], threshold: float, relation: str | None) -> None:
@@ -85,9 +95,10 @@ def heatmaps(probed: dict[str, ProbedPair], threshold: float, relation: str | No
     show_tables(disputed_table(probed, threshold, relation))
 
 
-def pairs(user: User, runs: list[Run], threshold: float) -> None:
+def pairs(user: User, runs: list[Run]) -> None:
     with st.sidebar:
-        relation = relation_choice()
+        if is_open := runs[0].probe == OPEN:
+            threshold, relation = threshold_slider(), relation_choice()
         meaning = (
             "By the links, at the threshold 0.5, that some of the models make and others do not."
         )
@@ -111,15 +122,49 @@ def pairs(user: User, runs: list[Run], threshold: float) -> None:
     first = next(iter(probed.values()))
     go(pair=first.pair.id)
     show_sentences(first)
-    heatmaps(probed, threshold, relation)
+    if is_open:
+        heatmaps(probed, threshold, relation)
+    elif len({one.events for one in probed.values()}) > 1:
+        for name, one in probed.items():
+            show_verdicts({name: one})
+    else:
+        show_verdicts(probed)
+
+
+def figures(user: User, runs: list[Run], view: str) -> None:
+    threshold, matched = THRESHOLD, False
+    if runs[0].probe == OPEN:
+        with st.sidebar:
+            threshold = threshold_slider()
+            matched = st.toggle(
+                "Match link rates",
+                key="match",
+                bind="query-params",
+                help="Gives each later model the threshold at which its links per pair come "
+                "closest to the first model's, so that being surer does not count as "
+                "understanding more.",
+            )
+    for run in runs:
+        run_status(user, run)
+    found = compare_runs(user, runs, threshold, match_links=matched)
+    if not found.pairs:
+        notice("These runs have no scored pair in common yet.")
+    elif view == "Leaderboard":
+        show_leaderboard(user, runs, found)
+    else:
+        board = Leaderboard(found)
+        show_summaries(runs, found.summaries, board.tests(*board.figures))
 
 
 def main() -> None:
     user = require_user()
-    runs = list_runs(user)
-    if len({run.dataset_id for run in runs}) == len(runs):
+    everything: dict[tuple[int, str], list[Run]] = {}
+    for run in list_runs(user):
+        everything.setdefault((run.dataset_id, run.probe), []).append(run)
+    groups = {key: own for key, own in everything.items() if len(own) > 1}
+    if not groups:
         st.title("Compare models")
-        notice("A comparison needs two runs on the same dataset.")
+        notice("A comparison needs two runs of the same probe on the same dataset.")
         st.page_link(
             "pages/data.py",
             label="Start a run",
@@ -128,25 +173,18 @@ def main() -> None:
         )
         return
     with st.sidebar:
-        chosen = choose_runs(runs)
-        view, threshold = view_switch(["Pairs", "Summary"]), threshold_slider()
+        chosen = choose_runs(groups)
+        side_by_side = len(chosen) <= SIDE_BY_SIDE and all(run.probe == OPEN for run in chosen)
+        view = view_switch(VIEWS, "Pairs" if side_by_side else "Leaderboard")
     show_outcome()
-    for warning in (warning for run in chosen for warning in run.warnings):
+    for warning in run_warnings(chosen):
         notice(warning, "warning")
     if len(chosen) < 2:
-        notice("Choose two to four models on the left.")
+        notice("Choose two or more models on the left.")
     elif view == "Pairs":
-        pairs(user, chosen, threshold)
+        pairs(user, chosen)
     else:
-        matched = st.sidebar.toggle(
-            "Match link rates",
-            key="match",
-            bind="query-params",
-            help="Gives each later model the threshold at which its links per pair come closest to "
-            "the first model's, so that being surer does not count as understanding more.",
-        )
-        found = compare_runs(user, chosen, threshold, match_links=matched)
-        show_summaries(chosen, found.summaries, differences_table(found))
+        figures(user, chosen, view)
 
 
 main()

@@ -7,25 +7,23 @@ from db.workflows.browsing import pair_position, probed_pair, run_summary, searc
 from db.workflows.datasets import count_senses
 from db.workflows.records import PairFilter, Run
 from db.workflows.runs import list_runs
-from disq_core.figures.heatmaps import matrix_figure, place_name
-from disq_core.probing.answers import ProbedPair
+from disq_core.probing.answers import THRESHOLD
 from disq_core.probing.flags import FLAGS
-from disq_core.probing.matrix import build_matrix
-from disq_core.tables.table import counted
+from disq_core.probing.method import PROBES, TRUE_FALSE
 from pages.components.browser import (
-    relation_choice,
     run_status,
     run_title,
     step_through,
     threshold_slider,
 )
-from pages.components.charts import show_figure
 from pages.components.choice import pick, view_switch
+from pages.components.matrix_view import relation_of, show_matrix
 from pages.components.own_pair import edit_events, type_pair
-from pages.components.pair_view import show_cell, show_sentences
+from pages.components.pair_view import show_sentences
 from pages.components.session import go, require_user, show_outcome
 from pages.components.summaries import show_summaries
 from pages.components.text import aside, notice
+from pages.components.verdict_view import show_true_false
 from pages.components.welcome import welcome
 
 ORDERS = {"file": "File order", "flags": "Most flagged first", "links": "Most links first"}
@@ -63,36 +61,6 @@ def pair_filter(user: User, run: Run, threshold: float) -> PairFilter:
     )
 
 
-def heatmap(run: Run, probed: ProbedPair, threshold: float, relation: str | None) -> None:
-    matrix = build_matrix(probed, threshold, relation)
-    places = {place_name(place): place for place in matrix.places()}
-    titles = {
-        name: f"{source} → {target or 'no event'}"
-        + (
-            f" · {counted(len(cell.links), 'link')}"
-            if (cell := matrix.cells.get((source, target)))
-            else ""
-        )
-        for name, (source, target) in places.items()
-    }
-
-    def clicked() -> None:
-        for point in st.session_state["matrix"]["selection"]["points"][:1]:
-            go(cell=point["customdata"])
-
-    left, right = st.columns([5, 3])
-    with right:
-        strongest = next(map(place_name, matrix.cells), None)
-        place = places[
-            pick("Cell", "cell", titles, default=strongest, label_visibility="collapsed")
-        ]
-        show_cell(probed, matrix, place, relation)
-    with left:
-        figure = matrix_figure(probed.pair, matrix, selected=place)
-        name = f"{run.short_model}-{probed.pair.id}"
-        show_figure(figure, "matrix", name, on_select=clicked, selection_mode="points")
-
-
 def pairs(user: User, run: Run, wanted: PairFilter, relation: str | None) -> None:
     positions = search_pairs(user, run, wanted)
     asked = st.query_params.get("pair")
@@ -126,8 +94,10 @@ def pairs(user: User, run: Run, wanted: PairFilter, relation: str | None) -> Non
     show_sentences(probed)
     if probed.refusal:
         notice(probed.refusal, "warning")
+    elif run.probe == TRUE_FALSE:
+        show_true_false(user, run, position, probed, wanted.threshold, relation)
     else:
-        heatmap(run, probed, wanted.threshold, relation)
+        show_matrix(run, probed, wanted.threshold, relation)
     if st.button("Correct the events", icon=":material/edit:", type="tertiary"):
         edit_events(user, run, position, probed)
     with st.bottom:
@@ -145,12 +115,15 @@ def main() -> None:
         answered = next((run.id for run in runs.values() if run.done), None)
         options = {run.id: run_title(run) for run in runs.values()}
         run = runs[pick("Run", "run", options, default=answered, resets=["cell"])]
-        aside(f"Run {run.id}, on {run.dataset}")
-        view, threshold = view_switch(["Pairs", "Summary"]), threshold_slider()
+        aside(f"Run {run.id}, on {run.dataset}: {PROBES[run.probe].lower()}")
+        view = view_switch(["Pairs", "Summary"])
+        # The DiSQ score is defined at one threshold.
+        fixed = run.probe == TRUE_FALSE and view == "Summary"
+        threshold = THRESHOLD if fixed else threshold_slider()
         if view == "Pairs":
-            relation, wanted = relation_choice(), pair_filter(user, run, threshold)
+            relation, wanted = relation_of(run), pair_filter(user, run, threshold)
         if st.button("Type a pair", icon=":material/add:", width="stretch"):
-            type_pair(user, run.model)
+            type_pair(user, run)
     show_outcome()
     for warning in run.warnings:
         notice(warning, "warning")

@@ -14,10 +14,11 @@ from db.store.tables import pairs, results, runs, tallies
 from disq_core.corpus.pair import Pair
 from disq_core.plain import plain
 from disq_core.probing.answers import THRESHOLD, Answer, Control, ProbedPair
-from disq_core.probing.flags import FLAGS
-from disq_core.probing.sense_auc import AUC_RELATIONS
+from disq_core.probing.method import gather
+from disq_core.probing.rows import Rows
 from disq_core.probing.summary import Tallies
-from disq_core.probing.tally import COUNTS, THRESHOLDS, Tally
+from disq_core.probing.tally import Tally
+from disq_core.probing.true_false.score import VerdictTallies
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,12 +34,12 @@ class PairFilter:
 
 def remaining(connection: Connection, run: Run, limit: int, start: int = 0) -> dict[int, Pair]:
     """The next pairs with no result, by position."""
-    size = select(runs.c.size).where(runs.c.id == run.id).scalar_subquery()
+    end = select(runs.c.start + runs.c.size).where(runs.c.id == run.id).scalar_subquery()
     done = exists().where(results.c.run_id == run.id, results.c.position == pairs.c.position)
     query = (
         select(pairs)
         .where(pairs.c.dataset_id == run.dataset_id, ~done)
-        .where(pairs.c.position >= start, pairs.c.position < size)
+        .where(pairs.c.position >= max(start, run.start), pairs.c.position < end)
         .order_by(pairs.c.position)
         .limit(limit)
     )
@@ -54,7 +55,7 @@ def add(
     connection.execute(
         insert(tallies),
         key
-        | {name: tally.count(name, THRESHOLD) for name in ("links", *FLAGS)}
+        | tally.listed
         | {f"{flag}_ceiling": ceiling for flag, ceiling in tally.ceilings.items()}
         | {
             "refused": probed.refusal is not None,
@@ -151,18 +152,22 @@ def position_of(connection: Connection, run: Run, key: str) -> int | None:
     return connection.scalar(query)
 
 
-def read_tallies(connection: Connection, run: Run) -> Tallies:
+def read_tallies(connection: Connection, run: Run) -> Tallies | VerdictTallies:
     columns = (tallies.c.position, pairs.c.doc, pairs.c.sense, tallies.c.counts, tallies.c.scores)
     query = _with_pairs(run, tallies, *columns).where(~tallies.c.refused)
-    rows = connection.execute(query.order_by(tallies.c.position)).all()
-    counts = np.frombuffer(b"".join(row.counts for row in rows), dtype="<u4")
-    scores = np.frombuffer(b"".join(row.scores for row in rows), dtype="<f8")
-    return Tallies(
-        positions=np.array([row.position for row in rows], dtype=np.int64),
-        docs=[row.doc for row in rows],
-        senses=[row.sense for row in rows],
-        counts=counts.reshape(-1, len(COUNTS), len(THRESHOLDS)),
-        scores=scores.reshape(-1, len(AUC_RELATIONS)),
+    found = connection.execute(query.order_by(tallies.c.position)).all()
+    positions, docs, senses, counts, scores = zip(*found, strict=True) if found else [()] * 5
+    return gather(
+        run.probe,
+        run.settings,
+        Rows(
+            positions=np.array(positions, dtype=np.int64),
+            docs=docs,
+            senses=senses,
+            seed=run.settings["seed"],
+        ),
+        np.frombuffer(b"".join(counts), dtype="<u4"),
+        np.frombuffer(b"".join(scores), dtype="<f8"),
     )
 
 

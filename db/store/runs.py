@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, insert, select, update
 
 from db.store.datasets import dataset_title
 from db.store.tables import datasets, jobs, runs
@@ -16,17 +16,20 @@ QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed"
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """A model on the first `size` pairs of a dataset. Its job has the same id.
+    """A model on `size` pairs of a dataset, from position `start`. Its job has the same id.
 
     `provenance` is None until the model has been loaded. `message` and `fraction` tell of a
-    download or a load, and `message` of a failure too.
+    download or a load, and `message` of a failure too. A run with a `parent_id` is the whole
+    true/false matrix of one of that run's pairs.
     """
 
     id: int
     dataset_id: int
     dataset: str
+    parent_id: int | None
     model: str
     probe: str
+    start: int
     size: int
     done: int
     refused: int
@@ -44,6 +47,10 @@ class Run:
     @property
     def short_model(self) -> str:
         return PurePath(self.model).name or self.model
+
+    @property
+    def endpoint(self) -> str | None:
+        return self.settings.get("endpoint")
 
     @property
     def active(self) -> bool:
@@ -82,7 +89,14 @@ class Run:
 
 def create(connection: Connection, **values: Any) -> int:
     """The run's job starts out cancelled, so that no worker takes it before it is meant to."""
-    empty = {"done": 0, "refused": 0, "questions": 0, "seconds": 0.0, "created_at": time.time()}
+    empty = {
+        "start": 0,
+        "done": 0,
+        "refused": 0,
+        "questions": 0,
+        "seconds": 0.0,
+        "created_at": time.time(),
+    }
     query = insert(runs).values(empty | values).returning(runs.c.id)
     run_id: int = connection.execute(query).scalar_one()
     job = {"run_id": run_id, "state": CANCELLED, "urgent": False, "crashes": 0, "message": ""}
@@ -94,12 +108,8 @@ def change(connection: Connection, run_id: int, **values: Any) -> None:
     connection.execute(update(runs).where(runs.c.id == run_id).values(values))
 
 
-def remove(connection: Connection, run_id: int) -> None:
-    connection.execute(delete(runs).where(runs.c.id == run_id))
-
-
-def find(connection: Connection, run_id: int | None = None) -> list[Run]:
-    """That run if it exists, or all of them, newest first."""
+def find(connection: Connection, run_id: int | None = None, **where: int) -> list[Run]:
+    """That run if it exists, or those with these values, or all with no parent; newest first."""
     job = (jobs.c.state, jobs.c.urgent, jobs.c.device, jobs.c.message, jobs.c.fraction)
     query = (
         select(runs, *job, jobs.c.lease_until, datasets.c.name, datasets.c.version)
@@ -107,7 +117,9 @@ def find(connection: Connection, run_id: int | None = None) -> list[Run]:
         .order_by(runs.c.id.desc())
     )
     if run_id is not None:
-        query = query.where(runs.c.id == run_id)
+        where["id"] = run_id
+    wanted = [runs.c[name] == value for name, value in where.items()]
+    query = query.where(*wanted or [runs.c.parent_id.is_(None)])
     found = []
     for row in map(dict, connection.execute(query).mappings()):
         name, version, lease = row.pop("name"), row.pop("version"), row.pop("lease_until")

@@ -105,11 +105,14 @@ questions = _rows_of_dataset(
     _needed("meta", _JSON),
 )
 
+# A run with a parent holds the whole true/false matrix of one of that run's pairs.
 runs = _numbered(
     "runs",
     _part_of("dataset_id", "datasets", index=True),
+    _part_of("parent_id", "runs", nullable=True, index=True),
     _needed("model", Text),
     _needed("probe", Text),
+    _needed("start", Integer),
     _needed("size", Integer),
     _needed("done", Integer),
     _needed("refused", Integer),

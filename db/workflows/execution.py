@@ -14,16 +14,13 @@ from db.store.database import Database
 from db.store.datasets import TYPED, Dataset
 from db.store.runs import CANCELLED, DONE, FAILED, QUEUED, Run
 from db.workflows.access import User
-from db.workflows.runs import RunRequest, create_run, find_run, same_runs
+from db.workflows.runs import RunRequest, check_request, create_run, find_run, same_runs
 from disq_core import __version__, english
 from disq_core.errors import DisqError
-from disq_core.models.contract import Answerer, Progress
-from disq_core.models.loading import load_model
+from disq_core.models.contract import Answerer, Judge, Progress
+from disq_core.models.loading import load_judge, load_model
 from disq_core.plain import plain
-from disq_core.probing.controls import ControlPool
-from disq_core.probing.open_probe import probe_pairs
-from disq_core.probing.tally import tally_pair
-from disq_core.probing.wording import Wording
+from disq_core.probing.method import OPEN, Prober
 
 HEARTBEAT_SECONDS = jobs.LEASE_SECONDS / 5
 # Results are committed, and cancelling takes effect, about this often.
@@ -74,7 +71,11 @@ class Lease:
         return isinstance(error, JobLostError)
 
 
-def provenance_of(model: Answerer) -> dict[str, Any]:
+def load_for(probe: str, name: str, **options: Any) -> Answerer | Judge:
+    return load_model(name, **options) if probe == OPEN else load_judge(name, **options)
+
+
+def provenance_of(model: Answerer | Judge) -> dict[str, Any]:
     return dict(plain(asdict(model.info)), parser=english.pipeline_name(), version=__version__)
 
 
@@ -90,7 +91,7 @@ def _changed(run: Run, provenance: dict[str, Any]) -> list[str]:
 def fill(
     lease: Lease,
     run: Run,
-    model: Answerer,
+    model: Answerer | Judge,
     *,
     polite: bool,
     on_step: Callable[[], None] | None = None,
@@ -105,8 +106,12 @@ def fill(
         typed = any(
             d.id == run.dataset_id and d.kind == TYPED for d in datasets.visible(connection)
         )
-        controls = ControlPool(() if typed else datasets.read_pairs(connection, run.dataset_id))
-    wording = Wording.from_dict(run.settings["wording"])
+        prober = Prober(
+            run.probe,
+            run.settings,
+            lambda: () if typed else datasets.read_pairs(connection, run.dataset_id),
+            matrix=run.parent_id is not None,
+        )
     step, start = 1, 0
     while True:
         with database.write() as connection:
@@ -119,14 +124,8 @@ def fill(
                 jobs.hold(connection, run.id, lease.worker, state=QUEUED if batch else DONE)
                 return
         began = time.perf_counter()
-        probed = probe_pairs(
-            list(batch.values()),
-            model,
-            controls=controls,
-            wording=wording,
-            event_limit=run.settings["event_limit"],
-        )
-        tallies = [tally_pair(one, run.settings["seed"]) for one in probed]
+        probed = prober.ask(list(batch.values()), model)
+        tallies = list(map(prober.tally, probed))
         seconds = time.perf_counter() - began
         with database.write() as connection:
             if not jobs.hold(connection, run.id, lease.worker, crashes=0):
@@ -149,8 +148,14 @@ def probe_now(
     on_step: Callable[[Run], None] | None = None,
 ) -> Run:
     """Runs in this process. An unfinished run of the same request is taken over and resumed."""
-    size, worker = request.size(dataset), secrets.token_hex(8)
-    model = load_model(request.model_name, device=request.device, on_progress=on_download)
+    size, worker = check_request(user, dataset, request), secrets.token_hex(8)
+    model = load_for(
+        request.probe,
+        request.model_name,
+        device=request.device,
+        endpoint=request.settings().get("endpoint"),
+        on_progress=on_download,
+    )
     provenance = provenance_of(model)
     with user.write() as connection:
         unfinished = [

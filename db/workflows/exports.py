@@ -69,7 +69,12 @@ def export_run(user: User, run: Run, ending: str, out: TextIO) -> None:
         if ending == ".csv":
             write_csv((row for one in probed for row in answer_rows(one)), ANSWER_COLUMNS, out)
         else:
-            origin = {"id": run.id, "model": run.model, **(run.provenance or {})}
+            origin = {
+                "id": run.id,
+                "model": run.model,
+                "probe": run.probe,
+                **(run.provenance or {}),
+            }
             write_jsonl((probed_record(one) | {"run": origin} for one in probed), out)
 
 

@@ -1,43 +1,49 @@
 """Starting, resuming, cancelling and deleting runs."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection
 
-from db.store import jobs, runs
-from db.store.datasets import QUESTIONS, Dataset
+from db.store import datasets, jobs, runs, sweeping
+from db.store.datasets import QUESTIONS, TYPED, Dataset
 from db.store.runs import Run
 from db.workflows.access import User
-from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
-from disq_core.models.loading import DEFAULT_MODELS
-from disq_core.probing.events import EVENT_LIMIT
-from disq_core.probing.wording import DEFAULT_WORDING, Wording
+from disq_core.models.loading import OPEN_MODELS, TRUE_FALSE_MODELS, check_endpoint
+from disq_core.probing.method import OPEN, TRUE_FALSE, Method, check_additions
+from disq_core.probing.true_false.senses import SENSE_TESTS
+
+_CONDITIONS = {
+    "wording": "the wording",
+    "connective": "the connective",
+    "context": "the wider context",
+    "event_limit": "the limit on events",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunRequest:
-    """`limit` takes the dataset's first pairs. `seed` is for the chance levels and intervals."""
+class RunRequest(Method):
+    """`limit` takes the dataset's first pairs. With an `endpoint`, a server runs the model."""
 
     model: str
     limit: int | None = None
     device: str | None = None
-    event_limit: int = EVENT_LIMIT
-    wording: Wording = field(default_factory=lambda: DEFAULT_WORDING)
-    seed: int = 0
+    endpoint: str | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not self.model.strip():
             raise DisqError("Name a model: an id on the Hugging Face hub, or a folder.")
+        if "://" in self.model:
+            # Not repeated in the message, as it may hold a key.
+            raise DisqError("A model's name is not a URL. Give a server's address as the endpoint.")
         if self.limit is not None and self.limit < 1:
             raise DisqError(f"The limit must be 1 pair or more, not {self.limit}.")
-        if not 1 <= self.event_limit <= MAX_EVENTS:
-            raise DisqError(f"Events a sentence must be 1 to {MAX_EVENTS}, not {self.event_limit}.")
-        if self.seed < 0:
-            raise DisqError(f"The seed must be 0 or more, not {self.seed}.")
+        if self.endpoint and self.device:
+            raise DisqError("A served model runs where its server is. Leave the device out.")
 
     @property
     def model_name(self) -> str:
@@ -45,12 +51,12 @@ class RunRequest:
         name = self.model.strip()
         # Unlike those of pathlib, these raise nothing on an odd name such as "~x" or a long one.
         folder = Path(os.path.expanduser(name))  # noqa: PTH111
-        return str(folder.resolve()) if os.path.isdir(folder) else name  # noqa: PTH112
+        local = not self.endpoint and os.path.isdir(folder)  # noqa: PTH112
+        return str(folder.resolve()) if local else name
 
-    @property
     def settings(self) -> dict[str, Any]:
-        wording = self.wording.as_dict()
-        return {"event_limit": self.event_limit, "wording": wording, "seed": self.seed}
+        served = {} if self.endpoint is None else {"endpoint": check_endpoint(self.endpoint)}
+        return super().settings() | served
 
     def size(self, dataset: Dataset) -> int:
         if dataset.kind == QUESTIONS:
@@ -60,9 +66,28 @@ class RunRequest:
         return min(dataset.size, self.limit or dataset.size)
 
 
+def check_request(user: User, dataset: Dataset, request: RunRequest) -> int:
+    """Says before a model is loaded that there is nothing to ask. Returns the run's size."""
+    size = request.size(dataset)
+    if request.probe == TRUE_FALSE and dataset.kind != TYPED:
+        with user.read() as connection:
+            if not SENSE_TESTS.keys() & datasets.count_senses(connection, dataset.id):
+                raise DisqError(
+                    f"No pair of {dataset.title} has a sense that the true/false probe tests, such "
+                    "as Contingency.Cause.Reason. Import pairs with their PDTB-3 senses, or use "
+                    "the open probe."
+                )
+            check_additions(request, lambda: datasets.read_pairs(connection, dataset.id))
+    return size
+
+
 def same_runs(connection: Connection, dataset: Dataset, request: RunRequest) -> list[Run]:
-    wanted = (dataset.id, request.model_name, request.settings)
-    return [r for r in runs.find(connection) if (r.dataset_id, r.model, r.settings) == wanted]
+    wanted = (dataset.id, 0, request.model_name, request.probe, request.settings())
+    return [
+        run
+        for run in runs.find(connection)
+        if (run.dataset_id, run.start, run.model, run.probe, run.settings) == wanted
+    ]
 
 
 def create_run(connection: Connection, dataset: Dataset, request: RunRequest) -> int:
@@ -70,15 +95,15 @@ def create_run(connection: Connection, dataset: Dataset, request: RunRequest) ->
         connection,
         dataset_id=dataset.id,
         model=request.model_name,
-        probe="open",
+        probe=request.probe,
         size=request.size(dataset),
-        settings=request.settings,
+        settings=request.settings(),
     )
 
 
 def start_run(user: User, dataset: Dataset, request: RunRequest) -> Run:
     """Queues a run. The same request, made while it is still active, is that run."""
-    size = request.size(dataset)
+    size = check_request(user, dataset, request)
     with user.write() as connection:
         twins = [r for r in same_runs(connection, dataset, request) if r.active and r.size == size]
         run_id = twins[0].id if twins else create_run(connection, dataset, request)
@@ -91,11 +116,10 @@ def list_runs(user: User) -> list[Run]:
         return runs.find(connection)
 
 
-def known_models(user: User) -> list[str]:
-    """The default models, and every one that has answered here."""
-    return list(
-        dict.fromkeys([*DEFAULT_MODELS, *(run.model for run in list_runs(user) if run.done)])
-    )
+def known_models(user: User, probe: str) -> list[str]:
+    """Some that suit a probe, and every local one that has taken it here."""
+    used = (r.model for r in list_runs(user) if r.done and r.probe == probe and not r.endpoint)
+    return list(dict.fromkeys([*(OPEN_MODELS if probe == OPEN else TRUE_FALSE_MODELS), *used]))
 
 
 def find_run(user: User, run_id: int | str) -> Run:
@@ -124,7 +148,9 @@ def resume_run(user: User, run: Run) -> None:
 def delete_run(user: User, run: Run) -> None:
     """Studies hold their own copies of its answers, and are not touched."""
     with user.write() as connection:
-        runs.remove(connection, run.id)
+        for one in (*runs.find(connection, parent_id=run.id), run):
+            sweeping.hide_run(connection, one.id)
+    sweeping.sweep(user.database)
 
 
 def run_names(chosen: list[Run]) -> list[str]:
@@ -142,3 +168,19 @@ def check_comparable(chosen: list[Run]) -> None:
     if len({run.dataset_id for run in chosen}) > 1:
         where = ", ".join(f"run {run.id} on {run.dataset}" for run in chosen)
         raise DisqError(f"These runs share no pairs: {where}. Choose runs on one dataset.")
+    if len({run.probe for run in chosen}) > 1:
+        which = ", ".join(f"run {run.id} is {run.probe}" for run in chosen)
+        raise DisqError(f"These runs asked different questions: {which}. Choose one probe.")
+
+
+def run_warnings(chosen: list[Run]) -> list[str]:
+    """Each run's own, and what else than the model differs between them."""
+    found = [warning for run in chosen for warning in run.warnings]
+    unlike = [
+        name
+        for key, name in _CONDITIONS.items()
+        if any(run.settings.get(key) != chosen[0].settings.get(key) for run in chosen)
+    ]
+    if unlike:
+        found.append(f"These runs differ in more than their model: {', '.join(unlike)}.")
+    return list(dict.fromkeys(found))

@@ -14,6 +14,7 @@ from disq_core.corpus.corpus import SourceFile
 from disq_core.dcqa.question_types import question_types
 from disq_core.errors import DisqError
 from disq_core.probing.answers import THRESHOLD
+from disq_core.probing.method import OPEN
 from disq_core.studies.answer.from_questions import draw_questions
 from disq_core.studies.articles import Material
 from disq_core.studies.ask.from_articles import LAST_SENTENCE, draw_articles
@@ -98,6 +99,11 @@ def _from_runs(user: User, source: Source, seed: int, leave_out: Collection[str]
     size = DEFAULT_SIZE if source.size is None else source.size
     plan = Plan(size=size, spread=source.spread, below=source.below)
     runs = [find_run(user, run_id) for run_id in source.runs]
+    if others := [run for run in runs if run.probe != OPEN]:
+        raise DisqError(
+            f"Run {others[0].id} is a true/false run, whose answers the pairs' senses already "
+            "score. Raters label the answers of the open probe: choose only such runs."
+        )
     check_comparable(runs)
     with user.read() as connection:
         links = [results.count_links(connection, run.id) for run in runs]

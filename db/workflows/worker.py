@@ -14,10 +14,9 @@ from db.store import jobs, runs
 from db.store.database import Database
 from db.store.runs import QUEUED, Run
 from db.workflows.access import open_database
-from db.workflows.execution import Lease, fill
+from db.workflows.execution import Lease, fill, load_for
 from disq_core.errors import DisqError
-from disq_core.models.contract import Answerer
-from disq_core.models.loading import load_model
+from disq_core.models.contract import Answerer, Judge
 
 POLL_SECONDS = 0.2
 # One for a long run, and one for the pairs that go ahead of it.
@@ -29,7 +28,7 @@ log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, database: Database) -> None:
         self._database, self._name = database, secrets.token_hex(8)
-        self._models: dict[tuple[str, str | None], Answerer] = {}
+        self._models: dict[tuple[str | None, ...], Answerer | Judge] = {}
 
     def work_forever(self) -> None:
         """Until SIGTERM or Ctrl-C, either of which puts the job in hand back in the queue."""
@@ -60,13 +59,14 @@ class Worker:
             fill(lease, run, self._model(run, lease), polite=not run.urgent)
         return True
 
-    def _model(self, run: Run, lease: Lease) -> Answerer:
+    def _model(self, run: Run, lease: Lease) -> Answerer | Judge:
         def downloading(done: int, total: int | None) -> None:
             of = f" of {total / 1e6:,.0f}" if total else ""
             message = f"Downloading the model: {done / 1e6:,.0f}{of} MB"
             lease.tell(message=message, fraction=min(1.0, done / total) if total else None)
 
-        key, revision = (run.model, run.device), (run.provenance or {}).get("revision")
+        key = (run.probe, run.model, run.device, run.endpoint)
+        revision = (run.provenance or {}).get("revision")
         model = self._models.pop(key, None)
         # A folder's weights may have been replaced since, so a new run reads them again.
         stale = model and (
@@ -77,8 +77,13 @@ class Worker:
             while len(self._models) >= MODELS_KEPT:
                 del self._models[next(iter(self._models))]
             lease.tell(message="Loading the model")
-            model = load_model(
-                run.model, device=run.device, revision=revision, on_progress=downloading
+            model = load_for(
+                run.probe,
+                run.model,
+                endpoint=run.endpoint,
+                device=run.device,
+                revision=revision,
+                on_progress=downloading,
             )
         self._models[key] = model
         return model

@@ -2,22 +2,33 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from db.workflows.access import User
-from db.workflows.browsing import compare_runs, run_summary
+from db.workflows.browsing import compare_runs, human_labels, run_summary
 from db.workflows.datasets import find_dataset
 from db.workflows.execution import probe_now
 from db.workflows.records import Run
-from db.workflows.runs import RunRequest, cancel_run, find_run, list_runs, resume_run, start_run
-from disq_cli.console import Output, one_file, owner, tables_text, warn
+from db.workflows.runs import (
+    RunRequest,
+    cancel_run,
+    find_run,
+    list_runs,
+    resume_run,
+    run_warnings,
+    start_run,
+)
+from disq_cli.console import Output, one_file, owner, replacing, tables_text, warn
 from disq_core.errors import DisqError
 from disq_core.plain import plain
 from disq_core.probing.events import EVENT_LIMIT
-from disq_core.probing.wording import DEFAULT_WORDING, read_wording
-from disq_core.tables.runs import breakdown_tables, differences_table, summary_table
+from disq_core.probing.method import wording_from
+from disq_core.tables.leaderboard import Leaderboard
+from disq_core.tables.render import table_csv, tables_latex, tables_zip
+from disq_core.tables.summaries import breakdown_tables, summary_table, summary_warnings
 from disq_core.tables.table import Table, counted
 
 
@@ -51,10 +62,15 @@ def probe(args: Namespace) -> Output:
     file = args.wording and one_file(args.wording)
     request = RunRequest(
         model=args.model,
+        probe=args.probe,
+        endpoint=args.endpoint,
+        paraphrases=args.paraphrases,
+        connective=args.connective,
+        context=args.context,
         limit=args.limit,
         device=args.device,
         event_limit=EVENT_LIMIT if args.events is None else args.events,
-        wording=read_wording(file.data, file.name) if file else DEFAULT_WORDING,
+        wording=wording_from(file, args.probe) if file else {},
         seed=args.seed,
     )
     if args.background:
@@ -75,18 +91,36 @@ def probe(args: Namespace) -> Output:
 
 def summary(args: Namespace) -> Output:
     user = owner(args)
-    return _summary(user, find_run(user, args.run), args.threshold)
+    return _summary(user, find_run(user, args.run), args.threshold, args.to)
 
 
-def _summary(user: User, run: Run, threshold: float) -> Output:
+def _summary(user: User, run: Run, threshold: float, to: Path | None = None) -> Output:
     found = run_summary(user, run, threshold)
-    warn(run.warnings)
+    warnings = [*run.warnings, *summary_warnings({run.short_model: found})]
+    warn(warnings)
     head = (
         f"Run {run.id}: {run.model} on {run.dataset}, {counted(run.done, 'pair')}, "
         f"{counted(run.questions, 'question')}, {run.seconds:.1f} s"
     )
-    tables = tables_text([summary_table({run.model: found}), *breakdown_tables(found)])
-    return Output(_record(run) | {"summary": plain(found)}, f"{head}\n\n{tables}")
+    tables = [summary_table({run.model: found}), *breakdown_tables(found)]
+    _write(tables, to)
+    record = _record(run) | {"summary": plain(found), "warnings": warnings}
+    return Output(record, f"{head}\n\n{tables_text(tables)}")
+
+
+def _write(tables: list[Table], to: Path | None) -> None:
+    """A CSV file holds the first table, and a zip a CSV file for each."""
+    if to is None:
+        return
+    writers = {
+        ".tex": lambda: tables_latex(tables).encode(),
+        ".csv": lambda: table_csv(tables[0]).encode(),
+        ".zip": lambda: tables_zip(tables),
+    }
+    if to.suffix.lower() not in writers:
+        raise DisqError(f"The tables' file must end in {' or '.join(writers)}, not {to.suffix!r}.")
+    with replacing(to) as partial:
+        partial.write_bytes(writers[to.suffix.lower()]())
 
 
 def _record(run: Run) -> dict[str, Any]:
@@ -107,8 +141,11 @@ def jobs(args: Namespace) -> Output:
     table = Table(
         key="",
         title="",
-        columns=["Run", "Model", "Dataset", "State", "Progress"],
-        rows=[[str(run.id), run.model, run.dataset, run.state, run.progress] for run in runs],
+        columns=["Run", "Model", "Probe", "Dataset", "State", "Progress"],
+        rows=[
+            [str(run.id), run.model, run.probe, run.dataset, run.state, run.progress]
+            for run in runs
+        ],
     )
     return Output([_record(run) for run in runs], tables_text([table]))
 
@@ -117,8 +154,17 @@ def compare(args: Namespace) -> Output:
     user = owner(args)
     runs = [find_run(user, run_id) for run_id in args.runs]
     found = compare_runs(user, runs, args.threshold, match_links=args.match_links)
-    warn(warning for run in runs for warning in run.warnings)
+    labels = human_labels(user, runs, args.study)
+    board = Leaderboard(found, labels, args.by)
+    warnings = [*run_warnings(runs), *summary_warnings(found.summaries)]
+    if args.study is not None and labels is None:
+        warnings.append(f"The study {args.study} has no labels for these runs yet.")
+    warn(warnings)
+    _write(board.all_tables(), args.to)
     return Output(
-        {"runs": dict(zip(found.summaries, (run.id for run in runs), strict=True))} | plain(found),
-        tables_text([summary_table(found.summaries), differences_table(found)]),
+        {"runs": dict(zip(found.summaries, (run.id for run in runs), strict=True))}
+        | plain(found)
+        | {"ranked_by": board.figure, "ranking": board.ranking}
+        | {"labels": plain(labels), "warnings": warnings},
+        tables_text([board.table(), board.tests(*board.figures), *board.breakdowns(board.figure)]),
     )

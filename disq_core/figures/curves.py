@@ -1,12 +1,12 @@
 """A run's rates as the threshold moves."""
 
 from collections.abc import Mapping
-from itertools import cycle
 
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from disq_core.figures.palette import LINES, literal
+from disq_core.figures.intervals import looks
+from disq_core.figures.palette import literal
 from disq_core.probing.summary import RunSummary
 from disq_core.tables.runs import NAMES
 
@@ -17,7 +17,6 @@ _PANELS = (
     "symmetric_uncontradicted",
     "hallucination",
 )
-_SYMBOLS = ("circle", "square", "diamond", "cross")
 
 
 def curves_figure(summaries: Mapping[str, RunSummary]) -> go.Figure:
@@ -25,7 +24,7 @@ def curves_figure(summaries: Mapping[str, RunSummary]) -> go.Figure:
     figure = make_subplots(
         rows=2, cols=3, subplot_titles=[NAMES[name] for name in _PANELS], vertical_spacing=0.2
     )
-    for (name, summary), colour, symbol in zip(summaries.items(), cycle(LINES), cycle(_SYMBOLS)):
+    for (name, summary), (colour, symbol) in zip(summaries.items(), looks(), strict=False):
         curves = summary.curves
         for index, panel in enumerate(_PANELS):
             where = {"row": index // 3 + 1, "col": index % 3 + 1}

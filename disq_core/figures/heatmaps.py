@@ -157,7 +157,7 @@ def matrix_figure(
     texts = {}
     for place, cell in matrix.cells.items():
         more = f" +{len(cell.links) - 1}" if len(cell.links) > 1 and len(grid.events) < 5 else ""
-        relation = cell.links[0].answer.relation
+        relation = cell.links[0].answer.relation.partition("-")[0]
         texts[place] = relation[:4] if grid.crowded else relation + more
     grid.write(texts, {place for place, cell in matrix.cells.items() if cell.value > 0.7}, 0.1)
     grid.mark_flags(matrix)

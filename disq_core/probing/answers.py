@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from disq_core.corpus.pair import Event, Pair
+from disq_core.models.odds import CERTAIN
 
 THRESHOLD = 0.5
 """An answer is a link when its strength is above this, unless the user moves it."""
@@ -22,6 +23,9 @@ class Answer:
 
     `start` and `end` lie in the other sentence, and are None where the answer is not in the text.
     `target` is the event there that the answer overlaps most. No `controls` means not checked.
+
+    A true/false question names its `target`, and its `text` is yes or no. `expected` is the right
+    answer where the pair's sense gives one, and `paraphrase` the number of its wording.
     """
 
     source: str
@@ -35,13 +39,28 @@ class Answer:
     logit: float
     controls: tuple[Control, ...] = ()
     prompt: str | None = None
+    expected: bool | None = None
+    paraphrase: int = 0
+    mass: float | None = None
+
+    @property
+    def unsupported(self) -> bool:
+        return self.start is None and self.target is None
+
+    @property
+    def abstains(self) -> bool:
+        return not self.text or (self.unsupported and self.logit <= -CERTAIN)
+
+    def is_link(self, threshold: float = THRESHOLD) -> bool:
+        return self.strength > threshold and not self.abstains
 
 
 @dataclass(frozen=True, kw_only=True)
 class ProbedPair:
     """`left_out` counts the events over the limit, for each side.
 
-    A pair that the model could not take has no answers, and `refusal` says why.
+    A pair that the model could not take has no answers, and `refusal` says why. One whose
+    sense the true/false probe leaves out has neither.
     """
 
     pair: Pair

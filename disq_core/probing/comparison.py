@@ -3,79 +3,124 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from disq_core.probing.answers import THRESHOLD
-from disq_core.probing.summary import RATES, RunSummary, Tallies, sense_auc_draws, summarise
-from disq_core.probing.tally import THRESHOLDS
-from disq_core.statistics.estimate import Difference
+from disq_core.probing.measures import Standings, standings
+from disq_core.probing.summary import OpenMeasures, RunSummary, Tallies
+from disq_core.probing.tally import COUNTS, THRESHOLDS
+from disq_core.probing.true_false.score import ScoreMeasures, ScoreSummary, VerdictTallies
+from disq_core.statistics.estimate import Difference, Estimate
 
-TESTED = ("symmetric", "contradiction", "symmetric_uncontradicted", "hallucination")
+OPEN_FIGURES = (
+    "symmetric_uncontradicted", "symmetric", "contradiction", "hallucination", "links_per_pair",
+)  # fmt: skip
+SCORE_FIGURES = (
+    "score", "mean_over_senses", "targeted", "counterfactual", "consistency", "yes_rate", "auc",
+    "symmetric", "contradiction",
+)  # fmt: skip
+
+Summary = TypeVar("Summary", RunSummary, ScoreSummary)
+_Tallies = TypeVar("_Tallies", Tallies, VerdictTallies)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class Comparison(Generic[Summary]):
+    """`figures` has every run's value of each figure, and `differences` the paired tests.
+
+    `ranking` names the runs from the highest value of the figure `ranked_by` down.
+    """
+
     pairs: int
-    summaries: Mapping[str, RunSummary]
+    unit: str
+    ranked_by: str
+    ranking: tuple[str, ...]
+    figures: Mapping[str, Mapping[str, Estimate]]
     differences: Mapping[str, tuple[Difference, ...]]
+    by_sense: Mapping[str, Standings]
+    by_type: Mapping[str, Standings]
+    summaries: Mapping[str, Summary]
 
 
-def compare(
-    runs: Mapping[str, Tallies],
-    threshold: float = THRESHOLD,
-    *,
-    match_links: bool = False,
-    seed: int = 0,
-) -> Comparison:
+def compare_open(
+    runs: Mapping[str, Tallies], threshold: float = THRESHOLD, *, match_links: bool = False
+) -> Comparison[RunSummary]:
     """With `match_links`, each later run takes the threshold nearest the first's link rate."""
-    shared = reduce(np.intersect1d, [tallies.positions for tallies in runs.values()])
-    runs = {
-        name: tallies.only(np.isin(tallies.positions, shared)) for name, tallies in runs.items()
-    }
-    first = next(iter(runs.values()))
-    links = first.column("links", threshold).sum()
-    at = {
-        name: _nearest(tallies, links, threshold) if match_links else threshold
+    runs = _on_shared_pairs(runs)
+    links = _links(next(iter(runs.values())))[threshold]
+    measured = {
+        name: OpenMeasures(
+            tallies, _nearest(tallies, links, threshold) if match_links else threshold
+        )
         for name, tallies in runs.items()
     }
-    bootstrap, each = first.bootstrap(seed), np.ones(len(shared))
-    ratios = {"links_per_pair": ("links", None)} | {rate: (rate, RATES[rate]) for rate in TESTED}
-    differences = {
-        figure: bootstrap.differences(
-            {
-                name: bootstrap.ratio_draws(
-                    tallies.column(part, at[name]),
-                    tallies.column(whole, at[name]) if whole else each,
-                )
-                for name, tallies in runs.items()
-            },
-            each,
-            empty="a run has no links",
-            n=len(shared),
-        )
-        for figure, (part, whole) in ratios.items()
-    }
-    aucs = {name: sense_auc_draws(tallies, seed) for name, tallies in runs.items()}
-    scored, _, resampled = next(iter(aucs.values()))
-    differences["sense_auc"] = resampled.differences(
-        {name: draws["mean"] for name, (_, draws, _) in aucs.items()},
-        [True] * scored,
-        empty="it needs pairs of each of the four senses",
-        n=scored,
-    )
+    overall = standings({name: run.overall for name, run in measured.items()}, OPEN_FIGURES)
+    auc = standings({name: run.aucs for name, run in measured.items()}, ("mean",))
+    figures = {"sense_auc": auc.figures["mean"], **overall.figures}
+    has_auc = any(estimate.value is not None for estimate in figures["sense_auc"].values())
+    ranked_by, first = "sense_auc" if has_auc else OPEN_FIGURES[0], next(iter(measured.values()))
     return Comparison(
-        pairs=len(shared),
-        summaries={name: summarise(tallies, at[name], seed) for name, tallies in runs.items()},
-        differences=differences,
+        pairs=overall.pairs,
+        unit=first.overall.bootstrap.unit,
+        ranked_by=ranked_by,
+        ranking=_ranking(figures[ranked_by]),
+        figures=figures,
+        differences={"sense_auc": auc.differences["mean"], **overall.differences},
+        by_sense={
+            sense: standings({n: run.by_sense[sense] for n, run in measured.items()}, OPEN_FIGURES)
+            for sense in first.by_sense
+        },
+        by_type={},
+        summaries={name: run.summary() for name, run in measured.items()},
     )
 
 
-def _nearest(tallies: Tallies, links: float, preferred: float) -> float:
-    return min(
-        THRESHOLDS,
-        key=lambda t: (abs(tallies.column("links", t).sum() - links), abs(t - preferred)),
+def compare_scores(runs: Mapping[str, VerdictTallies]) -> Comparison[ScoreSummary]:
+    measured = {name: ScoreMeasures(tallies) for name, tallies in _on_shared_pairs(runs).items()}
+    overall = standings({name: run.overall for name, run in measured.items()}, SCORE_FIGURES)
+    first = next(iter(measured.values()))
+    return Comparison(
+        pairs=overall.pairs,
+        unit=first.overall.bootstrap.unit,
+        ranked_by="score",
+        ranking=_ranking(overall.figures["score"]),
+        figures=overall.figures,
+        differences=overall.differences,
+        by_sense={
+            sense: standings({n: run.by_sense[sense] for n, run in measured.items()}, SCORE_FIGURES)
+            for sense in first.by_sense
+        },
+        by_type={
+            kind: standings({n: run.by_type[kind] for n, run in measured.items()}, SCORE_FIGURES)
+            for kind in first.by_type
+        },
+        summaries={name: run.summary() for name, run in measured.items()},
     )
+
+
+def _on_shared_pairs(runs: Mapping[str, _Tallies]) -> dict[str, _Tallies]:
+    shared = reduce(np.intersect1d, [tallies.rows.positions for tallies in runs.values()])
+    places = {name: np.searchsorted(run.rows.positions, shared) for name, run in runs.items()}
+    name, first = next(iter(runs.items()))
+    rows = first.rows if len(first.rows) == len(shared) else first.rows.only(places[name])
+    return {name: tallies.only(places[name], rows) for name, tallies in runs.items()}
+
+
+def _ranking(values: Mapping[str, Estimate]) -> tuple[str, ...]:
+    known = {name: -1.0 if e.value is None else e.value for name, e in values.items()}
+    return tuple(sorted(known, key=lambda name: -known[name]))
+
+
+def _links(tallies: Tallies) -> dict[float, int]:
+    totals = tallies.counts[:, COUNTS.index("links")].sum(axis=0, dtype=np.int64)
+    return dict(zip(THRESHOLDS, totals.tolist(), strict=True))
+
+
+def _nearest(tallies: Tallies, links: int, preferred: float) -> float:
+    own = _links(tallies)
+    return min(THRESHOLDS, key=lambda t: (abs(own[t] - links), abs(t - preferred)))
 
 
 def disputed_links(claims: Sequence[Sequence[str]]) -> int:

@@ -3,10 +3,14 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 
 from disq_core.corpus.pair import Pair
+from disq_core.models.contract import Refusal, Reply, Verdict
+from disq_core.probing.answers import Control, ProbedPair
+from disq_core.probing.batches import Asked, ask_groups
 
 CONTROLS = 3
 # With fewer to choose from, one odd sentence would decide most of a document's flags.
@@ -79,3 +83,24 @@ class ControlPool:
             if sentence not in (pair.sentence1, pair.sentence2, *picked):
                 picked.append(sentence)
         return tuple(picked)
+
+
+def with_controls(
+    probed: ProbedPair,
+    swapped: Sequence[Mapping[str, Asked]],
+    ask: Callable[[Sequence[Asked]], Sequence[Reply | Verdict | Refusal]],
+) -> ProbedPair:
+    """`swapped` has, for each answer, its question again by the sentence that stands in."""
+    replies = ask_groups(ask, [list(group.values()) for group in swapped])
+    answers = []
+    for answer, group, results in zip(probed.answers, swapped, replies, strict=True):
+        controls = tuple(
+            Control(sentence=sentence, logit=reply.logit)
+            for sentence, reply in zip(group, results, strict=True)
+            if not isinstance(reply, Refusal)
+        )
+        # A median of fewer controls would be another test, so the link stays "not checked".
+        answers.append(
+            replace(answer, controls=controls) if len(controls) == len(group) else answer
+        )
+    return replace(probed, answers=tuple(answers))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from disq_core.probing.answers import THRESHOLD, Answer, ProbedPair
-from disq_core.probing.relations import RELATIONS
+from disq_core.probing.relations import ALL_RELATIONS
 
 FLAGS = {
     "symmetric": "the question asked the other way round leads back to the same event",
@@ -25,13 +25,13 @@ class Link:
     @property
     def checked(self) -> bool:
         """Whether a hallucination could have been found."""
-        return self.answer.start is None or bool(self.answer.controls)
+        return self.answer.unsupported or bool(self.answer.controls)
 
     @property
     def hallucination(self) -> str | None:
         """The cause: "unsupported" (not in the text) or "control" (any sentence would do)."""
         answer = self.answer
-        if answer.start is None:
+        if answer.unsupported:
             return "unsupported"
         if answer.controls and median(c.logit for c in answer.controls) >= answer.logit:
             return "control"
@@ -57,19 +57,26 @@ def find_links(probed: ProbedPair, threshold: float = THRESHOLD) -> tuple[Link, 
 
     def forwards(answer: Answer) -> str:
         """The relation turned to run from sentence 1 to sentence 2."""
-        return answer.relation if answer.source in first else RELATIONS[answer.relation].converse
+        return (
+            answer.relation if answer.source in first else ALL_RELATIONS[answer.relation].converse
+        )
 
-    strong = [answer for answer in probed.answers if answer.strength > threshold]
-    between: dict[frozenset[str | None], list[tuple[Answer, str]]] = defaultdict(list)
+    strong = [answer for answer in probed.answers if answer.is_link(threshold)]
+    between: dict[frozenset[object], list[tuple[Answer, str]]] = defaultdict(list)
     for answer in strong:
         if answer.target is not None:
-            between[frozenset((answer.source, answer.target))].append((answer, forwards(answer)))
+            between[_ends(answer)].append((answer, forwards(answer)))
 
     links = []
     for answer in strong:
-        relation = RELATIONS[forwards(answer)]
-        others = between.get(frozenset((answer.source, answer.target)), [])
+        relation = ALL_RELATIONS[forwards(answer)]
+        others = between.get(_ends(answer), [])
         mirrors = (a for a, r in others if r == relation.name and a.source != answer.source)
         conflicts = tuple(a for a, r in others if r in relation.incompatible)
         links.append(Link(answer=answer, mirror=next(mirrors, None), conflicts=conflicts))
     return tuple(links)
+
+
+def _ends(answer: Answer) -> frozenset[object]:
+    """Answers to one wording are not set against those to another."""
+    return frozenset((answer.source, answer.target, answer.paraphrase))

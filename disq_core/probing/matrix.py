@@ -52,7 +52,7 @@ def build_matrix(
     """Flags come from all the links, even where the matrix shows one relation."""
     found = defaultdict(list)
     for link in sorted(find_links(probed, threshold), key=lambda link: -link.answer.strength):
-        if relation in (None, link.answer.relation):
+        if relation in (None, link.answer.relation) and not link.answer.paraphrase:
             found[link.answer.source, link.answer.target].append(link)
     return Matrix(
         events=probed.events, cells={place: Cell(tuple(links)) for place, links in found.items()}

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 
 from disq_core.corpus.pair import Event, Pair, other_side
 from disq_core.models.contract import Answerer, Query, Refusal, Reply
-from disq_core.probing.answers import THRESHOLD, Answer, Control, ProbedPair
-from disq_core.probing.controls import ControlPool
+from disq_core.probing.answers import Answer, ProbedPair
+from disq_core.probing.batches import ask_groups
+from disq_core.probing.controls import ControlPool, with_controls
 from disq_core.probing.events import EVENT_LIMIT, PairEvents, find_events
 from disq_core.probing.phrasing import phrase_events
 from disq_core.probing.relations import RELATIONS
@@ -30,7 +30,7 @@ def probe_pairs(
     """
     found = find_events(pairs, event_limit)
     asked = [_ask(pair, each.events, wording) for pair, each in zip(pairs, found, strict=True)]
-    replies = _answer_groups(model, [[query for _, _, query in group] for group in asked])
+    replies = ask_groups(model.answer, [[query for _, _, query in group] for group in asked])
     probed = list(map(_collect, pairs, found, asked, replies))
     return [_check_links(each, model, controls) for each in probed] if controls else probed
 
@@ -64,12 +64,6 @@ def _query(pair: Pair, source: Event, question: str) -> Query:
     )
 
 
-def _answer_groups(model: Answerer, groups: list[list[Query]]) -> list[list[Reply | Refusal]]:
-    """In one call, so that the model can batch across the groups."""
-    replies = iter(model.answer([query for group in groups for query in group]))
-    return [list(islice(replies, len(group))) for group in groups]
-
-
 def _collect(
     pair: Pair, found: PairEvents, asked: list[_Asked], replies: list[Reply | Refusal]
 ) -> ProbedPair:
@@ -93,6 +87,7 @@ def _collect(
                 end=reply.end,
                 strength=reply.strength,
                 logit=reply.logit,
+                prompt=reply.prompt,
             )
         )
     return replace(probed, answers=tuple(answers))
@@ -103,24 +98,11 @@ def _check_links(probed: ProbedPair, model: Answerer, pool: ControlPool) -> Prob
     stand_ins = {side: pool.pick(probed.pair, side) for side in (1, 2)}
 
     def swapped(answer: Answer) -> dict[str, Query]:
-        if answer.strength <= THRESHOLD:
+        if not answer.is_link() or answer.unsupported:
             return {}
         query = _query(probed.pair, probed.event(answer.source), answer.question)
         if query.answer_side == 1:
             return {sentence: replace(query, sentence1=sentence) for sentence in stand_ins[1]}
         return {sentence: replace(query, sentence2=sentence) for sentence in stand_ins[2]}
 
-    groups = list(map(swapped, probed.answers))
-    replies = _answer_groups(model, [list(group.values()) for group in groups])
-    answers = []
-    for answer, group, results in zip(probed.answers, groups, replies, strict=True):
-        controls = tuple(
-            Control(sentence=sentence, logit=reply.logit)
-            for sentence, reply in zip(group, results, strict=True)
-            if isinstance(reply, Reply)
-        )
-        # A median of fewer controls would be another test, so the link stays "not checked".
-        answers.append(
-            replace(answer, controls=controls) if len(controls) == len(group) else answer
-        )
-    return replace(probed, answers=tuple(answers))
+    return with_controls(probed, list(map(swapped, probed.answers)), model.answer)

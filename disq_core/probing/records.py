@@ -10,7 +10,7 @@ from disq_core.probing.flags import find_links
 ANSWER_COLUMNS = (
     "id", "doc", "sense", "sentence1", "sentence2", "source", "source_text", "relation", "target",
     "target_text", "question", "answer", "start", "end", "strength", "logit", "controls", "link",
-    "flags", "hallucination", "refusal",
+    "flags", "hallucination", "refusal", "prompt", "expected", "paraphrase", "mass",
 )  # fmt: skip
 
 
@@ -36,6 +36,9 @@ def probed_record(probed: ProbedPair) -> dict[str, Any]:
                 "link": link is not None,
                 "flags": list(link.flags) if link else [],
                 "hallucination": link.hallucination if link else None,
+                "expected": answer.expected,
+                "paraphrase": answer.paraphrase,
+                "mass": answer.mass,
             }
         )
     return pair_record(probed.pair) | {
@@ -48,7 +51,7 @@ def probed_record(probed: ProbedPair) -> dict[str, Any]:
 
 
 def answer_rows(probed: ProbedPair) -> Iterator[dict[str, Any]]:
-    """One row an answer, for a table; a refused pair has one row that says why."""
+    """One row an answer, for a table; a pair that was refused or left out has one row."""
     record = probed_record(probed)
     texts = {event.id: event.text for event in probed.events}
     for answer in record["answers"] or [{}]:

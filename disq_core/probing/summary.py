@@ -1,18 +1,21 @@
 """A run's summary: rates of links and flags beside chance, and how well it tells senses apart."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from disq_core.probing.answers import THRESHOLD
+from disq_core.probing.measures import Measure, Measured, Totals
 from disq_core.probing.relations import gold_relation
+from disq_core.probing.rows import Index, Rows
 from disq_core.probing.sense_auc import AUC_RELATIONS
 from disq_core.probing.tally import COUNTS, SHUFFLES, THRESHOLDS
 from disq_core.statistics.auc import auc_draws
 from disq_core.statistics.bootstrap import Bootstrap, Floats, divide
 from disq_core.statistics.estimate import Estimate
+from disq_core.statistics.resampling import Resampling
 
 RATES = {
     "symmetric": "links",
@@ -23,35 +26,24 @@ RATES = {
     "control": "checked",
 }
 """Each rate, and the count that it is a share of."""
+_BY_CHANCE = [rate for rate in RATES if f"shuffled_{rate}" in COUNTS]
+# A part with this many units takes the whole run's resamples, as drawing its own is slow.
+_LARGE_PART = 200
+# Past this many pairs, the AUC's resamples are expanded to first order.
+_LARGE_AUC = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tallies:
     """The tallies of a run's answered pairs, a row each."""
 
-    positions: NDArray[np.int64]
-    docs: Sequence[str | None]
-    senses: Sequence[str | None]
+    rows: Rows
     counts: NDArray[np.uint32]
     scores: Floats
 
-    def column(self, name: str, threshold: float) -> Floats:
-        return self.counts[:, COUNTS.index(name), THRESHOLDS.index(threshold)].astype(float)
-
-    def only(self, keep: NDArray[np.bool_]) -> "Tallies":
-        rows = np.flatnonzero(keep).tolist()
-        return Tallies(
-            positions=self.positions[rows],
-            docs=[self.docs[row] for row in rows],
-            senses=[self.senses[row] for row in rows],
-            counts=self.counts[rows],
-            scores=self.scores[rows],
-        )
-
-    def bootstrap(self, seed: int) -> Bootstrap:
-        """Pairs with no document may all come from one text, so they count as one."""
-        levels = {"documents": self.docs} if all(self.docs) else {}
-        return Bootstrap({**levels, "pairs": range(len(self.docs))}, seed)
+    def only(self, index: Index, rows: Rows) -> "Tallies":
+        """`rows` are those at `index`. Runs that are compared share them."""
+        return Tallies(rows=rows, counts=self.counts[index], scores=self.scores[index])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,43 +69,55 @@ class RunSummary:
     curves: Mapping[str, list[float | None]]
 
 
-def summarise(tallies: Tallies, threshold: float = THRESHOLD, seed: int = 0) -> RunSummary:
-    overall = _rates(tallies, threshold, seed)
+class OpenMeasures:
+    """An open run's figures at one threshold, with their resamples."""
 
-    def split(keys: Sequence[str | None]) -> dict[str, Rates]:
-        column = np.array(keys, dtype=object)
-        return {
-            key: _rates(tallies.only(column == key), threshold, seed)
-            for key in sorted({key for key in keys if key})
+    def __init__(self, tallies: Tallies, threshold: float = THRESHOLD) -> None:
+        self._tallies, self._threshold, rows = tallies, threshold, tallies.rows
+        self._counts = tallies.counts[:, :, THRESHOLDS.index(threshold)].astype(float)
+        self.overall = _rates(rows.bootstrap, self._counts)
+        self.by_sense = self._split(rows.by_sense)
+        self.aucs = self._sense_aucs()
+
+    def _resampling(self, index: Index) -> Resampling:
+        rows = self._tallies.rows
+        part = rows.bootstrap.part(index)
+        return part if part.groups >= _LARGE_PART else rows.only(index).bootstrap
+
+    def _split(self, parts: Mapping[str, Index]) -> dict[str, Measured]:
+        return {key: _rates(self._resampling(at), self._counts[at]) for key, at in parts.items()}
+
+    def _sense_aucs(self) -> Measured:
+        rows = self._tallies.rows
+        index = rows.with_sense(lambda sense: gold_relation(sense) in AUC_RELATIONS)
+        bootstrap, draws = self._resampling(index), {}
+        for relation, scores in zip(AUC_RELATIONS, self._tallies.scores[index].T, strict=True):
+            gold = np.zeros(len(rows), dtype=bool)
+            for sense, own in rows.by_sense.items():
+                gold[own] = gold_relation(sense) == relation
+            draws[relation] = (
+                bootstrap.linear_auc_draws(scores, gold[index], np.arange(len(index)))
+                if len(index) > _LARGE_AUC
+                else auc_draws(bootstrap, scores, gold[index], ~gold[index])
+            )
+        draws = {"mean": np.mean(list(draws.values()), axis=0), **draws}
+        each = np.ones(len(index), dtype=bool)
+        figures = {
+            name: Measure(bootstrap.estimate(own, each, empty=_no_auc(name), n=len(index)), own)
+            for name, own in draws.items()
         }
+        return Measured(bootstrap=bootstrap, pairs=len(index), figures=figures)
 
-    few_documents = overall.unit != "documents" and all(tallies.docs) and len(set(tallies.docs)) > 1
-    scored, draws, bootstrap = sense_auc_draws(tallies, seed)
-    return RunSummary(
-        threshold=threshold,
-        overall=overall,
-        sense_auc={
-            name: bootstrap.estimate(values, [True] * scored, empty=_no_auc(name), n=scored)
-            for name, values in draws.items()
-        },
-        by_sense=split(tallies.senses),
-        by_document=split(tallies.docs) if few_documents else {},
-        curves=_curves(tallies),
-    )
-
-
-def sense_auc_draws(tallies: Tallies, seed: int) -> tuple[int, dict[str, Floats], Bootstrap]:
-    """The count of pairs with one of the four senses, each AUC and their mean, and the units."""
-    relation_of = {sense: gold_relation(sense) for sense in set(tallies.senses)}
-    gold = np.array([relation_of[sense] or "" for sense in tallies.senses], dtype=str)
-    keep = np.isin(gold, AUC_RELATIONS)
-    scored, gold = tallies.only(keep), gold[keep]
-    bootstrap = scored.bootstrap(seed)
-    draws = {
-        relation: auc_draws(bootstrap, scored.scores[:, index], gold == relation, gold != relation)
-        for index, relation in enumerate(AUC_RELATIONS)
-    }
-    return len(gold), {"mean": np.mean(list(draws.values()), axis=0), **draws}, bootstrap
+    def summary(self) -> RunSummary:
+        by_document = self._split(self._tallies.rows.by_document)
+        return RunSummary(
+            threshold=self._threshold,
+            overall=_reported(self.overall),
+            sense_auc=self.aucs.estimates(),
+            by_sense={key: _reported(part) for key, part in self.by_sense.items()},
+            by_document={key: _reported(part) for key, part in by_document.items()},
+            curves=_curves(self._tallies),
+        )
 
 
 def _no_auc(name: str) -> str:
@@ -124,40 +128,40 @@ def _no_auc(name: str) -> str:
     return f"it needs pairs whose gold relation is {name}, and pairs of one of the other three"
 
 
-def _rates(tallies: Tallies, threshold: float, seed: int) -> Rates:
-    bootstrap = tallies.bootstrap(seed)
-    links = tallies.column("links", threshold)
-    each = np.ones(len(links))
+def _rates(bootstrap: Bootstrap, counts: Floats) -> Measured:
+    columns = dict(zip(COUNTS, counts.T, strict=True))
+    columns |= {f"shuffled_{rate}": columns[f"shuffled_{rate}"] / SHUFFLES for rate in _BY_CHANCE}
+    totals = Totals(bootstrap, columns | {"pairs": np.ones(len(counts))})
+    empty = "no link was checked" if columns["links"].any() else "there are no links"
+    shares = RATES | {f"shuffled_{rate}": RATES[rate] for rate in _BY_CHANCE}
+    return Measured(
+        bootstrap=bootstrap,
+        pairs=len(counts),
+        figures={"links_per_pair": totals.ratio("links", "pairs", empty="no pair was probed")}
+        | {name: totals.share(name, of, empty=empty) for name, of in shares.items()},
+    )
 
-    def share(part: Floats, of: str) -> Estimate:
-        whole = tallies.column(of, threshold)
-        empty = "there are no links" if not links.any() else "no link was checked"
-        return bootstrap.share(part, whole, empty=empty, n=int(whole.sum()))
 
+def _reported(measured: Measured) -> Rates:
+    estimates = measured.estimates()
     return Rates(
-        pairs=len(links),
-        unit=bootstrap.unit,
-        links_per_pair=bootstrap.estimate(
-            bootstrap.ratio_draws(links, each), each, empty="no pair was probed", n=len(links)
-        ),
-        rates={name: share(tallies.column(name, threshold), of) for name, of in RATES.items()},
-        chance={
-            name: share(tallies.column(f"shuffled_{name}", threshold) / SHUFFLES, of)
-            for name, of in RATES.items()
-            if f"shuffled_{name}" in COUNTS
-        },
+        pairs=measured.pairs,
+        unit=measured.bootstrap.unit,
+        links_per_pair=estimates["links_per_pair"],
+        rates={rate: estimates[rate] for rate in RATES},
+        chance={rate: estimates[f"shuffled_{rate}"] for rate in _BY_CHANCE},
     )
 
 
 def _curves(tallies: Tallies) -> dict[str, list[float | None]]:
-    totals = dict(zip(COUNTS, tallies.counts.sum(axis=0, dtype=float), strict=True))
+    totals = dict(zip(COUNTS, tallies.counts.sum(axis=0, dtype=np.int64), strict=True))
     curves = {
         "threshold": np.array(THRESHOLDS),
-        "links_per_pair": divide(totals["links"], len(tallies.docs)),
+        "links_per_pair": divide(totals["links"], len(tallies.rows)),
     }
     for name, of in RATES.items():
         curves[name] = divide(totals[name], totals[of])
-        if f"shuffled_{name}" in totals:
+        if name in _BY_CHANCE:
             curves[f"{name}_chance"] = divide(totals[f"shuffled_{name}"] / SHUFFLES, totals[of])
     return {
         name: [None if np.isnan(value) else float(value) for value in values]

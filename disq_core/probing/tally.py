@@ -2,12 +2,13 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from disq_core.probing.answers import ProbedPair
+from disq_core.probing.answers import THRESHOLD, ProbedPair
 from disq_core.probing.flags import FLAGS, Link, find_links
 from disq_core.probing.sense_auc import AUC_RELATIONS, sense_scores
 
@@ -24,19 +25,36 @@ COUNTS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Tally:
-    """`counts` is `COUNTS` × `THRESHOLDS`; `scores` follows `AUC_RELATIONS`.
+    """For the open probe, `counts` is `COUNTS` × `THRESHOLDS` and `scores` follows `AUC_RELATIONS`.
 
+    `listed` counts the links and each flag at the default threshold, for sorting lists of pairs.
     `ceilings` has, for each flag, the threshold from which no link of the pair raises it.
     `claims` names the links at the default threshold.
     """
 
     counts: NDArray[np.uint32]
     scores: tuple[float, ...]
+    listed: dict[str, int]
     ceilings: dict[str, float]
     claims: tuple[str, ...]
 
-    def count(self, name: str, threshold: float) -> int:
-        return int(self.counts[COUNTS.index(name), THRESHOLDS.index(threshold)])
+    @classmethod
+    def of(cls, probed: ProbedPair, counts: ArrayLike, scores: Sequence[float]) -> "Tally":
+        faint, links = (
+            [link for link in find_links(probed, threshold) if not link.answer.paraphrase]
+            for threshold in (THRESHOLDS[0], THRESHOLD)
+        )
+        return cls(
+            counts=np.array(counts, dtype=np.uint32),
+            scores=tuple(scores),
+            listed={"links": len(links)}
+            | {f: sum(f in link.flags for link in links) for f in FLAGS},
+            ceilings={f: max((link.ceilings[f] for link in faint), default=0.0) for f in FLAGS},
+            claims=tuple(
+                f"{link.answer.source} {link.answer.relation} {link.answer.target}"
+                for link in links
+            ),
+        )
 
 
 def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
@@ -54,15 +72,8 @@ def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
         _topology(find_links(_shuffle(probed, shuffler), THRESHOLDS[0])) for _ in range(SHUFFLES)
     )
     counts = [alive[np.array(kind, dtype=bool)].sum(axis=0) for kind in kinds]
-    return Tally(
-        counts=np.vstack([*counts, _topology(links), shuffled]).astype(np.uint32),
-        scores=sense_scores(probed) if probed.answers else (0.0,) * len(AUC_RELATIONS),
-        ceilings={f: max((link.ceilings[f] for link in links), default=0.0) for f in FLAGS},
-        claims=tuple(
-            f"{link.answer.source} {link.answer.relation} {link.answer.target}"
-            for link in find_links(probed)
-        ),
-    )
+    scores = sense_scores(probed) if probed.answers else (0.0,) * len(AUC_RELATIONS)
+    return Tally.of(probed, np.vstack([*counts, _topology(links), shuffled]), scores)
 
 
 def _above(ceilings: list[float]) -> NDArray[np.bool_]:
@@ -87,6 +98,6 @@ def _shuffle(probed: ProbedPair, shuffler: random.Random) -> ProbedPair:
         answers += [
             replace(answer, relation=relation)
             for answer, relation in zip(own, relations, strict=True)
-            if answer.strength > THRESHOLDS[0]
+            if answer.is_link(THRESHOLDS[0])
         ]
     return replace(probed, answers=tuple(answers))

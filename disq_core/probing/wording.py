@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from disq_core.corpus.corpus import SourceFile
+from disq_core.corpus.decoding import decode
 from disq_core.errors import DisqError
 from disq_core.probing.phrasing import Phrasing
 from disq_core.probing.relations import FORMS, RELATIONS, Form
@@ -53,15 +55,22 @@ class Wording:
 DEFAULT_WORDING = Wording.from_dict({})
 
 
-def read_wording(data: bytes, name: str) -> Wording:
-    """A TOML or JSON file, told apart by its content. `name` is for messages."""
+def read_table(data: bytes, name: str) -> dict[str, Any]:
+    """A wording file in TOML or JSON, told apart by its content. `name` is for messages."""
+    text = decode(SourceFile(name, data)).text
     try:
-        text = data.decode("utf-8-sig")
         table = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
-    except ValueError as error:
-        raise DisqError(f"{name} is not a TOML or JSON file in UTF-8: {error}.") from error
+        # JSON can escape half of a character, which no tokenizer takes.
+        json.dumps(table, ensure_ascii=False, default=str).encode()
+    except (ValueError, RecursionError) as error:
+        raise DisqError(f"{name} is not a TOML or JSON file: {error}.") from error
     if not table:
-        raise DisqError(f'{name} sets no wording. Add a line such as: reason = "Why {{inverted}}?"')
+        raise DisqError(f"{name} sets no wording. The manual has an example for each probe.")
+    return dict(table)
+
+
+def read_wording(data: bytes, name: str) -> Wording:
+    table = read_table(data, name)
     try:
         return Wording.from_dict(table)
     except DisqError as error:

@@ -1,11 +1,10 @@
-"""The tables of a run's summary and of a comparison."""
+"""The tables of the open probe."""
 
 from collections.abc import Mapping
 
 from disq_core.probing.answers import ProbedPair
-from disq_core.probing.comparison import Comparison
 from disq_core.probing.summary import Rates, RunSummary
-from disq_core.tables.table import Cell, Share, Table, counted, p_text
+from disq_core.tables.table import Cell, Share, Table, counted
 
 NAMES = {
     "links_per_pair": "Links per pair",
@@ -19,7 +18,7 @@ NAMES = {
 }
 
 
-def summary_table(summaries: Mapping[str, RunSummary]) -> Table:
+def rates_table(summaries: Mapping[str, RunSummary]) -> Table:
     """A column a run."""
     runs = list(summaries.values())
     first = runs[0]
@@ -44,13 +43,13 @@ def summary_table(summaries: Mapping[str, RunSummary]) -> Table:
         title="Summary",
         columns=["Figure", *summaries],
         rows=rows,
-        note=f"{_resampled(first.overall.unit)} Chance is the rate after shuffling the relations "
+        note=f"{resampled(first.overall.unit)} Chance is the rate after shuffling the relations "
         "among each event's answers. Sense AUC says how well the answers pick out a pair's gold "
         "sense: 0.5 is guessing, 1 is perfect.",
     )
 
 
-def breakdown_tables(summary: RunSummary, name: str = "") -> list[Table]:
+def rate_breakdowns(summary: RunSummary, name: str) -> list[Table]:
     parts = {"sense": summary.by_sense, "document": summary.by_document}
     return [_breakdown(by, rates, name) for by, rates in parts.items() if rates]
 
@@ -78,27 +77,6 @@ def _breakdown(by: str, parts: Mapping[str, Rates], run: str) -> Table:
     )
 
 
-def differences_table(comparison: Comparison) -> Table:
-    unit = next(iter(comparison.summaries.values())).overall.unit
-    return Table(
-        key="differences",
-        title="Differences",
-        columns=["Figure", "Runs", "Difference", "p"],
-        rows=[
-            [
-                NAMES[figure],
-                f"{d.first} − {d.second}",
-                d.estimate if figure in ("links_per_pair", "sense_auc") else Share(d.estimate),
-                p_text(d.p),
-            ]
-            for figure, differences in comparison.differences.items()
-            for d in differences
-        ],
-        note=f"A paired bootstrap over {unit}, on {counted(comparison.pairs, 'shared pair')}. "
-        "With more than two runs, p is Holm-corrected within each figure.",
-    )
-
-
 def disputed_table(
     probed: Mapping[str, ProbedPair], threshold: float, relation: str | None
 ) -> Table:
@@ -107,7 +85,7 @@ def disputed_table(
     rows: list[list[Cell]] = []
     for asked, first in answers[0].items():
         given = [own[asked] for own in answers]
-        targets = [(a.target or "no event") if a.strength > threshold else None for a in given]
+        targets = [(a.target or "no event") if a.is_link(threshold) else None for a in given]
         if len(set(targets)) > 1 and relation in (None, first.relation):
             cells = (
                 f"{a.strength:.2f} → {target}: {a.text}" if target else f"{a.strength:.2f}, no link"
@@ -123,7 +101,7 @@ def disputed_table(
     )
 
 
-def _resampled(unit: str) -> str:
+def resampled(unit: str) -> str:
     if unit == "documents":
         return "95% intervals resample documents."
     return "95% intervals resample pairs, as fewer than 10 documents are known."

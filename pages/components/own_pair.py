@@ -11,30 +11,44 @@ from db.workflows.records import Run
 from db.workflows.runs import known_models
 from disq_core.corpus.corrections import EventEdit, edit_of
 from disq_core.probing.answers import ProbedPair
+from disq_core.probing.method import OPEN, TRUE_FALSE
 from pages.components.pair_view import show_sentences
 from pages.components.session import guard
+from pages.components.text import aside
+
+_SUITED = {
+    OPEN: "an extractive (SQuAD 2), seq2seq or causal model",
+    TRUE_FALSE: "a causal, seq2seq or NLI model",
+}
 
 
-def model_choice(user: User, default: list[str]) -> list[str]:
+def model_choice(user: User, probe: str, default: list[str]) -> list[str]:
     return st.multiselect(
         "Models",
-        list(dict.fromkeys([*default, *known_models(user)])),
+        list(dict.fromkeys([*default, *known_models(user, probe)])),
         default,
         accept_new_options=True,
         select_all=False,
-        help="Pick one, or type the id of an extractive (SQuAD 2) model on the Hugging Face hub, "
-        "or the path of a folder on the server.",
+        help=f"Pick one, or type the id of {_SUITED[probe]} on the Hugging Face hub, or the path "
+        "of a folder on the server.",
     )
 
 
 @st.dialog("Probe a pair of your own", width="medium")
-def type_pair(user: User, model: str) -> None:
+def type_pair(user: User, like: Run) -> None:
+    """With the probe of the run `like`, and on its server if it has one."""
     with st.form("typed", border=False):
         first, second = st.text_area("Sentence 1", height=68), st.text_area("Sentence 2", height=68)
-        models = model_choice(user, [model])
+        if like.endpoint:
+            models = [like.model]
+            aside(f"It goes to {like.model} at {like.endpoint}.")
+        else:
+            models = model_choice(user, like.probe, [like.model])
         if st.form_submit_button("Probe", type="primary"):
             with guard():
-                run, pair_id = probe_typed(user, first, second, models)
+                run, pair_id = probe_typed(
+                    user, first, second, models, probe=like.probe, endpoint=like.endpoint
+                )
                 open_pair(run, pair_id)
 
 

@@ -11,7 +11,7 @@ from disq_core.figures.palette import MARKS, tints
 from disq_core.probing.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probing.flags import Link
 from disq_core.probing.matrix import Matrix, Place
-from disq_core.probing.relations import RELATIONS, gold_relation
+from disq_core.probing.relations import ALL_RELATIONS, gold_relation
 from disq_core.tables.table import counted
 from pages.components.text import tag
 
@@ -94,6 +94,9 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
     side = other_side(probed.event(answer.source).side)
     sentence = probed.pair.sentence(side)
     marked = tag("mark", answer.text)
+    if answer.abstains:
+        said = f"No answer: “{answer.text}”" if answer.text else "No answer"
+        marked = tag("span", said, "disq-muted")
     if answer.start is not None and answer.end is not None:
         before, after = sentence[: answer.start], sentence[answer.end :]
         before = before if len(before) <= _CONTEXT else "…" + before[-_CONTEXT:].partition(" ")[2]
@@ -101,8 +104,27 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
         marked = escape(before) + marked + escape(after)
     return (
         f'<div class="disq-card"><div class="head"><b>{answer.relation}</b>'
-        f"<span>{RELATIONS[answer.relation].meaning}</span><span>{answer.strength:.2f}</span></div>"
-        f'{tag("p", answer.question, "question")}<p class="answer">{marked}</p>{evidence}</div>'
+        f"<span>{ALL_RELATIONS[answer.relation].meaning}</span><span>{answer.strength:.2f}</span></div>"
+        f'{tag("p", answer.question, "question")}<p class="answer">{marked}</p>{evidence}'
+        f"{_prompt(answer, 'The exact prompt')}</div>"
+    )
+
+
+def _prompt(answer: Answer, title: str) -> str:
+    if answer.prompt is None:
+        return ""
+    text = tag("p", answer.prompt, "disq-text disq-muted")
+    return f"<details>{tag('summary', title)}{text}</details>"
+
+
+def show_prompts(probed: ProbedPair) -> None:
+    """The questions of a true/false pair as they were put, in every wording."""
+    if not probed.answers:
+        return
+    points = [f"{a.strength:.2f}: {escape(a.question)}" for a in probed.answers]
+    st.html(
+        '<div class="disq-cell"><details><summary>The questions as the model got them</summary>'
+        f"{_bullets(points)}</details>{_prompt(probed.answers[0], 'The first exact prompt')}</div>"
     )
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import update
 
 from db.store import jobs
 from db.store.tables import jobs as job_table
-from db.workflows import execution, worker
+from db.workflows import execution
 from db.workflows.browsing import probed_pair
 from db.workflows.datasets import import_corpus, list_datasets
 from db.workflows.own_pairs import correct_events, probe_typed
@@ -19,6 +19,7 @@ from db.workflows.worker import Worker
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.corrections import EventEdit
 from disq_core.models.loading import DEFAULT_MODELS, load_model
+from disq_core.probing import method
 from tests.made_up import pair
 
 TINY = DEFAULT_MODELS[0]
@@ -27,8 +28,7 @@ loaded = functools.cache(load_model)
 
 @pytest.fixture
 def dataset(owner, monkeypatch):
-    for module in (execution, worker):
-        monkeypatch.setattr(module, "load_model", lambda name, **_: loaded(name))
+    monkeypatch.setattr(execution, "load_model", lambda name, **_: loaded(name))
     pairs = tuple(
         pair(n, sentence1=f"Bus {n} stopped.", sentence2="It had no fuel.") for n in range(3)
     )
@@ -36,7 +36,7 @@ def dataset(owner, monkeypatch):
 
 
 def after_first_step(monkeypatch, action):
-    real, pending = execution.probe_pairs, [action]
+    real, pending = method.probe_pairs, [action]
 
     def probe(*args, **options):
         if len(calls) == 1 and pending:
@@ -46,7 +46,7 @@ def after_first_step(monkeypatch, action):
 
     calls = []
     monkeypatch.setattr(execution, "STEP_SECONDS", 0)
-    monkeypatch.setattr(execution, "probe_pairs", probe)
+    monkeypatch.setattr(method, "probe_pairs", probe)
     return calls
 
 

@@ -60,15 +60,15 @@ class Surroundings:
                 steps[pair.doc, here] = there if same else None
 
     def of(self, pair: Pair) -> Extras:
-        connective = _column(pair, "conn", "connective", "conn1") if self._connective else ""
+        connective = column(pair, "conn", "connective", "conn1") if self._connective else ""
         if not self._context:
             return Extras(connective=connective)
         before = reversed(self._walk(self._previous, pair, pair.sentence1))
         after = self._walk(self._next, pair, pair.sentence2)
         return Extras(
             connective=connective,
-            before=_column(pair, "contextbefore", "context") or " ".join(before),
-            after=_column(pair, "contextafter") or " ".join(after),
+            before=column(pair, "contextbefore", "context") or " ".join(before),
+            after=column(pair, "contextafter") or " ".join(after),
         )
 
     def _walk(
@@ -82,6 +82,7 @@ class Surroundings:
         return [_sentence(sentence) for sentence in found[1:]]
 
 
-def _column(pair: Pair, *names: str) -> str:
+def column(pair: Pair, *names: str) -> str:
+    """The text in the first of these columns of the pair's file that has any."""
     cells = {header_key(key): cell for key, cell in pair.meta.items() if isinstance(cell, str)}
     return next((text for name in names if (text := cells.get(name, "").strip())), "")

@@ -112,8 +112,9 @@ DEFAULT_CLAIMS = ClaimWording(
     passage="{sentence1} {sentence2}",
     connective="{passage} The two parts are joined by “{connective}”.",
     context="{before} {passage} {after}",
-    preamble="Read the text and answer the question with yes or no.\n\nText: {passage}\n\n",
-    question='Question: Is "{b}" {relation} "{a}"?',
+    preamble="{passage}\n\n",
+    question='Based on the text above, is it true that "{b}" is {relation} "{a}"? '
+    "Answer yes or no.",
     statement='"{b}" is {relation} "{a}".',
     relations=_phrases(0),
 )

@@ -1,6 +1,7 @@
 """Starting runs, and following their jobs."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -9,11 +10,12 @@ from db.workflows.datasets import list_datasets
 from db.workflows.exports import TABLES, export_run
 from db.workflows.records import QUESTIONS, Run
 from db.workflows.runs import RunRequest, delete_run, list_runs, start_run
+from disq_core.corpus.corpus import SourceFile
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
-from disq_core.models.loading import DEFAULT_MODELS
+from disq_core.models.loading import DEFAULT_MODELS, TRUE_FALSE_MODELS
 from disq_core.probing.events import EVENT_LIMIT
-from disq_core.probing.wording import DEFAULT_WORDING, read_wording
+from disq_core.probing.method import MAX_CONTEXT, OPEN, PROBES, TRUE_FALSE, wording_from
 from disq_core.tables.table import counted
 from pages.components.browser import run_status, run_title
 from pages.components.choice import pick
@@ -50,23 +52,77 @@ def _start(user: User) -> None:
     dataset = datasets[
         pick("Dataset", "dataset", {n: dataset_title(d) for n, d in datasets.items()})
     ]
-    models = model_choice(user, list(DEFAULT_MODELS))
+    probe = st.radio(
+        "Probe",
+        list(PROBES),
+        format_func=PROBES.__getitem__,
+        horizontal=True,
+        help="**Open questions** ask for a relation's answer in the other sentence, and give the "
+        "matrix and its flags. **True or false** needs pairs with PDTB-3 senses, and gives the "
+        "DiSQ score.",
+    )
+    models, where = _models(user, probe)
     limit = st.number_input("Only the first pairs", 1, value=None, placeholder="All of them")
     with st.expander("More options"):
+        options = where | (_claim_options() if probe == TRUE_FALSE else {})
         events = st.number_input("Events a sentence, at most", 1, MAX_EVENTS, EVENT_LIMIT)
-        device = st.selectbox(
-            "Device", ["cuda", "mps", "cpu"], None, placeholder="The fastest there is"
-        )
+        if not where:
+            options["device"] = st.selectbox(
+                "Device", ["cuda", "mps", "cpu"], None, placeholder="The fastest there is"
+            )
         file = st.file_uploader("Your own wording of the questions (TOML or JSON)")
     if st.button("Start", type="primary"):
         if not models:
             raise DisqError("Choose at least one model.")
-        wording = read_wording(file.getvalue(), file.name) if file else DEFAULT_WORDING
-        for model in models:
-            request = RunRequest(
-                model=model, limit=limit, device=device, event_limit=events, wording=wording
-            )
+        if file:
+            options["wording"] = wording_from(SourceFile(file.name, file.getvalue()), probe)
+        requests = [
+            RunRequest(model=model, probe=probe, limit=limit, event_limit=events, **options)
+            for model in models
+        ]
+        for request in requests:
             start_run(user, dataset, request)
+
+
+def _models(user: User, probe: str) -> tuple[list[str], dict[str, Any]]:
+    """The models' names, and their endpoint if they are served."""
+    served = st.toggle(
+        "On an OpenAI-compatible server", help="vLLM, llama.cpp, Ollama or a hosted API."
+    )
+    if not served:
+        default = DEFAULT_MODELS if probe == OPEN else TRUE_FALSE_MODELS[:1]
+        return model_choice(user, probe, list(default)), {}
+    endpoint = st.text_input(
+        "Endpoint",
+        placeholder="http://localhost:8000/v1",
+        help="The pairs are sent to this server. If it needs a key, set `DISQ_API_KEY` where DISQ "
+        "Studio runs: a key is never typed here, and never stored.",
+    )
+    names = st.text_input("Models", placeholder="The server's names for them, with commas between")
+    return [name for name in map(str.strip, names.split(",")) if name], {"endpoint": endpoint}
+
+
+def _claim_options() -> dict[str, Any]:
+    return {
+        "paraphrases": st.checkbox(
+            "Ask in two more wordings",
+            help="Shows how far the score depends on the wording. It takes three times as long.",
+        ),
+        "connective": st.checkbox(
+            "Show the model the connective", help="From the data's column `connective` or `Conn`."
+        ),
+        "context": st.number_input(
+            "Sentences of wider context, on each side",
+            0,
+            MAX_CONTEXT,
+            help="From neighbouring pairs, or the columns `context_before` and `context_after`.",
+        ),
+    }
+
+
+def _how(run: Run) -> str:
+    added = [name for name in ("paraphrases", "connective", "context") if run.settings.get(name)]
+    return ", ".join([PROBES[run.probe].lower(), *added, *filter(None, [run.endpoint])])
 
 
 def _run_card(user: User, run: Run) -> None:
@@ -74,6 +130,7 @@ def _run_card(user: User, run: Run) -> None:
         done = f"Done: {run.progress}, {counted(run.questions, 'question')}, {run.seconds:,.0f} s"
         st.html(
             tag("b", run_title(run))
+            + tag("span", f" · {_how(run)}", "disq-muted")
             + (tag("p", done, "disq-text disq-muted") if run.done >= run.size else "")
         )
         run_status(user, run)

@@ -80,7 +80,7 @@ def test_a_tally_counts_the_flags_at_every_threshold(given_answers):
     tally = tally_pair(probed(*given_answers))
     for threshold in THRESHOLDS:
         expected = list(by_definition(given_answers, threshold).values())
-        assert tally.count("links", threshold) == len(expected)
+        assert tally.counts[0, THRESHOLDS.index(threshold)] == len(expected)
         for flag in ("symmetric", "contradiction", "hallucination"):
             count = sum(flag in flags for flags in expected)
             assert tally.count(flag, threshold) == count

@@ -63,7 +63,7 @@ def test_a_file_replaces_only_what_it_names(data):
     ("data", "message"),
     [
         (b"", "sets no wording"),
-        (b"\xff\xfe", "not a TOML or JSON file"),
+        (b'{"reason": "\\ud800 {event}"}', "not a TOML or JSON file"),
         (b"[1, 2]", "not a TOML or JSON file"),
         (b'{"reason": ', "not a TOML or JSON file"),
         (b'cause = "Why {event}?"', "'cause' is not a relation"),

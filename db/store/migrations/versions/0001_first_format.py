@@ -187,8 +187,10 @@ def upgrade() -> None:
         "runs",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("parent_id", sa.Integer(), nullable=True),
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("probe", sa.Text(), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("done", sa.Integer(), nullable=False),
         sa.Column("refused", sa.Integer(), nullable=False),
@@ -200,10 +202,14 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["dataset_id"], ["datasets.id"], name=op.f("fk_runs_dataset_id"), ondelete="CASCADE"
         ),
+        sa.ForeignKeyConstraint(
+            ["parent_id"], ["runs.id"], name=op.f("fk_runs_parent_id"), ondelete="CASCADE"
+        ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_runs_dataset_id"), "runs", ["dataset_id"], unique=False)
+    op.create_index(op.f("ix_runs_parent_id"), "runs", ["parent_id"], unique=False)
     op.create_table(
         "assignments",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -1,0 +1,121 @@
+"""Reading pairs, loading a model, and probing it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from disq_core.corpus.corrections import typed_pair
+from disq_core.corpus.files import load_files
+from disq_core.corpus.pair import Pair
+from disq_core.corpus.reading import ReadOptions, read_corpus
+from disq_core.corpus.senses import full_sense
+from disq_core.errors import DisqError
+from disq_core.models import loading
+from disq_core.notebook.results import PairResult, Results
+from disq_core.probing.events import EVENT_LIMIT
+from disq_core.probing.method import OPEN, TRUE_FALSE, Method, Prober, check_additions, wording_from
+
+File = str | os.PathLike[str]
+_STEP_PAIRS = 16
+
+
+def read_pairs(*paths: File) -> list[Pair]:
+    """The sentence pairs in files of any format that `disq import` reads."""
+    pairs = read_corpus(load_files([Path(path) for path in paths]), ReadOptions()).pairs
+    if not pairs:
+        raise DisqError("These files hold anchor questions; a probe needs sentence pairs.")
+    return list(pairs)
+
+
+def load_model(
+    name: File, *, probe: str = OPEN, device: str | None = None, endpoint: str | None = None
+) -> Any:
+    """A model on the hub, in a folder or at an `endpoint`, to pass to `probe` many times."""
+    load = loading.load_model if Method(probe=probe).probe == OPEN else loading.load_judge
+    served = None if endpoint is None else loading.check_endpoint(endpoint)
+    return load(os.fspath(name), device=device, endpoint=served)
+
+
+def probe(
+    pairs: Iterable[Pair | tuple[str, str] | tuple[str, str, str | None]],
+    model: Any,
+    *,
+    probe: str = OPEN,
+    wording: File | Mapping[str, Any] | None = None,
+    paraphrases: bool = False,
+    connective: bool = False,
+    context: int = 0,
+    events: int = EVENT_LIMIT,
+    seed: int = 0,
+    whole_matrix: bool = False,
+) -> Results:
+    """Asks `model`, which is a name, a loaded model or an object of your own, about each pair.
+
+    A pair is a `Pair`, or a tuple of two sentences and perhaps their sense. With `whole_matrix`,
+    the true/false probe asks every event pair, relation and direction, and not the scored claims.
+    """
+    if wording is not None and not isinstance(wording, Mapping):
+        wording = wording_from(load_files([Path(wording)])[0], probe)
+    method = Method(
+        probe=probe,
+        wording=wording or {},
+        paraphrases=paraphrases,
+        connective=connective,
+        context=context,
+        event_limit=events,
+        seed=seed,
+    )
+    given = [_pair(number, one) for number, one in enumerate(pairs, 1)]
+    if not given:
+        raise DisqError("There are no pairs to probe.")
+    check_additions(method, lambda: given)
+    whole_matrix = whole_matrix and probe == TRUE_FALSE
+    prober = Prober(probe, method.settings(), lambda: given, matrix=whole_matrix)
+    if isinstance(model, str | os.PathLike):
+        model = load_model(model, probe=probe)
+    needed = "answer" if probe == OPEN else "judge"
+    if not callable(getattr(model, needed, None)):
+        raise DisqError(
+            f"The {probe} probe needs a model's name, or an object with the method {needed}(), "
+            f"which this {type(model).__name__} lacks."
+        )
+    found = []
+    # The bar appears only where the work takes a while.
+    with tqdm(total=len(given), unit="pair", delay=3, leave=False) as bar:
+        for start in range(0, len(given), _STEP_PAIRS):
+            found += prober.ask(given[start : start + _STEP_PAIRS], model)
+            bar.update(len(found) - bar.n)
+    name = getattr(getattr(model, "info", None), "name", type(model).__name__)
+    return Results(name, method, None if whole_matrix else prober, found)
+
+
+def probe_pair(
+    sentence1: str, sentence2: str, model: Any, *, sense: str | None = None, **options: Any
+) -> PairResult:
+    """As `probe`, for one pair. With no `sense`, the true/false probe fills its whole matrix."""
+    options.setdefault("whole_matrix", sense is None)
+    return probe([(sentence1, sentence2, sense)], model, **options)[0]
+
+
+def _pair(number: int, given: object) -> Pair:
+    if isinstance(given, Pair):
+        pair = given
+    elif isinstance(given, tuple | list) and len(given) in (2, 3):
+        sense = given[2] if len(given) == 3 and isinstance(given[2], str) else None
+        pair = Pair(id=str(number), sentence1=given[0], sentence2=given[1], sense=sense)
+    else:
+        raise DisqError(
+            f"Pair {number} must be a Pair, or a tuple of two sentences and perhaps a sense, "
+            f"not {given!r:.60}."
+        )
+    if not isinstance(pair.sentence1, str) or not isinstance(pair.sentence2, str):
+        raise DisqError(f"Pair {pair.id}: both sentences must be text.")
+    try:
+        typed_pair(pair.id, pair.sentence1, pair.sentence2)
+    except DisqError as error:
+        raise DisqError(f"Pair {pair.id}: {str(error).partition('. ')[0].rstrip('.')}.") from None
+    return replace(pair, sense=pair.sense and full_sense(pair.sense))

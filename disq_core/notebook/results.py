@@ -1,0 +1,157 @@
+"""What a probe found, as DataFrames, figures and plain values."""
+
+import operator
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from disq_core.corpus.pair import Pair
+from disq_core.corpus.writing import event_record
+from disq_core.errors import DisqError
+from disq_core.figures.curves import curves_figure
+from disq_core.figures.heatmaps import matrix_figure
+from disq_core.figures.intervals import score_figure
+from disq_core.plain import plain
+from disq_core.probing.answers import THRESHOLD, ProbedPair
+from disq_core.probing.flags import FLAGS, find_links
+from disq_core.probing.matrix import Matrix, build_matrix
+from disq_core.probing.method import Method, Prober, gather, summarise
+from disq_core.probing.records import ANSWER_COLUMNS, answer_rows
+from disq_core.probing.relations import ALL_RELATIONS
+from disq_core.probing.rows import Rows
+from disq_core.probing.summary import Tallies
+from disq_core.probing.true_false.score import ScoreSummary, VerdictTallies
+from disq_core.tables.render import table_html
+from disq_core.tables.summaries import summary_table, summary_warnings
+from disq_core.tables.table import counted
+
+_NO_EVENT = "no event"
+_LINK_COLUMNS = ("source", "relation", "target", "strength", "question", "answer")
+
+
+class PairResult:
+    """A model's answers on one pair."""
+
+    def __init__(self, probed: ProbedPair) -> None:
+        self._probed = probed
+
+    @property
+    def pair(self) -> Pair:
+        return self._probed.pair
+
+    @property
+    def refusal(self) -> str | None:
+        """Why the model could not take the pair, if it could not."""
+        return self._probed.refusal
+
+    def events(self) -> pd.DataFrame:
+        return pd.DataFrame(map(event_record, self._probed.events)).set_index("id")
+
+    def matrix(self, threshold: float = THRESHOLD, relation: str | None = None) -> pd.DataFrame:
+        """Each cell's strongest link, or 0. A cell within one sentence is NaN."""
+        matrix, ids = self._matrix(threshold, relation), [e.id for e in self._probed.events]
+        frame = pd.DataFrame(np.nan, index=ids, columns=[*ids, _NO_EVENT])
+        for source, target in matrix.places():
+            frame.loc[source, target or _NO_EVENT] = matrix.value((source, target))
+        return frame.rename_axis(index="asked about", columns="holds the answer")
+
+    def flags(self, threshold: float = THRESHOLD) -> pd.DataFrame:
+        """A row a link. Its hallucination is missing where it was not checked."""
+        rows = [
+            (
+                *(a.source, a.relation, a.target, a.strength, a.question, a.text),
+                link.mirror is not None,
+                bool(link.conflicts),
+                link.hallucination is not None if link.checked else None,
+            )
+            for link in find_links(self._probed, threshold)
+            if not (a := link.answer).paraphrase
+        ]
+        frame = pd.DataFrame(rows, columns=[*_LINK_COLUMNS, *FLAGS])
+        return frame.astype(dict.fromkeys(FLAGS, "boolean"))
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row an answer, with the columns of a run's CSV export."""
+        return pd.DataFrame(answer_rows(self._probed), columns=ANSWER_COLUMNS)
+
+    def figure(self, threshold: float = THRESHOLD, relation: str | None = None) -> go.Figure:
+        return matrix_figure(self.pair, self._matrix(threshold, relation))
+
+    def _matrix(self, threshold: float, relation: str | None) -> Matrix:
+        if relation is not None and relation not in ALL_RELATIONS:
+            raise DisqError(f"{relation!r} is not a relation. Use {', '.join(ALL_RELATIONS)}.")
+        return build_matrix(self._probed, threshold, relation)
+
+    def __repr__(self) -> str:
+        answers = counted(len(self._probed.answers), "answer")
+        return f"<PairResult {self.pair.id!r}: {self.refusal or answers}>"
+
+
+class Results:
+    """A `PairResult` for each pair, in order. With no `prober` there is nothing to score."""
+
+    def __init__(
+        self, model: str, method: Method, prober: Prober | None, probed: Sequence[ProbedPair]
+    ) -> None:
+        self._model, self._method, self._prober, self._probed = model, method, prober, probed
+        if refusals := [one.refusal for one in probed if one.refusal]:
+            count = counted(len(refusals), "pair")
+            warnings.warn(f"No figure counts {count}. {refusals[0]}", stacklevel=3)
+
+    def __len__(self) -> int:
+        return len(self._probed)
+
+    def __getitem__(self, index: int) -> PairResult:
+        return PairResult(self._probed[operator.index(index)])
+
+    def __iter__(self) -> Iterator[PairResult]:
+        return map(PairResult, self._probed)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row an answer, with the columns of a run's CSV export."""
+        rows = (row for one in self._probed for row in answer_rows(one))
+        return pd.DataFrame(rows, columns=ANSWER_COLUMNS)
+
+    def summary(self, threshold: float = THRESHOLD) -> dict[str, Any]:
+        """The `summary` of `disq summary --json`, with its `warnings` among the keys."""
+        summary = summarise(self._tallies, threshold)
+        return dict(plain(summary), warnings=summary_warnings({self._model: summary}))
+
+    def figure(self) -> go.Figure:
+        """The DiSQ score by sense, or for the open probe the rates over the threshold."""
+        summary = summarise(self._tallies)
+        if isinstance(summary, ScoreSummary):
+            return score_figure({self._model: summary})
+        return curves_figure({self._model: summary})
+
+    @cached_property
+    def _tallies(self) -> Tallies | VerdictTallies:
+        if self._prober is None:
+            raise DisqError("Whole matrices are not scored. Probe without whole_matrix for that.")
+        answered = [one for one in self._probed if not one.refusal]
+        tallies = list(map(self._prober.tally, answered))
+        return gather(
+            self._method.probe,
+            self._method.settings(),
+            Rows(
+                positions=np.arange(len(answered)),
+                docs=[one.pair.doc for one in answered],
+                senses=[one.pair.sense for one in answered],
+                seed=self._method.seed,
+            ),
+            np.array([tally.counts for tally in tallies], dtype=np.uint32),
+            np.array([score for tally in tallies for score in tally.scores]),
+        )
+
+    def __repr__(self) -> str:
+        return f"<Results of {self._model} on {counted(len(self), 'pair')}>"
+
+    def _repr_html_(self) -> str | None:
+        if self._prober is None:
+            return None
+        return table_html(summary_table({self._model: summarise(self._tallies)}))
