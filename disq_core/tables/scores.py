@@ -38,7 +38,7 @@ def score_table(summaries: Mapping[str, ScoreSummary]) -> Table:
         values = (getattr(run.overall, figure) for run in runs)
         return [title, *(kind(value) if kind else value for value in values)]
 
-    rows = [
+    rows: list[list[Cell]] = [
         row(SCORE_NAMES["score"], "score"),
         *(row(f"… {SCORE_NAMES[figure].lower()}", figure) for figure in _FACTORS),
         [SCORE_NAMES["mean_over_senses"], *(run.mean_over_senses for run in runs)],
@@ -88,14 +88,12 @@ def _breakdown(by: str, parts: Mapping[str, Score], run: str) -> Table:
 
 
 def _spread(spread: Spread, run: str) -> Table:
+    names = ["Main", *(f"Paraphrase {n}" for n in range(1, len(spread.scores))), "Mean"]
     return Table(
         key="paraphrases",
         title=f"By wording: {run}" if run else "By wording",
         columns=["Wording", SCORE_NAMES["score"]],
-        rows=[
-            *([f"Paraphrase {n}" if n else "Main", s] for n, s in enumerate(spread.scores)),
-            ["Mean", spread.mean],
-        ],
+        rows=list(zip(names, (*spread.scores, spread.mean), strict=True)),
         note=f"The score runs from {spread.lowest:.3f} to {spread.highest:.3f}, with a standard "
         f"deviation of {spread.standard_deviation:.3f}. All other figures are the main wording's.",
     )

@@ -22,7 +22,7 @@ from pages.components.text import aside, notice, show_tables
 def show_leaderboard(user: User, runs: list[Run], comparison: Comparison[Any]) -> None:
     with st.sidebar:
         studies = {study.name: study.name for study in label_studies(user, runs)}
-        options = {None: "The first study with labels", **studies}
+        options = {None: "The first study with labels"} | studies
         study = pick("Labels from", "study", options) if len(studies) > 1 else None
         labels = human_labels(user, runs, study)
         figures = {f: FIGURE_NAMES[f] for f in Leaderboard(comparison, labels).figures}

@@ -10,6 +10,7 @@ from db.workflows.own_pairs import correct_events, probe_typed
 from db.workflows.records import Run
 from db.workflows.runs import known_models
 from disq_core.corpus.corrections import EventEdit, edit_of
+from disq_core.models.loading import DEFAULT_MODELS
 from disq_core.probing.answers import ProbedPair
 from disq_core.probing.method import OPEN, TRUE_FALSE
 from pages.components.pair_view import show_sentences
@@ -35,19 +36,20 @@ def model_choice(user: User, probe: str, default: list[str]) -> list[str]:
 
 
 @st.dialog("Probe a pair of your own", width="medium")
-def type_pair(user: User, like: Run) -> None:
+def type_pair(user: User, like: Run | None = None) -> None:
     """With the probe of the run `like`, and on its server if it has one."""
+    probe, endpoint = (like.probe, like.endpoint) if like else (OPEN, None)
+    models = [like.model if like else DEFAULT_MODELS[0]]
     with st.form("typed", border=False):
         first, second = st.text_area("Sentence 1", height=68), st.text_area("Sentence 2", height=68)
-        if like.endpoint:
-            models = [like.model]
-            aside(f"It goes to {like.model} at {like.endpoint}.")
+        if endpoint:
+            aside(f"It goes to {models[0]} at {endpoint}.")
         else:
-            models = model_choice(user, like.probe, [like.model])
+            models = model_choice(user, probe, models)
         if st.form_submit_button("Probe", type="primary"):
             with guard():
                 run, pair_id = probe_typed(
-                    user, first, second, models, probe=like.probe, endpoint=like.endpoint
+                    user, first, second, models, probe=probe, endpoint=endpoint
                 )
                 open_pair(run, pair_id)
 

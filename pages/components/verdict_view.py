@@ -33,7 +33,7 @@ def show_true_false(
     user: User, run: Run, position: int, probed: ProbedPair, threshold: float, relation: str | None
 ) -> None:
     job = matrix_run(user, run, position)
-    whole = job and probed_pair(user, job, position)
+    whole = probed_pair(user, job, position) if job else None
     if job is None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(

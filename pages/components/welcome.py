@@ -4,7 +4,6 @@ import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.own_pairs import try_sample
-from disq_core.models.loading import DEFAULT_MODELS
 from pages.components.own_pair import open_pair, type_pair
 
 
@@ -21,7 +20,7 @@ def welcome(user: User) -> None:
             if st.button("Try the sample", type="primary"):
                 open_pair(try_sample(user))
             if st.button("Type a pair"):
-                type_pair(user, DEFAULT_MODELS[0])
+                type_pair(user)
             if st.button("Import your own"):
                 st.switch_page("pages/data.py", query_params={"view": "import"})
         st.caption(

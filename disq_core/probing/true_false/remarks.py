@@ -10,10 +10,11 @@ _LITTLE_MASS = 0.5
 
 def score_warnings(model: str, summary: ScoreSummary) -> list[str]:
     """Reasons not to take the score at its face value."""
-    overall, found = summary.overall, []
+    overall = summary.overall
     yes, score, blind = overall.yes_rate.value, overall.score.value, overall.text_blind.value
     if yes is None or score is None or blind is None:
-        return found
+        return []
+    found = []
     if yes >= _ALWAYS or yes <= _NEVER:
         word, share = ("yes", yes) if yes >= _ALWAYS else ("no", 1 - yes)
         amount = "every question" if share == 1 else f"nearly every question ({share:.1%})"

@@ -62,8 +62,8 @@ class VerdictTallies:
     def only(self, index: Index, rows: Rows) -> "VerdictTallies":
         """`rows` are those at `index`. Runs that are compared share them."""
         own = self.event_pairs(index)
-        kept = {"logits": self.logits[own], "masses": self.masses[own]}
-        return replace(self, rows=rows, counts=self.counts[index], **kept)
+        logits, masses = self.logits[own], self.masses[own]
+        return replace(self, rows=rows, counts=self.counts[index], logits=logits, masses=masses)
 
 
 @dataclass(frozen=True, kw_only=True)
