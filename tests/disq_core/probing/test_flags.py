@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from disq_core.probing.flags import find_links
 from disq_core.probing.matrix import build_matrix
-from disq_core.probing.tally import THRESHOLDS, tally_pair
+from disq_core.probing.tally import COUNTS, THRESHOLDS, tally_pair
 from tests.made_up import answer, probed
 
 TURNS = [("reason", "result"), ("before", "after"), ("example", "general")]
@@ -83,7 +83,7 @@ def test_a_tally_counts_the_flags_at_every_threshold(given_answers):
         assert tally.counts[0, THRESHOLDS.index(threshold)] == len(expected)
         for flag in ("symmetric", "contradiction", "hallucination"):
             count = sum(flag in flags for flags in expected)
-            assert tally.count(flag, threshold) == count
+            assert tally.counts[COUNTS.index(flag), THRESHOLDS.index(threshold)] == count
             assert (tally.ceilings[flag] > threshold) == (count > 0)
 
 

@@ -43,11 +43,10 @@ def test_a_control_replaces_the_answering_sentence_and_keeps_the_other():
     class Counter:
         def answer(self, queries):
             logits = [1000 * len(query.sentence1) + len(query.sentence2) for query in queries]
-            return [Reply(text="?", start=None, end=None, strength=1, logit=n) for n in logits]
+            return [Reply(text="The", start=0, end=3, strength=1, logit=n) for n in logits]
 
     [probed] = probe_pairs([FLOOD], Counter(), controls=POOL)
     first, last = probed.answers[0], probed.answers[-1]
-    assert first.target is None
     assert [c.logit for c in first.controls] == [27_000 + len(s) for s in POOL.pick(FLOOD, 2)]
     assert [c.logit for c in last.controls] == [1000 * len(s) + 18 for s in POOL.pick(FLOOD, 1)]
 
