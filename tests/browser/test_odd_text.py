@@ -1,0 +1,100 @@
+"""Users' text shows as typed on every page."""
+
+import pytest
+from playwright.sync_api import expect
+
+from db.workflows.access import local_owner, open_database
+from db.workflows.reports import study_report
+from db.workflows.studies import list_studies
+from disq_core.studies.report_files import report_html
+from tests.browser.actions import press, settled, upload
+from tests.filled import ODD, fill
+from tests.servers import Server
+
+# What a parser would have made of it, in the page or in a field.
+TRACES = """() => [
+  ...[...document.querySelectorAll("b, strong, em, i, tspan[style*=bold]")]
+    .filter((node) => ["x", "a"].includes(node.textContent)),
+  ...document.querySelectorAll(".katex, img[src$=x], .error:not([hidden])"),
+].map((node) => node.outerHTML).concat(document.body.innerText.match(/😄|&lt;|\\\\\\*/gu) ?? [])"""
+TEXT = """() => document.body.textContent +
+  [...document.querySelectorAll("input, textarea")].map((field) => field.value).join()"""
+
+VIEWS = [
+    "/",
+    "/?view=summary",
+    "/compare",
+    "/compare?view=summary",
+    "/data?view=datasets",
+    "/data?view=runs",
+    "/articles",
+    "/articles?view=statistics",
+    "/label?study=new&clone=1",
+    "/label?study=1&rater=R005",
+    "/label?study=1&view=adjudicate",
+    "/label?study=1&view=report",
+    "/anchor_questions?study=2&view=report",
+    "/anchor_questions?study=3&view=adjudicate",
+    "/anchor_questions?study=4&view=adjudicate",
+    "/anchor_questions?study=4&view=report",
+]
+
+
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    owner = local_owner(open_database(tmp_path_factory.mktemp("odd") / "disq.db"))
+    path = fill(owner)
+    with Server(owner.database.location, "--no-worker") as server:
+        yield owner, server, path
+
+
+def check(page):
+    page.wait_for_function(f"odd => ({TEXT})().includes(odd)", arg=ODD)
+    assert page.evaluate(TRACES) == [], page.url
+
+
+def test_the_owners_pages(filled, visit):
+    _, server, _ = filled
+    page = visit(server.owner_link)
+    expect(page.locator(".js-plotly-plot .infolayer")).to_contain_text("<b>x</b> $x$")
+    page.locator(".js-plotly-plot .scatterlayer .trace").last.locator(".point").first.hover(
+        force=True
+    )
+    expect(page.locator(".hoverlayer")).to_contain_text("<b>x</b> $x$")
+    check(page)
+    for view in VIEWS:
+        page.goto(server.url + view)
+        check(page)
+        settled(page)
+        check(page)
+    page.goto(f"{server.url}/data?view=datasets")
+    press(page, "Delete")
+    expect(page.get_by_role("dialog")).to_contain_text(ODD)
+
+
+@pytest.mark.parametrize(
+    ("view", "text"),
+    [
+        ("/data?view=import", f"sentence1\tsentence2\t{ODD}\n{ODD}\tIt rained.\t{ODD}\n"),
+        ("/agreement", f"{ODD}\tother\n{ODD}\t{ODD}\nno\t{ODD}\nno\tno\n"),
+    ],
+    ids=["import", "agreement"],
+)
+def test_uploads(filled, visit, view, text):
+    page = visit(filled[1].owner_link)
+    page.goto(filled[1].url + view)
+    upload(page, {"name": "odd.tsv", "mimeType": "text/plain", "buffer": text.encode()})
+    expect(page.get_by_role("table").filter(has_text=ODD).first).to_be_visible()
+    check(page)
+
+
+def test_a_raters_page_and_the_reports(filled, visit):
+    owner, server, path = filled
+    page = visit(server.url + path)
+    for part in (".disq-notice", ".disq-guide", ".disq-form .body"):
+        expect(page.locator(part).filter(has_text=ODD).first).to_be_visible()
+    check(page)
+    for study in list_studies(owner):
+        page.goto("about:blank")
+        page.set_content(report_html(study_report(owner, study)))
+        check(page)

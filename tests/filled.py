@@ -1,0 +1,118 @@
+"""Fills a database with every kind of record. All texts and responses are made up.
+
+Every text that a user can supply holds `ODD`, which Markdown, HTML, LaTeX or `str.format` would
+change.
+"""
+
+from dataclasses import replace
+
+from db.workflows import crowd, raters, rating
+from db.workflows.adjudication import adjudicate, disagreements
+from db.workflows.articles import fix_split
+from db.workflows.datasets import import_corpus
+from db.workflows.reports import add_model_labels, item_records
+from db.workflows.studies import set_open
+from db.workflows.study_samples import Source
+from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.corpus import Corpus, SourceFile
+from disq_core.corpus.pair import Pair
+from disq_core.probing.answers import Control, ProbedPair
+from tests.made_up import EVENTS, Rater, answer, store_runs, study_of
+
+ODD = "<b>x</b> $x$ *a* :smile: ![](x) {0}"
+SENSES = ("Contingency.Cause.Reason", "Contingency.Cause.Result")
+
+
+def odd(word):
+    return f"{ODD} {word}"
+
+
+def fill(owner):
+    """Returns the path of a link whose rater has an item and a draft waiting."""
+    runs = store_runs(owner, {odd("one"): _probed(0.9), odd("two"): _probed(0.3)}, odd("pairs"))
+    waiting = _label_study(owner, runs)
+    _article_studies(owner)
+    return waiting
+
+
+def _probed(strength):
+    events = tuple(replace(event, text=odd(event.text)) for event in EVENTS)
+    answers = (
+        replace(answer("A1", "result", "B1"), controls=(Control(sentence=ODD, logit=9.0),) * 3),
+        answer("B1", "reason", "A1"),
+        answer("A1", "reason", "B1", strength),
+        answer("A2", "after", None),
+    )
+    return [
+        ProbedPair(
+            pair=Pair(
+                id=odd(n),
+                sentence1=f"Rain fell and wind rose {ODD} {n}.",
+                sentence2=f"Play ended and fans left 🚀 50% & a_b {ODD}.",
+                sense=SENSES[n % 2],
+                doc=odd(n % 2),
+                meta={ODD: "=1+1"},
+            ),
+            events=events,
+            answers=tuple(replace(a, question=odd(a.question), text=odd(a.text)) for a in answers),
+        )
+        for n in range(4)
+    ]
+
+
+def _label_study(owner, runs):
+    source = Source(runs=tuple(run.id for run in runs), size=6)
+    texts = {"instructions": odd("read"), "consent": odd("agree"), "completion_code": odd("code")}
+    study = study_of(owner, source, odd("label"), checks=(1, 1), attention_every=2, **texts)
+    crew = [Rater(owner, study, odd(name)) for name in ("out", "gone", "failed", "a", "b")]
+    for rater in crew:
+        rating.give_consent(rater.user, study.id)
+    out, gone, failed, first, second = crew
+    out.label("CII")
+    raters.exclude(owner, raters.find_rater(owner, study, out.pseudonym))
+    gone.label("CC")
+    raters.erase(owner, raters.find_rater(owner, study, gone.pseudonym))
+    failed.label("I")
+    first.finish(lambda _: {"label": "Correct", "note": odd("note")})
+    rating.undo(second.user, study.id, second.label("CB").undo)
+    screen = second.label("INIC")
+    rating.save_draft(second.user, study.id, screen.ticket, {"note": odd("draft")})
+    raters.leave_message(owner, raters.find_rater(owner, study, second.pseudonym), odd("message"))
+    adjudicate(owner, study, disagreements(owner, study)[0].item_id, {"label": "Incorrect"})
+    rows = "".join(f"{record['item']}\tCorrect\n" for record in item_records(owner, study))
+    labels = SourceFile("labels.tsv", f"item\tlabel\n{rows}".encode())
+    add_model_labels(owner, study, odd("judge"), labels)
+    token = crowd.study_link(owner, study).rpartition("/")[2]
+    crowd.join(owner.database, token, "Prolific", odd("worker"), None)
+    return second.path
+
+
+def _article_studies(owner):
+    lines = [f"Line {n} {ODD}." for n in range(1, 5)]
+    name = odd("article")
+    questions = tuple(
+        AnchorQuestion(id=odd(n), article=name, text=odd(f"why {n}?"), anchor=1, answers=(n,))
+        for n in (2, 3)
+    )
+    article = Article(id=name, sentences=(*lines[:2], " ".join(lines[2:])))
+    corpus = Corpus(format="dcqa", articles=(article,), questions=questions, notes=(odd("note"),))
+    first = import_corpus(owner, odd("questions"), corpus)
+    dataset = fix_split(owner, first, name, "\n".join(lines))
+    asking = study_of(owner, Source(dataset=dataset.title), odd("ask"), "ask")
+    for asker in ("a", "b"):
+        rater = Rater(owner, asking, odd(asker))
+        for n in (2, 3):
+            rater.send({"question": odd(f"what does {asker} ask at {n}?"), "anchor": n - 1})
+        rater.send({"reason": odd("reason")})
+    set_open(owner, asking, False)
+    alike = study_of(owner, Source(study=asking.name), odd("similarity"), "similarity")
+    for judge, step in (("c", 2), ("d", 5)):
+        rater = Rater(owner, alike, odd(judge))
+        for _ in range(2):
+            rater.send({"rating": step})
+    answering = study_of(owner, Source(dataset=dataset.title), odd("answer"), "answer")
+    for reader, pick in (("e", [2]), ("f", [2, 4])):
+        rater = Rater(owner, answering, odd(reader))
+        rater.finish(lambda _, pick=pick: {"sentences": pick})
+        rating.lock_answers(rater.user, answering.id)
+        rater.finish(lambda _: {"review": "both"})
