@@ -96,5 +96,5 @@ def test_a_raters_page_and_the_reports(filled, visit):
     check(page)
     for study in list_studies(owner):
         page.goto("about:blank")
-        page.set_content(report_html(study_report(owner, study)))
+        page.set_content(report_html(study_report(owner, study)).decode())
         check(page)
