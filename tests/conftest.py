@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from db.workflows.access import local_owner, open_database
+from tests.judges import served_judges
 from tests.postgresql import postgresql_server
 
 ROOT = Path(__file__).parent.parent
@@ -41,3 +42,9 @@ def owner(location):
     database = open_database(location)
     yield local_owner(database)
     database.engine.dispose()
+
+
+@pytest.fixture
+def served():
+    with served_judges() as server:
+        yield server

@@ -15,6 +15,7 @@ from disq_core.corpus.reading import ReadOptions, read_corpus
 from disq_core.corpus.senses import full_sense
 from disq_core.errors import DisqError
 from disq_core.models import loading
+from disq_core.notebook.checking import CheckedModel
 from disq_core.notebook.results import PairResult, Results
 from disq_core.probing.events import EVENT_LIMIT
 from disq_core.probing.method import OPEN, TRUE_FALSE, Method, Prober, check_additions, wording_from
@@ -77,20 +78,14 @@ def probe(
     prober = Prober(probe, method.settings(), lambda: given, matrix=whole_matrix)
     if isinstance(model, str | os.PathLike):
         model = load_model(model, probe=probe)
-    needed = "answer" if probe == OPEN else "judge"
-    if not callable(getattr(model, needed, None)):
-        raise DisqError(
-            f"The {probe} probe needs a model's name, or an object with the method {needed}(), "
-            f"which this {type(model).__name__} lacks."
-        )
+    model = CheckedModel(model, probe)
     found = []
     # The bar appears only where the work takes a while.
     with tqdm(total=len(given), unit="pair", delay=3, leave=False) as bar:
         for start in range(0, len(given), _STEP_PAIRS):
             found += prober.ask(given[start : start + _STEP_PAIRS], model)
             bar.update(len(found) - bar.n)
-    name = getattr(getattr(model, "info", None), "name", type(model).__name__)
-    return Results(name, method, None if whole_matrix else prober, found)
+    return Results(model.name, method, None if whole_matrix else prober, found)
 
 
 def probe_pair(

@@ -1,0 +1,110 @@
+"""Runs of served models, through the queue and the worker."""
+
+import pytest
+from sqlalchemy import func, select
+
+from db.store import tables
+from db.workflows.browsing import compare_runs, human_labels, probed_pair, run_summary
+from db.workflows.datasets import import_corpus
+from db.workflows.own_pairs import matrix_run, request_matrix
+from db.workflows.runs import (
+    RunRequest,
+    cancel_run,
+    delete_run,
+    find_run,
+    list_runs,
+    resume_run,
+    start_run,
+)
+from db.workflows.study_samples import Source
+from db.workflows.worker import Worker
+from disq_core.corpus.corpus import Corpus
+from disq_core.errors import DisqError
+from disq_core.tables.leaderboard import Leaderboard
+from tests.judges import CONJUNCTION, REASON, RESULT, sensed
+from tests.made_up import Rater, answer, probed, store_runs, study_of
+
+
+@pytest.fixture
+def start(owner, served):
+    senses = [REASON, RESULT, CONJUNCTION] * 4
+    pairs = tuple(sensed(f"p{n}", sense) for n, sense in enumerate(senses))
+    dataset = import_corpus(owner, "d", Corpus(format="jsonl", pairs=pairs))
+
+    def queue(model, **options):
+        request = RunRequest(model=model, probe="true-false", endpoint=served.url, **options)
+        return start_run(owner, dataset, request)
+
+    return queue
+
+
+def finished(owner, run):
+    worker = Worker(owner.database)
+    while worker.work_once():
+        pass
+    return find_run(owner, run.id)
+
+
+def test_a_run_is_cancelled_fails_and_resumes_without_losing_a_pair(owner, served, start):
+    run = start("reader", limit=4)
+    cancel_run(owner, run)
+    assert finished(owner, run).done == 0
+    served.down_for = "(p3,"
+    resume_run(owner, run)
+    with pytest.raises(DisqError):
+        finished(owner, run)
+    run = find_run(owner, run.id)
+    assert run.state == "failed" and 0 < run.done < 4 and "404" in run.message
+    served.down_for = None
+    resume_run(owner, run)
+    run = finished(owner, run)
+    assert (run.state, run.done, run.questions) == ("done", 4, 48)
+    assert run_summary(owner, run).overall.score.value == 1
+
+
+def test_a_whole_matrix_leaves_the_score_alone_and_goes_with_its_run(owner, start):
+    run = finished(owner, start("reader", limit=2))
+    request_matrix(owner, run, 1)
+    whole = probed_pair(owner, finished(owner, matrix_run(owner, run, 1)), 1)
+    links = {(a.source, a.relation, a.target): a for a in whole.answers if a.is_link()}
+    assert len(whole.answers) == 128 and matrix_run(owner, run, 0) is None
+    assert len(links["A1", "result", "B1"].controls) == 3
+    assert list_runs(owner) == [run]
+    delete_run(owner, run)
+    with owner.read() as connection:
+        for table in (tables.runs, tables.jobs, tables.results, tables.tallies):
+            assert connection.scalar(select(func.count()).select_from(table)) == 0
+
+
+def test_the_leaderboard_ranks_and_tests_on_the_shared_pairs(owner, start):
+    queued = [start("doubter"), start("reader", limit=9), start("agreeable")]
+    runs = [finished(owner, run) for run in queued]
+    found = compare_runs(owner, runs)
+    assert (found.pairs, found.ranking[0]) == (9, "reader")
+    gaps = {(d.first, d.second): d for d in found.differences["score"]}
+    assert [d.estimate.value for d in gaps.values()] == [-1, 0, 1]
+    assert gaps["doubter", "reader"].p < 0.05
+    assert {sense: part.pairs for sense, part in found.by_sense.items()} == dict.fromkeys(
+        ["Conjunction", "Reason", "Result"], 3
+    )
+    ranks = [row[:2] for row in Leaderboard(found).table().rows]
+    assert ranks == [[1, "reader"], [2, "doubter"], [2, "agreeable"]]
+    assert Leaderboard(found, figure="yes_rate").ranking == ["agreeable", "reader", "doubter"]
+    with pytest.raises(DisqError, match="defined at the threshold"):
+        compare_runs(owner, runs, 0.7)
+
+
+def test_the_raters_labels_join_the_leaderboard(owner):
+    def answers(relation):
+        return [
+            probed(answer("A1", relation, "B1"), name=n, sentence2=f"Play ended {n}.")
+            for n in range(8)
+        ]
+
+    runs = store_runs(owner, {"wrong": answers("after"), "right": answers("reason")})
+    study = study_of(owner, Source(runs=tuple(run.id for run in runs)), raters=1)
+    assert human_labels(owner, runs) is None
+    Rater(owner, study, "one").finish(lambda shown: "C" if "reason" in shown["question"] else "I")
+    board = Leaderboard(compare_runs(owner, runs), human_labels(owner, runs), "correct")
+    assert board.ranking == ["right", "wrong"]
+    assert [board.figures["correct"][name].value for name in board.ranking] == [1, 0]

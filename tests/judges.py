@@ -1,0 +1,93 @@
+"""Test models whose true/false answers are known beforehand, in this process or on loopback."""
+
+import json
+import math
+import re
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from disq_core.models.contract import Verdict
+from tests.made_up import EVENTS, pair
+
+REASON, RESULT = "Contingency.Cause.Reason", "Contingency.Cause.Result"
+CONJUNCTION = "Expansion.Conjunction"
+# What a reader of the pair would know, as the default wording puts it.
+TRUTHS = {
+    REASON: ('"play ended" is the reason for "rain', '"rain fell" is the result of "play'),
+    RESULT: ('"play ended" is the result of "rain', '"rain fell" is the reason for "play'),
+    CONJUNCTION: ("the same situation",),
+}
+
+
+def sensed(name, sense, **fields):
+    """Its events are given, so it needs no parser. Its sentences name it and its sense."""
+    second = f"Play ended and fans left ({name}, {sense})."
+    given = {"events": EVENTS, "salient": (("A1", "B1"),)}
+    return pair(name, sense=sense, sentence2=second, **given | fields)
+
+
+def knows(prompt):
+    return any(t in prompt for sense, own in TRUTHS.items() if sense in prompt for t in own)
+
+
+class Scripted:
+    """`says` gives a claim's probability of yes, or just whether it is yes."""
+
+    def __init__(self, says, mass=None):
+        self.says, self.mass, self.claims = says, mass, []
+
+    def judge(self, claims):
+        self.claims += claims
+        chances = [min(0.99, max(0.01, float(self.says(claim)))) for claim in claims]
+        return [Verdict(strength=p, logit=math.log(p / (1 - p)), mass=self.mass) for p in chances]
+
+
+def _quotes(prompt):
+    """The start of sentence 2 to a question on why, and an abstention to any other."""
+    asked = "from sentence 2" in prompt and "Question: Why" in prompt
+    return " ".join(re.search("Sentence 2: (.*)", prompt)[1].split()[:2]) if asked else "None"
+
+
+SERVED = {
+    "agreeable": lambda prompt: "Yes",
+    "doubter": lambda prompt: "No",
+    "reader": lambda prompt: "Yes" if knows(prompt) else "No",
+    "quoter": _quotes,
+}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        prompt = asked["messages"][0]["content"]
+        self.server.keys.add(self.headers["Authorization"])
+        if self.server.down_for and self.server.down_for in prompt:
+            status, reply = 404, {"error": f"gone, for {self.headers['Authorization']}"}
+        else:
+            said = SERVED[asked["model"]](prompt)
+            first = said.split()[0]
+            listed = [(first, 0.9), ("No" if first == "Yes" else "Yes", 0.05)]
+            top = [{"token": token, "logprob": math.log(p)} for token, p in listed]
+            logprobs = {"content": [{"token": first, "top_logprobs": top}]}
+            status, reply = 200, {"choices": [{"message": {"content": said}, "logprobs": logprobs}]}
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(reply).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def served_judges():
+    """Offers `SERVED` at `.url`, and turns down the prompts that hold the text `.down_for`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        server.socket.listen(64)
+        server.keys, server.down_for = set(), None
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
