@@ -18,6 +18,8 @@ from disq_core.probing.phrasing import phrase_events
 from disq_core.probing.relations import RELATIONS
 from disq_core.probing.wording import DEFAULT_WORDING
 
+_TURN = 72
+
 
 class OneAtATime:
     """Plain `transformers` and a search of every span, sharing no code with the product.
@@ -100,11 +102,17 @@ def main() -> None:
     plain = OneAtATime(options.model)
     plain.answer(queries[0])
 
-    started = time.perf_counter()
-    replies = [reply for reply in model.answer(queries) if isinstance(reply, Reply)]
-    batched = time.perf_counter() - started
-    expected = [plain.answer(query) for query in queries]
-    single = time.perf_counter() - started - batched
+    replies: list[Reply] = []
+    expected: list[tuple[str, float]] = []
+    batched = single = 0.0
+    # In turns, so that a busy spell slows both alike.
+    for start in range(0, len(queries), _TURN):
+        turn, started = queries[start : start + _TURN], time.perf_counter()
+        replies += [reply for reply in model.answer(turn) if isinstance(reply, Reply)]
+        between = time.perf_counter()
+        expected += [plain.answer(query) for query in turn]
+        batched += between - started
+        single += time.perf_counter() - between
 
     both = list(zip(replies, expected, strict=True))
     difference = max(abs(reply.strength - strength) for reply, (_, strength) in both)

@@ -1,5 +1,6 @@
 """Batches of similar length, within a budget of tokens that shrinks when memory runs out."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -8,10 +9,13 @@ from disq_core.errors import DisqError
 Input = TypeVar("Input")
 Output = TypeVar("Output")
 
+# With this many tokens a GPU is busy, so that a second batch costs less than padding the first.
+_BUSY_TOKENS = 2048
+
 
 def token_budget(device: str) -> int:
     """A CPU is fastest while a batch fits its caches; an accelerator wants all the work going."""
-    return 1024 if device == "cpu" else 16384
+    return 512 if device == "cpu" else 16384
 
 
 class Batcher:
@@ -33,6 +37,8 @@ class Batcher:
             done = len(outputs)
             longest = length(inputs[order[done]])
             batch = order[done : done + max(1, self.budget // longest)]
+            enough = math.ceil(min(self.budget / 2, _BUSY_TOKENS) / longest)
+            batch[enough:] = [n for n in batch[enough:] if length(inputs[n]) >= 0.9 * longest]
             try:
                 outputs.update(zip(batch, forward([inputs[n] for n in batch]), strict=True))
             except (RuntimeError, MemoryError) as error:

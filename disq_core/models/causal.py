@@ -76,8 +76,10 @@ class CausalEngine:
         self._batcher.run(trees, len, write_shared)
         # Padding would have to go on the left, where it changes the state of a recurrent layer.
         by_length = defaultdict(list)
+        # In `transformers`, RWKV's cache mixes up the rows of a batch.
+        alone = self._config.model_type == "rwkv"
         for number in rest:
-            by_length[len(prompts[number])].append(number)
+            by_length[number if alone else len(prompts[number])].append(number)
         for alike in by_length.values():
             self._batcher.run(alike, lambda n: len(prompts[n]) + decoding.max_tokens, write_plain)
         return [found[n] for n in range(len(prompts))]

@@ -39,14 +39,14 @@ def place(name: str, size: int, device: str) -> dict[str, Any]:
 
     On "cuda" with no number, what is too big for one GPU is spread over all, then main memory.
     """
-    room = _free_memory(device)
+    room = free_memory(device)
     if size <= room:
         return {"device_map": device}
     if device == "cuda":
         rooms: dict[int | str, int] = {
-            number: _free_memory(f"cuda:{number}") for number in range(torch.cuda.device_count())
+            number: free_memory(f"cuda:{number}") for number in range(torch.cuda.device_count())
         }
-        rooms["cpu"] = _free_memory("cpu")
+        rooms["cpu"] = free_memory("cpu")
         room = sum(rooms.values())
         if size <= room:
             return {"device_map": "auto", "max_memory": rooms}
@@ -57,7 +57,7 @@ def place(name: str, size: int, device: str) -> dict[str, Any]:
     )
 
 
-def _free_memory(device: str) -> int:
+def free_memory(device: str) -> int:
     if device.startswith("cuda"):
         # What torch keeps from an earlier model would count as taken.
         torch.cuda.empty_cache()

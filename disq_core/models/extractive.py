@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import AutoModelForQuestionAnswering
 
-from disq_core.models.batching import Batcher, token_budget
+from disq_core.models.batching import Batcher, pad, token_budget
 from disq_core.models.contract import ModelInfo, Progress, Query, Refusal, Reply
+from disq_core.models.kernels import finishing_only, pack_weights
 from disq_core.models.odds import sigmoid
 from disq_core.models.pretrained import describe, load_pretrained, longest_input
 from disq_core.models.sources import Source
@@ -31,13 +33,17 @@ _CANNOT_ABSTAIN = (
 
 @dataclass(frozen=True, kw_only=True)
 class _Window:
-    """One input: a question with the context's tokens from number `first` on, at `context`."""
+    """One input: a question with the context's tokens from number `first` on, at `context`.
+
+    SQuAD 2 models abstain by pointing at the classification token, which is at `null`.
+    """
 
     query: int
     inputs: dict[str, list[int]]
     context: slice
     first: int
     candidates: Candidates
+    null: int
 
     def __len__(self) -> int:
         return len(self.inputs["input_ids"])
@@ -106,6 +112,7 @@ class ExtractiveModel:
                         for name, rows in encoded.items()
                     }
                     context = slice(at, at + last - first)
+                    ids, token = inputs["input_ids"], self._tokenizer.cls_token_id
                     windows.append(
                         _Window(
                             query=n,
@@ -113,18 +120,23 @@ class ExtractiveModel:
                             context=context,
                             first=first,
                             candidates=known[key],
+                            null=ids.index(token) if token in ids else 0,
                         )
                     )
         return windows, refusals
 
     def _read(self, windows: list[_Window]) -> list[tuple[float, int, int]]:
-        width = max(map(len, windows))
         batch = {}
         for name in windows[0].inputs:
             padding = (self._tokenizer.pad_token_id or 0) if name == "input_ids" else 0
-            rows = [window.inputs[name] + [padding] * (width - len(window)) for window in windows]
+            rows = pad([window.inputs[name] for window in windows], padding)
             batch[name] = torch.tensor(rows, device=self.info.device)
-        with torch.inference_mode():
+        wanted = np.zeros(batch["input_ids"].shape, dtype=bool)
+        for row, window in zip(wanted, windows, strict=True):
+            edges = window.candidates.may_start | window.candidates.may_end
+            row[window.context] = edges[window.first :][: len(row[window.context])]
+            row[window.null] = True
+        with torch.inference_mode(), finishing_only(self._network, torch.from_numpy(wanted)):
             output = self._network(**batch)
             starts, ends = torch.stack([output.start_logits, output.end_logits]).cpu().numpy()
         spans = []
@@ -135,10 +147,8 @@ class ExtractiveModel:
                 window.candidates,
                 window.first,
             )
-            # SQuAD 2 models abstain by pointing at the classification token.
-            ids, token = window.inputs["input_ids"], self._tokenizer.cls_token_id
-            null = ids.index(token) if token in ids else 0
-            spans.append((score - float(start_logits[null] + end_logits[null]), start, end))
+            no_answer = float(start_logits[window.null] + end_logits[window.null])
+            spans.append((score - no_answer, start, end))
         return spans
 
 
@@ -148,6 +158,7 @@ def load_extractive(
     network, tokenizer = load_pretrained(
         AutoModelForQuestionAnswering, source, device, on_progress=on_progress
     )
+    pack_weights(network)
     info = describe(source, "extractive", network, device)
     model = ExtractiveModel(network, tokenizer, info)
     if not _can_abstain(model):

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from typing import Any
 
@@ -14,12 +14,13 @@ from disq_core.models.causal import CausalEngine
 from disq_core.models.contract import Generation, ModelInfo, Progress, Refusal, Verdict
 from disq_core.models.decoding import Decoding, Engine
 from disq_core.models.generative import ABSTAIN, NO, YES
+from disq_core.models.kernels import pack_weights
 from disq_core.models.odds import bounded, sigmoid
 from disq_core.models.pretrained import describe, load_pretrained
 from disq_core.models.seq2seq import Seq2SeqEngine
 from disq_core.models.sources import Source
 
-_ENGINES = {
+_ENGINES: dict[str, tuple[Any, Callable[[Any], Engine]]] = {
     "causal": (AutoModelForCausalLM, CausalEngine),
     "seq2seq": (AutoModelForSeq2SeqLM, Seq2SeqEngine),
 }
@@ -50,10 +51,12 @@ class LocalModel:
         self._line_breaks = frozenset(
             number for mark in _LINE_BREAKS for token, number in vocabulary.items() if mark in token
         )
+        # Some corpora write rare words as the unknown token. In GPT-2 it also ends the text.
+        harmless = {tokenizer.unk_token} - {tokenizer.eos_token}
         self._controls = [
             token.content
             for token in tokenizer.added_tokens_decoder.values()
-            if token.special and token.content.strip() and token.content != tokenizer.unk_token
+            if token.special and token.content.strip() and token.content not in harmless
         ]
         # A fast tokenizer shared by threads raises "Already borrowed".
         self._lock = threading.Lock()
@@ -171,6 +174,7 @@ def load_local(
     network, tokenizer = load_pretrained(
         auto_class, source, device, halved=True, on_progress=on_progress
     )
+    pack_weights(network)
     warnings = [_NO_TEMPLATE] if family == "causal" and not tokenizer.chat_template else []
     declared = network.generation_config.eos_token_id
     ends = {tokenizer.eos_token_id, *(declared if isinstance(declared, list) else [declared])}

@@ -10,6 +10,7 @@ from transformers import AutoModelForSequenceClassification
 from disq_core.models.batching import Batcher, pad, token_budget
 from disq_core.models.contract import Claim, ModelInfo, Progress, Refusal, Verdict
 from disq_core.models.families import entailment_label
+from disq_core.models.kernels import pack_weights
 from disq_core.models.odds import sigmoid
 from disq_core.models.pretrained import describe, load_pretrained, longest_input
 from disq_core.models.sources import Source
@@ -69,4 +70,5 @@ def load_nli(source: Source, device: str, on_progress: Progress | None = None) -
     network, tokenizer = load_pretrained(
         AutoModelForSequenceClassification, source, device, on_progress=on_progress
     )
+    pack_weights(network)
     return NliModel(network, tokenizer, describe(source, "nli", network, device))

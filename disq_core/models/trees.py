@@ -30,7 +30,7 @@ def pack(prompts: Sequence[Tokens], *, limit: int, break_even: int, extra: int =
     A larger tree shares more, but its attention costs more: at `break_even` tokens, as much as the
     rest of the network. A prompt over the limit gets a tree of its own.
     """
-    order = sorted(range(len(prompts)), key=prompts.__getitem__)
+    order = sorted(range(len(prompts)), key=lambda n: list(prompts[n]))
     ordered = [prompts[n] for n in order]
     shared = np.array([0, *map(_shared, ordered, ordered[1:])][: len(order)], dtype=int)
     added = np.cumsum([0, *(len(prompt) + extra for prompt in ordered)]) - np.cumsum([0, *shared])

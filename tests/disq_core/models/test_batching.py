@@ -19,9 +19,16 @@ def device_with_room_for(tokens, batches):
 
 def test_batches_hold_similar_lengths_and_outputs_keep_the_input_order():
     batches = []
-    outputs = Batcher(10).run(WORDS, len, device_with_room_for(10, batches))
-    assert batches == [["eeeee", "dddd"], ["bb", "ff", "a", "c"]]
+    outputs = Batcher(12).run(WORDS, len, device_with_room_for(12, batches))
+    assert batches == [["eeeee", "dddd"], ["bb", "ff", "a"], ["c"]]
     assert outputs == ["A", "EEEEE", "BB", "DDDD", "C", "FF"]
+
+
+def test_a_batch_that_keeps_a_gpu_busy_takes_no_rows_that_need_much_padding():
+    batches = []
+    rows = ["x" * size for size in (1100, 1050, 1000, 500, 480)]
+    Batcher(16384).run(rows, len, device_with_room_for(16384, batches))
+    assert [list(map(len, batch)) for batch in batches] == [[1100, 1050, 1000], [500, 480]]
 
 
 def test_batches_halve_until_they_fit_in_memory():
