@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs Chromium and PostgreSQL for the tests, where they are missing.
+# Installs Chromium, PostgreSQL and llama.cpp for the tests, where they are missing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -15,7 +15,7 @@ from_apt() {
 
 from_conda() {
   for client in micromamba mamba conda; do
-    has "$client" && "$client" create -y -q -p "$PWD/.venv/$1" --override-channels -c conda-forge "$1" && return
+    has "$client" && "$client" create -y -q -p "$PWD/.venv/$1" --override-channels -c conda-forge "${2:-$1}" && return
   done
   return 1
 }
@@ -28,3 +28,7 @@ has initdb /usr/lib/postgresql/*/bin/initdb .venv/postgresql/bin/initdb ||
   from_apt postgresql ||
   from_conda postgresql ||
   { echo "The tests need PostgreSQL: install it, so that initdb is on the PATH." >&2; exit 1; }
+
+has llama-server .venv/llama.cpp/bin/llama-server ||
+  from_conda llama.cpp 'llama.cpp=*=cpu*' ||
+  echo "No llama-server, and no conda client to fetch it: the tests that need it will skip." >&2

@@ -5,12 +5,14 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import psutil
 import pytest
 import torch
 from huggingface_hub import constants
 from transformers import BertConfig, BertForQuestionAnswering, BertModel, BertTokenizer
 
 from disq_core.errors import DisqError
+from disq_core.models import devices
 from disq_core.models.contract import Query
 from disq_core.models.devices import choose_device
 from disq_core.models.loading import load_model
@@ -162,6 +164,37 @@ def test_the_best_device_present_is_chosen(monkeypatch, cuda, mps, expected):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
     assert choose_device() == expected
+
+
+def test_a_model_too_big_for_memory_is_refused_before_its_weights_are_downloaded(hub, tmp_path):
+    config = json.loads(hub.files["config.json"])
+    config["vocab_size"] = psutil.virtual_memory().total
+    hub.files["config.json"] = json.dumps(config).encode()
+    with pytest.raises(DisqError, match=r"needs [\d.]+ GB of memory, and cpu has"):
+        load_model("lab/tiny", device="cpu")
+    assert not list((tmp_path / "cache").rglob("*.safetensors"))
+
+
+def test_a_model_too_big_for_one_gpu_is_spread_unless_one_gpu_was_named(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(devices, "free_memory", lambda _: 10)
+    assert devices.place("big", 10, "cuda") == {"device_map": "cuda"}
+    spread = {"device_map": "auto", "max_memory": {0: 10, 1: 10, "cpu": 10}}
+    assert devices.place("big", 25, "cuda") == spread
+    for size, device in ((25, "cuda:1"), (31, "cuda")):
+        with pytest.raises(DisqError, match="Choose a smaller model"):
+            devices.place("big", size, device)
+
+
+def test_a_models_own_code_is_never_run(tmp_path):
+    save_model(tmp_path)
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    own = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}
+    config = tmp_path / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | own))
+    with pytest.raises(DisqError, match="needs code of its own"):
+        load_model(str(tmp_path))
+    assert not (tmp_path / "ran").exists()
 
 
 def test_an_absent_device_is_refused_by_name():

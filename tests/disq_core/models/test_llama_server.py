@@ -1,0 +1,53 @@
+"""A real server, which must agree with the same weights run here."""
+
+import pytest
+
+from disq_core.errors import DisqError
+from disq_core.models.contract import Verdict
+from disq_core.models.loading import load_generator, load_judge
+from tests.chat_servers import llama_server
+from tests.flood import CHAT, CLAIMS, WHEN, claim
+
+KEY = "made-up-key-for-a-test"
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with llama_server(CHAT, tmp_path_factory.mktemp("llama"), KEY) as url:
+        yield url
+
+
+@pytest.fixture
+def url(running, monkeypatch):
+    monkeypatch.setenv("DISQ_API_KEY", KEY)
+    return running
+
+
+def test_both_probes_agree_with_the_same_model_run_here(url):
+    served, local = load_judge("smol", endpoint=url), load_judge(CHAT, device="cpu")
+    assert (served.info.family, served.info.warnings) == ("served", ())
+    # The server lists 20 tokens, and keeps its cache in float16.
+    for there, here in zip(served.judge(CLAIMS), local.judge(CLAIMS), strict=True):
+        assert there.logit == pytest.approx(here.logit, abs=0.05)
+        assert there.mass == pytest.approx(here.mass, abs=0.03)
+    [there], [here] = served.answer([WHEN]), local.answer([WHEN])
+    assert (there.text, there.start, there.end) == (here.text, here.start, here.end)
+
+
+def test_it_writes_for_a_prompt_of_the_callers_own(url):
+    model = load_generator("smol", endpoint=url)
+    assert "Paris" in model.generate(["What is the capital of France?"], max_tokens=10)[0].text
+
+
+def test_a_prompt_past_the_servers_context_is_refused_alone(url):
+    long, fine = load_judge("smol", endpoint=url).judge([claim("it rained " * 600), CLAIMS[0]])
+    assert "too long" in long.reason
+    assert isinstance(fine, Verdict)
+
+
+def test_a_wrong_key_and_a_wrong_path_get_plain_messages(url, monkeypatch):
+    with pytest.raises(DisqError, match="usually ends in /v1"):
+        load_judge("smol", endpoint=url.replace("v1", "v9"))
+    monkeypatch.setenv("DISQ_API_KEY", "another-made-up-key")
+    with pytest.raises(DisqError, match="did not accept the key"):
+        load_judge("smol", endpoint=url)
