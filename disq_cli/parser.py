@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from typing import NoReturn
 
-from disq_cli.options import data, runs, server, studies
+from disq_cli.options import data, finder, runs, server, studies
 from disq_cli.options.command import DB_HELP, group
 from disq_core import __version__
 
@@ -23,6 +23,6 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--db", help=DB_HELP)
     parser.add_argument("--json", action="store_true", help="print one JSON value")
     commands = group(parser)
-    for area in (server, data, runs, studies):
+    for area in (server, data, runs, studies, finder):
         area.declare(commands)
     return parser

@@ -17,6 +17,7 @@ from pages.components.article_view import article_view
 from pages.components.charts import show_figure
 from pages.components.choice import pick, view_switch
 from pages.components.downloads import table_downloads
+from pages.components.finder_view import finder_view
 from pages.components.session import go, guard, require_user, show_outcome
 from pages.components.text import aside, notice, show_tables
 
@@ -101,7 +102,7 @@ def main() -> None:
         return
     source, material = chosen
     with st.sidebar:
-        view = view_switch(["Articles", "Statistics"])
+        view = view_switch(["Articles", "Statistics", "Models"])
         search = st.text_input(
             "Search",
             key="search",
@@ -123,7 +124,9 @@ def main() -> None:
         )
     found = matching(material, (search or "").casefold().split())
     show_outcome()
-    if not found:
+    if view == "Models":
+        finder_view(user, source, material)
+    elif not found:
         notice("No article or question has these words.")
     elif view == "Statistics":
         questions = [question for own in found.values() for question in own]

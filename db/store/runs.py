@@ -12,6 +12,8 @@ from db.store.tables import datasets, jobs, runs
 from disq_core.tables.table import counted
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
+FINDER = "finder"
+"""In place of a probe: the run finds the answers of anchor questions, and `size` counts those."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +59,10 @@ class Run:
         return self.state in (QUEUED, RUNNING)
 
     @property
+    def unit(self) -> str:
+        return "question" if self.probe == FINDER else "pair"
+
+    @property
     def seconds_left(self) -> float | None:
         if self.state != RUNNING or not self.done:
             return None
@@ -65,7 +71,7 @@ class Run:
     @property
     def progress(self) -> str:
         """How far it is, in words."""
-        parts = [f"{self.done:,} of {counted(self.size, 'pair')}", self.message]
+        parts = [f"{self.done:,} of {counted(self.size, self.unit)}", self.message]
         if (left := self.seconds_left) is not None and not self.message:
             amount, unit = (
                 (left, "s")
@@ -108,8 +114,8 @@ def change(connection: Connection, run_id: int, **values: Any) -> None:
     connection.execute(update(runs).where(runs.c.id == run_id).values(values))
 
 
-def find(connection: Connection, run_id: int | None = None, **where: int) -> list[Run]:
-    """That run if it exists, or those with these values, or all with no parent; newest first."""
+def find(connection: Connection, run_id: int | None = None, **where: int | str) -> list[Run]:
+    """That run if it exists, or those with these values, or every probe run; newest first."""
     job = (jobs.c.state, jobs.c.urgent, jobs.c.device, jobs.c.message, jobs.c.fraction)
     query = (
         select(runs, *job, jobs.c.lease_until, datasets.c.name, datasets.c.version)
@@ -119,7 +125,7 @@ def find(connection: Connection, run_id: int | None = None, **where: int) -> lis
     if run_id is not None:
         where["id"] = run_id
     wanted = [runs.c[name] == value for name, value in where.items()]
-    query = query.where(*wanted or [runs.c.parent_id.is_(None)])
+    query = query.where(*wanted or [runs.c.parent_id.is_(None), runs.c.probe != FINDER])
     found = []
     for row in map(dict, connection.execute(query).mappings()):
         name, version, lease = row.pop("name"), row.pop("version"), row.pop("lease_until")

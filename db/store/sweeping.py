@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Table, delete, exists, select, update
 
 from db.store.database import Database
 from db.store.tables import articles, datasets, jobs, pairs, questions, results, runs
+from db.store.tables_finder import predictions
 
 ROWS = 500
 # A hidden dataset that is younger may be an import that is still going on.
@@ -33,7 +34,7 @@ def sweep(database: Database) -> None:
         datasets.c.name.is_(None), datasets.c.created_at < time.time() - ABANDONED_SECONDS
     )
     for table, hidden, key, parts in (
-        (runs, jobless, "run_id", (results,)),
+        (runs, jobless, "run_id", (results, predictions)),
         (datasets, abandoned, "dataset_id", (pairs, articles, questions)),
     ):
         with database.read() as connection:

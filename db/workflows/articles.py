@@ -1,10 +1,13 @@
 """Articles and their questions, wherever they are stored."""
 
+from collections import defaultdict
+
 from db.store import datasets, studies
 from db.store.datasets import QUESTIONS, Dataset
 from db.store.studies import Study
 from db.workflows.access import User
-from db.workflows.datasets import import_corpus
+from db.workflows.datasets import find_dataset, import_corpus
+from db.workflows.finder_lookup import item_keys
 from db.workflows.names import named
 from db.workflows.reports import judged_now
 from disq_core.corpus.anchoring import IMPOSSIBLE
@@ -12,6 +15,7 @@ from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.articles import article_id
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.resplit import resplit
+from disq_core.dcqa.finder.task import FULL
 from disq_core.errors import DisqError
 from disq_core.studies.answer.findings import settled_answer
 from disq_core.studies.articles import Material
@@ -32,6 +36,10 @@ def dataset_material(user: User, dataset: Dataset) -> Material:
     if not (articles or questions):
         raise DisqError(f"{dataset.title} holds sentence pairs, and no articles or questions.")
     return Material(origin="dataset", name=dataset.title, articles=articles, questions=questions)
+
+
+def named_material(user: User, name: str) -> Material:
+    return dataset_material(user, find_dataset(user, name))
 
 
 def study_material(user: User, study: Study) -> Material:
@@ -59,6 +67,43 @@ def study_material(user: User, study: Study) -> Material:
         if (answer := settled_answer(judged)) is not None
     ]
     return Material(origin="answers", name=study.name, articles=articles, questions=questions)
+
+
+def raters_picks(user: User, article: Article) -> dict[str, list[list[int]]]:
+    """By `question_key`, the sentences of each response that saw this article whole."""
+    with user.read() as connection:
+        held = [
+            study
+            for study in studies.visible(connection)
+            if study.kind == "answer"
+            and any(
+                tuple(shown["article"]) == article.sentences
+                for shown in studies.read_groups(connection, study.id).values()
+            )
+        ]
+    text_hash = article.text_hash
+    picks: dict[str, list[list[int]]] = defaultdict(list)
+    for study in held:
+        items = [j for j in judged_now(user, study).values() if j.item.text_hash == text_hash]
+        for key, judged in zip(item_keys(user, study, items), items, strict=True):
+            picks[key] += [
+                r["sentences"] for r in judged.responses.values() if r["condition"] == FULL
+            ]
+    return dict(picks)
+
+
+def save_questions(user: User, study: Study) -> Dataset:
+    """An ask study's questions so far, as a dataset, which is what a model runs on."""
+    material = study_material(user, study)
+    if not material.questions:
+        raise DisqError(f"{study.name} has no questions yet.")
+    corpus = Corpus(
+        format="ask study",
+        questions=tuple(material.questions),
+        articles=tuple(material.articles),
+        notes=(f"The questions that the study {study.name} had when this was saved.",),
+    )
+    return import_corpus(user, f"{study.name[:80]} questions", corpus, new_version=True)
 
 
 def find_article(material: Material, name: str) -> Article:

@@ -72,6 +72,12 @@ def import_corpus(user: User, name: str, corpus: Corpus, *, new_version: bool = 
     return find_dataset(user, f"{name}@{version}")
 
 
+def check_new_name(user: User, name: str) -> None:
+    """For work that takes long before it has a corpus to import."""
+    with user.read() as connection:
+        _version(connection, clean_name(name, "dataset"), False)
+
+
 def _version(connection: Connection, name: str, new_version: bool) -> int:
     taken = [dataset.version for dataset in datasets.visible(connection) if dataset.name == name]
     if re.search(r"@\d+$", name) or name == TYPED_NAME:

@@ -6,10 +6,11 @@ from typing import Any, TextIO
 
 from db.store import datasets, results
 from db.store.datasets import QUESTIONS, Dataset
-from db.store.runs import Run
+from db.store.runs import FINDER, Run
 from db.store.studies import Study
 from db.workflows.access import User
 from db.workflows.articles import dataset_material, study_material
+from db.workflows.finder_results import prediction_records
 from db.workflows.raters import rater_record, study_progress
 from db.workflows.reports import item_records, response_records
 from disq_core.corpus.pair import Pair
@@ -64,6 +65,9 @@ def _with_events(pairs: Iterator[Pair]) -> Iterator[dict[str, Any]]:
 def export_run(user: User, run: Run, ending: str, out: TextIO) -> None:
     """JSON Lines has a line a pair; CSV has a row an answer."""
     _check(ending, TABLES)
+    if run.probe == FINDER:
+        _write_all(prediction_records(user, run), ending, out, empty=("id", "pick"))
+        return
     with user.read() as connection:
         probed = results.read(connection, run)
         if ending == ".csv":

@@ -11,6 +11,7 @@ from db.store.collected import Rater, Response
 from db.store.people import pseudonym
 from db.store.studies import ACTIVE, EXCLUDED, MAIN, QUALIFICATION, REVIEW, SCREENED_OUT, Study
 from db.workflows.access import User
+from db.workflows.finder_lookup import with_finders
 from db.workflows.names import clean_name, named
 from db.workflows.raters import timestamp
 from disq_core.corpus.corpus import SourceFile
@@ -84,6 +85,8 @@ def study_report(user: User, study: Study) -> Report:
         responses = collected.read_responses(connection, study.id, role=MAIN)
         items = list(judged_items(connection, study, responses).values())
         fieldwork = _fieldwork(study, responses, collected.read_raters(connection, study.id))
+    if study.kind == "answer":
+        items = with_finders(user, study, items)
     seed = study.settings.seed
     findings = KINDS[study.kind].findings(items, study.design, seed)
     return build_report(study.name, study.kind, items, fieldwork, findings, seed)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from db.store import datasets, jobs, runs, sweeping
 from db.store.datasets import QUESTIONS, TYPED, Dataset
-from db.store.runs import Run
+from db.store.runs import FINDER, Run
 from db.workflows.access import User
 from disq_core.errors import DisqError
 from disq_core.models.loading import OPEN_MODELS, TRUE_FALSE_MODELS, check_endpoint
@@ -122,7 +122,25 @@ def known_models(user: User, probe: str) -> list[str]:
     return list(dict.fromkeys([*(OPEN_MODELS if probe == OPEN else TRUE_FALSE_MODELS), *used]))
 
 
+def list_jobs(user: User) -> list[Run]:
+    """The probes' runs and the answer finders', newest first."""
+    with user.read() as connection:
+        found = runs.find(connection) + runs.find(connection, probe=FINDER)
+    return sorted(found, key=lambda run: -run.id)
+
+
 def find_run(user: User, run_id: int | str) -> Run:
+    run = find_job(user, run_id)
+    if run.probe == FINDER:
+        raise DisqError(
+            f"Run {run.id} is an answer finder's, and this needs a probe's. For its figures, "
+            "repeat its `disq answer`."
+        )
+    return run
+
+
+def find_job(user: User, run_id: int | str) -> Run:
+    """A run of any kind."""
     text = str(run_id).strip()
     with user.read() as connection:
         found = runs.find(connection, int(text)) if text.isdecimal() and len(text) < 10 else []

@@ -8,15 +8,18 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from db.store import jobs, runs
 from db.store.database import Database
-from db.store.runs import QUEUED, Run
+from db.store.runs import FINDER, QUEUED, Run
 from db.workflows.access import open_database
 from db.workflows.execution import Lease, fill, load_for
+from db.workflows.finder_runs import fill_finder
 from disq_core.errors import DisqError
-from disq_core.models.contract import Answerer, Judge
+from disq_core.models.finder.loading import load_finder
 
 POLL_SECONDS = 0.2
 # One for a long run, and one for the pairs that go ahead of it.
@@ -28,7 +31,7 @@ log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, database: Database) -> None:
         self._database, self._name = database, secrets.token_hex(8)
-        self._models: dict[tuple[str | None, ...], Answerer | Judge] = {}
+        self._models: dict[tuple[str | None, ...], Any] = {}
 
     def work_forever(self) -> None:
         """Until SIGTERM or Ctrl-C, either of which puts the job in hand back in the queue."""
@@ -56,10 +59,11 @@ class Worker:
                 return False
             (run,) = runs.find(connection, run_id)
         with Lease(self._database, run_id, self._name, if_stopped=QUEUED) as lease:
-            fill(lease, run, self._model(run, lease), polite=not run.urgent)
+            work = fill_finder if run.probe == FINDER else fill
+            work(lease, run, self._model(run, lease), polite=not run.urgent)
         return True
 
-    def _model(self, run: Run, lease: Lease) -> Answerer | Judge:
+    def _model(self, run: Run, lease: Lease) -> Any:
         def downloading(done: int, total: int | None) -> None:
             of = f" of {total / 1e6:,.0f}" if total else ""
             message = f"Downloading the model: {done / 1e6:,.0f}{of} MB"
@@ -77,8 +81,8 @@ class Worker:
             while len(self._models) >= MODELS_KEPT:
                 del self._models[next(iter(self._models))]
             lease.tell(message="Loading the model")
-            model = load_for(
-                run.probe,
+            load = load_finder if run.probe == FINDER else partial(load_for, run.probe)
+            model = load(
                 run.model,
                 endpoint=run.endpoint,
                 device=run.device,

@@ -12,7 +12,7 @@ from db.workflows.datasets import (
     import_corpus,
     list_datasets,
 )
-from db.workflows.runs import delete_run, find_run
+from db.workflows.runs import delete_run, find_job
 from db.workflows.studies import delete_study, find_study
 from disq_cli.console import Output, owner, replacing, warn
 from disq_core.corpus.corpus import ReadOptions, SourceFile
@@ -76,7 +76,7 @@ def stats(args: Namespace) -> Output:
 def delete(args: Namespace) -> Output:
     user = owner(args)
     if args.what == "run":
-        delete_run(user, find_run(user, args.name))
+        delete_run(user, find_job(user, args.name))
     elif args.what == "study":
         delete_study(user, find_study(user, args.name))
     else:
@@ -98,7 +98,7 @@ def export(args: Namespace) -> Output:
         dataset = find_dataset(user, args.name)
         write = partial(exports.export_dataset, user, dataset, events=args.events)
     elif args.what == "run":
-        write = partial(exports.export_run, user, find_run(user, args.name))
+        write = partial(exports.export_run, user, find_job(user, args.name))
     else:
         write = partial(exports.STUDY_EXPORTS[args.what], user, find_study(user, args.name))
     with replacing(args.to) as path, path.open("w", encoding="utf-8", newline="") as out:

@@ -1,11 +1,8 @@
 """probe, jobs, summary, compare"""
 
-import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
-
-from tqdm import tqdm
 
 from db.workflows.access import User
 from db.workflows.browsing import compare_runs, human_labels, run_summary
@@ -15,12 +12,14 @@ from db.workflows.records import Run
 from db.workflows.runs import (
     RunRequest,
     cancel_run,
+    find_job,
     find_run,
-    list_runs,
+    list_jobs,
     resume_run,
     run_warnings,
     start_run,
 )
+from disq_cli.bars import Bars
 from disq_cli.console import Output, one_file, owner, replacing, tables_text, warn
 from disq_core.errors import DisqError
 from disq_core.plain import plain
@@ -30,30 +29,6 @@ from disq_core.tables.leaderboard import Leaderboard
 from disq_core.tables.render import table_csv, tables_latex, tables_zip
 from disq_core.tables.summaries import breakdown_tables, summary_table, summary_warnings
 from disq_core.tables.table import Table, counted
-
-
-class _Bars:
-    """One bar for the download, then one for the pairs."""
-
-    def __init__(self) -> None:
-        self._bar: Any = None
-
-    def _show(self, title: str, done: int, total: int | None, **options: Any) -> None:
-        if self._bar is None or self._bar.desc != title:
-            self.close()
-            pace = 0.2 if sys.stderr.isatty() else 10
-            self._bar = tqdm(desc=title, initial=done, total=total, mininterval=pace, **options)
-        self._bar.update(done - self._bar.n)
-
-    def download(self, done: int, total: int | None) -> None:
-        self._show("Downloading", done, total, unit="B", unit_scale=True)
-
-    def pairs(self, run: Run) -> None:
-        self._show(f"Run {run.id}", run.done, run.size, unit="pair")
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
 
 
 def probe(args: Namespace) -> Output:
@@ -76,9 +51,9 @@ def probe(args: Namespace) -> Output:
     if args.background:
         run = start_run(user, dataset, request)
         return Output(_record(run), f"Queued run {run.id}, for `disq serve` or `disq worker`.")
-    bars = _Bars()
+    bars = Bars()
     try:
-        run = probe_now(user, dataset, request, on_download=bars.download, on_step=bars.pairs)
+        run = probe_now(user, dataset, request, on_download=bars.download, on_step=bars.run)
     finally:
         bars.close()
     if run.done < run.size:
@@ -134,10 +109,10 @@ def _record(run: Run) -> dict[str, Any]:
 def jobs(args: Namespace) -> Output:
     user = owner(args)
     if args.cancel is not None:
-        cancel_run(user, find_run(user, args.cancel))
+        cancel_run(user, find_job(user, args.cancel))
     if args.resume is not None:
-        resume_run(user, find_run(user, args.resume))
-    runs = list_runs(user)
+        resume_run(user, find_job(user, args.resume))
+    runs = list_jobs(user)
     table = Table(
         key="",
         title="",

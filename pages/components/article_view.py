@@ -16,6 +16,7 @@ from disq_core.dcqa.question_types import classified_by, question_types
 from disq_core.figures.articles import arc_figure
 from disq_core.models.loading import DEFAULT_MODELS
 from disq_core.studies.articles import ASKER
+from pages.components.answers_view import answers_view
 from pages.components.charts import show_figure
 from pages.components.choice import pick
 from pages.components.own_pair import open_pair
@@ -31,12 +32,13 @@ def article_view(
     classifier: str | None,
 ) -> None:
     sentences = article.sentences if article else ()
-    placed = {question.id: question for question in questions if distance_of(question)}
-    chosen = _arcs(user, placed, sentences) if placed else None
+    sound = (question for question in questions if question.anchor and not question.fault)
+    anchored = {q.id: q for q in sorted(sound, key=lambda q: (q.anchor, q.answers))}
+    chosen = _question(user, anchored, article) if anchored else None
     if article is None:
         notice("This article's text was not imported, so only its questions are shown.")
-    elif dataset and st.button("Fix the sentence split", icon=":material/edit:", type="tertiary"):
-        _edit_split(user, dataset, article)
+    else:
+        _actions(user, dataset, article, chosen)
     types: Sequence[str] = [""] * len(questions)
     with guard(), st.spinner("Working out the question types…"):
         types = question_types([question.text for question in questions], classifier)
@@ -47,45 +49,50 @@ def article_view(
     st.html(_text(sentences, questions, types, chosen))
 
 
-def _arcs(
-    user: User, placed: dict[str, AnchorQuestion], sentences: Sequence[str]
+def _question(
+    user: User, anchored: dict[str, AnchorQuestion], article: Article | None
 ) -> AnchorQuestion:
     def clicked() -> None:
         for point in st.session_state["arcs"]["selection"]["points"]:
             if "customdata" in point:
                 go(question=point["customdata"])
 
-    diagram = st.container()
+    sentences, diagram = article.sentences if article else (), st.container()
     titles = {
-        key: f"{q.anchor} → {q.answers[0]} · {shorten(q.text, 110)}" for key, q in placed.items()
+        key: f"{q.anchor} → {', '.join(map(str, q.answers)) or '?'} · {shorten(q.text, 110)}"
+        for key, q in anchored.items()
     }
     with st.container(horizontal=True):
-        chosen = placed[pick("Question", "question", titles, label_visibility="collapsed")]
-        probing = st.button(
-            "Open in Matrices",
-            icon=":material/grid_on:",
-            disabled=not sentences,
-            help="Probes the anchor and its answer as a sentence pair.",
-        )
-    with diagram:
-        figure = arc_figure(list(placed.values()), sentences, chosen.id)
-        show_figure(
-            figure, "arcs", f"arcs-{chosen.article}", on_select=clicked, selection_mode="points"
-        )
-    if sentences:
-        numbers = (chosen.anchor or 1, chosen.answers[0])
-        rows = (
-            f'<p><span class="disq-side">{n}</span>{tag("span", sentences[n - 1])}</p>'
-            for n in numbers
-        )
-        st.html(f'<div class="disq-pair">{"".join(rows)}</div>')
-        if probing:
-            open_pair(
-                *probe_typed(
-                    user, sentences[numbers[0] - 1], sentences[numbers[1] - 1], DEFAULT_MODELS[:1]
-                )
-            )
+        chosen = anchored[pick("Question", "question", titles, label_visibility="collapsed")]
+        keys = list(anchored)
+        for label, key, step in (("Previous", "Left", -1), ("Next", "Right", 1)):
+            target = keys[(keys.index(chosen.id) + step) % len(keys)]
+            st.button(label, shortcut=key, on_click=go, kwargs={"question": target})
+    if any(map(distance_of, anchored.values())):
+        with diagram:
+            figure = arc_figure(list(anchored.values()), sentences, chosen.id)
+            name = f"arcs-{chosen.article}"
+            show_figure(figure, "arcs", name, on_select=clicked, selection_mode="points")
+    if article:
+        answers_view(user, article, chosen)
     return chosen
+
+
+def _actions(
+    user: User, dataset: Dataset | None, article: Article, chosen: AnchorQuestion | None
+) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        if chosen and chosen.answers:
+            pair = (article.sentences[n - 1] for n in (chosen.anchor or 1, chosen.answers[0]))
+            if st.button(
+                "Open in Matrices",
+                icon=":material/grid_on:",
+                type="tertiary",
+                help="Probes the anchor and its answer as a sentence pair.",
+            ):
+                open_pair(*probe_typed(user, next(pair), next(pair), DEFAULT_MODELS[:1]))
+        if dataset and st.button("Fix the sentence split", icon=":material/edit:", type="tertiary"):
+            _edit_split(user, dataset, article)
 
 
 def _text(

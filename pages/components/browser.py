@@ -7,7 +7,7 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.browsing import pair_headings
 from db.workflows.records import FAILED, QUEUED, Run
-from db.workflows.runs import cancel_run, find_run, resume_run
+from db.workflows.runs import cancel_run, find_job, resume_run
 from disq_core.probing.answers import THRESHOLD
 from disq_core.probing.relations import RELATIONS
 from disq_core.probing.tally import THRESHOLDS
@@ -93,7 +93,7 @@ def run_status(
     @st.fragment(run_every=1 if run.active else None)
     def status() -> None:
         with guard():
-            now = find_run(user, run.id)
+            now = find_job(user, run.id)
             if now.active != run.active or refresh_when(now):
                 st.rerun()
             _status_row(user, now)
@@ -106,7 +106,8 @@ def _status_row(user: User, run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if run.state == FAILED:
             notice(
-                f"Run {run.id} failed after {run.done:,} of {run.size:,} pairs. {run.message}",
+                f"Run {run.id} failed after {run.done:,} of {run.size:,} {run.unit}s. "
+                + run.message,
                 "error",
             )
         else:

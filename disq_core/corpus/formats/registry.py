@@ -8,7 +8,7 @@ from disq_core.corpus.columns import header_test
 from disq_core.corpus.content import Content
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.delimited import find_delimiter, looks_like_table
-from disq_core.corpus.formats import dcqa, disq, disrpt, pdtb, records, text
+from disq_core.corpus.formats import dcqa, disq, disrpt, pdtb, records, squad, text
 from disq_core.corpus.grid import HeaderTest
 from disq_core.corpus.intake import Intake
 from disq_core.corpus.tables import Table, delimited_table, json_table, workbook_table
@@ -57,6 +57,8 @@ def _is_tsv(content: Content, is_header: HeaderTest) -> bool:
 FORMATS: Mapping[str, Format] = {
     "xlsx": _tabular("an Excel workbook", lambda content, _: content.is_workbook, workbook_table),
     "dcqa": _fixed("DCQA's questions", dcqa.recognises, dcqa.read),
+    "quac": _fixed("QuAC, as anchor questions", squad.is_quac, squad.read),
+    "squad": _fixed("SQuAD, as anchor questions", squad.recognises, squad.read),
     "disq": _fixed("the DiSQ benchmark", disq.recognises, disq.read),
     "jsonl": _tabular("JSON Lines", _is_json_lines, json_table),
     "json": _tabular("a JSON array", lambda content, _: content.is_json, json_table),

@@ -12,6 +12,7 @@ from disq_core.dcqa.question_types import classified_by
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
 from disq_core.statistics.estimate import Estimate, undefined
+from disq_core.studies.answer.against_models import against_models
 from disq_core.studies.answer.gold import GoldScores
 from disq_core.studies.answer.tables import answer_tables
 from disq_core.studies.articles import origin_of
@@ -65,6 +66,7 @@ def answer_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed
         "by_condition": {
             name: scores.of(scores.facets["condition"] == name) for name in conditions
         },
+        "against_models": against_models(items, scores, conditions[0]),
         "differences": scores.differences(conditions),
         "between_raters": _between_raters(_rated(items), seed),
         "settled": {

@@ -28,6 +28,7 @@ class GoldScores:
 
     def __init__(self, items: Sequence[JudgedItem], seed: int) -> None:
         scores, facets, units, reviews = [], [], [], []
+        models: dict[str, list[bool]] = {name: [] for one in items for name in one.by_models}
         for judged in items:
             item = judged.item
             if not item.gold:
@@ -40,11 +41,14 @@ class GoldScores:
                 scores.append((hit, hit == 1, 0 < hit < 1, not picks, anchor + 1 in gold))
                 facets.append((response["condition"], band, item.hidden["type"], item.group))
                 units.append({**item.units, "items": item.key})
+                for name, own in models.items():
+                    own.append(not gold.isdisjoint(judged.by_models[name]["sentences"]))
                 review = judged.reviews.get(rater)
                 reviews.append(
                     review["review"] if review else "same" if rater in judged.reviews else ""
                 )
         self._scores = np.array(scores, dtype=float).reshape(-1, len(SCORES))
+        self._models = {name: np.array(own, dtype=bool) for name, own in models.items()}
         self._review = np.array(reviews, dtype=str)
         columns = np.array(facets, dtype=str).reshape(-1, 4).T
         self.facets = dict(zip(("condition", "distance", "type", "article"), columns, strict=True))
@@ -71,6 +75,15 @@ class GoldScores:
     def by(self, facet: str, rows: NDArray[np.bool_]) -> dict[str, dict[str, Estimate]]:
         column = self.facets[facet]
         return {str(name): self.of(rows & (column == name)) for name in sorted(set(column[rows]))}
+
+    def of_model(self, name: str, rows: NDArray[np.bool_]) -> dict[str, Estimate]:
+        """Its accuracy on the questions of these responses, and that minus the raters'."""
+        hits, people, n = self._models[name] & rows, self._scores[:, 0] * rows, int(rows.sum())
+        gap = self.bootstrap.ratio_draws(hits - people, rows)
+        return {
+            "accuracy": self.bootstrap.share(hits, rows, empty=_NOTHING, n=n),
+            "difference": self.bootstrap.estimate(gap, rows, empty=_NOTHING, n=n),
+        }
 
     def differences(self, conditions: Sequence[str]) -> tuple[Difference, ...]:
         """In expected agreement."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from disq_core.dcqa.question_types import classified_by
 from disq_core.statistics.estimate import Estimate
+from disq_core.studies.answer.against_models import models_table
 from disq_core.studies.answer.gold import NO_GOLD_ANSWER, SCORES, VERDICTS
 from disq_core.studies.settings import CONDITIONS
 from disq_core.tables.table import Share, Table, counted, p_text
@@ -49,6 +50,7 @@ def _gold_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[
             f"pick is gold. 95% intervals resample {figures['unit']}{few}. Ko et al. (2022) report "
             "72.2% expected, 69.5% exact, 5.3% several and 2.3% noise on DCQA.",
         ),
+        models_table(figures["against_models"]),
         Table(
             key="review",
             title="Review of the gold",

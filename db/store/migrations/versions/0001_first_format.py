@@ -390,6 +390,22 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("run_id", "position", name=op.f("pk_tallies")),
     )
+    op.create_table(
+        "predictions",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("ranked", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=True),
+        sa.Column("reply", sa.Text(), nullable=True),
+        sa.Column("failed", sa.Boolean(), nullable=False),
+        sa.Column("shortened", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_predictions_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "position", name=op.f("pk_predictions")),
+    )
+    op.create_index(op.f("ix_predictions_key"), "predictions", ["key"], unique=False)
     op.execute(
         sa.text("INSERT INTO properties VALUES ('instance', :name), ('address', '')").bindparams(
             name=secrets.token_hex(4)

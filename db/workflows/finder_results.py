@@ -1,0 +1,100 @@
+"""Reading an answer finder's runs: their figures, and their predictions for given questions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from db.store import predictions, runs
+from db.store.runs import FINDER, Run
+from db.workflows.access import User
+from db.workflows.finder_lookup import finder_names
+from db.workflows.finder_runs import run_cases
+from disq_core.corpus.intake import some_of
+from disq_core.corpus.writing import question_record
+from disq_core.dcqa.finder.answerability import answer_of, gated, tune_threshold
+from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
+from disq_core.dcqa.finder.task import Case
+from disq_core.errors import DisqError
+from disq_core.plain import plain
+from disq_core.tables.table import counted
+
+
+def finder_runs(user: User) -> list[Run]:
+    """Newest first."""
+    with user.read() as connection:
+        return runs.find(connection, probe=FINDER)
+
+
+def _system(user: User, run: Run, gate: Run | None) -> tuple[list[Case], System]:
+    """With a `gate`, that run says whether there is an answer, and this one where."""
+    with user.read() as connection:
+        cases, found = run_cases(connection, run), predictions.read(connection, run.id)
+        if gate:
+            found = gated(found, predictions.read(connection, gate.id))
+    threshold = ((gate or run).provenance or {}).get("threshold")
+    seen = {one for each in filter(None, (run, gate)) for one in (each.provenance or {})["seen"]}
+    return cases, System(predictions=found, threshold=threshold, seen=seen)
+
+
+def tuned_threshold(user: User, run: Run, gate: Run | None) -> float:
+    cases, system = _system(user, run, gate)
+    threshold = tune_threshold(cases, system.predictions)
+    if threshold is None:
+        raise DisqError(
+            f"No threshold can be tuned on {run.dataset}. That takes questions with an answer and "
+            "without (--cut makes some), and a model that gives a confidence, as the default and "
+            "trained ones do."
+        )
+    return threshold
+
+
+def evaluate_runs(
+    user: User,
+    chosen: Sequence[Run],
+    *,
+    gate: Run | None = None,
+    threshold: float | None = None,
+    seed: int = 0,
+    classifier: str | None = None,
+) -> Evaluation:
+    """Finished runs on the same questions. `gate` and `threshold` are for the first of them."""
+    cases, first = _system(user, chosen[0], gate)
+    if threshold is not None:
+        first = replace(first, threshold=threshold)
+    systems = [first, *(_system(user, run, None)[1] for run in chosen[1:])]
+    return evaluate(cases, dict(zip(finder_names(chosen), systems, strict=True)), seed, classifier)
+
+
+def finder_warnings(user: User, chosen: Sequence[Run]) -> list[str]:
+    """What a reader of these runs' figures should know."""
+    found = []
+    for name, run in zip(finder_names(chosen), chosen, strict=True):
+        found += run.warnings
+        if seen := (run.provenance or {}).get("seen"):
+            found.append(
+                f"{name} was trained on {counted(len(seen), 'article')} of {run.dataset} "
+                f"({some_of(seen)}). Only its accuracy on unseen articles is a fair test."
+            )
+        with user.read() as connection:
+            shortened = sum(one.shortened for one in predictions.read(connection, run.id))
+        if shortened:
+            found.append(
+                f"For {counted(shortened, 'question')} the article was too long for {name}, which "
+                "saw only the sentences around the first that could be the answer."
+            )
+    return list(dict.fromkeys(found))
+
+
+def prediction_records(user: User, run: Run) -> list[dict[str, Any]]:
+    """A row for each question that is done."""
+    with user.read() as connection:
+        cases, found = run_cases(connection, run), predictions.read(connection, run.id)
+    origin = {"id": run.id, "model": run.model, **run.settings, **(run.provenance or {})}
+    origin.pop("seen", None)
+    return [
+        question_record(case.question)
+        | {"pick": answer_of(one, origin["threshold"]), "gold": plain(case.gold)}
+        | plain(one)
+        | {"run": origin}
+        for case, one in zip(cases, found, strict=False)
+    ]

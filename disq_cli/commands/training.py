@@ -1,0 +1,64 @@
+"""train"""
+
+from argparse import Namespace
+from contextlib import closing
+from dataclasses import fields
+
+from db.workflows.finder_training import AFTER, BEFORE, train_finder
+from disq_cli.bars import Bars
+from disq_cli.console import Output, owner, tables_text, warn
+from disq_core.dcqa.finder.baseline import NEXT_SENTENCE
+from disq_core.dcqa.finder.recipe import Recipe
+from disq_core.dcqa.finder.splits import articles_of
+from disq_core.dcqa.finder.syllabus import HOLD_OUT
+from disq_core.errors import DisqError
+from disq_core.plain import plain
+from disq_core.tables.finders import finder_tables
+from disq_core.tables.table import counted
+
+
+def train(args: Namespace) -> Output | None:
+    if args.validation and args.hold_out is not None:
+        raise DisqError("Give --validation or --hold-out, not both.")
+    given = {field.name: getattr(args, field.name) for field in fields(Recipe)}
+    recipe = Recipe(**{name: value for name, value in given.items() if value is not None})
+    with closing(Bars()) as bars:
+
+        def stepped(done: int, total: int, loss: float | None) -> None:
+            bars.show("Training", done, total, f"loss {loss:.2f}" if loss else "", unit="step")
+
+        stage = train_finder(
+            owner(args),
+            args.datasets,
+            recipe,
+            args.to,
+            validation=args.validation or (HOLD_OUT if args.hold_out is None else args.hold_out),
+            tests=args.test or (),
+            drop_overlap=args.drop_overlap,
+            device=args.device,
+            on_download=bars.download,
+            on_step=stepped,
+        )
+    if stage is None:
+        return None
+    syllabus, evaluation = stage.syllabus, stage.evaluation
+    warn(syllabus.notes)
+    learnt, held = articles_of(syllabus.training), articles_of(syllabus.validation)
+    record = {
+        "folder": str(args.to),
+        "questions": len(syllabus.training),
+        "articles": len(learnt),
+        "validation_articles": [article.id for article in held],
+        "threshold": stage.card.threshold,
+        "stages": list(stage.card.stages),
+    }
+    text = (
+        f"Trained {args.to} on {counted(len(syllabus.training), 'question')} in "
+        f"{counted(len(learnt), 'article')}. Use it with `disq answer DATASET --model {args.to}`."
+    )
+    if evaluation is None:
+        return Output(record, text)
+    keys = {"accuracy": AFTER, "before": BEFORE, "baseline": NEXT_SENTENCE}
+    record |= {key: plain(evaluation.systems[name].accuracy) for key, name in keys.items()}
+    text += f"\nOn {counted(len(held), 'article')} that it did not learn from:"
+    return Output(record | plain(evaluation), f"{text}\n\n{tables_text(finder_tables(evaluation))}")

@@ -1,0 +1,82 @@
+"""How a finder is trained, and what its folder records of that."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from disq_core.dcqa.finder.task import FULL
+from disq_core.errors import DisqError
+
+CARD = "finder.json"
+_SEEN = "seen.txt"
+_FORMAT = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """The learning rate is the paper's. With no `window`, the encoder reads as much as it can."""
+
+    base: str
+    epochs: float = 3
+    learning_rate: float = 5e-5
+    batch_size: int = 8
+    accumulate: int = 1
+    window: int | None = None
+    precision: str = "fp32"
+    condition: str = FULL
+    unanswerable: bool = False
+    cut: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        amounts = {
+            "number of epochs": self.epochs,
+            "learning rate": self.learning_rate,
+            "batch size": self.batch_size,
+            "number of batches to accumulate": self.accumulate,
+        }
+        for name, amount in amounts.items():
+            if not 0 < amount < float("inf"):
+                raise DisqError(f"The {name} must be above 0, not {amount}.")
+        if not 0 <= self.seed < 2**32:
+            raise DisqError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    """`stages` describes each training so far, the earliest first.
+
+    `seen` has the fingerprints of the articles of every stage. Under `threshold`, a confidence
+    means that there is no answer; it is None unless the last stage had unanswerable questions.
+    """
+
+    window: int
+    condition: str
+    threshold: float | None = None
+    stages: Sequence[Mapping[str, Any]] = ()
+    seen: Collection[str] = field(default=frozenset(), repr=False)
+
+
+def read_card(folder: Path) -> Card | None:
+    """None for a folder that `disq train` did not write."""
+    if not (folder / CARD).is_file():
+        return None
+    try:
+        record = json.loads((folder / CARD).read_bytes())
+        if record.pop("format") > _FORMAT:
+            raise DisqError(f"{folder} was trained by a newer DISQ Studio. Upgrade to use it.")
+        seen = (folder / _SEEN).read_text().split() if (folder / _SEEN).is_file() else ()
+        return Card(**record, seen=frozenset(seen))
+    except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+        raise DisqError(f"{folder / CARD} is damaged. Restore it, or train again.") from error
+
+
+def write_card(card: Card, folder: Path) -> None:
+    """The card comes last and at once, so that a folder which has one is complete."""
+    record = asdict(card)
+    (folder / _SEEN).write_text("".join(f"{one}\n" for one in sorted(record.pop("seen"))))
+    partial = folder / f".{CARD}"
+    partial.write_text(json.dumps({"format": _FORMAT} | record, indent=2))
+    partial.replace(folder / CARD)
