@@ -98,7 +98,7 @@ def heatmaps(probed: dict[str, ProbedPair], threshold: float, relation: str | No
 def pairs(user: User, runs: list[Run]) -> None:
     with st.sidebar:
         if is_open := runs[0].probe == OPEN:
-            threshold, relation = threshold_slider(), relation_choice()
+            threshold, relation = threshold_slider(), relation_choice(runs[0])
         meaning = (
             "By the links, at the threshold 0.5, that some of the models make and others do not."
         )

@@ -11,13 +11,14 @@ from disq_core.probing.answers import THRESHOLD
 from disq_core.probing.flags import FLAGS
 from disq_core.probing.method import PROBES, TRUE_FALSE
 from pages.components.browser import (
+    relation_choice,
     run_status,
     run_title,
     step_through,
     threshold_slider,
 )
 from pages.components.choice import pick, view_switch
-from pages.components.matrix_view import relation_of, show_matrix
+from pages.components.matrix_view import show_matrix
 from pages.components.own_pair import edit_events, type_pair
 from pages.components.pair_view import show_sentences
 from pages.components.session import go, require_user, show_outcome
@@ -43,14 +44,16 @@ def pair_filter(user: User, run: Run, threshold: float) -> PairFilter:
     senses = {
         sense: sense.partition(".")[2] or sense for sense in count_senses(user, run.dataset_id)
     }
-    meanings = "\n\n".join(f"**{flag}**: {meaning}." for flag, meaning in FLAGS.items())
+    # The scored true/false questions have no controls.
+    flags = [flag for flag in FLAGS if run.probe != TRUE_FALSE or flag != "hallucination"]
+    meanings = "\n\n".join(f"**{flag}**: {FLAGS[flag]}." for flag in flags)
     return PairFilter(
         text=text or "",
         sense=pick("Sense", "sense", {None: "Any sense"} | senses, resets=start_over),
         flag=pick(
             "Flag",
             "flag",
-            {None: "Any pair"} | {f: f for f in FLAGS},
+            {None: "Any pair"} | {f: f for f in flags},
             resets=start_over,
             help=meanings,
         ),
@@ -121,7 +124,7 @@ def main() -> None:
         fixed = run.probe == TRUE_FALSE and view == "Summary"
         threshold = THRESHOLD if fixed else threshold_slider()
         if view == "Pairs":
-            relation, wanted = relation_of(run), pair_filter(user, run, threshold)
+            relation, wanted = relation_choice(run), pair_filter(user, run, threshold)
         if st.button("Type a pair", icon=":material/add:", width="stretch"):
             type_pair(user, run)
     show_outcome()

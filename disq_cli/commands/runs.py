@@ -136,10 +136,12 @@ def compare(args: Namespace) -> Output:
         warnings.append(f"The study {args.study} has no labels for these runs yet.")
     warn(warnings)
     _write(board.all_tables(), args.to)
+    # The tests grow with the square of the runs. The JSON and the file have them all.
+    tested = list(board.figures) if len(runs) == 2 else [board.figure]
     return Output(
         {"runs": dict(zip(found.summaries, (run.id for run in runs), strict=True))}
         | plain(found)
         | {"ranked_by": board.figure, "ranking": board.ranking}
         | {"labels": plain(labels), "warnings": warnings},
-        tables_text([board.table(), board.tests(*board.figures), *board.breakdowns(board.figure)]),
+        tables_text([board.table(), board.tests(*tested), *board.breakdowns(board.figure)]),
     )

@@ -100,7 +100,7 @@ class _Grid:
             text=list(texts.values()),
             mode="text",
             textfont={
-                "size": 11 if len(self.events) > 4 else 12,
+                "size": 10 if self.crowded else 11 if len(self.events) > 4 else 12,
                 "color": [_PAPER if place in dark else _INK for place in texts],
             },
             hoverinfo="skip",
@@ -158,7 +158,7 @@ def matrix_figure(
     for place, cell in matrix.cells.items():
         more = f" +{len(cell.links) - 1}" if len(cell.links) > 1 and len(grid.events) < 5 else ""
         relation = cell.links[0].answer.relation.partition("-")[0]
-        texts[place] = relation[:4] if grid.crowded else relation + more
+        texts[place] = f"{relation[:5]}." if grid.crowded and len(relation) > 6 else relation + more
     grid.write(texts, {place for place, cell in matrix.cells.items() if cell.value > 0.7}, 0.1)
     grid.mark_flags(matrix)
     grid.cover({place: _tip(matrix, place) for place in grid.places})

@@ -1,6 +1,7 @@
 """A comparison as a leaderboard: the ranking, the paired tests, and breakdowns of each figure."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from disq_core.errors import DisqError
@@ -139,11 +140,21 @@ class Leaderboard:
             key="differences",
             title="Paired tests",
             columns=["Figure", "Runs", "Difference", "p"],
-            rows=[[FIGURE_NAMES[f], *_test(f, d)] for f in figures for d in self._differences[f]],
+            rows=[
+                [FIGURE_NAMES[f], *_test(f, d)]
+                for f in figures
+                for d in self._in_order(self._differences[f])
+            ],
             note=f"A paired bootstrap over {self.comparison.unit}, on "
             f"{counted(self.comparison.pairs, 'shared pair')}. With more than two runs, p is "
             "Holm-corrected within each figure.",
         )
+
+    def _in_order(self, differences: Sequence[Difference]) -> list[Difference]:
+        """Each as the higher-ranked run minus the lower, from the top of the ranking down."""
+        place = self.ranking.index
+        turned = (d if place(d.first) < place(d.second) else _turned(d) for d in differences)
+        return sorted(turned, key=lambda d: (place(d.first), place(d.second)))
 
     def parts(self, figure: str) -> dict[str, Mapping[str, Standings]]:
         """The ways in which a figure can be broken down."""
@@ -165,7 +176,12 @@ class Leaderboard:
         return Table(
             key=f"{figure}-by-{by}".replace("_", "-"),
             title=f"{FIGURE_NAMES[figure]}, by {by}",
-            columns=[by.capitalize(), "Pairs", *self.ranking, "Higher than"],
+            columns=[
+                by.capitalize(),
+                "Pairs",
+                *(f"({n}) {run}" for n, run in enumerate(self.ranking, 1)),
+                "Higher than",
+            ],
             rows=[
                 [
                     name,
@@ -175,8 +191,8 @@ class Leaderboard:
                 ]
                 for name, part in parts.items()
             ],
-            note=f"Higher than: “1 > 2” says that the first of these models has a higher figure "
-            f"than the second, at p < {_LEVEL} after Holm's correction within the row.",
+            note=f"Higher than: “1 > 2” says that model (1) has a higher figure "
+            f"than model (2), at p < {_LEVEL} after Holm's correction within the row.",
         )
 
     def _orders(self, differences: Sequence[Difference]) -> str:
@@ -216,8 +232,8 @@ class Leaderboard:
                 tests += [
                     [FIGURE_NAMES[figure], name, *_test(figure, difference)]
                     for name, part in parts.items()
-                    for difference in part.differences[figure]
                     if figure == self.broken_down(self.figure)
+                    for difference in self._in_order(part.differences[figure])
                 ]
         by_part = Table(
             key="differences-by-sense",
@@ -231,6 +247,13 @@ class Leaderboard:
 
 def _cell(figure: str, estimate: Estimate | None) -> Cell:
     return Share(estimate) if estimate and figure in SHARES else estimate
+
+
+def _turned(difference: Difference) -> Difference:
+    old = difference.estimate
+    value, low, high = (None if end is None else -end for end in (old.value, old.high, old.low))
+    estimate = replace(old, value=value, low=low, high=high)
+    return replace(difference, first=difference.second, second=difference.first, estimate=estimate)
 
 
 def _test(figure: str, difference: Difference) -> list[Cell]:

@@ -33,8 +33,10 @@ def table_html(table: Table) -> str:
             small = f" <small>{interval}</small>" if interval else ""
             cells.append(tag("td", index, escape(value) + small))
         body.append(f"<tr>{''.join(cells)}</tr>")
+    # Else some intervals would wrap under their figures, and others not.
+    wide = " wide" if sum(numeric) > 6 else ""
     return (
-        f'<section class="disq-table"><h3>{escape(table.title)}</h3><div class="scroll"><table>'
+        f'<section class="disq-table{wide}"><h3>{escape(table.title)}</h3><div class="scroll"><table>'
         f"<thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table></div>"
         f'<p class="note">{escape(table.footnote())}</p></section>'
     )

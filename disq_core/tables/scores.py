@@ -119,7 +119,9 @@ def verdict_tables(probed: Mapping[str, ProbedPair]) -> list[Table]:
                     ]
                     for index, answer in enumerate(asked, start)
                 ],
-                note=" ".join(f"{event.id}: “{event.text}”." for event in ends),
+                note=" ".join(f"{event.id}: “{event.text}”." for event in ends)
+                + " ✓ is right and ✗ wrong. The number is the model's probability of yes, and the "
+                "score takes over 0.5 for yes.",
             )
         )
     return tables

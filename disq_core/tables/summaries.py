@@ -27,6 +27,4 @@ def breakdown_tables(summary: RunSummary | ScoreSummary, name: str = "") -> list
 
 
 def summary_warnings(summaries: Mapping[str, Any]) -> list[str]:
-    if not are_scores(summaries):
-        return []
-    return [warning for name, own in summaries.items() for warning in score_warnings(name, own)]
+    return score_warnings(summaries) if are_scores(summaries) else []

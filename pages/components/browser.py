@@ -9,7 +9,8 @@ from db.workflows.browsing import pair_headings
 from db.workflows.records import FAILED, QUEUED, Run
 from db.workflows.runs import cancel_run, find_job, resume_run
 from disq_core.probing.answers import THRESHOLD
-from disq_core.probing.relations import RELATIONS
+from disq_core.probing.method import OPEN
+from disq_core.probing.relations import ALL_RELATIONS, RELATIONS
 from disq_core.probing.tally import THRESHOLDS
 from pages.components.choice import pick
 from pages.components.session import attempt, go, guard
@@ -38,10 +39,10 @@ def threshold_slider() -> float:
     return min(THRESHOLDS, key=lambda step: abs(step - value))
 
 
-def relation_choice() -> str | None:
-    options = {None: "All relations"} | {
-        r.name: f"{r.name}: {r.meaning}" for r in RELATIONS.values()
-    }
+def relation_choice(run: Run) -> str | None:
+    """Among the relations that the run's probe asks."""
+    asked = RELATIONS if run.probe == OPEN else ALL_RELATIONS
+    options = {None: "All relations"} | {name: f"{name}: {r.meaning}" for name, r in asked.items()}
     relation: str | None = pick("Relation", "relation", options)
     return relation
 

@@ -32,8 +32,6 @@ def show_leaderboard(user: User, runs: list[Run], comparison: Comparison[Any]) -
     show_tables(board.table())
     if studies and labels is None:
         aside("The raters' labels join this table once there are some.")
-    for warning in summary_warnings(comparison.summaries):
-        notice(warning, "warning")
     values = board.figures[board.figure]
     ranked = {name: values[name] for name in board.ranking if name in values}
     if any(estimate.value is not None for estimate in ranked.values()):
@@ -44,8 +42,12 @@ def show_leaderboard(user: User, runs: list[Run], comparison: Comparison[Any]) -
             share=board.figure in SHARES,
         )
         show_figure(figure, "ranking", f"leaderboard-{board.figure}")
-    show_tables(board.tests(board.figure), *board.breakdowns(board.figure))
+    for warning in summary_warnings(comparison.summaries):
+        notice(warning, "warning")
+    breakdowns = board.breakdowns(board.figure)
+    show_tables(board.tests(board.figure), *breakdowns[:1])
     _by_sense(board)
+    show_tables(*breakdowns[1:])
     with st.container(horizontal=True):
         download(
             "Leaderboard as CSV", "leaderboard", ".csv", lambda: table_csv(board.table()).encode()

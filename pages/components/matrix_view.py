@@ -6,21 +6,11 @@ from db.workflows.records import Run
 from disq_core.figures.heatmaps import matrix_figure, place_name
 from disq_core.probing.answers import ProbedPair
 from disq_core.probing.matrix import build_matrix
-from disq_core.probing.method import OPEN
-from disq_core.probing.relations import ALL_RELATIONS, RELATIONS
 from disq_core.tables.table import counted
 from pages.components.charts import show_figure
 from pages.components.choice import pick
 from pages.components.pair_view import show_cell
 from pages.components.session import go
-
-
-def relation_of(run: Run) -> str | None:
-    """The user's choice among the relations that the run's probe asks."""
-    asked = RELATIONS if run.probe == OPEN else ALL_RELATIONS
-    options = {None: "All relations"} | {name: f"{name}: {r.meaning}" for name, r in asked.items()}
-    relation: str | None = pick("Relation", "relation", options)
-    return relation
 
 
 def show_matrix(run: Run, probed: ProbedPair, threshold: float, relation: str | None) -> None:

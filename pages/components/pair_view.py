@@ -19,7 +19,7 @@ _CONTEXT = 140
 
 
 def show_sentences(probed: ProbedPair) -> None:
-    pair, facts = probed.pair, [probed.pair.id]
+    pair, facts = probed.pair, [f"Pair {probed.pair.id}"]
     if pair.sense:
         gold = gold_relation(pair.sense)
         facts.append(

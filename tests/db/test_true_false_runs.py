@@ -89,6 +89,8 @@ def test_the_leaderboard_ranks_and_tests_on_the_shared_pairs(owner, start):
     )
     ranks = [row[:2] for row in Leaderboard(found).table().rows]
     assert ranks == [[1, "reader"], [2, "doubter"], [2, "agreeable"]]
+    tests = [(row[1], row[2].value) for row in Leaderboard(found).tests("score").rows]
+    assert tests == [("reader − doubter", 1), ("reader − agreeable", 1), ("doubter − agreeable", 0)]
     assert Leaderboard(found, figure="yes_rate").ranking == ["agreeable", "reader", "doubter"]
     with pytest.raises(DisqError, match="defined at the threshold"):
         compare_runs(owner, runs, 0.7)

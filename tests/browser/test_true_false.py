@@ -1,0 +1,61 @@
+"""True/false runs of served models, from the form to the leaderboard and a whole matrix."""
+
+import re
+
+from playwright.sync_api import expect
+
+from db.workflows.access import local_owner, open_database
+from db.workflows.datasets import import_corpus
+from disq_core.corpus.corpus import Corpus
+from tests.browser.actions import (
+    choose,
+    downloaded,
+    open_page,
+    press,
+    settled,
+    switch_view,
+    type_into,
+)
+from tests.judges import CONJUNCTION, REASON, RESULT, sensed
+from tests.servers import Server
+
+
+def test_two_models_are_scored_ranked_and_asked_for_a_whole_matrix(tmp_path, visit, served):
+    pairs = tuple(sensed(n, sense) for n, sense in enumerate([REASON, RESULT, CONJUNCTION] * 2))
+    database = open_database(str(tmp_path / "disq.db"))
+    import_corpus(local_owner(database), "d", Corpus(format="jsonl", pairs=pairs))
+    database.engine.dispose()
+    with Server(tmp_path / "disq.db") as server:
+        page = visit(server.owner_link)
+        page.goto(f"{server.url}/data?view=runs")
+        for choice in ("True or false", "On an OpenAI-compatible server"):
+            page.get_by_text(choice, exact=True).click()
+            settled(page)
+        type_into(page, "Endpoint", served.url)
+        type_into(page, "Models", "agreeable, reader")
+        press(page, "Start")
+        expect(page.get_by_text("Done: 6 of 6 pairs, 72 questions")).to_have_count(
+            2, timeout=120_000
+        )
+
+        open_page(page, "Compare")
+        rows = page.locator(".disq-table").first.locator("tbody tr")
+        expect(rows).to_have_text([re.compile(r"^1reader1\.000"), re.compile(r"^2agreeable0\.000")])
+        expect(page.get_by_text("agreeable says yes to every question")).to_be_visible()
+        expect(page.locator(".js-plotly-plot")).to_have_count(2)
+        assert "1,reader,1.0" in downloaded(page, "Leaderboard as CSV")
+        choose(page, "Rank by", "Yes-rate")
+        expect(rows.first).to_contain_text("agreeable100.0%")
+        switch_view(page, "Pairs")
+        claim = page.get_by_role("row").filter(has_text="B1 is the result of A1")
+        expect(claim).to_have_text(re.compile("false✗ yes 0.95✓ no 0.05"))
+
+        open_page(page, "Matrices")
+        press(page, "Fill the whole matrix")
+        expect(page.locator(".js-plotly-plot")).to_contain_text("reason", timeout=120_000)
+        expect(page.locator(".disq-card").first).to_contain_text("Symmetric")
+        switch_view(page, "Summary")
+        expect(page.get_by_role("row").filter(has_text="Baseline: text-blind")).to_contain_text(
+            "0.333"
+        )
+        expect(page.locator(".js-plotly-plot")).to_contain_text("Conjunction")
