@@ -36,8 +36,8 @@ def table_html(table: Table) -> str:
     # Else some intervals would wrap under their figures, and others not.
     wide = " wide" if sum(numeric) > 6 else ""
     return (
-        f'<section class="disq-table{wide}"><h3>{escape(table.title)}</h3><div class="scroll"><table>'
-        f"<thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table></div>"
+        f'<section class="disq-table{wide}"><h3>{escape(table.title)}</h3><div class="scroll">'
+        f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table></div>"
         f'<p class="note">{escape(table.footnote())}</p></section>'
     )
 
