@@ -56,12 +56,8 @@ class Totals:
 
     def share(self, part: str, whole: str, *, empty: str) -> Measure:
         ratio = self.ratio(part, whole, empty=empty)
-        if ratio.estimate.value not in (0.0, 1.0):
-            return ratio
-        bounded = self.bootstrap.share(
-            self.columns[part], self.columns[whole], empty=empty, n=ratio.estimate.n
-        )
-        return replace(ratio, estimate=bounded)
+        present = self.columns[whole] > 0
+        return replace(ratio, estimate=self.bootstrap.bounded(ratio.estimate, present))
 
 
 def standings(runs: Mapping[str, Measured], figures: tuple[str, ...]) -> Standings:

@@ -15,7 +15,7 @@ from disq_core.probing.tally import COUNTS, SHUFFLES, THRESHOLDS
 from disq_core.statistics.auc import auc_draws
 from disq_core.statistics.bootstrap import Bootstrap, Floats, divide
 from disq_core.statistics.estimate import Estimate
-from disq_core.statistics.resampling import Resampling
+from disq_core.statistics.resampling import Resampling, auc_columns, linear_auc
 
 RATES = {
     "symmetric": "links",
@@ -95,11 +95,11 @@ class OpenMeasures:
             gold = np.zeros(len(rows), dtype=bool)
             for sense, own in rows.by_sense.items():
                 gold[own] = gold_relation(sense) == relation
-            draws[relation] = (
-                bootstrap.linear_auc_draws(scores, gold[index], np.arange(len(index)))
-                if len(index) > _LARGE_AUC
-                else auc_draws(bootstrap, scores, gold[index], ~gold[index])
-            )
+            if len(index) > _LARGE_AUC:
+                columns = auc_columns(scores, gold[index], np.arange(len(index)), len(index))
+                draws[relation] = linear_auc(Totals(bootstrap, columns).sums)
+            else:
+                draws[relation] = auc_draws(bootstrap, scores, gold[index], ~gold[index])
         draws = {"mean": np.mean(list(draws.values()), axis=0), **draws}
         each = np.ones(len(index), dtype=bool)
         figures = {

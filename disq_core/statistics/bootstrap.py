@@ -85,13 +85,16 @@ class Bootstrap:
         """`part` over `whole`, where each row's part is at most its whole."""
         present = np.asarray(whole) > 0
         draws = self.ratio_draws(part, whole)
-        estimate = self.estimate(draws, present, empty=empty, n=n)
+        return self.bounded(self.estimate(draws, present, empty=empty, n=n), present)
+
+    def bounded(self, estimate: Estimate, present: ArrayLike) -> Estimate:
+        """A share's estimate, with an interval even where the share is none or all."""
         if estimate.value not in (0.0, 1.0) or self._units_among(present) < 2:
             return estimate
         # Every resample of "none" is "none". Clopper and Pearson's bound on the units stands in.
         reach = 1 - 0.025 ** (1 / self._units_among(present))
         low, high = (0.0, reach) if estimate.value == 0 else (1 - reach, 1.0)
-        return Estimate(value=estimate.value, low=low, high=high, n=n)
+        return Estimate(value=estimate.value, low=low, high=high, n=estimate.n)
 
     def estimate(self, draws: Floats, present: ArrayLike, *, empty: str, n: int) -> Estimate:
         """The interval of `draws`. `present` marks the rows that the figure rests on."""
@@ -103,7 +106,9 @@ class Bootstrap:
             return Estimate(value=value, n=n, reason=f"an interval needs two or more {self.unit}")
         # Hesterberg's expanded percentiles (2015): plain ones are too narrow with few units.
         tail = special.ndtr(np.sqrt(units / (units - 1)) * special.stdtrit(units - 1, 0.025))
-        low, high = np.quantile(resampled, [tail, 1 - tail])
+        # As np.quantile gives them, at a fraction of its cost: a leaderboard has thousands.
+        places = np.array([tail, 1 - tail]) * (len(resampled) - 1)
+        low, high = np.interp(places, np.arange(len(resampled)), np.sort(resampled))
         if high - low < 1e-12:
             why = "every resample gives the same value, so its uncertainty cannot be told"
             return Estimate(value=value, n=n, reason=why)

@@ -1,6 +1,7 @@
 """The bootstrap at the size of a whole run: parts that share its draws, and many comparisons."""
 
 import copy
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,25 +26,6 @@ class Resampling(Bootstrap):
         """How many of the resampled units, or pools of them, hold a row."""
         return self._units_among(np.ones(len(self._groups)))
 
-    def linear_auc_draws(
-        self, scores: Floats, positive: NDArray[np.bool_], rows: NDArray[np.intp]
-    ) -> Floats:
-        """The AUC of scores that belong to `rows`; a tie counts half.
-
-        The observed value is exact. A resample's is its first-order expansion in each score's
-        share of wins (DeLong et al. 1988), which is a sum over rows and needs no sorting anew.
-        """
-        columns = []
-        for own in (positive, ~positive):
-            order = np.argsort(scores[own])
-            mine, others = scores[own][order], np.sort(scores[~own])
-            below = np.searchsorted(others, mine, "left") + np.searchsorted(others, mine, "right")
-            for weights in (divide(below, 2 * len(others)), None):
-                columns.append(np.bincount(rows[own][order], weights, len(self._groups)))
-        wins, positives, losses, negatives = self.sums(np.column_stack(columns)).T
-        won, lost = divide(wins, positives), divide(losses, negatives)
-        return np.clip(won - (lost - lost[0]), 0, 1)
-
     @staticmethod
     def _p_value(gap: Floats, units: int) -> float | None:
         """Where no resample reaches zero, a t test on their spread may go below their floor.
@@ -58,3 +40,31 @@ class Resampling(Bootstrap):
         if error < 1e-12:
             return p
         return min(p, float(2 * special.stdtr(units - 1, -abs(gap[0]) / error)))
+
+
+def auc_columns(
+    scores: Floats, positive: NDArray[np.bool_], rows: NDArray[np.intp], size: int
+) -> dict[str, Floats]:
+    """For each of `size` rows, what `linear_auc` needs of the scores that belong to it."""
+    sides = []
+    for own in (positive, ~positive):
+        order = np.argsort(scores[own])
+        sides.append((scores[own][order], rows[own][order]))
+    columns = {}
+    for side, (mine, at), (others, _) in zip(
+        ("positive", "negative"), sides, sides[::-1], strict=True
+    ):
+        below = np.searchsorted(others, mine, "left") + np.searchsorted(others, mine, "right")
+        columns[f"{side}_wins"] = np.bincount(at, divide(below, 2 * len(others)), size)
+        columns[side] = np.bincount(at, minlength=size)
+    return {name: column.astype(float) for name, column in columns.items()}
+
+
+def linear_auc(sums: Mapping[str, Floats]) -> Floats:
+    """The AUC's draws, from the resampled sums of `auc_columns`. A tie counts half.
+
+    The observed value is exact. A resample's is its first-order expansion in each score's share of
+    wins (DeLong et al. 1988), which is a sum over rows and needs no sorting anew.
+    """
+    won, lost = (divide(sums[f"{side}_wins"], sums[side]) for side in ("positive", "negative"))
+    return np.clip(won - (lost - lost[0]), 0, 1)

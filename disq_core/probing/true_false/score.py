@@ -15,6 +15,7 @@ from disq_core.probing.true_false.senses import GROUPS, NEVER_FALSE, SENSE_TESTS
 from disq_core.probing.true_false.tally import COUNTS, RELATION_TYPES
 from disq_core.statistics.bootstrap import Floats, divide
 from disq_core.statistics.estimate import Estimate
+from disq_core.statistics.resampling import auc_columns, linear_auc
 
 COIN = 0.125
 NO_SENSE = "(no sense)"
@@ -136,7 +137,7 @@ class ScoreMeasures:
     def _split(self, parts: Mapping[str, Index]) -> dict[str, Measured]:
         return {key: self._measure(index) for key, index in parts.items() if len(index)}
 
-    def _totals(self, index: Index, wording: int) -> Totals:
+    def _totals(self, index: Index, wording: int, **more: Floats) -> Totals:
         tallies = self._tallies
         columns = dict(zip(COUNTS, tallies.counts[index, wording].T.astype(float), strict=True))
         event_pairs = columns["event_pairs"]
@@ -146,16 +147,18 @@ class ScoreMeasures:
             "questions": QUESTIONS * event_pairs,
             "blind": self._blind[index] * event_pairs,
         }
-        return Totals(tallies.rows.bootstrap.part(index), columns)
+        return Totals(tallies.rows.bootstrap.part(index), columns | more)
 
     def _measure(self, index: Index) -> Measured:
-        totals, tallies = self._totals(index, 0), self._tallies
+        tallies = self._tallies
         logits = tallies.logits[tallies.event_pairs(index)]
-        auc = tallies.rows.bootstrap.part(index).linear_auc_draws(
+        wins = auc_columns(
             logits.ravel(),
             np.tile(np.arange(QUESTIONS) < _TRUE, len(logits)),
             np.repeat(np.arange(len(index)), QUESTIONS * tallies.column("event_pairs")[index]),
+            len(index),
         )
+        totals = self._totals(index, 0, **wins)
         no_yes = "the model never said yes" if len(index) else _NOTHING
         figures = {
             "score": _score(totals),
@@ -163,7 +166,7 @@ class ScoreMeasures:
             "counterfactual": totals.share("counterfactual", "false", empty=_NOTHING),
             "consistency": totals.share("consistent", "questions", empty=_NOTHING),
             "yes_rate": totals.share("yes", "questions", empty=_NOTHING),
-            "auc": totals.measure(auc, "questions", empty=_NOTHING),
+            "auc": totals.measure(linear_auc(totals.sums), "questions", empty=_NOTHING),
             "symmetric": totals.share("symmetric", "yes", empty=no_yes),
             "contradiction": totals.share("contradiction", "yes", empty=no_yes),
             "text_blind": totals.share("blind", "event_pairs", empty=_NOTHING),

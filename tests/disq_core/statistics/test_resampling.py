@@ -1,0 +1,19 @@
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from disq_core.probing.measures import Totals
+from disq_core.statistics.resampling import Resampling, auc_columns, linear_auc
+
+
+def test_the_linear_auc_is_exact_as_observed_and_close_in_each_resample():
+    rows, positive = np.repeat(np.arange(300), 4), np.tile([True, False, False, False], 300)
+    scores = (np.random.default_rng(0).normal(size=1200) + positive).round(1)
+    bootstrap = Resampling({"pairs": range(300)})
+    draws = linear_auc(Totals(bootstrap, auc_columns(scores, positive, rows, 300)).sums)
+    exact = [
+        roc_auc_score(positive, scores, sample_weight=weights)
+        for weights in next(bootstrap.row_weights(rows))[:30]
+    ]
+    assert draws[0] == pytest.approx(exact[0])
+    assert np.abs(draws[:30] - exact).max() < 0.2 * np.std(exact)
