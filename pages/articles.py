@@ -103,6 +103,11 @@ def main() -> None:
     source, material = chosen
     with st.sidebar:
         view = view_switch(["Articles", "Statistics", "Models"])
+    if view == "Models":
+        show_outcome()
+        finder_view(user, source, material)
+        return
+    with st.sidebar:
         search = st.text_input(
             "Search",
             key="search",
@@ -124,15 +129,15 @@ def main() -> None:
         )
     found = matching(material, (search or "").casefold().split())
     show_outcome()
-    if view == "Models":
-        finder_view(user, source, material)
-    elif not found:
+    if not found:
         notice("No article or question has these words.")
     elif view == "Statistics":
         questions = [question for own in found.values() for question in own]
         statistics(questions, classifier, f"{material.name} {classifier}")
     else:
-        titles = {name: f"{name} · {counted(len(own), 'question')}" for name, own in found.items()}
+        titles = {
+            name: f"Article {name} · {counted(len(own), 'question')}" for name, own in found.items()
+        }
         name = pick("Article", "article", titles, resets=["question"], label_visibility="collapsed")
         questions = found[name] or [q for q in material.questions if q.article == name]
         article_view(

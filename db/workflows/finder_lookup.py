@@ -9,6 +9,7 @@ from db.store.studies import Study
 from db.workflows.access import User
 from db.workflows.runs import run_names
 from disq_core.dcqa.finder.task import FULL, Prediction, question_key
+from disq_core.models.finder.loading import DEFAULT_FINDER
 from disq_core.studies.items import JudgedItem
 
 
@@ -17,7 +18,9 @@ def finder_names(chosen: Sequence[Run]) -> list[str]:
 
     def labelled(run: Run) -> Run:
         condition = run.settings["condition"]
-        return run if condition == FULL else replace(run, model=f"{run.model}, {condition}")
+        # The default is more than its reranker, whose name would mislead.
+        name = "default" if run.model == DEFAULT_FINDER else run.model
+        return replace(run, model=name if condition == FULL else f"{name}, {condition}")
 
     return run_names(list(map(labelled, chosen)))
 

@@ -13,6 +13,9 @@ from disq_core.figures.palette import LINES, literal, wrapped
 from disq_core.studies.articles import ASKER
 
 _LONGEST_BAR = 20
+# A longer article shows the stretch with the selected question, and can be dragged to the rest.
+_IN_VIEW = 36
+_STRETCH = 24
 
 
 def arc_figure(
@@ -37,11 +40,11 @@ def arc_figure(
                 ys += [*y, None]
                 tops.append(((anchor + answer) / 2, height, question))
                 if question.id == selected:
-                    bold = {"color": colour, "width": 5}
+                    bold = {"color": colour, "width": 4.5}
                     figure.add_scatter(
                         x=x, y=y, mode="lines", line=bold, hoverinfo="skip", showlegend=False
                     )
-        shared = {"name": literal(rater), "legendgroup": str(index)}
+        shared = {"name": literal(rater), "legendgroup": str(index), "opacity": 0.45}
         line = {"color": colour, "width": 1.4, "dash": "solid" if index < 2 else "dot"}
         figure.add_scatter(
             x=xs, y=ys, mode="lines", line=line, hoverinfo="skip", showlegend=bool(rater), **shared
@@ -62,7 +65,9 @@ def arc_figure(
     numbers = sorted(
         {*range(1, min(last, 500) + 1), *(n for q in placed for n in (q.anchor or 1, *q.answers))}
     )
-    roomy = last <= 45
+    view = _view(last, next((q for q in placed if q.id == selected), None))
+    whole = view[1] - view[0] >= last
+    roomy = view[1] - view[0] <= _IN_VIEW + 10
     figure.add_scatter(
         x=numbers,
         y=[0] * len(numbers),
@@ -79,16 +84,23 @@ def arc_figure(
         showlegend=False,
     )
     figure.update_layout(
-        height=300 if len(raters) > 1 else 220,
+        height=260 if len(raters) > 1 else 180,
         margin={"l": 4, "r": 4, "t": 4, "b": 4 if roomy else 24},
-        xaxis={"visible": not roomy, "showgrid": False, "fixedrange": True},
+        xaxis={"visible": not roomy, "showgrid": False, "range": view, "fixedrange": whole},
         yaxis={"visible": False, "fixedrange": True},
         legend={"orientation": "h", "y": 1, "x": 0},
         hovermode="closest",
         hoverlabel={"align": "left"},
-        dragmode=False,
+        dragmode=False if whole else "pan",
     )
     return figure
+
+
+def _view(last: int, selected: AnchorQuestion | None) -> tuple[float, float]:
+    if last <= _IN_VIEW or selected is None:
+        return 0.4, last + 0.6
+    start = min(((selected.anchor or 1) - 1) // _STRETCH * _STRETCH, last - _IN_VIEW)
+    return start + 0.4, max(start + _IN_VIEW, *selected.answers) + 0.6
 
 
 def distance_figure(questions: Sequence[AnchorQuestion]) -> go.Figure:

@@ -10,6 +10,7 @@ from db.workflows.access import User
 from db.workflows.articles import fix_split
 from db.workflows.own_pairs import probe_typed
 from db.workflows.records import Dataset
+from disq_core.corpus.anchoring import MARKED_SENTENCE
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.profile import distance_of
 from disq_core.dcqa.question_types import classified_by, question_types
@@ -39,14 +40,18 @@ def article_view(
         notice("This article's text was not imported, so only its questions are shown.")
     else:
         _actions(user, dataset, article, chosen)
-    types: Sequence[str] = [""] * len(questions)
-    with guard(), st.spinner("Working out the question types…"):
-        types = question_types([question.text for question in questions], classifier)
     if questions:
-        aside(
-            f"Each question stands under the sentence that answers it. {classified_by(classifier)}"
-        )
-    st.html(_text(sentences, questions, types, chosen))
+        where = "under the sentence" if article else "by the number of the sentence"
+        aside(f"Each question stands {where} that answers it. {classified_by(classifier)}")
+    # The first types take seconds, as the parser loads, and the text does not wait for them.
+    problems, text = st.container(), st.empty()
+    if not st.session_state.get("has-types"):
+        text.html(_text(sentences, questions, [""] * len(questions), chosen))
+    types: Sequence[str] = [""] * len(questions)
+    with problems, guard():
+        types = question_types([question.text for question in questions], classifier)
+    st.session_state["has-types"] = bool(questions)
+    text.html(_text(sentences, questions, types, chosen))
 
 
 def _question(
@@ -111,6 +116,8 @@ def _text(
         line = (
             tag("mark" if question == chosen else "span", question.text) + " " + tag("small", facts)
         )
+        if marked := question.meta.get(MARKED_SENTENCE):
+            line += tag("p", str(marked), "disq-text disq-muted") * (not sentences)
         for answer in question.answers if question.answers and not question.fault else (0,):
             under[answer].append(f"<li>{line}</li>")
     rows = []

@@ -67,7 +67,8 @@ def _start(user: User, dataset: Dataset, known: list[Run]) -> None:
             "Model",
             list(dict.fromkeys([DEFAULT_FINDER, *used])),
             accept_new_options=True,
-            help="The first needs no training. Or type the path of a folder from `disq train` on "
+            help="The first is the default: a search reranker, weighed with distance and length. "
+            "Or type the path of a folder from `disq train` on "
             "the server, or the Hugging Face id of a generative model.",
         )
         condition = st.selectbox("It sees", list(CONDITIONS), format_func=CONDITIONS.__getitem__)
@@ -108,7 +109,8 @@ def _manage(user: User, runs: list[Run]) -> None:
         with st.container(horizontal=True, vertical_alignment="center", key=f"run-{run.id}"):
             cut = f", cut at {run.settings['cut']}" if run.settings["cut"] else ""
             title = tag("b", f"Run {run.id} · {finder_names([run])[0]}{cut}")
-            st.html(f"{title} {tag('span', run.progress, 'disq-muted')}")
+            state = run.progress if run.done == run.size else "unfinished"
+            st.html(f"{title} {tag('span', state, 'disq-muted')}")
             export_buttons(f"run-{run.id}", TABLES, partial(export_run, user, run))
             if st.button("Delete", key=f"delete-{run.id}", icon=":material/delete:"):
                 question = f"Delete run {run.id}? Its picks also leave the reports of studies."

@@ -6,6 +6,7 @@ import pytest
 from db.workflows.access import local_owner, open_database
 from db.workflows.datasets import import_corpus
 from disq_core.corpus import sample
+from tests.chat_servers import completion, fake_server
 from tests.finders import corpus_of, cued, tiny_encoder
 
 SAMPLE = Path(sample.__file__).with_name("sample_data")
@@ -51,6 +52,16 @@ def test_a_generative_model_is_asked_and_its_replies_are_kept(disq, news, tmp_pa
     rows = [json.loads(line) for line in (tmp_path / "run.jsonl").read_text().splitlines()]
     assert [(type(row["reply"]), row["run"]["family"]) for row in rows] == [(str, "seq2seq")] * 2
     assert found["accuracy"]["value"] == sum(row["pick"] in row["gold"] for row in rows) / 2
+
+
+def test_a_served_model_is_scored_and_never_taken_from_an_earlier_run(disq, news):
+    with fake_server() as server:
+        server.usual = lambda request: request.send(completion("Sentence 2."))
+        command = ("answer", "news", "--model", "big", "--endpoint", server.url, "--limit", 3)
+        first, second = disq(*command), disq(*command)
+    assert "[12] A free ferry" in server.requests[-1].prompt and first["run"] != second["run"]
+    # The gold sentences are 2, 4 and 6, and the third question is anchored after sentence 2.
+    assert (first["accuracy"]["value"], first["failed"]) == (1 / 3, 1)
 
 
 def test_training_then_a_pipeline_with_a_tuned_threshold(disq, made_up, tmp_path):

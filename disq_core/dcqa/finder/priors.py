@@ -11,7 +11,8 @@ import re
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import logsumexp
+from numpy.typing import NDArray
+from scipy.special import logsumexp, softmax
 
 from disq_core.dcqa.finder.task import Prediction, Problem, ranking
 
@@ -42,14 +43,24 @@ def shortlist(problem: Problem) -> list[int]:
     return (nearest + later)[:READ]
 
 
+def factors(problem: Problem, relevance: Mapping[int, float]) -> NDArray[np.float64]:
+    """A row for each candidate, with the logarithm of each of its three factors.
+
+    `relevance` has the log-odds of the sentences that were read.
+    """
+    return np.array(
+        [
+            (
+                -FALL * math.log(number - problem.anchor) if problem.anchor else 0,
+                math.log(max(1, len(_WORD.findall(problem.sentence(number))))),
+                np.logaddexp(0, relevance.get(number, -math.inf)),
+            )
+            for number in problem.candidates
+        ]
+    )
+
+
 def weigh(problem: Problem, relevance: Mapping[int, float]) -> Prediction:
-    """`relevance` has the log-odds of the sentences that were read."""
-    logs = {
-        number: math.log(max(1, len(_WORD.findall(problem.sentence(number)))))
-        - (FALL * math.log(number - problem.anchor) if problem.anchor else 0)
-        + float(np.logaddexp(0, relevance.get(number, -math.inf)))
-        for number in problem.candidates
-    }
-    total = float(logsumexp(list(logs.values())))
-    shares = {number: math.exp(log - total) for number, log in logs.items()}
-    return Prediction(ranked=ranking(shares), confidence=total)
+    logs = factors(problem, relevance).sum(axis=1)
+    shares = dict(zip(problem.candidates, softmax(logs), strict=True))
+    return Prediction(ranked=ranking(shares), confidence=float(logsumexp(logs)))
