@@ -17,6 +17,8 @@ _LAYOUTS = (
 
 @dataclass(frozen=True)
 class Explained:
+    """`answer` is empty where nobody wrote one."""
+
     question: str
     answer: str
 
@@ -41,13 +43,14 @@ def read_explained(files: Sequence[SourceFile]) -> list[Explained]:
 
 def _explained(record: Any) -> Explained:
     match record:
-        case (
-            {"question": str(question), "answer": str(answer)}
-            | {"input": str(question), "output": [{"answer": str(answer)}, *_]}
-            | {"title": str(question), "answers": {"text": [str(answer), *_]}}
-        ):
-            question, answer = " ".join(question.split()), " ".join(answer.split())
-            check_text("the question", question)
-            if answer:
-                return Explained(question, answer.encode(errors="replace").decode())
-    raise DisqError("this is not a question with a written answer")
+        case {"question": str(question), "answer": str(answer)}:
+            answers = [answer]
+        case {"input": str(question), "output": list(outputs)}:
+            answers = [one.get("answer", "") for one in outputs if isinstance(one, dict)]
+        case {"title": str(question), "answers": {"text": list(answers)}}:
+            pass
+        case _:
+            raise DisqError("this is not a question with a written answer")
+    question = " ".join(question.split())
+    check_text("the question", question)
+    return Explained(question, next((a for a in answers if isinstance(a, str) and a.strip()), ""))

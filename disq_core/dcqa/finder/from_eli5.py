@@ -85,6 +85,6 @@ def _retrieve(
     for n, words in enumerate(
         bm25s.tokenize([f"{e.question} {e.answer}" for e in explained], **options)
     ):
-        if words and (scores := search.get_scores(words)).max() > 0:
+        if words and explained[n].answer and (scores := search.get_scores(words)).max() > 0:
             found[n] = places[int(scores.argmax())]
     return found

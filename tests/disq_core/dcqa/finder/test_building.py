@@ -105,7 +105,7 @@ def test_unusable_chains_are_refused(record, message):
 def test_eli5_is_read_in_its_three_layouts():
     records = (
         {"question": "Why?", "answer": "So."},
-        {"input": "Why?", "output": [{"answer": "So."}, {"provenance": []}]},
+        {"input": "Why?", "output": [{"provenance": []}, {"answer": "So."}]},
         {"title": "Why?", "answers": {"text": ["So.", "Thus."]}},
     )
     assert read_explained([file(*records)]) == [Explained("Why?", "So.")] * 3
