@@ -30,13 +30,12 @@ _Tallies = TypeVar("_Tallies", Tallies, VerdictTallies)
 class Comparison(Generic[Summary]):
     """`figures` has every run's value of each figure, and `differences` the paired tests.
 
-    `ranking` names the runs from the highest value of the figure `ranked_by` down.
+    `ranked_by` is the figure that a leaderboard takes unless it is told another.
     """
 
     pairs: int
     unit: str
     ranked_by: str
-    ranking: tuple[str, ...]
     figures: Mapping[str, Mapping[str, Estimate]]
     differences: Mapping[str, tuple[Difference, ...]]
     by_sense: Mapping[str, Standings]
@@ -65,7 +64,6 @@ def compare_open(
         pairs=overall.pairs,
         unit=first.overall.bootstrap.unit,
         ranked_by=ranked_by,
-        ranking=_ranking(figures[ranked_by]),
         figures=figures,
         differences={"sense_auc": auc.differences["mean"], **overall.differences},
         by_sense={
@@ -85,7 +83,6 @@ def compare_scores(runs: Mapping[str, VerdictTallies]) -> Comparison[ScoreSummar
         pairs=overall.pairs,
         unit=first.overall.bootstrap.unit,
         ranked_by="score",
-        ranking=_ranking(overall.figures["score"]),
         figures=overall.figures,
         differences=overall.differences,
         by_sense={
@@ -106,11 +103,6 @@ def _on_shared_pairs(runs: Mapping[str, _Tallies]) -> dict[str, _Tallies]:
     name, first = next(iter(runs.items()))
     rows = first.rows if len(first.rows) == len(shared) else first.rows.only(places[name])
     return {name: tallies.only(places[name], rows) for name, tallies in runs.items()}
-
-
-def _ranking(values: Mapping[str, Estimate]) -> tuple[str, ...]:
-    known = {name: -1.0 if e.value is None else e.value for name, e in values.items()}
-    return tuple(sorted(known, key=lambda name: -known[name]))
 
 
 def _links(tallies: Tallies) -> dict[float, int]:

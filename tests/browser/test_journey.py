@@ -61,7 +61,7 @@ def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit)
         page.keyboard.press("ArrowRight")
         expect(page.get_by_role("combobox", name="Pair")).to_have_value(re.compile("^2 of 10"))
         switch_view(page, "Summary")
-        expect(page.get_by_text("tinyroberta-squad2 − roberta-base-squad2").first).to_be_visible()
+        expect(page.get_by_text(re.compile(r"squad2 − \S+squad2")).first).to_be_visible()
 
         open_page(page, "Label")
         type_into(page, "Items", 5)

@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 from db.store import tables
 from db.workflows.browsing import compare_runs, human_labels, probed_pair, run_summary
 from db.workflows.datasets import import_corpus
-from db.workflows.own_pairs import matrix_run, request_matrix
+from db.workflows.own_pairs import correct_events, matrix_run, probe_typed, request_matrix
 from db.workflows.runs import (
     RunRequest,
     cancel_run,
@@ -19,6 +19,7 @@ from db.workflows.runs import (
 from db.workflows.study_samples import Source
 from db.workflows.worker import Worker
 from disq_core.corpus.corpus import Corpus
+from disq_core.corpus.corrections import EventEdit
 from disq_core.errors import DisqError
 from disq_core.tables.leaderboard import Leaderboard
 from tests.judges import CONJUNCTION, REASON, RESULT, sensed
@@ -76,11 +77,28 @@ def test_a_whole_matrix_leaves_the_score_alone_and_goes_with_its_run(owner, star
             assert connection.scalar(select(func.count()).select_from(table)) == 0
 
 
+def test_a_typed_pair_gets_its_whole_matrix_and_a_corrected_one_its_claims(owner, served, start):
+    typed, _ = probe_typed(
+        owner, "Rain fell.", "Play ended.", ["doubter"], probe="true-false", endpoint=served.url
+    )
+    assert run_summary(owner, finished(owner, typed)).left_out == {"(no sense)": 1}
+    assert len(probed_pair(owner, matrix_run(owner, typed, 0), 0).answers) == 32
+    run = finished(owner, start("reader", limit=2))
+    edits = [
+        EventEdit(side=1, text="wind rose", predicate="rose"),
+        EventEdit(side=2, text="fans left", predicate="left"),
+    ]
+    again = finished(owner, correct_events(owner, run, 1, edits))
+    assert (again.state, again.done) == ("done", 1)
+    first = probed_pair(owner, again, 1).answers[0]
+    assert '"fans left" is the result of "wind rose"' in first.question
+
+
 def test_the_leaderboard_ranks_and_tests_on_the_shared_pairs(owner, start):
     queued = [start("doubter"), start("reader", limit=9), start("agreeable")]
     runs = [finished(owner, run) for run in queued]
     found = compare_runs(owner, runs)
-    assert (found.pairs, found.ranking[0]) == (9, "reader")
+    assert found.pairs == 9
     gaps = {(d.first, d.second): d for d in found.differences["score"]}
     assert [d.estimate.value for d in gaps.values()] == [-1, 0, 1]
     assert gaps["doubter", "reader"].p < 0.05
