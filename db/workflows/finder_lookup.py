@@ -19,7 +19,7 @@ def finder_names(chosen: Sequence[Run]) -> list[str]:
     def labelled(run: Run) -> Run:
         condition = run.settings["condition"]
         # The default is more than its reranker, whose name would mislead.
-        name = "default" if run.model == DEFAULT_FINDER else run.model
+        name = "default model" if run.model == DEFAULT_FINDER else run.model
         return replace(run, model=name if condition == FULL else f"{name}, {condition}")
 
     return run_names(list(map(labelled, chosen)))

@@ -1,13 +1,13 @@
 """Training an answer finder on stored datasets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from db.workflows.access import User
 from db.workflows.articles import named_material
 from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
-from disq_core.dcqa.finder.recipe import Card, Recipe, read_card
+from disq_core.dcqa.finder.recipe import Card, Recipe, Report, read_card
 from disq_core.dcqa.finder.syllabus import HOLD_OUT, Syllabus, plan_stage
 from disq_core.models.contract import Progress
 from disq_core.models.sources import locate
@@ -35,7 +35,7 @@ def train_finder(
     drop_overlap: bool = False,
     device: str | None = None,
     on_download: Progress | None = None,
-    on_step: Callable[[int, int, float | None], None],
+    on_step: Report,
 ) -> Stage | None:
     """`validation` names a dataset, or is a share of the articles. None in all but one process."""
     sources = [named_material(user, name) for name in dict.fromkeys(names)]

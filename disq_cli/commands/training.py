@@ -24,8 +24,8 @@ def train(args: Namespace) -> Output | None:
     recipe = Recipe(**{name: value for name, value in given.items() if value is not None})
     with closing(Bars()) as bars:
 
-        def stepped(done: int, total: int, loss: float | None) -> None:
-            bars.show("Training", done, total, f"loss {loss:.2f}" if loss else "", unit="step")
+        def stepped(title: str, done: int, total: int, loss: float | None) -> None:
+            bars.show(title, done, total, f"loss {loss:.2f}" if loss else "")
 
         stage = train_finder(
             owner(args),

@@ -44,7 +44,7 @@ def arc_figure(
                     figure.add_scatter(
                         x=x, y=y, mode="lines", line=bold, hoverinfo="skip", showlegend=False
                     )
-        shared = {"name": literal(rater), "legendgroup": str(index), "opacity": 0.45}
+        shared = {"name": literal(rater), "legendgroup": str(index), "opacity": 0.65}
         line = {"color": colour, "width": 1.4, "dash": "solid" if index < 2 else "dot"}
         figure.add_scatter(
             x=xs, y=ys, mode="lines", line=line, hoverinfo="skip", showlegend=bool(rater), **shared

@@ -1,5 +1,6 @@
 """One article: the arcs of its questions, its text, and what can be done with them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from html import escape
@@ -116,8 +117,9 @@ def _text(
         line = (
             tag("mark" if question == chosen else "span", question.text) + " " + tag("small", facts)
         )
-        if marked := question.meta.get(MARKED_SENTENCE):
-            line += tag("p", str(marked), "disq-text disq-muted") * (not sentences)
+        if not sentences and (marked := question.meta.get(MARKED_SENTENCE)):
+            quoted = re.sub("&lt; ?(.*?) ?&gt;", r"<u>\1</u>", escape(str(marked)), count=1)
+            line += f'<p class="disq-text disq-muted">Asked at: {quoted}</p>'
         for answer in question.answers if question.answers and not question.fault else (0,):
             under[answer].append(f"<li>{line}</li>")
     rows = []

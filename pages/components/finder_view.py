@@ -66,8 +66,9 @@ def _start(user: User, dataset: Dataset, known: list[Run]) -> None:
         model = st.selectbox(
             "Model",
             list(dict.fromkeys([DEFAULT_FINDER, *used])),
+            format_func=lambda name: "The default model" if name == DEFAULT_FINDER else name,
             accept_new_options=True,
-            help="The first is the default: a search reranker, weighed with distance and length. "
+            help="The default is a search reranker, weighed with distance and length. "
             "Or type the path of a folder from `disq train` on "
             "the server, or the Hugging Face id of a generative model.",
         )

@@ -1,7 +1,7 @@
 """How a finder is trained, and what its folder records of that."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,9 @@ from disq_core.errors import DisqError
 CARD = "finder.json"
 _SEEN = "seen.txt"
 _FORMAT = 1
+
+Report = Callable[[str, int, int, float | None], None]
+"""Told what a training is doing, how much of that is done, of how much, and the latest loss."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,8 @@
 """One stage of training, on `transformers.Trainer`."""
 
-import json
 import random
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,8 @@ from transformers.utils import logging
 
 from disq_core import __version__
 from disq_core.dcqa.finder.answerability import tune_threshold
-from disq_core.dcqa.finder.recipe import CARD, Card, Recipe, read_card, write_card
+from disq_core.dcqa.finder.checkpoints import CHECKPOINTS, claim_folder
+from disq_core.dcqa.finder.recipe import Card, Recipe, Report, read_card, write_card
 from disq_core.dcqa.finder.splits import articles_of, fingerprints
 from disq_core.dcqa.finder.syllabus import Syllabus
 from disq_core.dcqa.finder.task import Case, Prediction
@@ -26,12 +26,10 @@ from disq_core.models.finder.marker import MarkerFinder, mark_scores
 from disq_core.models.finder.windows import Window
 from disq_core.models.sources import Source
 
-Report = Callable[[int, int, float | None], None]
-"""Told the steps done, the steps in all, and the latest loss."""
 Example = tuple[Window, tuple[int, ...]]
 
-_CHECKPOINTS = "checkpoints"
 _CHECKPOINT_COUNT = 10
+_CHECKED_AT_ONCE = 32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +58,7 @@ class _Reporter(TrainerCallback):
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         losses = (entry["loss"] for entry in reversed(state.log_history) if "loss" in entry)
         if state.is_world_process_zero:
-            self._report(state.global_step, state.max_steps, next(losses, None))
+            self._report("Training", state.global_step, state.max_steps, next(losses, None))
 
 
 def train(
@@ -91,7 +89,7 @@ def train(
         "processes": arguments.world_size,
     }
     with arguments.main_process_first(local=False):
-        checkpoint = _claim(folder, stage)
+        checkpoint = claim_folder(folder, stage)
     trainer = _MarkerTrainer(
         model=finder.network,
         args=arguments,
@@ -103,13 +101,12 @@ def train(
     # Our loss is a mean over its batch, so the Trainer must divide it when it accumulates.
     trainer.model_accepts_loss_kwargs = False
     is_first = trainer.is_world_process_zero()
-    problems = [case.problem for case in syllabus.validation] * is_first
-    before = finder.find(problems)
+    before = _check(finder, syllabus.validation, "Checking before", report) if is_first else []
     _run(trainer, checkpoint)
     if not is_first:
         return None
     finder.network = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
-    after = finder.find(problems)
+    after = _check(finder, syllabus.validation, "Checking after", report)
     card = Card(
         window=finder.length,
         condition=recipe.condition,
@@ -120,8 +117,19 @@ def train(
     finder.network.save_pretrained(folder)
     finder.tokenizer.save_pretrained(folder)
     write_card(card, folder)
-    shutil.rmtree(folder / _CHECKPOINTS)
+    shutil.rmtree(folder / CHECKPOINTS)
     return Trained(card=card, before=before, after=after)
+
+
+def _check(
+    finder: MarkerFinder, cases: Sequence[Case], title: str, report: Report
+) -> list[Prediction]:
+    found: list[Prediction] = []
+    for start in range(0, len(cases), _CHECKED_AT_ONCE):
+        report(title, start, len(cases), None)
+        found += finder.find([case.problem for case in cases[start : start + _CHECKED_AT_ONCE]])
+        report(title, len(found), len(cases), None)
+    return found
 
 
 def _run(trainer: Trainer, checkpoint: str | None) -> None:
@@ -146,7 +154,7 @@ def _arguments(recipe: Recipe, folder: Path, device: str | None) -> TrainingArgu
         raise DisqError("fp16 needs a GPU. On a CPU, choose fp32 or bf16.")
     try:
         return TrainingArguments(
-            output_dir=str(folder / _CHECKPOINTS),
+            output_dir=str(folder / CHECKPOINTS),
             num_train_epochs=recipe.epochs,
             learning_rate=recipe.learning_rate,
             warmup_steps=0.06,
@@ -166,27 +174,6 @@ def _arguments(recipe: Recipe, folder: Path, device: str | None) -> TrainingArgu
         )
     except ValueError as error:
         raise DisqError(f"This machine cannot train in {recipe.precision}: {error}") from error
-
-
-def _claim(folder: Path, stage: dict[str, Any]) -> str | None:
-    """The checkpoint to go on from. A folder is never emptied or trained over."""
-    checkpoints = folder / _CHECKPOINTS
-    plan = checkpoints / "stage.json"
-    # The Trainer writes its state last, so a checkpoint without it was cut short.
-    whole = [path.parent for path in checkpoints.glob("checkpoint-*/trainer_state.json")]
-    if (folder / CARD).exists():
-        raise DisqError(f"{folder} holds a trained finder already. Choose a new folder with --to.")
-    if folder.exists() and not plan.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise DisqError(f"{folder} is not an empty folder. Choose a new one with --to.")
-    if whole and (begun := json.loads(plan.read_bytes())) != stage:
-        changed = ", ".join(name for name in stage if begun.get(name) != stage[name])
-        raise DisqError(
-            f"{folder} holds an unfinished training that differs in: {changed}. Repeat its command "
-            "to resume it, or choose a new folder."
-        )
-    checkpoints.mkdir(parents=True, exist_ok=True)
-    plan.write_text(json.dumps(stage))
-    return str(max(whole, key=lambda path: int(path.name.split("-")[1]))) if whole else None
 
 
 def _examples(finder: MarkerFinder, cases: Sequence[Case], seed: int) -> list[Example]:

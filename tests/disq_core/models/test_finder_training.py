@@ -95,10 +95,11 @@ def test_training_learns_a_cue_that_holds_on_unseen_articles(tmp_path):
 def test_a_stopped_training_resumes_to_the_same_weights(bert, tmp_path):
     steps = []
 
-    def stop_at_4(step, total, loss):
-        steps.append(step)
-        if steps == [1, 2, 3, 4]:
-            raise KeyboardInterrupt
+    def stop_at_4(title, step, total, loss):
+        if title == "Training":
+            steps.append(step)
+            if len(steps) == 4:
+                raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         run(bert, tmp_path / "stopped", report=stop_at_4, epochs=2)
