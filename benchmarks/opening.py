@@ -9,25 +9,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from statistics import median
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.runs import store_large_runs
 from benchmarks.studies import fresh_owner
-from db.store import results
-from db.workflows.access import User
-from db.workflows.datasets import import_corpus
-from db.workflows.runs import RunRequest, create_run
-from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.sample import sample_pairs
-from disq_core.models.loading import DEFAULT_MODELS, load_model
-from disq_core.probing.controls import ControlPool
-from disq_core.probing.open_probe import probe_pairs
-from disq_core.probing.tally import tally_pair
+from disq_core.models.loading import DEFAULT_MODELS
 from tests.servers import Server, launch_chromium
 
-DISTINCT = 8
 # From the key event to the first frame in which the heatmap's labels are the next pair's.
 NEXT_MATRIX = """async () => {
   const labels = () => document.querySelector(".js-plotly-plot .infolayer")?.textContent;
@@ -37,26 +27,6 @@ NEXT_MATRIX = """async () => {
   while (!labels() || labels() === before) await new Promise(requestAnimationFrame);
   return performance.now() - began;
 }"""  # noqa: E501
-
-
-def store_run(owner: User, size: int) -> None:
-    model = DEFAULT_MODELS[0]
-    probed = probe_pairs(
-        sample_pairs().pairs[:DISTINCT], load_model(model), controls=ControlPool(())
-    )
-    tallies = [tally_pair(one) for one in probed]
-    pairs = tuple(replace(probed[n % DISTINCT].pair, id=str(n)) for n in range(size))
-    dataset = import_corpus(owner, "repeated", Corpus(format="jsonl", pairs=pairs))
-    with owner.write() as connection:
-        run_id = create_run(connection, dataset, RunRequest(model=model))
-        for position in range(size):
-            results.add(
-                connection,
-                run_id,
-                position,
-                probed[position % DISTINCT],
-                tallies[position % DISTINCT],
-            )
 
 
 def milliseconds(action: Callable[[], object], times: int) -> float:
@@ -80,7 +50,7 @@ def main() -> None:
     print(f"disq --help: {ours:.0f} ms, {ours / bare:.1f}× an empty Python", flush=True)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         owner = fresh_owner(f"{folder}/disq.db")
-        store_run(owner, size)
+        store_large_runs(owner, DEFAULT_MODELS[:1], size)
         with Server(owner.database.location, "--no-worker") as server:
             page = launch_chromium(playwright).new_page()
             page.goto(server.owner_link)
