@@ -45,6 +45,12 @@ def find(connection: Connection, **wanted: Any) -> Person | None:
     return Person(**row) if row else None
 
 
+def find_invited(connection: Connection, name: str) -> Person | None:
+    """In any case, which SQLite can tell only for ASCII."""
+    rows = connection.execute(select(people).filter_by(platform="")).mappings().all()
+    return next((Person(**row) for row in rows if row["name"].casefold() == name.casefold()), None)
+
+
 def find_worker(connection: Connection, worker_id: str) -> Person | None:
     """On whichever platform, so that one id cannot sign up twice by two parameters."""
     query = select(people).where(people.c.name == worker_id, people.c.platform != "")

@@ -40,16 +40,16 @@ def typed_decision(study: Study, text: str) -> Value | None:
 
 def disagreements(user: User, study: Study) -> list[Disagreement]:
     """With the items that have a decision, whether or not their raters still differ."""
-    verdict = _adjudicated(study).verdict
+    kind = _adjudicated(study)
     return [
         Disagreement(
             item=judged.item.key,
             item_id=item_id,
-            responses=tuple(sorted(judged.peers, key=str)),
+            responses=tuple(sorted(kind.positions(judged), key=str)),
             decision=judged.decision,
         )
         for item_id, judged in judged_now(user, study).items()
-        if judged.decision or len({verdict(value) for value in judged.peers}) > 1
+        if judged.decision or len(set(map(kind.verdict, kind.positions(judged)))) > 1
     ]
 
 
@@ -74,13 +74,11 @@ def adjudicate(user: User, study: Study, item_id: int, value: Value | None) -> N
 
 def settled_items(user: User, study: Study) -> list[Item]:
     """The items that were adjudicated, or on which two or more raters were unanimous, as gold."""
-    verdict, settled = _adjudicated(study).verdict, []
+    kind, settled = _adjudicated(study), []
     items = judged_now(user, study)
     with user.read() as connection:
         for item_id, judged in items.items():
-            values = judged.peers
-            unanimous = len(values) > 1 and len(set(map(verdict, values))) == 1
-            if gold := judged.decision or (values[0] if unanimous else None):
+            if gold := judged.decision or kind.unanimous(judged):
                 shown = studies.read_item(connection, item_id)[1]
                 settled.append(replace(judged.item, shown=shown, group=None, gold=gold))
     return settled

@@ -17,7 +17,7 @@ from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.resplit import resplit
 from disq_core.dcqa.finder.task import FULL
 from disq_core.errors import DisqError
-from disq_core.studies.answer.findings import settled_answer
+from disq_core.studies.answer.settling import settled_answer
 from disq_core.studies.articles import Material
 from disq_core.studies.ask.findings import asked_questions
 

@@ -12,6 +12,7 @@ from db.store.studies import ACTIVE, EXCLUDED, MAIN, SCREENED_OUT, Study
 from db.workflows.access import User
 from db.workflows.names import clean_name, named
 from disq_core.errors import DisqError
+from disq_core.studies.kinds import KINDS
 
 MAX_MESSAGE = 2000
 
@@ -27,13 +28,11 @@ class Progress:
 
 
 def invite(user: User, study: Study, name: str) -> tuple[str, str]:
-    """Their pseudonym, and the path of a new link. One name is one person in every study."""
+    """Their pseudonym, and the path of a new link. One name, in any case, is one person."""
     name = clean_name(name, "rater")
     with user.write() as connection:
         studies.lock(connection, study.id)
-        person = people.find(connection, name=name, platform="") or people.add_rater(
-            connection, name
-        )
+        person = people.find_invited(connection, name) or people.add_rater(connection, name)
         if person.role == people.OWNER:
             raise DisqError(
                 f"{name!r} is your own name here. You can rate in the app without a link."
@@ -171,7 +170,7 @@ def rater_record(rater: Rater, study: Study) -> dict[str, Any]:
         "items": rater.main.done,
         "mean_seconds": rater.mean_seconds and round(rater.mean_seconds, 1),
         "qualification_items": rater.qualification.done,
-        "qualification_right": rater.qualification.passed,
+        "qualification_right": rater.qualification.passed if KINDS[study.kind].parse else None,
         "attention_items": rater.attention.done,
         "attention_missed": rater.attention.done - rater.attention.passed,
         "finished_at": own.finished_at and timestamp(own.finished_at),

@@ -84,7 +84,7 @@ def study_report(user: User, study: Study) -> Report:
     with user.read() as connection:
         responses = collected.read_responses(connection, study.id, role=MAIN)
         items = list(judged_items(connection, study, responses).values())
-        fieldwork = _fieldwork(study, responses, collected.read_raters(connection, study.id))
+        fieldwork = _fieldwork(study, items, responses, collected.read_raters(connection, study.id))
     if study.kind == "answer":
         items = with_finders(user, study, items)
     seed = study.settings.seed
@@ -92,7 +92,9 @@ def study_report(user: User, study: Study) -> Report:
     return build_report(study.name, study.kind, items, fieldwork, findings, seed)
 
 
-def _fieldwork(study: Study, responses: list[Response], raters: list[Rater]) -> Fieldwork:
+def _fieldwork(
+    study: Study, items: list[JudgedItem], responses: list[Response], raters: list[Rater]
+) -> Fieldwork:
     status = {rater.enrolment.person_id: rater.enrolment.status for rater in raters}
     tally = Counter(status.values())
     apart = Counter(status[r.person_id] == ACTIVE for r in responses if not r.counted)
@@ -105,6 +107,9 @@ def _fieldwork(study: Study, responses: list[Response], raters: list[Rater]) -> 
         extra_responses=apart[True],
         qualification_items=study.sizes[QUALIFICATION],
         qualified=sum(_passed(rater, study) for rater in raters),
+        pass_mark=study.settings.pass_mark,
+        attention_misses=study.settings.attention_misses,
+        overruled=sum(map(KINDS[study.kind].overruled, items)),
         readmitted=sum(r.enrolment.pardoned and r.enrolment.status == ACTIVE for r in raters),
         revised_responses=sum(r.counted and r.revision > 1 for r in responses),
         attention_responses=sum(rater.attention.done for rater in raters),

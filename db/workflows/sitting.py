@@ -123,7 +123,7 @@ class Sitting:
         if not stage:
             return self._ending(scores)
         if self.enrolment.finished_at is not None:
-            self.change(finished_at=None, code=None)
+            self.change(finished_at=None)
         if stage == "review":
             return self._show(stage, held, scores[REVIEW].done, scores[REVIEW].done + len(held))
         return self._show(stage, held, done, max(done + 1, min(most, settings.quota or most)))
@@ -213,7 +213,7 @@ class Sitting:
             if stage == "full" and claims.any_free(self.connection, self.study.id):
                 stage = "barred"
             code = settings.completion_code if worked else ""
-        if code and code != self.enrolment.code:
+        if code and (self.enrolment.finished_at is None or code != self.enrolment.code):
             self.change(finished_at=time.time(), code=code)
         return replace(self._show(stage, [], done, done), code=code)
 

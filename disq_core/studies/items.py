@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from disq_core.studies.settings import CONDITIONS
-
 Value = Mapping[str, Any]
 """A response, in the fields of its kind of study."""
 
@@ -63,13 +61,6 @@ class JudgedItem:
     by_models: Mapping[str, Value] = field(default_factory=dict)
     reviews: Mapping[str, Value | None] = field(default_factory=dict)
 
-    @property
-    def peers(self) -> list[Value]:
-        """The responses that can settle the item: those under its most telling condition."""
-        given = list(self.responses.values())
-        best = next((c for c in CONDITIONS if any(v.get("condition") == c for v in given)), None)
-        return [value for value in given if value.get("condition") == best]
-
 
 @dataclass(frozen=True, kw_only=True)
 class Fieldwork:
@@ -82,6 +73,9 @@ class Fieldwork:
     extra_responses: int = 0
     revised_responses: int = 0
     readmitted: int = 0
+    overruled: int = 0
+    pass_mark: float | None = None
+    attention_misses: int | None = None
     qualification_items: int = 0
     qualified: int = 0
     attention_responses: int = 0

@@ -37,7 +37,8 @@ class Kind:
     - With `reveals_more`, each item shows what the one before must not know, so an undo reaches
       back one item only.
     - With `shows_answers`, an item gives away the gold of an answer study on its article.
-    - `outcome(judged)` is the label or answer that an item ends up with, or None.
+    - `positions(judged)` are the responses that settle or dispute an item, and `outcome(judged)` is
+      the label or answer that it ends up with, or None.
     """
 
     name: str
@@ -52,6 +53,7 @@ class Kind:
     columns: Callable[[Item], Mapping[str, Any]]
     agreement: Callable[[Sequence[JudgedItem], int], Agreement]
     findings: Callable[[Sequence[JudgedItem], Mapping[str, Any], int], Findings]
+    positions: Callable[[JudgedItem], list[Value]] = lambda judged: list(judged.responses.values())
     outcome: Callable[[JudgedItem], Any] = lambda _: None
     whole_groups: bool = False
     reveals_more: bool = False
@@ -63,6 +65,16 @@ class Kind:
     def verdict(self, value: Value) -> Hashable:
         given = value[self.field]
         return frozenset(given) if isinstance(given, list) else given
+
+    def unanimous(self, judged: JudgedItem) -> Value | None:
+        values = self.positions(judged)
+        return values[0] if len(values) > 1 and len(set(map(self.verdict, values))) == 1 else None
+
+    def overruled(self, judged: JudgedItem) -> bool:
+        """As when the rater whose dissent led to the decision was excluded afterwards."""
+        if not judged.decision or not (agreed := self.unanimous(judged)):
+            return False
+        return self.verdict(agreed) != self.verdict(judged.decision)
 
     def passes(self, value: Value, gold: Value) -> bool:
         """Scores a qualification or attention item. Sets of sentences need only overlap."""

@@ -10,7 +10,8 @@ from disq_core.corpus.tables import Row
 from disq_core.errors import DisqError
 from disq_core.studies.label.labels import BROKEN, LABELS, known_label
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-", "–", "—", "*"}
+_DASHES = {"-", "–", "—"}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "*", *_DASHES}
 _MAX_LABELS = 2000
 _LISTED = 20
 
@@ -20,6 +21,12 @@ class Rating(NamedTuple):
     item: str
     rater: str
     text: str
+
+
+def missing_marks(ratings: Sequence[Rating], order: Sequence[str]) -> set[str]:
+    """A mark that the user lists among the labels is one, and so is a dash beside a plus."""
+    signed = any(rating.text == "+" for rating in ratings)
+    return MISSING - {label.lower() for label in order if label} - (_DASHES if signed else set())
 
 
 def as_number(text: str) -> float | None:

@@ -10,7 +10,14 @@ from disq_core.corpus.corpus import SourceFile
 from disq_core.corpus.tables import Row, Table, read_table
 from disq_core.errors import DisqError
 from disq_core.statistics.agreement import LEVELS, Agreement, RatedItem, measure_agreement
-from disq_core.studies.rating_scale import MISSING, Rating, as_number, read_scale, spelling_of
+from disq_core.studies.rating_scale import (
+    MISSING,
+    Rating,
+    as_number,
+    missing_marks,
+    read_scale,
+    spelling_of,
+)
 from disq_core.tables.table import counted
 
 _HEADERS = {
@@ -51,10 +58,11 @@ def file_agreement(
     columns, notes = recognise(table.headers, _HEADERS), list(table.notes)
     read = _long if "rater" in columns else _wide
     ratings = list(read(file, table, columns, raters, notes))
-    marks = sorted({r.text for r in ratings if r.text.lower() in MISSING and r.text})
+    missing = missing_marks(ratings, order)
+    marks = sorted({r.text for r in ratings if r.text.lower() in missing and r.text})
     if marks:
         notes.append(f"Read as missing, not as a label: {', '.join(marks)}.")
-    ratings = [rating for rating in ratings if rating.text.lower() not in MISSING]
+    ratings = [rating for rating in ratings if rating.text.lower() not in missing]
     if not ratings:
         raise DisqError(f"{file.name}: it has no ratings.")
     values, scale = read_scale(ratings, level, order, notes)

@@ -59,7 +59,9 @@ def build_report(
         _collected(items, raters, fieldwork),
         *_quality(fieldwork),
         _agreed(findings.agreement),
-        f"{counted(adjudicated, 'item')} received an adjudicated decision."
+        f"{counted(adjudicated, 'item')} received an adjudicated decision afterwards"
+        + f", {fieldwork.overruled:,} of them against unanimous raters" * bool(fieldwork.overruled)
+        + "."
         if (adjudicated := sum(judged.decision is not None for judged in items))
         else "",
         findings.scoring,
@@ -82,31 +84,34 @@ def _collected(items: Sequence[JudgedItem], raters: int, fieldwork: Fieldwork) -
     depth = Counter(len(judged.responses) for judged in items if judged.responses)
     if not depth:
         return "No response that counts has been collected."
-    spread = ", ".join(
-        f"{counted(count, 'item')} by {counted(k, 'rater')}" for k, count in sorted(depth.items())
-    )
+    spread = ", ".join(f"{count:,} with {k}" for k, count in sorted(depth.items()))
+    spread = f"{max(depth)} each" if len(depth) == 1 else spread
+    reached = "all" if depth.total() == len(items) > 1 else f"{depth.total():,} of the"
     total = sum(k * count for k, count in depth.items())
     pace = ""
     if fieldwork.median_seconds is not None:
         pace = f", taking a median of {fieldwork.median_seconds:.1f} s an item"
     return (
-        f"{counted(raters, 'rater')} gave {counted(total, 'response')} to {depth.total():,} of the "
+        f"{counted(raters, 'rater')} gave {counted(total, 'response')} to {reached} "
         f"{counted(len(items), 'item')} ({spread}){pace}."
     )
 
 
 def _quality(work: Fieldwork) -> list[str]:
+    mark = "judged by us" if work.pass_mark is None else f"pass mark {work.pass_mark:.0%}"
+    allowed = work.attention_misses
+    rule = "" if allowed is None else f"; missing over {allowed} screened a participant out"
     sentences = [
         (work.consented, f"{counted(work.consented, 'participant')} gave consent."),
         (
             work.qualification_items,
             f"{counted(work.qualified, 'participant')} passed a qualification round of "
-            f"{counted(work.qualification_items, 'item')}.",
+            f"{counted(work.qualification_items, 'item')} ({mark}).",
         ),
         (
             work.attention_responses,
             f"Participants missed {work.attention_missed:,} of "
-            f"{counted(work.attention_responses, 'hidden attention item')}.",
+            f"{counted(work.attention_responses, 'hidden attention item')}{rule}.",
         ),
         (work.screened_out, f"We screened out {counted(work.screened_out, 'participant')}."),
         (
@@ -143,7 +148,7 @@ def _agreed(agreement: Agreement) -> str:
     why = f" ({alpha.reason})" if alpha.value is None else ""
     level = "MASI distance" if agreement.level == "masi" else agreement.level
     return (
-        f"Before adjudication, on the {counted(alpha.n, 'item')} with two or more ratings, raw "
+        f"On the {counted(alpha.n, 'item')} with two or more ratings, raw "
         f"agreement was {cell_text(Share(agreement.raw_agreement))} and Krippendorff's α ({level}) "
         f"was {cell_text(alpha)}{why}, resampling {agreement.unit}."
     )

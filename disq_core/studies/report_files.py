@@ -1,7 +1,9 @@
 """A report as files: one HTML page, CSV tables, LaTeX tables, and all of them in a zip."""
 
 import json
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from html import escape
 
 from disq_core.studies.report import Report
@@ -30,7 +32,10 @@ def report_html(report: Report) -> bytes:
 
 def report_latex(report: Report) -> bytes:
     methods = f"\\paragraph{{Methods}} {latex(report.methods)}"
-    return tables_latex(report.findings.tables, methods).encode()
+    # Two studies' tables may stand in one paper, so their labels differ.
+    name = "-".join(re.findall(r"[a-z0-9]+", report.study.lower())) or report.kind
+    tables = (replace(table, key=f"{name}-{table.key}") for table in report.findings.tables)
+    return tables_latex(tables, methods).encode()
 
 
 def report_json(report: Report) -> bytes:

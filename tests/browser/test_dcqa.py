@@ -95,8 +95,8 @@ def test_an_article_goes_from_asking_to_the_export(corpora, tmp_path, visit):
             rater.close()
         switch_view(page, "Report")
         asking_report = page.url
-        # Three of the five questions follow their anchor. The askers share one anchor of two.
-        expect_rows(page, ["1", "5", "1"], ["1", "3", "60.0%"], ["Raw agreement", "50.0%"])
+        # Three of the five questions follow their anchor. Where both had a choice, they differ.
+        expect_rows(page, ["1", "5", "1"], ["1", "3", "60.0%"], ["Raw agreement", "0.0%"])
         assert len(dcqa_rows(downloaded(page, "Questions as DCQA"))) == 5
 
         press(page, "Have their similarity rated")
@@ -106,7 +106,7 @@ def test_an_article_goes_from_asking_to_the_export(corpora, tmp_path, visit):
                 judge(rater, "5" if question_on(rater).startswith("When") else unlike)
             rater.close()
         switch_view(page, "Report")
-        expect_rows(page, ["2", "1", "25.0%", "0.0%"], ["5", "1", "50.0%", "100.0%"])
+        expect_rows(page, ["2", "0.5", "25.0%", "0.0%"], ["5", "1.0", "50.0%", "100.0%"])
 
         page.goto(asking_report)
         press(page, "Have them answered")
@@ -128,7 +128,8 @@ def test_an_article_goes_from_asking_to_the_export(corpora, tmp_path, visit):
 
         switch_view(page, "Adjudicate")
         page.evaluate("document.activeElement.blur()")
-        for _ in range(3):
+        # Of the three departures, one was taken back in the review.
+        for _ in range(2):
             question = question_on(page)
             pick(page, question, [GOLD[question][1]])
         expect(page.get_by_text("All decided")).to_be_visible()

@@ -178,6 +178,19 @@ def test_locked_answers_cannot_change_and_only_differences_are_reviewed(owner):
     assert study_report(owner, study).findings.figures["gold"]["review_noise"].value == 0.5
 
 
+def test_an_answer_that_its_raters_took_back_is_not_exported(owner):
+    study = answering(owner, [question("x", 1, 2), question("y", 1, 2)])
+    for name, verdict in (("one", "gold"), ("two", "noise")):
+        rater = Rater(owner, study, name)
+        pick(rater, x=[5], y=[5])
+        rating.lock_answers(rater.user, study.id)
+        verdicts = {"Why x?": "gold", "Why y?": verdict}
+        rater.finish(lambda shown, verdicts=verdicts: {"review": verdicts[shown["question"]]})
+    export_study(owner, study, ".json", out := io.StringIO())
+    assert [row["AnswerSentenceID"] for row in dcqa_rows(out.getvalue())] == [2]
+    assert [one.item for one in disagreements(owner, study)] == ["y"]
+
+
 def test_each_condition_hides_its_part_and_a_rater_keeps_theirs(owner):
     conditions = ("full", "no-context", "no-anchor", "neither")
     questions = [question("x", 3, 4), question("y", 3, 5)]

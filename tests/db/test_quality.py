@@ -38,7 +38,10 @@ def test_a_qualification_round_is_scored_against_its_gold(owner):
 
 def test_the_payment_export_has_the_code_that_a_rater_was_shown(owner):
     study = label_study(owner, 2)
-    code = Rater(owner, study, "a").label("CC").code
+    rater = Rater(owner, study, "a")
+    code = (last := rater.label("CC")).code
+    rating.undo(rater.user, study.id, last.undo)
+    assert Rater(owner, study, "A").pseudonym == rater.pseudonym
     raters.exclude(owner, raters.find_rater(owner, study, "a"))
     record = raters.rater_record(raters.find_rater(owner, study, "a"), study)
     assert (record["status"], record["code"]) == ("excluded", code)

@@ -119,10 +119,7 @@ def test_the_methods_tell_what_was_collected_not_what_was_planned(owner):
         Rater(owner, study, name).label(labels)
     raters.exclude(owner, raters.find_rater(owner, study, "sloppy"))
     report = study_report(owner, study)
-    assert (
-        "2 raters gave 5 responses to 3 of the 5 items (1 item by 1 rater, 2 items by 2 raters)"
-        in report.methods
-    )
+    assert "2 raters gave 5 responses to 3 of the 5 items (1 with 1, 2 with 2)" in report.methods
     assert "We excluded 1 rater. We left out 4 responses" in report.methods
     assert "seed 7" in report.methods and "4 raters" not in report.methods
     again = file_agreement(SourceFile("x.csv", exported(export_study, owner, study).encode()))

@@ -14,6 +14,7 @@ from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
 from disq_core.statistics.estimate import Estimate, undefined
 from disq_core.studies.answer.against_models import against_models
 from disq_core.studies.answer.gold import GoldScores
+from disq_core.studies.answer.settling import settled_answer
 from disq_core.studies.answer.tables import answer_tables
 from disq_core.studies.articles import origin_of
 from disq_core.studies.items import JudgedItem
@@ -21,13 +22,6 @@ from disq_core.studies.report import Findings
 from disq_core.studies.settings import CONDITIONS
 from disq_core.tables.agreement import agreement_tables
 from disq_core.tables.table import counted
-
-
-def settled_answer(judged: JudgedItem) -> list[int] | None:
-    """The adjudicated sentences, else those that two or more raters all picked."""
-    picks = [response["sentences"] for response in judged.peers]
-    unanimous = len(picks) > 1 and all(own == picks[0] for own in picks)
-    return judged.decision["sentences"] if judged.decision else picks[0] if unanimous else None
 
 
 def _rated(items: Sequence[JudgedItem]) -> list[RatedItem]:

@@ -54,13 +54,14 @@ def _gold_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[
         Table(
             key="review",
             title="Review of the gold",
-            columns=["Verdict", "Share", "Responses"],
+            columns=["Verdict", "Responses", "Share"],
             rows=[
-                [name, Share(review[f"review_{verdict}"]), review[f"review_{verdict}"].n]
+                [name, round((share.value or 0) * share.n), Share(share)]
                 for verdict, name in VERDICTS.items()
-                if reviewed
+                if (share := review[f"review_{verdict}"]).n
             ],
-            note="Of the responses that are through the review; the rest were the gold itself.",
+            note=f"Of the {counted(review['review_noise'].n, 'response')} through the review; the "
+            "rest were the gold itself.",
         ),
         table("Type", "By question type", figures["by_type"], classified_by(design["classifier"])),
         table("Condition", "By condition", conditions if len(conditions) > 1 else {}),

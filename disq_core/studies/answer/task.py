@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from disq_core.errors import DisqError
-from disq_core.studies.answer.findings import answer_agreement, answer_findings, settled_answer
+from disq_core.studies.answer.findings import answer_agreement, answer_findings
 from disq_core.studies.answer.gold import VERDICTS
+from disq_core.studies.answer.settling import final_positions, settled_answer
 from disq_core.studies.items import Item, Value
 from disq_core.studies.kind import Kind, Review, Shown
 
@@ -80,6 +81,7 @@ ANSWER = Kind(
     columns=_columns,
     agreement=answer_agreement,
     findings=answer_findings,
+    positions=final_positions,
     outcome=settled_answer,
     needs_fresh_raters=True,
     has_conditions=True,

@@ -34,7 +34,7 @@ def asked_questions(items: Sequence[JudgedItem]) -> list[AnchorQuestion]:
 
 def ask_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
     """On the anchor. Its label is the distance, so that always picking the sentence before is
-    seen as the chance agreement that it is."""
+    seen as the chance agreement that it is. Sentence 2 has one possible anchor, and is left out."""
     rated = [
         RatedItem(
             labels={
@@ -45,6 +45,7 @@ def ask_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
             units=judged.item.units,
         )
         for judged in items
+        if judged.item.shown["target"] > 2
     ]
     return measure_agreement(rated, seed=seed)
 
@@ -81,7 +82,8 @@ def ask_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: i
         f"2 to {design['last']}. Raters read an article one sentence at a time, never seeing later "
         "ones (but the next, if they undid a question), wrote the question that each new sentence "
         "answers, and picked its anchor.",
-        scoring=f"That agreement is on the anchor, as its distance from the sentence. Raters wrote "
+        scoring=f"That agreement is on the anchor, as its distance from the sentence, and leaves "
+        "out sentence 2, which can have only one. Raters wrote "
         f"{counted(len(questions), 'question')}, and found no natural one "
         f"{counted(counts['no_question'], 'time')}. {classified_by(design['classifier'])}",
     )

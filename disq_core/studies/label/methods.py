@@ -15,13 +15,17 @@ def sample_sentences(items: Sequence[JudgedItem], design: Mapping[str, Any]) -> 
             f"{run['model']} (revision {run['revision']}, {run['dtype']})" for run in design["runs"]
         )
         weak = sum(not any(o["link"] for o in j.item.hidden["origins"]) for j in items)
+        several = len(design["runs"]) > 1
+        pairs = f"the {counted(design['shared_pairs'], 'sentence pair')}"
+        if design["drawn_pairs"] < design["shared_pairs"]:
+            pairs = f"a random {design['drawn_pairs']:,} of {pairs}"
         text = (
-            f"{drawn} from the answers of {models} on the dataset {design['dataset']}: first "
-            f"{design['drawn_pairs']:,} of the {counted(design['shared_pairs'], 'sentence pair')} "
-            f"that every run answered, then their links (strength above {design['threshold']}), "
-            f"spread evenly over model and {design['spread']}"
-            + (f", and {counted(weak, 'answer')} under the threshold. " if weak else ". ")
-            + "An answer that several models gave was judged once and counts for each."
+            f"{drawn} from the answers of {models} on the dataset {design['dataset']}. From "
+            f"{pairs} that {'every model' if several else 'it'} answered, we sampled links "
+            f"(strength above {design['threshold']}), spread evenly over "
+            f"{'model and ' * several}{design['spread']}"
+            + (f", and {counted(weak, 'answer')} under the threshold." if weak else ".")
+            + " An answer that several models gave was judged once and counts for each." * several
         )
     else:
         text = f"{drawn} from the {design['population']:,} in the file {design['file']}."

@@ -17,11 +17,12 @@ from disq_core.studies.label.labels import (
     known_label,
 )
 
+# The steps have no numbers, which raters would take for the keys.
 INSTRUCTIONS = """\
 Read both sentences, the question, and the answer marked in the text. Decide in this order:
-1. It is not a possible answer to the question, or the sentences say otherwise: Incorrect.
-2. It could be an answer, but these sentences do not make that link: Non-contextual.
-3. Otherwise: Correct.
+• If it is not a possible answer to the question, or the sentences say otherwise: Incorrect.
+• If it could be an answer, but these sentences do not make that link: Non-contextual.
+• Otherwise: Correct.
 If the question itself makes no sense, choose "Broken question"."""
 
 # Model-written, as the page says.

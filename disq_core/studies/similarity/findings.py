@@ -64,7 +64,7 @@ def similarity_findings(
         rows=[
             [
                 str(step),
-                own["same_anchor"].n,
+                f"{(own['share'].value or 0) * len(rated):.1f}",
                 *map(Share, own.values()),
                 *(f"{p}%" for p in _PUBLISHED[step]),
             ]

@@ -102,6 +102,7 @@ def _progress(user: User, study: Study, known: int) -> None:
             return
         _headline(user, study, progress.filled)
         checks = [role for role in (QUALIFICATION, ATTENTION) if study.sizes[role]]
+        scored = KINDS[study.kind].parse is not None
         rows: list[list[Cell]] = [
             [
                 rater.name,
@@ -109,12 +110,15 @@ def _progress(user: User, study: Study, known: int) -> None:
                 raters.standing(rater, study),
                 rater.main.done,
                 None if rater.mean_seconds is None else round(rater.mean_seconds),
-                *(f"{s.passed} of {s.done}" for s in (getattr(rater, role) for role in checks)),
+                *(
+                    f"{s.passed} of {s.done}" if scored else s.done
+                    for s in (getattr(rater, role) for role in checks)
+                ),
             ]
             for rater in progress.raters[-SHOWN:]
         ]
         columns = ["Rater", "Pseudonym", "Status", "Items", "Seconds each"]
-        columns += [f"{role.capitalize()}: right" for role in checks]
+        columns += [f"{role.capitalize()}: {'right' if scored else 'done'}" for role in checks]
         more = f"The last {SHOWN} to join; the download has everyone." if known > SHOWN else ""
         show_tables(Table(key="", title="Raters", columns=columns, rows=rows, note=more))
 

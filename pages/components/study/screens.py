@@ -48,6 +48,8 @@ def form_data(user: User, screen: Screen) -> dict[str, Any]:
         most = "" if lead else "at most "
         first = not screen.done and screen.stage != "review"
         count = f"{screen.done:,} done, of {most}{screen.total:,}"
+        if screen.ticket.revision:
+            return data | {"status": f"{lead}{count}. Undone: this one needs an answer again."}
         return data | {"status": lead + count + ". The instructions are below." * first}
     if screen.stage == "consent":
         return data | {

@@ -55,7 +55,11 @@ def setup_view(user: User, kind: str, clone: Study | None) -> None:
     st.caption(introduction)
     left, right = st.columns([3, 2], gap="large")
     with left:
-        name = st.text_input("Name", studies.free_name(user, usual), help="Raters see it.")
+        name = st.text_input(
+            "Name",
+            studies.free_name(user, clone.name[:90] if clone else usual),
+            help="Raters see it.",
+        )
         source = choose_source(user, kind, base.source)
         if source is None:
             return

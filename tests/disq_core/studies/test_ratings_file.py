@@ -65,3 +65,10 @@ def test_raters_can_be_named_among_other_columns():
 def test_a_stray_label_shows_in_the_notes():
     file = SourceFile("r.csv", b"x,y\nyes,yes\nno,no\nyes,yse\n")
     assert "Labels, rarest first: 'yse' (1), 'no' (2), 'yes' (3)." in file_agreement(file).notes
+
+
+@pytest.mark.parametrize(("other", "order"), [("+", ()), ("x", ("-", "x"))])
+def test_a_dash_can_be_a_label(other, order):
+    text = "item,A,B\n1,+,+\n2,-,-\n3,+,-\n4,-,+\n5,+,+\n".replace("+", other)
+    found = file_agreement(SourceFile("signs.csv", text.encode()), order=order)
+    assert found.agreement.raw_agreement.value == pytest.approx(0.6)
