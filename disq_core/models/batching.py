@@ -13,6 +13,15 @@ Output = TypeVar("Output")
 _BUSY_TOKENS = 2048
 
 
+class TooLargeError(DisqError):
+    def __init__(self, tokens: int) -> None:
+        super().__init__(
+            f"The model ran out of memory on a single input of {tokens} tokens. "
+            "Free some memory, or choose a smaller model or another device."
+        )
+        self.tokens = tokens
+
+
 def token_budget(device: str) -> int:
     """A CPU is fastest while a batch fits its caches; an accelerator wants all the work going."""
     return 512 if device == "cpu" else 16384
@@ -45,10 +54,7 @@ class Batcher:
                 if not is_out_of_memory(error):
                     raise
                 if len(batch) == 1:
-                    raise DisqError(
-                        f"The model ran out of memory on a single input of {longest} tokens. "
-                        "Free some memory, or choose a smaller model or another device."
-                    ) from error
+                    raise TooLargeError(longest) from error
                 self.budget = len(batch) * longest // 2
         return [outputs[n] for n in range(len(inputs))]
 

@@ -2,18 +2,20 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import torch
 
-from disq_core.models.batching import Batcher, is_out_of_memory, pad, token_budget
+from disq_core.models.batching import Batcher, TooLargeError, is_out_of_memory, pad, token_budget
 from disq_core.models.decoding import Decoding, Reading, Written, forget_sampling, generate_batch
 from disq_core.models.sharing import largest_tree, logits_at, read_trees, write_trees
 from disq_core.models.trees import Tokens, Tree, pack
 
 # How far a logit may move between a tree and a plain batch by rounding alone.
-_ROUNDING = {torch.float32: 1e-3, torch.bfloat16: 1.0}
+_ROUNDING = {torch.float32: 1e-3, torch.bfloat16: 1.0, torch.float16: 1.0}
+
+T = TypeVar("T")
 
 
 class CausalEngine:
@@ -33,8 +35,24 @@ class CausalEngine:
         limits = (getattr(self._config, name, None) or 0 for name in names)
         return next((limit for limit in limits if limit > 0), sys.maxsize) - written
 
-    @torch.inference_mode()
     def read(self, prompts: Sequence[Tokens], reading: Reading) -> list[list[float]]:
+        return self._shrinking(lambda: self._read(prompts, reading))
+
+    def write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]:
+        return self._shrinking(lambda: self._write(prompts, decoding))
+
+    def _shrinking(self, work: Callable[[], T]) -> T:
+        """A tree that does not fit in memory is packed anew, as smaller ones."""
+        while True:
+            try:
+                return work()
+            except TooLargeError as error:
+                if error.tokens > self.tree_limit:
+                    raise
+                self.tree_limit = error.tokens // 2
+
+    @torch.inference_mode()
+    def _read(self, prompts: Sequence[Tokens], reading: Reading) -> list[list[float]]:
         numbers: list[int] = []
         readings = []
 
@@ -56,7 +74,7 @@ class CausalEngine:
         return [found[n] for n in range(len(prompts))]
 
     @torch.inference_mode()
-    def write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]:
+    def _write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]:
         found: dict[int, Written] = {}
 
         def write_shared(batch: list[Tree]) -> list[Tree]:
@@ -73,7 +91,11 @@ class CausalEngine:
             return batch
 
         trees, rest = self._pack(prompts, decoding.max_tokens)
-        self._batcher.run(trees, len, write_shared)
+
+        def grown(tree: Tree) -> int:
+            return min(self.tree_limit, len(tree) + len(tree.leaves) * decoding.max_tokens)
+
+        self._batcher.run(trees, grown, write_shared)
         # Padding would have to go on the left, where it changes the state of a recurrent layer.
         by_length = defaultdict(list)
         # In `transformers`, RWKV's cache mixes up the rows of a batch.

@@ -22,8 +22,13 @@ from disq_core.models.contract import Refusal
 ATTEMPTS = 6
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 300
+# In an answer, a shorter piece may be a word, as in the placeholder "sk-no-key-required".
+_PIECE_IN_ANSWER = 12
 _PASSING = {408, 409, 425, 429}
-_TOO_LONG = re.compile(r"context.(length|size|window)|too long|too many tokens|maximum model len")
+_TOO_LONG = re.compile(
+    r"context.(length|size|window)|(prompt|input|message|string).*too long|too many tokens"
+    r"|maximum model len"
+)
 _FILTERED = re.compile(r"content.(filter|policy|management)")
 
 
@@ -177,7 +182,7 @@ class ChatClient:
         try:
             choice = json.loads(body)["choices"][0]
             message, ending = choice["message"], choice.get("finish_reason")
-            text = self._hide_key((message.get("content") or "").strip())
+            text = self._hide_key((message.get("content") or "").strip(), piece=_PIECE_IN_ANSWER)
             tokens = tuple(map(_alternatives, (choice.get("logprobs") or {}).get("content") or ()))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise _Passing("sent a reply that is cut short or is no chat completion") from None
@@ -206,12 +211,12 @@ class ChatClient:
             return False
         return True
 
-    def _hide_key(self, text: str) -> str:
-        """Also any word that shows a part of it. A short key is a placeholder, such as "none"."""
+    def _hide_key(self, text: str, piece: int = 8) -> str:
+        """Also any word that shows a `piece` of it. A short key is a placeholder, as "none" is."""
         key = self._key or ""
         if len(key) < 8:
             return text
-        parts = {key[n : n + 8] for n in range(len(key) - 7)}
+        parts = {key[n : n + piece] for n in range(len(key) - piece + 1)}
         text = text.replace(key, "[key]")
         return re.sub(r"\S+", lambda w: "[key]" if any(p in w[0] for p in parts) else w[0], text)
 

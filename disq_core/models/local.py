@@ -18,6 +18,7 @@ from disq_core.models.kernels import pack_weights
 from disq_core.models.odds import bounded, sigmoid
 from disq_core.models.pretrained import describe, load_pretrained
 from disq_core.models.seq2seq import Seq2SeqEngine
+from disq_core.models.sharing import largest_tree
 from disq_core.models.sources import Source
 
 _ENGINES: dict[str, tuple[Any, Callable[[Any], Engine]]] = {
@@ -30,6 +31,10 @@ _CUE = "Answer:"
 _NO_TEMPLATE = (
     "This model has no chat template, so it was probably not tuned to follow instructions. "
     f"It gets each prompt as plain text, ending in “{_CUE}”."
+)
+_NO_SHARING = (
+    "In a trial, this model answered differently when its prompts shared their opening. It runs "
+    "in plain batches, which are exact but slower."
 )
 # As byte-level and SentencePiece vocabularies write them.
 _SPACES = ("", " ", "Ġ", "▁")
@@ -176,10 +181,13 @@ def load_local(
     )
     pack_weights(network)
     warnings = [_NO_TEMPLATE] if family == "causal" and not tokenizer.chat_template else []
+    running = engine(network)
+    if isinstance(running, CausalEngine) and largest_tree(network) and not running.tree_limit:
+        warnings.append(_NO_SHARING)
     declared = network.generation_config.eos_token_id
     ends = {tokenizer.eos_token_id, *(declared if isinstance(declared, list) else [declared])}
     info = describe(source, family, network, device, *warnings)
-    return LocalModel(engine(network), tokenizer, ends - {None}, info)
+    return LocalModel(running, tokenizer, ends - {None}, info)
 
 
 def _spellings(vocabulary: dict[str, int], words: Sequence[str]) -> list[int]:

@@ -151,6 +151,20 @@ def test_a_batch_that_runs_out_of_memory_is_halved_and_gives_the_same_logits():
     torch.testing.assert_close(found, expected, atol=1e-3, rtol=0)
 
 
+def test_a_tree_that_runs_out_of_memory_is_split():
+    network = tiny_network("llama")
+    engine = CausalEngine(network)
+    expected = torch.stack([plain_logits(network, prompt) for prompt in PROMPTS])
+
+    def allocate(_, inputs):
+        if inputs[0].numel() > max(map(len, PROMPTS)):
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    network.get_input_embeddings().register_forward_pre_hook(allocate)
+    found = torch.tensor(engine.read(PROMPTS, lambda rows: rows))
+    torch.testing.assert_close(found, expected, atol=1e-3, rtol=0)
+
+
 @given(
     st.lists(st.lists(st.integers(0, 2), min_size=1, max_size=8), max_size=12), st.integers(1, 30)
 )

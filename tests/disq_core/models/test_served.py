@@ -90,6 +90,7 @@ def dripping(request):
     [
         failing(429),
         failing(500),
+        failing(500, "upstream request took too long"),
         failing(503, headers={"Retry-After": "soon"}),
         stalled,
         dripping,
@@ -175,6 +176,11 @@ def test_a_key_that_the_server_echoes_goes_no_further(server, caplog, status):
         shown = "".join(traceback.format_exception(error))
     assert server.requests[0].headers["Authorization"] == f"Bearer {KEY}"
     assert KEY[:12] not in shown + caplog.text + repr(model.info)
+
+
+def test_a_word_of_a_placeholder_key_stays_in_an_answer(server, monkeypatch):
+    monkeypatch.setenv("DISQ_API_KEY", "sk-no-key-required")
+    assert connect(server, saying("repairs required")).answer([WHY])[0].text == "repairs required"
 
 
 @pytest.mark.parametrize(
