@@ -14,6 +14,14 @@ if TYPE_CHECKING:
 
 _TOKENISED = re.compile(r" (?:[,.?!]|n['’]t|['’]s)(?: |$)")
 _SPACE_BEFORE = re.compile(r" (?=(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b|[,;:.?!%)\]”](?!\w))")
+# Events cut from a parse can lose their auxiliary: "investors n't paying".
+_LONE_NOT = re.compile(
+    r"\b((?:is|are|was|were|ai|do|does|did|has|have|had|ca|wo|sha|[cw]ould|should|might|must|need) )?"
+    r"(?<!\S)n['’]t\b",
+    re.IGNORECASE,
+)
+# DISRPT's, for what was left out of a discontinuous argument.
+_GAP_MARK = "<*>"
 _SPACE_AFTER = re.compile(r"(?<=[(\[“$£€#]) ")
 _CITATION = re.compile(r" ?\[[\d ,–-]+\]?[–-]?")
 _SPELLED_OUT = {"'ll": "will", "'re": "are", "'ve": "have", "'m": "am"}
@@ -26,7 +34,8 @@ def is_word(token: Token) -> bool:
 
 def detokenise(text: str) -> str:
     """Turns "do n't stop , please" into "don't stop, please"."""
-    text = " ".join(text.split())
+    text = " ".join(text.replace(_GAP_MARK, " ").split())
+    text = _LONE_NOT.sub(lambda found: found[0] if found[1] else "not", text)
     if _TOKENISED.search(text):
         text = _close_hyphens(text)
     return _SPACE_AFTER.sub("", _SPACE_BEFORE.sub("", text))

@@ -9,6 +9,7 @@ from disq_core.corpus.pair import Event, Pair
 from disq_core.errors import DisqError
 from disq_core.probing.events import find_events
 from disq_core.probing.events.inflection import past_tense, third_person
+from disq_core.probing.events.spelling import detokenise
 
 BUSY = "He opened the door that Ann had painted, took his coat, and left because it was late."
 
@@ -155,3 +156,9 @@ def test_events_cover_the_gold_verbs_of_qa_srl_and_stay_clauses(corpora):
     assert fmean(coverage.verbs) >= 0.72
     assert fmean(coverage.arguments) >= 0.90
     assert fmean(coverage.lengths) < 0.60
+
+
+def test_a_negation_with_no_auxiliary_is_spelled_out_and_a_gap_mark_dropped():
+    assert (
+        detokenise("We ca n't <*> tell , as they n't paying") == "We can't tell, as they not paying"
+    )
