@@ -6,17 +6,23 @@ change.
 
 from dataclasses import replace
 
-from db.workflows import crowd, raters, rating
+from db.store import jobs
+from db.workflows import crowd, execution, raters, rating
 from db.workflows.adjudication import adjudicate, disagreements
 from db.workflows.articles import fix_split
-from db.workflows.datasets import import_corpus
+from db.workflows.datasets import find_dataset, import_corpus
+from db.workflows.finder_runs import FinderRequest, find_now
+from db.workflows.own_pairs import matrix_run, probe_typed, request_matrix
 from db.workflows.reports import add_model_labels, item_records
+from db.workflows.runs import RunRequest, start_run
 from db.workflows.studies import set_open
 from db.workflows.study_samples import Source
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus, SourceFile
 from disq_core.corpus.pair import Pair
+from disq_core.models.contract import ModelInfo
 from disq_core.probing.answers import Control, ProbedPair
+from tests.judges import Scripted
 from tests.made_up import EVENTS, Rater, answer, store_runs, study_of
 
 ODD = "<b>x</b> $x$ *a* :smile: ![](x) {0}"
@@ -32,7 +38,30 @@ def fill(owner):
     runs = store_runs(owner, {odd("one"): _probed(0.9), odd("two"): _probed(0.3)}, odd("pairs"))
     waiting = _label_study(owner, runs)
     _article_studies(owner)
+    _other_runs(owner, find_dataset(owner, odd("pairs")))
     return waiting
+
+
+def _other_runs(owner, pairs):
+    """True/false runs 3 and 4, a pair's whole matrix, a finder's run, and a pair that waits."""
+    for name, says in (("three", lambda claim: "reason" in claim.question), ("four", bool)):
+        judge = Scripted(says, mass=0.9)
+        judge.info = ModelInfo(
+            name=odd(name), family="causal", revision="0", dtype="float32", device="cpu"
+        )
+        run = start_run(owner, pairs, RunRequest(model=odd(name), probe="true-false"))
+        _work(owner, run, judge)
+    request_matrix(owner, run, 0)
+    _work(owner, matrix_run(owner, run, 0), judge)
+    find_now(owner, find_dataset(owner, odd("questions@2")), [FinderRequest(model="next-sentence")])
+    probe_typed(owner, odd("typed."), "It rained.", [odd("one")])
+
+
+def _work(owner, run, judge):
+    with owner.write() as connection:
+        jobs.take(connection, run.id, "test")
+    with execution.Lease(owner.database, run.id, "test", if_stopped="cancelled") as lease:
+        execution.fill(lease, run, judge, polite=False)
 
 
 def _probed(strength):
@@ -52,6 +81,8 @@ def _probed(strength):
                 sense=SENSES[n % 2],
                 doc=odd(n % 2),
                 meta={ODD: "=1+1"},
+                events=events,
+                salient=(("A1", "B1"),),
             ),
             events=events,
             answers=tuple(replace(a, question=odd(a.question), text=odd(a.text)) for a in answers),

@@ -171,12 +171,12 @@ def read_tallies(connection: Connection, run: Run) -> Tallies | VerdictTallies:
     )
 
 
-def read_claims(connection: Connection, run_id: int) -> dict[int, list[str]]:
-    """The links of each answered pair, by position."""
+def read_claims(connection: Connection, run_id: int) -> dict[int, str]:
+    """The links of each answered pair, a line each, by position."""
     query = select(tallies.c.position, tallies.c.claims).where(
         tallies.c.run_id == run_id, ~tallies.c.refused
     )
-    return {row.position: row.claims.splitlines() for row in connection.execute(query)}
+    return dict(connection.execute(query).all())
 
 
 def count_links(connection: Connection, run_id: int) -> dict[int, int]:
@@ -184,4 +184,4 @@ def count_links(connection: Connection, run_id: int) -> dict[int, int]:
     query = select(tallies.c.position, tallies.c.links).where(
         tallies.c.run_id == run_id, ~tallies.c.refused
     )
-    return {row.position: row.links for row in connection.execute(query)}
+    return dict(connection.execute(query).all())

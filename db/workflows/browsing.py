@@ -1,17 +1,16 @@
 """Reading runs: their pairs, their summaries, and how they differ."""
 
-import threading
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import Connection
 
 from db.store import results, studies
-from db.store import runs as run_store
 from db.store.results import PairFilter
 from db.store.runs import Run
 from db.store.studies import Study
 from db.workflows.access import User
+from db.workflows.memory import Memory
 from db.workflows.names import named
 from db.workflows.reports import judged_now
 from db.workflows.runs import check_comparable, run_names
@@ -23,10 +22,9 @@ from disq_core.probing.summary import RunSummary
 from disq_core.probing.true_false.score import ScoreSummary
 from disq_core.studies.label.standings import LabelStandings, label_standings
 
-T = TypeVar("T")
-_REMEMBERED = 16
-_memory: dict[Hashable, Any] = {}
-_lock = threading.Lock()
+_figures = Memory(16)
+# Nearly a kilobyte a pair.
+_tallies = Memory(4)
 
 
 def search_pairs(user: User, run: Run, wanted: PairFilter) -> list[int]:
@@ -51,10 +49,12 @@ def probed_pair(user: User, run: Run, position: int) -> ProbedPair | None:
 
 
 def run_summary(user: User, run: Run, threshold: float = THRESHOLD) -> RunSummary | ScoreSummary:
-    def find(connection: Connection) -> RunSummary | ScoreSummary:
-        return summarise(results.read_tallies(connection, run), threshold)
+    with user.read() as connection:
 
-    return _remembered(user, [run], ("summary", threshold), find)
+        def find() -> RunSummary | ScoreSummary:
+            return summarise(_read_tallies(connection, run), threshold)
+
+        return _figures.recall(connection, [run], ("summary", threshold), find)
 
 
 def compare_runs(
@@ -69,14 +69,16 @@ def compare_runs(
 
     def compare(connection: Connection) -> Comparison[Any]:
         tallies: dict[str, Any] = {
-            name: results.read_tallies(connection, run)
+            name: _read_tallies(connection, run)
             for name, run in zip(run_names(runs), runs, strict=True)
         }
         if runs[0].probe == TRUE_FALSE:
             return compare_scores(tallies)
         return compare_open(tallies, threshold, match_links=match_links)
 
-    return _remembered(user, runs, ("comparison", threshold, match_links), compare)
+    with user.read() as connection:
+        what = ("comparison", threshold, match_links)
+        return _figures.recall(connection, runs, what, lambda: compare(connection))
 
 
 def label_studies(user: User, runs: list[Run]) -> list[Study]:
@@ -104,27 +106,13 @@ def human_labels(user: User, runs: list[Run], study: str | None = None) -> Label
 def most_different(user: User, runs: list[Run]) -> dict[int, int]:
     """For each shared pair's position, its disputed links at the default threshold; most first."""
     check_comparable(runs)
-
-    def count(connection: Connection) -> dict[int, int]:
-        claims = [results.read_claims(connection, run.id) for run in runs]
-        shared = sorted(set(claims[0]).intersection(*claims))
-        disputed = {at: disputed_links([own[at] for own in claims]) for at in shared}
-        return dict(sorted(disputed.items(), key=lambda entry: -entry[1]))
-
-    return _remembered(user, runs, "disputed", count)
-
-
-def _remembered(user: User, runs: list[Run], what: Hashable, find: Callable[[Connection], T]) -> T:
-    """A page runs anew at every click, and a run's results only ever grow."""
     with user.read() as connection:
-        now = [found for run in runs for found in run_store.find(connection, run.id)]
-        key = (what, *((run.id, run.created_at, run.done) for run in now))
-        with _lock:
-            found = _memory.pop(key, None)
-        if found is None:
-            found = find(connection)
-    with _lock:
-        _memory[key] = found
-        while len(_memory) > _REMEMBERED:
-            del _memory[next(iter(_memory))]
-    return found
+
+        def count() -> dict[int, int]:
+            return disputed_links([results.read_claims(connection, run.id) for run in runs])
+
+        return _figures.recall(connection, runs, "disputed", count)
+
+
+def _read_tallies(connection: Connection, run: Run) -> Any:
+    return _tallies.recall(connection, [run], None, lambda: results.read_tallies(connection, run))

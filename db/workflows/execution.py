@@ -12,8 +12,9 @@ from typing import Any
 from db.store import datasets, jobs, results, runs
 from db.store.database import Database
 from db.store.datasets import TYPED, Dataset
-from db.store.runs import CANCELLED, DONE, FAILED, QUEUED, Run
+from db.store.runs import CANCELLED, DONE, FAILED, FINDER, QUEUED, Run
 from db.workflows.access import User
+from db.workflows.pace import next_step
 from db.workflows.runs import RunRequest, check_request, create_run, find_run, same_runs
 from disq_core import __version__, english
 from disq_core.errors import DisqError
@@ -23,11 +24,9 @@ from disq_core.plain import plain
 from disq_core.probing.method import OPEN, Prober
 
 HEARTBEAT_SECONDS = jobs.LEASE_SECONDS / 5
-# Results are committed, and cancelling takes effect, about this often.
-STEP_SECONDS = 1.5
-MAX_STEP_PAIRS = 32
 # What must not change between the first pair of a run and its last.
 _FIXED = ("revision", "dtype", "parser")
+_FIXED_FINDER = ("revision", "dtype", "version")
 
 
 class JobLostError(Exception):
@@ -79,13 +78,16 @@ def provenance_of(model: Answerer | Judge) -> dict[str, Any]:
     return dict(plain(asdict(model.info)), parser=english.pipeline_name(), version=__version__)
 
 
-def _changed(run: Run, provenance: dict[str, Any]) -> list[str]:
-    before = run.provenance or provenance
-    return [
-        f"{key} {before[key]} is now {provenance[key]}"
-        for key in _FIXED
-        if before[key] != provenance[key]
-    ]
+def changes(run: Run, now: dict[str, Any]) -> list[str]:
+    before, fixed = run.provenance or now, _FIXED_FINDER if run.probe == FINDER else _FIXED
+    return [f"{key} {before[key]} is now {now[key]}" for key in fixed if before[key] != now[key]]
+
+
+def check_unchanged(run: Run, now: dict[str, Any]) -> None:
+    if changed := changes(run, now):
+        raise DisqError(
+            f"Run {run.id} cannot go on, as its {' and '.join(changed)}. Start a new run."
+        )
 
 
 def fill(
@@ -98,10 +100,7 @@ def fill(
 ) -> None:
     """Probes what the run still lacks. A `polite` run steps back for an urgent one."""
     database, provenance = lease.database, provenance_of(model)
-    if changed := _changed(run, provenance):
-        raise DisqError(
-            f"Run {run.id} cannot go on, as its {' and '.join(changed)}. Start a new run."
-        )
+    check_unchanged(run, provenance)
     with database.read() as connection:
         typed = any(
             d.id == run.dataset_id and d.kind == TYPED for d in datasets.visible(connection)
@@ -134,7 +133,8 @@ def fill(
                 results.add(connection, run.id, position, one, tally)
             results.add_seconds(connection, run.id, seconds)
         start = max(batch) + 1
-        step = max(1, min(MAX_STEP_PAIRS, 2 * step, int(STEP_SECONDS * len(batch) / seconds)))
+        asked = sum(len(one.answers) for one in probed) / len(batch)
+        step = next_step(run, len(batch), seconds, questions_each=asked)
         if on_step:
             on_step()
 
@@ -161,7 +161,7 @@ def probe_now(
         unfinished = [
             run
             for run in same_runs(connection, dataset, request)
-            if run.done < run.size == size and not _changed(run, provenance)
+            if run.done < run.size == size and not changes(run, provenance)
         ]
         run_id = unfinished[0].id if unfinished else create_run(connection, dataset, request)
         jobs.enqueue(connection, run_id, device=request.device)

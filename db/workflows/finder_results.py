@@ -11,7 +11,7 @@ from db.workflows.finder_lookup import finder_names
 from db.workflows.finder_runs import run_cases
 from disq_core.corpus.intake import some_of
 from disq_core.corpus.writing import question_record
-from disq_core.dcqa.finder.answerability import answer_of, gated, tune_threshold
+from disq_core.dcqa.finder.answerability import SAID_SO, answer_of, gated, tune_threshold
 from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
 from disq_core.dcqa.finder.task import Case
 from disq_core.errors import DisqError
@@ -29,9 +29,12 @@ def _system(user: User, run: Run, gate: Run | None) -> tuple[list[Case], System]
     """With a `gate`, that run says whether there is an answer, and this one where."""
     with user.read() as connection:
         cases, found = run_cases(connection, run), predictions.read(connection, run.id)
-        if gate:
-            found = gated(found, predictions.read(connection, gate.id))
+        said = predictions.read(connection, gate.id) if gate else None
     threshold = ((gate or run).provenance or {}).get("threshold")
+    if said is not None:
+        found = gated(found, said)
+        if all(one.confidence is None for one in said):
+            threshold = SAID_SO
     seen = {one for each in filter(None, (run, gate)) for one in (each.provenance or {})["seen"]}
     return cases, System(predictions=found, threshold=threshold, seen=seen)
 
@@ -59,8 +62,19 @@ def evaluate_runs(
 ) -> Evaluation:
     """Finished runs on the same questions. `gate` and `threshold` are for the first of them."""
     cases, first = _system(user, chosen[0], gate)
+    confident = any(one.confidence is not None for one in first.predictions)
+    if threshold is not None and not confident:
+        raise DisqError(
+            f"{(gate or chosen[0]).model} gives no confidence for a threshold to act on. Leave "
+            "--threshold out."
+        )
     if threshold is not None:
         first = replace(first, threshold=threshold)
+    if gate and confident and first.threshold is None:
+        raise DisqError(
+            f"{gate.model} has no threshold, so it would never say that there is no answer. Give "
+            "--tune-on or --threshold."
+        )
     systems = [first, *(_system(user, run, None)[1] for run in chosen[1:])]
     return evaluate(cases, dict(zip(finder_names(chosen), systems, strict=True)), seed, classifier)
 
@@ -74,6 +88,11 @@ def finder_warnings(user: User, chosen: Sequence[Run]) -> list[str]:
             found.append(
                 f"{name} was trained on {counted(len(seen), 'article')} of {run.dataset} "
                 f"({some_of(seen)}). Only its accuracy on unseen articles is a fair test."
+            )
+        if tuned := (run.provenance or {}).get("tuned_on"):
+            found.append(
+                f"The threshold of {name} was tuned on {counted(len(tuned), 'article')} of "
+                f"{run.dataset} ({some_of(tuned)}), which flatters its F1."
             )
         with user.read() as connection:
             shortened = sum(one.shortened for one in predictions.read(connection, run.id))
@@ -90,7 +109,7 @@ def prediction_records(user: User, run: Run) -> list[dict[str, Any]]:
     with user.read() as connection:
         cases, found = run_cases(connection, run), predictions.read(connection, run.id)
     origin = {"id": run.id, "model": run.model, **run.settings, **(run.provenance or {})}
-    origin.pop("seen", None)
+    origin = {key: value for key, value in origin.items() if key not in ("seen", "tuned_on")}
     return [
         question_record(case.question)
         | {"pick": answer_of(one, origin["threshold"]), "gold": plain(case.gold)}

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,8 @@ from db.store.datasets import Dataset
 from db.store.runs import CANCELLED, DONE, FINDER, QUEUED, Run
 from db.workflows.access import User
 from db.workflows.articles import dataset_material
-from db.workflows.execution import STEP_SECONDS, Lease
+from db.workflows.execution import Lease, changes, check_unchanged
+from db.workflows.pace import next_step
 from db.workflows.runs import RunRequest, find_job
 from disq_core import __version__
 from disq_core.dcqa.finder.recipe import read_card
@@ -25,10 +26,6 @@ from disq_core.models.contract import Progress
 from disq_core.models.finder.loading import DEFAULT_FINDER, load_finder
 from disq_core.plain import plain
 from disq_core.studies.articles import Material
-
-_MAX_STEP = 64
-# What must not change between a run's first question and its last.
-_FIXED = ("revision", "dtype", "version")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,11 +64,11 @@ def _twins(connection: Connection, row: dict[str, Any]) -> list[Run]:
 
 
 def start_finder(user: User, dataset: Dataset, request: FinderRequest) -> Run:
-    """Queues a run. The same request, made while it is still active, is that run."""
+    """Queues a run. The same request, made while it is active or cancelled, is that run."""
     row = request.row(user, dataset)
     with user.write() as connection:
-        active = [run.id for run in _twins(connection, row) if run.active]
-        run_id = active[0] if active else runs.create(connection, **row)
+        begun = [r.id for r in _twins(connection, row) if r.active or r.state == CANCELLED]
+        run_id = begun[0] if begun else runs.create(connection, **row)
         jobs.enqueue(connection, run_id, device=request.device)
     return find_job(user, run_id)
 
@@ -112,7 +109,7 @@ def _run_now(
         same = [
             run
             for run in _twins(connection, row)
-            if not _changed(run, finder) and not (run.endpoint and run.done == run.size)
+            if not changes(run, _described(finder)) and not (run.endpoint and run.done == run.size)
         ]
         if finished := [run for run in same if run.done == run.size]:
             return finished[0]
@@ -147,17 +144,16 @@ def run_cases(connection: Connection, run: Run) -> list[Case]:
     return cases_of(material, run.settings["condition"], run.settings["cut"])[: run.size]
 
 
-def _changed(run: Run, finder: Finder) -> list[str]:
-    now = asdict(finder.info) | {"version": __version__}
-    before = run.provenance or now
-    return [f"{key} {before[key]} is now {now[key]}" for key in _FIXED if before[key] != now[key]]
+def _described(finder: Finder) -> dict[str, Any]:
+    return dict(plain(finder.info), version=__version__)
 
 
 def _provenance(finder: Finder, cases: Sequence[Case]) -> dict[str, Any]:
-    record: dict[str, Any] = dict(plain(finder.info), version=__version__, threshold=None, seen=[])
+    record: dict[str, Any] = _described(finder) | {"threshold": None, "seen": [], "tuned_on": []}
     if finder.info.family == "trained" and (card := read_card(Path(finder.info.name))):
         seen = [article.id for article in among(articles_of(cases), card.seen)]
-        record |= {"threshold": card.threshold, "seen": seen}
+        tuned = [article.id for article in among(articles_of(cases), set(card.tuned_on))]
+        record |= {"threshold": card.threshold, "seen": seen, "tuned_on": tuned}
     return record
 
 
@@ -170,10 +166,7 @@ def fill_finder(
     on_step: Callable[[], None] = lambda: None,
 ) -> None:
     """Answers what the run still lacks. A `polite` run steps back for an urgent one."""
-    if changed := _changed(run, finder):
-        raise DisqError(
-            f"Run {run.id} cannot go on, as its {' and '.join(changed)}. Start a new run."
-        )
+    check_unchanged(run, _described(finder))
     with lease.database.read() as connection:
         cases = run_cases(connection, run)
     provenance, done, step = run.provenance or _provenance(finder, cases), run.done, 1
@@ -196,5 +189,5 @@ def fill_finder(
                 return
             predictions.add(connection, run.id, done, keyed, seconds)
         done += len(batch)
-        step = max(1, min(_MAX_STEP, 2 * step, int(STEP_SECONDS * len(batch) / (seconds + 1e-9))))
+        step = next_step(run, len(batch), seconds)
         on_step()

@@ -102,10 +102,14 @@ def create_run(connection: Connection, dataset: Dataset, request: RunRequest) ->
 
 
 def start_run(user: User, dataset: Dataset, request: RunRequest) -> Run:
-    """Queues a run. The same request, made while it is still active, is that run."""
+    """Queues a run. The same request, made while it is active or cancelled, is that run."""
     size = check_request(user, dataset, request)
     with user.write() as connection:
-        twins = [r for r in same_runs(connection, dataset, request) if r.active and r.size == size]
+        twins = [
+            run
+            for run in same_runs(connection, dataset, request)
+            if run.size == size and (run.active or run.state == runs.CANCELLED)
+        ]
         run_id = twins[0].id if twins else create_run(connection, dataset, request)
         jobs.enqueue(connection, run_id, device=request.device)
     return find_run(user, run_id)

@@ -1,5 +1,6 @@
 """The process that does model work. `python -m db.workflows.worker` is how a server starts it."""
 
+import gc
 import logging
 import os
 import secrets
@@ -78,19 +79,30 @@ class Worker:
         )
         if model is None or stale:
             model = None
-            while len(self._models) >= MODELS_KEPT:
-                del self._models[next(iter(self._models))]
+            self._forget(keep=MODELS_KEPT - 1 if run.urgent else 0)
             lease.tell(message="Loading the model")
             load = load_finder if run.probe == FINDER else partial(load_for, run.probe)
-            model = load(
-                run.model,
-                endpoint=run.endpoint,
-                device=run.device,
-                revision=revision,
-                on_progress=downloading,
-            )
+            options: dict[str, Any] = {
+                "endpoint": run.endpoint,
+                "device": run.device,
+                "revision": revision,
+            }
+            loading = partial(load, run.model, on_progress=downloading, **options)
+            if self._models:
+                # It may fit only alone.
+                with suppress(DisqError):
+                    model = loading()
+            if model is None:
+                self._forget(keep=0)
+                model = loading()
         self._models[key] = model
         return model
+
+    def _forget(self, keep: int) -> None:
+        """A model that stayed would push the next one off the GPU."""
+        while len(self._models) > keep:
+            del self._models[next(iter(self._models))]
+        gc.collect()
 
 
 def _stop_with_parent() -> None:

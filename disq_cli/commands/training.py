@@ -43,6 +43,12 @@ def train(args: Namespace) -> Output | None:
         return None
     syllabus, evaluation = stage.syllabus, stage.evaluation
     warn(syllabus.notes)
+    if stage.card.threshold is not None:
+        warn(["The threshold was tuned on these questions, so their F1 is too high for a paper."])
+    elif recipe.unanswerable or recipe.cut:
+        warn(
+            ["No threshold was tuned: that takes validation questions with and without an answer."]
+        )
     learnt, held = articles_of(syllabus.training), articles_of(syllabus.validation)
     record = {
         "folder": str(args.to),

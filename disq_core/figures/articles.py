@@ -26,6 +26,7 @@ def arc_figure(
     raters = sorted({str(question.meta.get(ASKER, "")) for question in placed})
     last = max([len(sentences), *(max(question.answers) for question in placed)])
     figure, turn, seen = go.Figure(), np.linspace(0, np.pi, 25), Counter[tuple[int, int, int]]()
+    heights = [0.0]
     for index, (rater, colour) in enumerate(zip(raters, cycle(LINES))):
         side, xs, ys, tops = -1 if index % 2 else 1, [], [], []
         for question in (q for q in placed if str(q.meta.get(ASKER, "")) == rater):
@@ -34,6 +35,7 @@ def arc_figure(
                 seen[side, anchor, answer] += 1
                 # The square root keeps short arcs readable beside long ones; twins stack.
                 height = side * ((answer - anchor) ** 0.5 + 0.22 * (seen[side, anchor, answer] - 1))
+                heights.append(height)
                 x = (anchor + answer) / 2 - (answer - anchor) / 2 * np.cos(turn)
                 y = height * np.sin(turn)
                 xs += [*x, None]
@@ -87,8 +89,12 @@ def arc_figure(
         height=260 if len(raters) > 1 else 180,
         margin={"l": 4, "r": 4, "t": 4, "b": 4 if roomy else 24},
         xaxis={"visible": not roomy, "showgrid": False, "range": view, "fixedrange": whole},
-        yaxis={"visible": False, "fixedrange": True},
-        legend={"orientation": "h", "y": 1, "x": 0},
+        yaxis={
+            "visible": False,
+            "fixedrange": True,
+            "range": (min(heights) - 0.4, max(heights) + 0.4),
+        },
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0},
         hovermode="closest",
         hoverlabel={"align": "left"},
         dragmode=False if whole else "pan",

@@ -1,7 +1,7 @@
 """Runs side by side, on the pairs that all of them answered."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Generic, TypeVar
 
@@ -98,9 +98,11 @@ def compare_scores(runs: Mapping[str, VerdictTallies]) -> Comparison[ScoreSummar
 
 
 def _on_shared_pairs(runs: Mapping[str, _Tallies]) -> dict[str, _Tallies]:
+    name, first = next(iter(runs.items()))
+    if all(np.array_equal(run.rows.positions, first.rows.positions) for run in runs.values()):
+        return {name: replace(tallies, rows=first.rows) for name, tallies in runs.items()}
     shared = reduce(np.intersect1d, [tallies.rows.positions for tallies in runs.values()])
     places = {name: np.searchsorted(run.rows.positions, shared) for name, run in runs.items()}
-    name, first = next(iter(runs.items()))
     rows = first.rows if len(first.rows) == len(shared) else first.rows.only(places[name])
     return {name: tallies.only(places[name], rows) for name, tallies in runs.items()}
 
@@ -115,7 +117,20 @@ def _nearest(tallies: Tallies, links: int, preferred: float) -> float:
     return min(THRESHOLDS, key=lambda t: (abs(own[t] - links), abs(t - preferred)))
 
 
-def disputed_links(claims: Sequence[Sequence[str]]) -> int:
-    """How many of a pair's links some runs make and others do not."""
-    sets = [set(own) for own in claims]
-    return len(set.union(*sets) - set.intersection(*sets))
+def disputed_links(runs: Sequence[Mapping[int, str]]) -> dict[int, int]:
+    """By shared pair, most first: how many of its links some runs make and others do not.
+
+    Each run has its pairs' links by position, a line a link.
+    """
+    shared = sorted(set(runs[0]).intersection(*runs))
+    lines = ["\n".join(filter(None, map(run.__getitem__, shared))).splitlines() for run in runs]
+    numbers = {line: n for n, line in enumerate(set().union(*lines))}
+    made = []
+    for run, own in zip(runs, lines, strict=True):
+        sizes = [text.count("\n") + 1 if text else 0 for text in map(run.__getitem__, shared)]
+        links = np.fromiter(map(numbers.__getitem__, own), np.int64, len(own))
+        made.append(np.repeat(np.arange(len(shared)), sizes) * len(numbers) + links)
+    links, makers = np.unique(np.concatenate(made), return_counts=True)
+    counts = np.bincount(links[makers < len(runs)] // max(1, len(numbers)), minlength=len(shared))
+    order = np.argsort(-counts, kind="stable")
+    return dict(zip(np.array(shared)[order].tolist(), counts[order].tolist(), strict=True))

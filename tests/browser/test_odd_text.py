@@ -21,14 +21,17 @@ TEXT = """() => document.body.textContent +
   [...document.querySelectorAll("input, textarea")].map((field) => field.value).join()"""
 
 VIEWS = [
-    "/",
-    "/?view=summary",
-    "/compare",
-    "/compare?view=summary",
+    "/?run=1&view=summary",
+    "/?run=3",
+    "/?run=3&view=summary",
+    "/compare?runs=1-2",
+    "/compare?runs=1-2&view=leaderboard",
+    "/compare?runs=3-4&view=leaderboard",
     "/data?view=datasets",
     "/data?view=runs",
     "/articles",
     "/articles?view=statistics",
+    "/articles?view=models",
     "/label?study=new&clone=1",
     "/label?study=1&rater=R005",
     "/label?study=1&view=adjudicate",
@@ -56,6 +59,7 @@ def check(page):
 def test_the_owners_pages(filled, visit):
     _, server, _ = filled
     page = visit(server.owner_link)
+    page.goto(f"{server.url}/?run=1")
     expect(page.locator(".js-plotly-plot .infolayer")).to_contain_text("<b>x</b> $x$")
     page.locator(".js-plotly-plot .scatterlayer .trace").last.locator(".point").first.hover(
         force=True

@@ -11,6 +11,7 @@ from db.store.tables_finder import predictions
 from db.workflows.articles import raters_picks
 from db.workflows.datasets import delete_dataset, import_corpus
 from db.workflows.exports import export_run
+from db.workflows.finder_results import evaluate_runs
 from db.workflows.finder_runs import FinderRequest, find_now, start_finder
 from db.workflows.reports import study_report
 from db.workflows.runs import find_job, find_run, list_jobs, list_runs
@@ -58,6 +59,18 @@ def test_a_stopped_run_resumes_and_a_finished_one_is_not_repeated(owner):
     [resumed] = find_now(owner, dataset, [BASELINE])
     assert find_now(owner, dataset, [BASELINE], on_step=stop) == list_jobs(owner) == [resumed]
     assert stored(owner) == 8
+
+
+def test_a_served_model_that_says_none_gates_another_finder(owner, served):
+    dataset = import_corpus(owner, "d", corpus_of(cued(2)))
+    requests = [replace(BASELINE, cut=5), FinderRequest(model="quoter", endpoint=served.url, cut=5)]
+    steps = []
+    where, whether = find_now(owner, dataset, requests, on_step=steps.append)
+    assert [run.done for run in steps if run.id == whether.id] == [1, whether.size]
+    (system, *_) = evaluate_runs(owner, [where], gate=whether).systems.values()
+    assert system.pipeline["answered"].value == 0
+    with pytest.raises(DisqError, match="no confidence"):
+        evaluate_runs(owner, [whether], threshold=0.5)
 
 
 def test_an_answer_report_sets_a_model_against_people_by_distance(owner):

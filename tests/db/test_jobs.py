@@ -10,7 +10,7 @@ from sqlalchemy import update
 
 from db.store import jobs
 from db.store.tables import jobs as job_table
-from db.workflows import execution
+from db.workflows import execution, pace
 from db.workflows.browsing import probed_pair
 from db.workflows.datasets import import_corpus, list_datasets
 from db.workflows.own_pairs import correct_events, probe_typed
@@ -45,7 +45,7 @@ def after_first_step(monkeypatch, action):
         return real(*args, **options)
 
     calls = []
-    monkeypatch.setattr(execution, "STEP_SECONDS", 0)
+    monkeypatch.setattr(pace, "STEP_SECONDS", 0)
     monkeypatch.setattr(method, "probe_pairs", probe)
     return calls
 

@@ -9,6 +9,8 @@ from disq_core.dcqa.finder.scoring import resampling
 from disq_core.dcqa.finder.task import Case, Prediction
 from disq_core.statistics.estimate import Estimate
 
+SAID_SO = 0.5
+"""The threshold for a model that abstains in words."""
 FIGURES = {
     "answerable": "Questions with an answer",
     "answered": "Questions answered",
@@ -20,9 +22,14 @@ FIGURES = {
 
 
 def gated(predictions: Sequence[Prediction], gate: Sequence[Prediction]) -> list[Prediction]:
-    """One model's sentences with another's confidence that there is an answer."""
+    """One model's sentences with another's confidence that there is an answer.
+
+    A model that gives none has confidence 0 where it said "None", and else 1.
+    """
     return [
-        replace(own, confidence=other.confidence)
+        replace(own, confidence=float(bool(other.ranked) or other.failed))
+        if other.confidence is None
+        else replace(own, confidence=other.confidence)
         for own, other in zip(predictions, gate, strict=True)
     ]
 

@@ -28,7 +28,9 @@ def claim_folder(folder: Path, stage: dict[str, Any]) -> str | None:
         )
     try:
         checkpoints.mkdir(parents=True, exist_ok=True)
-        plan.write_text(json.dumps(stage))
+        # Other processes of the same training may be reading it.
+        if not whole:
+            plan.write_text(json.dumps(stage))
     except OSError as error:
         raise DisqError(f"{folder} could not be written: {error.strerror}.") from error
     return str(max(whole, key=lambda path: int(path.name.split("-")[1]))) if whole else None

@@ -15,7 +15,9 @@ _NUMBER = re.compile(
 )
 _NAMED = re.compile(r"(?:\bsentence\W+|\[)(\d{1,6})\b", re.IGNORECASE)
 _NONE = re.compile(
-    r"\W*(?:answer\W+)?(?:none|no answer|no sentence|unanswerable)\b(?! of the)", re.I
+    r"\W*(?:answer\W+)?(?:there is )?(?:none|no answer|no (?:later )?sentence|unanswerable)\b"
+    r"(?! of (?!(?:them|(?:these|the) (?:later )?sentences|the above)\b))",
+    re.IGNORECASE,
 )
 _QUOTED_LETTERS = 8
 
@@ -67,10 +69,10 @@ def prompt(problem: Problem) -> str:
 
 def read_reply(problem: Problem, reply: str) -> Prediction:
     """A sentence's number, or words that only one candidate holds, or that there is none."""
+    if _NONE.match(reply):
+        return Prediction(ranked=(), reply=reply)
     named = [_NUMBER.match(reply), *_NAMED.finditer(reply)]
     picks = [int(match[1]) for match in named if match and int(match[1]) in problem.candidates]
-    if not picks and _NONE.match(reply):
-        return Prediction(ranked=(), reply=reply)
     if not picks and len(quoted := _letters(reply)) >= _QUOTED_LETTERS:
         holders = [n for n in problem.candidates if quoted in _letters(problem.sentence(n))]
         picks = holders if len(holders) == 1 else []

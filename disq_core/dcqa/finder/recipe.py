@@ -53,11 +53,13 @@ class Card:
 
     `seen` has the fingerprints of the articles of every stage. Under `threshold`, a confidence
     means that there is no answer; it is None unless the last stage had unanswerable questions.
+    `tuned_on` has the fingerprints of the articles on which it was chosen.
     """
 
     window: int
     condition: str
     threshold: float | None = None
+    tuned_on: Sequence[str] = field(default=(), repr=False)
     stages: Sequence[Mapping[str, Any]] = ()
     seen: Collection[str] = field(default=frozenset(), repr=False)
 

@@ -78,6 +78,18 @@ def plan_stage(
             f"The validation leaves out {counted(len(learnt), 'article')} that {recipe.base} "
             "was trained on."
         )
+    # The threshold is tuned on the validation questions.
+    for test in tests if recipe.unanswerable or recipe.cut else ():
+        if shared := _shared(articles_of(held), test):
+            held = without(held, shared)
+            notes.append(
+                f"The validation leaves out {counted(len(shared), 'article')} of {test.name}."
+            )
+            if not held:
+                raise DisqError(
+                    f"The threshold would be tuned on the test set {test.name}. Validate on "
+                    "another dataset, or with --hold-out."
+                )
     if (recipe.unanswerable or recipe.cut) and all(case.gold for case in cases):
         raise DisqError(
             "Every question has an answer, so there is no answerability to learn. Make "

@@ -107,10 +107,14 @@ def train(
         return None
     finder.network = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
     after = _check(finder, syllabus.validation, "Checking after", report)
+    threshold = tune_threshold(syllabus.validation, after)
     card = Card(
         window=finder.length,
         condition=recipe.condition,
-        threshold=tune_threshold(syllabus.validation, after),
+        threshold=threshold,
+        tuned_on=[]
+        if threshold is None
+        else sorted(fingerprints(articles_of(syllabus.validation))),
         stages=[*(earlier.stages if earlier else ()), stage | {"version": __version__}],
         seen=fingerprints(articles_of(syllabus.training)).union(earlier.seen if earlier else ()),
     )

@@ -16,8 +16,8 @@ _TOKENISED = re.compile(r" (?:[,.?!]|n['’]t|['’]s)(?: |$)")
 _SPACE_BEFORE = re.compile(r" (?=(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b|[,;:.?!%)\]”](?!\w))")
 # Events cut from a parse can lose their auxiliary: "investors n't paying".
 _LONE_NOT = re.compile(
-    r"\b((?:is|are|was|were|ai|do|does|did|has|have|had|ca|wo|sha|[cw]ould|should|might|must|need) )?"
-    r"(?<!\S)n['’]t\b",
+    r"\b((?:is|are|was|were|ai|do|does|did|has|have|had|ca|wo|sha|[cw]ould|should|might|must"
+    r"|need) )?(?<!\S)n['’]t\b",
     re.IGNORECASE,
 )
 # DISRPT's, for what was left out of a discontinuous argument.

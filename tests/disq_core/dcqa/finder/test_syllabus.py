@@ -64,6 +64,14 @@ def test_a_base_that_learnt_a_test_article_is_refused():
         plan_stage([TRAIN], RECIPE, tests=[test], seen_before=fingerprints(test.articles[1:]))
 
 
+def test_no_threshold_is_tuned_on_a_test_article():
+    other, recipe = cued(2, "other"), replace(RECIPE, cut=4)
+    plan = plan_stage([TRAIN], recipe, validation=other, tests=[copy_of(other.articles[0])])
+    assert ids(plan.validation) == {other.articles[1].id}
+    with pytest.raises(DisqError, match="tuned on the test set"):
+        plan_stage([TRAIN], recipe, validation=other, tests=[other])
+
+
 def test_answerability_needs_questions_with_no_answer():
     with pytest.raises(DisqError, match="--cut"):
         plan_stage([TRAIN], replace(RECIPE, unanswerable=True))

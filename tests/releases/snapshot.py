@@ -1,0 +1,64 @@
+"""What a user can get out of a database. `python -m tests.releases.snapshot` records a new format.
+
+A recorded format is never written again: it stands for what users have stored.
+"""
+
+import io
+import json
+import sqlite3
+import tempfile
+from pathlib import Path
+
+from db.workflows import exports
+from db.workflows.access import local_owner, open_database
+from db.workflows.articles import article_datasets, dataset_material
+from db.workflows.browsing import run_summary
+from db.workflows.datasets import list_datasets
+from db.workflows.reports import study_report
+from db.workflows.runs import list_jobs, list_runs
+from db.workflows.studies import list_studies
+from disq_core.plain import plain
+from tests.filled import fill
+
+FOLDER = Path(__file__).parent
+
+
+def snapshot(owner):
+    def lines(export, what):
+        export(owner, what, ".jsonl", out := io.StringIO())
+        return [json.loads(line) for line in out.getvalue().splitlines()]
+
+    found = {
+        "datasets": {d.title: lines(exports.export_dataset, d) for d in list_datasets(owner)},
+        "articles": {d.title: dataset_material(owner, d).articles for d in article_datasets(owner)},
+        "runs": {
+            str(r.id): [r.state, r.settings, lines(exports.export_run, r)] for r in list_jobs(owner)
+        },
+        "summaries": {
+            str(r.id): _values(plain(run_summary(owner, r).overall)) for r in list_runs(owner)
+        },
+        "studies": {
+            s.name: {name: lines(export, s) for name, export in exports.STUDY_EXPORTS.items()}
+            | {"settings": s.settings, "fieldwork": study_report(owner, s).fieldwork}
+            for s in list_studies(owner)
+        },
+    }
+    return json.loads(json.dumps(plain(found)))
+
+
+def _values(figures):
+    """Without the intervals, whose method may be improved."""
+    if not isinstance(figures, dict):
+        return figures
+    return figures["value"] if "value" in figures else {k: _values(v) for k, v in figures.items()}
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        owner = local_owner(open_database(f"{folder}/disq.db"))
+        link, made = fill(owner), sqlite3.connect(f"{folder}/disq.db")
+        (name,) = made.execute("SELECT version_num FROM disq_format").fetchone()
+        with (FOLDER / f"{name}.sql").open("x", encoding="utf-8") as out:
+            out.writelines(f"{statement}\n" for statement in made.iterdump())
+        recorded = json.dumps({"link": link, "contents": snapshot(owner)}, ensure_ascii=False)
+        (FOLDER / f"{name}.json").write_text(f"{recorded}\n", encoding="utf-8")
