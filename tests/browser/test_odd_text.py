@@ -71,7 +71,7 @@ def test_the_owners_pages(filled, visit):
         check(page)
         settled(page)
         check(page)
-    page.goto(f"{server.url}/data?view=datasets")
+    page.goto(f"{server.url}/data?view=datasets&dataset=1")
     press(page, "Delete")
     expect(page.get_by_role("dialog")).to_contain_text(ODD)
 
