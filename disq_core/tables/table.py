@@ -55,8 +55,8 @@ def cell_parts(cell: Cell) -> tuple[str, str]:
     if estimate.value is None:
         return "undefined", ""
     scale, digits, sign = (100, 1, "%") if isinstance(cell, Share) else (1, 3, "")
-    if not sign and abs(estimate.value) >= 2:
-        digits = 1
+    if not sign and max(abs(estimate.value), estimate.high or 0) > 1.001:
+        digits = 2
     value = f"{estimate.value * scale:z.{digits}f}{sign}"
     if estimate.low is None or estimate.high is None:
         return value, ""

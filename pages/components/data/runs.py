@@ -8,8 +8,8 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.datasets import list_datasets
 from db.workflows.exports import TABLES, export_run
-from db.workflows.records import QUESTIONS, Run
-from db.workflows.runs import RunRequest, delete_run, list_runs, start_run
+from db.workflows.records import FINDER, QUESTIONS, Run
+from db.workflows.runs import RunRequest, delete_run, list_jobs, start_run
 from disq_core.corpus.corpus import SourceFile
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
@@ -34,7 +34,7 @@ def runs_view(user: User) -> None:
     with left, guard():
         _start(user)
     with right:
-        runs = list_runs(user)
+        runs = list_jobs(user)
         st.subheader("Runs and their jobs", anchor=False)
         if not runs:
             st.caption("None yet. A run goes on in the background, and you can close this page.")
@@ -121,13 +121,23 @@ def _claim_options() -> dict[str, Any]:
 
 
 def _how(run: Run) -> str:
+    if run.probe == FINDER:
+        return f"answer finder, {run.settings['condition']}"
     added = [name for name in ("paraphrases", "connective", "context") if run.settings.get(name)]
     return ", ".join([PROBES[run.probe].lower(), *added, *filter(None, [run.endpoint])])
 
 
+def _browse(run: Run) -> None:
+    if run.probe == FINDER:
+        params = {"source": f"dataset-{run.dataset_id}", "view": "models"}
+        st.switch_page("pages/articles.py", query_params=params)
+    open_pair(run)
+
+
 def _run_card(user: User, run: Run) -> None:
     with st.container(border=True, gap="small", key=f"run-{run.id}"):
-        done = f"Done: {run.progress}, {counted(run.questions, 'question')}, {run.seconds:,.0f} s"
+        asked = "" if run.probe == FINDER else f", {counted(run.questions, 'question')}"
+        done = f"Done: {run.progress}{asked}, {run.seconds:,.0f} s"
         st.html(
             tag("b", run_title(run))
             + tag("span", f" · {_how(run)}", "disq-muted")
@@ -136,7 +146,7 @@ def _run_card(user: User, run: Run) -> None:
         run_status(user, run)
         with st.container(horizontal=True):
             if st.button("Browse", key=f"browse-{run.id}", icon=":material/grid_on:"):
-                open_pair(run)
+                _browse(run)
             export_buttons(f"run-{run.id}", TABLES, partial(export_run, user, run))
             if st.button("Delete", key=f"delete-{run.id}", icon=":material/delete:"):
                 question = f"Delete run {run.id} and its answers? Studies keep their own copies."

@@ -11,6 +11,7 @@ from db.workflows.runs import list_runs
 from db.workflows.studies import list_studies
 from db.workflows.study_samples import Source
 from disq_core.corpus.corpus import SourceFile
+from disq_core.probing.method import OPEN
 from disq_core.studies.label.from_runs import SPREADS
 from pages.components.browser import run_title
 from pages.components.choice import pick
@@ -23,7 +24,7 @@ def choose_source(user: User, kind: str, base: Source) -> Source | None:
 
 
 def _label_source(user: User, base: Source) -> Source | None:
-    runs = {run.id: run for run in list_runs(user) if run.done}
+    runs = {run.id: run for run in list_runs(user) if run.done and run.probe == OPEN}
     origins = ["Model runs", "A file of Q&A pairs"]
     if st.segmented_control("Draw from", origins, default=origins[0], required=True) == origins[1]:
         upload = st.file_uploader(
@@ -32,7 +33,7 @@ def _label_source(user: User, base: Source) -> Source | None:
         )
         return Source(file=SourceFile(upload.name, upload.getvalue())) if upload else None
     if not runs:
-        notice("No model has answered yet. Start a run on the Data page.")
+        notice("No model has answered open questions yet. Start a run on the Data page.")
         return None
     newest = max(runs.values(), key=lambda run: (run.done > 1, run.id))
     latest = {
