@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from disq_core.corpus.cells import cell_text
 from disq_core.corpus.columns import PAIR_HEADERS, header_key, recognise
@@ -104,6 +105,7 @@ def _long(
         raise DisqError(f"{file.name}: it has no rater {min(unknown)!r}.")
     for row in rows:
         item, rater, label = (_text(row, columns[field]) for field in ("item", "rater", "label"))
+        item = normalize("NFKC", item)
         if not (item and rater):
             raise DisqError(f"{row.place}: the {'rater' if item else 'item'} is empty.")
         if not raters or rater in raters:
