@@ -171,6 +171,12 @@ def read_tallies(connection: Connection, run: Run) -> Tallies | VerdictTallies:
     )
 
 
+def first_refusal(connection: Connection, run_id: int) -> str | None:
+    refused = select(func.min(tallies.c.position)).filter_by(run_id=run_id, refused=True)
+    query = select(results.c.refusal).filter_by(run_id=run_id, position=refused.scalar_subquery())
+    return connection.scalar(query)
+
+
 def read_claims(connection: Connection, run_id: int) -> dict[int, str]:
     """The links of each answered pair, a line each, by position."""
     query = select(tallies.c.position, tallies.c.claims).where(

@@ -48,6 +48,11 @@ def probed_pair(user: User, run: Run, position: int) -> ProbedPair | None:
         return next(results.read(connection, run, [position]), None)
 
 
+def first_refusal(user: User, run: Run) -> str | None:
+    with user.read() as connection:
+        return results.first_refusal(connection, run.id)
+
+
 def run_summary(user: User, run: Run, threshold: float = THRESHOLD) -> RunSummary | ScoreSummary:
     with user.read() as connection:
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TextIO
 
-from db.store import datasets, results
+from db.store import datasets, results, runs
 from db.store.datasets import QUESTIONS, Dataset
 from db.store.runs import FINDER, Run
 from db.store.studies import Study
@@ -77,9 +77,16 @@ def export_run(user: User, run: Run, ending: str, out: TextIO) -> None:
                 "id": run.id,
                 "model": run.model,
                 "probe": run.probe,
+                "settings": run.settings,
                 **(run.provenance or {}),
             }
-            write_jsonl((probed_record(one) | {"run": origin} for one in probed), out)
+            whole = {
+                one.pair.id: {"whole_matrix": probed_record(one)["answers"]}
+                for child in runs.find(connection, parent_id=run.id)
+                for one in results.read(connection, child)
+            }
+            records = (probed_record(one) | whole.get(one.pair.id, {}) for one in probed)
+            write_jsonl((record | {"run": origin} for record in records), out)
 
 
 def study_endings(study: Study) -> tuple[str, ...]:

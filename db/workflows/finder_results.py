@@ -84,6 +84,12 @@ def finder_warnings(user: User, chosen: Sequence[Run]) -> list[str]:
     found = []
     for name, run in zip(finder_names(chosen), chosen, strict=True):
         found += run.warnings
+        reranks = (run.provenance or {}).get("family") == "reranker"
+        if reranks and run.settings["condition"] in ("no-context", "neither"):
+            found.append(
+                f"{run.short_model} never reads the text before the anchor or the anchor itself, "
+                "so hiding them says nothing of whether they help."
+            )
         if seen := (run.provenance or {}).get("seen"):
             found.append(
                 f"{name} was trained on {counted(len(seen), 'article')} of {run.dataset} "

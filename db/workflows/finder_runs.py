@@ -18,12 +18,13 @@ from db.workflows.execution import Lease, changes, check_unchanged
 from db.workflows.pace import next_step
 from db.workflows.runs import RunRequest, find_job
 from disq_core import __version__
+from disq_core.dcqa.finder.baseline import NEXT_SENTENCE
 from disq_core.dcqa.finder.recipe import read_card
 from disq_core.dcqa.finder.splits import among, articles_of
 from disq_core.dcqa.finder.task import FULL, Case, Finder, cases_of
 from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
-from disq_core.models.finder.loading import DEFAULT_FINDER, load_finder
+from disq_core.models.finder.loading import DEFAULT_FINDER, check_found, load_finder
 from disq_core.plain import plain
 from disq_core.studies.articles import Material
 
@@ -86,6 +87,10 @@ def find_now(
     A served model's weights are unknown, so only its unfinished runs are taken up again.
     """
     rows = [request.row(user, dataset) for request in requests]
+    # A mistyped second model should not wait for the first one's whole run.
+    for name in {row["model"] for row in rows[1:] if not row["settings"]["endpoint"]}:
+        if name not in (NEXT_SENTENCE, rows[0]["model"]):
+            check_found(name)
     finder, loaded, done = None, None, []
     for request, row in zip(requests, rows, strict=True):
         endpoint = row["settings"]["endpoint"]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from db.workflows.access import User
-from db.workflows.browsing import compare_runs, human_labels, run_summary
+from db.workflows.browsing import compare_runs, first_refusal, human_labels, run_summary
 from db.workflows.datasets import find_dataset
 from db.workflows.execution import probe_now
 from db.workflows.records import Run
@@ -71,7 +71,9 @@ def summary(args: Namespace) -> Output:
 
 def _summary(user: User, run: Run, threshold: float, to: Path | None = None) -> Output:
     found = run_summary(user, run, threshold)
-    warnings = [*run.warnings, *summary_warnings({run.short_model: found})]
+    warnings = [*summary_warnings({run.short_model: found}), *run.warnings]
+    if run.refused:
+        warnings.append(f"The first of those: {first_refusal(user, run)}")
     warn(warnings)
     head = (
         f"Run {run.id}: {run.model} on {run.dataset}, {counted(run.done, 'pair')}, "

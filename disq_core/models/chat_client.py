@@ -149,7 +149,8 @@ class ChatClient:
             problem = "did not accept the key" if self._key else "needs a key"
             raise DisqError(
                 f"The server at {self.url} {problem} ({status}). "
-                "Set the environment variable DISQ_API_KEY where the model is run."
+                f"{'Check' if self._key else 'Set'} the environment variable DISQ_API_KEY where "
+                "the model is run."
             )
         raise DisqError(
             f"The server at {self.url} turned down a request for {self._model!r} ({quoted}). "

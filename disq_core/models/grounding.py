@@ -5,6 +5,7 @@ import unicodedata
 from difflib import SequenceMatcher
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+_NEGATION = re.compile(r"\b(?:not|never|cannot|no(?= \w))\b|n['’]t\b", re.IGNORECASE)
 _ENDING = re.compile(r"(?<=\w{3})(ing|ed|es|e|s)$")
 # These say nothing of where an answer comes from. The connectives are among them, as models
 # open with one ("Because…") whether the text has it or not.
@@ -18,8 +19,11 @@ def ground(answer: str, sentence: str, *, besides: str = "") -> tuple[int, int] 
     """The range of `sentence` that the answer quotes or closely restates.
 
     It must hold over half of the answer's content words. Those that only echo `besides` (the
-    question, say, in "The bridge closed because it rained") do not count.
+    question, say, in "The bridge closed because it rained") do not count. An answer with a
+    negation that neither has is not in the sentence, however many words they share.
     """
+    if _NEGATION.search(answer) and not _NEGATION.search(f"{sentence} {besides}"):
+        return None
     places = [word.span() for word in _WORD.finditer(sentence)]
     words, said = _words(sentence), _words(answer)
     runs = SequenceMatcher(None, said, words, autojunk=False).get_matching_blocks()[:-1]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from disq_core.dcqa.finder.recipe import read_card
 from disq_core.errors import DisqError
 from disq_core.models.contract import Answerer, Generator, Judge, Progress
 from disq_core.models.endpoints import check_endpoint
@@ -129,6 +130,11 @@ def _load(
 
     chosen = choose_device(device)
     source = locate(name, revision)
+    if read_card(source.folder):
+        raise DisqError(
+            f"{name!r} is an answer finder, whose head picks sentences and answers no probe. Use "
+            "it with `disq answer`."
+        )
     family, (suited, complaint) = detect_family(source), _USES[use]
     if family in _GENERATIVE:
         return load_local(source, family, chosen, on_progress)

@@ -18,8 +18,8 @@ _VERDICT_TOKENS = 8
 _VERDICT = re.compile(r"\W*(?:(?:the )?(?:answer|statement)(?: is)?\W*)?(\w+)", re.IGNORECASE)
 _TRIAL = "Is water wet? Answer yes or no."
 _NO_PROBABILITIES = (
-    "This server gives no probabilities, so every strength is 1 or 0: "
-    "moving the threshold changes nothing, and an AUC says little."
+    "This server gives no probabilities, so every answer is either certain or none: "
+    "moving a threshold changes nothing, and a figure that ranks answers says little."
 )
 _NOT_GREEDY = "This server takes no temperature of 0, so its answers may differ from run to run."
 

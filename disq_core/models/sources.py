@@ -142,9 +142,11 @@ def _explain(name: str, revision: str | None, error: Exception) -> str:
             return f"The model {name!r} has no revision {revision!r}. Start a new run."
         case EntryNotFoundError() if not isinstance(error, FileNotFoundError):
             return f"{name!r} has no {_CONFIG}, so it is not a `transformers` model."
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    why = f"it answered {status}" if status else "no connection"
     return (
         f"The model {name!r} is not on this machine, and Hugging Face did not supply it "
-        f"({type(error).__name__}). Check the name and the network, or give the path of a "
+        f"({why}). Check the name and the network, or give the path of a "
         "folder that holds the model."
     )
 

@@ -1,6 +1,7 @@
 """Reading pairs, loading a model, and probing it."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from disq_core.corpus.corrections import typed_pair
 from disq_core.corpus.files import load_files
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.reading import ReadOptions, read_corpus
-from disq_core.corpus.senses import full_sense
+from disq_core.corpus.senses import SENSES, full_sense
 from disq_core.errors import DisqError
 from disq_core.models import loading
 from disq_core.notebook.checking import CheckedModel
@@ -113,4 +114,9 @@ def _pair(number: int, given: object) -> Pair:
         typed_pair(pair.id, pair.sentence1, pair.sentence2)
     except DisqError as error:
         raise DisqError(f"Pair {pair.id}: {str(error).partition('. ')[0].rstrip('.')}.") from None
-    return replace(pair, sense=pair.sense and full_sense(pair.sense))
+    sense = pair.sense and full_sense(pair.sense)
+    if sense and sense not in SENSES:
+        warnings.warn(
+            f"{sense!r} is not a PDTB-3 sense, so its pairs are not scored.", stacklevel=4
+        )
+    return replace(pair, sense=sense)

@@ -4,7 +4,7 @@ import operator
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,12 @@ from disq_core.tables.table import counted
 
 _NO_EVENT = "no event"
 _LINK_COLUMNS = ("source", "relation", "target", "strength", "question", "answer")
+
+
+def _checked(threshold: float) -> float:
+    if not 0 <= threshold <= 1:
+        raise DisqError(f"The threshold is a strength from 0 to 1, not {threshold}.")
+    return threshold
 
 
 class PairResult:
@@ -69,7 +75,7 @@ class PairResult:
                 bool(link.conflicts),
                 link.hallucination is not None if link.checked else None,
             )
-            for link in find_links(self._probed, threshold)
+            for link in find_links(self._probed, _checked(threshold))
             if not (a := link.answer).paraphrase
         ]
         frame = pd.DataFrame(rows, columns=[*_LINK_COLUMNS, *FLAGS])
@@ -85,7 +91,7 @@ class PairResult:
     def _matrix(self, threshold: float, relation: str | None) -> Matrix:
         if relation is not None and relation not in ALL_RELATIONS:
             raise DisqError(f"{relation!r} is not a relation. Use {', '.join(ALL_RELATIONS)}.")
-        return build_matrix(self._probed, threshold, relation)
+        return build_matrix(self._probed, _checked(threshold), relation)
 
     def __repr__(self) -> str:
         answers = counted(len(self._probed.answers), "answer")
@@ -106,7 +112,13 @@ class Results:
     def __len__(self) -> int:
         return len(self._probed)
 
-    def __getitem__(self, index: int) -> PairResult:
+    @overload
+    def __getitem__(self, index: int) -> PairResult: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Results": ...
+    def __getitem__(self, index: int | slice) -> "PairResult | Results":
+        if isinstance(index, slice):
+            return Results(self._model, self._method, self._prober, self._probed[index])
         return PairResult(self._probed[operator.index(index)])
 
     def __iter__(self) -> Iterator[PairResult]:

@@ -134,7 +134,7 @@ class Bootstrap:
     def _p_value(gap: Floats, units: int) -> float | None:
         """The level at which the interval of `estimate` would just reach zero."""
         resampled = gap[1:][np.isfinite(gap[1:])]
-        if units < 2 or not np.isfinite(gap[0]):
+        if units < 2 or not np.isfinite(gap[0]) or len(resampled) == 0:
             return None
         beyond = np.sum(resampled * np.sign(gap[0]) <= 0)
         tail = min(0.5, (beyond + 1) / (len(resampled) + 1))

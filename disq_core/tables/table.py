@@ -29,13 +29,11 @@ class Table:
     def reasons(self) -> list[str]:
         """Why some figures or intervals are missing, each reason once."""
         estimates = (estimate_of(cell) for row in self.rows for cell in row)
-        return list(
-            dict.fromkeys(
-                f"{'Undefined' if e.value is None else 'No interval'}: {e.reason}."
-                for e in estimates
-                if e is not None and e.reason
-            )
-        )
+        found: dict[str, dict[str, None]] = {"Undefined": {}, "No interval": {}}
+        for e in estimates:
+            if e is not None and e.reason:
+                found["Undefined" if e.value is None else "No interval"][e.reason] = None
+        return [f"{lead}: {'; or '.join(own)}." for lead, own in found.items() if own]
 
     def footnote(self) -> str:
         return " ".join(filter(None, [self.note, *self.reasons()]))

@@ -16,7 +16,9 @@ from disq_core.models.finder.loading import DEFAULT_FINDER
 from disq_core.studies.articles import Material
 from disq_core.studies.settings import CONDITIONS
 from disq_core.tables.finders import finder_tables
+from disq_core.tables.table import counted
 from pages.components.browser import run_status
+from pages.components.choice import pick
 from pages.components.confirm import confirm
 from pages.components.downloads import export_buttons, table_downloads
 from pages.components.session import announce, go, guard
@@ -83,14 +85,25 @@ def _start(user: User, dataset: Dataset, known: list[Run]) -> None:
         )
 
 
+def _chosen(finished: list[Run]) -> list[Run]:
+    """Runs on the same questions; at first, the latest on the most."""
+    groups: dict[str, list[Run]] = {}
+    for run in sorted(finished, key=lambda run: -run.size):
+        cut = f", cut at {run.settings['cut']}" if run.settings["cut"] else ""
+        groups.setdefault(counted(run.size, "question") + cut, []).append(run)
+    titles = {name: name for name in groups}
+    alike = groups[pick("Runs on", "on", titles) if len(groups) > 1 else next(iter(groups))]
+    if len(alike) <= COMPARED:
+        return alike
+    names = dict(zip((run.id for run in alike), finder_names(alike), strict=True))
+    ids = st.multiselect(
+        "Compared", list(names), list(names)[:COMPARED], names.__getitem__, select_all=False
+    )
+    return [run for run in alike if run.id in ids] or alike[:1]
+
+
 def _figures(user: User, finished: list[Run]) -> None:
-    """The latest runs on the same questions as the very latest."""
-    alike = [
-        run
-        for run in finished
-        if (run.size, run.settings["cut"]) == (finished[0].size, finished[0].settings["cut"])
-    ]
-    shown, kept = alike[:COMPARED], st.session_state.get("finder-figures")
+    shown, kept = _chosen(finished), st.session_state.get("finder-figures")
     if kept is None or kept[0] != shown:
         with st.spinner("Scoring…"):
             found = finder_warnings(user, shown), finder_tables(evaluate_runs(user, shown))
@@ -98,8 +111,6 @@ def _figures(user: User, finished: list[Run]) -> None:
     _, warnings, tables = kept
     for warning in warnings:
         notice(warning, "warning")
-    if len(shown) < len(finished):
-        aside(f"These are runs {', '.join(str(r.id) for r in shown)}: the latest that compare.")
     show_tables(*tables)
     table_downloads(tables, "answer-finders")
 

@@ -1,11 +1,15 @@
 """Runs of served models, through the queue and the worker."""
 
+import io
+import json
+
 import pytest
 from sqlalchemy import func, select
 
 from db.store import tables
 from db.workflows.browsing import compare_runs, human_labels, probed_pair, run_summary
 from db.workflows.datasets import import_corpus
+from db.workflows.exports import export_run
 from db.workflows.own_pairs import correct_events, matrix_run, probe_typed, request_matrix
 from db.workflows.runs import (
     RunRequest,
@@ -71,6 +75,9 @@ def test_a_whole_matrix_leaves_the_score_alone_and_goes_with_its_run(owner, star
     assert len(whole.answers) == 128 and matrix_run(owner, run, 0) is None
     assert len(links["A1", "result", "B1"].controls) == 3
     assert list_runs(owner) == [run]
+    export_run(owner, run, ".jsonl", out := io.StringIO())
+    records = map(json.loads, out.getvalue().splitlines())
+    assert [len(record.get("whole_matrix", ())) for record in records] == [0, 128]
     delete_run(owner, run)
     with owner.read() as connection:
         for table in (tables.runs, tables.jobs, tables.results, tables.tallies):

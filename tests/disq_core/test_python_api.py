@@ -87,3 +87,12 @@ def test_a_model_that_breaks_the_interface_is_told_how(probe, model, complaint):
 def test_what_is_no_pair_is_refused(pairs):
     with pytest.raises(disq.DisqError, match=r"[Pp]air"):
         disq.probe(pairs, Giving(reply()))
+
+
+def test_results_can_be_sliced_and_mistakes_are_named():
+    pairs = [sensed("a", REASON), sensed("b", "Reasn")]
+    with pytest.warns(UserWarning, match="'Reasn' is not a PDTB-3 sense"):
+        results = disq.probe(pairs, Scripted(bool), probe="true-false")
+    assert [one.pair.id for one in results[1:]] == ["b"]
+    with pytest.raises(disq.DisqError, match="from 0 to 1, not 50"):
+        results[0].matrix(threshold=50)

@@ -11,6 +11,13 @@ from disq_core.models.loading import load_generator
 DEFAULT_FINDER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
+def check_found(name: str) -> None:
+    """Raises if there is no such folder or model. Loads and downloads no weights."""
+    from disq_core.models.sources import locate
+
+    locate(name)
+
+
 def load_finder(
     name: str,
     *,

@@ -21,7 +21,7 @@ COIN = 0.125
 NO_SENSE = "(no sense)"
 _TRUE = 2
 """Of an event pair's questions, the first two are the true ones."""
-_NOTHING = "no pair has a sense that the true/false probe tests"
+_NOTHING = "no pair that the model answered has a sense that the true/false probe tests"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +132,11 @@ class ScoreMeasures:
         self.by_type = self._split({t: np.flatnonzero(tallies.column(t)) for t in RELATION_TYPES})
         overall = self._measure(np.arange(len(rows)))
         mean = self._mean([part.figures["score"].draws for part in self.by_sense.values()])
+        if lone := [name for name, at in groups.items() if rows.bootstrap.part(at).groups == 1]:
+            # Every resample would repeat that sense's score, as if it were certain.
+            why = f"a mean needs two or more {rows.bootstrap.unit} of each sense, unlike {lone[0]}"
+            mean.draws[1:] = np.nan
+            mean = replace(mean, estimate=replace(mean.estimate, low=None, high=None, reason=why))
         self.overall = replace(overall, figures={**overall.figures, "mean_over_senses": mean})
 
     def _split(self, parts: Mapping[str, Index]) -> dict[str, Measured]:

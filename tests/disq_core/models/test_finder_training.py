@@ -10,6 +10,7 @@ from disq_core.errors import DisqError
 from disq_core.models.finder.base import load_base
 from disq_core.models.finder.loading import load_finder
 from disq_core.models.finder.training import train
+from disq_core.models.loading import load_model
 from disq_core.models.sources import locate
 from tests.finders import cued, tiny_encoder
 
@@ -80,6 +81,8 @@ def test_a_saved_finder_answers_as_the_trained_one_did(tmp_path, kind, window):
         [p.confidence for p in trained.after], abs=1e-4
     )
     assert trained.after != trained.before
+    with pytest.raises(DisqError, match="is an answer finder"):
+        load_model(str(tmp_path / "out"))
 
 
 def test_training_learns_a_cue_that_holds_on_unseen_articles(tmp_path):

@@ -31,7 +31,10 @@ def test_abstaining_or_repeating_the_asked_about_sentence_has_no_strength(text):
     assert read(text, logit=3).strength == 0
 
 
-@pytest.mark.parametrize("text", ["A lorry crashed on Monday.", "None of the engineers came."])
+@pytest.mark.parametrize(
+    "text",
+    ["A lorry crashed on Monday.", "None of the engineers came.", "The river never flooded."],
+)
 def test_an_answer_that_is_not_in_the_text_keeps_its_strength_and_has_no_range(text):
     reply = read(text, logit=3)
     assert (reply.start, reply.end, reply.logit) == (None, None, 3)

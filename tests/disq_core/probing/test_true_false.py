@@ -118,6 +118,7 @@ def test_the_score_of_a_case_worked_by_hand():
         scores = {name: part["score"]["value"] for name, part in summary[parts].items()}
         assert scores == pytest.approx(dict(zip(names, [reason, result], strict=True)))
     assert summary["mean_over_senses"]["value"] == pytest.approx((reason + result) / 2)
+    assert summary["mean_over_senses"]["low"] is None
     auc = roc_auc_score(frame.expected.astype(bool), frame.strength)
     assert summary["overall"]["auc"]["value"] == pytest.approx(auc)
     assert summary["left_out"] == {"Contingency.Purpose.Arg2-as-goal": 1, "(no sense)": 1}
