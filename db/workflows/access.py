@@ -1,5 +1,6 @@
 """Who is asking, and what they may do. Every workflow reaches the database through a `User`."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -53,6 +54,9 @@ class User:
 
 
 def open_database(location: str | Path | None = None) -> Database:
+    # A large study is millions of small objects. At its usual pace, the collector would spend a
+    # quarter of a report's time looking them over.
+    gc.set_threshold(100_000, 20, 100)
     database = Database(location)
     create_or_upgrade(database)
     return database

@@ -49,7 +49,8 @@ class Bootstrap:
         self._weights = np.ones((RESAMPLES + 1, size))
         self._seed = seed
         if size:
-            self._weights[1:] = random.multinomial(size, np.full(size, 1 / size), RESAMPLES)
+            for row, drawn in enumerate(random.integers(size, size=(RESAMPLES, size)), 1):
+                self._weights[row] = np.bincount(drawn, minlength=size)
 
     def sums(self, values: Any) -> Floats:
         """Column sums of a dense or sparse array with one row for each of our rows."""

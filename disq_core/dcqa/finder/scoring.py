@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import binomtest
+from scipy import special
 
 from disq_core.corpus.distances import distance_band
 from disq_core.dcqa.finder.task import Case, Prediction
@@ -63,4 +63,11 @@ class Scores:
         """The paper's binomial test: how many questions each alone gets right, and the exact p."""
         one, other = self._hits[first], self._hits[second]
         wins, losses = int((one & ~other).sum()), int((other & ~one).sum())
-        return wins, losses, float(binomtest(wins, wins + losses).pvalue) if wins + losses else None
+        if not wins + losses:
+            return 0, 0, None
+        # Not by scipy.stats, whose import would add most of a second to every page and command.
+        return (
+            wins,
+            losses,
+            min(1.0, 2 * float(special.bdtr(min(wins, losses), wins + losses, 0.5))),
+        )

@@ -1,7 +1,6 @@
 """The three labels, and how an item gets its own."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 
 from disq_core.studies.items import JudgedItem
@@ -24,10 +23,11 @@ def known_label(text: str) -> str | None:
 
 def majority(labels: Iterable[str]) -> str | None:
     """The label given most often; a tie is unresolved."""
-    top = Counter(labels).most_common(2)
-    if not top:
-        return None
-    return UNRESOLVED if len(top) == 2 and top[0][1] == top[1][1] else top[0][0]
+    given = list(labels)
+    counts = {label: given.count(label) for label in set(given)}
+    most = max(counts.values(), default=0)
+    top = [label for label, count in counts.items() if count == most]
+    return UNRESOLVED if len(top) > 1 else top[0] if top else None
 
 
 def raters_label(judged: JudgedItem) -> str | None:
