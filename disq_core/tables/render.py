@@ -117,4 +117,4 @@ def _numeric(table: Table) -> list[bool]:
 
 
 def _is_figure(cell: Cell) -> bool:
-    return bool(re.fullmatch(r"\d+\.\d+%?", cell)) if isinstance(cell, str) else cell is not None
+    return bool(re.fullmatch(r"<?\d+\.\d+%?", cell)) if isinstance(cell, str) else cell is not None

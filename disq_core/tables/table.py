@@ -66,7 +66,7 @@ def cell_text(cell: Cell) -> str:
 
 
 def p_text(p: float | None) -> str:
-    return "undefined" if p is None else f"{p:.3f}"
+    return "undefined" if p is None else "<0.001" if p < 0.0005 else f"{p:.3f}"
 
 
 def counted(number: int, noun: str) -> str:
