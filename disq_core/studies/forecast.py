@@ -50,4 +50,5 @@ def _reach(items: Sequence[Item], weights: Sequence[float], deviation: float, fo
         return "too few items"
     effective = sum(weights) ** 2 / sum(weight**2 for weight in weights)
     effective /= 1 + (len(items) / units - 1) * CORRELATION
-    return form.format(special.stdtrit(units - 1, 0.975) * deviation / sqrt(effective))
+    factor = special.stdtrit(units - 1, 0.975) / sqrt(effective)
+    return form.format(factor * deviation) if factor < 1 else "too few items"
