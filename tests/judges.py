@@ -1,13 +1,11 @@
 """Test models whose true/false answers are known beforehand, in this process or on loopback."""
 
-import json
 import math
 import re
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from disq_core.models.contract import Verdict
+from tests.chat_servers import completion, fake_server
 from tests.made_up import EVENTS, pair
 
 REASON, RESULT = "Contingency.Cause.Reason", "Contingency.Cause.Result"
@@ -57,37 +55,20 @@ SERVED = {
 }
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        prompt = asked["messages"][0]["content"]
-        self.server.keys.add(self.headers["Authorization"])
-        if self.server.down_for and self.server.down_for in prompt:
-            status, reply = 404, {"error": f"gone, for {self.headers['Authorization']}"}
-        else:
-            said = SERVED[asked["model"]](prompt)
-            first = said.split()[0]
-            listed = [(first, 0.9), ("No" if first == "Yes" else "Yes", 0.05)]
-            top = [{"token": token, "logprob": math.log(p)} for token, p in listed]
-            logprobs = {"content": [{"token": first, "top_logprobs": top}]}
-            status, reply = 200, {"choices": [{"message": {"content": said}, "logprobs": logprobs}]}
-        self.send_response(status)
-        self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
-
-    def log_message(self, *_):
-        pass
+def _judge(request):
+    server, key = request.server, request.headers["Authorization"]
+    server.keys.add(key)
+    if server.down_for and server.down_for in request.prompt:
+        request.send({"error": f"gone, for {key}"}, 404)
+        return
+    said = SERVED[request.request_json["model"]](request.prompt)
+    first = said.split()[0]
+    request.send(completion(said, {first: 0.9, "No" if first == "Yes" else "Yes": 0.05}))
 
 
 @contextmanager
 def served_judges():
     """Offers `SERVED` at `.url`, and turns down the prompts that hold the text `.down_for`."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.url = f"http://127.0.0.1:{server.server_port}/v1"
-        server.socket.listen(64)
-        server.keys, server.down_for = set(), None
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+    with fake_server() as server:
+        server.usual, server.keys, server.down_for = _judge, set(), None
+        yield server

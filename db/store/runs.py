@@ -59,6 +59,11 @@ class Run:
         return self.state in (QUEUED, RUNNING)
 
     @property
+    def resumable(self) -> bool:
+        """Whether the same request, queued again, goes on with this run."""
+        return self.active or self.state == CANCELLED
+
+    @property
     def unit(self) -> str:
         return "question" if self.probe == FINDER else "pair"
 

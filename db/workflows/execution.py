@@ -90,6 +90,15 @@ def check_unchanged(run: Run, now: dict[str, Any]) -> None:
         )
 
 
+def check_finished(run: Run) -> None:
+    """After work in the foreground."""
+    if run.done < run.size:
+        raise DisqError(
+            f"Run {run.id} was cancelled or taken over after {run.done} of {run.size} {run.unit}s. "
+            "The same command resumes it."
+        )
+
+
 def fill(
     lease: Lease,
     run: Run,

@@ -14,7 +14,7 @@ from db.store.datasets import Dataset
 from db.store.runs import CANCELLED, DONE, FINDER, QUEUED, Run
 from db.workflows.access import User
 from db.workflows.articles import dataset_material
-from db.workflows.execution import Lease, changes, check_unchanged
+from db.workflows.execution import Lease, changes, check_finished, check_unchanged
 from db.workflows.pace import next_step
 from db.workflows.runs import RunRequest, find_job
 from disq_core import __version__
@@ -68,7 +68,7 @@ def start_finder(user: User, dataset: Dataset, request: FinderRequest) -> Run:
     """Queues a run. The same request, made while it is active or cancelled, is that run."""
     row = request.row(user, dataset)
     with user.write() as connection:
-        begun = [r.id for r in _twins(connection, row) if r.active or r.state == CANCELLED]
+        begun = [r.id for r in _twins(connection, row) if r.resumable]
         run_id = begun[0] if begun else runs.create(connection, **row)
         jobs.enqueue(connection, run_id, device=request.device)
     return find_job(user, run_id)
@@ -130,11 +130,7 @@ def _run_now(
             on_step=lambda: on_step(find_job(user, run_id)),
         )
     run = find_job(user, run_id)
-    if run.done < run.size:
-        raise DisqError(
-            f"Run {run.id} was cancelled or taken over after {run.done} of {run.size} questions. "
-            "The same command resumes it."
-        )
+    check_finished(run)
     return run
 
 
@@ -156,8 +152,9 @@ def _described(finder: Finder) -> dict[str, Any]:
 def _provenance(finder: Finder, cases: Sequence[Case]) -> dict[str, Any]:
     record: dict[str, Any] = _described(finder) | {"threshold": None, "seen": [], "tuned_on": []}
     if finder.info.family == "trained" and (card := read_card(Path(finder.info.name))):
-        seen = [article.id for article in among(articles_of(cases), card.seen)]
-        tuned = [article.id for article in among(articles_of(cases), set(card.tuned_on))]
+        articles = articles_of(cases)
+        seen = [article.id for article in among(articles, card.seen)]
+        tuned = [article.id for article in among(articles, set(card.tuned_on))]
         record |= {"threshold": card.threshold, "seen": seen, "tuned_on": tuned}
     return record
 

@@ -108,7 +108,7 @@ def start_run(user: User, dataset: Dataset, request: RunRequest) -> Run:
         twins = [
             run
             for run in same_runs(connection, dataset, request)
-            if run.size == size and (run.active or run.state == runs.CANCELLED)
+            if run.size == size and run.resumable
         ]
         run_id = twins[0].id if twins else create_run(connection, dataset, request)
         jobs.enqueue(connection, run_id, device=request.device)

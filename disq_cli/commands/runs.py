@@ -1,13 +1,14 @@
 """probe, jobs, summary, compare"""
 
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from db.workflows.access import User
 from db.workflows.browsing import compare_runs, first_refusal, human_labels, run_summary
 from db.workflows.datasets import find_dataset
-from db.workflows.execution import probe_now
+from db.workflows.execution import check_finished, probe_now
 from db.workflows.records import Run
 from db.workflows.runs import (
     RunRequest,
@@ -51,16 +52,9 @@ def probe(args: Namespace) -> Output:
     if args.background:
         run = start_run(user, dataset, request)
         return Output(_record(run), f"Queued run {run.id}, for `disq serve` or `disq worker`.")
-    bars = Bars()
-    try:
+    with closing(Bars()) as bars:
         run = probe_now(user, dataset, request, on_download=bars.download, on_step=bars.run)
-    finally:
-        bars.close()
-    if run.done < run.size:
-        raise DisqError(
-            f"Run {run.id} was cancelled or taken over after {run.done} of {run.size} pairs. "
-            "The same command resumes it."
-        )
+    check_finished(run)
     return _summary(user, run, 0.5)
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from disq_core.corpus.pair import Event, Pair, other_side
-from disq_core.models.contract import Answerer, Query, Refusal, Reply
+from disq_core.models.contract import Answerer, Query, Reply
 from disq_core.probing.answers import Answer, ProbedPair
-from disq_core.probing.batches import ask_groups
+from disq_core.probing.batches import ask_groups, collect
 from disq_core.probing.controls import ControlPool, with_controls
-from disq_core.probing.events import EVENT_LIMIT, PairEvents, find_events
+from disq_core.probing.events import EVENT_LIMIT, find_events
 from disq_core.probing.phrasing import phrase_events
 from disq_core.probing.relations import RELATIONS
 from disq_core.probing.wording import DEFAULT_WORDING, Wording
@@ -31,7 +32,8 @@ def probe_pairs(
     found = find_events(pairs, event_limit)
     asked = [_ask(pair, each.events, wording) for pair, each in zip(pairs, found, strict=True)]
     replies = ask_groups(model.answer, [[query for _, _, query in group] for group in asked])
-    probed = list(map(_collect, pairs, found, asked, replies))
+    readers = (partial(_answer, each.events) for each in found)
+    probed = list(map(collect, pairs, found, asked, replies, readers))
     return [_check_links(each, model, controls) for each in probed] if controls else probed
 
 
@@ -64,33 +66,23 @@ def _query(pair: Pair, source: Event, question: str) -> Query:
     )
 
 
-def _collect(
-    pair: Pair, found: PairEvents, asked: list[_Asked], replies: list[Reply | Refusal]
-) -> ProbedPair:
-    probed = ProbedPair(pair=pair, events=found.events, answers=(), left_out=found.left_out)
-    answers = []
-    for (source, relation, query), reply in zip(asked, replies, strict=True):
-        if isinstance(reply, Refusal):
-            return replace(probed, refusal=f"Pair {pair.id} was not probed: {reply.reason}.")
-        target = None
-        if reply.start is not None and reply.end is not None:
-            others = [event for event in found.events if event.side == query.answer_side]
-            target = find_target(others, reply.start, reply.end)
-        answers.append(
-            Answer(
-                source=source.id,
-                relation=relation,
-                target=target.id if target else None,
-                question=query.question,
-                text=reply.text,
-                start=reply.start,
-                end=reply.end,
-                strength=reply.strength,
-                logit=reply.logit,
-                prompt=reply.prompt,
-            )
-        )
-    return replace(probed, answers=tuple(answers))
+def _answer(events: Sequence[Event], asked: _Asked, reply: Reply) -> Answer:
+    (source, relation, query), target = asked, None
+    if reply.start is not None and reply.end is not None:
+        others = [event for event in events if event.side == query.answer_side]
+        target = find_target(others, reply.start, reply.end)
+    return Answer(
+        source=source.id,
+        relation=relation,
+        target=target.id if target else None,
+        question=query.question,
+        text=reply.text,
+        start=reply.start,
+        end=reply.end,
+        strength=reply.strength,
+        logit=reply.logit,
+        prompt=reply.prompt,
+    )
 
 
 def _check_links(probed: ProbedPair, model: Answerer, pool: ControlPool) -> ProbedPair:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from disq_core.corpus.pair import Pair
-from disq_core.models.contract import Claim, Judge, Refusal, Verdict
+from disq_core.models.contract import Claim, Judge, Verdict
 from disq_core.probing.answers import THRESHOLD, Answer, ProbedPair
-from disq_core.probing.batches import ask_groups
+from disq_core.probing.batches import ask_groups, collect
 from disq_core.probing.controls import ControlPool, with_controls
-from disq_core.probing.events import EVENT_LIMIT, PairEvents, find_events
+from disq_core.probing.events import EVENT_LIMIT, find_events
 from disq_core.probing.true_false.passages import Extras, Surroundings, passage
 from disq_core.probing.true_false.questions import (
     Question,
@@ -37,7 +37,7 @@ def judge_pairs(
         for pair, events in zip(pairs, found, strict=True)
     ]
     verdicts = ask_groups(model.judge, [[claim for *_, claim in group] for group in asked])
-    return list(map(_collect, pairs, found, asked, verdicts))
+    return [collect(*each, _answer) for each in zip(pairs, found, asked, verdicts, strict=True)]
 
 
 def judge_matrix(
@@ -53,7 +53,7 @@ def judge_matrix(
     (found,), extras = find_events([pair], event_limit), surroundings.of(pair)
     asked = _ask(pair, list(matrix_questions(found.events)), [wording], extras)
     (verdicts,) = ask_groups(model.judge, [[claim for *_, claim in asked]])
-    probed = _collect(pair, found, asked, verdicts)
+    probed = collect(pair, found, asked, verdicts, _answer)
     if probed.refusal:
         return probed
     passages = {
@@ -86,30 +86,21 @@ def _ask(
     ]
 
 
-def _collect(
-    pair: Pair, found: PairEvents, asked: list[_Asked], verdicts: list[Verdict | Refusal]
-) -> ProbedPair:
-    probed = ProbedPair(pair=pair, events=found.events, answers=(), left_out=found.left_out)
-    answers = []
-    for (number, question, claim), verdict in zip(asked, verdicts, strict=True):
-        if isinstance(verdict, Refusal):
-            return replace(probed, refusal=f"Pair {pair.id} was not probed: {verdict.reason}.")
-        answers.append(
-            Answer(
-                source=question.source.id,
-                relation=question.relation,
-                target=question.target.id,
-                # A model that took no prompt read the statement.
-                question=claim.statement if verdict.prompt is None else claim.question,
-                text="yes" if verdict.strength > THRESHOLD else "no",
-                start=None,
-                end=None,
-                strength=verdict.strength,
-                logit=verdict.logit,
-                prompt=verdict.prompt,
-                expected=question.expected,
-                paraphrase=number,
-                mass=verdict.mass,
-            )
-        )
-    return replace(probed, answers=tuple(answers))
+def _answer(asked: _Asked, verdict: Verdict) -> Answer:
+    number, question, claim = asked
+    return Answer(
+        source=question.source.id,
+        relation=question.relation,
+        target=question.target.id,
+        # A model that took no prompt read the statement.
+        question=claim.statement if verdict.prompt is None else claim.question,
+        text="yes" if verdict.strength > THRESHOLD else "no",
+        start=None,
+        end=None,
+        strength=verdict.strength,
+        logit=verdict.logit,
+        prompt=verdict.prompt,
+        expected=question.expected,
+        paraphrase=number,
+        mass=verdict.mass,
+    )

@@ -8,13 +8,14 @@ def final_positions(judged: JudgedItem) -> list[Value]:
     """The responses under the question's most telling condition, as their reviews leave them."""
     seen = {response["condition"] for response in judged.responses.values()}
     best = next((name for name in CONDITIONS if name in seen), None)
-    gold, positions = judged.item.gold["sentences"] if judged.item.gold else [], []
+    gold = judged.item.gold["sentences"] if judged.item.gold else []
+    positions: list[Value] = []
     for rater, response in judged.responses.items():
         if response["condition"] == best:
             own, verdict = response["sentences"], (judged.reviews.get(rater) or {}).get("review")
             picks = gold if verdict == "gold" else [*gold, *own] if verdict == "both" else own
             positions.append({**response, "sentences": sorted(set(picks))})
-    return list(positions)
+    return positions
 
 
 def settled_answer(judged: JudgedItem) -> list[int] | None:

@@ -5,8 +5,8 @@ import pytest
 from disq_core.errors import DisqError
 from disq_core.models.contract import Verdict
 from disq_core.models.loading import load_generator, load_judge
-from tests.chat_servers import llama_server
 from tests.flood import CHAT, CLAIMS, WHEN, claim
+from tests.llama_cpp import llama_server
 
 KEY = "made-up-key-for-a-test"
 
