@@ -7,7 +7,10 @@ import io
 import json
 import sqlite3
 import tempfile
+from contextlib import closing
 from pathlib import Path
+
+import pytest
 
 from db.workflows import exports
 from db.workflows.access import local_owner, open_database
@@ -21,6 +24,21 @@ from disq_core.plain import plain
 from tests.filled import fill
 
 FOLDER = Path(__file__).parent
+
+
+def restore(name, path):
+    with closing(sqlite3.connect(path)) as file:
+        file.executescript((FOLDER / f"{name}.sql").read_text(encoding="utf-8"))
+
+
+def assert_kept(recorded, now, place="contents"):
+    """Later releases may add keys."""
+    if isinstance(recorded, dict | list):
+        assert isinstance(recorded, dict) or len(now) == len(recorded), place
+        for key, value in recorded.items() if isinstance(recorded, dict) else enumerate(recorded):
+            assert_kept(value, now[key], f"{place}/{key}")
+    else:
+        assert now == (pytest.approx(recorded) if isinstance(recorded, float) else recorded), place
 
 
 def snapshot(owner):

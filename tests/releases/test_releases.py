@@ -13,14 +13,9 @@ from db.store.schema import MIGRATIONS
 from db.workflows import rating
 from db.workflows.access import local_owner, open_database, sign_in
 from tests.filled import odd
-from tests.releases.snapshot import FOLDER, snapshot
+from tests.releases.snapshot import FOLDER, assert_kept, restore, snapshot
 
 FORMATS = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-
-
-def restore(name, path):
-    with closing(sqlite3.connect(path)) as file:
-        file.executescript((FOLDER / f"{name}.sql").read_text(encoding="utf-8"))
 
 
 def copy_to_postgresql(name, path, url):
@@ -39,16 +34,6 @@ def copy_to_postgresql(name, path, url):
                 sequence = f"pg_get_serial_sequence('{table.name}', 'id')"
                 writing.execute(text(f"SELECT setval({sequence}, max(id)) FROM {table.name}"))
     target.dispose()
-
-
-def assert_kept(recorded, now, place="contents"):
-    """Later releases may add keys."""
-    if isinstance(recorded, dict | list):
-        assert isinstance(recorded, dict) or len(now) == len(recorded), place
-        for key, value in recorded.items() if isinstance(recorded, dict) else enumerate(recorded):
-            assert_kept(value, now[key], f"{place}/{key}")
-    else:
-        assert now == (pytest.approx(recorded) if isinstance(recorded, float) else recorded), place
 
 
 @pytest.mark.parametrize("name", FORMATS)
