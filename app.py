@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from pages.components.lifecycle import lifespan
+from pages.components.server.lifecycle import lifespan
+from pages.components.server.sign_in import ROUTES
 from pages.components.session import current_user, guard, show_failure
-from pages.components.sign_in import ROUTES
 from pages.components.study.task_route import TASK_ROUTE
 from pages.components.text import apply_style
 

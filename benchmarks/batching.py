@@ -11,12 +11,12 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from benchmarks.sense_auc import GUM_PAIRS, read_pairs
 from disq_core.corpus.pair import other_side
+from disq_core.events import find_events
+from disq_core.events.phrasing import phrase_events
 from disq_core.models.contract import Query, Reply
 from disq_core.models.loading import DEFAULT_MODELS, load_model
-from disq_core.probing.events import find_events
-from disq_core.probing.phrasing import phrase_events
-from disq_core.probing.relations import RELATIONS
-from disq_core.probing.wording import DEFAULT_WORDING
+from disq_core.probes.open.wording import DEFAULT_WORDING
+from disq_core.probes.relations import RELATIONS
 
 _TURN = 72
 

@@ -15,10 +15,10 @@ from statistics import median, quantiles
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks.studies import fresh_owner, large_study, token_for
-from db.workflows.own_pairs import try_sample
+from benchmarks.made_up.studies import fresh_owner, large_study, token_for
+from db.workflows.jobs.queue import find_run, list_runs
 from db.workflows.records import Study
-from db.workflows.runs import find_run, list_runs
+from db.workflows.runs.own_pairs import try_sample
 from tests.servers import Server, free_port, launch_chromium
 
 PRESSES = 40
@@ -46,7 +46,7 @@ DRIVE = """([presses, pause]) => { window.timings = (async () => {
 
 @contextmanager
 def bare_server() -> Iterator[str]:
-    port, script = free_port(), Path(__file__).with_name("bare_fragment.py")
+    port, script = free_port(), Path(__file__).parent / "baselines/bare_fragment.py"
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
     with subprocess.Popen(command, cwd=script.parents[1]) as process:
         try:

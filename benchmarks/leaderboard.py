@@ -10,20 +10,20 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from benchmarks.studies import fresh_owner
+from benchmarks.made_up.studies import fresh_owner
 from db.store import results
 from db.store.runs import Run
 from db.workflows.access import User
-from db.workflows.browsing import compare_runs, most_different, run_summary
-from db.workflows.datasets import import_corpus
-from db.workflows.runs import RunRequest, create_run, find_run
+from db.workflows.data.datasets import import_corpus
+from db.workflows.jobs.queue import RunRequest, create_run, find_run
+from db.workflows.runs.browsing import compare_runs, most_different, run_summary
 from disq_core.corpus.corpus import Corpus
 from disq_core.models.contract import Claim, Verdict
 from disq_core.models.odds import sigmoid
-from disq_core.probing.method import TRUE_FALSE, Prober
-from disq_core.probing.true_false.senses import SENSE_TESTS
-from disq_core.tables.leaderboard import Leaderboard
-from disq_core.tables.render import table_html
+from disq_core.probes.leaderboard import Leaderboard
+from disq_core.probes.method import TRUE_FALSE, Prober
+from disq_core.probes.true_false.senses import SENSE_TESTS
+from disq_core.report.render import table_html
 from tests.judges import sensed
 
 DISTINCT = 10 * len(SENSE_TESTS)

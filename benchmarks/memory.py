@@ -14,7 +14,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.sense_auc import GUM_PAIRS
-from disq_core.probing.true_false.senses import SENSE_TESTS
+from disq_core.probes.true_false.senses import SENSE_TESTS
 
 SIZES = (100, 1000)
 # In a process of its own, as a child's peak starts from its parent's.

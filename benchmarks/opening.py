@@ -13,8 +13,8 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.runs import store_large_runs
-from benchmarks.studies import fresh_owner
+from benchmarks.made_up.runs import store_large_runs
+from benchmarks.made_up.studies import fresh_owner
 from disq_core.models.loading import DEFAULT_MODELS
 from tests.servers import Server, launch_chromium
 

@@ -14,13 +14,14 @@ from typing import Any
 
 from sqlalchemy import insert, select, update
 
-from benchmarks.studies import fresh_owner, large_study, token_for
-from db.store import collected, properties
-from db.store.tables import assignments, responses, slots
-from db.workflows import rating
+from benchmarks.made_up.studies import fresh_owner, large_study, token_for
+from db.store import properties
+from db.store.rating import collected
+from db.store.schema import assignments, responses, slots
 from db.workflows.access import User, open_database, sign_in
 from db.workflows.records import Study
-from db.workflows.reports import response_records, study_report
+from db.workflows.studies import rating
+from db.workflows.studies.reports import response_records, study_report
 from disq_core.studies.label.labels import LABELS
 from disq_core.studies.report_files import report_zip
 from tests.postgresql import postgresql_server

@@ -13,11 +13,11 @@ from scipy.stats import mannwhitneyu
 from disq_core.corpus.pair import Pair
 from disq_core.english import pipeline_name
 from disq_core.models.loading import DEFAULT_MODELS, load_model
-from disq_core.probing.answers import ProbedPair
-from disq_core.probing.open_probe import probe_pairs
-from disq_core.probing.relations import gold_relation
-from disq_core.probing.sense_auc import AUC_RELATIONS, sense_scores
-from disq_core.probing.wording import DEFAULT_WORDING, read_wording
+from disq_core.probes.answers import ProbedPair
+from disq_core.probes.open.asking import probe_pairs
+from disq_core.probes.open.sense_auc import AUC_RELATIONS, sense_scores
+from disq_core.probes.open.wording import DEFAULT_WORDING, read_wording
+from disq_core.probes.relations import gold_relation
 
 GUM_PAIRS = Path(os.environ.get("DISQ_TEST_DATA", "../shared/data")) / "gum" / "pairs.jsonl"
 _CHUNK = 16

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.runs import store_large_runs
-from benchmarks.studies import fresh_owner
+from benchmarks.made_up.runs import store_large_runs
+from benchmarks.made_up.studies import fresh_owner
 from disq_core.models.loading import DEFAULT_MODELS
 from tests.servers import Server, launch_chromium
 

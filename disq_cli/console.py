@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from db.workflows.access import User, local_owner, open_database
-from disq_core.corpus.corpus import SourceFile
-from disq_core.corpus.files import load_files
 from disq_core.errors import DisqError
-from disq_core.tables.render import table_text
-from disq_core.tables.table import Table
+from disq_core.files.source import SourceFile, load_files
+from disq_core.report.render import table_text
+from disq_core.report.table import Table
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from disq_core.corpus.corpus import SourceFile
+from disq_core.files.source import SourceFile
+from disq_core.report.agreement import agreement_tables
 from disq_core.statistics.agreement import LEVELS
-from disq_core.studies.ratings_file import file_agreement
-from disq_core.tables.agreement import agreement_tables
+from disq_core.studies.ratings.file import file_agreement
 from pages.components.downloads import table_downloads
 from pages.components.text import aside, show_tables
 

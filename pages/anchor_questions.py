@@ -1,6 +1,6 @@
 """Studies in which people ask, compare and answer anchor questions."""
 
 from pages.components.session import require_user
-from pages.components.study.desk import study_desk
+from pages.components.study.owner_page import owner_page
 
-study_desk(require_user(), ["ask", "similarity", "answer"])
+owner_page(require_user(), ["ask", "similarity", "answer"])

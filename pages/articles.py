@@ -5,19 +5,19 @@ from functools import partial
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.articles import article_datasets, dataset_material, study_material
+from db.workflows.data.articles import article_datasets, dataset_material, study_material
 from db.workflows.records import Dataset, Study
-from db.workflows.studies import list_studies
+from db.workflows.studies.setup import list_studies
 from disq_core.corpus.article import AnchorQuestion
+from disq_core.dcqa.charts import distance_figure
+from disq_core.dcqa.material import Material
 from disq_core.dcqa.profile import distance_profile, type_profile
-from disq_core.figures.articles import distance_figure
-from disq_core.studies.articles import Material
-from disq_core.tables.table import counted
-from pages.components.article_view import article_view
+from disq_core.report.words import counted
+from pages.components.articles.article_view import article_view
+from pages.components.articles.finder_view import finder_view
 from pages.components.charts import show_figure
 from pages.components.choice import pick, view_switch
 from pages.components.downloads import table_downloads
-from pages.components.finder_view import finder_view
 from pages.components.session import go, guard, require_user, show_outcome
 from pages.components.text import aside, notice, show_tables
 

@@ -5,25 +5,30 @@ from itertools import combinations
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.browsing import compare_runs, most_different, pair_position, probed_pair
+from db.workflows.jobs.queue import list_runs, run_names, run_warnings
 from db.workflows.records import Run
-from db.workflows.runs import list_runs, run_names, run_warnings
-from disq_core.figures.heatmaps import difference_figure, matrix_figure
-from disq_core.probing.answers import THRESHOLD, ProbedPair
-from disq_core.probing.matrix import build_matrix
-from disq_core.probing.method import OPEN, PROBES
-from disq_core.tables.leaderboard import Leaderboard
-from disq_core.tables.runs import disputed_table
-from disq_core.tables.table import counted
-from pages.components.browser import relation_choice, run_status, step_through, threshold_slider
+from db.workflows.runs.browsing import compare_runs, most_different, pair_position, probed_pair
+from disq_core.probes.answers import THRESHOLD, ProbedPair
+from disq_core.probes.heatmaps import difference_figure, matrix_figure
+from disq_core.probes.leaderboard import Leaderboard
+from disq_core.probes.matrix import build_matrix
+from disq_core.probes.method import OPEN, PROBES
+from disq_core.probes.open.tables import disputed_table
+from disq_core.report.words import counted
 from pages.components.charts import show_figure
 from pages.components.choice import pick, view_switch
-from pages.components.leaderboard import show_leaderboard
-from pages.components.pair_view import show_sentences
+from pages.components.compare.leaderboard import show_leaderboard
+from pages.components.matrices.navigation import (
+    relation_choice,
+    run_status,
+    step_through,
+    threshold_slider,
+)
+from pages.components.matrices.pair_view import show_sentences
+from pages.components.matrices.summary import show_summaries
+from pages.components.matrices.verdict_view import show_verdicts
 from pages.components.session import go, require_user, show_outcome
-from pages.components.summaries import show_summaries
 from pages.components.text import notice, show_tables, tag
-from pages.components.verdict_view import show_verdicts
 
 ORDERS = {"different": "Most different first", "file": "File order"}
 VIEWS = ("Pairs", "Leaderboard", "Summary")

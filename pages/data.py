@@ -1,6 +1,6 @@
 """Datasets, runs, jobs and exports."""
 
-from db.workflows.datasets import list_datasets
+from db.workflows.data.datasets import list_datasets
 from pages.components.choice import view_switch
 from pages.components.data.datasets import datasets_view
 from pages.components.data.importing import import_view

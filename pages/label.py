@@ -1,6 +1,6 @@
 """Studies in which people label models' answers."""
 
 from pages.components.session import require_user
-from pages.components.study.desk import study_desk
+from pages.components.study.owner_page import owner_page
 
-study_desk(require_user(), ["label"])
+owner_page(require_user(), ["label"])

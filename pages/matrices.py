@@ -3,29 +3,29 @@
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.browsing import pair_position, probed_pair, run_summary, search_pairs
-from db.workflows.datasets import count_senses
+from db.workflows.data.datasets import count_senses
+from db.workflows.jobs.queue import list_runs
 from db.workflows.records import PairFilter, Run
-from db.workflows.runs import list_runs
-from disq_core.probing.answers import THRESHOLD
-from disq_core.probing.flags import FLAGS
-from disq_core.probing.method import PROBES, TRUE_FALSE
-from pages.components.browser import (
+from db.workflows.runs.browsing import pair_position, probed_pair, run_summary, search_pairs
+from disq_core.probes.answers import THRESHOLD
+from disq_core.probes.flags import FLAGS
+from disq_core.probes.method import PROBES, TRUE_FALSE
+from pages.components.choice import pick, view_switch
+from pages.components.matrices.matrix_view import show_matrix
+from pages.components.matrices.navigation import (
     relation_choice,
     run_status,
     run_title,
     step_through,
     threshold_slider,
 )
-from pages.components.choice import pick, view_switch
-from pages.components.matrix_view import show_matrix
-from pages.components.own_pair import edit_events, type_pair
-from pages.components.pair_view import show_sentences
+from pages.components.matrices.own_pair import edit_events, type_pair
+from pages.components.matrices.pair_view import show_sentences
+from pages.components.matrices.summary import show_summaries
+from pages.components.matrices.verdict_view import show_true_false
+from pages.components.matrices.welcome import welcome
 from pages.components.session import go, require_user, show_outcome
-from pages.components.summaries import show_summaries
 from pages.components.text import aside, notice
-from pages.components.verdict_view import show_true_false
-from pages.components.welcome import welcome
 
 ORDERS = {"file": "File order", "flags": "Most flagged first", "links": "Most links first"}
 

@@ -7,21 +7,23 @@ change.
 from dataclasses import replace
 
 from db.store import jobs
-from db.workflows import crowd, execution, raters, rating
-from db.workflows.adjudication import adjudicate, disagreements
-from db.workflows.articles import fix_split
-from db.workflows.datasets import find_dataset, import_corpus
-from db.workflows.finder_runs import FinderRequest, find_now
-from db.workflows.own_pairs import matrix_run, probe_typed, request_matrix
-from db.workflows.reports import add_model_labels, item_records
-from db.workflows.runs import RunRequest, start_run
-from db.workflows.studies import set_open
-from db.workflows.study_samples import Source
+from db.workflows.data.articles import fix_split
+from db.workflows.data.datasets import find_dataset, import_corpus
+from db.workflows.jobs import runner
+from db.workflows.jobs.finding import FinderRequest, find_now
+from db.workflows.jobs.queue import RunRequest, start_run
+from db.workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
+from db.workflows.studies import crowd, raters, rating
+from db.workflows.studies.adjudication import adjudicate, disagreements
+from db.workflows.studies.reports import add_model_labels, item_records
+from db.workflows.studies.samples import SampleRequest
+from db.workflows.studies.setup import set_open
 from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.corpus import Corpus, SourceFile
+from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.pair import Pair
+from disq_core.files.source import SourceFile
 from disq_core.models.contract import ModelInfo
-from disq_core.probing.answers import Control, ProbedPair
+from disq_core.probes.answers import Control, ProbedPair
 from tests.judges import Scripted
 from tests.made_up import EVENTS, Rater, answer, store_runs, study_of
 
@@ -60,8 +62,8 @@ def _other_runs(owner, pairs):
 def _work(owner, run, judge):
     with owner.write() as connection:
         jobs.take(connection, run.id, "test")
-    with execution.Lease(owner.database, run.id, "test", if_stopped="cancelled") as lease:
-        execution.fill(lease, run, judge, polite=False)
+    with runner.Lease(owner.database, run.id, "test", if_stopped="cancelled") as lease:
+        runner.fill(lease, run, judge, polite=False)
 
 
 def _probed(strength):
@@ -92,7 +94,7 @@ def _probed(strength):
 
 
 def _label_study(owner, runs):
-    source = Source(runs=tuple(run.id for run in runs), size=6)
+    source = SampleRequest(runs=tuple(run.id for run in runs), size=6)
     texts = {"instructions": odd("read"), "consent": odd("agree"), "completion_code": odd("code")}
     study = study_of(owner, source, odd("label"), checks=(1, 1), attention_every=2, **texts)
     crew = [Rater(owner, study, odd(name)) for name in ("out", "gone", "failed", "a", "b")]
@@ -129,19 +131,19 @@ def _article_studies(owner):
     corpus = Corpus(format="dcqa", articles=(article,), questions=questions, notes=(odd("note"),))
     first = import_corpus(owner, odd("questions"), corpus)
     dataset = fix_split(owner, first, name, "\n".join(lines))
-    asking = study_of(owner, Source(dataset=dataset.title), odd("ask"), "ask")
+    asking = study_of(owner, SampleRequest(dataset=dataset.title), odd("ask"), "ask")
     for asker in ("a", "b"):
         rater = Rater(owner, asking, odd(asker))
         for n in (2, 3):
             rater.send({"question": odd(f"what does {asker} ask at {n}?"), "anchor": n - 1})
         rater.send({"reason": odd("reason")})
     set_open(owner, asking, False)
-    alike = study_of(owner, Source(study=asking.name), odd("similarity"), "similarity")
+    alike = study_of(owner, SampleRequest(study=asking.name), odd("similarity"), "similarity")
     for judge, step in (("c", 2), ("d", 5)):
         rater = Rater(owner, alike, odd(judge))
         for _ in range(2):
             rater.send({"rating": step})
-    answering = study_of(owner, Source(dataset=dataset.title), odd("answer"), "answer")
+    answering = study_of(owner, SampleRequest(dataset=dataset.title), odd("answer"), "answer")
     for reader, pick in (("e", [2]), ("f", [2, 4])):
         rater = Rater(owner, answering, odd(reader))
         rater.finish(lambda _, pick=pick: {"sentences": pick})

@@ -4,7 +4,7 @@ import random
 
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
-from disq_core.studies.articles import Material
+from disq_core.dcqa.material import Material
 
 FILLER = [
     "red",

@@ -13,7 +13,7 @@ import httpx
 import pytest
 from safetensors.torch import load_file
 
-from disq_core.models.sources import locate
+from disq_core.models.files import locate
 from tests.servers import free_port
 
 

@@ -4,17 +4,18 @@ import json
 import math
 
 from db.store import jobs, results, runs
-from db.workflows import rating
 from db.workflows.access import sign_in
-from db.workflows.datasets import import_corpus
-from db.workflows.raters import invite
-from db.workflows.runs import RunRequest, create_run, find_run
-from db.workflows.studies import StudyRequest, open_study, prepare_sample, with_checks
-from db.workflows.study_samples import Source
-from disq_core.corpus.corpus import Corpus, SourceFile
+from db.workflows.data.datasets import import_corpus
+from db.workflows.jobs.queue import RunRequest, create_run, find_run
+from db.workflows.studies import rating
+from db.workflows.studies.raters import invite
+from db.workflows.studies.samples import SampleRequest
+from db.workflows.studies.setup import StudyRequest, open_study, prepare_sample, with_checks
+from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.pair import Event, Pair
-from disq_core.probing.answers import Answer, Control, ProbedPair
-from disq_core.probing.tally import tally_pair
+from disq_core.files.source import SourceFile
+from disq_core.probes.answers import Answer, Control, ProbedPair
+from disq_core.probes.open.tally import tally_pair
 from disq_core.studies.settings import StudySettings
 
 EVENTS = tuple(
@@ -91,7 +92,7 @@ def study_of(owner, source, name="study", kind="label", checks=None, **settings)
 
 def label_study(owner, items, **options):
     """`checks` is (qualification items, attention items); their gold is Correct."""
-    return study_of(owner, Source(file=items_file(items)), **options)
+    return study_of(owner, SampleRequest(file=items_file(items)), **options)
 
 
 def dcqa_rows(text):

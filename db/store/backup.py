@@ -5,9 +5,9 @@ from pathlib import Path
 
 from sqlalchemy import insert, select
 
-from db.store import tables
+from db.store import schema
 from db.store.database import Database
-from db.store.schema import create_or_upgrade
+from db.store.upgrade import create_or_upgrade
 from disq_core.errors import DisqError
 
 
@@ -33,9 +33,9 @@ def _copy_rows(database: Database, target: Path) -> None:
     try:
         create_or_upgrade(copy)
         with database.read() as source, copy.write() as destination:
-            destination.execute(tables.properties.delete())
-            destination.execute(tables.people.delete())
-            for table in tables.metadata.sorted_tables:
+            destination.execute(schema.properties.delete())
+            destination.execute(schema.people.delete())
+            for table in schema.metadata.sorted_tables:
                 rows = source.execute(select(table).execution_options(yield_per=2000))
                 for chunk in rows.mappings().partitions():
                     destination.execute(insert(table), [dict(row) for row in chunk])

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Table, func, insert, literal, select, update
 
-from db.store.tables import articles, datasets, pairs, questions
+from db.store.schema import articles, datasets, pairs, questions
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.pair import Event, Pair
 

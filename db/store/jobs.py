@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, and_, or_, select, update
 
 from db.store.runs import CANCELLED, FAILED, QUEUED, RUNNING
-from db.store.tables import jobs
+from db.store.schema import jobs
 
 LEASE_SECONDS = 15
 MAX_CRASHES = 3

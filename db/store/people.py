@@ -8,8 +8,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
 
+from db.store.schema import links, people
 from db.store.statements import find_rows
-from db.store.tables import links, people
 
 OWNER, RATER = "owner", "rater"
 
@@ -24,7 +24,7 @@ class Person:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Link:
+class SignInLink:
     id: int
     person_id: int | None
     study_id: int | None
@@ -86,13 +86,13 @@ def count_sign_ups(connection: Connection, study_id: int, since: float) -> int:
     return connection.scalar(query.where(*recent)) or 0
 
 
-def find_link(connection: Connection, token: str) -> Link | None:
+def find_link(connection: Connection, token: str) -> SignInLink | None:
     """None for a link that is unknown or revoked."""
     query = select(links.c.id, links.c.person_id, links.c.study_id).where(
         links.c.token_hash == _hash(token), links.c.revoked_at.is_(None)
     )
     row = connection.execute(query).mappings().first()
-    return Link(**row) if row else None
+    return SignInLink(**row) if row else None
 
 
 def link_stands(connection: Connection, link_id: int) -> bool:

@@ -8,8 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, insert, select
 
 from db.store import runs as run_store
-from db.store.tables import runs
-from db.store.tables_finder import predictions
+from db.store.schema import predictions, runs
 from disq_core.dcqa.finder.task import Prediction
 
 _KEYS_A_QUERY = 500

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select, update
 
-from db.store.tables import properties
+from db.store.schema import properties
 
 INSTANCE = "instance"
 """A random name for this database."""

@@ -10,15 +10,15 @@ from sqlalchemy import Connection, Row, Select, and_, exists, func, insert, lite
 from db.store import runs as run_store
 from db.store.datasets import event_from, pair_from
 from db.store.runs import Run
-from db.store.tables import pairs, results, runs, tallies
+from db.store.schema import pairs, results, runs, tallies
 from disq_core.corpus.pair import Pair
-from disq_core.plain import plain
-from disq_core.probing.answers import THRESHOLD, Answer, Control, ProbedPair
-from disq_core.probing.method import gather
-from disq_core.probing.rows import Rows
-from disq_core.probing.summary import Tallies
-from disq_core.probing.tally import Tally
-from disq_core.probing.true_false.score import VerdictTallies
+from disq_core.probes.answers import THRESHOLD, Answer, Control, ProbedPair
+from disq_core.probes.method import gather
+from disq_core.probes.open.summary import Tallies
+from disq_core.probes.open.tally import Tally
+from disq_core.probes.summary.rows import Rows
+from disq_core.probes.true_false.score import VerdictTallies
+from disq_core.report.plain import plain
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Connection, insert, select, update
 
 from db.store.datasets import dataset_title
-from db.store.tables import datasets, jobs, runs
-from disq_core.tables.table import counted
+from db.store.schema import datasets, jobs, runs
+from disq_core.report.words import counted
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
 FINDER = "finder"

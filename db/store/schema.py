@@ -1,50 +1,324 @@
-"""Bringing a database to this release's format."""
+"""The tables. A change here needs a migration; times are seconds since 1970, UTC."""
 
-import time
-from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, inspect, text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
 
-from db.store.database import Database
-from disq_core.errors import DisqError
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
 
-MIGRATIONS = Path(__file__).parent / "migrations"
-
-
-def create_or_upgrade(database: Database) -> None:
-    """An older SQLite file is copied aside first. A newer database is refused, untouched."""
-    known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-    with database.read() as connection:
-        found = _version(database, connection)
-    if found == known[-1]:
-        return
-    if found is not None and found not in known:
-        raise DisqError(
-            f"The database {database} was written by a newer DISQ Studio (format {found}; this "
-            f"one knows up to {known[-1]}). Upgrade DISQ Studio to open it."
-        )
-    if found is not None and database.path:
-        database.copy_file(Path(f"{database.path}.format-{found}.{int(time.time())}.backup"))
-    # Alembic takes a fifth of a second to import, which most commands can do without.
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config()
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with database.write() as connection:
-        if not database.path:
-            connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('disq-studio'))"))
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+_JSON = JSON(none_as_null=True)
 
 
-def _version(database: Database, connection: Connection) -> str | None:
-    names = inspect(connection).get_table_names()
-    if "disq_format" in names:
-        return connection.scalar(text("SELECT version_num FROM disq_format"))
-    if names:
-        raise DisqError(
-            f"The database {database} holds another program's tables. Give DISQ Studio a new "
-            "file or an empty database."
-        )
-    return None
+def _numbered(name: str, *parts: Any) -> Table:
+    """A table whose ids are never used again, so that an old link cannot name a new row."""
+    identity: Column[int] = Column("id", Integer, primary_key=True)
+    return Table(name, metadata, identity, *parts, sqlite_autoincrement=True)
+
+
+def _needed(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+def _part_of(name: str, table: str, **options: Any) -> Column[int]:
+    options.setdefault("nullable", False)
+    return Column(name, Integer, ForeignKey(f"{table}.id", ondelete="CASCADE"), **options)
+
+
+def _partial_index(rows: str, *columns: str) -> Index:
+    return Index(None, *columns, sqlite_where=text(rows), postgresql_where=text(rows))
+
+
+def _rows_of_dataset(name: str, *parts: Any) -> Table:
+    return Table(
+        name,
+        metadata,
+        _part_of("dataset_id", "datasets", primary_key=True),
+        Column("position", Integer, primary_key=True),
+        _needed("key", Text),
+        *parts,
+    )
+
+
+properties = Table(
+    "properties", metadata, Column("name", Text, primary_key=True), _needed("value", Text)
+)
+
+# A dataset has no name, and so is hidden, until its import is complete.
+datasets = _numbered(
+    "datasets",
+    Column("name", Text),
+    _needed("version", Integer),
+    _needed("kind", Text),
+    _needed("format", Text),
+    _needed("size", Integer),
+    _needed("notes", _JSON),
+    _needed("skipped", Integer),
+    _needed("created_at", Double),
+    UniqueConstraint("name", "version"),
+)
+
+pairs = _rows_of_dataset(
+    "pairs",
+    _needed("sentence1", Text),
+    _needed("sentence2", Text),
+    Column("sense", Text),
+    Column("doc", Text),
+    _needed("meta", _JSON),
+    _needed("events", _JSON),
+    _needed("salient", _JSON),
+    Index(None, "dataset_id", "key"),
+    Index(None, "dataset_id", "sense"),
+)
+
+articles = _rows_of_dataset("articles", _needed("sentences", _JSON))
+
+questions = _rows_of_dataset(
+    "questions",
+    _needed("article", Text),
+    _needed("text", Text),
+    Column("anchor", BigInteger),
+    _needed("answers", _JSON),
+    Column("fault", Text),
+    _needed("meta", _JSON),
+)
+
+# A run with a parent holds the whole true/false matrix of one of that run's pairs.
+runs = _numbered(
+    "runs",
+    _part_of("dataset_id", "datasets", index=True),
+    _part_of("parent_id", "runs", nullable=True, index=True),
+    _needed("model", Text),
+    _needed("probe", Text),
+    _needed("start", Integer),
+    _needed("size", Integer),
+    _needed("done", Integer),
+    _needed("refused", Integer),
+    _needed("questions", Integer),
+    _needed("seconds", Double),
+    _needed("settings", _JSON),
+    Column("provenance", _JSON),
+    _needed("created_at", Double),
+)
+
+# Small rows that follow from `results`, so that lists and summaries never read the answers.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    _needed("refused", Boolean),
+    *(_needed(name, Integer) for name in ("links", "symmetric", "contradiction", "hallucination")),
+    *(
+        _needed(f"{name}_ceiling", Double)
+        for name in ("symmetric", "contradiction", "hallucination")
+    ),
+    _needed("claims", Text),
+    _needed("counts", LargeBinary),
+    _needed("scores", LargeBinary),
+    ForeignKeyConstraint(
+        ["run_id", "position"], ["results.run_id", "results.position"], ondelete="CASCADE"
+    ),
+)
+
+results = Table(
+    "results",
+    metadata,
+    _part_of("run_id", "runs", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    _needed("events", _JSON),
+    _needed("answers", _JSON),
+    _needed("left_out", _JSON),
+    Column("refusal", Text),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    _part_of("run_id", "runs", primary_key=True, autoincrement=False),
+    _needed("state", Text, index=True),
+    _needed("urgent", Boolean),
+    Column("device", Text),
+    Column("worker", Text),
+    Column("lease_until", Double),
+    _needed("crashes", Integer),
+    _needed("message", Text),
+    Column("fraction", Double),
+)
+
+# `platform` is empty for someone invited by name; else `name` is their worker id there.
+people = _numbered(
+    "people",
+    _needed("name", Text),
+    _needed("platform", Text),
+    _needed("role", Text),
+    _needed("released", Boolean),
+    UniqueConstraint("name", "platform"),
+)
+
+# A personal link has a person, and leads to its study; a study link has only the study.
+links = _numbered(
+    "links",
+    _needed("token_hash", Text, unique=True),
+    _part_of("person_id", "people", nullable=True, index=True),
+    _part_of("study_id", "studies", nullable=True),
+    _needed("created_at", Double),
+    Column("revoked_at", Double),
+)
+
+# A study holds copies of all that it shows, and refers to no dataset and no run.
+studies = _numbered(
+    "studies",
+    _needed("name", Text, unique=True),
+    _needed("kind", Text),
+    _needed("state", Text),
+    _needed("settings", _JSON),
+    _needed("examples", _JSON),
+    _needed("design", _JSON),
+    _needed("sizes", _JSON),
+    _needed("erased", Integer),
+    _needed("created_at", Double),
+)
+
+item_groups = Table(
+    "item_groups",
+    metadata,
+    _part_of("study_id", "studies", primary_key=True),
+    Column("key", Text, primary_key=True),
+    _needed("shown", _JSON),
+)
+
+items = _numbered(
+    "items",
+    _part_of("study_id", "studies"),
+    _needed("role", Text),
+    _needed("position", Integer),
+    _needed("key", Text),
+    Column("group_key", Text),
+    _needed("shown", _JSON),
+    _needed("hidden", _JSON),
+    _needed("units", _JSON),
+    Column("gold", _JSON),
+    _needed("probability", Double),
+    Column("text_hash", Text),
+    UniqueConstraint("study_id", "role", "position"),
+    Index(None, "study_id", "group_key"),
+)
+
+# Who wrote an item's question, and so may not judge it.
+authors = Table(
+    "authors",
+    metadata,
+    _part_of("item_id", "items", primary_key=True),
+    _part_of("person_id", "people", primary_key=True),
+)
+
+enrolments = Table(
+    "enrolments",
+    metadata,
+    _part_of("study_id", "studies", primary_key=True),
+    _part_of("person_id", "people", primary_key=True),
+    _needed("status", Text),
+    _needed("qualified", Boolean),
+    _needed("pardoned", Boolean),
+    _needed("message", Text),
+    Column("consented_at", Double),
+    Column("finished_at", Double),
+    Column("code", Text),
+)
+
+# One rater's dealings with one item. `revision` names the response that stands.
+assignments = _numbered(
+    "assignments",
+    _part_of("study_id", "studies"),
+    _part_of("item_id", "items"),
+    _part_of("person_id", "people", index=True),
+    _needed("role", Text),
+    _needed("state", Text),
+    _needed("revision", Integer),
+    Column("draft", _JSON),
+    Column("condition", Text),
+    _needed("locked", Boolean),
+    Column("passed", Boolean),
+    Column("shown_at", Double),
+    Column("done_at", Double),
+    UniqueConstraint("item_id", "person_id", "role"),
+    Index(None, "study_id", "person_id", "state", "done_at"),
+)
+
+# k rows an item. Free: no assignment. Held: an assignment and a lease. Filled: no lease.
+slots = _numbered(
+    "slots",
+    _part_of("study_id", "studies"),
+    _part_of("item_id", "items", index=True),
+    _needed("position", Integer),
+    Column("assignment_id", Integer, ForeignKey("assignments.id")),
+    Column("lease_until", Double),
+    _partial_index("assignment_id IS NULL", "study_id", "position"),
+    _partial_index("assignment_id IS NOT NULL", "assignment_id"),
+    Index(None, "study_id", "lease_until"),
+)
+
+# Append-only. An undo is a revision with no value.
+responses = Table(
+    "responses",
+    metadata,
+    _part_of("assignment_id", "assignments", primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("value", _JSON),
+    Column("seconds", Double),
+    _needed("submitted_at", Double),
+)
+
+# Append-only. The last one of an item stands, and one with no value withdraws the decision.
+decisions = _numbered(
+    "decisions",
+    _part_of("item_id", "items", index=True),
+    Column("value", _JSON),
+    _needed("decided_at", Double),
+)
+
+model_responses = Table(
+    "model_responses",
+    metadata,
+    _part_of("item_id", "items", primary_key=True),
+    Column("model", Text, primary_key=True),
+    _needed("value", _JSON),
+)
+
+
+# `key` names the question by its content, so that a study's copy of it finds the row too.
+predictions = Table(
+    "predictions",
+    metadata,
+    Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("key", Text, nullable=False, index=True),
+    Column("ranked", JSON(none_as_null=True), nullable=False),
+    Column("confidence", Double),
+    Column("reply", Text),
+    Column("failed", Boolean, nullable=False),
+    Column("shortened", Boolean, nullable=False),
+)

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, delete, insert, literal, select, update
 
 from db.store.people import person_id_of
+from db.store.schema import authors, enrolments, item_groups, items, links, slots, studies
 from db.store.statements import find_rows
-from db.store.tables import authors, enrolments, item_groups, items, links, slots, studies
 from disq_core.studies.items import Item
 from disq_core.studies.settings import StudySettings
 

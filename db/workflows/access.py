@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from db.store import people, properties
 from db.store.backup import back_up
 from db.store.database import Database
-from db.store.schema import create_or_upgrade
+from db.store.upgrade import create_or_upgrade
 from disq_core.errors import DisqError
 
 

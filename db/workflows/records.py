@@ -1,8 +1,8 @@
 """The records and states that the workflows hand to pages and commands."""
 
-from db.store.collected import Rater
 from db.store.database import Database
 from db.store.datasets import PAIRS, QUESTIONS, TYPED, Dataset
+from db.store.rating.collected import Rater
 from db.store.results import PairFilter
 from db.store.runs import CANCELLED, DONE, FAILED, FINDER, QUEUED, RUNNING, Run
 from db.store.studies import ACTIVE, ATTENTION, MAIN, OPEN, QUALIFICATION, Study

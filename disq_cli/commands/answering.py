@@ -7,22 +7,21 @@ from dataclasses import replace
 from functools import partial
 
 from db.workflows.access import User
-from db.workflows.articles import dataset_material, named_material
-from db.workflows.datasets import find_dataset
-from db.workflows.finder_results import evaluate_runs, finder_warnings, tuned_threshold
-from db.workflows.finder_runs import FinderRequest, find_now, start_finder
+from db.workflows.data.articles import dataset_material, named_material
+from db.workflows.data.datasets import find_dataset
+from db.workflows.jobs.finding import FinderRequest, find_now, start_finder
 from db.workflows.records import Dataset
+from db.workflows.runs.finder_results import evaluate_runs, finder_warnings, tuned_threshold
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner, tables_text, warn
-from disq_core.corpus.intake import some_of
+from disq_core.dcqa.conditions import CONDITIONS
 from disq_core.dcqa.finder.baseline import NEXT_SENTENCE
-from disq_core.dcqa.finder.splits import among, fingerprints
+from disq_core.dcqa.finder.loading import DEFAULT_FINDER
+from disq_core.dcqa.finder.tables import finder_tables
+from disq_core.dcqa.finder.training.splits import among, fingerprints
 from disq_core.errors import DisqError
-from disq_core.models.finder.loading import DEFAULT_FINDER
-from disq_core.plain import plain
-from disq_core.studies.settings import CONDITIONS
-from disq_core.tables.finders import finder_tables
-from disq_core.tables.table import counted
+from disq_core.report.plain import plain
+from disq_core.report.words import counted, some_of
 
 
 def answer(args: Namespace) -> Output:

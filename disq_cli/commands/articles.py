@@ -2,14 +2,14 @@
 
 from argparse import Namespace
 
-from db.workflows.articles import dataset_material, fix_split
-from db.workflows.datasets import find_dataset
+from db.workflows.data.articles import dataset_material, fix_split
+from db.workflows.data.datasets import find_dataset
 from disq_cli.console import Output, one_file, owner, tables_text
-from disq_core.corpus.articles import is_numbered, read_article
-from disq_core.corpus.content import Content
+from disq_core.corpus.formats.articles import is_numbered, read_article
 from disq_core.dcqa.profile import type_profile
 from disq_core.errors import DisqError
-from disq_core.plain import plain
+from disq_core.files.content import Content
+from disq_core.report.plain import plain
 
 
 def types(args: Namespace) -> Output:

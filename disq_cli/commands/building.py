@@ -3,11 +3,11 @@
 from argparse import Namespace
 from contextlib import closing
 
-from db.workflows.finder_data import build_eli5, build_squad
+from db.workflows.data.pretraining import build_eli5, build_squad
 from db.workflows.records import Dataset
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner
-from disq_core.corpus.files import load_files
+from disq_core.files.source import load_files
 
 
 def squad(args: Namespace) -> Output:

@@ -4,24 +4,26 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
-from db.workflows import access, exports
-from db.workflows.datasets import (
+from db.workflows import access
+from db.workflows.data import exports
+from db.workflows.data.datasets import (
     dataset_stats,
     delete_dataset,
     find_dataset,
     import_corpus,
     list_datasets,
 )
-from db.workflows.runs import delete_run, find_job
-from db.workflows.studies import delete_study, find_study
+from db.workflows.jobs.queue import delete_run, find_job
+from db.workflows.studies.setup import delete_study, find_study
 from disq_cli.console import Output, owner, replacing, warn
-from disq_core.corpus.corpus import ReadOptions, SourceFile
-from disq_core.corpus.files import load_files
+from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.reading import read_corpus
 from disq_core.errors import DisqError
-from disq_core.plain import plain
-from disq_core.tables.render import table_text
-from disq_core.tables.table import Cell, Table, counted
+from disq_core.files.source import SourceFile, load_files
+from disq_core.report.plain import plain
+from disq_core.report.render import table_text
+from disq_core.report.table import Cell, Table
+from disq_core.report.words import counted
 
 
 def import_files(args: Namespace) -> Output:

@@ -4,12 +4,13 @@ from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 
-from db.workflows import crowd, raters
 from db.workflows.access import User, link_url
 from db.workflows.records import Rater
-from db.workflows.studies import find_study
+from db.workflows.studies import crowd, raters
+from db.workflows.studies.setup import find_study
 from disq_cli.console import Output, owner, tables_text
-from disq_core.tables.table import Table, counted
+from disq_core.report.table import Table
+from disq_core.report.words import counted
 
 
 def invite(args: Namespace) -> Output:

@@ -2,17 +2,18 @@
 
 from argparse import Namespace
 
-from db.workflows import adjudication
-from db.workflows.reports import add_model_labels, study_report
-from db.workflows.studies import find_study
+from db.workflows.studies import adjudication
+from db.workflows.studies.reports import add_model_labels, study_report
+from db.workflows.studies.setup import find_study
 from disq_cli.console import Output, one_file, owner, replacing, tables_text, warn
 from disq_core.errors import DisqError
-from disq_core.plain import plain
-from disq_core.studies.kinds import KINDS
-from disq_core.studies.ratings_file import file_agreement
+from disq_core.report.agreement import agreement_tables
+from disq_core.report.plain import plain
+from disq_core.report.table import Table
+from disq_core.report.words import counted
+from disq_core.studies.ratings.file import file_agreement
+from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import REPORT_FILES
-from disq_core.tables.agreement import agreement_tables
-from disq_core.tables.table import Table, counted
 
 
 def report(args: Namespace) -> Output:

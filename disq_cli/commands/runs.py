@@ -6,11 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from db.workflows.access import User
-from db.workflows.browsing import compare_runs, first_refusal, human_labels, run_summary
-from db.workflows.datasets import find_dataset
-from db.workflows.execution import check_finished, probe_now
-from db.workflows.records import Run
-from db.workflows.runs import (
+from db.workflows.data.datasets import find_dataset
+from db.workflows.jobs.queue import (
     RunRequest,
     cancel_run,
     find_job,
@@ -20,16 +17,20 @@ from db.workflows.runs import (
     run_warnings,
     start_run,
 )
+from db.workflows.jobs.runner import check_finished, probe_now
+from db.workflows.records import Run
+from db.workflows.runs.browsing import compare_runs, first_refusal, human_labels, run_summary
 from disq_cli.bars import Bars
 from disq_cli.console import Output, one_file, owner, replacing, tables_text, warn
 from disq_core.errors import DisqError
-from disq_core.plain import plain
-from disq_core.probing.events import EVENT_LIMIT
-from disq_core.probing.method import wording_from
-from disq_core.tables.leaderboard import Leaderboard
-from disq_core.tables.render import table_csv, tables_latex, tables_zip
-from disq_core.tables.summaries import breakdown_tables, summary_table, summary_warnings
-from disq_core.tables.table import Table, counted
+from disq_core.events import EVENT_LIMIT
+from disq_core.probes.leaderboard import Leaderboard
+from disq_core.probes.method import wording_from
+from disq_core.probes.summary.tables import breakdown_tables, summary_table, summary_warnings
+from disq_core.report.plain import plain
+from disq_core.report.render import table_csv, tables_latex, tables_zip
+from disq_core.report.table import Table
+from disq_core.report.words import counted
 
 
 def probe(args: Namespace) -> Output:

@@ -5,16 +5,17 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from db.workflows import studies
 from db.workflows.access import User
 from db.workflows.records import MAIN, Study
-from db.workflows.studies import StudyRequest
-from db.workflows.study_samples import Source
+from db.workflows.studies import setup
+from db.workflows.studies.samples import SampleRequest
+from db.workflows.studies.setup import StudyRequest
 from disq_cli.console import Output, one_file, owner, tables_text, warn
-from disq_core.corpus.content import Content
 from disq_core.errors import DisqError
+from disq_core.files.content import Content
+from disq_core.report.table import Table
+from disq_core.report.words import counted
 from disq_core.studies.forecast import forecast_table
-from disq_core.tables.table import Table, counted
 
 _ONLY_FOR: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("spread", "below"), ("label",)),
@@ -27,7 +28,7 @@ _ONLY_FOR: dict[str, tuple[str, ...]] = {
 def create(args: Namespace) -> Output:
     user = owner(args)
     request = _request(user, args)
-    sample = studies.prepare_sample(user, request)
+    sample = setup.prepare_sample(user, request)
     warn((*sample.warnings, *request.settings.warnings))
     forecast = forecast_table(sample.items, request.settings.raters)
     expected = [
@@ -35,7 +36,7 @@ def create(args: Namespace) -> Output:
     ]
     if args.dry_run:
         return Output({"items": len(sample.items), "forecast": expected}, tables_text([forecast]))
-    study = studies.open_study(user, args.name, request, sample)
+    study = setup.open_study(user, args.name, request, sample)
     return Output(
         _record(study) | {"forecast": expected},
         f"Opened {study.name}: {counted(len(sample.items), 'item')}, "
@@ -58,14 +59,14 @@ def _request(user: User, args: Namespace) -> StudyRequest:
             raise DisqError(
                 f"--{option.replace('_', '-')} is only for the kind {' or '.join(kinds)}."
             )
-    base = StudyRequest(kind=args.kind, source=Source())
+    base = StudyRequest(kind=args.kind, source=SampleRequest())
     if args.study is not None:
-        earlier = studies.find_study(user, args.study)
+        earlier = setup.find_study(user, args.study)
         same = earlier.kind == args.kind
         base = (
-            studies.clone_request(user, earlier)
+            setup.clone_request(user, earlier)
             if same
-            else studies.follow_up_request(earlier, args.kind)
+            else setup.follow_up_request(earlier, args.kind)
         )
     source = replace(
         base.source,
@@ -107,14 +108,14 @@ def _request(user: User, args: Namespace) -> StudyRequest:
         leave_out=(*base.leave_out, *args.leave_out),
     )
     if args.qualification_article is not None:
-        request = studies.with_qualification_article(user, request, args.qualification_article)
+        request = setup.with_qualification_article(user, request, args.qualification_article)
     sources = bool(args.gold) + bool(args.gold_study)
     if sources != bool(args.qualification or args.attention):
         raise DisqError("--qualification and --attention go with one of --gold and --gold-study.")
     if not sources:
         return request
     gold = one_file(args.gold) if args.gold else args.gold_study
-    return studies.with_checks(user, request, gold, args.qualification, args.attention)
+    return setup.with_checks(user, request, gold, args.qualification, args.attention)
 
 
 def _record(study: Study) -> dict[str, Any]:
@@ -128,7 +129,7 @@ def _record(study: Study) -> dict[str, Any]:
 
 
 def listing(args: Namespace) -> Output:
-    found = studies.list_studies(owner(args))
+    found = setup.list_studies(owner(args))
     table = Table(
         key="",
         title="",
@@ -148,6 +149,6 @@ def reopen(args: Namespace) -> Output:
 
 def _set_open(args: Namespace, is_open: bool) -> Output:
     user = owner(args)
-    studies.set_open(user, studies.find_study(user, args.name), is_open)
-    study = studies.find_study(user, args.name)
+    setup.set_open(user, setup.find_study(user, args.name), is_open)
+    study = setup.find_study(user, args.name)
     return Output(_record(study), f"{study.name} is {study.state}.")

@@ -4,17 +4,17 @@ from argparse import Namespace
 from contextlib import closing
 from dataclasses import fields
 
-from db.workflows.finder_training import AFTER, BEFORE, train_finder
+from db.workflows.jobs.training import AFTER, BEFORE, train_finder
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner, tables_text, warn
 from disq_core.dcqa.finder.baseline import NEXT_SENTENCE
 from disq_core.dcqa.finder.recipe import Recipe
-from disq_core.dcqa.finder.splits import articles_of
-from disq_core.dcqa.finder.syllabus import HOLD_OUT
+from disq_core.dcqa.finder.tables import finder_tables
+from disq_core.dcqa.finder.training.data import HOLD_OUT
+from disq_core.dcqa.finder.training.splits import articles_of
 from disq_core.errors import DisqError
-from disq_core.plain import plain
-from disq_core.tables.finders import finder_tables
-from disq_core.tables.table import counted
+from disq_core.report.plain import plain
+from disq_core.report.words import counted
 
 
 def train(args: Namespace) -> Output | None:
@@ -41,25 +41,25 @@ def train(args: Namespace) -> Output | None:
         )
     if stage is None:
         return None
-    syllabus, evaluation = stage.syllabus, stage.evaluation
-    warn(syllabus.notes)
+    data, evaluation = stage.data, stage.evaluation
+    warn(data.notes)
     if stage.card.threshold is not None:
         warn(["The threshold was tuned on these questions, so their F1 is too high for a paper."])
     elif recipe.unanswerable or recipe.cut:
         warn(
             ["No threshold was tuned: that takes validation questions with and without an answer."]
         )
-    learnt, held = articles_of(syllabus.training), articles_of(syllabus.validation)
+    learnt, held = articles_of(data.training), articles_of(data.validation)
     record = {
         "folder": str(args.to),
-        "questions": len(syllabus.training),
+        "questions": len(data.training),
         "articles": len(learnt),
         "validation_articles": [article.id for article in held],
         "threshold": stage.card.threshold,
         "stages": list(stage.card.stages),
     }
     text = (
-        f"Trained {args.to} on {counted(len(syllabus.training), 'question')} in "
+        f"Trained {args.to} on {counted(len(data.training), 'question')} in "
         f"{counted(len(learnt), 'article')}. Use it with `disq answer DATASET --model {args.to}`."
     )
     if evaluation is None:

@@ -5,14 +5,7 @@ from dataclasses import dataclass, field
 
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.pair import Pair
-
-
-@dataclass(frozen=True)
-class SourceFile:
-    """A file from disk or from an upload. `name` is for messages and ids, never for the format."""
-
-    name: str
-    data: bytes
+from disq_core.files.source import SourceFile
 
 
 @dataclass(frozen=True, kw_only=True)

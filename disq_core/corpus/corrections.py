@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from disq_core.corpus import limits
 from disq_core.corpus.alignment import align_event
 from disq_core.corpus.pair import Event, Pair, event_id
 from disq_core.errors import DisqError
+from disq_core.files import limits
 
 MAX_EVENTS = 20
 

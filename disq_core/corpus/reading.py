@@ -3,25 +3,27 @@
 from collections.abc import Iterator, Sequence
 
 from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.articles import read_article
-from disq_core.corpus.cells import display
-from disq_core.corpus.columns import (
+from disq_core.corpus.corpus import Corpus, ReadOptions
+from disq_core.corpus.file_roles import FileRoles, assign_roles
+from disq_core.corpus.formats.articles import read_article
+from disq_core.corpus.formats.collector import Collector
+from disq_core.corpus.formats.columns import (
     PAIR_HEADERS,
     ColumnLayout,
     header_test,
     holds_questions,
-    recognise,
 )
-from disq_core.corpus.content import Content
-from disq_core.corpus.corpus import Corpus, ReadOptions, SourceFile
-from disq_core.corpus.decoding import WINDOWS
 from disq_core.corpus.formats.registry import FORMATS
-from disq_core.corpus.intake import Intake, some_of
+from disq_core.corpus.formats.srl import add_srl_events
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.senses import COARSE, SENSES
-from disq_core.corpus.sorting import SortedFiles, sort_files
-from disq_core.corpus.srl import add_srl_events
 from disq_core.errors import DisqError
+from disq_core.files.cells import display
+from disq_core.files.content import Content
+from disq_core.files.headers import recognise
+from disq_core.files.source import SourceFile
+from disq_core.files.text import WINDOWS
+from disq_core.report.words import some_of
 
 __all__ = ["FORMATS", "ColumnLayout", "column_layout", "read_corpus"]
 
@@ -31,56 +33,56 @@ _ROWS_NAMED = 5
 
 def read_corpus(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:
     """All the rows of all the files, or a DisqError: never an empty or silently partial corpus."""
-    found = sort_files(files, options)
+    found = assign_roles(files, options)
     if not found.main:
         raise DisqError(_nothing_to_read(found))
-    intake = Intake(
+    collector = Collector(
         options=options,
         raw={content.stem: content for content in found.raw},
         articles=_articles(found.articles),
     )
     for content, name in found.main:
-        FORMATS[name].read(content, intake)
-    pairs, questions = intake.pairs.items(), intake.questions.items()
+        FORMATS[name].read(content, collector)
+    pairs, questions = collector.pairs.items(), collector.questions.items()
     if found.srl and pairs:
-        pairs = add_srl_events(pairs, found.srl, intake)
+        pairs = add_srl_events(pairs, found.srl, collector)
     names = some_of(content.name for content, _ in found.main)
     if pairs and questions:
         raise DisqError(
             f"{names}: these hold both pairs and questions. Import each kind apart, "
             "or give the questions' articles with --articles."
         )
-    if intake.invalid and not (options.skip_invalid and (pairs or questions)):
-        raise DisqError(_invalid_rows(intake.invalid, can_skip=bool(pairs or questions)))
+    if collector.invalid and not (options.skip_invalid and (pairs or questions)):
+        raise DisqError(_invalid_rows(collector.invalid, can_skip=bool(pairs or questions)))
     if not pairs and not questions:
         raise DisqError(f"{names}: there are no rows to import.")
     return Corpus(
         format="+".join(dict.fromkeys(name for _, name in found.main)),
         pairs=tuple(pairs),
         questions=tuple(questions),
-        articles=tuple((intake.articles if questions else intake.texts).values()),
-        skipped=tuple(intake.invalid),
+        articles=tuple((collector.articles if questions else collector.texts).values()),
+        skipped=tuple(collector.invalid),
         notes=(
-            *intake.notes,
+            *collector.notes,
             *_file_notes(found, has_questions=bool(questions)),
             *_sense_notes(pairs),
-            *_question_notes(questions, intake),
+            *_question_notes(questions, collector),
         ),
     )
 
 
 def column_layout(files: Sequence[SourceFile], options: ReadOptions) -> ColumnLayout | None:
     """The columns of the first table of pairs among the files, if there is one."""
-    for content, name in sort_files(files, options).main:
-        if read_table := FORMATS[name].table:
-            table = read_table(content, header_test(options.columns))
-            if table.headers and not holds_questions(table.headers):
+    for content, name in assign_roles(files, options).main:
+        if read_sheet := FORMATS[name].sheet:
+            sheet = read_sheet(content, header_test(options.columns))
+            if sheet.headers and not holds_questions(sheet.headers):
                 return ColumnLayout(
-                    headers=table.headers,
-                    guess=recognise(table.headers, PAIR_HEADERS),
+                    headers=sheet.headers,
+                    guess=recognise(sheet.headers, PAIR_HEADERS),
                     rows=tuple(
-                        tuple(display(row.cells.get(header)) for header in table.headers)
-                        for row in table.rows[:_PREVIEW_ROWS]
+                        tuple(display(row.cells.get(header)) for header in sheet.headers)
+                        for row in sheet.rows[:_PREVIEW_ROWS]
                     ),
                 )
     return None
@@ -97,7 +99,7 @@ def _articles(contents: Sequence[Content]) -> dict[str, Article]:
     return articles
 
 
-def _nothing_to_read(found: SortedFiles) -> str:
+def _nothing_to_read(found: FileRoles) -> str:
     if found.srl:
         return f"{found.srl[0].name}: SRL output holds only events. Import it with its pairs."
     if found.unused:
@@ -111,7 +113,7 @@ def _invalid_rows(invalid: Sequence[str], *, can_skip: bool) -> str:
     return "\n".join(invalid[:_ROWS_NAMED]) + f"{count} Nothing was imported.{advice}"
 
 
-def _file_notes(found: SortedFiles, *, has_questions: bool) -> Iterator[str]:
+def _file_notes(found: FileRoles, *, has_questions: bool) -> Iterator[str]:
     unused = found.unused + (found.srl if has_questions else found.articles)
     if all(name != "pdtb" for _, name in found.main):
         unused += found.raw
@@ -139,11 +141,11 @@ def _sense_notes(pairs: Sequence[Pair]) -> Iterator[str]:
         )
 
 
-def _question_notes(questions: Sequence[AnchorQuestion], intake: Intake) -> Iterator[str]:
+def _question_notes(questions: Sequence[AnchorQuestion], collector: Collector) -> Iterator[str]:
     if faulty := [question for question in questions if question.fault]:
         yield (
             f"Faulty questions are kept, but enter no figure: {len(faulty):,} "
             f"(such as {faulty[0].id}: {faulty[0].fault})."
         )
-    if lacking := [q.article for q in questions if q.article not in intake.articles]:
+    if lacking := [q.article for q in questions if q.article not in collector.articles]:
         yield f"Questions cannot be answered without their articles. Missing: {some_of(lacking)}."

@@ -14,9 +14,9 @@ from disq_core.dcqa.question_types import (
     classified_by,
     question_types,
 )
+from disq_core.report.table import Cell, Share, Table
 from disq_core.statistics.bootstrap import Bootstrap
 from disq_core.statistics.estimate import Estimate
-from disq_core.tables.table import Cell, Share, Table
 
 _PUBLISHED_DISTANCES = {"1": (18.1, 48.8, 58.2), "2-4": (27.8, 24.2, 41.8), "5+": (54.1, 27.0, 0.0)}
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+FINDER_CARD = "finder.json"
+"""Marks a folder that `disq train` wrote."""
 Progress = Callable[[int, int | None], None]
 """Told the bytes downloaded so far, and the total if it is known."""
 

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from disq_core.dcqa.finder.recipe import read_card
 from disq_core.errors import DisqError
-from disq_core.models.contract import Answerer, Generator, Judge, Progress
-from disq_core.models.endpoints import check_endpoint
+from disq_core.models.contract import FINDER_CARD, Answerer, Generator, Judge, Progress
 from disq_core.models.generative import GenerativeModel
+from disq_core.models.served.endpoints import check_endpoint
 
 __all__ = [
     "DEFAULT_MODELS",
@@ -94,9 +93,9 @@ def load_generator(
 
 def classify_texts(name: str, texts: Sequence[str], labels: Sequence[str]) -> list[str]:
     """Each text's label, by a sequence classifier whose own labels must be among `labels`."""
-    from disq_core.models.classifier import classify
-    from disq_core.models.devices import choose_device
-    from disq_core.models.sources import locate
+    from disq_core.models.families.classifier import classify
+    from disq_core.models.files import locate
+    from disq_core.models.runtime.devices import choose_device
 
     source = locate(name)
     if not any(head.endswith("ForSequenceClassification") for head in source.architectures):
@@ -115,22 +114,22 @@ def _load(
     endpoint: str | None,
 ) -> Any:
     if endpoint:
-        from disq_core.models.served import ServedModel
+        from disq_core.models.served.model import ServedModel
 
         return ServedModel(name, endpoint)
 
-    from disq_core.models.devices import choose_device
-    from disq_core.models.extractive import load_extractive
-    from disq_core.models.families import detect_family
-    from disq_core.models.local import load_local
-    from disq_core.models.nli import load_nli
-    from disq_core.models.sources import locate
+    from disq_core.models.families.detection import detect_family
+    from disq_core.models.families.extractive import load_extractive
+    from disq_core.models.families.local import load_local
+    from disq_core.models.families.nli import load_nli
+    from disq_core.models.files import locate
+    from disq_core.models.runtime.devices import choose_device
 
     loaders = {"extractive": load_extractive, "nli": load_nli}
 
     chosen = choose_device(device)
     source = locate(name, revision)
-    if read_card(source.folder):
+    if (source.folder / FINDER_CARD).is_file():
         raise DisqError(
             f"{name!r} is an answer finder, whose head picks sentences and answers no probe. Use "
             "it with `disq answer`."

@@ -10,16 +10,16 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from disq_core.corpus.corrections import typed_pair
-from disq_core.corpus.files import load_files
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.reading import ReadOptions, read_corpus
 from disq_core.corpus.senses import SENSES, full_sense
 from disq_core.errors import DisqError
+from disq_core.events import EVENT_LIMIT
+from disq_core.files.source import load_files
 from disq_core.models import loading
 from disq_core.notebook.checking import CheckedModel
 from disq_core.notebook.results import PairResult, Results
-from disq_core.probing.events import EVENT_LIMIT
-from disq_core.probing.method import OPEN, TRUE_FALSE, Method, Prober, check_additions, wording_from
+from disq_core.probes.method import OPEN, TRUE_FALSE, Method, Prober, check_additions, wording_from
 
 File = str | os.PathLike[str]
 _STEP_PAIRS = 16

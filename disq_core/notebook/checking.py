@@ -7,7 +7,7 @@ from typing import Any
 
 from disq_core.errors import DisqError
 from disq_core.models.contract import Claim, Query, Refusal, Reply, Verdict
-from disq_core.probing.method import OPEN
+from disq_core.probes.method import OPEN
 
 
 class CheckedModel:

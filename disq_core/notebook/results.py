@@ -11,24 +11,24 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from disq_core.corpus.pair import Pair
-from disq_core.corpus.writing import event_record
+from disq_core.corpus.records import event_record
 from disq_core.errors import DisqError
-from disq_core.figures.curves import curves_figure
-from disq_core.figures.heatmaps import matrix_figure
-from disq_core.figures.intervals import score_figure
-from disq_core.plain import plain
-from disq_core.probing.answers import THRESHOLD, ProbedPair
-from disq_core.probing.flags import FLAGS, find_links
-from disq_core.probing.matrix import Matrix, build_matrix
-from disq_core.probing.method import Method, Prober, gather, summarise
-from disq_core.probing.records import ANSWER_COLUMNS, answer_rows
-from disq_core.probing.relations import ALL_RELATIONS
-from disq_core.probing.rows import Rows
-from disq_core.probing.summary import Tallies
-from disq_core.probing.true_false.score import ScoreSummary, VerdictTallies
-from disq_core.tables.render import table_html
-from disq_core.tables.summaries import summary_table, summary_warnings
-from disq_core.tables.table import counted
+from disq_core.probes.answers import THRESHOLD, ProbedPair
+from disq_core.probes.flags import FLAGS, find_links
+from disq_core.probes.heatmaps import matrix_figure
+from disq_core.probes.matrix import Matrix, build_matrix
+from disq_core.probes.method import Method, Prober, gather, summarise
+from disq_core.probes.open.curves import curves_figure
+from disq_core.probes.open.summary import Tallies
+from disq_core.probes.records import ANSWER_COLUMNS, answer_rows
+from disq_core.probes.relations import ALL_RELATIONS
+from disq_core.probes.summary.rows import Rows
+from disq_core.probes.summary.tables import summary_table, summary_warnings
+from disq_core.probes.true_false.score import ScoreSummary, VerdictTallies
+from disq_core.probes.true_false.tables import score_figure
+from disq_core.report.plain import plain
+from disq_core.report.render import table_html
+from disq_core.report.words import counted
 
 _NO_EVENT = "no event"
 _LINK_COLUMNS = ("source", "relation", "target", "strength", "question", "answer")

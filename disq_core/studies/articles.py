@@ -1,53 +1,14 @@
-"""What the studies on anchor questions share: their source, and how its items are drawn."""
+"""How the studies on anchor questions draw their items."""
 
 import random
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 
-from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.intake import some_of
+from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
+from disq_core.report.words import some_of
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.sampling import draw_simple
-
-ASKER = "rater"
-"""The key of a question's `meta` that names who asked it."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Material:
-    """Articles and their questions, from a dataset or from an ask study (`origin`).
-
-    Only an ask study's questions are known to be by the raters of this database.
-    """
-
-    origin: str
-    name: str
-    articles: Sequence[Article]
-    questions: Sequence[AnchorQuestion] = field(default_factory=tuple)
-
-    @cached_property
-    def texts(self) -> dict[str, Article]:
-        return {article.id: article for article in self.articles}
-
-    @cached_property
-    def hashes(self) -> dict[str, str]:
-        return {article.id: article.text_hash for article in self.articles}
-
-    def usable(self) -> list[AnchorQuestion]:
-        """The sound questions whose article is there, and goes on after their anchor."""
-        return [
-            question
-            for question in self.questions
-            if (article := self.texts.get(question.article))
-            and not question.fault
-            and question.anchor is not None
-            and question.anchor < len(article.sentences)
-        ]
-
-    def authors(self, *questions: AnchorQuestion) -> tuple[str, ...]:
-        return tuple({q.meta[ASKER] for q in questions}) if self.origin == "study" else ()
 
 
 def draw_by_article(

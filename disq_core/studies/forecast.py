@@ -6,9 +6,9 @@ from math import sqrt
 
 from scipy import special
 
+from disq_core.report.table import Cell, Table
 from disq_core.statistics.bootstrap import MIN_UNITS, levels_of
 from disq_core.studies.items import Item
-from disq_core.tables.table import Cell, Table
 
 # Assumptions, which the table's note states.
 CORRELATION = 0.05

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from disq_core import __version__
-from disq_core.plain import plain
+from disq_core.report.plain import plain
+from disq_core.report.table import Share, Table, cell_text
+from disq_core.report.words import counted
 from disq_core.statistics.agreement import Agreement
 from disq_core.statistics.bootstrap import RESAMPLES
 from disq_core.studies.items import Fieldwork, JudgedItem
-from disq_core.tables.table import Share, Table, cell_text, counted
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from html import escape
 
+from disq_core.report.render import latex, table_html, tables_latex, tables_zip
 from disq_core.studies.report import Report
-from disq_core.tables.render import latex, table_html, tables_latex, tables_zip
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem;

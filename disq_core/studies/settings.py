@@ -3,17 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from disq_core.dcqa.conditions import CONDITIONS
 from disq_core.errors import DisqError
 
 MAX_RATERS = 50
 MAX_INSTRUCTIONS = 100_000
-CONDITIONS = {
-    "full": "Whole article, anchor marked",
-    "no-context": "Nothing before the anchor",
-    "no-anchor": "Anchor not marked",
-    "neither": "Neither context nor anchor",
-}
-"""What a rater of an answer study sees: all, or one of the ablations of Ko et al. (2022)."""
 
 
 @dataclass(frozen=True, kw_only=True)

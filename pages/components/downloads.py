@@ -8,8 +8,8 @@ from typing import TextIO
 
 import streamlit as st
 
-from disq_core.tables.render import tables_latex, tables_zip
-from disq_core.tables.table import Table
+from disq_core.report.render import tables_latex, tables_zip
+from disq_core.report.table import Table
 
 _FORMATS = {".jsonl": "JSON Lines", ".csv": "CSV", ".json": "DCQA JSON"}
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from disq_core.tables.render import table_html
-from disq_core.tables.table import Table
+from disq_core.report.render import table_html
+from disq_core.report.table import Table
 
 STATIC = Path(__file__).with_name("static")
 

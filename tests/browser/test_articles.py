@@ -3,8 +3,8 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 from db.workflows.access import local_owner, open_database
-from db.workflows.datasets import import_corpus
-from db.workflows.study_samples import Source
+from db.workflows.data.datasets import import_corpus
+from db.workflows.studies.samples import SampleRequest
 from tests.browser.actions import press, settled, switch_view
 from tests.finders import corpus_of, cued
 from tests.made_up import Rater, study_of
@@ -15,7 +15,7 @@ def test_a_models_pick_shows_beside_the_gold_and_the_raters(tmp_path, visit):
     owner, material = local_owner(open_database(str(tmp_path / "disq.db"))), cued(1, asked=1)
     question = replace(material.questions[0], text="Why <b>*so*</b>?", answers=(5,))
     import_corpus(owner, "d", corpus_of(replace(material, questions=[question])))
-    study = study_of(owner, Source(dataset="d"), "s", "answer", review=False)
+    study = study_of(owner, SampleRequest(dataset="d"), "s", "answer", review=False)
     for name, picks in (("one", [3, 5]), ("two", [5])):
         rater = Rater(owner, study, name)
         rater.send({"sentences": picks}, rater.screen())

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from db.workflows.access import local_owner, open_database
-from db.workflows.reports import study_report
-from db.workflows.studies import list_studies
+from db.workflows.studies.reports import study_report
+from db.workflows.studies.setup import list_studies
 from disq_core.studies.report_files import report_html
 from tests.browser.actions import press, settled, upload
 from tests.filled import ODD, fill

@@ -9,10 +9,10 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import text
 
-from db.workflows import crowd, raters
-from db.workflows.reports import response_records
-from db.workflows.study_samples import Source
-from disq_core.corpus.corpus import SourceFile
+from db.workflows.studies import crowd, raters
+from db.workflows.studies.reports import response_records
+from db.workflows.studies.samples import SampleRequest
+from disq_core.files.source import SourceFile
 from tests.browser.actions import GLANCE_MS, judge, open_page, press, switch_view, ticket, upload
 from tests.made_up import Rater, answer, label_study, probed, store_runs, study_of
 from tests.servers import Server
@@ -150,7 +150,7 @@ def test_a_rater_or_a_stranger_sees_nothing_of_the_data(owner, location, server,
         answer("A1", "reason", "B1"), sense="Contingency.Cause.Reason", doc="secret-doc"
     )
     (run,) = store_runs(owner, {"secret-model": [secret]}, "secret-dataset")
-    study = study_of(owner, Source(runs=(run.id,)), name="blind")
+    study = study_of(owner, SampleRequest(runs=(run.id,)), name="blind")
     rater = Rater(owner, study, "curious")
     page = visit("about:blank", received := bytearray())
     page.context.request.get(server.url + rater.path, max_redirects=0)
@@ -176,7 +176,7 @@ def test_a_crowd_worker_goes_from_consent_to_completion_code_on_a_phone(owner, s
     file = SourceFile(
         "q.csv", f"sentence1,sentence2,question,answer\nGo.,{odd},What?,rocket\n".encode()
     )
-    study = study_of(owner, Source(file=file), name="crowd", consent="*Please* agree")
+    study = study_of(owner, SampleRequest(file=file), name="crowd", consent="*Please* agree")
     link = f"{server.url}{crowd.study_link(owner, study)}?PROLIFIC_PID=w{next(numbers)}"
     page = visit(link, viewport={"width": 360, "height": 740})
     expect(page.get_by_text("*Please* agree")).to_be_visible()

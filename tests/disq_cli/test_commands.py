@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from db.workflows.access import local_owner, open_database
-from db.workflows.studies import find_study
+from db.workflows.studies.setup import find_study
 from disq_cli.main import main
 from disq_core.models.loading import DEFAULT_MODELS
 from tests.made_up import Rater, items_file
@@ -28,7 +28,10 @@ def test_help_and_a_raters_page_load_nothing_heavy():
         return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
     assert not loaded("disq_cli.main") & {"numpy", "sqlalchemy", "streamlit"}
-    assert not loaded("pages.components.study.rate, pages.components.sign_in") & {"torch", "spacy"}
+    assert not loaded("pages.components.study.rate, pages.components.server.sign_in") & {
+        "torch",
+        "spacy",
+    }
 
 
 def test_import_probe_compare_and_export(disq):

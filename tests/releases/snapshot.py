@@ -12,15 +12,15 @@ from pathlib import Path
 
 import pytest
 
-from db.workflows import exports
 from db.workflows.access import local_owner, open_database
-from db.workflows.articles import article_datasets, dataset_material
-from db.workflows.browsing import run_summary
-from db.workflows.datasets import list_datasets
-from db.workflows.reports import study_report
-from db.workflows.runs import list_jobs, list_runs
-from db.workflows.studies import list_studies
-from disq_core.plain import plain
+from db.workflows.data import exports
+from db.workflows.data.articles import article_datasets, dataset_material
+from db.workflows.data.datasets import list_datasets
+from db.workflows.jobs.queue import list_jobs, list_runs
+from db.workflows.runs.browsing import run_summary
+from db.workflows.studies.reports import study_report
+from db.workflows.studies.setup import list_studies
+from disq_core.report.plain import plain
 from tests.filled import fill
 
 FOLDER = Path(__file__).parent

@@ -9,9 +9,9 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import MetaData, create_engine, delete, insert, select, text
 
-from db.store.schema import MIGRATIONS
-from db.workflows import rating
+from db.store.upgrade import MIGRATIONS
 from db.workflows.access import local_owner, open_database, sign_in
+from db.workflows.studies import rating
 from tests.filled import odd
 from tests.releases.snapshot import FOLDER, assert_kept, restore, snapshot
 

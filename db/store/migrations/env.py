@@ -1,4 +1,4 @@
-"""Alembic's entry point. It runs inside the transaction that `db.store.schema` opened."""
+"""Alembic's entry point. It runs inside the transaction that `db.store.upgrade` opened."""
 
 from alembic import context
 

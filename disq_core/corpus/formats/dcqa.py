@@ -11,10 +11,10 @@ from disq_core.corpus.anchoring import (
     anchored_question,
 )
 from disq_core.corpus.article import AnchorQuestion
-from disq_core.corpus.cells import cell_text, display
-from disq_core.corpus.content import Content
-from disq_core.corpus.intake import Intake
+from disq_core.corpus.formats.collector import Collector
 from disq_core.errors import DisqError
+from disq_core.files.cells import cell_text, display
+from disq_core.files.content import Content
 
 _SPAN = re.compile(r"<[^<>]*>")
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
@@ -25,29 +25,29 @@ def recognises(content: Content) -> bool:
     return isinstance(first.get("Article"), list) or first.keys() >= {"qas", "ArticleID"}
 
 
-def read(content: Content, intake: Intake) -> None:
+def read(content: Content, collector: Collector) -> None:
     for record in content.records:
         value = record.value
         articles = value.get("Article", [value]) if isinstance(value, dict) else None
         if record.fault or not isinstance(articles, list):
-            intake.reject(content.place(record.line), record.fault or "`Article` must be a list")
+            collector.reject(content.place(record.line), record.fault or "`Article` must be a list")
             continue
         for article in articles:
-            with intake.row(content.place(record.line)):
-                _read_article(article, content.place(record.line), intake)
+            with collector.row(content.place(record.line)):
+                _read_article(article, content.place(record.line), collector)
 
 
-def _read_article(article: Any, line: str, intake: Intake) -> None:
+def _read_article(article: Any, line: str, collector: Collector) -> None:
     if not isinstance(article, dict) or not isinstance(article.get("qas"), list):
         raise DisqError("each article needs an `ArticleID` and a list `qas`")
     name = cell_text(article.get("ArticleID"), "ArticleID")
     for number, row in enumerate(article["qas"], 1):
         place = f"{line}, article {name}, question {number}"
-        with intake.row(place):
-            intake.add_question(_question(row, name, intake), place, f"{name}-{number}")
+        with collector.row(place):
+            collector.add_question(_question(row, name, collector), place, f"{name}-{number}")
 
 
-def _question(row: Any, article: str, intake: Intake) -> AnchorQuestion:
+def _question(row: Any, article: str, collector: Collector) -> AnchorQuestion:
     if not isinstance(row, dict):
         raise DisqError("each of `qas` must be an object")
     meta = dict(row)
@@ -64,5 +64,5 @@ def _question(row: Any, article: str, intake: Intake) -> AnchorQuestion:
         anchor=meta.pop(ANCHOR, None),
         answers=meta.pop(ANSWER, None),
         meta=meta,
-        articles=intake.articles,
+        articles=collector.articles,
     )

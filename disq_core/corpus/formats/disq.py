@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from disq_core.corpus.alignment import align_event, number_events
-from disq_core.corpus.cells import cell_text, other_cells
-from disq_core.corpus.content import Content
-from disq_core.corpus.intake import Intake, check_text
+from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.pair import Event, Pair
 from disq_core.corpus.senses import full_sense
 from disq_core.errors import DisqError
+from disq_core.files.cells import cell_text, other_cells
+from disq_core.files.content import Content
+from disq_core.files.limits import check_text
 
 _KEYS = {"arg1", "arg2", "DR", "events"}
 
@@ -22,17 +23,17 @@ def recognises(content: Content) -> bool:
     return any(isinstance(v, dict) and v.keys() >= _KEYS for v in (first, *first.values()))
 
 
-def read(content: Content, intake: Intake) -> None:
-    for number, (place, key, entry) in enumerate(_entries(content, intake), 1):
-        with intake.row(place):
-            intake.add_pair(_pair(key, entry), place, f"{content.stem}-{number}")
+def read(content: Content, collector: Collector) -> None:
+    for number, (place, key, entry) in enumerate(_entries(content, collector), 1):
+        with collector.row(place):
+            collector.add_pair(_pair(key, entry), place, f"{content.stem}-{number}")
 
 
-def _entries(content: Content, intake: Intake) -> Iterator[tuple[str, str, Any]]:
+def _entries(content: Content, collector: Collector) -> Iterator[tuple[str, str, Any]]:
     for record in content.records:
         place = content.place(record.line)
         if record.fault:
-            intake.reject(place, record.fault)
+            collector.reject(place, record.fault)
         elif isinstance(record.value, dict) and "arg1" not in record.value:
             for key, entry in record.value.items():
                 yield f"{content.name}, entry {key!r}", key, entry

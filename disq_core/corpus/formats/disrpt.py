@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from disq_core.corpus.columns import header_key
-from disq_core.corpus.content import Content
-from disq_core.corpus.intake import Intake
+from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.senses import UNSENSED, full_sense, turned
-from disq_core.corpus.tables import delimited_table
 from disq_core.errors import DisqError
+from disq_core.files.content import Content
+from disq_core.files.headers import header_key
+from disq_core.files.sheets import delimited_sheet
 
 _PARTICIPLE = r"\w{2,}(?:ing|ed)\b.*,\W*$"
 
@@ -40,17 +40,17 @@ def recognises(content: Content) -> bool:
     return any(_is_header(re.split("[\t,;]", line)) for _, line in content.lines[:10])
 
 
-def read(content: Content, intake: Intake) -> None:
-    table = delimited_table(content, _is_header)
-    if not _is_header(table.headers):
+def read(content: Content, collector: Collector) -> None:
+    sheet = delimited_sheet(content, _is_header)
+    if not _is_header(sheet.headers):
         raise DisqError(f"{content.name}: a .rels file needs the columns unit1_txt and unit2_txt.")
-    keys = {header: header_key(header) for header in table.headers}
-    for number, row in enumerate(table.rows, 1):
-        with intake.row(row.place):
+    keys = {header: header_key(header) for header in sheet.headers}
+    for number, row in enumerate(sheet.rows, 1):
+        with collector.row(row.place):
             if row.fault:
                 raise DisqError(row.fault)
             pair = _pair({keys[header]: cell for header, cell in row.cells.items()})
-            intake.add_pair(pair, row.place, f"{content.stem}-{number}")
+            collector.add_pair(pair, row.place, f"{content.stem}-{number}")
 
 
 def _is_header(cells: Sequence[str]) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from disq_core.corpus.content import Content
-from disq_core.corpus.intake import Intake
+from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.pair import Pair, Range
 from disq_core.corpus.senses import UNSENSED, full_sense, turned
 from disq_core.errors import DisqError
+from disq_core.files.content import Content
 
 _TYPE, _CONNECTIVE, _ARG1, _ARG2 = 0, 7, 14, 20
 _SENSES = (8, 9, 11, 12)
@@ -46,25 +46,25 @@ def recognises(content: Content) -> bool:
     return any(_RELATION.match(line) and line.count("|") >= _ARG2 for _, line in content.lines[:5])
 
 
-def read(content: Content, intake: Intake) -> None:
-    if content.stem not in intake.raw:
+def read(content: Content, collector: Collector) -> None:
+    if content.stem not in collector.raw:
         raise DisqError(
             f"{content.name}: a PDTB file holds only offsets, and no raw text named "
             f"{content.stem!r} came with it. Add the raw files (--raw FOLDER, or in the upload)."
         )
     relations = []
     for number, (line, text) in enumerate(content.lines, 1):
-        with intake.row(content.place(line)):
+        with collector.row(content.place(line)):
             fields = [field.strip() for field in text.split("|")]
             if len(fields) <= _ARG2 or not _RELATION.match(text):
                 raise DisqError("this is not a PDTB-3 relation, which is a type and 33 more fields")
             relations.append((number, line, fields, _spans(fields[_ARG1]), _spans(fields[_ARG2])))
     spans = [span for *_, arg1, arg2 in relations for span in (*arg1, *arg2)]
-    raw = _raw_text(content, intake.raw[content.stem], spans)
+    raw = _raw_text(content, collector.raw[content.stem], spans)
     for number, line, fields, arg1, arg2 in relations:
-        with intake.row(content.place(line)):
+        with collector.row(content.place(line)):
             pair = _pair(fields, arg1, arg2, raw, content.stem)
-            intake.add_pair(pair, content.place(line), f"{content.stem}-{number}")
+            collector.add_pair(pair, content.place(line), f"{content.stem}-{number}")
 
 
 def _spans(field: str) -> list[Range]:

@@ -3,43 +3,45 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from disq_core.corpus.articles import is_conllu, is_numbered
-from disq_core.corpus.columns import header_test
-from disq_core.corpus.content import Content
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.delimited import find_delimiter, looks_like_table
-from disq_core.corpus.formats import dcqa, disq, disrpt, pdtb, records, squad, text
-from disq_core.corpus.grid import HeaderTest
-from disq_core.corpus.intake import Intake
-from disq_core.corpus.tables import Table, delimited_table, json_table, workbook_table
+from disq_core.corpus.formats import dcqa, disq, disrpt, pdtb, rows, squad, text
+from disq_core.corpus.formats.articles import is_conllu, is_numbered
+from disq_core.corpus.formats.collector import Collector
+from disq_core.corpus.formats.columns import header_test
 from disq_core.errors import DisqError
+from disq_core.files.content import Content
+from disq_core.files.delimited import find_delimiter, looks_like_table
+from disq_core.files.grid import HeaderTest
+from disq_core.files.sheets import Sheet, delimited_sheet, json_sheet, workbook_sheet
 
-TableReader = Callable[[Content, HeaderTest], Table]
+SheetReader = Callable[[Content, HeaderTest], Sheet]
 
 
 @dataclass(frozen=True)
 class Format:
-    """`table` is set where the user can map columns."""
+    """`sheet` is set where the user can map columns."""
 
     description: str
     recognises: Callable[[Content, HeaderTest], bool]
-    read: Callable[[Content, Intake], None]
-    table: TableReader | None = None
+    read: Callable[[Content, Collector], None]
+    sheet: SheetReader | None = None
 
 
 def _fixed(
-    description: str, recognises: Callable[[Content], bool], read: Callable[[Content, Intake], None]
+    description: str,
+    recognises: Callable[[Content], bool],
+    read: Callable[[Content, Collector], None],
 ) -> Format:
     return Format(description, lambda content, _: recognises(content), read)
 
 
 def _tabular(
-    description: str, recognises: Callable[[Content, HeaderTest], bool], table: TableReader
+    description: str, recognises: Callable[[Content, HeaderTest], bool], sheet: SheetReader
 ) -> Format:
-    def read(content: Content, intake: Intake) -> None:
-        records.read(table(content, header_test(intake.options.columns)), content, intake)
+    def read(content: Content, collector: Collector) -> None:
+        rows.read(sheet(content, header_test(collector.options.columns)), content, collector)
 
-    return Format(description, recognises, read, table)
+    return Format(description, recognises, read, sheet)
 
 
 def _is_json_lines(content: Content, _: HeaderTest) -> bool:
@@ -55,18 +57,18 @@ def _is_tsv(content: Content, is_header: HeaderTest) -> bool:
 
 
 FORMATS: Mapping[str, Format] = {
-    "xlsx": _tabular("an Excel workbook", lambda content, _: content.is_workbook, workbook_table),
+    "xlsx": _tabular("an Excel workbook", lambda content, _: content.is_workbook, workbook_sheet),
     "dcqa": _fixed("DCQA's questions", dcqa.recognises, dcqa.read),
     "quac": _fixed("QuAC, as anchor questions", squad.is_quac, squad.read),
     "squad": _fixed("SQuAD, as anchor questions", squad.recognises, squad.read),
     "disq": _fixed("the DiSQ benchmark", disq.recognises, disq.read),
-    "jsonl": _tabular("JSON Lines", _is_json_lines, json_table),
-    "json": _tabular("a JSON array", lambda content, _: content.is_json, json_table),
+    "jsonl": _tabular("JSON Lines", _is_json_lines, json_sheet),
+    "json": _tabular("a JSON array", lambda content, _: content.is_json, json_sheet),
     "pdtb": _fixed("PDTB-3 pipe files", pdtb.recognises, pdtb.read),
     "rels": _fixed("DISRPT relations", disrpt.recognises, disrpt.read),
     "conllu": _fixed("CoNLL-U", is_conllu, text.read),
-    "tsv": _tabular("tab-separated values", _is_tsv, delimited_table),
-    "csv": _tabular("comma-separated values", _is_delimited, delimited_table),
+    "tsv": _tabular("tab-separated values", _is_tsv, delimited_sheet),
+    "csv": _tabular("comma-separated values", _is_delimited, delimited_sheet),
     "text": _fixed("plain text or numbered sentences", lambda _: True, text.read),
 }
 

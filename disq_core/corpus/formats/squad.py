@@ -13,12 +13,12 @@ from typing import Any
 
 from disq_core.corpus.anchoring import IMPOSSIBLE, anchored_question
 from disq_core.corpus.article import Article
-from disq_core.corpus.articles import article_id
-from disq_core.corpus.cells import cell_text
-from disq_core.corpus.content import Content
-from disq_core.corpus.intake import Intake
+from disq_core.corpus.formats.articles import article_id
+from disq_core.corpus.formats.collector import Collector
 from disq_core.english import split_sentences
 from disq_core.errors import DisqError
+from disq_core.files.cells import cell_text
+from disq_core.files.content import Content
 
 DOCUMENT = "document"
 """The key of a question's `meta` that names the longer text which its article is a part of."""
@@ -65,32 +65,32 @@ def _first_paragraph(content: Content) -> dict[str, Any]:
     return {}
 
 
-def read(content: Content, intake: Intake) -> None:
+def read(content: Content, collector: Collector) -> None:
     for record in content.records:
         entries = _entries(record.value)
         if record.fault or not isinstance(entries, list):
-            intake.reject(content.place(record.line), record.fault or "`data` must be a list")
+            collector.reject(content.place(record.line), record.fault or "`data` must be a list")
             continue
         for number, entry in enumerate(entries, 1):
             place = f"{content.place(record.line)}, entry {number}"
-            with intake.row(place):
-                _read_entry(entry, content.stem, place, intake)
+            with collector.row(place):
+                _read_entry(entry, content.stem, place, collector)
 
 
-def _read_entry(entry: Any, stem: str, place: str, intake: Intake) -> None:
+def _read_entry(entry: Any, stem: str, place: str, collector: Collector) -> None:
     paragraphs = list(_paragraphs(entry))
     title = cell_text(entry.get("title"), "title")
     section = cell_text(entry.get("section_title"), "section_title")
     heading = ": ".join(filter(None, [title.replace("_", " "), section])) or "Untitled"
     for start in range(0, len(paragraphs), PARAGRAPHS_JOINED):
         joined = paragraphs[start : start + PARAGRAPHS_JOINED]
-        name = _free_id(title or stem, intake)
+        name = _free_id(title or stem, collector)
         sentences = (heading, *(s for paragraph in joined for s in paragraph.sentences))
-        intake.articles[name], anchor = Article(id=name, sentences=sentences), 1
+        collector.articles[name], anchor = Article(id=name, sentences=sentences), 1
         for offset, paragraph in enumerate(joined, start + 1):
             for number, row in enumerate(paragraph.qas, 1):
                 where = f"{place}, paragraph {offset}, question {number}"
-                with intake.row(where):
+                with collector.row(where):
                     answers = [anchor + n for n in _answers(row, paragraph)]
                     question = anchored_question(
                         id=cell_text(row.get("id"), "id"),
@@ -99,9 +99,9 @@ def _read_entry(entry: Any, stem: str, place: str, intake: Intake) -> None:
                         anchor=anchor,
                         answers=answers,
                         meta={IMPOSSIBLE: not answers, DOCUMENT: title or name},
-                        articles=intake.articles,
+                        articles=collector.articles,
                     )
-                    intake.add_question(question, where, f"{name}-{offset}-{number}")
+                    collector.add_question(question, where, f"{name}-{offset}-{number}")
             anchor += len(paragraph.sentences)
 
 
@@ -130,11 +130,11 @@ def _says_none(answer: Any) -> bool:
     return isinstance(answer, dict) and answer.get("text") == _NO_ANSWER
 
 
-def _free_id(title: str, intake: Intake) -> str:
+def _free_id(title: str, collector: Collector) -> str:
     """Ids name files in an export, so they keep only a title's letters and digits."""
     name = article_id(re.sub(r"\W+", "_", title).strip("_")[:80] or "article")
     free, part = name, 1
-    while free in intake.articles:
+    while free in collector.articles:
         part += 1
         free = f"{name}-{part}"
     return free

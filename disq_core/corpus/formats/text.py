@@ -4,16 +4,16 @@ import re
 from itertools import count, pairwise
 
 from disq_core.corpus.article import Article
-from disq_core.corpus.articles import article_id, read_sentences
-from disq_core.corpus.content import Content
-from disq_core.corpus.intake import Intake
+from disq_core.corpus.formats.articles import article_id, read_sentences
+from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
+from disq_core.files.content import Content
 
 _JSON_MEMBER = re.compile(r'[\s\[{]*+"\w+": ?["\[{\d]')
 
 
-def read(content: Content, intake: Intake) -> None:
+def read(content: Content, collector: Collector) -> None:
     if content.text.lstrip()[:14].lower().startswith(("<?xml", "<!doctype html", "<html")):
         raise DisqError(f"{content.name}: this is XML or HTML. Save it as plain text or CSV.")
     if member := next((n for n, line in content.lines[:20] if _JSON_MEMBER.match(line)), None):
@@ -24,14 +24,14 @@ def read(content: Content, intake: Intake) -> None:
     sentences = [(line, sentence) for line, sentence in numbered if sentence]
     # Files of one name in two folders are two documents.
     names = (content.stem if n == 1 else f"{content.stem} ({n})" for n in count(1))
-    doc = next(name for name in names if article_id(name) not in intake.texts)
+    doc = next(name for name in names if article_id(name) not in collector.texts)
     if len(sentences) > 1:
         whole = tuple(sentence for _, sentence in numbered)
-        intake.texts[article_id(doc)] = Article(id=article_id(doc), sentences=whole)
+        collector.texts[article_id(doc)] = Article(id=article_id(doc), sentences=whole)
     if len(sentences) < 2:
-        intake.reject(content.name, "read as plain text, it has fewer than two sentences")
+        collector.reject(content.name, "read as plain text, it has fewer than two sentences")
     for number, ((line, first), (_, second)) in enumerate(pairwise(sentences), 1):
         place = content.place(line)
-        with intake.row(place):
+        with collector.row(place):
             pair = Pair(id="", sentence1=first, sentence2=second, doc=doc)
-            intake.add_pair(pair, place, f"{doc}-{number}")
+            collector.add_pair(pair, place, f"{doc}-{number}")

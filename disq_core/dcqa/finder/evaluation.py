@@ -41,7 +41,7 @@ class Figures:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class PairedTest:
     """`p` is from the bootstrap, Holm-corrected. `binomial_p` takes questions as independent."""
 
     first: str
@@ -58,7 +58,7 @@ class Evaluation:
     """`systems` ends with the baseline. `resampled` is the unit of the intervals."""
 
     systems: Mapping[str, Figures]
-    comparisons: Sequence[Comparison]
+    comparisons: Sequence[PairedTest]
     resampled: str
     types_from: str
 
@@ -91,7 +91,7 @@ def evaluate(
     for test in scores.differences():
         wins, losses, binomial = scores.sign_test(test.first, test.second)
         comparisons.append(
-            Comparison(
+            PairedTest(
                 first=test.first,
                 second=test.second,
                 difference=test.estimate,

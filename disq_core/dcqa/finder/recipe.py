@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from disq_core.dcqa.finder.task import FULL
+from disq_core.dcqa.conditions import FULL
 from disq_core.errors import DisqError
+from disq_core.models.contract import FINDER_CARD
 
-CARD = "finder.json"
 _SEEN = "seen.txt"
 _FORMAT = 1
 
@@ -66,22 +66,24 @@ class Card:
 
 def read_card(folder: Path) -> Card | None:
     """None for a folder that `disq train` did not write."""
-    if not (folder / CARD).is_file():
+    if not (folder / FINDER_CARD).is_file():
         return None
     try:
-        record = json.loads((folder / CARD).read_bytes())
+        record = json.loads((folder / FINDER_CARD).read_bytes())
         if record.pop("format") > _FORMAT:
             raise DisqError(f"{folder} was trained by a newer DISQ Studio. Upgrade to use it.")
         seen = (folder / _SEEN).read_text().split() if (folder / _SEEN).is_file() else ()
         return Card(**record, seen=frozenset(seen))
     except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
-        raise DisqError(f"{folder / CARD} is damaged. Restore it, or train again.") from error
+        raise DisqError(
+            f"{folder / FINDER_CARD} is damaged. Restore it, or train again."
+        ) from error
 
 
 def write_card(card: Card, folder: Path) -> None:
     """The card comes last and at once, so that a folder which has one is complete."""
     record = asdict(card)
     (folder / _SEEN).write_text("".join(f"{one}\n" for one in sorted(record.pop("seen"))))
-    partial = folder / f".{CARD}"
+    partial = folder / f".{FINDER_CARD}"
     partial.write_text(json.dumps({"format": _FORMAT} | record, indent=2))
-    partial.replace(folder / CARD)
+    partial.replace(folder / FINDER_CARD)

@@ -9,12 +9,11 @@ from typing import Protocol
 
 from disq_core.corpus.anchoring import IMPOSSIBLE, MARKED_SENTENCE
 from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.dcqa.conditions import CONDITIONS, FULL
+from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
 from disq_core.models.contract import ModelInfo
-from disq_core.studies.articles import Material
-from disq_core.studies.settings import CONDITIONS
 
-FULL = "full"
 RANKS_KEPT = 5
 
 _MARKED = re.compile(r"<([^<>]*)>")

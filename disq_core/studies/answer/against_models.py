@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from disq_core.corpus.distances import BANDS
+from disq_core.report.table import Cell, Share, Table
 from disq_core.studies.answer.gold import NO_GOLD_ANSWER, GoldScores
 from disq_core.studies.items import JudgedItem
-from disq_core.tables.table import Cell, Share, Table
 
 _ALL = "all"
 

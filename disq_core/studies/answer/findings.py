@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from disq_core.dcqa.conditions import CONDITIONS
 from disq_core.dcqa.question_types import classified_by
+from disq_core.report.agreement import agreement_tables
+from disq_core.report.words import counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
 from disq_core.statistics.estimate import Estimate, undefined
@@ -19,9 +22,6 @@ from disq_core.studies.answer.tables import answer_tables
 from disq_core.studies.articles import origin_of
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.report import Findings
-from disq_core.studies.settings import CONDITIONS
-from disq_core.tables.agreement import agreement_tables
-from disq_core.tables.table import counted
 
 
 def _rated(items: Sequence[JudgedItem]) -> list[RatedItem]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from disq_core.corpus.anchoring import IMPOSSIBLE
 from disq_core.corpus.article import AnchorQuestion
+from disq_core.dcqa.material import Material
 from disq_core.dcqa.question_types import question_types
-from disq_core.studies.articles import Material, draw_by_article
+from disq_core.studies.articles import draw_by_article
 from disq_core.studies.items import Item, Sample, Value
 
 

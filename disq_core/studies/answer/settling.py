@@ -1,7 +1,7 @@
 """What a question's answer is, once its raters have had their say."""
 
+from disq_core.dcqa.conditions import CONDITIONS
 from disq_core.studies.items import JudgedItem, Value
-from disq_core.studies.settings import CONDITIONS
 
 
 def final_positions(judged: JudgedItem) -> list[Value]:

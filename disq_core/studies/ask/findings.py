@@ -5,14 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from disq_core.corpus.article import AnchorQuestion
+from disq_core.dcqa.material import ASKER
 from disq_core.dcqa.profile import distance_profile, type_profile
 from disq_core.dcqa.question_types import classified_by
+from disq_core.report.agreement import agreement_tables
+from disq_core.report.table import Table
+from disq_core.report.words import counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
-from disq_core.studies.articles import ASKER, origin_of
+from disq_core.studies.articles import origin_of
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.report import Findings
-from disq_core.tables.agreement import agreement_tables
-from disq_core.tables.table import Table, counted
 
 
 def asked_questions(items: Sequence[JudgedItem]) -> list[AnchorQuestion]:

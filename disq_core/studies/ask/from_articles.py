@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from disq_core.corpus.article import Article
+from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
-from disq_core.studies.articles import Material
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.sampling import draw_simple
 

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from disq_core.probing.flags import FLAGS
-from disq_core.probing.relations import RELATIONS
+from disq_core.probes.flags import FLAGS
+from disq_core.probes.relations import RELATIONS
+from disq_core.report.agreement import agreement_tables
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS
 from disq_core.studies.items import JudgedItem
@@ -14,7 +15,6 @@ from disq_core.studies.label.methods import sample_sentences, scoring_sentences
 from disq_core.studies.label.shares import Answers, Mask, Shares
 from disq_core.studies.label.tables import label_tables
 from disq_core.studies.report import Findings
-from disq_core.tables.agreement import agreement_tables
 
 ALL, UNNAMED = "All items", "No model named"
 

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from disq_core.corpus.cells import cell_text
-from disq_core.corpus.columns import PAIR_HEADERS, recognise
-from disq_core.corpus.corpus import SourceFile
-from disq_core.corpus.intake import check_text
-from disq_core.corpus.tables import Row, read_table
+from disq_core.corpus.formats.columns import PAIR_HEADERS
 from disq_core.errors import DisqError
+from disq_core.files.cells import cell_text
+from disq_core.files.headers import recognise
+from disq_core.files.limits import check_text
+from disq_core.files.sheets import Row, read_sheet
+from disq_core.files.source import SourceFile
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.label.labels import BROKEN, LABELS, UNRESOLVED, known_label, majority
 from disq_core.studies.sampling import draw_simple
@@ -43,12 +44,12 @@ def draw_from_file(
 
 def read_items(file: SourceFile) -> list[Item]:
     """Rows with the same Q&A make one item. Its gold is the majority of their labels."""
-    table = read_table(file)
-    columns = _columns(file, table.headers, _TEXTS)
+    sheet = read_sheet(file)
+    columns = _columns(file, sheet.headers, _TEXTS)
     items: dict[str, Item] = {}
     keys: dict[str, str] = {}
     pairs: dict[tuple[str, str], str] = {}
-    for number, row in enumerate(table.rows, 1):
+    for number, row in enumerate(sheet.rows, 1):
         cells = _cells(row, columns, _TEXTS)
         pair = pairs.setdefault((cells["sentence1"], cells["sentence2"]), str(number))
         own = {h: cell for h, cell in row.cells.items() if h not in columns.values()}
@@ -77,10 +78,10 @@ def read_items(file: SourceFile) -> list[Item]:
 
 def read_labels(file: SourceFile) -> dict[str, str]:
     """From a table with the columns item and label."""
-    table, needed = read_table(file), ("item", "label")
-    columns = _columns(file, table.headers, needed)
+    sheet, needed = read_sheet(file), ("item", "label")
+    columns = _columns(file, sheet.headers, needed)
     labels: dict[str, str] = {}
-    for row in table.rows:
+    for row in sheet.rows:
         cells = _cells(row, {field: columns[field] for field in needed}, needed)
         label = _label(row, cells["label"])
         if labels.setdefault(cells["item"], label) != label:

@@ -8,8 +8,8 @@ from typing import Any
 
 from disq_core.corpus.pair import other_side
 from disq_core.errors import DisqError
-from disq_core.probing.answers import ProbedPair
-from disq_core.probing.flags import find_links
+from disq_core.probes.answers import ProbedPair
+from disq_core.probes.flags import find_links
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.sampling import check_size, draw_spread
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from disq_core.report.words import counted
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.label.labels import UNRESOLVED
-from disq_core.tables.table import counted
 
 
 def sample_sentences(items: Sequence[JudgedItem], design: Mapping[str, Any]) -> str:

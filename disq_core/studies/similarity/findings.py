@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from disq_core.report.agreement import agreement_tables
+from disq_core.report.table import Share, Table
+from disq_core.report.words import counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import Bootstrap, levels_of
 from disq_core.studies.articles import origin_of
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.report import Findings
-from disq_core.tables.agreement import agreement_tables
-from disq_core.tables.table import Share, Table, counted
 
 SCALE = {
     1: "Unrelated: they ask about different things",

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from itertools import combinations
 
-from disq_core.studies.articles import Material, draw_by_article
+from disq_core.dcqa.material import Material
+from disq_core.studies.articles import draw_by_article
 from disq_core.studies.items import Item, Sample
 
 

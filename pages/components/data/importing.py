@@ -7,12 +7,14 @@ from typing import TypeVar
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.datasets import import_corpus
+from db.workflows.data.datasets import import_corpus
 from db.workflows.records import PAIRS
-from disq_core.corpus.columns import ColumnLayout
-from disq_core.corpus.corpus import Corpus, ReadOptions, SourceFile
+from disq_core.corpus.corpus import Corpus, ReadOptions
+from disq_core.corpus.formats.columns import ColumnLayout
 from disq_core.corpus.reading import FORMATS, column_layout, read_corpus
-from disq_core.tables.table import Cell, Table, counted
+from disq_core.files.source import SourceFile
+from disq_core.report.table import Cell, Table
+from disq_core.report.words import counted
 from pages.components.session import announce, go, guard
 from pages.components.text import notice, shorten, show_tables
 

@@ -6,23 +6,23 @@ from typing import Any
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.datasets import list_datasets
-from db.workflows.exports import TABLES, export_run
+from db.workflows.data.datasets import list_datasets
+from db.workflows.data.exports import TABLES, export_run
+from db.workflows.jobs.queue import RunRequest, delete_run, list_jobs, start_run
 from db.workflows.records import FINDER, QUESTIONS, Run
-from db.workflows.runs import RunRequest, delete_run, list_jobs, start_run
-from disq_core.corpus.corpus import SourceFile
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
+from disq_core.events import EVENT_LIMIT
+from disq_core.files.source import SourceFile
 from disq_core.models.loading import DEFAULT_MODELS, TRUE_FALSE_MODELS
-from disq_core.probing.events import EVENT_LIMIT
-from disq_core.probing.method import MAX_CONTEXT, OPEN, PROBES, TRUE_FALSE, wording_from
-from disq_core.tables.table import counted
-from pages.components.browser import run_status, run_title
+from disq_core.probes.method import MAX_CONTEXT, OPEN, PROBES, TRUE_FALSE, wording_from
+from disq_core.report.words import counted
 from pages.components.choice import pick
 from pages.components.confirm import confirm
 from pages.components.data.datasets import dataset_title
 from pages.components.downloads import export_buttons
-from pages.components.own_pair import model_choice, open_pair
+from pages.components.matrices.navigation import run_status, run_title
+from pages.components.matrices.own_pair import model_choice, open_pair
 from pages.components.session import guard
 from pages.components.text import notice, tag
 

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.adjudication import Disagreement, adjudicate, disagreements, shown_item
 from db.workflows.records import Study
-from disq_core.studies.kinds import KINDS
+from db.workflows.studies.adjudication import Disagreement, adjudicate, disagreements, shown_item
+from disq_core.studies.registry import KINDS
 from pages.components.choice import pick
 from pages.components.session import go, guard
 from pages.components.study.form import Event, judging_form

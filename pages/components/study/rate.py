@@ -4,7 +4,7 @@ from html import escape
 
 import streamlit as st
 
-from db.workflows.rating import Invitation
+from db.workflows.studies.rating import Invitation
 from pages.components.study.form import rater_form
 from pages.components.text import tag
 

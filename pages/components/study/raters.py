@@ -5,15 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from db.workflows import crowd, raters
 from db.workflows.access import User
-from db.workflows.adjudication import qualification_round
-from db.workflows.exports import export_payments
+from db.workflows.data.exports import export_payments
 from db.workflows.records import ACTIVE, ATTENTION, QUALIFICATION, Rater, Study
-from db.workflows.reports import study_agreement
+from db.workflows.studies import crowd, raters
+from db.workflows.studies.adjudication import qualification_round
+from db.workflows.studies.reports import study_agreement
 from disq_core.errors import DisqError
-from disq_core.studies.kinds import KINDS
-from disq_core.tables.table import Cell, Share, Table, cell_text
+from disq_core.report.table import Cell, Share, Table, cell_text
+from disq_core.studies.registry import KINDS
 from pages.components.choice import pick
 from pages.components.confirm import confirm
 from pages.components.downloads import export_buttons

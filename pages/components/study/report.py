@@ -5,12 +5,12 @@ from functools import partial
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.exports import TABLES, export_items, export_study, study_endings
+from db.workflows.data.exports import TABLES, export_items, export_study, study_endings
 from db.workflows.records import Study
-from db.workflows.reports import add_model_labels, study_report
-from db.workflows.studies import follow_up_request, free_name, open_study, prepare_sample
-from disq_core.corpus.corpus import SourceFile
+from db.workflows.studies.reports import add_model_labels, study_report
+from db.workflows.studies.setup import follow_up_request, free_name, open_study, prepare_sample
 from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
 from disq_core.studies.report_files import report_html, report_latex, report_zip
 from pages.components.downloads import download, export_buttons
 from pages.components.session import announce, attempt, go, guard

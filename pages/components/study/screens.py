@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import quote
 
 from db.workflows.access import User
-from db.workflows.rating import Screen, Ticket
+from db.workflows.studies.screens import Screen, Ticket
 
 _PANELS = {
     "waiting": (

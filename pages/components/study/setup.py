@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import streamlit as st
 
-from db.workflows import studies
 from db.workflows.access import User
 from db.workflows.records import Study
-from db.workflows.studies import StudyRequest
-from db.workflows.study_samples import DEFAULT_SIZE, Source
+from db.workflows.studies import setup
+from db.workflows.studies.samples import DEFAULT_SIZE, SampleRequest
+from db.workflows.studies.setup import StudyRequest
+from disq_core.report.words import counted
 from disq_core.studies.forecast import forecast_table
 from disq_core.studies.settings import MAX_RATERS
-from disq_core.tables.table import counted
 from pages.components.session import announce, go, guard
 from pages.components.study.setup_rules import choose_checks, choose_rules
 from pages.components.study.setup_sources import choose_source, sample_options
@@ -49,15 +49,19 @@ _INTRODUCTIONS = {
 
 def setup_view(user: User, kind: str, clone: Study | None) -> None:
     title, introduction, usual = _INTRODUCTIONS[kind]
-    base = studies.clone_request(user, clone) if clone else StudyRequest(kind=kind, source=Source())
-    others = studies.list_studies(user)
+    base = (
+        setup.clone_request(user, clone)
+        if clone
+        else StudyRequest(kind=kind, source=SampleRequest())
+    )
+    others = setup.list_studies(user)
     st.subheader(title, anchor=False)
     st.caption(introduction)
     left, right = st.columns([3, 2], gap="large")
     with left:
         name = st.text_input(
             "Name",
-            studies.free_name(user, clone.name[:90] if clone else usual),
+            setup.free_name(user, clone.name[:90] if clone else usual),
             help="Raters see it.",
         )
         source = choose_source(user, kind, base.source)
@@ -103,7 +107,7 @@ def _preview_and_open(user: User, name: str, request: StudyRequest) -> None:
     inputs = (request.source, request.settings.seed, request.leave_out, request.checks)
     if kept is None or kept[0] != inputs or kept[2] < time.monotonic():
         with st.spinner("Drawing the sample…"):
-            drawn = studies.prepare_sample(user, request)
+            drawn = setup.prepare_sample(user, request)
         kept = st.session_state["drawn"] = (inputs, drawn, time.monotonic() + _PREVIEW_SECONDS)
     sample, raters = kept[1], request.settings.raters
     paragraph(
@@ -115,7 +119,7 @@ def _preview_and_open(user: User, name: str, request: StudyRequest) -> None:
     show_tables(forecast_table(sample.items, raters))
     if st.button("Open the study", type="primary"):
         # A run or an ask study may have moved on since the preview was drawn.
-        study = studies.open_study(user, name, request, studies.prepare_sample(user, request))
+        study = setup.open_study(user, name, request, setup.prepare_sample(user, request))
         del st.session_state["drawn"]
         announce(f"{study.name} is open. Invite raters here, or rate it yourself under Rate.")
         go(study=study.id, view="raters", clone=None, source=None, kind=None)

@@ -5,12 +5,13 @@ from dataclasses import replace
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.studies import Checks, StudyRequest, with_checks, with_qualification_article
-from db.workflows.study_samples import material_of
-from disq_core.corpus.corpus import SourceFile
+from db.workflows.studies.samples import material_of
+from db.workflows.studies.setup import Checks, StudyRequest, with_checks, with_qualification_article
+from disq_core.dcqa.conditions import CONDITIONS
 from disq_core.errors import DisqError
-from disq_core.studies.kinds import KINDS
-from disq_core.studies.settings import CONDITIONS, StudySettings
+from disq_core.files.source import SourceFile
+from disq_core.studies.registry import KINDS
+from disq_core.studies.settings import StudySettings
 
 _NONE, _KEEP, _FILE, _STUDY = (
     "None",

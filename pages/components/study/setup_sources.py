@@ -5,25 +5,25 @@ from dataclasses import replace
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.articles import article_datasets
+from db.workflows.data.articles import article_datasets
+from db.workflows.jobs.queue import list_runs
 from db.workflows.records import QUESTIONS
-from db.workflows.runs import list_runs
-from db.workflows.studies import list_studies
-from db.workflows.study_samples import Source
-from disq_core.corpus.corpus import SourceFile
-from disq_core.probing.method import OPEN
+from db.workflows.studies.samples import SampleRequest
+from db.workflows.studies.setup import list_studies
+from disq_core.files.source import SourceFile
+from disq_core.probes.method import OPEN
 from disq_core.studies.label.from_runs import SPREADS
-from pages.components.browser import run_title
 from pages.components.choice import pick
+from pages.components.matrices.navigation import run_title
 from pages.components.text import notice
 
 
-def choose_source(user: User, kind: str, base: Source) -> Source | None:
+def choose_source(user: User, kind: str, base: SampleRequest) -> SampleRequest | None:
     """None, with a word on what to do, where there is nothing to draw from yet."""
     return _label_source(user, base) if kind == "label" else _article_source(user, kind, base)
 
 
-def _label_source(user: User, base: Source) -> Source | None:
+def _label_source(user: User, base: SampleRequest) -> SampleRequest | None:
     runs = {run.id: run for run in list_runs(user) if run.done and run.probe == OPEN}
     origins = ["Model runs", "A file of Q&A pairs"]
     if st.segmented_control("Draw from", origins, default=origins[0], required=True) == origins[1]:
@@ -31,7 +31,7 @@ def _label_source(user: User, base: Source) -> Source | None:
             "A table with the columns sentence1, sentence2, question and answer",
             help="Optional columns: id, doc, model, relation, and label for earlier labels.",
         )
-        return Source(file=SourceFile(upload.name, upload.getvalue())) if upload else None
+        return SampleRequest(file=SourceFile(upload.name, upload.getvalue())) if upload else None
     if not runs:
         notice("No model has answered open questions yet. Start a run on the Data page.")
         return None
@@ -48,7 +48,7 @@ def _label_source(user: User, base: Source) -> Source | None:
     return replace(base, runs=tuple(chosen)) if chosen else None
 
 
-def _article_source(user: User, kind: str, base: Source) -> Source | None:
+def _article_source(user: User, kind: str, base: SampleRequest) -> SampleRequest | None:
     asking = [] if kind == "ask" else [study for study in list_studies(user) if study.kind == "ask"]
     sources = {f"study-{s.id}": replace(base, study=s.name, dataset=None) for s in asking}
     for dataset in article_datasets(user):
@@ -75,7 +75,7 @@ def _article_source(user: User, kind: str, base: Source) -> Source | None:
     ]
 
 
-def sample_options(kind: str, source: Source) -> Source:
+def sample_options(kind: str, source: SampleRequest) -> SampleRequest:
     if source.runs:
         return _spread(source)
     if kind == "ask":
@@ -97,7 +97,7 @@ def sample_options(kind: str, source: Source) -> Source:
     return source
 
 
-def _spread(source: Source) -> Source:
+def _spread(source: SampleRequest) -> SampleRequest:
     first, second = st.columns(2)
     return replace(
         source,

@@ -13,9 +13,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from db.workflows import rating
 from db.workflows.access import AccessError, User
-from db.workflows.rating import Screen, Ticket
+from db.workflows.studies import rating
+from db.workflows.studies.screens import Screen, Ticket
 from disq_core.errors import DisqError
 from pages.components.session import require_user, signed_in_as
 from pages.components.study.screens import form_data

@@ -12,10 +12,10 @@ from huggingface_hub import constants
 from transformers import BertConfig, BertForQuestionAnswering, BertModel, BertTokenizer
 
 from disq_core.errors import DisqError
-from disq_core.models import devices
 from disq_core.models.contract import Query
-from disq_core.models.devices import choose_device
 from disq_core.models.loading import load_model
+from disq_core.models.runtime import devices
+from disq_core.models.runtime.devices import choose_device
 
 COMMIT = "c0ffee" + "0" * 34
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "it", "rained", "why"]
@@ -204,7 +204,7 @@ def test_an_absent_device_is_refused_by_name():
 
 def test_importing_the_probe_loads_neither_torch_nor_spacy(pytestconfig):
     code = (
-        "import sys, disq_core.models.loading, disq_core.probing.open_probe;"
+        "import sys, disq_core.models.loading, disq_core.probes.open.asking;"
         "print([name for name in ('torch', 'spacy', 'transformers') if name in sys.modules])"
     )
     output = subprocess.check_output([sys.executable, "-c", code], cwd=pytestconfig.rootpath)

@@ -7,10 +7,10 @@ from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from statsmodels.stats.multitest import multipletests
 
-from disq_core.corpus.files import load_files
+from disq_core.files.source import load_files
 from disq_core.statistics.agreement import RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import Bootstrap, holm
-from disq_core.studies.ratings_file import file_agreement
+from disq_core.studies.ratings.file import file_agreement
 
 
 def rated(*raters, docs=None):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from disq_core.probing.measures import Totals
+from disq_core.probes.summary.metrics import Totals
 from disq_core.statistics.resampling import Resampling, auc_columns, linear_auc
 
 

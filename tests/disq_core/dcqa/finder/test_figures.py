@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.finder.answerability import answer_of, pipeline_figures, tune_threshold
 from disq_core.dcqa.finder.evaluation import System, evaluate
+from disq_core.dcqa.finder.tables import finder_tables
 from disq_core.dcqa.finder.task import Prediction, cases_of
-from disq_core.studies.articles import Material
-from disq_core.tables.finders import finder_tables
-from disq_core.tables.render import table_text
+from disq_core.dcqa.material import Material
+from disq_core.report.render import table_text
 
 
 def cases(*golds):

@@ -7,9 +7,9 @@ from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.finder.priors import FALL, NEAREST, READ, shortlist, weigh
 from disq_core.dcqa.finder.prompting import PromptedFinder, prompt, read_reply
 from disq_core.dcqa.finder.task import Problem, cases_of, highlighted
+from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
 from disq_core.models.contract import Generation, Refusal
-from disq_core.studies.articles import Material
 
 SENTENCES = ("It rained.", "The match was off.", "Fans left early.", "The pitch lay under water.")
 PROBLEM = Problem(question="Why?", sentences=SENTENCES, start=1, first=3, anchor=2)

@@ -1,0 +1,1 @@
+"""Runs, studies and models to measure on."""

@@ -1,0 +1,1 @@
+"""Who rates which item, and what they said."""

@@ -1,0 +1,138 @@
+"""Which item a rater gets next. The study must be locked.
+
+Slots go out in the items' order, so an item that one rater has begun is the first that the next
+rater gets, and a claim is one indexed query.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, bindparam, select
+
+from db.store.rating import assignments as assignment_store
+from db.store.rating import slots as slot_store
+from db.store.rating.assignments import DONE, LAPSED, OPEN, untaken
+from db.store.schema import assignments, authors, items, slots, studies
+from db.store.studies import MAIN, Study
+from db.store.studies import OPEN as STUDY_OPEN
+from disq_core.studies.registry import KINDS
+
+
+def _of_item(column: Any) -> Any:
+    return select(column).where(items.c.id == slots.c.item_id).correlate(slots).scalar_subquery()
+
+
+_AUTHOR = select(authors.c.item_id).where(
+    authors.c.item_id == slots.c.item_id, authors.c.person_id == bindparam("person")
+)
+_FREE = select(slots.c.id, slots.c.item_id, _of_item(items.c.group_key).label("group_key")).where(
+    slots.c.assignment_id.is_(None),
+    untaken(slots.c.item_id, bindparam("person"), MAIN),
+    _AUTHOR.scalar_subquery().is_(None),
+)
+_FIRST_FREE = (
+    _FREE.where(slots.c.study_id == bindparam("study")).order_by(slots.c.position).limit(1)
+)
+
+
+def claim(connection: Connection, study: Study, person_id: int, within: Sequence[str] = ()) -> bool:
+    """Leases the first item that the person may take, with the rest of its group.
+
+    `within` limits the choice to some groups.
+    """
+    slot_store.expire(connection, study.id)
+    kind = KINDS[study.kind]
+    rules, who = _allowed(connection, study, person_id), {"study": study.id, "person": person_id}
+    rules += [_of_item(items.c.group_key).in_(within)] if within else []
+    first = connection.execute(_FIRST_FREE.where(*rules) if rules else _FIRST_FREE, who).first()
+    if first is None:
+        return False
+    wanted, done, condition = {first.item_id: first.id}, {}, None
+    if first.group_key is not None:
+        in_group = (items.c.study_id == study.id, items.c.group_key == first.group_key)
+        own = select(assignments).join(items).where(*in_group)
+        mine = connection.execute(
+            own.where(assignments.c.person_id == person_id, assignments.c.role == MAIN)
+        ).all()
+        if kind.whole_groups:
+            wanted = _make_room(connection, in_group, person_id)
+            done = {row.item_id: row.id for row in mine if row.state == DONE}
+        else:
+            rest = _FREE.where(slots.c.item_id.in_(select(items.c.id).where(*in_group)))
+            wanted = {row.item_id: row.id for row in connection.execute(rest, who)}
+        if kind.has_conditions:
+            condition = (
+                mine[0].condition if mine else _rarest_condition(connection, study, first.item_id)
+            )
+    for item_id, slot_id in sorted(wanted.items()):
+        assignment_id = done.get(item_id) or assignment_store.give(
+            connection, study.id, item_id, person_id, MAIN, condition
+        )
+        slot_store.seat(connection, study, slot_id, assignment_id, done=item_id in done)
+    return True
+
+
+def any_free(connection: Connection, study_id: int) -> bool:
+    query = select(slots.c.id).where(slots.c.study_id == study_id, slots.c.assignment_id.is_(None))
+    return connection.scalar(query.limit(1)) is not None
+
+
+def _allowed(connection: Connection, study: Study, person_id: int) -> list[ColumnElement[bool]]:
+    kind, own = KINDS[study.kind], assignments.c.person_id == person_id
+    rules: list[ColumnElement[bool]] = []
+    if kind.needs_fresh_raters and study.settings.fresh_raters:
+        seen = (assignments.c.revision > 0) | assignments.c.shown_at.is_not(None)
+        met = select(items.c.text_hash).join(assignments).where(own, seen).distinct()
+        met = met.where(assignments.c.study_id != study.id, items.c.text_hash.is_not(None))
+        rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(met).all()))
+    if kind.shows_answers:
+        blind = select(items.c.text_hash).join(assignments).where(own, ~assignments.c.locked)
+        answering = select(studies.c.id).filter_by(kind="answer", state=STUDY_OPEN)
+        blind = blind.where(assignments.c.study_id.in_(answering), assignments.c.role == MAIN)
+        begun = blind.where((assignments.c.state != LAPSED) | (assignments.c.revision > 0))
+        rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(begun.distinct()).all()))
+    if kind.review:
+        locked = select(items.c.group_key).join(assignments).where(own, assignments.c.locked)
+        locked = locked.where(assignments.c.study_id == study.id).distinct()
+        rules.append(_of_item(items.c.group_key).not_in(connection.scalars(locked).all()))
+    return rules
+
+
+def _make_room(
+    connection: Connection, in_group: Sequence[ColumnElement[bool]], person_id: int
+) -> dict[int, int]:
+    """A slot on each item of the group that the person has none on, by item.
+
+    Whoever left the group unfinished gives way where it is full, so that one rater does it all.
+    """
+    query = select(slots.c.id, slots.c.item_id, assignments.c.person_id, assignments.c.state)
+    query = query.select_from(
+        slots.join(items).outerjoin(assignments, assignments.c.id == slots.c.assignment_id)
+    )
+    seats: dict[int | None, list[Any]] = defaultdict(list)
+    for row in connection.execute(query.where(*in_group)):
+        seats[row.person_id].append(row)
+    everything = {row.item_id for rows in seats.values() for row in rows}
+    needed = everything - {row.item_id for row in seats.pop(person_id, [])}
+    room = {row.item_id: row.id for row in seats.pop(None, [])}
+    for rows in sorted(seats.values(), key=len):
+        left = len(rows) < len(everything) and all(row.state != OPEN for row in rows)
+        if left and any(row.item_id in needed and row.item_id not in room for row in rows):
+            slot_store.unseat(connection, [row.id for row in rows])
+            room |= {row.item_id: row.id for row in rows}
+    return {item_id: slot_id for item_id, slot_id in room.items() if item_id in needed}
+
+
+def _rarest_condition(connection: Connection, study: Study, item_id: int) -> str:
+    """The one that this item has least of, and of those the one that the study has least of."""
+    conditions = study.settings.conditions
+    if len(conditions) == 1:
+        return conditions[0]
+    seated = select(assignments.c.condition, slots.c.item_id).join(
+        slots, slots.c.assignment_id == assignments.c.id
+    )
+    rows = connection.execute(seated.where(slots.c.study_id == study.id)).all()
+    overall = Counter(row.condition for row in rows)
+    here = Counter(row.condition for row in rows if row.item_id == item_id)
+    return min(conditions, key=lambda condition: (here[condition], overall[condition]))

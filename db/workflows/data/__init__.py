@@ -1,0 +1,1 @@
+"""Importing, correcting and exporting datasets."""

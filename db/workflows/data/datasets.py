@@ -1,0 +1,142 @@
+"""Importing, listing and deleting datasets."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection
+
+from db.store import datasets, deletion
+from db.store.datasets import PAIRS, QUESTIONS, Dataset
+from db.workflows.access import User
+from db.workflows.names import clean_name, named
+from disq_core.corpus.corpus import Corpus
+from disq_core.corpus.distances import question_stats
+from disq_core.errors import DisqError
+
+CHUNK = 2000
+TYPED_NAME = "Typed pairs"
+_KEPT_NOTES = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetStats:
+    """`count` is the stored rows. `skipped` is the faulty questions among them, or for pairs the
+    rows that the import left out. `distance` is in percent."""
+
+    name: str
+    kind: str
+    count: int
+    skipped: int
+    distance: dict[str, float] | None = None
+    senses: dict[str, int] | None = None
+    answerable: int | None = None
+    articles: int
+
+
+def import_corpus(user: User, name: str, corpus: Corpus, *, new_version: bool = False) -> Dataset:
+    """In short transactions, so that raters never wait; nothing shows until all is stored."""
+    name = clean_name(name, "dataset")
+    with user.read() as connection:
+        _version(connection, name, new_version)
+    deletion.clear_hidden(user.database)
+    with user.write() as connection:
+        dataset_id = datasets.create_hidden(
+            connection,
+            kind=PAIRS if corpus.pairs else QUESTIONS,
+            format=corpus.format,
+            size=len(corpus.pairs or corpus.questions),
+            notes=[*corpus.notes, *corpus.skipped][:_KEPT_NOTES],
+            skipped=len(corpus.skipped),
+        )
+    parts: list[tuple[Callable[..., None], Sequence[Any]]] = [
+        (datasets.add_pairs, corpus.pairs),
+        (datasets.add_articles, corpus.articles),
+        (datasets.add_questions, corpus.questions),
+    ]
+    try:
+        for add, rows in parts:
+            for start in range(0, len(rows), CHUNK):
+                with user.write() as connection:
+                    add(connection, dataset_id, start, rows[start : start + CHUNK])
+                user.database.let_others_write()
+        with user.write() as connection:
+            version = _version(connection, name, new_version)
+            datasets.change(connection, dataset_id, name=name, version=version)
+    except BaseException:
+        with suppress(DisqError):
+            _remove(user, dataset_id)
+        raise
+    return find_dataset(user, f"{name}@{version}")
+
+
+def check_new_name(user: User, name: str) -> None:
+    """For work that takes long before it has a corpus to import."""
+    with user.read() as connection:
+        _version(connection, clean_name(name, "dataset"), False)
+
+
+def _version(connection: Connection, name: str, new_version: bool) -> int:
+    taken = [dataset.version for dataset in datasets.visible(connection) if dataset.name == name]
+    if re.search(r"@\d+$", name) or name == TYPED_NAME:
+        raise DisqError(
+            f"A dataset cannot be named {name!r}: {TYPED_NAME!r} and endings such as @2, which "
+            "names a version, are reserved."
+        )
+    if taken and not new_version:
+        raise DisqError(f"A dataset named {name!r} exists, and never changes. Choose another name.")
+    return 1 + max(taken, default=0)
+
+
+def list_datasets(user: User) -> list[Dataset]:
+    with user.read() as connection:
+        return datasets.visible(connection)
+
+
+def find_dataset(user: User, name: str) -> Dataset:
+    """NAME is the dataset as imported; NAME@2 is its first corrected version, and so on."""
+    known = {dataset.title: dataset for dataset in list_datasets(user)}
+    return named(known, name.removesuffix("@1"), "dataset")
+
+
+def delete_dataset(user: User, dataset: Dataset) -> None:
+    """With its runs. Studies hold their own copies, and are not touched."""
+    _remove(user, dataset.id)
+
+
+def _remove(user: User, dataset_id: int) -> None:
+    with user.write() as connection:
+        deletion.hide_dataset(connection, dataset_id)
+    deletion.clear_hidden(user.database)
+
+
+def count_senses(user: User, dataset_id: int) -> dict[str, int]:
+    with user.read() as connection:
+        return datasets.count_senses(connection, dataset_id)
+
+
+def dataset_stats(user: User, dataset: Dataset) -> DatasetStats:
+    with user.read() as connection:
+        articles = datasets.count_articles(connection, dataset.id)
+    if dataset.kind != QUESTIONS:
+        return DatasetStats(
+            name=dataset.title,
+            kind=PAIRS,
+            count=dataset.size,
+            skipped=dataset.skipped,
+            senses=count_senses(user, dataset.id),
+            articles=articles,
+        )
+    with user.read() as connection:
+        stats = question_stats(datasets.read_questions(connection, dataset.id))
+    return DatasetStats(
+        name=dataset.title,
+        kind=QUESTIONS,
+        count=stats.count,
+        skipped=stats.skipped,
+        distance=dict(stats.distance) if stats.distance else None,
+        answerable=stats.answerable,
+        articles=articles,
+    )

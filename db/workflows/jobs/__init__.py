@@ -1,0 +1,1 @@
+"""Long work: the kinds of job, their queue and their one runner."""

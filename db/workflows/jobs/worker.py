@@ -1,0 +1,121 @@
+"""The process that does model work. A server starts it as `python -m` of this module."""
+
+import gc
+import logging
+import os
+import secrets
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from db.store import jobs, runs
+from db.store.database import Database
+from db.store.runs import FINDER, QUEUED, Run
+from db.workflows.access import open_database
+from db.workflows.jobs.finding import fill_finder
+from db.workflows.jobs.runner import Lease, fill, load_for
+from disq_core.dcqa.finder.loading import load_finder
+from disq_core.errors import DisqError
+
+POLL_SECONDS = 0.2
+# One for a long run, and one for the pairs that go ahead of it.
+MODELS_KEPT = 2
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, database: Database) -> None:
+        self._database, self._name = database, secrets.token_hex(8)
+        self._models: dict[tuple[str | None, ...], Any] = {}
+
+    def work_forever(self) -> None:
+        """Until SIGTERM or Ctrl-C, either of which puts the job in hand back in the queue."""
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        while True:
+            try:
+                if self.work_once():
+                    continue
+            except DisqError as error:
+                log.error("%s", error)
+                time.sleep(1)
+            except Exception:
+                log.exception("A job failed")
+                time.sleep(1)
+            time.sleep(POLL_SECONDS)
+
+    def work_once(self) -> bool:
+        """Works on the next job until it ends or steps back; False if none was waiting."""
+        with self._database.read() as connection:
+            if not jobs.any_waiting(connection):
+                return False
+        with self._database.write() as connection:
+            run_id = jobs.claim(connection, self._name)
+            if run_id is None:
+                return False
+            (run,) = runs.find(connection, run_id)
+        with Lease(self._database, run_id, self._name, if_stopped=QUEUED) as lease:
+            work = fill_finder if run.probe == FINDER else fill
+            work(lease, run, self._model(run, lease), polite=not run.urgent)
+        return True
+
+    def _model(self, run: Run, lease: Lease) -> Any:
+        def downloading(done: int, total: int | None) -> None:
+            of = f" of {total / 1e6:,.0f}" if total else ""
+            message = f"Downloading the model: {done / 1e6:,.0f}{of} MB"
+            lease.tell(message=message, fraction=min(1.0, done / total) if total else None)
+
+        key = (run.probe, run.model, run.device, run.endpoint)
+        revision = (run.provenance or {}).get("revision")
+        model = self._models.pop(key, None)
+        # A folder's weights may have been replaced since, so a new run reads them again.
+        stale = model and (
+            revision != model.info.revision if revision else Path(run.model).is_absolute()
+        )
+        if model is None or stale:
+            model = None
+            self._forget(keep=MODELS_KEPT - 1 if run.urgent else 0)
+            lease.tell(message="Loading the model")
+            load = load_finder if run.probe == FINDER else partial(load_for, run.probe)
+            options: dict[str, Any] = {
+                "endpoint": run.endpoint,
+                "device": run.device,
+                "revision": revision,
+            }
+            loading = partial(load, run.model, on_progress=downloading, **options)
+            if self._models:
+                # It may fit only alone.
+                with suppress(DisqError):
+                    model = loading()
+            if model is None:
+                self._forget(keep=0)
+                model = loading()
+        self._models[key] = model
+        return model
+
+    def _forget(self, keep: int) -> None:
+        """A model that stayed would push the next one off the GPU."""
+        while len(self._models) > keep:
+            del self._models[next(iter(self._models))]
+        gc.collect()
+
+
+def _stop_with_parent() -> None:
+    """Standard input is a pipe from the server, and closes however the server ends."""
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    signal.raise_signal(signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        # Raters' pages come first on a small machine.
+        os.nice(10)
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        Worker(open_database()).work_forever()

@@ -1,0 +1,1 @@
+"""Reading what jobs have stored, and probing single pairs."""

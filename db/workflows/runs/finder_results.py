@@ -1,0 +1,124 @@
+"""Reading an answer finder's runs: their figures, and their predictions for given questions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from db.store import predictions, runs
+from db.store.runs import FINDER, Run
+from db.workflows.access import User
+from db.workflows.jobs.finding import run_cases
+from db.workflows.runs.finder_lookup import finder_names
+from disq_core.corpus.records import question_record
+from disq_core.dcqa.finder.answerability import SAID_SO, answer_of, gated, tune_threshold
+from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
+from disq_core.dcqa.finder.task import Case
+from disq_core.errors import DisqError
+from disq_core.report.plain import plain
+from disq_core.report.words import counted, some_of
+
+
+def finder_runs(user: User) -> list[Run]:
+    """Newest first."""
+    with user.read() as connection:
+        return runs.find(connection, probe=FINDER)
+
+
+def _system(user: User, run: Run, gate: Run | None) -> tuple[list[Case], System]:
+    """With a `gate`, that run says whether there is an answer, and this one where."""
+    with user.read() as connection:
+        cases, found = run_cases(connection, run), predictions.read(connection, run.id)
+        said = predictions.read(connection, gate.id) if gate else None
+    threshold = ((gate or run).provenance or {}).get("threshold")
+    if said is not None:
+        found = gated(found, said)
+        if all(one.confidence is None for one in said):
+            threshold = SAID_SO
+    seen = {one for each in filter(None, (run, gate)) for one in (each.provenance or {})["seen"]}
+    return cases, System(predictions=found, threshold=threshold, seen=seen)
+
+
+def tuned_threshold(user: User, run: Run, gate: Run | None) -> float:
+    cases, system = _system(user, run, gate)
+    threshold = tune_threshold(cases, system.predictions)
+    if threshold is None:
+        raise DisqError(
+            f"No threshold can be tuned on {run.dataset}. That takes questions with an answer and "
+            "without (--cut makes some), and a model that gives a confidence, as the default and "
+            "trained ones do."
+        )
+    return threshold
+
+
+def evaluate_runs(
+    user: User,
+    chosen: Sequence[Run],
+    *,
+    gate: Run | None = None,
+    threshold: float | None = None,
+    seed: int = 0,
+    classifier: str | None = None,
+) -> Evaluation:
+    """Finished runs on the same questions. `gate` and `threshold` are for the first of them."""
+    cases, first = _system(user, chosen[0], gate)
+    confident = any(one.confidence is not None for one in first.predictions)
+    if threshold is not None and not confident:
+        raise DisqError(
+            f"{(gate or chosen[0]).model} gives no confidence for a threshold to act on. Leave "
+            "--threshold out."
+        )
+    if threshold is not None:
+        first = replace(first, threshold=threshold)
+    if gate and confident and first.threshold is None:
+        raise DisqError(
+            f"{gate.model} has no threshold, so it would never say that there is no answer. Give "
+            "--tune-on or --threshold."
+        )
+    systems = [first, *(_system(user, run, None)[1] for run in chosen[1:])]
+    return evaluate(cases, dict(zip(finder_names(chosen), systems, strict=True)), seed, classifier)
+
+
+def finder_warnings(user: User, chosen: Sequence[Run]) -> list[str]:
+    """What a reader of these runs' figures should know."""
+    found = []
+    for name, run in zip(finder_names(chosen), chosen, strict=True):
+        found += run.warnings
+        reranks = (run.provenance or {}).get("family") == "reranker"
+        if reranks and run.settings["condition"] in ("no-context", "neither"):
+            found.append(
+                f"{run.short_model} never reads the text before the anchor or the anchor itself, "
+                "so hiding them says nothing of whether they help."
+            )
+        if seen := (run.provenance or {}).get("seen"):
+            found.append(
+                f"{name} was trained on {counted(len(seen), 'article')} of {run.dataset} "
+                f"({some_of(seen)}). Only its accuracy on unseen articles is a fair test."
+            )
+        if tuned := (run.provenance or {}).get("tuned_on"):
+            found.append(
+                f"The threshold of {name} was tuned on {counted(len(tuned), 'article')} of "
+                f"{run.dataset} ({some_of(tuned)}), which flatters its F1."
+            )
+        with user.read() as connection:
+            shortened = sum(one.shortened for one in predictions.read(connection, run.id))
+        if shortened:
+            found.append(
+                f"For {counted(shortened, 'question')} the article was too long for {name}, which "
+                "saw only the sentences around the first that could be the answer."
+            )
+    return list(dict.fromkeys(found))
+
+
+def prediction_records(user: User, run: Run) -> list[dict[str, Any]]:
+    """A row for each question that is done."""
+    with user.read() as connection:
+        cases, found = run_cases(connection, run), predictions.read(connection, run.id)
+    origin = {"id": run.id, "model": run.model, **run.settings, **(run.provenance or {})}
+    origin = {key: value for key, value in origin.items() if key not in ("seen", "tuned_on")}
+    return [
+        question_record(case.question)
+        | {"pick": answer_of(one, origin["threshold"]), "gold": plain(case.gold)}
+        | plain(one)
+        | {"run": origin}
+        for case, one in zip(cases, found, strict=False)
+    ]

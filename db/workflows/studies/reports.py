@@ -1,0 +1,188 @@
+"""A study's responses, its adjudication and its report."""
+
+from collections import Counter, defaultdict
+from statistics import median
+from typing import Any
+
+from sqlalchemy import Connection
+
+from db.store import studies
+from db.store.people import pseudonym
+from db.store.rating import collected
+from db.store.rating.collected import Rater, Response
+from db.store.studies import ACTIVE, EXCLUDED, MAIN, QUALIFICATION, REVIEW, SCREENED_OUT, Study
+from db.workflows.access import User
+from db.workflows.names import clean_name, named
+from db.workflows.runs.finder_lookup import with_finders
+from db.workflows.studies.raters import timestamp
+from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
+from disq_core.statistics.agreement import Agreement
+from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
+from disq_core.studies.label.from_file import read_labels
+from disq_core.studies.registry import KINDS
+from disq_core.studies.report import Report, build_report
+
+
+def judged_items(
+    connection: Connection, study: Study, responses: list[Response]
+) -> dict[int, JudgedItem]:
+    items = studies.read_items(connection, study.id, MAIN)
+    counted: dict[int, dict[str, Value]] = defaultdict(dict)
+    for response in responses:
+        if response.counted:
+            counted[response.item_id][pseudonym(response.person_id)] = response.value
+    reviews = _reviews(connection, study, items, responses)
+    decisions = collected.read_decisions(connection, study.id)
+    by_models = collected.read_model_responses(connection, study.id)
+    return {
+        item_id: JudgedItem(
+            item=item,
+            responses=counted.get(item_id, {}),
+            decision=decisions.get(item_id),
+            by_models=by_models.get(item_id, {}),
+            reviews=reviews.get(item_id, {}),
+        )
+        for item_id, item in items.items()
+    }
+
+
+def _reviews(
+    connection: Connection, study: Study, items: dict[int, Item], responses: list[Response]
+) -> dict[int, dict[str, Value | None]]:
+    """By item and rater. Half an article's reviews would understate the noise in its gold, so
+    responses that needed none are through the step only once their rater has done the rest."""
+    found: dict[int, dict[str, Value | None]] = defaultdict(dict)
+    if (review := KINDS[study.kind].review) is None:
+        return found
+    given = {
+        (response.item_id, response.person_id): response.value
+        for response in collected.read_responses(connection, study.id, role=REVIEW)
+    }
+    locked = [(r, items[r.item_id]) for r in responses if r.locked]
+    pending = {
+        (item.group, r.person_id)
+        for r, item in locked
+        if review.needed(item, r.value) and (r.item_id, r.person_id) not in given
+    }
+    for r, item in locked:
+        if (item.group, r.person_id) not in pending:
+            found[r.item_id][pseudonym(r.person_id)] = given.get((r.item_id, r.person_id))
+    return found
+
+
+def judged_now(user: User, study: Study) -> dict[int, JudgedItem]:
+    with user.read() as connection:
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        return judged_items(connection, study, responses)
+
+
+def study_agreement(user: User, study: Study) -> Agreement:
+    return KINDS[study.kind].agreement(list(judged_now(user, study).values()), study.settings.seed)
+
+
+def study_report(user: User, study: Study) -> Report:
+    with user.read() as connection:
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        items = list(judged_items(connection, study, responses).values())
+        fieldwork = _fieldwork(study, items, responses, collected.read_raters(connection, study.id))
+    if study.kind == "answer":
+        items = with_finders(user, study, items)
+    seed = study.settings.seed
+    findings = KINDS[study.kind].findings(items, study.design, seed)
+    return build_report(study.name, study.kind, items, fieldwork, findings, seed)
+
+
+def _fieldwork(
+    study: Study, items: list[JudgedItem], responses: list[Response], raters: list[Rater]
+) -> Fieldwork:
+    status = {rater.enrolment.person_id: rater.enrolment.status for rater in raters}
+    tally = Counter(status.values())
+    apart = Counter(status[r.person_id] == ACTIVE for r in responses if not r.counted)
+    seconds = [r.seconds for r in responses if r.counted and r.seconds is not None]
+    return Fieldwork(
+        excluded_raters=tally[EXCLUDED],
+        excluded_responses=apart[False],
+        screened_out=tally[SCREENED_OUT],
+        erased_raters=study.erased,
+        extra_responses=apart[True],
+        qualification_items=study.sizes[QUALIFICATION],
+        qualified=sum(_passed(rater, study) for rater in raters),
+        pass_mark=study.settings.pass_mark,
+        attention_misses=study.settings.attention_misses,
+        overruled=sum(map(KINDS[study.kind].overruled, items)),
+        readmitted=sum(r.enrolment.pardoned and r.enrolment.status == ACTIVE for r in raters),
+        revised_responses=sum(r.counted and r.revision > 1 for r in responses),
+        attention_responses=sum(rater.attention.done for rater in raters),
+        attention_missed=sum(rater.attention.done - rater.attention.passed for rater in raters),
+        consented=sum(rater.enrolment.consented_at is not None for rater in raters),
+        median_seconds=median(seconds) if seconds else None,
+    )
+
+
+def _passed(rater: Rater, study: Study) -> bool:
+    """By their own work: someone whom the owner let in all the same did not."""
+    trial, mark = rater.qualification, study.settings.pass_mark
+    complete = 0 < trial.done == study.sizes[QUALIFICATION]
+    return complete and (rater.enrolment.qualified if mark is None else trial.reaches(mark))
+
+
+def response_records(user: User, study: Study) -> list[dict[str, Any]]:
+    """A row for each response to the study's own items; `counted` ones enter the figures."""
+    kind = KINDS[study.kind]
+    with user.read() as connection:
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        items = judged_items(connection, study, responses)
+        raters = collected.read_raters(connection, study.id)
+    active = {r.enrolment.person_id for r in raters if r.enrolment.status == ACTIVE}
+    records = []
+    for response in responses:
+        judged = items[response.item_id]
+        record: dict[str, Any] = {
+            "item": judged.item.key,
+            "rater": pseudonym(response.person_id),
+            **response.value,
+            "seconds": response.seconds,
+            "submitted_at": timestamp(response.submitted_at),
+            "revised": response.revision > 1,
+            "counted": response.counted,
+            "extra": not response.counted and response.person_id in active,
+            "excluded": response.person_id not in active,
+            "adjudicated": judged.decision and judged.decision[kind.field],
+            "probability": judged.item.probability,
+            **kind.columns(judged.item),
+        }
+        if kind.review:
+            record |= judged.reviews.get(record["rater"]) or {"review": None}
+        for column, cell in judged.item.hidden.get("columns", {}).items():
+            record[f"item_{column}" if column in record else column] = cell
+        records.append(record)
+    return records
+
+
+def add_model_labels(user: User, study: Study, model: str, file: SourceFile) -> int:
+    """A model's labels for the study's items, to set beside the raters'. Returns how many."""
+    if study.kind != "label":
+        raise DisqError(f"{study.name} is not a label study.")
+    model, labels = clean_name(model, "model"), read_labels(file)
+    with user.write() as connection:
+        ids = {i.key: n for n, i in studies.read_items(connection, study.id, MAIN).items()}
+        values = {named(ids, key, "item"): {"label": label} for key, label in labels.items()}
+        collected.set_model_responses(connection, study.id, model, values)
+    return len(values)
+
+
+def item_records(user: User, study: Study) -> list[dict[str, Any]]:
+    """A row for each item, judged or not, with the label or answer that it ended up with."""
+    kind = KINDS[study.kind]
+    return [
+        {
+            "item": judged.item.key,
+            "final": kind.outcome(judged),
+            "responses": [value[kind.field] for value in judged.responses.values()],
+            "adjudicated": judged.decision and judged.decision[kind.field],
+            "probability": judged.item.probability,
+            **kind.columns(judged.item),
+        }
+        for judged in judged_now(user, study).values()
+    ]

@@ -1,0 +1,207 @@
+"""Preparing, opening, cloning and closing studies."""
+
+import secrets
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
+
+from db.store import studies
+from db.store.rating import collected
+from db.store.studies import ATTENTION, CLOSED, MAIN, OPEN, QUALIFICATION, Study
+from db.workflows.access import User
+from db.workflows.data.articles import find_article
+from db.workflows.data.datasets import CHUNK
+from db.workflows.names import clean_name, named
+from db.workflows.studies.adjudication import settled_items
+from db.workflows.studies.samples import SampleRequest, draw_sample, material_of
+from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
+from disq_core.studies.ask.from_articles import qualification_items
+from disq_core.studies.items import Item, Sample
+from disq_core.studies.label.from_file import read_items
+from disq_core.studies.registry import KINDS
+from disq_core.studies.sampling import draw_simple
+from disq_core.studies.settings import StudySettings
+
+_CLONED = ("study", "size", "spread", "below", "last", "gold", "classifier")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checks:
+    """The items that test the raters themselves."""
+
+    qualification: tuple[Item, ...] = ()
+    attention: tuple[Item, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyRequest:
+    """`leave_out` names earlier studies, whose items are not drawn again."""
+
+    kind: str
+    source: SampleRequest
+    settings: StudySettings = field(default_factory=StudySettings)
+    checks: Checks = field(default_factory=Checks)
+    leave_out: tuple[str, ...] = ()
+
+
+def list_studies(user: User) -> list[Study]:
+    with user.read() as connection:
+        return studies.visible(connection)
+
+
+def find_study(user: User, name: str) -> Study:
+    return named({study.name: study for study in list_studies(user)}, name, "study")
+
+
+def with_checks(
+    user: User, request: StudyRequest, gold: SourceFile | str, qualification: int, attention: int
+) -> StudyRequest:
+    """Draws them from a file of labelled Q&A pairs, or from what an earlier study settled."""
+    kind, leave_out = request.kind, request.leave_out
+    if min(qualification, attention) < 0:
+        raise DisqError("The numbers of qualification and attention items cannot be negative.")
+    if isinstance(gold, str):
+        earlier = find_study(user, gold)
+        pool, origin, pool_kind = settled_items(user, earlier), earlier.name, earlier.kind
+        leave_out += (earlier.name,)
+    else:
+        pool, origin, pool_kind = read_items(gold), gold.name, "label"
+    if pool_kind != kind:
+        raise DisqError(f"{origin} has items for a {pool_kind} study, not for a {kind} study.")
+    wanted = qualification + attention
+    if len(pool) < wanted:
+        raise DisqError(
+            f"{origin} has {len(pool)} items that can test raters; {wanted} are wanted."
+        )
+    drawn, _ = draw_simple(pool, None, request.settings.seed)
+    # Items with a gold label go first, and to the attention items first, which cannot do without.
+    drawn.sort(key=lambda item: item.gold is None)
+    checks = Checks(
+        attention=tuple(drawn[:attention]), qualification=tuple(drawn[attention:wanted])
+    )
+    return replace(request, checks=checks, leave_out=leave_out)
+
+
+def with_qualification_article(user: User, request: StudyRequest, name: str) -> StudyRequest:
+    """Raters of an ask study do this article first, and the owner passes or fails them."""
+    if request.kind != "ask":
+        raise DisqError("Only an ask study has a qualification article.")
+    article = find_article(material_of(user, request.source), name)
+    checks = Checks(qualification=qualification_items(article, request.source.last))
+    return replace(request, checks=checks, settings=replace(request.settings, pass_mark=None))
+
+
+def prepare_sample(user: User, request: StudyRequest) -> Sample:
+    """The items that the study would have. Nothing is stored."""
+    kind, checks = named(KINDS, request.kind, "kind of study"), request.checks
+    used = {item.content for item in (*checks.qualification, *checks.attention)}
+    earlier = [find_study(user, name) for name in dict.fromkeys(request.leave_out)]
+    with user.read() as connection:
+        for study in earlier:
+            used |= {
+                item.content for item in studies.read_items(connection, study.id, MAIN).values()
+            }
+    sample = draw_sample(user, kind.name, request.source, request.settings.seed, used)
+    return replace(sample, design={**sample.design, "left_out": [study.name for study in earlier]})
+
+
+def open_study(user: User, name: str, request: StudyRequest, sample: Sample) -> Study:
+    """Freezes the instructions, and the `sample` that `prepare_sample` drew for `request`."""
+    name = clean_name(name, "study")
+    if any(study.name == name for study in list_studies(user)):
+        raise DisqError(f"A study named {name!r} exists. Choose another name.")
+    kind, settings, checks = KINDS[request.kind], request.settings, request.checks
+    scored = checks.qualification if settings.pass_mark is not None else ()
+    if lacking := [item.key for item in (*scored, *checks.attention) if item.gold is None]:
+        raise DisqError(
+            f"The item {lacking[0]} has no gold label. Attention items need one, and so do "
+            "qualification items unless you pass the raters yourself."
+        )
+    settings = replace(
+        settings,
+        instructions=settings.instructions.strip() or kind.instructions,
+        completion_code=settings.completion_code.strip() or secrets.token_hex(4).upper(),
+        screened_out_code=settings.screened_out_code.strip() or secrets.token_hex(4).upper(),
+    )
+    roles = {
+        MAIN: sample.items,
+        QUALIFICATION: checks.qualification,
+        ATTENTION: checks.attention,
+    }
+    with user.write() as connection:
+        studies.remove_unfinished(connection, name)
+        study_id = studies.create(
+            connection,
+            name=name,
+            kind=kind.name,
+            settings=settings,
+            examples=list(kind.examples),
+            design=sample.design,
+            sizes={role: len(items) for role, items in roles.items()},
+        )
+        studies.add_groups(connection, study_id, sample.groups)
+    for role, items in roles.items():
+        for start in range(0, len(items), CHUNK):
+            with user.write() as connection:
+                k = settings.raters if role == MAIN else 0
+                studies.add_items(
+                    connection, study_id, role, start, items[start : start + CHUNK], k=k
+                )
+            user.database.let_others_write()
+    with user.write() as connection:
+        studies.change(connection, study_id, state=OPEN)
+    return find_study(user, name)
+
+
+def clone_request(user: User, study: Study) -> StudyRequest:
+    """The same study again, without its items. A file of items has to be given anew."""
+    design, existing = study.design, {other.name for other in list_studies(user)}
+    with user.read() as connection:
+        qualification, attention = (
+            tuple(studies.read_items(connection, study.id, role).values())
+            for role in (QUALIFICATION, ATTENTION)
+        )
+    return StudyRequest(
+        kind=study.kind,
+        source=SampleRequest(
+            runs=tuple(run["id"] for run in design.get("runs", ())),
+            dataset=None if study.kind == "label" else design.get("dataset"),
+            **{key: design[key] for key in _CLONED if key in design},
+        ),
+        settings=replace(study.settings, completion_code="", screened_out_code=""),
+        checks=Checks(qualification=qualification, attention=attention),
+        leave_out=(*(name for name in design["left_out"] if name in existing), study.name),
+    )
+
+
+def follow_up_request(study: Study, kind: str) -> StudyRequest:
+    """A similarity or answer study on what an ask study has collected, for the same crowd."""
+    if study.kind != "ask" or kind not in ("similarity", "answer"):
+        raise DisqError(f"The {study.kind} study {study.name} cannot feed one of the kind {kind}.")
+    return StudyRequest(
+        kind=kind,
+        source=SampleRequest(study=study.name, classifier=study.design["classifier"]),
+        settings=StudySettings(seed=study.settings.seed, consent=study.settings.consent),
+    )
+
+
+def free_name(user: User, name: str) -> str:
+    taken = {study.name for study in list_studies(user)}
+    return next(n for n in chain([name], (f"{name} ({i})" for i in count(2))) if n not in taken)
+
+
+def delete_study(user: User, study: Study) -> None:
+    """Only one that was opened by mistake: responses are never deleted."""
+    with user.write() as connection:
+        studies.lock(connection, study.id)
+        if collected.any_response(connection, study.id):
+            raise DisqError(
+                f"{study.name} has responses, so it cannot be deleted. Close it instead."
+            )
+        studies.remove(connection, study.id)
+
+
+def set_open(user: User, study: Study, is_open: bool) -> None:
+    """A closed study takes no responses, and keeps all that it has."""
+    with user.write() as connection:
+        studies.change(connection, study.id, state=OPEN if is_open else CLOSED)

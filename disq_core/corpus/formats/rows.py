@@ -1,0 +1,106 @@
+"""Pairs or anchor questions, one a row: CSV, TSV, a workbook, JSON Lines or a JSON array."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from disq_core.corpus.anchoring import anchored_question
+from disq_core.corpus.article import AnchorQuestion
+from disq_core.corpus.formats.collector import Collector
+from disq_core.corpus.formats.columns import QUESTION_HEADERS, holds_questions, pair_columns
+from disq_core.corpus.formats.exported_events import parse_events, parse_salient
+from disq_core.corpus.formats.srl import parse_prediction, srl_events
+from disq_core.corpus.pair import Pair
+from disq_core.corpus.senses import SENSES, full_sense
+from disq_core.files.cells import cell_text, other_cells
+from disq_core.files.content import Content
+from disq_core.files.headers import recognise
+from disq_core.files.json_values import embedded_json
+from disq_core.files.sheets import Sheet
+
+_EVENT_HEADERS = {field: (field,) for field in ("events", "salient", "srl1", "srl2")}
+
+
+def read(sheet: Sheet, content: Content, collector: Collector) -> None:
+    collector.notes += sheet.notes
+    chosen = collector.options.columns
+    questions = holds_questions(sheet.headers) and not chosen.get("sentence1")
+    if questions or not sheet.headers:
+        columns = recognise(sheet.headers, QUESTION_HEADERS)
+    else:
+        columns = recognise(sheet.headers, _EVENT_HEADERS)
+        columns |= pair_columns(content.name, sheet.headers, chosen)
+    for number, row in enumerate(sheet.rows, 1):
+        if row.fault:
+            collector.reject(row.place, row.fault)
+            continue
+        spare_id = f"{content.stem}-{number}"
+        with collector.row(row.place):
+            if questions:
+                collector.add_question(
+                    _question(row.cells, columns, collector), row.place, spare_id
+                )
+            else:
+                collector.add_pair(_pair(row.cells, columns), row.place, spare_id)
+
+
+def _pair(cells: Mapping[str, Any], columns: Mapping[str, str]) -> Pair:
+    fields = {field: cells.get(header) for field, header in columns.items()}
+    nested = {field: embedded_json(fields.get(field)) for field in _EVENT_HEADERS}
+    # A column of the user's own that has one of these names is kept like any other.
+    foreign = {field for field, value in nested.items() if value and not _is_ours(field, value)}
+    nested = {field: value for field, value in nested.items() if value and field not in foreign}
+    used = {header for field, header in columns.items() if field not in foreign}
+    if {"meta", "events"} <= cells.keys():
+        # In the export of a run, these belong to the run and not to the pair.
+        used.add("answers")
+    meta = other_cells(cells, used)
+    sense, *other_senses = _senses(fields.get("sense"))
+    if other_senses:
+        meta["other_senses"] = other_senses
+    pair = Pair(
+        id=cell_text(fields.get("id"), "id"),
+        sentence1=cell_text(fields["sentence1"], "sentence1"),
+        sentence2=cell_text(fields["sentence2"], "sentence2"),
+        sense=sense,
+        doc=cell_text(fields.get("doc"), "doc") or None,
+        meta=meta,
+    )
+    events = parse_events(nested.get("events", []), (fields["sentence1"], fields["sentence2"]))
+    for side in (1, 2):
+        if f"srl{side}" in nested and all(event.side != side for event in events):
+            events += srl_events(pair.sentence(side), side, parse_prediction(nested[f"srl{side}"]))
+    if not events:
+        return pair
+    return replace(pair, events=events, salient=parse_salient(nested.get("salient", []), events))
+
+
+def _is_ours(field: str, value: Any) -> bool:
+    if field == "events":
+        return isinstance(value, list) and isinstance(value[0], dict) and "ranges" in value[0]
+    return field != "salient" or isinstance(value, list)
+
+
+def _senses(value: Any) -> list[str | None]:
+    """A relation can have two senses, as a list or as "a; b". The first is the pair's."""
+    if isinstance(value, list):
+        return [full_sense(cell_text(part, "sense")) for part in value] or [None]
+    label = cell_text(value, "sense")
+    parts = [full_sense(part) for part in label.replace("|", ";").split(";")]
+    return parts if all(part in SENSES for part in parts) else [full_sense(label)]
+
+
+def _question(
+    cells: Mapping[str, Any], columns: Mapping[str, str], collector: Collector
+) -> AnchorQuestion:
+    fields = {field: cells[h] for field, h in columns.items() if cells.get(h) not in (None, "")}
+    question = anchored_question(
+        id=cell_text(fields.get("id"), "id"),
+        article=cell_text(fields.get("article"), "article"),
+        text=cell_text(fields.get("question"), "question"),
+        anchor=fields.get("anchor"),
+        answers=embedded_json(fields.get("answers")),
+        meta=other_cells(cells, columns.values()),
+        articles=collector.articles,
+    )
+    return replace(question, fault=cell_text(fields.get("fault"), "fault") or question.fault)

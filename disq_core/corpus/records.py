@@ -1,0 +1,81 @@
+"""Pairs, questions and articles as exports have them, which the readers read back unchanged."""
+
+import io
+import json
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from disq_core.corpus.anchoring import ANCHOR, ANSWER, IMPOSSIBLE, MARKED_SENTENCE
+from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.pair import Event, Pair
+
+
+def pair_record(pair: Pair) -> dict[str, Any]:
+    return {
+        "id": pair.id,
+        "sentence1": pair.sentence1,
+        "sentence2": pair.sentence2,
+        "sense": pair.sense,
+        "doc": pair.doc,
+        "meta": dict(pair.meta),
+    }
+
+
+def event_record(event: Event) -> dict[str, Any]:
+    return {
+        "id": event.id,
+        "side": event.side,
+        "text": event.text,
+        "ranges": [list(span) for span in event.ranges],
+        "predicate": list(event.predicate),
+    }
+
+
+def question_record(question: AnchorQuestion) -> dict[str, Any]:
+    return {
+        "id": question.id,
+        "article": question.article,
+        "question": question.text,
+        "anchor": question.anchor,
+        "answers": list(question.answers),
+        "fault": question.fault,
+        "meta": dict(question.meta),
+    }
+
+
+def write_dcqa(questions: Iterable[AnchorQuestion], out: TextIO) -> None:
+    rows = defaultdict(list)
+    for question in questions:
+        rows[question.article].append(_dcqa_row(question))
+    articles = [{"Article": [{"qas": qas, "ArticleID": article}]} for article, qas in rows.items()]
+    json.dump(articles, out)
+
+
+def articles_zip(articles: Iterable[Article]) -> bytes:
+    """A file for each, numbered as DCQA stores them."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for article in articles:
+            lines = (f"{n}\t{' '.join(s.split())}\n" for n, s in enumerate(article.sentences, 1))
+            archive.writestr(f"{article.id}.txt", "".join(lines))
+    return out.getvalue()
+
+
+def _dcqa_row(question: AnchorQuestion) -> dict[str, Any]:
+    meta = dict(question.meta)
+    marked = meta.pop(MARKED_SENTENCE, None)
+    # DCQA has its one answer as a number; INQUISITIVE has its answers as text, such as "5,6,7".
+    answers: int | str | None = ",".join(map(str, question.answers)) or None
+    if len(question.answers) == 1 and not marked:
+        answers = question.answers[0]
+    row = {
+        "Question": f"{question.text} | {marked}" if marked else question.text,
+        ANCHOR: meta.pop(ANCHOR, question.anchor),
+        "QuestionID": question.id,
+        IMPOSSIBLE: meta.pop(IMPOSSIBLE, None),
+        ANSWER: meta.pop(ANSWER, answers),
+    }
+    stated = {key: value for key, value in row.items() if value is not None}
+    return stated | {key: value for key, value in meta.items() if key not in row}

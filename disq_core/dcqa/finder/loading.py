@@ -1,0 +1,54 @@
+"""From a name to a finder. Cheap to import: torch loads on first use."""
+
+from disq_core.dcqa.finder.baseline import NEXT_SENTENCE, NextSentence
+from disq_core.dcqa.finder.prompting import PromptedFinder
+from disq_core.dcqa.finder.recipe import read_card
+from disq_core.dcqa.finder.task import Finder
+from disq_core.errors import DisqError
+from disq_core.models.contract import Progress
+from disq_core.models.loading import load_generator
+
+DEFAULT_FINDER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+
+def check_found(name: str) -> None:
+    """Raises if there is no such folder or model. Loads and downloads no weights."""
+    from disq_core.models.files import locate
+
+    locate(name)
+
+
+def load_finder(
+    name: str,
+    *,
+    device: str | None = None,
+    revision: str | None = None,
+    on_progress: Progress | None = None,
+    endpoint: str | None = None,
+) -> Finder:
+    """The baseline, a reranker, what `disq train` wrote, or a generative or served model."""
+    if endpoint:
+        return PromptedFinder(load_generator(name, endpoint=endpoint))
+    if name == NEXT_SENTENCE:
+        return NextSentence()
+
+    from disq_core.dcqa.finder.models.marker import load_trained
+    from disq_core.dcqa.finder.models.reranker import RerankerFinder
+    from disq_core.models.families.detection import detect_family
+    from disq_core.models.files import locate
+    from disq_core.models.runtime.devices import choose_device
+
+    chosen, source = choose_device(device), locate(name, revision)
+    if card := read_card(source.folder):
+        return load_trained(source, card, chosen)
+    if detect_family(source) in ("seq2seq", "causal"):
+        return PromptedFinder(
+            load_generator(name, device=device, revision=revision, on_progress=on_progress)
+        )
+    classifies = any(head.endswith("ForSequenceClassification") for head in source.architectures)
+    if classifies and len(source.config.get("id2label") or ()) == 1:
+        return RerankerFinder(source, chosen, on_progress)
+    raise DisqError(
+        f"The model {name!r} is not a trained finder, a reranker or a generative model. An encoder "
+        f"becomes a finder with `disq train DATASET --base {name} --to DIR`."
+    )

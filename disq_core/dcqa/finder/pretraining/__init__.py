@@ -1,0 +1,1 @@
+"""Synthetic questions to pretrain a finder on."""

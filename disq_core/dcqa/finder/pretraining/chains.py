@@ -1,0 +1,109 @@
+"""Coreference chains from a file, as AllenNLP or fastcoref write them, placed in articles."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from disq_core.corpus.article import Article
+from disq_core.errors import DisqError
+from disq_core.files.content import Content
+from disq_core.files.source import SourceFile
+
+# A sentence is looked up by this many of its first characters; a shorter one could be anywhere.
+_KEY = 16
+_LAYOUTS = (
+    "Each record needs `clusters`, with `document` (AllenNLP's tokens) or `text` (fastcoref's)."
+)
+
+
+@dataclass(frozen=True, order=True)
+class Mention:
+    """A range of characters in the sentence with this number."""
+
+    sentence: int
+    start: int
+    end: int
+
+    def text(self, article: Article) -> str:
+        return article.sentences[self.sentence - 1][self.start : self.end]
+
+
+Chain = tuple[Mention, ...]
+_Cluster = list[tuple[int, int]]
+
+
+def read_chains(files: Sequence[SourceFile], articles: Sequence[Article]) -> dict[str, list[Chain]]:
+    """By article id. A record may hold any stretch of text: sentences are found by their words."""
+    index = defaultdict(list)
+    for article in articles:
+        for number, sentence in enumerate(article.sentences, 1):
+            if len(spelled := _squeezed(sentence)) >= _KEY:
+                index[spelled[:_KEY]].append((article, number, spelled))
+    chains: dict[str, list[Chain]] = defaultdict(list)
+    for text, clusters in (record for file in files for record in _records(Content(file))):
+        sentences = [
+            (at, article, number, len(spelled))
+            for at in range(len(text))
+            for article, number, spelled in index.get(text[at : at + _KEY], ())
+            if text.startswith(spelled, at)
+        ]
+        for cluster in clusters:
+            mentions = defaultdict(set)
+            for start, end in cluster:
+                for at, article, number, length in sentences:
+                    if at <= start < end <= at + length:
+                        mentions[article.id].add(_mention(article, number, start - at, end - at))
+            for name, own in mentions.items():
+                chains[name].append(tuple(sorted(own)))
+    if not chains:
+        raise DisqError(
+            f"{files[0].name}: no chain in it is on the dataset's text. Resolve the same "
+            "paragraphs that were imported."
+        )
+    return dict(chains)
+
+
+def _squeezed(text: str) -> str:
+    """Tokenisers differ in where they put spaces, so places are counted without any."""
+    return "".join(text.split())
+
+
+def _mention(article: Article, number: int, start: int, end: int) -> Mention:
+    places = [n for n, letter in enumerate(article.sentences[number - 1]) if not letter.isspace()]
+    return Mention(number, places[start], places[end - 1] + 1)
+
+
+def _records(content: Content) -> Iterator[tuple[str, list[_Cluster]]]:
+    if not content.is_json:
+        raise DisqError(f"{content.name}: this is not JSON or JSON Lines. {_LAYOUTS}")
+    for record in content.records:
+        place = content.place(record.line)
+        match record.value:
+            case {"document": list(tokens), "clusters": list(clusters)}:
+                units, past_end = tokens, 1
+            case {"text": str(text), "clusters": list(clusters)}:
+                units, past_end = list(text), 0
+            case _:
+                raise DisqError(f"{place}: {record.fault or 'this holds no chains'}. {_LAYOUTS}")
+        pieces = [_squeezed(str(unit)) for unit in units]
+        offsets = [0, *accumulate(map(len, pieces))]
+        yield "".join(pieces), [_cluster(each, offsets, past_end, place) for each in clusters]
+
+
+def _cluster(spans: Any, offsets: Sequence[int], past_end: int, place: str) -> _Cluster:
+    """AllenNLP's spans include their last token; fastcoref's exclude their last character."""
+    cluster = []
+    for span in spans if isinstance(spans, list) else [spans]:
+        match span:
+            case [int(start), int(end)] if 0 <= start < end + past_end < len(offsets):
+                cluster.append((offsets[start], offsets[end + past_end]))
+            case None:
+                continue
+            case _:
+                raise DisqError(
+                    f"{place}: the mention {str(span)[:40]!r} is not a [start, end] in the text. "
+                    "With fastcoref, save `get_clusters(as_strings=False)`."
+                )
+    return cluster

@@ -1,0 +1,104 @@
+"""An evaluation of answer finders, as tables."""
+
+from collections.abc import Callable, Mapping
+
+from disq_core.dcqa.finder.answerability import FIGURES
+from disq_core.dcqa.finder.evaluation import Evaluation, Figures
+from disq_core.report.table import Cell, Share, Table
+from disq_core.report.words import p_text
+from disq_core.statistics.estimate import Estimate
+
+
+def finder_tables(evaluation: Evaluation) -> list[Table]:
+    tables = [_accuracy(evaluation)]
+    if evaluation.comparisons:
+        tables.append(_comparisons(evaluation))
+    tables += [
+        _breakdown(
+            evaluation,
+            "Distance",
+            lambda own: own.by_distance,
+            "Sentences from the anchor to the nearest gold sentence.",
+        ),
+        _breakdown(evaluation, "Type", lambda own: own.by_type, evaluation.types_from),
+    ]
+    if any(own.pipeline for own in evaluation.systems.values()):
+        tables.append(_pipeline(evaluation))
+    return tables
+
+
+def _accuracy(evaluation: Evaluation) -> Table:
+    systems = evaluation.systems
+    columns: dict[str, list[Cell]] = {
+        "System": list(systems),
+        "Questions": [own.accuracy.n for own in systems.values()],
+        "Accuracy": [Share(own.accuracy) for own in systems.values()],
+    }
+    if unseen := [own.unseen for own in systems.values() if own.unseen]:
+        columns[f"On unseen articles ({unseen[0].n:,} questions)"] = list(map(Share, unseen))
+    if any(own.failed for own in systems.values()):
+        columns["Unusable replies"] = [own.failed for own in systems.values()]
+    return Table(
+        key="accuracy",
+        title="Finding the answer",
+        columns=list(columns),
+        rows=list(zip(*columns.values(), strict=True)),
+        note="Of the questions that have an answer; any one gold sentence counts. "
+        f"95% intervals resample {evaluation.resampled}.",
+    )
+
+
+def _comparisons(evaluation: Evaluation) -> Table:
+    return Table(
+        key="paired-tests",
+        title="Paired tests",
+        columns=["First", "Second", "Difference", "p", "Only first", "Only second", "Binomial p"],
+        rows=[
+            [
+                test.first,
+                test.second,
+                Share(test.difference),
+                p_text(test.p),
+                test.only_first,
+                test.only_second,
+                p_text(test.binomial_p),
+            ]
+            for test in evaluation.comparisons
+        ],
+        note=f"p resamples {evaluation.resampled}, with Holm's correction. The binomial test, on "
+        "the questions that only one system gets right, takes questions as independent.",
+    )
+
+
+def _breakdown(
+    evaluation: Evaluation, by: str, part: Callable[[Figures], Mapping[str, Estimate]], note: str
+) -> Table:
+    parts = [part(own) for own in evaluation.systems.values()]
+    return Table(
+        key=f"accuracy-by-{by.lower()}",
+        title=f"Accuracy by {by.lower()}",
+        columns=[by, "Questions", *evaluation.systems],
+        rows=[
+            [name, first.n, *(Share(own[name]) for own in parts)]
+            for name, first in parts[0].items()
+            if first.n
+        ],
+        note=note,
+    )
+
+
+def _pipeline(evaluation: Evaluation) -> Table:
+    systems = evaluation.systems.values()
+    rows: list[list[Cell]] = [
+        [title, *(Share(own.pipeline[name]) for own in systems if own.pipeline)]
+        for name, title in FIGURES.items()
+    ]
+    thresholds = ("none" if own.threshold is None else f"{own.threshold:.2f}" for own in systems)
+    return Table(
+        key="answerability",
+        title="With the questions that have no answer",
+        columns=["Figure", *evaluation.systems],
+        rows=[*rows, ["Threshold", *thresholds]],
+        note="Under its threshold a system says that there is no answer, which makes no "
+        "prediction: that costs recall, and leaves precision alone.",
+    )

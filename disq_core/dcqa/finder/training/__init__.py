@@ -1,0 +1,1 @@
+"""Training a finder, a stage at a time."""

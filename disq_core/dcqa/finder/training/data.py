@@ -1,0 +1,121 @@
+"""Which questions a training stage learns from, and which it is checked on."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from disq_core.corpus.article import Article
+from disq_core.dcqa.finder.recipe import Recipe
+from disq_core.dcqa.finder.task import Case, cases_of
+from disq_core.dcqa.finder.training.splits import among, articles_of, fingerprints, split, without
+from disq_core.dcqa.material import Material
+from disq_core.errors import DisqError
+from disq_core.report.words import counted, some_of
+
+HOLD_OUT = 0.1
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingData:
+    datasets: Sequence[str]
+    training: Sequence[Case]
+    validation: Sequence[Case]
+    notes: Sequence[str] = ()
+
+    def digest(self) -> str:
+        """Changes with anything that would change what is learnt."""
+        digest = hashlib.sha256()
+        for case in self.training:
+            digest.update(repr((case.problem, case.gold)).encode())
+        return digest.hexdigest()[:32]
+
+
+def plan_stage(
+    sources: Sequence[Material],
+    recipe: Recipe,
+    *,
+    validation: Material | float = HOLD_OUT,
+    tests: Sequence[Material] = (),
+    drop_overlap: bool = False,
+    seen_before: Collection[str] = (),
+) -> TrainingData:
+    """`validation` is a dataset, or the share of the articles to hold out.
+
+    `seen_before` has the fingerprints of the articles that the base model's stages learnt from.
+    """
+    cases = [case for source in sources for case in _gold_cases(source, recipe)]
+    notes = []
+    for test in tests:
+        if learnt := among(test.articles, seen_before):
+            raise DisqError(
+                f"{recipe.base} was trained on articles of the test set {test.name}: "
+                f"{some_of(a.id for a in learnt)}. Train that stage again with --test {test.name}."
+            )
+    for apart in [*tests, *([validation] if isinstance(validation, Material) else [])]:
+        shared = _shared(articles_of(cases), apart)
+        found = f"{counted(len(shared), 'article')} of {apart.name}"
+        found += f" ({some_of(article.id for article in shared)})"
+        if shared and not drop_overlap:
+            raise DisqError(
+                f"Training would include {found}. Nothing was trained. To leave them out and "
+                "train on the rest, add --drop-overlap."
+            )
+        if shared:
+            notes.append(f"Left out {found}.")
+            cases = without(cases, shared)
+    if not cases:
+        raise DisqError("Every article is in a test or validation set. Train on another dataset.")
+    if isinstance(validation, Material):
+        held = _gold_cases(validation, recipe)
+    elif validation and len(articles_of(cases)) < 2:
+        raise DisqError("One article cannot be split. Add more, or train with --hold-out 0.")
+    else:
+        cases, held = split(cases, validation, recipe.seed)
+    if learnt := among(articles_of(held), seen_before):
+        held = without(held, learnt)
+        notes.append(
+            f"The validation leaves out {counted(len(learnt), 'article')} that {recipe.base} "
+            "was trained on."
+        )
+    # The threshold is tuned on the validation questions.
+    for test in tests if recipe.unanswerable or recipe.cut else ():
+        if shared := _shared(articles_of(held), test):
+            held = without(held, shared)
+            notes.append(
+                f"The validation leaves out {counted(len(shared), 'article')} of {test.name}."
+            )
+            if not held:
+                raise DisqError(
+                    f"The threshold would be tuned on the test set {test.name}. Validate on "
+                    "another dataset, or with --hold-out."
+                )
+    if (recipe.unanswerable or recipe.cut) and all(case.gold for case in cases):
+        raise DisqError(
+            "Every question has an answer, so there is no answerability to learn. Make "
+            "unanswerable ones by cutting the articles shorter with --cut."
+        )
+    names = [source.name for source in sources]
+    return TrainingData(datasets=names, training=cases, validation=held, notes=notes)
+
+
+def _gold_cases(material: Material, recipe: Recipe) -> list[Case]:
+    keep_unanswerable = recipe.unanswerable or recipe.cut is not None
+    cases = [
+        case
+        for case in cases_of(material, recipe.condition, recipe.cut)
+        if case.gold or (keep_unanswerable and case.gold is not None)
+    ]
+    if not cases:
+        raise DisqError(f"No question of {material.name} has a gold answer to learn or check.")
+    return cases
+
+
+def _shared(articles: Sequence[Article], other: Material) -> list[Article]:
+    """By their text; by their id where `other` has questions on an article but not its text."""
+    textless = {question.article for question in other.questions} - set(other.texts)
+    by_text = set(among(articles, fingerprints(other.articles)))
+    # An article too short to be told by `among`'s count is looked for the other way round.
+    for short in among(other.articles, fingerprints(set(articles) - by_text)):
+        own = fingerprints([short])
+        by_text |= {article for article in articles if own <= fingerprints([article])}
+    return [article for article in articles if article in by_text or article.id in textless]

@@ -1,0 +1,198 @@
+"""One stage of training, on `transformers.Trainer`."""
+
+import random
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments, set_seed
+from transformers.utils import logging
+
+from disq_core import __version__
+from disq_core.dcqa.finder.answerability import tune_threshold
+from disq_core.dcqa.finder.models.marker import MarkerFinder, mark_scores
+from disq_core.dcqa.finder.models.windows import Window
+from disq_core.dcqa.finder.recipe import Card, Recipe, Report, read_card, write_card
+from disq_core.dcqa.finder.task import Case, Prediction
+from disq_core.dcqa.finder.training.base import load_base
+from disq_core.dcqa.finder.training.checkpoints import CHECKPOINTS, claim_folder
+from disq_core.dcqa.finder.training.data import TrainingData
+from disq_core.dcqa.finder.training.splits import articles_of, fingerprints
+from disq_core.errors import DisqError
+from disq_core.models.files import ModelFiles
+from disq_core.models.runtime.batching import is_out_of_memory
+from disq_core.models.runtime.devices import choose_device
+
+Example = tuple[Window, tuple[int, ...]]
+
+_CHECKPOINT_COUNT = 10
+_CHECKED_AT_ONCE = 32
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trained:
+    """`before` and `after` are the predictions for the validation questions."""
+
+    card: Card
+    before: list[Prediction]
+    after: list[Prediction]
+
+
+class _MarkerTrainer(Trainer):
+    def compute_loss(
+        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, **_: Any
+    ) -> torch.Tensor:
+        """Any one gold sentence will do, so their probabilities add up."""
+        gold = inputs.pop("gold")
+        chances = mark_scores(model, inputs).log_softmax(dim=1)
+        return -chances.masked_fill(~gold, -torch.inf).logsumexp(dim=1).mean()
+
+
+class _Reporter(TrainerCallback):
+    def __init__(self, report: Report) -> None:
+        self._report = report
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        losses = (entry["loss"] for entry in reversed(state.log_history) if "loss" in entry)
+        if state.is_world_process_zero:
+            self._report("Training", state.global_step, state.max_steps, next(losses, None))
+
+
+def train(
+    source: ModelFiles,
+    data: TrainingData,
+    recipe: Recipe,
+    folder: Path,
+    *,
+    device: str | None,
+    report: Report,
+) -> Trained | None:
+    """Goes on from the last checkpoint in `folder`, if this same training was stopped there.
+
+    Of several processes, the first writes the folder, and the others return None.
+    """
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    arguments = _arguments(recipe, folder, device)
+    set_seed(recipe.seed)
+    earlier = read_card(source.folder)
+    finder = load_base(source, recipe, earlier)
+    stage = asdict(recipe) | {
+        "revision": source.revision,
+        "window": finder.length,
+        "datasets": list(data.datasets),
+        "questions": len(data.training),
+        "digest": data.digest(),
+        "processes": arguments.world_size,
+    }
+    with arguments.main_process_first(local=False):
+        checkpoint = claim_folder(folder, stage)
+    trainer = _MarkerTrainer(
+        model=finder.network,
+        args=arguments,
+        train_dataset=_examples(finder, data.training, recipe.seed),
+        data_collator=lambda examples: _collate(finder, examples),
+        callbacks=[_Reporter(report)],
+    )
+    trainer.remove_callback(PrinterCallback)
+    # Our loss is a mean over its batch, so the Trainer must divide it when it accumulates.
+    trainer.model_accepts_loss_kwargs = False
+    is_first = trainer.is_world_process_zero()
+    before = _check(finder, data.validation, "Checking before", report) if is_first else []
+    _run(trainer, checkpoint)
+    if not is_first:
+        return None
+    finder.network = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
+    after = _check(finder, data.validation, "Checking after", report)
+    threshold = tune_threshold(data.validation, after)
+    card = Card(
+        window=finder.length,
+        condition=recipe.condition,
+        threshold=threshold,
+        tuned_on=[] if threshold is None else sorted(fingerprints(articles_of(data.validation))),
+        stages=[*(earlier.stages if earlier else ()), stage | {"version": __version__}],
+        seen=fingerprints(articles_of(data.training)).union(earlier.seen if earlier else ()),
+    )
+    finder.network.save_pretrained(folder)
+    finder.tokenizer.save_pretrained(folder)
+    write_card(card, folder)
+    shutil.rmtree(folder / CHECKPOINTS)
+    return Trained(card=card, before=before, after=after)
+
+
+def _check(
+    finder: MarkerFinder, cases: Sequence[Case], title: str, report: Report
+) -> list[Prediction]:
+    found: list[Prediction] = []
+    for start in range(0, len(cases), _CHECKED_AT_ONCE):
+        report(title, start, len(cases), None)
+        found += finder.find([case.problem for case in cases[start : start + _CHECKED_AT_ONCE]])
+        report(title, len(found), len(cases), None)
+    return found
+
+
+def _run(trainer: Trainer, checkpoint: str | None) -> None:
+    try:
+        trainer.train(resume_from_checkpoint=checkpoint)
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
+        raise DisqError(
+            "Training ran out of memory. Lower --batch-size and raise --accumulate to match, or "
+            "lower --window."
+        ) from error
+    if not all(weights.isfinite().all() for weights in trainer.model.parameters()):
+        raise DisqError("Training diverged. Start again with a lower --learning-rate.")
+
+
+def _arguments(recipe: Recipe, folder: Path, device: str | None) -> TrainingArguments:
+    chosen = choose_device(device)
+    if ":" in chosen:
+        raise DisqError("Training uses every GPU that it sees. Choose with CUDA_VISIBLE_DEVICES.")
+    if recipe.precision == "fp16" and chosen == "cpu":
+        raise DisqError("fp16 needs a GPU. On a CPU, choose fp32 or bf16.")
+    try:
+        return TrainingArguments(
+            output_dir=str(folder / CHECKPOINTS),
+            num_train_epochs=recipe.epochs,
+            learning_rate=recipe.learning_rate,
+            warmup_steps=0.06,
+            per_device_train_batch_size=recipe.batch_size,
+            gradient_accumulation_steps=recipe.accumulate,
+            bf16=recipe.precision == "bf16",
+            fp16=recipe.precision == "fp16",
+            use_cpu=chosen == "cpu",
+            seed=recipe.seed,
+            save_steps=1 / _CHECKPOINT_COUNT,
+            save_total_limit=2,
+            logging_steps=10,
+            disable_tqdm=True,
+            report_to="none",
+            remove_unused_columns=False,
+            dataloader_pin_memory=chosen == "cuda",
+        )
+    except ValueError as error:
+        raise DisqError(f"This machine cannot train in {recipe.precision}: {error}") from error
+
+
+def _examples(finder: MarkerFinder, cases: Sequence[Case], seed: int) -> list[Example]:
+    """Each window with an answer, and one without, so that long articles do not swamp the rest."""
+    draw, examples = random.Random(seed), []
+    for case in cases:
+        gold, windows = case.gold or (), finder.windower.windows(case.problem)
+        empty = [w for w in windows if not any(number in gold for number, _, _ in w.marks)]
+        kept = [w for w in windows if w not in empty] + draw.sample(empty, min(1, len(empty)))
+        examples += [(window, gold) for window in kept]
+    return examples
+
+
+def _collate(finder: MarkerFinder, examples: Sequence[Example]) -> dict[str, torch.Tensor]:
+    inputs = finder.windower.batch([window for window, _ in examples])
+    gold = torch.zeros(inputs["marks"].shape[:2], dtype=torch.bool)
+    for row, (window, answers) in enumerate(examples):
+        places = [place for place, mark in enumerate(window.marks, 1) if mark[0] in answers]
+        gold[row, places or [0]] = True
+    return inputs | {"gold": gold}

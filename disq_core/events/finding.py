@@ -1,0 +1,124 @@
+"""A pair's events: those that came with it, or the most central clauses of its parse."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from disq_core.corpus.pair import Event, Pair, Range, event_id
+from disq_core.english import pipeline
+from disq_core.errors import DisqError
+from disq_core.events.clauses import lexical_verb, predicates
+from disq_core.events.restating import Piece, restate
+from disq_core.events.spelling import is_word, spell
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+EVENT_LIMIT = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairEvents:
+    """Sentence 1's events, then sentence 2's. `left_out` counts those over the limit, by side.
+
+    `main` names each side's most central event, or of given events the one that covers the most.
+    """
+
+    events: tuple[Event, ...]
+    left_out: tuple[int, int]
+    main: tuple[str, str]
+
+
+class _Side(NamedTuple):
+    events: tuple[Event, ...]
+    main: str
+    left_out: int = 0
+
+
+def find_events(pairs: Sequence[Pair], limit: int = EVENT_LIMIT) -> list[PairEvents]:
+    """At most `limit` events a side, and at least one. Given events are all kept, as they are."""
+    if limit < 1:
+        raise DisqError(f"The limit on events must be at least 1, not {limit}.")
+    parses = _parse(
+        pair.sentence(side) for pair in pairs for side in (1, 2) if not _given(pair, side)
+    )
+
+    def side_events(pair: Pair, side: int) -> _Side:
+        if given := _given(pair, side):
+            return _Side(
+                given, max(given, key=lambda event: sum(b - a for a, b in event.ranges)).id
+            )
+        sentence = pair.sentence(side)
+        parse = parses.get(sentence)
+        if parse is None or not any(map(is_word, parse)):
+            return _Side((_whole_sentence(sentence, side),), event_id(side, 1))
+        return _parsed_events(parse, side, limit)
+
+    found = []
+    for pair in pairs:
+        first, second = side_events(pair, 1), side_events(pair, 2)
+        found.append(
+            PairEvents(
+                events=first.events + second.events,
+                left_out=(first.left_out, second.left_out),
+                main=(first.main, second.main),
+            )
+        )
+    return found
+
+
+def _given(pair: Pair, side: int) -> tuple[Event, ...]:
+    return tuple(event for event in pair.events if event.side == side)
+
+
+def _parse(sentences: Iterable[str]) -> dict[str, Doc]:
+    """Leaves out what is too long for spaCy."""
+    distinct = [s for s in dict.fromkeys(sentences) if len(s) <= pipeline().max_length]
+    if not distinct:
+        return {}
+    return dict(zip(distinct, pipeline().pipe(distinct, disable=["ner"]), strict=True))
+
+
+def _whole_sentence(sentence: str, side: int) -> Event:
+    whole = (0, len(sentence))
+    return Event(id=event_id(side, 1), side=side, text=sentence, ranges=(whole,), predicate=whole)
+
+
+def _parsed_events(parse: Doc, side: int, limit: int) -> _Side:
+    ranked = predicates(parse)
+    clauses: dict[Token, list[Piece]] = {
+        lexical_verb(verb): restate(verb) for verb in sorted(ranked[:limit], key=lexical_verb)
+    }
+    if not clauses:
+        words: list[Piece] = [token for token in parse if is_word(token)]
+        head = min(filter(is_word, parse), key=lambda token: token.dep_ != "ROOT")
+        clauses = {head: words}
+    events = tuple(
+        Event(
+            id=event_id(side, number),
+            side=side,
+            text=spell(pieces),
+            ranges=_ranges(parse, [*pieces, predicate]),
+            predicate=(predicate.idx, predicate.idx + len(predicate)),
+        )
+        for number, (predicate, pieces) in enumerate(clauses.items(), start=1)
+    )
+    main = events[list(clauses).index(lexical_verb(ranked[0])) if ranked else 0]
+    return _Side(events, main.id, max(0, len(ranked) - limit))
+
+
+def _ranges(parse: Doc, pieces: list[Piece]) -> tuple[Range, ...]:
+    """Words with nothing but punctuation between them share a range."""
+    kept = {piece.i for piece in pieces if not isinstance(piece, str)}
+    ranges: list[Range] = []
+    continues = False
+    for token in parse:
+        if token.i in kept:
+            start = ranges.pop()[0] if continues else token.idx
+            ranges.append((start, token.idx + len(token)))
+            continues = True
+        elif is_word(token):
+            continues = False
+    return tuple(ranges)

@@ -1,1 +1,0 @@
-"""Plotly figures. They need no Streamlit, and every text in them is escaped."""

@@ -1,0 +1,1 @@
+"""From bytes to rows and back, and the limits on them. It knows no pair and no article."""

@@ -1,0 +1,25 @@
+"""Rows as CSV or JSON Lines. What is written here, the readers read back unchanged."""
+
+import csv
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TextIO
+
+from disq_core.files.cells import display
+from disq_core.files.formulas import guard
+
+# Valid inside a JSON string, but many tools end a line at them.
+_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def write_jsonl(records: Iterable[Mapping[str, Any]], out: TextIO) -> None:
+    for record in records:
+        out.write(json.dumps(dict(record), ensure_ascii=False).translate(_SEPARATORS) + "\n")
+
+
+def write_csv(records: Iterable[Mapping[str, Any]], columns: Sequence[str], out: TextIO) -> None:
+    """Open `out` as UTF-8 with newline="". Excel needs the byte-order mark that comes first."""
+    out.write("\ufeff")
+    writer = csv.writer(out)
+    writer.writerow(map(guard, columns))
+    writer.writerows([guard(display(record.get(c))) for c in columns] for record in records)

@@ -1,0 +1,1 @@
+"""Models that run on this machine, a module a kind of head."""

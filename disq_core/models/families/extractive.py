@@ -1,0 +1,204 @@
+"""Models with a SQuAD head, which point at the answer in the text."""
+
+import math
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoModelForQuestionAnswering
+
+from disq_core.models.contract import ModelInfo, Progress, Query, Refusal, Reply
+from disq_core.models.families.spans import Candidates, best_span, find_candidates
+from disq_core.models.files import ModelFiles
+from disq_core.models.odds import sigmoid
+from disq_core.models.runtime.batching import Batcher, pad, token_budget
+from disq_core.models.runtime.kernels import finishing_only, pack_weights
+from disq_core.models.runtime.pretrained import describe, load_pretrained, longest_input
+
+# Model-written. Each text offers a phrase of the kind asked for, and none answers its question.
+_UNANSWERABLE = (
+    ("When did the bridge collapse?", "The museum is popular.", "It opened in 1952."),
+    ("Who won the election?", "It was a warm day.", "Anna Berg baked a cake."),
+    ("How many soldiers died?", "The farm is small.", "It has twelve cows."),
+    ("Where was the treaty signed?", "She likes to swim.", "Her brother lives in Lisbon."),
+)
+_CANNOT_ABSTAIN = (
+    "This model answered every unanswerable test question, as models trained on SQuAD 1 do. "
+    "It cannot abstain, so nearly every answer will be a link. Prefer one trained on SQuAD 2."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Window:
+    """One input: a question with the context's tokens from number `first` on, at `context`.
+
+    SQuAD 2 models abstain by pointing at the classification token, which is at `null`.
+    """
+
+    query: int
+    inputs: dict[str, list[int]]
+    context: slice
+    first: int
+    candidates: Candidates
+    null: int
+
+    def __len__(self) -> int:
+        return len(self.inputs["input_ids"])
+
+
+class ExtractiveModel:
+    """An answer's logit is its span's score minus the score of giving no answer."""
+
+    def __init__(self, network: Any, tokenizer: Any, info: ModelInfo) -> None:
+        self.info = info
+        self._network = network
+        self._tokenizer = tokenizer
+        self._longest = longest_input(network, tokenizer)
+        self._batcher = Batcher(token_budget(info.device))
+        # A fast tokenizer shared by threads raises "Already borrowed".
+        self._lock = threading.Lock()
+
+    def answer(self, queries: Sequence[Query]) -> list[Reply | Refusal]:
+        """Text too long for the model is read in overlapping windows, and the best one wins."""
+        if not queries:
+            return []
+        with self._lock:
+            windows, refusals = self._encode(queries)
+            spans = self._batcher.run(windows, len, self._read)
+        best = [(-math.inf, 0, 0)] * len(queries)
+        for window, span in zip(windows, spans, strict=True):
+            best[window.query] = max(best[window.query], span)
+        return [refusals.get(n) or _reply(query, *best[n]) for n, query in enumerate(queries)]
+
+    def _encode(self, queries: Sequence[Query]) -> tuple[list[_Window], dict[int, Refusal]]:
+        contexts = [_context(query) for query in queries]
+        encoded = self._tokenizer(
+            [query.question for query in queries],
+            contexts,
+            truncation=False,
+            return_offsets_mapping=True,
+            verbose=False,
+        )
+        offsets = encoded.pop("offset_mapping")
+        windows: list[_Window] = []
+        refusals = {}
+        known: dict[tuple[str, tuple[int, int]], Candidates] = {}
+        for n, query in enumerate(queries):
+            parts = encoded.sequence_ids(n)
+            size = parts.count(1)
+            if size == 0:
+                continue
+            if len(parts) > self._longest and parts.count(0) > self._longest // 2:
+                refusals[n] = Refusal(
+                    reason=f"a question has {parts.count(0)} tokens, and {self.info.name} takes "
+                    f"{self._longest // 2}, half of its limit of {self._longest}"
+                )
+                continue
+            at = parts.index(1)
+            key = (contexts[n], _answer_range(query))
+            if key not in known:
+                known[key] = find_candidates(key[0], offsets[n][at : at + size], key[1])
+            # SQuAD heads are mostly trained on 384 of their 512 positions, and miss answers
+            # that lie beyond them.
+            width = self._longest if len(parts) <= self._longest else self._longest * 3 // 4
+            room = width - (len(parts) - size)
+            for first, last in _stretches(size, room):
+                if known[key].is_word[first:last].any():
+                    inputs = {
+                        name: rows[n][:at] + rows[n][at + first : at + last] + rows[n][at + size :]
+                        for name, rows in encoded.items()
+                    }
+                    context = slice(at, at + last - first)
+                    ids, token = inputs["input_ids"], self._tokenizer.cls_token_id
+                    windows.append(
+                        _Window(
+                            query=n,
+                            inputs=inputs,
+                            context=context,
+                            first=first,
+                            candidates=known[key],
+                            null=ids.index(token) if token in ids else 0,
+                        )
+                    )
+        return windows, refusals
+
+    def _read(self, windows: list[_Window]) -> list[tuple[float, int, int]]:
+        batch = {}
+        for name in windows[0].inputs:
+            padding = (self._tokenizer.pad_token_id or 0) if name == "input_ids" else 0
+            rows = pad([window.inputs[name] for window in windows], padding)
+            batch[name] = torch.tensor(rows, device=self.info.device)
+        wanted = np.zeros(batch["input_ids"].shape, dtype=bool)
+        for row, window in zip(wanted, windows, strict=True):
+            edges = window.candidates.may_start | window.candidates.may_end
+            row[window.context] = edges[window.first :][: len(row[window.context])]
+            row[window.null] = True
+        with torch.inference_mode(), finishing_only(self._network, torch.from_numpy(wanted)):
+            output = self._network(**batch)
+            starts, ends = torch.stack([output.start_logits, output.end_logits]).cpu().numpy()
+        spans = []
+        for window, start_logits, end_logits in zip(windows, starts, ends, strict=True):
+            score, start, end = best_span(
+                start_logits[window.context],
+                end_logits[window.context],
+                window.candidates,
+                window.first,
+            )
+            no_answer = float(start_logits[window.null] + end_logits[window.null])
+            spans.append((score - no_answer, start, end))
+        return spans
+
+
+def load_extractive(
+    source: ModelFiles, device: str, on_progress: Progress | None = None
+) -> ExtractiveModel:
+    network, tokenizer = load_pretrained(
+        AutoModelForQuestionAnswering, source, device, on_progress=on_progress
+    )
+    pack_weights(network)
+    info = describe(source, "extractive", network, device)
+    model = ExtractiveModel(network, tokenizer, info)
+    if not _can_abstain(model):
+        model.info = replace(info, warnings=(*info.warnings, _CANNOT_ABSTAIN))
+    return model
+
+
+def _can_abstain(model: ExtractiveModel) -> bool:
+    """A config does not say which SQuAD a model was trained on, so ask the model."""
+    replies = model.answer(
+        [Query(question=q, sentence1=a, sentence2=b, answer_side=2) for q, a, b in _UNANSWERABLE]
+    )
+    return any(isinstance(reply, Reply) and reply.logit <= 0 for reply in replies)
+
+
+def _context(query: Query) -> str:
+    return f"{query.sentence1} {query.sentence2}"
+
+
+def _answer_range(query: Query) -> tuple[int, int]:
+    if query.answer_side == 1:
+        return 0, len(query.sentence1)
+    return len(query.sentence1) + 1, len(query.sentence1) + 1 + len(query.sentence2)
+
+
+def _stretches(size: int, room: int) -> Iterator[tuple[int, int]]:
+    """Ranges of at most `room` tokens that cover `size` and overlap by half or more."""
+    for first in range(0, size - room, max(1, room // 2)):
+        yield first, first + room
+    yield max(0, size - room), size
+
+
+def _reply(query: Query, logit: float, start: int, end: int) -> Reply | Refusal:
+    if not math.isfinite(logit):
+        return Refusal(reason=f"sentence {query.answer_side} has no word that could be an answer")
+    shift = _answer_range(query)[0]
+    return Reply(
+        text=_context(query)[start:end],
+        start=start - shift,
+        end=end - shift,
+        strength=sigmoid(logit),
+        logit=logit,
+    )

@@ -1,0 +1,57 @@
+"""Encoder-decoder networks. An encoder reads both ways, so prompts can share nothing."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from disq_core.models.runtime.batching import Batcher, pad, token_budget
+from disq_core.models.runtime.greedy import (
+    Decoding,
+    Reading,
+    Written,
+    forget_sampling,
+    generate_batch,
+)
+from disq_core.models.runtime.trees import Tokens
+
+# T5 has no limit of its own. Flan-T5 was tuned on inputs this long, whatever its tokenizer says.
+_RELATIVE_POSITIONS = 2048
+
+
+class Seq2SeqEngine:
+    def __init__(self, network: Any) -> None:
+        settings = network.generation_config
+        start = settings.decoder_start_token_id
+        opening = (settings.bos_token_id if start is None else start, settings.forced_bos_token_id)
+        self._opening = [token for token in opening if token is not None]
+        forget_sampling(network)
+        self._network = network
+        self._batcher = Batcher(token_budget(network.device.type))
+
+    def longest(self, written: int) -> int:
+        return getattr(self._network.config, "max_position_embeddings", _RELATIVE_POSITIONS)
+
+    @torch.inference_mode()
+    def read(self, prompts: Sequence[Tokens], reading: Reading) -> list[list[float]]:
+        def forward(batch: list[Tokens]) -> Sequence[torch.Tensor]:
+            logits = self._network(**self._inputs(batch), use_cache=False).logits
+            return reading(logits[:, -1]).unbind()
+
+        readings = self._batcher.run(prompts, len, forward)
+        return torch.stack(readings).tolist() if readings else []
+
+    @torch.inference_mode()
+    def write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]:
+        def forward(batch: list[Tokens]) -> list[Written]:
+            return generate_batch(self._network, decoding, **self._inputs(batch))
+
+        return self._batcher.run(prompts, len, forward)
+
+    def _inputs(self, batch: list[Tokens]) -> dict[str, torch.Tensor]:
+        rows = {
+            "input_ids": pad(batch),
+            "attention_mask": pad([[1] * len(prompt) for prompt in batch]),
+            "decoder_input_ids": [self._opening] * len(batch),
+        }
+        return {name: torch.tensor(row, device=self._network.device) for name, row in rows.items()}

@@ -1,1 +1,0 @@
-"""Models that find the sentence which answers an anchor question, and their training."""

@@ -1,0 +1,1 @@
+"""Running a network: devices, batches and prefix trees."""

@@ -1,0 +1,84 @@
+"""Greedy decoding, and what a generative network offers in terms of tokens."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import torch
+from transformers import GenerationConfig
+
+from disq_core.models.runtime.trees import Tokens
+
+Reading = Callable[[torch.Tensor], torch.Tensor]
+"""From a row of logits for each prompt to a few numbers for each."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decoding:
+    """A reply ends with one of `stops`, and opens with none of `barred` or `abstaining`."""
+
+    max_tokens: int
+    stops: frozenset[int]
+    abstaining: tuple[int, ...] = ()
+    barred: tuple[int, ...] = ()
+
+    def open(self, logits: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The first token's logits as they may be chosen from, and the log-odds of answering."""
+        logits = logits.to(torch.float32, copy=True)
+        abstains = logits[:, list(self.abstaining)].logsumexp(-1)
+        logits[:, list(self.abstaining)] = -torch.inf
+        odds = logits.logsumexp(-1) - abstains
+        logits[:, list(self.barred)] = -torch.inf
+        return logits, odds
+
+
+@dataclass(frozen=True)
+class Written:
+    tokens: list[int]
+    odds: float
+
+
+class Engine(Protocol):
+    def longest(self, written: int) -> int:
+        """The most tokens that a prompt may have, if `written` are to follow."""
+        ...
+
+    def read(self, prompts: Sequence[Tokens], reading: Reading) -> list[list[float]]:
+        """`reading` of the logits of each reply's first token."""
+        ...
+
+    def write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]: ...
+
+
+def forget_sampling(network: Any) -> None:
+    """A model's own settings may ask for sampling, beams or penalties, and are used by default."""
+    kept = ("bos_token_id", "eos_token_id", "decoder_start_token_id")
+    network.generation_config = GenerationConfig(
+        **{name: getattr(network.generation_config, name, None) for name in kept}
+    )
+
+
+def generate_batch(network: Any, decoding: Decoding, **inputs: torch.Tensor) -> list[Written]:
+    """By `transformers`' own loop."""
+    given = inputs.get("decoder_input_ids", inputs["input_ids"]).shape[1]
+    odds: list[float] = []
+
+    def process(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+        if not odds:
+            logits, first = decoding.open(logits)
+            odds.extend(first.tolist())
+        return logits
+
+    output = network.generate(
+        **inputs,
+        max_new_tokens=decoding.max_tokens,
+        do_sample=False,
+        eos_token_id=sorted(decoding.stops) or None,
+        pad_token_id=min(decoding.stops, default=0),
+        logits_processor=[process],
+    )
+    written = []
+    for tokens, each in zip(output[:, given:].tolist(), odds, strict=True):
+        last = next((n for n, token in enumerate(tokens) if token in decoding.stops), len(tokens))
+        written.append(Written(tokens[: last + 1], each))
+    return written

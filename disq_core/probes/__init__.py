@@ -1,0 +1,1 @@
+"""Ways to question a model on a pair, a package each, and what they all share."""

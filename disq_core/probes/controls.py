@@ -1,0 +1,106 @@
+"""Unrelated sentences, to test whether an answer rests on the sentence that holds it."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+
+from disq_core.corpus.pair import Pair
+from disq_core.models.contract import Refusal, Reply, Verdict
+from disq_core.probes.answers import Control, ProbedPair
+from disq_core.probes.batches import Asked, ask_groups
+
+CONTROLS = 3
+# With fewer to choose from, one odd sentence would decide most of a document's flags.
+_SMALLEST_POOL = 12
+
+# Model-written, on subjects that have nothing to do with each other.
+_BUILT_IN = (
+    "The bakery on the corner sells rye bread on Tuesdays and Fridays.",
+    "A pair of storks built their nest on top of the old water tower.",
+    "The orchestra rehearsed the slow movement twice before breaking for lunch.",
+    "Most of the island's ferries are painted white with a thin green stripe.",
+    "She repaired the bicycle chain with a tool borrowed from a neighbour.",
+    "Copper roofs slowly turn green over several decades of rain and wind.",
+    "The library moved its map collection to a larger room on the third floor.",
+    "I usually keep a spare umbrella in the bottom drawer of my desk.",
+    "Archaeologists found a set of bone needles near the mouth of the cave.",
+    "The chess club meets in a back room of the railway station café.",
+    "Lentils cook faster than most dried beans and need no soaking.",
+    "He spent the afternoon sorting postcards into shoe boxes by country.",
+    "The lighthouse was automated in 1974, and its cottage is now a guest house.",
+    "We planted two rows of garlic along the southern edge of the allotment.",
+    "An octopus can squeeze through any gap that is wider than its beak.",
+    "The tailor measured the sleeves again and marked the cloth with chalk.",
+    "Night trains on that line carry a dining car only during the summer months.",
+    "The potter glazed forty bowls and left them on a shelf by the window.",
+    "Several dialects in the valley still use a separate word for wet snow.",
+    "The swimming pool's new tiles were delivered on six wooden pallets.",
+    "You can see three of Jupiter's moons with an ordinary pair of binoculars.",
+    "The second edition of the atlas includes a chapter on ocean currents.",
+    "They hung paper lanterns from the pear tree for their aunt's birthday.",
+    "A beekeeper from the next village gave a talk about winter feeding.",
+)
+
+
+class ControlPool:
+    """The sentences of a dataset, by document.
+
+    A pair with no document may come from the same text as any other, so it lends no sentence
+    and gets built-in ones.
+    """
+
+    def __init__(self, pairs: Iterable[Pair]) -> None:
+        homes: dict[str, str | None] = {}
+        for pair in pairs:
+            for sentence in (pair.sentence1, pair.sentence2):
+                # A sentence that two documents share is unrelated to neither.
+                homes[sentence] = pair.doc if homes.get(sentence, pair.doc) == pair.doc else None
+        documents = defaultdict(list)
+        for sentence, doc in homes.items():
+            if doc and any(map(str.isalnum, sentence)):
+                documents[doc].append(sentence)
+        self._sentences: list[str] = []
+        self._places: dict[str, range] = {}
+        for doc, sentences in sorted(documents.items()):
+            start = len(self._sentences)
+            self._sentences += sorted(sentences)
+            self._places[doc] = range(start, len(self._sentences))
+
+    def pick(self, pair: Pair, side: int) -> tuple[str, ...]:
+        """Stand-ins for sentence `side`. They depend on no model and on no order of the pairs."""
+        pool, own = self._sentences, self._places.get(pair.doc or "", range(0))
+        if not pair.doc or len(pool) - len(own) < _SMALLEST_POOL:
+            pool, own = list(_BUILT_IN), range(0)
+        picked: list[str] = []
+        attempts = count()
+        while len(picked) < CONTROLS:
+            key = json.dumps([pair.sentence1, pair.sentence2, side, next(attempts)])
+            place = int.from_bytes(hashlib.sha256(key.encode()).digest()) % (len(pool) - len(own))
+            sentence = pool[place if place < own.start else place + len(own)]
+            if sentence not in (pair.sentence1, pair.sentence2, *picked):
+                picked.append(sentence)
+        return tuple(picked)
+
+
+def with_controls(
+    probed: ProbedPair,
+    swapped: Sequence[Mapping[str, Asked]],
+    ask: Callable[[Sequence[Asked]], Sequence[Reply | Verdict | Refusal]],
+) -> ProbedPair:
+    """`swapped` has, for each answer, its question again by the sentence that stands in."""
+    replies = ask_groups(ask, [list(group.values()) for group in swapped])
+    answers = []
+    for answer, group, results in zip(probed.answers, swapped, replies, strict=True):
+        controls = tuple(
+            Control(sentence=sentence, logit=reply.logit)
+            for sentence, reply in zip(group, results, strict=True)
+            if not isinstance(reply, Refusal)
+        )
+        # A median of fewer controls would be another test, so the link stays "not checked".
+        answers.append(
+            replace(answer, controls=controls) if len(controls) == len(group) else answer
+        )
+    return replace(probed, answers=tuple(answers))

@@ -1,0 +1,82 @@
+"""Links and their topology flags: pure functions of a pair's stored answers."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import median
+
+from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
+from disq_core.probes.relations import ALL_RELATIONS
+
+FLAGS = {
+    "symmetric": "the question asked the other way round leads back to the same event",
+    "contradiction": "another link between the same two events holds an incompatible relation",
+    "hallucination": "the answer does not rest on the other sentence",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    """An answer above the threshold, with the evidence for its flags."""
+
+    answer: Answer
+    mirror: Answer | None
+    conflicts: tuple[Answer, ...]
+
+    @property
+    def checked(self) -> bool:
+        """Whether a hallucination could have been found."""
+        return self.answer.unsupported or bool(self.answer.controls)
+
+    @property
+    def hallucination(self) -> str | None:
+        """The cause: "unsupported" (not in the text) or "control" (any sentence would do)."""
+        answer = self.answer
+        if answer.unsupported:
+            return "unsupported"
+        if answer.controls and median(c.logit for c in answer.controls) >= answer.logit:
+            return "control"
+        return None
+
+    @property
+    def ceilings(self) -> dict[str, float]:
+        """For each flag, the threshold from which it is no longer raised; 0 if it is not now."""
+        own = self.answer.strength
+        return {
+            "symmetric": min(own, self.mirror.strength) if self.mirror else 0.0,
+            "contradiction": min(own, max((c.strength for c in self.conflicts), default=0.0)),
+            "hallucination": own if self.hallucination else 0.0,
+        }
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return tuple(flag for flag, ceiling in self.ceilings.items() if ceiling)
+
+
+def find_links(probed: ProbedPair, threshold: float = THRESHOLD) -> tuple[Link, ...]:
+    first = {event.id for event in probed.events if event.side == 1}
+
+    def forwards(answer: Answer) -> str:
+        """The relation turned to run from sentence 1 to sentence 2."""
+        return (
+            answer.relation if answer.source in first else ALL_RELATIONS[answer.relation].converse
+        )
+
+    strong = [answer for answer in probed.answers if answer.is_link(threshold)]
+    between: dict[frozenset[object], list[tuple[Answer, str]]] = defaultdict(list)
+    for answer in strong:
+        if answer.target is not None:
+            between[_ends(answer)].append((answer, forwards(answer)))
+
+    links = []
+    for answer in strong:
+        relation = ALL_RELATIONS[forwards(answer)]
+        others = between.get(_ends(answer), [])
+        mirrors = (a for a, r in others if r == relation.name and a.source != answer.source)
+        conflicts = tuple(a for a, r in others if r in relation.incompatible)
+        links.append(Link(answer=answer, mirror=next(mirrors, None), conflicts=conflicts))
+    return tuple(links)
+
+
+def _ends(answer: Answer) -> frozenset[object]:
+    """Answers to one wording are not set against those to another."""
+    return frozenset((answer.source, answer.target, answer.paraphrase))

@@ -1,0 +1,1 @@
+"""The open probe: every relation asked of every event, and answered from the other sentence."""

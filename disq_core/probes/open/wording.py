@@ -1,0 +1,91 @@
+"""The templates that turn an event and a relation into a question."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from disq_core.errors import DisqError
+from disq_core.events.phrasing import FORMS, Form, Phrasing
+from disq_core.files.source import SourceFile
+from disq_core.files.text import decode
+from disq_core.probes.relations import RELATIONS
+
+_SLOT = re.compile(r"\{(event|inverted)\}")
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A template for each relation and each form of event."""
+
+    templates: Mapping[str, Mapping[Form, str]]
+
+    def question(self, relation: str, phrasing: Phrasing) -> str:
+        # One pass over the template, so that braces in the event stay text.
+        slots = {"event": phrasing.event, "inverted": phrasing.inverted}
+        question = _SLOT.sub(lambda slot: slots[slot[1]], self.templates[relation][phrasing.form])
+        return re.sub(r"\?(”?)\?$", r"?\1", question)
+
+    def as_dict(self) -> dict[str, dict[str, str]]:
+        """Complete, so that a stored run does not change with the default wording."""
+        return {
+            relation: {form: forms[form] for form in FORMS}
+            for relation, forms in self.templates.items()
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Wording":
+        """A relation maps to one template, or to one for each form. The rest stay default."""
+        templates = {name: dict(relation.questions) for name, relation in RELATIONS.items()}
+        for relation, given in data.items():
+            if relation not in RELATIONS:
+                raise DisqError(f"{relation!r} is not a relation. Use {', '.join(RELATIONS)}.")
+            forms = given if isinstance(given, Mapping) else dict.fromkeys(FORMS, given)
+            for form, template in forms.items():
+                if form not in FORMS:
+                    raise DisqError(
+                        f"{form!r}, under {relation}, is not a form. Use {', '.join(FORMS)}."
+                    )
+                templates[relation][form] = _checked(relation, template)
+        return cls(templates)
+
+
+DEFAULT_WORDING = Wording.from_dict({})
+
+
+def read_wording_file(data: bytes, name: str) -> dict[str, Any]:
+    """A wording file in TOML or JSON, told apart by its content. `name` is for messages."""
+    text = decode(SourceFile(name, data)).text
+    try:
+        table = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+        # JSON can escape half of a character, which no tokenizer takes.
+        json.dumps(table, ensure_ascii=False, default=str).encode()
+    except (ValueError, RecursionError) as error:
+        raise DisqError(f"{name} is not a TOML or JSON file: {error}.") from error
+    if not table:
+        raise DisqError(f"{name} sets no wording. The manual has an example for each probe.")
+    return dict(table)
+
+
+def read_wording(data: bytes, name: str) -> Wording:
+    table = read_wording_file(data, name)
+    try:
+        return Wording.from_dict(table)
+    except DisqError as error:
+        raise DisqError(f"{name}: {error}") from error
+
+
+def _checked(relation: str, template: object) -> str:
+    if not isinstance(template, str) or not _SLOT.search(template):
+        raise DisqError(
+            f"The question for {relation} must be text that holds {{event}} or {{inverted}}, "
+            f"not {template!r}."
+        )
+    if unknown := re.search(r"\{[^{}]*\}?|\}", _SLOT.sub("", template)):
+        raise DisqError(
+            f"The question for {relation} holds {unknown[0]!r}. "
+            "Only {event} and {inverted} may stand in braces."
+        )
+    return template

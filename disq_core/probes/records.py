@@ -1,0 +1,62 @@
+"""A probed pair as a run's export has it. The keys are a public format."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from disq_core.corpus.records import event_record, pair_record
+from disq_core.probes.answers import ProbedPair
+from disq_core.probes.flags import find_links
+
+ANSWER_COLUMNS = (
+    "id", "doc", "sense", "sentence1", "sentence2", "source", "source_text", "relation", "target",
+    "target_text", "question", "answer", "start", "end", "strength", "logit", "controls", "link",
+    "flags", "hallucination", "refusal", "prompt", "expected", "paraphrase", "mass",
+)  # fmt: skip
+
+
+def probed_record(probed: ProbedPair) -> dict[str, Any]:
+    links = {link.answer: link for link in find_links(probed)}
+    answers = []
+    for answer in probed.answers:
+        link = links.get(answer)
+        answers.append(
+            {
+                "source": answer.source,
+                "relation": answer.relation,
+                "target": answer.target,
+                "question": answer.question,
+                "prompt": answer.prompt,
+                "answer": answer.text,
+                "start": answer.start,
+                "end": answer.end,
+                "strength": answer.strength,
+                "logit": answer.logit,
+                "controls": [control.logit for control in answer.controls],
+                "control_sentences": [control.sentence for control in answer.controls],
+                "link": link is not None,
+                "flags": list(link.flags) if link else [],
+                "hallucination": link.hallucination if link else None,
+                "expected": answer.expected,
+                "paraphrase": answer.paraphrase,
+                "mass": answer.mass,
+            }
+        )
+    return pair_record(probed.pair) | {
+        "events": [event_record(event) for event in probed.events],
+        "salient": probed.pair.salient,
+        "events_left_out": list(probed.left_out),
+        "answers": answers,
+        "refusal": probed.refusal,
+    }
+
+
+def answer_rows(probed: ProbedPair) -> Iterator[dict[str, Any]]:
+    """One row an answer, for a table; a pair that was refused or left out has one row."""
+    record = probed_record(probed)
+    texts = {event.id: event.text for event in probed.events}
+    for answer in record["answers"] or [{}]:
+        row = record | answer
+        row["source_text"] = texts.get(row.get("source", ""))
+        row["target_text"] = texts.get(row.get("target", ""))
+        row["flags"] = " ".join(row.get("flags", ()))
+        yield {column: row.get(column) for column in ANSWER_COLUMNS}

@@ -1,0 +1,1 @@
+"""From the pairs' tallies to a run's figures, whichever its probe."""

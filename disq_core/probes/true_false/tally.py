@@ -1,0 +1,49 @@
+"""A pair's true/false counts. They add up, so the score never reads the answers again."""
+
+from collections import Counter
+
+from disq_core.probes.answers import ProbedPair
+from disq_core.probes.flags import find_links
+from disq_core.probes.open.tally import Tally
+from disq_core.probes.true_false.passages import Extras, column
+from disq_core.probes.true_false.questions import QUESTIONS
+
+RELATION_TYPES = ("explicit", "implicit")
+COUNTS = (
+    "event_pairs", "targeted", "counterfactual", "consistent", "yes", "symmetric", "contradiction",
+    "connective", "context", *RELATION_TYPES,
+)  # fmt: skip
+"""Right answers of each kind, questions answered as their converse is, answers of yes and their
+flags; then 1 or 0 for what is so of the pair."""
+
+
+def tally_verdicts(probed: ProbedPair, wordings: int, extras: Extras) -> Tally:
+    """`counts` is wordings × `COUNTS`.
+
+    `scores` has, for the first wording, each scored question's logit and then its mass, or NaN.
+    """
+    kind = column(probed.pair, "relationtype", "reltype", "disctype", "type").lower()
+    facts = {kind: 1} if kind in RELATION_TYPES else {}
+    facts |= {"connective": bool(extras.connective), "context": bool(extras.before or extras.after)}
+    scored = [answer for answer in probed.answers if answer.expected is not None]
+    links, counts = find_links(probed), []
+    for number in range(wordings):
+        own = [answer for answer in scored if answer.paraphrase == number]
+        said = [answer.is_link() for answer in own]
+        found = Counter(f for link in links if link.answer.paraphrase == number for f in link.flags)
+        found.update(
+            facts,
+            event_pairs=len(own) // QUESTIONS,
+            targeted=sum(a.is_link() for a in own if a.expected),
+            counterfactual=sum(not a.is_link() for a in own if not a.expected),
+            consistent=2 * sum(a == b for a, b in zip(said[::2], said[1::2], strict=True)),
+            yes=sum(said),
+        )
+        counts.append([found[name] for name in COUNTS])
+    scores = [
+        value
+        for answer in scored
+        if not answer.paraphrase
+        for value in (answer.logit, float("nan") if answer.mass is None else answer.mass)
+    ]
+    return Tally.of(probed, counts, scores)

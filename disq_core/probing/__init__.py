@@ -1,1 +1,0 @@
-"""Events, questions, answers, the matrix, its flags and the run summary."""

@@ -1,0 +1,65 @@
+"""A table of figures, and how its cells read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from disq_core.statistics.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class Share:
+    """An estimate that reads as a percentage."""
+
+    estimate: Estimate
+
+
+Cell = str | int | Estimate | Share | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """`key` names the table's file in an export."""
+
+    key: str
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+
+    def reasons(self) -> list[str]:
+        """Why some figures or intervals are missing, each reason once."""
+        estimates = (estimate_of(cell) for row in self.rows for cell in row)
+        found: dict[str, dict[str, None]] = {"Undefined": {}, "No interval": {}}
+        for e in estimates:
+            if e is not None and e.reason:
+                found["Undefined" if e.value is None else "No interval"][e.reason] = None
+        return [f"{lead}: {'; or '.join(own)}." for lead, own in found.items() if own]
+
+    def footnote(self) -> str:
+        return " ".join(filter(None, [self.note, *self.reasons()]))
+
+
+def estimate_of(cell: Cell) -> Estimate | None:
+    if isinstance(cell, Share):
+        return cell.estimate
+    return cell if isinstance(cell, Estimate) else None
+
+
+def cell_parts(cell: Cell) -> tuple[str, str]:
+    """A cell's value and its interval, as text."""
+    estimate = estimate_of(cell)
+    if estimate is None:
+        return ("" if cell is None else f"{cell:,}" if isinstance(cell, int) else str(cell)), ""
+    if estimate.value is None:
+        return "undefined", ""
+    scale, digits, sign = (100, 1, "%") if isinstance(cell, Share) else (1, 3, "")
+    if not sign and max(abs(estimate.value), estimate.high or 0) > 1.001:
+        digits = 2
+    value = f"{estimate.value * scale:z.{digits}f}{sign}"
+    if estimate.low is None or estimate.high is None:
+        return value, ""
+    return value, f"[{estimate.low * scale:z.{digits}f}, {estimate.high * scale:z.{digits}f}]"
+
+
+def cell_text(cell: Cell) -> str:
+    return " ".join(filter(None, cell_parts(cell)))

@@ -1,0 +1,89 @@
+"""What a rater of anchor questions is told and shown, and what they may send."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from disq_core.errors import DisqError
+from disq_core.studies.answer.findings import answer_agreement, answer_findings
+from disq_core.studies.answer.gold import VERDICTS
+from disq_core.studies.answer.settling import final_positions, settled_answer
+from disq_core.studies.contract import Kind, Review, Shown
+from disq_core.studies.items import Item, Value
+
+INSTRUCTIONS = (
+    "A reader stopped at one sentence of the article, the anchor, and asked the question. Pick the "
+    "sentence that answers it. Pick several only if each of them gives an answer. If none does, "
+    'choose "No answer".'
+)
+
+
+def _present(shown: Shown, condition: str | None) -> Shown:
+    """`article` starts at sentence `start`; sentences from `first` on can be picked."""
+    anchor = shown["anchor"]
+    start = {"no-context": anchor, "neither": anchor + 1}.get(condition or "", 1)
+    return {
+        "question": shown["question"],
+        "article": shown["article"][start - 1 :],
+        "start": start,
+        "anchor": None if condition in ("no-anchor", "neither") else anchor,
+        "first": 1 if condition == "no-anchor" else anchor + 1,
+    }
+
+
+def _check(shown: Shown, value: Value) -> Value:
+    picks, first = value.get("sentences"), shown["first"]
+    last = shown["start"] + len(shown["article"]) - 1
+    if not isinstance(picks, list | tuple) or any(type(pick) is not int for pick in picks):
+        raise DisqError('An answer is a list of sentence numbers, empty for "no answer".')
+    for pick in picks:
+        if not first <= pick <= last:
+            raise DisqError(f"Sentence {pick} cannot be picked: only {first} to {last} can.")
+    return {"sentences": sorted(set(picks))}
+
+
+def _parse(text: str) -> Value:
+    parts = [] if text.strip().lower() == "none" else [part.strip() for part in text.split(",")]
+    if not all(part.isdecimal() for part in parts):
+        raise DisqError(f"Give sentence numbers such as 4,5, or none; not {text!r}.")
+    return {"sentences": [int(part) for part in parts]}
+
+
+def _needs_review(item: Item, value: Value) -> bool:
+    return item.gold is not None and set(item.gold["sentences"]) != set(value["sentences"])
+
+
+def _check_review(value: Value) -> Value:
+    if value.get("review") not in tuple(VERDICTS):
+        raise DisqError(f"A review is one of {', '.join(VERDICTS)}, not {value.get('review')!r}.")
+    return {"review": value["review"]}
+
+
+def _columns(item: Item) -> Mapping[str, Any]:
+    return {
+        "article": item.group,
+        "anchor": item.shown["anchor"],
+        "anchor_text": item.hidden["anchor_text"],
+        "question": item.shown["question"],
+        "type": item.hidden["type"],
+        "gold": item.gold and item.gold["sentences"],
+    }
+
+
+ANSWER = Kind(
+    name="answer",
+    instructions=INSTRUCTIONS,
+    present=_present,
+    check=_check,
+    field="sentences",
+    summarise=lambda shown: "{question} (anchor {anchor})".format_map(shown),
+    describe=lambda value: ", ".join(map(str, value["sentences"])) or "No answer",
+    parse=_parse,
+    columns=_columns,
+    agreement=answer_agreement,
+    findings=answer_findings,
+    positions=final_positions,
+    outcome=settled_answer,
+    needs_fresh_raters=True,
+    has_conditions=True,
+    review=Review(needed=_needs_review, check=_check_review),
+)

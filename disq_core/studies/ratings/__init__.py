@@ -1,0 +1,1 @@
+"""Agreement in a file of ratings that were made elsewhere."""

@@ -1,0 +1,91 @@
+"""The labels in a file of ratings: which texts are one label, and in what order they stand."""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+from disq_core.errors import DisqError
+from disq_core.files.sheets import Row
+from disq_core.studies.label.labels import BROKEN, LABELS, known_label
+
+_DASHES = {"-", "–", "—"}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "*", *_DASHES}
+_MAX_LABELS = 2000
+_LISTED = 20
+
+
+class Rating(NamedTuple):
+    row: Row
+    item: str
+    rater: str
+    text: str
+
+
+def missing_marks(ratings: Sequence[Rating], order: Sequence[str]) -> set[str]:
+    """A mark that the user lists among the labels is one, and so is a dash beside a plus."""
+    signed = any(rating.text == "+" for rating in ratings)
+    return MISSING - {label.lower() for label in order if label} - (_DASHES if signed else set())
+
+
+def as_number(text: str) -> float | None:
+    try:
+        value = float(text) if "_" not in text else math.nan
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def spelling_of(text: str) -> Hashable:
+    """Equal for two spellings of one label: 1 and 1.0, or Yes and yes."""
+    text = unicodedata.normalize("NFKC", text).removesuffix(".")
+    number = as_number(text)
+    return number if number is not None else known_label(text) or " ".join(text.casefold().split())
+
+
+def read_scale(
+    ratings: Sequence[Rating], level: str, order: Sequence[str], notes: list[str]
+) -> tuple[dict[str, Hashable], list[Hashable]]:
+    """The label that each text stands for, and the scale in order."""
+    first = {rating.text: rating for rating in reversed(ratings)}
+    spellings = {text: spelling_of(text) for text in first}
+    used = set(spellings.values())
+    if len(used) > _MAX_LABELS:
+        raise DisqError(f"The ratings have over {_MAX_LABELS:,} different values. Round them.")
+    scale: list[Hashable]
+    if order and level != "interval":
+        scale = list(dict.fromkeys(map(spelling_of, order)))
+        misfit, fix = used - set(scale), "is not in the order that was given"
+    elif level != "nominal":
+        scale = [*sorted(label for label in used if isinstance(label, float))]
+        misfit, fix = (
+            used - set(scale),
+            f"is not a number such as 2.5, which the {level} level needs",
+        )
+        fix += (
+            ". List the labels in order with --order, or in the app" if level == "ordinal" else ""
+        )
+    elif used <= {*LABELS, BROKEN}:
+        scale, misfit, fix = list(LABELS), set(), ""
+        if BROKEN in used:
+            notes.append(
+                f"{BROKEN} marks a faulty question and is read as missing, as in a report."
+            )
+    else:
+        scale, misfit, fix = sorted(used, key=lambda v: (isinstance(v, str), v)), set(), ""
+    for rating in ratings if misfit else ():
+        if spellings[rating.text] in misfit:
+            raise DisqError(f"{rating.row.place}: the label {rating.text!r} {fix}.")
+    if level == "nominal":
+        notes.append(_label_counts(ratings, spellings))
+    known = set(scale)
+    return {text: label for text, label in spellings.items() if label in known}, scale
+
+
+def _label_counts(ratings: Sequence[Rating], spellings: Mapping[str, Hashable]) -> str:
+    """Rarest first, as a slip of the keyboard would otherwise pass for a label unseen."""
+    counts = Counter(spellings[rating.text] for rating in ratings).most_common()[::-1]
+    texts = {label: text for text, label in spellings.items()}
+    listed = ", ".join(f"{texts[label][:40]!r} ({count:,})" for label, count in counts[:_LISTED])
+    return f"Labels, rarest first: {listed}{', …' if len(counts) > _LISTED else '.'}"

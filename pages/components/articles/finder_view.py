@@ -1,0 +1,130 @@
+"""Letting models find the answers of a dataset's questions, and how well they did."""
+
+from functools import partial
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.data.articles import save_questions
+from db.workflows.data.exports import TABLES, export_run
+from db.workflows.jobs.finding import FinderRequest, start_finder
+from db.workflows.jobs.queue import delete_run
+from db.workflows.records import Dataset, Run, Study
+from db.workflows.runs.finder_lookup import finder_names
+from db.workflows.runs.finder_results import evaluate_runs, finder_runs, finder_warnings
+from disq_core.dcqa.conditions import CONDITIONS
+from disq_core.dcqa.finder.loading import DEFAULT_FINDER
+from disq_core.dcqa.finder.tables import finder_tables
+from disq_core.dcqa.material import Material
+from disq_core.report.words import counted
+from pages.components.choice import pick
+from pages.components.confirm import confirm
+from pages.components.downloads import export_buttons, table_downloads
+from pages.components.matrices.navigation import run_status
+from pages.components.session import announce, go, guard
+from pages.components.text import aside, notice, show_tables, tag
+
+COMPARED = 4
+
+
+def finder_view(user: User, source: Dataset | Study, material: Material) -> None:
+    if not material.usable():
+        notice(
+            "A model needs questions together with the text of their articles. "
+            + (
+                "Import these questions again with their articles."
+                if material.questions
+                else "An ask study on Anchor questions collects some."
+            )
+        )
+    elif isinstance(source, Study):
+        _save(user, source)
+    else:
+        known = finder_runs(user)
+        with guard():
+            _start(user, source, known)
+        runs = [run for run in finder_runs(user) if run.dataset_id == source.id]
+        for run in runs:
+            run_status(user, run)
+        if finished := [run for run in runs if run.done == run.size]:
+            _figures(user, finished)
+        if runs:
+            _manage(user, runs)
+
+
+def _save(user: User, study: Study) -> None:
+    notice("A model runs on a dataset. Its answers then show beside this study's questions too.")
+    if st.button("Save the questions as a dataset", type="primary"):
+        with guard():
+            dataset = save_questions(user, study)
+            announce(f"Saved as {dataset.title}.")
+            go(source=f"dataset-{dataset.id}")
+            st.rerun()
+
+
+def _start(user: User, dataset: Dataset, known: list[Run]) -> None:
+    used = (run.model for run in known if run.done and not run.endpoint)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        model = st.selectbox(
+            "Model",
+            list(dict.fromkeys([DEFAULT_FINDER, *used])),
+            format_func=lambda name: "The default model" if name == DEFAULT_FINDER else name,
+            accept_new_options=True,
+            help="The default is a search reranker, weighed with distance and length. "
+            "Or type the path of a folder from `disq train` on "
+            "the server, or the Hugging Face id of a generative model.",
+        )
+        condition = st.selectbox("It sees", list(CONDITIONS), format_func=CONDITIONS.__getitem__)
+        starting = st.button("Find the answers", type="primary")
+    if starting:
+        start_finder(user, dataset, FinderRequest(model=model or "", condition=condition))
+    elif not any(run.dataset_id == dataset.id for run in known):
+        aside(
+            "Given a question and its anchor, a model ranks the later sentences. It runs in the "
+            "background. Its picks then show beside each question, and in answer studies' reports."
+        )
+
+
+def _chosen(finished: list[Run]) -> list[Run]:
+    """Runs on the same questions; at first, the latest on the most."""
+    groups: dict[str, list[Run]] = {}
+    for run in sorted(finished, key=lambda run: -run.size):
+        cut = f", cut at {run.settings['cut']}" if run.settings["cut"] else ""
+        groups.setdefault(counted(run.size, "question") + cut, []).append(run)
+    titles = {name: name for name in groups}
+    alike = groups[pick("Runs on", "on", titles) if len(groups) > 1 else next(iter(groups))]
+    if len(alike) <= COMPARED:
+        return alike
+    names = dict(zip((run.id for run in alike), finder_names(alike), strict=True))
+    ids = st.multiselect(
+        "Compared", list(names), list(names)[:COMPARED], names.__getitem__, select_all=False
+    )
+    return [run for run in alike if run.id in ids] or alike[:1]
+
+
+def _figures(user: User, finished: list[Run]) -> None:
+    shown, kept = _chosen(finished), st.session_state.get("finder-figures")
+    if kept is None or kept[0] != shown:
+        with st.spinner("Scoring…"):
+            found = finder_warnings(user, shown), finder_tables(evaluate_runs(user, shown))
+        kept = st.session_state["finder-figures"] = (shown, *found)
+    _, warnings, tables = kept
+    for warning in warnings:
+        notice(warning, "warning")
+    show_tables(*tables)
+    table_downloads(tables, "answer-finders")
+
+
+def _manage(user: User, runs: list[Run]) -> None:
+    st.subheader("Runs", anchor=False)
+    for run in runs:
+        with st.container(horizontal=True, vertical_alignment="center", key=f"run-{run.id}"):
+            cut = f", cut at {run.settings['cut']}" if run.settings["cut"] else ""
+            title = tag("b", f"Run {run.id} · {finder_names([run])[0]}{cut}")
+            state = run.progress if run.done == run.size else "unfinished"
+            st.html(f"{title} {tag('span', state, 'disq-muted')}")
+            export_buttons(f"run-{run.id}", TABLES, partial(export_run, user, run))
+            if st.button("Delete", key=f"delete-{run.id}", icon=":material/delete:"):
+                question = f"Delete run {run.id}? Its picks also leave the reports of studies."
+                done = f"Deleted run {run.id}."
+                confirm(question, "Delete it", partial(delete_run, user, run), done)

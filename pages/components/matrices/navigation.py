@@ -1,0 +1,125 @@
+"""Moving through a run's pairs, and waiting for those that are not finished."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.jobs.queue import cancel_run, find_job, resume_run
+from db.workflows.records import FAILED, QUEUED, Run
+from db.workflows.runs.browsing import pair_headings
+from disq_core.probes.answers import THRESHOLD
+from disq_core.probes.method import OPEN
+from disq_core.probes.open.tally import THRESHOLDS
+from disq_core.probes.relations import ALL_RELATIONS, RELATIONS
+from pages.components.choice import pick
+from pages.components.session import attempt, go, guard
+from pages.components.text import notice, progress_bar, shorten
+
+# The list offers this many pairs on each side of the open one; search reaches the rest.
+_NEARBY = 100
+
+
+def run_title(run: Run) -> str:
+    return f"{run.short_model} · {run.dataset} · run {run.id}"
+
+
+def threshold_slider() -> float:
+    value = st.slider(
+        "Threshold",
+        THRESHOLDS[0],
+        THRESHOLDS[-1],
+        THRESHOLD,
+        THRESHOLDS[0],
+        key="threshold",
+        bind="query-params",
+        help="An answer is a **link** when its strength, the model's confidence from 0 to 1 that "
+        "the other sentence answers the question, is above this.",
+    )
+    return min(THRESHOLDS, key=lambda step: abs(step - value))
+
+
+def relation_choice(run: Run) -> str | None:
+    """Among the relations that the run's probe asks."""
+    asked = RELATIONS if run.probe == OPEN else ALL_RELATIONS
+    options = {None: "All relations"} | {name: f"{name}: {r.meaning}" for name, r in asked.items()}
+    relation: str | None = pick("Relation", "relation", options)
+    return relation
+
+
+def step_through(
+    user: User,
+    run: Run,
+    positions: Sequence[int],
+    current: int,
+    notes: Mapping[int, str] | None = None,
+) -> None:
+    """Previous, next, and a list of the pairs nearby."""
+    index = positions.index(current)
+    nearby = positions[max(0, index - _NEARBY) : index + _NEARBY + 1]
+    headings = pair_headings(user, run, nearby)
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        for label, key, step in (("Previous", "Left", -1), ("Next", "Right", 1)):
+            inside = 0 <= index + step < len(positions)
+            target = headings[positions[index + step]][0] if inside else None
+            st.button(
+                label,
+                shortcut=key,
+                disabled=not inside,
+                on_click=go,
+                kwargs={"pair": target, "cell": None},
+            )
+        options = {
+            headings[position][
+                0
+            ]: f"{number:,} of {len(positions):,} · {(notes or {}).get(position, '')}"
+            + shorten(headings[position][1], 90)
+            for number, position in enumerate(nearby, max(0, index - _NEARBY) + 1)
+        }
+        pick(
+            "Pair",
+            "pair",
+            options,
+            default=headings[current][0],
+            resets=["cell"],
+            label_visibility="collapsed",
+        )
+
+
+def run_status(
+    user: User, run: Run, *, refresh_when: Callable[[Run], bool] = lambda _: False
+) -> None:
+    """An unfinished run's progress, kept fresh. The page reruns when it ends, or `refresh_when`."""
+
+    @st.fragment(run_every=1 if run.active else None)
+    def status() -> None:
+        with guard():
+            now = find_job(user, run.id)
+            if now.active != run.active or refresh_when(now):
+                st.rerun()
+            _status_row(user, now)
+
+    if run.done < run.size:
+        status()
+
+
+def _status_row(user: User, run: Run) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if run.state == FAILED:
+            notice(
+                f"Run {run.id} failed after {run.done:,} of {run.size:,} {run.unit}s. "
+                + run.message,
+                "error",
+            )
+        else:
+            state = {QUEUED: "waiting its turn"}.get(run.state, run.state)
+            fraction = run.fraction if run.active and run.message else run.done / run.size
+            progress_bar(fraction, f"{run.short_model}, {state}: {run.progress}")
+        label, action = ("Cancel", cancel_run) if run.active else ("Resume", resume_run)
+        st.button(
+            label,
+            key=f"{label}-{run.id}",
+            size="medium",
+            on_click=attempt,
+            args=(action, user, run),
+        )

@@ -1,0 +1,96 @@
+"""Dialogs for typing a pair, and for correcting a pair's events."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.jobs.queue import known_models
+from db.workflows.records import Run
+from db.workflows.runs.own_pairs import correct_events, probe_typed
+from disq_core.corpus.corrections import EventEdit, edit_of
+from disq_core.models.loading import DEFAULT_MODELS
+from disq_core.probes.answers import ProbedPair
+from disq_core.probes.method import OPEN, TRUE_FALSE
+from pages.components.matrices.pair_view import show_sentences
+from pages.components.session import guard
+from pages.components.text import aside
+
+_SUITED = {
+    OPEN: "an extractive (SQuAD 2), seq2seq or causal model",
+    TRUE_FALSE: "a causal, seq2seq or NLI model",
+}
+
+
+def model_choice(user: User, probe: str, default: list[str]) -> list[str]:
+    return st.multiselect(
+        "Models",
+        list(dict.fromkeys([*default, *known_models(user, probe)])),
+        default,
+        accept_new_options=True,
+        select_all=False,
+        help=f"Pick one, or type the id of {_SUITED[probe]} on the Hugging Face hub, or the path "
+        "of a folder on the server.",
+    )
+
+
+@st.dialog("Probe a pair of your own", width="medium")
+def type_pair(user: User, like: Run | None = None) -> None:
+    """With the probe of the run `like`, and on its server if it has one."""
+    probe, endpoint = (like.probe, like.endpoint) if like else (OPEN, None)
+    models = [like.model if like else DEFAULT_MODELS[0]]
+    with st.form("typed", border=False):
+        first, second = st.text_area("Sentence 1", height=68), st.text_area("Sentence 2", height=68)
+        if endpoint:
+            aside(f"It goes to {models[0]} at {endpoint}.")
+        else:
+            models = model_choice(user, probe, models)
+        if st.form_submit_button("Probe", type="primary"):
+            with guard():
+                run, pair_id = probe_typed(
+                    user, first, second, models, probe=probe, endpoint=endpoint
+                )
+                open_pair(run, pair_id)
+
+
+def open_pair(run: Run, pair_id: str | None = None) -> None:
+    params = {"run": str(run.id)} | ({"pair": pair_id} if pair_id else {})
+    st.switch_page("pages/matrices.py", query_params=params)
+
+
+@st.dialog("Correct the events", width="large")
+def edit_events(user: User, run: Run, position: int, probed: ProbedPair) -> None:
+    show_sentences(probed)
+    st.caption(
+        "An event is a clause, written as it should read inside a question; its words are found "
+        "in the sentence. Edit, add or delete rows. Saving makes a new version of the dataset and "
+        "probes this pair again; this version and its runs stay as they are."
+    )
+    rows = [vars(edit_of(probed.pair, event)) for event in probed.events]
+    edited = st.data_editor(
+        pd.DataFrame(rows),
+        num_rows="dynamic",
+        hide_index=True,
+        column_config={
+            "side": st.column_config.SelectboxColumn(
+                "Sentence", options=[1, 2], required=True, width="small"
+            ),
+            "text": st.column_config.TextColumn("Event", required=True, width="large"),
+            "predicate": st.column_config.TextColumn("Predicate (one word)"),
+        },
+    )
+    if st.button("Save and probe", type="primary"):
+        edits = [
+            EventEdit(
+                side=int(row["side"]), text=_typed(row["text"]), predicate=_typed(row["predicate"])
+            )
+            for row in edited.to_dict("records")
+            if _typed(row["text"]) and not pd.isna(row["side"])
+        ]
+        with guard():
+            open_pair(correct_events(user, run, position, edits), probed.pair.id)
+
+
+def _typed(cell: Any) -> str:
+    return cell.strip() if isinstance(cell, str) else ""

@@ -1,0 +1,103 @@
+"""The owner's page for one kind of study."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.records import OPEN, Study
+from db.workflows.studies.raters import rate_as_owner
+from db.workflows.studies.rating import my_studies, step_away
+from db.workflows.studies.setup import delete_study, list_studies, set_open
+from disq_core.studies.registry import KINDS
+from pages.components.choice import pick, view_switch
+from pages.components.confirm import confirm
+from pages.components.session import attempt, go, show_outcome
+from pages.components.study.adjudicate import adjudicate_view
+from pages.components.study.rate import rate
+from pages.components.study.raters import raters_view
+from pages.components.study.report import report_view
+from pages.components.study.setup import setup_view
+
+
+def owner_page(user: User, kinds: Sequence[str]) -> None:
+    studies = {study.id: study for study in list_studies(user) if study.kind in kinds}
+    view = study = None
+    if studies:
+        options: dict[int | str, str] = {
+            n: s.name + ("" if s.state == OPEN else " (closed)") for n, s in studies.items()
+        }
+        with st.container(horizontal=True, vertical_alignment="center"):
+            options["new"] = "A new study"
+            study = studies.get(
+                pick(
+                    "Study",
+                    "study",
+                    options,
+                    resets=["clone", "item", "rater"],
+                    label_visibility="collapsed",
+                )
+            )
+            if study:
+                free_text = KINDS[study.kind].parse is None
+                view = view_switch([v for v in _VIEWS if not (free_text and v == "Adjudicate")])
+                _menu(user, study)
+    # The owner's own claim must not keep an item from the raters.
+    held = st.session_state.pop("rating-in", None)
+    if held is not None and (study is None or view != "Rate" or held != study.id):
+        step_away(user, held)
+    show_outcome()
+    if study and view:
+        go(study=study.id)
+        _VIEWS[view](user, study)
+    else:
+        clone = {str(n): s for n, s in studies.items()}.get(st.query_params.get("clone", ""))
+        kind = clone.kind if clone else kinds[0]
+        if len(kinds) > 1 and not clone:
+            kind = view_switch([kind.capitalize() for kind in kinds], param="kind").lower()
+        setup_view(user, kind, clone)
+
+
+def _menu(user: User, study: Study) -> None:
+    st.button(
+        "New study", icon=":material/add:", on_click=go, kwargs={"study": "new", "clone": None}
+    )
+    with st.popover("More"):
+        meaning = "The same study again, to edit, without this one's items. For after a pilot."
+        clone = {"study": "new", "clone": study.id}
+        st.button("Clone", help=meaning, on_click=go, kwargs=clone, width="stretch")
+        is_open = study.state == OPEN
+        label = "Close the study" if is_open else "Reopen the study"
+        st.button(
+            label, on_click=attempt, args=(set_open, user, study, not is_open), width="stretch"
+        )
+        if st.button("Delete", help="Only while it has no responses.", width="stretch"):
+            st.session_state.pop("rating-in", None)
+            confirm(
+                f"Delete {study.name}?", "Delete it", partial(delete_study, user, study), "Deleted."
+            )
+
+
+def _rate_view(user: User, study: Study) -> None:
+    own = next((mine for mine in my_studies(user) if mine.id == study.id), None)
+    with st.container(horizontal_alignment="center"), st.container(width=820):
+        if own is None:
+            st.markdown(
+                "You can be one of the raters. Your responses count like anyone's, and you see "
+                "nothing of the models or of the others while you rate."
+            )
+            st.button(
+                "Start rating", type="primary", on_click=attempt, args=(rate_as_owner, user, study)
+            )
+        else:
+            st.session_state["rating-in"] = study.id
+            rate(own)
+
+
+_VIEWS = {
+    "Raters": raters_view,
+    "Rate": _rate_view,
+    "Adjudicate": adjudicate_view,
+    "Report": report_view,
+}

@@ -1,0 +1,246 @@
+"""The ask, similarity and answer kinds, on made-up articles and raters."""
+
+import io
+from dataclasses import asdict
+
+import pytest
+
+from db.workflows.data.articles import dataset_material, fix_split
+from db.workflows.data.datasets import import_corpus
+from db.workflows.data.exports import export_study
+from db.workflows.studies import rating
+from db.workflows.studies.adjudication import adjudicate, disagreements
+from db.workflows.studies.reports import response_records, study_report
+from db.workflows.studies.samples import SampleRequest
+from db.workflows.studies.setup import StudyRequest, follow_up_request, open_study, prepare_sample
+from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.corpus import Corpus
+from disq_core.errors import DisqError
+from tests.made_up import Rater, dcqa_rows, study_of
+
+
+def article(name, length=4):
+    return Article(id=name, sentences=tuple(f"Line {n} of {name}." for n in range(1, length + 1)))
+
+
+def question(name, anchor, *answers, on="a"):
+    return AnchorQuestion(id=name, article=on, text=f"Why {name}?", anchor=anchor, answers=answers)
+
+
+def dataset(owner, articles, questions=None, name="d"):
+    questions = questions or [question("q", 1, 2, on=articles[0].id)]
+    corpus = Corpus(format="dcqa", articles=tuple(articles), questions=tuple(questions))
+    return import_corpus(owner, name, corpus)
+
+
+def asking(owner, *articles, **settings):
+    source = SampleRequest(dataset=dataset(owner, articles).title)
+    return study_of(owner, source, "asking", "ask", **settings)
+
+
+def answering(owner, questions, name="answering", gold=True, **settings):
+    source = SampleRequest(
+        dataset=dataset(owner, [article("a", 6)], questions, name).title, gold=gold
+    )
+    return study_of(owner, source, name, "answer", **settings)
+
+
+def ask(rater, count):
+    screen = rater.screen()
+    for _ in range(count):
+        text = f"What does {rater.pseudonym} ask at {screen.shown['target']}?"
+        screen = rater.send({"question": text, "anchor": 1}, screen)
+    return screen
+
+
+def pick(rater, **picks):
+    screen = rater.screen()
+    while screen.stage == "task":
+        screen = rater.send({"sentences": picks[screen.shown["question"][4:-1]]}, screen)
+    return screen
+
+
+def follow_up(owner, study, kind):
+    request = follow_up_request(study, kind)
+    return open_study(owner, kind, request, prepare_sample(owner, request))
+
+
+def test_an_asker_gets_one_whole_article_in_order_and_no_later_sentence(owner):
+    study = asking(owner, article("a"), article("b"), raters=1)
+    first, second = Rater(owner, study, "first"), Rater(owner, study, "second")
+    seen = [first.screen().shown, ask(first, 1).shown, second.screen().shown, ask(first, 1).shown]
+    assert [len(shown["article"]) for shown in seen] == [2, 3, 2, 4]
+    titles = [shown["article"][0] for shown in seen]
+    assert titles[0] == titles[1] == titles[3] != titles[2]
+    assert ask(first, 1).stage == "finished"
+
+
+def test_whoever_abandons_an_article_gives_way_to_someone_who_does_it_whole(owner):
+    study = asking(owner, article("a"), raters=1)
+    leaver, stayer = Rater(owner, study, "leaver"), Rater(owner, study, "stayer")
+    ask(leaver, 1)
+    assert stayer.screen().stage == "full"
+    rating.step_away(leaver.user, study.id)
+    assert stayer.screen().shown["target"] == 2
+    ask(stayer, 3)
+    rows = [(row["rater"], row["counted"]) for row in response_records(owner, study)]
+    assert sorted(rows) == [(leaver.pseudonym, False), *[(stayer.pseudonym, True)] * 3]
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        ({"question": "Why?", "anchor": 2}, "among the sentences 1 to 1"),
+        ({"question": " ", "reason": ""}, "say why"),
+        ({"question": "x" * 2001, "anchor": 1}, "at most 2,000"),
+    ],
+)
+def test_a_faulty_question_is_refused_and_the_item_stays(owner, value, message):
+    rater = Rater(owner, asking(owner, article("a")), "rater")
+    before = rater.screen()
+    with pytest.raises(DisqError, match=message):
+        rater.send(value)
+    assert rater.screen() == before
+
+
+def test_nobody_judges_their_own_question_or_answers_on_an_article_they_met(owner):
+    study = asking(owner, article("a", 3))
+    for name in ("first", "second"):
+        ask(Rater(owner, study, name), 2)
+    similarity, answer = (follow_up(owner, study, kind) for kind in ("similarity", "answer"))
+    assert Rater(owner, similarity, "first").screen().stage == "barred"
+    assert Rater(owner, similarity, "third").screen().stage == "task"
+    for name in ("first", "third"):
+        assert Rater(owner, answer, name).screen().stage == "barred"
+    assert Rater(owner, answer, "fourth").screen().total == 4
+    lenient = study_of(owner, SampleRequest(study="asking"), "any", "answer", fresh_raters=False)
+    first = Rater(owner, lenient, "first")
+    seen = first.finish(lambda shown: {"sentences": []})
+    assert len(seen) == 2 and not any(first.pseudonym in text for text in seen)
+
+
+def test_an_asker_can_undo_one_question_and_the_export_says_so(owner):
+    study = asking(owner, article("a", 5))
+    rater = Rater(owner, study, "rater")
+    older, last = ask(rater, 1).undo, ask(rater, 1).undo
+    assert rating.undo(rater.user, study.id, older).shown["target"] == 4
+    back = rating.undo(rater.user, study.id, last)
+    assert (back.shown["target"], back.undo) == (3, None)
+    assert rating.undo(rater.user, study.id, older).shown["target"] == 3
+    ask(rater, 1)
+    assert [record["revised"] for record in response_records(owner, study)] == [False, True]
+
+
+def test_a_similarity_study_does_not_show_the_gold_to_someone_still_answering(owner):
+    study = asking(owner, article("a", 3))
+    for name in ("first", "second"):
+        ask(Rater(owner, study, name), 2)
+    similarity, answer = (follow_up(owner, study, kind) for kind in ("similarity", "answer"))
+    blind, comparing = Rater(owner, answer, "third"), Rater(owner, similarity, "third")
+    blind.screen()
+    assert comparing.screen().stage == "barred"
+    blind.finish(lambda shown: {"sentences": []})
+    assert comparing.screen().stage == "barred"
+    rating.lock_answers(blind.user, answer.id)
+    assert comparing.screen().stage == "task"
+
+
+def test_raters_under_different_conditions_neither_agree_nor_disagree(owner):
+    study = answering(owner, [question("x", 2, 3)], gold=False, conditions=("full", "neither"))
+    assert "no agreement" in study.settings.warnings[0]
+    pick(Rater(owner, study, "one"), x=[3])
+    pick(Rater(owner, study, "two"), x=[4])
+    assert "same condition" in study_report(owner, study).findings.agreement.alpha.reason
+    assert disagreements(owner, study) == []
+
+
+def test_what_a_rater_sees_before_locking_does_not_depend_on_the_gold(owner):
+    def screens(name, gold):
+        questions = [question("x", 1, gold), question("y", 2, gold)]
+        rater = Rater(owner, answering(owner, questions, name), name)
+        seen = [rater.screen(), rater.send({"sentences": [3]}), rater.send({"sentences": [3]})]
+        return [asdict(screen) | {"ticket": None, "undo": None} for screen in seen]
+
+    right, wrong = screens("right", 3), screens("wrong", 5)
+    assert right == wrong
+    assert right[-1]["stage"] == "lock"
+
+
+def test_locked_answers_cannot_change_and_only_differences_are_reviewed(owner):
+    study = answering(owner, [question("x", 1, 2), question("y", 1, 4)])
+    rater = Rater(owner, study, "rater")
+    assert rating.lock_answers(rater.user, study.id).stage == "task"
+    last = pick(rater, x=[2], y=[5]).undo
+    review = rating.lock_answers(rater.user, study.id)
+    assert (review.stage, review.total, review.undo) == ("review", 1, None)
+    assert (review.shown["gold"], review.shown["given"]["sentences"]) == ({"sentences": [4]}, [5])
+    assert rating.undo(rater.user, study.id, last).ticket == review.ticket
+    assert study_report(owner, study).findings.figures["gold"]["review_noise"].value is None
+    assert rater.send({"review": "noise"}).stage == "finished"
+    assert study_report(owner, study).findings.figures["gold"]["review_noise"].value == 0.5
+
+
+def test_an_answer_that_its_raters_took_back_is_not_exported(owner):
+    study = answering(owner, [question("x", 1, 2), question("y", 1, 2)])
+    for name, verdict in (("one", "gold"), ("two", "noise")):
+        rater = Rater(owner, study, name)
+        pick(rater, x=[5], y=[5])
+        rating.lock_answers(rater.user, study.id)
+        verdicts = {"Why x?": "gold", "Why y?": verdict}
+        rater.finish(lambda shown, verdicts=verdicts: {"review": verdicts[shown["question"]]})
+    export_study(owner, study, ".json", out := io.StringIO())
+    assert [row["AnswerSentenceID"] for row in dcqa_rows(out.getvalue())] == [2]
+    assert [one.item for one in disagreements(owner, study)] == ["y"]
+
+
+def test_each_condition_hides_its_part_and_a_rater_keeps_theirs(owner):
+    conditions = ("full", "no-context", "no-anchor", "neither")
+    questions = [question("x", 3, 4), question("y", 3, 5)]
+    study = answering(owner, questions, raters=4, conditions=conditions, review=False)
+    seen = []
+    for name in conditions:
+        rater = Rater(owner, study, name)
+        shown = rater.screen().shown
+        seen.append((shown["article"][0][:6], shown["anchor"], shown["first"]))
+        if name != "no-anchor":
+            with pytest.raises(DisqError, match="cannot be picked"):
+                rater.send({"sentences": [3]})
+        pick(rater, x=[4], y=[5] if name == "full" else [6])
+    assert seen == [("Line 1", 3, 4), ("Line 3", 3, 4), ("Line 1", None, 1), ("Line 4", None, 4)]
+    found = study_report(owner, study).findings.figures["by_condition"]
+    assert [found[name]["expected"].value for name in conditions] == [1, 0.5, 0.5, 0.5]
+
+
+def test_without_gold_the_settled_answers_are_the_export(owner):
+    questions = [question(name, 1, 2) for name in "wxyz"]
+    study = answering(owner, questions, gold=False)
+    assert pick(Rater(owner, study, "one"), w=[3], x=[3], y=[4], z=[]).stage == "finished"
+    pick(Rater(owner, study, "two"), w=[3], x=[3, 4], y=[], z=[])
+    disputed = {one.item: one.item_id for one in disagreements(owner, study)}
+    assert disputed.keys() == {"x", "y"}
+    adjudicate(owner, study, disputed["x"], {"sentences": [4]})
+    between = study_report(owner, study).findings.figures["between_raters"]
+    figures = [between[name].value for name in ("answerability", "total", "partial")]
+    assert figures == pytest.approx([3 / 4, 1 / 3, 1 / 3])
+    export_study(owner, study, ".json", out := io.StringIO())
+    rows = {row["Question"]: row.get("AnswerSentenceID") for row in dcqa_rows(out.getvalue())}
+    assert rows == {"Why w?": 3, "Why x?": 4, "Why z?": None}
+
+
+def test_a_study_names_the_articles_that_it_lacks(owner):
+    dataset(owner, [article("a")], [question("x", 1, 2), question("y", 1, 2, on="168")])
+    request = StudyRequest(kind="answer", source=SampleRequest(dataset="d"))
+    (warning,) = prepare_sample(owner, request).warnings
+    assert "lacks the articles 168" in warning
+
+
+def test_a_fixed_split_moves_the_questions_and_spares_open_studies(owner):
+    wrong = Article(id="a", sentences=("Dr.", "Lee left.", "It rained. He ran.", "All ended."))
+    first = dataset(owner, [wrong], [question("x", 2, 4)])
+    study = study_of(owner, SampleRequest(dataset="d"), "before", "ask")
+    with pytest.raises(DisqError, match="differs from sentence 2"):
+        fix_split(owner, first, "a", "Dr. Lee left.\nIt snowed.\nHe ran.\nAll ended.")
+    second = fix_split(owner, first, "a", "Dr. Lee left.\nIt rained. He ran.\nAll ended.")
+    (moved,) = dataset_material(owner, second).questions
+    assert (second.title, moved.anchor, moved.answers) == ("d@2", 1, (3,))
+    assert Rater(owner, study, "rater").screen().shown["article"] == ["Dr.", "Lee left."]

@@ -1,0 +1,164 @@
+from statistics import fmean
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.events import measure, read_sentences
+from disq_core.corpus.pair import Event, Pair
+from disq_core.errors import DisqError
+from disq_core.events import find_events
+from disq_core.events.inflection import past_tense, third_person
+from disq_core.events.spelling import detokenise
+
+BUSY = "He opened the door that Ann had painted, took his coat, and left because it was late."
+
+
+def events_of(sentence, **options):
+    [found] = find_events([Pair(id="p", sentence1=sentence, sentence2="Yes.")], **options)
+    return [event for event in found.events if event.side == 1]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "texts"),
+    [
+        (
+            "However, the mayor resigned because the budget failed.",
+            ["the mayor resigned", "the budget failed"],
+        ),
+        (
+            "She was arrested in May and charged with fraud.",
+            ["she was arrested in May", "she was charged with fraud"],
+        ),
+        (
+            "The driver, who had lost his way, called the police.",
+            ["the driver had lost his way", "the driver called the police"],
+        ),
+        (
+            "The storm hit the coast, leaving thousands without power.",
+            ["the storm hit the coast", "the storm left thousands without power"],
+        ),
+        (
+            "The bridge, built in 1920, collapsed.",
+            ["the bridge was built in 1920", "the bridge collapsed"],
+        ),
+        (
+            "They sold the house to pay their debts.",
+            ["they sold the house", "they aimed to pay their debts"],
+        ),
+        (
+            "The judge ordered them to leave the room.",
+            ["the judge ordered them to leave the room", "they were to leave the room"],
+        ),
+        (
+            '"We will win," the coach said.',
+            ["we will win", "the coach said “We will win”"],
+        ),
+        ("In 2010, for example, Maria moved to Chile.", ["Maria moved to Chile in 2010"]),
+        ("I doubt that he left.", ["I doubt that he left"]),
+        ("We do n't like John 's long - term plan .", ["we don't like John's long-term plan"]),
+        ("Why did the talks fail?", ["why did the talks fail?"]),
+        ("A great day for the town.", ["a great day for the town"]),
+    ],
+)
+def test_clauses_are_restated_to_stand_alone(sentence, texts):
+    assert [event.text for event in events_of(sentence)] == texts
+
+
+def test_ranges_hold_the_shared_subject_and_not_the_connective():
+    sentence = "🙂 The team lost the final but kept its coach."
+    second = events_of(sentence)[1]
+    assert [sentence[a:b] for a, b in second.ranges][-1] == "kept its coach"
+    assert sentence[slice(*second.ranges[0])].endswith("The team")
+    assert sentence[slice(*second.predicate)] == "kept"
+
+
+def test_the_predicate_is_the_verb_with_the_meaning():
+    sentence = "We are going to have to leave."
+    assert [sentence[slice(*event.predicate)] for event in events_of(sentence)] == ["leave"]
+
+
+def test_over_the_limit_the_central_events_stay_and_the_rest_are_counted():
+    [found] = find_events([Pair(id="p", sentence1="It rained.", sentence2=BUSY)], limit=3)
+    assert [event.id for event in found.events] == ["A1", "B1", "B2", "B3"]
+    assert [BUSY[slice(*e.predicate)] for e in found.events[1:]] == ["opened", "took", "left"]
+    assert found.left_out == (0, 2)
+
+
+def test_given_events_are_all_kept_and_only_the_other_side_is_parsed():
+    given_events = tuple(
+        Event(id=f"B{n}", side=2, text="as {given}", ranges=((0, 2),), predicate=(0, 2))
+        for n in (1, 2)
+    )
+    pair = Pair(id="p", sentence1="It rained.", sentence2=BUSY, events=given_events)
+    [found] = find_events([pair], limit=1)
+    assert found.events[0].text == "it rained"
+    assert found.events[1:] == given_events
+    assert found.left_out == (0, 0)
+
+
+def test_a_limit_below_one_is_refused():
+    with pytest.raises(DisqError, match="at least 1"):
+        events_of(BUSY, limit=0)
+
+
+PARTS = [
+    *BUSY.split(),
+    *[
+        "who",
+        "which",
+        "to",
+        "being",
+        "having",
+        "said",
+        "n't",
+        "'s",
+        "(",
+        ")",
+        '"',
+        "?",
+        "-",
+        "🙂",
+        "\n",
+    ],
+]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PARTS), min_size=1, max_size=25).map(" ".join))
+def test_any_text_has_an_event_whose_ranges_hold_its_predicate(sentence):
+    events = events_of(sentence)
+    assert 1 <= len(events) <= 4
+    for event in events:
+        assert event.text
+        assert all(0 <= a < b <= len(sentence) for a, b in event.ranges)
+        assert any(a <= event.predicate[0] and event.predicate[1] <= b for a, b in event.ranges)
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "stop stopping stopped stops",
+        "carry carrying carried carries",
+        "agree agreeing agreed agrees",
+        "undergo undergoing underwent undergoes",
+        "reach reaching reached reaches",
+        "have having had has",
+    ],
+)
+def test_verbs_are_inflected(forms):
+    lemma, participle, past, present = forms.split()
+    assert (past_tense(lemma, participle), third_person(lemma)) == (past, present)
+
+
+def test_events_cover_the_gold_verbs_of_qa_srl_and_stay_clauses(corpora):
+    coverage = measure(read_sentences(corpora))
+    assert fmean(coverage.verbs) >= 0.72
+    assert fmean(coverage.arguments) >= 0.90
+    assert fmean(coverage.lengths) < 0.60
+
+
+def test_a_negation_with_no_auxiliary_is_spelled_out_and_a_gap_mark_dropped():
+    assert (
+        detokenise("We ca n't <*> tell , as they n't paying") == "We can't tell, as they not paying"
+    )

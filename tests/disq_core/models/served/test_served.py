@@ -1,0 +1,212 @@
+import logging
+import math
+import socket
+import threading
+import time
+import traceback
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+
+import pytest
+
+from disq_core.errors import DisqError
+from disq_core.models.loading import load_generator, load_judge
+from disq_core.models.served import client as chat_client
+from disq_core.models.served.endpoints import check_endpoint, find_key
+from tests.chat_servers import completion, fake_server
+from tests.flood import CLAIMS, WHY
+
+KEY = "made-up-0123456789-abcdefghij"
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("DISQ_API_KEY", KEY)
+    monkeypatch.setattr(chat_client, "FIRST_WAIT_SECONDS", 0.001)
+    with fake_server() as server:
+        yield server
+
+
+def connect(server, *script):
+    model = load_judge("fake", endpoint=server.url)
+    server.requests.clear()
+    server.script += script
+    return model
+
+
+def failing(status, message="busy", headers=None):
+    return lambda request: request.send({"error": {"message": message}}, status, headers)
+
+
+def saying(*arguments, **choice):
+    return lambda request: request.send(completion(*arguments, **choice))
+
+
+def test_spellings_of_yes_and_no_are_summed(server):
+    listed = {"Yes": 0.3, " yes": 0.2, "True": 0.1, "Yesterday": 0.1, "No": 0.15, "FALSE": 0.05}
+    [verdict] = connect(server, saying("Yes", listed)).judge(CLAIMS[:1])
+    assert (verdict.strength, verdict.mass) == pytest.approx((0.75, 0.8))
+    assert verdict.prompt == server.requests[0].prompt
+
+
+def test_an_open_answer_has_the_probability_of_not_abstaining(server):
+    [reply] = connect(server, saying("Heavy rain", {"Heavy": 0.5, "None": 0.2})).answer([WHY])
+    assert (reply.start, reply.end, reply.logit) == (0, 10, pytest.approx(math.log(4)))
+
+
+def test_a_server_that_refuses_options_is_asked_without_them(server):
+    def strict(request):
+        for option, named in (
+            ("logprobs", "logprobs"),
+            ("temperature", "temperature"),
+            ("max_tokens", "max_completion_tokens"),
+        ):
+            if option in request.request_json:
+                return failing(400, f"Unsupported: see {named}")(request)
+        return saying("The answer is **no**.")(request)
+
+    server.usual = strict
+    model = connect(server)
+    assert "no probabilities" in model.info.warnings[0]
+    assert "temperature" in model.info.warnings[1]
+    assert model.judge(CLAIMS[:1])[0].strength == 0
+    server.usual = saying("Perhaps")
+    assert "neither yes nor no" in model.judge(CLAIMS[:1])[0].reason
+
+
+def stalled(_):
+    time.sleep(1)
+
+
+def dripping(request):
+    request.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
+    for _ in range(1000):
+        request.wfile.write(b" ")
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        failing(429),
+        failing(500),
+        failing(500, "upstream request took too long"),
+        failing(503, headers={"Retry-After": "soon"}),
+        stalled,
+        dripping,
+        lambda request: None,
+        lambda request: request.send(completion("No"), cut=True),
+        lambda request: request.send(completion("No"), headers={"Content-Length": 20}),
+        lambda request: request.send({"choices": []}),
+        saying("No", finish_reason="abort"),
+    ],
+)
+def test_a_passing_fault_is_retried(server, monkeypatch, fault):
+    monkeypatch.setenv("DISQ_API_TIMEOUT", "0.5")
+    assert connect(server, fault).judge(CLAIMS[:1])[0].strength == pytest.approx(0.75)
+    assert len(server.requests) >= 2
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_holds_back_the_next_request(server, as_date):
+    def limited(request):
+        later = format_datetime(datetime.now(UTC) + timedelta(seconds=1.6), usegmt=True)
+        failing(429, headers={"Retry-After": later if as_date else "0.5"})(request)
+
+    connect(server, limited).judge(CLAIMS[:1])
+    first, second = server.requests
+    assert second.at - first.at >= 0.5
+
+
+@pytest.mark.parametrize(
+    ("fault", "message", "tries"),
+    [
+        (failing(500, "out of workers"), r"500: out of workers\), on the last of 6 tries", 6),
+        (failing(429, headers={"Retry-After": 3600}), "a wait of 60 minutes", 1),
+        (failing(404, "no such model"), "Check the model's name", 1),
+        (failing(307, headers={"Location": "/elsewhere"}), "turned down", 1),
+    ],
+)
+def test_a_lasting_fault_ends_with_its_cause(server, fault, message, tries):
+    model = connect(server)
+    server.usual = fault
+    with pytest.raises(DisqError, match=message):
+        model.judge(CLAIMS[:1])
+    assert len(server.requests) == tries
+
+
+def test_a_server_that_is_not_running_is_named_at_once():
+    with socket.socket() as reserved, pytest.raises(DisqError, match="cannot be reached"):
+        reserved.bind(("127.0.0.1", 0))
+        load_judge("fake", endpoint=f"http://127.0.0.1:{reserved.getsockname()[1]}")
+
+
+def test_a_model_that_thinks_first_is_refused(server):
+    server.usual = saying("<think>Let me see", finish_reason="length")
+    with pytest.raises(DisqError, match="Turn thinking off"):
+        connect(server)
+
+
+def test_requests_run_a_few_at_a_time_and_keep_their_order(server, monkeypatch):
+    monkeypatch.setenv("DISQ_API_CONCURRENCY", "3")
+    model = load_generator("fake", endpoint=server.url)
+    together, open_now, counts = threading.Barrier(3, timeout=20), set(), []
+
+    def echo(request):
+        open_now.add(request)
+        together.wait()
+        counts.append(len(open_now))
+        together.wait()
+        open_now.remove(request)
+        request.send(completion(request.prompt))
+
+    server.usual, prompts = echo, list("abcdefghijkl")
+    assert [each.text for each in model.generate(prompts, max_tokens=4)] == prompts
+    assert max(counts) == 3
+
+
+@pytest.mark.parametrize("status", [200, 400, 401, 500])
+def test_a_key_that_the_server_echoes_goes_no_further(server, caplog, status):
+    caplog.set_level(logging.DEBUG)
+    model, echo = connect(server), f"got {KEY}, or {KEY[:12]}***"
+    server.usual = saying(echo) if status == 200 else failing(status, echo)
+    try:
+        shown = repr([model.answer([WHY]), model.judge(CLAIMS[:1])])
+    except DisqError as error:
+        shown = "".join(traceback.format_exception(error))
+    assert server.requests[0].headers["Authorization"] == f"Bearer {KEY}"
+    assert KEY[:12] not in shown + caplog.text + repr(model.info)
+
+
+def test_a_word_of_a_placeholder_key_stays_in_an_answer(server, monkeypatch):
+    monkeypatch.setenv("DISQ_API_KEY", "sk-no-key-required")
+    assert connect(server, saying("repairs required")).answer([WHY])[0].text == "repairs required"
+
+
+@pytest.mark.parametrize(
+    "url",
+    [f"http://me:{KEY}@localhost/v1", f"http://localhost/v1?key={KEY}", f"http://localhost/{KEY}"],
+)
+def test_a_url_that_may_hold_a_key_is_refused_and_not_repeated(monkeypatch, url):
+    monkeypatch.setenv("DISQ_API_KEY", KEY)
+    with pytest.raises(DisqError) as raised:
+        check_endpoint(url)
+    assert KEY not in str(raised.value)
+
+
+@pytest.mark.parametrize("path", ["", "/", "/v1/", "/v1/chat/completions"])
+def test_the_usual_ways_to_write_an_endpoint_mean_the_same(path):
+    assert check_endpoint(f" http://localhost:8000{path}") == "http://localhost:8000/v1"
+
+
+def test_openais_variable_is_used_for_openai_alone(monkeypatch):
+    monkeypatch.delenv("DISQ_API_KEY", raising=False)
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert find_key("https://api.openai.com/v1") == KEY
+    assert find_key("https://example.org/v1") is None
+
+
+def test_a_setting_that_is_no_number_is_named(server, monkeypatch):
+    monkeypatch.setenv("DISQ_API_CONCURRENCY", "many")
+    with pytest.raises(DisqError, match="DISQ_API_CONCURRENCY is 'many'"):
+        connect(server)

@@ -1,0 +1,36 @@
+import csv
+import io
+
+from disq_core.report.render import table_csv, table_html, table_latex, table_text
+from disq_core.report.table import Share, Table
+from disq_core.statistics.estimate import Estimate, undefined
+
+TABLE = Table(
+    key="t",
+    title="50% & a_b",
+    columns=["Name", "Share"],
+    rows=[
+        ["<b>x</b>", Share(Estimate(value=0.12345, low=0.1, high=0.2, n=7))],
+        ["=1+1", undefined("nobody came")],
+    ],
+)
+
+
+def test_html_keeps_text_as_text():
+    html = table_html(TABLE)
+    assert "&lt;b&gt;x&lt;/b&gt;" in html and "<b>" not in html
+    assert "12.3% <small>[10.0, 20.0]</small>" in html
+
+
+def test_latex_escapes_its_special_characters():
+    assert r"\caption{50\% \& a\_b. Undefined: nobody came.}" in table_latex(TABLE)
+
+
+def test_csv_has_unrounded_figures_and_no_formula():
+    first, second = csv.DictReader(io.StringIO(table_csv(TABLE).lstrip("\ufeff")))
+    assert (first["Share"], first["Share low"], first["Share n"]) == ("0.12345", "0.1", "7")
+    assert (second["Name"], second["Share"], second["Share reason"]) == ("'=1+1", "", "nobody came")
+
+
+def test_plain_text_says_why_a_figure_is_undefined():
+    assert table_text(TABLE).splitlines()[-2:] == ["=1+1      undefined", "Undefined: nobody came."]
