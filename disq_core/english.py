@@ -5,10 +5,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import urllib.request
-import zipfile
+from contextlib import suppress
 from functools import cache
-from http.client import HTTPException
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,8 +26,8 @@ _WHEEL = (
     "https://github.com/explosion/spacy-models/releases/download/"
     f"{_RELEASE}/{_RELEASE}-py3-none-any.whl"
 )
+_WHEEL_SHA256 = "1932429db727d4bff3deed6b34cfc05df17794f4a52eeb26cf8928f7c1a0fb85"
 _CONDA_CLIENTS = ("micromamba", "mamba", "conda")
-_SILENCE_SECONDS = 10
 _CONDA_SECONDS = 600
 
 
@@ -95,6 +93,7 @@ def _default_source() -> str | Path:
 
 
 def _fetch(folder: Path) -> None:
+    """The pipeline is not on PyPI, and a cluster may reach conda-forge but not GitHub."""
     for download in (_download_wheel, _download_conda_package):
         # Beside its destination, so that one rename makes the whole pipeline appear.
         with tempfile.TemporaryDirectory(dir=folder.parent) as name:
@@ -114,15 +113,11 @@ def _fetch(folder: Path) -> None:
 
 
 def _download_wheel(scratch: Path) -> None:
-    wheel = scratch / "pipeline.whl"
-    try:
-        with urllib.request.urlopen(_WHEEL, timeout=_SILENCE_SECONDS) as response:
-            wheel.write_bytes(response.read())
-        with zipfile.ZipFile(wheel) as archive:
-            if archive.testzip() is None:
-                archive.extractall(scratch / "wheel")
-    except (OSError, HTTPException, zipfile.BadZipFile):
-        shutil.rmtree(scratch / "wheel", ignore_errors=True)
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    with suppress(OSError, ValueError):
+        pooch.retrieve(_WHEEL, _WHEEL_SHA256, path=scratch, processor=pooch.Unzip())
 
 
 def _download_conda_package(scratch: Path) -> None:

@@ -22,7 +22,6 @@ from disq_core.events.clauses import (
     verb_group,
     wh_word,
 )
-from disq_core.events.inflection import past_tense, third_person
 from disq_core.events.phrases import (
     antecedent,
     in_brackets,
@@ -161,13 +160,21 @@ def _finite(verb: Token, words: list[Piece]) -> list[Piece]:
     if first.lower_ == "having":
         return ["had" if past else "have" if plural or first_person else "has", *rest]
     if _is_narrative(verb) and words[-1] is verb:
-        lemma = verb.lemma_.lower()
-        present = lemma if plural or first_person else third_person(lemma)
-        return [*words[:-1], past_tense(lemma, verb.lower_) if past else present]
+        tag = "VBD" if past else "VBP" if plural or first_person else "VBZ"
+        return [*words[:-1], inflected(verb.lemma_.lower(), verb.lower_, tag)]
     be = ("were" if plural else "was") if past else ("are" if plural else "is")
     if first_person and not past:
         be = "am"
     return [be, *(rest if first.lower_ == "being" else words)]
+
+
+def inflected(lemma: str, participle: str, tag: str) -> str:
+    """The verb's form with this Penn tag."""
+    from lemminflect import getInflection
+
+    form: str = lemma if tag == "VBP" else next(iter(getInflection(lemma, tag)), lemma)
+    # LemmInflect cannot know whether this text writes "travelling" or "traveling".
+    return f"{participle.removesuffix('ing')}ed" if form == f"{lemma}ed" else form
 
 
 def _is_narrative(verb: Token) -> bool:

@@ -1,14 +1,12 @@
-"""Cells from text with commas, semicolons, tabs or bars between them.
+"""Cells from text with commas, semicolons, tabs or bars between them."""
 
-The `csv` module is not used, as it cannot say whether a cell was quoted, and an unmatched quote
-makes it swallow the rows that follow.
-"""
-
+import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
+from disq_core.files import limits
 from disq_core.files.formulas import unguard
 from disq_core.files.grid import HEAD_ROWS, GridRow, HeaderTest, first_full_row, known_header
 from disq_core.files.text import LINE_END, split_lines
@@ -21,13 +19,12 @@ _NO_PAUSE = r"""(?!["”’']?(\s|$)|\d\d\d)"""
 _NAME = re.compile(r"(\S+\s+){0,4}\S*(?<![.!?\"”])")
 
 
-class _Record(NamedTuple):
-    line: int
-    cells: list[str]
-    quoted: list[bool]
+# A cell may hold a whole JSON record.
+csv.field_size_limit(limits.FILE_BYTES)
 
 
 def find_delimiter(text: str, is_header: HeaderTest | None = None) -> str:
+    """`csv.Sniffer` is misled by title rows and commas in sentences, so the header decides."""
     if declared := _DECLARATION.match(text):
         return declared[1]
     samples = {delimiter: _sample(text, delimiter) for delimiter in _DELIMITERS}
@@ -58,77 +55,74 @@ def looks_like_table(text: str, is_header: HeaderTest) -> bool:
 def delimited_grid(text: str, delimiter: str) -> list[GridRow]:
     if declared := _DECLARATION.match(text):
         text = "\n" * declared[0].count("\n") + text[declared.end() :]
-    records = list(_records(text, delimiter))
+    rows = _filled(_rows(text, delimiter))
     if delimiter == "\t" and '"' in text:
-        literal = [
-            _Record(number, line.split("\t"), [])
-            for number, line in enumerate(split_lines(text), 1)
-            if line.strip()
-        ]
-        if not _uses_quoting(records, literal):
-            records = literal
-    return [
-        GridRow(
-            record.line,
-            [unguard(cell.strip()).strip() for cell in record.cells],
-            None if delimiter == "\t" else _quote_fault(record),
+        literal = _filled(
+            GridRow(n, line.split("\t")) for n, line in enumerate(split_lines(text), 1)
         )
-        for record in records
-    ]
+        rows = rows if _uses_quoting(rows, literal) else literal
+    return [row._replace(cells=[unguard(c.strip()).strip() for c in row.cells]) for row in rows]
 
 
 def _sample(text: str, delimiter: str) -> list[GridRow]:
     return delimited_grid(text[:_SAMPLE_CHARACTERS], delimiter)[:HEAD_ROWS]
 
 
-def _records(text: str, delimiter: str) -> Iterator[_Record]:
-    d = re.escape(delimiter)
-    field = re.compile(
-        rf'(?: *"([^"]*+(?:""[^"]*+)*+)" *|([^{d}\r\n]*+))(?:({d})|{LINE_END}|\Z)',
-    )
-    line = 1
-    record = _Record(line, [], [])
-    for match in field.finditer(text):
-        quoted, bare, more = match.groups()
-        record.cells.append(bare if quoted is None else quoted.replace('""', '"'))
-        record.quoted.append(quoted is not None)
-        if quoted:
-            line += len(split_lines(quoted)) - 1
-        if not more:
-            if any(cell.strip() for cell in record.cells):
-                yield record
-            line += 1
-            record = _Record(line, [], [])
+def _rows(text: str, delimiter: str) -> Iterator[GridRow]:
+    """A line that `csv` rejects is taken as typed, so that it cannot swallow those after it."""
+    lines, start = re.findall(rf"[^\r\n]*+(?:{LINE_END.pattern})|[^\r\n]+", text), 0
+    unpadded = partial(re.compile(rf'" ++(?=[{re.escape(delimiter)}\r\n]|\Z)').sub, '"')
+    reader = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    while start < len(lines):
+        first, rest = start, range(start, len(lines))
+        # Only the strict reader finds stray quotes, and only the other takes spaces after a quote.
+        checker = reader((unpadded(lines[n]) for n in rest), strict=True)
+        try:
+            for _, cells in zip(checker, reader(lines[n] for n in rest), strict=True):
+                yield GridRow(start + 1, cells)
+                start = first + checker.line_num
+        except csv.Error:
+            start += 1
+            yield _as_typed(start, lines[start - 1].split(delimiter))
 
 
-def _uses_quoting(records: Sequence[_Record], literal: Sequence[_Record]) -> bool:
-    """Excel and pandas quote cells of a TSV; in most other TSVs a quote is part of the text."""
-    cells = [pair for record in records for pair in zip(record.cells, record.quoted, strict=True)]
-    quoted = [cell for cell, is_quoted in cells if is_quoted]
-    bare = [cell for cell, is_quoted in cells if not is_quoted]
-    if any('"' in cell for cell in bare):
+def _filled(rows: Iterable[GridRow]) -> list[GridRow]:
+    return [row for row in rows if any(map(str.strip, row.cells))]
+
+
+def _uses_quoting(rows: Sequence[GridRow], literal: Sequence[GridRow]) -> bool:
+    """Excel and pandas quote cells of a TSV; in most others a quote is text. No library tells."""
+    typed = {cell.strip() for row in literal for cell in row.cells}
+    bare = [cell for row in rows for cell in row.cells if cell.strip() in typed]
+    quoted = [cell for row in rows for cell in row.cells if cell.strip() not in typed]
+    if any(row.fault for row in rows) or any('"' in cell for cell in bare):
         return False
     if any("\t" in cell for cell in quoted):
-        return _evenness(records) > _evenness(literal)
+        return _evenness(rows) > _evenness(literal)
+    opened = [[cell.lstrip().startswith('"') for cell in row.cells] for row in literal]
     return (
-        any(record.quoted.count(True) == len(record.cells) > 2 for record in records)
-        or any(records[0].quoted if records else ())
-        or any(not cell or '"' in cell or "\n" in cell or "\r" in cell for cell in quoted)
+        any(opened[0])
+        or any(all(row) and len(row) > 2 for row in opened)
+        or '""' in typed
+        or any('"' in cell or "\n" in cell or "\r" in cell for cell in quoted)
         or (all("," in cell for cell in quoted) and not any("," in cell for cell in bare))
     )
 
 
-def _quote_fault(record: _Record) -> str | None:
-    for cell, quoted in zip(record.cells, record.quoted, strict=True):
-        if not quoted and cell.lstrip().startswith('"') and (cell.count('"') % 2 or '\\"' in cell):
-            return (
-                f"the quote that opens {cell.strip()[:30]!r} is not closed at the cell's end. "
+def _as_typed(line: int, cells: Sequence[str]) -> GridRow:
+    """Quotes that close inside a cell are text, as in: "Go" he said."""
+    for cell in map(str.strip, cells):
+        if cell.startswith('"') and (cell.count('"') % 2 or '\\"' in cell):
+            fault = (
+                f"the quote that opens {cell[:30]!r} is not closed at the cell's end. "
                 'Put the whole cell in quotes, and double each quote inside it ("")'
             )
-    return None
+            return GridRow(line, list(cells), fault)
+    whole = re.compile(r'\s*"((?:[^"]|"")*+)"\s*').fullmatch
+    return GridRow(line, [m[1].replace('""', '"') if (m := whole(c)) else c for c in cells])
 
 
-def _evenness(rows: Sequence[GridRow | _Record]) -> float:
+def _evenness(rows: Sequence[GridRow]) -> float:
     """The share of rows that have the usual number of cells, if that is more than one."""
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     return max(widths.values()) / len(rows) if widths else 0

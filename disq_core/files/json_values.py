@@ -3,19 +3,18 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from disq_core.errors import DisqError
 from disq_core.files import limits
-from disq_core.files.text import split_lines
 
 _COMMENTS = r"(?:\s*+(?://|#)[^\r\n]*+)*+"
 _OPENING = re.compile(
     _COMMENTS + r"""\s*(\{\s*(["'}]|\w+\s*:|//|/\*|$)|\[\s*([\[\]{"]|//|/\*|$))"""
 )
-_SPACE = re.compile(_COMMENTS + r"\s*")
+_BETWEEN = re.compile(r"(?:[\s,]|(?://|#).*)*+")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -33,76 +32,51 @@ def looks_like_json(text: str) -> bool:
 
 
 def json_records(name: str, text: str) -> list[JsonRecord]:
+    """In JSON Lines, a broken line spoils only itself."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        records = []
-        line, counted = 1, 0
-        for start, value in _values(text):
-            line, counted = line + text.count("\n", counted, start), start
-            records.append(JsonRecord(line, value, _fault(value)))
-        return records
+        return _records(text, 1)
     except json.JSONDecodeError as error:
-        numbered = enumerate(split_lines(text), 1)
-        lines = [(n, line) for n, line in numbered if not _SPACE.fullmatch(line)]
+        lines = [(n, x) for n, x in enumerate(text.split("\n"), 1) if not _BETWEEN.fullmatch(x)]
         whole = sum(line.startswith("{") and line.rstrip().endswith("}") for _, line in lines)
-        if text.startswith("[", _skip_space(text, 0)) or whole * 2 < len(lines):
+        if lines[0][1].lstrip().startswith("[") or whole * 2 < len(lines):
             raise DisqError(f"{name}, line {error.lineno}: {_cause(error)}.") from None
-        return [_line_record(number, line) for number, line in lines]
+    records = []
+    for number, line in lines:
+        try:
+            records += _records(line, number)
+        except json.JSONDecodeError as error:
+            records.append(JsonRecord(number, None, _cause(error)))
+    return records
 
 
 def embedded_json(cell: Any) -> Any:
     """The list or object that a cell of a spreadsheet holds as JSON, else the cell itself."""
     if isinstance(cell, str) and cell.startswith(("[", "{")):
-        record = _line_record(1, cell)
-        if record.fault is None:
-            return record.value
+        with suppress(ValueError, RecursionError):
+            value = _DECODER.decode(cell)
+            return cell if _fault(value) else value
     return cell
 
 
-def _values(text: str) -> Iterator[tuple[int, Any]]:
-    at = _skip_space(text, 0)
-    while at < len(text):
-        if text[at] != "[":
-            value, end = _value_at(text, at)
-            yield at, value
-            at = _skip_space(text, end)
+def _records(text: str, line: int) -> list[JsonRecord]:
+    """`json` decodes each record apart, as no library says on which line one of an array starts."""
+    records, at, counted, in_array = [], 0, 0, False
+    while (at := _BETWEEN.match(text, at).end()) < len(text) or in_array:  # type: ignore[union-attr]
+        if text.startswith("]" if in_array else "[", at):
+            at, in_array = at + 1, not in_array
             continue
-        at = _skip_space(text, at + 1)
-        while not text.startswith("]", at):
-            value, end = _value_at(text, at)
-            yield at, value
-            at = _skip_space(text, end)
-            if text.startswith(",", at):
-                at = _skip_space(text, at + 1)
-            elif not text.startswith("]", at):
-                raise json.JSONDecodeError("Expecting ',' or ']'", text, at)
-        at = _skip_space(text, at + 1)
-
-
-def _line_record(number: int, line: str) -> JsonRecord:
-    try:
-        value, end = _value_at(line, _skip_space(line, 0))
-        if line[end:].strip() not in ("", ","):
-            raise json.JSONDecodeError("Extra text", line, end)
-    except json.JSONDecodeError as error:
-        return JsonRecord(number, None, _cause(error))
-    return JsonRecord(number, value, _fault(value))
-
-
-def _value_at(text: str, at: int) -> tuple[Any, int]:
-    try:
-        return _DECODER.raw_decode(text, at)
-    except json.JSONDecodeError:
-        raise
-    except RecursionError:
-        raise json.JSONDecodeError(f"Nested over {limits.JSON_DEPTH} deep", text, at) from None
-    except ValueError as error:
-        raise json.JSONDecodeError(str(error), text, at) from None
-
-
-def _skip_space(text: str, at: int) -> int:
-    space = _SPACE.match(text, at)
-    return space.end() if space else at
+        line, counted = line + text.count("\n", counted, at), at
+        try:
+            value, at = _DECODER.raw_decode(text, at)
+        except RecursionError:
+            raise json.JSONDecodeError(f"Nested over {limits.JSON_DEPTH} deep", text, at) from None
+        except ValueError as error:
+            raise json.JSONDecodeError(
+                getattr(error, "msg", str(error)), text, getattr(error, "pos", at)
+            ) from None
+        records.append(JsonRecord(line, value, _fault(value)))
+    return records
 
 
 def _cause(error: json.JSONDecodeError) -> str:

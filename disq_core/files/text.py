@@ -1,24 +1,16 @@
 """From bytes to text: the one decoder that every reader goes through."""
 
-import codecs
 import re
 from typing import NamedTuple
+
+import chardet
 
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 
 WINDOWS = "Windows-1252"
-# Python on Windows doubles the carriage return when a CSV is opened in text mode.
-LINE_END = r"\r{0,2}\n|\r"
 
-# UTF-32 comes first, as its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "UTF-32"),
-    (codecs.BOM_UTF32_BE, "UTF-32"),
-    (codecs.BOM_UTF16_LE, "UTF-16"),
-    (codecs.BOM_UTF16_BE, "UTF-16"),
-    (codecs.BOM_UTF8, "UTF-8"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx or CSV",
     b"PK\x03\x04": "a document but not an Excel workbook. Save it as .xlsx, CSV or plain text",
@@ -27,13 +19,10 @@ _NOT_TEXT = {
     b"\x1f\x8b": "compressed with gzip. Unpack it first",
     b"PAR1": "a Parquet file. Save it as CSV or JSON Lines",
 }
-# Windows-1252 is Latin-1 but for these, and leaves five of them undefined.
-_WINDOWS_LETTERS = {
-    byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(0x80, 0xA0)
-}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _FENCE = re.compile(r"(\s*)```\w* *(?=[\r\n])")
-_LINE_END = re.compile(LINE_END)
+# Python on Windows doubles the carriage return when a CSV is opened in text mode.
+LINE_END = re.compile(r"\r{0,2}\n|\r")
 
 
 class Decoded(NamedTuple):
@@ -46,18 +35,19 @@ def decode(file: SourceFile) -> Decoded:
     for signature, advice in _NOT_TEXT.items():
         if file.data.startswith(signature):
             raise DisqError(f"{file.name}: this is {advice}.")
-    declared = _declared_encoding(file.data)
-    encoding = declared or "UTF-8"
+    found = chardet.detect(file.data, max_bytes=len(file.data) or 1, include_encodings=_ENCODINGS)
+    # Read as Windows-1252, UTF-8 with a stray byte would have every other accent garbled.
+    garbles = found["encoding"] == WINDOWS and _is_mostly_utf8(file.data)
+    encoding = "UTF-8" if garbles else found["encoding"] or "UTF-8"
     try:
         text = file.data.decode(encoding)
     except UnicodeDecodeError as error:
-        if declared or _is_mostly_utf8(file.data):
-            line = len(split_lines(file.data[: error.start].decode(encoding, "replace")))
-            raise DisqError(
-                f"{file.name}, line {line}: the file is {encoding}, but this line is not. "
-                "Mend the line and save the file as UTF-8."
-            ) from None
-        text, encoding = file.data.decode("latin-1").translate(_WINDOWS_LETTERS), WINDOWS
+        line = len(split_lines(error.object[: error.start].decode(encoding, "replace")))
+        known = f"the file is {encoding.upper().removesuffix('-SIG')}, but this line is not"
+        cause = known if found["encoding"] else "this is not text in UTF-8, UTF-16 or Windows-1252"
+        raise DisqError(
+            f"{file.name}, line {line}: {cause}. Mend the line and save the file as UTF-8."
+        ) from None
     text = text.lstrip("\ufeff").rstrip("\x1a\x00")
     if control := _CONTROL.search(text):
         line = len(split_lines(text[: control.start()]))
@@ -71,7 +61,7 @@ def decode(file: SourceFile) -> Decoded:
 
 def split_lines(text: str) -> list[str]:
     """Unlike `str.splitlines`, leaves form feeds and Unicode separators inside their line."""
-    return _LINE_END.split(text)
+    return LINE_END.split(text)
 
 
 def _unfenced(text: str) -> str:
@@ -82,22 +72,9 @@ def _unfenced(text: str) -> str:
     return text
 
 
-def _declared_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # With no mark, UTF-16 shows in the zero half of each Latin letter.
-    even, odd = data[0:400:2], data[1:400:2]
-    if odd.count(0) > len(odd) / 2 > even.count(0):
-        return "UTF-16-LE"
-    if even.count(0) > len(even) / 2 > odd.count(0):
-        return "UTF-16-BE"
-    return None
-
-
 def _is_mostly_utf8(data: bytes) -> bool:
     """Windows-1252 text forms a valid UTF-8 sequence only by rare accident."""
     text = data.decode(errors="replace")
     broken = text.count("\ufffd")
     sound = len(text) - len(text.encode("ascii", "ignore")) - broken
-    return sound * 4 >= broken and b"\0" not in data
+    return sound * 4 >= broken

@@ -1,9 +1,10 @@
 """Downloads from the hub that report their progress and can be called off."""
 
 import io
-import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 from huggingface_hub import hf_hub_download
@@ -15,22 +16,9 @@ from disq_core.models.contract import Progress
 _REPORT_SECONDS = 0.5
 
 
-class _CalledOff(Exception):
-    pass
-
-
-class _Transfer:
-    """Shared by the thread that downloads and the one that waits."""
-
-    def __init__(self) -> None:
-        self.received = 0
-        self.called_off = False
-        self.error: Exception | None = None
-
-
 @contextmanager
-def silent_hub(transfer: _Transfer | None = None) -> Iterator[Any]:
-    """Quiets the hub's log, and yields a progress bar class that counts and draws nothing."""
+def silent_hub(on_bytes: Callable[[int], None] = lambda _: None) -> Iterator[Any]:
+    """Quiets the hub's log, and yields a progress bar class that draws nothing."""
 
     class Meter(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
@@ -38,10 +26,7 @@ def silent_hub(transfer: _Transfer | None = None) -> Iterator[Any]:
             self.update(options.get("initial", 0))
 
         def update(self, n: float | None = 1) -> None:
-            if transfer:
-                if transfer.called_off:
-                    raise _CalledOff
-                transfer.received += int(n or 0)
+            on_bytes(int(n or 0))
 
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
@@ -56,30 +41,30 @@ def download_files(
 ) -> None:
     """Puts the files into the hub's cache, in order."""
     total = None if None in sizes.values() else sum(filter(None, sizes.values()))
-    transfer = _Transfer()
+    received, wanted = 0, True
 
-    def download(meter: Any) -> None:
-        try:
-            for file in sizes:
-                hf_hub_download(name, file, revision=commit, tqdm_class=meter)
-        except Exception as error:
-            transfer.error = error
+    def count(size: int) -> None:
+        nonlocal received
+        if not wanted:
+            raise DisqError("The download was called off.")
+        received += size
 
-    with silent_hub(transfer) as meter:
-        # In a thread of its own, so that reports and cancelling go on while the network stalls.
-        thread = threading.Thread(target=download, args=(meter,), daemon=True)
-        thread.start()
+    # The hub's client cannot be cancelled while the network stalls, so it gets a thread.
+    with silent_hub(count) as meter, ThreadPool(1) as pool:
+        fetch = partial(hf_hub_download, name, revision=commit, tqdm_class=meter)
+        files, ended = pool.apply_async(lambda: list(map(fetch, sizes))), False
         try:
-            running = True
-            while running:
-                thread.join(_REPORT_SECONDS)
-                running = thread.is_alive()
+            while not ended:
+                files.wait(_REPORT_SECONDS)
+                ended = files.ready()
                 if on_progress:
-                    on_progress(min(transfer.received, total or transfer.received), total)
+                    on_progress(min(received, total or received), total)
         finally:
-            transfer.called_off = True
-    if transfer.error:
+            wanted = False
+    try:
+        files.get()
+    except Exception as error:
         raise DisqError(
-            f"The download of {name!r} broke off ({type(transfer.error).__name__}). "
+            f"The download of {name!r} broke off ({type(error).__name__}). "
             "Check the network and the free disk space, and try again."
-        ) from transfer.error
+        ) from error

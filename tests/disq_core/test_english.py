@@ -1,5 +1,9 @@
+import hashlib
 import shutil
 import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -16,9 +20,13 @@ def bare_machine(tmp_path, monkeypatch):
     monkeypatch.delenv("DISQ_SPACY", raising=False)
     monkeypatch.setenv("DISQ_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(english, "_WHEEL", (tmp_path / "wheel.zip").as_uri())
     monkeypatch.setattr(english, "find_spec", lambda _: None)
-    return folder
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setattr(english, "_WHEEL", f"http://127.0.0.1:{server.server_port}/wheel.zip")
+        yield folder
+        server.shutdown()
 
 
 def test_sentences_end_at_full_stops_and_blank_lines():
@@ -30,9 +38,15 @@ def test_sentences_end_at_full_stops_and_blank_lines():
     ]
 
 
-def test_the_pipeline_is_fetched_from_the_wheel_once(bare_machine, tmp_path):
+def test_the_pipeline_is_fetched_from_the_wheel_once_if_it_is_whole(
+    bare_machine, tmp_path, monkeypatch
+):
     shutil.copytree(bare_machine, tmp_path / "wheel" / "en_core_web_sm" / "en_core_web_sm-3.8.0")
     shutil.make_archive(tmp_path / "wheel", "zip", tmp_path / "wheel")
+    with pytest.raises(DisqError, match="could supply it"):
+        load()
+    digest = hashlib.sha256((tmp_path / "wheel.zip").read_bytes()).hexdigest()
+    monkeypatch.setattr(english, "_WHEEL_SHA256", digest)
     assert load().path.parent == tmp_path / "cache"
     (tmp_path / "wheel.zip").unlink()
     assert load().path.parent == tmp_path / "cache"

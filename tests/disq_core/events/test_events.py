@@ -8,7 +8,7 @@ from benchmarks.events import measure, read_sentences
 from disq_core.corpus.pair import Event, Pair
 from disq_core.errors import DisqError
 from disq_core.events import find_events
-from disq_core.events.inflection import past_tense, third_person
+from disq_core.events.restating import inflected
 from disq_core.events.spelling import detokenise
 
 BUSY = "He opened the door that Ann had painted, took his coat, and left because it was late."
@@ -144,11 +144,15 @@ def test_any_text_has_an_event_whose_ranges_hold_its_predicate(sentence):
         "undergo undergoing underwent undergoes",
         "reach reaching reached reaches",
         "have having had has",
+        "grind grinding ground grinds",
+        "offset offsetting offset offsets",
+        "travel travelling travelled travels",
+        "travel traveling traveled travels",
     ],
 )
 def test_verbs_are_inflected(forms):
     lemma, participle, past, present = forms.split()
-    assert (past_tense(lemma, participle), third_person(lemma)) == (past, present)
+    assert [inflected(lemma, participle, tag) for tag in ("VBD", "VBZ")] == [past, present]
 
 
 def test_events_cover_the_gold_verbs_of_qa_srl_and_stay_clauses(corpora):

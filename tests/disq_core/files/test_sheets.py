@@ -36,6 +36,10 @@ SAVED_AS = {
     "utf-8 with a mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "utf-16 with no mark": CLEAN.encode("utf-16-be"),
+    "utf-16-le with no mark": CLEAN.encode("utf-16-le"),
+    "utf-32": CLEAN.encode("utf-32"),
+    "doubled carriage returns": CLEAN.replace("\n", "\r\r\n"),
+    "padded quotes": CLEAN.replace("The café shut.", ' "The café shut." '),
     "windows-1252": CLEAN.encode("cp1252"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
@@ -60,6 +64,20 @@ def test_a_table_reads_the_same_however_it_was_saved(read, way):
     (pair,) = read({"misleading.txt": SAVED_AS[way]}).pairs
     assert (pair.id, pair.sentence1, pair.sentence2) == ("a", "The café shut.", "Rents’ rise hurt.")
     assert (pair.sense, pair.doc, pair.meta) == ("Contingency.Cause.Reason", None, {})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_lone_accent_far_down_a_file_is_read_rightly(read, encoding):
+    corpus = read(("s1,s2\n" + f"{'It rained. ' * 100},B\n" * 300 + "Café,B\n").encode(encoding))
+    assert corpus.pairs[-1].sentence1 == "Café"
+    assert ("Windows-1252" in "".join(corpus.notes)) == (encoding == "cp1252")
+
+
+def test_a_stray_quote_spoils_no_other_row_and_no_other_cell(read):
+    table = 's1,s2\n"Go" he said.,"We ran."\n"It fell,B.\n"C.",D.\n""" , he said",E.\n'
+    corpus = read(table, skip_invalid=True)
+    assert texts(corpus) == [('"Go" he said.', "We ran."), ("C.", "D."), ('" , he said', "E.")]
+    assert [message[:12] for message in corpus.skipped] == ["data, line 3"]
 
 
 def test_cells_stay_text(read):
