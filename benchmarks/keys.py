@@ -16,8 +16,8 @@ from statistics import median, quantiles
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.made_up.studies import fresh_owner, large_study, token_for
-from db.workflows.jobs.queue import find_run, list_runs
 from db.workflows.records import Study
+from db.workflows.runs.listing import find_run, list_runs
 from db.workflows.runs.own_pairs import try_sample
 from tests.servers import Server, free_port, launch_chromium
 

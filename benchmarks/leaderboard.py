@@ -15,17 +15,20 @@ from db.store import results
 from db.store.runs import Run
 from db.workflows.access import User
 from db.workflows.data.datasets import import_corpus
-from db.workflows.jobs.queue import RunRequest, create_run, find_run
+from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.queue import create_run
 from db.workflows.runs.browsing import compare_runs, most_different, run_summary
+from db.workflows.runs.listing import find_run
 from disq_core.corpus.corpus import Corpus
 from disq_core.models.contract import Claim, Verdict
 from disq_core.models.odds import sigmoid
 from disq_core.probes.leaderboard import Leaderboard
-from disq_core.probes.method import TRUE_FALSE, Prober
+from disq_core.probes.true_false.probe import TrueFalseProbe
 from disq_core.probes.true_false.senses import SENSE_TESTS
 from disq_core.report.render import table_html
 from tests.judges import sensed
 
+PROBE = TrueFalseProbe()
 DISTINCT = 10 * len(SENSE_TESTS)
 
 
@@ -43,17 +46,21 @@ def store_runs(owner: User, count: int, size: int) -> list[Run]:
     pairs = tuple(replace(distinct[n % DISTINCT], id=str(n)) for n in range(size))
     dataset, ids = import_corpus(owner, "repeated", Corpus(format="jsonl", pairs=pairs)), []
     for number in range(count):
-        request = RunRequest(model=f"model-{number}", probe=TRUE_FALSE)
-        prober = Prober(TRUE_FALSE, request.settings(), tuple)
-        probed = prober.ask(distinct, Dice(number))
-        tallies = list(map(prober.tally, probed))
+        plan = RunRequest(model=f"model-{number}", probe=PROBE.name).plan_on(dataset)
+        probed = PROBE.asker(plan.settings, tuple, whole_matrix=False)(distinct, Dice(number))
+        tallies, layout = (
+            list(map(PROBE.tallier(plan.settings, tuple), probed)),
+            PROBE.layout(plan.settings),
+        )
         if number:
             # Only the baseline reads answers, and only the first run's.
             probed = [replace(one, events=(), answers=()) for one in probed]
         with owner.write() as connection:
-            ids.append(create_run(connection, dataset, request))
+            ids.append(create_run(connection, plan))
             for n in range(size):
-                results.add(connection, ids[-1], n, probed[n % DISTINCT], tallies[n % DISTINCT])
+                results.add(
+                    connection, ids[-1], n, probed[n % DISTINCT], layout, tallies[n % DISTINCT]
+                )
     return [find_run(owner, run_id) for run_id in ids]
 
 

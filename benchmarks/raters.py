@@ -18,7 +18,8 @@ from benchmarks.made_up.studies import fresh_owner, large_study, token_for
 from db.store import properties
 from db.store.rating import collected
 from db.store.schema import assignments, responses, slots
-from db.workflows.access import User, open_database, sign_in
+from db.workflows.access import User, sign_in
+from db.workflows.opening import open_database
 from db.workflows.records import Study
 from db.workflows.studies import rating
 from db.workflows.studies.reports import response_records, study_report

@@ -12,11 +12,14 @@ from scipy.stats import mannwhitneyu
 
 from disq_core.corpus.pair import Pair
 from disq_core.english import pipeline_name
+from disq_core.files.source import load_files
 from disq_core.models.loading import DEFAULT_MODELS, load_model
 from disq_core.probes.answers import ProbedPair
+from disq_core.probes.method import read_wording
 from disq_core.probes.open.asking import probe_pairs
+from disq_core.probes.open.probe import OpenProbe
 from disq_core.probes.open.sense_auc import AUC_RELATIONS, sense_scores
-from disq_core.probes.open.wording import DEFAULT_WORDING, read_wording
+from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
 from disq_core.probes.relations import gold_relation
 
 GUM_PAIRS = Path(os.environ.get("DISQ_TEST_DATA", "../shared/data")) / "gum" / "pairs.jsonl"
@@ -52,7 +55,7 @@ def main() -> None:
 
     wording = DEFAULT_WORDING
     if options.wording:
-        wording = read_wording(options.wording.read_bytes(), options.wording.name)
+        wording = Wording.from_dict(read_wording(load_files([options.wording])[0], OpenProbe.name))
     pairs = [p for p in read_pairs(options.pairs) if gold_relation(p.sense) in AUC_RELATIONS]
     model = load_model(options.model, device=options.device)
     started = time.perf_counter()

@@ -5,6 +5,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from db.workflows.jobs.registry import JOBS
 from db.workflows.records import Run
 
 
@@ -28,7 +29,7 @@ class Bars:
         self.show("Downloading", done, total, unit="B", unit_scale=True)
 
     def run(self, run: Run) -> None:
-        self.show(f"Run {run.id}", run.done, run.size, unit=run.unit)
+        self.show(f"Run {run.id}", run.done, run.size, unit=JOBS[run.job].unit)
 
     def close(self) -> None:
         if self._bar is not None:

@@ -1,20 +1,14 @@
 """The parser of the command line."""
 
 from argparse import ArgumentParser
-from typing import NoReturn
 
 from disq_cli.options import data, finder, runs, server, studies
-from disq_cli.options.command import DB_HELP, group
+from disq_cli.options.command import DB_HELP, Parser, group
 from disq_core import __version__
 
 
-class _Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"disq: {message}. See `{self.prog} --help`.\n")
-
-
 def build_parser() -> ArgumentParser:
-    parser = _Parser(
+    parser = Parser(
         prog="disq",
         description="Probe how models understand discourse, and have people judge the answers.",
         allow_abbrev=False,

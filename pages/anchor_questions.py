@@ -3,4 +3,4 @@
 from pages.components.session import require_user
 from pages.components.study.owner_page import owner_page
 
-owner_page(require_user(), ["ask", "similarity", "answer"])
+owner_page(require_user(), on_articles=True)

@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.data.articles import article_datasets, dataset_material, study_material
+from db.workflows.data.articles import article_datasets, dataset_material
 from db.workflows.records import Dataset, Study
-from db.workflows.studies.setup import list_studies
+from db.workflows.studies.questions import asking_studies, study_material
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.dcqa.charts import distance_figure
 from disq_core.dcqa.material import Material
@@ -27,9 +27,7 @@ PLACE = ["article", "question"]
 
 
 def choose_source(user: User) -> tuple[Dataset | Study, Material] | None:
-    sources: dict[str, Dataset | Study] = {
-        f"study-{s.id}": s for s in list_studies(user) if s.kind == "ask"
-    }
+    sources: dict[str, Dataset | Study] = {f"study-{s.id}": s for s in asking_studies(user)}
     sources |= {f"dataset-{dataset.id}": dataset for dataset in article_datasets(user)}
     if not sources:
         return None

@@ -5,19 +5,19 @@ from itertools import combinations
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.jobs.queue import list_runs, run_names, run_warnings
 from db.workflows.records import Run
 from db.workflows.runs.browsing import compare_runs, most_different, pair_position, probed_pair
+from db.workflows.runs.listing import list_runs, run_names, run_warnings
 from disq_core.probes.answers import THRESHOLD, ProbedPair
 from disq_core.probes.heatmaps import difference_figure, matrix_figure
 from disq_core.probes.leaderboard import Leaderboard
 from disq_core.probes.matrix import build_matrix
-from disq_core.probes.method import OPEN, PROBES
-from disq_core.probes.open.tables import disputed_table
+from disq_core.probes.registry import PROBES
 from disq_core.report.words import counted
 from pages.components.charts import show_figure
 from pages.components.choice import pick, view_switch
 from pages.components.compare.leaderboard import show_leaderboard
+from pages.components.matrices.matrix_view import show_pair_tables
 from pages.components.matrices.navigation import (
     relation_choice,
     run_status,
@@ -26,9 +26,8 @@ from pages.components.matrices.navigation import (
 )
 from pages.components.matrices.pair_view import show_sentences
 from pages.components.matrices.summary import show_summaries
-from pages.components.matrices.verdict_view import show_verdicts
 from pages.components.session import go, require_user, show_outcome
-from pages.components.text import notice, show_tables, tag
+from pages.components.text import notice, tag
 
 ORDERS = {"different": "Most different first", "file": "File order"}
 VIEWS = ("Pairs", "Leaderboard", "Summary")
@@ -44,7 +43,7 @@ def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
     datasets = {dataset: own[0].dataset for (dataset, _), own in groups.items()}
     resets = ["runs", "pair", "by", "study"]
     dataset = pick("Dataset", "dataset", datasets, default=home and home[0], resets=resets)
-    probes = {probe: PROBES[probe] for own, probe in groups if own == dataset}
+    probes = {probe: PROBES[probe].title for own, probe in groups if own == dataset}
     probe = next(iter(probes))
     if len(probes) > 1:
         probe = pick("Probe", "probe", probes, default=home and home[1], resets=resets)
@@ -97,12 +96,12 @@ def heatmaps(probed: dict[str, ProbedPair], threshold: float, relation: str | No
             "difference",
             f"difference-{pair.id}",
         )
-    show_tables(disputed_table(probed, threshold, relation))
 
 
 def pairs(user: User, runs: list[Run]) -> None:
+    probe, threshold, relation = PROBES[runs[0].probe], THRESHOLD, None
     with st.sidebar:
-        if is_open := runs[0].probe == OPEN:
+        if not probe.matrix_on_demand:
             threshold, relation = threshold_slider(), relation_choice(runs[0])
         meaning = (
             "By the links, at the threshold 0.5, that some of the models make and others do not."
@@ -127,18 +126,16 @@ def pairs(user: User, runs: list[Run]) -> None:
     first = next(iter(probed.values()))
     go(pair=first.pair.id)
     show_sentences(first)
-    if is_open:
+    if not probe.matrix_on_demand:
         heatmaps(probed, threshold, relation)
-    elif len({one.events for one in probed.values()}) > 1:
-        for name, one in probed.items():
-            show_verdicts({name: one})
-    else:
-        show_verdicts(probed)
+    alike = len({one.events for one in probed.values()}) == 1
+    for group in [probed] if alike else [{name: one} for name, one in probed.items()]:
+        show_pair_tables(probe, group, threshold, relation)
 
 
 def figures(user: User, runs: list[Run], view: str) -> None:
     threshold, matched = THRESHOLD, False
-    if runs[0].probe == OPEN:
+    if not PROBES[runs[0].probe].one_threshold:
         with st.sidebar:
             threshold = threshold_slider()
             matched = st.toggle(
@@ -152,7 +149,7 @@ def figures(user: User, runs: list[Run], view: str) -> None:
     for run in runs:
         run_status(user, run)
     found = compare_runs(user, runs, threshold, match_links=matched)
-    if not found.pairs:
+    if not found.overall.pairs:
         notice("These runs have no scored pair in common yet.")
     elif view == "Leaderboard":
         show_leaderboard(user, runs, found)
@@ -179,7 +176,8 @@ def main() -> None:
         return
     with st.sidebar:
         chosen = choose_runs(groups)
-        side_by_side = len(chosen) <= SIDE_BY_SIDE and all(run.probe == OPEN for run in chosen)
+        drawn = not any(PROBES[run.probe].matrix_on_demand for run in chosen)
+        side_by_side = drawn and len(chosen) <= SIDE_BY_SIDE
         view = view_switch(VIEWS, "Pairs" if side_by_side else "Leaderboard")
     show_outcome()
     for warning in run_warnings(chosen):

@@ -4,14 +4,14 @@ import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.data.datasets import count_senses
-from db.workflows.jobs.queue import list_runs
 from db.workflows.records import PairFilter, Run
 from db.workflows.runs.browsing import pair_position, probed_pair, run_summary, search_pairs
+from db.workflows.runs.listing import list_runs
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.flags import FLAGS
-from disq_core.probes.method import PROBES, TRUE_FALSE
+from disq_core.probes.registry import PROBES
 from pages.components.choice import pick, view_switch
-from pages.components.matrices.matrix_view import show_matrix
+from pages.components.matrices.matrix_view import show_pair
 from pages.components.matrices.navigation import (
     relation_choice,
     run_status,
@@ -22,7 +22,6 @@ from pages.components.matrices.navigation import (
 from pages.components.matrices.own_pair import edit_events, type_pair
 from pages.components.matrices.pair_view import show_sentences
 from pages.components.matrices.summary import show_summaries
-from pages.components.matrices.verdict_view import show_true_false
 from pages.components.matrices.welcome import welcome
 from pages.components.session import go, require_user, show_outcome
 from pages.components.text import aside, notice
@@ -44,8 +43,7 @@ def pair_filter(user: User, run: Run, threshold: float) -> PairFilter:
     senses = {
         sense: sense.partition(".")[2] or sense for sense in count_senses(user, run.dataset_id)
     }
-    # The scored true/false questions have no controls.
-    flags = [flag for flag in FLAGS if run.probe != TRUE_FALSE or flag != "hallucination"]
+    flags = PROBES[run.probe].flags
     meanings = "\n\n".join(f"**{flag}**: {FLAGS[flag]}." for flag in flags)
     return PairFilter(
         text=text or "",
@@ -97,10 +95,8 @@ def pairs(user: User, run: Run, wanted: PairFilter, relation: str | None) -> Non
     show_sentences(probed)
     if probed.refusal:
         notice(probed.refusal, "warning")
-    elif run.probe == TRUE_FALSE:
-        show_true_false(user, run, position, probed, wanted.threshold, relation)
     else:
-        show_matrix(run, probed, wanted.threshold, relation)
+        show_pair(user, run, position, probed, wanted.threshold, relation)
     if st.button("Correct the events", icon=":material/edit:", type="tertiary"):
         edit_events(user, run, position, probed)
     with st.bottom:
@@ -118,10 +114,9 @@ def main() -> None:
         answered = next((run.id for run in runs.values() if run.done), None)
         options = {run.id: run_title(run) for run in runs.values()}
         run = runs[pick("Run", "run", options, default=answered, resets=["cell"])]
-        aside(f"Run {run.id}, on {run.dataset}: {PROBES[run.probe].lower()}")
+        aside(f"Run {run.id}, on {run.dataset}: {PROBES[run.probe].title.lower()}")
         view = view_switch(["Pairs", "Summary"])
-        # The DiSQ score is defined at one threshold.
-        fixed = run.probe == TRUE_FALSE and view == "Summary"
+        fixed = PROBES[run.probe].one_threshold and view == "Summary"
         threshold = THRESHOLD if fixed else threshold_slider()
         if view == "Pairs":
             relation, wanted = relation_choice(run), pair_filter(user, run, threshold)

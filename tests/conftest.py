@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from db.workflows.access import local_owner, open_database
+from db.workflows.access import local_owner
+from db.workflows.opening import open_database
 from tests.judges import served_judges
 from tests.postgresql import postgresql_server
 

@@ -7,11 +7,15 @@ change.
 from dataclasses import replace
 
 from db.store import jobs
+from db.store.runs import TRAINING
 from db.workflows.data.articles import fix_split
 from db.workflows.data.datasets import find_dataset, import_corpus
-from db.workflows.jobs import runner
-from db.workflows.jobs.finding import FinderRequest, find_now
-from db.workflows.jobs.queue import RunRequest, start_run
+from db.workflows.jobs.contract import Plan
+from db.workflows.jobs.finding import FinderRequest
+from db.workflows.jobs.lease import Lease
+from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.queue import create_run, start_run
+from db.workflows.jobs.runner import run_now, work_on
 from db.workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
 from db.workflows.studies import crowd, raters, rating
 from db.workflows.studies.adjudication import adjudicate, disagreements
@@ -21,6 +25,7 @@ from db.workflows.studies.setup import set_open
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.pair import Pair
+from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.files.source import SourceFile
 from disq_core.models.contract import ModelInfo
 from disq_core.probes.answers import Control, ProbedPair
@@ -45,7 +50,7 @@ def fill(owner):
 
 
 def _other_runs(owner, pairs):
-    """True/false runs 3 and 4, a pair's whole matrix, a finder's run, and a pair that waits."""
+    """True/false runs 3 and 4, a whole matrix, a finder's run, a waiting pair and a training."""
     for name, says in (("three", lambda claim: "reason" in claim.question), ("four", bool)):
         judge = Scripted(says, mass=0.9)
         judge.info = ModelInfo(
@@ -55,15 +60,21 @@ def _other_runs(owner, pairs):
         _work(owner, run, judge)
     request_matrix(owner, run, 0)
     _work(owner, matrix_run(owner, run, 0), judge)
-    find_now(owner, find_dataset(owner, odd("questions@2")), [FinderRequest(model="next-sentence")])
+    questions = find_dataset(owner, odd("questions@2"))
+    run_now(owner, questions, [FinderRequest(model="next-sentence")])
     probe_typed(owner, odd("typed."), "It rained.", [odd("one")])
+    settings = {"datasets": [odd("questions@2")], "recipe": vars(Recipe(base=odd("base")))}
+    settings |= {"folder": odd("folder"), "validation": 0.5, "tests": [], "drop_overlap": False}
+    named = {"job": TRAINING, "probe": "training", "model": odd("base"), "size": 1}
+    with owner.write() as connection:
+        create_run(connection, Plan(dataset_id=questions.id, settings=settings, **named))
 
 
 def _work(owner, run, judge):
     with owner.write() as connection:
         jobs.take(connection, run.id, "test")
-    with runner.Lease(owner.database, run.id, "test", if_stopped="cancelled") as lease:
-        runner.fill(lease, run, judge, polite=False)
+    with Lease(owner.database, run.id, "test", if_stopped="cancelled") as lease:
+        work_on(lease, run, judge, polite=False)
 
 
 def _probed(strength):

@@ -6,7 +6,9 @@ import math
 from db.store import jobs, results, runs
 from db.workflows.access import sign_in
 from db.workflows.data.datasets import import_corpus
-from db.workflows.jobs.queue import RunRequest, create_run, find_run
+from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.queue import create_run
+from db.workflows.runs.listing import find_run
 from db.workflows.studies import rating
 from db.workflows.studies.raters import invite
 from db.workflows.studies.samples import SampleRequest
@@ -15,7 +17,7 @@ from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.pair import Event, Pair
 from disq_core.files.source import SourceFile
 from disq_core.probes.answers import Answer, Control, ProbedPair
-from disq_core.probes.open.tally import tally_pair
+from disq_core.probes.open.tally import LAYOUT, tally_pair
 from disq_core.studies.settings import StudySettings
 
 EVENTS = tuple(
@@ -64,11 +66,11 @@ def store_runs(owner, by_model, name="made up"):
     dataset, ids = import_corpus(owner, name, Corpus(format="jsonl", pairs=pairs)), []
     with owner.write() as connection:
         for model, probed_pairs in by_model.items():
-            ids.append(create_run(connection, dataset, RunRequest(model=model)))
+            ids.append(create_run(connection, RunRequest(model=model).plan_on(dataset)))
             made = {"revision": f"{model}-rev", "dtype": "float32", "device": "cpu"}
             runs.change(connection, ids[-1], provenance=made | {"parser": "none", "version": "0"})
             for position, one in enumerate(probed_pairs):
-                results.add(connection, ids[-1], position, one, tally_pair(one))
+                results.add(connection, ids[-1], position, one, LAYOUT, tally_pair(one))
             jobs.take(connection, ids[-1], "test")
             jobs.hold(connection, ids[-1], "test", state=runs.DONE)
     return [find_run(owner, run_id) for run_id in ids]

@@ -8,6 +8,7 @@ COMMANDS = (ROOT / "docs/commands.md").read_text()
 
 
 def leaves(parser):
+    parser.complete()
     groups = [a for a in parser._actions if isinstance(a, argparse._SubParsersAction)]
     if not groups:
         yield parser

@@ -7,13 +7,14 @@ from sqlalchemy import insert, literal, select
 from db.store import jobs, results, runs, schema
 from db.workflows.access import User
 from db.workflows.data.datasets import import_corpus
-from db.workflows.jobs.queue import RunRequest, create_run
+from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.queue import create_run
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.sample import sample_pairs
 from disq_core.models.loading import load_model
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.asking import probe_pairs
-from disq_core.probes.open.tally import tally_pair
+from disq_core.probes.open.tally import LAYOUT, tally_pair
 
 DISTINCT, PAIRS_A_DOCUMENT = 8, 40
 
@@ -28,9 +29,9 @@ def store_large_runs(owner: User, models: tuple[str, ...], size: int) -> None:
     for model in models:
         probed = probe_pairs(distinct, load_model(model), controls=ControlPool(()))
         with owner.write() as connection:
-            run_id = create_run(connection, dataset, RunRequest(model=model))
+            run_id = create_run(connection, RunRequest(model=model).plan_on(dataset))
             for position, one in enumerate(probed):
-                results.add(connection, run_id, position, one, tally_pair(one))
+                results.add(connection, run_id, position, one, LAYOUT, tally_pair(one))
             done = DISTINCT
             while done < size:
                 for table in (schema.results, schema.tallies):

@@ -3,7 +3,8 @@
 import random
 from typing import Any
 
-from db.workflows.access import User, local_owner, open_database
+from db.workflows.access import User, local_owner
+from db.workflows.opening import open_database
 from db.workflows.records import Study
 from db.workflows.studies.raters import invite
 from db.workflows.studies.samples import SampleRequest

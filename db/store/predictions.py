@@ -8,18 +8,14 @@ from typing import Any
 from sqlalchemy import Connection, Row, insert, select
 
 from db.store import runs as run_store
-from db.store.schema import predictions, runs
+from db.store.schema import predictions
 from disq_core.dcqa.finder.task import Prediction
 
 _KEYS_A_QUERY = 500
 
 
 def add(
-    connection: Connection,
-    run_id: int,
-    start: int,
-    keyed: Sequence[tuple[str, Prediction]],
-    seconds: float,
+    connection: Connection, run_id: int, start: int, keyed: Sequence[tuple[str, Prediction]]
 ) -> None:
     rows: list[dict[str, Any]] = [
         asdict(prediction) | {"run_id": run_id, "position": position, "key": key}
@@ -32,9 +28,7 @@ def add(
         )
     connection.execute(insert(predictions), rows)
     done = start + len(rows)
-    run_store.change(
-        connection, run_id, done=done, questions=done, seconds=runs.c.seconds + seconds
-    )
+    run_store.change(connection, run_id, done=done, questions=done)
 
 
 def read(connection: Connection, run_id: int) -> list[Prediction]:

@@ -11,13 +11,11 @@ from db.store import runs as run_store
 from db.store.datasets import event_from, pair_from
 from db.store.runs import Run
 from db.store.schema import pairs, results, runs, tallies
+from db.store.statements import change_rows
 from disq_core.corpus.pair import Pair
 from disq_core.probes.answers import THRESHOLD, Answer, Control, ProbedPair
-from disq_core.probes.method import gather
-from disq_core.probes.open.summary import Tallies
-from disq_core.probes.open.tally import Tally
 from disq_core.probes.summary.rows import Rows
-from disq_core.probes.true_false.score import VerdictTallies
+from disq_core.probes.summary.tallies import Layout, Tallies, Tally
 from disq_core.report.plain import plain
 
 
@@ -47,34 +45,40 @@ def remaining(connection: Connection, run: Run, limit: int, start: int = 0) -> d
 
 
 def add(
-    connection: Connection, run_id: int, position: int, probed: ProbedPair, tally: Tally
+    connection: Connection,
+    run_id: int,
+    position: int,
+    probed: ProbedPair,
+    layout: Layout,
+    tally: Tally,
 ) -> None:
     key = {"run_id": run_id, "position": position}
     stored = {name: plain(getattr(probed, name)) for name in ("events", "answers", "left_out")}
     connection.execute(insert(results), key | stored | {"refusal": probed.refusal})
-    connection.execute(
-        insert(tallies),
-        key
-        | tally.listed
-        | {f"{flag}_ceiling": ceiling for flag, ceiling in tally.ceilings.items()}
-        | {
-            "refused": probed.refusal is not None,
-            "claims": "\n".join(tally.claims),
-            "counts": tally.counts.astype("<u4").tobytes(),
-            "scores": np.array(tally.scores, dtype="<f8").tobytes(),
-        },
-    )
+    refused = probed.refusal is not None
+    connection.execute(insert(tallies), key | _row(layout, tally) | {"refused": refused})
     run_store.change(
         connection,
         run_id,
         done=runs.c.done + 1,
-        refused=runs.c.refused + int(probed.refusal is not None),
+        refused=runs.c.refused + int(refused),
         questions=runs.c.questions + len(probed.answers),
     )
 
 
-def add_seconds(connection: Connection, run_id: int, seconds: float) -> None:
-    run_store.change(connection, run_id, seconds=runs.c.seconds + seconds)
+def replace_tally(
+    connection: Connection, run_id: int, position: int, layout: Layout, tally: Tally
+) -> None:
+    change_rows(
+        connection, tallies, {"run_id": run_id, "position": position}, **_row(layout, tally)
+    )
+
+
+def _row(layout: Layout, tally: Tally) -> dict[str, Any]:
+    counts, scores = layout.pack(tally)
+    ceilings = {f"{flag}_ceiling": ceiling for flag, ceiling in tally.ceilings.items()}
+    packed = {"claims": "\n".join(tally.claims), "counts": counts, "scores": scores}
+    return tally.listed | ceilings | packed
 
 
 def copy(connection: Connection, source: int, target: int, *, but: int) -> None:
@@ -152,22 +156,14 @@ def position_of(connection: Connection, run: Run, key: str) -> int | None:
     return connection.scalar(query)
 
 
-def read_tallies(connection: Connection, run: Run) -> Tallies | VerdictTallies:
+def read_tallies(connection: Connection, run: Run, layout: Layout) -> Tallies:
     columns = (tallies.c.position, pairs.c.doc, pairs.c.sense, tallies.c.counts, tallies.c.scores)
     query = _with_pairs(run, tallies, *columns).where(~tallies.c.refused)
     found = connection.execute(query.order_by(tallies.c.position)).all()
     positions, docs, senses, counts, scores = zip(*found, strict=True) if found else [()] * 5
-    return gather(
-        run.probe,
-        run.settings,
-        Rows(
-            positions=np.array(positions, dtype=np.int64),
-            docs=docs,
-            senses=senses,
-            seed=run.settings["seed"],
-        ),
-        np.frombuffer(b"".join(counts), dtype="<u4"),
-        np.frombuffer(b"".join(scores), dtype="<f8"),
+    numbers, seed = np.array(positions, dtype=np.int64), run.settings["seed"]
+    return layout.unpack(
+        Rows(positions=numbers, docs=docs, senses=senses, seed=seed), counts, scores
     )
 
 

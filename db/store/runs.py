@@ -12,8 +12,7 @@ from db.store.schema import datasets, jobs, runs
 from disq_core.report.words import counted
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
-FINDER = "finder"
-"""In place of a probe: the run finds the answers of anchor questions, and `size` counts those."""
+PROBING, FINDING, TRAINING = "probing", "finding", "training"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +21,8 @@ class Run:
 
     `provenance` is None until the model has been loaded. `message` and `fraction` tell of a
     download or a load, and `message` of a failure too. A run with a `parent_id` is the whole
-    true/false matrix of one of that run's pairs.
+    matrix of one of that run's pairs. Where `job` is not `PROBING`, `size` counts that job's units
+    and `probe` is a word for it in lists.
     """
 
     id: int
@@ -30,6 +30,7 @@ class Run:
     dataset: str
     parent_id: int | None
     model: str
+    job: str
     probe: str
     start: int
     size: int
@@ -39,6 +40,7 @@ class Run:
     seconds: float
     settings: dict[str, Any]
     provenance: dict[str, Any] | None
+    layout: dict[str, Any] | None
     created_at: float
     state: str
     urgent: bool
@@ -64,29 +66,10 @@ class Run:
         return self.active or self.state == CANCELLED
 
     @property
-    def unit(self) -> str:
-        return "question" if self.probe == FINDER else "pair"
-
-    @property
     def seconds_left(self) -> float | None:
         if self.state != RUNNING or not self.done:
             return None
         return self.seconds / self.done * (self.size - self.done)
-
-    @property
-    def progress(self) -> str:
-        """How far it is, in words."""
-        parts = [f"{self.done:,} of {counted(self.size, self.unit)}", self.message]
-        if (left := self.seconds_left) is not None and not self.message:
-            amount, unit = (
-                (left, "s")
-                if left < 90
-                else (left / 60, "min")
-                if left < 5400
-                else (left / 3600, "h")
-            )
-            parts.append(f"about {max(1, round(amount))} {unit} left")
-        return " · ".join(filter(None, parts))
 
     @property
     def warnings(self) -> list[str]:
@@ -119,18 +102,19 @@ def change(connection: Connection, run_id: int, **values: Any) -> None:
     connection.execute(update(runs).where(runs.c.id == run_id).values(values))
 
 
-def find(connection: Connection, run_id: int | None = None, **where: int | str) -> list[Run]:
-    """That run if it exists, or those with these values, or every probe run; newest first."""
+def add_seconds(connection: Connection, run_id: int, seconds: float) -> None:
+    change(connection, run_id, seconds=runs.c.seconds + seconds)
+
+
+def find(connection: Connection, **where: int | str | None) -> list[Run]:
+    """Those with these values, newest first."""
     job = (jobs.c.state, jobs.c.urgent, jobs.c.device, jobs.c.message, jobs.c.fraction)
     query = (
         select(runs, *job, jobs.c.lease_until, datasets.c.name, datasets.c.version)
         .select_from(runs.join(jobs).join(datasets))
         .order_by(runs.c.id.desc())
     )
-    if run_id is not None:
-        where["id"] = run_id
-    wanted = [runs.c[name] == value for name, value in where.items()]
-    query = query.where(*wanted or [runs.c.parent_id.is_(None), runs.c.probe != FINDER])
+    query = query.where(*(runs.c[name] == value for name, value in where.items()))
     found = []
     for row in map(dict, connection.execute(query).mappings()):
         name, version, lease = row.pop("name"), row.pop("version"), row.pop("lease_until")

@@ -105,7 +105,8 @@ questions = _rows_of_dataset(
     _needed("meta", _JSON),
 )
 
-# A run with a parent holds the whole true/false matrix of one of that run's pairs.
+# A run with a parent holds the whole matrix of one of that run's pairs. `job` is its kind of work.
+# `layout` names what its tallies hold, and is null while they are to be recomputed.
 runs = _numbered(
     "runs",
     _part_of("dataset_id", "datasets", index=True),
@@ -121,6 +122,8 @@ runs = _numbered(
     _needed("settings", _JSON),
     Column("provenance", _JSON),
     _needed("created_at", Double),
+    _needed("job", Text, server_default="probing"),
+    Column("layout", _JSON),
 )
 
 # Small rows that follow from `results`, so that lists and summaries never read the answers.
@@ -313,12 +316,12 @@ model_responses = Table(
 predictions = Table(
     "predictions",
     metadata,
-    Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    _part_of("run_id", "runs", primary_key=True),
     Column("position", Integer, primary_key=True),
-    Column("key", Text, nullable=False, index=True),
-    Column("ranked", JSON(none_as_null=True), nullable=False),
+    _needed("key", Text, index=True),
+    _needed("ranked", _JSON),
     Column("confidence", Double),
     Column("reply", Text),
-    Column("failed", Boolean, nullable=False),
-    Column("shortened", Boolean, nullable=False),
+    _needed("failed", Boolean),
+    _needed("shortened", Boolean),
 )

@@ -1,6 +1,5 @@
 """Who is asking, and what they may do. Every workflow reaches the database through a `User`."""
 
-import gc
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -12,7 +11,6 @@ from sqlalchemy import Connection
 from db.store import people, properties
 from db.store.backup import back_up
 from db.store.database import Database
-from db.store.upgrade import create_or_upgrade
 from disq_core.errors import DisqError
 
 
@@ -51,15 +49,6 @@ class User:
             if self.link_id is not None and not people.link_stands(connection, self.link_id):
                 raise AccessError("Your link is no longer valid. Ask for a new one.")
             yield connection
-
-
-def open_database(location: str | Path | None = None) -> Database:
-    # A large study is millions of small objects. At its usual pace, the collector would spend a
-    # quarter of a report's time looking them over.
-    gc.set_threshold(100_000, 20, 100)
-    database = Database(location)
-    create_or_upgrade(database)
-    return database
 
 
 def local_owner(database: Database) -> User:

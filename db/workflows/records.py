@@ -4,11 +4,11 @@ from db.store.database import Database
 from db.store.datasets import PAIRS, QUESTIONS, TYPED, Dataset
 from db.store.rating.collected import Rater
 from db.store.results import PairFilter
-from db.store.runs import CANCELLED, DONE, FAILED, FINDER, QUEUED, RUNNING, Run
+from db.store.runs import CANCELLED, DONE, FAILED, FINDING, PROBING, QUEUED, RUNNING, Run
 from db.store.studies import ACTIVE, ATTENTION, MAIN, OPEN, QUALIFICATION, Study
 
 __all__ = [
-    "ACTIVE", "ATTENTION", "CANCELLED", "DONE", "FAILED", "FINDER", "MAIN", "OPEN", "PAIRS",
-    "QUALIFICATION", "QUESTIONS", "QUEUED", "RUNNING", "TYPED", "Database", "Dataset", "PairFilter",
-    "Rater", "Run", "Study",
+    "ACTIVE", "ATTENTION", "CANCELLED", "DONE", "FAILED", "FINDING", "MAIN", "OPEN", "PAIRS",
+    "PROBING", "QUALIFICATION", "QUESTIONS", "QUEUED", "RUNNING", "TYPED", "Database", "Dataset",
+    "PairFilter", "Rater", "Run", "Study",
 ]  # fmt: skip

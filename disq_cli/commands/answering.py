@@ -9,7 +9,9 @@ from functools import partial
 from db.workflows.access import User
 from db.workflows.data.articles import dataset_material, named_material
 from db.workflows.data.datasets import find_dataset
-from db.workflows.jobs.finding import FinderRequest, find_now, start_finder
+from db.workflows.jobs.finding import FinderRequest
+from db.workflows.jobs.queue import start_run
+from db.workflows.jobs.runner import run_now
 from db.workflows.records import Dataset
 from db.workflows.runs.finder_results import evaluate_runs, finder_warnings, tuned_threshold
 from disq_cli.bars import Bars
@@ -33,12 +35,12 @@ def answer(args: Namespace) -> Output:
         args.answerability
     )
     if args.background:
-        ids = [start_finder(user, dataset, request).id for request in requests]
+        ids = [start_run(user, dataset, request).id for request in requests]
         text = f"Queued run {', '.join(map(str, ids))}, for `disq serve` or `disq worker`."
         return Output({"run": ids[0], "runs": ids}, text)
     with closing(Bars()) as bars:
         run_all = partial(
-            find_now,
+            run_now,
             user,
             on_download=bars.download,
             on_step=bars.run,

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from db.workflows import access
-from db.workflows.data import exports
 from db.workflows.data.datasets import (
     dataset_stats,
     delete_dataset,
@@ -13,7 +12,9 @@ from db.workflows.data.datasets import (
     import_corpus,
     list_datasets,
 )
-from db.workflows.jobs.queue import delete_run, find_job
+from db.workflows.data.exports import export_articles, export_dataset
+from db.workflows.jobs.queue import delete_run, export_run, find_job
+from db.workflows.studies.exports import STUDY_EXPORTS
 from db.workflows.studies.setup import delete_study, find_study
 from disq_cli.console import Output, owner, replacing, warn
 from disq_core.corpus.corpus import ReadOptions
@@ -94,15 +95,15 @@ def export(args: Namespace) -> Output:
         if args.to.suffix.lower() != ".zip":
             raise DisqError(f"Articles go into a file that ends in .zip, not into {args.to}.")
         with replacing(args.to) as path:
-            path.write_bytes(exports.export_articles(user, find_dataset(user, args.name)))
+            path.write_bytes(export_articles(user, find_dataset(user, args.name)))
         return Output({"file": str(args.to)}, f"Wrote {args.to}.")
     if args.what == "dataset":
         dataset = find_dataset(user, args.name)
-        write = partial(exports.export_dataset, user, dataset, events=args.events)
+        write = partial(export_dataset, user, dataset, events=args.events)
     elif args.what == "run":
-        write = partial(exports.export_run, user, find_job(user, args.name))
+        write = partial(export_run, user, find_job(user, args.name))
     else:
-        write = partial(exports.STUDY_EXPORTS[args.what], user, find_study(user, args.name))
+        write = partial(STUDY_EXPORTS[args.what], user, find_study(user, args.name))
     with replacing(args.to) as path, path.open("w", encoding="utf-8", newline="") as out:
         write(args.to.suffix.lower(), out)
     return Output({"file": str(args.to)}, f"Wrote {args.to}.")

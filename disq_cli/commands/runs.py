@@ -7,26 +7,28 @@ from typing import Any
 
 from db.workflows.access import User
 from db.workflows.data.datasets import find_dataset
+from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import (
-    RunRequest,
     cancel_run,
     find_job,
-    find_run,
     list_jobs,
+    progress_text,
     resume_run,
-    run_warnings,
     start_run,
 )
-from db.workflows.jobs.runner import check_finished, probe_now
+from db.workflows.jobs.runner import run_now
 from db.workflows.records import Run
-from db.workflows.runs.browsing import compare_runs, first_refusal, human_labels, run_summary
+from db.workflows.runs.browsing import compare_runs, first_refusal, run_summary
+from db.workflows.runs.listing import find_run, run_warnings
+from db.workflows.studies.standings import human_labels
 from disq_cli.bars import Bars
 from disq_cli.console import Output, one_file, owner, replacing, tables_text, warn
+from disq_cli.options.plugged import given_options
 from disq_core.errors import DisqError
 from disq_core.events import EVENT_LIMIT
 from disq_core.probes.leaderboard import Leaderboard
-from disq_core.probes.method import wording_from
-from disq_core.probes.summary.tables import breakdown_tables, summary_table, summary_warnings
+from disq_core.probes.method import read_wording
+from disq_core.probes.registry import PROBES
 from disq_core.report.plain import plain
 from disq_core.report.render import table_csv, tables_latex, tables_zip
 from disq_core.report.table import Table
@@ -41,21 +43,18 @@ def probe(args: Namespace) -> Output:
         model=args.model,
         probe=args.probe,
         endpoint=args.endpoint,
-        paraphrases=args.paraphrases,
-        connective=args.connective,
-        context=args.context,
+        options=given_options(args),
         limit=args.limit,
         device=args.device,
         event_limit=EVENT_LIMIT if args.events is None else args.events,
-        wording=wording_from(file, args.probe) if file else {},
+        wording=read_wording(file, args.probe) if file else {},
         seed=args.seed,
     )
     if args.background:
         run = start_run(user, dataset, request)
         return Output(_record(run), f"Queued run {run.id}, for `disq serve` or `disq worker`.")
     with closing(Bars()) as bars:
-        run = probe_now(user, dataset, request, on_download=bars.download, on_step=bars.run)
-    check_finished(run)
+        (run,) = run_now(user, dataset, [request], on_download=bars.download, on_step=bars.run)
     return _summary(user, run, 0.5)
 
 
@@ -65,8 +64,8 @@ def summary(args: Namespace) -> Output:
 
 
 def _summary(user: User, run: Run, threshold: float, to: Path | None = None) -> Output:
-    found = run_summary(user, run, threshold)
-    warnings = [*summary_warnings({run.short_model: found}), *run.warnings]
+    probe, found = PROBES[run.probe], run_summary(user, run, threshold)
+    warnings = [*probe.warnings({run.short_model: found}), *run.warnings]
     if run.refused:
         warnings.append(f"The first of those: {first_refusal(user, run)}")
     warn(warnings)
@@ -74,9 +73,9 @@ def _summary(user: User, run: Run, threshold: float, to: Path | None = None) -> 
         f"Run {run.id}: {run.model} on {run.dataset}, {counted(run.done, 'pair')}, "
         f"{counted(run.questions, 'question')}, {run.seconds:.1f} s"
     )
-    tables = [summary_table({run.model: found}), *breakdown_tables(found)]
+    tables = [probe.summary_table({run.model: found}), *probe.slice_tables(found)]
     _write(tables, to)
-    record = _record(run) | {"summary": plain(found), "warnings": warnings}
+    record = _record(run) | {"summary": probe.summary_record(found), "warnings": warnings}
     return Output(record, f"{head}\n\n{tables_text(tables)}")
 
 
@@ -115,7 +114,7 @@ def jobs(args: Namespace) -> Output:
         title="",
         columns=["Run", "Model", "Probe", "Dataset", "State", "Progress"],
         rows=[
-            [str(run.id), run.model, run.probe, run.dataset, run.state, run.progress]
+            [str(run.id), run.model, run.probe, run.dataset, run.state, progress_text(run)]
             for run in runs
         ],
     )
@@ -128,7 +127,7 @@ def compare(args: Namespace) -> Output:
     found = compare_runs(user, runs, args.threshold, match_links=args.match_links)
     labels = human_labels(user, runs, args.study)
     board = Leaderboard(found, labels, args.by)
-    warnings = [*run_warnings(runs), *summary_warnings(found.summaries)]
+    warnings = [*run_warnings(runs), *found.probe.warnings(found.summaries)]
     if args.study is not None and labels is None:
         warnings.append(f"The study {args.study} has no labels for these runs yet.")
     warn(warnings)
@@ -137,7 +136,7 @@ def compare(args: Namespace) -> Output:
     tested = list(board.figures) if len(runs) == 2 else [board.figure]
     return Output(
         {"runs": dict(zip(found.summaries, (run.id for run in runs), strict=True))}
-        | plain(found)
+        | found.record()
         | {"ranked_by": board.figure, "ranking": board.ranking}
         | {"labels": plain(labels), "warnings": warnings},
         tables_text([board.table(), board.tests(*tested), *board.breakdowns(board.figure)]),

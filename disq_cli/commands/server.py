@@ -39,7 +39,7 @@ def _check_address(host: str, port: int) -> None:
 
 
 def worker(args: Namespace) -> None:
-    from db.workflows.jobs.worker import Worker
+    from db.workflows.worker import Worker
 
     database = owner(args).database
     warn([f"Working on the runs queued in {database}. Stop with Ctrl-C."])

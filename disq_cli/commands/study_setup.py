@@ -11,18 +11,14 @@ from db.workflows.studies import setup
 from db.workflows.studies.samples import SampleRequest
 from db.workflows.studies.setup import StudyRequest
 from disq_cli.console import Output, one_file, owner, tables_text, warn
+from disq_cli.options.plugged import flag_of, given_options
 from disq_core.errors import DisqError
 from disq_core.files.content import Content
 from disq_core.report.table import Table
 from disq_core.report.words import counted
 from disq_core.studies.forecast import forecast_table
-
-_ONLY_FOR: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("spread", "below"), ("label",)),
-    **dict.fromkeys(("conditions", "no_gold", "no_review"), ("answer",)),
-    **dict.fromkeys(("any_raters", "classifier"), ("ask", "answer")),
-    "sentences": ("ask",),
-}
+from disq_core.studies.registry import KINDS
+from disq_core.studies.settings import RULES
 
 
 def create(args: Namespace) -> Output:
@@ -54,11 +50,15 @@ def _text(path: Path | None) -> str | None:
 
 
 def _request(user: User, args: Namespace) -> StudyRequest:
-    for option, kinds in _ONLY_FOR.items():
-        if getattr(args, option) and args.kind not in kinds:
-            raise DisqError(
-                f"--{option.replace('_', '-')} is only for the kind {' or '.join(kinds)}."
-            )
+    options = given_options(args)
+    for name, value in options.items():
+        homes = {
+            n: o for n, k in KINDS.items() for o in (*k.sample_options, *k.rules) if o.name == name
+        }
+        option = next(iter(homes.values()))
+        if args.kind not in homes and (value or isinstance(value, bool)):
+            raise DisqError(f"{flag_of(option)} is only for the kind {' or '.join(homes)}.")
+    rules = {rule.name: options.pop(rule.name, None) for rule in RULES}
     base = StudyRequest(kind=args.kind, source=SampleRequest())
     if args.study is not None:
         earlier = setup.find_study(user, args.study)
@@ -69,15 +69,7 @@ def _request(user: User, args: Namespace) -> StudyRequest:
             else setup.follow_up_request(earlier, args.kind)
         )
     source = replace(
-        base.source,
-        **_given(
-            size=args.size,
-            spread=args.spread,
-            below=args.below,
-            last=args.sentences,
-            classifier=args.classifier,
-            gold=False if args.no_gold else None,
-        ),
+        base.source, **_given(size=args.size), options={**base.source.options, **options}
     )
     if args.run or args.items or args.dataset:
         file = args.items and one_file(args.items)
@@ -88,9 +80,7 @@ def _request(user: User, args: Namespace) -> StudyRequest:
     changes = _given(
         **{name: getattr(args, name) for name in (*names, "completion_code", "screened_out_code")},
         lease_minutes=args.lease,
-        conditions=args.conditions,
-        review=False if args.no_review else None,
-        fresh_raters=False if args.any_raters else None,
+        **rules,
         instructions=_text(args.instructions),
         consent=_text(args.consent),
     )

@@ -64,6 +64,7 @@ def _train(commands: Any) -> None:
     add("--accumulate", metavar="N", type=int, help="batches to an update (default: 1)")
     add("--window", metavar="TOKENS", type=int, help="default: all that the encoder can read")
     add("--precision", choices=("fp32", "bf16", "fp16"), help="default: fp32")
+    add("--background", action="store_true", help="queue the training for a worker, and return")
     _task(add)
 
 

@@ -4,20 +4,19 @@ from pathlib import Path
 from typing import Any
 
 from disq_cli.options.command import command
+from disq_cli.options.plugged import declare_options
 
 
 def declare(commands: Any) -> None:
-    add = command(commands, "probe", "runs:probe", "let a model answer on a dataset", "dataset")
+    add = command(
+        commands, "probe", "runs:probe", "let a model answer on a dataset", "dataset", later=_probes
+    )
     add("--model", metavar="ID", required=True, help="an id on the Hugging Face hub, or a folder")
-    add("--probe", choices=("open", "true-false"), default="open", help="default: open")
     add("--endpoint", metavar="URL", help="an OpenAI-compatible server that runs the model")
     add("--limit", metavar="N", type=int, help="only the first N pairs")
     add("--device", help="cuda, cuda:1, mps or cpu (default: the first of these that exists)")
     add("--events", metavar="N", type=int, help="at most N events a sentence (default: 4)")
     add("--wording", metavar="FILE", type=Path, help="your own wording of the questions")
-    add("--paraphrases", action="store_true", help="true-false: also ask in two other wordings")
-    add("--connective", action="store_true", help="true-false: show each pair's connective")
-    add("--context", metavar="N", type=int, default=0, help="true-false: N more sentences a side")
     add("--seed", type=int, default=0, help="for chance levels and intervals (default: 0)")
     add("--background", action="store_true", help="queue the run for a worker, and return")
     add = command(commands, "jobs", "runs:jobs", "list the runs and the state of their jobs")
@@ -32,3 +31,10 @@ def declare(commands: Any) -> None:
     for add in (summary, compare):
         add("--to", metavar="FILE", type=Path, help="also write the tables: .tex, .csv or .zip")
         add("--threshold", type=float, default=0.5, help="0.05, 0.1 … 0.95 (default: 0.5)")
+
+
+def _probes(add: Any) -> None:
+    from disq_core.probes.registry import DEFAULT_PROBE, PROBES
+
+    add("--probe", choices=PROBES, default=DEFAULT_PROBE, help=f"default: {DEFAULT_PROBE}")
+    declare_options(add, {name: probe.options for name, probe in PROBES.items()})

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from disq_cli.options.command import command, group
+from disq_cli.options.plugged import declare_options
 
 
 def declare(commands: Any) -> None:
@@ -20,11 +21,17 @@ def declare(commands: Any) -> None:
 
 
 def _study_setup(study: Any) -> None:
-    add = command(study, "create", "study_setup:create", "draw a sample and open a study", "name")
-    add("--kind", required=True, choices=("label", "ask", "similarity", "answer"))
-    add("--run", nargs="+", action="extend", help="label: draw from these runs")
-    add("--items", metavar="FILE", type=Path, help="label: draw from a file of Q&A pairs")
-    add("--dataset", help="the other kinds: draw from these articles or questions")
+    add = command(
+        study,
+        "create",
+        "study_setup:create",
+        "draw a sample and open a study",
+        "name",
+        later=_kinds,
+    )
+    add("--run", nargs="+", action="extend", help="draw from these runs")
+    add("--items", metavar="FILE", type=Path, help="or from a file, such as one of Q&A pairs")
+    add("--dataset", help="or from these articles or questions")
     add("--study", help="an ask study to draw from, or a study to clone without its items")
     add(
         "--size",
@@ -34,12 +41,6 @@ def _study_setup(study: Any) -> None:
     )
     add("--raters", metavar="K", type=int, help="raters an item (default: 2)")
     add("--seed", type=int, help="default: 0")
-    add(
-        "--spread",
-        choices=("relation", "flag"),
-        help="spread over model and this (default: relation)",
-    )
-    add("--below", metavar="SHARE", type=float, help="share of answers under the threshold")
     add("--leave-out", metavar="STUDY", nargs="+", default=[], help="draw none of their items")
     add("--quota", metavar="N", type=int, help="at most N items a rater")
     add("--lease", metavar="MINUTES", type=float, help="how long an item is held (default: 30)")
@@ -52,25 +53,22 @@ def _study_setup(study: Any) -> None:
     add("--attention", metavar="N", type=int, default=0, help="gold items to hide among the rest")
     add("--attention-every", metavar="N", type=int, help="one in N items (default: 10)")
     add("--attention-misses", metavar="N", type=int, help="screen out who misses more than N")
-    add("--sentences", metavar="N", type=int, help="ask: up to sentence N (default: 20)")
     add("--qualification-article", metavar="ID", help="ask: raters do it first, and you pass them")
-    conditions = ("full", "no-context", "no-anchor", "neither")
-    add(
-        "--conditions",
-        nargs="+",
-        choices=conditions,
-        help="answer: what raters see (default: full)",
-    )
-    add("--no-gold", action="store_true", help="answer: drop the questions' own answers")
-    add("--no-review", action="store_true", help="answer: never show raters the gold")
-    add("--any-raters", action="store_true", help="admit those who met an article in another study")
-    add("--classifier", metavar="ID", help="a model for question types (default: built-in rules)")
     add("--completion-code", metavar="CODE", help="default: random")
     add("--screened-out-code", metavar="CODE", help="default: random")
     add("--dry-run", action="store_true", help="only show how wide the intervals will be")
     command(study, "list", "study_setup:listing", "list the studies")
     command(study, "close", "study_setup:close", "take no more responses", "name")
     command(study, "reopen", "study_setup:reopen", "take responses again", "name")
+
+
+def _kinds(add: Any) -> None:
+    from disq_core.studies.registry import KINDS
+
+    add("--kind", required=True, choices=KINDS)
+    declare_options(
+        add, {name: [*kind.sample_options, *kind.rules] for name, kind in KINDS.items()}
+    )
 
 
 def _study_running(study: Any) -> None:

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.formats.articles import article_id
+from disq_core.corpus.article import AnchorQuestion, Article, article_id
 from disq_core.files.cells import display
 
 # Keys of `meta`. Ids that cannot be read are kept under DCQA's names, to be exported as they came.

@@ -35,3 +35,8 @@ class AnchorQuestion:
     answers: tuple[int, ...] = ()
     fault: str | None = None
     meta: Mapping[str, Any] = field(default_factory=dict)
+
+
+def article_id(name: str) -> str:
+    """DCQA pads the number in a file's name (0168.txt), but not in its questions (168)."""
+    return name.lstrip("0") or "0" if name.isdecimal() else name

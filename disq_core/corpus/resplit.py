@@ -7,9 +7,8 @@ from itertools import accumulate, pairwise, takewhile
 from operator import eq
 
 from disq_core.corpus.anchoring import find_fault
-from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.article import AnchorQuestion, Article, article_id
 from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.formats.articles import article_id
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.files.limits import check_text

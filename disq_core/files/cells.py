@@ -8,7 +8,7 @@ from disq_core.errors import DisqError
 from disq_core.files.json_values import embedded_json
 
 
-def cell_text(value: Any, field: str) -> str:
+def field_text(value: Any, field: str) -> str:
     if isinstance(value, dict | list):
         raise DisqError(f"{field} must be text, not {display(value)[:40]}")
     if isinstance(value, float) and value.is_integer():

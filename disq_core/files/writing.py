@@ -5,11 +5,31 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
+from disq_core.errors import DisqError
 from disq_core.files.cells import display
 from disq_core.files.formulas import guard
 
+ROW_ENDINGS = (".jsonl", ".csv")
 # Valid inside a JSON string, but many tools end a line at them.
 _SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def check_ending(ending: str, endings: Sequence[str] = ROW_ENDINGS) -> None:
+    if ending not in endings:
+        raise DisqError(f"This export's file must end in {' or '.join(endings)}, not {ending!r}.")
+
+
+def write_rows(
+    records: Iterable[Mapping[str, Any]], ending: str, out: TextIO, columns: Sequence[str] = ()
+) -> None:
+    """A list of records brings its own columns; `columns` are for an empty one, or a stream."""
+    check_ending(ending)
+    if isinstance(records, list) and records:
+        columns = list(dict.fromkeys(key for record in records for key in record))
+    if ending == ".csv":
+        write_csv(records, columns, out)
+    else:
+        write_jsonl(records, out)
 
 
 def write_jsonl(records: Iterable[Mapping[str, Any]], out: TextIO) -> None:

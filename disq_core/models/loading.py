@@ -1,59 +1,65 @@
 """From a model's name to a model that answers. Cheap to import: torch loads on first use."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from disq_core.errors import DisqError
-from disq_core.models.contract import FINDER_CARD, Answerer, Generator, Judge, Progress
+from disq_core.models.contract import FINDER_CARD, Progress
 from disq_core.models.generative import GenerativeModel
-from disq_core.models.served.endpoints import check_endpoint
-
-__all__ = [
-    "DEFAULT_MODELS",
-    "OPEN_MODELS",
-    "TRUE_FALSE_MODELS",
-    "check_endpoint",
-    "classify_texts",
-    "load_generator",
-    "load_judge",
-    "load_model",
-]
 
 DEFAULT_MODELS = ("deepset/tinyroberta-squad2", "deepset/roberta-base-squad2")
 _GENERATIVE_MODELS = ("google/flan-t5-base", "HuggingFaceTB/SmolLM2-360M-Instruct")
-# Suggestions for each probe, all small enough for a CPU.
-OPEN_MODELS = (*DEFAULT_MODELS, *_GENERATIVE_MODELS)
-TRUE_FALSE_MODELS = (*_GENERATIVE_MODELS, "cross-encoder/nli-deberta-v3-xsmall")
 
 _GENERATIVE = ("seq2seq", "causal")
-# What each use takes beside generative models, and what is said of any other model.
-_USES = {
-    "open": (
-        "extractive",
-        "has no question-answering head and writes no text: its config names {heads}. Choose a "
-        f"model fine-tuned on SQuAD 2, such as {DEFAULT_MODELS[0]}, or a generative one.",
-    ),
-    "true-false": (
-        "nli",
-        "cannot take the true/false probe: its config names {heads}. Choose a generative model, "
-        f"such as {_GENERATIVE_MODELS[0]}, or a classifier with the label 'entailment'.",
-    ),
-    "writing": (
-        "",
-        "writes no text: its config names {heads}. "
-        f"Choose a generative model, such as {_GENERATIVE_MODELS[0]}.",
-    ),
-}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Capability:
+    """What a caller needs of a model: its `method`, which generative models and one `family` have.
+
+    `suggested` models are small enough for a CPU. `lacking` is said of any other family.
+    """
+
+    method: str
+    family: str | None = None
+    suited: str = "a generative model"
+    suggested: tuple[str, ...] = _GENERATIVE_MODELS
+    lacking: str
+
+
+ANSWERING = Capability(
+    method="answer",
+    family="extractive",
+    suited="an extractive (SQuAD 2), seq2seq or causal model",
+    suggested=(*DEFAULT_MODELS, *_GENERATIVE_MODELS),
+    lacking="has no question-answering head and writes no text: its config names {heads}. Choose a "
+    f"model fine-tuned on SQuAD 2, such as {DEFAULT_MODELS[0]}, or a generative one.",
+)
+JUDGING = Capability(
+    method="judge",
+    family="nli",
+    suited="a causal, seq2seq or NLI model",
+    suggested=(*_GENERATIVE_MODELS, "cross-encoder/nli-deberta-v3-xsmall"),
+    lacking="cannot take the true/false probe: its config names {heads}. Choose a generative "
+    f"model, such as {_GENERATIVE_MODELS[0]}, or a classifier with the label 'entailment'.",
+)
+WRITING = Capability(
+    method="generate",
+    lacking="writes no text: its config names {heads}. "
+    f"Choose a generative model, such as {_GENERATIVE_MODELS[0]}.",
+)
 
 
 def load_model(
     name: str,
+    capability: Capability = ANSWERING,
     *,
     device: str | None = None,
     revision: str | None = None,
     on_progress: Progress | None = None,
     endpoint: str | None = None,
-) -> Answerer:
+) -> Any:
     """`name` is a hub id or a folder; `revision`, from an earlier `info`, pins its weights.
 
     With an `endpoint`, `name` is the server's name for the model. Pass an endpoint through
@@ -62,33 +68,44 @@ def load_model(
     `on_progress` is called about twice a second during a download, from the calling thread.
     An exception that it raises ends the download and passes through.
     """
-    model = _load("open", name, device, revision, on_progress, endpoint)
-    return model if model.info.family == "extractive" else GenerativeModel(model)
+    if endpoint:
+        from disq_core.models.served.model import ServedModel
+
+        model: Any = ServedModel(name, endpoint)
+    else:
+        model = _load(name, capability, device, revision, on_progress)
+    return model if hasattr(model, capability.method) else GenerativeModel(model)
 
 
-def load_judge(
+def _load(
     name: str,
-    *,
-    device: str | None = None,
-    revision: str | None = None,
-    on_progress: Progress | None = None,
-    endpoint: str | None = None,
-) -> Judge:
-    """As `load_model`, for the true/false probe."""
-    model = _load("true-false", name, device, revision, on_progress, endpoint)
-    return model if model.info.family == "nli" else GenerativeModel(model)
+    capability: Capability,
+    device: str | None,
+    revision: str | None,
+    on_progress: Progress | None,
+) -> Any:
+    from disq_core.models.families.detection import detect_family
+    from disq_core.models.families.extractive import load_extractive
+    from disq_core.models.families.local import load_local
+    from disq_core.models.families.nli import load_nli
+    from disq_core.models.files import locate
+    from disq_core.models.runtime.devices import choose_device
 
-
-def load_generator(
-    name: str,
-    *,
-    device: str | None = None,
-    revision: str | None = None,
-    on_progress: Progress | None = None,
-    endpoint: str | None = None,
-) -> Generator:
-    """As `load_model`, for prompts of the caller's own."""
-    return _load("writing", name, device, revision, on_progress, endpoint)
+    loaders = {"extractive": load_extractive, "nli": load_nli}
+    chosen = choose_device(device)
+    source = locate(name, revision)
+    if (source.folder / FINDER_CARD).is_file():
+        raise DisqError(
+            f"{name!r} is an answer finder, whose head picks sentences and answers no probe. Use "
+            "it with `disq answer`."
+        )
+    family = detect_family(source)
+    if family in _GENERATIVE:
+        return load_local(source, family, chosen, on_progress)
+    if family and family == capability.family:
+        return loaders[family](source, chosen, on_progress)
+    heads = ", ".join(source.architectures) or "no architecture"
+    raise DisqError(f"The model {name!r} {capability.lacking.format(heads=heads)}")
 
 
 def classify_texts(name: str, texts: Sequence[str], labels: Sequence[str]) -> list[str]:
@@ -103,41 +120,3 @@ def classify_texts(name: str, texts: Sequence[str], labels: Sequence[str]) -> li
         raise DisqError(f"The model {name!r} is not a classifier: its config names {declared}.")
     source.download(None)
     return classify(source, choose_device(None), texts, labels)
-
-
-def _load(
-    use: str,
-    name: str,
-    device: str | None,
-    revision: str | None,
-    on_progress: Progress | None,
-    endpoint: str | None,
-) -> Any:
-    if endpoint:
-        from disq_core.models.served.model import ServedModel
-
-        return ServedModel(name, endpoint)
-
-    from disq_core.models.families.detection import detect_family
-    from disq_core.models.families.extractive import load_extractive
-    from disq_core.models.families.local import load_local
-    from disq_core.models.families.nli import load_nli
-    from disq_core.models.files import locate
-    from disq_core.models.runtime.devices import choose_device
-
-    loaders = {"extractive": load_extractive, "nli": load_nli}
-
-    chosen = choose_device(device)
-    source = locate(name, revision)
-    if (source.folder / FINDER_CARD).is_file():
-        raise DisqError(
-            f"{name!r} is an answer finder, whose head picks sentences and answers no probe. Use "
-            "it with `disq answer`."
-        )
-    family, (suited, complaint) = detect_family(source), _USES[use]
-    if family in _GENERATIVE:
-        return load_local(source, family, chosen, on_progress)
-    if family == suited:
-        return loaders[family](source, chosen, on_progress)
-    heads = ", ".join(source.architectures) or "no architecture"
-    raise DisqError(f"The model {name!r} {complaint.format(heads=heads)}")

@@ -17,9 +17,11 @@ from disq_core.errors import DisqError
 from disq_core.events import EVENT_LIMIT
 from disq_core.files.source import load_files
 from disq_core.models import loading
+from disq_core.models.served.endpoints import check_endpoint
 from disq_core.notebook.checking import CheckedModel
 from disq_core.notebook.results import PairResult, Results
-from disq_core.probes.method import OPEN, TRUE_FALSE, Method, Prober, check_additions, wording_from
+from disq_core.probes.method import Method, read_wording
+from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 
 File = str | os.PathLike[str]
 _STEP_PAIRS = 16
@@ -34,19 +36,23 @@ def read_pairs(*paths: File) -> list[Pair]:
 
 
 def load_model(
-    name: File, *, probe: str = OPEN, device: str | None = None, endpoint: str | None = None
+    name: File,
+    *,
+    probe: str = DEFAULT_PROBE,
+    device: str | None = None,
+    endpoint: str | None = None,
 ) -> Any:
     """A model on the hub, in a folder or at an `endpoint`, to pass to `probe` many times."""
-    load = loading.load_model if Method(probe=probe).probe == OPEN else loading.load_judge
-    served = None if endpoint is None else loading.check_endpoint(endpoint)
-    return load(os.fspath(name), device=device, endpoint=served)
+    capability = PROBES[Method(probe=probe).probe].capability
+    served = None if endpoint is None else check_endpoint(endpoint)
+    return loading.load_model(os.fspath(name), capability, device=device, endpoint=served)
 
 
 def probe(
     pairs: Iterable[Pair | tuple[str, str] | tuple[str, str, str | None]],
     model: Any,
     *,
-    probe: str = OPEN,
+    probe: str = DEFAULT_PROBE,
     wording: File | Mapping[str, Any] | None = None,
     paraphrases: bool = False,
     connective: bool = False,
@@ -54,6 +60,7 @@ def probe(
     events: int = EVENT_LIMIT,
     seed: int = 0,
     whole_matrix: bool = False,
+    **options: Any,
 ) -> Results:
     """Asks `model`, which is a name, a loaded model or an object of your own, about each pair.
 
@@ -61,32 +68,29 @@ def probe(
     the true/false probe asks every event pair, relation and direction, and not the scored claims.
     """
     if wording is not None and not isinstance(wording, Mapping):
-        wording = wording_from(load_files([Path(wording)])[0], probe)
+        wording = read_wording(load_files([Path(wording)])[0], probe)
+    options |= {"paraphrases": paraphrases, "connective": connective, "context": context}
     method = Method(
-        probe=probe,
-        wording=wording or {},
-        paraphrases=paraphrases,
-        connective=connective,
-        context=context,
-        event_limit=events,
-        seed=seed,
+        probe=probe, wording=wording or {}, event_limit=events, seed=seed, options=options
     )
+    chosen, settings = PROBES[probe], method.settings()
     given = [_pair(number, one) for number, one in enumerate(pairs, 1)]
     if not given:
         raise DisqError("There are no pairs to probe.")
-    check_additions(method, lambda: given)
-    whole_matrix = whole_matrix and probe == TRUE_FALSE
-    prober = Prober(probe, method.settings(), lambda: given, matrix=whole_matrix)
+    chosen.check_pairs(settings, lambda: given)
+    whole_matrix = whole_matrix and chosen.matrix_on_demand
+    ask = chosen.asker(settings, lambda: given, whole_matrix=whole_matrix)
     if isinstance(model, str | os.PathLike):
         model = load_model(model, probe=probe)
-    model = CheckedModel(model, probe)
+    model = CheckedModel(model, chosen)
     found = []
     # The bar appears only where the work takes a while.
     with tqdm(total=len(given), unit="pair", delay=3, leave=False) as bar:
         for start in range(0, len(given), _STEP_PAIRS):
-            found += prober.ask(given[start : start + _STEP_PAIRS], model)
+            found += ask(given[start : start + _STEP_PAIRS], model)
             bar.update(len(found) - bar.n)
-    return Results(model.name, method, None if whole_matrix else prober, found)
+    tally = None if whole_matrix else chosen.tallier(settings, lambda: given)
+    return Results(model.name, method, tally, found)
 
 
 def probe_pair(

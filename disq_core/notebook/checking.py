@@ -7,18 +7,18 @@ from typing import Any
 
 from disq_core.errors import DisqError
 from disq_core.models.contract import Claim, Query, Refusal, Reply, Verdict
-from disq_core.probes.method import OPEN
+from disq_core.probes.contract import Probe
 
 
 class CheckedModel:
-    def __init__(self, model: Any, probe: str) -> None:
+    def __init__(self, model: Any, probe: Probe) -> None:
         self._model = model
         self.name: str = getattr(getattr(model, "info", None), "name", type(model).__name__)
-        needed = "answer" if probe == OPEN else "judge"
+        needed = probe.capability.method
         if not callable(getattr(model, needed, None)):
             raise DisqError(
-                f"The {probe} probe needs a model's name, or an object with the method {needed}(), "
-                f"which this {type(model).__name__} lacks."
+                f"The {probe.name} probe needs a model's name, or an object with the method "
+                f"{needed}(), which this {type(model).__name__} lacks."
             )
 
     def judge(self, claims: Sequence[Claim]) -> list[Verdict | Refusal]:

@@ -2,7 +2,7 @@
 
 import operator
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, overload
 
@@ -14,19 +14,17 @@ from disq_core.corpus.pair import Pair
 from disq_core.corpus.records import event_record
 from disq_core.errors import DisqError
 from disq_core.probes.answers import THRESHOLD, ProbedPair
+from disq_core.probes.contract import Probe
 from disq_core.probes.flags import FLAGS, find_links
 from disq_core.probes.heatmaps import matrix_figure
 from disq_core.probes.matrix import Matrix, build_matrix
-from disq_core.probes.method import Method, Prober, gather, summarise
-from disq_core.probes.open.curves import curves_figure
-from disq_core.probes.open.summary import Tallies
-from disq_core.probes.records import ANSWER_COLUMNS, answer_rows
+from disq_core.probes.method import Method
+from disq_core.probes.records import answer_columns, answer_rows
+from disq_core.probes.registry import PROBES
 from disq_core.probes.relations import ALL_RELATIONS
+from disq_core.probes.summary.metrics import Summary
 from disq_core.probes.summary.rows import Rows
-from disq_core.probes.summary.tables import summary_table, summary_warnings
-from disq_core.probes.true_false.score import ScoreSummary, VerdictTallies
-from disq_core.probes.true_false.tables import score_figure
-from disq_core.report.plain import plain
+from disq_core.probes.summary.tallies import Tallies, Tally
 from disq_core.report.render import table_html
 from disq_core.report.words import counted
 
@@ -43,8 +41,8 @@ def _checked(threshold: float) -> float:
 class PairResult:
     """A model's answers on one pair."""
 
-    def __init__(self, probed: ProbedPair) -> None:
-        self._probed = probed
+    def __init__(self, probe: Probe, probed: ProbedPair) -> None:
+        self._probe, self._probed = probe, probed
 
     @property
     def pair(self) -> Pair:
@@ -83,7 +81,9 @@ class PairResult:
 
     def to_frame(self) -> pd.DataFrame:
         """A row an answer, with the columns of a run's CSV export."""
-        return pd.DataFrame(answer_rows(self._probed), columns=ANSWER_COLUMNS)
+        return pd.DataFrame(
+            answer_rows(self._probe, self._probed), columns=answer_columns(self._probe)
+        )
 
     def figure(self, threshold: float = THRESHOLD, relation: str | None = None) -> go.Figure:
         return matrix_figure(self.pair, self._matrix(threshold, relation))
@@ -99,12 +99,17 @@ class PairResult:
 
 
 class Results:
-    """A `PairResult` for each pair, in order. With no `prober` there is nothing to score."""
+    """A `PairResult` for each pair, in order. With no `tally` there is nothing to score."""
 
     def __init__(
-        self, model: str, method: Method, prober: Prober | None, probed: Sequence[ProbedPair]
+        self,
+        model: str,
+        method: Method,
+        tally: Callable[[ProbedPair], Tally] | None,
+        probed: Sequence[ProbedPair],
     ) -> None:
-        self._model, self._method, self._prober, self._probed = model, method, prober, probed
+        self._model, self._method, self._tally, self._probed = model, method, tally, probed
+        self._probe = PROBES[method.probe]
         if refusals := [one.refusal for one in probed if one.refusal]:
             count = counted(len(refusals), "pair")
             warnings.warn(f"No figure counts {count}. {refusals[0]}", stacklevel=3)
@@ -118,52 +123,50 @@ class Results:
     def __getitem__(self, index: slice) -> "Results": ...
     def __getitem__(self, index: int | slice) -> "PairResult | Results":
         if isinstance(index, slice):
-            return Results(self._model, self._method, self._prober, self._probed[index])
-        return PairResult(self._probed[operator.index(index)])
+            return Results(self._model, self._method, self._tally, self._probed[index])
+        return PairResult(self._probe, self._probed[operator.index(index)])
 
     def __iter__(self) -> Iterator[PairResult]:
-        return map(PairResult, self._probed)
+        return (PairResult(self._probe, one) for one in self._probed)
 
     def to_frame(self) -> pd.DataFrame:
         """A row an answer, with the columns of a run's CSV export."""
-        rows = (row for one in self._probed for row in answer_rows(one))
-        return pd.DataFrame(rows, columns=ANSWER_COLUMNS)
+        rows = (row for one in self._probed for row in answer_rows(self._probe, one))
+        return pd.DataFrame(rows, columns=answer_columns(self._probe))
 
     def summary(self, threshold: float = THRESHOLD) -> dict[str, Any]:
         """The `summary` of `disq summary --json`, with its `warnings` among the keys."""
-        summary = summarise(self._tallies, threshold)
-        return dict(plain(summary), warnings=summary_warnings({self._model: summary}))
+        summaries = self._summaries(threshold)
+        record = self._probe.summary_record(summaries[self._model])
+        return record | {"warnings": self._probe.warnings(summaries)}
 
     def figure(self) -> go.Figure:
         """The DiSQ score by sense, or for the open probe the rates over the threshold."""
-        summary = summarise(self._tallies)
-        if isinstance(summary, ScoreSummary):
-            return score_figure({self._model: summary})
-        return curves_figure({self._model: summary})
+        return self._probe.chart(self._summaries()).figure
+
+    def _summaries(self, threshold: float = THRESHOLD) -> dict[str, Summary]:
+        return {self._model: self._probe.measure(self._tallies, threshold).summary}
 
     @cached_property
-    def _tallies(self) -> Tallies | VerdictTallies:
-        if self._prober is None:
+    def _tallies(self) -> Tallies:
+        if self._tally is None:
             raise DisqError("Whole matrices are not scored. Probe without whole_matrix for that.")
         answered = [one for one in self._probed if not one.refusal]
-        tallies = list(map(self._prober.tally, answered))
-        return gather(
-            self._method.probe,
-            self._method.settings(),
-            Rows(
-                positions=np.arange(len(answered)),
-                docs=[one.pair.doc for one in answered],
-                senses=[one.pair.sense for one in answered],
-                seed=self._method.seed,
-            ),
-            np.array([tally.counts for tally in tallies], dtype=np.uint32),
-            np.array([score for tally in tallies for score in tally.scores]),
+        rows = Rows(
+            positions=np.arange(len(answered)),
+            docs=[one.pair.doc for one in answered],
+            senses=[one.pair.sense for one in answered],
+            seed=self._method.seed,
         )
+        layout = self._probe.layout(self._method.settings())
+        packed = [layout.pack(self._tally(one)) for one in answered]
+        counts, scores = zip(*packed, strict=True) if packed else ((), ())
+        return self._probe.scored(layout.unpack(rows, counts, scores))
 
     def __repr__(self) -> str:
         return f"<Results of {self._model} on {counted(len(self), 'pair')}>"
 
     def _repr_html_(self) -> str | None:
-        if self._prober is None:
+        if self._tally is None:
             return None
-        return table_html(summary_table({self._model: summarise(self._tallies)}))
+        return table_html(self._probe.summary_table(self._summaries()))

@@ -7,6 +7,8 @@ from disq_core.models.odds import CERTAIN
 
 THRESHOLD = 0.5
 """An answer is a link when its strength is above this, unless the user moves it."""
+THRESHOLDS = tuple(step / 20 for step in range(1, 20))
+"""Where the user can move it."""
 
 
 @dataclass(frozen=True, kw_only=True)

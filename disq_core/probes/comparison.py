@@ -3,101 +3,106 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
-from disq_core.probes.answers import THRESHOLD
-from disq_core.probes.open.summary import OpenMeasures, RunSummary, Tallies
-from disq_core.probes.open.tally import COUNTS, THRESHOLDS
-from disq_core.probes.summary.metrics import Standings, standings
-from disq_core.probes.true_false.score import ScoreMeasures, ScoreSummary, VerdictTallies
+from disq_core.errors import DisqError
+from disq_core.probes.answers import THRESHOLDS
+from disq_core.probes.contract import Probe
+from disq_core.probes.summary.metrics import Measured, Summary
+from disq_core.probes.summary.tallies import Tallies
+from disq_core.report.plain import plain
 from disq_core.statistics.estimate import Difference, Estimate
-
-OPEN_FIGURES = (
-    "symmetric_uncontradicted", "symmetric", "contradiction", "hallucination", "links_per_pair",
-)  # fmt: skip
-SCORE_FIGURES = (
-    "score", "mean_over_senses", "targeted", "counterfactual", "consistency", "yes_rate", "auc",
-    "symmetric", "contradiction",
-)  # fmt: skip
-
-Summary = TypeVar("Summary", RunSummary, ScoreSummary)
-_Tallies = TypeVar("_Tallies", Tallies, VerdictTallies)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison(Generic[Summary]):
-    """`figures` has every run's value of each figure, and `differences` the paired tests.
-
-    `ranked_by` is the figure that a leaderboard takes unless it is told another.
-    """
+class Standings:
+    """For each figure, every run's value, and the paired test between every two runs."""
 
     pairs: int
-    unit: str
-    ranked_by: str
     figures: Mapping[str, Mapping[str, Estimate]]
     differences: Mapping[str, tuple[Difference, ...]]
-    by_sense: Mapping[str, Standings]
-    by_type: Mapping[str, Standings]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """`ranked_by` is the figure that a leaderboard takes unless it is told another."""
+
+    probe: Probe
+    ranked_by: str
+    overall: Standings
+    slices: Mapping[str, Mapping[str, Standings]]
     summaries: Mapping[str, Summary]
 
+    @property
+    def first(self) -> Summary:
+        return next(iter(self.summaries.values()))
 
-def compare_open(
-    runs: Mapping[str, Tallies], threshold: float = THRESHOLD, *, match_links: bool = False
-) -> Comparison[RunSummary]:
+    def record(self) -> dict[str, Any]:
+        """The keys are public."""
+        slices = {f"by_{by}": parts for by, parts in {"type": {}, **self.slices}.items()}
+        summaries = {name: self.probe.summary_record(own) for name, own in self.summaries.items()}
+        more = {"unit": self.first.overall.unit, **slices, "summaries": summaries}
+        return dict(plain(self.overall), **plain(more))
+
+
+def compare(
+    probe: Probe, runs: Mapping[str, Tallies], threshold: float, *, match_links: bool = False
+) -> Comparison:
     """With `match_links`, each later run takes the threshold nearest the first's link rate."""
-    runs = _on_shared_pairs(runs)
-    links = _links(next(iter(runs.values())))[threshold]
+    if match_links and probe.one_threshold:
+        raise DisqError(f"Link rates cannot be matched between runs of the {probe.label} probe.")
+    runs, threshold = _on_shared_pairs(runs), probe.checked_threshold(threshold)
+    first = next(iter(runs))
     measured = {
-        name: OpenMeasures(
-            tallies, _nearest(tallies, links, threshold) if match_links else threshold
+        name: probe.measure(
+            own, _nearest(own, runs[first], threshold) if match_links else threshold
         )
-        for name, tallies in runs.items()
+        for name, own in runs.items()
     }
-    overall = standings({name: run.overall for name, run in measured.items()}, OPEN_FIGURES)
-    auc = standings({name: run.aucs for name, run in measured.items()}, ("mean",))
-    figures = {"sense_auc": auc.figures["mean"], **overall.figures}
-    has_auc = any(estimate.value is not None for estimate in figures["sense_auc"].values())
-    ranked_by, first = "sense_auc" if has_auc else OPEN_FIGURES[0], next(iter(measured.values()))
+    names = list(dict.fromkeys([*probe.leading, *(m.name for m in probe.metrics if m.compared)]))
+    overall = _standings({name: run.overall for name, run in measured.items()}, names)
+    known = (
+        f for f in probe.leading if any(e.value is not None for e in overall.figures[f].values())
+    )
     return Comparison(
-        pairs=overall.pairs,
-        unit=first.overall.bootstrap.unit,
-        ranked_by=ranked_by,
-        figures=figures,
-        differences={"sense_auc": auc.differences["mean"], **overall.differences},
-        by_sense={
-            sense: standings({n: run.by_sense[sense] for n, run in measured.items()}, OPEN_FIGURES)
-            for sense in first.by_sense
+        probe=probe,
+        ranked_by=next(known, probe.leading[-1]),
+        overall=overall,
+        slices={
+            by: {
+                part: _standings({n: run.slices[by][part] for n, run in measured.items()}, names)
+                for part in parts
+            }
+            for by, parts in measured[first].slices.items()
+            # Documents are slices only where they are too few to be resampled.
+            if by != "document"
         },
-        by_type={},
-        summaries={name: run.summary() for name, run in measured.items()},
+        summaries={name: run.summary for name, run in measured.items()},
     )
 
 
-def compare_scores(runs: Mapping[str, VerdictTallies]) -> Comparison[ScoreSummary]:
-    measured = {name: ScoreMeasures(tallies) for name, tallies in _on_shared_pairs(runs).items()}
-    overall = standings({name: run.overall for name, run in measured.items()}, SCORE_FIGURES)
-    first = next(iter(measured.values()))
-    return Comparison(
-        pairs=overall.pairs,
-        unit=first.overall.bootstrap.unit,
-        ranked_by="score",
-        figures=overall.figures,
-        differences=overall.differences,
-        by_sense={
-            sense: standings({n: run.by_sense[sense] for n, run in measured.items()}, SCORE_FIGURES)
-            for sense in first.by_sense
+def _standings(runs: Mapping[str, Measured], figures: Sequence[str]) -> Standings:
+    """The runs were measured on the same pairs, under the same resamples."""
+    first = next(iter(runs.values()))
+    known = {figure: first.figures[figure] for figure in figures if figure in first.figures}
+    return Standings(
+        pairs=first.pairs,
+        figures={f: {name: run.figures[f].estimate for name, run in runs.items()} for f in known},
+        differences={
+            figure: own.bootstrap.differences(
+                {name: run.figures[figure].draws for name, run in runs.items()},
+                np.ones(own.pairs, dtype=bool),
+                empty="the figure is undefined for one of the runs",
+                n=own.pairs,
+            )
+            for figure, own in known.items()
         },
-        by_type={
-            kind: standings({n: run.by_type[kind] for n, run in measured.items()}, SCORE_FIGURES)
-            for kind in first.by_type
-        },
-        summaries={name: run.summary() for name, run in measured.items()},
     )
 
 
-def _on_shared_pairs(runs: Mapping[str, _Tallies]) -> dict[str, _Tallies]:
+def _on_shared_pairs(runs: Mapping[str, Tallies]) -> dict[str, Tallies]:
     name, first = next(iter(runs.items()))
     if all(np.array_equal(run.rows.positions, first.rows.positions) for run in runs.values()):
         return {name: replace(tallies, rows=first.rows) for name, tallies in runs.items()}
@@ -108,12 +113,12 @@ def _on_shared_pairs(runs: Mapping[str, _Tallies]) -> dict[str, _Tallies]:
 
 
 def _links(tallies: Tallies) -> dict[float, int]:
-    totals = tallies.counts[:, COUNTS.index("links")].sum(axis=0, dtype=np.int64)
+    totals = tallies.count("links").sum(axis=0, dtype=np.int64)
     return dict(zip(THRESHOLDS, totals.tolist(), strict=True))
 
 
-def _nearest(tallies: Tallies, links: int, preferred: float) -> float:
-    own = _links(tallies)
+def _nearest(tallies: Tallies, first: Tallies, preferred: float) -> float:
+    own, links = _links(tallies), _links(first)[preferred]
     return min(THRESHOLDS, key=lambda t: (abs(own[t] - links), abs(t - preferred)))
 
 

@@ -12,6 +12,7 @@ FLAGS = {
     "contradiction": "another link between the same two events holds an incompatible relation",
     "hallucination": "the answer does not rest on the other sentence",
 }
+FLAG_TITLES = dict(zip(FLAGS, ("Symmetric", "In contradiction", "Hallucinated"), strict=True))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,39 +2,33 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import ClassVar, Protocol
 
 from disq_core.errors import DisqError
-from disq_core.probes.comparison import Comparison
-from disq_core.probes.open.tables import NAMES, resampled
-from disq_core.probes.summary.metrics import Standings
-from disq_core.probes.summary.tables import are_scores
-from disq_core.probes.true_false.remarks import coverage_note
-from disq_core.probes.true_false.score import COIN
-from disq_core.probes.true_false.tables import SCORE_MEANING, SCORE_NAMES
-from disq_core.report.table import Cell, Share, Table
+from disq_core.probes.comparison import Comparison, Standings
+from disq_core.probes.summary.metrics import Metric
+from disq_core.probes.summary.tables import resampled
+from disq_core.report.table import Cell, Table
 from disq_core.report.words import counted, p_text
 from disq_core.statistics.estimate import Difference, Estimate
-from disq_core.studies.label.standings import LabelStandings
 
-FIGURE_NAMES = (
-    NAMES
-    | SCORE_NAMES
-    | {"correct": "Labelled Correct", "correct_links_per_pair": "Correct links per pair"}
-)
-SHARES = frozenset(
-    {
-        "symmetric",
-        "contradiction",
-        "symmetric_uncontradicted",
-        "hallucination",
-        "yes_rate",
-        "correct",
-    }
-)
-_LOWER_IS_BETTER = ("contradiction", "hallucination")
-_FLAG_FIGURES = ("symmetric", "contradiction")
 _LEVEL = 0.05
+
+
+class RatersStandings(Protocol):
+    """What a study says of the same runs: more figures, a sentence on them, and tables."""
+
+    metrics: ClassVar[tuple[Metric, ...]]
+
+    @property
+    def figures(self) -> Mapping[str, Mapping[str, Estimate]]: ...
+
+    @property
+    def differences(self) -> Mapping[str, tuple[Difference, ...]]: ...
+
+    def note(self) -> str: ...
+
+    def tables(self, ranking: Sequence[str]) -> list[Table]: ...
 
 
 class Leaderboard:
@@ -42,20 +36,21 @@ class Leaderboard:
 
     def __init__(
         self,
-        comparison: Comparison[Any],
-        labels: LabelStandings | None = None,
+        comparison: Comparison,
+        labels: RatersStandings | None = None,
         figure: str | None = None,
     ) -> None:
-        self.comparison, self.labels = comparison, labels
-        self.scored = are_scores(comparison.summaries)
-        self.figures = {**comparison.figures, **(labels.figures if labels else {})}
-        self._differences = {**comparison.differences, **(labels.differences if labels else {})}
+        self.comparison, self.labels, own = comparison, labels, comparison.overall
+        metrics = (*comparison.probe.metrics, *(labels.metrics if labels else ()))
+        self.metrics = {metric.name: metric for metric in metrics}
+        self.figures = {**own.figures, **(labels.figures if labels else {})}
+        self._differences = {**own.differences, **(labels.differences if labels else {})}
         self.figure = figure or comparison.ranked_by
         if self.figure not in self.figures:
             raise DisqError(
                 f"These runs have no figure {figure!r}. Choose from {', '.join(self.figures)}."
             )
-        sign = 1 if self.figure in _LOWER_IS_BETTER else -1
+        sign = 1 if self.metrics[self.figure].lower_is_better else -1
         self._merit = {
             name: sign * estimate.value
             for name, estimate in self.figures[self.figure].items()
@@ -65,14 +60,12 @@ class Leaderboard:
 
     def baselines(self) -> dict[str, float]:
         """What the ranking figure is for a model that understands nothing."""
-        if self.figure in ("auc", "sense_auc"):
-            return {"guessing": 0.5}
-        blind = self._first.overall.text_blind.value if self.figure == "score" else None
-        return {} if blind is None else {"text-blind": blind, "coin": COIN}
-
-    @property
-    def _first(self) -> Any:
-        return next(iter(self.comparison.summaries.values()))
+        measured = self.comparison.first.overall.figures
+        values = {
+            name: measured[at].value if isinstance(at, str) else at
+            for name, at in self.metrics[self.figure].baselines.items()
+        }
+        return {name: value for name, value in values.items() if value is not None}
 
     def _rank(self, name: str) -> int | None:
         own = self._merit.get(name)
@@ -89,51 +82,37 @@ class Leaderboard:
         return ", ".join(str(rank) for rank in sorted(ranks) if rank > (self._rank(name) or 0))
 
     def table(self) -> Table:
-        hidden = _FLAG_FIGURES if self.scored else ()
-        others = [f for f in self.figures if f != self.figure and f not in hidden]
-        thresholds = (
-            {} if self.scored else {n: s.threshold for n, s in self.comparison.summaries.items()}
-        )
+        others = [f for f in self.figures if f != self.figure and self.metrics[f].tabled]
+        thresholds = {name: own.threshold for name, own in self.comparison.summaries.items()}
         rows: list[list[Cell]] = [
             [
                 self._rank(name),
                 name + (f" at {thresholds[name]:.2f}" if len(set(thresholds.values())) > 1 else ""),
-                _cell(self.figure, self.figures[self.figure].get(name)),
+                self.metrics[self.figure].cell(self.figures[self.figure].get(name)),
                 self._beaten(name),
-                *(_cell(figure, self.figures[figure].get(name)) for figure in others),
+                *(self.metrics[figure].cell(self.figures[figure].get(name)) for figure in others),
             ]
             for name in self.ranking
         ]
-        titles = [FIGURE_NAMES[figure] for figure in others]
+        titles = [self.metrics[figure].title for figure in others]
         return Table(
             key="leaderboard",
             title="Leaderboard",
-            columns=["Rank", "Model", FIGURE_NAMES[self.figure], "Ahead of", *titles],
+            columns=["Rank", "Model", self.metrics[self.figure].title, "Ahead of", *titles],
             rows=rows,
             note=self._note(),
         )
 
     def _note(self) -> str:
-        comparison, first = self.comparison, self._first
+        comparison = self.comparison
         parts = [
-            f"On {counted(comparison.pairs, 'shared pair')}.",
-            resampled(comparison.unit),
+            f"On {counted(comparison.overall.pairs, 'shared pair')}.",
+            resampled(comparison.first.overall.unit),
             f"Ahead of: the ranks that it beats in a paired test, at p < {_LEVEL} after Holm's "
             "correction.",
+            comparison.probe.leaderboard_note(comparison.first),
+            self.labels.note() if self.labels else "",
         ]
-        if self.scored and (blind := first.overall.text_blind.value) is not None:
-            parts += [
-                SCORE_MEANING,
-                f"A coin scores {COIN}, and a model that never reads the text {blind:.3f}.",
-                coverage_note(first),
-            ]
-        elif not self.scored:
-            parts.append(f"Flags are shares of the links above the threshold {first.threshold}.")
-        if self.labels:
-            parts.append(
-                f"Labels are the raters' in the study {self.labels.study}, weighted back to the "
-                "links that it drew from, at the threshold 0.5."
-            )
         return " ".join(filter(None, parts))
 
     def tests(self, *figures: str) -> Table:
@@ -142,13 +121,13 @@ class Leaderboard:
             title="Paired tests",
             columns=["Figure", "Runs", "Difference", "p"],
             rows=[
-                [FIGURE_NAMES[f], *_test(f, d)]
+                [self.metrics[f].title, *self._test(f, d)]
                 for f in figures
                 for d in self._in_order(self._differences[f])
             ],
-            note=f"A paired bootstrap over {self.comparison.unit}, on "
-            f"{counted(self.comparison.pairs, 'shared pair')}. With more than two runs, p is "
-            "Holm-corrected within each figure.",
+            note=f"A paired bootstrap over {self.comparison.first.overall.unit}, on "
+            f"{counted(self.comparison.overall.pairs, 'shared pair')}. With more than two runs, "
+            "p is Holm-corrected within each figure.",
         )
 
     def _in_order(self, differences: Sequence[Difference]) -> list[Difference]:
@@ -159,7 +138,7 @@ class Leaderboard:
 
     def parts(self, figure: str) -> dict[str, Mapping[str, Standings]]:
         """The ways in which a figure can be broken down."""
-        ways = {"sense": self.comparison.by_sense, "type": self.comparison.by_type}
+        ways = self.comparison.slices
         return {
             by: own for by, own in ways.items() if any(figure in s.figures for s in own.values())
         }
@@ -168,7 +147,7 @@ class Leaderboard:
         """Of `figure`, or where it has no parts of the first figure that has."""
         figure = self.broken_down(figure)
         tables = [self._breakdown(figure, by, parts) for by, parts in self.parts(figure).items()]
-        return tables + self._by_flag()
+        return tables + self._closing_tables()
 
     def broken_down(self, figure: str) -> str:
         return next((f for f in (figure, *self.figures) if self.parts(f)), figure)
@@ -176,7 +155,7 @@ class Leaderboard:
     def _breakdown(self, figure: str, by: str, parts: Mapping[str, Standings]) -> Table:
         return Table(
             key=f"{figure}-by-{by}".replace("_", "-"),
-            title=f"{FIGURE_NAMES[figure]}, by {by}",
+            title=f"{self.metrics[figure].title}, by {by}",
             columns=[
                 by.capitalize(),
                 "Pairs",
@@ -187,7 +166,7 @@ class Leaderboard:
                 [
                     name,
                     part.pairs,
-                    *(_cell(figure, part.figures[figure][run]) for run in self.ranking),
+                    *(self.metrics[figure].cell(part.figures[figure][run]) for run in self.ranking),
                     self._orders(part.differences[figure]),
                 ]
                 for name, part in parts.items()
@@ -205,25 +184,13 @@ class Leaderboard:
                 below.setdefault(place[high], []).append(place[low])
         return "; ".join(f"{n} > {', '.join(map(str, sorted(below[n])))}" for n in sorted(below))
 
-    def _by_flag(self) -> list[Table]:
-        if self.scored:
-            title, note = "Flags", "Shares of each model's answers of yes."
-            rows = {FIGURE_NAMES[f]: self.figures[f] for f in _FLAG_FIGURES}
-        elif self.labels:
-            title = "Labelled Correct, by flag"
-            note = f"Among each model's links with the flag, in the study {self.labels.study}."
-            rows = {FIGURE_NAMES[flag]: own for flag, own in self.labels.by_flag.items()}
-        else:
-            return []
-        cells = [
-            [flag, *(_cell("correct", own.get(run)) for run in self.ranking)]
-            for flag, own in rows.items()
-        ]
-        return [
-            Table(
-                key="by-flag", title=title, columns=["Flag", *self.ranking], rows=cells, note=note
-            )
-        ]
+    def _closing_tables(self) -> list[Table]:
+        ranked = {name: self.comparison.summaries[name] for name in self.ranking}
+        own = self.comparison.probe.leaderboard_tables(ranked)
+        return own + (self.labels.tables(self.ranking) if self.labels else [])
+
+    def _test(self, figure: str, d: Difference) -> list[Cell]:
+        return [f"{d.first} − {d.second}", self.metrics[figure].cell(d.estimate), p_text(d.p)]
 
     def all_tables(self) -> list[Table]:
         tables, tests = [self.table(), self.tests(*self.figures)], []
@@ -231,7 +198,7 @@ class Leaderboard:
             for by, parts in self.parts(figure).items():
                 tables.append(self._breakdown(figure, by, parts))
                 tests += [
-                    [FIGURE_NAMES[figure], name, *_test(figure, difference)]
+                    [self.metrics[figure].title, name, *self._test(figure, difference)]
                     for name, part in parts.items()
                     if figure == self.broken_down(self.figure)
                     for difference in self._in_order(part.differences[figure])
@@ -243,11 +210,7 @@ class Leaderboard:
             rows=tests,
             note="p is Holm-corrected within each sense.",
         )
-        return [*tables, *([by_part] if tests else []), *self._by_flag()]
-
-
-def _cell(figure: str, estimate: Estimate | None) -> Cell:
-    return Share(estimate) if estimate and figure in SHARES else estimate
+        return [*tables, *([by_part] if tests else []), *self._closing_tables()]
 
 
 def _turned(difference: Difference) -> Difference:
@@ -255,12 +218,3 @@ def _turned(difference: Difference) -> Difference:
     value, low, high = (None if end is None else -end for end in (old.value, old.high, old.low))
     estimate = replace(old, value=value, low=low, high=high)
     return replace(difference, first=difference.second, second=difference.first, estimate=estimate)
-
-
-def _test(figure: str, difference: Difference) -> list[Cell]:
-    p = difference.p
-    return [
-        f"{difference.first} − {difference.second}",
-        _cell(figure, difference.estimate),
-        "< 0.001" if p is not None and p < 0.0005 else p_text(p),
-    ]

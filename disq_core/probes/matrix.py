@@ -13,7 +13,7 @@ Place = tuple[str, str | None]
 
 
 @dataclass(frozen=True)
-class Cell:
+class MatrixCell:
     """The links from one event to another, strongest first."""
 
     links: tuple[Link, ...]
@@ -32,7 +32,7 @@ class Matrix:
     """`cells` has only the places that hold a link."""
 
     events: tuple[Event, ...]
-    cells: Mapping[Place, Cell]
+    cells: Mapping[Place, MatrixCell]
 
     def value(self, place: Place) -> float:
         return self.cells[place].value if place in self.cells else 0.0
@@ -55,5 +55,6 @@ def build_matrix(
         if relation in (None, link.answer.relation) and not link.answer.paraphrase:
             found[link.answer.source, link.answer.target].append(link)
     return Matrix(
-        events=probed.events, cells={place: Cell(tuple(links)) for place, links in found.items()}
+        events=probed.events,
+        cells={place: MatrixCell(tuple(links)) for place, links in found.items()},
     )

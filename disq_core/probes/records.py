@@ -5,16 +5,17 @@ from typing import Any
 
 from disq_core.corpus.records import event_record, pair_record
 from disq_core.probes.answers import ProbedPair
+from disq_core.probes.contract import Probe
 from disq_core.probes.flags import find_links
 
-ANSWER_COLUMNS = (
+_COLUMNS = (
     "id", "doc", "sense", "sentence1", "sentence2", "source", "source_text", "relation", "target",
     "target_text", "question", "answer", "start", "end", "strength", "logit", "controls", "link",
     "flags", "hallucination", "refusal", "prompt", "expected", "paraphrase", "mass",
 )  # fmt: skip
 
 
-def probed_record(probed: ProbedPair) -> dict[str, Any]:
+def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
     links = {link.answer: link for link in find_links(probed)}
     answers = []
     for answer in probed.answers:
@@ -47,16 +48,21 @@ def probed_record(probed: ProbedPair) -> dict[str, Any]:
         "events_left_out": list(probed.left_out),
         "answers": answers,
         "refusal": probed.refusal,
+        **{key: value(probed) for key, value in probe.export_keys.items()},
     }
 
 
-def answer_rows(probed: ProbedPair) -> Iterator[dict[str, Any]]:
+def answer_columns(probe: Probe) -> list[str]:
+    return [*_COLUMNS, *probe.export_keys]
+
+
+def answer_rows(probe: Probe, probed: ProbedPair) -> Iterator[dict[str, Any]]:
     """One row an answer, for a table; a pair that was refused or left out has one row."""
-    record = probed_record(probed)
+    record = probed_record(probe, probed)
     texts = {event.id: event.text for event in probed.events}
     for answer in record["answers"] or [{}]:
         row = record | answer
         row["source_text"] = texts.get(row.get("source", ""))
         row["target_text"] = texts.get(row.get("target", ""))
         row["flags"] = " ".join(row.get("flags", ()))
-        yield {column: row.get(column) for column in ANSWER_COLUMNS}
+        yield {column: row.get(column) for column in answer_columns(probe)}

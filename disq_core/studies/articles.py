@@ -1,14 +1,33 @@
 """How the studies on anchor questions draw their items."""
 
 import random
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
+from disq_core.options import Option
 from disq_core.report.words import some_of
+from disq_core.studies.contract import ItemSource
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.sampling import draw_simple
+
+CLASSIFIER = Option(
+    name="classifier",
+    default=None,
+    metavar="ID",
+    help="a model for question types (default: built-in rules)",
+    label="Question types by",
+    placeholder="The built-in rules",
+    hint="Types are automatic. Give the Hugging Face id of a classifier to use your own.",
+)
+
+
+def question_sources(draw: Callable[..., Sample], *options: Option) -> dict[str, ItemSource]:
+    return {
+        "dataset": ItemSource(what="anchor questions", draw=draw, options=options),
+        "study": ItemSource(what="an ask study", draw=draw, options=options),
+    }
 
 
 def draw_by_article(

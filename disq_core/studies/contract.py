@@ -1,13 +1,19 @@
-"""What a kind of task gives the study engine."""
+"""What a kind of study gives the rest of the product, which never asks for a kind by name."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
+from disq_core.options import Option
+from disq_core.probes.leaderboard import RatersStandings
 from disq_core.statistics.agreement import Agreement
-from disq_core.studies.items import Item, JudgedItem, Value
+from disq_core.studies.items import Item, JudgedItem, Sample, Value, unanimous
 from disq_core.studies.report import Findings
+from disq_core.studies.settings import RULES
 
 Shown = Mapping[str, Any]
 MAX_TEXT = 2000
@@ -22,9 +28,26 @@ class Review:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ItemSource:
+    """`draw(given, size=…, seed=…, leave_out=…, **options)` makes the sample.
+
+    `what` completes "a study draws from …". `hint` tells the owner what a file must hold.
+    """
+
+    what: str
+    draw: Callable[..., Sample]
+    options: tuple[Option, ...] = ()
+    hint: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Kind:
     """Assignment, drafts, undo, adjudication and export are the engine's; these are the kind's.
 
+    - `title`, `introduction` and `usual_name` are for the page that sets one up.
+    - `sources` are by what is given: `runs` (`SharedPairs`), a `file`, or the `Material` of a
+      `dataset` or of a `study`. A kind that takes a study needs questions in its datasets too.
+    - `form` is the script that draws an item: it sets `FORMS[name]`, as pages' `form.js` explains.
     - `present(shown, condition)` is all of an item that reaches the browser.
     - `check(presented, value)` returns the response to store, or raises `DisqError`.
     - `field` is the part of a response on which raters agree or differ.
@@ -39,9 +62,20 @@ class Kind:
     - With `shows_answers`, an item gives away the gold of an answer study on its article.
     - `positions(judged)` are the responses that settle or dispute an item, and `outcome(judged)` is
       the label or answer that it ends up with, or None.
+    - `read_gold(file)` gives items to test raters on; `trial(article, options)` does in its place.
+    - `read_model_file(file)` gives a model's responses by item, to set beside the raters'.
+    - `questions(items)` are the anchor questions that it exports as DCQA's JSON. Those of a kind
+      that `asks` are its raters' own, and can feed a kind that has a `follow_up` button.
+    - `picks(judged)` are the sentences of each response, to set beside answer finders'.
+    - `standings` gives figures for a leaderboard of the runs that it drew from.
     """
 
     name: str
+    title: str
+    introduction: str
+    usual_name: str
+    sources: Mapping[str, ItemSource]
+    form: Path
     instructions: str
     examples: Sequence[Mapping[str, Any]] = ()
     present: Callable[[Shown, str | None], Shown] = lambda shown, _: shown
@@ -61,14 +95,33 @@ class Kind:
     needs_fresh_raters: bool = False
     has_conditions: bool = False
     review: Review | None = None
+    read_gold: Callable[[SourceFile], list[Item]] | None = None
+    trial: Callable[[Article, Mapping[str, Any]], tuple[Item, ...]] | None = None
+    read_model_file: Callable[[SourceFile], Mapping[str, Value]] | None = None
+    questions: Callable[[Sequence[JudgedItem]], list[AnchorQuestion]] | None = None
+    asks: bool = False
+    follow_up: str = ""
+    picks: Callable[[JudgedItem], list[list[int]]] | None = None
+    standings: Callable[..., RatersStandings | None] | None = None
+
+    @property
+    def sample_options(self) -> list[Option]:
+        return list(
+            {o.name: o for source in self.sources.values() for o in source.options}.values()
+        )
+
+    @property
+    def rules(self) -> list[Option]:
+        """Those of a study's settings that only some kinds have."""
+        has = (self.needs_fresh_raters, self.review, self.has_conditions)
+        return [rule for rule, wanted in zip(RULES, has, strict=True) if wanted]
 
     def verdict(self, value: Value) -> Hashable:
         given = value[self.field]
         return frozenset(given) if isinstance(given, list) else given
 
     def unanimous(self, judged: JudgedItem) -> Value | None:
-        values = self.positions(judged)
-        return values[0] if len(values) > 1 and len(set(map(self.verdict, values))) == 1 else None
+        return unanimous(self.positions(judged), self.field)
 
     def overruled(self, judged: JudgedItem) -> bool:
         """As when the rater whose dissent led to the decision was excluded afterwards."""

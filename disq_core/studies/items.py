@@ -1,7 +1,7 @@
 """What raters judge, and what they said."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -82,3 +82,10 @@ class Fieldwork:
     attention_missed: int = 0
     consented: int = 0
     median_seconds: float | None = None
+
+
+def unanimous(values: Sequence[Value], field: str) -> Value | None:
+    """What two or more responses all say in `field`, where lists are sorted."""
+    return (
+        values[0] if len(values) > 1 and all(v[field] == values[0][field] for v in values) else None
+    )

@@ -1,8 +1,16 @@
 """The kinds of study, by name."""
 
+from collections.abc import Callable
+
 from disq_core.studies.answer.kind import ANSWER
 from disq_core.studies.ask.kind import ASK
+from disq_core.studies.contract import Kind
 from disq_core.studies.label.kind import LABEL
 from disq_core.studies.similarity.kind import SIMILARITY
 
-KINDS = {kind.name: kind for kind in (LABEL, ASK, SIMILARITY, ANSWER)}
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (LABEL, ASK, SIMILARITY, ANSWER)}
+
+
+def kinds_that(can: Callable[[Kind], object]) -> str:
+    """For a message."""
+    return " or ".join(name for name, kind in KINDS.items() if can(kind))

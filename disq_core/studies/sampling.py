@@ -1,14 +1,24 @@
 """Seeded samples in which every unit's chance of being drawn is known exactly."""
 
 import random
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
 from disq_core.errors import DisqError
+from disq_core.probes.answers import ProbedPair
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharedPairs:
+    """The first stage of a sample from runs: their answers, by name, on the drawn pairs."""
+
+    answers: Mapping[str, Sequence[ProbedPair]]
+    chance: float
 
 
 def check_size(size: int | None) -> None:

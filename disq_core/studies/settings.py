@@ -3,11 +3,37 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from disq_core.dcqa.conditions import CONDITIONS
+from disq_core.dcqa.conditions import CONDITIONS, FULL
 from disq_core.errors import DisqError
+from disq_core.options import Option
 
 MAX_RATERS = 50
 MAX_INSTRUCTIONS = 100_000
+
+RULES = (
+    Option(
+        name="fresh_raters",
+        default=True,
+        flag="any-raters",
+        help="admit those who met an article in another study",
+        label="Give an article only to raters who have met it in no other study",
+    ),
+    Option(
+        name="review",
+        default=True,
+        flag="no-review",
+        help="never show raters the gold",
+        label="Have them review the gold once their answers are locked",
+    ),
+    Option(
+        name="conditions",
+        default=(FULL,),
+        choices=CONDITIONS,
+        help="what raters see (default: full)",
+        label="Conditions",
+        hint="The ablations of the DCQA paper. A rater sees an article under one of them.",
+    ),
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,7 +17,8 @@ STATIC = Path(__file__).with_name("static")
 
 
 @cache
-def static(*names: str) -> str:
+def static(*names: str | Path) -> str:
+    """Of files in the static folder, or anywhere by their full path."""
     return "\n".join((STATIC / name).read_text(encoding="utf-8") for name in names)
 
 

@@ -2,8 +2,9 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from db.workflows.access import local_owner, open_database
+from db.workflows.access import local_owner
 from db.workflows.data.datasets import import_corpus
+from db.workflows.opening import open_database
 from db.workflows.studies.samples import SampleRequest
 from tests.browser.actions import press, settled, switch_view
 from tests.finders import corpus_of, cued

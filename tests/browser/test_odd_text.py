@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from db.workflows.access import local_owner, open_database
+from db.workflows.access import local_owner
+from db.workflows.opening import open_database
 from db.workflows.studies.reports import study_report
 from db.workflows.studies.setup import list_studies
 from disq_core.studies.report_files import report_html

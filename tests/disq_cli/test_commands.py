@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from db.workflows.access import local_owner, open_database
+from db.workflows.access import local_owner
+from db.workflows.opening import open_database
 from db.workflows.studies.setup import find_study
 from disq_cli.main import main
 from disq_core.models.loading import DEFAULT_MODELS

@@ -12,14 +12,18 @@ from pathlib import Path
 
 import pytest
 
-from db.workflows.access import local_owner, open_database
-from db.workflows.data import exports
+from db.workflows.access import local_owner
 from db.workflows.data.articles import article_datasets, dataset_material
 from db.workflows.data.datasets import list_datasets
-from db.workflows.jobs.queue import list_jobs, list_runs
+from db.workflows.data.exports import export_dataset
+from db.workflows.jobs.queue import export_run, list_jobs
+from db.workflows.opening import open_database
 from db.workflows.runs.browsing import run_summary
+from db.workflows.runs.listing import list_runs
+from db.workflows.studies.exports import STUDY_EXPORTS
 from db.workflows.studies.reports import study_report
 from db.workflows.studies.setup import list_studies
+from disq_core.probes.registry import PROBES
 from disq_core.report.plain import plain
 from tests.filled import fill
 
@@ -47,16 +51,15 @@ def snapshot(owner):
         return [json.loads(line) for line in out.getvalue().splitlines()]
 
     found = {
-        "datasets": {d.title: lines(exports.export_dataset, d) for d in list_datasets(owner)},
+        "datasets": {d.title: lines(export_dataset, d) for d in list_datasets(owner)},
         "articles": {d.title: dataset_material(owner, d).articles for d in article_datasets(owner)},
-        "runs": {
-            str(r.id): [r.state, r.settings, lines(exports.export_run, r)] for r in list_jobs(owner)
-        },
+        "runs": {str(r.id): [r.state, r.settings, lines(export_run, r)] for r in list_jobs(owner)},
         "summaries": {
-            str(r.id): _values(plain(run_summary(owner, r).overall)) for r in list_runs(owner)
+            str(r.id): _values(PROBES[r.probe].summary_record(run_summary(owner, r))["overall"])
+            for r in list_runs(owner)
         },
         "studies": {
-            s.name: {name: lines(export, s) for name, export in exports.STUDY_EXPORTS.items()}
+            s.name: {name: lines(export, s) for name, export in STUDY_EXPORTS.items()}
             | {"settings": s.settings, "fieldwork": study_report(owner, s).fieldwork}
             for s in list_studies(owner)
         },

@@ -10,7 +10,8 @@ from alembic.config import Config
 from sqlalchemy import MetaData, create_engine, delete, insert, select, text
 
 from db.store.upgrade import MIGRATIONS
-from db.workflows.access import local_owner, open_database, sign_in
+from db.workflows.access import local_owner, sign_in
+from db.workflows.opening import open_database
 from db.workflows.studies import rating
 from tests.filled import odd
 from tests.releases.snapshot import FOLDER, assert_kept, restore, snapshot

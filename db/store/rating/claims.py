@@ -88,7 +88,8 @@ def _allowed(connection: Connection, study: Study, person_id: int) -> list[Colum
         rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(met).all()))
     if kind.shows_answers:
         blind = select(items.c.text_hash).join(assignments).where(own, ~assignments.c.locked)
-        answering = select(studies.c.id).filter_by(kind="answer", state=STUDY_OPEN)
+        finding = studies.c.kind.in_([name for name, other in KINDS.items() if other.picks])
+        answering = select(studies.c.id).where(finding, studies.c.state == STUDY_OPEN)
         blind = blind.where(assignments.c.study_id.in_(answering), assignments.c.role == MAIN)
         begun = blind.where((assignments.c.state != LAPSED) | (assignments.c.revision > 0))
         rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(begun.distinct()).all()))

@@ -1,186 +1,133 @@
-"""Filling a run, pair by pair, while holding its job. The worker and `disq probe` share this."""
+"""The one loop that works on a run of any job, step by step, in a worker or in a command."""
 
+import math
 import secrets
-import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import asdict
-from types import TracebackType
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from db.store import datasets, jobs, results, runs
-from db.store.database import Database
-from db.store.datasets import TYPED, Dataset
-from db.store.runs import CANCELLED, DONE, FAILED, FINDER, QUEUED, Run
+from db.store import jobs, runs
+from db.store.datasets import Dataset
+from db.store.runs import CANCELLED, DONE, QUEUED, Run
 from db.workflows.access import User
-from db.workflows.jobs.pace import next_step
-from db.workflows.jobs.queue import RunRequest, check_request, create_run, find_run, same_runs
-from disq_core import __version__, english
+from db.workflows.jobs.contract import Plan, Request
+from db.workflows.jobs.lease import Lease
+from db.workflows.jobs.queue import create_run, find_job, twins
+from db.workflows.jobs.registry import JOBS
 from disq_core.errors import DisqError
-from disq_core.models.contract import Answerer, Judge, Progress
-from disq_core.models.loading import load_judge, load_model
-from disq_core.probes.method import OPEN, Prober
-from disq_core.report.plain import plain
+from disq_core.models.contract import Progress
+from disq_core.models.served.endpoints import concurrency
 
-HEARTBEAT_SECONDS = jobs.LEASE_SECONDS / 5
-# What must not change between the first pair of a run and its last.
-_FIXED = ("revision", "dtype", "parser")
-_FIXED_FINDER = ("revision", "dtype", "version")
+STEP_SECONDS = 1.5
+_LARGEST_STEP = 64
 
 
-class JobLostError(Exception):
-    """The job was cancelled, deleted or taken over."""
+def work_on(
+    lease: Lease, run: Run, model: Any, *, polite: bool, on_step: Callable[[], None] = lambda: None
+) -> None:
+    """Does what the run still lacks. A `polite` run steps back for an urgent one.
 
-
-class Lease:
-    """Keeps a job alive from a thread, and records how the work on it ended."""
-
-    def __init__(self, database: Database, run_id: int, worker: str, *, if_stopped: str) -> None:
-        self.database, self.run_id, self.worker = database, run_id, worker
-        self._if_stopped = if_stopped
-        self._over = threading.Event()
-
-    def tell(self, **values: Any) -> None:
-        with self.database.write() as connection:
-            if not jobs.hold(connection, self.run_id, self.worker, **values):
-                raise JobLostError
-
-    def _beat(self) -> None:
-        while not self._over.wait(HEARTBEAT_SECONDS):
-            with suppress(DisqError, JobLostError):
-                self.tell()
-
-    def __enter__(self) -> "Lease":
-        threading.Thread(target=self._beat, daemon=True).start()
-        return self
-
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> bool:
-        self._over.set()
-        with suppress(DisqError, JobLostError):
-            if isinstance(error, DisqError):
-                self.tell(state=FAILED, message=str(error), fraction=None)
-            elif isinstance(error, Exception):
-                message = f"An unexpected error ended the run: {error!r}"[:1000]
-                self.tell(state=FAILED, message=message, fraction=None)
-            elif error is not None:
-                self.tell(state=self._if_stopped, message="", fraction=None)
-        return isinstance(error, JobLostError)
-
-
-def load_for(probe: str, name: str, **options: Any) -> Answerer | Judge:
-    return load_model(name, **options) if probe == OPEN else load_judge(name, **options)
-
-
-def provenance_of(model: Answerer | Judge) -> dict[str, Any]:
-    return dict(plain(asdict(model.info)), parser=english.pipeline_name(), version=__version__)
-
-
-def changes(run: Run, now: dict[str, Any]) -> list[str]:
-    before, fixed = run.provenance or now, _FIXED_FINDER if run.probe == FINDER else _FIXED
-    return [f"{key} {before[key]} is now {now[key]}" for key in fixed if before[key] != now[key]]
-
-
-def check_unchanged(run: Run, now: dict[str, Any]) -> None:
-    if changed := changes(run, now):
+    A step is committed whole, and can then be cancelled.
+    """
+    if changed := _changes(run, model):
         raise DisqError(
             f"Run {run.id} cannot go on, as its {' and '.join(changed)}. Start a new run."
         )
+    database, size, told = lease.database, 1, 0.0
+    job, provenance = JOBS[run.job](database, run, model), run.provenance
 
+    def tell(message: str, fraction: float) -> bool:
+        nonlocal told
+        if time.monotonic() - told < STEP_SECONDS:
+            return False
+        told = time.monotonic()
+        lease.tell(message=message, fraction=fraction, crashes=0)
+        with database.read() as connection:
+            return polite and jobs.any_waiting(connection, urgent=True)
 
-def check_finished(run: Run) -> None:
-    """After work in the foreground."""
-    if run.done < run.size:
-        raise DisqError(
-            f"Run {run.id} was cancelled or taken over after {run.done} of {run.size} {run.unit}s. "
-            "The same command resumes it."
-        )
-
-
-def fill(
-    lease: Lease,
-    run: Run,
-    model: Answerer | Judge,
-    *,
-    polite: bool,
-    on_step: Callable[[], None] | None = None,
-) -> None:
-    """Probes what the run still lacks. A `polite` run steps back for an urgent one."""
-    database, provenance = lease.database, provenance_of(model)
-    check_unchanged(run, provenance)
-    with database.read() as connection:
-        typed = any(
-            d.id == run.dataset_id and d.kind == TYPED for d in datasets.visible(connection)
-        )
-        prober = Prober(
-            run.probe,
-            run.settings,
-            lambda: () if typed else datasets.read_pairs(connection, run.dataset_id),
-            matrix=run.parent_id is not None,
-        )
-    step, start = 1, 0
     while True:
         with database.write() as connection:
-            if not jobs.hold(connection, run.id, lease.worker, message="", fraction=None):
+            if not jobs.hold(connection, run.id, lease.worker, message=job.outcome, fraction=None):
                 return
-            if start == 0 and run.provenance is None:
-                runs.change(connection, run.id, provenance=provenance)
-            batch = results.remaining(connection, run, step, start)
+            if provenance is None:
+                runs.change(connection, run.id, provenance=(provenance := job.provenance))
+            batch = job.pending(connection, size)
             if not batch or (polite and jobs.any_waiting(connection, urgent=True)):
                 jobs.hold(connection, run.id, lease.worker, state=QUEUED if batch else DONE)
                 return
         began = time.perf_counter()
-        probed = prober.ask(list(batch.values()), model)
-        tallies = list(map(prober.tally, probed))
+        found = job.step(batch, tell)
         seconds = time.perf_counter() - began
         with database.write() as connection:
             if not jobs.hold(connection, run.id, lease.worker, crashes=0):
                 return
-            for position, one, tally in zip(batch, probed, tallies, strict=True):
-                results.add(connection, run.id, position, one, tally)
-            results.add_seconds(connection, run.id, seconds)
-        start = max(batch) + 1
-        asked = sum(len(one.answers) for one in probed) / len(batch)
-        step = next_step(run, len(batch), seconds, questions_each=asked)
-        if on_step:
-            on_step()
+            asked = job.commit(connection, batch, found)
+            runs.add_seconds(connection, run.id, seconds)
+        size = _next_size(run, len(batch), seconds, asked)
+        on_step()
 
 
-def probe_now(
+def _next_size(run: Run, last: int, seconds: float, asked: int) -> int:
+    """However slow a server is, it gets enough to keep its requests busy."""
+    least = math.ceil(2 * concurrency() / max(1, asked / last)) if run.endpoint else 1
+    return max(least, min(_LARGEST_STEP, 2 * last, int(STEP_SECONDS * last / max(seconds, 1e-9))))
+
+
+def _changes(run: Run, model: Any) -> list[str]:
+    job = JOBS[run.job]
+    now = job.identity(model)
+    before = run.provenance or now
+    return [
+        f"{key} {before[key]} is now {now[key]}" for key in job.fixed if before[key] != now[key]
+    ]
+
+
+def run_now(
     user: User,
     dataset: Dataset,
-    request: RunRequest,
+    requests: Sequence[Request],
     *,
     on_download: Progress | None = None,
-    on_step: Callable[[Run], None] | None = None,
-) -> Run:
-    """Runs in this process. An unfinished run of the same request is taken over and resumed."""
-    size, worker = check_request(user, dataset, request), secrets.token_hex(8)
-    model = load_for(
-        request.probe,
-        request.model_name,
-        device=request.device,
-        endpoint=request.settings().get("endpoint"),
-        on_progress=on_download,
-    )
-    provenance = provenance_of(model)
+    on_step: Callable[[Run], None] = lambda _: None,
+) -> list[Run]:
+    """Runs each in this process. An unfinished run of the same request and weights is resumed."""
+    plans = [request.plan(user, dataset) for request in requests]
+    # A mistyped second model should not wait for the first one's whole run.
+    for plan in plans:
+        if plan.model != plans[0].model and not plan.settings.get("endpoint"):
+            JOBS[plan.job].check_found(plan.model)
+    model, loaded, done = None, None, []
+    for plan in plans:
+        how = {"device": plan.device, "endpoint": plan.settings.get("endpoint")}
+        if loaded != (plan.probe, plan.model, how):
+            # The last model goes before the next one comes.
+            model, loaded = None, (plan.probe, plan.model, how)
+            model = JOBS[plan.job].load(plan, revision=None, on_progress=on_download, **how)
+        done.append(_finish(user, plan, model, on_step))
+    return done
+
+
+def _finish(user: User, plan: Plan, model: Any, on_step: Callable[[Run], None]) -> Run:
+    job, worker = JOBS[plan.job], secrets.token_hex(8)
     with user.write() as connection:
-        unfinished = [
-            run
-            for run in same_runs(connection, dataset, request)
-            if run.done < run.size == size and not changes(run, provenance)
+        same = [
+            r for r in twins(connection, plan) if r.size == plan.size and not _changes(r, model)
         ]
-        run_id = unfinished[0].id if unfinished else create_run(connection, dataset, request)
-        jobs.enqueue(connection, run_id, device=request.device)
+        # A served model's weights are unknown, so its finished runs say nothing of it now.
+        finished = [run for run in same if run.done == run.size and not run.endpoint]
+        if finished and job.reuses_finished:
+            return finished[0]
+        begun = [run.id for run in same if run.done < run.size]
+        run_id = begun[0] if begun else create_run(connection, plan)
+        jobs.enqueue(connection, run_id, device=plan.device)
         jobs.take(connection, run_id, worker)
-
-    def report() -> None:
-        if on_step:
-            on_step(find_run(user, run_id))
-
+    now = partial(find_job, user, run_id)
     with Lease(user.database, run_id, worker, if_stopped=CANCELLED) as lease:
-        report()
-        fill(lease, find_run(user, run_id), model, polite=False, on_step=report)
-    return find_run(user, run_id)
+        work_on(lease, now(), model, polite=False, on_step=lambda: on_step(now()))
+    if (run := now()).done < run.size:
+        raise DisqError(
+            f"Run {run.id} was cancelled or taken over after {run.done} of {run.size} {job.unit}s. "
+            "The same command resumes it."
+        )
+    return run

@@ -1,67 +1,157 @@
-"""Training an answer finder on stored datasets."""
+"""Training an answer finder on stored datasets: one stage, in a worker or in this process."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, TextIO
 
-from db.workflows.access import User
+from sqlalchemy import Connection
+
+from db.store import runs
+from db.store.database import Database
+from db.store.datasets import Dataset
+from db.store.runs import TRAINING, Run
+from db.workflows.access import User, local_owner
 from db.workflows.data.articles import named_material
-from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
-from disq_core.dcqa.finder.recipe import Card, Recipe, Report, read_card
+from db.workflows.jobs.contract import Job, ModelRequest, Plan, Tell
+from disq_core.dcqa.finder.evaluation import System, evaluate
+from disq_core.dcqa.finder.recipe import Recipe, Reporter, read_card
+from disq_core.dcqa.finder.training.checkpoints import check_folder
 from disq_core.dcqa.finder.training.data import HOLD_OUT, TrainingData, plan_stage
-from disq_core.models.contract import Progress
-from disq_core.models.files import locate
-
-BEFORE, AFTER = "before training", "after training"
+from disq_core.dcqa.finder.training.stage import AFTER, BEFORE, Stage
+from disq_core.errors import DisqError
+from disq_core.files.writing import write_rows
+from disq_core.report.plain import plain
+from disq_core.report.table import Share, cell_text
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stage:
-    """`evaluation` is on the validation questions, and None if there were none."""
+class TrainingRequest:
+    """`validation` names a dataset, or is a share of the articles."""
 
-    data: TrainingData
-    card: Card
-    evaluation: Evaluation | None
+    datasets: Sequence[str]
+    recipe: Recipe
+    folder: Path
+    validation: str | float = HOLD_OUT
+    tests: Sequence[str] = ()
+    drop_overlap: bool = False
+    device: str | None = None
+
+    def plan(self, user: User, dataset: Dataset) -> Plan:
+        """The run is listed under `dataset`, the first of `datasets`."""
+        base = ModelRequest(model=self.recipe.base)
+        base.check(Training.unit)
+        settings = plain(replace(self, recipe=replace(self.recipe, base=base.model_name)))
+        settings["folder"], device = str(self.folder.resolve()), settings.pop("device")
+        self.prepare(user, twin=settings)
+        return Plan(
+            job=TRAINING,
+            dataset_id=dataset.id,
+            model=base.model_name,
+            probe="training",
+            size=1,
+            settings=settings,
+            device=device,
+        )
+
+    def prepare(self, user: User, *, twin: object = None) -> tuple[Any, TrainingData]:
+        """The base model's files and the questions. Only a `twin` may be at work in the folder."""
+        from disq_core.models.files import locate
+
+        with user.read() as connection:
+            for run in runs.find(connection, job=TRAINING):
+                same = run.settings["folder"] == str(self.folder.resolve())
+                if same and run.active and run.settings != twin:
+                    raise DisqError(
+                        f"Run {run.id} is training into {self.folder}. Choose another folder, or "
+                        f"stop it with `disq jobs --cancel {run.id}`."
+                    )
+        sources = [named_material(user, name) for name in dict.fromkeys(self.datasets)]
+        apart, held = [named_material(user, name) for name in self.tests], self.validation
+        checked = named_material(user, held) if isinstance(held, str) else held
+        base = locate(self.recipe.base)
+        earlier = read_card(base.folder)
+        data = plan_stage(
+            sources,
+            self.recipe,
+            validation=checked,
+            tests=apart,
+            drop_overlap=self.drop_overlap,
+            seen_before=earlier.seen if earlier else (),
+        )
+        check_folder(self.folder)
+        return base, data
+
+    def train(self, base: Any, data: TrainingData, report: Reporter) -> Stage | None:
+        """None if `report` asked for a pause, and in all but one of several processes."""
+        # Only now, so that a mistake in the request is told without waiting for torch.
+        from disq_core.dcqa.finder.training.trainer import train
+
+        trained = train(base, data, self.recipe, self.folder, device=self.device, report=report)
+        if trained is None:
+            return None
+        systems = {
+            AFTER: System(predictions=trained.after, threshold=trained.card.threshold),
+            BEFORE: System(predictions=trained.before),
+        }
+        evaluation = (
+            evaluate(data.validation, systems, self.recipe.seed) if data.validation else None
+        )
+        return Stage(folder=self.folder, data=data, card=trained.card, evaluation=evaluation)
 
 
-def train_finder(
-    user: User,
-    names: Sequence[str],
-    recipe: Recipe,
-    folder: Path,
-    *,
-    validation: str | float = HOLD_OUT,
-    tests: Sequence[str] = (),
-    drop_overlap: bool = False,
-    device: str | None = None,
-    on_download: Progress | None = None,
-    on_step: Report,
-) -> Stage | None:
-    """`validation` names a dataset, or is a share of the articles. None in all but one process."""
-    sources = [named_material(user, name) for name in dict.fromkeys(names)]
-    apart = [named_material(user, name) for name in tests]
-    checked = named_material(user, validation) if isinstance(validation, str) else validation
-    base = locate(recipe.base)
-    earlier = read_card(base.folder)
-    data = plan_stage(
-        sources,
-        recipe,
-        validation=checked,
-        tests=apart,
-        drop_overlap=drop_overlap,
-        seen_before=earlier.seen if earlier else (),
-    )
-    # Only now, so that a mistake in the request is told without waiting for torch.
-    from disq_core.dcqa.finder.training.trainer import train
+class Training(Job):
+    """Its one step is the whole stage, which goes on from the checkpoints in its folder."""
 
-    base.download(on_download)
-    trained = train(base, data, recipe, folder, device=device, report=on_step)
-    if trained is None:
-        return None
-    systems = {
-        AFTER: System(predictions=trained.after, threshold=trained.card.threshold),
-        BEFORE: System(predictions=trained.before),
-    }
-    held = data.validation
-    evaluation = evaluate(held, systems, recipe.seed) if held else None
-    return Stage(data=data, card=trained.card, evaluation=evaluation)
+    name, unit, fixed = TRAINING, "stage", ("revision",)
+    elsewhere = "is a training, and this needs a probe's. For its figures, use `disq export run`."
+
+    @staticmethod
+    def load(run: Run | Plan, **how: Any) -> Any:
+        from disq_core.models.files import locate
+
+        base = locate(run.model, how["revision"])
+        base.download(how["on_progress"])
+        return base
+
+    @staticmethod
+    def identity(model: Any) -> dict[str, Any]:
+        return {"name": model.name, "revision": model.revision}
+
+    @staticmethod
+    def describe(run: Run) -> str:
+        return f"training into {run.settings['folder']}"
+
+    @staticmethod
+    def export(connection: Connection, run: Run, ending: str, out: TextIO) -> None:
+        result = (run.provenance or {}).get("result")
+        write_rows([result] if result else [], ending, out, ("folder",))
+
+    def __init__(self, database: Database, run: Run, model: Any) -> None:
+        super().__init__(database, run, model)
+        stored = TrainingRequest(**run.settings, device=run.device)
+        recipe, folder = Recipe(**run.settings["recipe"]), Path(stored.folder)
+        self._request = replace(stored, recipe=recipe, folder=folder)
+        self._owner = local_owner(database)
+
+    def pending(self, connection: Connection, limit: int) -> list[TrainingRequest]:
+        return [] if self.outcome or self.run.done else [self._request]
+
+    def step(self, batch: list[TrainingRequest], tell: Tell) -> Stage | None:
+        def report(title: str, done: int, total: int, loss: float | None) -> bool:
+            text = f"{title}: {done:,} of {total:,}" + (f", loss {loss:.2f}" if loss else "")
+            return tell(text, done / total)
+
+        _, data = batch[0].prepare(self._owner, twin=self.run.settings)
+        return batch[0].train(self.model, data, report)
+
+    def commit(self, connection: Connection, batch: Any, found: Stage | None) -> int:
+        if found is None:
+            return 0
+        self.outcome, asked = "Trained, with nothing held out", len(found.data.training)
+        if found.evaluation:
+            after, before = (Share(found.evaluation.systems[n].accuracy) for n in (AFTER, BEFORE))
+            self.outcome = f"Held-out accuracy {cell_text(after)}, from {cell_text(before)}"
+        provenance = self.provenance | {"result": found.record(), "warnings": found.warnings}
+        runs.change(connection, self.run.id, done=1, questions=asked, provenance=provenance)
+        return asked

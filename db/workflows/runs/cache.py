@@ -23,7 +23,7 @@ class RunCache:
         self, connection: Connection, runs: Sequence[Run], what: Hashable, find: Callable[[], T]
     ) -> T:
         key = (what, *((run.id, run.created_at) for run in runs))
-        done = [now.done for run in runs for now in run_store.find(connection, run.id)]
+        done = [now.done for run in runs for now in run_store.find(connection, id=run.id)]
         with self._lock:
             kept = self._kept.pop(key, None)
         found: T = kept[1] if kept and kept[0] == done else find()

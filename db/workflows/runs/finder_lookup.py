@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from db.store import predictions, runs, studies
-from db.store.runs import FINDER, Run
+from db.store.runs import FINDING, Run
 from db.store.studies import Study
 from db.workflows.access import User
-from db.workflows.jobs.queue import run_names
+from db.workflows.runs.listing import run_names
 from disq_core.dcqa.conditions import FULL
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.task import Prediction, question_key
@@ -32,7 +32,7 @@ def predictions_on(user: User, keys: Collection[str]) -> list[tuple[Run, dict[st
     A question's key is its content, so the run may be on any dataset. Cut articles do not count.
     """
     with user.read() as connection:
-        known = runs.find(connection, probe=FINDER)
+        known = runs.find(connection, job=FINDING)
         found = predictions.on_questions(connection, keys) if known else {}
     whole = [run for run in known if run.id in found and run.settings["cut"] is None]
     best = {

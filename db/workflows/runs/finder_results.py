@@ -2,26 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from db.store import predictions, runs
-from db.store.runs import FINDER, Run
+from db.store.runs import FINDING, Run
 from db.workflows.access import User
 from db.workflows.jobs.finding import run_cases
 from db.workflows.runs.finder_lookup import finder_names
-from disq_core.corpus.records import question_record
-from disq_core.dcqa.finder.answerability import SAID_SO, answer_of, gated, tune_threshold
+from disq_core.dcqa.finder.answerability import SAID_SO, gated, tune_threshold
 from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
 from disq_core.dcqa.finder.task import Case
 from disq_core.errors import DisqError
-from disq_core.report.plain import plain
 from disq_core.report.words import counted, some_of
 
 
 def finder_runs(user: User) -> list[Run]:
     """Newest first."""
     with user.read() as connection:
-        return runs.find(connection, probe=FINDER)
+        return runs.find(connection, job=FINDING)
 
 
 def _system(user: User, run: Run, gate: Run | None) -> tuple[list[Case], System]:
@@ -107,18 +104,3 @@ def finder_warnings(user: User, chosen: Sequence[Run]) -> list[str]:
                 "saw only the sentences around the first that could be the answer."
             )
     return list(dict.fromkeys(found))
-
-
-def prediction_records(user: User, run: Run) -> list[dict[str, Any]]:
-    """A row for each question that is done."""
-    with user.read() as connection:
-        cases, found = run_cases(connection, run), predictions.read(connection, run.id)
-    origin = {"id": run.id, "model": run.model, **run.settings, **(run.provenance or {})}
-    origin = {key: value for key, value in origin.items() if key not in ("seen", "tuned_on")}
-    return [
-        question_record(case.question)
-        | {"pick": answer_of(one, origin["threshold"]), "gold": plain(case.gold)}
-        | plain(one)
-        | {"run": origin}
-        for case, one in zip(cases, found, strict=False)
-    ]

@@ -8,15 +8,17 @@ from sqlalchemy import Connection
 
 from db.store import datasets, jobs, results, runs
 from db.store.datasets import TYPED
-from db.store.runs import Run
+from db.store.runs import PROBING, Run
 from db.workflows.access import User
 from db.workflows.data.datasets import TYPED_NAME, import_corpus, list_datasets
-from db.workflows.jobs.queue import RunRequest, create_run, find_run, same_runs, start_run
+from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.queue import create_run, start_run, twins
+from db.workflows.runs.listing import find_run
 from disq_core.corpus.corrections import EventEdit, corrected_pair, typed_pair
 from disq_core.corpus.sample import sample_pairs, sample_questions
 from disq_core.errors import DisqError
 from disq_core.models.loading import DEFAULT_MODELS
-from disq_core.probes.method import OPEN, TRUE_FALSE
+from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 
 SAMPLE_PAIRS = "Sample pairs (model-written)"
 SAMPLE_QUESTIONS = "Sample questions (model-written)"
@@ -38,12 +40,12 @@ def probe_typed(
     sentence2: str,
     models: Sequence[str],
     *,
-    probe: str = OPEN,
+    probe: str = DEFAULT_PROBE,
     endpoint: str | None = None,
 ) -> tuple[Run, str]:
     """Returns the first model's run and the new pair's id.
 
-    The pair has no sense to be scored on, so the true/false probe fills its whole matrix.
+    The pair has no sense to be scored on, so a matrix that is filled on demand is filled now.
     """
     if not models:
         raise DisqError("Choose at least one model.")
@@ -57,28 +59,30 @@ def probe_typed(
         dataset = replace(dataset, size=dataset.size + 1)
         datasets.change(connection, dataset.id, size=dataset.size)
         run_ids = []
-        for request in requests:
-            sound = [r for r in same_runs(connection, dataset, request) if r.state != runs.FAILED]
-            run_ids.append(sound[0].id if sound else create_run(connection, dataset, request))
+        for plan in (request.plan_on(dataset) for request in requests):
+            sound = [run for run in twins(connection, plan) if run.state != runs.FAILED]
+            run_ids.append(sound[0].id if sound else create_run(connection, plan))
             runs.change(connection, run_ids[-1], size=dataset.size)
             jobs.enqueue(connection, run_ids[-1], urgent=True)
-            if probe == TRUE_FALSE:
-                _queue_matrix(connection, runs.find(connection, run_ids[-1])[0], dataset.size - 1)
+            if PROBES[probe].matrix_on_demand:
+                _queue_matrix(
+                    connection, runs.find(connection, id=run_ids[-1])[0], dataset.size - 1
+                )
     return find_run(user, run_ids[0]), pair.id
 
 
 def matrix_run(user: User, run: Run, position: int) -> Run | None:
-    """The job that fills a pair's whole true/false matrix, once it has been asked for."""
+    """The job that fills a pair's whole matrix, once it has been asked for."""
     with user.read() as connection:
         return next(iter(runs.find(connection, parent_id=run.id, start=position)), None)
 
 
 def request_matrix(user: User, run: Run, position: int) -> None:
     """With the weights and the wording of `run`, ahead of any long run."""
-    if run.probe != TRUE_FALSE:
-        raise DisqError(f"Run {run.id} is not a true/false run, so its matrices are whole already.")
+    if not PROBES[run.probe].matrix_on_demand:
+        raise DisqError(f"The matrices of run {run.id} are whole already.")
     with user.write() as connection:
-        if not runs.find(connection, run.id):
+        if not runs.find(connection, id=run.id):
             raise DisqError("This run or its dataset has been deleted.")
         _queue_matrix(connection, run, position)
 
@@ -93,8 +97,8 @@ def _queue_matrix(connection: Connection, run: Run, position: int) -> None:
 
 
 def _run_like(connection: Connection, source: Run, **values: Any) -> int:
-    same = {name: getattr(source, name) for name in ("model", "probe", "settings", "provenance")}
-    return runs.create(connection, **same, **values)
+    same = ("job", "model", "probe", "settings", "provenance", "layout")
+    return runs.create(connection, **{name: getattr(source, name) for name in same}, **values)
 
 
 def correct_events(user: User, run: Run, position: int, edits: Sequence[EventEdit]) -> Run:
@@ -125,7 +129,7 @@ def correct_events(user: User, run: Run, position: int, edits: Sequence[EventEdi
         datasets.copy_rows(connection, old.id, new_id, but=position)
         datasets.add_pairs(connection, new_id, position, [pair])
         carried = {}
-        for source in reversed(runs.find(connection)):
+        for source in reversed(runs.find(connection, job=PROBING, parent_id=None)):
             if source.dataset_id != old.id:
                 continue
             before = next(results.read(connection, source, [position]), None)

@@ -19,7 +19,7 @@ MAX_MESSAGE = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Progress:
+class StudyProgress:
     """Counted in slots: `needed` is items times raters an item."""
 
     needed: int
@@ -49,12 +49,12 @@ def rate_as_owner(user: User, study: Study) -> None:
         studies.enrol(connection, study, user.id)
 
 
-def study_progress(user: User, study: Study) -> Progress:
+def study_progress(user: User, study: Study) -> StudyProgress:
     with user.read() as connection:
         filled, held = slots.count(connection, study.id)
         raters = collected.read_raters(connection, study.id)
     needed = study.sizes[MAIN] * study.settings.raters
-    return Progress(needed=needed, filled=filled, held=held, raters=raters)
+    return StudyProgress(needed=needed, filled=filled, held=held, raters=raters)
 
 
 def find_rater(user: User, study: Study, name: str) -> Rater:

@@ -19,8 +19,7 @@ from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.statistics.agreement import Agreement
 from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
-from disq_core.studies.label.from_file import read_labels
-from disq_core.studies.registry import KINDS
+from disq_core.studies.registry import KINDS, kinds_that
 from disq_core.studies.report import Report, build_report
 
 
@@ -86,7 +85,7 @@ def study_report(user: User, study: Study) -> Report:
         responses = collected.read_responses(connection, study.id, role=MAIN)
         items = list(judged_items(connection, study, responses).values())
         fieldwork = _fieldwork(study, items, responses, collected.read_raters(connection, study.id))
-    if study.kind == "answer":
+    if KINDS[study.kind].picks:
         items = with_finders(user, study, items)
     seed = study.settings.seed
     findings = KINDS[study.kind].findings(items, study.design, seed)
@@ -162,12 +161,12 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
 
 def add_model_labels(user: User, study: Study, model: str, file: SourceFile) -> int:
     """A model's labels for the study's items, to set beside the raters'. Returns how many."""
-    if study.kind != "label":
-        raise DisqError(f"{study.name} is not a label study.")
-    model, labels = clean_name(model, "model"), read_labels(file)
+    if (read := KINDS[study.kind].read_model_file) is None:
+        raise DisqError(f"{study.name} is not a {kinds_that(lambda k: k.read_model_file)} study.")
+    model, given = clean_name(model, "model"), read(file)
     with user.write() as connection:
         ids = {i.key: n for n, i in studies.read_items(connection, study.id, MAIN).items()}
-        values = {named(ids, key, "item"): {"label": label} for key, label in labels.items()}
+        values = {named(ids, key, "item"): value for key, value in given.items()}
         collected.set_model_responses(connection, study.id, model, values)
     return len(values)
 

@@ -1,30 +1,31 @@
 """Drawing a study's items from runs, a file, a dataset or an earlier study."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-from db.store import results, studies
+from db.store import results
 from db.workflows.access import User
-from db.workflows.data.articles import dataset_material, study_material
+from db.workflows.data.articles import dataset_material
 from db.workflows.data.datasets import find_dataset
-from db.workflows.jobs.queue import check_comparable, find_run, run_names
 from db.workflows.names import named
+from db.workflows.runs.listing import check_comparable, find_run, run_names
+from db.workflows.studies.questions import asking_studies, study_material
 from disq_core.dcqa.material import Material
-from disq_core.dcqa.question_types import question_types
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
+from disq_core.options import with_defaults
 from disq_core.probes.answers import THRESHOLD
-from disq_core.probes.method import OPEN
-from disq_core.studies.answer.from_questions import draw_questions
-from disq_core.studies.ask.from_articles import LAST_SENTENCE, draw_articles
+from disq_core.probes.registry import PROBES
+from disq_core.studies.contract import Kind
 from disq_core.studies.items import Sample
-from disq_core.studies.label.from_file import draw_from_file
-from disq_core.studies.label.from_runs import MIN_PAIRS, Plan, draw_answers
-from disq_core.studies.sampling import draw_simple
-from disq_core.studies.similarity.from_questions import draw_question_pairs
+from disq_core.studies.sampling import SharedPairs, check_size, draw_simple
 
 DEFAULT_SIZE = 200
+# The first stage takes at least this many pairs, so that rare relations and flags turn up.
+MIN_PAIRS = 200
+_FLAGS = {"runs": "--run", "file": "--items", "dataset": "--dataset", "study": "--study"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,85 +40,65 @@ class SampleRequest:
     dataset: str | None = None
     study: str | None = None
     size: int | None = None
-    spread: str = "relation"
-    below: float = 0.0
-    last: int = LAST_SENTENCE
-    gold: bool = True
-    classifier: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
 
-
-_SOURCES = {
-    "label": {"runs": "runs (--run)", "file": "a file of Q&A pairs (--items)"},
-    "ask": {"dataset": "a dataset of articles (--dataset)"},
-    "similarity": {"dataset": "anchor questions (--dataset)", "study": "an ask study (--study)"},
-}
-_SOURCES["answer"] = _SOURCES["similarity"]
+    @property
+    def given(self) -> list[str]:
+        return [name for name in _FLAGS if getattr(self, name)]
 
 
 def draw_sample(
-    user: User, kind: str, source: SampleRequest, seed: int, leave_out: Collection[str]
+    user: User, kind: Kind, request: SampleRequest, seed: int, leave_out: Collection[str]
 ) -> Sample:
-    given = [name for name in ("runs", "file", "dataset", "study") if getattr(source, name)]
-    if len(given) != 1 or given[0] not in _SOURCES[kind]:
-        raise DisqError(
-            f"A study of the kind {kind} draws from {' or '.join(_SOURCES[kind].values())}."
-        )
-    options: dict[str, Any] = {"size": source.size, "seed": seed, "leave_out": leave_out}
-    if source.runs:
-        sample = _from_runs(user, source, seed, leave_out)
-    elif source.file:
-        sample = draw_from_file(source.file, **options)
-    elif kind == "ask":
-        if source.classifier:
-            # Only the report will need it, which is too late to learn that it does not load.
-            question_types(["Why?"], source.classifier)
-        sample = draw_articles(material_of(user, source), **options, last=source.last)
-    elif kind == "similarity":
-        sample = draw_question_pairs(material_of(user, source), **options)
+    if len(request.given) != 1 or not (source := kind.sources.get(request.given[0])):
+        known = " or ".join(f"{own.what} ({_FLAGS[name]})" for name, own in kind.sources.items())
+        raise DisqError(f"A study of the kind {kind.name} draws from {known}.")
+    check_size(request.size)
+    options = with_defaults(source.options, request.options)
+    draw = partial(source.draw, seed=seed, leave_out=leave_out, **options)
+    if request.runs:
+        sample = _from_runs(user, request, seed, draw)
     else:
-        options |= {"gold": source.gold, "classifier": source.classifier}
-        sample = draw_questions(material_of(user, source), **options)
-    asked = {"seed": seed, "size": source.size, "classifier": source.classifier}
-    drawn = len(sample.groups if kind == "ask" else sample.items)
-    short = (
-        [f"Only {drawn:,} of the {source.size:,} wanted could be drawn."]
-        if drawn < (source.size or 0)
-        else []
-    )
-    return replace(sample, design={**sample.design, **asked}, warnings=(*sample.warnings, *short))
+        sample = draw(request.file or material_of(user, request), size=request.size)
+    drawn, warnings = len(sample.groups if kind.whole_groups else sample.items), sample.warnings
+    if drawn < (request.size or 0):
+        warnings += (f"Only {drawn:,} of the {request.size:,} wanted could be drawn.",)
+    design = {**options, **sample.design, "seed": seed, "size": request.size}
+    return replace(sample, design=design, warnings=warnings)
 
 
 def material_of(user: User, source: SampleRequest) -> Material:
     if source.dataset:
         return dataset_material(user, find_dataset(user, source.dataset))
-    with user.read() as connection:
-        asking = {study.name: study for study in studies.visible(connection) if study.kind == "ask"}
+    asking = {study.name: study for study in asking_studies(user)}
     return study_material(user, named(asking, source.study or "", "ask study"))
 
 
-def _from_runs(user: User, source: SampleRequest, seed: int, leave_out: Collection[str]) -> Sample:
-    size = DEFAULT_SIZE if source.size is None else source.size
-    plan = Plan(size=size, spread=source.spread, below=source.below)
-    runs = [find_run(user, run_id) for run_id in source.runs]
-    if others := [run for run in runs if run.probe != OPEN]:
-        raise DisqError(
-            f"Run {others[0].id} is a true/false run, whose answers the pairs' senses already "
-            "score. Raters label the answers of the open probe: choose only such runs."
-        )
+def _from_runs(
+    user: User, request: SampleRequest, seed: int, draw: Callable[..., Sample]
+) -> Sample:
+    size, runs = request.size or DEFAULT_SIZE, [find_run(user, run_id) for run_id in request.runs]
+    for run in runs:
+        if (probe := PROBES[run.probe]).unrated:
+            rated = " or ".join(other.label for other in PROBES.values() if not other.unrated)
+            raise DisqError(
+                f"Run {run.id} is a {probe.label} run, {probe.unrated}. Raters label the answers "
+                f"of the {rated} probe: choose only such runs."
+            )
     check_comparable(runs)
     with user.read() as connection:
         links = [results.count_links(connection, run.id) for run in runs]
         shared = sorted(set(links[0]).intersection(*links))
         if not shared:
             raise DisqError("These runs have no finished pair in common yet. Let them run further.")
-        drawn, chance = draw_simple(shared, max(plan.size, MIN_PAIRS), seed)
+        drawn, chance = draw_simple(shared, max(size, MIN_PAIRS), seed)
         answers = {
             name: list(results.read(connection, run, drawn))
             for name, run in zip(run_names(runs), runs, strict=True)
         }
-    sample = draw_answers(answers, plan, pair_chance=chance, seed=seed, leave_out=leave_out)
-    return Sample(
-        items=sample.items,
+    sample = draw(SharedPairs(answers=answers, chance=chance), size=size)
+    return replace(
+        sample,
         warnings=sample.warnings
         + tuple(
             f"Run {run.id} has only reached {run.done:,} of its {run.size:,} pairs; the sample "
@@ -130,8 +111,7 @@ def _from_runs(user: User, source: SampleRequest, seed: int, leave_out: Collecti
             "shared_pairs": len(shared),
             "drawn_pairs": len(drawn),
             "threshold": THRESHOLD,
-            "spread": plan.spread,
-            "below": plan.below if plan.weak_size else 0.0,
+            **sample.design,
             "runs": [
                 (run.provenance or {})
                 | {"id": run.id, "name": name, "model": run.model, "settings": run.settings}

@@ -15,14 +15,11 @@ from db.workflows.studies.adjudication import settled_items
 from db.workflows.studies.samples import SampleRequest, draw_sample, material_of
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
-from disq_core.studies.ask.from_articles import qualification_items
+from disq_core.options import with_defaults
 from disq_core.studies.items import Item, Sample
-from disq_core.studies.label.from_file import read_items
-from disq_core.studies.registry import KINDS
+from disq_core.studies.registry import KINDS, kinds_that
 from disq_core.studies.sampling import draw_simple
 from disq_core.studies.settings import StudySettings
-
-_CLONED = ("study", "size", "spread", "below", "last", "gold", "classifier")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +62,8 @@ def with_checks(
         pool, origin, pool_kind = settled_items(user, earlier), earlier.name, earlier.kind
         leave_out += (earlier.name,)
     else:
-        pool, origin, pool_kind = read_items(gold), gold.name, "label"
+        read, origin = KINDS[kind].read_gold, gold.name
+        pool, pool_kind = (read(gold), kind) if read else ([], kinds_that(lambda k: k.read_gold))
     if pool_kind != kind:
         raise DisqError(f"{origin} has items for a {pool_kind} study, not for a {kind} study.")
     wanted = qualification + attention
@@ -83,11 +81,15 @@ def with_checks(
 
 
 def with_qualification_article(user: User, request: StudyRequest, name: str) -> StudyRequest:
-    """Raters of an ask study do this article first, and the owner passes or fails them."""
-    if request.kind != "ask":
-        raise DisqError("Only an ask study has a qualification article.")
+    """Raters do this article first, and the owner passes or fails them."""
+    kind = KINDS[request.kind]
+    if kind.trial is None:
+        raise DisqError(
+            f"Only the kind {kinds_that(lambda k: k.trial)} has a qualification article."
+        )
     article = find_article(material_of(user, request.source), name)
-    checks = Checks(qualification=qualification_items(article, request.source.last))
+    options = with_defaults(kind.sample_options, request.source.options)
+    checks = Checks(qualification=kind.trial(article, options))
     return replace(request, checks=checks, settings=replace(request.settings, pass_mark=None))
 
 
@@ -101,7 +103,7 @@ def prepare_sample(user: User, request: StudyRequest) -> Sample:
             used |= {
                 item.content for item in studies.read_items(connection, study.id, MAIN).values()
             }
-    sample = draw_sample(user, kind.name, request.source, request.settings.seed, used)
+    sample = draw_sample(user, kind, request.source, request.settings.seed, used)
     return replace(sample, design={**sample.design, "left_out": [study.name for study in earlier]})
 
 
@@ -165,8 +167,10 @@ def clone_request(user: User, study: Study) -> StudyRequest:
         kind=study.kind,
         source=SampleRequest(
             runs=tuple(run["id"] for run in design.get("runs", ())),
-            dataset=None if study.kind == "label" else design.get("dataset"),
-            **{key: design[key] for key in _CLONED if key in design},
+            dataset=None if "runs" in design else design.get("dataset"),
+            study=design.get("study"),
+            size=design.get("size"),
+            options=with_defaults(KINDS[study.kind].sample_options, design),
         ),
         settings=replace(study.settings, completion_code="", screened_out_code=""),
         checks=Checks(qualification=qualification, attention=attention),
@@ -175,12 +179,14 @@ def clone_request(user: User, study: Study) -> StudyRequest:
 
 
 def follow_up_request(study: Study, kind: str) -> StudyRequest:
-    """A similarity or answer study on what an ask study has collected, for the same crowd."""
-    if study.kind != "ask" or kind not in ("similarity", "answer"):
+    """A study on the questions that another has collected, for the same crowd."""
+    if not (KINDS[study.kind].asks and "study" in KINDS[kind].sources):
         raise DisqError(f"The {study.kind} study {study.name} cannot feed one of the kind {kind}.")
     return StudyRequest(
         kind=kind,
-        source=SampleRequest(study=study.name, classifier=study.design["classifier"]),
+        source=SampleRequest(
+            study=study.name, options=with_defaults(KINDS[kind].sample_options, study.design)
+        ),
         settings=StudySettings(seed=study.settings.seed, consent=study.settings.consent),
     )
 

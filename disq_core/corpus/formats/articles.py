@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from disq_core.corpus.article import Article
+from disq_core.corpus.article import Article, article_id
 from disq_core.english import split_sentences
 from disq_core.errors import DisqError
 from disq_core.files import limits
@@ -17,11 +17,6 @@ _WRAPPED_WIDTH = 60
 
 Sentences = list[tuple[int, str]]
 """Each sentence with the line on which it, or its paragraph, starts."""
-
-
-def article_id(name: str) -> str:
-    """DCQA pads the number in a file's name (0168.txt), but not in its questions (168)."""
-    return name.lstrip("0") or "0" if name.isdecimal() else name
 
 
 def read_article(content: Content) -> Article:

@@ -13,7 +13,7 @@ from disq_core.corpus.anchoring import (
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.corpus.formats.collector import Collector
 from disq_core.errors import DisqError
-from disq_core.files.cells import cell_text, display
+from disq_core.files.cells import display, field_text
 from disq_core.files.content import Content
 
 _SPAN = re.compile(r"<[^<>]*>")
@@ -40,7 +40,7 @@ def read(content: Content, collector: Collector) -> None:
 def _read_article(article: Any, line: str, collector: Collector) -> None:
     if not isinstance(article, dict) or not isinstance(article.get("qas"), list):
         raise DisqError("each article needs an `ArticleID` and a list `qas`")
-    name = cell_text(article.get("ArticleID"), "ArticleID")
+    name = field_text(article.get("ArticleID"), "ArticleID")
     for number, row in enumerate(article["qas"], 1):
         place = f"{line}, article {name}, question {number}"
         with collector.row(place):
@@ -51,14 +51,14 @@ def _question(row: Any, article: str, collector: Collector) -> AnchorQuestion:
     if not isinstance(row, dict):
         raise DisqError("each of `qas` must be an object")
     meta = dict(row)
-    text = cell_text(meta.pop("Question", None), "Question")
+    text = field_text(meta.pop("Question", None), "Question")
     question, _, sentence = text.partition(" | ")
     if sentence and (_SPAN.search(sentence) or ANCHOR not in row):
         text, meta[MARKED_SENTENCE] = question.strip(), sentence.strip()
     if IMPOSSIBLE in meta:
         meta[IMPOSSIBLE] = _FLAGS.get(display(meta[IMPOSSIBLE]).lower(), meta[IMPOSSIBLE])
     return anchored_question(
-        id=cell_text(meta.pop("QuestionID", None), "QuestionID"),
+        id=field_text(meta.pop("QuestionID", None), "QuestionID"),
         article=article,
         text=text,
         anchor=meta.pop(ANCHOR, None),

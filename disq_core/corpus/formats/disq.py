@@ -11,7 +11,7 @@ from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.pair import Event, Pair
 from disq_core.corpus.senses import full_sense
 from disq_core.errors import DisqError
-from disq_core.files.cells import cell_text, other_cells
+from disq_core.files.cells import field_text, other_cells
 from disq_core.files.content import Content
 from disq_core.files.limits import check_text
 
@@ -48,18 +48,18 @@ def _pair(key: str, entry: Any) -> Pair:
         isinstance(texts, list) and len(texts) == 2 for texts in entry["events"]
     ):
         raise DisqError("`events` must be a list of [event in arg1, event in arg2]")
-    sentence1, sentence2 = (cell_text(entry[arg], arg) for arg in ("arg1", "arg2"))
-    salient = [[cell_text(text, "an event") for text in texts] for texts in entry["events"]]
+    sentence1, sentence2 = (field_text(entry[arg], arg) for arg in ("arg1", "arg2"))
+    salient = [[field_text(text, "an event") for text in texts] for texts in entry["events"]]
     first = _events(sentence1, 1, [texts[0] for texts in salient])
     second = _events(sentence2, 2, [texts[1] for texts in salient])
     meta = other_cells(entry, {*_KEYS, "Didx", "disctype"})
-    if relation_type := cell_text(entry.get("disctype"), "disctype"):
+    if relation_type := field_text(entry.get("disctype"), "disctype"):
         meta["relation_type"] = relation_type.lower()
     return Pair(
-        id=key.strip() or cell_text(entry.get("Didx"), "Didx"),
+        id=key.strip() or field_text(entry.get("Didx"), "Didx"),
         sentence1=sentence1,
         sentence2=sentence2,
-        sense=full_sense(cell_text(entry["DR"], "DR")),
+        sense=full_sense(field_text(entry["DR"], "DR")),
         meta=meta,
         events=(*first.values(), *second.values()),
         salient=tuple((first[one].id, second[two].id) for one, two in salient),

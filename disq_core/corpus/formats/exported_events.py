@@ -5,7 +5,7 @@ from typing import Any
 
 from disq_core.corpus.pair import Event, Range
 from disq_core.errors import DisqError
-from disq_core.files.cells import cell_text, display
+from disq_core.files.cells import display, field_text
 
 _KEYS = ("id", "side", "text", "ranges", "predicate")
 
@@ -16,7 +16,7 @@ def parse_events(records: Sequence[Any], sentences: Sequence[Any]) -> tuple[Even
     for record in records:
         if not isinstance(record, dict) or not all(record.get(key) for key in _KEYS):
             raise DisqError(f"each event needs all of {', '.join(_KEYS)}")
-        name = cell_text(record["id"], "an event's id")
+        name = field_text(record["id"], "an event's id")
         if name in events:
             raise DisqError(f"two events have the id {name!r}")
         if record["side"] not in (1, 2) or not isinstance(record["ranges"], list):
@@ -26,7 +26,7 @@ def parse_events(records: Sequence[Any], sentences: Sequence[Any]) -> tuple[Even
         events[name] = Event(
             id=name,
             side=side,
-            text=cell_text(record["text"], "an event's text"),
+            text=field_text(record["text"], "an event's text"),
             ranges=tuple(_range(value, sentence, name) for value in record["ranges"]),
             predicate=_range(record["predicate"], sentence, name),
         )

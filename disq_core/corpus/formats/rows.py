@@ -12,7 +12,7 @@ from disq_core.corpus.formats.exported_events import parse_events, parse_salient
 from disq_core.corpus.formats.srl import parse_prediction, srl_events
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.senses import SENSES, full_sense
-from disq_core.files.cells import cell_text, other_cells
+from disq_core.files.cells import field_text, other_cells
 from disq_core.files.content import Content
 from disq_core.files.headers import recognise
 from disq_core.files.json_values import embedded_json
@@ -59,11 +59,11 @@ def _pair(cells: Mapping[str, Any], columns: Mapping[str, str]) -> Pair:
     if other_senses:
         meta["other_senses"] = other_senses
     pair = Pair(
-        id=cell_text(fields.get("id"), "id"),
-        sentence1=cell_text(fields["sentence1"], "sentence1"),
-        sentence2=cell_text(fields["sentence2"], "sentence2"),
+        id=field_text(fields.get("id"), "id"),
+        sentence1=field_text(fields["sentence1"], "sentence1"),
+        sentence2=field_text(fields["sentence2"], "sentence2"),
         sense=sense,
-        doc=cell_text(fields.get("doc"), "doc") or None,
+        doc=field_text(fields.get("doc"), "doc") or None,
         meta=meta,
     )
     events = parse_events(nested.get("events", []), (fields["sentence1"], fields["sentence2"]))
@@ -84,8 +84,8 @@ def _is_ours(field: str, value: Any) -> bool:
 def _senses(value: Any) -> list[str | None]:
     """A relation can have two senses, as a list or as "a; b". The first is the pair's."""
     if isinstance(value, list):
-        return [full_sense(cell_text(part, "sense")) for part in value] or [None]
-    label = cell_text(value, "sense")
+        return [full_sense(field_text(part, "sense")) for part in value] or [None]
+    label = field_text(value, "sense")
     parts = [full_sense(part) for part in label.replace("|", ";").split(";")]
     return parts if all(part in SENSES for part in parts) else [full_sense(label)]
 
@@ -95,12 +95,12 @@ def _question(
 ) -> AnchorQuestion:
     fields = {field: cells[h] for field, h in columns.items() if cells.get(h) not in (None, "")}
     question = anchored_question(
-        id=cell_text(fields.get("id"), "id"),
-        article=cell_text(fields.get("article"), "article"),
-        text=cell_text(fields.get("question"), "question"),
+        id=field_text(fields.get("id"), "id"),
+        article=field_text(fields.get("article"), "article"),
+        text=field_text(fields.get("question"), "question"),
         anchor=fields.get("anchor"),
         answers=embedded_json(fields.get("answers")),
         meta=other_cells(cells, columns.values()),
         articles=collector.articles,
     )
-    return replace(question, fault=cell_text(fields.get("fault"), "fault") or question.fault)
+    return replace(question, fault=field_text(fields.get("fault"), "fault") or question.fault)

@@ -12,12 +12,11 @@ from itertools import accumulate
 from typing import Any
 
 from disq_core.corpus.anchoring import IMPOSSIBLE, anchored_question
-from disq_core.corpus.article import Article
-from disq_core.corpus.formats.articles import article_id
+from disq_core.corpus.article import Article, article_id
 from disq_core.corpus.formats.collector import Collector
 from disq_core.english import split_sentences
 from disq_core.errors import DisqError
-from disq_core.files.cells import cell_text
+from disq_core.files.cells import field_text
 from disq_core.files.content import Content
 
 DOCUMENT = "document"
@@ -37,7 +36,7 @@ class _Paragraph:
         """Counted from 1. The splitter evens out white space, so other characters are counted."""
         if not isinstance(answer, dict):
             raise DisqError("each answer needs `text` and `answer_start`")
-        text, start = cell_text(answer.get("text"), "an answer"), answer.get("answer_start")
+        text, start = field_text(answer.get("text"), "an answer"), answer.get("answer_start")
         if type(start) is not int or not self.context[max(start, 0) :].lstrip().startswith(text):
             if not text or self.context.count(text) != 1:
                 raise DisqError(f"the answer {text[:40]!r} is not at its `answer_start`")
@@ -79,8 +78,8 @@ def read(content: Content, collector: Collector) -> None:
 
 def _read_entry(entry: Any, stem: str, place: str, collector: Collector) -> None:
     paragraphs = list(_paragraphs(entry))
-    title = cell_text(entry.get("title"), "title")
-    section = cell_text(entry.get("section_title"), "section_title")
+    title = field_text(entry.get("title"), "title")
+    section = field_text(entry.get("section_title"), "section_title")
     heading = ": ".join(filter(None, [title.replace("_", " "), section])) or "Untitled"
     for start in range(0, len(paragraphs), PARAGRAPHS_JOINED):
         joined = paragraphs[start : start + PARAGRAPHS_JOINED]
@@ -93,9 +92,9 @@ def _read_entry(entry: Any, stem: str, place: str, collector: Collector) -> None
                 with collector.row(where):
                     answers = [anchor + n for n in _answers(row, paragraph)]
                     question = anchored_question(
-                        id=cell_text(row.get("id"), "id"),
+                        id=field_text(row.get("id"), "id"),
                         article=name,
-                        text=cell_text(row.get("question"), "question"),
+                        text=field_text(row.get("question"), "question"),
                         anchor=anchor,
                         answers=answers,
                         meta={IMPOSSIBLE: not answers, DOCUMENT: title or name},

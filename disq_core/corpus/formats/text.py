@@ -3,8 +3,8 @@
 import re
 from itertools import count, pairwise
 
-from disq_core.corpus.article import Article
-from disq_core.corpus.formats.articles import article_id, read_sentences
+from disq_core.corpus.article import Article, article_id
+from disq_core.corpus.formats.articles import read_sentences
 from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError

@@ -6,16 +6,9 @@ from disq_core.dcqa.finder.recipe import read_card
 from disq_core.dcqa.finder.task import Finder
 from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
-from disq_core.models.loading import load_generator
+from disq_core.models.loading import WRITING, load_model
 
 DEFAULT_FINDER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-
-
-def check_found(name: str) -> None:
-    """Raises if there is no such folder or model. Loads and downloads no weights."""
-    from disq_core.models.files import locate
-
-    locate(name)
 
 
 def load_finder(
@@ -28,7 +21,7 @@ def load_finder(
 ) -> Finder:
     """The baseline, a reranker, what `disq train` wrote, or a generative or served model."""
     if endpoint:
-        return PromptedFinder(load_generator(name, endpoint=endpoint))
+        return PromptedFinder(load_model(name, WRITING, endpoint=endpoint))
     if name == NEXT_SENTENCE:
         return NextSentence()
 
@@ -43,7 +36,7 @@ def load_finder(
         return load_trained(source, card, chosen)
     if detect_family(source) in ("seq2seq", "causal"):
         return PromptedFinder(
-            load_generator(name, device=device, revision=revision, on_progress=on_progress)
+            load_model(name, WRITING, device=device, revision=revision, on_progress=on_progress)
         )
     classifies = any(head.endswith("ForSequenceClassification") for head in source.architectures)
     if classifies and len(source.config.get("id2label") or ()) == 1:

@@ -13,8 +13,11 @@ from disq_core.models.contract import FINDER_CARD
 _SEEN = "seen.txt"
 _FORMAT = 1
 
-Report = Callable[[str, int, int, float | None], None]
-"""Told what a training is doing, how much of that is done, of how much, and the latest loss."""
+Reporter = Callable[[str, int, int, float | None], bool | None]
+"""Told what a training is doing, how much of that is done, of how much, and the latest loss.
+
+It returns True to have the training save a checkpoint and stop.
+"""
 
 
 @dataclass(frozen=True, kw_only=True)

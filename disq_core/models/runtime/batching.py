@@ -7,7 +7,7 @@ from typing import TypeVar
 from disq_core.errors import DisqError
 
 Input = TypeVar("Input")
-Output = TypeVar("Output")
+Outcome = TypeVar("Outcome")
 
 # With this many tokens a GPU is busy, so that a second batch costs less than padding the first.
 _BUSY_TOKENS = 2048
@@ -37,11 +37,11 @@ class Batcher:
         self,
         inputs: Sequence[Input],
         length: Callable[[Input], int],
-        forward: Callable[[list[Input]], Sequence[Output]],
-    ) -> list[Output]:
+        forward: Callable[[list[Input]], Sequence[Outcome]],
+    ) -> list[Outcome]:
         """`forward`'s outputs, in the order of `inputs`."""
         order = sorted(range(len(inputs)), key=lambda n: -length(inputs[n]))
-        outputs: dict[int, Output] = {}
+        outputs: dict[int, Outcome] = {}
         while len(outputs) < len(order):
             done = len(outputs)
             longest = length(inputs[order[done]])

@@ -5,27 +5,21 @@ from collections.abc import Mapping
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from disq_core.probes.open.summary import RunSummary
-from disq_core.probes.open.tables import NAMES
+from disq_core.probes.open.summary import LINKS, RATES
+from disq_core.probes.summary.metrics import Summary
 from disq_core.report.charts import looks
 from disq_core.report.palette import literal
 
-_PANELS = (
-    "links_per_pair",
-    "symmetric",
-    "contradiction",
-    "symmetric_uncontradicted",
-    "hallucination",
-)
+_PANELS = {metric.name: metric.title for metric in (LINKS, *RATES) if metric.compared}
 
 
-def curves_figure(summaries: Mapping[str, RunSummary]) -> go.Figure:
+def curves_figure(summaries: Mapping[str, Summary]) -> go.Figure:
     """Dotted lines are the chance levels."""
     figure = make_subplots(
-        rows=2, cols=3, subplot_titles=[NAMES[name] for name in _PANELS], vertical_spacing=0.2
+        rows=2, cols=3, subplot_titles=list(_PANELS.values()), vertical_spacing=0.2
     )
     for (name, summary), (colour, symbol) in zip(summaries.items(), looks(), strict=False):
-        curves = summary.curves
+        curves = summary.details["curves"]
         for index, panel in enumerate(_PANELS):
             where = {"row": index // 3 + 1, "col": index % 3 + 1}
             shared = {"x": curves["threshold"], "legendgroup": name, **where}

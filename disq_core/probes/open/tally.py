@@ -2,17 +2,16 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from disq_core.probes.answers import THRESHOLD, ProbedPair
-from disq_core.probes.flags import FLAGS, Link, find_links
+from disq_core.probes.answers import THRESHOLDS, ProbedPair
+from disq_core.probes.flags import Link, find_links
 from disq_core.probes.open.sense_auc import AUC_RELATIONS, sense_scores
+from disq_core.probes.summary.tallies import Layout, Tally
 
-THRESHOLDS = tuple(step / 20 for step in range(1, 20))
 SHUFFLES = 20
 _TOPOLOGY = ("symmetric", "contradiction", "symmetric_uncontradicted")
 COUNTS = (
@@ -21,40 +20,7 @@ COUNTS = (
     *(f"shuffled_{name}" for name in _TOPOLOGY),
 )  # fmt: skip
 """The shuffled counts are summed over `SHUFFLES` shuffles."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Tally:
-    """For the open probe, `counts` is `COUNTS` × `THRESHOLDS` and `scores` follows `AUC_RELATIONS`.
-
-    `listed` counts the links and each flag at the default threshold, for sorting lists of pairs.
-    `ceilings` has, for each flag, the threshold from which no link of the pair raises it.
-    `claims` names the links at the default threshold.
-    """
-
-    counts: NDArray[np.uint32]
-    scores: tuple[float, ...]
-    listed: dict[str, int]
-    ceilings: dict[str, float]
-    claims: tuple[str, ...]
-
-    @classmethod
-    def of(cls, probed: ProbedPair, counts: ArrayLike, scores: Sequence[float]) -> "Tally":
-        faint, links = (
-            [link for link in find_links(probed, threshold) if not link.answer.paraphrase]
-            for threshold in (THRESHOLDS[0], THRESHOLD)
-        )
-        return cls(
-            counts=np.array(counts, dtype=np.uint32),
-            scores=tuple(scores),
-            listed={"links": len(links)}
-            | {f: sum(f in link.flags for link in links) for f in FLAGS},
-            ceilings={f: max((link.ceilings[f] for link in faint), default=0.0) for f in FLAGS},
-            claims=tuple(
-                f"{link.answer.source} {link.answer.relation} {link.answer.target}"
-                for link in links
-            ),
-        )
+LAYOUT = Layout(version=1, counts=COUNTS, steps=THRESHOLDS, scores=AUC_RELATIONS)
 
 
 def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
@@ -73,7 +39,8 @@ def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
     )
     counts = [alive[np.array(kind, dtype=bool)].sum(axis=0) for kind in kinds]
     scores = sense_scores(probed) if probed.answers else (0.0,) * len(AUC_RELATIONS)
-    return Tally.of(probed, np.vstack([*counts, _topology(links), shuffled]), scores)
+    counts += [*_topology(links), *np.asarray(shuffled)]
+    return Tally.of(probed, dict(zip(COUNTS, counts, strict=True)), [scores])
 
 
 def _above(ceilings: list[float]) -> NDArray[np.bool_]:

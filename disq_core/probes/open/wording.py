@@ -1,16 +1,12 @@
 """The templates that turn an event and a relation into a question."""
 
-import json
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from disq_core.errors import DisqError
 from disq_core.events.phrasing import FORMS, Form, Phrasing
-from disq_core.files.source import SourceFile
-from disq_core.files.text import decode
 from disq_core.probes.relations import RELATIONS
 
 _SLOT = re.compile(r"\{(event|inverted)\}")
@@ -53,28 +49,6 @@ class Wording:
 
 
 DEFAULT_WORDING = Wording.from_dict({})
-
-
-def read_wording_file(data: bytes, name: str) -> dict[str, Any]:
-    """A wording file in TOML or JSON, told apart by its content. `name` is for messages."""
-    text = decode(SourceFile(name, data)).text
-    try:
-        table = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
-        # JSON can escape half of a character, which no tokenizer takes.
-        json.dumps(table, ensure_ascii=False, default=str).encode()
-    except (ValueError, RecursionError) as error:
-        raise DisqError(f"{name} is not a TOML or JSON file: {error}.") from error
-    if not table:
-        raise DisqError(f"{name} sets no wording. The manual has an example for each probe.")
-    return dict(table)
-
-
-def read_wording(data: bytes, name: str) -> Wording:
-    table = read_wording_file(data, name)
-    try:
-        return Wording.from_dict(table)
-    except DisqError as error:
-        raise DisqError(f"{name}: {error}") from error
 
 
 def _checked(relation: str, template: object) -> str:

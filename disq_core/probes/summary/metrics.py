@@ -1,40 +1,25 @@
-"""Figures with their resamples kept, so that one computation gives intervals and paired tests."""
+"""A run's figures, with their resamples: one computation gives intervals and paired tests."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from disq_core.report.table import Cell, Share
 from disq_core.statistics.bootstrap import Bootstrap, Floats, divide
-from disq_core.statistics.estimate import Difference, Estimate
+from disq_core.statistics.estimate import Estimate
 
 
 @dataclass(frozen=True)
 class Measure:
+    """`draws` is the figure on each resample of `bootstrap`, which is over `pairs` pairs."""
+
     estimate: Estimate
     draws: Floats
-
-
-@dataclass(frozen=True, kw_only=True)
-class Measured:
-    """One run's figures on some pairs, and the bootstrap that they were drawn with."""
-
     bootstrap: Bootstrap
     pairs: int
-    figures: Mapping[str, Measure]
-
-    def estimates(self) -> dict[str, Estimate]:
-        return {name: measure.estimate for name, measure in self.figures.items()}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Standings:
-    """For each figure, every run's value, and the paired test between every two runs."""
-
-    pairs: int
-    figures: Mapping[str, Mapping[str, Estimate]]
-    differences: Mapping[str, tuple[Difference, ...]]
 
 
 class Totals:
@@ -49,7 +34,8 @@ class Totals:
     def measure(self, draws: Floats, of: str, *, empty: str) -> Measure:
         """A figure that rests on the things counted in the column `of`."""
         present, n = self.columns[of] > 0, round(self.sums[of][0])
-        return Measure(self.bootstrap.estimate(draws, present, empty=empty, n=n), draws)
+        estimate = self.bootstrap.estimate(draws, present, empty=empty, n=n)
+        return Measure(estimate, draws, self.bootstrap, len(present))
 
     def ratio(self, above: str, below: str, *, empty: str) -> Measure:
         return self.measure(divide(self.sums[above], self.sums[below]), below, empty=empty)
@@ -60,20 +46,71 @@ class Totals:
         return replace(ratio, estimate=self.bootstrap.bounded(ratio.estimate, present))
 
 
-def standings(runs: Mapping[str, Measured], figures: tuple[str, ...]) -> Standings:
-    """The runs were measured on the same pairs, under the same resamples."""
-    first = next(iter(runs.values()))
-    known = [figure for figure in figures if figure in first.figures]
-    return Standings(
-        pairs=first.pairs,
-        figures={f: {name: run.figures[f].estimate for name, run in runs.items()} for f in known},
-        differences={
-            figure: first.bootstrap.differences(
-                {name: run.figures[figure].draws for name, run in runs.items()},
-                np.ones(first.pairs, dtype=bool),
-                empty="the figure is undefined for one of the runs",
-                n=first.pairs,
-            )
-            for figure in known
-        },
-    )
+@dataclass(frozen=True)
+class Metric:
+    """One figure. Listing it in a probe puts it in summaries, slices, leaderboards and tests.
+
+    - `measure` gives it on any pairs' totals; without one it comes from `Probe.whole_run`.
+    - `baselines` are what a model that understands nothing gets: numbers, or metrics by name.
+    - `chance` is the same figure after shuffling the run's own answers, and is shown beside it.
+    - One that is not `compared` stays out of slices' tables, leaderboards and tests, and one that
+      is not `tabled` has no row or column until it is asked for.
+    """
+
+    name: str
+    title: str
+    measure: Callable[[Totals], Measure] | None = None
+    _: KW_ONLY
+    percent: bool = False
+    lower_is_better: bool = False
+    baselines: Mapping[str, float | str] = field(default_factory=dict)
+    chance: Callable[[Totals], Measure] | None = None
+    compared: bool = True
+    tabled: bool = True
+
+    def cell(self, estimate: Estimate | None) -> Cell:
+        return Share(estimate) if estimate and self.percent else estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """The metrics on some pairs, by name. `unit` is what their intervals resample."""
+
+    pairs: int
+    unit: str
+    figures: Mapping[str, Estimate]
+    chance: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """`slices` has the parts by each way to cut the run, and `details` what its probe adds."""
+
+    threshold: float
+    overall: Part
+    slices: Mapping[str, Mapping[str, Part]]
+    details: Mapping[str, Any]
+
+
+class Measured:
+    """A `Part` with its resamples, which are too large to be kept for long."""
+
+    def __init__(self, metrics: Iterable[Metric], totals: Totals) -> None:
+        self._totals, self._metrics = totals, list(metrics)
+        self.pairs = len(next(iter(totals.columns.values())))
+        self.figures = {m.name: m.measure(totals) for m in self._metrics if m.measure}
+
+    def part(self) -> Part:
+        return Part(
+            pairs=self.pairs,
+            unit=self._totals.bootstrap.unit,
+            figures={name: measure.estimate for name, measure in self.figures.items()},
+            chance={m.name: m.chance(self._totals).estimate for m in self._metrics if m.chance},
+        )
+
+
+@dataclass(frozen=True)
+class Measurement:
+    summary: Summary
+    overall: Measured
+    slices: Mapping[str, Mapping[str, Measured]]

@@ -1,30 +1,72 @@
-"""The tables and warnings of a run's summary, whichever its probe."""
+"""The tables and the chart of a run's summary, from its probe's metrics."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from disq_core.probes.open.summary import RunSummary
-from disq_core.probes.open.tables import rate_breakdowns, rates_table
-from disq_core.probes.true_false.remarks import score_warnings
-from disq_core.probes.true_false.score import ScoreSummary
-from disq_core.probes.true_false.tables import score_breakdowns, score_table
-from disq_core.report.table import Table
+import plotly.graph_objects as go
 
+from disq_core.probes.summary.metrics import Metric, Part, Summary
+from disq_core.report.charts import parts_figure
+from disq_core.report.table import Cell, Table
 
-def are_scores(summaries: Mapping[str, Any]) -> bool:
-    return isinstance(next(iter(summaries.values())), ScoreSummary)
+Row = list[Cell]
 
 
-def summary_table(summaries: Mapping[str, Any]) -> Table:
-    """A column a run. They are all of one probe."""
-    return score_table(summaries) if are_scores(summaries) else rates_table(summaries)
+def summary_table(summaries: Mapping[str, Summary], rows: Sequence[Row], note: str) -> Table:
+    """A column a run."""
+    return Table(
+        key="summary", title="Summary", columns=["Figure", *summaries], rows=rows, note=note.strip()
+    )
 
 
-def breakdown_tables(summary: RunSummary | ScoreSummary, name: str = "") -> list[Table]:
-    if isinstance(summary, ScoreSummary):
-        return score_breakdowns(summary, name)
-    return rate_breakdowns(summary, name)
+def metric_rows(summaries: Mapping[str, Summary], metrics: Iterable[Metric]) -> list[Row]:
+    runs, rows = [summary.overall for summary in summaries.values()], []
+    for metric in (metric for metric in metrics if metric.tabled):
+        rows.append([metric.title, *(metric.cell(run.figures[metric.name]) for run in runs)])
+        if metric.chance:
+            rows.append(["… by chance", *(metric.cell(run.chance[metric.name]) for run in runs)])
+    return rows
 
 
-def summary_warnings(summaries: Mapping[str, Any]) -> list[str]:
-    return score_warnings(summaries) if are_scores(summaries) else []
+def metric_cells(part: Part, metrics: Iterable[Metric]) -> dict[str, Cell]:
+    """A slice's row, by column."""
+    cells = {}
+    for metric in (m for m in metrics if m.measure and m.compared and m.tabled):
+        cells[metric.title] = metric.cell(part.figures[metric.name])
+        if metric.chance:
+            cells[f"{metric.title} by chance"] = metric.cell(part.chance[metric.name])
+    return cells
+
+
+def slice_tables(
+    summary: Summary, run: str, cells: Callable[[Part], Mapping[str, Cell]], note: str = ""
+) -> list[Table]:
+    return [
+        Table(
+            key=f"by-{by}",
+            title=f"By {by}: {run}" if run else f"By {by}",
+            columns=[by.capitalize(), *cells(summary.overall)],
+            rows=[[name, *cells(part).values()] for name, part in parts.items()],
+            note=note,
+        )
+        for by, parts in summary.slices.items()
+        if parts
+    ]
+
+
+def sense_figure(summaries: Mapping[str, Summary], metric: Metric) -> go.Figure:
+    """On all pairs, then by sense."""
+    values = {
+        name: {
+            title: part.figures[metric.name]
+            for title, part in {"All pairs": own.overall, **own.slices["sense"]}.items()
+        }
+        for name, own in summaries.items()
+    }
+    fixed = {name: at for name, at in metric.baselines.items() if not isinstance(at, str)}
+    return parts_figure(values, metric.title, baselines=fixed, share=metric.percent)
+
+
+def resampled(unit: str) -> str:
+    if unit == "documents":
+        return "95% intervals resample documents."
+    return "95% intervals resample pairs, as fewer than 10 documents are known."

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from disq_core.probes.true_false.score import NO_SENSE, ScoreSummary
+from disq_core.probes.summary.metrics import Summary
+from disq_core.probes.true_false.score import NO_SENSE
 from disq_core.report.words import counted
 
 # A right model says yes to one question in six.
@@ -10,12 +11,11 @@ _ALWAYS, _NEVER = 0.95, 0.01
 _LITTLE_MASS = 0.5
 
 
-def score_warnings(summaries: Mapping[str, ScoreSummary]) -> list[str]:
-    """Reasons not to take these models' scores, all on the same pairs, at their face value."""
+def score_warnings(summaries: Mapping[str, Summary]) -> list[str]:
     found, below, baseline = [], [], 0.0
     for model, summary in summaries.items():
-        overall = summary.overall
-        yes, score, blind = overall.yes_rate.value, overall.score.value, overall.text_blind.value
+        figures, mass = summary.overall.figures, summary.details["mass"]
+        yes, score, blind = (figures[name].value for name in ("yes_rate", "score", "text_blind"))
         if yes is None or score is None or blind is None:
             continue
         if yes >= _ALWAYS or yes <= _NEVER:
@@ -23,15 +23,16 @@ def score_warnings(summaries: Mapping[str, ScoreSummary]) -> list[str]:
             amount = "every question" if share == 1 else f"nearly every question ({share:.1%})"
             found.append(
                 f"{model} says {word} to {amount}, so its score shows a habit. Its AUC, "
-                f"{overall.auc.value:.2f}, says whether it leans more to the true claims (0.5: no)."
+                f"{figures['auc'].value:.2f}, says whether it leans more to the true claims "
+                "(0.5: no)."
             )
         elif score < blind:
             below.append(f"{model} scores {score:.3f}")
             baseline = blind
-        if summary.mass is not None and summary.mass < _LITTLE_MASS:
-            amount = "almost no" if summary.mass < 0.05 else "little"
+        if mass is not None and mass < _LITTLE_MASS:
+            amount = "almost no" if mass < 0.05 else "little"
             found.append(
-                f"{model} puts {amount} probability on yes and no ({summary.mass:.1%} on average). "
+                f"{model} puts {amount} probability on yes and no ({mass:.1%} on average). "
                 "It would mostly say something else, so its answers here mean little. Try an "
                 "instruction-tuned model, or another wording."
             )
@@ -44,20 +45,18 @@ def score_warnings(summaries: Mapping[str, ScoreSummary]) -> list[str]:
     return found
 
 
-def coverage_note(summary: ScoreSummary) -> str:
+def coverage_note(summary: Summary) -> str:
     """Which pairs the score rests on."""
-    parts = []
-    if summary.left_out:
-        senses = ", ".join(f"{sense} {count:,}" for sense, count in summary.left_out.items())
-        why = "no sense" if set(summary.left_out) == {NO_SENSE} else f"another sense ({senses})"
-        parts.append(f"Left out: {counted(sum(summary.left_out.values()), 'pair')} with {why}.")
-    if summary.undirected:
-        parts.append(
-            f"Read as Arg2-as-…: {counted(summary.undirected, 'pair')} with an undirected sense."
-        )
+    parts, left_out, undirected = [], summary.details["left_out"], summary.details["undirected"]
+    if left_out:
+        senses = ", ".join(f"{sense} {count:,}" for sense, count in left_out.items())
+        why = "no sense" if set(left_out) == {NO_SENSE} else f"another sense ({senses})"
+        parts.append(f"Left out: {counted(sum(left_out.values()), 'pair')} with {why}.")
+    if undirected:
+        parts.append(f"Read as Arg2-as-…: {counted(undirected, 'pair')} with an undirected sense.")
     parts += [
         f"The {name} was added to {count:,} of {counted(summary.overall.pairs, 'pair')}."
-        for name, count in summary.added.items()
+        for name, count in summary.details["added"].items()
         if count
     ]
     return " ".join(parts)

@@ -1,92 +1,77 @@
 """The tables of the true/false probe."""
 
-from collections.abc import Mapping
-from typing import Any
-
-import plotly.graph_objects as go
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from disq_core.probes.answers import Answer, ProbedPair
-from disq_core.probes.open.tables import resampled
 from disq_core.probes.relations import ALL_RELATIONS
+from disq_core.probes.summary.metrics import Metric, Part, Summary
+from disq_core.probes.summary.tables import (
+    metric_cells,
+    metric_rows,
+    resampled,
+    slice_tables,
+    summary_table,
+)
 from disq_core.probes.true_false.questions import QUESTIONS
 from disq_core.probes.true_false.remarks import coverage_note
-from disq_core.probes.true_false.score import COIN, Score, ScoreSummary, Spread
-from disq_core.report.charts import parts_figure
+from disq_core.probes.true_false.score import (
+    COIN,
+    FACTORS,
+    MEAN,
+    SCORE,
+    TEXT_BLIND,
+    YES_FLAGS,
+    Spread,
+)
 from disq_core.report.table import Cell, Share, Table
 from disq_core.statistics.estimate import Estimate
 
-SCORE_NAMES = {
-    "score": "DiSQ score",
-    "mean_over_senses": "Mean over senses",
-    "targeted": "Targeted accuracy",
-    "counterfactual": "Counterfactual accuracy",
-    "consistency": "Consistency",
-    "yes_rate": "Yes-rate",
-    "auc": "AUC",
-    "text_blind": "Text-blind score",
-}
 SCORE_MEANING = (
     "The DiSQ score is the share of true claims accepted (targeted), times the share of false ones "
     "rejected (counterfactual), times the share answered as their converse is (consistency). AUC "
     "is how often a true claim gets more belief than a false one: 0.5 is guessing."
 )
-_FACTORS = ("targeted", "counterfactual", "consistency")
 
 
-def score_table(summaries: Mapping[str, ScoreSummary]) -> Table:
-    """A column a run."""
+def score_table(summaries: Mapping[str, Summary], metrics: Sequence[Metric]) -> Table:
     runs = list(summaries.values())
-
-    def row(title: str, figure: str, kind: Any = None) -> list[Cell]:
-        values = (getattr(run.overall, figure) for run in runs)
-        return [title, *(kind(value) if kind else value for value in values)]
-
+    head = [SCORE, *(replace(f, title=f"… {f.title.lower()}") for f in FACTORS), MEAN, TEXT_BLIND]
+    event_pairs = [run.overall.figures["score"].n for run in runs]
     rows: list[list[Cell]] = [
-        row(SCORE_NAMES["score"], "score"),
-        *(row(f"… {SCORE_NAMES[figure].lower()}", figure) for figure in _FACTORS),
-        [SCORE_NAMES["mean_over_senses"], *(run.mean_over_senses for run in runs)],
-        row("Baseline: text-blind", "text_blind"),
-        ["Baseline: a coin", *(Estimate(value=COIN, n=run.overall.event_pairs) for run in runs)],
-        row(SCORE_NAMES["yes_rate"], "yes_rate", Share),
-        row(SCORE_NAMES["auc"], "auc"),
+        *metric_rows(summaries, head),
+        ["Baseline: a coin", *(Estimate(value=COIN, n=n) for n in event_pairs)],
+        *metric_rows(summaries, (m for m in metrics if m not in (*head, *FACTORS))),
     ]
-    if any(run.mass is not None for run in runs):
-        masses = (
-            None if run.mass is None else Share(Estimate(value=run.mass, n=run.overall.auc.n))
-            for run in runs
-        )
-        rows.append(["Probability on yes and no", *masses])
-    return Table(
-        key="summary",
-        title="Summary",
-        columns=["Figure", *summaries],
-        rows=[*rows, row("Pairs", "pairs"), row("Event pairs", "event_pairs")],
-        note=f"{SCORE_MEANING} A text-blind model says yes to just the relations that are never "
-        f"false here. {resampled(runs[0].unit)} {coverage_note(runs[0])}".strip(),
+    masses = [Estimate(value=r.details["mass"], n=r.overall.figures["auc"].n) for r in runs]
+    if any(mass.value is not None for mass in masses):
+        shares = (None if mass.value is None else Share(mass) for mass in masses)
+        rows.append(["Probability on yes and no", *shares])
+    rows += [["Pairs", *(run.overall.pairs for run in runs)], ["Event pairs", *event_pairs]]
+    note = (
+        f"{SCORE_MEANING} A text-blind model says yes to just the relations that are never "
+        f"false here. {resampled(runs[0].overall.unit)} {coverage_note(runs[0])}"
     )
+    return summary_table(summaries, rows, note)
 
 
-def score_breakdowns(summary: ScoreSummary, name: str) -> list[Table]:
-    parts = {"sense": summary.by_sense, "type": summary.by_type, "document": summary.by_document}
-    tables = [_breakdown(by, scores, name) for by, scores in parts.items() if scores]
-    return tables + ([_spread(summary.paraphrases, name)] if summary.paraphrases else [])
+def score_breakdowns(summary: Summary, run: str, metrics: Sequence[Metric]) -> list[Table]:
+    def cells(part: Part) -> dict[str, Cell]:
+        n = part.figures["score"].n
+        blind = Estimate(value=part.figures["text_blind"].value, n=n)
+        return {"Event pairs": n, **metric_cells(part, metrics), "Text-blind": blind}
+
+    spread = summary.details["paraphrases"]
+    return slice_tables(summary, run, cells) + ([_spread(spread, run)] if spread else [])
 
 
-def _breakdown(by: str, parts: Mapping[str, Score], run: str) -> Table:
-    shown = ("score", *_FACTORS, "yes_rate", "auc")
+def flags_table(ranked: Mapping[str, Summary]) -> Table:
     return Table(
-        key=f"by-{by}",
-        title=f"By {by}: {run}" if run else f"By {by}",
-        columns=[by.capitalize(), "Event pairs", *(SCORE_NAMES[f] for f in shown), "Text-blind"],
-        rows=[
-            [
-                name,
-                part.event_pairs,
-                *(Share(part.yes_rate) if f == "yes_rate" else getattr(part, f) for f in shown),
-                Estimate(value=part.text_blind.value, n=part.event_pairs),
-            ]
-            for name, part in parts.items()
-        ],
+        key="by-flag",
+        title="Flags",
+        columns=["Flag", *ranked],
+        rows=metric_rows(ranked, (replace(flag, tabled=True) for flag in YES_FLAGS)),
+        note="Shares of each model's answers of yes.",
     )
 
 
@@ -95,7 +80,7 @@ def _spread(spread: Spread, run: str) -> Table:
     return Table(
         key="paraphrases",
         title=f"By wording: {run}" if run else "By wording",
-        columns=["Wording", SCORE_NAMES["score"]],
+        columns=["Wording", SCORE.title],
         rows=list(zip(names, (*spread.scores, spread.mean), strict=True)),
         note=f"The score runs from {spread.lowest:.3f} to {spread.highest:.3f}, with a standard "
         f"deviation of {spread.standard_deviation:.3f}. All other figures are the main wording's.",
@@ -138,12 +123,3 @@ def verdict_text(answer: Answer) -> str:
     return (
         f"{'✓' if answer.is_link() == answer.expected else '✗'} {answer.text} {answer.strength:.2f}"
     )
-
-
-def score_figure(summaries: Mapping[str, ScoreSummary]) -> go.Figure:
-    """The DiSQ score on all pairs, then by sense."""
-    values = {
-        name: {"All pairs": own.overall.score} | {s: p.score for s, p in own.by_sense.items()}
-        for name, own in summaries.items()
-    }
-    return parts_figure(values, "DiSQ score", baselines={"coin": COIN})

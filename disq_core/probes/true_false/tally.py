@@ -1,11 +1,12 @@
 """A pair's true/false counts. They add up, so the score never reads the answers again."""
 
 from collections import Counter
+from math import nan
 
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.flags import find_links
-from disq_core.probes.open.tally import Tally
-from disq_core.probes.true_false.passages import Extras, column
+from disq_core.probes.summary.tallies import Layout, Tally
+from disq_core.probes.true_false.passages import Surroundings, column
 from disq_core.probes.true_false.questions import QUESTIONS
 
 RELATION_TYPES = ("explicit", "implicit")
@@ -17,11 +18,13 @@ COUNTS = (
 flags; then 1 or 0 for what is so of the pair."""
 
 
-def tally_verdicts(probed: ProbedPair, wordings: int, extras: Extras) -> Tally:
-    """`counts` is wordings × `COUNTS`.
+def verdict_layout(wordings: int) -> Layout:
+    """A step is a wording. The scores have a row for each scored question of the first."""
+    return Layout(version=1, counts=COUNTS, steps=list(range(wordings)), scores=("logit", "mass"))
 
-    `scores` has, for the first wording, each scored question's logit and then its mass, or NaN.
-    """
+
+def tally_verdicts(probed: ProbedPair, wordings: int, surroundings: Surroundings) -> Tally:
+    extras = surroundings.of(probed.pair)
     kind = column(probed.pair, "relationtype", "reltype", "disctype", "type").lower()
     facts = {kind: 1} if kind in RELATION_TYPES else {}
     facts |= {"connective": bool(extras.connective), "context": bool(extras.before or extras.after)}
@@ -39,11 +42,6 @@ def tally_verdicts(probed: ProbedPair, wordings: int, extras: Extras) -> Tally:
             consistent=2 * sum(a == b for a, b in zip(said[::2], said[1::2], strict=True)),
             yes=sum(said),
         )
-        counts.append([found[name] for name in COUNTS])
-    scores = [
-        value
-        for answer in scored
-        if not answer.paraphrase
-        for value in (answer.logit, float("nan") if answer.mass is None else answer.mass)
-    ]
-    return Tally.of(probed, counts, scores)
+        counts.append(found)
+    scores = [(a.logit, nan if a.mass is None else a.mass) for a in scored if not a.paraphrase]
+    return Tally.of(probed, {name: [own[name] for own in counts] for name in COUNTS}, scores)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from disq_core.errors import DisqError
@@ -94,9 +94,6 @@ class ClaimWording:
                         f"The {name} for {relation} must hold {{a}} and {{b}}, or else {{a_side}} "
                         "and {b_side} after a preamble with {event1} and {event2}."
                     )
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def fill(template: str, **slots: object) -> str:

@@ -1,12 +1,16 @@
 """What a rater of anchor questions is told and shown, and what they may send."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+from disq_core.dcqa.conditions import FULL
 from disq_core.errors import DisqError
 from disq_core.studies.answer.findings import answer_agreement, answer_findings
+from disq_core.studies.answer.from_questions import GOLD, draw_questions
 from disq_core.studies.answer.gold import VERDICTS
-from disq_core.studies.answer.settling import final_positions, settled_answer
+from disq_core.studies.answer.settling import answered_questions, final_positions, settled_answer
+from disq_core.studies.articles import CLASSIFIER, question_sources
 from disq_core.studies.contract import Kind, Review, Shown
 from disq_core.studies.items import Item, Value
 
@@ -71,6 +75,13 @@ def _columns(item: Item) -> Mapping[str, Any]:
 
 ANSWER = Kind(
     name="answer",
+    title="Have people answer anchor questions",
+    introduction="Raters see an article, the **anchor** sentence at which a reader asked a "
+    "question, and the question. They click the sentences that answer it, blind to "
+    "the gold answer.",
+    usual_name="answering",
+    sources=question_sources(draw_questions, CLASSIFIER, GOLD),
+    form=Path(__file__).with_name("form.js"),
     instructions=INSTRUCTIONS,
     present=_present,
     check=_check,
@@ -86,4 +97,9 @@ ANSWER = Kind(
     needs_fresh_raters=True,
     has_conditions=True,
     review=Review(needed=_needs_review, check=_check_review),
+    questions=answered_questions,
+    follow_up="Have them answered",
+    picks=lambda judged: [
+        r["sentences"] for r in judged.responses.values() if r["condition"] == FULL
+    ],
 )

@@ -1,7 +1,11 @@
 """What a question's answer is, once its raters have had their say."""
 
+from collections.abc import Sequence
+
+from disq_core.corpus.anchoring import IMPOSSIBLE
+from disq_core.corpus.article import AnchorQuestion
 from disq_core.dcqa.conditions import CONDITIONS
-from disq_core.studies.items import JudgedItem, Value
+from disq_core.studies.items import JudgedItem, Value, unanimous
 
 
 def final_positions(judged: JudgedItem) -> list[Value]:
@@ -20,6 +24,21 @@ def final_positions(judged: JudgedItem) -> list[Value]:
 
 def settled_answer(judged: JudgedItem) -> list[int] | None:
     """The adjudicated sentences, else those that two or more raters all stand by."""
-    picks = [response["sentences"] for response in final_positions(judged)]
-    unanimous = len(picks) > 1 and all(own == picks[0] for own in picks)
-    return judged.decision["sentences"] if judged.decision else picks[0] if unanimous else None
+    settled = judged.decision or unanimous(final_positions(judged), "sentences")
+    return settled["sentences"] if settled else None
+
+
+def answered_questions(items: Sequence[JudgedItem]) -> list[AnchorQuestion]:
+    """Those whose answer is settled."""
+    return [
+        AnchorQuestion(
+            id=judged.item.key,
+            article=judged.item.units["documents"],
+            text=judged.item.shown["question"],
+            anchor=judged.item.shown["anchor"],
+            answers=tuple(answer),
+            meta={IMPOSSIBLE: not answer},
+        )
+        for judged in items
+        if (answer := settled_answer(judged)) is not None
+    ]

@@ -1,15 +1,18 @@
 """An item for each sentence of an article but the first."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import Any
 
 from disq_core.corpus.article import Article
 from disq_core.dcqa.material import Material
+from disq_core.dcqa.question_types import question_types
 from disq_core.errors import DisqError
+from disq_core.options import Option
+from disq_core.studies.articles import CLASSIFIER
+from disq_core.studies.contract import ItemSource
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.sampling import draw_simple
-
-LAST_SENTENCE = 20
 
 
 def article_items(article: Article, last: int) -> list[Item]:
@@ -30,18 +33,27 @@ def article_items(article: Article, last: int) -> list[Item]:
     ]
 
 
-def qualification_items(article: Article, last: int) -> tuple[Item, ...]:
+def qualification_items(article: Article, options: Mapping[str, Any]) -> tuple[Item, ...]:
     """Each carries the article, as it belongs to no group."""
     return tuple(
         replace(item, shown={**item.shown, "article": list(article.sentences)}, group=None)
-        for item in article_items(article, last)
+        for item in article_items(article, options["last"])
     )
 
 
 def draw_articles(
-    material: Material, *, size: int | None, seed: int, leave_out: Collection[str], last: int
+    material: Material,
+    *,
+    size: int | None,
+    seed: int,
+    leave_out: Collection[str],
+    last: int,
+    classifier: str | None,
 ) -> Sample:
     """`size` counts articles. One that was used before, even in part, is left out whole."""
+    if classifier:
+        # Only the report will need it, which is too late to learn that it does not load.
+        question_types(["Why?"], classifier)
     by_text = {article.text_hash: article for article in reversed(material.articles)}
     fresh = [
         items
@@ -61,3 +73,17 @@ def draw_articles(
         groups={name: {"article": list(material.texts[name].sentences)} for name in names},
         design={material.origin: material.name, "population": len(fresh), "last": last},
     )
+
+
+_LAST = Option(
+    name="last",
+    default=20,
+    flag="sentences",
+    metavar="N",
+    help="up to sentence N (default: 20)",
+    label="Ask up to sentence",
+    low=2,
+)
+FROM_ARTICLES = ItemSource(
+    what="a dataset of articles", draw=draw_articles, options=(_LAST, CLASSIFIER)
+)

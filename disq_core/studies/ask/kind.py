@@ -1,7 +1,10 @@
 """What a writer of anchor questions is told and shown, and what they may send."""
 
+from pathlib import Path
+
 from disq_core.errors import DisqError
-from disq_core.studies.ask.findings import ask_agreement, ask_findings
+from disq_core.studies.ask.findings import ask_agreement, ask_findings, asked_questions
+from disq_core.studies.ask.from_articles import FROM_ARTICLES, qualification_items
 from disq_core.studies.contract import Kind, Shown, typed_text
 from disq_core.studies.items import Value
 
@@ -56,6 +59,13 @@ def _describe(value: Value) -> str:
 
 ASK = Kind(
     name="ask",
+    title="Have people ask anchor questions",
+    introduction="Raters read an article one sentence at a time. For each they write the "
+    "question that it answers, and click its **anchor**: the earlier sentence that "
+    "raises the question.",
+    usual_name="asking",
+    sources={"dataset": FROM_ARTICLES},
+    form=Path(__file__).with_name("form.js"),
     instructions=INSTRUCTIONS,
     examples=EXAMPLES,
     present=_present,
@@ -73,4 +83,7 @@ ASK = Kind(
     whole_groups=True,
     reveals_more=True,
     needs_fresh_raters=True,
+    trial=qualification_items,
+    questions=asked_questions,
+    asks=True,
 )

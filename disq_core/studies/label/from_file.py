@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from disq_core.corpus.formats.columns import PAIR_HEADERS
 from disq_core.errors import DisqError
-from disq_core.files.cells import cell_text
+from disq_core.files.cells import field_text
 from disq_core.files.headers import recognise
 from disq_core.files.limits import check_text
 from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
-from disq_core.studies.items import Item, Sample
+from disq_core.studies.contract import ItemSource
+from disq_core.studies.items import Item, Sample, Value
 from disq_core.studies.label.labels import BROKEN, LABELS, UNRESOLVED, known_label, majority
 from disq_core.studies.sampling import draw_simple
 
@@ -76,7 +77,7 @@ def read_items(file: SourceFile) -> list[Item]:
     ]
 
 
-def read_labels(file: SourceFile) -> dict[str, str]:
+def read_labels(file: SourceFile) -> dict[str, Value]:
     """From a table with the columns item and label."""
     sheet, needed = read_sheet(file), ("item", "label")
     columns = _columns(file, sheet.headers, needed)
@@ -86,7 +87,7 @@ def read_labels(file: SourceFile) -> dict[str, str]:
         label = _label(row, cells["label"])
         if labels.setdefault(cells["item"], label) != label:
             raise DisqError(f"{row.place}: the item {cells['item']!r} has two different labels.")
-    return labels
+    return {item: {"label": label} for item, label in labels.items()}
 
 
 def _columns(file: SourceFile, headers: Sequence[str], needed: Sequence[str]) -> dict[str, str]:
@@ -100,7 +101,7 @@ def _columns(file: SourceFile, headers: Sequence[str], needed: Sequence[str]) ->
 
 
 def _cells(row: Row, columns: Mapping[str, str], needed: Sequence[str]) -> dict[str, str]:
-    cells = {f: cell_text(row.cells.get(h), f"{row.place}: {f}") for f, h in columns.items()}
+    cells = {f: field_text(row.cells.get(h), f"{row.place}: {f}") for f, h in columns.items()}
     for field in needed:
         check_text(f"{row.place}: {field}", cells[field])
     return cells
@@ -122,3 +123,11 @@ def _locate(cells: Mapping[str, str]) -> dict[str, int | None]:
         if start >= 0 and cells[f"sentence{side}"][start : start + len(answer)] == answer:
             return {"side": side, "start": start, "end": start + len(answer)}
     return {"side": None, "start": None, "end": None}
+
+
+FROM_FILE = ItemSource(
+    what="a file of Q&A pairs",
+    draw=draw_from_file,
+    hint="A table with the columns sentence1, sentence2, question and answer. Optional: id, doc, "
+    "model, relation, and label for earlier labels",
+)

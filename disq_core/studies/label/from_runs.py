@@ -3,56 +3,41 @@
 import random
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from disq_core.corpus.pair import other_side
 from disq_core.errors import DisqError
+from disq_core.options import Option
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.flags import find_links
+from disq_core.studies.contract import ItemSource
 from disq_core.studies.items import Item, Sample
-from disq_core.studies.sampling import check_size, draw_spread
+from disq_core.studies.sampling import SharedPairs, draw_spread
 
 SPREADS = ("relation", "flag")
-# The first stage takes at least this many pairs, so that rare relations and flags turn up.
-MIN_PAIRS = 200
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    """`below` is the share of the items drawn from answers that no run has as a link."""
-
-    size: int
-    spread: str = "relation"
-    below: float = 0.0
-
-    def __post_init__(self) -> None:
-        check_size(self.size)
-        if self.spread not in SPREADS:
-            raise DisqError(f"A sample is spread over relation or flag, not {self.spread!r}.")
-        if not 0 <= self.below < 1:
-            raise DisqError(f"The share under the threshold is 0 to under 1, not {self.below}.")
-
-    @property
-    def weak_size(self) -> int:
-        return min(self.size - 1, round(self.size * self.below))
 
 
 def draw_answers(
-    runs: Mapping[str, Sequence[ProbedPair]],
-    plan: Plan,
+    pairs: SharedPairs,
     *,
-    pair_chance: float,
+    size: int,
     seed: int,
-    leave_out: Collection[str] = (),
+    leave_out: Collection[str],
+    spread: str,
+    below: float,
 ) -> Sample:
-    """`runs` has each model's answers to the drawn pairs; `leave_out` has `Item.content` values.
+    """`below` is the share drawn from answers that no run has as a link.
 
     An earlier study took more of a rare cell than of a common one, so what is left of a cell is
     weighted to stand for all of it.
     """
-    weak_size = plan.weak_size
-    candidates = _candidates(runs, with_weak=weak_size > 0)
+    if spread not in SPREADS:
+        raise DisqError(f"A sample is spread over relation or flag, not {spread!r}.")
+    if not 0 <= below < 1:
+        raise DisqError(f"The share under the threshold is 0 to under 1, not {below}.")
+    weak_size = min(size - 1, round(size * below))
+    candidates = _candidates(pairs.answers, with_weak=weak_size > 0)
     used = {item.key for item in candidates if leave_out and item.content in leave_out}
     strong = [item for item in candidates if any(o["link"] for o in item.hidden["origins"])]
     weak = [item for item in candidates if not any(o["link"] for o in item.hidden["origins"])]
@@ -60,13 +45,9 @@ def draw_answers(
         raise DisqError("These runs have no links left to label. Probe more pairs first.")
     shuffler = random.Random(f"answers {seed}")
     items, unseen = [], 0
-    for pool, size, links in ((strong, plan.size - weak_size, True), (weak, weak_size, False)):
+    for pool, wanted, links in ((strong, size - weak_size, True), (weak, weak_size, False)):
         cells = [
-            [
-                _cell(origin, plan.spread)
-                for origin in item.hidden["origins"]
-                if origin["link"] is links
-            ]
+            [_cell(origin, spread) for origin in item.hidden["origins"] if origin["link"] is links]
             for item in pool
         ]
         crowd = Counter(cell for own in cells for cell in own)
@@ -79,15 +60,16 @@ def draw_answers(
         kept = [left[cell] / whole[cell] for cell in strata]
         measures = [1 / (crowd[cell] * share) for cell, share in zip(strata, kept, strict=True)]
         items += [
-            replace(pool[free[i]], probability=pair_chance * kept[i] * chance)
-            for i, chance in draw_spread(measures, strata, size, shuffler).items()
+            replace(pool[free[i]], probability=pairs.chance * kept[i] * chance)
+            for i, chance in draw_spread(measures, strata, wanted, shuffler).items()
         ]
     shuffler.shuffle(items)
     warning = (
-        f"The studies left out took every answer of some model and {plan.spread}: {unseen:,} of "
+        f"The studies left out took every answer of some model and {spread}: {unseen:,} of "
         f"{len(candidates):,} answers. The shares will not speak for those."
     )
-    return Sample(items=tuple(items), design={}, warnings=(warning,) * bool(unseen))
+    design = {"below": below if weak_size else 0.0}
+    return Sample(items=tuple(items), design=design, warnings=(warning,) * bool(unseen))
 
 
 def _cell(origin: Mapping[str, Any], spread: str) -> tuple[str, str]:
@@ -137,3 +119,29 @@ def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) ->
                     }
                 )
     return list(found.values())
+
+
+FROM_RUNS = ItemSource(
+    what="model runs",
+    draw=draw_answers,
+    options=(
+        Option(
+            name="spread",
+            default=SPREADS[0],
+            choices={name: name for name in SPREADS},
+            help="spread over model and this (default: relation)",
+            label="Spread evenly over model and",
+            hint="Rare ones get their share of the items; the report weights them back.",
+        ),
+        Option(
+            name="below",
+            default=0.0,
+            metavar="SHARE",
+            help="share of answers under the threshold",
+            label="Share of answers under the threshold",
+            hint="These show what a cautious model misses.",
+            low=0.0,
+            high=0.95,
+        ),
+    ),
+)

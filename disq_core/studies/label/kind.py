@@ -1,12 +1,15 @@
 """What a rater of Q&A pairs is told, and what they may send."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from disq_core.errors import DisqError
 from disq_core.studies.contract import Kind, typed_text
 from disq_core.studies.items import Item, Value
 from disq_core.studies.label.findings import label_agreement, label_findings
+from disq_core.studies.label.from_file import FROM_FILE, read_items, read_labels
+from disq_core.studies.label.from_runs import FROM_RUNS
 from disq_core.studies.label.labels import (
     BROKEN,
     CORRECT,
@@ -16,6 +19,7 @@ from disq_core.studies.label.labels import (
     item_label,
     known_label,
 )
+from disq_core.studies.label.standings import label_standings
 
 # The steps have no numbers, which raters would take for the keys.
 INSTRUCTIONS = """\
@@ -76,6 +80,13 @@ def _columns(item: Item) -> Mapping[str, Any]:
 
 LABEL = Kind(
     name="label",
+    title="Have people label the answers",
+    introduction="Raters see a sentence pair, a question and a model's answer, and press one "
+    "key: Correct, Incorrect or Non-contextual. They never see which model "
+    "answered.",
+    usual_name="usability test 2",
+    sources={"runs": FROM_RUNS, "file": FROM_FILE},
+    form=Path(__file__).with_name("form.js"),
     instructions=INSTRUCTIONS,
     examples=EXAMPLES,
     check=_check,
@@ -87,4 +98,7 @@ LABEL = Kind(
     agreement=label_agreement,
     findings=label_findings,
     outcome=item_label,
+    read_gold=read_items,
+    read_model_file=read_labels,
+    standings=label_standings,
 )

@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
+from disq_core.probes.flags import FLAG_TITLES
+from disq_core.probes.summary.metrics import Metric
+from disq_core.report.table import Cell, Table
 from disq_core.statistics.estimate import Difference, Estimate
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.label.labels import CORRECT
@@ -18,6 +21,25 @@ class LabelStandings:
     figures: Mapping[str, Mapping[str, Estimate]]
     differences: Mapping[str, tuple[Difference, ...]]
     by_flag: Mapping[str, Mapping[str, Estimate]]
+    metrics: ClassVar[tuple[Metric, ...]] = (
+        Metric("correct", "Labelled Correct", percent=True),
+        Metric("correct_links_per_pair", "Correct links per pair"),
+    )
+
+    def note(self) -> str:
+        return (
+            f"Labels are the raters' in the study {self.study}, weighted back to the links that it "
+            "drew from, at the threshold 0.5."
+        )
+
+    def tables(self, ranking: Sequence[str]) -> list[Table]:
+        rows: list[list[Cell]] = [
+            [FLAG_TITLES[flag], *(self.metrics[0].cell(own.get(run)) for run in ranking)]
+            for flag, own in self.by_flag.items()
+        ]
+        note = f"Among each model's links with the flag, in the study {self.study}."
+        title, columns = "Labelled Correct, by flag", ["Flag", *ranking]
+        return [Table(key="by-flag", title=title, columns=columns, rows=rows, note=note)]
 
 
 def label_standings(

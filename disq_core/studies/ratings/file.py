@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from disq_core.corpus.formats.columns import PAIR_HEADERS
 from disq_core.errors import DisqError
-from disq_core.files.cells import cell_text
+from disq_core.files.cells import field_text
 from disq_core.files.headers import header_key, recognise
 from disq_core.files.sheets import Row, Sheet, read_sheet
 from disq_core.files.source import SourceFile
@@ -86,7 +86,7 @@ def file_agreement(
 
 
 def _text(row: Row, header: str | None) -> str:
-    return cell_text(row.cells.get(header), f"{row.place}: {header}") if header else ""
+    return field_text(row.cells.get(header), f"{row.place}: {header}") if header else ""
 
 
 def _long(

@@ -1,12 +1,15 @@
 """What a rater of question pairs is told and shown, and what they may send."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from disq_core.errors import DisqError
+from disq_core.studies.articles import question_sources
 from disq_core.studies.contract import Kind, Shown
 from disq_core.studies.items import Item, JudgedItem, Value
 from disq_core.studies.similarity.findings import SCALE, similarity_agreement, similarity_findings
+from disq_core.studies.similarity.from_questions import draw_question_pairs
 
 INSTRUCTIONS = (
     "Two people each wrote a question that the marked sentence answers. Rate how far the two ask "
@@ -43,6 +46,12 @@ def _outcome(judged: JudgedItem) -> float | None:
 
 SIMILARITY = Kind(
     name="similarity",
+    title="Have people compare two questions",
+    introduction="Raters see two questions that were written for the same sentence, neither "
+    "their own, and rate from 1 to 5 how far they ask the same.",
+    usual_name="similarity",
+    sources=question_sources(draw_question_pairs),
+    form=Path(__file__).with_name("form.js"),
     instructions=INSTRUCTIONS,
     present=_present,
     check=_check,
@@ -55,4 +64,5 @@ SIMILARITY = Kind(
     findings=similarity_findings,
     outcome=_outcome,
     shows_answers=True,
+    follow_up="Have their similarity rated",
 )

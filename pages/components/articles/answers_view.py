@@ -6,8 +6,8 @@ from html import escape
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.data.articles import raters_picks
 from db.workflows.runs.finder_lookup import finder_names, predictions_on
+from db.workflows.studies.questions import raters_picks
 from disq_core.corpus.anchoring import IMPOSSIBLE
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.conditions import FULL

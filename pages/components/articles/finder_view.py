@@ -5,17 +5,17 @@ from functools import partial
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.data.articles import save_questions
-from db.workflows.data.exports import TABLES, export_run
-from db.workflows.jobs.finding import FinderRequest, start_finder
-from db.workflows.jobs.queue import delete_run
+from db.workflows.jobs.finding import FinderRequest
+from db.workflows.jobs.queue import delete_run, export_run, progress_text, start_run
 from db.workflows.records import Dataset, Run, Study
 from db.workflows.runs.finder_lookup import finder_names
 from db.workflows.runs.finder_results import evaluate_runs, finder_runs, finder_warnings
+from db.workflows.studies.questions import save_questions
 from disq_core.dcqa.conditions import CONDITIONS
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.tables import finder_tables
 from disq_core.dcqa.material import Material
+from disq_core.files.writing import ROW_ENDINGS
 from disq_core.report.words import counted
 from pages.components.choice import pick
 from pages.components.confirm import confirm
@@ -77,7 +77,7 @@ def _start(user: User, dataset: Dataset, known: list[Run]) -> None:
         condition = st.selectbox("It sees", list(CONDITIONS), format_func=CONDITIONS.__getitem__)
         starting = st.button("Find the answers", type="primary")
     if starting:
-        start_finder(user, dataset, FinderRequest(model=model or "", condition=condition))
+        start_run(user, dataset, FinderRequest(model=model or "", condition=condition))
     elif not any(run.dataset_id == dataset.id for run in known):
         aside(
             "Given a question and its anchor, a model ranks the later sentences. It runs in the "
@@ -121,9 +121,9 @@ def _manage(user: User, runs: list[Run]) -> None:
         with st.container(horizontal=True, vertical_alignment="center", key=f"run-{run.id}"):
             cut = f", cut at {run.settings['cut']}" if run.settings["cut"] else ""
             title = tag("b", f"Run {run.id} · {finder_names([run])[0]}{cut}")
-            state = run.progress if run.done == run.size else "unfinished"
+            state = progress_text(run) if run.done == run.size else "unfinished"
             st.html(f"{title} {tag('span', state, 'disq-muted')}")
-            export_buttons(f"run-{run.id}", TABLES, partial(export_run, user, run))
+            export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
             if st.button("Delete", key=f"delete-{run.id}", icon=":material/delete:"):
                 question = f"Delete run {run.id}? Its picks also leave the reports of studies."
                 done = f"Deleted run {run.id}."

@@ -1,15 +1,12 @@
 """Runs ranked by one figure, with its paired tests and its breakdowns."""
 
-from typing import Any
-
 import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.records import Run
-from db.workflows.runs.browsing import human_labels, label_studies
+from db.workflows.studies.standings import human_labels, label_studies
 from disq_core.probes.comparison import Comparison
-from disq_core.probes.leaderboard import FIGURE_NAMES, SHARES, Leaderboard
-from disq_core.probes.summary.tables import summary_warnings
+from disq_core.probes.leaderboard import Leaderboard
 from disq_core.report.charts import parts_figure, ranking_figure
 from disq_core.report.render import table_csv, tables_latex, tables_zip
 from pages.components.charts import show_figure
@@ -19,13 +16,14 @@ from pages.components.matrices.summary import show_provenance
 from pages.components.text import aside, notice, show_tables
 
 
-def show_leaderboard(user: User, runs: list[Run], comparison: Comparison[Any]) -> None:
+def show_leaderboard(user: User, runs: list[Run], comparison: Comparison) -> None:
     with st.sidebar:
         studies = {study.name: study.name for study in label_studies(user, runs)}
         options = {None: "The first study with labels"} | studies
         study = pick("Labels from", "study", options) if len(studies) > 1 else None
         labels = human_labels(user, runs, study)
-        figures = {f: FIGURE_NAMES[f] for f in Leaderboard(comparison, labels).figures}
+        usual = Leaderboard(comparison, labels)
+        figures = {figure: usual.metrics[figure].title for figure in usual.figures}
         board = Leaderboard(
             comparison, labels, pick("Rank by", "by", figures, default=comparison.ranked_by)
         )
@@ -35,14 +33,12 @@ def show_leaderboard(user: User, runs: list[Run], comparison: Comparison[Any]) -
     values = board.figures[board.figure]
     ranked = {name: values[name] for name in board.ranking if name in values}
     if any(estimate.value is not None for estimate in ranked.values()):
+        metric = board.metrics[board.figure]
         figure = ranking_figure(
-            ranked,
-            FIGURE_NAMES[board.figure],
-            baselines=board.baselines(),
-            share=board.figure in SHARES,
+            ranked, metric.title, baselines=board.baselines(), share=metric.percent
         )
         show_figure(figure, "ranking", f"leaderboard-{board.figure}")
-    for warning in summary_warnings(comparison.summaries):
+    for warning in comparison.probe.warnings(comparison.summaries):
         notice(warning, "warning")
     breakdowns = board.breakdowns(board.figure)
     show_tables(board.tests(board.figure), *breakdowns[:1])
@@ -66,5 +62,6 @@ def _by_sense(board: Leaderboard) -> None:
             name: {sense: part.figures[shown][name] for sense, part in senses.items()}
             for name in board.ranking
         }
-        figure = parts_figure(values, FIGURE_NAMES[shown], baselines={}, share=shown in SHARES)
+        metric = board.metrics[shown]
+        figure = parts_figure(values, metric.title, baselines={}, share=metric.percent)
         show_figure(figure, "senses", f"{shown}-by-sense")

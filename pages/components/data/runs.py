@@ -1,5 +1,6 @@
 """Starting runs, and following their jobs."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -7,15 +8,17 @@ import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.data.datasets import list_datasets
-from db.workflows.data.exports import TABLES, export_run
-from db.workflows.jobs.queue import RunRequest, delete_run, list_jobs, start_run
-from db.workflows.records import FINDER, QUESTIONS, Run
+from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.queue import delete_run, export_run, list_jobs, progress_text, start_run
+from db.workflows.jobs.registry import JOBS
+from db.workflows.records import FINDING, PROBING, QUESTIONS, Run
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
 from disq_core.events import EVENT_LIMIT
 from disq_core.files.source import SourceFile
-from disq_core.models.loading import DEFAULT_MODELS, TRUE_FALSE_MODELS
-from disq_core.probes.method import MAX_CONTEXT, OPEN, PROBES, TRUE_FALSE, wording_from
+from disq_core.files.writing import ROW_ENDINGS
+from disq_core.probes.method import read_wording
+from disq_core.probes.registry import PROBES
 from disq_core.report.words import counted
 from pages.components.choice import pick
 from pages.components.confirm import confirm
@@ -23,6 +26,7 @@ from pages.components.data.datasets import dataset_title
 from pages.components.downloads import export_buttons
 from pages.components.matrices.navigation import run_status, run_title
 from pages.components.matrices.own_pair import model_choice, open_pair
+from pages.components.options import option_fields
 from pages.components.session import guard
 from pages.components.text import notice, tag
 
@@ -55,16 +59,14 @@ def _start(user: User) -> None:
     probe = st.radio(
         "Probe",
         list(PROBES),
-        format_func=PROBES.__getitem__,
+        format_func=lambda name: PROBES[name].title,
         horizontal=True,
-        help="**Open questions** ask for a relation's answer in the other sentence, and give the "
-        "matrix and its flags. **True or false** needs pairs with PDTB-3 senses, and gives the "
-        "DiSQ score.",
+        help=" ".join(f"**{one.title}** {one.purpose}." for one in PROBES.values()),
     )
     models, where = _models(user, probe)
     limit = st.number_input("Only the first pairs", 1, value=None, placeholder="All of them")
     with st.expander("More options"):
-        options = where | (_claim_options() if probe == TRUE_FALSE else {})
+        options: dict[str, Any] = {**where, "options": option_fields(PROBES[probe].options, {})}
         events = st.number_input("Events a sentence, at most", 1, MAX_EVENTS, EVENT_LIMIT)
         if not where:
             options["device"] = st.selectbox(
@@ -75,7 +77,7 @@ def _start(user: User) -> None:
         if not models:
             raise DisqError("Choose at least one model.")
         if file:
-            options["wording"] = wording_from(SourceFile(file.name, file.getvalue()), probe)
+            options["wording"] = read_wording(SourceFile(file.name, file.getvalue()), probe)
         requests = [
             RunRequest(model=model, probe=probe, limit=limit, event_limit=events, **options)
             for model in models
@@ -90,8 +92,7 @@ def _models(user: User, probe: str) -> tuple[list[str], dict[str, Any]]:
         "On an OpenAI-compatible server", help="vLLM, llama.cpp, Ollama or a hosted API."
     )
     if not served:
-        default = DEFAULT_MODELS if probe == OPEN else TRUE_FALSE_MODELS[:1]
-        return model_choice(user, probe, list(default)), {}
+        return model_choice(user, probe, list(PROBES[probe].default_models)), {}
     endpoint = st.text_input(
         "Endpoint",
         placeholder="http://localhost:8000/v1",
@@ -102,54 +103,31 @@ def _models(user: User, probe: str) -> tuple[list[str], dict[str, Any]]:
     return [name for name in map(str.strip, names.split(",")) if name], {"endpoint": endpoint}
 
 
-def _claim_options() -> dict[str, Any]:
-    return {
-        "paraphrases": st.checkbox(
-            "Ask in two more wordings",
-            help="Shows how far the score depends on the wording. It takes three times as long.",
-        ),
-        "connective": st.checkbox(
-            "Show the model the connective", help="From the data's column `connective` or `Conn`."
-        ),
-        "context": st.number_input(
-            "Sentences of wider context, on each side",
-            0,
-            MAX_CONTEXT,
-            help="From neighbouring pairs, or the columns `context_before` and `context_after`.",
-        ),
-    }
-
-
-def _how(run: Run) -> str:
-    if run.probe == FINDER:
-        return f"answer finder, {run.settings['condition']}"
-    added = [name for name in ("paraphrases", "connective", "context") if run.settings.get(name)]
-    return ", ".join([PROBES[run.probe].lower(), *added, *filter(None, [run.endpoint])])
-
-
-def _browse(run: Run) -> None:
-    if run.probe == FINDER:
-        params = {"source": f"dataset-{run.dataset_id}", "view": "models"}
-        st.switch_page("pages/articles.py", query_params=params)
-    open_pair(run)
-
-
 def _run_card(user: User, run: Run) -> None:
     with st.container(border=True, gap="small", key=f"run-{run.id}"):
-        asked = "" if run.probe == FINDER else f", {counted(run.questions, 'question')}"
-        done = f"Done: {run.progress}{asked}, {run.seconds:,.0f} s"
+        asked = f", {counted(run.questions, 'question')}" * (run.job == PROBING)
+        done = f"Done: {progress_text(run)}{asked}, {run.seconds:,.0f} s"
         st.html(
             tag("b", run_title(run))
-            + tag("span", f" · {_how(run)}", "disq-muted")
+            + tag("span", f" · {JOBS[run.job].describe(run)}", "disq-muted")
             + (tag("p", done, "disq-text disq-muted") if run.done >= run.size else "")
         )
         run_status(user, run)
         with st.container(horizontal=True):
-            if st.button("Browse", key=f"browse-{run.id}", icon=":material/grid_on:"):
-                _browse(run)
-            export_buttons(f"run-{run.id}", TABLES, partial(export_run, user, run))
+            browse = _VIEWS.get(run.job)
+            if browse and st.button("Browse", key=f"browse-{run.id}", icon=":material/grid_on:"):
+                browse(run)
+            export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
             if st.button("Delete", key=f"delete-{run.id}", icon=":material/delete:"):
                 question = f"Delete run {run.id} and its answers? Studies keep their own copies."
                 confirm(
                     question, "Delete it", partial(delete_run, user, run), f"Deleted run {run.id}."
                 )
+
+
+def _open_finder(run: Run) -> None:
+    params = {"source": f"dataset-{run.dataset_id}", "view": "models"}
+    st.switch_page("pages/articles.py", query_params=params)
+
+
+_VIEWS: dict[str, Callable[[Run], None]] = {PROBING: open_pair, FINDING: _open_finder}

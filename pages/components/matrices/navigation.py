@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.jobs.queue import cancel_run, find_job, resume_run
+from db.workflows.jobs.queue import cancel_run, find_job, progress_text, resume_run
+from db.workflows.jobs.registry import JOBS
 from db.workflows.records import FAILED, QUEUED, Run
 from db.workflows.runs.browsing import pair_headings
-from disq_core.probes.answers import THRESHOLD
-from disq_core.probes.method import OPEN
-from disq_core.probes.open.tally import THRESHOLDS
-from disq_core.probes.relations import ALL_RELATIONS, RELATIONS
+from disq_core.probes.answers import THRESHOLD, THRESHOLDS
+from disq_core.probes.registry import PROBES
+from disq_core.report.words import counted
 from pages.components.choice import pick
 from pages.components.session import attempt, go, guard
 from pages.components.text import notice, progress_bar, shorten
@@ -41,7 +41,7 @@ def threshold_slider() -> float:
 
 def relation_choice(run: Run) -> str | None:
     """Among the relations that the run's probe asks."""
-    asked = RELATIONS if run.probe == OPEN else ALL_RELATIONS
+    asked = PROBES[run.probe].relations
     options = {None: "All relations"} | {name: f"{name}: {r.meaning}" for name, r in asked.items()}
     relation: str | None = pick("Relation", "relation", options)
     return relation
@@ -106,15 +106,12 @@ def run_status(
 def _status_row(user: User, run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if run.state == FAILED:
-            notice(
-                f"Run {run.id} failed after {run.done:,} of {run.size:,} {run.unit}s. "
-                + run.message,
-                "error",
-            )
+            size = counted(run.size, JOBS[run.job].unit)
+            notice(f"Run {run.id} failed after {run.done:,} of {size}. {run.message}", "error")
         else:
             state = {QUEUED: "waiting its turn"}.get(run.state, run.state)
             fraction = run.fraction if run.active and run.message else run.done / run.size
-            progress_bar(fraction, f"{run.short_model}, {state}: {run.progress}")
+            progress_bar(fraction, f"{run.short_model}, {state}: {progress_text(run)}")
         label, action = ("Cancel", cancel_run) if run.active else ("Resume", resume_run)
         st.button(
             label,

@@ -6,31 +6,27 @@ import pandas as pd
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.jobs.queue import known_models
 from db.workflows.records import Run
+from db.workflows.runs.listing import known_models
 from db.workflows.runs.own_pairs import correct_events, probe_typed
 from disq_core.corpus.corrections import EventEdit, edit_of
 from disq_core.models.loading import DEFAULT_MODELS
 from disq_core.probes.answers import ProbedPair
-from disq_core.probes.method import OPEN, TRUE_FALSE
+from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 from pages.components.matrices.pair_view import show_sentences
 from pages.components.session import guard
 from pages.components.text import aside
 
-_SUITED = {
-    OPEN: "an extractive (SQuAD 2), seq2seq or causal model",
-    TRUE_FALSE: "a causal, seq2seq or NLI model",
-}
-
 
 def model_choice(user: User, probe: str, default: list[str]) -> list[str]:
+    suited = PROBES[probe].capability.suited
     return st.multiselect(
         "Models",
         list(dict.fromkeys([*default, *known_models(user, probe)])),
         default,
         accept_new_options=True,
         select_all=False,
-        help=f"Pick one, or type the id of {_SUITED[probe]} on the Hugging Face hub, or the path "
+        help=f"Pick one, or type the id of {suited} on the Hugging Face hub, or the path "
         "of a folder on the server.",
     )
 
@@ -38,7 +34,7 @@ def model_choice(user: User, probe: str, default: list[str]) -> list[str]:
 @st.dialog("Probe a pair of your own", width="medium")
 def type_pair(user: User, like: Run | None = None) -> None:
     """With the probe of the run `like`, and on its server if it has one."""
-    probe, endpoint = (like.probe, like.endpoint) if like else (OPEN, None)
+    probe, endpoint = (like.probe, like.endpoint) if like else (DEFAULT_PROBE, None)
     models = [like.model if like else DEFAULT_MODELS[0]]
     with st.form("typed", border=False):
         first, second = st.text_area("Sentence 1", height=68), st.text_area("Sentence 2", height=68)

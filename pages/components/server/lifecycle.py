@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, nullcontext
 import streamlit as st
 
 from db.workflows.access import link_url, local_owner, owner_path, remember_address
-from db.workflows.jobs.supervision import supervised_worker
+from db.workflows.supervision import supervised_worker
 from pages.components.session import database
 
 

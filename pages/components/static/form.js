@@ -1,14 +1,10 @@
 // What every judging form shares: sending, waiting for the commit, undo, drafts and keys.
-// Each kind has a file beside this one, which draws the item and returns its key bindings.
+// Each kind of study has a script that follows this one, and sets FORMS[its name]. There,
+// `draw(form, { shown, draft, opinions })` fills `form.body` and returns the item's key bindings,
+// `review` does so for a review, and `typing` says that letters go into a text box.
 // All text is set as text, never as HTML.
 
-const KINDS = {
-  label: labelForm,
-  ask: askForm,
-  similarity: similarityForm,
-  answer: answerForm,
-  review: reviewForm,
-};
+const FORMS = {};
 const NO_REPLY_MS = 5000;
 const NO_REPLY = "The server has not answered. Try again in a moment.";
 const DRAFT_MS = 400;
@@ -94,7 +90,8 @@ class Form {
     clearTimeout(this.draftTimer);
     this.body.replaceChildren();
     this.root.dataset.ticket = data.ticket ?? "";
-    this.keys = data.ticket ? KINDS[data.kind](this, { ...data, draft }) : this.drawPanel(data.panel);
+    const draw = FORMS[data.kind][data.review ? "review" : "draw"];
+    this.keys = data.ticket ? draw(this, { ...data, draft }) : this.drawPanel(data.panel);
   }
 
   drawHead() {
@@ -102,7 +99,7 @@ class Form {
     const bar = element("progress");
     bar.value = fraction;
     bar.ariaLabel = "Progress";
-    const back = button("Undo", this.data.kind === "ask" ? "Alt+U" : "U", () => this.undo(), "quiet");
+    const back = button("Undo", FORMS[this.data.kind]?.typing ? "Alt+U" : "U", () => this.undo(), "quiet");
     back.disabled = !undo;
     const row = element("div", "status", element("span", "", status), this.data.ticket && bar, back);
     const said = notices.filter(Boolean).map((text) => element("div", "disq-notice", text));
@@ -178,7 +175,7 @@ class Form {
   key(event) {
     const typing = event.target.closest?.("input, textarea, select, [role=listbox], [role=dialog]");
     if (typing || event.ctrlKey || event.metaKey) return;
-    if (event.altKey && !(this.data.kind === "ask" && ["KeyU", "Digit0"].includes(event.code))) return;
+    if (event.altKey && !(FORMS[this.data.kind]?.typing && ["KeyU", "Digit0"].includes(event.code))) return;
     // The digit row by its place, as some layouts need Shift to type a digit.
     const key = event.code.match(/^Digit(\d)$/)?.[1] ?? (event.altKey ? "u" : event.key.toLowerCase());
     const presses = (key === "enter" || key === " ") && event.target.closest?.("button, a, summary");

@@ -10,11 +10,10 @@ from typing import Any
 import streamlit as st
 
 from disq_core.errors import DisqError
+from disq_core.studies.registry import KINDS
 from pages.components.text import static
 
-_SCRIPTS = [
-    f"form{part}.js" for part in ("_label", "_article", "_ask", "_similarity", "_answer", "")
-]
+_SCRIPTS = ["form.js", "form_article.js", *(kind.form for kind in KINDS.values())]
 _form = st.components.v2.component("disq_form", js=static(*_SCRIPTS), isolate_styles=False)
 
 Event = Mapping[str, Any]

@@ -1,6 +1,5 @@
-"""The owner's page for one kind of study."""
+"""The owner's page for the studies on articles, or for all others."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
@@ -21,7 +20,8 @@ from pages.components.study.report import report_view
 from pages.components.study.setup import setup_view
 
 
-def owner_page(user: User, kinds: Sequence[str]) -> None:
+def owner_page(user: User, *, on_articles: bool) -> None:
+    kinds = [name for name, kind in KINDS.items() if ("dataset" in kind.sources) == on_articles]
     studies = {study.id: study for study in list_studies(user) if study.kind in kinds}
     view = study = None
     if studies:
@@ -56,7 +56,7 @@ def owner_page(user: User, kinds: Sequence[str]) -> None:
         kind = clone.kind if clone else kinds[0]
         if len(kinds) > 1 and not clone:
             kind = view_switch([kind.capitalize() for kind in kinds], param="kind").lower()
-        setup_view(user, kind, clone)
+        setup_view(user, KINDS[kind], clone)
 
 
 def _menu(user: User, study: Study) -> None:

@@ -6,10 +6,10 @@ from functools import partial
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.data.exports import export_payments
 from db.workflows.records import ACTIVE, ATTENTION, QUALIFICATION, Rater, Study
 from db.workflows.studies import crowd, raters
 from db.workflows.studies.adjudication import qualification_round
+from db.workflows.studies.exports import export_payments
 from db.workflows.studies.reports import study_agreement
 from disq_core.errors import DisqError
 from disq_core.report.table import Cell, Share, Table, cell_text

@@ -5,12 +5,14 @@ from functools import partial
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.data.exports import TABLES, export_items, export_study, study_endings
 from db.workflows.records import Study
+from db.workflows.studies.exports import export_items, export_study, study_endings
 from db.workflows.studies.reports import add_model_labels, study_report
 from db.workflows.studies.setup import follow_up_request, free_name, open_study, prepare_sample
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
+from disq_core.files.writing import ROW_ENDINGS
+from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import report_html, report_latex, report_zip
 from pages.components.downloads import download, export_buttons
 from pages.components.session import announce, attempt, go, guard
@@ -25,7 +27,10 @@ def report_view(user: User, study: Study) -> None:
         download("LaTeX", study.name, ".tex", partial(report_latex, report))
         download("All, with CSV tables", study.name, ".zip", partial(report_zip, report))
         export_buttons(
-            f"{study.name}-responses", TABLES, partial(export_study, user, study), "Responses as "
+            f"{study.name}-responses",
+            ROW_ENDINGS,
+            partial(export_study, user, study),
+            "Responses as ",
         )
         export_buttons(
             f"{study.name}-items", [".csv"], partial(export_items, user, study), "Items as "
@@ -37,7 +42,7 @@ def report_view(user: User, study: Study) -> None:
                 partial(export_study, user, study),
                 "Questions as ",
             )
-    if study.kind == "ask" and report.responses:
+    if KINDS[study.kind].asks and report.responses:
         _next_steps(user, study)
     if report.responses:
         show_tables(*report.findings.tables)
@@ -48,7 +53,7 @@ def report_view(user: User, study: Study) -> None:
     st.subheader("Methods", anchor=False)
     with st.container(width=900):
         paragraph(report.methods)
-    if study.kind == "label":
+    if KINDS[study.kind].read_model_file:
         _model_labels(user, study)
 
 
@@ -64,11 +69,10 @@ def _next_steps(user: User, study: Study) -> None:
     )
     done = {"done": "The study is open. Invite raters who did not write these questions."}
     with st.container(horizontal=True, vertical_alignment="center"):
-        for label, kind in (
-            ("Have their similarity rated", "similarity"),
-            ("Have them answered", "answer"),
-        ):
-            st.button(label, help=meaning, on_click=attempt, args=(feed, kind), kwargs=done)
+        for kind in (kind for kind in KINDS.values() if kind.follow_up):
+            st.button(
+                kind.follow_up, help=meaning, on_click=attempt, args=(feed, kind.name), kwargs=done
+            )
         params = {"source": f"study-{study.id}"}
         st.page_link(
             "pages/articles.py",

@@ -33,7 +33,8 @@ def form_data(user: User, screen: Screen) -> dict[str, Any]:
         return [ticket.assignment, ticket.revision] if ticket else None
 
     data = {
-        "kind": "review" if screen.stage == "review" else screen.kind,
+        "kind": screen.kind,
+        "review": screen.stage == "review",
         "ticket": pair(screen.ticket),
         "undo": pair(screen.undo),
         "shown": screen.shown,

@@ -11,57 +11,33 @@ from db.workflows.studies import setup
 from db.workflows.studies.samples import DEFAULT_SIZE, SampleRequest
 from db.workflows.studies.setup import StudyRequest
 from disq_core.report.words import counted
+from disq_core.studies.contract import Kind
 from disq_core.studies.forecast import forecast_table
 from disq_core.studies.settings import MAX_RATERS
+from pages.components.options import option_fields
 from pages.components.session import announce, go, guard
 from pages.components.study.setup_rules import choose_checks, choose_rules
-from pages.components.study.setup_sources import choose_source, sample_options
+from pages.components.study.setup_sources import choose_source
 from pages.components.text import aside, notice, paragraph, show_tables
 
 _PREVIEW_SECONDS = 60
-_INTRODUCTIONS = {
-    "label": (
-        "Have people label the answers",
-        "Raters see a sentence pair, a question and a model's answer, and press one key: Correct, "
-        "Incorrect or Non-contextual. They never see which model answered.",
-        "usability test 2",
-    ),
-    "ask": (
-        "Have people ask anchor questions",
-        "Raters read an article one sentence at a time. For each they write the question that it "
-        "answers, and click its **anchor**: the earlier sentence that raises the question.",
-        "asking",
-    ),
-    "similarity": (
-        "Have people compare two questions",
-        "Raters see two questions that were written for the same sentence, neither their own, and "
-        "rate from 1 to 5 how far they ask the same.",
-        "similarity",
-    ),
-    "answer": (
-        "Have people answer anchor questions",
-        "Raters see an article, the **anchor** sentence at which a reader asked a question, and "
-        "the question. They click the sentences that answer it, blind to the gold answer.",
-        "answering",
-    ),
-}
 
 
-def setup_view(user: User, kind: str, clone: Study | None) -> None:
-    title, introduction, usual = _INTRODUCTIONS[kind]
+def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
+    unit = "article" if kind.whole_groups else "item"
     base = (
         setup.clone_request(user, clone)
         if clone
-        else StudyRequest(kind=kind, source=SampleRequest())
+        else StudyRequest(kind=kind.name, source=SampleRequest())
     )
     others = setup.list_studies(user)
-    st.subheader(title, anchor=False)
-    st.caption(introduction)
+    st.subheader(kind.title, anchor=False)
+    st.caption(kind.introduction)
     left, right = st.columns([3, 2], gap="large")
     with left:
         name = st.text_input(
             "Name",
-            setup.free_name(user, clone.name[:90] if clone else usual),
+            setup.free_name(user, clone.name[:90] if clone else kind.usual_name),
             help="Raters see it.",
         )
         source = choose_source(user, kind, base.source)
@@ -72,7 +48,7 @@ def setup_view(user: User, kind: str, clone: Study | None) -> None:
         source = replace(
             source,
             size=first.number_input(
-                "Articles" if kind == "ask" else "Items",
+                f"{unit.capitalize()}s",
                 1,
                 value=size,
                 placeholder=str(DEFAULT_SIZE) if source.runs else "All",
@@ -81,7 +57,7 @@ def setup_view(user: User, kind: str, clone: Study | None) -> None:
         settings = replace(
             base.settings,
             raters=second.number_input(
-                "Raters an article" if kind == "ask" else "Raters an item",
+                f"Raters an {unit}",
                 1,
                 MAX_RATERS,
                 base.settings.raters,
@@ -90,9 +66,10 @@ def setup_view(user: User, kind: str, clone: Study | None) -> None:
                 "Seed", 0, value=base.settings.seed, help="The same seed draws the same sample."
             ),
         )
-        earlier = [study.name for study in others if study.kind == kind]
+        earlier = [study.name for study in others if study.kind == kind.name]
         with st.expander("Sample"):
-            source = sample_options(kind, source)
+            options = option_fields(kind.sources[source.given[0]].options, source.options)
+            source = replace(source, options=options)
             leave_out = st.multiselect(
                 "Leave out the items of", earlier, base.leave_out, select_all=False
             )

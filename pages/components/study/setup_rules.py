@@ -7,11 +7,10 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.studies.samples import material_of
 from db.workflows.studies.setup import Checks, StudyRequest, with_checks, with_qualification_article
-from disq_core.dcqa.conditions import CONDITIONS
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.studies.registry import KINDS
-from disq_core.studies.settings import StudySettings
+from pages.components.options import option_fields
 
 _NONE, _KEEP, _FILE, _STUDY = (
     "None",
@@ -55,34 +54,10 @@ def choose_rules(request: StudyRequest) -> StudyRequest:
         completion_code=finished,
         screened_out_code=screened,
     )
-    return replace(request, settings=_blindness(request.kind, changed))
-
-
-def _blindness(name: str, settings: StudySettings) -> StudySettings:
-    kind = KINDS[name]
-    if not kind.needs_fresh_raters:
-        return settings
-    with st.expander("What raters see"):
-        fresh = st.checkbox(
-            "Give an article only to raters who have met it in no other study",
-            settings.fresh_raters,
-        )
-        settings = replace(settings, fresh_raters=fresh)
-        if kind.review:
-            review = st.checkbox(
-                "Have them review the gold once their answers are locked", settings.review
-            )
-            settings = replace(settings, review=review)
-        if kind.has_conditions:
-            conditions = st.multiselect(
-                "Conditions",
-                list(CONDITIONS),
-                settings.conditions,
-                format_func=CONDITIONS.__getitem__,
-                help="The ablations of the DCQA paper. A rater sees an article under one of them.",
-            )
-            settings = replace(settings, conditions=conditions or ["full"])
-    return settings
+    if rules := KINDS[request.kind].rules:
+        with st.expander("What raters see"):
+            changed = replace(changed, **option_fields(rules, vars(settings)))
+    return replace(request, settings=changed)
 
 
 def _qualification_article(user: User, request: StudyRequest) -> StudyRequest:
@@ -103,10 +78,10 @@ def _qualification_article(user: User, request: StudyRequest) -> StudyRequest:
 
 
 def choose_checks(user: User, request: StudyRequest, earlier: list[str]) -> StudyRequest:
-    if request.kind == "ask":
+    if (kind := KINDS[request.kind]).trial:
         return _qualification_article(user, request)
     origins = [_KEEP] * (request.checks != Checks()) + [_NONE]
-    origins += [_FILE] * (request.kind == "label") + [_STUDY] * bool(earlier)
+    origins += [_FILE] * bool(kind.read_gold) + [_STUDY] * bool(earlier)
     with st.expander("Qualification and attention items"):
         origin = st.selectbox(
             "Items with a known answer",

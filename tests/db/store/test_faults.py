@@ -16,9 +16,11 @@ from sqlalchemy import func, select
 from db.store import database as database_module
 from db.store import deletion
 from db.store.schema import pairs, results
-from db.workflows.access import local_owner, open_database
+from db.workflows.access import local_owner
 from db.workflows.data import datasets
 from db.workflows.jobs import queue
+from db.workflows.opening import open_database
+from db.workflows.runs.listing import list_runs
 from db.workflows.studies.reports import response_records, study_report
 from db.workflows.studies.samples import SampleRequest
 from disq_core.corpus.corpus import Corpus
@@ -157,8 +159,8 @@ def test_deleting_a_run_or_a_dataset_leaves_its_study_whole(owner):
     rater.label("CI")
     before = response_records(owner, study), study_report(owner, study).methods
     queue.delete_run(owner, first)
-    assert (queue.list_runs(owner), rows_in(owner, results)) == ([second], 3)
+    assert (list_runs(owner), rows_in(owner, results)) == ([second], 3)
     datasets.delete_dataset(owner, datasets.find_dataset(owner, "made up"))
-    assert (queue.list_runs(owner), rows_in(owner, results)) == ([], 0)
+    assert (list_runs(owner), rows_in(owner, results)) == ([], 0)
     assert (response_records(owner, study), study_report(owner, study).methods) == before
     assert rater.label("N").stage == "finished"

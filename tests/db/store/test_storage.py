@@ -10,8 +10,9 @@ from sqlalchemy import func, select, text
 from db.store import datasets as dataset_store
 from db.store import upgrade
 from db.store.schema import metadata, pairs
-from db.workflows.access import backup, local_owner, open_database, sign_in
+from db.workflows.access import backup, local_owner, sign_in
 from db.workflows.data import datasets
+from db.workflows.opening import open_database
 from db.workflows.studies.raters import study_progress
 from db.workflows.studies.reports import response_records
 from disq_core.corpus.corpus import Corpus

@@ -1,21 +1,34 @@
+import importlib
+import inspect
 import io
+import pkgutil
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import pytest
 from sqlalchemy import select
 
+import db.workflows
+from db.store.runs import Run
 from db.store.schema import metadata
-from db.workflows import access
-from db.workflows.access import AccessError, sign_in
-from db.workflows.data import datasets, exports
-from db.workflows.jobs import queue
-from db.workflows.jobs.queue import RunRequest
-from db.workflows.records import PairFilter
-from db.workflows.runs import browsing, own_pairs
-from db.workflows.studies import adjudication, crowd, raters, rating, reports, setup
-from tests.made_up import Rater, answer, label_study, probed, store_runs
+from db.store.studies import Study
+from db.workflows.access import AccessError, User, sign_in
+from db.workflows.data.datasets import find_dataset
+from db.workflows.jobs.finding import FinderRequest
+from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.training import TrainingRequest
+from db.workflows.studies import crowd, raters, rating, reports, setup
+from db.workflows.studies.raters import find_rater
+from db.workflows.studies.samples import SampleRequest
+from db.workflows.studies.setup import StudyRequest, clone_request, prepare_sample
+from disq_core.corpus.corpus import Corpus
+from disq_core.dcqa.finder.recipe import Recipe
+from disq_core.files.source import SourceFile
+from disq_core.studies.registry import KINDS
+from tests.finders import corpus_of, cued
+from tests.made_up import Rater, answer, items_file, label_study, probed, store_runs
 
 
 def everything_stored(owner):
@@ -23,33 +36,72 @@ def everything_stored(owner):
         return repr([connection.execute(select(t)).all() for t in metadata.sorted_tables])
 
 
-def test_a_rater_can_call_none_of_the_owners_workflows(owner):
+def workflows():
+    """Every function and method in `db.workflows` that is told who is asking."""
+    for found in pkgutil.walk_packages(db.workflows.__path__, "db.workflows."):
+        module = importlib.import_module(found.name)
+        classes = [c for _, c in inspect.getmembers(module, inspect.isclass)]
+        for home in (module, *(c for c in classes if not getattr(c, "_is_protocol", False))):
+            for name, function in inspect.getmembers(home, inspect.isfunction):
+                own = function.__module__ == module.__name__ and not name.startswith("_")
+                types = [p.annotation for p in inspect.signature(function).parameters.values()]
+                if own and User in types:
+                    yield function
+
+
+def test_a_rater_can_call_none_of_the_owners_workflows(owner, tmp_path):
     (run,) = store_runs(owner, {"m": [probed(answer("A1", "reason", "B1"))]})
     study = label_study(owner, 2)
     user, other = Rater(owner, study, "a").user, Rater(owner, study, "b")
-    dataset, rater = datasets.find_dataset(owner, "made up"), raters.find_rater(owner, study, "b")
     other.send("C")
-    before = everything_stored(owner)
-    calls = [
-        (access.owner_path,), (access.backup, Path("never.db")),
-        (datasets.list_datasets,), (datasets.delete_dataset, dataset),
-        (datasets.dataset_stats, dataset),
-        (queue.list_runs,), (queue.start_run, dataset, RunRequest(model="x")),
-        (queue.delete_run, run),
-        (browsing.search_pairs, run, PairFilter()), (browsing.probed_pair, run, 0),
-        (browsing.run_summary, run), (own_pairs.probe_typed, "One.", "Two.", ["x"]),
-        (setup.list_studies,), (setup.set_open, study, False), (setup.clone_request, study),
-        (raters.invite, study, "c"), (crowd.study_link, study), (raters.study_progress, study),
-        (raters.exclude, rater), (raters.admit, rater), (raters.erase, rater),
-        (raters.revoke, rater),
-        (reports.study_report, study), (adjudication.disagreements, study),
-        (adjudication.shown_item, study, 1), (adjudication.adjudicate, study, 1, None),
-        (exports.export_run, run, ".csv", io.StringIO()),
-        *((export, study, ".csv", io.StringIO()) for export in exports.STUDY_EXPORTS.values()),
-    ]  # fmt: skip
-    for workflow, *args in calls:
+    rater, request = find_rater(owner, study, "b"), clone_request(owner, study)
+    request = replace(request, source=SampleRequest(file=items_file(3)))
+    labels = SourceFile("labels.csv", b"item,label\nQuestion0,Correct")
+    # By a parameter's name or type. Each lets its workflow get as far as the database.
+    given = {
+        User: user, Run: run, Study: study, StudyRequest: request, "rater": rater,
+        "dataset": find_dataset(owner, "made up"), Corpus: corpus_of(cued(1)),
+        "kind": KINDS["answer"],
+        SampleRequest: SampleRequest(dataset="made up"), "sample": prepare_sample(owner, request),
+        "runs": [run, replace(run, id=99)],
+        "chosen": [replace(run, settings={"condition": "full"})],
+        "gate": None, "file": labels,
+        "request": RunRequest(model="x"), "requests": [RunRequest(model="x")], "models": ["x"],
+        "ending": ".csv", "out": io.StringIO(), Path: tmp_path / "never", "value": None,
+        str: "study", "gold": "study", int: 1, float: 0.5, bool: False,
+    }  # fmt: skip
+    special = {
+        "FinderRequest": {"self": FinderRequest()},
+        "RunRequest": {"self": RunRequest(model="x")},
+        "TrainingRequest": {
+            "self": TrainingRequest(datasets=["d"], recipe=Recipe(base="b"), folder=tmp_path)
+        },
+        "request_matrix": {"run": replace(run, probe="true-false")},
+        "resume_run": {"run": replace(run, done=0)},
+        "release": {"rater": replace(rater, platform="Prolific")},
+        "with_qualification_article": {
+            "request": StudyRequest(kind="ask", source=given[SampleRequest])
+        },
+        **{
+            name: {"study": replace(study, kind="ask")}
+            for name in ("study_material", "save_questions")
+        },
+    }
+    before, reached = everything_stored(owner), set()
+    for workflow in workflows():
+        if workflow.__module__ == rating.__name__:
+            continue
+        own = special.get(workflow.__qualname__.partition(".")[0], {})
+        arguments = {
+            name: own.get(name, next((given[key] for key in keys if key in given), ()))
+            for name, p in inspect.signature(workflow).parameters.items()
+            if p.default is p.empty
+            for keys in [(p.annotation, name) if name == "request" else (name, p.annotation)]
+        }
         with pytest.raises(AccessError, match="Only the owner"):
-            workflow(user, *args)
+            workflow(**arguments)
+        reached.add(workflow.__name__)
+    assert {"run_now", "evaluate_runs", "build_eli5", "prepare", "erase", "backup"} <= reached
     assert everything_stored(owner) == before
 
 

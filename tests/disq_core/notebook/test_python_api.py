@@ -38,7 +38,7 @@ def test_every_public_name_is_in_the_manual():
 def test_the_manuals_wording_file_starts_with_the_defaults():
     (text,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/true-false.md").read_text(), re.DOTALL)
     main, paraphrase = claim_wordings(tomllib.loads(text), paraphrases=False)
-    assert main.as_dict() | {"relations": 0} == DEFAULT_CLAIMS.as_dict() | {"relations": 0}
+    assert vars(main) | {"relations": 0} == vars(DEFAULT_CLAIMS) | {"relations": 0}
     assert paraphrase.question.startswith("True or false")
 
 

@@ -3,9 +3,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.flags import find_links
 from disq_core.probes.matrix import build_matrix
-from disq_core.probes.open.tally import COUNTS, THRESHOLDS, tally_pair
+from disq_core.probes.open.tally import tally_pair
 from tests.made_up import answer, probed
 
 TURNS = [("reason", "result"), ("before", "after"), ("example", "general")]
@@ -80,10 +81,10 @@ def test_a_tally_counts_the_flags_at_every_threshold(given_answers):
     tally = tally_pair(probed(*given_answers))
     for threshold in THRESHOLDS:
         expected = list(by_definition(given_answers, threshold).values())
-        assert tally.counts[0, THRESHOLDS.index(threshold)] == len(expected)
+        assert tally.counts["links"][THRESHOLDS.index(threshold)] == len(expected)
         for flag in ("symmetric", "contradiction", "hallucination"):
             count = sum(flag in flags for flags in expected)
-            assert tally.counts[COUNTS.index(flag), THRESHOLDS.index(threshold)] == count
+            assert tally.counts[flag][THRESHOLDS.index(threshold)] == count
             assert (tally.ceilings[flag] > threshold) == (count > 0)
 
 

@@ -4,13 +4,17 @@ from collections import Counter
 import pytest
 
 from benchmarks.coverage import coverage
-from disq_core.studies.label.from_runs import Plan, draw_answers
-from disq_core.studies.sampling import draw_spread
+from disq_core.studies.label.from_runs import draw_answers
+from disq_core.studies.sampling import SharedPairs, draw_spread
 from tests.made_up import answer, probed
+
+USUAL = {"spread": "relation", "below": 0.0}
 
 
 def draw(runs, seed=0, leave_out=(), **plan):
-    return draw_answers(runs, Plan(**plan), pair_chance=0.5, seed=seed, leave_out=leave_out).items
+    return draw_answers(
+        SharedPairs(answers=runs, chance=0.5), seed=seed, leave_out=leave_out, **USUAL | plan
+    ).items
 
 
 def test_a_unit_is_drawn_as_often_as_its_stored_probability_says():
@@ -47,7 +51,9 @@ def test_what_a_pilot_leaves_of_a_relation_stands_for_all_of_it():
         weights[item.hidden["origins"][0]["relation"]] += 0.5 / item.probability
     assert weights == pytest.approx({"reason": 100, "example": 10})
     used = {item.content for item in draw({"m": pairs}, size=20)}
-    sample = draw_answers({"m": pairs}, Plan(size=5), pair_chance=1, seed=0, leave_out=used)
+    sample = draw_answers(
+        SharedPairs(answers={"m": pairs}, chance=1), size=5, seed=0, leave_out=used, **USUAL
+    )
     assert "10 of 110 answers" in sample.warnings[0]
 
 

@@ -15,7 +15,7 @@ from disq_core import __version__
 from disq_core.dcqa.finder.answerability import tune_threshold
 from disq_core.dcqa.finder.models.marker import MarkerFinder, mark_scores
 from disq_core.dcqa.finder.models.windows import Window
-from disq_core.dcqa.finder.recipe import Card, Recipe, Report, read_card, write_card
+from disq_core.dcqa.finder.recipe import Card, Recipe, Reporter, read_card, write_card
 from disq_core.dcqa.finder.task import Case, Prediction
 from disq_core.dcqa.finder.training.base import load_base
 from disq_core.dcqa.finder.training.checkpoints import CHECKPOINTS, claim_folder
@@ -51,14 +51,17 @@ class _MarkerTrainer(Trainer):
         return -chances.masked_fill(~gold, -torch.inf).logsumexp(dim=1).mean()
 
 
-class _Reporter(TrainerCallback):
-    def __init__(self, report: Report) -> None:
+class _StepCallback(TrainerCallback):
+    def __init__(self, report: Reporter) -> None:
         self._report = report
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         losses = (entry["loss"] for entry in reversed(state.log_history) if "loss" in entry)
-        if state.is_world_process_zero:
-            self._report("Training", state.global_step, state.max_steps, next(losses, None))
+        done, total = state.global_step, state.max_steps
+        if state.is_world_process_zero and self._report(
+            "Training", done, total, next(losses, None)
+        ):
+            control.should_save = control.should_training_stop = True
 
 
 def train(
@@ -68,11 +71,11 @@ def train(
     folder: Path,
     *,
     device: str | None,
-    report: Report,
+    report: Reporter,
 ) -> Trained | None:
     """Goes on from the last checkpoint in `folder`, if this same training was stopped there.
 
-    Of several processes, the first writes the folder, and the others return None.
+    Of several processes, the first writes the folder. The others return None, as a pause does.
     """
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -95,7 +98,7 @@ def train(
         args=arguments,
         train_dataset=_examples(finder, data.training, recipe.seed),
         data_collator=lambda examples: _collate(finder, examples),
-        callbacks=[_Reporter(report)],
+        callbacks=[_StepCallback(report)],
     )
     trainer.remove_callback(PrinterCallback)
     # Our loss is a mean over its batch, so the Trainer must divide it when it accumulates.
@@ -103,7 +106,7 @@ def train(
     is_first = trainer.is_world_process_zero()
     before = _check(finder, data.validation, "Checking before", report) if is_first else []
     _run(trainer, checkpoint)
-    if not is_first:
+    if not is_first or trainer.state.global_step < trainer.state.max_steps:
         return None
     finder.network = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
     after = _check(finder, data.validation, "Checking after", report)
@@ -124,7 +127,7 @@ def train(
 
 
 def _check(
-    finder: MarkerFinder, cases: Sequence[Case], title: str, report: Report
+    finder: MarkerFinder, cases: Sequence[Case], title: str, report: Reporter
 ) -> list[Prediction]:
     found: list[Prediction] = []
     for start in range(0, len(cases), _CHECKED_AT_ONCE):

@@ -8,15 +8,16 @@ import pytest
 from sqlalchemy import func, select
 
 from db.store.schema import predictions
-from db.workflows.data.articles import raters_picks
 from db.workflows.data.datasets import delete_dataset, import_corpus
-from db.workflows.data.exports import export_run
-from db.workflows.jobs.finding import FinderRequest, find_now, start_finder
-from db.workflows.jobs.queue import find_job, find_run, list_jobs, list_runs
-from db.workflows.jobs.worker import Worker
+from db.workflows.jobs.finding import FinderRequest
+from db.workflows.jobs.queue import export_run, find_job, list_jobs, progress_text, start_run
+from db.workflows.jobs.runner import run_now
 from db.workflows.runs.finder_results import evaluate_runs
+from db.workflows.runs.listing import find_run, list_runs
+from db.workflows.studies.questions import raters_picks
 from db.workflows.studies.reports import study_report
 from db.workflows.studies.samples import SampleRequest
+from db.workflows.worker import Worker
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.dcqa.finder.task import question_key
 from disq_core.errors import DisqError
@@ -33,11 +34,11 @@ def stored(owner):
 
 def test_a_worker_fills_a_finder_run_which_goes_with_its_dataset(owner):
     dataset = import_corpus(owner, "d", corpus_of(cued(2)))
-    run = start_finder(owner, dataset, BASELINE)
-    assert start_finder(owner, dataset, BASELINE).id == run.id
+    run = start_run(owner, dataset, BASELINE)
+    assert start_run(owner, dataset, BASELINE).id == run.id
     assert Worker(owner.database).work_once()
     run = find_job(owner, run.id)
-    assert (run.state, run.progress, stored(owner)) == ("done", "8 of 8 questions", 8)
+    assert (run.state, progress_text(run), stored(owner)) == ("done", "8 of 8 questions", 8)
     assert (list_jobs(owner), list_runs(owner)) == ([run], [])
     with pytest.raises(DisqError, match="needs a probe's"):
         find_run(owner, run.id)
@@ -54,10 +55,10 @@ def test_a_stopped_run_resumes_and_a_finished_one_is_not_repeated(owner):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        find_now(owner, dataset, [BASELINE], on_step=stop)
+        run_now(owner, dataset, [BASELINE], on_step=stop)
     assert [(run.state, run.done) for run in list_jobs(owner)] == [("cancelled", 1)]
-    [resumed] = find_now(owner, dataset, [BASELINE])
-    assert find_now(owner, dataset, [BASELINE], on_step=stop) == list_jobs(owner) == [resumed]
+    [resumed] = run_now(owner, dataset, [BASELINE])
+    assert run_now(owner, dataset, [BASELINE], on_step=stop) == list_jobs(owner) == [resumed]
     assert stored(owner) == 8
 
 
@@ -65,7 +66,7 @@ def test_a_served_model_that_says_none_gates_another_finder(owner, served):
     dataset = import_corpus(owner, "d", corpus_of(cued(2)))
     requests = [replace(BASELINE, cut=5), FinderRequest(model="quoter", endpoint=served.url, cut=5)]
     steps = []
-    where, whether = find_now(owner, dataset, requests, on_step=steps.append)
+    where, whether = run_now(owner, dataset, requests, on_step=steps.append)
     assert [run.done for run in steps if run.id == whether.id] == [1, whether.size]
     (system, *_) = evaluate_runs(owner, [where], gate=whether).systems.values()
     assert system.pipeline["answered"].value == 0
@@ -88,10 +89,10 @@ def test_an_answer_report_sets_a_model_against_people_by_distance(owner):
         while screen.stage == "task":
             screen = rater.send({"sentences": picks[screen.shown["question"]][n]}, screen)
     copy = import_corpus(owner, "another copy", corpus_of(material))
-    find_now(owner, copy, [replace(BASELINE, limit=3), replace(BASELINE, condition="neither")])
+    run_now(owner, copy, [replace(BASELINE, limit=3), replace(BASELINE, condition="neither")])
     assert study_report(owner, study).as_json()["against_models"] == {}
 
-    find_now(owner, copy, [BASELINE])
+    run_now(owner, copy, [BASELINE])
     report = study_report(owner, study)
     found = report.as_json()["against_models"]
     people = {band: figure["value"] for band, figure in found["people"].items()}

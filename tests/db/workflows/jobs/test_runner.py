@@ -11,15 +11,18 @@ from sqlalchemy import update
 from db.store import jobs
 from db.store.schema import jobs as job_table
 from db.workflows.data.datasets import import_corpus, list_datasets
-from db.workflows.jobs import pace, runner
-from db.workflows.jobs.queue import RunRequest, cancel_run, find_run, resume_run, start_run
-from db.workflows.jobs.worker import Worker
+from db.workflows.jobs import probing, runner
+from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.queue import cancel_run, resume_run, start_run
+from db.workflows.jobs.runner import run_now
 from db.workflows.runs.browsing import probed_pair
+from db.workflows.runs.listing import find_run
 from db.workflows.runs.own_pairs import correct_events, probe_typed
+from db.workflows.worker import Worker
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.corrections import EventEdit
 from disq_core.models.loading import DEFAULT_MODELS, load_model
-from disq_core.probes import method
+from disq_core.probes.open import probe as open_probe
 from tests.made_up import pair
 
 TINY = DEFAULT_MODELS[0]
@@ -28,7 +31,7 @@ loaded = functools.cache(load_model)
 
 @pytest.fixture
 def dataset(owner, monkeypatch):
-    monkeypatch.setattr(runner, "load_model", lambda name, **_: loaded(name))
+    monkeypatch.setattr(probing, "load_model", lambda name, *_, **__: loaded(name))
     pairs = tuple(
         pair(n, sentence1=f"Bus {n} stopped.", sentence2="It had no fuel.") for n in range(3)
     )
@@ -36,7 +39,7 @@ def dataset(owner, monkeypatch):
 
 
 def after_first_step(monkeypatch, action):
-    real, pending = method.probe_pairs, [action]
+    real, pending = open_probe.probe_pairs, [action]
 
     def probe(*args, **options):
         if len(calls) == 1 and pending:
@@ -45,8 +48,8 @@ def after_first_step(monkeypatch, action):
         return real(*args, **options)
 
     calls = []
-    monkeypatch.setattr(pace, "STEP_SECONDS", 0)
-    monkeypatch.setattr(method, "probe_pairs", probe)
+    monkeypatch.setattr(runner, "STEP_SECONDS", 0)
+    monkeypatch.setattr(open_probe, "probe_pairs", probe)
     return calls
 
 
@@ -83,7 +86,7 @@ def test_a_typed_pair_goes_ahead_of_a_long_run(owner, dataset, monkeypatch):
 def test_corrected_events_make_a_new_version_and_only_that_pair_is_probed(
     owner, dataset, monkeypatch
 ):
-    old = runner.probe_now(owner, dataset, RunRequest(model=TINY, limit=2))
+    (old,) = run_now(owner, dataset, [RunRequest(model=TINY, limit=2)])
     before = probed_pair(owner, old, 1)
     edits = [
         EventEdit(side=1, text="the bus stopped", predicate="stopped"),

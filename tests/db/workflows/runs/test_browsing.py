@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from db.workflows.data.exports import export_run
+from db.workflows.jobs.queue import export_run
 from db.workflows.records import PairFilter
 from db.workflows.runs.browsing import (
     compare_runs,
@@ -64,21 +64,21 @@ def test_pairs_are_found_by_text_sense_and_flag(owner):
 def test_the_summary_matches_a_count_by_hand(owner):
     (run,) = store_runs(owner, {"m": THREE})
     summary = run_summary(owner, run)
-    rates = {name: (rate.value, rate.n) for name, rate in summary.overall.rates.items()}
-    assert summary.overall.links_per_pair.value == pytest.approx(5 / 3)
+    rates = {name: (rate.value, rate.n) for name, rate in summary.overall.figures.items()}
+    assert summary.overall.figures["links_per_pair"].value == pytest.approx(5 / 3)
     assert rates["symmetric"] == rates["contradiction"] == (0.4, 5)
     assert rates["hallucination"] == (pytest.approx(1 / 3), 3)
-    assert summary.by_sense["Contingency.Cause.Reason"].rates["symmetric"].value == 1
-    assert summary.sense_auc["mean"].value is None
-    assert run_summary(owner, run, 0.15).overall.links_per_pair.value == 2
+    assert summary.slices["sense"]["Contingency.Cause.Reason"].figures["symmetric"].value == 1
+    assert summary.details["sense_auc"]["mean"].value is None
+    assert run_summary(owner, run, 0.15).overall.figures["links_per_pair"].value == 2
 
 
 def test_a_model_that_ignores_the_relation_is_at_chance(owner):
     same = [answer(s, r, t) for s, t in (("A1", "B1"), ("B1", "A1")) for r in RELATIONS]
     (run,) = store_runs(owner, {"m": [probed(*same)]})
     overall = run_summary(owner, run).overall
-    assert overall.rates["symmetric"].value == overall.chance["symmetric"].value == 1
-    assert overall.rates["symmetric_uncontradicted"].value == 0
+    assert overall.figures["symmetric"].value == overall.chance["symmetric"].value == 1
+    assert overall.figures["symmetric_uncontradicted"].value == 0
 
 
 def test_sense_auc_equals_scikit_learns(owner):
@@ -103,7 +103,7 @@ def test_sense_auc_equals_scikit_learns(owner):
             [s for s, _ in senses.values()] * 6 + ["Expansion.Conjunction"]
         )
     ]
-    found = run_summary(owner, store_runs(owner, {"m": pairs})[0]).sense_auc
+    found = run_summary(owner, store_runs(owner, {"m": pairs})[0]).details["sense_auc"]
     for relation, (sense, converse) in senses.items():
         scores = [
             max(
@@ -132,7 +132,7 @@ def test_runs_are_compared_on_their_pairs_and_link_rates_can_be_matched(owner):
         ]
 
     runs = store_runs(owner, {"shy": model(0.3), "bold": model(0.62)})
-    (difference,) = compare_runs(owner, runs).differences["links_per_pair"]
+    (difference,) = compare_runs(owner, runs).overall.differences["links_per_pair"]
     assert difference.estimate.value == -0.5
     assert difference.estimate.high < 0 and difference.p < 0.01
     assert compare_runs(owner, runs, match_links=True).summaries["bold"].threshold == 0.65

@@ -8,20 +8,14 @@ from sqlalchemy import func, select
 
 from db.store import schema
 from db.workflows.data.datasets import import_corpus
-from db.workflows.data.exports import export_run
-from db.workflows.jobs.queue import (
-    RunRequest,
-    cancel_run,
-    delete_run,
-    find_run,
-    list_runs,
-    resume_run,
-    start_run,
-)
-from db.workflows.jobs.worker import Worker
-from db.workflows.runs.browsing import compare_runs, human_labels, probed_pair, run_summary
+from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.queue import cancel_run, delete_run, export_run, resume_run, start_run
+from db.workflows.runs.browsing import compare_runs, probed_pair, run_summary
+from db.workflows.runs.listing import find_run, list_runs
 from db.workflows.runs.own_pairs import correct_events, matrix_run, probe_typed, request_matrix
 from db.workflows.studies.samples import SampleRequest
+from db.workflows.studies.standings import human_labels
+from db.workflows.worker import Worker
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.corrections import EventEdit
 from disq_core.errors import DisqError
@@ -64,7 +58,7 @@ def test_a_run_is_cancelled_fails_and_resumes_without_losing_a_pair(owner, serve
     resume_run(owner, run)
     run = finished(owner, run)
     assert (run.state, run.done, run.questions) == ("done", 4, 48)
-    assert run_summary(owner, run).overall.score.value == 1
+    assert run_summary(owner, run).overall.figures["score"].value == 1
 
 
 def test_a_whole_matrix_leaves_the_score_alone_and_goes_with_its_run(owner, start):
@@ -88,7 +82,7 @@ def test_a_typed_pair_gets_its_whole_matrix_and_a_corrected_one_its_claims(owner
     typed, _ = probe_typed(
         owner, "Rain fell.", "Play ended.", ["doubter"], probe="true-false", endpoint=served.url
     )
-    assert run_summary(owner, finished(owner, typed)).left_out == {"(no sense)": 1}
+    assert run_summary(owner, finished(owner, typed)).details["left_out"] == {"(no sense)": 1}
     assert len(probed_pair(owner, matrix_run(owner, typed, 0), 0).answers) == 32
     run = finished(owner, start("reader", limit=2))
     edits = [
@@ -105,11 +99,11 @@ def test_the_leaderboard_ranks_and_tests_on_the_shared_pairs(owner, start):
     queued = [start("doubter"), start("reader", limit=9), start("agreeable")]
     runs = [finished(owner, run) for run in queued]
     found = compare_runs(owner, runs)
-    assert found.pairs == 9
-    gaps = {(d.first, d.second): d for d in found.differences["score"]}
+    assert found.overall.pairs == 9
+    gaps = {(d.first, d.second): d for d in found.overall.differences["score"]}
     assert [d.estimate.value for d in gaps.values()] == [-1, 0, 1]
     assert gaps["doubter", "reader"].p < 0.05
-    assert {sense: part.pairs for sense, part in found.by_sense.items()} == dict.fromkeys(
+    assert {sense: part.pairs for sense, part in found.slices["sense"].items()} == dict.fromkeys(
         ["Conjunction", "Reason", "Result"], 3
     )
     ranks = [row[:2] for row in Leaderboard(found).table().rows]

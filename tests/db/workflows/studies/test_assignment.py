@@ -6,7 +6,8 @@ import pytest
 from sqlalchemy import select
 
 from db.store.schema import responses
-from db.workflows.access import AccessError, local_owner, open_database
+from db.workflows.access import AccessError, local_owner
+from db.workflows.opening import open_database
 from db.workflows.studies import rating
 from db.workflows.studies.raters import admit, exclude, find_rater, study_progress
 from db.workflows.studies.reports import response_records

@@ -7,9 +7,9 @@ import pytest
 
 from db.workflows.data.articles import dataset_material, fix_split
 from db.workflows.data.datasets import import_corpus
-from db.workflows.data.exports import export_study
 from db.workflows.studies import rating
 from db.workflows.studies.adjudication import adjudicate, disagreements
+from db.workflows.studies.exports import export_study
 from db.workflows.studies.reports import response_records, study_report
 from db.workflows.studies.samples import SampleRequest
 from db.workflows.studies.setup import StudyRequest, follow_up_request, open_study, prepare_sample
@@ -40,7 +40,7 @@ def asking(owner, *articles, **settings):
 
 def answering(owner, questions, name="answering", gold=True, **settings):
     source = SampleRequest(
-        dataset=dataset(owner, [article("a", 6)], questions, name).title, gold=gold
+        dataset=dataset(owner, [article("a", 6)], questions, name).title, options={"gold": gold}
     )
     return study_of(owner, source, name, "answer", **settings)
 

@@ -15,7 +15,7 @@ from transformers import (
 from disq_core.errors import DisqError
 from disq_core.models import generative
 from disq_core.models.contract import Refusal, Verdict
-from disq_core.models.loading import load_generator, load_judge, load_model
+from disq_core.models.loading import ANSWERING, JUDGING, WRITING, load_model
 from tests.flood import CHAT, CLAIMS, WHEN, WHY, claim
 
 BASE, SEQ2SEQ = "distilbert/distilgpt2", "google/flan-t5-small"
@@ -51,7 +51,7 @@ class Plain:
 
 @pytest.fixture(scope="module", params=[CHAT, BASE, SEQ2SEQ])
 def model(request):
-    return load_judge(request.param, device="cpu")
+    return load_model(request.param, JUDGING, device="cpu")
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +102,9 @@ def test_a_prompt_that_is_too_long_or_holds_a_control_token_is_refused_alone(mod
 
 
 def test_an_nli_model_gives_its_probability_of_entailment():
-    *verdicts, refused = load_judge(NLI, device="cpu").judge([*CLAIMS, claim("rain " * 600)])
+    *verdicts, refused = load_model(NLI, JUDGING, device="cpu").judge(
+        [*CLAIMS, claim("rain " * 600)]
+    )
     assert [verdict.strength > 0.5 for verdict in verdicts] == [True, False, True, False]
     assert isinstance(refused, Refusal)
     plain = Plain(NLI)
@@ -115,21 +117,21 @@ def test_an_nli_model_gives_its_probability_of_entailment():
 
 
 @pytest.mark.parametrize(
-    ("load", "name", "message"),
+    ("capability", "name", "message"),
     [
-        (load_model, NLI, "no question-answering head and writes no text"),
-        (load_judge, "deepset/tinyroberta-squad2", "cannot take the true/false probe"),
-        (load_generator, NLI, "writes no text"),
+        (ANSWERING, NLI, "no question-answering head and writes no text"),
+        (JUDGING, "deepset/tinyroberta-squad2", "cannot take the true/false probe"),
+        (WRITING, NLI, "writes no text"),
     ],
 )
-def test_an_unsuitable_head_is_named(load, name, message):
+def test_an_unsuitable_head_is_named(capability, name, message):
     with pytest.raises(DisqError, match=f"{message}: its config names"):
-        load(name)
+        load_model(name, capability)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 def test_on_cuda_a_model_runs_in_bfloat16_and_stays_near_the_cpu(model):
-    on_gpu = load_judge(model.info.name, device="cuda")
+    on_gpu = load_model(model.info.name, JUDGING, device="cuda")
     if torch.cuda.is_bf16_supported(including_emulation=False):
         assert on_gpu.info.dtype == "bfloat16"
     expected = [verdict.logit for verdict in model.judge(CLAIMS)]

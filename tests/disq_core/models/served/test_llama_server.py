@@ -4,7 +4,7 @@ import pytest
 
 from disq_core.errors import DisqError
 from disq_core.models.contract import Verdict
-from disq_core.models.loading import load_generator, load_judge
+from disq_core.models.loading import JUDGING, WRITING, load_model
 from tests.flood import CHAT, CLAIMS, WHEN, claim
 from tests.llama_cpp import llama_server
 
@@ -24,7 +24,10 @@ def url(running, monkeypatch):
 
 
 def test_both_probes_agree_with_the_same_model_run_here(url):
-    served, local = load_judge("smol", endpoint=url), load_judge(CHAT, device="cpu")
+    served, local = (
+        load_model("smol", JUDGING, endpoint=url),
+        load_model(CHAT, JUDGING, device="cpu"),
+    )
     assert (served.info.family, served.info.warnings) == ("served", ())
     # The server lists 20 tokens, and keeps its cache in float16.
     for there, here in zip(served.judge(CLAIMS), local.judge(CLAIMS), strict=True):
@@ -35,19 +38,21 @@ def test_both_probes_agree_with_the_same_model_run_here(url):
 
 
 def test_it_writes_for_a_prompt_of_the_callers_own(url):
-    model = load_generator("smol", endpoint=url)
+    model = load_model("smol", WRITING, endpoint=url)
     assert "Paris" in model.generate(["What is the capital of France?"], max_tokens=10)[0].text
 
 
 def test_a_prompt_past_the_servers_context_is_refused_alone(url):
-    long, fine = load_judge("smol", endpoint=url).judge([claim("it rained " * 600), CLAIMS[0]])
+    long, fine = load_model("smol", JUDGING, endpoint=url).judge(
+        [claim("it rained " * 600), CLAIMS[0]]
+    )
     assert "too long" in long.reason
     assert isinstance(fine, Verdict)
 
 
 def test_a_wrong_key_and_a_wrong_path_get_plain_messages(url, monkeypatch):
     with pytest.raises(DisqError, match="usually ends in /v1"):
-        load_judge("smol", endpoint=url.replace("v1", "v9"))
+        load_model("smol", JUDGING, endpoint=url.replace("v1", "v9"))
     monkeypatch.setenv("DISQ_API_KEY", "another-made-up-key")
     with pytest.raises(DisqError, match="did not accept the key"):
-        load_judge("smol", endpoint=url)
+        load_model("smol", JUDGING, endpoint=url)

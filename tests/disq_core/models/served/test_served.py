@@ -10,7 +10,7 @@ from email.utils import format_datetime
 import pytest
 
 from disq_core.errors import DisqError
-from disq_core.models.loading import load_generator, load_judge
+from disq_core.models.loading import JUDGING, WRITING, load_model
 from disq_core.models.served import client as chat_client
 from disq_core.models.served.endpoints import check_endpoint, find_key
 from tests.chat_servers import completion, fake_server
@@ -28,7 +28,7 @@ def server(monkeypatch):
 
 
 def connect(server, *script):
-    model = load_judge("fake", endpoint=server.url)
+    model = load_model("fake", JUDGING, endpoint=server.url)
     server.requests.clear()
     server.script += script
     return model
@@ -138,7 +138,7 @@ def test_a_lasting_fault_ends_with_its_cause(server, fault, message, tries):
 def test_a_server_that_is_not_running_is_named_at_once():
     with socket.socket() as reserved, pytest.raises(DisqError, match="cannot be reached"):
         reserved.bind(("127.0.0.1", 0))
-        load_judge("fake", endpoint=f"http://127.0.0.1:{reserved.getsockname()[1]}")
+        load_model("fake", JUDGING, endpoint=f"http://127.0.0.1:{reserved.getsockname()[1]}")
 
 
 def test_a_model_that_thinks_first_is_refused(server):
@@ -149,7 +149,7 @@ def test_a_model_that_thinks_first_is_refused(server):
 
 def test_requests_run_a_few_at_a_time_and_keep_their_order(server, monkeypatch):
     monkeypatch.setenv("DISQ_API_CONCURRENCY", "3")
-    model = load_generator("fake", endpoint=server.url)
+    model = load_model("fake", WRITING, endpoint=server.url)
     together, open_now, counts = threading.Barrier(3, timeout=20), set(), []
 
     def echo(request):

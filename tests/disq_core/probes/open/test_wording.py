@@ -4,7 +4,9 @@ import pytest
 
 from disq_core.errors import DisqError
 from disq_core.events.phrasing import phrase_events
-from disq_core.probes.open.wording import DEFAULT_WORDING, Wording, read_wording
+from disq_core.files.source import SourceFile
+from disq_core.probes.method import read_wording
+from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
 from disq_core.probes.relations import RELATIONS
 
 
@@ -51,7 +53,7 @@ def test_braces_in_an_event_stay_text():
     ],
 )
 def test_a_file_replaces_only_what_it_names(data):
-    wording = read_wording(data, "mine.txt")
+    wording = Wording.from_dict(read_wording(SourceFile("mine.txt", data), "open"))
     assert ask("reason", "she slept", wording) == "How come she slept?"
     assert ask("after", "she slept", wording) == "And once she slept?"
     assert ask("after", "a great day", wording) == ask("after", "a great day")
@@ -75,4 +77,4 @@ def test_a_file_replaces_only_what_it_names(data):
 )
 def test_a_bad_file_is_refused_by_name_with_the_cause(data, message):
     with pytest.raises(DisqError, match=f"mine.toml.*{message}"):
-        read_wording(data, "mine.toml")
+        read_wording(SourceFile("mine.toml", data), "open")

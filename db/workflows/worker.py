@@ -15,11 +15,11 @@ from typing import Any
 
 from db.store import jobs, runs
 from db.store.database import Database
-from db.store.runs import FINDER, QUEUED, Run
-from db.workflows.access import open_database
-from db.workflows.jobs.finding import fill_finder
-from db.workflows.jobs.runner import Lease, fill, load_for
-from disq_core.dcqa.finder.loading import load_finder
+from db.store.runs import QUEUED, Run
+from db.workflows.jobs.lease import Lease
+from db.workflows.jobs.registry import JOBS
+from db.workflows.jobs.runner import work_on
+from db.workflows.opening import open_database
 from disq_core.errors import DisqError
 
 POLL_SECONDS = 0.2
@@ -58,10 +58,9 @@ class Worker:
             run_id = jobs.claim(connection, self._name)
             if run_id is None:
                 return False
-            (run,) = runs.find(connection, run_id)
+            (run,) = runs.find(connection, id=run_id)
         with Lease(self._database, run_id, self._name, if_stopped=QUEUED) as lease:
-            work = fill_finder if run.probe == FINDER else fill
-            work(lease, run, self._model(run, lease), polite=not run.urgent)
+            work_on(lease, run, self._model(run, lease), polite=not run.urgent)
         return True
 
     def _model(self, run: Run, lease: Lease) -> Any:
@@ -70,24 +69,21 @@ class Worker:
             message = f"Downloading the model: {done / 1e6:,.0f}{of} MB"
             lease.tell(message=message, fraction=min(1.0, done / total) if total else None)
 
-        key = (run.probe, run.model, run.device, run.endpoint)
+        job, key = JOBS[run.job], (run.probe, run.model, run.device, run.endpoint)
         revision = (run.provenance or {}).get("revision")
         model = self._models.pop(key, None)
         # A folder's weights may have been replaced since, so a new run reads them again.
         stale = model and (
-            revision != model.info.revision if revision else Path(run.model).is_absolute()
+            revision != job.identity(model)["revision"]
+            if revision
+            else Path(run.model).is_absolute()
         )
         if model is None or stale:
             model = None
             self._forget(keep=MODELS_KEPT - 1 if run.urgent else 0)
             lease.tell(message="Loading the model")
-            load = load_finder if run.probe == FINDER else partial(load_for, run.probe)
-            options: dict[str, Any] = {
-                "endpoint": run.endpoint,
-                "device": run.device,
-                "revision": revision,
-            }
-            loading = partial(load, run.model, on_progress=downloading, **options)
+            how = {"endpoint": run.endpoint, "device": run.device, "revision": revision}
+            loading = partial(job.load, run, on_progress=downloading, **how)
             if self._models:
                 # It may fit only alone.
                 with suppress(DisqError):

@@ -39,3 +39,5 @@ function labelForm(form, { shown, draft, opinions }) {
   );
   return keys;
 }
+
+FORMS.label = { draw: labelForm };

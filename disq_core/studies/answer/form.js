@@ -80,3 +80,5 @@ function reviewForm(form, { shown, draft }) {
   );
   return { ...keys, ...scrollKeys(view) };
 }
+
+FORMS.answer = { draw: answerForm, review: reviewForm };

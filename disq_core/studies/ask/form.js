@@ -118,3 +118,5 @@ function askForm(form, { shown, draft }) {
   box.focus({ preventScroll: true });
   return keys;
 }
+
+FORMS.ask = { draw: askForm, typing: true };

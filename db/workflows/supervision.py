@@ -27,9 +27,9 @@ def supervised_worker(database: Database) -> Iterator[None]:
 
 def _keep_alive(database: Database, over: threading.Event) -> None:
     # -P keeps the current folder, which may have a `db` of its own, out of the import path.
-    command = [sys.executable, "-P", "-m", "db.workflows.jobs.worker"]
+    command = [sys.executable, "-P", "-m", "db.workflows.worker"]
     path = os.pathsep.join(
-        filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parents[3])])
+        filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parents[2])])
     )
     environment = os.environ | {"DISQ_DB": database.location, "PYTHONPATH": path}
     while not over.is_set():

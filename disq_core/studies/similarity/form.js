@@ -13,3 +13,5 @@ function similarityForm(form, { shown, draft, opinions }) {
   );
   return { ...keys, ...scrollKeys(view) };
 }
+
+FORMS.similarity = { draw: similarityForm };

@@ -1,0 +1,131 @@
+"""What a kind of job gives the runner, which has the leases, the pace, cancel and resume."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Protocol, TextIO
+
+from sqlalchemy import Connection
+
+from db.store.database import Database
+from db.store.datasets import Dataset
+from db.store.runs import Run
+from db.workflows.access import User
+from disq_core import __version__
+from disq_core.errors import DisqError
+from disq_core.models.served.endpoints import check_endpoint
+
+Tell = Callable[[str, float], bool]
+"""Shows a long step's message and fraction. True asks the step to keep what it has, and return."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """The run that a request asks for, with the fields of `Run`."""
+
+    job: str
+    dataset_id: int
+    model: str
+    probe: str
+    size: int
+    settings: dict[str, Any]
+    layout: dict[str, Any] | None = None
+    device: str | None = None
+
+
+class Request(Protocol):
+    def plan(self, user: User, dataset: Dataset) -> Plan:
+        """Says before a model is loaded what is wrong with the request."""
+        ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelRequest:
+    """`limit` takes the dataset's first rows. With an `endpoint`, a server runs the model."""
+
+    model: str
+    limit: int | None = None
+    device: str | None = None
+    endpoint: str | None = None
+
+    def check(self, unit: str) -> None:
+        if not self.model.strip():
+            raise DisqError("Name a model: an id on the Hugging Face hub, or a folder.")
+        if "://" in self.model:
+            # Not repeated in the message, as it may hold a key.
+            raise DisqError("A model's name is not a URL. Give a server's address as the endpoint.")
+        if self.limit is not None and self.limit < 1:
+            raise DisqError(f"The limit must be 1 {unit} or more, not {self.limit}.")
+        if self.endpoint and self.device:
+            raise DisqError("A served model runs where its server is. Leave the device out.")
+
+    @property
+    def model_name(self) -> str:
+        """A folder by its full path, as the worker may run somewhere else."""
+        name = self.model.strip()
+        # Unlike those of pathlib, these raise nothing on an odd name such as "~x" or a long one.
+        folder = Path(os.path.expanduser(name))  # noqa: PTH111
+        local = not self.endpoint and os.path.isdir(folder)  # noqa: PTH112
+        return str(folder.resolve()) if local else name
+
+    @property
+    def address(self) -> str | None:
+        return None if self.endpoint is None else check_endpoint(self.endpoint)
+
+
+class Job(ABC):
+    """The work on one run, with its model loaded.
+
+    - `unit` is what a run's size counts.
+    - `fixed` names what of `identity` must not change between a run's first step and its last.
+    - With `reuses_finished`, a finished run of the same request and weights is the result.
+    - `elsewhere` follows "Run 7", where a command wanted a probe's run.
+    """
+
+    name: ClassVar[str]
+    unit: ClassVar[str]
+    fixed: ClassVar[tuple[str, ...]]
+    reuses_finished: ClassVar[bool] = False
+    elsewhere: ClassVar[str] = ""
+
+    @staticmethod
+    @abstractmethod
+    def load(run: Run | Plan, **how: Any) -> Any:
+        """`how` has `device`, `endpoint`, `revision` and `on_progress`, as for `load_model`."""
+
+    @staticmethod  # noqa: B027
+    def check_found(model: str) -> None:
+        """Raises, without loading it, if there is no such model."""
+
+    @staticmethod
+    @abstractmethod
+    def identity(model: Any) -> dict[str, Any]:
+        """With its `revision`."""
+
+    @staticmethod
+    @abstractmethod
+    def describe(run: Run) -> str:
+        """How it was asked, in a few words."""
+
+    @staticmethod
+    @abstractmethod
+    def export(connection: Connection, run: Run, ending: str, out: TextIO) -> None: ...
+
+    def __init__(self, database: Database, run: Run, model: Any) -> None:
+        """`provenance` is stored with the run's first step, and `outcome` is its last message."""
+        self.run, self.model = run, model
+        self.provenance, self.outcome = self.identity(model) | {"version": __version__}, ""
+
+    @abstractmethod
+    def pending(self, connection: Connection, limit: int) -> Any:
+        """A batch of at most `limit` units, empty once the run is complete."""
+
+    @abstractmethod
+    def step(self, batch: Any, tell: Tell) -> Any:
+        """The model's work, outside any transaction."""
+
+    @abstractmethod
+    def commit(self, connection: Connection, batch: Any, found: Any) -> int:
+        """Stores what `step` found, and counts it as done. Returns how many questions that was."""

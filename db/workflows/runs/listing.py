@@ -1,0 +1,62 @@
+"""Finding the runs of probes, naming them, and telling whether they can be compared."""
+
+from db.store import runs
+from db.store.runs import PROBING, Run
+from db.workflows.access import User
+from db.workflows.jobs.queue import find_job
+from db.workflows.jobs.registry import JOBS
+from disq_core.errors import DisqError
+from disq_core.probes.registry import PROBES
+
+
+def list_runs(user: User) -> list[Run]:
+    with user.read() as connection:
+        return runs.find(connection, job=PROBING, parent_id=None)
+
+
+def known_models(user: User, probe: str) -> list[str]:
+    """Some that suit a probe, and every local one that has taken it here."""
+    used = (r.model for r in list_runs(user) if r.done and r.probe == probe and not r.endpoint)
+    return list(dict.fromkeys([*PROBES[probe].capability.suggested, *used]))
+
+
+def find_run(user: User, run_id: int | str) -> Run:
+    run = find_job(user, run_id)
+    if run.job != PROBING:
+        raise DisqError(f"Run {run.id} {JOBS[run.job].elsewhere}")
+    return run
+
+
+def run_names(chosen: list[Run]) -> list[str]:
+    """The shortest names that tell these runs apart."""
+    short = [run.short_model for run in chosen]
+    return [
+        name if short.count(name) == 1 else f"{name} (run {run.id})"
+        for name, run in zip(short, chosen, strict=True)
+    ]
+
+
+def check_comparable(chosen: list[Run]) -> None:
+    if len({run.id for run in chosen}) < len(chosen):
+        raise DisqError("The same run is named twice.")
+    if len({run.dataset_id for run in chosen}) > 1:
+        where = ", ".join(f"run {run.id} on {run.dataset}" for run in chosen)
+        raise DisqError(f"These runs share no pairs: {where}. Choose runs on one dataset.")
+    if len({run.probe for run in chosen}) > 1:
+        which = ", ".join(f"run {run.id} is {run.probe}" for run in chosen)
+        raise DisqError(f"These runs asked different questions: {which}. Choose one probe.")
+
+
+def run_warnings(chosen: list[Run]) -> list[str]:
+    """Each run's own, and what else than the model differs between them."""
+    found = [warning for run in chosen for warning in run.warnings]
+    own = PROBES[chosen[0].probe].conditions if chosen else {}
+    conditions = {"wording": "the wording", **own, "event_limit": "the limit on events"}
+    unlike = [
+        name
+        for key, name in conditions.items()
+        if any(run.settings.get(key) != chosen[0].settings.get(key) for run in chosen)
+    ]
+    if unlike:
+        found.append(f"These runs differ in more than their model: {', '.join(unlike)}.")
+    return list(dict.fromkeys(found))

@@ -1,0 +1,38 @@
+"""A study's responses, items and raters as files."""
+
+from typing import TextIO
+
+from db.store.studies import Study
+from db.workflows.access import User
+from db.workflows.studies.questions import study_material
+from db.workflows.studies.raters import rater_record, study_progress
+from db.workflows.studies.reports import item_records, response_records
+from disq_core.corpus.records import write_dcqa
+from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
+from disq_core.studies.registry import KINDS
+
+
+def study_endings(study: Study) -> tuple[str, ...]:
+    return (*ROW_ENDINGS, ".json") if KINDS[study.kind].questions else ROW_ENDINGS
+
+
+def export_study(user: User, study: Study, ending: str, out: TextIO) -> None:
+    """As DCQA's JSON, it has the study's questions and not its responses."""
+    check_ending(ending, study_endings(study))
+    if ending == ".json":
+        write_dcqa(study_material(user, study).questions, out)
+    else:
+        write_rows(response_records(user, study), ending, out, columns=("item", "rater"))
+
+
+def export_items(user: User, study: Study, ending: str, out: TextIO) -> None:
+    write_rows(item_records(user, study), ending, out)
+
+
+def export_payments(user: User, study: Study, ending: str, out: TextIO) -> None:
+    """The one export that has the raters' names and worker ids."""
+    records = [rater_record(rater, study) for rater in study_progress(user, study).raters]
+    write_rows(records, ending, out, columns=("name", "rater"))
+
+
+STUDY_EXPORTS = {"study": export_study, "items": export_items, "payments": export_payments}

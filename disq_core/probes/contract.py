@@ -1,0 +1,204 @@
+"""What a probe gives the rest of the product, which never asks for a probe by name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from disq_core.corpus.pair import Pair
+from disq_core.errors import DisqError
+from disq_core.models.loading import Capability
+from disq_core.options import Option
+from disq_core.probes.answers import THRESHOLD, THRESHOLDS, ProbedPair
+from disq_core.probes.flags import FLAGS
+from disq_core.probes.relations import ALL_RELATIONS, Relation
+from disq_core.probes.summary.metrics import (
+    Measure,
+    Measured,
+    Measurement,
+    Metric,
+    Part,
+    Summary,
+    Totals,
+)
+from disq_core.probes.summary.rows import Index
+from disq_core.probes.summary.tables import (
+    metric_cells,
+    metric_rows,
+    resampled,
+    sense_figure,
+    slice_tables,
+    summary_table,
+)
+from disq_core.probes.summary.tallies import Layout, Tallies, Tally
+from disq_core.report.plain import plain
+from disq_core.report.table import Table
+
+Settings = Mapping[str, Any]
+"""As a run stores them: `event_limit`, `seed`, and what `Probe.settings` gave."""
+AllPairs = Callable[[], Iterable[Pair]]
+"""Gives all the pairs that a run's own are among, for controls and context."""
+Ask = Callable[[Sequence[Pair], Any], list[ProbedPair]]
+"""Puts pairs to a model, and gives one result for each, in order."""
+
+
+class Chart(NamedTuple):
+    """With a `title` it follows the summary's table, and else stands beside it."""
+
+    figure: go.Figure
+    file_name: str
+    title: str = ""
+    caption: str = ""
+
+
+class Probe(ABC):
+    """A way to question a model on a pair. Only what has no default here has to be written.
+
+    - `title` and `purpose` are for the page's form; `label` completes "the … probe".
+    - `metrics` are its figures. The leaderboard ranks by the first of `leading` that has a value.
+    - `conditions` names the options whose values make runs unlike.
+    - `one_threshold` says why its figures hold at the default threshold alone. Left empty, its
+      layout's steps are `THRESHOLDS`, and it counts `links`.
+    - With `matrix_on_demand`, a run asks only what it scores, and a pair's matrix when wanted.
+    - `unrated` says why a study cannot draw its answers; it is empty where one can.
+    - `export_keys` are added to each pair in a run's export and frames.
+    """
+
+    name: str
+    title: str
+    label: str
+    purpose: str
+    capability: Capability
+    default_models: tuple[str, ...] = ()
+    options: tuple[Option, ...] = ()
+    conditions: Mapping[str, str] = MappingProxyType({})
+    metrics: tuple[Metric, ...]
+    leading: tuple[str, ...]
+    relations: Mapping[str, Relation] = ALL_RELATIONS
+    flags: tuple[str, ...] = tuple(FLAGS)
+    one_threshold: str = f"This probe's figures are defined at the threshold {THRESHOLD}."
+    matrix_on_demand: bool = False
+    unrated: str = "whose answers are not passages of the text"
+    export_keys: Mapping[str, Callable[[ProbedPair], Any]] = MappingProxyType({})
+
+    def settings(self, wording: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+        """Checked and complete, so that a stored run does not change with the defaults."""
+        if wording:
+            raise DisqError(f"The {self.label} probe takes no wording file.")
+        return dict(options)
+
+    def check_senses(self, dataset: str, senses: Collection[str]) -> None:  # noqa: B027
+        """Raises if pairs with these senses leave nothing to ask."""
+
+    def check_pairs(self, settings: Settings, pairs: AllPairs) -> None:  # noqa: B027
+        """Raises if the settings name something that no pair has."""
+
+    @abstractmethod
+    def asker(self, settings: Settings, pairs: AllPairs, *, whole_matrix: bool) -> Ask: ...
+
+    @abstractmethod
+    def layout(self, settings: Settings) -> Layout: ...
+
+    @abstractmethod
+    def tallier(self, settings: Settings, pairs: AllPairs) -> Callable[[ProbedPair], Tally]: ...
+
+    def scored(self, tallies: Tallies) -> Tallies:
+        """Those that enter its figures."""
+        return tallies
+
+    def slices(self, tallies: Tallies) -> Mapping[str, Mapping[str, Index]]:
+        return {"sense": tallies.rows.by_sense, "document": tallies.rows.by_document}
+
+    def totals(self, tallies: Tallies, index: Index, threshold: float) -> Totals:
+        """What its metrics are measured on: the layout's counts, and `pairs`."""
+        columns = tallies.columns(index, threshold) | {"pairs": np.ones(len(index))}
+        return Totals(tallies.rows.bootstrap.part(index), columns)
+
+    def whole_run(
+        self, tallies: Tallies, slices: Mapping[str, Mapping[str, Measured]]
+    ) -> tuple[Mapping[str, Measure], Mapping[str, Any]]:
+        """The metrics that have no `measure`, and the summary's `details`."""
+        return {}, {}
+
+    def measure(self, tallies: Tallies, threshold: float = THRESHOLD) -> Measurement:
+        def on(index: Index) -> Measured:
+            return Measured(self.metrics, self.totals(tallies, index, threshold))
+
+        threshold = self.checked_threshold(threshold)
+        overall = on(np.arange(len(tallies.rows)))
+        slices = {
+            by: {name: on(index) for name, index in parts.items() if len(index)}
+            for by, parts in self.slices(tallies).items()
+        }
+        figures, details = self.whole_run(tallies, slices)
+        overall.figures |= figures
+        parts = {by: {name: own.part() for name, own in cut.items()} for by, cut in slices.items()}
+        summary = Summary(
+            threshold=threshold, overall=overall.part(), slices=parts, details=details
+        )
+        return Measurement(summary, overall, slices)
+
+    def checked_threshold(self, threshold: float) -> float:
+        if self.one_threshold and threshold != THRESHOLD:
+            raise DisqError(self.one_threshold)
+        if round(threshold, 6) not in THRESHOLDS:
+            raise DisqError(f"The threshold is one of 0.05, 0.1 … 0.95, not {threshold}.")
+        return round(threshold, 6)
+
+    def metric(self, name: str) -> Metric:
+        return next(metric for metric in self.metrics if metric.name == name)
+
+    def summary_record(self, summary: Summary) -> dict[str, Any]:
+        """The `summary` of a command's JSON, whose keys are public."""
+        slices = {
+            f"by_{by}": {name: self.part_record(part) for name, part in parts.items()}
+            for by, parts in summary.slices.items()
+        }
+        return dict(
+            plain({"overall": self.part_record(summary.overall), **slices, **summary.details})
+        )
+
+    def part_record(self, part: Part) -> dict[str, Any]:
+        return {"pairs": part.pairs, **part.figures}
+
+    def summary_table(self, summaries: Mapping[str, Summary]) -> Table:
+        runs = [summary.overall for summary in summaries.values()]
+        rows = metric_rows(summaries, self.metrics)
+        rows.append(["Pairs", *(run.pairs for run in runs)])
+        return summary_table(summaries, rows, resampled(runs[0].unit))
+
+    def slice_tables(self, summary: Summary, run: str = "") -> list[Table]:
+        return slice_tables(
+            summary, run, lambda p: {"Pairs": p.pairs} | metric_cells(p, self.metrics)
+        )
+
+    def chart(self, summaries: Mapping[str, Summary]) -> Chart:
+        metric = self.metric(self.leading[0])
+        return Chart(sense_figure(summaries, metric), f"{metric.title.lower()}-by-sense")
+
+    def warnings(self, summaries: Mapping[str, Summary]) -> list[str]:
+        """Reasons not to take these runs' figures, all on the same pairs, at their face value."""
+        return []
+
+    def leaderboard_note(self, first: Summary) -> str:
+        return ""
+
+    def leaderboard_tables(self, ranked: Mapping[str, Summary]) -> list[Table]:
+        return []
+
+    def pair_tables(
+        self, probed: Mapping[str, ProbedPair], threshold: float, relation: str | None
+    ) -> list[Table]:
+        """What follows a pair's heatmaps. The runs have the same events."""
+        return []
+
+    def unasked(self, pair: Pair) -> str:
+        """Why it has no answers."""
+        return f"The {self.label} probe asks nothing of this pair."
+
+    def facts(self, settings: Settings) -> list[str]:
+        """Its options, for a run's provenance."""
+        return [f"{option.name} {settings[option.name]}" for option in self.options]
