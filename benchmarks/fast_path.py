@@ -22,6 +22,7 @@ from disq_core.corpus.pair import Pair, event_id
 from disq_core.corpus.reading import read_corpus
 from disq_core.corpus.sample import sample_pairs
 from disq_core.errors import DisqError
+from disq_core.events.finding import find_events
 from disq_core.files.source import load_files
 from disq_core.models.contract import Claim, ModelInfo, Verdict
 from disq_core.models.families.causal import CausalEngine
@@ -32,7 +33,9 @@ from disq_core.models.runtime.batching import token_budget
 from disq_core.models.runtime.devices import choose_device
 from disq_core.models.runtime.kernels import pack_weights
 from disq_core.models.runtime.pretrained import load_pretrained
-from disq_core.probes.true_false import pair_claims
+from disq_core.probes.true_false.passages import Extras, passage
+from disq_core.probes.true_false.questions import scored_questions, word_claim
+from disq_core.probes.true_false.wording import DEFAULT_CLAIMS
 
 TED = Path(os.environ.get("DISQ_TEST_DATA", "../shared/data")) / "disq" / "dataset_TED.json"
 FAST, SINGLE, PLAIN = "fast path", "one generate call a question", "plain batches"
@@ -130,6 +133,11 @@ def report(
         f"verdicts that close to the threshold: {sum(abs(x) <= moved for x, _ in both)} of {count}"
     )
     print(f"verdicts that differ: {sum((a > 0) != (b > 0) for a, b in both)}")
+
+
+def pair_claims(pair: Pair) -> list[Claim]:
+    (found,), text = find_events([pair]), passage(pair, DEFAULT_CLAIMS, Extras())
+    return [word_claim(text, asked, DEFAULT_CLAIMS) for asked in scored_questions(pair, found)]
 
 
 def main() -> None:

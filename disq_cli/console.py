@@ -1,10 +1,8 @@
 """What a command reads from and gives to the terminal and the disk."""
 
-import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -42,17 +40,3 @@ def one_file(path: str | Path) -> SourceFile:
     if Path(path).is_dir():
         raise DisqError(f"{path} is a folder. Name one file.")
     return load_files([Path(path)])[0]
-
-
-@contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """A path to write to, which becomes `target` only once it is complete."""
-    partial = target.parent / f".{target.name}.{os.getpid()}.partial"
-    try:
-        yield partial
-        partial.replace(target)
-    except OSError as error:
-        raise DisqError(f"{target} could not be written: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()

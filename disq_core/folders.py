@@ -1,9 +1,13 @@
-"""Where DISQ Studio keeps its files."""
+"""Where DISQ Studio keeps its files, and how it writes one whole."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
+
+from disq_core.errors import DisqError
 
 
 def data_folder() -> Path:
@@ -18,3 +22,17 @@ def cache_folder() -> Path:
 
 def _folder(variable: str, default: Path) -> Path:
     return Path(os.environ.get(variable) or default).expanduser()
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A path to write to, which becomes `target` only once it is complete."""
+    partial = target.parent / f".{target.name}.{os.getpid()}.partial"
+    try:
+        yield partial
+        partial.replace(target)
+    except OSError as error:
+        raise DisqError(f"{target} could not be written: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()

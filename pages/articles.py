@@ -16,9 +16,9 @@ from disq_core.report.words import counted
 from pages.components.articles.article_view import article_view
 from pages.components.articles.finder_view import finder_view
 from pages.components.charts import show_figure
-from pages.components.choice import pick, view_switch
+from pages.components.choice import link_to, pick, search_box, view_switch
 from pages.components.downloads import table_downloads
-from pages.components.session import go, guard, require_user, show_outcome
+from pages.components.session import guard, remembered, require_user, show_outcome
 from pages.components.text import aside, notice, show_tables
 
 # Typing this many takes a few seconds; more wait for a click.
@@ -39,10 +39,7 @@ def choose_source(user: User) -> tuple[Dataset | Study, Material] | None:
     if isinstance(source, Study):
         return source, study_material(user, source)
     # A dataset never changes, so it is read once.
-    kept = st.session_state.get("material")
-    if kept is None or kept[0] != source:
-        kept = st.session_state["material"] = (source, dataset_material(user, source))
-    return kept
+    return source, remembered("material", source, partial(dataset_material, user, source))
 
 
 def matching(material: Material, words: list[str]) -> dict[str, list[AnchorQuestion]]:
@@ -91,12 +88,7 @@ def main() -> None:
     if chosen is None:
         st.title("Articles", anchor=False)
         notice("None yet. Import plain text, numbered sentences, CoNLL-U or DCQA's JSON.")
-        st.page_link(
-            "pages/data.py",
-            label="Import",
-            query_params={"view": "import"},
-            icon=":material/arrow_forward:",
-        )
+        link_to("data", "Import", view="import")
         return
     source, material = chosen
     with st.sidebar:
@@ -106,15 +98,7 @@ def main() -> None:
         finder_view(user, source, material)
         return
     with st.sidebar:
-        search = st.text_input(
-            "Search",
-            key="search",
-            bind="query-params",
-            type="search",
-            placeholder="In questions and text",
-            on_change=go,
-            kwargs=dict.fromkeys(PLACE),
-        )
+        search = search_box("In questions and text", PLACE)
         classifier = (
             st.text_input(
                 "Question types by",
@@ -125,7 +109,7 @@ def main() -> None:
             ).strip()
             or None
         )
-    found = matching(material, (search or "").casefold().split())
+    found = matching(material, search.casefold().split())
     show_outcome()
     if not found:
         notice("No article or question has these words.")

@@ -15,7 +15,7 @@ from disq_core.probes.matrix import build_matrix
 from disq_core.probes.registry import PROBES
 from disq_core.report.words import counted
 from pages.components.charts import show_figure
-from pages.components.choice import pick, view_switch
+from pages.components.choice import link_to, pick, view_switch
 from pages.components.compare.leaderboard import show_leaderboard
 from pages.components.matrices.matrix_view import show_pair_tables
 from pages.components.matrices.navigation import (
@@ -167,12 +167,7 @@ def main() -> None:
     if not groups:
         st.title("Compare models")
         notice("A comparison needs two runs of the same probe on the same dataset.")
-        st.page_link(
-            "pages/data.py",
-            label="Start a run",
-            query_params={"view": "runs"},
-            icon=":material/arrow_forward:",
-        )
+        link_to("data", "Start a run", view="runs")
         return
     with st.sidebar:
         chosen = choose_runs(groups)

@@ -10,7 +10,7 @@ from db.workflows.runs.listing import list_runs
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.registry import PROBES
-from pages.components.choice import pick, view_switch
+from pages.components.choice import pick, search_box, view_switch
 from pages.components.matrices.matrix_view import show_pair
 from pages.components.matrices.navigation import (
     relation_choice,
@@ -31,22 +31,14 @@ ORDERS = {"file": "File order", "flags": "Most flagged first", "links": "Most li
 
 def pair_filter(user: User, run: Run, threshold: float) -> PairFilter:
     start_over = ["pair", "cell"]
-    text = st.text_input(
-        "Search",
-        key="search",
-        bind="query-params",
-        type="search",
-        placeholder="Words or a pair's id",
-        on_change=go,
-        kwargs=dict.fromkeys(start_over),
-    )
+    text = search_box("Words or a pair's id", start_over)
     senses = {
         sense: sense.partition(".")[2] or sense for sense in count_senses(user, run.dataset_id)
     }
     flags = PROBES[run.probe].flags
     meanings = "\n\n".join(f"**{flag}**: {FLAGS[flag]}." for flag in flags)
     return PairFilter(
-        text=text or "",
+        text=text,
         sense=pick("Sense", "sense", {None: "Any sense"} | senses, resets=start_over),
         flag=pick(
             "Flag",

@@ -73,7 +73,7 @@ def _other_runs(owner, pairs):
 def _work(owner, run, judge):
     with owner.write() as connection:
         jobs.take(connection, run.id, "test")
-    with Lease(owner.database, run.id, "test", if_stopped="cancelled") as lease:
+    with Lease(owner.database, run.id, "test").held(if_stopped="cancelled") as lease:
         work_on(lease, run, judge, polite=False)
 
 

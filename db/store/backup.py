@@ -1,6 +1,5 @@
 """A consistent copy of the database, taken while others write to it."""
 
-import os
 from pathlib import Path
 
 from sqlalchemy import insert, select
@@ -9,23 +8,18 @@ from db.store import schema
 from db.store.database import Database
 from db.store.upgrade import create_or_upgrade
 from disq_core.errors import DisqError
+from disq_core.folders import replacing
 
 
 def back_up(database: Database, target: Path) -> None:
     """The copy is a SQLite file whatever the source, so `--db FILE` opens it."""
     if target.exists():
         raise DisqError(f"{target} exists, and a backup never replaces a file. Choose a new name.")
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
-    try:
+    with replacing(target) as partial:
         if database.path:
             database.copy_file(partial)
         else:
             _copy_rows(database, partial)
-        partial.replace(target)
-    except OSError as error:
-        raise DisqError(f"{target} could not be written: {error.strerror}.") from error
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _copy_rows(database: Database, target: Path) -> None:

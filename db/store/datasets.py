@@ -52,26 +52,9 @@ def visible(connection: Connection) -> list[Dataset]:
     return [Dataset(**row) for row in connection.execute(query).mappings()]
 
 
-def add_pairs(connection: Connection, dataset_id: int, start: int, new: Sequence[Pair]) -> None:
-    _add(connection, pairs, dataset_id, start, new)
-
-
-def add_questions(
-    connection: Connection, dataset_id: int, start: int, new: Sequence[AnchorQuestion]
-) -> None:
-    _add(connection, questions, dataset_id, start, new)
-
-
-def add_articles(
-    connection: Connection, dataset_id: int, start: int, new: Sequence[Article]
-) -> None:
-    _add(connection, articles, dataset_id, start, new)
-
-
-def _add(
-    connection: Connection, table: Table, dataset_id: int, start: int, new: Sequence[Any]
-) -> None:
-    rows = []
+def add_rows(connection: Connection, dataset_id: int, start: int, new: Sequence[Any]) -> None:
+    """Pairs, articles or questions."""
+    table, rows = {Pair: pairs, Article: articles, AnchorQuestion: questions}[type(new[0])], []
     for position, record in enumerate(new, start):
         row = vars(record) | {"dataset_id": dataset_id, "position": position}
         row["key"] = row.pop("id")

@@ -59,7 +59,7 @@ class Worker:
             if run_id is None:
                 return False
             (run,) = runs.find(connection, id=run_id)
-        with Lease(self._database, run_id, self._name, if_stopped=QUEUED) as lease:
+        with Lease(self._database, run_id, self._name).held(if_stopped=QUEUED) as lease:
             work_on(lease, run, self._model(run, lease), polite=not run.urgent)
         return True
 

@@ -38,6 +38,12 @@ def answer(args: Namespace) -> Output:
         ids = [start_run(user, dataset, request).id for request in requests]
         text = f"Queued run {', '.join(map(str, ids))}, for `disq serve` or `disq worker`."
         return Output({"run": ids[0], "runs": ids}, text)
+    # A mistyped second model should not wait for the first one's whole run.
+    for name in {one.model_name for one in requests + gates if not one.endpoint}:
+        if name not in (NEXT_SENTENCE, requests[0].model_name):
+            from disq_core.models.files import locate
+
+            locate(name)
     with closing(Bars()) as bars:
         run_all = partial(
             run_now,

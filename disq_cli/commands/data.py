@@ -16,11 +16,12 @@ from db.workflows.data.exports import export_articles, export_dataset
 from db.workflows.jobs.queue import delete_run, export_run, find_job
 from db.workflows.studies.exports import STUDY_EXPORTS
 from db.workflows.studies.setup import delete_study, find_study
-from disq_cli.console import Output, owner, replacing, warn
+from disq_cli.console import Output, owner, warn
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.reading import read_corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile, load_files
+from disq_core.folders import replacing
 from disq_core.report.plain import plain
 from disq_core.report.render import table_text
 from disq_core.report.table import Cell, Table

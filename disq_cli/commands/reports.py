@@ -5,8 +5,9 @@ from argparse import Namespace
 from db.workflows.studies import adjudication
 from db.workflows.studies.reports import add_model_labels, study_report
 from db.workflows.studies.setup import find_study
-from disq_cli.console import Output, one_file, owner, replacing, tables_text, warn
+from disq_cli.console import Output, one_file, owner, tables_text, warn
 from disq_core.errors import DisqError
+from disq_core.folders import replacing
 from disq_core.report.agreement import agreement_tables
 from disq_core.report.plain import plain
 from disq_core.report.table import Table

@@ -22,10 +22,11 @@ from db.workflows.runs.browsing import compare_runs, first_refusal, run_summary
 from db.workflows.runs.listing import find_run, run_warnings
 from db.workflows.studies.standings import human_labels
 from disq_cli.bars import Bars
-from disq_cli.console import Output, one_file, owner, replacing, tables_text, warn
+from disq_cli.console import Output, one_file, owner, tables_text, warn
 from disq_cli.options.plugged import given_options
 from disq_core.errors import DisqError
 from disq_core.events import EVENT_LIMIT
+from disq_core.folders import replacing
 from disq_core.probes.leaderboard import Leaderboard
 from disq_core.probes.method import read_wording
 from disq_core.probes.registry import PROBES

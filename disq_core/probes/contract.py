@@ -16,13 +16,14 @@ from disq_core.probes.answers import THRESHOLD, THRESHOLDS, ProbedPair
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.relations import ALL_RELATIONS, Relation
 from disq_core.probes.summary.metrics import (
-    Measure,
     Measured,
     Measurement,
     Metric,
     Part,
+    Slices,
     Summary,
     Totals,
+    WholeRun,
 )
 from disq_core.probes.summary.rows import Index
 from disq_core.probes.summary.tables import (
@@ -63,6 +64,7 @@ class Probe(ABC):
     - `one_threshold` says why its figures hold at the default threshold alone. Left empty, its
       layout's steps are `THRESHOLDS`, and it counts `links`.
     - With `matrix_on_demand`, a run asks only what it scores, and a pair's matrix when wanted.
+    - `unasked` is said of a pair with a sense that it has no question for.
     - `unrated` says why a study cannot draw its answers; it is empty where one can.
     - `export_keys` are added to each pair in a run's export and frames.
     """
@@ -81,6 +83,7 @@ class Probe(ABC):
     flags: tuple[str, ...] = tuple(FLAGS)
     one_threshold: str = f"This probe's figures are defined at the threshold {THRESHOLD}."
     matrix_on_demand: bool = False
+    unasked: str = "This probe asks nothing of this pair."
     unrated: str = "whose answers are not passages of the text"
     export_keys: Mapping[str, Callable[[ProbedPair], Any]] = MappingProxyType({})
 
@@ -117,10 +120,7 @@ class Probe(ABC):
         columns = tallies.columns(index, threshold) | {"pairs": np.ones(len(index))}
         return Totals(tallies.rows.bootstrap.part(index), columns)
 
-    def whole_run(
-        self, tallies: Tallies, slices: Mapping[str, Mapping[str, Measured]]
-    ) -> tuple[Mapping[str, Measure], Mapping[str, Any]]:
-        """The metrics that have no `measure`, and the summary's `details`."""
+    def whole_run(self, tallies: Tallies, slices: Slices) -> WholeRun:
         return {}, {}
 
     def measure(self, tallies: Tallies, threshold: float = THRESHOLD) -> Measurement:
@@ -194,10 +194,6 @@ class Probe(ABC):
     ) -> list[Table]:
         """What follows a pair's heatmaps. The runs have the same events."""
         return []
-
-    def unasked(self, pair: Pair) -> str:
-        """Why it has no answers."""
-        return f"The {self.label} probe asks nothing of this pair."
 
     def facts(self, settings: Settings) -> list[str]:
         """Its options, for a run's provenance."""

@@ -50,3 +50,22 @@ def view_switch(views: Sequence[str], default: str | None = None, param: str = "
         on_change=lambda: go(**{param: st.session_state[key].lower().replace(" ", "-")}),
     )
     return current
+
+
+def search_box(placeholder: str, resets: Sequence[str]) -> str:
+    typed = st.text_input(
+        "Search",
+        key="search",
+        bind="query-params",
+        type="search",
+        placeholder=placeholder,
+        on_change=go,
+        kwargs=dict.fromkeys(resets),
+    )
+    return typed or ""
+
+
+def link_to(page: str, label: str, **params: str) -> None:
+    st.page_link(
+        f"pages/{page}.py", label=label, query_params=params, icon=":material/arrow_forward:"
+    )

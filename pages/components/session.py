@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -13,6 +13,8 @@ from db.workflows.opening import open_database
 from db.workflows.records import Database
 from disq_core.errors import DisqError
 from pages.components.text import notice
+
+T = TypeVar("T")
 
 
 @cache
@@ -93,3 +95,12 @@ def go(**params: Any) -> None:
             st.query_params.pop(name, None)
         else:
             st.query_params[name] = str(value)
+
+
+def remembered(slot: str, inputs: object, find: Callable[[], T]) -> T:
+    """Kept in the session's state, and found again only when `inputs` change."""
+    kept = st.session_state.get(slot)
+    if kept is None or kept[0] != inputs:
+        kept = st.session_state[slot] = (inputs, find())
+    result: T = kept[1]
+    return result

@@ -1,10 +1,8 @@
 """Importing, listing and deleting datasets."""
 
 import re
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import Connection
 
@@ -39,8 +37,7 @@ class DatasetStats:
 def import_corpus(user: User, name: str, corpus: Corpus, *, new_version: bool = False) -> Dataset:
     """In short transactions, so that raters never wait; nothing shows until all is stored."""
     name = clean_name(name, "dataset")
-    with user.read() as connection:
-        _version(connection, name, new_version)
+    check_new_name(user, name, new_version)
     deletion.clear_hidden(user.database)
     with user.write() as connection:
         dataset_id = datasets.create_hidden(
@@ -51,16 +48,11 @@ def import_corpus(user: User, name: str, corpus: Corpus, *, new_version: bool = 
             notes=[*corpus.notes, *corpus.skipped][:_KEPT_NOTES],
             skipped=len(corpus.skipped),
         )
-    parts: list[tuple[Callable[..., None], Sequence[Any]]] = [
-        (datasets.add_pairs, corpus.pairs),
-        (datasets.add_articles, corpus.articles),
-        (datasets.add_questions, corpus.questions),
-    ]
     try:
-        for add, rows in parts:
+        for rows in (corpus.pairs, corpus.articles, corpus.questions):
             for start in range(0, len(rows), CHUNK):
                 with user.write() as connection:
-                    add(connection, dataset_id, start, rows[start : start + CHUNK])
+                    datasets.add_rows(connection, dataset_id, start, rows[start : start + CHUNK])
                 user.database.let_others_write()
         with user.write() as connection:
             version = _version(connection, name, new_version)
@@ -72,10 +64,10 @@ def import_corpus(user: User, name: str, corpus: Corpus, *, new_version: bool = 
     return find_dataset(user, f"{name}@{version}")
 
 
-def check_new_name(user: User, name: str) -> None:
+def check_new_name(user: User, name: str, new_version: bool = False) -> None:
     """For work that takes long before it has a corpus to import."""
     with user.read() as connection:
-        _version(connection, clean_name(name, "dataset"), False)
+        _version(connection, clean_name(name, "dataset"), new_version)
 
 
 def _version(connection: Connection, name: str, new_version: bool) -> int:

@@ -95,10 +95,6 @@ class Job(ABC):
     def load(run: Run | Plan, **how: Any) -> Any:
         """`how` has `device`, `endpoint`, `revision` and `on_progress`, as for `load_model`."""
 
-    @staticmethod  # noqa: B027
-    def check_found(model: str) -> None:
-        """Raises, without loading it, if there is no such model."""
-
     @staticmethod
     @abstractmethod
     def identity(model: Any) -> dict[str, Any]:

@@ -17,7 +17,6 @@ from disq_core import __version__
 from disq_core.corpus.records import question_record
 from disq_core.dcqa.conditions import FULL
 from disq_core.dcqa.finder.answerability import answer_of
-from disq_core.dcqa.finder.baseline import NEXT_SENTENCE
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER, load_finder
 from disq_core.dcqa.finder.recipe import read_card
 from disq_core.dcqa.finder.task import Case, Finder, Prediction, cases_of
@@ -74,13 +73,6 @@ class Finding(Job):
     @staticmethod
     def load(run: Run | Plan, **how: Any) -> Finder:
         return load_finder(run.model, **how)
-
-    @staticmethod
-    def check_found(model: str) -> None:
-        if model != NEXT_SENTENCE:
-            from disq_core.models.files import locate
-
-            locate(model)
 
     @staticmethod
     def identity(model: Finder) -> dict[str, Any]:

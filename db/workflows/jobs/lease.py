@@ -1,9 +1,12 @@
 """Holding a job while it is worked on."""
 
 import threading
-from contextlib import suppress
-from types import TracebackType
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
+
+from sqlalchemy import Connection
 
 from db.store import jobs
 from db.store.database import Database
@@ -17,38 +20,44 @@ class JobLostError(Exception):
     """The job was cancelled, deleted or taken over."""
 
 
+@dataclass(frozen=True)
 class Lease:
-    """Keeps a job alive from a thread, and records how the work on it ended."""
+    database: Database
+    run_id: int
+    worker: str
 
-    def __init__(self, database: Database, run_id: int, worker: str, *, if_stopped: str) -> None:
-        self.database, self.run_id, self.worker = database, run_id, worker
-        self._if_stopped = if_stopped
-        self._over = threading.Event()
-
-    def tell(self, **values: Any) -> None:
+    @contextmanager
+    def write(self, **values: Any) -> Iterator[Connection]:
+        """A transaction that renews the lease and sets `values`, if the job is still held."""
         with self.database.write() as connection:
             if not jobs.hold(connection, self.run_id, self.worker, **values):
                 raise JobLostError
+            yield connection
 
-    def _beat(self) -> None:
-        while not self._over.wait(HEARTBEAT_SECONDS):
+    def tell(self, **values: Any) -> None:
+        with self.write(**values):
+            pass
+
+    @contextmanager
+    def held(self, *, if_stopped: str) -> Iterator["Lease"]:
+        """Keeps the job alive from a thread, and records how the work on it ended."""
+        over = threading.Event()
+
+        def beat() -> None:
+            while not over.wait(HEARTBEAT_SECONDS):
+                with suppress(DisqError, JobLostError):
+                    self.tell()
+
+        threading.Thread(target=beat, daemon=True).start()
+        try:
+            with suppress(JobLostError):
+                yield self
+        except BaseException as error:
+            message = f"An unexpected error ended the run: {error!r}"[:1000]
+            message = str(error) if isinstance(error, DisqError) else message
+            ending = (FAILED, message) if isinstance(error, Exception) else (if_stopped, "")
             with suppress(DisqError, JobLostError):
-                self.tell()
-
-    def __enter__(self) -> "Lease":
-        threading.Thread(target=self._beat, daemon=True).start()
-        return self
-
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> bool:
-        self._over.set()
-        with suppress(DisqError, JobLostError):
-            if isinstance(error, DisqError):
-                self.tell(state=FAILED, message=str(error), fraction=None)
-            elif isinstance(error, Exception):
-                message = f"An unexpected error ended the run: {error!r}"[:1000]
-                self.tell(state=FAILED, message=message, fraction=None)
-            elif error is not None:
-                self.tell(state=self._if_stopped, message="", fraction=None)
-        return isinstance(error, JobLostError)
+                self.tell(state=ending[0], message=ending[1], fraction=None)
+            raise
+        finally:
+            over.set()

@@ -47,9 +47,7 @@ def work_on(
             return polite and jobs.any_waiting(connection, urgent=True)
 
     while True:
-        with database.write() as connection:
-            if not jobs.hold(connection, run.id, lease.worker, message=job.outcome, fraction=None):
-                return
+        with lease.write(message=job.outcome, fraction=None) as connection:
             if provenance is None:
                 runs.change(connection, run.id, provenance=(provenance := job.provenance))
             batch = job.pending(connection, size)
@@ -59,9 +57,7 @@ def work_on(
         began = time.perf_counter()
         found = job.step(batch, tell)
         seconds = time.perf_counter() - began
-        with database.write() as connection:
-            if not jobs.hold(connection, run.id, lease.worker, crashes=0):
-                return
+        with lease.write(crashes=0) as connection:
             asked = job.commit(connection, batch, found)
             runs.add_seconds(connection, run.id, seconds)
         size = _next_size(run, len(batch), seconds, asked)
@@ -93,10 +89,6 @@ def run_now(
 ) -> list[Run]:
     """Runs each in this process. An unfinished run of the same request and weights is resumed."""
     plans = [request.plan(user, dataset) for request in requests]
-    # A mistyped second model should not wait for the first one's whole run.
-    for plan in plans:
-        if plan.model != plans[0].model and not plan.settings.get("endpoint"):
-            JOBS[plan.job].check_found(plan.model)
     model, loaded, done = None, None, []
     for plan in plans:
         how = {"device": plan.device, "endpoint": plan.settings.get("endpoint")}
@@ -123,7 +115,7 @@ def _finish(user: User, plan: Plan, model: Any, on_step: Callable[[Run], None]) 
         jobs.enqueue(connection, run_id, device=plan.device)
         jobs.take(connection, run_id, worker)
     now = partial(find_job, user, run_id)
-    with Lease(user.database, run_id, worker, if_stopped=CANCELLED) as lease:
+    with Lease(user.database, run_id, worker).held(if_stopped=CANCELLED) as lease:
         work_on(lease, now(), model, polite=False, on_step=lambda: on_step(now()))
     if (run := now()).done < run.size:
         raise DisqError(

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from db.store import predictions, runs
-from db.store.runs import FINDING, Run
+from db.store import predictions
+from db.store.runs import Run
 from db.workflows.access import User
 from db.workflows.jobs.finding import run_cases
 from db.workflows.runs.finder_lookup import finder_names
@@ -13,12 +13,6 @@ from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
 from disq_core.dcqa.finder.task import Case
 from disq_core.errors import DisqError
 from disq_core.report.words import counted, some_of
-
-
-def finder_runs(user: User) -> list[Run]:
-    """Newest first."""
-    with user.read() as connection:
-        return runs.find(connection, job=FINDING)
 
 
 def _system(user: User, run: Run, gate: Run | None) -> tuple[list[Case], System]:

@@ -9,9 +9,9 @@ from disq_core.errors import DisqError
 from disq_core.probes.registry import PROBES
 
 
-def list_runs(user: User) -> list[Run]:
+def list_runs(user: User, job: str = PROBING) -> list[Run]:
     with user.read() as connection:
-        return runs.find(connection, job=PROBING, parent_id=None)
+        return runs.find(connection, job=job, parent_id=None)
 
 
 def known_models(user: User, probe: str) -> list[str]:

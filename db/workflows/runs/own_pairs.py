@@ -55,7 +55,7 @@ def probe_typed(
             datasets.create_hidden(connection, name=TYPED_NAME, kind=TYPED, format=TYPED, size=0)
         dataset = next(d for d in datasets.visible(connection) if d.kind == TYPED)
         pair = typed_pair(f"typed-{dataset.size + 1}", sentence1, sentence2)
-        datasets.add_pairs(connection, dataset.id, dataset.size, [pair])
+        datasets.add_rows(connection, dataset.id, dataset.size, [pair])
         dataset = replace(dataset, size=dataset.size + 1)
         datasets.change(connection, dataset.id, size=dataset.size)
         run_ids = []
@@ -127,7 +127,7 @@ def correct_events(user: User, run: Run, position: int, edits: Sequence[EventEdi
             notes=[f"{old.title} with the events of pair {pair.id} corrected."],
         )
         datasets.copy_rows(connection, old.id, new_id, but=position)
-        datasets.add_pairs(connection, new_id, position, [pair])
+        datasets.add_rows(connection, new_id, position, [pair])
         carried = {}
         for source in reversed(runs.find(connection, job=PROBING, parent_id=None)):
             if source.dataset_id != old.id:

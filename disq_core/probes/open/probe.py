@@ -10,15 +10,20 @@ from disq_core.probes.contract import AllPairs, Ask, Chart, Probe, Settings
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.asking import probe_pairs
 from disq_core.probes.open.curves import curves_figure
-from disq_core.probes.open.summary import LINKS, RATES, SENSE_AUC, curves, open_totals, sense_aucs
-from disq_core.probes.open.tables import disputed_table, rates_table
+from disq_core.probes.open.summary import (
+    LINKS,
+    RATES,
+    SENSE_AUC,
+    open_totals,
+    open_whole_run,
+)
+from disq_core.probes.open.tables import disputed_tables, rates_table
 from disq_core.probes.open.tally import LAYOUT, tally_pair
 from disq_core.probes.open.wording import Wording
 from disq_core.probes.relations import RELATIONS
-from disq_core.probes.summary.metrics import Measure, Measured, Metric, Part, Summary, Totals
-from disq_core.probes.summary.rows import Index
+from disq_core.probes.summary.metrics import Metric, Part, Summary
 from disq_core.probes.summary.tables import metric_cells, slice_tables
-from disq_core.probes.summary.tallies import Layout, Tallies, Tally
+from disq_core.probes.summary.tallies import Layout, Tally
 from disq_core.report.table import Cell, Table
 
 
@@ -30,6 +35,9 @@ class OpenProbe(Probe):
     leading = ("sense_auc", "symmetric_uncontradicted")
     relations = RELATIONS
     one_threshold = unrated = ""
+    totals = staticmethod(open_totals)
+    whole_run = staticmethod(open_whole_run)
+    pair_tables = staticmethod(disputed_tables)
 
     def settings(self, wording: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
         return {"wording": Wording.from_dict(wording).as_dict()}
@@ -47,16 +55,6 @@ class OpenProbe(Probe):
 
     def tallier(self, settings: Settings, pairs: AllPairs) -> Callable[[ProbedPair], Tally]:
         return partial(tally_pair, seed=settings["seed"])
-
-    def totals(self, tallies: Tallies, index: Index, threshold: float) -> Totals:
-        return open_totals(tallies, index, threshold)
-
-    def whole_run(
-        self, tallies: Tallies, slices: Mapping[str, Mapping[str, Measured]]
-    ) -> tuple[Mapping[str, Measure], Mapping[str, Any]]:
-        aucs = sense_aucs(tallies)
-        each = {name: measure.estimate for name, measure in aucs.items()}
-        return {"sense_auc": aucs["mean"]}, {"sense_auc": each, "curves": curves(tallies)}
 
     def _rates(self) -> list[Metric]:
         return [metric for metric in self.metrics if metric not in (SENSE_AUC, LINKS)]
@@ -88,8 +86,3 @@ class OpenProbe(Probe):
 
     def leaderboard_note(self, first: Summary) -> str:
         return f"Flags are shares of the links above the threshold {first.threshold}."
-
-    def pair_tables(
-        self, probed: Mapping[str, ProbedPair], threshold: float, relation: str | None
-    ) -> list[Table]:
-        return [disputed_table(probed, threshold, relation)] if len(probed) > 1 else []

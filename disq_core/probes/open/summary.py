@@ -9,7 +9,7 @@ from disq_core.probes.flags import FLAG_TITLES
 from disq_core.probes.open.sense_auc import AUC_RELATIONS
 from disq_core.probes.open.tally import COUNTS, SHUFFLES
 from disq_core.probes.relations import gold_relation
-from disq_core.probes.summary.metrics import Measure, Metric, Totals
+from disq_core.probes.summary.metrics import Measure, Metric, Slices, Totals, WholeRun
 from disq_core.probes.summary.rows import Index, Rows
 from disq_core.probes.summary.tallies import Tallies
 from disq_core.statistics.auc import auc_draws
@@ -69,7 +69,13 @@ def _resampling(rows: Rows, index: Index) -> Resampling:
     return part if part.groups >= _LARGE_PART else rows.only(index).bootstrap
 
 
-def sense_aucs(tallies: Tallies) -> dict[str, Measure]:
+def open_whole_run(tallies: Tallies, slices: Slices) -> WholeRun:
+    aucs = _sense_aucs(tallies)
+    each = {name: measure.estimate for name, measure in aucs.items()}
+    return {"sense_auc": aucs["mean"]}, {"sense_auc": each, "curves": _curves(tallies)}
+
+
+def _sense_aucs(tallies: Tallies) -> dict[str, Measure]:
     """Their mean, then each relation's."""
     rows = tallies.rows
     index = rows.with_sense(lambda sense: gold_relation(sense) in AUC_RELATIONS)
@@ -96,7 +102,7 @@ def _no_auc(name: str) -> str:
     return f"it needs pairs whose gold relation is {name}, and pairs of one of the other three"
 
 
-def curves(tallies: Tallies) -> dict[str, list[float | None]]:
+def _curves(tallies: Tallies) -> dict[str, list[float | None]]:
     totals = dict(
         zip(tallies.layout.counts, tallies.counts.sum(axis=0, dtype=np.int64), strict=True)
     )

@@ -32,9 +32,9 @@ def rates_table(summaries: Mapping[str, Summary], rates: Sequence[Metric]) -> Ta
     return summary_table(summaries, rows, note)
 
 
-def disputed_table(
+def disputed_tables(
     probed: Mapping[str, ProbedPair], threshold: float, relation: str | None
-) -> Table:
+) -> list[Table]:
     """One pair's questions on which the runs' links differ. The runs have the same events."""
     answers = [{(a.source, a.relation): a for a in one.answers} for one in probed.values()]
     rows: list[list[Cell]] = []
@@ -47,10 +47,11 @@ def disputed_table(
                 for a, target in zip(given, targets, strict=True)
             )
             rows.append([f"{first.source} {first.relation}", first.question, *cells])
-    return Table(
+    table = Table(
         key="disputed",
         title="Where they differ on this pair",
         columns=["Asked", "Question", *probed],
         rows=rows,
         note="" if rows else "They make the same links.",
     )
+    return [table] if len(probed) > 1 else []

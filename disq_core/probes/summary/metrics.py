@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from disq_core.report.table import Cell, Share
-from disq_core.statistics.bootstrap import Bootstrap, Floats, divide
+from disq_core.statistics.bootstrap import Floats, divide
 from disq_core.statistics.estimate import Estimate
+from disq_core.statistics.resampling import Resampling
 
 
 @dataclass(frozen=True)
@@ -18,14 +19,14 @@ class Measure:
 
     estimate: Estimate
     draws: Floats
-    bootstrap: Bootstrap
+    bootstrap: Resampling
     pairs: int
 
 
 class Totals:
     """Columns of counts, a row a pair, summed for all resamples at once."""
 
-    def __init__(self, bootstrap: Bootstrap, columns: Mapping[str, ArrayLike]) -> None:
+    def __init__(self, bootstrap: Resampling, columns: Mapping[str, ArrayLike]) -> None:
         self.bootstrap = bootstrap
         self.columns = {name: np.asarray(column, dtype=float) for name, column in columns.items()}
         sums = bootstrap.sums(np.column_stack(list(self.columns.values())))
@@ -109,8 +110,13 @@ class Measured:
         )
 
 
+Slices = Mapping[str, Mapping[str, Measured]]
+WholeRun = tuple[Mapping[str, Measure], Mapping[str, Any]]
+"""The metrics that have no `measure`, and a summary's `details`."""
+
+
 @dataclass(frozen=True)
 class Measurement:
     summary: Summary
     overall: Measured
-    slices: Mapping[str, Mapping[str, Measured]]
+    slices: Slices

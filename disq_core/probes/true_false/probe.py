@@ -6,40 +6,34 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any
 
-import numpy as np
-
-from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.models.loading import JUDGING
 from disq_core.options import Option
 from disq_core.probes.answers import THRESHOLD, ProbedPair
 from disq_core.probes.contract import AllPairs, Ask, Probe, Settings
 from disq_core.probes.controls import ControlPool
-from disq_core.probes.summary.metrics import Measure, Measured, Part, Summary, Totals
-from disq_core.probes.summary.rows import Index
-from disq_core.probes.summary.tallies import Layout, Tallies, Tally
+from disq_core.probes.summary.metrics import Part, Summary
+from disq_core.probes.summary.tallies import Layout, Tally
 from disq_core.probes.true_false.asking import judge_matrix, judge_pairs
 from disq_core.probes.true_false.passages import Surroundings
-from disq_core.probes.true_false.remarks import coverage_note, score_warnings
+from disq_core.probes.true_false.remarks import score_warnings
 from disq_core.probes.true_false.score import (
-    COIN,
     MEAN,
     METRICS,
     asked_only,
-    by_group,
-    mean_over_senses,
-    score_details,
+    score_slices,
     verdict_totals,
+    whole_run,
 )
 from disq_core.probes.true_false.senses import SENSE_TESTS
 from disq_core.probes.true_false.tables import (
-    SCORE_MEANING,
-    flags_table,
+    flag_tables,
+    leaderboard_note,
     score_breakdowns,
     score_table,
     verdict_tables,
 )
-from disq_core.probes.true_false.tally import RELATION_TYPES, tally_verdicts, verdict_layout
+from disq_core.probes.true_false.tally import tally_verdicts, verdict_layout
 from disq_core.probes.true_false.wording import ClaimWording, claim_wordings
 from disq_core.report.table import Table
 from disq_core.report.words import counted
@@ -85,7 +79,16 @@ class TrueFalseProbe(Probe):
         f"The DiSQ score is defined at the threshold {THRESHOLD}. Its AUC needs no threshold."
     )
     matrix_on_demand = True
+    unasked = "The true/false probe does not test this sense, so the score leaves this pair out."
     unrated = "whose answers the pairs' senses already score"
+    scored = staticmethod(asked_only)
+    slices = staticmethod(score_slices)
+    totals = staticmethod(verdict_totals)
+    whole_run = staticmethod(whole_run)
+    warnings = staticmethod(score_warnings)
+    leaderboard_note = staticmethod(leaderboard_note)
+    leaderboard_tables = staticmethod(flag_tables)
+    pair_tables = staticmethod(verdict_tables)
 
     def settings(self, wording: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
         if not 0 <= (context := options["context"]) <= MAX_CONTEXT:
@@ -133,25 +136,6 @@ class TrueFalseProbe(Probe):
         wordings, known = len(self.layout(settings).steps), _surroundings(settings, pairs)
         return partial(tally_verdicts, wordings=wordings, surroundings=known)
 
-    def scored(self, tallies: Tallies) -> Tallies:
-        return asked_only(tallies)
-
-    def slices(self, tallies: Tallies) -> Mapping[str, Mapping[str, Index]]:
-        types = {name: np.flatnonzero(tallies.count(name)[:, 0]) for name in RELATION_TYPES}
-        return {
-            "sense": by_group(tallies.rows),
-            "type": types,
-            "document": tallies.rows.by_document,
-        }
-
-    def totals(self, tallies: Tallies, index: Index, threshold: float) -> Totals:
-        return verdict_totals(tallies, index)
-
-    def whole_run(
-        self, tallies: Tallies, slices: Mapping[str, Mapping[str, Measured]]
-    ) -> tuple[Mapping[str, Measure], Mapping[str, Any]]:
-        return {MEAN.name: mean_over_senses(tallies, slices["sense"])}, score_details(tallies)
-
     def summary_record(self, summary: Summary) -> dict[str, Any]:
         record = {"unit": summary.overall.unit, **super().summary_record(summary)}
         return record | {MEAN.name: record["overall"].pop(MEAN.name)}
@@ -164,30 +148,6 @@ class TrueFalseProbe(Probe):
 
     def slice_tables(self, summary: Summary, run: str = "") -> list[Table]:
         return score_breakdowns(summary, run, self.metrics)
-
-    def warnings(self, summaries: Mapping[str, Summary]) -> list[str]:
-        return score_warnings(summaries)
-
-    def leaderboard_note(self, first: Summary) -> str:
-        if (blind := first.overall.figures["text_blind"].value) is None:
-            return ""
-        baselines = f"A coin scores {COIN}, and a model that never reads the text {blind:.3f}."
-        return f"{SCORE_MEANING} {baselines} {coverage_note(first)}".strip()
-
-    def leaderboard_tables(self, ranked: Mapping[str, Summary]) -> list[Table]:
-        return [flags_table(ranked)]
-
-    def pair_tables(
-        self, probed: Mapping[str, ProbedPair], threshold: float, relation: str | None
-    ) -> list[Table]:
-        return verdict_tables(probed)
-
-    def unasked(self, pair: Pair) -> str:
-        if pair.sense:
-            return (
-                "The true/false probe does not test this sense, so the score leaves this pair out."
-            )
-        return "This pair has no sense to be scored on, so the score leaves it out."
 
     def facts(self, settings: Settings) -> list[str]:
         wider = [f"{counted(settings['context'], 'sentence')} of context"] * bool(

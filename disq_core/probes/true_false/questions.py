@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from itertools import product
 
 from disq_core.corpus.pair import Event, Pair
-from disq_core.events import PairEvents, find_events
+from disq_core.events import PairEvents
 from disq_core.events.spelling import detokenise
 from disq_core.models.contract import Claim
 from disq_core.probes.relations import ALL_RELATIONS
-from disq_core.probes.true_false.passages import Extras, passage
 from disq_core.probes.true_false.senses import SENSE_TESTS
-from disq_core.probes.true_false.wording import DEFAULT_CLAIMS, ClaimWording, fill
+from disq_core.probes.true_false.wording import ClaimWording, fill
 
 QUESTIONS = 12
 """For each salient event pair: one targeted, then five counterfactual, each with its converse."""
@@ -86,13 +85,3 @@ def word_claim(text: str, question: Question, wording: ClaimWording) -> Claim:
         preamble=fill(wording.preamble, passage=text, event1=by_side[1], event2=by_side[2]),
         question=fill(wording.template("question", worded.relation), **slots),
     )
-
-
-def pair_claims(pair: Pair, wording: ClaimWording = DEFAULT_CLAIMS) -> list[Claim]:
-    """What the probe puts to a model: 12 claims for each salient event pair.
-
-    The parser is loaded only for a pair that came without events.
-    """
-    (found,) = find_events([pair])
-    text = passage(pair, wording, Extras())
-    return [word_claim(text, question, wording) for question in scored_questions(pair, found)]

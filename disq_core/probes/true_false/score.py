@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from disq_core.corpus.senses import COARSE
+from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.flags import FLAG_TITLES
-from disq_core.probes.summary.metrics import Measure, Measured, Metric, Totals
-from disq_core.probes.summary.rows import Index, Rows
+from disq_core.probes.summary.metrics import Measure, Measured, Metric, Slices, Totals, WholeRun
+from disq_core.probes.summary.rows import Index
 from disq_core.probes.summary.tallies import Tallies
 from disq_core.probes.true_false.questions import QUESTIONS
 from disq_core.probes.true_false.senses import GROUPS, NEVER_FALSE, SENSE_TESTS
+from disq_core.probes.true_false.tally import RELATION_TYPES
 from disq_core.statistics.bootstrap import divide
 from disq_core.statistics.estimate import Estimate
 from disq_core.statistics.resampling import auc_columns, linear_auc
@@ -97,14 +98,20 @@ def asked_only(tallies: Tallies) -> Tallies:
     return replace(tallies, left_out=dict(left_out.most_common()))
 
 
-def by_group(rows: Rows) -> dict[str, Index]:
+def score_slices(tallies: Tallies) -> dict[str, dict[str, Index]]:
     def of(group: str) -> Index:
-        return rows.with_sense(lambda sense: SENSE_TESTS[sense].group == group)
+        return tallies.rows.with_sense(lambda sense: SENSE_TESTS[sense].group == group)
 
-    return {group: of(group) for group in GROUPS}
+    return {
+        "sense": {group: of(group) for group in GROUPS},
+        "type": {name: np.flatnonzero(tallies.count(name)[:, 0]) for name in RELATION_TYPES},
+        "document": tallies.rows.by_document,
+    }
 
 
-def verdict_totals(tallies: Tallies, index: Index, wording: int = 0) -> Totals:
+def verdict_totals(
+    tallies: Tallies, index: Index, threshold: float = THRESHOLD, wording: int = 0
+) -> Totals:
     """All parts share the whole run's resamples. The AUC's columns are the first wording's."""
     columns, logits = tallies.columns(index, wording), tallies.score("logit", index)
     event_pairs, blind = columns["event_pairs"], np.zeros(len(tallies.rows))
@@ -130,10 +137,10 @@ def _mean(tallies: Tallies, scores: Sequence[Measure]) -> Measure:
     return totals.measure(mean, "event_pairs", empty=_NOTHING)
 
 
-def mean_over_senses(tallies: Tallies, by_sense: Mapping[str, Measured]) -> Measure:
+def _mean_over_senses(tallies: Tallies, by_sense: Mapping[str, Measured]) -> Measure:
     bootstrap = tallies.rows.bootstrap
     mean = _mean(tallies, [part.figures["score"] for part in by_sense.values()])
-    lone = [name for name, at in by_group(tallies.rows).items() if bootstrap.part(at).groups == 1]
+    lone = [name for name, part in by_sense.items() if part.figures["score"].bootstrap.groups == 1]
     if not lone:
         return mean
     # Every resample would repeat that sense's score, as if it were certain.
@@ -146,7 +153,7 @@ def _spread(tallies: Tallies) -> Spread | None:
     pairs, _, wordings = tallies.counts.shape
     if wordings < 2 or not pairs:
         return None
-    scores = [_score(verdict_totals(tallies, np.arange(pairs), n)) for n in range(wordings)]
+    scores = [_score(verdict_totals(tallies, np.arange(pairs), wording=n)) for n in range(wordings)]
     values = np.array([score.draws[0] for score in scores])
     return Spread(
         scores=tuple(score.estimate for score in scores),
@@ -157,14 +164,14 @@ def _spread(tallies: Tallies) -> Spread | None:
     )
 
 
-def score_details(tallies: Tallies) -> dict[str, Any]:
+def whole_run(tallies: Tallies, slices: Slices) -> WholeRun:
     """`mass` is the mean probability on yes and no together, where the model gives it.
 
     `undirected` counts the pairs whose sense has no direction, and `added` those that got a
     connective or context.
     """
     masses = tallies.score("mass", np.arange(len(tallies.rows)))
-    return {
+    return {MEAN.name: _mean_over_senses(tallies, slices["sense"])}, {
         "coin": COIN,
         "mass": None if np.isnan(masses).all() else float(np.nanmean(masses)),
         "paraphrases": _spread(tallies),

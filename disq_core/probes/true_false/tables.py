@@ -65,14 +65,17 @@ def score_breakdowns(summary: Summary, run: str, metrics: Sequence[Metric]) -> l
     return slice_tables(summary, run, cells) + ([_spread(spread, run)] if spread else [])
 
 
-def flags_table(ranked: Mapping[str, Summary]) -> Table:
-    return Table(
-        key="by-flag",
-        title="Flags",
-        columns=["Flag", *ranked],
-        rows=metric_rows(ranked, (replace(flag, tabled=True) for flag in YES_FLAGS)),
-        note="Shares of each model's answers of yes.",
-    )
+def leaderboard_note(first: Summary) -> str:
+    if (blind := first.overall.figures["text_blind"].value) is None:
+        return ""
+    baselines = f"A coin scores {COIN}, and a model that never reads the text {blind:.3f}."
+    return f"{SCORE_MEANING} {baselines} {coverage_note(first)}".strip()
+
+
+def flag_tables(ranked: Mapping[str, Summary]) -> list[Table]:
+    rows = metric_rows(ranked, (replace(flag, tabled=True) for flag in YES_FLAGS))
+    note = "Shares of each model's answers of yes."
+    return [Table(key="by-flag", title="Flags", columns=["Flag", *ranked], rows=rows, note=note)]
 
 
 def _spread(spread: Spread, run: str) -> Table:
@@ -87,7 +90,9 @@ def _spread(spread: Spread, run: str) -> Table:
     )
 
 
-def verdict_tables(probed: Mapping[str, ProbedPair]) -> list[Table]:
+def verdict_tables(
+    probed: Mapping[str, ProbedPair], threshold: float, relation: str | None
+) -> list[Table]:
     """A table for each salient event pair. The runs were asked about the same events."""
     runs = [[answer for answer in one.answers if not answer.paraphrase] for one in probed.values()]
     first, tables = next(iter(probed.values())), []
@@ -101,7 +106,8 @@ def verdict_tables(probed: Mapping[str, ProbedPair]) -> list[Table]:
                 columns=["Claim", "Truth", *probed],
                 rows=[
                     [
-                        claim_text(answer),
+                        f"{answer.target} is {ALL_RELATIONS[answer.relation].phrases[0]} "
+                        f"{answer.source}",
                         "true" if answer.expected else "false",
                         *(verdict_text(own[index]) for own in runs),
                     ]
@@ -113,10 +119,6 @@ def verdict_tables(probed: Mapping[str, ProbedPair]) -> list[Table]:
             )
         )
     return tables
-
-
-def claim_text(answer: Answer) -> str:
-    return f"{answer.target} is {ALL_RELATIONS[answer.relation].phrases[0]} {answer.source}"
 
 
 def verdict_text(answer: Answer) -> str:

@@ -1,27 +1,25 @@
 """Letting models find the answers of a dataset's questions, and how well they did."""
 
-from functools import partial
-
 import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.jobs.finding import FinderRequest
-from db.workflows.jobs.queue import delete_run, export_run, progress_text, start_run
-from db.workflows.records import Dataset, Run, Study
+from db.workflows.jobs.queue import progress_text, start_run
+from db.workflows.records import FINDING, Dataset, Run, Study
 from db.workflows.runs.finder_lookup import finder_names
-from db.workflows.runs.finder_results import evaluate_runs, finder_runs, finder_warnings
+from db.workflows.runs.finder_results import evaluate_runs, finder_warnings
+from db.workflows.runs.listing import list_runs
 from db.workflows.studies.questions import save_questions
 from disq_core.dcqa.conditions import CONDITIONS
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.tables import finder_tables
 from disq_core.dcqa.material import Material
-from disq_core.files.writing import ROW_ENDINGS
+from disq_core.report.table import Table
 from disq_core.report.words import counted
 from pages.components.choice import pick
-from pages.components.confirm import confirm
-from pages.components.downloads import export_buttons, table_downloads
-from pages.components.matrices.navigation import run_status
-from pages.components.session import announce, go, guard
+from pages.components.downloads import table_downloads
+from pages.components.matrices.navigation import run_buttons, run_status
+from pages.components.session import announce, go, guard, remembered
 from pages.components.text import aside, notice, show_tables, tag
 
 COMPARED = 4
@@ -40,10 +38,9 @@ def finder_view(user: User, source: Dataset | Study, material: Material) -> None
     elif isinstance(source, Study):
         _save(user, source)
     else:
-        known = finder_runs(user)
         with guard():
-            _start(user, source, known)
-        runs = [run for run in finder_runs(user) if run.dataset_id == source.id]
+            _start(user, source, list_runs(user, FINDING))
+        runs = [run for run in list_runs(user, FINDING) if run.dataset_id == source.id]
         for run in runs:
             run_status(user, run)
         if finished := [run for run in runs if run.done == run.size]:
@@ -103,12 +100,12 @@ def _chosen(finished: list[Run]) -> list[Run]:
 
 
 def _figures(user: User, finished: list[Run]) -> None:
-    shown, kept = _chosen(finished), st.session_state.get("finder-figures")
-    if kept is None or kept[0] != shown:
+    def score() -> tuple[list[str], list[Table]]:
         with st.spinner("Scoring…"):
-            found = finder_warnings(user, shown), finder_tables(evaluate_runs(user, shown))
-        kept = st.session_state["finder-figures"] = (shown, *found)
-    _, warnings, tables = kept
+            return finder_warnings(user, shown), finder_tables(evaluate_runs(user, shown))
+
+    shown = _chosen(finished)
+    warnings, tables = remembered("finder-figures", shown, score)
     for warning in warnings:
         notice(warning, "warning")
     show_tables(*tables)
@@ -123,8 +120,4 @@ def _manage(user: User, runs: list[Run]) -> None:
             title = tag("b", f"Run {run.id} · {finder_names([run])[0]}{cut}")
             state = progress_text(run) if run.done == run.size else "unfinished"
             st.html(f"{title} {tag('span', state, 'disq-muted')}")
-            export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
-            if st.button("Delete", key=f"delete-{run.id}", icon=":material/delete:"):
-                question = f"Delete run {run.id}? Its picks also leave the reports of studies."
-                done = f"Deleted run {run.id}."
-                confirm(question, "Delete it", partial(delete_run, user, run), done)
+            run_buttons(user, run, "? Its picks also leave the reports of studies.")

@@ -1,8 +1,6 @@
 """Upload, column mapping, preview, import."""
 
-from collections.abc import Callable
 from pathlib import PurePath
-from typing import TypeVar
 
 import streamlit as st
 
@@ -15,7 +13,7 @@ from disq_core.corpus.reading import FORMATS, column_layout, read_corpus
 from disq_core.files.source import SourceFile
 from disq_core.report.table import Cell, Table
 from disq_core.report.words import counted
-from pages.components.session import announce, go, guard
+from pages.components.session import announce, go, guard, remembered
 from pages.components.text import notice, shorten, show_tables
 
 FIELDS = {
@@ -26,8 +24,6 @@ FIELDS = {
     "doc": "Document",
 }
 PREVIEW = 5
-
-T = TypeVar("T")
 
 
 def import_view(user: User) -> None:
@@ -50,7 +46,7 @@ def import_view(user: User) -> None:
         name = st.text_input("Name", PurePath(files[0].name).stem[:100], key=f"name-{batch}")
         forced = st.selectbox("Format", list(FORMATS), None, placeholder="From the content")
         skip = st.checkbox("Skip invalid rows")
-    layout = _remembered(
+    layout = remembered(
         "layout", (batch, forced), lambda: column_layout(files, ReadOptions(format=forced))
     )
     columns = _mapping(layout, batch) if layout else {}
@@ -63,13 +59,13 @@ def import_view(user: User) -> None:
     changed = {f: h for f, h in columns.items() if layout and h != layout.guess.get(f, "")}
     options = ReadOptions(format=forced, columns=changed, skip_invalid=skip)
     with st.spinner("Reading…"):
-        corpus = _remembered("corpus", (batch, options), lambda: read_corpus(files, options))
+        corpus = remembered("corpus", (batch, options), lambda: read_corpus(files, options))
     what = counted(len(corpus.pairs or corpus.questions), "pair" if corpus.pairs else "question")
     if st.button(f"Import {what}", type="primary"):
         with guard():
             dataset = import_corpus(user, name, corpus)
             st.session_state["imports"] = st.session_state.get("imports", 0) + 1
-            del st.session_state["read-corpus"]
+            del st.session_state["corpus"]
             then = (
                 "Now let a model answer."
                 if corpus.pairs
@@ -90,15 +86,6 @@ def import_view(user: User) -> None:
     if corpus.notes:
         notice("\n".join(corpus.notes[:10]))
     show_tables(_preview(corpus))
-
-
-def _remembered(slot: str, inputs: object, read: Callable[[], T]) -> T:
-    """A large file is read again only when an option changes."""
-    kept = st.session_state.get(f"read-{slot}")
-    if kept is None or kept[0] != inputs:
-        kept = st.session_state[f"read-{slot}"] = (inputs, read())
-    result: T = kept[1]
-    return result
 
 
 def _mapping(layout: ColumnLayout, batch: str) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Starting runs, and following their jobs."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,22 +8,19 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.data.datasets import list_datasets
 from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import delete_run, export_run, list_jobs, progress_text, start_run
+from db.workflows.jobs.queue import list_jobs, progress_text, start_run
 from db.workflows.jobs.registry import JOBS
 from db.workflows.records import FINDING, PROBING, QUESTIONS, Run
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
 from disq_core.events import EVENT_LIMIT
 from disq_core.files.source import SourceFile
-from disq_core.files.writing import ROW_ENDINGS
 from disq_core.probes.method import read_wording
 from disq_core.probes.registry import PROBES
 from disq_core.report.words import counted
 from pages.components.choice import pick
-from pages.components.confirm import confirm
 from pages.components.data.datasets import dataset_title
-from pages.components.downloads import export_buttons
-from pages.components.matrices.navigation import run_status, run_title
+from pages.components.matrices.navigation import run_buttons, run_status, run_title
 from pages.components.matrices.own_pair import model_choice, open_pair
 from pages.components.options import option_fields
 from pages.components.session import guard
@@ -117,12 +113,7 @@ def _run_card(user: User, run: Run) -> None:
             browse = _VIEWS.get(run.job)
             if browse and st.button("Browse", key=f"browse-{run.id}", icon=":material/grid_on:"):
                 browse(run)
-            export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
-            if st.button("Delete", key=f"delete-{run.id}", icon=":material/delete:"):
-                question = f"Delete run {run.id} and its answers? Studies keep their own copies."
-                confirm(
-                    question, "Delete it", partial(delete_run, user, run), f"Deleted run {run.id}."
-                )
+            run_buttons(user, run, " and its answers? Studies keep their own copies.")
 
 
 def _open_finder(run: Run) -> None:

@@ -73,7 +73,8 @@ def show_pair_tables(
     if first.answers:
         show_tables(*probe.pair_tables(probed, threshold, relation))
     else:
-        aside(probe.unasked(first.pair))
+        no_sense = "This pair has no sense to be scored on, so the score leaves it out."
+        aside(probe.unasked if first.pair.sense else no_sense)
 
 
 def _on_demand(

@@ -1,18 +1,29 @@
 """Moving through a run's pairs, and waiting for those that are not finished."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.jobs.queue import cancel_run, find_job, progress_text, resume_run
+from db.workflows.jobs.queue import (
+    cancel_run,
+    delete_run,
+    export_run,
+    find_job,
+    progress_text,
+    resume_run,
+)
 from db.workflows.jobs.registry import JOBS
 from db.workflows.records import FAILED, QUEUED, Run
 from db.workflows.runs.browsing import pair_headings
+from disq_core.files.writing import ROW_ENDINGS
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS
 from disq_core.probes.registry import PROBES
 from disq_core.report.words import counted
 from pages.components.choice import pick
+from pages.components.confirm import confirm
+from pages.components.downloads import export_buttons
 from pages.components.session import attempt, go, guard
 from pages.components.text import notice, progress_bar, shorten
 
@@ -120,3 +131,11 @@ def _status_row(user: User, run: Run) -> None:
             on_click=attempt,
             args=(action, user, run),
         )
+
+
+def run_buttons(user: User, run: Run, asked: str) -> None:
+    """Its exports, and its deletion. `asked` follows "Delete run 7"."""
+    export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
+    if st.button("Delete", key=f"delete-{run.id}", icon=":material/delete:"):
+        delete = partial(delete_run, user, run)
+        confirm(f"Delete run {run.id}{asked}", "Delete it", delete, f"Deleted run {run.id}.")

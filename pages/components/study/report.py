@@ -14,6 +14,7 @@ from disq_core.files.source import SourceFile
 from disq_core.files.writing import ROW_ENDINGS
 from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import report_html, report_latex, report_zip
+from pages.components.choice import link_to
 from pages.components.downloads import download, export_buttons
 from pages.components.session import announce, attempt, go, guard
 from pages.components.text import notice, paragraph, show_tables
@@ -73,13 +74,7 @@ def _next_steps(user: User, study: Study) -> None:
             st.button(
                 kind.follow_up, help=meaning, on_click=attempt, args=(feed, kind.name), kwargs=done
             )
-        params = {"source": f"study-{study.id}"}
-        st.page_link(
-            "pages/articles.py",
-            label="Read the questions",
-            query_params=params,
-            icon=":material/arrow_forward:",
-        )
+        link_to("articles", "Read the questions", source=f"study-{study.id}")
 
 
 def _model_labels(user: User, study: Study) -> None:

@@ -13,7 +13,7 @@ from db.workflows.studies.samples import SampleRequest
 from disq_core.files.source import SourceFile
 from disq_core.probes.registry import PROBES
 from disq_core.studies.contract import Kind
-from pages.components.choice import pick
+from pages.components.choice import link_to, pick
 from pages.components.matrices.navigation import run_title
 from pages.components.text import notice
 
@@ -66,12 +66,7 @@ def _article_source(user: User, kind: Kind, base: SampleRequest) -> SampleReques
             else "There are no anchor questions yet. Collect some with an ask study, or import "
             "DCQA's JSON together with its articles."
         )
-        st.page_link(
-            "pages/data.py",
-            label="Import",
-            query_params={"view": "import"},
-            icon=":material/arrow_forward:",
-        )
+        link_to("data", "Import", view="import")
         return None
     titles = {key: source.dataset or f"Study: {source.study}" for key, source in sources.items()}
     cloned = next((key for key, source in sources.items() if source == base), None)
