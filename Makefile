@@ -10,7 +10,7 @@ install: .venv/.installed
 
 test: .venv/.installed-dev
 	bash tests/install_programs.sh
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -27,6 +27,7 @@ $(BIN)/python:
 	$(BIN)/python -m disq_core.english
 	touch $@
 
-.venv/.installed-dev: requirements-dev.txt .venv/.installed
-	$(BIN)/python -m pip install -r requirements-dev.txt
-	touch $@
+.venv/.installed-dev: requirements-dev.txt requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -r requirements-dev.txt -e .
+	$(BIN)/python -m disq_core.english
+	touch .venv/.installed $@

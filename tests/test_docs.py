@@ -36,3 +36,11 @@ def test_links_between_the_docs_lead_somewhere():
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_files_that_the_docs_name_exist():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for name in re.findall(r"`(\w+/[\w/]+\.(?:py|js))`", page.read_text()):
+            assert (ROOT / name).exists() or (ROOT / "disq_core" / name).exists(), name
+        for name in re.findall(r"python -m (benchmarks\.[a-z_]+)", page.read_text()):
+            assert (ROOT / f"{name.replace('.', '/')}.py").exists(), name
