@@ -7,20 +7,8 @@ from typing import Any, TypeVar
 
 import torch
 
-from disq_core.models.runtime.batching import (
-    Batcher,
-    TooLargeError,
-    is_out_of_memory,
-    pad,
-    token_budget,
-)
-from disq_core.models.runtime.greedy import (
-    Decoding,
-    Reading,
-    Written,
-    forget_sampling,
-    generate_batch,
-)
+from disq_core.models.runtime.batching import TooLargeError, is_out_of_memory
+from disq_core.models.runtime.greedy import Decoding, Engine, Reading, Written
 from disq_core.models.runtime.tree_attention import largest_tree, logits_at, read_trees, write_trees
 from disq_core.models.runtime.trees import Tokens, Tree, pack
 
@@ -30,14 +18,12 @@ _ROUNDING = {torch.float32: 1e-3, torch.bfloat16: 1.0, torch.float16: 1.0}
 T = TypeVar("T")
 
 
-class CausalEngine:
+class CausalEngine(Engine):
     """`tree_limit` is the most tokens in a tree, and 0 for a network that takes none."""
 
     def __init__(self, network: Any) -> None:
-        forget_sampling(network)
-        self._network = network
+        super().__init__(network)
         self._config = network.config.get_text_config(decoder=True)
-        self._batcher = Batcher(token_budget(network.device.type))
         self.tree_limit = largest_tree(network)
         if self.tree_limit and not self._trees_agree():
             self.tree_limit = 0
@@ -95,10 +81,7 @@ class CausalEngine:
             return batch
 
         def write_plain(batch: list[int]) -> list[int]:
-            tokens = torch.tensor([prompts[n] for n in batch], device=self._network.device)
-            written = generate_batch(
-                self._network, decoding, input_ids=tokens, attention_mask=torch.ones_like(tokens)
-            )
+            written = self._generate([prompts[n] for n in batch], decoding)
             found.update(zip(batch, written, strict=True))
             return batch
 
@@ -127,14 +110,8 @@ class CausalEngine:
         return [tree for tree in trees if len(tree) + extra <= self.tree_limit], rest
 
     def _plain_logits(self, prompts: Sequence[Tokens]) -> torch.Tensor:
-        device = self._network.device
-        return logits_at(
-            self._network,
-            [(row, len(prompt) - 1) for row, prompt in enumerate(prompts)],
-            input_ids=torch.tensor(pad(prompts), device=device),
-            attention_mask=torch.tensor(pad([[1] * len(p) for p in prompts]), device=device),
-            use_cache=False,
-        )
+        places = [(row, len(prompt) - 1) for row, prompt in enumerate(prompts)]
+        return logits_at(self._network, places, **self._inputs(prompts), use_cache=False)
 
     @torch.inference_mode()
     def _trees_agree(self) -> bool:

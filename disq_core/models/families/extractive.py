@@ -129,8 +129,8 @@ class ExtractiveModel:
         batch = {}
         for name in windows[0].inputs:
             padding = (self._tokenizer.pad_token_id or 0) if name == "input_ids" else 0
-            rows = pad([window.inputs[name] for window in windows], padding)
-            batch[name] = torch.tensor(rows, device=self.info.device)
+            rows = [window.inputs[name] for window in windows]
+            batch[name] = pad(rows, self.info.device, padding)
         wanted = np.zeros(batch["input_ids"].shape, dtype=bool)
         for row, window in zip(wanted, windows, strict=True):
             edges = window.candidates.may_start | window.candidates.may_end

@@ -60,8 +60,7 @@ class NliModel:
         batch = {}
         for name, rows in encoded.items():
             filler = (self._tokenizer.pad_token_id or 0) if name == "input_ids" else 0
-            padded = pad([rows[n] for n in numbers], filler)
-            batch[name] = torch.tensor(padded, device=self._network.device)
+            batch[name] = pad([rows[n] for n in numbers], self._network.device, filler)
         logits = self._network(**batch).logits
         return (logits[:, self._entailment] - logits[:, self._others].logsumexp(-1)).unbind()
 

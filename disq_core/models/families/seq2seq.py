@@ -5,29 +5,20 @@ from typing import Any
 
 import torch
 
-from disq_core.models.runtime.batching import Batcher, pad, token_budget
-from disq_core.models.runtime.greedy import (
-    Decoding,
-    Reading,
-    Written,
-    forget_sampling,
-    generate_batch,
-)
+from disq_core.models.runtime.greedy import Decoding, Engine, Reading, Written
 from disq_core.models.runtime.trees import Tokens
 
 # T5 has no limit of its own. Flan-T5 was tuned on inputs this long, whatever its tokenizer says.
 _RELATIVE_POSITIONS = 2048
 
 
-class Seq2SeqEngine:
+class Seq2SeqEngine(Engine):
     def __init__(self, network: Any) -> None:
         settings = network.generation_config
         start = settings.decoder_start_token_id
         opening = (settings.bos_token_id if start is None else start, settings.forced_bos_token_id)
         self._opening = [token for token in opening if token is not None]
-        forget_sampling(network)
-        self._network = network
-        self._batcher = Batcher(token_budget(network.device.type))
+        super().__init__(network)
 
     def longest(self, written: int) -> int:
         return getattr(self._network.config, "max_position_embeddings", _RELATIVE_POSITIONS)
@@ -43,15 +34,8 @@ class Seq2SeqEngine:
 
     @torch.inference_mode()
     def write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]:
-        def forward(batch: list[Tokens]) -> list[Written]:
-            return generate_batch(self._network, decoding, **self._inputs(batch))
+        return self._batcher.run(prompts, len, lambda batch: self._generate(batch, decoding))
 
-        return self._batcher.run(prompts, len, forward)
-
-    def _inputs(self, batch: list[Tokens]) -> dict[str, torch.Tensor]:
-        rows = {
-            "input_ids": pad(batch),
-            "attention_mask": pad([[1] * len(prompt) for prompt in batch]),
-            "decoder_input_ids": [self._opening] * len(batch),
-        }
-        return {name: torch.tensor(row, device=self._network.device) for name, row in rows.items()}
+    def _inputs(self, prompts: Sequence[Tokens]) -> dict[str, torch.Tensor]:
+        opening = torch.tensor([self._opening] * len(prompts), device=self._network.device)
+        return super()._inputs(prompts) | {"decoder_input_ids": opening}

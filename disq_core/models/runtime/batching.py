@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import torch
 
 from disq_core.errors import DisqError
 
@@ -65,7 +67,7 @@ def is_out_of_memory(error: BaseException) -> bool:
     return isinstance(error, MemoryError) or "out of memory" in words or "allocate memory" in words
 
 
-def pad(rows: Sequence[Sequence[int]], filler: int = 0) -> list[list[int]]:
+def pad(rows: Sequence[Sequence[Any]], device: torch.device | str, filler: Any = 0) -> torch.Tensor:
     """On the right, to the length of the longest."""
     width = max(map(len, rows))
-    return [[*row, *[filler] * (width - len(row))] for row in rows]
+    return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows], device=device)

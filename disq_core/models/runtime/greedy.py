@@ -1,12 +1,14 @@
 """Greedy decoding, and what a generative network offers in terms of tokens."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import torch
 from transformers import GenerationConfig
 
+from disq_core.models.runtime.batching import Batcher, pad, token_budget
 from disq_core.models.runtime.trees import Tokens
 
 Reading = Callable[[torch.Tensor], torch.Tensor]
@@ -38,47 +40,54 @@ class Written:
     odds: float
 
 
-class Engine(Protocol):
+class Engine(ABC):
+    def __init__(self, network: Any) -> None:
+        # A model's own settings may ask for sampling, beams or penalties, and are used by default.
+        kept = ("bos_token_id", "eos_token_id", "decoder_start_token_id")
+        network.generation_config = GenerationConfig(
+            **{name: getattr(network.generation_config, name, None) for name in kept}
+        )
+        self._network = network
+        self._batcher = Batcher(token_budget(network.device.type))
+
+    @abstractmethod
     def longest(self, written: int) -> int:
         """The most tokens that a prompt may have, if `written` are to follow."""
-        ...
 
+    @abstractmethod
     def read(self, prompts: Sequence[Tokens], reading: Reading) -> list[list[float]]:
         """`reading` of the logits of each reply's first token."""
-        ...
 
+    @abstractmethod
     def write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]: ...
 
+    def _inputs(self, prompts: Sequence[Tokens]) -> dict[str, torch.Tensor]:
+        device = self._network.device
+        present = [[1] * len(prompt) for prompt in prompts]
+        return {"input_ids": pad(prompts, device), "attention_mask": pad(present, device)}
 
-def forget_sampling(network: Any) -> None:
-    """A model's own settings may ask for sampling, beams or penalties, and are used by default."""
-    kept = ("bos_token_id", "eos_token_id", "decoder_start_token_id")
-    network.generation_config = GenerationConfig(
-        **{name: getattr(network.generation_config, name, None) for name in kept}
-    )
+    def _generate(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]:
+        """By `transformers`' own loop."""
+        inputs = self._inputs(prompts)
+        given = inputs.get("decoder_input_ids", inputs["input_ids"]).shape[1]
+        odds: list[float] = []
 
+        def process(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+            if not odds:
+                logits, first = decoding.open(logits)
+                odds.extend(first.tolist())
+            return logits
 
-def generate_batch(network: Any, decoding: Decoding, **inputs: torch.Tensor) -> list[Written]:
-    """By `transformers`' own loop."""
-    given = inputs.get("decoder_input_ids", inputs["input_ids"]).shape[1]
-    odds: list[float] = []
-
-    def process(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
-        if not odds:
-            logits, first = decoding.open(logits)
-            odds.extend(first.tolist())
-        return logits
-
-    output = network.generate(
-        **inputs,
-        max_new_tokens=decoding.max_tokens,
-        do_sample=False,
-        eos_token_id=sorted(decoding.stops) or None,
-        pad_token_id=min(decoding.stops, default=0),
-        logits_processor=[process],
-    )
-    written = []
-    for tokens, each in zip(output[:, given:].tolist(), odds, strict=True):
-        last = next((n for n, token in enumerate(tokens) if token in decoding.stops), len(tokens))
-        written.append(Written(tokens[: last + 1], each))
-    return written
+        output = self._network.generate(
+            **inputs,
+            max_new_tokens=decoding.max_tokens,
+            do_sample=False,
+            eos_token_id=sorted(decoding.stops) or None,
+            pad_token_id=min(decoding.stops, default=0),
+            logits_processor=[process],
+        )
+        written = []
+        for tokens, each in zip(output[:, given:].tolist(), odds, strict=True):
+            stops = (n for n, token in enumerate(tokens) if token in decoding.stops)
+            written.append(Written(tokens[: next(stops, len(tokens)) + 1], each))
+        return written

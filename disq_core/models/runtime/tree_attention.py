@@ -72,7 +72,7 @@ def write_trees(network: Any, trees: Sequence[Tree], decoding: Decoding) -> list
     """The reply to each leaf, tree by tree. A step adds a token to each reply that goes on."""
     named = "cache" if "cache" in inspect.signature(network.forward).parameters else None
     cached = {named or "past_key_values": DynamicCache(), "use_cache": True}
-    visible = _visible(network, trees)
+    visible, device = _visible(network, trees), network.device
     logits, odds = decoding.open(_run(network, trees, visible, **cached))
     written = [Written([], each) for each in odds.tolist()]
     replies = iter(written)
@@ -90,15 +90,15 @@ def write_trees(network: Any, trees: Sequence[Tree], decoding: Decoding) -> list
         if step == decoding.max_tokens or not any(live):
             break
         # A new token sees what the one before it saw, and itself.
-        columns = _tensor(network, [[column for column, _, _ in row] for row in live])
-        before = visible[torch.arange(len(live), device=columns.device)[:, None], columns]
-        itself = torch.eye(columns.shape[1], dtype=torch.bool, device=columns.device)
+        columns = pad([[column for column, _, _ in row] for row in live], device)
+        before = visible[torch.arange(len(live), device=device)[:, None], columns]
+        itself = torch.eye(columns.shape[1], dtype=torch.bool, device=device)
         visible = torch.cat([before, itself.expand(len(live), -1, -1)], dim=-1)
         logits = logits_at(
             network,
             [(n, column) for n, row in enumerate(live) for column in range(len(row))],
-            input_ids=_tensor(network, [[reply.tokens[-1] for *_, reply in row] for row in live]),
-            position_ids=_tensor(network, [[at + step for _, at, _ in row] for row in live]),
+            input_ids=pad([[reply.tokens[-1] for *_, reply in row] for row in live], device),
+            position_ids=pad([[at + step for _, at, _ in row] for row in live], device),
             attention_mask=_mask(network, visible),
             **cached,
         )
@@ -112,8 +112,8 @@ def _run(
     return logits_at(
         network,
         [(row, leaf) for row, tree in enumerate(trees) for leaf in tree.leaves.values()],
-        input_ids=_tensor(network, [tree.tokens for tree in trees]),
-        position_ids=_tensor(network, [tree.positions for tree in trees]),
+        input_ids=pad([tree.tokens for tree in trees], network.device),
+        position_ids=pad([tree.positions for tree in trees], network.device),
         attention_mask=_mask(network, visible),
         **options,
     )
@@ -121,7 +121,7 @@ def _run(
 
 def _visible(network: Any, trees: Sequence[Tree]) -> torch.Tensor:
     """Whether each token sees each other one: itself and its ancestors. Padding sees itself."""
-    ends = _tensor(network, [tree.ends for tree in trees])[:, None, :]
+    ends = pad([tree.ends for tree in trees], network.device)[:, None, :]
     seen = torch.arange(ends.shape[-1], device=ends.device)
     seeing = seen[:, None]
     return (seen == seeing) | ((seen < seeing) & (seeing < ends))
@@ -130,7 +130,3 @@ def _visible(network: Any, trees: Sequence[Tree]) -> torch.Tensor:
 def _mask(network: Any, visible: torch.Tensor) -> torch.Tensor:
     mask = torch.zeros(visible.shape, dtype=network.dtype, device=visible.device)
     return mask.masked_fill_(~visible, torch.finfo(network.dtype).min)[:, None]
-
-
-def _tensor(network: Any, rows: Sequence[Sequence[int]]) -> torch.Tensor:
-    return torch.tensor(pad(rows), device=network.device)

@@ -14,6 +14,7 @@ import torch
 
 from disq_core.dcqa.finder.task import Problem
 from disq_core.errors import DisqError
+from disq_core.models.runtime.batching import pad
 
 MARKER, SPAN_START, SPAN_END = MARKERS = ("[SOS]", "[SPAN]", "[/SPAN]")
 SHORTEST_WINDOW = 48
@@ -102,12 +103,12 @@ class Windower:
         rows = [
             [*w.query, *(t for piece in w.body for t in piece), *self._closing] for w in windows
         ]
-        ids = _padded(rows, self._tokenizer.pad_token_id)
+        ids = pad(rows, "cpu", self._tokenizer.pad_token_id)
         positions = torch.arange(ids.shape[1])
         present = positions < torch.tensor([[len(row)] for row in rows])
         in_query = positions < torch.tensor([[len(window.query)] for window in windows])
-        marks = [[[0, 0], *([marker, id_] for _, marker, id_ in w.marks)] for w in windows]
-        inputs = {"input_ids": ids, "attention_mask": present.long(), "marks": _padded(marks, -1)}
+        marks = pad([[(0, 0), *(mark[1:] for mark in w.marks)] for w in windows], "cpu", (-1, -1))
+        inputs = {"input_ids": ids, "attention_mask": present.long(), "marks": marks}
         if self._typed:
             inputs["token_type_ids"] = (present & ~in_query).long()
         if self._global:
@@ -130,8 +131,3 @@ def _runs(lengths: dict[int, int], first: int, room: int) -> Iterator[range]:
             start, used = start - 1, used + lengths[start - 1]
         yield range(start, end)
         first = end
-
-
-def _padded(rows: Sequence[Any], value: int) -> torch.Tensor:
-    tensors = [torch.tensor(row) for row in rows]
-    return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=value)
