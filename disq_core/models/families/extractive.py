@@ -1,22 +1,19 @@
 """Models with a SQuAD head, which point at the answer in the text."""
 
 import math
-import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import torch
 from transformers import AutoModelForQuestionAnswering
 
-from disq_core.models.contract import ModelInfo, Progress, Query, Refusal, Reply
+from disq_core.models.contract import Progress, Query, Refusal, Reply
 from disq_core.models.families.spans import Candidates, best_span, find_candidates
 from disq_core.models.files import ModelFiles
 from disq_core.models.odds import sigmoid
-from disq_core.models.runtime.batching import Batcher, pad, token_budget
-from disq_core.models.runtime.kernels import finishing_only, pack_weights
-from disq_core.models.runtime.pretrained import describe, load_pretrained, longest_input
+from disq_core.models.runtime.kernels import finishing_only
+from disq_core.models.runtime.pretrained import Encoder
 
 # Model-written. Each text offers a phrase of the kind asked for, and none answers its question.
 _UNANSWERABLE = (
@@ -49,17 +46,12 @@ class _Window:
         return len(self.inputs["input_ids"])
 
 
-class ExtractiveModel:
+class ExtractiveModel(Encoder):
     """An answer's logit is its span's score minus the score of giving no answer."""
 
-    def __init__(self, network: Any, tokenizer: Any, info: ModelInfo) -> None:
-        self.info = info
-        self._network = network
-        self._tokenizer = tokenizer
-        self._longest = longest_input(network, tokenizer)
-        self._batcher = Batcher(token_budget(info.device))
-        # A fast tokenizer shared by threads raises "Already borrowed".
-        self._lock = threading.Lock()
+    auto_class = AutoModelForQuestionAnswering
+    family = "extractive"
+    packs_weights = True
 
     def answer(self, queries: Sequence[Query]) -> list[Reply | Refusal]:
         """Text too long for the model is read in overlapping windows, and the best one wins."""
@@ -126,11 +118,7 @@ class ExtractiveModel:
         return windows, refusals
 
     def _read(self, windows: list[_Window]) -> list[tuple[float, int, int]]:
-        batch = {}
-        for name in windows[0].inputs:
-            padding = (self._tokenizer.pad_token_id or 0) if name == "input_ids" else 0
-            rows = [window.inputs[name] for window in windows]
-            batch[name] = pad(rows, self.info.device, padding)
+        batch = self._padded([window.inputs for window in windows])
         wanted = np.zeros(batch["input_ids"].shape, dtype=bool)
         for row, window in zip(wanted, windows, strict=True):
             edges = window.candidates.may_start | window.candidates.may_end
@@ -155,14 +143,9 @@ class ExtractiveModel:
 def load_extractive(
     source: ModelFiles, device: str, on_progress: Progress | None = None
 ) -> ExtractiveModel:
-    network, tokenizer = load_pretrained(
-        AutoModelForQuestionAnswering, source, device, on_progress=on_progress
-    )
-    pack_weights(network)
-    info = describe(source, "extractive", network, device)
-    model = ExtractiveModel(network, tokenizer, info)
+    model = ExtractiveModel(source, device, on_progress)
     if not _can_abstain(model):
-        model.info = replace(info, warnings=(*info.warnings, _CANNOT_ABSTAIN))
+        model.info = replace(model.info, warnings=(*model.info.warnings, _CANNOT_ABSTAIN))
     return model
 
 

@@ -1,34 +1,23 @@
 """Classifiers trained on natural language inference."""
 
-import threading
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from disq_core.models.contract import Claim, ModelInfo, Progress, Refusal, Verdict
+from disq_core.models.contract import Claim, Refusal, Verdict
 from disq_core.models.families.detection import entailment_label
-from disq_core.models.files import ModelFiles
 from disq_core.models.odds import sigmoid
-from disq_core.models.runtime.batching import Batcher, pad, token_budget
-from disq_core.models.runtime.kernels import pack_weights
-from disq_core.models.runtime.pretrained import describe, load_pretrained, longest_input
+from disq_core.models.runtime.pretrained import Encoder
 
 
-class NliModel:
+class NliModel(Encoder):
     """A verdict's strength is the probability that the passage entails the statement."""
 
-    def __init__(self, network: Any, tokenizer: Any, info: ModelInfo) -> None:
-        self.info = info
-        self._network = network
-        self._tokenizer = tokenizer
-        self._entailment = entailment_label(network.config.id2label)
-        self._others = [n for n in range(network.config.num_labels) if n != self._entailment]
-        self._longest = longest_input(network, tokenizer)
-        self._batcher = Batcher(token_budget(info.device))
-        # A fast tokenizer shared by threads raises "Already borrowed".
-        self._lock = threading.Lock()
+    auto_class = AutoModelForSequenceClassification
+    family = "nli"
+    packs_weights = True
 
     @torch.inference_mode()
     def judge(self, claims: Sequence[Claim]) -> list[Verdict | Refusal]:
@@ -57,17 +46,11 @@ class NliModel:
         ]
 
     def _read(self, encoded: Any, numbers: list[int]) -> Sequence[torch.Tensor]:
-        batch = {}
-        for name, rows in encoded.items():
-            filler = (self._tokenizer.pad_token_id or 0) if name == "input_ids" else 0
-            batch[name] = pad([rows[n] for n in numbers], self._network.device, filler)
+        batch = self._padded([{name: rows[n] for name, rows in encoded.items()} for n in numbers])
         logits = self._network(**batch).logits
-        return (logits[:, self._entailment] - logits[:, self._others].logsumexp(-1)).unbind()
+        entailment = entailment_label(self._network.config.id2label)
+        others = [n for n in range(logits.shape[1]) if n != entailment]
+        return (logits[:, entailment] - logits[:, others].logsumexp(-1)).unbind()
 
 
-def load_nli(source: ModelFiles, device: str, on_progress: Progress | None = None) -> NliModel:
-    network, tokenizer = load_pretrained(
-        AutoModelForSequenceClassification, source, device, on_progress=on_progress
-    )
-    pack_weights(network)
-    return NliModel(network, tokenizer, describe(source, "nli", network, device))
+load_nli = NliModel

@@ -1,6 +1,7 @@
 """Loading a `transformers` network and its tokenizer: quietly, and with none of their own code."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,12 +12,40 @@ from transformers.utils import logging
 from disq_core.errors import DisqError
 from disq_core.models.contract import ModelInfo, Progress
 from disq_core.models.files import ModelFiles
-from disq_core.models.runtime.batching import is_out_of_memory
+from disq_core.models.runtime.batching import Batcher, is_out_of_memory, pad, token_budget
 from disq_core.models.runtime.devices import choose_dtype, place
+from disq_core.models.runtime.kernels import pack_weights
 
 _USUAL_POSITIONS = 512
 _OPTIONS = {"local_files_only": True, "trust_remote_code": False}
 _OFFLOADED = "Part of this model did not fit on the GPU and waits in main memory, so it is slow."
+
+
+class Encoder:
+    """A model that reads its input whole. A subclass names its `auto_class` and its `family`."""
+
+    auto_class: Any
+    family: str
+    packs_weights = False
+
+    def __init__(self, source: ModelFiles, device: str, on_progress: Progress | None) -> None:
+        self._network, self._tokenizer = load_pretrained(
+            self.auto_class, source, device, on_progress=on_progress
+        )
+        if self.packs_weights:
+            pack_weights(self._network)
+        self.info = describe(source, self.family, self._network, device)
+        self._longest = longest_input(self._network, self._tokenizer)
+        self._batcher = Batcher(token_budget(device))
+        # A fast tokenizer shared by threads raises "Already borrowed".
+        self._lock = threading.Lock()
+
+    def _padded(self, rows: Sequence[Mapping[str, list[int]]]) -> dict[str, torch.Tensor]:
+        batch = {}
+        for name in rows[0]:
+            filler = (self._tokenizer.pad_token_id or 0) if name == "input_ids" else 0
+            batch[name] = pad([row[name] for row in rows], self._network.device, filler)
+        return batch
 
 
 def load_pretrained(

@@ -8,28 +8,26 @@ from transformers import AutoModel
 from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
 from disq_core.models.files import locate
-from disq_core.models.runtime.batching import Batcher, token_budget
 from disq_core.models.runtime.devices import choose_device
-from disq_core.models.runtime.pretrained import load_pretrained, longest_input
+from disq_core.models.runtime.pretrained import Encoder
 
 
-class SentenceEncoder:
+class SentenceEncoder(Encoder):
+    auto_class = AutoModel
+    family = "embedding"
+
     def __init__(self, name: str, device: str | None, on_progress: Progress | None) -> None:
         source, chosen = locate(name), choose_device(device)
         if source.config.get("is_encoder_decoder"):
             raise DisqError(f"The model {name!r} is not a sentence encoder. Choose one that is.")
-        self._network, self._tokenizer = load_pretrained(
-            AutoModel, source, chosen, on_progress=on_progress
-        )
-        self._batcher = Batcher(token_budget(chosen))
+        super().__init__(source, chosen, on_progress)
 
     def cosines(self, texts: Sequence[str], others: Sequence[str]) -> list[float]:
         """A text longer than the encoder reads is cut."""
         if not texts:
             return []
-        longest = longest_input(self._network, self._tokenizer)
-        rows = self._tokenizer([*texts, *others], truncation=True, max_length=longest)["input_ids"]
-        vectors = torch.stack(self._batcher.run(rows, len, self._embed))
+        encoded = self._tokenizer([*texts, *others], truncation=True, max_length=self._longest)
+        vectors = torch.stack(self._batcher.run(encoded["input_ids"], len, self._embed))
         return list(torch.cosine_similarity(*vectors.split(len(texts))).tolist())
 
     def _embed(self, rows: list[list[int]]) -> Sequence[torch.Tensor]:

@@ -8,19 +8,12 @@ from transformers import AutoModelForSequenceClassification
 
 from disq_core.dcqa.finder.priors import shortlist, weigh
 from disq_core.dcqa.finder.task import Prediction, Problem
-from disq_core.models.contract import Progress
-from disq_core.models.files import ModelFiles
-from disq_core.models.runtime.batching import Batcher, token_budget
-from disq_core.models.runtime.pretrained import describe, load_pretrained, longest_input
+from disq_core.models.runtime.pretrained import Encoder
 
 
-class RerankerFinder:
-    def __init__(self, source: ModelFiles, device: str, on_progress: Progress | None) -> None:
-        self._network, self._tokenizer = load_pretrained(
-            AutoModelForSequenceClassification, source, device, on_progress=on_progress
-        )
-        self.info = describe(source, "reranker", self._network, device)
-        self._batcher = Batcher(token_budget(device))
+class RerankerFinder(Encoder):
+    auto_class = AutoModelForSequenceClassification
+    family = "reranker"
 
     def find(self, problems: Sequence[Problem]) -> list[Prediction]:
         return list(map(weigh, problems, self.relevance(problems)))
@@ -35,7 +28,7 @@ class RerankerFinder:
             [problem.question for problem, _ in read],
             [problem.sentence(number) for problem, number in read],
             truncation=True,
-            max_length=longest_input(self._network, self._tokenizer),
+            max_length=self._longest,
             split_special_tokens=True,
         )
         rows = [dict(zip(encoded, row, strict=True)) for row in zip(*encoded.values(), strict=True)]

@@ -7,9 +7,8 @@ from disq_core.dcqa.finder.models.marker import MarkerFinder
 from disq_core.dcqa.finder.models.windows import MARKERS
 from disq_core.dcqa.finder.recipe import Card, Recipe
 from disq_core.errors import DisqError
-from disq_core.models.contract import ModelInfo
 from disq_core.models.files import ModelFiles
-from disq_core.models.runtime.pretrained import longest_input
+from disq_core.models.runtime.pretrained import describe, longest_input
 
 
 def load_base(source: ModelFiles, recipe: Recipe, earlier: Card | None) -> MarkerFinder:
@@ -52,8 +51,5 @@ def load_base(source: ModelFiles, recipe: Recipe, earlier: Card | None) -> Marke
             if marker in new:
                 ids = tokenizer(like, add_special_tokens=False)["input_ids"]
                 weights[tokenizer.convert_tokens_to_ids(marker)] = weights[ids].mean(dim=0)
-    info = ModelInfo(
-        name=source.name, family="trained", revision=source.revision, dtype="float32", device="cpu"
-    )
     window = (earlier.window if earlier else longest) if recipe.window is None else recipe.window
-    return MarkerFinder(network, tokenizer, window, info)
+    return MarkerFinder(network, tokenizer, window, describe(source, "trained", network, "cpu"))
