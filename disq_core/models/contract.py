@@ -91,33 +91,29 @@ class Refusal:
     reason: str
 
 
-class Answerer(Protocol):
-    """A model that can take the open probe."""
-
+class Model(Protocol):
     @property
     def info(self) -> ModelInfo: ...
+
+
+class Answerer(Model, Protocol):
+    """A model that can take the open probe."""
 
     def answer(self, queries: Sequence[Query]) -> list[Reply | Refusal]:
         """One result for each query, in order, whatever else is in the batch."""
         ...
 
 
-class Judge(Protocol):
+class Judge(Model, Protocol):
     """A model that can take the true/false probe."""
-
-    @property
-    def info(self) -> ModelInfo: ...
 
     def judge(self, claims: Sequence[Claim]) -> list[Verdict | Refusal]:
         """One result for each claim, in order, whatever else is in the batch."""
         ...
 
 
-class Generator(Protocol):
+class Generator(Model, Protocol):
     """A model that writes."""
-
-    @property
-    def info(self) -> ModelInfo: ...
 
     def generate(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
         """The greedy reply to each prompt, in order. A prompt too long is refused, never cut."""

@@ -59,7 +59,8 @@ class GenerativeModel:
         return self._model.weigh([claim_prompt(claim) for claim in claims])
 
     def answer(self, queries: Sequence[Query]) -> list[Reply | Refusal]:
-        results = self._model.reply(list(map(query_prompt, queries)), max_tokens=ANSWER_TOKENS)
+        prompts = [_PROMPT.format(q=query) for query in queries]
+        results = self._model.reply(prompts, max_tokens=ANSWER_TOKENS)
         return [
             result if isinstance(result, Refusal) else read_reply(query, result)
             for query, result in zip(queries, results, strict=True)
@@ -69,10 +70,6 @@ class GenerativeModel:
 def claim_prompt(claim: Claim) -> str:
     parted = not claim.preamble or claim.preamble[-1].isspace() or claim.question[:1].isspace()
     return claim.preamble + ("" if parted else "\n") + claim.question
-
-
-def query_prompt(query: Query) -> str:
-    return _PROMPT.format(q=query)
 
 
 def read_reply(query: Query, generation: Generation) -> Reply:

@@ -34,7 +34,7 @@ def ground(answer: str, sentence: str, *, besides: str = "") -> tuple[int, int] 
     own = content - echoed or content
     if 2 * len(own & present) <= len(own):
         return None
-    held = [n for run in runs if own & {*said[run.a :][: run.size]} for n in _range(run)]
+    held = [n for a, b, size in runs if own & {*said[a : a + size]} for n in range(b, b + size)]
     # Words that were reordered are in no run.
     held += [words.index(word) for word in (own & present) - {words[n] for n in held}]
     return places[min(held)][0], places[max(held)][1]
@@ -54,10 +54,6 @@ def repeats(answer: str, asked: str, question: str, answering: str) -> bool:
         return not content <= _content(answering) or content <= _content(asked)
     # A stray word, such as one cut off by the limit on tokens, does not make a repeat an answer.
     return 5 * len(new) <= len(content) and not new & _content(answering)
-
-
-def _range(run: tuple[int, int, int]) -> range:
-    return range(run[1], run[1] + run[2])
 
 
 def _words(text: str) -> list[str]:

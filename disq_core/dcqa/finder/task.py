@@ -12,7 +12,7 @@ from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.conditions import CONDITIONS, FULL
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
-from disq_core.models.contract import ModelInfo
+from disq_core.models.contract import Model
 
 RANKS_KEPT = 5
 
@@ -82,10 +82,7 @@ class Prediction:
         return self.ranked[0][0] if self.ranked else None
 
 
-class Finder(Protocol):
-    @property
-    def info(self) -> ModelInfo: ...
-
+class Finder(Model, Protocol):
     def find(self, problems: Sequence[Problem]) -> list[Prediction]:
         """One prediction for each problem, in order, whatever else is in the batch."""
         ...

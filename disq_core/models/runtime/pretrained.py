@@ -116,12 +116,19 @@ def longest_input(network: Any, tokenizer: Any) -> int:
 
 @contextmanager
 def _explained(name: str, device: str) -> Iterator[None]:
+    """Silences `transformers`, and puts its failures in words."""
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     try:
-        with _silent_transformers():
-            yield
+        yield
     # Each file format has its own reader, and each reader its own exceptions.
     except Exception as error:
         raise DisqError(_explain(name, device, error)) from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
 
 
 def _explain(name: str, device: str, error: Exception) -> str:
@@ -133,16 +140,3 @@ def _explain(name: str, device: str, error: Exception) -> str:
         return f"The model {name!r} is of a kind that this version of `transformers` does not know."
     cause = str(error).strip().partition("\n")[0] or type(error).__name__
     return f"The model {name!r} cannot be loaded ({cause}). Save or download it again."
-
-
-@contextmanager
-def _silent_transformers() -> Iterator[None]:
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()
