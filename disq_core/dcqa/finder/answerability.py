@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from disq_core.dcqa.finder.scoring import resampling
 from disq_core.dcqa.finder.task import Case, Prediction
+from disq_core.statistics.bootstrap import Bootstrap
 from disq_core.statistics.estimate import Estimate
 
 SAID_SO = 0.5
@@ -56,6 +56,18 @@ def tune_threshold(cases: Sequence[Case], predictions: Sequence[Prediction]) -> 
     right = np.bincount(level_of, hits)[::-1].cumsum()[::-1]
     best = int(np.argmax(right / (answered + answerable)))
     return float(levels[best] + (levels[best - 1] if best else levels[0] - 2)) / 2
+
+
+def resampling(cases: Sequence[Case], seed: int) -> Bootstrap:
+    """With few articles, questions on one anchor still go together: they often say the same."""
+    return Bootstrap(
+        {
+            "articles": [case.article.id for case in cases],
+            "anchors": [(case.article.id, case.question.anchor) for case in cases],
+            "questions": range(len(cases)),
+        },
+        seed,
+    )
 
 
 def pipeline_figures(

@@ -4,14 +4,19 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import special
 
-from disq_core.corpus.distances import BANDS
-from disq_core.dcqa.finder.answerability import pipeline_figures
+from disq_core.corpus.distances import BANDS, distance_band
+from disq_core.dcqa.finder.answerability import pipeline_figures, resampling
 from disq_core.dcqa.finder.baseline import NEXT_SENTENCE
-from disq_core.dcqa.finder.scoring import Scores
 from disq_core.dcqa.finder.task import Case, Prediction
 from disq_core.dcqa.question_types import TYPES, classified_by, question_types
-from disq_core.statistics.estimate import Estimate
+from disq_core.statistics.estimate import Difference, Estimate
+
+Mask = NDArray[np.bool_]
+
+_NOTHING = "no such question has a gold answer"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,44 +71,60 @@ class Evaluation:
 def evaluate(
     cases: Sequence[Case], systems: Mapping[str, System], seed: int, classifier: str | None = None
 ) -> Evaluation:
+    """Accuracy is on the questions that have an answer, where any one gold sentence is right."""
     following = [Prediction(ranked=(((case.question.anchor or 0) + 1, None),)) for case in cases]
     systems = {**systems, NEXT_SENTENCE: systems.get(NEXT_SENTENCE, System(predictions=following))}
-    scores = Scores(cases, {name: system.predictions for name, system in systems.items()}, seed)
-    types = question_types([case.question.text for case in scores.cases], classifier)
-    distances = scores.distances()
+    kept = {n: case for n, case in enumerate(cases) if case.gold}
+    scored = list(kept.values())
+    bootstrap, every = resampling(scored, seed), np.ones(len(scored), dtype=bool)
+    hits = {
+        name: np.array([own.predictions[n].pick in (c.gold or ()) for n, c in kept.items()], bool)
+        for name, own in systems.items()
+    }
+    types = np.array(question_types([case.question.text for case in scored], classifier), str)
+    # To the nearest gold sentence.
+    distances = (min(case.gold or ()) - (case.question.anchor or 0) for case in scored)
+    bands = np.array([distance_band(distance) for distance in distances], str)
     seen = {article for system in systems.values() for article in system.seen}
-    unseen = np.array([case.article.id not in seen for case in scores.cases], dtype=bool)
+    unseen = np.array([case.article.id not in seen for case in scored], dtype=bool)
     some_lack_answers = any(case.gold == () for case in cases)
+
+    def accuracy(name: str, rows: Mask) -> Estimate:
+        return bootstrap.share(hits[name] & rows, rows, empty=_NOTHING, n=int(rows.sum()))
 
     def figures(name: str, system: System) -> Figures:
         own, threshold = system.predictions, system.threshold
         return Figures(
-            accuracy=scores.accuracy(name),
-            by_distance=scores.by(name, distances, BANDS),
-            by_type=scores.by(name, types, [kind for kind in TYPES if kind in types]),
+            accuracy=accuracy(name, every),
+            by_distance={band: accuracy(name, bands == band) for band in BANDS},
+            by_type={kind: accuracy(name, types == kind) for kind in TYPES if kind in types},
             failed=sum(prediction.failed for prediction in own),
-            unseen=None if unseen.all() else scores.accuracy(name, unseen),
+            unseen=None if unseen.all() else accuracy(name, unseen),
             threshold=threshold,
             pipeline=pipeline_figures(cases, own, threshold, seed) if some_lack_answers else None,
         )
 
-    comparisons = []
-    for test in scores.differences():
-        wins, losses, binomial = scores.sign_test(test.first, test.second)
-        comparisons.append(
-            PairedTest(
-                first=test.first,
-                second=test.second,
-                difference=test.estimate,
-                p=test.p,
-                only_first=wins,
-                only_second=losses,
-                binomial_p=binomial,
-            )
-        )
+    draws = {name: bootstrap.ratio_draws(own, every) for name, own in hits.items()}
+    tests = bootstrap.differences(draws, every, empty=_NOTHING, n=len(scored))
     return Evaluation(
         systems={name: figures(name, system) for name, system in systems.items()},
-        comparisons=comparisons,
-        resampled=scores.bootstrap.unit,
+        comparisons=[_paired_test(test, hits[test.first], hits[test.second]) for test in tests],
+        resampled=bootstrap.unit,
         types_from=classified_by(classifier),
+    )
+
+
+def _paired_test(test: Difference, first: Mask, second: Mask) -> PairedTest:
+    """Adds the paper's binomial test: the questions that each alone gets right, and the exact p."""
+    wins, losses = int((first & ~second).sum()), int((second & ~first).sum())
+    # Not by scipy.stats, whose import would add most of a second to every page and command.
+    tail = float(special.bdtr(min(wins, losses), wins + losses, 0.5))
+    return PairedTest(
+        first=test.first,
+        second=test.second,
+        difference=test.estimate,
+        p=test.p,
+        only_first=wins,
+        only_second=losses,
+        binomial_p=min(1.0, 2 * tail) if wins + losses else None,
     )
