@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from disq_core.corpus.article import AnchorQuestion
-from disq_core.corpus.distances import BANDS, distance_band
+from disq_core.corpus.distances import distance_band
 from disq_core.dcqa.question_types import (
     PUBLISHED,
     PUBLISHED_CORPORA,
-    TYPES,
     classified_by,
     question_types,
 )
@@ -40,23 +39,20 @@ def type_profile(
     sound = [question for question in questions if not question.fault]
     types = question_types([question.text for question in sound], classifier)
     note = f"{classified_by(classifier)} The paper's classifier is another, which leaves gaps."
-    return _profile("Type", sound, types, TYPES, PUBLISHED, note, seed)
+    return _profile("Type", sound, types, PUBLISHED, note, seed)
 
 
 def distance_profile(questions: Sequence[AnchorQuestion], seed: int = 0) -> Profile:
     placed = [(q, distance) for q in questions if (distance := distance_of(q))]
     bands = [distance_band(distance) for _, distance in placed]
     note = "Sentences from the anchor to the nearest answer."
-    return _profile(
-        "Distance", [q for q, _ in placed], bands, BANDS, _PUBLISHED_DISTANCES, note, seed
-    )
+    return _profile("Distance", [q for q, _ in placed], bands, _PUBLISHED_DISTANCES, note, seed)
 
 
 def _profile(
     by: str,
     questions: Sequence[AnchorQuestion],
     found: Sequence[str],
-    names: Sequence[str],
     published: Mapping[str, tuple[float, ...]],
     note: str,
     seed: int,
@@ -65,16 +61,13 @@ def _profile(
         "articles": [q.article for q in questions],
         "questions": range(len(questions)),
     }
-    bootstrap, column, each = (
-        Bootstrap(levels, seed),
-        np.array(found, dtype=str),
-        np.ones(len(found)),
-    )
+    bootstrap = Bootstrap(levels, seed)
+    column, each = np.array(found, dtype=str), np.ones(len(found))
     shares = {
         name: bootstrap.share(
             column == name, each, empty="there are no such questions", n=len(found)
         )
-        for name in names
+        for name in published
     }
     rows: list[list[Cell]] = [
         [name, int((column == name).sum()), Share(share), *(f"{p}%" for p in published[name])]
