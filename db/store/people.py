@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from db.store.schema import links, people
 from db.store.statements import find_rows
@@ -98,10 +98,6 @@ def find_link(connection: Connection, token: str) -> SignInLink | None:
 def link_stands(connection: Connection, link_id: int) -> bool:
     link = find_rows(connection, links, id=link_id).first()
     return link is not None and link.revoked_at is None
-
-
-def has_link(person_id: Any) -> ColumnElement[bool]:
-    return exists().where(links.c.person_id == person_id, links.c.revoked_at.is_(None))
 
 
 def revoke_links(connection: Connection, **whose: int | None) -> int:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select
 
-from db.store.people import has_link, pseudonym
+from db.store.people import pseudonym
 from db.store.rating.assignments import DONE, STANDING, RaterCount
 from db.store.schema import (
     assignments,
@@ -29,7 +29,6 @@ class Response(NamedTuple):
 
     item_id: int
     person_id: int
-    role: str
     value: Value
     revision: int
     seconds: float | None
@@ -43,7 +42,6 @@ class Rater:
     name: str
     pseudonym: str
     platform: str
-    has_link: bool
     enrolment: Enrolment
     main: RaterCount
     qualification: RaterCount
@@ -54,7 +52,7 @@ class Rater:
 def read_responses(connection: Connection, study_id: int, **wanted: Any) -> list[Response]:
     query = (
         select(
-            assignments.c.item_id, assignments.c.person_id, assignments.c.role, responses.c.value,
+            assignments.c.item_id, assignments.c.person_id, responses.c.value,
             responses.c.revision, responses.c.seconds, responses.c.submitted_at,
             assignments.c.locked, slots.c.id.is_not(None),
         )
@@ -82,7 +80,7 @@ def read_raters(connection: Connection, study_id: int) -> list[Rater]:
         scores[person_id, role] = RaterCount(done=count, passed=passed)
         pace[person_id, role] = seconds
     query = (
-        select(enrolments, people.c.name, people.c.platform, has_link(people.c.id).label("linked"))
+        select(enrolments, people.c.name, people.c.platform)
         .join(people)
         .where(enrolments.c.study_id == study_id)
         .order_by(people.c.id)
@@ -92,7 +90,6 @@ def read_raters(connection: Connection, study_id: int) -> list[Rater]:
             name=row.name,
             pseudonym=pseudonym(row.person_id),
             platform=row.platform,
-            has_link=row.linked,
             enrolment=Enrolment(
                 **{column.name: getattr(row, column.name) for column in enrolments.c}
             ),
