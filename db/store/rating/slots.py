@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, bindparam, exists, func, select, update
+from sqlalchemy import Connection, and_, bindparam, exists, func, select, update
 
 from db.store.rating import assignments as assignment_store
 from db.store.rating.assignments import DONE, LAPSED, OPEN, Assignment
@@ -24,10 +24,6 @@ def _lease(study: Study) -> float:
     return time.time() + 60 * study.settings.lease_minutes
 
 
-def _set(connection: Connection, which: ColumnElement[bool], **values: Any) -> int:
-    return connection.execute(update(slots).where(which).values(values)).rowcount
-
-
 def expire(connection: Connection, study_id: int) -> None:
     _free(connection, connection.execute(_EXPIRED, {"study": study_id, "now": time.time()}).all())
 
@@ -41,12 +37,13 @@ def seat(
 
 def unseat(connection: Connection, slot_ids: list[int]) -> None:
     """Makes room at once for another rater; the responses in these slots become extra."""
-    _set(connection, slots.c.id.in_(slot_ids), assignment_id=None)
+    connection.execute(update(slots).where(slots.c.id.in_(slot_ids)).values(assignment_id=None))
 
 
 def renew(connection: Connection, study: Study, person_id: int) -> None:
     held = select(assignments.c.id).filter_by(study_id=study.id, person_id=person_id, state=OPEN)
-    _set(connection, slots.c.assignment_id.in_(held), lease_until=_lease(study))
+    query = update(slots).where(slots.c.assignment_id.in_(held))
+    connection.execute(query.values(lease_until=_lease(study)))
 
 
 def fill(connection: Connection, assignment: Assignment, *, displace: bool) -> None:
@@ -58,7 +55,7 @@ def fill(connection: Connection, assignment: Assignment, *, displace: bool) -> N
     slot = connection.execute(query.order_by(slots.c.lease_until.nulls_first())).first()
     if slot is None or (slot.assignment_id is not None and not displace):
         return
-    _set(connection, slots.c.id == slot.id, assignment_id=assignment.id, lease_until=None)
+    change_rows(connection, slots, {"id": slot.id}, assignment_id=assignment.id, lease_until=None)
     if slot.assignment_id is not None:
         assignment_store.change(connection, slot.assignment_id, state=LAPSED)
 
@@ -89,7 +86,7 @@ def _free(connection: Connection, freed: Sequence[Any]) -> None:
             .order_by(assignments.c.done_at)
         )
         heir = connection.scalar(extra.limit(1))
-        _set(connection, slots.c.id == slot.id, assignment_id=heir, lease_until=None)
+        change_rows(connection, slots, {"id": slot.id}, assignment_id=heir, lease_until=None)
 
 
 def count(connection: Connection, study_id: int) -> tuple[int, int]:
