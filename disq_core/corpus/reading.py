@@ -25,8 +25,6 @@ from disq_core.files.source import SourceFile
 from disq_core.files.text import WINDOWS
 from disq_core.report.words import some_of
 
-__all__ = ["FORMATS", "ColumnLayout", "column_layout", "read_corpus"]
-
 _PREVIEW_ROWS = 5
 _ROWS_NAMED = 5
 

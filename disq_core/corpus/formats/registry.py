@@ -14,6 +14,7 @@ from disq_core.files.delimited import find_delimiter, looks_like_table
 from disq_core.files.grid import HeaderTest
 from disq_core.files.sheets import Sheet, delimited_sheet, json_sheet, workbook_sheet
 
+Reader = Callable[[Content, Collector], None]
 SheetReader = Callable[[Content, HeaderTest], Sheet]
 
 
@@ -21,27 +22,20 @@ SheetReader = Callable[[Content, HeaderTest], Sheet]
 class Format:
     """`sheet` is set where the user can map columns."""
 
-    description: str
     recognises: Callable[[Content, HeaderTest], bool]
-    read: Callable[[Content, Collector], None]
+    read: Reader
     sheet: SheetReader | None = None
 
 
-def _fixed(
-    description: str,
-    recognises: Callable[[Content], bool],
-    read: Callable[[Content, Collector], None],
-) -> Format:
-    return Format(description, lambda content, _: recognises(content), read)
+def _fixed(recognises: Callable[[Content], bool], read: Reader) -> Format:
+    return Format(lambda content, _: recognises(content), read)
 
 
-def _tabular(
-    description: str, recognises: Callable[[Content, HeaderTest], bool], sheet: SheetReader
-) -> Format:
+def _tabular(recognises: Callable[[Content, HeaderTest], bool], sheet: SheetReader) -> Format:
     def read(content: Content, collector: Collector) -> None:
         rows.read(sheet(content, header_test(collector.options.columns)), content, collector)
 
-    return Format(description, recognises, read, sheet)
+    return Format(recognises, read, sheet)
 
 
 def _is_json_lines(content: Content, _: HeaderTest) -> bool:
@@ -57,19 +51,19 @@ def _is_tsv(content: Content, is_header: HeaderTest) -> bool:
 
 
 FORMATS: Mapping[str, Format] = {
-    "xlsx": _tabular("an Excel workbook", lambda content, _: content.is_workbook, workbook_sheet),
-    "dcqa": _fixed("DCQA's questions", dcqa.recognises, dcqa.read),
-    "quac": _fixed("QuAC, as anchor questions", squad.is_quac, squad.read),
-    "squad": _fixed("SQuAD, as anchor questions", squad.recognises, squad.read),
-    "disq": _fixed("the DiSQ benchmark", disq.recognises, disq.read),
-    "jsonl": _tabular("JSON Lines", _is_json_lines, json_sheet),
-    "json": _tabular("a JSON array", lambda content, _: content.is_json, json_sheet),
-    "pdtb": _fixed("PDTB-3 pipe files", pdtb.recognises, pdtb.read),
-    "rels": _fixed("DISRPT relations", disrpt.recognises, disrpt.read),
-    "conllu": _fixed("CoNLL-U", is_conllu, text.read),
-    "tsv": _tabular("tab-separated values", _is_tsv, delimited_sheet),
-    "csv": _tabular("comma-separated values", _is_delimited, delimited_sheet),
-    "text": _fixed("plain text or numbered sentences", lambda _: True, text.read),
+    "xlsx": _tabular(lambda content, _: content.is_workbook, workbook_sheet),
+    "dcqa": _fixed(dcqa.recognises, dcqa.read),
+    "quac": _fixed(squad.is_quac, squad.read),
+    "squad": _fixed(squad.recognises, squad.read),
+    "disq": _fixed(disq.recognises, disq.read),
+    "jsonl": _tabular(_is_json_lines, json_sheet),
+    "json": _tabular(lambda content, _: content.is_json, json_sheet),
+    "pdtb": _fixed(pdtb.recognises, pdtb.read),
+    "rels": _fixed(disrpt.recognises, disrpt.read),
+    "conllu": _fixed(is_conllu, text.read),
+    "tsv": _tabular(_is_tsv, delimited_sheet),
+    "csv": _tabular(_is_delimited, delimited_sheet),
+    "text": _fixed(lambda _: True, text.read),
 }
 
 
