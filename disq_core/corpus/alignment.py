@@ -54,6 +54,18 @@ def join_words(words: Sequence[Range], chosen: Iterable[int]) -> tuple[Range, ..
     return tuple(ranges)
 
 
+def verbatim_ranges(text: str, pieces: Iterable[str]) -> list[Range]:
+    """Where each piece that is not blank lies. They spell `text`, but for its white space."""
+    places = [n for n, character in enumerate(text) if not character.isspace()]
+    ranges = []
+    used = 0
+    for piece in pieces:
+        if length := len("".join(piece.split())):
+            ranges.append((places[used], places[used + length - 1] + 1))
+            used += length
+    return ranges
+
+
 def number_events(events: Iterable[Event]) -> tuple[Event, ...]:
     """One sentence's events in text order, with their ids."""
     ordered = sorted(events, key=lambda event: (event.predicate, event.ranges))

@@ -1,8 +1,8 @@
 """An article's sentences, from numbered lines, CoNLL-U or prose."""
 
 import re
-from collections.abc import Iterator
 
+from disq_core.corpus.alignment import verbatim_ranges
 from disq_core.corpus.article import Article, article_id
 from disq_core.english import split_sentences
 from disq_core.errors import DisqError
@@ -102,18 +102,10 @@ def _prose_sentences(content: Content) -> Sentences:
                     f"{content.place(number)}: the paragraph is over the limit of "
                     f"{limits.PARAGRAPH_CHARACTERS:,} characters. Break it with blank lines."
                 )
-            sentences += [(number, sentence) for sentence in _split_verbatim(paragraph)]
+            # The splitter evens out white space, so its sentences only say where to cut.
+            ranges = verbatim_ranges(paragraph, split_sentences(paragraph))
+            sentences += [(number, paragraph[start:end]) for start, end in ranges]
     return sentences
-
-
-def _split_verbatim(paragraph: str) -> Iterator[str]:
-    """The splitter evens out white space, so its sentences only say where to cut."""
-    places = [n for n, character in enumerate(paragraph) if not character.isspace()]
-    used = 0
-    for sentence in split_sentences(paragraph):
-        length = len("".join(sentence.split()))
-        yield paragraph[places[used] : places[used + length - 1] + 1]
-        used += length
 
 
 def _unwrapped(block: Sentences) -> Sentences:

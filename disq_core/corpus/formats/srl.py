@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeGuard
 
-from disq_core.corpus.alignment import join_words, number_events
+from disq_core.corpus.alignment import join_words, number_events, verbatim_ranges
 from disq_core.corpus.formats.collector import Collector
-from disq_core.corpus.pair import Event, Pair, Range
+from disq_core.corpus.pair import Event, Pair
 from disq_core.errors import DisqError
 from disq_core.files.content import Content
 
@@ -41,11 +41,11 @@ def srl_events(sentence: str, side: int, prediction: SrlOutput) -> tuple[Event, 
     """One event for each verb that has an argument: the labeller lists auxiliaries with none."""
     if _letters(prediction.words) != _letters([sentence]):
         raise DisqError(f"the SRL `words` are not those of sentence{side}")
-    spans = _word_spans(sentence, prediction.words)
-    words = list(spans.values())
+    words = verbatim_ranges(sentence, prediction.words)
+    filled = [number for number, word in enumerate(prediction.words) if word.strip()]
     events = []
     for frame in prediction.frames:
-        roles = [frame[number] for number in spans]
+        roles = [frame[number] for number in filled]
         # Connectives (DIS) and relative pronouns (R-) would read badly inside a question.
         chosen = [n for n, r in enumerate(roles) if r not in ("O", "ARGM-DIS") and r[:2] != "R-"]
         if "V" in roles and any(roles[n] != "V" for n in chosen):
@@ -98,14 +98,3 @@ def _is_strings(value: Any) -> TypeGuard[list[str]]:
 def _letters(words: Iterable[str]) -> str:
     """The labeller's tokeniser changes nothing but the spaces."""
     return "".join("".join(words).split())
-
-
-def _word_spans(sentence: str, words: Sequence[str]) -> dict[int, Range]:
-    places = [n for n, character in enumerate(sentence) if not character.isspace()]
-    spans = {}
-    used = 0
-    for number, word in enumerate(words):
-        if length := len(_letters([word])):
-            spans[number] = (places[used], places[used + length - 1] + 1)
-            used += length
-    return spans
