@@ -1,7 +1,8 @@
 """The PDTB-3 sense hierarchy (Webber et al. 2019), and the names that its senses go by."""
 
-import re
 from collections import defaultdict
+
+from disq_core.files.headers import header_key
 
 # Each sense beside the one that it becomes when its arguments change places.
 _CONVERSES = (
@@ -85,16 +86,12 @@ _EVERYDAY_WORDS = {"general", "list", "expectation", "hypothetical"}
 
 def full_sense(label: str) -> str | None:
     """The full PDTB-3 name for a label in any case or short form; any other label as it is."""
-    return _BY_KEY.get(_key(label), label.strip() or None)
+    return _BY_KEY.get(header_key(label), label.strip() or None)
 
 
 def turned(sense: str | None) -> str | None:
     """The sense that says the same once Arg1 and Arg2 have changed places."""
     return _TURNED.get(sense, sense) if sense else None
-
-
-def _key(label: str) -> str:
-    return re.sub(r"[\W_]+", "", label).casefold()
 
 
 def _unambiguous_names() -> dict[str, str]:
@@ -103,7 +100,7 @@ def _unambiguous_names() -> dict[str, str]:
         levels = name.split(".")
         plain = [level.partition("+")[0] for level in levels[:-1]] + levels[-1:]
         for form in (levels, levels[1:], levels[-1:], levels[:1] + levels[-1:], plain, plain[1:]):
-            meanings[_key("".join(form))].add(sense)
+            meanings[header_key("".join(form))].add(sense)
     return {
         key: next(iter(senses))
         for key, senses in meanings.items()
