@@ -14,6 +14,8 @@ def agreement_tables(agreement: Agreement) -> list[Table]:
         "Gwet's AC1": agreement.gwet_ac1,
     }
     few = "" if agreement.unit == "documents" else ", as fewer than 10 documents are known"
+    shown = len(agreement.cohen_kappa)
+    confusion = zip(agreement.labels, agreement.confusion, strict=True)
     tables = [
         Table(
             key="agreement",
@@ -22,47 +24,32 @@ def agreement_tables(agreement: Agreement) -> list[Table]:
             rows=[[name, figure, agreement.alpha.n] for name, figure in figures.items()],
             note=f"{counted(agreement.ratings, 'rating')} by {counted(agreement.raters, 'rater')}; "
             f"only items rated twice or more enter. 95% intervals resample {agreement.unit}{few}.",
-        )
+        ),
+        Table(
+            key="agreement-by-document",
+            title="Agreement by document",
+            columns=["Document", "Raw agreement", "Krippendorff's α", "Items"],
+            rows=[
+                [name, Share(own.raw_agreement), own.alpha, own.alpha.n]
+                for name, own in agreement.by_document.items()
+            ],
+        ),
+        Table(
+            key="rater-pairs",
+            title="Pairs of raters",
+            columns=["Raters", "Cohen's κ", "Items"],
+            rows=[[f"{p.first}, {p.second}", p.kappa, p.kappa.n] for p in agreement.cohen_kappa],
+            note=f"The {shown} of {agreement.rater_pairs:,} pairs that share the most items."
+            if shown < agreement.rater_pairs
+            else "",
+        ),
+        Table(
+            key="confusion",
+            title="Confusion matrix",
+            columns=["One rater / another", *agreement.labels],
+            rows=[[label, *row] for label, row in confusion] if agreement.alpha.n else [],
+            note="Pairs of ratings of one item. A disagreement shows on both sides of the "
+            "diagonal.",
+        ),
     ]
-    if agreement.by_document:
-        tables.append(
-            Table(
-                key="agreement-by-document",
-                title="Agreement by document",
-                columns=["Document", "Raw agreement", "Krippendorff's α", "Items"],
-                rows=[
-                    [name, Share(own.raw_agreement), own.alpha, own.alpha.n]
-                    for name, own in agreement.by_document.items()
-                ],
-            )
-        )
-    if agreement.cohen_kappa:
-        shown = len(agreement.cohen_kappa)
-        tables.append(
-            Table(
-                key="rater-pairs",
-                title="Pairs of raters",
-                columns=["Raters", "Cohen's κ", "Items"],
-                rows=[
-                    [f"{p.first}, {p.second}", p.kappa, p.kappa.n] for p in agreement.cohen_kappa
-                ],
-                note=f"The {shown} of {agreement.rater_pairs:,} pairs that share the most items."
-                if shown < agreement.rater_pairs
-                else "",
-            )
-        )
-    if agreement.alpha.n and agreement.confusion:
-        tables.append(
-            Table(
-                key="confusion",
-                title="Confusion matrix",
-                columns=["One rater / another", *agreement.labels],
-                rows=[
-                    [label, *row]
-                    for label, row in zip(agreement.labels, agreement.confusion, strict=True)
-                ],
-                note="Pairs of ratings of one item. A disagreement shows on both sides of the "
-                "diagonal.",
-            )
-        )
-    return tables
+    return [table for table in tables if table.rows]

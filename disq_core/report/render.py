@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
-from disq_core.files.writing import write_csv
+from disq_core.files.writing import write_rows
 from disq_core.report.table import Cell, Table, cell_parts, cell_text, estimate_of
 
 _LATEX = {
@@ -66,8 +66,7 @@ def table_csv(table: Table) -> str:
                 record[column] = cell
         records.append(record)
     out = io.StringIO(newline="")
-    columns = dict.fromkeys(key for record in records for key in record)
-    write_csv(records, list(columns or table.columns), out)
+    write_rows(records, ".csv", out, table.columns)
     return out.getvalue()
 
 
