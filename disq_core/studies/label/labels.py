@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from statistics import multimode
 
 from disq_core.studies.items import JudgedItem
 
@@ -23,17 +24,11 @@ def known_label(text: str) -> str | None:
 
 def majority(labels: Iterable[str]) -> str | None:
     """The label given most often; a tie is unresolved."""
-    given = list(labels)
-    counts = {label: given.count(label) for label in set(given)}
-    most = max(counts.values(), default=0)
-    top = [label for label, count in counts.items() if count == most]
+    top = multimode(labels)
     return UNRESOLVED if len(top) > 1 else top[0] if top else None
-
-
-def raters_label(judged: JudgedItem) -> str | None:
-    return majority(response["label"] for response in judged.responses.values())
 
 
 def item_label(judged: JudgedItem) -> str | None:
     """The adjudicated label, else the raters'."""
-    return judged.decision["label"] if judged.decision else raters_label(judged)
+    given = (response["label"] for response in judged.responses.values())
+    return judged.decision["label"] if judged.decision else majority(given)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,25 +58,21 @@ class Answers:
             if (label := item_label(judged))
             for origin in judged.item.hidden.get("origins") or [_NO_ORIGIN]
         ]
-
-        def column(values: list[Any], kind: type) -> NDArray[Any]:
-            return np.array(values, dtype=kind)
-
-        self.label = column([label for _, label, _ in rows], str)
-        self.model = column([origin["model"] for *_, origin in rows], str)
-        self.relation = column([origin["relation"] for *_, origin in rows], str)
-        self.link = column([origin["link"] for *_, origin in rows], bool)
-        self.checked = column([origin["checked"] for *_, origin in rows], bool)
+        self.label = np.array([label for _, label, _ in rows], str)
+        self.model = np.array([origin["model"] for *_, origin in rows], str)
+        self.relation = np.array([origin["relation"] for *_, origin in rows], str)
+        self.link = np.array([origin["link"] for *_, origin in rows], bool)
+        self.checked = np.array([origin["checked"] for *_, origin in rows], bool)
         self.flag = {
-            flag: column([flag in origin["flags"] for *_, origin in rows], bool)
+            flag: np.array([flag in origin["flags"] for *_, origin in rows], bool)
             for flag in PREDICTED_BY
         }
         keys = [item.key for item, *_ in rows]
-        self.first = column(
+        self.first = np.array(
             [key != last for key, last in zip(keys, [None, *keys], strict=False)], bool
         )
-        self.document = column([item.units.get("documents", "") for item, *_ in rows], str)
-        self._weight = column([1 / item.probability for item, *_ in rows], float)
+        self.document = np.array([item.units.get("documents", "") for item, *_ in rows], str)
+        self._weight = np.array([1 / item.probability for item, *_ in rows], float)
         self._is = {label: self.label == label for label in (*LABELS, UNRESOLVED, BROKEN)}
         units = [{**item.units, "items": item.key} for item, *_ in rows]
         self.bootstrap = Bootstrap(levels_of(units), seed)
