@@ -1,6 +1,7 @@
 """Raters' answers against the gold, as in section 4 of Ko et al. (2022)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ VERDICTS = {"gold": "Gold is fine", "both": "Both are fine", "noise": "Gold is n
 NO_GOLD_ANSWER = "none"
 
 _NOTHING = "no such question with a gold answer has a response yet"
+_UNREVIEWED = "none of these has been reviewed"
 
 
 class GoldScores:
@@ -54,22 +56,15 @@ class GoldScores:
         self.facets = dict(zip(("condition", "distance", "type", "article"), columns, strict=True))
         self.bootstrap = Bootstrap(levels_of(units), seed)
 
+    def _share(self, part: NDArray[Any], rows: NDArray[np.bool_], why: str = _NOTHING) -> Estimate:
+        return self.bootstrap.share(part * rows, rows, empty=why, n=int(rows.sum()))
+
     def of(self, rows: NDArray[np.bool_]) -> dict[str, Estimate]:
         """The review's verdicts are shares of the responses that are through that step."""
-        found = {
-            score: self.bootstrap.share(
-                self._scores[:, n] * rows, rows, empty=_NOTHING, n=int(rows.sum())
-            )
-            for n, score in enumerate(SCORES)
-        }
+        found = {score: self._share(self._scores[:, n], rows) for n, score in enumerate(SCORES)}
         through = rows & (self._review != "")
         for verdict in VERDICTS:
-            found[f"review_{verdict}"] = self.bootstrap.share(
-                through & (self._review == verdict),
-                through,
-                empty="none of these has been reviewed",
-                n=int(through.sum()),
-            )
+            found[f"review_{verdict}"] = self._share(self._review == verdict, through, _UNREVIEWED)
         return found
 
     def by(self, facet: str, rows: NDArray[np.bool_]) -> dict[str, dict[str, Estimate]]:
@@ -81,7 +76,7 @@ class GoldScores:
         hits, people, n = self._models[name] & rows, self._scores[:, 0] * rows, int(rows.sum())
         gap = self.bootstrap.ratio_draws(hits - people, rows)
         return {
-            "accuracy": self.bootstrap.share(hits, rows, empty=_NOTHING, n=n),
+            "accuracy": self._share(hits, rows),
             "difference": self.bootstrap.estimate(gap, rows, empty=_NOTHING, n=n),
         }
 
