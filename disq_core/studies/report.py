@@ -37,13 +37,8 @@ class Report:
     methods: str
 
     def as_json(self) -> dict[str, Any]:
-        head = ("study", "kind", "items", "responses", "raters", "fieldwork", "methods")
-        return dict(
-            plain(
-                {key: getattr(self, key) for key in head}
-                | {"agreement": self.findings.agreement, **self.findings.figures}
-            )
-        )
+        head = {name: value for name, value in vars(self).items() if name != "findings"}
+        return plain(head | {"agreement": self.findings.agreement, **self.findings.figures})
 
 
 def build_report(
