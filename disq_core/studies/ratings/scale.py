@@ -54,32 +54,29 @@ def read_scale(
     if len(used) > _MAX_LABELS:
         raise DisqError(f"The ratings have over {_MAX_LABELS:,} different values. Round them.")
     scale: list[Hashable]
+    fix = ""
     if order and level != "interval":
         scale = list(dict.fromkeys(map(spelling_of, order)))
-        misfit, fix = used - set(scale), "is not in the order that was given"
+        fix = "is not in the order that was given"
     elif level != "nominal":
         scale = [*sorted(label for label in used if isinstance(label, float))]
-        misfit, fix = (
-            used - set(scale),
-            f"is not a number such as 2.5, which the {level} level needs",
-        )
-        fix += (
-            ". List the labels in order with --order, or in the app" if level == "ordinal" else ""
-        )
+        fix = f"is not a number such as 2.5, which the {level} level needs"
+        if level == "ordinal":
+            fix += ". List the labels in order with --order, or in the app"
     elif used <= {*LABELS, BROKEN}:
-        scale, misfit, fix = list(LABELS), set(), ""
+        scale = list(LABELS)
         if BROKEN in used:
             notes.append(
                 f"{BROKEN} marks a faulty question and is read as missing, as in a report."
             )
     else:
-        scale, misfit, fix = sorted(used, key=lambda v: (isinstance(v, str), v)), set(), ""
-    for rating in ratings if misfit else ():
-        if spellings[rating.text] in misfit:
-            raise DisqError(f"{rating.row.place}: the label {rating.text!r} {fix}.")
+        scale = sorted(used, key=lambda v: (isinstance(v, str), v))
+    known = set(scale)
+    if fix and used - known:
+        misfit = next(rating for rating in ratings if spellings[rating.text] not in known)
+        raise DisqError(f"{misfit.row.place}: the label {misfit.text!r} {fix}.")
     if level == "nominal":
         notes.append(_label_counts(ratings, spellings))
-    known = set(scale)
     return {text: label for text, label in spellings.items() if label in known}, scale
 
 
