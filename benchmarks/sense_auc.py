@@ -18,7 +18,7 @@ from disq_core.probes.answers import ProbedPair
 from disq_core.probes.method import read_wording
 from disq_core.probes.open.asking import probe_pairs
 from disq_core.probes.open.probe import OpenProbe
-from disq_core.probes.open.sense_auc import AUC_RELATIONS, sense_scores
+from disq_core.probes.open.tally import AUC_RELATIONS, sense_scores
 from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
 from disq_core.probes.relations import gold_relation
 

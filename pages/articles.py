@@ -12,7 +12,7 @@ from disq_core.corpus.article import AnchorQuestion
 from disq_core.dcqa.charts import distance_figure
 from disq_core.dcqa.material import Material
 from disq_core.dcqa.profile import distance_profile, type_profile
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 from pages.components.articles.article_view import article_view
 from pages.components.articles.finder_view import finder_view
 from pages.components.charts import show_figure

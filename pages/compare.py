@@ -13,7 +13,7 @@ from disq_core.probes.heatmaps import difference_figure, matrix_figure
 from disq_core.probes.leaderboard import Leaderboard
 from disq_core.probes.matrix import build_matrix
 from disq_core.probes.registry import PROBES
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 from pages.components.charts import show_figure
 from pages.components.choice import link_to, pick, view_switch
 from pages.components.compare.leaderboard import show_leaderboard

@@ -5,7 +5,7 @@ import streamlit as st
 from db.workflows.studies.rating import my_studies
 from pages.components.choice import pick
 from pages.components.session import require_user, signed_in_as
-from pages.components.study.rate import rate
+from pages.components.study.form import rate
 from pages.components.text import notice, tag
 
 user = require_user()

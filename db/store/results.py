@@ -14,8 +14,7 @@ from db.store.schema import pairs, results, runs, tallies
 from db.store.statements import change_rows
 from disq_core.corpus.pair import Pair
 from disq_core.probes.answers import THRESHOLD, Answer, Control, ProbedPair
-from disq_core.probes.summary.rows import Rows
-from disq_core.probes.summary.tallies import Layout, Tallies, Tally
+from disq_core.probes.summary.tallies import Layout, Rows, Tallies, Tally
 from disq_core.report.plain import plain
 
 
@@ -173,17 +172,7 @@ def first_refusal(connection: Connection, run_id: int) -> str | None:
     return connection.scalar(query)
 
 
-def read_claims(connection: Connection, run_id: int) -> dict[int, str]:
-    """The links of each answered pair, a line each, by position."""
-    query = select(tallies.c.position, tallies.c.claims).where(
-        tallies.c.run_id == run_id, ~tallies.c.refused
-    )
-    return dict(connection.execute(query).all())
-
-
-def count_links(connection: Connection, run_id: int) -> dict[int, int]:
-    """How many links each answered pair has, by position."""
-    query = select(tallies.c.position, tallies.c.links).where(
-        tallies.c.run_id == run_id, ~tallies.c.refused
-    )
+def read_listed(connection: Connection, run_id: int, name: str) -> dict[int, Any]:
+    """By position, each answered pair's number of `links`, or its `claims`: a line a link."""
+    query = select(tallies.c.position, tallies.c[name]).filter_by(run_id=run_id, refused=False)
     return dict(connection.execute(query).all())

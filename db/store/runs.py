@@ -9,7 +9,7 @@ from sqlalchemy import Connection, insert, select, update
 
 from db.store.datasets import dataset_title
 from db.store.schema import datasets, jobs, runs
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
 PROBING, FINDING, TRAINING = "probing", "finding", "training"

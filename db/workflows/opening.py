@@ -1,11 +1,19 @@
 """Opening a database, and bringing what it holds up to this release."""
 
 import gc
+import sys
 from pathlib import Path
 
+from db.store import results, runs
 from db.store.database import Database
+from db.store.results import PairFilter
+from db.store.runs import PROBING
 from db.store.upgrade import create_or_upgrade
-from db.workflows.runs.tallies import refresh_tallies
+from db.workflows.jobs.probing import all_pairs
+from disq_core.probes.registry import PROBES
+from disq_core.report.plain import plain
+
+_RETALLIED_AT_ONCE = 500
 
 
 def open_database(location: str | Path | None = None) -> Database:
@@ -16,3 +24,29 @@ def open_database(location: str | Path | None = None) -> Database:
     create_or_upgrade(database)
     refresh_tallies(database)
     return database
+
+
+def refresh_tallies(database: Database) -> None:
+    """Recomputes, from the stored answers, the tallies whose layout is not their probe's."""
+    with database.read() as connection:
+        known = [run for run in runs.find(connection, job=PROBING) if run.probe in PROBES]
+    for run in known:
+        probe = PROBES[run.probe]
+        if run.layout == plain(layout := probe.layout(run.settings)):
+            continue
+        print(f"Recomputing the figures of run {run.id} from its answers.", file=sys.stderr)
+        with database.write() as connection:
+            # So that a run which is left half done is begun again, by any release.
+            runs.change(connection, run.id, layout=None)
+        with database.read() as connection:
+            tally = probe.tallier(run.settings, all_pairs(connection, run))
+            positions = results.search(connection, run, PairFilter())
+        for start in range(0, len(positions), _RETALLIED_AT_ONCE):
+            some = positions[start : start + _RETALLIED_AT_ONCE]
+            with database.read() as connection:
+                tallies = list(map(tally, results.read(connection, run, some)))
+            with database.write() as connection:
+                for position, one in zip(some, tallies, strict=False):
+                    results.replace_tally(connection, run.id, position, layout, one)
+        with database.write() as connection:
+            runs.change(connection, run.id, layout=plain(layout))

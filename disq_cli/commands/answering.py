@@ -13,17 +13,17 @@ from db.workflows.jobs.finding import FinderRequest
 from db.workflows.jobs.queue import start_run
 from db.workflows.jobs.runner import run_now
 from db.workflows.records import Dataset
-from db.workflows.runs.finder_results import evaluate_runs, finder_warnings, tuned_threshold
+from db.workflows.runs.finders import evaluate_runs, finder_warnings, tuned_threshold
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner, tables_text, warn
-from disq_core.dcqa.conditions import CONDITIONS
-from disq_core.dcqa.finder.baseline import NEXT_SENTENCE
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.tables import finder_tables
-from disq_core.dcqa.finder.training.splits import among, fingerprints
+from disq_core.dcqa.finder.task import NEXT_SENTENCE
+from disq_core.dcqa.finder.training.data import among, fingerprints
+from disq_core.dcqa.material import CONDITIONS
 from disq_core.errors import DisqError
 from disq_core.report.plain import plain
-from disq_core.report.words import counted, some_of
+from disq_core.report.table import counted, some_of
 
 
 def answer(args: Namespace) -> Output:

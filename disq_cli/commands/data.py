@@ -1,10 +1,11 @@
-"""import, datasets, stats, delete, export, backup"""
+"""import, datasets, stats, delete, export, backup, types, split"""
 
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
 from db.workflows import access
+from db.workflows.data.articles import dataset_material, fix_split
 from db.workflows.data.datasets import (
     dataset_stats,
     delete_dataset,
@@ -16,16 +17,18 @@ from db.workflows.data.exports import export_articles, export_dataset
 from db.workflows.jobs.queue import delete_run, export_run, find_job
 from db.workflows.studies.exports import STUDY_EXPORTS
 from db.workflows.studies.setup import delete_study, find_study
-from disq_cli.console import Output, owner, warn
+from disq_cli.console import Output, one_file, owner, tables_text, warn
 from disq_core.corpus.corpus import ReadOptions
+from disq_core.corpus.formats.articles import is_numbered, read_article
 from disq_core.corpus.reading import read_corpus
+from disq_core.dcqa.profile import type_profile
 from disq_core.errors import DisqError
+from disq_core.files.content import Content
 from disq_core.files.source import SourceFile, load_files
 from disq_core.folders import replacing
 from disq_core.report.plain import plain
 from disq_core.report.render import table_text
-from disq_core.report.table import Cell, Table
-from disq_core.report.words import counted
+from disq_core.report.table import Cell, Table, counted
 
 
 def import_files(args: Namespace) -> Output:
@@ -113,3 +116,20 @@ def export(args: Namespace) -> Output:
 def backup(args: Namespace) -> Output:
     access.backup(owner(args), Path(args.file))
     return Output({"file": args.file}, f"Wrote {args.file}. Open it with --db {args.file}.")
+
+
+def types(args: Namespace) -> Output:
+    user = owner(args)
+    material = dataset_material(user, find_dataset(user, args.dataset))
+    if not material.questions:
+        raise DisqError(f"{material.name} has articles, but no questions.")
+    profile = type_profile(material.questions, args.classifier)
+    record = {"classifier": args.classifier, "types": plain(profile.shares)}
+    return Output(record, tables_text([profile.table]))
+
+
+def split(args: Namespace) -> Output:
+    user, content = owner(args), Content(one_file(args.file))
+    text = "\n".join(read_article(content).sentences) if is_numbered(content) else content.text
+    dataset = fix_split(user, find_dataset(user, args.dataset), args.article, text)
+    return Output({"name": dataset.title}, f"The corrected dataset is {dataset.title}.")

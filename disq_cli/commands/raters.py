@@ -9,8 +9,7 @@ from db.workflows.records import Rater
 from db.workflows.studies import crowd, raters
 from db.workflows.studies.setup import find_study
 from disq_cli.console import Output, owner, tables_text
-from disq_core.report.table import Table
-from disq_core.report.words import counted
+from disq_core.report.table import Table, counted
 
 
 def invite(args: Namespace) -> Output:

@@ -10,8 +10,7 @@ from disq_core.errors import DisqError
 from disq_core.folders import replacing
 from disq_core.report.agreement import agreement_tables
 from disq_core.report.plain import plain
-from disq_core.report.table import Table
-from disq_core.report.words import counted
+from disq_core.report.table import Table, counted
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import REPORT_FILES

@@ -23,7 +23,7 @@ from db.workflows.runs.listing import find_run, run_warnings
 from db.workflows.studies.standings import human_labels
 from disq_cli.bars import Bars
 from disq_cli.console import Output, one_file, owner, tables_text, warn
-from disq_cli.options.plugged import given_options
+from disq_cli.options.command import given_options
 from disq_core.errors import DisqError
 from disq_core.events import EVENT_LIMIT
 from disq_core.folders import replacing
@@ -32,8 +32,7 @@ from disq_core.probes.method import read_wording
 from disq_core.probes.registry import PROBES
 from disq_core.report.plain import plain
 from disq_core.report.render import table_csv, tables_latex, tables_zip
-from disq_core.report.table import Table
-from disq_core.report.words import counted
+from disq_core.report.table import Table, counted
 
 
 def probe(args: Namespace) -> Output:

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,10 @@ from db.workflows.studies import setup
 from db.workflows.studies.samples import SampleRequest
 from db.workflows.studies.setup import StudyRequest
 from disq_cli.console import Output, one_file, owner, tables_text, warn
-from disq_cli.options.plugged import flag_of, given_options
+from disq_cli.options.command import flag_of, given_options
 from disq_core.errors import DisqError
 from disq_core.files.content import Content
-from disq_core.report.table import Table
-from disq_core.report.words import counted
+from disq_core.report.table import Table, counted
 from disq_core.studies.forecast import forecast_table
 from disq_core.studies.registry import KINDS
 from disq_core.studies.settings import RULES
@@ -129,16 +129,12 @@ def listing(args: Namespace) -> Output:
     return Output([_record(study) for study in found], tables_text([table]))
 
 
-def close(args: Namespace) -> Output:
-    return _set_open(args, False)
-
-
-def reopen(args: Namespace) -> Output:
-    return _set_open(args, True)
-
-
-def _set_open(args: Namespace, is_open: bool) -> Output:
+def _set_open(is_open: bool, args: Namespace) -> Output:
     user = owner(args)
     setup.set_open(user, setup.find_study(user, args.name), is_open)
     study = setup.find_study(user, args.name)
     return Output(_record(study), f"{study.name} is {study.state}.")
+
+
+close = partial(_set_open, False)
+reopen = partial(_set_open, True)

@@ -1,19 +1,26 @@
-"""train"""
+"""train, build squad, build eli5"""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import fields
 
-from db.workflows.data.datasets import find_dataset
+from db.workflows.data.articles import named_material
+from db.workflows.data.datasets import check_new_name, find_dataset, import_corpus
 from db.workflows.jobs.queue import start_run
 from db.workflows.jobs.training import TrainingRequest
+from db.workflows.records import Dataset
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner, tables_text, warn
+from disq_core.dcqa.finder.pretraining.chains import read_chains
+from disq_core.dcqa.finder.pretraining.from_eli5 import build_from_eli5, read_explained
+from disq_core.dcqa.finder.pretraining.from_squad import build_from_squad
 from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.dcqa.finder.tables import finder_tables
 from disq_core.dcqa.finder.training.data import HOLD_OUT
 from disq_core.errors import DisqError
-from disq_core.report.words import counted
+from disq_core.files.source import load_files
+from disq_core.report.table import counted
 
 
 def train(args: Namespace) -> Output | None:
@@ -56,3 +63,35 @@ def train(args: Namespace) -> Output | None:
         tables = tables_text(finder_tables(stage.evaluation))
         text += f"\nOn {held} that it did not learn from:\n\n{tables}"
     return Output(record, text)
+
+
+def squad(args: Namespace) -> Output:
+    user, files = owner(args), load_files([args.chains]) if args.chains else ()
+    check_new_name(user, args.name)
+    material = named_material(user, args.dataset)
+    chains = read_chains(files, material.articles) if files else None
+    return _built(import_corpus(user, args.name, build_from_squad(material, chains, args.seed)))
+
+
+def eli5(args: Namespace) -> Output:
+    user, files = owner(args), load_files(args.files)
+    check_new_name(user, args.name)
+    explained, articles = read_explained(files), named_material(user, args.passages).articles
+    if not articles:
+        raise DisqError(f"{args.passages} has no articles to search. Import some as plain text.")
+
+    def cosines(texts: Sequence[str], others: Sequence[str]) -> list[float]:
+        from disq_core.dcqa.finder.models.embedding import SentenceEncoder
+
+        with closing(Bars()) as bars:
+            return SentenceEncoder(args.encoder, args.device, bars.download).cosines(texts, others)
+
+    how = {"above": args.cosine, "length": args.sentences, "seed": args.seed}
+    return _built(
+        import_corpus(user, args.name, build_from_eli5(explained, articles, cosines, **how))
+    )
+
+
+def _built(dataset: Dataset) -> Output:
+    record = {"name": dataset.title, "count": dataset.size, "notes": list(dataset.notes)}
+    return Output(record, " ".join([f"Built {dataset.title}.", *dataset.notes]))

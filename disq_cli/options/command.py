@@ -1,10 +1,13 @@
-"""What every command has."""
+"""What every command has, and how one takes the options of probes and kinds of study."""
 
-from argparse import SUPPRESS, ArgumentParser
-from collections.abc import Callable
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
+from disq_core.options import Option
+
 DB_HELP = "a SQLite file or a PostgreSQL URL (default: DISQ_DB, else your data folder)"
+_PREFIX = "plugged_"
 
 
 class Parser(ArgumentParser):
@@ -48,3 +51,28 @@ def command(
         "--json", action="store_true", default=SUPPRESS, help="print one JSON value"
     )
     return parser.add_argument
+
+
+def declare_options(add: Any, owners: Mapping[str, Sequence[Option]]) -> None:
+    """`owners` has each probe's or kind's. Those that share an option share its flag."""
+    for option in {option.name: option for own in owners.values() for option in own}.values():
+        how: dict[str, Any] = {"metavar": option.metavar, "choices": option.choices or None}
+        if isinstance(option.default, bool):
+            how = {"action": "store_const", "const": not option.default}
+        elif isinstance(option.default, tuple):
+            how["nargs"] = "+"
+        elif option.default is not None:
+            how["type"] = type(option.default)
+        if not option.choices:
+            how["metavar"] = option.metavar or option.name.upper()
+        names = ", ".join(name for name, own in owners.items() if option in own)
+        add(flag_of(option), dest=_PREFIX + option.name, help=f"{names}: {option.help}", **how)
+
+
+def flag_of(option: Option) -> str:
+    return f"--{option.flag or option.name.replace('_', '-')}"
+
+
+def given_options(args: Namespace) -> dict[str, Any]:
+    given = ((name, value) for name, value in vars(args).items() if value is not None)
+    return {name.removeprefix(_PREFIX): value for name, value in given if name.startswith(_PREFIX)}

@@ -18,14 +18,12 @@ def declare(commands: Any) -> None:
     add("--skip-invalid", action="store_true", help="leave invalid rows out, and import the rest")
     command(commands, "datasets", "data:datasets", "list the datasets")
     command(commands, "stats", "data:stats", "count a dataset's rows and distances", "dataset")
-    add = command(
-        commands, "types", "articles:types", "question types, beside the paper's", "dataset"
-    )
+    add = command(commands, "types", "data:types", "question types, beside the paper's", "dataset")
     add(
         "--classifier", metavar="ID", help="a Hugging Face id or a folder (default: built-in rules)"
     )
     summary = "fix an article's sentence split, from a file with one sentence a line"
-    command(commands, "split", "articles:split", summary, "dataset", "article", "file")
+    command(commands, "split", "data:split", summary, "dataset", "article", "file")
     add = command(
         commands,
         "delete",

@@ -72,10 +72,10 @@ def _build(commands: Any) -> None:
     summary = "make a dataset of synthetic questions, to pretrain a finder on"
     builders = group(commands.add_parser("build", help=summary, description=summary))
     summary = "from imported SQuAD: questions that lean on a highlighted mention"
-    squad = command(builders, "squad", "building:squad", summary, "dataset")
+    squad = command(builders, "squad", "training:squad", summary, "dataset")
     squad("--chains", metavar="FILE", type=Path, help="AllenNLP's or fastcoref's clusters")
     summary = "from questions with written answers: the best sentence of your passages"
-    eli5 = command(builders, "eli5", "building:eli5", summary)
+    eli5 = command(builders, "eli5", "training:eli5", summary)
     eli5("files", metavar="FILE", nargs="+", type=Path, help="the questions, as JSON Lines")
     eli5("--passages", metavar="DATASET", required=True, help="imported articles to search")
     eli5("--encoder", metavar="ID", default=_ENCODER, help=f"default: {_ENCODER}")

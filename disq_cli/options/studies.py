@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from disq_cli.options.command import command, group
-from disq_cli.options.plugged import declare_options
+from disq_cli.options.command import command, declare_options, group
 
 
 def declare(commands: Any) -> None:

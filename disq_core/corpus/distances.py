@@ -23,6 +23,13 @@ class QuestionStats:
     distance: Mapping[str, float] | None
 
 
+def distance_of(question: AnchorQuestion) -> int | None:
+    """To the nearest answer; None for a faulty question, and for one with no anchor or answer."""
+    if question.fault or not question.answers or question.anchor is None:
+        return None
+    return min(question.answers) - question.anchor
+
+
 def distance_band(distance: int) -> str:
     return BANDS[(distance >= 2) + (distance >= 5)]
 
@@ -30,11 +37,7 @@ def distance_band(distance: int) -> str:
 def question_stats(questions: Iterable[AnchorQuestion]) -> QuestionStats:
     """A question with several answers counts at the nearest."""
     rows = list(questions)
-    bands = Counter(
-        distance_band(min(q.answers) - q.anchor)
-        for q in rows
-        if q.answers and q.anchor is not None and not q.fault
-    )
+    bands = Counter(distance_band(distance) for q in rows if (distance := distance_of(q)))
     return QuestionStats(
         count=len(rows),
         skipped=sum(bool(q.fault) for q in rows),

@@ -23,7 +23,7 @@ from disq_core.files.content import Content
 from disq_core.files.headers import recognise
 from disq_core.files.source import SourceFile
 from disq_core.files.text import WINDOWS
-from disq_core.report.words import some_of
+from disq_core.report.table import some_of
 
 _PREVIEW_ROWS = 5
 _ROWS_NAMED = 5

@@ -1,15 +1,14 @@
 """Pairs, questions and articles as exports have them, which the readers read back unchanged."""
 
-import io
 import json
-import zipfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from disq_core.corpus.anchoring import ANCHOR, ANSWER, IMPOSSIBLE, MARKED_SENTENCE
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.pair import Event, Pair
+from disq_core.files.writing import zipped
 
 
 def pair_record(pair: Pair) -> dict[str, Any]:
@@ -55,12 +54,11 @@ def write_dcqa(questions: Iterable[AnchorQuestion], out: TextIO) -> None:
 
 def articles_zip(articles: Iterable[Article]) -> bytes:
     """A file for each, numbered as DCQA stores them."""
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for article in articles:
-            lines = (f"{n}\t{' '.join(s.split())}\n" for n, s in enumerate(article.sentences, 1))
-            archive.writestr(f"{article.id}.txt", "".join(lines))
-    return out.getvalue()
+    return zipped((f"{article.id}.txt", _numbered(article.sentences)) for article in articles)
+
+
+def _numbered(sentences: Sequence[str]) -> str:
+    return "".join(f"{n}\t{' '.join(s.split())}\n" for n, s in enumerate(sentences, 1))
 
 
 def _dcqa_row(question: AnchorQuestion) -> dict[str, Any]:

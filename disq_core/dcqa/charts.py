@@ -8,8 +8,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from disq_core.corpus.article import AnchorQuestion
+from disq_core.corpus.distances import distance_of
 from disq_core.dcqa.material import ASKER
-from disq_core.dcqa.profile import distance_of
 from disq_core.report.palette import LINES, literal, wrapped
 
 _LONGEST_BAR = 20

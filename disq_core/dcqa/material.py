@@ -1,4 +1,4 @@
-"""Articles together with their anchor questions, as studies and finders take them."""
+"""Articles with their anchor questions, and what of them a person or a model gets to see."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,6 +6,13 @@ from functools import cached_property
 
 from disq_core.corpus.article import AnchorQuestion, Article
 
+FULL = "full"
+CONDITIONS = {
+    FULL: "Whole article, anchor marked",
+    "no-context": "Nothing before the anchor",
+    "no-anchor": "Anchor not marked",
+    "neither": "Neither context nor anchor",
+}
 ASKER = "rater"
 """The key of a question's `meta` that names who asked it."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from disq_core.corpus.article import AnchorQuestion
-from disq_core.corpus.distances import distance_band
+from disq_core.corpus.distances import distance_band, distance_of
 from disq_core.dcqa.question_types import (
     PUBLISHED,
     PUBLISHED_CORPORA,
@@ -24,13 +24,6 @@ _PUBLISHED_DISTANCES = {"1": (18.1, 48.8, 58.2), "2-4": (27.8, 24.2, 41.8), "5+"
 class Profile:
     shares: Mapping[str, Estimate]
     table: Table
-
-
-def distance_of(question: AnchorQuestion) -> int | None:
-    """To the nearest answer; None for a faulty question, and for one with no anchor or answer."""
-    if question.fault or not question.answers or question.anchor is None:
-        return None
-    return min(question.answers) - question.anchor
 
 
 def type_profile(

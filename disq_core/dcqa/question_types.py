@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from disq_core import english
 from disq_core.dcqa.type_rules import type_by_rules
-from disq_core.models.loading import classify_texts
 
 PUBLISHED = {
     "verification": (4.0, 7.9, 15.5),
@@ -31,7 +30,9 @@ def question_types(questions: Sequence[str], classifier: str | None = None) -> l
     known = _known[classifier]
     new = [text for text in dict.fromkeys(questions) if text not in known]
     if new and classifier:
-        known.update(zip(new, classify_texts(classifier, new, TYPES), strict=True))
+        from disq_core.models.families.classifier import classify
+
+        known.update(zip(new, classify(classifier, new, TYPES), strict=True))
     elif new:
         parses = english.pipeline().pipe(new, disable=["ner"], batch_size=256)
         known.update(zip(new, map(type_by_rules, parses), strict=True))

@@ -1,11 +1,16 @@
-"""The values of a record's fields, whether JSON typed them or a spreadsheet did not."""
+"""A field's value as text, and the guard that keeps a spreadsheet from running it as a formula."""
 
 import json
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from disq_core.errors import DisqError
 from disq_core.files.json_values import embedded_json
+
+# Text that already starts with the guard gets another, so that taking one off is always right.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 
 
 def field_text(value: Any, field: str) -> str:
@@ -30,3 +35,15 @@ def other_cells(cells: Mapping[str, Any], used: Collection[str]) -> dict[str, An
         meta.pop("meta", None)
         return (exported or {}) | meta
     return meta
+
+
+def guard(text: str) -> str:
+    return f"'{text}" if _needs_guard(text) else text
+
+
+def unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _needs_guard(text[1:]) else text
+
+
+def _needs_guard(text: str) -> bool:
+    return bool(_FORMULA.match(text)) and not _NUMBER.fullmatch(text)

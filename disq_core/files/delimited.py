@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from disq_core.files import limits
-from disq_core.files.formulas import unguard
-from disq_core.files.grid import HEAD_ROWS, GridRow, HeaderTest, first_full_row, known_header
+from disq_core.files.cells import unguard
+from disq_core.files.headers import HEAD_ROWS, GridRow, HeaderTest, first_full_row, known_header
 from disq_core.files.text import LINE_END, split_lines
 
 _DELIMITERS = "\t;,|"

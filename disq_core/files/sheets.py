@@ -9,7 +9,13 @@ from disq_core.errors import DisqError
 from disq_core.files import limits
 from disq_core.files.content import Content
 from disq_core.files.delimited import delimited_grid, find_delimiter
-from disq_core.files.grid import GridRow, HeaderTest, first_full_row, holds_sentences, known_header
+from disq_core.files.headers import (
+    GridRow,
+    HeaderTest,
+    first_full_row,
+    holds_sentences,
+    known_header,
+)
 from disq_core.files.json_values import JsonRecord
 from disq_core.files.source import SourceFile
 from disq_core.files.workbook import workbook_grids

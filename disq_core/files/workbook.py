@@ -8,8 +8,8 @@ from typing import Any
 
 from disq_core.errors import DisqError
 from disq_core.files import limits
-from disq_core.files.formulas import unguard
-from disq_core.files.grid import GridRow
+from disq_core.files.cells import unguard
+from disq_core.files.headers import GridRow
 from disq_core.files.source import SourceFile
 
 

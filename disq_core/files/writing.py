@@ -1,13 +1,14 @@
 """Rows as CSV or JSON Lines. What is written here, the readers read back unchanged."""
 
 import csv
+import io
 import json
+import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 from disq_core.errors import DisqError
-from disq_core.files.cells import display
-from disq_core.files.formulas import guard
+from disq_core.files.cells import display, guard
 
 ROW_ENDINGS = (".jsonl", ".csv")
 # Valid inside a JSON string, but many tools end a line at them.
@@ -43,3 +44,11 @@ def write_csv(records: Iterable[Mapping[str, Any]], columns: Sequence[str], out:
     writer = csv.writer(out)
     writer.writerow(map(guard, columns))
     writer.writerows([guard(display(record.get(c))) for c in columns] for record in records)
+
+
+def zipped(members: Iterable[tuple[str, str | bytes]]) -> bytes:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members:
+            archive.writestr(name, content)
+    return out.getvalue()

@@ -42,6 +42,14 @@ class ModelFiles:
     def architectures(self) -> tuple[str, ...]:
         return tuple(map(str, self.config.get("architectures") or ()))
 
+    @property
+    def heads(self) -> str:
+        """For a message."""
+        return ", ".join(self.architectures) or "no architecture"
+
+    def has_head(self, *endings: str) -> bool:
+        return any(architecture.endswith(endings) for architecture in self.architectures)
+
     def download(self, on_progress: Progress | None) -> None:
         if not all((self.folder / file).exists() for file in self.missing):
             download_files(self.name, self.revision, self.missing, on_progress)

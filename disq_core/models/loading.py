@@ -1,6 +1,5 @@
 """From a model's name to a model that answers. Cheap to import: torch loads on first use."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -87,11 +86,11 @@ def _load(
     from disq_core.models.families.detection import detect_family
     from disq_core.models.families.extractive import load_extractive
     from disq_core.models.families.local import load_local
-    from disq_core.models.families.nli import load_nli
+    from disq_core.models.families.nli import NliModel
     from disq_core.models.files import locate
     from disq_core.models.runtime.devices import choose_device
 
-    loaders = {"extractive": load_extractive, "nli": load_nli}
+    loaders = {"extractive": load_extractive, "nli": NliModel}
     chosen = choose_device(device)
     source = locate(name, revision)
     if (source.folder / FINDER_CARD).is_file():
@@ -104,19 +103,4 @@ def _load(
         return load_local(source, family, chosen, on_progress)
     if family and family == capability.family:
         return loaders[family](source, chosen, on_progress)
-    heads = ", ".join(source.architectures) or "no architecture"
-    raise DisqError(f"The model {name!r} {capability.lacking.format(heads=heads)}")
-
-
-def classify_texts(name: str, texts: Sequence[str], labels: Sequence[str]) -> list[str]:
-    """Each text's label, by a sequence classifier whose own labels must be among `labels`."""
-    from disq_core.models.families.classifier import classify
-    from disq_core.models.files import locate
-    from disq_core.models.runtime.devices import choose_device
-
-    source = locate(name)
-    if not any(head.endswith("ForSequenceClassification") for head in source.architectures):
-        declared = ", ".join(source.architectures) or "no architecture"
-        raise DisqError(f"The model {name!r} is not a classifier: its config names {declared}.")
-    source.download(None)
-    return classify(source, choose_device(None), texts, labels)
+    raise DisqError(f"The model {name!r} {capability.lacking.format(heads=source.heads)}")

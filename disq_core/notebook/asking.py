@@ -9,9 +9,10 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
+from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.corrections import typed_pair
 from disq_core.corpus.pair import Pair
-from disq_core.corpus.reading import ReadOptions, read_corpus
+from disq_core.corpus.reading import read_corpus
 from disq_core.corpus.senses import SENSES, full_sense
 from disq_core.errors import DisqError
 from disq_core.events import EVENT_LIMIT

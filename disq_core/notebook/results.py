@@ -23,10 +23,9 @@ from disq_core.probes.records import answer_columns, answer_rows
 from disq_core.probes.registry import PROBES
 from disq_core.probes.relations import ALL_RELATIONS
 from disq_core.probes.summary.metrics import Summary
-from disq_core.probes.summary.rows import Rows
-from disq_core.probes.summary.tallies import Tallies, Tally
+from disq_core.probes.summary.tallies import Rows, Tallies, Tally
 from disq_core.report.render import table_html
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 
 _NO_EVENT = "no event"
 _LINK_COLUMNS = ("source", "relation", "target", "strength", "question", "answer")

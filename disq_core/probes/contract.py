@@ -25,7 +25,6 @@ from disq_core.probes.summary.metrics import (
     Totals,
     WholeRun,
 )
-from disq_core.probes.summary.rows import Index
 from disq_core.probes.summary.tables import (
     metric_cells,
     metric_rows,
@@ -34,7 +33,7 @@ from disq_core.probes.summary.tables import (
     slice_tables,
     summary_table,
 )
-from disq_core.probes.summary.tallies import Layout, Tallies, Tally
+from disq_core.probes.summary.tallies import Index, Layout, Tallies, Tally
 from disq_core.report.plain import plain
 from disq_core.report.table import Table
 

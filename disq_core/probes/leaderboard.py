@@ -1,33 +1,33 @@
 """A comparison as a leaderboard: the ranking, the paired tests, and breakdowns of each figure."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import ClassVar, Protocol
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from disq_core.errors import DisqError
 from disq_core.probes.comparison import Comparison, Standings
 from disq_core.probes.summary.metrics import Metric
 from disq_core.probes.summary.tables import resampled
-from disq_core.report.table import Cell, Table
-from disq_core.report.words import counted, p_text
+from disq_core.report.table import Cell, Table, counted, p_text
 from disq_core.statistics.estimate import Difference, Estimate
 
 _LEVEL = 0.05
 
 
-class RatersStandings(Protocol):
+@dataclass(frozen=True, kw_only=True)
+class RatersStandings(ABC):
     """What a study says of the same runs: more figures, a sentence on them, and tables."""
 
     metrics: ClassVar[tuple[Metric, ...]]
+    study: str
+    figures: Mapping[str, Mapping[str, Estimate]]
+    differences: Mapping[str, tuple[Difference, ...]]
 
-    @property
-    def figures(self) -> Mapping[str, Mapping[str, Estimate]]: ...
-
-    @property
-    def differences(self) -> Mapping[str, tuple[Difference, ...]]: ...
-
+    @abstractmethod
     def note(self) -> str: ...
 
+    @abstractmethod
     def tables(self, ranking: Sequence[str]) -> list[Table]: ...
 
 

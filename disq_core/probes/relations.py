@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from disq_core.events.phrasing import Form
+from disq_core.events.phrasing import FORMS, Form
 
 
 @dataclass(frozen=True, kw_only=True)
 class Relation:
     """`senses` are the PDTB-3 senses whose gold relation, from sentence 1 to 2, is this one.
 
-    In `questions`, {event} stands for "they left" and {inverted} for "did they leave". A
-    relation without them is the true/false probe's alone. Each of `phrases` completes "b is … a":
-    the first is that probe's wording, and the others are its paraphrases.
+    In `questions`, {event} stands for "they left" and {inverted} for "did they leave"; a form
+    that is left out is asked as the one before it. A relation without questions is the true/false
+    probe's alone. Each of `phrases` completes "b is … a": the first is that probe's wording, and
+    the others are its paraphrases.
     """
 
     name: str
@@ -22,6 +23,11 @@ class Relation:
     incompatible: frozenset[str] = frozenset()
     senses: tuple[str, ...] = ()
     questions: Mapping[Form, str] = field(default_factory=dict, hash=False)
+
+    def question(self, form: Form) -> str:
+        return next(
+            self.questions[f] for f in FORMS[FORMS.index(form) :: -1] if f in self.questions
+        )
 
 
 ALL_RELATIONS = {
@@ -36,8 +42,6 @@ ALL_RELATIONS = {
             senses=("Contingency.Cause.Reason",),
             questions={
                 "past": "Why {inverted}?",
-                "present": "Why {inverted}?",
-                "modal": "Why {inverted}?",
                 "quoted": "What is the reason for “{event}”?",
             },
         ),
@@ -51,7 +55,6 @@ ALL_RELATIONS = {
             questions={
                 "past": "What changed because {event}?",
                 "present": "What changes because {event}?",
-                "modal": "What changes because {event}?",
                 "quoted": "What changes because of “{event}”?",
             },
         ),
@@ -66,7 +69,6 @@ ALL_RELATIONS = {
                 "past": "What happened first, before {event}?",
                 "present": "What happens first, before {event}?",
                 "modal": "What happens before “{event}”?",
-                "quoted": "What happens before “{event}”?",
             },
         ),
         Relation(
@@ -80,7 +82,6 @@ ALL_RELATIONS = {
                 "past": "What happened later, after {event}?",
                 "present": "What happens later, after {event}?",
                 "modal": "What happens after “{event}”?",
-                "quoted": "What happens after “{event}”?",
             },
         ),
         Relation(
@@ -98,7 +99,6 @@ ALL_RELATIONS = {
                 "past": "What happened while {event}?",
                 "present": "What happens while {event}?",
                 "modal": "What happens at the same time as “{event}”?",
-                "quoted": "What happens at the same time as “{event}”?",
             },
         ),
         Relation(
@@ -110,8 +110,6 @@ ALL_RELATIONS = {
             senses=("Comparison.Contrast",),
             questions={
                 "past": "What contrasts with the fact that {event}?",
-                "present": "What contrasts with the fact that {event}?",
-                "modal": "What contrasts with the fact that {event}?",
                 "quoted": "What contrasts with “{event}”?",
             },
         ),
@@ -124,8 +122,6 @@ ALL_RELATIONS = {
             senses=("Comparison.Similarity", "Expansion.Equivalence"),
             questions={
                 "past": "What is similar to the fact that {event}?",
-                "present": "What is similar to the fact that {event}?",
-                "modal": "What is similar to the fact that {event}?",
                 "quoted": "What is similar to “{event}”?",
             },
         ),
@@ -138,8 +134,6 @@ ALL_RELATIONS = {
             senses=("Expansion.Instantiation.Arg2-as-instance",),
             questions={
                 "past": "What is one example showing that {event}?",
-                "present": "What is one example showing that {event}?",
-                "modal": "What is one example showing that {event}?",
                 "quoted": "What is one example of “{event}”?",
             },
         ),
@@ -152,9 +146,7 @@ ALL_RELATIONS = {
             senses=("Expansion.Instantiation.Arg1-as-instance",),
             questions={
                 "past": "What general rule is illustrated when {event}?",
-                "present": "What general rule is illustrated when {event}?",
                 "modal": "What general rule is illustrated by “{event}”?",
-                "quoted": "What general rule is illustrated by “{event}”?",
             },
         ),
         Relation(

@@ -1,7 +1,6 @@
 """The tables of agreement between raters."""
 
-from disq_core.report.table import Cell, Share, Table
-from disq_core.report.words import counted
+from disq_core.report.table import Cell, Share, Table, counted
 from disq_core.statistics.agreement import Agreement
 
 

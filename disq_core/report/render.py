@@ -2,12 +2,11 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
-from disq_core.files.writing import write_rows
+from disq_core.files.writing import write_rows, zipped
 from disq_core.report.table import Cell, Table, cell_parts, cell_text, estimate_of
 
 _LATEX = {
@@ -96,13 +95,7 @@ def tables_latex(tables: Iterable[Table], lead: str = "") -> str:
 
 def tables_zip(tables: Iterable[Table], others: Mapping[str, bytes] | None = None) -> bytes:
     """A CSV file for each table, beside `others` by their names."""
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in (others or {}).items():
-            archive.writestr(name, content)
-        for table in tables:
-            archive.writestr(f"{table.key}.csv", table_csv(table))
-    return out.getvalue()
+    return zipped([*(others or {}).items(), *((f"{t.key}.csv", table_csv(t)) for t in tables)])
 
 
 def latex(text: str) -> str:

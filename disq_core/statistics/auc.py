@@ -1,5 +1,7 @@
 """The area under the ROC curve, for every resample."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,3 +24,31 @@ def auc_draws(
         wins = (drawn * (reached[:, below] + reached[:, not_above]) / 2).sum(axis=1)
         draws.append(divide(wins, drawn.sum(axis=1) * reached[:, -1]))
     return np.concatenate(draws)
+
+
+def auc_columns(
+    scores: Floats, positive: NDArray[np.bool_], rows: NDArray[np.intp], size: int
+) -> dict[str, Floats]:
+    """For each of `size` rows, what `linear_auc` needs of the scores that belong to it."""
+    sides = []
+    for own in (positive, ~positive):
+        order = np.argsort(scores[own])
+        sides.append((scores[own][order], rows[own][order]))
+    columns = {}
+    for side, (mine, at), (others, _) in zip(
+        ("positive", "negative"), sides, sides[::-1], strict=True
+    ):
+        below = np.searchsorted(others, mine, "left") + np.searchsorted(others, mine, "right")
+        columns[f"{side}_wins"] = np.bincount(at, divide(below, 2 * len(others)), size)
+        columns[side] = np.bincount(at, minlength=size)
+    return {name: column.astype(float) for name, column in columns.items()}
+
+
+def linear_auc(sums: Mapping[str, Floats]) -> Floats:
+    """The AUC's draws, from the resampled sums of `auc_columns`. A tie counts half.
+
+    The observed value is exact. A resample's is its first-order expansion in each score's share of
+    wins (DeLong et al. 1988), which is a sum over rows and needs no sorting anew.
+    """
+    won, lost = (divide(sums[f"{side}_wins"], sums[side]) for side in ("positive", "negative"))
+    return np.clip(won - (lost - lost[0]), 0, 1)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
 from disq_core.options import Option
-from disq_core.report.words import some_of
+from disq_core.report.table import some_of
 from disq_core.studies.contract import ItemSource
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.sampling import draw_simple

@@ -7,8 +7,7 @@ from typing import Any
 
 from disq_core import __version__
 from disq_core.report.plain import plain
-from disq_core.report.table import Share, Table, cell_text
-from disq_core.report.words import counted
+from disq_core.report.table import Share, Table, cell_text, counted
 from disq_core.statistics.agreement import Agreement
 from disq_core.statistics.bootstrap import RESAMPLES
 from disq_core.studies.items import Fieldwork, JudgedItem

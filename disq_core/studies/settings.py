@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from disq_core.dcqa.conditions import CONDITIONS, FULL
+from disq_core.dcqa.material import CONDITIONS, FULL
 from disq_core.errors import DisqError
 from disq_core.options import Option
 

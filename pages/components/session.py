@@ -1,4 +1,4 @@
-"""Who is at the browser, and how their mistakes and successes are shown."""
+"""Who is at the browser, and how their mistakes, successes and last chances are shown."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ from db.workflows.access import AccessError, User, instance_name, link_url, sign
 from db.workflows.opening import open_database
 from db.workflows.records import Database
 from disq_core.errors import DisqError
-from pages.components.text import notice
+from pages.components.text import notice, paragraph
 
 T = TypeVar("T")
 
@@ -104,3 +104,16 @@ def remembered(slot: str, inputs: object, find: Callable[[], T]) -> T:
         kept = st.session_state[slot] = (inputs, find())
     result: T = kept[1]
     return result
+
+
+@st.dialog("This cannot be undone")
+def confirm(question: str, verb: str, action: Callable[[], None], done: str) -> None:
+    paragraph(question)
+    with st.container(horizontal=True):
+        if st.button(verb, type="primary"):
+            with guard():
+                action()
+                announce(done)
+                st.rerun()
+        if st.button("Keep it"):
+            st.rerun()

@@ -29,7 +29,7 @@ def test_help_and_a_raters_page_load_nothing_heavy():
         return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
     assert not loaded("disq_cli.main") & {"numpy", "sqlalchemy", "streamlit"}
-    assert not loaded("pages.components.study.rate, pages.components.server.sign_in") & {
+    assert not loaded("pages.components.study.form, pages.components.server.sign_in") & {
         "torch",
         "spacy",
     }

@@ -111,24 +111,11 @@ def count_senses(user: User, dataset_id: int) -> dict[str, int]:
 
 def dataset_stats(user: User, dataset: Dataset) -> DatasetStats:
     with user.read() as connection:
+        if dataset.kind == QUESTIONS:
+            own = vars(question_stats(datasets.read_questions(connection, dataset.id)))
+        else:
+            senses = datasets.count_senses(connection, dataset.id)
+            own = {"count": dataset.size, "skipped": dataset.skipped, "senses": senses}
         articles = datasets.count_articles(connection, dataset.id)
-    if dataset.kind != QUESTIONS:
-        return DatasetStats(
-            name=dataset.title,
-            kind=PAIRS,
-            count=dataset.size,
-            skipped=dataset.skipped,
-            senses=count_senses(user, dataset.id),
-            articles=articles,
-        )
-    with user.read() as connection:
-        stats = question_stats(datasets.read_questions(connection, dataset.id))
-    return DatasetStats(
-        name=dataset.title,
-        kind=QUESTIONS,
-        count=stats.count,
-        skipped=stats.skipped,
-        distance=dict(stats.distance) if stats.distance else None,
-        answerable=stats.answerable,
-        articles=articles,
-    )
+    kind = QUESTIONS if dataset.kind == QUESTIONS else PAIRS
+    return DatasetStats(name=dataset.title, kind=kind, articles=articles, **own)

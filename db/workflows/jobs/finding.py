@@ -15,13 +15,12 @@ from db.workflows.data.articles import dataset_material
 from db.workflows.jobs.contract import Job, ModelRequest, Plan, Tell
 from disq_core import __version__
 from disq_core.corpus.records import question_record
-from disq_core.dcqa.conditions import FULL
 from disq_core.dcqa.finder.answerability import answer_of
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER, load_finder
 from disq_core.dcqa.finder.recipe import read_card
 from disq_core.dcqa.finder.task import Case, Finder, Prediction, cases_of
-from disq_core.dcqa.finder.training.splits import among, articles_of
-from disq_core.dcqa.material import Material
+from disq_core.dcqa.finder.training.data import among, articles_of
+from disq_core.dcqa.material import FULL, Material
 from disq_core.files.writing import write_rows
 from disq_core.report.plain import plain
 

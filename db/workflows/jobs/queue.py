@@ -12,7 +12,7 @@ from db.workflows.jobs.contract import Plan, Request
 from db.workflows.jobs.registry import JOBS
 from disq_core.errors import DisqError
 from disq_core.files.writing import check_ending
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 
 
 def twins(connection: Connection, plan: Plan) -> list[Run]:

@@ -15,8 +15,7 @@ from db.workflows.access import User, local_owner
 from db.workflows.data.articles import named_material
 from db.workflows.jobs.contract import Job, ModelRequest, Plan, Tell
 from disq_core.dcqa.finder.evaluation import System, evaluate
-from disq_core.dcqa.finder.recipe import Recipe, Reporter, read_card
-from disq_core.dcqa.finder.training.checkpoints import check_folder
+from disq_core.dcqa.finder.recipe import Recipe, Reporter, check_folder, read_card
 from disq_core.dcqa.finder.training.data import HOLD_OUT, TrainingData, plan_stage
 from disq_core.dcqa.finder.training.stage import AFTER, BEFORE, Stage
 from disq_core.errors import DisqError

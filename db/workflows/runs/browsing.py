@@ -79,7 +79,9 @@ def most_different(user: User, runs: list[Run]) -> dict[int, int]:
     with user.read() as connection:
 
         def count() -> dict[int, int]:
-            return disputed_links([results.read_claims(connection, run.id) for run in runs])
+            return disputed_links(
+                [results.read_listed(connection, run.id, "claims") for run in runs]
+            )
 
         return _figures.recall(connection, runs, "disputed", count)
 

@@ -1,7 +1,7 @@
 """Keeping what was worked out from runs. A page runs anew at every click; results only grow."""
 
-import threading
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection
@@ -16,19 +16,15 @@ class RunCache:
     """Holds the `size` values that were used last, each until one of its runs has grown."""
 
     def __init__(self, size: int) -> None:
-        self._size, self._lock = size, threading.Lock()
-        self._kept: dict[Hashable, tuple[list[int], Any]] = {}
+        self._slot: Callable[[Hashable], dict[tuple[int, ...], Any]] = lru_cache(size)(lambda _: {})
 
     def recall(
         self, connection: Connection, runs: Sequence[Run], what: Hashable, find: Callable[[], T]
     ) -> T:
-        key = (what, *((run.id, run.created_at) for run in runs))
-        done = [now.done for run in runs for now in run_store.find(connection, id=run.id)]
-        with self._lock:
-            kept = self._kept.pop(key, None)
-        found: T = kept[1] if kept and kept[0] == done else find()
-        with self._lock:
-            self._kept[key] = (done, found)
-            while len(self._kept) > self._size:
-                del self._kept[next(iter(self._kept))]
+        slot = self._slot((what, *((run.id, run.created_at) for run in runs)))
+        done = tuple(now.done for run in runs for now in run_store.find(connection, id=run.id))
+        found: T | None = slot.get(done)
+        if found is None:
+            slot.clear()
+            found = slot[done] = find()
         return found

@@ -7,7 +7,7 @@ from db.store.datasets import Dataset
 from db.store.studies import Study
 from db.workflows.access import User
 from db.workflows.data.datasets import import_corpus
-from db.workflows.runs.finder_lookup import item_keys
+from db.workflows.runs.finders import item_keys
 from db.workflows.studies.reports import judged_now
 from disq_core.corpus.article import Article
 from disq_core.corpus.corpus import Corpus

@@ -13,7 +13,7 @@ from db.store.rating.collected import Rater, Response
 from db.store.studies import ACTIVE, EXCLUDED, MAIN, QUALIFICATION, REVIEW, SCREENED_OUT, Study
 from db.workflows.access import User
 from db.workflows.names import clean_name, named
-from db.workflows.runs.finder_lookup import with_finders
+from db.workflows.runs.finders import with_finders
 from db.workflows.studies.raters import timestamp
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile

@@ -87,7 +87,7 @@ def _from_runs(
             )
     check_comparable(runs)
     with user.read() as connection:
-        links = [results.count_links(connection, run.id) for run in runs]
+        links = [results.read_listed(connection, run.id, "links") for run in runs]
         shared = sorted(set(links[0]).intersection(*links))
         if not shared:
             raise DisqError("These runs have no finished pair in common yet. Let them run further.")

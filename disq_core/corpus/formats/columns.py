@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from disq_core.errors import DisqError
-from disq_core.files.grid import HeaderTest
-from disq_core.files.headers import header_key, recognise
+from disq_core.files.headers import HeaderTest, header_key, recognise
 
 
 def _sentence_headers(digit: str, letter: str, ordinal: str) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from disq_core.corpus.formats.columns import header_test
 from disq_core.errors import DisqError
 from disq_core.files.content import Content
 from disq_core.files.delimited import find_delimiter, looks_like_table
-from disq_core.files.grid import HeaderTest
+from disq_core.files.headers import HeaderTest
 from disq_core.files.sheets import Sheet, delimited_sheet, json_sheet, workbook_sheet
 
 Reader = Callable[[Content, Collector], None]

@@ -1,6 +1,6 @@
-"""Pairs or anchor questions, one a row: CSV, TSV, a workbook, JSON Lines or a JSON array."""
+"""Pairs or anchor questions, one a row, with the events that our own exports give them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,17 +8,18 @@ from disq_core.corpus.anchoring import anchored_question
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.formats.columns import QUESTION_HEADERS, holds_questions, pair_columns
-from disq_core.corpus.formats.exported_events import parse_events, parse_salient
 from disq_core.corpus.formats.srl import parse_prediction, srl_events
-from disq_core.corpus.pair import Pair
+from disq_core.corpus.pair import Event, Pair, Range
 from disq_core.corpus.senses import SENSES, full_sense
-from disq_core.files.cells import field_text, other_cells
+from disq_core.errors import DisqError
+from disq_core.files.cells import display, field_text, other_cells
 from disq_core.files.content import Content
 from disq_core.files.headers import recognise
 from disq_core.files.json_values import embedded_json
 from disq_core.files.sheets import Sheet
 
 _EVENT_HEADERS = {field: (field,) for field in ("events", "salient", "srl1", "srl2")}
+_KEYS = ("id", "side", "text", "ranges", "predicate")
 
 
 def read(sheet: Sheet, content: Content, collector: Collector) -> None:
@@ -104,3 +105,42 @@ def _question(
         articles=collector.articles,
     )
     return replace(question, fault=field_text(fields.get("fault"), "fault") or question.fault)
+
+
+def parse_events(records: Sequence[Any], sentences: Sequence[Any]) -> tuple[Event, ...]:
+    """`sentences` are as the file has them; the ranges returned are in the trimmed ones."""
+    events: dict[str, Event] = {}
+    for record in records:
+        if not isinstance(record, dict) or not all(record.get(key) for key in _KEYS):
+            raise DisqError(f"each event needs all of {', '.join(_KEYS)}")
+        name = field_text(record["id"], "an event's id")
+        if name in events:
+            raise DisqError(f"two events have the id {name!r}")
+        if record["side"] not in (1, 2) or not isinstance(record["ranges"], list):
+            raise DisqError(f"event {name} needs a side of 1 or 2, and a list of ranges")
+        side = int(record["side"])
+        sentence = display(sentences[side - 1])
+        events[name] = Event(
+            id=name,
+            side=side,
+            text=field_text(record["text"], "an event's text"),
+            ranges=tuple(_range(value, sentence, name) for value in record["ranges"]),
+            predicate=_range(record["predicate"], sentence, name),
+        )
+    return tuple(events.values())
+
+
+def parse_salient(records: Sequence[Any], events: Sequence[Event]) -> tuple[tuple[str, str], ...]:
+    sides = {event.id: event.side for event in events}
+    for record in records:
+        if not isinstance(record, list) or [sides.get(display(i)) for i in record] != [1, 2]:
+            raise DisqError("each of `salient` must name an event of sentence 1, then one of 2")
+    return tuple((display(first), display(second)) for first, second in records)
+
+
+def _range(value: Any, sentence: str, name: str) -> Range:
+    margin = len(sentence) - len(sentence.lstrip())
+    match value:
+        case [int(start), int(end)] if margin <= start < end <= len(sentence.rstrip()):
+            return start - margin, end - margin
+    raise DisqError(f"{display(value)[:40]} in event {name} is not a range in its sentence")

@@ -9,8 +9,7 @@ from scipy import special
 
 from disq_core.corpus.distances import BANDS, distance_band
 from disq_core.dcqa.finder.answerability import pipeline_figures, resampling
-from disq_core.dcqa.finder.baseline import NEXT_SENTENCE
-from disq_core.dcqa.finder.task import Case, Prediction
+from disq_core.dcqa.finder.task import NEXT_SENTENCE, Case, Prediction
 from disq_core.dcqa.question_types import TYPES, classified_by, question_types
 from disq_core.statistics.estimate import Difference, Estimate
 

@@ -1,9 +1,8 @@
 """From a name to a finder. Cheap to import: torch loads on first use."""
 
-from disq_core.dcqa.finder.baseline import NEXT_SENTENCE, NextSentence
 from disq_core.dcqa.finder.prompting import PromptedFinder
 from disq_core.dcqa.finder.recipe import read_card
-from disq_core.dcqa.finder.task import Finder
+from disq_core.dcqa.finder.task import NEXT_SENTENCE, Finder, NextSentence
 from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
 from disq_core.models.loading import WRITING, load_model
@@ -38,8 +37,10 @@ def load_finder(
         return PromptedFinder(
             load_model(name, WRITING, device=device, revision=revision, on_progress=on_progress)
         )
-    classifies = any(head.endswith("ForSequenceClassification") for head in source.architectures)
-    if classifies and len(source.config.get("id2label") or ()) == 1:
+    if (
+        source.has_head("ForSequenceClassification")
+        and len(source.config.get("id2label") or ()) == 1
+    ):
         return RerankerFinder(source, chosen, on_progress)
     raise DisqError(
         f"The model {name!r} is not a trained finder, a reranker or a generative model. An encoder "

@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 
 from disq_core.dcqa.finder.answerability import FIGURES
 from disq_core.dcqa.finder.evaluation import Evaluation, Figures
-from disq_core.report.table import Cell, Share, Table
-from disq_core.report.words import p_text
+from disq_core.report.table import Cell, Share, Table, p_text
 from disq_core.statistics.estimate import Estimate
 
 

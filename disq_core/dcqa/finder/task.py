@@ -1,4 +1,4 @@
-"""What a finder is given, and what it gives back."""
+"""What a finder is given and what it gives back, and the paper's baseline."""
 
 import hashlib
 import json
@@ -9,14 +9,14 @@ from typing import Protocol
 
 from disq_core.corpus.anchoring import IMPOSSIBLE, MARKED_SENTENCE
 from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.dcqa.conditions import CONDITIONS, FULL
-from disq_core.dcqa.material import Material
+from disq_core.dcqa.material import CONDITIONS, FULL, Material
 from disq_core.errors import DisqError
-from disq_core.models.contract import Model
+from disq_core.models.contract import Model, ModelInfo
 
 RANKS_KEPT = 5
 
 _MARKED = re.compile(r"<([^<>]*)>")
+NEXT_SENTENCE = "next-sentence"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,3 +169,12 @@ def mark_span(sentence: str, start: int, end: int) -> str:
     """As INQUISITIVE marks a span, which `highlighted` reads back."""
     text = sentence.replace("<", "‹").replace(">", "›")
     return f"{text[:start]}< {text[start:end]} >{text[end:]}"
+
+
+class NextSentence:
+    """Where the anchor is not told, it takes the first sentence that can be picked."""
+
+    info = ModelInfo(name=NEXT_SENTENCE, family="rule", revision="1", dtype="none", device="cpu")
+
+    def find(self, problems: Sequence[Problem]) -> list[Prediction]:
+        return [Prediction(ranked=((problem.first, None),)) for problem in problems]

@@ -6,18 +6,21 @@ import torch
 from transformers import AutoModelForSequenceClassification
 
 from disq_core.errors import DisqError
-from disq_core.models.files import ModelFiles
+from disq_core.models.files import locate
+from disq_core.models.runtime.devices import choose_device
 from disq_core.models.runtime.pretrained import load_pretrained, longest_input
 
 _BATCH = 32
 
 
-def classify(
-    source: ModelFiles, device: str, texts: Sequence[str], labels: Sequence[str]
-) -> list[str]:
+def classify(name: str, texts: Sequence[str], labels: Sequence[str]) -> list[str]:
+    """Each text's label, by a sequence classifier whose own labels must be among `labels`."""
+    source, device = locate(name), choose_device(None)
+    if not source.has_head("ForSequenceClassification"):
+        raise DisqError(f"The model {name!r} is not a classifier: its config names {source.heads}.")
     network, tokenizer = load_pretrained(AutoModelForSequenceClassification, source, device)
-    names = {int(index): name.strip().lower() for index, name in network.config.id2label.items()}
-    if unknown := [name for name in names.values() if name not in labels]:
+    names = {int(n): label.strip().lower() for n, label in network.config.id2label.items()}
+    if unknown := [label for label in names.values() if label not in labels]:
         raise DisqError(
             f"The classifier {source.name!r} has the label {unknown[0]!r}. The `id2label` of its "
             f"config must name only these: {', '.join(labels)}."

@@ -14,17 +14,13 @@ from disq_core.models.files import ModelFiles
 def detect_family(source: ModelFiles) -> str | None:
     """Extractive, nli, seq2seq or causal; None for a head that no probe can use."""
     config, kind = source.config, source.config.get("model_type")
-
-    def has(*heads: str) -> bool:
-        return any(architecture.endswith(heads) for architecture in source.architectures)
-
-    if has("ForQuestionAnswering"):
+    if source.has_head("ForQuestionAnswering"):
         return "extractive"
-    if has("ForSequenceClassification"):
+    if source.has_head("ForSequenceClassification"):
         return None if entailment_label(config.get("id2label")) is None else "nli"
-    if has("ForCausalLM", "LMHeadModel") and not config.get("is_encoder_decoder"):
+    if source.has_head("ForCausalLM", "LMHeadModel") and not config.get("is_encoder_decoder"):
         return "causal"
-    if has("ForConditionalGeneration", "WithLMHeadModel"):
+    if source.has_head("ForConditionalGeneration", "WithLMHeadModel"):
         if kind in MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES:
             return "seq2seq"
         # A chat model that also takes images is run on text alone.

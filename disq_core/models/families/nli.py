@@ -51,6 +51,3 @@ class NliModel(Encoder):
         entailment = entailment_label(self._network.config.id2label)
         others = [n for n in range(logits.shape[1]) if n != entailment]
         return (logits[:, entailment] - logits[:, others].logsumexp(-1)).unbind()
-
-
-load_nli = NliModel

@@ -9,7 +9,6 @@ from disq_core.probes.answers import ProbedPair
 from disq_core.probes.contract import AllPairs, Ask, Chart, Probe, Settings
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.asking import probe_pairs
-from disq_core.probes.open.curves import curves_figure
 from disq_core.probes.open.summary import (
     LINKS,
     RATES,
@@ -17,7 +16,7 @@ from disq_core.probes.open.summary import (
     open_totals,
     open_whole_run,
 )
-from disq_core.probes.open.tables import disputed_tables, rates_table
+from disq_core.probes.open.tables import curves_figure, disputed_tables, rates_table
 from disq_core.probes.open.tally import LAYOUT, tally_pair
 from disq_core.probes.open.wording import Wording
 from disq_core.probes.relations import RELATIONS

@@ -6,15 +6,12 @@ import numpy as np
 
 from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.flags import FLAG_TITLES
-from disq_core.probes.open.sense_auc import AUC_RELATIONS
-from disq_core.probes.open.tally import COUNTS, SHUFFLES
+from disq_core.probes.open.tally import AUC_RELATIONS, COUNTS, SHUFFLES
 from disq_core.probes.relations import gold_relation
 from disq_core.probes.summary.metrics import Measure, Metric, Slices, Totals, WholeRun
-from disq_core.probes.summary.rows import Index, Rows
-from disq_core.probes.summary.tallies import Tallies
-from disq_core.statistics.auc import auc_draws
-from disq_core.statistics.bootstrap import divide
-from disq_core.statistics.resampling import Resampling, auc_columns, linear_auc
+from disq_core.probes.summary.tallies import Index, Rows, Tallies
+from disq_core.statistics.auc import auc_columns, auc_draws, linear_auc
+from disq_core.statistics.bootstrap import Resampling, divide
 
 # A part with this many units takes the whole run's resamples, as drawing its own is slow.
 _LARGE_PART = 200

@@ -1,16 +1,37 @@
-"""A pair's counts at every threshold. They add up, so a summary never reads the answers again."""
+"""A pair's counts at every threshold, and how strongly its answers point to four relations."""
 
 import random
 from collections import defaultdict
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
 from disq_core.probes.answers import THRESHOLDS, ProbedPair
 from disq_core.probes.flags import Link, find_links
-from disq_core.probes.open.sense_auc import AUC_RELATIONS, sense_scores
+from disq_core.probes.relations import RELATIONS
 from disq_core.probes.summary.tallies import Layout, Tally
+
+AUC_RELATIONS = ("reason", "result", "after", "example")
+
+
+def sense_scores(probed: ProbedPair) -> tuple[float, ...]:
+    """One score for each of `AUC_RELATIONS`. The pair must have answers.
+
+    The score for r is the highest logit among sentence 1's r questions and sentence 2's
+    converse(r) questions, minus the pair's mean logit.
+    """
+    side = {event.id: event.side for event in probed.events}
+    mean = fmean(answer.logit for answer in probed.answers)
+
+    def score(relation: str) -> float:
+        asked = {1: relation, 2: RELATIONS[relation].converse}
+        logits = (a.logit for a in probed.answers if a.relation == asked[side[a.source]])
+        return max(logits, default=mean) - mean
+
+    return tuple(map(score, AUC_RELATIONS))
+
 
 SHUFFLES = 20
 _TOPOLOGY = ("symmetric", "contradiction", "symmetric_uncontradicted")

@@ -34,7 +34,9 @@ class Wording:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Wording":
         """A relation maps to one template, or to one for each form. The rest stay default."""
-        templates = {name: dict(relation.questions) for name, relation in RELATIONS.items()}
+        templates = {
+            name: {form: r.question(form) for form in FORMS} for name, r in RELATIONS.items()
+        }
         for relation, given in data.items():
             if relation not in RELATIONS:
                 raise DisqError(f"{relation!r} is not a relation. Use {', '.join(RELATIONS)}.")

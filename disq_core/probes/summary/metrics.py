@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from disq_core.report.table import Cell, Share
-from disq_core.statistics.bootstrap import Floats, divide
+from disq_core.statistics.bootstrap import Floats, Resampling, divide
 from disq_core.statistics.estimate import Estimate
-from disq_core.statistics.resampling import Resampling
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,6 @@ from disq_core.probes.summary.metrics import Part, Summary
 from disq_core.probes.summary.tallies import Layout, Tally
 from disq_core.probes.true_false.asking import judge_matrix, judge_pairs
 from disq_core.probes.true_false.passages import Surroundings
-from disq_core.probes.true_false.remarks import score_warnings
 from disq_core.probes.true_false.score import (
     MEAN,
     METRICS,
@@ -31,12 +30,12 @@ from disq_core.probes.true_false.tables import (
     leaderboard_note,
     score_breakdowns,
     score_table,
+    score_warnings,
     verdict_tables,
 )
 from disq_core.probes.true_false.tally import tally_verdicts, verdict_layout
 from disq_core.probes.true_false.wording import ClaimWording, claim_wordings
-from disq_core.report.table import Table
-from disq_core.report.words import counted
+from disq_core.report.table import Table, counted
 
 MAX_CONTEXT = 20
 

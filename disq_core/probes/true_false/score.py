@@ -11,14 +11,13 @@ from disq_core.corpus.senses import COARSE
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.flags import FLAG_TITLES
 from disq_core.probes.summary.metrics import Measure, Measured, Metric, Slices, Totals, WholeRun
-from disq_core.probes.summary.rows import Index
-from disq_core.probes.summary.tallies import Tallies
+from disq_core.probes.summary.tallies import Index, Tallies
 from disq_core.probes.true_false.questions import QUESTIONS
 from disq_core.probes.true_false.senses import GROUPS, NEVER_FALSE, SENSE_TESTS
 from disq_core.probes.true_false.tally import RELATION_TYPES
+from disq_core.statistics.auc import auc_columns, linear_auc
 from disq_core.statistics.bootstrap import divide
 from disq_core.statistics.estimate import Estimate
-from disq_core.statistics.resampling import auc_columns, linear_auc
 
 COIN = 0.125
 NO_SENSE = "(no sense)"

@@ -1,4 +1,4 @@
-"""The tables of the true/false probe."""
+"""The tables of the true/false probe, and what is said beside them of a score."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,17 +14,17 @@ from disq_core.probes.summary.tables import (
     summary_table,
 )
 from disq_core.probes.true_false.questions import QUESTIONS
-from disq_core.probes.true_false.remarks import coverage_note
 from disq_core.probes.true_false.score import (
     COIN,
     FACTORS,
     MEAN,
+    NO_SENSE,
     SCORE,
     TEXT_BLIND,
     YES_FLAGS,
     Spread,
 )
-from disq_core.report.table import Cell, Share, Table
+from disq_core.report.table import Cell, Share, Table, counted
 from disq_core.statistics.estimate import Estimate
 
 SCORE_MEANING = (
@@ -32,6 +32,9 @@ SCORE_MEANING = (
     "rejected (counterfactual), times the share answered as their converse is (consistency). AUC "
     "is how often a true claim gets more belief than a false one: 0.5 is guessing."
 )
+# A right model says yes to one question in six.
+_ALWAYS, _NEVER = 0.95, 0.01
+_LITTLE_MASS = 0.5
 
 
 def score_table(summaries: Mapping[str, Summary], metrics: Sequence[Metric]) -> Table:
@@ -125,3 +128,54 @@ def verdict_text(answer: Answer) -> str:
     return (
         f"{'✓' if answer.is_link() == answer.expected else '✗'} {answer.text} {answer.strength:.2f}"
     )
+
+
+def score_warnings(summaries: Mapping[str, Summary]) -> list[str]:
+    found, below, baseline = [], [], 0.0
+    for model, summary in summaries.items():
+        figures, mass = summary.overall.figures, summary.details["mass"]
+        yes, score, blind = (figures[name].value for name in ("yes_rate", "score", "text_blind"))
+        if yes is None or score is None or blind is None:
+            continue
+        if yes >= _ALWAYS or yes <= _NEVER:
+            word, share = ("yes", yes) if yes >= _ALWAYS else ("no", 1 - yes)
+            amount = "every question" if share == 1 else f"nearly every question ({share:.1%})"
+            found.append(
+                f"{model} says {word} to {amount}, so its score shows a habit. Its AUC, "
+                f"{figures['auc'].value:.2f}, says whether it leans more to the true claims "
+                "(0.5: no)."
+            )
+        elif score < blind:
+            below.append(f"{model} scores {score:.3f}")
+            baseline = blind
+        if mass is not None and mass < _LITTLE_MASS:
+            amount = "almost no" if mass < 0.05 else "little"
+            found.append(
+                f"{model} puts {amount} probability on yes and no ({mass:.1%} on average). "
+                "It would mostly say something else, so its answers here mean little. Try an "
+                "instruction-tuned model, or another wording."
+            )
+    if below:
+        found.insert(
+            0,
+            f"{', '.join(below)}: below the {baseline:.3f} that a model gets on these pairs "
+            "without reading the text. Such a score shows no understanding.",
+        )
+    return found
+
+
+def coverage_note(summary: Summary) -> str:
+    """Which pairs the score rests on."""
+    parts, left_out, undirected = [], summary.details["left_out"], summary.details["undirected"]
+    if left_out:
+        senses = ", ".join(f"{sense} {count:,}" for sense, count in left_out.items())
+        why = "no sense" if set(left_out) == {NO_SENSE} else f"another sense ({senses})"
+        parts.append(f"Left out: {counted(sum(left_out.values()), 'pair')} with {why}.")
+    if undirected:
+        parts.append(f"Read as Arg2-as-…: {counted(undirected, 'pair')} with an undirected sense.")
+    parts += [
+        f"The {name} was added to {count:,} of {counted(summary.overall.pairs, 'pair')}."
+        for name, count in summary.details["added"].items()
+        if count
+    ]
+    return " ".join(parts)

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from disq_core.dcqa.conditions import CONDITIONS
+from disq_core.dcqa.material import CONDITIONS
 from disq_core.dcqa.question_types import classified_by
 from disq_core.report.agreement import agreement_tables
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
 from disq_core.statistics.estimate import Estimate, undefined

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from disq_core.dcqa.conditions import FULL
+from disq_core.dcqa.material import FULL
 from disq_core.errors import DisqError
 from disq_core.studies.answer.findings import answer_agreement, answer_findings
 from disq_core.studies.answer.from_questions import GOLD, draw_questions

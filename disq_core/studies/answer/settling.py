@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from disq_core.corpus.anchoring import IMPOSSIBLE
 from disq_core.corpus.article import AnchorQuestion
-from disq_core.dcqa.conditions import CONDITIONS
+from disq_core.dcqa.material import CONDITIONS
 from disq_core.studies.items import JudgedItem, Value, unanimous
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from disq_core.dcqa.conditions import CONDITIONS
+from disq_core.dcqa.material import CONDITIONS
 from disq_core.dcqa.question_types import classified_by
-from disq_core.report.table import Share, Table
-from disq_core.report.words import counted, p_text
+from disq_core.report.table import Share, Table, counted, p_text
 from disq_core.statistics.estimate import Estimate
 from disq_core.studies.answer.against_models import models_table
 from disq_core.studies.answer.gold import NO_GOLD_ANSWER, SCORES, VERDICTS

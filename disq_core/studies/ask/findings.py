@@ -9,8 +9,7 @@ from disq_core.dcqa.material import ASKER
 from disq_core.dcqa.profile import distance_profile, type_profile
 from disq_core.dcqa.question_types import classified_by
 from disq_core.report.agreement import agreement_tables
-from disq_core.report.table import Table
-from disq_core.report.words import counted
+from disq_core.report.table import Table, counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.studies.articles import origin_of
 from disq_core.studies.items import JudgedItem

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from disq_core.probes.flags import FLAG_TITLES
+from disq_core.probes.leaderboard import RatersStandings
 from disq_core.probes.summary.metrics import Metric
 from disq_core.report.table import Cell, Table
 from disq_core.statistics.estimate import Difference, Estimate
@@ -14,12 +15,9 @@ from disq_core.studies.label.shares import Answers
 
 
 @dataclass(frozen=True, kw_only=True)
-class LabelStandings:
+class LabelStandings(RatersStandings):
     """`by_flag` has the share labelled Correct among each run's links with a flag."""
 
-    study: str
-    figures: Mapping[str, Mapping[str, Estimate]]
-    differences: Mapping[str, tuple[Difference, ...]]
     by_flag: Mapping[str, Mapping[str, Estimate]]
     metrics: ClassVar[tuple[Metric, ...]] = (
         Metric("correct", "Labelled Correct", percent=True),

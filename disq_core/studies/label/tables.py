@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from disq_core.report.table import Cell, Share, Table
-from disq_core.report.words import p_text
+from disq_core.report.table import Cell, Share, Table, p_text
 from disq_core.statistics.estimate import Estimate
 from disq_core.studies.label.labels import LABELS, UNRESOLVED
 from disq_core.studies.label.shares import Shares

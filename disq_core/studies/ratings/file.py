@@ -11,7 +11,7 @@ from disq_core.files.cells import field_text
 from disq_core.files.headers import header_key, recognise
 from disq_core.files.sheets import Row, Sheet, read_sheet
 from disq_core.files.source import SourceFile
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 from disq_core.statistics.agreement import LEVELS, Agreement, RatedItem, measure_agreement
 from disq_core.studies.ratings.scale import (
     MISSING,

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from disq_core.report.agreement import agreement_tables
-from disq_core.report.table import Share, Table
-from disq_core.report.words import counted
+from disq_core.report.table import Share, Table, counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import Bootstrap, levels_of
 from disq_core.studies.articles import origin_of

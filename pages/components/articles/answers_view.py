@@ -6,13 +6,13 @@ from html import escape
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.runs.finder_lookup import finder_names, predictions_on
+from db.workflows.runs.finders import finder_names, predictions_on
 from db.workflows.studies.questions import raters_picks
 from disq_core.corpus.anchoring import IMPOSSIBLE
 from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.dcqa.conditions import FULL
 from disq_core.dcqa.finder.answerability import answer_of
 from disq_core.dcqa.finder.task import Prediction, highlighted, question_key
+from disq_core.dcqa.material import FULL
 from pages.components.text import aside, tag
 
 RANKS = ("1st", "2nd", "3rd")

@@ -13,9 +13,9 @@ from db.workflows.records import Dataset
 from db.workflows.runs.own_pairs import probe_typed
 from disq_core.corpus.anchoring import MARKED_SENTENCE
 from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.distances import distance_of
 from disq_core.dcqa.charts import arc_figure
 from disq_core.dcqa.material import ASKER
-from disq_core.dcqa.profile import distance_of
 from disq_core.dcqa.question_types import classified_by, question_types
 from disq_core.models.loading import DEFAULT_MODELS
 from pages.components.articles.answers_view import answers_view

@@ -6,16 +6,13 @@ from db.workflows.access import User
 from db.workflows.jobs.finding import FinderRequest
 from db.workflows.jobs.queue import progress_text, start_run
 from db.workflows.records import FINDING, Dataset, Run, Study
-from db.workflows.runs.finder_lookup import finder_names
-from db.workflows.runs.finder_results import evaluate_runs, finder_warnings
+from db.workflows.runs.finders import evaluate_runs, finder_names, finder_warnings
 from db.workflows.runs.listing import list_runs
 from db.workflows.studies.questions import save_questions
-from disq_core.dcqa.conditions import CONDITIONS
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.tables import finder_tables
-from disq_core.dcqa.material import Material
-from disq_core.report.table import Table
-from disq_core.report.words import counted
+from disq_core.dcqa.material import CONDITIONS, Material
+from disq_core.report.table import Table, counted
 from pages.components.choice import pick
 from pages.components.downloads import table_downloads
 from pages.components.matrices.navigation import run_buttons, run_status

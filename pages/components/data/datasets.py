@@ -8,12 +8,10 @@ from db.workflows.access import User
 from db.workflows.data.datasets import dataset_stats, delete_dataset, list_datasets
 from db.workflows.data.exports import dataset_endings, export_articles, export_dataset
 from db.workflows.records import QUESTIONS, Dataset
-from disq_core.report.table import Cell, Table
-from disq_core.report.words import counted
+from disq_core.report.table import Cell, Table, counted
 from pages.components.choice import pick
-from pages.components.confirm import confirm
 from pages.components.downloads import download, export_buttons
-from pages.components.session import go
+from pages.components.session import confirm, go
 from pages.components.text import aside, notice, show_tables
 
 

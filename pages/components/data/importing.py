@@ -9,10 +9,10 @@ from db.workflows.data.datasets import import_corpus
 from db.workflows.records import PAIRS
 from disq_core.corpus.corpus import Corpus, ReadOptions
 from disq_core.corpus.formats.columns import ColumnLayout
-from disq_core.corpus.reading import FORMATS, column_layout, read_corpus
+from disq_core.corpus.formats.registry import FORMATS
+from disq_core.corpus.reading import column_layout, read_corpus
 from disq_core.files.source import SourceFile
-from disq_core.report.table import Cell, Table
-from disq_core.report.words import counted
+from disq_core.report.table import Cell, Table, counted
 from pages.components.session import announce, go, guard, remembered
 from pages.components.text import notice, shorten, show_tables
 

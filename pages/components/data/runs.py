@@ -17,7 +17,7 @@ from disq_core.events import EVENT_LIMIT
 from disq_core.files.source import SourceFile
 from disq_core.probes.method import read_wording
 from disq_core.probes.registry import PROBES
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 from pages.components.choice import pick
 from pages.components.data.datasets import dataset_title
 from pages.components.matrices.navigation import run_buttons, run_status, run_title

@@ -13,7 +13,7 @@ from disq_core.probes.contract import Probe
 from disq_core.probes.heatmaps import matrix_figure, place_name
 from disq_core.probes.matrix import build_matrix
 from disq_core.probes.registry import PROBES
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 from pages.components.charts import show_figure
 from pages.components.choice import pick
 from pages.components.matrices.navigation import run_status

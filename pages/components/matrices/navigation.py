@@ -20,11 +20,10 @@ from db.workflows.runs.browsing import pair_headings
 from disq_core.files.writing import ROW_ENDINGS
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS
 from disq_core.probes.registry import PROBES
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 from pages.components.choice import pick
-from pages.components.confirm import confirm
 from pages.components.downloads import export_buttons
-from pages.components.session import attempt, go, guard
+from pages.components.session import attempt, confirm, go, guard
 from pages.components.text import notice, progress_bar, shorten
 
 # The list offers this many pairs on each side of the open one; search reaches the rest.

@@ -12,7 +12,7 @@ from disq_core.probes.flags import Link
 from disq_core.probes.heatmaps import MARKS, tints
 from disq_core.probes.matrix import Matrix, Place
 from disq_core.probes.relations import ALL_RELATIONS, gold_relation
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 from pages.components.text import tag
 
 _CONTEXT = 140

@@ -1,17 +1,19 @@
-"""The form on which an item is judged.
+"""The form on which an item is judged, and a rater's instructions below it.
 
 It is one component, not Streamlit's buttons: those cannot tell a held key or a double click from
 two decisions, and a page of them takes longer to redraw.
 """
 
 from collections.abc import Callable, Mapping
+from html import escape
 from typing import Any
 
 import streamlit as st
 
+from db.workflows.studies.rating import Invitation
 from disq_core.errors import DisqError
 from disq_core.studies.registry import KINDS
-from pages.components.text import static
+from pages.components.text import static, tag
 
 _SCRIPTS = ["form.js", "form_article.js", *(kind.form for kind in KINDS.values())]
 _form = st.components.v2.component("disq_form", js=static(*_SCRIPTS), isolate_styles=False)
@@ -40,3 +42,20 @@ def judging_form(key: str, data: Mapping[str, Any], handle: Callable[[Event], No
 
     reply = st.session_state.pop(f"{key}-reply", {})
     _form(data={**data, **reply}, key=key, on_event_change=receive)
+
+
+def rate(study: Invitation) -> None:
+    rater_form(study.id, study.person_id)
+    examples = "".join(
+        f'<div class="disq-card">{tag("b", example["label"])}{tag("p", example["text"])}'
+        f"<p>{escape(example['question'])} {tag('mark', example['answer'])}</p>"
+        f"{tag('p', example['why'], 'disq-muted')}</div>"
+        for example in study.examples
+    )
+    st.html(
+        '<details class="disq-guide" open><summary>Instructions</summary>'
+        + tag("p", study.instructions, "disq-text")
+        + (tag("p", "Model-written examples", "disq-muted") if examples else "")
+        + f'<div class="examples">{examples}</div>'
+        + "</details>"
+    )

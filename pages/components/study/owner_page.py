@@ -11,10 +11,9 @@ from db.workflows.studies.rating import my_studies, step_away
 from db.workflows.studies.setup import delete_study, list_studies, set_open
 from disq_core.studies.registry import KINDS
 from pages.components.choice import pick, view_switch
-from pages.components.confirm import confirm
-from pages.components.session import attempt, go, show_outcome
+from pages.components.session import attempt, confirm, go, show_outcome
 from pages.components.study.adjudicate import adjudicate_view
-from pages.components.study.rate import rate
+from pages.components.study.form import rate
 from pages.components.study.raters import raters_view
 from pages.components.study.report import report_view
 from pages.components.study.setup import setup_view

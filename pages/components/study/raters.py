@@ -15,9 +15,8 @@ from disq_core.errors import DisqError
 from disq_core.report.table import Cell, Share, Table, cell_text
 from disq_core.studies.registry import KINDS
 from pages.components.choice import pick
-from pages.components.confirm import confirm
 from pages.components.downloads import export_buttons
-from pages.components.session import attempt, guard, whole_link
+from pages.components.session import attempt, confirm, guard, whole_link
 from pages.components.text import aside, notice, paragraph, progress_bar, show_tables, tag
 
 REFRESH_SECONDS = 5

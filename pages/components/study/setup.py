@@ -10,7 +10,7 @@ from db.workflows.records import Study
 from db.workflows.studies import setup
 from db.workflows.studies.samples import DEFAULT_SIZE, SampleRequest
 from db.workflows.studies.setup import StudyRequest
-from disq_core.report.words import counted
+from disq_core.report.table import counted
 from disq_core.studies.contract import Kind
 from disq_core.studies.forecast import forecast_table
 from disq_core.studies.settings import MAX_RATERS

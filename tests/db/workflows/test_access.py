@@ -101,7 +101,7 @@ def test_a_rater_can_call_none_of_the_owners_workflows(owner, tmp_path):
         with pytest.raises(AccessError, match="Only the owner"):
             workflow(**arguments)
         reached.add(workflow.__name__)
-    assert {"run_now", "evaluate_runs", "build_eli5", "prepare", "erase", "backup"} <= reached
+    assert {"run_now", "evaluate_runs", "tuned_threshold", "prepare", "erase", "backup"} <= reached
     assert everything_stored(owner) == before
 
 

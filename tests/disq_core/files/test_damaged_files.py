@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from disq_core.corpus.reading import FORMATS
+from disq_core.corpus.formats.registry import FORMATS
 from disq_core.errors import DisqError
 from disq_core.files.sheets import read_sheet
 from disq_core.files.source import SourceFile

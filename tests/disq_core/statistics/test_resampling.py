@@ -3,7 +3,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from disq_core.probes.summary.metrics import Totals
-from disq_core.statistics.resampling import Resampling, auc_columns, linear_auc
+from disq_core.statistics.auc import auc_columns, linear_auc
+from disq_core.statistics.bootstrap import Resampling
 
 
 def test_the_linear_auc_is_exact_as_observed_and_close_in_each_resample():

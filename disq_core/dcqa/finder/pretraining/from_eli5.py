@@ -1,18 +1,70 @@
-"""Pretraining questions from ELI5, each answered by a retrieved sentence (section 6.2)."""
+"""Pretraining questions from ELI5 (Fan et al. 2019), each answered by a retrieved sentence.
+
+This is section 6.2 of the DCQA paper.
+"""
 
 import random
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import bm25s
 
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.formats.squad import DOCUMENT
-from disq_core.dcqa.finder.pretraining.eli5 import Explained
 from disq_core.errors import DisqError
+from disq_core.files.content import Content
+from disq_core.files.limits import check_text
+from disq_core.files.source import SourceFile
 
+_LAYOUTS = (
+    "Each record needs `question` and `answer`; or `input` and `output`, as in KILT; or `title` "
+    "and `answers`, as in ELI5's own release."
+)
 Cosines = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
 """Between each text of one list and the text at its place in the other."""
+
+
+@dataclass(frozen=True)
+class Explained:
+    """`answer` is empty where nobody wrote one."""
+
+    question: str
+    answer: str
+
+
+def read_explained(files: Sequence[SourceFile]) -> list[Explained]:
+    """Of several answers, the first is taken: both releases put the best-rated first."""
+    found = []
+    for content in map(Content, files):
+        if not content.is_json:
+            raise DisqError(f"{content.name}: this is not JSON or JSON Lines. {_LAYOUTS}")
+        for record in content.records:
+            try:
+                if record.fault:
+                    raise DisqError(record.fault)
+                found.append(_explained(record.value))
+            except DisqError as error:
+                raise DisqError(f"{content.place(record.line)}: {error}. {_LAYOUTS}") from error
+    if not found:
+        raise DisqError(f"{files[0].name} holds no questions. {_LAYOUTS}")
+    return found
+
+
+def _explained(record: Any) -> Explained:
+    match record:
+        case {"question": str(question), "answer": str(answer)}:
+            answers = [answer]
+        case {"input": str(question), "output": list(outputs)}:
+            answers = [one.get("answer", "") for one in outputs if isinstance(one, dict)]
+        case {"title": str(question), "answers": {"text": list(answers)}}:
+            pass
+        case _:
+            raise DisqError("this is not a question with a written answer")
+    question = " ".join(question.split())
+    check_text("the question", question)
+    return Explained(question, next((a for a in answers if isinstance(a, str) and a.strip()), ""))
 
 
 def build_from_eli5(

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from disq_core.dcqa.finder.baseline import NEXT_SENTENCE
 from disq_core.dcqa.finder.evaluation import Evaluation
 from disq_core.dcqa.finder.recipe import Card
-from disq_core.dcqa.finder.training.data import TrainingData
-from disq_core.dcqa.finder.training.splits import articles_of
+from disq_core.dcqa.finder.task import NEXT_SENTENCE
+from disq_core.dcqa.finder.training.data import TrainingData, articles_of
 from disq_core.report.plain import plain
 
 BEFORE, AFTER = "before training", "after training"

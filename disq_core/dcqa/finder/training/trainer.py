@@ -15,12 +15,18 @@ from disq_core import __version__
 from disq_core.dcqa.finder.answerability import tune_threshold
 from disq_core.dcqa.finder.models.marker import MarkerFinder, mark_scores
 from disq_core.dcqa.finder.models.windows import Window
-from disq_core.dcqa.finder.recipe import Card, Recipe, Reporter, read_card, write_card
+from disq_core.dcqa.finder.recipe import (
+    CHECKPOINTS,
+    Card,
+    Recipe,
+    Reporter,
+    claim_folder,
+    read_card,
+    write_card,
+)
 from disq_core.dcqa.finder.task import Case, Prediction
 from disq_core.dcqa.finder.training.base import load_base
-from disq_core.dcqa.finder.training.checkpoints import CHECKPOINTS, claim_folder
-from disq_core.dcqa.finder.training.data import TrainingData
-from disq_core.dcqa.finder.training.splits import articles_of, fingerprints
+from disq_core.dcqa.finder.training.data import TrainingData, articles_of, fingerprints
 from disq_core.errors import DisqError
 from disq_core.models.files import ModelFiles
 from disq_core.models.runtime.batching import is_out_of_memory

@@ -12,7 +12,7 @@ from db.workflows.data.datasets import delete_dataset, import_corpus
 from db.workflows.jobs.finding import FinderRequest
 from db.workflows.jobs.queue import export_run, find_job, list_jobs, progress_text, start_run
 from db.workflows.jobs.runner import run_now
-from db.workflows.runs.finder_results import evaluate_runs
+from db.workflows.runs.finders import evaluate_runs
 from db.workflows.runs.listing import find_run, list_runs
 from db.workflows.studies.questions import raters_picks
 from db.workflows.studies.reports import study_report

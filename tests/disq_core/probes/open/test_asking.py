@@ -8,7 +8,7 @@ from disq_core.models.loading import DEFAULT_MODELS, load_model
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.asking import find_target, probe_pairs
-from disq_core.probes.open.sense_auc import sense_scores
+from disq_core.probes.open.tally import sense_scores
 from disq_core.probes.relations import RELATIONS
 
 FLOOD = Pair(id="flood", sentence1="The town closed the bridge.", sentence2="The river flooded.")

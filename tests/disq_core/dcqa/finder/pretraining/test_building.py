@@ -6,8 +6,7 @@ from disq_core.corpus.article import Article
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.reading import read_corpus
 from disq_core.dcqa.finder.pretraining.chains import read_chains
-from disq_core.dcqa.finder.pretraining.eli5 import Explained, read_explained
-from disq_core.dcqa.finder.pretraining.from_eli5 import build_from_eli5
+from disq_core.dcqa.finder.pretraining.from_eli5 import Explained, build_from_eli5, read_explained
 from disq_core.dcqa.finder.pretraining.from_squad import build_from_squad
 from disq_core.dcqa.finder.pretraining.resolver import resolve
 from disq_core.dcqa.finder.task import cases_of

@@ -3,8 +3,7 @@ from dataclasses import replace
 import pytest
 
 from disq_core.dcqa.finder.recipe import Recipe
-from disq_core.dcqa.finder.training.data import plan_stage
-from disq_core.dcqa.finder.training.splits import fingerprints
+from disq_core.dcqa.finder.training.data import fingerprints, plan_stage
 from disq_core.errors import DisqError
 from tests.finders import cued
 

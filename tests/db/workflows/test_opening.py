@@ -9,10 +9,10 @@ import pytest
 from sqlalchemy import update
 
 from db.store import schema
+from db.workflows import opening
 from db.workflows.access import local_owner
 from db.workflows.jobs.queue import list_jobs
 from db.workflows.opening import open_database
-from db.workflows.runs import tallies
 from db.workflows.runs.browsing import compare_runs, run_summary
 from db.workflows.runs.listing import find_run
 from disq_core.probes.answers import THRESHOLDS
@@ -46,7 +46,7 @@ def test_a_new_version_is_recomputed_once_even_if_that_is_cut_short(
     (run,) = store_runs(owner, {"m": PAIRS})
     before = figures(owner, run)
     spoil(owner)
-    monkeypatch.setattr(tallies, "_RETALLIED_AT_ONCE", 1)
+    monkeypatch.setattr(opening, "_RETALLIED_AT_ONCE", 1)
     with monkeypatch.context() as newer:
         newer.setattr(open_probe, "LAYOUT", replace(LAYOUT, version=2))
         newer.setattr(
@@ -55,7 +55,7 @@ def test_a_new_version_is_recomputed_once_even_if_that_is_cut_short(
             lambda one, seed: 1 / 0 if one.pair.id == "b" else tally_pair(one),
         )
         with pytest.raises(ZeroDivisionError):
-            tallies.refresh_tallies(owner.database)
+            opening.refresh_tallies(owner.database)
     for _ in range(2):
         open_database(location).engine.dispose()
     assert capsys.readouterr().err.count("Recomputing the figures of run 1") == 2
@@ -77,7 +77,7 @@ def test_a_new_count_and_its_metric_reach_stored_runs_and_every_table(owner, mon
     monkeypatch.setattr(open_probe, "LAYOUT", replace(LAYOUT, counts=("reasons", *LAYOUT.counts)))
     monkeypatch.setattr(open_probe, "tally_pair", with_reasons)
     monkeypatch.setattr(probe, "metrics", (*probe.metrics, metric))
-    tallies.refresh_tallies(owner.database)
+    opening.refresh_tallies(owner.database)
     summary = run_summary(owner, runs[0])
     assert probe.summary_record(summary)["by_sense"]["EntRel"]["rates"]["why"]["value"] == 0.5
     assert "Why" in [row[0] for row in probe.summary_table({"both": summary}).rows]
