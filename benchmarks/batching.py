@@ -9,12 +9,13 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from benchmarks.sense_auc import GUM_PAIRS, read_pairs
+from benchmarks.sense_auc import GUM_PAIRS
 from disq_core.corpus.pair import other_side
-from disq_core.events import find_events
+from disq_core.events.finding import find_events
 from disq_core.events.phrasing import phrase_events
 from disq_core.models.contract import Query, Reply
 from disq_core.models.loading import DEFAULT_MODELS, load_model
+from disq_core.notebook.asking import read_pairs
 from disq_core.probes.open.wording import DEFAULT_WORDING
 from disq_core.probes.relations import RELATIONS
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from disq_core.corpus.pair import Event, Pair, Range
 from disq_core.english import pipeline_name
-from disq_core.events import find_events
+from disq_core.events.finding import find_events
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,8 +14,7 @@ from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.distances import distance_of
 from disq_core.corpus.reading import read_corpus
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
-from disq_core.dcqa.finder.models.reranker import RerankerFinder
-from disq_core.dcqa.finder.priors import FALL, factors
+from disq_core.dcqa.finder.models.reranker import FALL, RerankerFinder, factors
 from disq_core.dcqa.finder.task import cases_of
 from disq_core.dcqa.material import Material
 from disq_core.files.source import load_files

@@ -20,8 +20,7 @@ from db.workflows.jobs.queue import create_run
 from db.workflows.runs.browsing import compare_runs, most_different, run_summary
 from db.workflows.runs.listing import find_run
 from disq_core.corpus.corpus import Corpus
-from disq_core.models.contract import Claim, Verdict
-from disq_core.models.odds import sigmoid
+from disq_core.models.contract import Claim, Verdict, sigmoid
 from disq_core.probes.leaderboard import Leaderboard
 from disq_core.probes.true_false.probe import TrueFalseProbe
 from disq_core.probes.true_false.senses import SENSE_TESTS

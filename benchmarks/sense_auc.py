@@ -1,7 +1,6 @@
 """Sense AUC of a model on pairs in JSON Lines: `python -m benchmarks.sense_auc [PAIRS]`."""
 
 import argparse
-import json
 import os
 import sys
 import time
@@ -10,10 +9,10 @@ from statistics import fmean
 
 from scipy.stats import mannwhitneyu
 
-from disq_core.corpus.pair import Pair
 from disq_core.english import pipeline_name
 from disq_core.files.source import load_files
 from disq_core.models.loading import DEFAULT_MODELS, load_model
+from disq_core.notebook.asking import read_pairs
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.method import read_wording
 from disq_core.probes.open.asking import probe_pairs
@@ -24,12 +23,6 @@ from disq_core.probes.relations import gold_relation
 
 GUM_PAIRS = Path(os.environ.get("DISQ_TEST_DATA", "../shared/data")) / "gum" / "pairs.jsonl"
 _CHUNK = 16
-
-
-def read_pairs(path: Path) -> list[Pair]:
-    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line]
-    keys = ("id", "sentence1", "sentence2", "sense", "doc")
-    return [Pair(**{key: row[key] for key in keys if key in row}) for row in rows]
 
 
 def report(probed: list[ProbedPair]) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.data.articles import article_datasets, dataset_material
+from db.workflows.data.datasets import article_datasets, dataset_material
 from db.workflows.records import Dataset, Study
 from db.workflows.studies.questions import asking_studies, study_material
 from disq_core.corpus.article import AnchorQuestion
@@ -15,9 +15,8 @@ from disq_core.dcqa.profile import distance_profile, type_profile
 from disq_core.report.table import counted
 from pages.components.articles.article_view import article_view
 from pages.components.articles.finder_view import finder_view
-from pages.components.charts import show_figure
 from pages.components.choice import link_to, pick, search_box, view_switch
-from pages.components.downloads import table_downloads
+from pages.components.downloads import show_figure, table_downloads
 from pages.components.session import guard, remembered, require_user, show_outcome
 from pages.components.text import aside, notice, show_tables
 

@@ -14,9 +14,9 @@ from disq_core.probes.leaderboard import Leaderboard
 from disq_core.probes.matrix import build_matrix
 from disq_core.probes.registry import PROBES
 from disq_core.report.table import counted
-from pages.components.charts import show_figure
 from pages.components.choice import link_to, pick, view_switch
 from pages.components.compare.leaderboard import show_leaderboard
+from pages.components.downloads import show_figure
 from pages.components.matrices.matrix_view import show_pair_tables
 from pages.components.matrices.navigation import (
     relation_choice,

@@ -8,14 +8,12 @@ from dataclasses import replace
 
 from db.store import jobs
 from db.store.runs import TRAINING
-from db.workflows.data.articles import fix_split
-from db.workflows.data.datasets import find_dataset, import_corpus
+from db.workflows.data.datasets import find_dataset, fix_split, import_corpus
 from db.workflows.jobs.contract import Plan
 from db.workflows.jobs.finding import FinderRequest
-from db.workflows.jobs.lease import Lease
 from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import create_run, start_run
-from db.workflows.jobs.runner import run_now, work_on
+from db.workflows.jobs.runner import Lease, run_now, work_on
 from db.workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
 from db.workflows.studies import crowd, raters, rating
 from db.workflows.studies.adjudication import adjudicate, disagreements

@@ -58,16 +58,8 @@ def claim(connection: Connection, worker: str) -> int | None:
 
 
 def take(connection: Connection, run_id: int, worker: str, *, crashes: int = 0) -> None:
-    lease = time.time() + LEASE_SECONDS
-    _change(
-        connection,
-        run_id,
-        state=RUNNING,
-        worker=worker,
-        lease_until=lease,
-        crashes=crashes,
-        message="",
-    )
+    _change(connection, run_id, state=RUNNING, worker=worker)
+    hold(connection, run_id, worker, crashes=crashes, message="")
 
 
 def hold(connection: Connection, run_id: int, worker: str, **values: Any) -> bool:

@@ -16,9 +16,8 @@ from typing import Any
 from db.store import jobs, runs
 from db.store.database import Database
 from db.store.runs import QUEUED, Run
-from db.workflows.jobs.lease import Lease
 from db.workflows.jobs.registry import JOBS
-from db.workflows.jobs.runner import work_on
+from db.workflows.jobs.runner import Lease, work_on
 from db.workflows.opening import open_database
 from disq_core.errors import DisqError
 

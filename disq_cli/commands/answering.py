@@ -7,8 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from db.workflows.access import User
-from db.workflows.data.articles import dataset_material, named_material
-from db.workflows.data.datasets import find_dataset
+from db.workflows.data.datasets import dataset_material, find_dataset, named_material
 from db.workflows.jobs.finding import FinderRequest
 from db.workflows.jobs.queue import start_run
 from db.workflows.jobs.runner import run_now

@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from db.workflows import access
-from db.workflows.data.articles import dataset_material, fix_split
 from db.workflows.data.datasets import (
+    dataset_material,
     dataset_stats,
     delete_dataset,
     find_dataset,
+    fix_split,
     import_corpus,
     list_datasets,
 )
@@ -19,7 +20,7 @@ from db.workflows.studies.exports import STUDY_EXPORTS
 from db.workflows.studies.setup import delete_study, find_study
 from disq_cli.console import Output, one_file, owner, tables_text, warn
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.formats.articles import is_numbered, read_article
+from disq_core.corpus.formats.text import is_numbered, read_article
 from disq_core.corpus.reading import read_corpus
 from disq_core.dcqa.profile import type_profile
 from disq_core.errors import DisqError
@@ -63,7 +64,7 @@ def datasets(args: Namespace) -> Output:
         [d.title, d.kind, d.format, d.size] for d in list_datasets(owner(args))
     ]
     keys = ("name", "kind", "format", "count")
-    table = Table(key="", title="", columns=[key.capitalize() for key in keys], rows=rows)
+    table = Table(columns=[key.capitalize() for key in keys], rows=rows)
     return Output([dict(zip(keys, row, strict=True)) for row in rows], table_text(table))
 
 

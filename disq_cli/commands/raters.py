@@ -43,7 +43,6 @@ def progress(args: Namespace) -> Output:
     records = [raters.rater_record(rater, study) for rater in found.raters]
     keys = ("name", "rater", "status", "items", "qualification_right", "attention_missed")
     table = Table(
-        key="",
         title=f"{found.filled:,} of {found.needed:,} responses; {found.held:,} in progress",
         columns=[key.replace("_", " ").capitalize() for key in keys],
         rows=[[record[key] for key in keys] for record in records],

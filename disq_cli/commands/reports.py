@@ -41,7 +41,6 @@ def adjudicate(args: Namespace) -> Output:
         return Output({"item": args.item, "decision": value}, f"{args.item}: {args.decision}")
     found = adjudication.disagreements(user, study)
     table = Table(
-        key="",
         title=counted(len(found), "disagreement"),
         columns=["Item", "Responses", "Decision"],
         rows=[

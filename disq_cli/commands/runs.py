@@ -20,12 +20,12 @@ from db.workflows.jobs.runner import run_now
 from db.workflows.records import Run
 from db.workflows.runs.browsing import compare_runs, first_refusal, run_summary
 from db.workflows.runs.listing import find_run, run_warnings
-from db.workflows.studies.standings import human_labels
+from db.workflows.studies.reports import human_labels
 from disq_cli.bars import Bars
 from disq_cli.console import Output, one_file, owner, tables_text, warn
 from disq_cli.options.command import given_options
 from disq_core.errors import DisqError
-from disq_core.events import EVENT_LIMIT
+from disq_core.events.finding import EVENT_LIMIT
 from disq_core.folders import replacing
 from disq_core.probes.leaderboard import Leaderboard
 from disq_core.probes.method import read_wording
@@ -110,8 +110,6 @@ def jobs(args: Namespace) -> Output:
         resume_run(user, find_job(user, args.resume))
     runs = list_jobs(user)
     table = Table(
-        key="",
-        title="",
         columns=["Run", "Model", "Probe", "Dataset", "State", "Progress"],
         rows=[
             [str(run.id), run.model, run.probe, run.dataset, run.state, progress_text(run)]

@@ -121,8 +121,6 @@ def _record(study: Study) -> dict[str, Any]:
 def listing(args: Namespace) -> Output:
     found = setup.list_studies(owner(args))
     table = Table(
-        key="",
-        title="",
         columns=["Name", "Kind", "State", "Items", "Raters an item"],
         rows=[[s.name, s.kind, s.state, s.sizes[MAIN], s.settings.raters] for s in found],
     )

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import fields
 
-from db.workflows.data.articles import named_material
-from db.workflows.data.datasets import check_new_name, find_dataset, import_corpus
+from db.workflows.data.datasets import check_new_name, find_dataset, import_corpus, named_material
 from db.workflows.jobs.queue import start_run
 from db.workflows.jobs.training import TrainingRequest
 from db.workflows.records import Dataset

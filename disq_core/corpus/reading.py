@@ -1,11 +1,10 @@
-"""From the files of an import to one corpus."""
+"""From the files of an import to one corpus: which hold its rows, and which go with them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus, ReadOptions
-from disq_core.corpus.file_roles import FileRoles, assign_roles
-from disq_core.corpus.formats.articles import read_article
 from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.formats.columns import (
     PAIR_HEADERS,
@@ -13,11 +12,13 @@ from disq_core.corpus.formats.columns import (
     header_test,
     holds_questions,
 )
-from disq_core.corpus.formats.registry import FORMATS
-from disq_core.corpus.formats.srl import add_srl_events
+from disq_core.corpus.formats.registry import FORMATS, detect_format, stated_format
+from disq_core.corpus.formats.srl import add_srl_events, is_srl
+from disq_core.corpus.formats.text import read_article
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.senses import COARSE, SENSES
 from disq_core.errors import DisqError
+from disq_core.files.archives import unpack
 from disq_core.files.cells import display
 from disq_core.files.content import Content
 from disq_core.files.headers import recognise
@@ -25,8 +26,58 @@ from disq_core.files.source import SourceFile
 from disq_core.files.text import WINDOWS
 from disq_core.report.table import some_of
 
+_PROSE = ("text", "conllu")
+_PAPERWORK = ("readme", "license", "licence", "copying")
 _PREVIEW_ROWS = 5
 _ROWS_NAMED = 5
+
+
+@dataclass(kw_only=True)
+class FileRoles:
+    """`main` has each file of rows with the name of its format."""
+
+    articles: list[Content]
+    raw: list[Content]
+    srl: list[Content]
+    main: list[tuple[Content, str]] = field(default_factory=list)
+    unused: list[Content] = field(default_factory=list)
+
+
+def assign_roles(files: Sequence[SourceFile], options: ReadOptions) -> FileRoles:
+    stated = stated_format(options)
+    result = FileRoles(
+        articles=_contents(options.articles), raw=_contents(options.raw), srl=_contents(options.srl)
+    )
+    contents = _contents(files)
+    if len(contents) == 1 and stated:
+        result.main.append((contents[0], stated))
+        return result
+    detected = []
+    for content in contents:
+        if content.is_empty or (len(contents) > 1 and content.stem.lower() in _PAPERWORK):
+            result.unused.append(content)
+        elif stated != "text" and is_srl(content):
+            result.srl.append(content)
+        else:
+            detected.append(
+                (content, stated if stated == "text" else detect_format(content, options))
+            )
+    has_questions = any(name == "dcqa" for _, name in detected)
+    annotated = {content.stem for content, name in detected if name == "pdtb"}
+    for content, name in detected:
+        if name != "pdtb" and content.stem in annotated:
+            result.raw.append(content)
+        elif name in _PROSE and has_questions:
+            result.articles.append(content)
+        elif name in _PROSE and annotated:
+            result.unused.append(content)
+        else:
+            result.main.append((content, stated or name))
+    return result
+
+
+def _contents(files: Sequence[SourceFile]) -> list[Content]:
+    return [Content(file) for file in unpack(files)]
 
 
 def read_corpus(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.corpus.distances import distance_of
 from disq_core.dcqa.material import ASKER
-from disq_core.report.palette import LINES, literal, wrapped
+from disq_core.report.charts import LINES, literal, wrapped
 
 _LONGEST_BAR = 20
 # A longer article shows the stretch with the selected question, and can be dragged to the rest.

@@ -22,13 +22,7 @@ from disq_core.events.clauses import (
     verb_group,
     wh_word,
 )
-from disq_core.events.phrases import (
-    antecedent,
-    in_brackets,
-    is_connective,
-    is_detached,
-    phrase,
-)
+from disq_core.events.phrases import antecedent, in_brackets, is_connective, is_detached, phrase
 
 if TYPE_CHECKING:
     from spacy.tokens import Token

@@ -1,5 +1,6 @@
 """What a probe needs from a model: a batch of questions in, a batch of replies out."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -8,6 +9,8 @@ FINDER_CARD = "finder.json"
 """Marks a folder that `disq train` wrote."""
 Progress = Callable[[int, int | None], None]
 """Told the bytes downloaded so far, and the total if it is known."""
+CERTAIN = 100.0
+"""The logit of strength 1, and negated of strength 0: finite, so that it can be stored."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,3 +121,13 @@ class Generator(Model, Protocol):
     def generate(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
         """The greedy reply to each prompt, in order. A prompt too long is refused, never cut."""
         ...
+
+
+def sigmoid(logit: float) -> float:
+    if abs(logit) == CERTAIN:
+        return float(logit > 0)
+    return math.exp(min(logit, 0)) / (1 + math.exp(-abs(logit)))
+
+
+def bounded(logit: float) -> float:
+    return max(-CERTAIN, min(CERTAIN, logit))

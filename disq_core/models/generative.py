@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from disq_core.models.contract import (
+    CERTAIN,
     Claim,
     Generation,
     Generator,
@@ -12,9 +13,9 @@ from disq_core.models.contract import (
     Refusal,
     Reply,
     Verdict,
+    sigmoid,
 )
 from disq_core.models.grounding import ground, repeats
-from disq_core.models.odds import CERTAIN, sigmoid
 
 YES = ("yes", "true")
 NO = ("no", "false")

@@ -70,19 +70,8 @@ def load_model(
     if endpoint:
         from disq_core.models.served.model import ServedModel
 
-        model: Any = ServedModel(name, endpoint)
-    else:
-        model = _load(name, capability, device, revision, on_progress)
-    return model if hasattr(model, capability.method) else GenerativeModel(model)
+        return _for(capability, ServedModel(name, endpoint))
 
-
-def _load(
-    name: str,
-    capability: Capability,
-    device: str | None,
-    revision: str | None,
-    on_progress: Progress | None,
-) -> Any:
     from disq_core.models.families.detection import detect_family
     from disq_core.models.families.extractive import load_extractive
     from disq_core.models.families.local import load_local
@@ -100,7 +89,11 @@ def _load(
         )
     family = detect_family(source)
     if family in _GENERATIVE:
-        return load_local(source, family, chosen, on_progress)
+        return _for(capability, load_local(source, family, chosen, on_progress))
     if family and family == capability.family:
         return loaders[family](source, chosen, on_progress)
     raise DisqError(f"The model {name!r} {capability.lacking.format(heads=source.heads)}")
+
+
+def _for(capability: Capability, writer: Any) -> Any:
+    return writer if capability is WRITING else GenerativeModel(writer)

@@ -15,7 +15,7 @@ from disq_core.corpus.pair import Pair
 from disq_core.corpus.reading import read_corpus
 from disq_core.corpus.senses import SENSES, full_sense
 from disq_core.errors import DisqError
-from disq_core.events import EVENT_LIMIT
+from disq_core.events.finding import EVENT_LIMIT
 from disq_core.files.source import load_files
 from disq_core.models import loading
 from disq_core.models.served.endpoints import check_endpoint

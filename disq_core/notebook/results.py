@@ -144,7 +144,7 @@ class Results:
         return self._probe.chart(self._summaries()).figure
 
     def _summaries(self, threshold: float = THRESHOLD) -> dict[str, Summary]:
-        return {self._model: self._probe.measure(self._tallies, threshold).summary}
+        return {self._model: self._probe.measure(self._tallies, threshold)[0]}
 
     @cached_property
     def _tallies(self) -> Tallies:

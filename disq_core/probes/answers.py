@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from disq_core.corpus.pair import Event, Pair
-from disq_core.models.odds import CERTAIN
+from disq_core.models.contract import CERTAIN
 
 THRESHOLD = 0.5
 """An answer is a link when its strength is above this, unless the user moves it."""

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
-from disq_core.events import PairEvents
+from disq_core.events.finding import PairEvents
 from disq_core.models.contract import Refusal
 from disq_core.probes.answers import Answer, ProbedPair
 

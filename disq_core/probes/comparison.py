@@ -55,14 +55,12 @@ def compare(
         raise DisqError(f"Link rates cannot be matched between runs of the {probe.label} probe.")
     runs, threshold = _on_shared_pairs(runs), probe.checked_threshold(threshold)
     first = next(iter(runs))
-    measured = {
-        name: probe.measure(
-            own, _nearest(own, runs[first], threshold) if match_links else threshold
-        )
-        for name, own in runs.items()
-    }
+    summaries, whole, slices = {}, {}, {}
+    for name, own in runs.items():
+        at = _nearest(own, runs[first], threshold) if match_links else threshold
+        summaries[name], whole[name], slices[name] = probe.measure(own, at)
     names = list(dict.fromkeys([*probe.leading, *(m.name for m in probe.metrics if m.compared)]))
-    overall = _standings({name: run.overall for name, run in measured.items()}, names)
+    overall = _standings(whole, names)
     known = (
         f for f in probe.leading if any(e.value is not None for e in overall.figures[f].values())
     )
@@ -71,15 +69,12 @@ def compare(
         ranked_by=next(known, probe.leading[-1]),
         overall=overall,
         slices={
-            by: {
-                part: _standings({n: run.slices[by][part] for n, run in measured.items()}, names)
-                for part in parts
-            }
-            for by, parts in measured[first].slices.items()
+            by: {part: _standings({n: slices[n][by][part] for n in runs}, names) for part in parts}
+            for by, parts in slices[first].items()
             # Documents are slices only where they are too few to be resampled.
             if by != "document"
         },
-        summaries={name: run.summary for name, run in measured.items()},
+        summaries=summaries,
     )
 
 

@@ -15,9 +15,9 @@ from disq_core.options import Option
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS, ProbedPair
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.relations import ALL_RELATIONS, Relation
+from disq_core.probes.summary import tables
 from disq_core.probes.summary.metrics import (
     Measured,
-    Measurement,
     Metric,
     Part,
     Slices,
@@ -25,17 +25,9 @@ from disq_core.probes.summary.metrics import (
     Totals,
     WholeRun,
 )
-from disq_core.probes.summary.tables import (
-    metric_cells,
-    metric_rows,
-    resampled,
-    sense_figure,
-    slice_tables,
-    summary_table,
-)
 from disq_core.probes.summary.tallies import Index, Layout, Tallies, Tally
 from disq_core.report.plain import plain
-from disq_core.report.table import Table
+from disq_core.report.table import Table, resampled
 
 Settings = Mapping[str, Any]
 """As a run stores them: `event_limit`, `seed`, and what `Probe.settings` gave."""
@@ -122,7 +114,11 @@ class Probe(ABC):
     def whole_run(self, tallies: Tallies, slices: Slices) -> WholeRun:
         return {}, {}
 
-    def measure(self, tallies: Tallies, threshold: float = THRESHOLD) -> Measurement:
+    def measure(
+        self, tallies: Tallies, threshold: float = THRESHOLD
+    ) -> tuple[Summary, Measured, Slices]:
+        """The summary, and for paired tests its resamples: of all pairs, and of each slice."""
+
         def on(index: Index) -> Measured:
             return Measured(self.metrics, self.totals(tallies, index, threshold))
 
@@ -138,7 +134,7 @@ class Probe(ABC):
         summary = Summary(
             threshold=threshold, overall=overall.part(), slices=parts, details=details
         )
-        return Measurement(summary, overall, slices)
+        return summary, overall, slices
 
     def checked_threshold(self, threshold: float) -> float:
         if self.one_threshold and threshold != THRESHOLD:
@@ -146,9 +142,6 @@ class Probe(ABC):
         if round(threshold, 6) not in THRESHOLDS:
             raise DisqError(f"The threshold is one of 0.05, 0.1 … 0.95, not {threshold}.")
         return round(threshold, 6)
-
-    def metric(self, name: str) -> Metric:
-        return next(metric for metric in self.metrics if metric.name == name)
 
     def summary_record(self, summary: Summary) -> dict[str, Any]:
         """The `summary` of a command's JSON, whose keys are public."""
@@ -165,18 +158,18 @@ class Probe(ABC):
 
     def summary_table(self, summaries: Mapping[str, Summary]) -> Table:
         runs = [summary.overall for summary in summaries.values()]
-        rows = metric_rows(summaries, self.metrics)
+        rows = tables.metric_rows(summaries, self.metrics)
         rows.append(["Pairs", *(run.pairs for run in runs)])
-        return summary_table(summaries, rows, resampled(runs[0].unit))
+        return tables.summary_table(summaries, rows, resampled(runs[0].unit))
 
     def slice_tables(self, summary: Summary, run: str = "") -> list[Table]:
-        return slice_tables(
-            summary, run, lambda p: {"Pairs": p.pairs} | metric_cells(p, self.metrics)
+        return tables.slice_tables(
+            summary, run, lambda p: {"Pairs": p.pairs} | tables.metric_cells(p, self.metrics)
         )
 
     def chart(self, summaries: Mapping[str, Summary]) -> Chart:
-        metric = self.metric(self.leading[0])
-        return Chart(sense_figure(summaries, metric), f"{metric.title.lower()}-by-sense")
+        metric = next(metric for metric in self.metrics if metric.name == self.leading[0])
+        return Chart(tables.sense_figure(summaries, metric), f"{metric.title.lower()}-by-sense")
 
     def warnings(self, summaries: Mapping[str, Summary]) -> list[str]:
         """Reasons not to take these runs' figures, all on the same pairs, at their face value."""

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from disq_core.corpus.pair import Event, Pair
 from disq_core.probes.matrix import Matrix, Place
-from disq_core.report.palette import DIFFERENCE, EMPTY, STRENGTH, literal, wrapped
+from disq_core.report.charts import DIFFERENCE, EMPTY, STRENGTH, literal, wrapped
 
 # Okabe and Ito's palette, in an order that keeps neighbours apart.
 _HUES = (

@@ -8,8 +8,7 @@ from typing import ClassVar
 from disq_core.errors import DisqError
 from disq_core.probes.comparison import Comparison, Standings
 from disq_core.probes.summary.metrics import Metric
-from disq_core.probes.summary.tables import resampled
-from disq_core.report.table import Cell, Table, counted, p_text
+from disq_core.report.table import Cell, Table, counted, p_text, resampled
 from disq_core.statistics.estimate import Difference, Estimate
 
 _LEVEL = 0.05

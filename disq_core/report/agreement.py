@@ -1,6 +1,6 @@
 """The tables of agreement between raters."""
 
-from disq_core.report.table import Cell, Share, Table, counted
+from disq_core.report.table import Cell, Share, Table, counted, resampled
 from disq_core.statistics.agreement import Agreement
 
 
@@ -12,7 +12,6 @@ def agreement_tables(agreement: Agreement) -> list[Table]:
         "Fleiss' κ": agreement.fleiss_kappa,
         "Gwet's AC1": agreement.gwet_ac1,
     }
-    few = "" if agreement.unit == "documents" else ", as fewer than 10 documents are known"
     shown = len(agreement.cohen_kappa)
     confusion = zip(agreement.labels, agreement.confusion, strict=True)
     tables = [
@@ -22,7 +21,7 @@ def agreement_tables(agreement: Agreement) -> list[Table]:
             columns=["Figure", "Value", "Items"],
             rows=[[name, figure, agreement.alpha.n] for name, figure in figures.items()],
             note=f"{counted(agreement.ratings, 'rating')} by {counted(agreement.raters, 'rater')}; "
-            f"only items rated twice or more enter. 95% intervals resample {agreement.unit}{few}.",
+            f"only items rated twice or more enter. {resampled(agreement.unit)}",
         ),
         Table(
             key="agreement-by-document",

@@ -1,13 +1,36 @@
-"""Figures as dots with their 95% intervals: by model, and by model and sense."""
+"""Charts of estimates with their intervals, in colours that any colour vision can tell apart."""
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from html import escape
 from itertools import count
 from typing import Any
 
 import plotly.graph_objects as go
 
-from disq_core.report.palette import LINES, literal
 from disq_core.statistics.estimate import Estimate
+
+LINES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7")
+STRENGTH = ((0, "#eef5fc"), (0.5, "#9ecae1"), (0.75, "#3f8cc4"), (1, "#08407f"))
+DIFFERENCE = (
+    (0, "#a84f05"),
+    (0.25, "#f1a340"),
+    (0.5, "#f4f4f4"),
+    (0.75, "#7fb4d8"),
+    (1, "#08407f"),
+)
+EMPTY = "rgba(128, 138, 152, 0.13)"
+
+
+def literal(text: str) -> str:
+    """Plotly reads HTML tags in any text, and %{…} in some."""
+    return escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def wrapped(text: str, width: int, lines: int = 8, indent: int = 0) -> str:
+    rows = textwrap.wrap(text, width, max_lines=lines, placeholder="…", initial_indent=" " * indent)
+    return "<br>".join(literal(row.strip()) for row in rows)
+
 
 _COLOURS = (*LINES, "#56b4e9", "#d55e00", "#8c8c8c")
 _SYMBOLS = ("circle", "square", "diamond", "cross", "triangle-up", "x")

@@ -20,8 +20,8 @@ Cell = str | int | Estimate | Share | None
 class Table:
     """`key` names the table's file in an export."""
 
-    key: str
-    title: str
+    key: str = ""
+    title: str = ""
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
@@ -78,3 +78,8 @@ def some_of(names: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(names))
     more = f" and {len(distinct) - 5:,} more" if len(distinct) > 5 else ""
     return ", ".join(distinct[:5]) + more
+
+
+def resampled(unit: str) -> str:
+    few = "" if unit == "documents" else ", as fewer than 10 documents are known"
+    return f"95% intervals resample {unit}{few}."

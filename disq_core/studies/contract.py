@@ -131,11 +131,8 @@ class Kind:
 
     def passes(self, value: Value, gold: Value) -> bool:
         """Scores a qualification or attention item. Sets of sentences need only overlap."""
-        given, right = self.verdict(value), self.verdict(gold)
-        both_sets = isinstance(given, frozenset) and isinstance(right, frozenset)
-        return given == right or (
-            both_sets and not set(value[self.field]).isdisjoint(gold[self.field])
-        )
+        given, right = value[self.field], gold[self.field]
+        return given == right or (isinstance(given, list) and not set(given).isdisjoint(right))
 
 
 def typed_text(value: Value, field: str) -> str:

@@ -1,17 +1,22 @@
-"""Download buttons. Each file is made only when its button is pressed."""
+"""Buttons that save a file or a figure. Each is made only when its button is pressed."""
 
 import io
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TextIO
+from typing import Any, TextIO
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from disq_core.report.render import tables_latex, tables_zip
 from disq_core.report.table import Table
+from pages.components.text import static
 
 _FORMATS = {".jsonl": "JSON Lines", ".csv": "CSV", ".json": "DCQA JSON"}
+_save_buttons = st.components.v2.component(
+    "disq_save_figure", js=static("save_figure.js"), isolate_styles=False
+)
 
 
 def download(
@@ -44,3 +49,12 @@ def table_downloads(tables: Sequence[Table], name: str) -> None:
     with st.container(horizontal=True):
         download("LaTeX tables", name, ".tex", lambda: tables_latex(tables).encode())
         download("CSV tables", name, ".zip", lambda: tables_zip(tables))
+
+
+def show_figure(figure: go.Figure, key: str, file_name: str, **options: Any) -> None:
+    """The browser draws the SVG or PNG, so the server needs no browser of its own."""
+    with st.container(key=f"figure-{key}", gap=None):
+        st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **options)
+        _save_buttons(
+            data={"container": f"st-key-figure-{key}", "name": file_name}, key=f"save-{key}"
+        )

@@ -13,8 +13,7 @@ from pathlib import Path
 import pytest
 
 from db.workflows.access import local_owner
-from db.workflows.data.articles import article_datasets, dataset_material
-from db.workflows.data.datasets import list_datasets
+from db.workflows.data.datasets import article_datasets, dataset_material, list_datasets
 from db.workflows.data.exports import export_dataset
 from db.workflows.jobs.queue import export_run, list_jobs
 from db.workflows.opening import open_database

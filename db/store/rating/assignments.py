@@ -4,15 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    and_,
-    bindparam,
-    func,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, func, select, update
 
 from db.store.schema import assignments, items, responses
 from db.store.statements import add_row, change_rows, find_rows

@@ -1,4 +1,4 @@
-"""Importing, listing and deleting datasets."""
+"""Importing, listing, reading, correcting and deleting datasets."""
 
 import re
 from contextlib import suppress
@@ -10,8 +10,11 @@ from db.store import datasets, deletion
 from db.store.datasets import PAIRS, QUESTIONS, Dataset
 from db.workflows.access import User
 from db.workflows.names import clean_name, named
+from disq_core.corpus.article import Article, article_id
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.distances import question_stats
+from disq_core.corpus.resplit import resplit
+from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
 
 CHUNK = 2000
@@ -119,3 +122,43 @@ def dataset_stats(user: User, dataset: Dataset) -> DatasetStats:
         articles = datasets.count_articles(connection, dataset.id)
     kind = QUESTIONS if dataset.kind == QUESTIONS else PAIRS
     return DatasetStats(name=dataset.title, kind=kind, articles=articles, **own)
+
+
+def article_datasets(user: User) -> list[Dataset]:
+    """Those with articles, with questions, or with both."""
+    with user.read() as connection:
+        have = datasets.with_articles(connection)
+        return [d for d in datasets.visible(connection) if d.id in have or d.kind == QUESTIONS]
+
+
+def dataset_material(user: User, dataset: Dataset) -> Material:
+    with user.read() as connection:
+        articles = datasets.read_articles(connection, dataset.id)
+        questions = datasets.read_questions(connection, dataset.id)
+    if not (articles or questions):
+        raise DisqError(f"{dataset.title} holds sentence pairs, and no articles or questions.")
+    return Material(origin="dataset", name=dataset.title, articles=articles, questions=questions)
+
+
+def named_material(user: User, name: str) -> Material:
+    return dataset_material(user, find_dataset(user, name))
+
+
+def find_article(material: Material, name: str) -> Article:
+    return named(material.texts, article_id(name.strip()), f"article in {material.name}")
+
+
+def fix_split(user: User, dataset: Dataset, name: str, text: str) -> Dataset:
+    """Makes a new version of the dataset. Studies that are open keep the split they had."""
+    material = dataset_material(user, dataset)
+    article = find_article(material, name)
+    with user.read() as connection:
+        pairs = tuple(datasets.read_pairs(connection, dataset.id))
+    corpus = Corpus(
+        format=dataset.format,
+        pairs=pairs,
+        questions=tuple(material.questions),
+        articles=tuple(material.articles),
+        notes=(f"{dataset.title} with the sentences of article {article.id} split anew.",),
+    )
+    return import_corpus(user, dataset.name, resplit(corpus, article, text), new_version=True)

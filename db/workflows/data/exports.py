@@ -7,7 +7,7 @@ from typing import Any, TextIO
 from db.store import datasets
 from db.store.datasets import QUESTIONS, Dataset
 from db.workflows.access import User
-from db.workflows.data.articles import dataset_material
+from db.workflows.data.datasets import dataset_material
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.records import (
     articles_zip,
@@ -17,8 +17,10 @@ from disq_core.corpus.records import (
     write_dcqa,
 )
 from disq_core.errors import DisqError
-from disq_core.events import find_events
+from disq_core.events.finding import find_events
 from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
+
+_PAIR_COLUMNS = ["id", "sentence1", "sentence2", "sense", "doc", "meta"]
 
 
 def dataset_endings(dataset: Dataset) -> tuple[str, ...]:
@@ -32,10 +34,7 @@ def export_dataset(
     with user.read() as connection:
         if dataset.kind != QUESTIONS:
             pairs = datasets.read_pairs(connection, dataset.id)
-            columns = ["id", "sentence1", "sentence2", "sense", "doc", "meta"] + [
-                "events",
-                "salient",
-            ] * events
+            columns = [*_PAIR_COLUMNS, "events", "salient"] if events else _PAIR_COLUMNS
             write_rows(
                 _with_events(pairs) if events else map(pair_record, pairs), ending, out, columns
             )

@@ -11,7 +11,7 @@ from db.store.database import Database
 from db.store.datasets import Dataset
 from db.store.runs import FINDING, Run
 from db.workflows.access import User
-from db.workflows.data.articles import dataset_material
+from db.workflows.data.datasets import dataset_material
 from db.workflows.jobs.contract import Job, ModelRequest, Plan, Tell
 from disq_core import __version__
 from disq_core.corpus.records import question_record

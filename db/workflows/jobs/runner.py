@@ -1,26 +1,79 @@
-"""The one loop that works on a run of any job, step by step, in a worker or in a command."""
+"""The one loop that works on a run of any job, under a lease, in a worker or in a command."""
 
 import math
 import secrets
+import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from sqlalchemy import Connection
+
 from db.store import jobs, runs
+from db.store.database import Database
 from db.store.datasets import Dataset
-from db.store.runs import CANCELLED, DONE, QUEUED, Run
+from db.store.runs import CANCELLED, DONE, FAILED, QUEUED, Run
 from db.workflows.access import User
 from db.workflows.jobs.contract import Plan, Request
-from db.workflows.jobs.lease import Lease
 from db.workflows.jobs.queue import create_run, find_job, twins
 from db.workflows.jobs.registry import JOBS
 from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
 from disq_core.models.served.endpoints import concurrency
 
+HEARTBEAT_SECONDS = jobs.LEASE_SECONDS / 5
 STEP_SECONDS = 1.5
 _LARGEST_STEP = 64
+
+
+class JobLostError(Exception):
+    """The job was cancelled, deleted or taken over."""
+
+
+@dataclass(frozen=True)
+class Lease:
+    database: Database
+    run_id: int
+    worker: str
+
+    @contextmanager
+    def write(self, **values: Any) -> Iterator[Connection]:
+        """A transaction that renews the lease and sets `values`, if the job is still held."""
+        with self.database.write() as connection:
+            if not jobs.hold(connection, self.run_id, self.worker, **values):
+                raise JobLostError
+            yield connection
+
+    def tell(self, **values: Any) -> None:
+        with self.write(**values):
+            pass
+
+    @contextmanager
+    def held(self, *, if_stopped: str) -> Iterator["Lease"]:
+        """Keeps the job alive from a thread, and records how the work on it ended."""
+        over = threading.Event()
+
+        def beat() -> None:
+            while not over.wait(HEARTBEAT_SECONDS):
+                with suppress(DisqError, JobLostError):
+                    self.tell()
+
+        threading.Thread(target=beat, daemon=True).start()
+        try:
+            with suppress(JobLostError):
+                yield self
+        except BaseException as error:
+            message = f"An unexpected error ended the run: {error!r}"[:1000]
+            message = str(error) if isinstance(error, DisqError) else message
+            ending = (FAILED, message) if isinstance(error, Exception) else (if_stopped, "")
+            with suppress(DisqError, JobLostError):
+                self.tell(state=ending[0], message=ending[1], fraction=None)
+            raise
+        finally:
+            over.set()
 
 
 def work_on(

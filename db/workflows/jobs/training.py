@@ -12,16 +12,58 @@ from db.store.database import Database
 from db.store.datasets import Dataset
 from db.store.runs import TRAINING, Run
 from db.workflows.access import User, local_owner
-from db.workflows.data.articles import named_material
+from db.workflows.data.datasets import named_material
 from db.workflows.jobs.contract import Job, ModelRequest, Plan, Tell
-from disq_core.dcqa.finder.evaluation import System, evaluate
-from disq_core.dcqa.finder.recipe import Recipe, Reporter, check_folder, read_card
-from disq_core.dcqa.finder.training.data import HOLD_OUT, TrainingData, plan_stage
-from disq_core.dcqa.finder.training.stage import AFTER, BEFORE, Stage
+from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
+from disq_core.dcqa.finder.recipe import Card, Recipe, Reporter, check_folder, read_card
+from disq_core.dcqa.finder.task import NEXT_SENTENCE
+from disq_core.dcqa.finder.training.data import HOLD_OUT, TrainingData, articles_of, plan_stage
 from disq_core.errors import DisqError
 from disq_core.files.writing import write_rows
 from disq_core.report.plain import plain
 from disq_core.report.table import Share, cell_text
+
+BEFORE, AFTER = "before training", "after training"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """`evaluation` is on the validation questions, and None if there were none."""
+
+    folder: Path
+    data: TrainingData
+    card: Card
+    evaluation: Evaluation | None
+
+    @property
+    def warnings(self) -> list[str]:
+        found, last = list(self.data.notes), self.card.stages[-1]
+        if self.card.threshold is not None:
+            found.append(
+                "The threshold was tuned on these questions, so their F1 is too high for a paper."
+            )
+        elif last["unanswerable"] or last["cut"]:
+            found.append(
+                "No threshold was tuned: that takes validation questions with and without an "
+                "answer."
+            )
+        return found
+
+    def record(self) -> dict[str, Any]:
+        """The keys are public."""
+        record = {
+            "folder": str(self.folder),
+            "questions": len(self.data.training),
+            "articles": len(articles_of(self.data.training)),
+            "validation_articles": [article.id for article in articles_of(self.data.validation)],
+            "threshold": self.card.threshold,
+            "stages": list(self.card.stages),
+        }
+        if self.evaluation is None:
+            return record
+        keys = {"accuracy": AFTER, "before": BEFORE, "baseline": NEXT_SENTENCE}
+        record |= {key: self.evaluation.systems[name].accuracy for key, name in keys.items()}
+        return dict(plain(record), **plain(self.evaluation))
 
 
 @dataclass(frozen=True, kw_only=True)

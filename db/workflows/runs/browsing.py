@@ -1,14 +1,16 @@
 """Reading runs: their pairs, their summaries, and how they differ."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
 from db.store import results
+from db.store import runs as run_store
 from db.store.results import PairFilter
 from db.store.runs import Run
 from db.workflows.access import User
-from db.workflows.runs.cache import RunCache
 from db.workflows.runs.listing import check_comparable, run_names
 from disq_core.errors import DisqError
 from disq_core.probes.answers import THRESHOLD, ProbedPair
@@ -16,6 +18,27 @@ from disq_core.probes.comparison import Comparison, compare, disputed_links
 from disq_core.probes.registry import PROBES
 from disq_core.probes.summary.metrics import Summary
 from disq_core.probes.summary.tallies import Tallies
+
+T = TypeVar("T")
+
+
+class RunCache:
+    """A page runs anew at every click, so this keeps the last `size` values until a run grows."""
+
+    def __init__(self, size: int) -> None:
+        self._slot: Callable[[Hashable], dict[tuple[int, ...], Any]] = lru_cache(size)(lambda _: {})
+
+    def recall(
+        self, connection: Connection, runs: Sequence[Run], what: Hashable, find: Callable[[], T]
+    ) -> T:
+        slot = self._slot((what, *((run.id, run.created_at) for run in runs)))
+        done = tuple(now.done for run in runs for now in run_store.find(connection, id=run.id))
+        found: T | None = slot.get(done)
+        if found is None:
+            slot.clear()
+            found = slot[done] = find()
+        return found
+
 
 _figures = RunCache(16)
 # Nearly a kilobyte a pair.
@@ -52,7 +75,7 @@ def run_summary(user: User, run: Run, threshold: float = THRESHOLD) -> Summary:
     with user.read() as connection:
 
         def find() -> Summary:
-            return PROBES[run.probe].measure(_read_tallies(connection, run), threshold).summary
+            return PROBES[run.probe].measure(_read_tallies(connection, run), threshold)[0]
 
         return _figures.recall(connection, [run], ("summary", threshold), find)
 

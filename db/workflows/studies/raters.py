@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection
@@ -77,18 +78,13 @@ def _change(connection: Connection, rater: Rater, **values: Any) -> tuple[int, i
     return who
 
 
-def exclude(user: User, rater: Rater) -> None:
+def exclude(user: User, rater: Rater, status: str = EXCLUDED) -> None:
     """Their rows stay but enter no figure, and their items open again."""
-    _stop(user, rater, EXCLUDED)
-
-
-def screen_out(user: User, rater: Rater) -> None:
-    _stop(user, rater, SCREENED_OUT)
-
-
-def _stop(user: User, rater: Rater, status: str) -> None:
     with user.write() as connection:
         slots.release(connection, *_change(connection, rater, status=status), filled=True)
+
+
+screen_out = partial(exclude, status=SCREENED_OUT)
 
 
 def admit(user: User, rater: Rater) -> None:

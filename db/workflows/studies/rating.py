@@ -10,12 +10,7 @@ from typing import Any
 from db.store import studies
 from db.store.rating import assignments, slots
 from db.store.rating.assignments import DONE
-from db.store.studies import (
-    ATTENTION,
-    MAIN,
-    QUALIFICATION,
-    REVIEW,
-)
+from db.store.studies import ATTENTION, MAIN, QUALIFICATION, REVIEW
 from db.workflows.access import AccessError, User
 from db.workflows.studies.screens import RaterState, Screen, Ticket
 from disq_core.errors import DisqError

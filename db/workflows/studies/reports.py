@@ -1,4 +1,4 @@
-"""A study's responses, its adjudication and its report."""
+"""A study's responses and its report, and what it says of the runs on a leaderboard."""
 
 from collections import Counter, defaultdict
 from statistics import median
@@ -10,13 +10,16 @@ from db.store import studies
 from db.store.people import pseudonym
 from db.store.rating import collected
 from db.store.rating.collected import Rater, Response
+from db.store.runs import Run
 from db.store.studies import ACTIVE, EXCLUDED, MAIN, QUALIFICATION, REVIEW, SCREENED_OUT, Study
 from db.workflows.access import User
 from db.workflows.names import clean_name, named
 from db.workflows.runs.finders import with_finders
+from db.workflows.runs.listing import run_names
 from db.workflows.studies.raters import timestamp
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
+from disq_core.probes.leaderboard import RatersStandings
 from disq_core.statistics.agreement import Agreement
 from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
 from disq_core.studies.registry import KINDS, kinds_that
@@ -185,3 +188,26 @@ def item_records(user: User, study: Study) -> list[dict[str, Any]]:
         }
         for judged in judged_now(user, study).values()
     ]
+
+
+def label_studies(user: User, runs: list[Run]) -> list[Study]:
+    """Those that drew from any of these runs: the most of them first, then the newest."""
+    wanted = {run.id for run in runs}
+    with user.read() as connection:
+        found = [study for study in studies.visible(connection) if KINDS[study.kind].standings]
+    shared = {s.id: len(wanted & {run["id"] for run in s.design.get("runs", ())}) for s in found}
+    return sorted((s for s in found if shared[s.id]), key=lambda s: (-shared[s.id], -s.id))
+
+
+def human_labels(user: User, runs: list[Run], study: str | None = None) -> RatersStandings | None:
+    """From the study of this name, else from the first of `label_studies` that has labels."""
+    candidates = label_studies(user, runs)
+    if study is not None:
+        candidates = [named({s.name: s for s in candidates}, study, "label study of these runs")]
+    names = dict(zip((run.id for run in runs), run_names(runs), strict=True))
+    for one in candidates:
+        items = list(judged_now(user, one).values())
+        standings = KINDS[one.kind].standings
+        if found := standings and standings(one.name, items, one.design, names, one.settings.seed):
+            return found
+    return None

@@ -7,8 +7,7 @@ from typing import Any
 
 from db.store import results
 from db.workflows.access import User
-from db.workflows.data.articles import dataset_material
-from db.workflows.data.datasets import find_dataset
+from db.workflows.data.datasets import dataset_material, find_dataset
 from db.workflows.names import named
 from db.workflows.runs.listing import check_comparable, find_run, run_names
 from db.workflows.studies.questions import asking_studies, study_material

@@ -8,8 +8,7 @@ from db.store import studies
 from db.store.rating import collected
 from db.store.studies import ATTENTION, CLOSED, MAIN, OPEN, QUALIFICATION, Study
 from db.workflows.access import User
-from db.workflows.data.articles import find_article
-from db.workflows.data.datasets import CHUNK
+from db.workflows.data.datasets import CHUNK, find_article
 from db.workflows.names import clean_name, named
 from db.workflows.studies.adjudication import settled_items
 from db.workflows.studies.samples import SampleRequest, draw_sample, material_of

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.formats import dcqa, disq, disrpt, pdtb, rows, squad, text
-from disq_core.corpus.formats.articles import is_conllu, is_numbered
 from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.formats.columns import header_test
+from disq_core.corpus.formats.text import is_conllu, is_numbered
 from disq_core.errors import DisqError
 from disq_core.files.content import Content
 from disq_core.files.delimited import find_delimiter, looks_like_table

@@ -1,16 +1,140 @@
-"""An article, read as the pairs of its adjacent sentences."""
+"""An article from numbered lines, CoNLL-U or prose; imported alone, its adjacent sentences."""
 
 import re
 from itertools import count, pairwise
 
+from disq_core.corpus.alignment import verbatim_ranges
 from disq_core.corpus.article import Article, article_id
-from disq_core.corpus.formats.articles import read_sentences
 from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.pair import Pair
+from disq_core.english import split_sentences
 from disq_core.errors import DisqError
+from disq_core.files import limits
 from disq_core.files.content import Content
 
+_NUMBERED = re.compile(r"(\d{1,6})[.)]?(?:\s++([^\t]*))?")
+_CONLLU_WORD = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?\t([^\t]*)(?:\t[^\t]*){7}\t([^\t]*)")
+_CONLLU_TEXT = re.compile(r"#\s*text\s*=")
+_ENDS_SENTENCE = re.compile(r"[.!?…][\"'”’)\]]*$")
+_WRAPPED_WIDTH = 60
+
+Sentences = list[tuple[int, str]]
+"""Each sentence with the line on which it, or its paragraph, starts."""
 _JSON_MEMBER = re.compile(r'[\s\[{]*+"\w+": ?["\[{\d]')
+
+
+def read_article(content: Content) -> Article:
+    sentences = tuple(sentence for _, sentence in read_sentences(content))
+    return Article(id=article_id(content.stem), sentences=sentences)
+
+
+def read_sentences(content: Content) -> Sentences:
+    if is_conllu(content):
+        return _conllu_sentences(content)
+    return _numbered_sentences(content) if is_numbered(content) else _prose_sentences(content)
+
+
+def is_conllu(content: Content) -> bool:
+    if any(_CONLLU_TEXT.match(line) for _, line in content.lines[:50]):
+        return True
+    first = next((line for _, line in content.lines if not line.startswith("#")), "")
+    return _CONLLU_WORD.fullmatch(first) is not None
+
+
+def is_numbered(content: Content) -> bool:
+    head = [_NUMBERED.fullmatch(line.strip()) for _, line in content.lines[:50]]
+    numbers = [int(match[1]) for match in head if match]
+    if len(content.lines) == 1:
+        return numbers == [1] and "\t" in content.lines[0][1]
+    return len(numbers) * 2 > len(head) and numbers[0] <= 1 and numbers[0] < numbers[1]
+
+
+def _numbered_sentences(content: Content) -> Sentences:
+    """Questions point at these numbers, so a gap in them must not be closed up silently."""
+    sentences: Sentences = []
+    for number, line in content.lines:
+        match = _NUMBERED.fullmatch(line.strip())
+        if match is None and not sentences:
+            continue
+        if match is None or int(match[1]) != len(sentences) + 1:
+            raise DisqError(
+                f"{content.place(number)}: the line should be the number {len(sentences) + 1}, "
+                "a tab or a space, and one sentence. Number the sentences from 1, with no gaps."
+            )
+        sentences.append((number, match[2] or ""))
+    return sentences
+
+
+def _conllu_sentences(content: Content) -> Sentences:
+    sentences: Sentences = []
+    for block in _blocks(content):
+        stated = [line.partition("=")[2] for _, line in block if _CONLLU_TEXT.match(line)]
+        text = stated[0] if stated else _conllu_text(content, block)
+        if text.strip():
+            sentences.append((block[0][0], text.strip()))
+    return sentences
+
+
+def _conllu_text(content: Content, block: Sentences) -> str:
+    text = ""
+    covered = 0
+    for number, line in block:
+        if line.startswith("#"):
+            continue
+        word = _CONLLU_WORD.fullmatch(line)
+        if word is None:
+            raise DisqError(f"{content.place(number)}: a word of CoNLL-U needs ten columns.")
+        first, mark, last, form, misc = word.groups()
+        if int(first) > covered + 1:
+            raise DisqError(
+                f"{content.place(number)}: word {first} does not follow word {int(first) - 1}. "
+                "In CoNLL-U, a blank line comes only between sentences."
+            )
+        # 3-4 is a contraction as written, which covers the words 3 and 4; 3.1 is not in the text.
+        if mark != "." and int(first) > covered:
+            covered = int(last or first)
+            text += form if "SpaceAfter=No" in misc else f"{form} "
+    return text
+
+
+def _prose_sentences(content: Content) -> Sentences:
+    sentences: Sentences = []
+    for block in _blocks(content):
+        for number, paragraph in _unwrapped(block):
+            if len(paragraph) > limits.PARAGRAPH_CHARACTERS:
+                raise DisqError(
+                    f"{content.place(number)}: the paragraph is over the limit of "
+                    f"{limits.PARAGRAPH_CHARACTERS:,} characters. Break it with blank lines."
+                )
+            # The splitter evens out white space, so its sentences only say where to cut.
+            ranges = verbatim_ranges(paragraph, split_sentences(paragraph))
+            sentences += [(number, paragraph[start:end]) for start, end in ranges]
+    return sentences
+
+
+def _unwrapped(block: Sentences) -> Sentences:
+    """A line break inside a sentence becomes a space; one after a heading ends the heading."""
+    paragraphs: list[tuple[int, list[str]]] = []
+    previous = ""
+    for number, line in block:
+        line = line.strip()
+        runs_on = len(previous) >= _WRAPPED_WIDTH and not _ENDS_SENTENCE.search(previous[-10:])
+        if previous and (runs_on or line[0].islower() or previous.endswith(",")):
+            paragraphs[-1][1].append(line)
+        else:
+            paragraphs.append((number, [line]))
+        previous = line
+    return [(number, " ".join(lines)) for number, lines in paragraphs]
+
+
+def _blocks(content: Content) -> list[Sentences]:
+    """The runs of lines between blank ones."""
+    blocks: list[Sentences] = []
+    for number, line in content.lines:
+        if not blocks or blocks[-1][-1][0] != number - 1:
+            blocks.append([])
+        blocks[-1].append((number, line))
+    return blocks
 
 
 def read(content: Content, collector: Collector) -> None:

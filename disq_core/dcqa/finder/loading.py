@@ -1,26 +1,23 @@
 """From a name to a finder. Cheap to import: torch loads on first use."""
 
+from typing import Any
+
 from disq_core.dcqa.finder.prompting import PromptedFinder
 from disq_core.dcqa.finder.recipe import read_card
 from disq_core.dcqa.finder.task import NEXT_SENTENCE, Finder, NextSentence
 from disq_core.errors import DisqError
-from disq_core.models.contract import Progress
 from disq_core.models.loading import WRITING, load_model
 
 DEFAULT_FINDER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
-def load_finder(
-    name: str,
-    *,
-    device: str | None = None,
-    revision: str | None = None,
-    on_progress: Progress | None = None,
-    endpoint: str | None = None,
-) -> Finder:
-    """The baseline, a reranker, what `disq train` wrote, or a generative or served model."""
-    if endpoint:
-        return PromptedFinder(load_model(name, WRITING, endpoint=endpoint))
+def load_finder(name: str, **how: Any) -> Finder:
+    """The baseline, a reranker, what `disq train` wrote, or a generative or served model.
+
+    `how` is as for `load_model`.
+    """
+    if how.get("endpoint"):
+        return PromptedFinder(load_model(name, WRITING, **how))
     if name == NEXT_SENTENCE:
         return NextSentence()
 
@@ -30,18 +27,16 @@ def load_finder(
     from disq_core.models.files import locate
     from disq_core.models.runtime.devices import choose_device
 
-    chosen, source = choose_device(device), locate(name, revision)
+    chosen, source = choose_device(how.get("device")), locate(name, how.get("revision"))
     if card := read_card(source.folder):
         return load_trained(source, card, chosen)
     if detect_family(source) in ("seq2seq", "causal"):
-        return PromptedFinder(
-            load_model(name, WRITING, device=device, revision=revision, on_progress=on_progress)
-        )
+        return PromptedFinder(load_model(name, WRITING, **how))
     if (
         source.has_head("ForSequenceClassification")
         and len(source.config.get("id2label") or ()) == 1
     ):
-        return RerankerFinder(source, chosen, on_progress)
+        return RerankerFinder(source, chosen, how.get("on_progress"))
     raise DisqError(
         f"The model {name!r} is not a trained finder, a reranker or a generative model. An encoder "
         f"becomes a finder with `disq train DATASET --base {name} --to DIR`."

@@ -8,10 +8,9 @@ import numpy as np
 import torch
 from transformers import AutoModelForQuestionAnswering
 
-from disq_core.models.contract import Progress, Query, Refusal, Reply
+from disq_core.models.contract import Progress, Query, Refusal, Reply, sigmoid
 from disq_core.models.families.spans import Candidates, best_span, find_candidates
 from disq_core.models.files import ModelFiles
-from disq_core.models.odds import sigmoid
 from disq_core.models.runtime.kernels import finishing_only
 from disq_core.models.runtime.pretrained import Encoder
 

@@ -10,12 +10,19 @@ import torch
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from disq_core.errors import DisqError
-from disq_core.models.contract import Generation, ModelInfo, Progress, Refusal, Verdict
+from disq_core.models.contract import (
+    Generation,
+    ModelInfo,
+    Progress,
+    Refusal,
+    Verdict,
+    bounded,
+    sigmoid,
+)
 from disq_core.models.families.causal import CausalEngine
 from disq_core.models.families.seq2seq import Seq2SeqEngine
 from disq_core.models.files import ModelFiles
 from disq_core.models.generative import ABSTAIN, NO, YES
-from disq_core.models.odds import bounded, sigmoid
 from disq_core.models.runtime.greedy import Decoding, Engine
 from disq_core.models.runtime.kernels import pack_weights
 from disq_core.models.runtime.pretrained import describe, load_pretrained

@@ -6,9 +6,8 @@ from typing import Any
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from disq_core.models.contract import Claim, Refusal, Verdict
+from disq_core.models.contract import Claim, Refusal, Verdict, sigmoid
 from disq_core.models.families.detection import entailment_label
-from disq_core.models.odds import sigmoid
 from disq_core.models.runtime.pretrained import Encoder
 
 

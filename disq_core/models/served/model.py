@@ -6,9 +6,16 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from disq_core.errors import DisqError
-from disq_core.models.contract import Generation, ModelInfo, Refusal, Verdict
+from disq_core.models.contract import (
+    CERTAIN,
+    Generation,
+    ModelInfo,
+    Refusal,
+    Verdict,
+    bounded,
+    sigmoid,
+)
 from disq_core.models.generative import ABSTAIN, NO, YES
-from disq_core.models.odds import CERTAIN, bounded, sigmoid
 from disq_core.models.served.client import ChatClient, Completion
 
 Result = TypeVar("Result")

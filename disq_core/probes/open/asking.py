@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from disq_core.corpus.pair import Event, Pair, other_side
-from disq_core.events import EVENT_LIMIT, find_events
+from disq_core.events.finding import EVENT_LIMIT, find_events
 from disq_core.events.phrasing import phrase_events
 from disq_core.models.contract import Answerer, Query, Reply
 from disq_core.probes.answers import Answer, ProbedPair

@@ -9,13 +9,7 @@ from disq_core.probes.answers import ProbedPair
 from disq_core.probes.contract import AllPairs, Ask, Chart, Probe, Settings
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.asking import probe_pairs
-from disq_core.probes.open.summary import (
-    LINKS,
-    RATES,
-    SENSE_AUC,
-    open_totals,
-    open_whole_run,
-)
+from disq_core.probes.open.summary import LINKS, RATES, SENSE_AUC, open_totals, open_whole_run
 from disq_core.probes.open.tables import curves_figure, disputed_tables, rates_table
 from disq_core.probes.open.tally import LAYOUT, tally_pair
 from disq_core.probes.open.wording import Wording
@@ -39,7 +33,7 @@ class OpenProbe(Probe):
     pair_tables = staticmethod(disputed_tables)
 
     def settings(self, wording: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
-        return {"wording": Wording.from_dict(wording).as_dict()}
+        return {"wording": Wording.from_dict(wording).templates}
 
     def asker(self, settings: Settings, pairs: AllPairs, *, whole_matrix: bool) -> Ask:
         return partial(

@@ -8,10 +8,9 @@ from plotly.subplots import make_subplots
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.open.summary import LINKS, RATES, SENSE_AUC
 from disq_core.probes.summary.metrics import Metric, Summary
-from disq_core.probes.summary.tables import metric_rows, resampled, summary_table
-from disq_core.report.charts import looks
-from disq_core.report.palette import literal
-from disq_core.report.table import Cell, Table, counted
+from disq_core.probes.summary.tables import metric_rows, summary_table
+from disq_core.report.charts import literal, looks
+from disq_core.report.table import Cell, Table, counted, resampled
 
 _PANELS = {metric.name: metric.title for metric in (LINKS, *RATES) if metric.compared}
 

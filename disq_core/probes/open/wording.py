@@ -24,13 +24,6 @@ class Wording:
         question = _SLOT.sub(lambda slot: slots[slot[1]], self.templates[relation][phrasing.form])
         return re.sub(r"\?(”?)\?$", r"?\1", question)
 
-    def as_dict(self) -> dict[str, dict[str, str]]:
-        """Complete, so that a stored run does not change with the default wording."""
-        return {
-            relation: {form: forms[form] for form in FORMS}
-            for relation, forms in self.templates.items()
-        }
-
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Wording":
         """A relation maps to one template, or to one for each form. The rest stay default."""

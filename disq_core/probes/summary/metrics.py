@@ -112,10 +112,3 @@ class Measured:
 Slices = Mapping[str, Mapping[str, Measured]]
 WholeRun = tuple[Mapping[str, Measure], Mapping[str, Any]]
 """The metrics that have no `measure`, and a summary's `details`."""
-
-
-@dataclass(frozen=True)
-class Measurement:
-    summary: Summary
-    overall: Measured
-    slices: Slices

@@ -64,9 +64,3 @@ def sense_figure(summaries: Mapping[str, Summary], metric: Metric) -> go.Figure:
     }
     fixed = {name: at for name, at in metric.baselines.items() if not isinstance(at, str)}
     return parts_figure(values, metric.title, baselines=fixed, share=metric.percent)
-
-
-def resampled(unit: str) -> str:
-    if unit == "documents":
-        return "95% intervals resample documents."
-    return "95% intervals resample pairs, as fewer than 10 documents are known."

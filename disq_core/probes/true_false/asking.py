@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from disq_core.corpus.pair import Pair
-from disq_core.events import EVENT_LIMIT, find_events
+from disq_core.events.finding import EVENT_LIMIT, find_events
 from disq_core.models.contract import Claim, Judge, Verdict
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.batches import ask_groups, collect

@@ -14,25 +14,10 @@ from disq_core.probes.contract import AllPairs, Ask, Probe, Settings
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.summary.metrics import Part, Summary
 from disq_core.probes.summary.tallies import Layout, Tally
+from disq_core.probes.true_false import score, tables
 from disq_core.probes.true_false.asking import judge_matrix, judge_pairs
 from disq_core.probes.true_false.passages import Surroundings
-from disq_core.probes.true_false.score import (
-    MEAN,
-    METRICS,
-    asked_only,
-    score_slices,
-    verdict_totals,
-    whole_run,
-)
 from disq_core.probes.true_false.senses import SENSE_TESTS
-from disq_core.probes.true_false.tables import (
-    flag_tables,
-    leaderboard_note,
-    score_breakdowns,
-    score_table,
-    score_warnings,
-    verdict_tables,
-)
 from disq_core.probes.true_false.tally import tally_verdicts, verdict_layout
 from disq_core.probes.true_false.wording import ClaimWording, claim_wordings
 from disq_core.report.table import Table, counted
@@ -71,7 +56,7 @@ class TrueFalseProbe(Probe):
         ),
     )
     conditions = MappingProxyType({"connective": "the connective", "context": "the wider context"})
-    metrics, leading = METRICS, ("score",)
+    metrics, leading = score.METRICS, ("score",)
     # The scored questions have no controls.
     flags = ("symmetric", "contradiction")
     one_threshold = (
@@ -80,14 +65,14 @@ class TrueFalseProbe(Probe):
     matrix_on_demand = True
     unasked = "The true/false probe does not test this sense, so the score leaves this pair out."
     unrated = "whose answers the pairs' senses already score"
-    scored = staticmethod(asked_only)
-    slices = staticmethod(score_slices)
-    totals = staticmethod(verdict_totals)
-    whole_run = staticmethod(whole_run)
-    warnings = staticmethod(score_warnings)
-    leaderboard_note = staticmethod(leaderboard_note)
-    leaderboard_tables = staticmethod(flag_tables)
-    pair_tables = staticmethod(verdict_tables)
+    scored = staticmethod(score.asked_only)
+    slices = staticmethod(score.score_slices)
+    totals = staticmethod(score.verdict_totals)
+    whole_run = staticmethod(score.whole_run)
+    warnings = staticmethod(tables.score_warnings)
+    leaderboard_note = staticmethod(tables.leaderboard_note)
+    leaderboard_tables = staticmethod(tables.flag_tables)
+    pair_tables = staticmethod(tables.verdict_tables)
 
     def settings(self, wording: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
         if not 0 <= (context := options["context"]) <= MAX_CONTEXT:
@@ -137,16 +122,16 @@ class TrueFalseProbe(Probe):
 
     def summary_record(self, summary: Summary) -> dict[str, Any]:
         record = {"unit": summary.overall.unit, **super().summary_record(summary)}
-        return record | {MEAN.name: record["overall"].pop(MEAN.name)}
+        return record | {score.MEAN.name: record["overall"].pop(score.MEAN.name)}
 
     def part_record(self, part: Part) -> dict[str, Any]:
         return {"pairs": part.pairs, "event_pairs": part.figures["score"].n, **part.figures}
 
     def summary_table(self, summaries: Mapping[str, Summary]) -> Table:
-        return score_table(summaries, self.metrics)
+        return tables.score_table(summaries, self.metrics)
 
     def slice_tables(self, summary: Summary, run: str = "") -> list[Table]:
-        return score_breakdowns(summary, run, self.metrics)
+        return tables.score_breakdowns(summary, run, self.metrics)
 
     def facts(self, settings: Settings) -> list[str]:
         wider = [f"{counted(settings['context'], 'sentence')} of context"] * bool(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from disq_core.corpus.pair import Event, Pair
-from disq_core.events import PairEvents
+from disq_core.events.finding import PairEvents
 from disq_core.events.spelling import detokenise
 from disq_core.models.contract import Claim
 from disq_core.probes.relations import ALL_RELATIONS

@@ -6,13 +6,7 @@ from dataclasses import replace
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.relations import ALL_RELATIONS
 from disq_core.probes.summary.metrics import Metric, Part, Summary
-from disq_core.probes.summary.tables import (
-    metric_cells,
-    metric_rows,
-    resampled,
-    slice_tables,
-    summary_table,
-)
+from disq_core.probes.summary.tables import metric_cells, metric_rows, slice_tables, summary_table
 from disq_core.probes.true_false.questions import QUESTIONS
 from disq_core.probes.true_false.score import (
     COIN,
@@ -24,7 +18,7 @@ from disq_core.probes.true_false.score import (
     YES_FLAGS,
     Spread,
 )
-from disq_core.report.table import Cell, Share, Table, counted
+from disq_core.report.table import Cell, Share, Table, counted, resampled
 from disq_core.statistics.estimate import Estimate
 
 SCORE_MEANING = (

@@ -15,8 +15,7 @@ from disq_core.report.table import counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
 from disq_core.statistics.estimate import Estimate, undefined
-from disq_core.studies.answer.against_models import against_models
-from disq_core.studies.answer.gold import GoldScores
+from disq_core.studies.answer.gold import GoldScores, against_models
 from disq_core.studies.answer.settling import settled_answer
 from disq_core.studies.answer.tables import answer_tables
 from disq_core.studies.articles import origin_of

@@ -7,8 +7,7 @@ from disq_core.dcqa.material import CONDITIONS
 from disq_core.dcqa.question_types import classified_by
 from disq_core.report.table import Share, Table, counted, p_text
 from disq_core.statistics.estimate import Estimate
-from disq_core.studies.answer.against_models import models_table
-from disq_core.studies.answer.gold import NO_GOLD_ANSWER, SCORES, VERDICTS
+from disq_core.studies.answer.gold import NO_GOLD_ANSWER, SCORES, VERDICTS, models_table
 
 
 def answer_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[Table]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from disq_core.report.table import Cell, Share, Table, p_text
+from disq_core.report.table import Cell, Share, Table, p_text, resampled
 from disq_core.statistics.estimate import Estimate
 from disq_core.studies.label.labels import LABELS, UNRESOLVED
 from disq_core.studies.label.shares import Shares
@@ -12,11 +12,10 @@ _SHARES = ("Items", *LABELS, UNRESOLVED, "Broken question")
 
 
 def label_tables(figures: Mapping[str, Any], *, weighted: bool) -> list[Table]:
-    few = "" if figures["unit"] == "documents" else ", as fewer than 10 documents are known"
     note = (
         ("Shares are weighted back to the runs. " if weighted else "")
         + "Broken questions are counted apart; the other four columns add up to 100%. "
-        + f"95% intervals resample {figures['unit']}{few}."
+        + resampled(figures["unit"])
     )
     tables = [
         Table(

@@ -1,20 +1,52 @@
-"""What a rater of question pairs is told and shown, and what they may send."""
+"""The pairs of questions that one sentence answers, how raters see them, and what they may send."""
 
-from collections.abc import Mapping
+import random
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
-from disq_core.studies.articles import question_sources
+from disq_core.studies.articles import draw_by_article, question_sources
 from disq_core.studies.contract import Kind, Shown
-from disq_core.studies.items import Item, JudgedItem, Value
+from disq_core.studies.items import Item, JudgedItem, Sample, Value
 from disq_core.studies.similarity.findings import SCALE, similarity_agreement, similarity_findings
-from disq_core.studies.similarity.from_questions import draw_question_pairs
 
 INSTRUCTIONS = (
     "Two people each wrote a question that the marked sentence answers. Rate how far the two ask "
     "for the same thing. Go by their meaning in this article, not by their words."
 )
+
+
+def draw_question_pairs(
+    material: Material, *, size: int | None, seed: int, leave_out: Collection[str]
+) -> Sample:
+    by_sentence = defaultdict(list)
+    for question in material.usable():
+        if len(question.answers) == 1:
+            by_sentence[question.article, question.answers[0]].append(question)
+    items = []
+    for (article, target), questions in by_sentence.items():
+        for both in combinations(questions, 2):
+            key = f"{both[0].id}+{both[1].id}"
+            # Seeded by the pair alone, so that another study shows it in the same way.
+            first, second = random.Random(key).sample(both, 2)
+            items.append(
+                Item(
+                    key=key,
+                    shown={"target": target, "questions": [first.text, second.text]},
+                    hidden={"anchors": [first.anchor, second.anchor]}
+                    | {"sentence": material.texts[article].sentences[target - 1]},
+                    units={"documents": article, "sentences": f"{article}-{target}"},
+                    group=article,
+                    text_hash=material.hashes[article],
+                    authors=material.authors(first, second),
+                )
+            )
+    none = "no unused sentence that answers two questions"
+    return draw_by_article(material, items, size=size, seed=seed, leave_out=leave_out, none=none)
 
 
 def _present(shown: Shown, _: str | None) -> Shown:

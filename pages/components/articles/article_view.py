@@ -8,7 +8,7 @@ from html import escape
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.data.articles import fix_split
+from db.workflows.data.datasets import fix_split
 from db.workflows.records import Dataset
 from db.workflows.runs.own_pairs import probe_typed
 from disq_core.corpus.anchoring import MARKED_SENTENCE
@@ -19,8 +19,8 @@ from disq_core.dcqa.material import ASKER
 from disq_core.dcqa.question_types import classified_by, question_types
 from disq_core.models.loading import DEFAULT_MODELS
 from pages.components.articles.answers_view import answers_view
-from pages.components.charts import show_figure
 from pages.components.choice import pick
+from pages.components.downloads import show_figure
 from pages.components.matrices.own_pair import open_pair
 from pages.components.session import announce, go, guard
 from pages.components.text import aside, notice, shorten, tag

@@ -4,14 +4,13 @@ import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.records import Run
-from db.workflows.studies.standings import human_labels, label_studies
+from db.workflows.studies.reports import human_labels, label_studies
 from disq_core.probes.comparison import Comparison
 from disq_core.probes.leaderboard import Leaderboard
 from disq_core.report.charts import parts_figure, ranking_figure
 from disq_core.report.render import table_csv, tables_latex, tables_zip
-from pages.components.charts import show_figure
 from pages.components.choice import pick
-from pages.components.downloads import download
+from pages.components.downloads import download, show_figure
 from pages.components.matrices.summary import show_provenance
 from pages.components.text import aside, notice, show_tables
 

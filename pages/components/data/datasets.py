@@ -31,7 +31,7 @@ def datasets_view(user: User) -> None:
         for d in datasets.values()
     ]
     with left:
-        show_tables(Table(key="", title="Datasets", columns=["Name", "Holds", "Rows"], rows=rows))
+        show_tables(Table(title="Datasets", columns=["Name", "Holds", "Rows"], rows=rows))
     with right:
         _details(
             user,
@@ -87,6 +87,6 @@ def _details(user: User, dataset: Dataset) -> None:
             rows.append([f"Answer at distance {band}", f"{share:.1f}%"])
     if rows:
         columns = ["", "Count"] if questions else ["Sense", "Pairs"]
-        show_tables(Table(key="", title=f"Read as {dataset.format}", columns=columns, rows=rows))
+        show_tables(Table(title=f"Read as {dataset.format}", columns=columns, rows=rows))
     if dataset.notes:
         aside("\n".join(dataset.notes[:20]))

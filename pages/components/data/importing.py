@@ -53,7 +53,7 @@ def import_view(user: User) -> None:
     if layout and not (columns["sentence1"] and columns["sentence2"]):
         notice("Choose the columns that hold the two sentences.")
         rows = [[shorten(cell, 120) for cell in row] for row in layout.rows]
-        show_tables(Table(key="", title="The file's first rows", columns=layout.headers, rows=rows))
+        show_tables(Table(title="The file's first rows", columns=layout.headers, rows=rows))
         return
     # Only what the user changed is passed on, so that several files keep their own headers.
     changed = {f: h for f, h in columns.items() if layout and h != layout.guess.get(f, "")}
@@ -117,6 +117,4 @@ def _preview(corpus: Corpus) -> Table:
             for q in corpus.questions[:PREVIEW]
         ]
     articles = f", with {counted(len(corpus.articles), 'article')}" if corpus.questions else ""
-    return Table(
-        key="", title=f"Preview, read as {corpus.format}{articles}", columns=columns, rows=rows
-    )
+    return Table(title=f"Preview, read as {corpus.format}{articles}", columns=columns, rows=rows)

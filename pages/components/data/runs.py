@@ -13,16 +13,15 @@ from db.workflows.jobs.registry import JOBS
 from db.workflows.records import FINDING, PROBING, QUESTIONS, Run
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
-from disq_core.events import EVENT_LIMIT
+from disq_core.events.finding import EVENT_LIMIT
 from disq_core.files.source import SourceFile
 from disq_core.probes.method import read_wording
 from disq_core.probes.registry import PROBES
 from disq_core.report.table import counted
-from pages.components.choice import pick
+from pages.components.choice import option_fields, pick
 from pages.components.data.datasets import dataset_title
 from pages.components.matrices.navigation import run_buttons, run_status, run_title
 from pages.components.matrices.own_pair import model_choice, open_pair
-from pages.components.options import option_fields
 from pages.components.session import guard
 from pages.components.text import notice, tag
 

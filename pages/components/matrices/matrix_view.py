@@ -14,8 +14,8 @@ from disq_core.probes.heatmaps import matrix_figure, place_name
 from disq_core.probes.matrix import build_matrix
 from disq_core.probes.registry import PROBES
 from disq_core.report.table import counted
-from pages.components.charts import show_figure
 from pages.components.choice import pick
+from pages.components.downloads import show_figure
 from pages.components.matrices.navigation import run_status
 from pages.components.matrices.pair_view import show_cell, show_prompts
 from pages.components.session import attempt, go

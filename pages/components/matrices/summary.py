@@ -9,8 +9,7 @@ from db.workflows.records import Run
 from disq_core.probes.registry import PROBES
 from disq_core.probes.summary.metrics import Summary
 from disq_core.report.table import Table
-from pages.components.charts import show_figure
-from pages.components.downloads import table_downloads
+from pages.components.downloads import show_figure, table_downloads
 from pages.components.text import aside, notice, show_tables
 
 

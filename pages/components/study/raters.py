@@ -21,6 +21,14 @@ from pages.components.text import aside, notice, paragraph, progress_bar, show_t
 
 REFRESH_SECONDS = 5
 SHOWN = 200
+_ACTIONS: dict[str, tuple[Callable[[User, Rater], None], str]] = {
+    "Let back in": (raters.admit, "They go on, and their responses count where an item has room."),
+    "Pass": (raters.admit, "They go on to the study's own items."),
+    "Screen out": (raters.screen_out, "They get the code for those screened out."),
+    "Exclude": (raters.exclude, "Their rows stay but enter no figure, and their items reopen."),
+    "Revoke links": (raters.revoke, "Their links stop working. Their responses still count."),
+    "Release id": (raters.release, "The next browser to bring this worker id gets it."),
+}
 
 
 def raters_view(user: User, study: Study) -> None:
@@ -119,7 +127,7 @@ def _progress(user: User, study: Study, known: int) -> None:
         columns = ["Rater", "Pseudonym", "Status", "Items", "Seconds each"]
         columns += [f"{role.capitalize()}: {'right' if scored else 'done'}" for role in checks]
         more = f"The last {SHOWN} to join; the download has everyone." if known > SHOWN else ""
-        show_tables(Table(key="", title="Raters", columns=columns, rows=rows, note=more))
+        show_tables(Table(title="Raters", columns=columns, rows=rows, note=more))
 
 
 def _headline(user: User, study: Study, filled: int) -> None:
@@ -140,39 +148,24 @@ def _headline(user: User, study: Study, filled: int) -> None:
 
 
 def _manage(user: User, study: Study, rater: Rater) -> None:
-    def offer(label: str, action: Callable[[User, Rater], None], meaning: str) -> None:
+    def offer(label: str) -> None:
+        action, meaning = _ACTIONS[label]
         done = {"done": f"{rater.name}: {meaning}"}
         st.button(label, help=meaning, on_click=attempt, args=(action, user, rater), kwargs=done)
 
     own, kind = rater.enrolment, KINDS[study.kind]
     with st.container(horizontal=True):
         if own.status != ACTIVE:
-            offer(
-                "Let back in",
-                raters.admit,
-                "They go on, and their responses count where an item has room.",
-            )
+            offer("Let back in")
         elif not own.qualified:
-            offer("Pass", raters.admit, "They go on to the study's own items.")
-            offer("Screen out", raters.screen_out, "They get the code for those screened out.")
+            offer("Pass")
+            offer("Screen out")
         else:
-            offer(
-                "Exclude",
-                raters.exclude,
-                "Their rows stay but enter no figure, and their items reopen.",
-            )
+            offer("Exclude")
         if own.person_id != user.id:
-            offer(
-                "Revoke links",
-                raters.revoke,
-                "Their links stop working. Their responses still count.",
-            )
+            offer("Revoke links")
             if rater.platform:
-                offer(
-                    "Release id",
-                    raters.release,
-                    "The next browser to bring this worker id gets it.",
-                )
+                offer("Release id")
             if st.button("Erase", icon=":material/delete:"):
                 question = f"Erase {rater.name} and all that they gave, in every study?"
                 confirm(
@@ -197,4 +190,4 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
             for item, value in trial
         ]
         columns = ["Item", "Their response", "Gold"]
-        show_tables(Table(key="", title="Qualification round", columns=columns, rows=rows))
+        show_tables(Table(title="Qualification round", columns=columns, rows=rows))

@@ -14,7 +14,7 @@ from disq_core.report.table import counted
 from disq_core.studies.contract import Kind
 from disq_core.studies.forecast import forecast_table
 from disq_core.studies.settings import MAX_RATERS
-from pages.components.options import option_fields
+from pages.components.choice import option_fields
 from pages.components.session import announce, go, guard
 from pages.components.study.setup_rules import choose_checks, choose_rules
 from pages.components.study.setup_sources import choose_source

@@ -10,7 +10,7 @@ from db.workflows.studies.setup import Checks, StudyRequest, with_checks, with_q
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.studies.registry import KINDS
-from pages.components.options import option_fields
+from pages.components.choice import option_fields
 
 _NONE, _KEEP, _FILE, _STUDY = (
     "None",

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.data.articles import article_datasets
+from db.workflows.data.datasets import article_datasets
 from db.workflows.records import QUESTIONS
 from db.workflows.runs.listing import list_runs
 from db.workflows.studies.questions import asking_studies

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.events import measure, read_sentences
 from disq_core.corpus.pair import Event, Pair
 from disq_core.errors import DisqError
-from disq_core.events import find_events
+from disq_core.events.finding import find_events
 from disq_core.events.restating import inflected
 from disq_core.events.spelling import detokenise
 

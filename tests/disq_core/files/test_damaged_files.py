@@ -61,7 +61,7 @@ VALUES = st.recursive(
 @pytest.fixture(autouse=True, scope="module")
 def split_without_spacy():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("disq_core.corpus.formats.articles.split_sentences", str.split)
+        patch.setattr("disq_core.corpus.formats.text.split_sentences", str.split)
         yield
 
 

@@ -1,14 +1,75 @@
-"""The finder that needs no training: a search reranker, weighed with distance and length."""
+"""The finder that needs no training: a search reranker, weighed with distance and length.
 
-from collections.abc import Sequence
+A sentence's weight is the product of three things:
+
+    distance ** -FALL  ×  its words  ×  (1 + the odds that it is relevant to the question)
+
+An answer is more often near than far, and is as likely to start at one word as at another. Odds
+from a search reranker are tiny for most sentences, so they count only where it is sure.
+"""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
+from scipy.special import logsumexp, softmax
 from transformers import AutoModelForSequenceClassification
 
-from disq_core.dcqa.finder.priors import shortlist, weigh
-from disq_core.dcqa.finder.task import Prediction, Problem
+from disq_core.dcqa.finder.task import Prediction, Problem, ranking
 from disq_core.models.runtime.pretrained import Encoder
+
+FALL = 1.46
+"""The power law that best fits the distances of DCQA's training questions."""
+NEAREST = 10
+READ = 20
+
+_WORD = re.compile(r"\w+(?:['’]\w+)*")
+
+
+def shortlist(problem: Problem) -> list[int]:
+    """What the reranker reads: the nearest, and those with most of the question's rare words."""
+    candidates = problem.candidates
+    nearest = list(candidates[:NEAREST]) if problem.anchor else []
+    asked = set(_WORD.findall(problem.question.casefold()))
+    shared = {
+        n: asked.intersection(_WORD.findall(problem.sentence(n).casefold())) for n in candidates
+    }
+    rarity = {
+        word: math.log(len(shared) / spread)
+        for word in asked
+        if (spread := sum(word in own for own in shared.values()))
+    }
+    later = sorted(
+        candidates[len(nearest) :], key=lambda n: -math.fsum(map(rarity.__getitem__, shared[n]))
+    )
+    return (nearest + later)[:READ]
+
+
+def factors(problem: Problem, relevance: Mapping[int, float]) -> NDArray[np.float64]:
+    """A row for each candidate, with the logarithm of each of its three factors.
+
+    `relevance` has the log-odds of the sentences that were read.
+    """
+    return np.array(
+        [
+            (
+                -FALL * math.log(number - problem.anchor) if problem.anchor else 0,
+                math.log(max(1, len(_WORD.findall(problem.sentence(number))))),
+                np.logaddexp(0, relevance.get(number, -math.inf)),
+            )
+            for number in problem.candidates
+        ]
+    )
+
+
+def weigh(problem: Problem, relevance: Mapping[int, float]) -> Prediction:
+    logs = factors(problem, relevance).sum(axis=1)
+    shares = dict(zip(problem.candidates, softmax(logs), strict=True))
+    return Prediction(ranked=ranking(shares), confidence=float(logsumexp(logs)))
 
 
 class RerankerFinder(Encoder):

@@ -10,8 +10,7 @@ from disq_core import english
 from disq_core.corpus.anchoring import MARKED_SENTENCE
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
-from disq_core.dcqa.finder.pretraining.chains import Chain
-from disq_core.dcqa.finder.pretraining.resolver import PRONOUNS, resolve
+from disq_core.dcqa.finder.pretraining.chains import PRONOUNS, Chain, resolve
 from disq_core.dcqa.finder.task import cases_of, mark_span
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError

@@ -13,8 +13,8 @@ from db.workflows.jobs.queue import cancel_run, delete_run, export_run, resume_r
 from db.workflows.runs.browsing import compare_runs, probed_pair, run_summary
 from db.workflows.runs.listing import find_run, list_runs
 from db.workflows.runs.own_pairs import correct_events, matrix_run, probe_typed, request_matrix
+from db.workflows.studies.reports import human_labels
 from db.workflows.studies.samples import SampleRequest
-from db.workflows.studies.standings import human_labels
 from db.workflows.worker import Worker
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.corrections import EventEdit

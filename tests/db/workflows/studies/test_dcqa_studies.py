@@ -5,8 +5,7 @@ from dataclasses import asdict
 
 import pytest
 
-from db.workflows.data.articles import dataset_material, fix_split
-from db.workflows.data.datasets import import_corpus
+from db.workflows.data.datasets import dataset_material, fix_split, import_corpus
 from db.workflows.studies import rating
 from db.workflows.studies.adjudication import adjudicate, disagreements
 from db.workflows.studies.exports import export_study

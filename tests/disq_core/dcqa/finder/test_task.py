@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.dcqa.finder.priors import FALL, NEAREST, READ, shortlist, weigh
+from disq_core.dcqa.finder.models.reranker import FALL, NEAREST, READ, shortlist, weigh
 from disq_core.dcqa.finder.prompting import PromptedFinder, prompt, read_reply
 from disq_core.dcqa.finder.task import Problem, cases_of, highlighted
 from disq_core.dcqa.material import Material

@@ -57,8 +57,8 @@ def test_a_file_replaces_only_what_it_names(data):
     assert ask("reason", "she slept", wording) == "How come she slept?"
     assert ask("after", "she slept", wording) == "And once she slept?"
     assert ask("after", "a great day", wording) == ask("after", "a great day")
-    assert Wording.from_dict(json.loads(json.dumps(wording.as_dict()))) == wording
-    assert list(wording.as_dict()) == list(RELATIONS)
+    assert Wording.from_dict(json.loads(json.dumps(wording.templates))) == wording
+    assert list(wording.templates) == list(RELATIONS)
 
 
 @pytest.mark.parametrize(
