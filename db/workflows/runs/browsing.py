@@ -31,7 +31,7 @@ class RunCache:
     def recall(
         self, connection: Connection, runs: Sequence[Run], what: Hashable, find: Callable[[], T]
     ) -> T:
-        slot = self._slot((what, *((run.id, run.created_at) for run in runs)))
+        slot = self._slot((connection.engine, what, *((run.id, run.created_at) for run in runs)))
         done = tuple(now.done for run in runs for now in run_store.find(connection, id=run.id))
         found: T | None = slot.get(done)
         if found is None:
