@@ -8,7 +8,8 @@ COMMANDS = (ROOT / "docs/commands.md").read_text()
 
 
 def leaves(parser):
-    parser.complete()
+    if parser.declare:
+        parser.declare(parser.add_argument)
     groups = [a for a in parser._actions if isinstance(a, argparse._SubParsersAction)]
     if not groups:
         yield parser

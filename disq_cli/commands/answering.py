@@ -38,18 +38,14 @@ def answer(args: Namespace) -> Output:
         text = f"Queued run {', '.join(map(str, ids))}, for `disq serve` or `disq worker`."
         return Output({"run": ids[0], "runs": ids}, text)
     # A mistyped second model should not wait for the first one's whole run.
-    for name in {one.model_name for one in requests + gates if not one.endpoint}:
-        if name not in (NEXT_SENTENCE, requests[0].model_name):
+    for one in requests + gates:
+        one.check("question")
+        if one.model_name not in (NEXT_SENTENCE, requests[0].model_name):
             from disq_core.models.files import locate
 
-            locate(name)
+            locate(one.model_name)
     with closing(Bars()) as bars:
-        run_all = partial(
-            run_now,
-            user,
-            on_download=bars.download,
-            on_step=bars.run,
-        )
+        run_all = partial(run_now, user, on_download=bars.download, on_step=bars.run)
         threshold = args.threshold
         if args.tune_on:
             unlimited = [replace(one, limit=None) for one in (requests[0], *gates)]

@@ -11,7 +11,6 @@ from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import (
     cancel_run,
     find_job,
-    list_jobs,
     progress_text,
     resume_run,
     start_run,
@@ -19,7 +18,7 @@ from db.workflows.jobs.queue import (
 from db.workflows.jobs.runner import run_now
 from db.workflows.records import Run
 from db.workflows.runs.browsing import compare_runs, first_refusal, run_summary
-from db.workflows.runs.listing import find_run, run_warnings
+from db.workflows.runs.listing import find_run, list_runs, run_warnings
 from db.workflows.studies.reports import human_labels
 from disq_cli.bars import Bars
 from disq_cli.console import Output, one_file, owner, tables_text, warn
@@ -108,7 +107,7 @@ def jobs(args: Namespace) -> Output:
         cancel_run(user, find_job(user, args.cancel))
     if args.resume is not None:
         resume_run(user, find_job(user, args.resume))
-    runs = list_jobs(user)
+    runs = list_runs(user, None)
     table = Table(
         columns=["Run", "Model", "Probe", "Dataset", "State", "Progress"],
         rows=[

@@ -15,13 +15,10 @@ class Parser(ArgumentParser):
 
     declare: Callable[[Any], None] | None = None
 
-    def complete(self) -> None:
+    def parse_known_args(self, *args: Any, **options: Any) -> Any:
         declare, self.declare = self.declare, None
         if declare:
             declare(self.add_argument)
-
-    def parse_known_args(self, *args: Any, **options: Any) -> Any:
-        self.complete()
         return super().parse_known_args(*args, **options)
 
     def error(self, message: str) -> NoReturn:

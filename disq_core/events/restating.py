@@ -168,7 +168,8 @@ def inflected(lemma: str, participle: str, tag: str) -> str:
 
     form: str = lemma if tag == "VBP" else next(iter(getInflection(lemma, tag)), lemma)
     # LemmInflect cannot know whether this text writes "travelling" or "traveling".
-    return f"{participle.removesuffix('ing')}ed" if form == f"{lemma}ed" else form
+    regular = form in (f"{lemma}ed", f"{lemma}{lemma[-1]}ed")
+    return f"{participle.removesuffix('ing')}ed" if regular else form
 
 
 def _is_narrative(verb: Token) -> bool:

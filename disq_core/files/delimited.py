@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from itertools import accumulate
 
 from disq_core.files import limits
 from disq_core.files.cells import unguard
@@ -69,21 +69,17 @@ def _sample(text: str, delimiter: str) -> list[GridRow]:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[GridRow]:
-    """A line that `csv` rejects is taken as typed, so that it cannot swallow those after it."""
-    lines, start = re.findall(rf"[^\r\n]*+(?:{LINE_END.pattern})|[^\r\n]+", text), 0
-    unpadded = partial(re.compile(rf'" ++(?=[{re.escape(delimiter)}\r\n]|\Z)').sub, '"')
-    reader = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    lines = re.findall(rf"[^\r\n]*+(?:{LINE_END.pattern})|[^\r\n]+", text)
+    offsets, start = [0, *accumulate(map(len, lines))], 0
     while start < len(lines):
-        first, rest = start, range(start, len(lines))
-        # Only the strict reader finds stray quotes, and only the other takes spaces after a quote.
-        checker = reader((unpadded(lines[n]) for n in rest), strict=True)
+        rest = (lines[n] for n in range(start, len(lines)))
         try:
-            for _, cells in zip(checker, reader(lines[n] for n in rest), strict=True):
-                yield GridRow(start + 1, cells)
-                start = first + checker.line_num
+            cells = next(csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True))
+            row = GridRow(start + 1, cells)
         except csv.Error:
-            start += 1
-            yield _as_typed(start, lines[start - 1].split(delimiter))
+            row = _typed_row(start + 1, text, offsets[start], re.escape(delimiter))
+        yield row
+        start += sum(len(split_lines(cell)) - 1 for cell in row.cells) + 1
 
 
 def _filled(rows: Iterable[GridRow]) -> list[GridRow]:
@@ -109,17 +105,20 @@ def _uses_quoting(rows: Sequence[GridRow], literal: Sequence[GridRow]) -> bool:
     )
 
 
-def _as_typed(line: int, cells: Sequence[str]) -> GridRow:
-    """Quotes that close inside a cell are text, as in: "Go" he said."""
-    for cell in map(str.strip, cells):
-        if cell.startswith('"') and (cell.count('"') % 2 or '\\"' in cell):
-            fault = (
-                f"the quote that opens {cell[:30]!r} is not closed at the cell's end. "
+def _typed_row(line: int, text: str, offset: int, between: str) -> GridRow:
+    """`csv` rejects a cell such as: "Go" he said. Or else it drops the quotes, which are text."""
+    cell = re.compile(rf'(?: *"((?:[^"]|"")*+)" *|([^{between}\r\n]*+))(?:({between})|[\r\n]|\Z)')
+    cells, fault = [], None
+    for quoted, bare, more in (match.groups("") for match in cell.finditer(text, offset)):
+        cells.append(bare or quoted.replace('""', '"'))
+        if bare.lstrip().startswith('"') and (bare.count('"') % 2 or '\\"' in bare):
+            fault = fault or (
+                f"the quote that opens {bare.strip()[:30]!r} is not closed at the cell's end. "
                 'Put the whole cell in quotes, and double each quote inside it ("")'
             )
-            return GridRow(line, list(cells), fault)
-    whole = re.compile(r'\s*"((?:[^"]|"")*+)"\s*').fullmatch
-    return GridRow(line, [m[1].replace('""', '"') if (m := whole(c)) else c for c in cells])
+        if not more:
+            break
+    return GridRow(line, cells, fault)
 
 
 def _evenness(rows: Sequence[GridRow]) -> float:

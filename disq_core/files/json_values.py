@@ -14,7 +14,7 @@ _COMMENTS = r"(?:\s*+(?://|#)[^\r\n]*+)*+"
 _OPENING = re.compile(
     _COMMENTS + r"""\s*(\{\s*(["'}]|\w+\s*:|//|/\*|$)|\[\s*([\[\]{"]|//|/\*|$))"""
 )
-_BETWEEN = re.compile(r"(?:[\s,]|(?://|#).*)*+")
+_GAP = re.compile(_COMMENTS + r"\s*+")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -37,14 +37,14 @@ def json_records(name: str, text: str) -> list[JsonRecord]:
     try:
         return _records(text, 1)
     except json.JSONDecodeError as error:
-        lines = [(n, x) for n, x in enumerate(text.split("\n"), 1) if not _BETWEEN.fullmatch(x)]
+        lines = [(n, x) for n, x in enumerate(text.split("\n"), 1) if not _GAP.fullmatch(x)]
         whole = sum(line.startswith("{") and line.rstrip().endswith("}") for _, line in lines)
         if lines[0][1].lstrip().startswith("[") or whole * 2 < len(lines):
             raise DisqError(f"{name}, line {error.lineno}: {_cause(error)}.") from None
     records = []
     for number, line in lines:
         try:
-            records += _records(line, number)
+            records += _records(line.rstrip().removesuffix(","), number)
         except json.JSONDecodeError as error:
             records.append(JsonRecord(number, None, _cause(error)))
     return records
@@ -62,7 +62,7 @@ def embedded_json(cell: Any) -> Any:
 def _records(text: str, line: int) -> list[JsonRecord]:
     """`json` decodes each record apart, as no library says on which line one of an array starts."""
     records, at, counted, in_array = [], 0, 0, False
-    while (at := _BETWEEN.match(text, at).end()) < len(text) or in_array:  # type: ignore[union-attr]
+    while (at := _past_gap(text, at)) < len(text) or in_array:
         if text.startswith("]" if in_array else "[", at):
             at, in_array = at + 1, not in_array
             continue
@@ -76,7 +76,15 @@ def _records(text: str, line: int) -> list[JsonRecord]:
                 getattr(error, "msg", str(error)), text, getattr(error, "pos", at)
             ) from None
         records.append(JsonRecord(line, value, _fault(value)))
+        if in_array and not text.startswith("]", at := _past_gap(text, at)):
+            if not text.startswith(",", at):
+                raise json.JSONDecodeError("Expecting ',' delimiter", text, at)
+            at += 1
     return records
+
+
+def _past_gap(text: str, at: int) -> int:
+    return gap.end() if (gap := _GAP.match(text, at)) else at
 
 
 def _cause(error: json.JSONDecodeError) -> str:

@@ -40,7 +40,8 @@ def decode(file: SourceFile) -> Decoded:
     garbles = found["encoding"] == WINDOWS and _is_mostly_utf8(file.data)
     encoding = "UTF-8" if garbles else found["encoding"] or "UTF-8"
     try:
-        text = file.data.decode(encoding)
+        # Windows-1252 leaves five bytes undefined.
+        text = file.data.decode(encoding, "replace" if encoding == WINDOWS else "strict")
     except UnicodeDecodeError as error:
         line = len(split_lines(error.object[: error.start].decode(encoding, "replace")))
         known = f"the file is {encoding.upper().removesuffix('-SIG')}, but this line is not"

@@ -1,5 +1,6 @@
 """From a model's name to a model that answers. Cheap to import: torch loads on first use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,10 +68,11 @@ def load_model(
     `on_progress` is called about twice a second during a download, from the calling thread.
     An exception that it raises ends the download and passes through.
     """
+    suited: Callable[[Any], Any] = (lambda one: one) if capability is WRITING else GenerativeModel
     if endpoint:
         from disq_core.models.served.model import ServedModel
 
-        return _for(capability, ServedModel(name, endpoint))
+        return suited(ServedModel(name, endpoint))
 
     from disq_core.models.families.detection import detect_family
     from disq_core.models.families.extractive import load_extractive
@@ -89,11 +91,7 @@ def load_model(
         )
     family = detect_family(source)
     if family in _GENERATIVE:
-        return _for(capability, load_local(source, family, chosen, on_progress))
+        return suited(load_local(source, family, chosen, on_progress))
     if family and family == capability.family:
         return loaders[family](source, chosen, on_progress)
     raise DisqError(f"The model {name!r} {capability.lacking.format(heads=source.heads)}")
-
-
-def _for(capability: Capability, writer: Any) -> Any:
-    return writer if capability is WRITING else GenerativeModel(writer)

@@ -107,14 +107,10 @@ def _on_shared_pairs(runs: Mapping[str, Tallies]) -> dict[str, Tallies]:
     return {name: tallies.only(places[name], rows) for name, tallies in runs.items()}
 
 
-def _links(tallies: Tallies) -> dict[float, int]:
-    totals = tallies.count("links").sum(axis=0, dtype=np.int64)
-    return dict(zip(THRESHOLDS, totals.tolist(), strict=True))
-
-
 def _nearest(tallies: Tallies, first: Tallies, preferred: float) -> float:
-    own, links = _links(tallies), _links(first)[preferred]
-    return min(THRESHOLDS, key=lambda t: (abs(own[t] - links), abs(t - preferred)))
+    own, links = (run.count("links").sum(axis=0, dtype=np.int64) for run in (tallies, first))
+    gaps = dict(zip(THRESHOLDS, abs(own - links[THRESHOLDS.index(preferred)]), strict=True))
+    return min(THRESHOLDS, key=lambda t: (gaps[t], abs(t - preferred)))
 
 
 def disputed_links(runs: Sequence[Mapping[int, str]]) -> dict[int, int]:

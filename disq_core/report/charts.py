@@ -20,6 +20,9 @@ DIFFERENCE = (
     (1, "#08407f"),
 )
 EMPTY = "rgba(128, 138, 152, 0.13)"
+_COLOURS = (*LINES, "#56b4e9", "#d55e00", "#8c8c8c")
+_SYMBOLS = ("circle", "square", "diamond", "cross", "triangle-up", "x")
+_RULE = {"color": "rgba(128, 138, 152, 0.9)", "width": 1.5, "dash": "dot"}
 
 
 def literal(text: str) -> str:
@@ -30,11 +33,6 @@ def literal(text: str) -> str:
 def wrapped(text: str, width: int, lines: int = 8, indent: int = 0) -> str:
     rows = textwrap.wrap(text, width, max_lines=lines, placeholder="…", initial_indent=" " * indent)
     return "<br>".join(literal(row.strip()) for row in rows)
-
-
-_COLOURS = (*LINES, "#56b4e9", "#d55e00", "#8c8c8c")
-_SYMBOLS = ("circle", "square", "diamond", "cross", "triangle-up", "x")
-_RULE = {"color": "rgba(128, 138, 152, 0.9)", "width": 1.5, "dash": "dot"}
 
 
 def looks() -> Iterator[tuple[str, str]]:

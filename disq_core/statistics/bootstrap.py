@@ -138,7 +138,8 @@ class Bootstrap:
         resampled = gap[1:][np.isfinite(gap[1:])]
         if units < 2 or not np.isfinite(gap[0]) or len(resampled) == 0:
             return None
-        beyond = np.sum(resampled * np.sign(gap[0]) <= 0)
+        # Rounded, so that a tie stays one in whichever order its sums were made.
+        beyond = np.sum(resampled.round(12) * np.sign(gap[0].round(12)) <= 0)
         tail = min(0.5, (beyond + 1) / (len(resampled) + 1))
         t = special.ndtri(tail) / np.sqrt(units / (units - 1))
         return float(2 * special.stdtr(units - 1, t))

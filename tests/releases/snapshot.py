@@ -15,7 +15,7 @@ import pytest
 from db.workflows.access import local_owner
 from db.workflows.data.datasets import article_datasets, dataset_material, list_datasets
 from db.workflows.data.exports import export_dataset
-from db.workflows.jobs.queue import export_run, list_jobs
+from db.workflows.jobs.queue import export_run
 from db.workflows.opening import open_database
 from db.workflows.runs.browsing import run_summary
 from db.workflows.runs.listing import list_runs
@@ -52,7 +52,9 @@ def snapshot(owner):
     found = {
         "datasets": {d.title: lines(export_dataset, d) for d in list_datasets(owner)},
         "articles": {d.title: dataset_material(owner, d).articles for d in article_datasets(owner)},
-        "runs": {str(r.id): [r.state, r.settings, lines(export_run, r)] for r in list_jobs(owner)},
+        "runs": {
+            str(r.id): [r.state, r.settings, lines(export_run, r)] for r in list_runs(owner, None)
+        },
         "summaries": {
             str(r.id): _values(PROBES[r.probe].summary_record(run_summary(owner, r))["overall"])
             for r in list_runs(owner)

@@ -36,12 +36,6 @@ def start_run(user: User, dataset: Dataset, request: Request) -> Run:
     return find_job(user, run_id)
 
 
-def list_jobs(user: User) -> list[Run]:
-    """The runs of every kind of job, newest first."""
-    with user.read() as connection:
-        return runs.find(connection, parent_id=None)
-
-
 def progress_text(run: Run) -> str:
     parts = [f"{run.done:,} of {counted(run.size, JOBS[run.job].unit)}", run.message]
     if (left := run.seconds_left) is not None and not run.message:
@@ -61,7 +55,7 @@ def find_job(user: User, run_id: int | str) -> Run:
 
 
 def cancel_run(user: User, run: Run) -> None:
-    """The pairs that are finished stay, and the run can be resumed."""
+    """The finished steps stay, and the run can be resumed."""
     with user.write() as connection:
         if not jobs.cancel(connection, run.id):
             raise DisqError(f"Run {run.id} is not queued or running, so it cannot be cancelled.")

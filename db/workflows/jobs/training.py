@@ -166,16 +166,24 @@ class Training(Job):
     @staticmethod
     def export(connection: Connection, run: Run, ending: str, out: TextIO) -> None:
         result = (run.provenance or {}).get("result")
-        write_rows([result] if result else [], ending, out, ("folder",))
+        write_rows(
+            [result | {"warnings": run.warnings}] if result else [], ending, out, ("folder",)
+        )
 
     def __init__(self, database: Database, run: Run, model: Any) -> None:
         super().__init__(database, run, model)
         stored = TrainingRequest(**run.settings, device=run.device)
         recipe, folder = Recipe(**run.settings["recipe"]), Path(stored.folder)
         self._request = replace(stored, recipe=recipe, folder=folder)
+        card = read_card(folder) if run.provenance and not run.done else None
+        asked = {key: value for key, value in run.settings["recipe"].items() if key != "window"}
+        if card and asked.items() <= card.stages[-1].items():
+            self.outcome = "Trained, but stopped before its held-out figures were stored"
         self._owner = local_owner(database)
 
     def pending(self, connection: Connection, limit: int) -> list[TrainingRequest]:
+        if self.outcome:
+            runs.change(connection, self.run.id, done=1)
         return [] if self.outcome or self.run.done else [self._request]
 
     def step(self, batch: list[TrainingRequest], tell: Tell) -> Stage | None:
@@ -193,6 +201,7 @@ class Training(Job):
         if found.evaluation:
             after, before = (Share(found.evaluation.systems[n].accuracy) for n in (AFTER, BEFORE))
             self.outcome = f"Held-out accuracy {cell_text(after)}, from {cell_text(before)}"
+        self.outcome = " · ".join([self.outcome, *found.warnings])
         provenance = self.provenance | {"result": found.record(), "warnings": found.warnings}
         runs.change(connection, self.run.id, done=1, questions=asked, provenance=provenance)
         return asked

@@ -9,9 +9,10 @@ from disq_core.errors import DisqError
 from disq_core.probes.registry import PROBES
 
 
-def list_runs(user: User, job: str = PROBING) -> list[Run]:
+def list_runs(user: User, job: str | None = PROBING) -> list[Run]:
+    """Newest first. With no `job`, the runs of every kind."""
     with user.read() as connection:
-        return runs.find(connection, job=job, parent_id=None)
+        return [run for run in runs.find(connection, parent_id=None) if job in (None, run.job)]
 
 
 def known_models(user: User, probe: str) -> list[str]:

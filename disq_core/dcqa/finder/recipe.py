@@ -10,7 +10,7 @@ from disq_core.dcqa.material import FULL
 from disq_core.errors import DisqError
 from disq_core.models.contract import FINDER_CARD
 
-_SEEN = "seen.txt"
+CHECKPOINTS, _PLAN, _SEEN = "checkpoints", "stage.json", "seen.txt"
 _FORMAT = 1
 
 Reporter = Callable[[str, int, int, float | None], bool | None]
@@ -18,7 +18,6 @@ Reporter = Callable[[str, int, int, float | None], bool | None]
 
 It returns True to have the training save a checkpoint and stop.
 """
-CHECKPOINTS, _PLAN = "checkpoints", "stage.json"
 
 
 @dataclass(frozen=True, kw_only=True)

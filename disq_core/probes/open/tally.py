@@ -14,6 +14,15 @@ from disq_core.probes.relations import RELATIONS
 from disq_core.probes.summary.tallies import Layout, Tally
 
 AUC_RELATIONS = ("reason", "result", "after", "example")
+SHUFFLES = 20
+_TOPOLOGY = ("symmetric", "contradiction", "symmetric_uncontradicted")
+COUNTS = (
+    "links", "checked", "hallucination", "unsupported", "control",
+    *_TOPOLOGY,
+    *(f"shuffled_{name}" for name in _TOPOLOGY),
+)  # fmt: skip
+"""The shuffled counts are summed over `SHUFFLES` shuffles."""
+LAYOUT = Layout(version=1, counts=COUNTS, steps=THRESHOLDS, scores=AUC_RELATIONS)
 
 
 def sense_scores(probed: ProbedPair) -> tuple[float, ...]:
@@ -31,17 +40,6 @@ def sense_scores(probed: ProbedPair) -> tuple[float, ...]:
         return max(logits, default=mean) - mean
 
     return tuple(map(score, AUC_RELATIONS))
-
-
-SHUFFLES = 20
-_TOPOLOGY = ("symmetric", "contradiction", "symmetric_uncontradicted")
-COUNTS = (
-    "links", "checked", "hallucination", "unsupported", "control",
-    *_TOPOLOGY,
-    *(f"shuffled_{name}" for name in _TOPOLOGY),
-)  # fmt: skip
-"""The shuffled counts are summed over `SHUFFLES` shuffles."""
-LAYOUT = Layout(version=1, counts=COUNTS, steps=THRESHOLDS, scores=AUC_RELATIONS)
 
 
 def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:

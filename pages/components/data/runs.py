@@ -8,9 +8,10 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.data.datasets import list_datasets
 from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import list_jobs, progress_text, start_run
+from db.workflows.jobs.queue import progress_text, start_run
 from db.workflows.jobs.registry import JOBS
 from db.workflows.records import FINDING, PROBING, QUESTIONS, Run
+from db.workflows.runs.listing import list_runs
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_LIMIT
@@ -33,7 +34,7 @@ def runs_view(user: User) -> None:
     with left, guard():
         _start(user)
     with right:
-        runs = list_jobs(user)
+        runs = list_runs(user, None)
         st.subheader("Runs and their jobs", anchor=False)
         if not runs:
             st.caption("None yet. A run goes on in the background, and you can close this page.")

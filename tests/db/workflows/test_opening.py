@@ -11,10 +11,9 @@ from sqlalchemy import update
 from db.store import schema
 from db.workflows import opening
 from db.workflows.access import local_owner
-from db.workflows.jobs.queue import list_jobs
 from db.workflows.opening import open_database
 from db.workflows.runs.browsing import compare_runs, run_summary
-from db.workflows.runs.listing import find_run
+from db.workflows.runs.listing import find_run, list_runs
 from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.leaderboard import Leaderboard
 from disq_core.probes.open import probe as open_probe
@@ -97,7 +96,7 @@ def test_the_first_formats_tallies_are_named_and_only_paraphrased_ones_recompute
         file.execute(f"UPDATE runs SET settings = {again} WHERE id = 3")
     owner = local_owner(open_database(path))
     assert capsys.readouterr().err == "Recomputing the figures of run 3 from its answers.\n"
-    assert [run.job for run in list_jobs(owner)] == ["probing", "finding", *["probing"] * 4]
+    assert [run.job for run in list_runs(owner, None)] == ["probing", "finding", *["probing"] * 4]
     summary, old = run_summary(owner, find_run(owner, 3)), recorded()["summary 3 --to summary.csv"]
     assert plain(summary.overall.figures["score"]) == old["json"]["summary"]["overall"]["score"]
     assert [score.n for score in summary.details["paraphrases"].scores] == [4, 0]

@@ -148,6 +148,7 @@ def test_any_text_has_an_event_whose_ranges_hold_its_predicate(sentence):
         "offset offsetting offset offsets",
         "travel travelling travelled travels",
         "travel traveling traveled travels",
+        "counsel counseling counseled counsels",
     ],
 )
 def test_verbs_are_inflected(forms):

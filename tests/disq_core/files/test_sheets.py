@@ -80,6 +80,21 @@ def test_a_stray_quote_spoils_no_other_row_and_no_other_cell(read):
     assert [message[:12] for message in corpus.skipped] == ["data, line 3"]
 
 
+def test_a_stray_quote_leaves_the_quoted_cells_of_its_row_whole(read):
+    table = 's1,s2\n"Stop" was the sign.,"We stopped, and waited."\n"A\nB.","Go" he said.\nC.\n'
+    corpus = read(table, skip_invalid=True)
+    assert [tuple(" ".join(one.split()) for one in pair) for pair in texts(corpus)] == [
+        ('"Stop" was the sign.', "We stopped, and waited."),
+        ("A B.", '"Go" he said.'),
+    ]
+    assert [message[:12] for message in corpus.skipped] == ["data, line 5"]
+
+
+def test_a_byte_that_windows_1252_lacks_is_marked_and_the_rest_is_read(read):
+    corpus = read("s1,s2\nThe café shut.,“Rents rose".encode("cp1252") + b"\x9d.\n")
+    assert texts(corpus) == [("The café shut.", "“Rents rose\ufffd.")]
+
+
 def test_cells_stay_text(read):
     (pair,) = read('id;sentence1;sentence2;n\n007;"a, b; c";NA;1.50\n').pairs
     assert (pair.id, pair.sentence1, pair.sentence2) == ("007", "a, b; c", "NA")
@@ -126,6 +141,8 @@ def test_quoting_by_pandas_is_undone(read, separator):
         ('{"s1": "A", "s2": "B"}\n{"s1": "A", "s2"\n', "line 2: this is not valid JSON"),
         ('[\n{"s1": "A", "s2": "B"},\n{"s1": "A", "s2": []}]', "line 3: sentence2 must be text"),
         ('{"s1": "A", "s2": "\\ud83d"}', r"line 1: \\ud83d is not a character"),
+        ('[{"s1": "A", "s2": "B"}\n{"s1": "C", "s2": "D"}]', "line 2: .*Expecting ','"),
+        ('[{"s1": "A", "s2": "B"},,{"s1": "C", "s2": "D"}]', "line 1: .*Expecting value"),
         ("[" * 100_000, "line 1: .*Nested over 50 deep"),
         ("s1,s2\né,ü\n".encode() + "é,B\n".encode("cp1252"), "line 3: the file is UTF-8"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),

@@ -16,7 +16,7 @@ from disq_core.dcqa.finder.task import Problem
 from disq_core.errors import DisqError
 from disq_core.models.runtime.batching import pad
 
-MARKER, SPAN_START, SPAN_END = MARKERS = ("[SOS]", "[SPAN]", "[/SPAN]")
+MARKERS = ("[SOS]", "[SPAN]", "[/SPAN]")
 SHORTEST_WINDOW = 48
 
 

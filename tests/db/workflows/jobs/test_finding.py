@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 from db.store.schema import predictions
 from db.workflows.data.datasets import delete_dataset, import_corpus
 from db.workflows.jobs.finding import FinderRequest
-from db.workflows.jobs.queue import export_run, find_job, list_jobs, progress_text, start_run
+from db.workflows.jobs.queue import export_run, find_job, progress_text, start_run
 from db.workflows.jobs.runner import run_now
 from db.workflows.runs.finders import evaluate_runs
 from db.workflows.runs.listing import find_run, list_runs
@@ -39,13 +39,13 @@ def test_a_worker_fills_a_finder_run_which_goes_with_its_dataset(owner):
     assert Worker(owner.database).work_once()
     run = find_job(owner, run.id)
     assert (run.state, progress_text(run), stored(owner)) == ("done", "8 of 8 questions", 8)
-    assert (list_jobs(owner), list_runs(owner)) == ([run], [])
+    assert (list_runs(owner, None), list_runs(owner)) == ([run], [])
     with pytest.raises(DisqError, match="needs a probe's"):
         find_run(owner, run.id)
     export_run(owner, run, ".jsonl", out := io.StringIO())
     assert [json.loads(line)["pick"] for line in out.getvalue().splitlines()] == [2, 3, 4, 5] * 2
     delete_dataset(owner, dataset)
-    assert (list_jobs(owner), stored(owner)) == ([], 0)
+    assert (list_runs(owner, None), stored(owner)) == ([], 0)
 
 
 def test_a_stopped_run_resumes_and_a_finished_one_is_not_repeated(owner):
@@ -56,9 +56,9 @@ def test_a_stopped_run_resumes_and_a_finished_one_is_not_repeated(owner):
 
     with pytest.raises(KeyboardInterrupt):
         run_now(owner, dataset, [BASELINE], on_step=stop)
-    assert [(run.state, run.done) for run in list_jobs(owner)] == [("cancelled", 1)]
+    assert [(run.state, run.done) for run in list_runs(owner, None)] == [("cancelled", 1)]
     [resumed] = run_now(owner, dataset, [BASELINE])
-    assert run_now(owner, dataset, [BASELINE], on_step=stop) == list_jobs(owner) == [resumed]
+    assert run_now(owner, dataset, [BASELINE], on_step=stop) == list_runs(owner, None) == [resumed]
     assert stored(owner) == 8
 
 

@@ -17,12 +17,12 @@ from db.workflows.jobs.queue import (
     cancel_run,
     export_run,
     find_job,
-    list_jobs,
     progress_text,
     resume_run,
     start_run,
 )
 from db.workflows.jobs.training import TrainingRequest
+from db.workflows.runs.listing import list_runs
 from db.workflows.worker import Worker
 from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.errors import DisqError
@@ -76,7 +76,19 @@ def test_a_cancelled_training_resumes_and_gives_its_figures(owner, asked, monkey
     run, stage = find_job(owner, run.id), assert_as_in_one_go(owner, asked[1])
     assert run.state == "done" and progress_text(run).startswith("1 of 1 stage · Held-out accuracy")
     export_run(owner, run, ".jsonl", out := io.StringIO())
-    assert json.loads(out.getvalue()) == stage.record() | {"folder": str(asked[1].folder)}
+    own = {"folder": str(asked[1].folder), "warnings": stage.warnings}
+    assert json.loads(out.getvalue()) == stage.record() | own
+
+
+def test_a_training_cancelled_as_its_folder_is_written_still_ends(owner, asked, monkeypatch):
+    run, real = start_run(owner, *asked), training.evaluate
+    monkeypatch.setattr(training, "evaluate", lambda *args: cancel_run(owner, run) or real(*args))
+    Worker(owner.database).work_once()
+    assert find_job(owner, run.id).state == "cancelled"
+    resume_run(owner, run)
+    Worker(owner.database).work_once()
+    run = find_job(owner, run.id)
+    assert run.state == "done" and "1 of 1 stage · Trained, but stopped" in progress_text(run)
 
 
 def test_a_training_steps_back_for_an_urgent_run_and_loses_no_step(owner, asked, monkeypatch):
@@ -88,7 +100,7 @@ def test_a_training_steps_back_for_an_urgent_run_and_loses_no_step(owner, asked,
     start_run(owner, *asked)
     steps, worker, states = at_step(monkeypatch, 5, hurry), Worker(owner.database), []
     while worker.work_once():
-        states.append([run.state for run in list_jobs(owner)])
+        states.append([run.state for run in list_runs(owner, None)])
     assert states == [["queued", "queued"], ["done", "queued"], ["done", "done"]]
     assert steps == list(range(1, 13))
     assert_as_in_one_go(owner, asked[1])
@@ -103,4 +115,4 @@ def test_a_folder_that_is_taken_is_refused_before_anything_is_queued(owner, aske
         request.prepare(owner)
     with pytest.raises(DisqError, match="not an empty folder"):
         start_run(owner, dataset, replace(request, folder=Path(request.recipe.base)))
-    assert list_jobs(owner) == [run]
+    assert list_runs(owner, None) == [run]
