@@ -3,10 +3,13 @@
 import json
 import os
 import sys
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 
-from disq_cli.parser import build_parser
+from disq_cli.options import data, finder, runs, server, studies
+from disq_cli.options.command import DB_HELP, Parser, group
+from disq_core import __version__
 from disq_core.errors import DisqError
 
 
@@ -28,3 +31,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has had enough; Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def build_parser() -> ArgumentParser:
+    parser = Parser(
+        prog="disq",
+        description="Probe how models understand discourse, and have people judge the answers.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"DISQ Studio {__version__}")
+    parser.add_argument("--db", help=DB_HELP)
+    parser.add_argument("--json", action="store_true", help="print one JSON value")
+    commands = group(parser)
+    for area in (server, data, runs, studies, finder):
+        area.declare(commands)
+    return parser

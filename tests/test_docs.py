@@ -1,7 +1,7 @@
 import argparse
 import re
 
-from disq_cli.parser import build_parser
+from disq_cli.main import build_parser
 from tests.conftest import ROOT
 
 COMMANDS = (ROOT / "docs/commands.md").read_text()

@@ -102,10 +102,6 @@ def change(connection: Connection, run_id: int, **values: Any) -> None:
     connection.execute(update(runs).where(runs.c.id == run_id).values(values))
 
 
-def add_seconds(connection: Connection, run_id: int, seconds: float) -> None:
-    change(connection, run_id, seconds=runs.c.seconds + seconds)
-
-
 def find(connection: Connection, **where: int | str | None) -> list[Run]:
     """Those with these values, newest first."""
     job = (jobs.c.state, jobs.c.urgent, jobs.c.device, jobs.c.message, jobs.c.fraction)

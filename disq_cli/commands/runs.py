@@ -8,13 +8,7 @@ from typing import Any
 from db.workflows.access import User
 from db.workflows.data.datasets import find_dataset
 from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import (
-    cancel_run,
-    find_job,
-    progress_text,
-    resume_run,
-    start_run,
-)
+from db.workflows.jobs.queue import cancel_run, find_job, progress_text, resume_run, start_run
 from db.workflows.jobs.runner import run_now
 from db.workflows.records import Run
 from db.workflows.runs.browsing import compare_runs, first_refusal, run_summary

@@ -121,7 +121,9 @@ class Bootstrap:
     ) -> tuple[Difference, ...]:
         """The paired test between every two of `draws`."""
         gaps = {(a, b): draws[a] - draws[b] for a, b in combinations(draws, 2)}
-        corrected = holm([self._p_value(gap, self._units_among(present)) for gap in gaps.values()])
+        units = self._units_among(present)
+        # Rounded, so that a tie stays one in whichever order its sums were made.
+        corrected = holm([self._p_value(gap.round(12), units) for gap in gaps.values()])
         return tuple(
             Difference(
                 first=a, second=b, estimate=self.estimate(gap, present, empty=empty, n=n), p=p
@@ -138,8 +140,7 @@ class Bootstrap:
         resampled = gap[1:][np.isfinite(gap[1:])]
         if units < 2 or not np.isfinite(gap[0]) or len(resampled) == 0:
             return None
-        # Rounded, so that a tie stays one in whichever order its sums were made.
-        beyond = np.sum(resampled.round(12) * np.sign(gap[0].round(12)) <= 0)
+        beyond = np.sum(resampled * np.sign(gap[0]) <= 0)
         tail = min(0.5, (beyond + 1) / (len(resampled) + 1))
         t = special.ndtri(tail) / np.sqrt(units / (units - 1))
         return float(2 * special.stdtr(units - 1, t))

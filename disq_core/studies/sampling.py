@@ -7,7 +7,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from disq_core.errors import DisqError
 from disq_core.probes.answers import ProbedPair
 
 T = TypeVar("T")
@@ -21,14 +20,8 @@ class SharedPairs:
     chance: float
 
 
-def check_size(size: int | None) -> None:
-    if size is not None and size < 1:
-        raise DisqError(f"A sample needs a size of 1 or more, not {size}.")
-
-
 def draw_simple(units: Sequence[T], size: int | None, seed: int) -> tuple[list[T], float]:
     """`size` units (or all) in random order, and each one's chance."""
-    check_size(size)
     size = len(units) if size is None else min(size, len(units))
     return random.Random(seed).sample(units, size), size / max(1, len(units))
 

@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from disq_cli.parser import build_parser
+from disq_cli.main import build_parser
 from tests.releases.interface import outputs, recorded
 from tests.releases.snapshot import assert_kept
 from tests.test_docs import leaves

@@ -87,7 +87,7 @@ def work_on(
         raise DisqError(
             f"Run {run.id} cannot go on, as its {' and '.join(changed)}. Start a new run."
         )
-    database, size, told = lease.database, 1, 0.0
+    database, size, told, spent = lease.database, 1, 0.0, run.seconds
     job, provenance = JOBS[run.job](database, run, model), run.provenance
 
     def tell(message: str, fraction: float) -> bool:
@@ -112,7 +112,7 @@ def work_on(
         seconds = time.perf_counter() - began
         with lease.write(crashes=0) as connection:
             asked = job.commit(connection, batch, found)
-            runs.add_seconds(connection, run.id, seconds)
+            runs.change(connection, run.id, seconds=(spent := spent + seconds))
         size = _next_size(run, len(batch), seconds, asked)
         on_step()
 

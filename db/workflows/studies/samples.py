@@ -19,7 +19,7 @@ from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
 from disq_core.studies.contract import Kind
 from disq_core.studies.items import Sample
-from disq_core.studies.sampling import SharedPairs, check_size, draw_simple
+from disq_core.studies.sampling import SharedPairs, draw_simple
 
 DEFAULT_SIZE = 200
 # The first stage takes at least this many pairs, so that rare relations and flags turn up.
@@ -52,7 +52,8 @@ def draw_sample(
     if len(request.given) != 1 or not (source := kind.sources.get(request.given[0])):
         known = " or ".join(f"{own.what} ({_FLAGS[name]})" for name, own in kind.sources.items())
         raise DisqError(f"A study of the kind {kind.name} draws from {known}.")
-    check_size(request.size)
+    if request.size is not None and request.size < 1:
+        raise DisqError(f"A sample needs a size of 1 or more, not {request.size}.")
     options = with_defaults(source.options, request.options)
     draw = partial(source.draw, seed=seed, leave_out=leave_out, **options)
     if request.runs:

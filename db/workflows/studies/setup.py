@@ -124,11 +124,7 @@ def open_study(user: User, name: str, request: StudyRequest, sample: Sample) -> 
         completion_code=settings.completion_code.strip() or secrets.token_hex(4).upper(),
         screened_out_code=settings.screened_out_code.strip() or secrets.token_hex(4).upper(),
     )
-    roles = {
-        MAIN: sample.items,
-        QUALIFICATION: checks.qualification,
-        ATTENTION: checks.attention,
-    }
+    roles = {MAIN: sample.items, QUALIFICATION: checks.qualification, ATTENTION: checks.attention}
     with user.write() as connection:
         studies.remove_unfinished(connection, name)
         study_id = studies.create(

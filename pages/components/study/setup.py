@@ -56,12 +56,7 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
         )
         settings = replace(
             base.settings,
-            raters=second.number_input(
-                f"Raters an {unit}",
-                1,
-                MAX_RATERS,
-                base.settings.raters,
-            ),
+            raters=second.number_input(f"Raters an {unit}", 1, MAX_RATERS, base.settings.raters),
             seed=third.number_input(
                 "Seed", 0, value=base.settings.seed, help="The same seed draws the same sample."
             ),

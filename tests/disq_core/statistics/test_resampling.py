@@ -18,3 +18,13 @@ def test_the_linear_auc_is_exact_as_observed_and_close_in_each_resample():
     ]
     assert draws[0] == pytest.approx(exact[0])
     assert np.abs(draws[:30] - exact).max() < 0.2 * np.std(exact)
+
+
+def test_a_tie_in_a_resample_is_one_whatever_its_rounding_error():
+    bootstrap, present = Resampling({"pairs": range(30)}), np.ones(30, dtype=bool)
+    draws = np.array([0.5] * 800 + [0.3] * 200)
+    exact, rounded = (
+        bootstrap.differences({"a": draws, "b": np.full(1000, tie)}, present, empty="", n=30)[0].p
+        for tie in (0.3, 0.7 - 0.4)
+    )
+    assert exact == rounded > 0.3
