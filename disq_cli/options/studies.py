@@ -28,9 +28,9 @@ def _study_setup(study: Any) -> None:
         "name",
         later=_kinds,
     )
-    add("--run", nargs="+", action="extend", help="draw from these runs")
-    add("--items", metavar="FILE", type=Path, help="or from a file, such as one of Q&A pairs")
-    add("--dataset", help="or from these articles or questions")
+    add("--run", nargs="+", action="extend", help="label: draw from these runs")
+    add("--items", metavar="FILE", type=Path, help="label: draw from a file of Q&A pairs")
+    add("--dataset", help="the other kinds: draw from these articles or questions")
     add("--study", help="an ask study to draw from, or a study to clone without its items")
     add(
         "--size",

@@ -38,8 +38,8 @@ class Method:
                 raise TypeError(f"No probe has the option {name!r}.")
             if value and homes[name].name != self.probe:
                 raise DisqError(
-                    f"{name!r} is among the options of the {homes[name].label} probe. Choose that "
-                    "probe, or leave it out."
+                    f"`{name}` is among the options of the {homes[name].label} probe. Choose that "
+                    f"probe (--probe {homes[name].name}), or leave it out."
                 )
         self.settings()
 

@@ -82,6 +82,7 @@ class Job(ABC):
     - `fixed` names what of `identity` must not change between a run's first step and its last.
     - With `reuses_finished`, a finished run of the same request and weights is the result.
     - `elsewhere` follows "Run 7", where a command wanted a probe's run.
+    - `on_delete` tells who deletes a run what goes with it, and what stays.
     """
 
     name: ClassVar[str]
@@ -89,6 +90,7 @@ class Job(ABC):
     fixed: ClassVar[tuple[str, ...]]
     reuses_finished: ClassVar[bool] = False
     elsewhere: ClassVar[str] = ""
+    on_delete: ClassVar[str] = "Its answers go with it. Studies keep their own copies."
 
     @staticmethod
     @abstractmethod

@@ -84,7 +84,7 @@ class TrainingRequest:
         base.check(Training.unit)
         settings = plain(replace(self, recipe=replace(self.recipe, base=base.model_name)))
         settings["folder"], device = str(self.folder.resolve()), settings.pop("device")
-        self.prepare(user, twin=settings)
+        settings["digests"] = self.prepare(user, twin=settings)[1].digests()
         return Plan(
             job=TRAINING,
             dataset_id=dataset.id,
@@ -95,14 +95,14 @@ class TrainingRequest:
             device=device,
         )
 
-    def prepare(self, user: User, *, twin: object = None) -> tuple[Any, TrainingData]:
+    def prepare(self, user: User, *, twin: Any = None) -> tuple[Any, TrainingData]:
         """The base model's files and the questions. Only a `twin` may be at work in the folder."""
         from disq_core.models.files import locate
 
         with user.read() as connection:
             for run in runs.find(connection, job=TRAINING):
                 same = run.settings["folder"] == str(self.folder.resolve())
-                if same and run.active and run.settings != twin:
+                if same and run.active and not (twin and twin.items() <= run.settings.items()):
                     raise DisqError(
                         f"Run {run.id} is training into {self.folder}. Choose another folder, or "
                         f"stop it with `disq jobs --cancel {run.id}`."
@@ -146,6 +146,7 @@ class Training(Job):
 
     name, unit, fixed = TRAINING, "stage", ("revision",)
     elsewhere = "is a training, and this needs a probe's. For its figures, use `disq export run`."
+    on_delete = "Its folder stays, with the finder or the checkpoints in it."
 
     @staticmethod
     def load(run: Run | Plan, **how: Any) -> Any:
@@ -165,19 +166,19 @@ class Training(Job):
 
     @staticmethod
     def export(connection: Connection, run: Run, ending: str, out: TextIO) -> None:
-        result = (run.provenance or {}).get("result")
-        write_rows(
-            [result | {"warnings": run.warnings}] if result else [], ending, out, ("folder",)
-        )
+        if not (result := (run.provenance or {}).get("result")):
+            raise DisqError(f"Run {run.id} has no figures: a training stores them as it ends.")
+        write_rows([result | {"warnings": run.warnings}], ending, out)
 
     def __init__(self, database: Database, run: Run, model: Any) -> None:
         super().__init__(database, run, model)
-        stored = TrainingRequest(**run.settings, device=run.device)
-        recipe, folder = Recipe(**run.settings["recipe"]), Path(stored.folder)
-        self._request = replace(stored, recipe=recipe, folder=folder)
+        rest = dict(run.settings)
+        recipe, folder = rest.pop("recipe"), Path(rest.pop("folder"))
+        self._digests, rest["device"] = rest.pop("digests"), run.device
+        self._request = TrainingRequest(**rest, recipe=Recipe(**recipe), folder=folder)
         card = read_card(folder) if run.provenance and not run.done else None
-        asked = {key: value for key, value in run.settings["recipe"].items() if key != "window"}
-        if card and asked.items() <= card.stages[-1].items():
+        own = recipe | {"window": recipe["window"] or (card and card.window)}
+        if card and (own | {"digest": self._digests[0]}).items() <= card.stages[-1].items():
             self.outcome = "Trained, but stopped before its held-out figures were stored"
         self._owner = local_owner(database)
 
@@ -192,6 +193,8 @@ class Training(Job):
             return tell(text, done / total)
 
         _, data = batch[0].prepare(self._owner, twin=self.run.settings)
+        if data.digests() != self._digests:
+            raise DisqError("Its datasets have changed since it was queued. Start a new training.")
         return batch[0].train(self.model, data, report)
 
     def commit(self, connection: Connection, batch: Any, found: Stage | None) -> int:
@@ -199,8 +202,9 @@ class Training(Job):
             return 0
         self.outcome, asked = "Trained, with nothing held out", len(found.data.training)
         if found.evaluation:
-            after, before = (Share(found.evaluation.systems[n].accuracy) for n in (AFTER, BEFORE))
-            self.outcome = f"Held-out accuracy {cell_text(after)}, from {cell_text(before)}"
+            systems = found.evaluation.systems.items()
+            shares = (f"{cell_text(Share(one.accuracy))} {name}" for name, one in systems)
+            self.outcome = f"Held-out accuracy: {'; '.join(shares)}"
         self.outcome = " · ".join([self.outcome, *found.warnings])
         provenance = self.provenance | {"result": found.record(), "warnings": found.warnings}
         runs.change(connection, self.run.id, done=1, questions=asked, provenance=provenance)

@@ -106,7 +106,7 @@ def verdict_tables(
                         f"{answer.target} is {ALL_RELATIONS[answer.relation].phrases[0]} "
                         f"{answer.source}",
                         "true" if answer.expected else "false",
-                        *(verdict_text(own[index]) for own in runs),
+                        *(_verdict_text(own[index]) for own in runs),
                     ]
                     for index, answer in enumerate(asked, start)
                 ],
@@ -118,10 +118,9 @@ def verdict_tables(
     return tables
 
 
-def verdict_text(answer: Answer) -> str:
-    return (
-        f"{'✓' if answer.is_link() == answer.expected else '✗'} {answer.text} {answer.strength:.2f}"
-    )
+def _verdict_text(answer: Answer) -> str:
+    mark = "✓" if answer.is_link() == answer.expected else "✗"
+    return f"{mark} {answer.text} {answer.strength:.2f}"
 
 
 def score_warnings(summaries: Mapping[str, Summary]) -> list[str]:

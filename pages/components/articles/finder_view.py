@@ -117,4 +117,4 @@ def _manage(user: User, runs: list[Run]) -> None:
             title = tag("b", f"Run {run.id} · {finder_names([run])[0]}{cut}")
             state = progress_text(run) if run.done == run.size else "unfinished"
             st.html(f"{title} {tag('span', state, 'disq-muted')}")
-            run_buttons(user, run, "? Its picks also leave the reports of studies.")
+            run_buttons(user, run)

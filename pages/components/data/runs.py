@@ -113,7 +113,7 @@ def _run_card(user: User, run: Run) -> None:
             browse = _VIEWS.get(run.job)
             if browse and st.button("Browse", key=f"browse-{run.id}", icon=":material/grid_on:"):
                 browse(run)
-            run_buttons(user, run, " and its answers? Studies keep their own copies.")
+            run_buttons(user, run)
 
 
 def _open_finder(run: Run) -> None:

@@ -132,9 +132,10 @@ def _status_row(user: User, run: Run) -> None:
         )
 
 
-def run_buttons(user: User, run: Run, asked: str) -> None:
-    """Its exports, and its deletion. `asked` follows "Delete run 7"."""
-    export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
+def run_buttons(user: User, run: Run) -> None:
+    """Its deletion, and its exports, of which a run of one step has none before its end."""
+    if run.done or run.size > 1:
+        export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
     if st.button("Delete", key=f"delete-{run.id}", icon=":material/delete:"):
-        delete = partial(delete_run, user, run)
-        confirm(f"Delete run {run.id}{asked}", "Delete it", delete, f"Deleted run {run.id}.")
+        asked = f"Delete run {run.id}? {JOBS[run.job].on_delete}"
+        confirm(asked, "Delete it", partial(delete_run, user, run), f"Deleted run {run.id}.")

@@ -78,12 +78,13 @@ class TrainingData:
     validation: Sequence[Case]
     notes: Sequence[str] = ()
 
-    def digest(self) -> str:
-        """Changes with anything that would change what is learnt."""
-        digest = hashlib.sha256()
-        for case in self.training:
-            digest.update(repr((case.problem, case.gold)).encode())
-        return digest.hexdigest()[:32]
+    def digests(self) -> list[str]:
+        """They change with anything that would change what is learnt, and what is checked."""
+        digests = hashlib.sha256(), hashlib.sha256()
+        for digest, cases in zip(digests, (self.training, self.validation), strict=True):
+            for case in cases:
+                digest.update(repr((case.problem, case.gold)).encode())
+        return [digest.hexdigest()[:32] for digest in digests]
 
 
 def plan_stage(

@@ -63,7 +63,7 @@ class _StepCallback(TrainerCallback):
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         losses = (entry["loss"] for entry in reversed(state.log_history) if "loss" in entry)
-        done, total = state.global_step, state.max_steps
+        done, total = min(state.global_step, state.max_steps), state.max_steps
         if state.is_world_process_zero and self._report(
             "Training", done, total, next(losses, None)
         ):
@@ -94,7 +94,7 @@ def train(
         "window": finder.length,
         "datasets": list(data.datasets),
         "questions": len(data.training),
-        "digest": data.digest(),
+        "digest": data.digests()[0],
         "processes": arguments.world_size,
     }
     with arguments.main_process_first(local=False):

@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load_file
 
 from db.store import jobs
-from db.workflows.data.datasets import import_corpus
+from db.workflows.data.datasets import delete_dataset, import_corpus
 from db.workflows.jobs import runner, training
 from db.workflows.jobs.finding import FinderRequest
 from db.workflows.jobs.queue import (
@@ -25,6 +25,7 @@ from db.workflows.jobs.training import TrainingRequest
 from db.workflows.runs.listing import list_runs
 from db.workflows.worker import Worker
 from disq_core.dcqa.finder.recipe import Recipe
+from disq_core.dcqa.finder.task import NEXT_SENTENCE
 from disq_core.errors import DisqError
 from tests.finders import corpus_of, cued, tiny_encoder
 
@@ -69,12 +70,15 @@ def test_a_cancelled_training_resumes_and_gives_its_figures(owner, asked, monkey
     steps = at_step(monkeypatch, 6, lambda: cancel_run(owner, run))
     Worker(owner.database).work_once()
     assert (find_job(owner, run.id).state, steps[-1]) == ("cancelled", 6)
+    with pytest.raises(DisqError, match="has no figures"):
+        export_run(owner, find_job(owner, run.id), ".jsonl", io.StringIO())
     resume_run(owner, run)
     Worker(owner.database).work_once()
     # A checkpoint is written at every second of the 12 steps.
     assert steps == [*range(1, 7), *range(5, 13)]
     run, stage = find_job(owner, run.id), assert_as_in_one_go(owner, asked[1])
     assert run.state == "done" and progress_text(run).startswith("1 of 1 stage · Held-out accuracy")
+    assert all(name in run.message for name in ("after training", "before training", NEXT_SENTENCE))
     export_run(owner, run, ".jsonl", out := io.StringIO())
     own = {"folder": str(asked[1].folder), "warnings": stage.warnings}
     assert json.loads(out.getvalue()) == stage.record() | own
@@ -116,3 +120,27 @@ def test_a_folder_that_is_taken_is_refused_before_anything_is_queued(owner, aske
     with pytest.raises(DisqError, match="not an empty folder"):
         start_run(owner, dataset, replace(request, folder=Path(request.recipe.base)))
     assert list_runs(owner, None) == [run]
+
+
+def test_a_finder_that_another_training_left_in_the_folder_is_not_its_own(
+    owner, asked, monkeypatch
+):
+    run = start_run(owner, *asked)
+    at_step(monkeypatch, 1, lambda: cancel_run(owner, run))
+    Worker(owner.database).work_once()
+    other = replace(asked[1], validation=0.5)
+    other.train(*other.prepare(owner), lambda *_: None)
+    resume_run(owner, run)
+    with pytest.raises(DisqError, match="holds a trained finder already"):
+        Worker(owner.database).work_once()
+    assert find_job(owner, run.id).state == "failed"
+
+
+def test_a_validation_set_replaced_under_its_name_ends_the_training(owner, asked):
+    checked = import_corpus(owner, "v", corpus_of(cued(2, "v")))
+    run = start_run(owner, asked[0], replace(asked[1], validation="v"))
+    delete_dataset(owner, checked)
+    import_corpus(owner, "v", corpus_of(cued(2, "w")))
+    with pytest.raises(DisqError, match="datasets have changed"):
+        Worker(owner.database).work_once()
+    assert find_job(owner, run.id).state == "failed"
