@@ -53,7 +53,8 @@ def snapshot(owner):
         "datasets": {d.title: lines(export_dataset, d) for d in list_datasets(owner)},
         "articles": {d.title: dataset_material(owner, d).articles for d in article_datasets(owner)},
         "runs": {
-            str(r.id): [r.state, r.settings, lines(export_run, r)] for r in list_runs(owner, None)
+            str(r.id): [r.state, r.settings, lines(export_run, r) if r.done else []]
+            for r in list_runs(owner, None)
         },
         "summaries": {
             str(r.id): _values(PROBES[r.probe].summary_record(run_summary(owner, r))["overall"])
