@@ -2,9 +2,10 @@
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from disq_core.options import Option
+if TYPE_CHECKING:
+    from disq_core.options import Option
 
 DB_HELP = "a SQLite file or a PostgreSQL URL (default: DISQ_DB, else your data folder)"
 _PREFIX = "plugged_"
@@ -50,7 +51,7 @@ def command(
     return parser.add_argument
 
 
-def declare_options(add: Any, owners: Mapping[str, Sequence[Option]]) -> None:
+def declare_options(add: Any, owners: Mapping[str, Sequence["Option"]]) -> None:
     """`owners` has each probe's or kind's. Those that share an option share its flag."""
     for option in {option.name: option for own in owners.values() for option in own}.values():
         how: dict[str, Any] = {"metavar": option.metavar, "choices": option.choices or None}
@@ -66,7 +67,7 @@ def declare_options(add: Any, owners: Mapping[str, Sequence[Option]]) -> None:
         add(flag_of(option), dest=_PREFIX + option.name, help=f"{names}: {option.help}", **how)
 
 
-def flag_of(option: Option) -> str:
+def flag_of(option: "Option") -> str:
     return f"--{option.flag or option.name.replace('_', '-')}"
 
 
