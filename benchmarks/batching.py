@@ -14,10 +14,10 @@ from disq_core.corpus.pair import other_side
 from disq_core.events.finding import find_events
 from disq_core.events.phrasing import phrase_events
 from disq_core.models.contract import Query, Reply
-from disq_core.models.loading import DEFAULT_MODELS, load_model
+from disq_core.models.loading import QA_MODEL, load_model
 from disq_core.notebook.asking import read_pairs
 from disq_core.probes.open.wording import DEFAULT_WORDING
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.relations import BASIC_RELATIONS
 
 _TURN = 72
 
@@ -87,14 +87,14 @@ def product_queries(path: Path, count: int) -> Sequence[Query]:
         )
         for pair, found in zip(pairs, find_events(pairs), strict=True)
         for event in found.events
-        for relation in RELATIONS
+        for relation in BASIC_RELATIONS
     ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pairs", nargs="?", type=Path, default=GUM_PAIRS)
-    parser.add_argument("--model", default=DEFAULT_MODELS[0])
+    parser.add_argument("--model", default=QA_MODEL)
     parser.add_argument("--limit", type=int, default=10, help="how many pairs")
     options = parser.parse_args()
 

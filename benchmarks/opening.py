@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.made_up.runs import store_large_runs
 from benchmarks.made_up.studies import fresh_owner
-from disq_core.models.loading import DEFAULT_MODELS
+from disq_core.models.loading import QA_MODEL
 from tests.servers import Server, launch_chromium
 
 # From the key event to the first frame in which the heatmap's labels are the next pair's.
@@ -50,7 +50,7 @@ def main() -> None:
     print(f"disq --help: {ours:.0f} ms, {ours / bare:.1f}× an empty Python", flush=True)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         owner = fresh_owner(f"{folder}/disq.db")
-        store_large_runs(owner, DEFAULT_MODELS[:1], size)
+        store_large_runs(owner, (QA_MODEL,), size)
         with Server(owner.database.location, "--no-worker") as server:
             page = launch_chromium(playwright).new_page()
             page.goto(server.owner_link)

@@ -11,7 +11,7 @@ from scipy.stats import mannwhitneyu
 
 from disq_core.english import pipeline_name
 from disq_core.files.source import load_files
-from disq_core.models.loading import DEFAULT_MODELS, load_model
+from disq_core.models.loading import QA_MODEL, load_model
 from disq_core.notebook.asking import read_pairs
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.method import read_wording
@@ -41,7 +41,7 @@ def report(probed: list[ProbedPair]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pairs", nargs="?", type=Path, default=GUM_PAIRS)
-    parser.add_argument("--model", default=DEFAULT_MODELS[0])
+    parser.add_argument("--model", default=QA_MODEL)
     parser.add_argument("--device")
     parser.add_argument("--wording", type=Path, help="a TOML or JSON file")
     options = parser.parse_args()

@@ -11,6 +11,7 @@ class Option:
 
     `help` and `flag` (by default the name) are the command's; `label` and `hint` are the page's.
     A switch's flag turns its default round. `low` and `high` bound the page's field.
+    With `open_ended`, the command takes words that are not among `choices`, for its owner to check.
     """
 
     name: str
@@ -22,6 +23,7 @@ class Option:
     metavar: str | None = None
     placeholder: str | None = None
     choices: Mapping[str, str] = field(default_factory=dict)
+    open_ended: bool = False
     low: float | None = None
     high: float | None = None
 

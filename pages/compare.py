@@ -7,8 +7,15 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.records import Run
 from db.workflows.runs.browsing import compare_runs, most_different, pair_position, probed_pair
-from db.workflows.runs.listing import list_runs, run_names, run_warnings
+from db.workflows.runs.listing import (
+    comparison_notes,
+    list_runs,
+    run_names,
+    run_warnings,
+    shared_relations,
+)
 from disq_core.probes.answers import THRESHOLD, ProbedPair
+from disq_core.probes.contract import Probe
 from disq_core.probes.heatmaps import difference_figure, matrix_figure
 from disq_core.probes.leaderboard import Leaderboard
 from disq_core.probes.matrix import build_matrix
@@ -27,7 +34,7 @@ from pages.components.matrices.navigation import (
 from pages.components.matrices.pair_view import show_sentences
 from pages.components.matrices.summary import show_summaries
 from pages.components.session import go, require_user, show_outcome
-from pages.components.text import notice, tag
+from pages.components.text import aside, notice, tag
 
 ORDERS = {"different": "Most different first", "file": "File order"}
 VIEWS = ("Pairs", "Leaderboard", "Summary")
@@ -66,13 +73,16 @@ def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
     return [options[key] for key in chosen]
 
 
-def heatmaps(probed: dict[str, ProbedPair], threshold: float, relation: str | None) -> None:
+def heatmaps(
+    probe: Probe, probed: dict[str, ProbedPair], threshold: float, relation: str | None
+) -> None:
     matrices = {name: build_matrix(one, threshold, relation) for name, one in probed.items()}
     pair = next(iter(probed.values())).pair
     columns = [column for _ in range(len(probed) // 2 + 1) for column in st.columns(2)]
     for index, (name, matrix) in enumerate(matrices.items()):
         with columns[index]:
             st.html(tag("h3", name, "disq-heading"))
+            aside(probe.pair_note(probed[name]))
             show_figure(
                 matrix_figure(pair, matrix, full_labels=False),
                 f"model-{index}",
@@ -102,7 +112,7 @@ def pairs(user: User, runs: list[Run]) -> None:
     probe, threshold, relation = PROBES[runs[0].probe], THRESHOLD, None
     with st.sidebar:
         if not probe.matrix_on_demand:
-            threshold, relation = threshold_slider(), relation_choice(runs[0])
+            threshold, relation = threshold_slider(), relation_choice(runs)
         meaning = (
             "By the links, at the threshold 0.5, that some of the models make and others do not."
         )
@@ -119,7 +129,7 @@ def pairs(user: User, runs: list[Run]) -> None:
     notes = {place: f"{counted(count, 'disputed link')} · " for place, count in disputed.items()}
     step_through(user, runs[0], positions, position, notes)
     probed = {
-        name: one
+        name: one.only(shared_relations(runs))
         for name, run in zip(run_names(runs), runs, strict=True)
         if (one := probed_pair(user, run, position))
     }
@@ -127,7 +137,7 @@ def pairs(user: User, runs: list[Run]) -> None:
     go(pair=first.pair.id)
     show_sentences(first)
     if not probe.matrix_on_demand:
-        heatmaps(probed, threshold, relation)
+        heatmaps(probe, probed, threshold, relation)
     alike = len({one.events for one in probed.values()}) == 1
     for group in [probed] if alike else [{name: one} for name, one in probed.items()]:
         show_pair_tables(probe, group, threshold, relation)
@@ -179,7 +189,11 @@ def main() -> None:
         notice(warning, "warning")
     if len(chosen) < 2:
         notice("Choose two or more models on the left.")
-    elif view == "Pairs":
+        return
+    # The leaderboard has them in its own note.
+    if view != "Leaderboard" and (notes := comparison_notes(chosen)):
+        aside(" ".join(notes))
+    if view == "Pairs":
         pairs(user, chosen)
     else:
         figures(user, chosen, view)

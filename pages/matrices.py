@@ -111,7 +111,7 @@ def main() -> None:
         fixed = PROBES[run.probe].one_threshold and view == "Summary"
         threshold = THRESHOLD if fixed else threshold_slider()
         if view == "Pairs":
-            relation, wanted = relation_choice(run), pair_filter(user, run, threshold)
+            relation, wanted = relation_choice([run]), pair_filter(user, run, threshold)
         if st.button("Type a pair", icon=":material/add:", width="stretch"):
             type_pair(user, run)
     show_outcome()

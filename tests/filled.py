@@ -63,6 +63,7 @@ def _other_runs(owner, pairs):
     probe_typed(owner, odd("typed."), "It rained.", [odd("one")])
     settings = {"datasets": [odd("questions@2")], "recipe": vars(Recipe(base=odd("base")))}
     settings |= {"folder": odd("folder"), "validation": 0.5, "tests": [], "drop_overlap": False}
+    settings["digests"] = ["0", "0"]
     named = {"job": TRAINING, "probe": "training", "model": odd("base"), "size": 1}
     with owner.write() as connection:
         create_run(connection, Plan(dataset_id=questions.id, settings=settings, **named))

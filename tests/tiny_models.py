@@ -1,7 +1,15 @@
 """Networks of real architectures with a few random weights."""
 
 import torch
-from transformers import CONFIG_MAPPING, AutoModelForCausalLM
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
+from transformers import (
+    CONFIG_MAPPING,
+    AutoModelForCausalLM,
+    AutoModelForMaskedLM,
+    PreTrainedTokenizerFast,
+)
+
+from disq_core.probes.open.gaps import WORDS
 
 _SMALL = {
     "vocab_size": 128,
@@ -35,3 +43,17 @@ def tiny_network(kind, auto_class=AutoModelForCausalLM, **settings):
         assert auto_class.from_config(config).num_parameters() < 20e6
     torch.manual_seed(0)
     return auto_class.from_config(config, dtype=torch.float32).eval()
+
+
+def tiny_masked(folder, kind="bert", words=(), **settings):
+    """It knows the connectives and `words`, each as one token."""
+    special = {f"{name}_token": f"<{name}>" for name in ("pad", "cls", "sep", "unk", "mask")}
+    known = dict.fromkeys([*special.values(), *".,<>", *WORDS, *words])
+    backend = Tokenizer(models.WordLevel({word: n for n, word in enumerate(known)}, "<unk>"))
+    backend.pre_tokenizer = pre_tokenizers.Whitespace()
+    backend.post_processor = processors.BertProcessing(("<sep>", 2), ("<cls>", 1))
+    PreTrainedTokenizerFast(tokenizer_object=backend, **special).save_pretrained(folder)
+    tiny_network(kind, AutoModelForMaskedLM, num_hidden_layers=3, **settings).save_pretrained(
+        folder
+    )
+    return str(folder)

@@ -57,6 +57,10 @@ class Run:
         return self.settings.get("endpoint")
 
     @property
+    def facts(self) -> dict[str, Any]:
+        return self.settings | (self.provenance or {})
+
+    @property
     def active(self) -> bool:
         return self.state in (QUEUED, RUNNING)
 

@@ -12,7 +12,7 @@ from db.workflows.jobs.queue import cancel_run, find_job, progress_text, resume_
 from db.workflows.jobs.runner import run_now
 from db.workflows.records import Run
 from db.workflows.runs.browsing import compare_runs, first_refusal, run_summary
-from db.workflows.runs.listing import find_run, list_runs, run_warnings
+from db.workflows.runs.listing import find_run, list_runs, run_warnings, shared_relations
 from db.workflows.studies.reports import human_labels
 from disq_cli.bars import Bars
 from disq_cli.console import Output, one_file, owner, tables_text, warn
@@ -129,6 +129,11 @@ def compare(args: Namespace) -> Output:
         {"runs": dict(zip(found.summaries, (run.id for run in runs), strict=True))}
         | found.record()
         | {"ranked_by": board.figure, "ranking": board.ranking}
-        | {"labels": plain(labels), "warnings": warnings},
+        | {
+            "fitted": {
+                n: r.facts.get("readout") for n, r in zip(found.summaries, runs, strict=True)
+            }
+        }
+        | {"relations": shared_relations(runs), "labels": plain(labels), "warnings": warnings},
         tables_text([board.table(), board.tests(*tested), *board.breakdowns(board.figure)]),
     )

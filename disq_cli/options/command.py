@@ -54,7 +54,8 @@ def command(
 def declare_options(add: Any, owners: Mapping[str, Sequence["Option"]]) -> None:
     """`owners` has each probe's or kind's. Those that share an option share its flag."""
     for option in {option.name: option for own in owners.values() for option in own}.values():
-        how: dict[str, Any] = {"metavar": option.metavar, "choices": option.choices or None}
+        choices = None if option.open_ended else option.choices or None
+        how: dict[str, Any] = {"metavar": option.metavar, "choices": choices}
         if isinstance(option.default, bool):
             how = {"action": "store_const", "const": not option.default}
         elif isinstance(option.default, tuple):

@@ -18,6 +18,12 @@ def declare(commands: Any) -> None:
     add("--wording", metavar="FILE", type=Path, help="your own wording of the questions")
     add("--seed", type=int, default=0, help="for chance levels and intervals (default: 0)")
     add("--background", action="store_true", help="queue the run for a worker, and return")
+    purpose = "fit a masked model's read-out on labelled pairs"
+    add = command(commands, "calibrate", "calibration:calibrate", purpose, "dataset")
+    add("--model", metavar="ID", required=True, help="a masked language model")
+    add("--to", metavar="FILE", type=Path, required=True, help="a new file, for --readout")
+    add("--device", help="as for `disq probe`")
+    add("--seed", type=int, default=0, help="for the folds and intervals (default: 0)")
     add = command(commands, "jobs", "runs:jobs", "list the runs and the state of their jobs")
     add("--cancel", metavar="ID", help="stop this run; its finished pairs stay")
     add("--resume", metavar="ID", help="queue a cancelled or failed run again")

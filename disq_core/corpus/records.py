@@ -8,6 +8,7 @@ from typing import Any, TextIO
 from disq_core.corpus.anchoring import ANCHOR, ANSWER, IMPOSSIBLE, MARKED_SENTENCE
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.pair import Event, Pair
+from disq_core.corpus.votes import people_votes
 from disq_core.files.writing import zipped
 
 
@@ -19,7 +20,7 @@ def pair_record(pair: Pair) -> dict[str, Any]:
         "sense": pair.sense,
         "doc": pair.doc,
         "meta": dict(pair.meta),
-    }
+    } | ({"votes": votes} if (votes := people_votes(pair)) else {})
 
 
 def event_record(event: Event) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def heads_event(verb: Token) -> bool:
     # A conjunct with no subject of its own is an event if its partner is.
     while verb.dep_ == "conj" and _is_verb(verb) and not _is_full_clause(verb):
         verb = verb.head
-    if not _is_verb(verb):
+    if not _is_verb(verb) or (verb.dep_ != "ROOT" and _is_fragment(verb)):
         return False
     match verb.dep_:
         case "ROOT":
@@ -68,10 +68,13 @@ def heads_event(verb: Token) -> bool:
         case "acl" if is_infinitive(verb):
             return is_purpose(verb)
         case "acl":
-            return _is_participle(verb) and verb.n_rights > 0
+            named = verb.head.lower_ not in _LIGHT_NOUNS
+            return named and _is_participle(verb) and verb.n_rights > 0
         case "pcomp":
             factual = verb.head.lower_ in _FACTUAL_PREPOSITIONS
-            return factual and _is_participle(verb) and _has_agent(verb)
+            # In "it is changed by adding salt", it is not "it" that adds.
+            agentless = verb.head.lower_ == "by" and children(verb.head.head, "auxpass")
+            return factual and not agentless and _is_participle(verb) and _has_agent(verb)
     return False
 
 
@@ -159,6 +162,16 @@ def wh_word(verb: Token) -> Token | None:
 
 def _is_verb(word: Token) -> bool:
     return word.tag_.startswith("VB") and not _is_filler(word) and not _is_part_of_word(word)
+
+
+def _is_fragment(verb: Token) -> bool:
+    """A clause that says nothing alone: "if he hadn't", "if needed", "taught itself to read"."""
+    rest = [child for child in verb.rights if not child.is_punct and child.dep_ != "neg"]
+    elided = verb.lemma_ in ("be", "do", "have") and not rest and verb.dep_ != "relcl"
+    bare = _is_participle(verb) and not rest and not children(verb, *SUBJECTS)
+    doers = [*children(verb, *SUBJECTS), *filter(None, [controller(verb)])]
+    reflexive = any(doer.lower_.endswith(("self", "selves")) for doer in doers)
+    return elided or (bare and verb.dep_ == "advcl") or reflexive
 
 
 def _is_full_clause(verb: Token) -> bool:

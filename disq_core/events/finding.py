@@ -12,6 +12,7 @@ from disq_core.errors import DisqError
 from disq_core.events.clauses import lexical_verb, predicates
 from disq_core.events.restating import Piece, restate
 from disq_core.events.spelling import is_word, spell
+from disq_core.events.tidying import Tidied, tidied
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -41,9 +42,9 @@ def find_events(pairs: Sequence[Pair], limit: int = EVENT_LIMIT) -> list[PairEve
     """At most `limit` events a side, and at least one. Given events are all kept, as they are."""
     if limit < 1:
         raise DisqError(f"The limit on events must be at least 1, not {limit}.")
-    parses = _parse(
-        pair.sentence(side) for pair in pairs for side in (1, 2) if not _given(pair, side)
-    )
+    unparsed = (pair.sentence(side) for pair in pairs for side in (1, 2) if not _given(pair, side))
+    tidy = {sentence: tidied(sentence) for sentence in unparsed}
+    parses = _parse(own.text for own in tidy.values())
 
     def side_events(pair: Pair, side: int) -> _Side:
         if given := _given(pair, side):
@@ -51,10 +52,10 @@ def find_events(pairs: Sequence[Pair], limit: int = EVENT_LIMIT) -> list[PairEve
                 given, max(given, key=lambda event: sum(b - a for a, b in event.ranges)).id
             )
         sentence = pair.sentence(side)
-        parse = parses.get(sentence)
+        parse = parses.get(tidy[sentence].text)
         if parse is None or not any(map(is_word, parse)):
             return _Side((_whole_sentence(sentence, side),), event_id(side, 1))
-        return _parsed_events(parse, side, limit)
+        return _parsed_events(parse, tidy[sentence], side, limit)
 
     found = []
     for pair in pairs:
@@ -86,7 +87,7 @@ def _whole_sentence(sentence: str, side: int) -> Event:
     return Event(id=event_id(side, 1), side=side, text=sentence, ranges=(whole,), predicate=whole)
 
 
-def _parsed_events(parse: Doc, side: int, limit: int) -> _Side:
+def _parsed_events(parse: Doc, tidy: Tidied, side: int, limit: int) -> _Side:
     ranked = predicates(parse)
     clauses: dict[Token, list[Piece]] = {
         lexical_verb(verb): restate(verb) for verb in sorted(ranked[:limit], key=lexical_verb)
@@ -100,8 +101,8 @@ def _parsed_events(parse: Doc, side: int, limit: int) -> _Side:
             id=event_id(side, number),
             side=side,
             text=spell(pieces),
-            ranges=_ranges(parse, [*pieces, predicate]),
-            predicate=(predicate.idx, predicate.idx + len(predicate)),
+            ranges=tuple(map(tidy.original, _ranges(parse, [*pieces, predicate]))),
+            predicate=tidy.original((predicate.idx, predicate.idx + len(predicate))),
         )
         for number, (predicate, pieces) in enumerate(clauses.items(), start=1)
     )

@@ -21,6 +21,8 @@ FORMS: tuple[Form, ...] = get_args(Form)
 _LONGEST_INVERTED_SUBJECT = 12
 # No clause is this long, and the parser's memory grows with its input.
 _LONGEST_STATEMENT = 5000
+# Enough characters to tell a name from a word that opens a sentence.
+_OPENING = 60
 _DO = {"VBD": "did", "VBZ": "does", "VBP": "do"}
 # A last full stop stays where it ends an abbreviation such as "U.S.".
 _CLOSING_PUNCTUATION = re.compile(r"(?:[,;:! ]|(?<!\.\w)\.)+$")
@@ -44,6 +46,14 @@ def phrase_events(texts: Sequence[str]) -> list[Phrasing]:
     )
     parses = pipeline().pipe(sentences, disable=["ner"])
     return [_phrase(text, parse) for text, parse in zip(tidy, parses, strict=True)]
+
+
+def continued(texts: Sequence[str]) -> list[str]:
+    """Each as it would stand after "However,": with a capital only where its first word has one."""
+    openings = list(dict.fromkeys(text[:_OPENING] for text in texts if text[:1].isupper()))
+    parses = zip(openings, pipeline().pipe(openings, disable=["ner"]), strict=True)
+    lowered = {opening for opening, parse in parses if not keeps_capital(parse[0])}
+    return [text[0].lower() + text[1:] if text[:_OPENING] in lowered else text for text in texts]
 
 
 def _phrase(text: str, parse: Doc) -> Phrasing:

@@ -68,9 +68,13 @@ def restate(verb: Token) -> list[Piece]:
         *(_complement(complement) if complement else ()),
     ]
     # A conjunction is left dangling where its second half was cut.
-    while not isinstance(last := pieces[-1], str) and last.dep_ == "cc":
+    while not isinstance(last := pieces[-1], str) and _dangles(last) and len(pieces) > 1:
         pieces.pop()
     return _resolve_relative(verb, pieces)
+
+
+def _dangles(word: Token) -> bool:
+    return word.dep_ == "cc" or (word.lower_ == "yet" and word.doc[word.i - 1].dep_ == "cc")
 
 
 def _words(heads: list[Token]) -> list[Piece]:

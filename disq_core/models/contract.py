@@ -3,7 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 FINDER_CARD = "finder.json"
 """Marks a folder that `disq train` wrote."""
@@ -17,7 +21,7 @@ CERTAIN = 100.0
 class ModelInfo:
     """`revision` is the hub's commit, or for a folder a fingerprint of its weights.
 
-    `family` is extractive, seq2seq, causal, nli or served; a served model's `device` is its URL.
+    `family` is extractive, masked, seq2seq, causal, nli or served. A served `device` is a URL.
     `warnings` say in words what a reader of this model's answers should know.
     """
 
@@ -88,6 +92,22 @@ class Generation:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Gap:
+    """The text on each side of one masked word."""
+
+    before: str
+    after: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filling:
+    """The `state` at a gap, two thirds of the way up, and the log-probabilities of `words`."""
+
+    state: "NDArray[np.float32]"
+    words: "NDArray[np.float32]"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Refusal:
     """Why a model cannot take a query, as a clause that follows a colon."""
 
@@ -107,6 +127,17 @@ class Answerer(Model, Protocol):
         ...
 
 
+class Filler(Model, Protocol):
+    """A masked model, which takes the open probe by filling in connectives."""
+
+    @property
+    def fingerprint(self) -> str: ...
+
+    def fill(self, gaps: Sequence[Gap], words: Sequence[str]) -> list[Filling | Refusal]:
+        """One result for each gap, in order. A word of several tokens is taken by its first."""
+        ...
+
+
 class Judge(Model, Protocol):
     """A model that can take the true/false probe."""
 
@@ -121,6 +152,10 @@ class Generator(Model, Protocol):
     def generate(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
         """The greedy reply to each prompt, in order. A prompt too long is refused, never cut."""
         ...
+
+
+def is_masked(model: object) -> bool:
+    return getattr(getattr(model, "info", None), "family", None) == "masked"
 
 
 def sigmoid(logit: float) -> float:

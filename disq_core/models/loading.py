@@ -8,7 +8,8 @@ from disq_core.errors import DisqError
 from disq_core.models.contract import FINDER_CARD, Progress
 from disq_core.models.generative import GenerativeModel
 
-DEFAULT_MODELS = ("deepset/tinyroberta-squad2", "deepset/roberta-base-squad2")
+MASKED_MODEL, QA_MODEL = "FacebookAI/roberta-base", "deepset/tinyroberta-squad2"
+DEFAULT_MODELS = (MASKED_MODEL, QA_MODEL)
 _GENERATIVE_MODELS = ("google/flan-t5-base", "HuggingFaceTB/SmolLM2-360M-Instruct")
 
 _GENERATIVE = ("seq2seq", "causal")
@@ -16,13 +17,13 @@ _GENERATIVE = ("seq2seq", "causal")
 
 @dataclass(frozen=True, kw_only=True)
 class Capability:
-    """What a caller needs of a model: its `method`, which generative models and one `family` have.
+    """What a caller needs of a model: its `method`, which generative models and `families` have.
 
     `suggested` models are small enough for a CPU. `lacking` is said of any other family.
     """
 
     method: str
-    family: str | None = None
+    families: tuple[str, ...] = ()
     suited: str = "a generative model"
     suggested: tuple[str, ...] = _GENERATIVE_MODELS
     lacking: str
@@ -30,19 +31,26 @@ class Capability:
 
 ANSWERING = Capability(
     method="answer",
-    family="extractive",
-    suited="an extractive (SQuAD 2), seq2seq or causal model",
-    suggested=(*DEFAULT_MODELS, *_GENERATIVE_MODELS),
+    families=("extractive", "masked"),
+    suited="a masked, extractive (SQuAD 2), seq2seq or causal model",
+    suggested=(*DEFAULT_MODELS, "deepset/roberta-base-squad2", *_GENERATIVE_MODELS),
     lacking="has no question-answering head and writes no text: its config names {heads}. Choose a "
-    f"model fine-tuned on SQuAD 2, such as {DEFAULT_MODELS[0]}, or a generative one.",
+    f"masked model such as {MASKED_MODEL}, one fine-tuned on SQuAD 2 such as {QA_MODEL}, or a "
+    "generative one.",
 )
 JUDGING = Capability(
     method="judge",
-    family="nli",
+    families=("nli",),
     suited="a causal, seq2seq or NLI model",
     suggested=(*_GENERATIVE_MODELS, "cross-encoder/nli-deberta-v3-xsmall"),
     lacking="cannot take the true/false probe: its config names {heads}. Choose a generative "
     f"model, such as {_GENERATIVE_MODELS[0]}, or a classifier with the label 'entailment'.",
+)
+FILLING = Capability(
+    method="fill",
+    families=("masked",),
+    lacking="is not a masked language model: its config names {heads}. "
+    f"Choose one such as {MASKED_MODEL}.",
 )
 WRITING = Capability(
     method="generate",
@@ -77,11 +85,12 @@ def load_model(
     from disq_core.models.families.detection import detect_family
     from disq_core.models.families.extractive import load_extractive
     from disq_core.models.families.local import load_local
+    from disq_core.models.families.masked import MaskedModel
     from disq_core.models.families.nli import NliModel
     from disq_core.models.files import locate
     from disq_core.models.runtime.devices import choose_device
 
-    loaders = {"extractive": load_extractive, "nli": NliModel}
+    loaders = {"extractive": load_extractive, "masked": MaskedModel, "nli": NliModel}
     chosen = choose_device(device)
     source = locate(name, revision)
     if (source.folder / FINDER_CARD).is_file():
@@ -90,8 +99,8 @@ def load_model(
             "it with `disq answer`."
         )
     family = detect_family(source)
-    if family in _GENERATIVE:
+    if family in _GENERATIVE and capability is not FILLING:
         return suited(load_local(source, family, chosen, on_progress))
-    if family and family == capability.family:
+    if family in capability.families:
         return loaders[family](source, chosen, on_progress)
     raise DisqError(f"The model {name!r} {capability.lacking.format(heads=source.heads)}")

@@ -18,11 +18,13 @@ from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_LIMIT
 from disq_core.files.source import load_files
 from disq_core.models import loading
+from disq_core.models.contract import is_masked
 from disq_core.models.served.endpoints import check_endpoint
 from disq_core.notebook.checking import CheckedModel
 from disq_core.notebook.results import PairResult, Results
 from disq_core.probes.method import Method, read_wording
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES
+from disq_core.probes.relations import chosen_relations
 
 File = str | os.PathLike[str]
 _STEP_PAIRS = 16
@@ -61,6 +63,8 @@ def probe(
     events: int = EVENT_LIMIT,
     seed: int = 0,
     whole_matrix: bool = False,
+    relations: str | Iterable[str] = (),
+    readout: File | None = None,
     **options: Any,
 ) -> Results:
     """Asks `model`, which is a name, a loaded model or an object of your own, about each pair.
@@ -71,6 +75,7 @@ def probe(
     if wording is not None and not isinstance(wording, Mapping):
         wording = read_wording(load_files([Path(wording)])[0], probe)
     options |= {"paraphrases": paraphrases, "connective": connective, "context": context}
+    options |= {"relations": chosen_relations(relations), "readout": readout}
     method = Method(
         probe=probe, wording=wording or {}, event_limit=events, seed=seed, options=options
     )
@@ -83,15 +88,18 @@ def probe(
     ask = chosen.asker(settings, lambda: given, whole_matrix=whole_matrix)
     if isinstance(model, str | os.PathLike):
         model = load_model(model, probe=probe)
-    model = CheckedModel(model, chosen)
+    checked = CheckedModel(model, chosen)
+    made = chosen.provenance(settings, lambda: given, model)
+    for warning in made.get("warnings", ()):
+        warnings.warn(warning, stacklevel=2)
     found = []
     # The bar appears only where the work takes a while.
     with tqdm(total=len(given), unit="pair", delay=3, leave=False) as bar:
         for start in range(0, len(given), _STEP_PAIRS):
-            found += ask(given[start : start + _STEP_PAIRS], model)
+            found += ask(given[start : start + _STEP_PAIRS], model if is_masked(model) else checked)
             bar.update(len(found) - bar.n)
     tally = None if whole_matrix else chosen.tallier(settings, lambda: given)
-    return Results(model.name, method, tally, found)
+    return Results(checked.name, method, tally, found)
 
 
 def probe_pair(

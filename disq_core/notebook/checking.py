@@ -6,7 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from disq_core.errors import DisqError
-from disq_core.models.contract import Claim, Query, Refusal, Reply, Verdict
+from disq_core.models.contract import Claim, Query, Refusal, Reply, Verdict, is_masked
 from disq_core.probes.contract import Probe
 
 
@@ -15,7 +15,8 @@ class CheckedModel:
         self._model = model
         self.name: str = getattr(getattr(model, "info", None), "name", type(model).__name__)
         needed = probe.capability.method
-        if not callable(getattr(model, needed, None)):
+        fills = is_masked(model) and "masked" in probe.capability.families
+        if not fills and not callable(getattr(model, needed, None)):
             raise DisqError(
                 f"The {probe.name} probe needs a model's name, or an object with the method "
                 f"{needed}(), which this {type(model).__name__} lacks."

@@ -21,7 +21,7 @@ from disq_core.probes.matrix import Matrix, build_matrix
 from disq_core.probes.method import Method
 from disq_core.probes.records import answer_columns, answer_rows
 from disq_core.probes.registry import PROBES
-from disq_core.probes.relations import ALL_RELATIONS
+from disq_core.probes.relations import RELATIONS
 from disq_core.probes.summary.metrics import Summary
 from disq_core.probes.summary.tallies import Rows, Tallies, Tally
 from disq_core.report.render import table_html
@@ -51,6 +51,12 @@ class PairResult:
     def refusal(self) -> str | None:
         """Why the model could not take the pair, if it could not."""
         return self._probed.refusal
+
+    @property
+    def reading(self) -> dict[str, float] | None:
+        """Of the open probe: each relation's probability from sentence 1 to 2, and none's."""
+        read = self._probe.export_keys.get("reading")
+        return read(self._probed) if read else None
 
     def events(self) -> pd.DataFrame:
         return pd.DataFrame(map(event_record, self._probed.events)).set_index("id")
@@ -88,8 +94,8 @@ class PairResult:
         return matrix_figure(self.pair, self._matrix(threshold, relation))
 
     def _matrix(self, threshold: float, relation: str | None) -> Matrix:
-        if relation is not None and relation not in ALL_RELATIONS:
-            raise DisqError(f"{relation!r} is not a relation. Use {', '.join(ALL_RELATIONS)}.")
+        if relation is not None and relation not in RELATIONS:
+            raise DisqError(f"{relation!r} is not a relation. Use {', '.join(RELATIONS)}.")
         return build_matrix(self._probed, _checked(threshold), relation)
 
     def __repr__(self) -> str:
@@ -151,16 +157,9 @@ class Results:
         if self._tally is None:
             raise DisqError("Whole matrices are not scored. Probe without whole_matrix for that.")
         answered = [one for one in self._probed if not one.refusal]
-        rows = Rows(
-            positions=np.arange(len(answered)),
-            docs=[one.pair.doc for one in answered],
-            senses=[one.pair.sense for one in answered],
-            seed=self._method.seed,
-        )
+        rows = Rows.of([one.pair for one in answered], self._method.seed)
         layout = self._probe.layout(self._method.settings())
-        packed = [layout.pack(self._tally(one)) for one in answered]
-        counts, scores = zip(*packed, strict=True) if packed else ((), ())
-        return self._probe.scored(layout.unpack(rows, counts, scores))
+        return self._probe.scored(layout.gather(rows, map(self._tally, answered)))
 
     def __repr__(self) -> str:
         return f"<Results of {self._model} on {counted(len(self), 'pair')}>"

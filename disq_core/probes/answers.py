@@ -1,9 +1,11 @@
 """What a probe stores for a pair."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from disq_core.corpus.pair import Event, Pair
 from disq_core.models.contract import CERTAIN
+from disq_core.probes.relations import RELATIONS
 
 THRESHOLD = 0.5
 """An answer is a link when its strength is above this, unless the user moves it."""
@@ -50,6 +52,10 @@ class Answer:
         return self.start is None and self.target is None
 
     @property
+    def is_claim(self) -> bool:
+        return self.start is None and self.target is not None
+
+    @property
     def abstains(self) -> bool:
         return not self.text or (self.unsupported and self.logit <= -CERTAIN)
 
@@ -73,3 +79,11 @@ class ProbedPair:
 
     def event(self, event_id: str) -> Event:
         return next(event for event in self.events if event.id == event_id)
+
+    def forwards(self, answer: Answer) -> str:
+        """Its relation, turned to run from sentence 1 to sentence 2."""
+        first = self.event(answer.source).side == 1
+        return answer.relation if first else RELATIONS[answer.relation].converse
+
+    def only(self, relations: Collection[str]) -> "ProbedPair":
+        return replace(self, answers=tuple(a for a in self.answers if a.relation in relations))

@@ -1,6 +1,6 @@
 """Runs side by side, on the pairs that all of them answered."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -27,13 +27,19 @@ class Standings:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
-    """`ranked_by` is the figure that a leaderboard takes unless it is told another."""
+    """`notes` say in what the runs are not alike."""
 
     probe: Probe
-    ranked_by: str
     overall: Standings
     slices: Mapping[str, Mapping[str, Standings]]
     summaries: Mapping[str, Summary]
+    notes: Sequence[str] = ()
+
+    def leading(self, *preferred: str) -> str:
+        """The figure that a leaderboard takes unless it is told another."""
+        names, figures = (*preferred, *self.probe.leading), self.overall.figures
+        known = (f for f in names if any(e.value is not None for e in figures[f].values()))
+        return next(known, names[-1])
 
     @property
     def first(self) -> Summary:
@@ -43,7 +49,8 @@ class Comparison:
         """The keys are public."""
         slices = {f"by_{by}": parts for by, parts in {"type": {}, **self.slices}.items()}
         summaries = {name: self.probe.summary_record(own) for name, own in self.summaries.items()}
-        more = {"unit": self.first.overall.unit, **slices, "summaries": summaries}
+        more: dict[str, Any] = {"unit": self.first.overall.unit, **slices, "summaries": summaries}
+        more["notes"] = self.notes
         return dict(plain(self.overall), **plain(more))
 
 
@@ -60,14 +67,9 @@ def compare(
         at = _nearest(own, runs[first], threshold) if match_links else threshold
         summaries[name], whole[name], slices[name] = probe.measure(own, at)
     names = list(dict.fromkeys([*probe.leading, *(m.name for m in probe.metrics if m.compared)]))
-    overall = _standings(whole, names)
-    known = (
-        f for f in probe.leading if any(e.value is not None for e in overall.figures[f].values())
-    )
     return Comparison(
         probe=probe,
-        ranked_by=next(known, probe.leading[-1]),
-        overall=overall,
+        overall=_standings(whole, names),
         slices={
             by: {part: _standings({n: slices[n][by][part] for n in runs}, names) for part in parts}
             for by, parts in slices[first].items()
@@ -113,10 +115,10 @@ def _nearest(tallies: Tallies, first: Tallies, preferred: float) -> float:
     return min(THRESHOLDS, key=lambda t: (gaps[t], abs(t - preferred)))
 
 
-def disputed_links(runs: Sequence[Mapping[int, str]]) -> dict[int, int]:
+def disputed_links(runs: Sequence[Mapping[int, str]], relations: Collection[str]) -> dict[int, int]:
     """By shared pair, most first: how many of its links some runs make and others do not.
 
-    Each run has its pairs' links by position, a line a link.
+    Each run has its pairs' links by position, a line a link. Only those of `relations` count.
     """
     shared = sorted(set(runs[0]).intersection(*runs))
     lines = ["\n".join(filter(None, map(run.__getitem__, shared))).splitlines() for run in runs]
@@ -127,6 +129,8 @@ def disputed_links(runs: Sequence[Mapping[int, str]]) -> dict[int, int]:
         links = np.fromiter(map(numbers.__getitem__, own), np.int64, len(own))
         made.append(np.repeat(np.arange(len(shared)), sizes) * len(numbers) + links)
     links, makers = np.unique(np.concatenate(made), return_counts=True)
-    counts = np.bincount(links[makers < len(runs)] // max(1, len(numbers)), minlength=len(shared))
+    asked = np.array([not set(relations).isdisjoint(line.split()) for line in numbers], dtype=bool)
+    disputed = links[(makers < len(runs)) & asked[links % max(1, len(numbers))]]
+    counts = np.bincount(disputed // max(1, len(numbers)), minlength=len(shared))
     order = np.argsort(-counts, kind="stable")
     return dict(zip(np.array(shared)[order].tolist(), counts[order].tolist(), strict=True))

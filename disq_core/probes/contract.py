@@ -14,7 +14,7 @@ from disq_core.models.loading import Capability
 from disq_core.options import Option
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS, ProbedPair
 from disq_core.probes.flags import FLAGS
-from disq_core.probes.relations import ALL_RELATIONS, Relation
+from disq_core.probes.relations import RELATIONS
 from disq_core.probes.summary import tables
 from disq_core.probes.summary.metrics import (
     Measured,
@@ -30,7 +30,9 @@ from disq_core.report.plain import plain
 from disq_core.report.table import Table, resampled
 
 Settings = Mapping[str, Any]
-"""As a run stores them: `event_limit`, `seed`, and what `Probe.settings` gave."""
+"""As a run stores them: `event_limit`, `seed`, and what `Probe.settings` gave.
+
+Once a run has begun, its *facts* are these with its provenance laid over them."""
 AllPairs = Callable[[], Iterable[Pair]]
 """Gives all the pairs that a run's own are among, for controls and context."""
 Ask = Callable[[Sequence[Pair], Any], list[ProbedPair]]
@@ -50,7 +52,9 @@ class Probe(ABC):
     """A way to question a model on a pair. Only what has no default here has to be written.
 
     - `title` and `purpose` are for the page's form; `label` completes "the … probe".
-    - `metrics` are its figures. The leaderboard ranks by the first of `leading` that has a value.
+    - `metrics` are its figures. The leaderboard ranks by the first of `leading` that has a value,
+      and in the app tries `leading_in_app` before those.
+    - `app_options` are the values of its `options` that the app starts from.
     - `conditions` names the options whose values make runs unlike.
     - `one_threshold` says why its figures hold at the default threshold alone. Left empty, its
       layout's steps are `THRESHOLDS`, and it counts `links`.
@@ -70,7 +74,8 @@ class Probe(ABC):
     conditions: Mapping[str, str] = MappingProxyType({})
     metrics: tuple[Metric, ...]
     leading: tuple[str, ...]
-    relations: Mapping[str, Relation] = ALL_RELATIONS
+    leading_in_app: tuple[str, ...] = ()
+    app_options: Mapping[str, Any] = MappingProxyType({})
     flags: tuple[str, ...] = tuple(FLAGS)
     one_threshold: str = f"This probe's figures are defined at the threshold {THRESHOLD}."
     matrix_on_demand: bool = False
@@ -89,6 +94,14 @@ class Probe(ABC):
 
     def check_pairs(self, settings: Settings, pairs: AllPairs) -> None:  # noqa: B027
         """Raises if the settings name something that no pair has."""
+
+    def provenance(self, settings: Settings, pairs: AllPairs, model: Any) -> dict[str, Any]:
+        """What is settled only once the model is known. It may hold more `warnings`."""
+        return {}
+
+    def relations(self, facts: Settings) -> Sequence[str]:
+        """Those that a run asks."""
+        return tuple(RELATIONS)
 
     @abstractmethod
     def asker(self, settings: Settings, pairs: AllPairs, *, whole_matrix: bool) -> Ask: ...
@@ -187,6 +200,10 @@ class Probe(ABC):
         """What follows a pair's heatmaps. The runs have the same events."""
         return []
 
-    def facts(self, settings: Settings) -> list[str]:
+    def pair_note(self, probed: ProbedPair) -> str:
+        """What the model makes of a pair, in a sentence."""
+        return ""
+
+    def facts(self, facts: Settings) -> list[str]:
         """Its options, for a run's provenance."""
-        return [f"{option.name} {settings[option.name]}" for option in self.options]
+        return [f"{option.name} {facts[option.name]}" for option in self.options]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
-from disq_core.probes.relations import ALL_RELATIONS
+from disq_core.probes.relations import BASIC_RELATIONS, RELATIONS
 
 FLAGS = {
     "symmetric": "the question asked the other way round leads back to the same event",
@@ -39,6 +39,13 @@ class Link:
         return None
 
     @property
+    def weaker(self) -> bool | None:
+        """Whether a link that it contradicts is stronger. None if it contradicts none."""
+        if not self.conflicts:
+            return None
+        return any(other.strength > self.answer.strength for other in self.conflicts)
+
+    @property
     def ceilings(self) -> dict[str, float]:
         """For each flag, the threshold from which it is no longer raised; 0 if it is not now."""
         own = self.answer.strength
@@ -54,26 +61,20 @@ class Link:
 
 
 def find_links(probed: ProbedPair, threshold: float = THRESHOLD) -> tuple[Link, ...]:
-    first = {event.id for event in probed.events if event.side == 1}
-
-    def forwards(answer: Answer) -> str:
-        """The relation turned to run from sentence 1 to sentence 2."""
-        return (
-            answer.relation if answer.source in first else ALL_RELATIONS[answer.relation].converse
-        )
-
-    strong = [answer for answer in probed.answers if answer.is_link(threshold)]
+    strong = [(a, probed.forwards(a)) for a in probed.answers if a.is_link(threshold)]
     between: dict[frozenset[object], list[tuple[Answer, str]]] = defaultdict(list)
-    for answer in strong:
+    for answer, forwards in strong:
         if answer.target is not None:
-            between[_ends(answer)].append((answer, forwards(answer)))
+            between[_ends(answer)].append((answer, forwards))
 
     links = []
-    for answer in strong:
-        relation = ALL_RELATIONS[forwards(answer)]
+    for answer, forwards in strong:
+        # The true/false probe's contradictions are defined on the basic relations alone.
+        exempt = answer.is_claim and forwards not in BASIC_RELATIONS
+        barred = frozenset() if exempt else RELATIONS[forwards].incompatible
         others = between.get(_ends(answer), [])
-        mirrors = (a for a, r in others if r == relation.name and a.source != answer.source)
-        conflicts = tuple(a for a, r in others if r in relation.incompatible)
+        mirrors = (a for a, r in others if r == forwards and a.source != answer.source)
+        conflicts = tuple(a for a, r in others if r in barred)
         links.append(Link(answer=answer, mirror=next(mirrors, None), conflicts=conflicts))
     return tuple(links)
 

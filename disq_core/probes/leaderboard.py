@@ -44,7 +44,7 @@ class Leaderboard:
         self.metrics = {metric.name: metric for metric in metrics}
         self.figures = {**own.figures, **(labels.figures if labels else {})}
         self._differences = {**own.differences, **(labels.differences if labels else {})}
-        self.figure = figure or comparison.ranked_by
+        self.figure = figure or comparison.leading()
         if self.figure not in self.figures:
             raise DisqError(
                 f"These runs have no figure {figure!r}. Choose from {', '.join(self.figures)}."
@@ -110,6 +110,7 @@ class Leaderboard:
             f"Ahead of: the ranks that it beats in a paired test, at p < {_LEVEL} after Holm's "
             "correction.",
             comparison.probe.leaderboard_note(comparison.first),
+            *comparison.notes,
             self.labels.note() if self.labels else "",
         ]
         return " ".join(filter(None, parts))

@@ -37,6 +37,7 @@ def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
                 "link": link is not None,
                 "flags": list(link.flags) if link else [],
                 "hallucination": link.hallucination if link else None,
+                "weaker": link.weaker if link else None,
                 "expected": answer.expected,
                 "paraphrase": answer.paraphrase,
                 "mass": answer.mass,
@@ -53,7 +54,7 @@ def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
 
 
 def answer_columns(probe: Probe) -> list[str]:
-    return [*_COLUMNS, *probe.export_keys]
+    return [*_COLUMNS, *probe.export_keys, "weaker"]
 
 
 def answer_rows(probe: Probe, probed: ProbedPair) -> Iterator[dict[str, Any]]:

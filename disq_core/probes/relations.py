@@ -1,8 +1,9 @@
 """The relations of both probes, with their wording. `(a, r, b)` reads "b is the r of a"."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from disq_core.errors import DisqError
 from disq_core.events.phrasing import FORMS, Form
 
 
@@ -11,9 +12,9 @@ class Relation:
     """`senses` are the PDTB-3 senses whose gold relation, from sentence 1 to 2, is this one.
 
     In `questions`, {event} stands for "they left" and {inverted} for "did they leave"; a form
-    that is left out is asked as the one before it. A relation without questions is the true/false
-    probe's alone. Each of `phrases` completes "b is … a": the first is that probe's wording, and
-    the others are its paraphrases.
+    that is left out is asked as the one before it. Each of `phrases` completes "b is … a": the
+    first is the true/false probe's wording, and the others are its paraphrases. `connectives` are
+    the words that a masked model may put in "a. ___, b".
     """
 
     name: str
@@ -21,8 +22,9 @@ class Relation:
     converse: str
     phrases: tuple[str, str, str]
     incompatible: frozenset[str] = frozenset()
-    senses: tuple[str, ...] = ()
-    questions: Mapping[Form, str] = field(default_factory=dict, hash=False)
+    senses: tuple[str, ...]
+    questions: Mapping[Form, str] = field(hash=False)
+    connectives: str
 
     def question(self, form: Form) -> str:
         return next(
@@ -30,7 +32,7 @@ class Relation:
         )
 
 
-ALL_RELATIONS = {
+RELATIONS = {
     relation.name: relation
     for relation in (
         Relation(
@@ -44,6 +46,7 @@ ALL_RELATIONS = {
                 "past": "Why {inverted}?",
                 "quoted": "What is the reason for “{event}”?",
             },
+            connectives="Because Since",
         ),
         Relation(
             name="result",
@@ -57,6 +60,7 @@ ALL_RELATIONS = {
                 "present": "What changes because {event}?",
                 "quoted": "What changes because of “{event}”?",
             },
+            connectives="So Therefore Thus Consequently Hence Accordingly",
         ),
         Relation(
             name="before",
@@ -70,6 +74,7 @@ ALL_RELATIONS = {
                 "present": "What happens first, before {event}?",
                 "modal": "What happens before “{event}”?",
             },
+            connectives="Previously Earlier Before Initially Originally",
         ),
         Relation(
             name="after",
@@ -83,6 +88,7 @@ ALL_RELATIONS = {
                 "present": "What happens later, after {event}?",
                 "modal": "What happens after “{event}”?",
             },
+            connectives="Then Later Afterwards Next Eventually Soon",
         ),
         Relation(
             name="during",
@@ -100,6 +106,7 @@ ALL_RELATIONS = {
                 "present": "What happens while {event}?",
                 "modal": "What happens at the same time as “{event}”?",
             },
+            connectives="Meanwhile",
         ),
         Relation(
             name="contrast",
@@ -112,6 +119,7 @@ ALL_RELATIONS = {
                 "past": "What contrasts with the fact that {event}?",
                 "quoted": "What contrasts with “{event}”?",
             },
+            connectives="Conversely Whereas",
         ),
         Relation(
             name="similar",
@@ -124,6 +132,7 @@ ALL_RELATIONS = {
                 "past": "What is similar to the fact that {event}?",
                 "quoted": "What is similar to “{event}”?",
             },
+            connectives="Similarly Likewise Essentially",
         ),
         Relation(
             name="example",
@@ -136,6 +145,7 @@ ALL_RELATIONS = {
                 "past": "What is one example showing that {event}?",
                 "quoted": "What is one example of “{event}”?",
             },
+            connectives="Example Notably",
         ),
         Relation(
             name="general",
@@ -148,12 +158,21 @@ ALL_RELATIONS = {
                 "past": "What general rule is illustrated when {event}?",
                 "modal": "What general rule is illustrated by “{event}”?",
             },
+            connectives="Generally Typically",
         ),
         Relation(
             name="denial",
             meaning="what goes against the expectation that it raises",
             converse="denied",
             phrases=("a denial of what one expects from", "unexpected given", "true in spite of"),
+            incompatible=frozenset({"denied"}),
+            senses=("Comparison.Concession.Arg2-as-denier",),
+            questions={
+                "past": "What happened even though {event}?",
+                "present": "What is true even though {event}?",
+                "quoted": "What is true in spite of “{event}”?",
+            },
+            connectives="However Nevertheless Nonetheless Still Yet But",
         ),
         Relation(
             name="denied",
@@ -164,6 +183,13 @@ ALL_RELATIONS = {
                 "a reason not to expect",
                 "a fact that fails to prevent",
             ),
+            incompatible=frozenset({"denial"}),
+            senses=("Comparison.Concession.Arg1-as-denier",),
+            questions={
+                "past": "What makes it surprising that {event}?",
+                "quoted": "What makes “{event}” surprising?",
+            },
+            connectives="Although Granted Though",
         ),
         Relation(
             name="detail",
@@ -174,24 +200,53 @@ ALL_RELATIONS = {
                 "an elaboration of",
                 "a more specific version of",
             ),
+            incompatible=frozenset({"summary"}),
+            senses=("Expansion.Level-of-detail.Arg2-as-detail",),
+            questions={
+                "past": "What tells us in more detail that {event}?",
+                "quoted": "What gives more detail on “{event}”?",
+            },
+            connectives="Specifically Indeed Particularly Actually",
         ),
         Relation(
             name="summary",
             meaning="what it gives the details of",
             converse="detail",
             phrases=("described in more detail by", "elaborated by", "a less specific version of"),
+            incompatible=frozenset({"detail"}),
+            senses=("Expansion.Level-of-detail.Arg1-as-detail",),
+            questions={
+                "past": "What broader point is spelled out by saying that {event}?",
+                "quoted": "What broader point is spelled out by “{event}”?",
+            },
+            connectives="Basically Overall Ultimately",
         ),
         Relation(
             name="alternative",
             meaning="what takes its place",
             converse="replaced",
             phrases=("an alternative to", "a substitute for", "chosen instead of"),
+            incompatible=frozenset({"replaced"}),
+            senses=("Expansion.Substitution.Arg2-as-subst",),
+            questions={
+                "past": "What happened instead, given that {event}?",
+                "present": "What is the case instead, given that {event}?",
+                "quoted": "What takes the place of “{event}”?",
+            },
+            connectives="Instead Rather",
         ),
         Relation(
             name="replaced",
             meaning="what it takes the place of",
             converse="alternative",
             phrases=("replaced by the alternative", "substituted by", "set aside in favour of"),
+            incompatible=frozenset({"alternative"}),
+            senses=("Expansion.Substitution.Arg1-as-subst",),
+            questions={
+                "past": "What is rejected in favour of saying that {event}?",
+                "quoted": "What does “{event}” take the place of?",
+            },
+            connectives="Otherwise",
         ),
         Relation(
             name="same-situation",
@@ -202,13 +257,42 @@ ALL_RELATIONS = {
                 "about the same circumstances as",
                 "a contribution to the same topic as",
             ),
+            senses=("Expansion.Conjunction",),
+            questions={
+                "past": "What else happened, besides the fact that {event}?",
+                "present": "What else is true, besides the fact that {event}?",
+                "quoted": "What else goes with “{event}”?",
+            },
+            connectives="Also And Moreover Furthermore Additionally Besides",
         ),
     )
 }
-RELATIONS = {name: relation for name, relation in ALL_RELATIONS.items() if relation.questions}
-"""Those that the open probe asks."""
+NONE = "none"
+"""In a reading: the two sentences are unrelated."""
+BASIC_RELATIONS = tuple(RELATIONS)[:9]
+"""What the open probe asks a model that answers questions, unless others are named."""
+_USUAL_SENSES = {
+    sense.rpartition(".")[0]: relation.name
+    for relation in RELATIONS.values()
+    for sense in relation.senses
+    if ".Arg2-as-" in sense
+}
 
 
 def gold_relation(sense: str | None) -> str | None:
     """The relation from sentence 1 to sentence 2 that a sense stands for, if it has one."""
     return next((r.name for r in RELATIONS.values() if sense in r.senses), None)
+
+
+def voted_relation(sense: str) -> str | None:
+    """As `gold_relation`; +Belief and +SpeechAct aside, and level 2 in its usual direction."""
+    plain = sense.replace("+Belief", "").replace("+SpeechAct", "")
+    return gold_relation(plain) or _USUAL_SENSES.get(plain)
+
+
+def chosen_relations(names: str | Iterable[str]) -> list[str]:
+    """In the table's order, from "all" or from names, with or without commas between them."""
+    given = ",".join([names] if isinstance(names, str) else names).replace(",", " ").lower().split()
+    if unknown := [name for name in given if name not in (*RELATIONS, "all")]:
+        raise DisqError(f"{unknown[0]!r} is not a relation. Use all, or {', '.join(RELATIONS)}.")
+    return [name for name in RELATIONS if name in given or "all" in given]

@@ -7,6 +7,18 @@ from numpy.typing import NDArray
 
 from disq_core.statistics.bootstrap import Bootstrap, Floats, divide
 
+# Past this many rows, the resamples are expanded to first order.
+_LARGE = 2000
+
+
+def auc_of(bootstrap: Bootstrap, scores: Floats, positive: NDArray[np.bool_]) -> Floats:
+    """The draws of the AUC of the `positive` rows against all others."""
+    if len(scores) <= _LARGE:
+        return auc_draws(bootstrap, scores, positive, ~positive)
+    columns = auc_columns(scores, positive, np.arange(len(scores)), len(scores))
+    sums = bootstrap.sums(np.column_stack(list(columns.values())))
+    return linear_auc(dict(zip(columns, sums.T, strict=True)))
+
 
 def auc_draws(
     bootstrap: Bootstrap, scores: Floats, positive: NDArray[np.bool_], negative: NDArray[np.bool_]

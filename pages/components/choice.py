@@ -84,7 +84,7 @@ def _field(option: Option, value: Any) -> Any:
     if isinstance(default, bool):
         return st.checkbox(label, value, help=hint)
     if isinstance(default, tuple):
-        return st.multiselect(label, names, value, title, help=hint) or list(default)
+        return st.multiselect(label, names, value, title, help=hint) or list(default or value)
     if names:
         return st.selectbox(label, names, names.index(value), title, help=hint)
     if isinstance(default, float):

@@ -52,7 +52,7 @@ def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit)
             has=page.locator(".question", has_text=link["question"])
         )
         expect(card.locator(".answer mark")).to_have_text(link["answer"])
-        expect(card).to_contain_text("This cannot hold together with")
+        expect(card).to_contain_text("link, and cannot hold together with")
         assert "Holds the answer" in downloaded(page, "Download SVG")
         cell_url = page.url
 
@@ -61,7 +61,7 @@ def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit)
         page.keyboard.press("ArrowRight")
         expect(page.get_by_role("combobox", name="Pair")).to_have_value(re.compile("^2 of 10"))
         switch_view(page, "Summary")
-        expect(page.get_by_text(re.compile(r"squad2 − \S+squad2")).first).to_be_visible()
+        expect(page.get_by_text(re.compile(r"roberta\S+ − \S*roberta")).first).to_be_visible()
 
         open_page(page, "Label")
         type_into(page, "Items", 5)

@@ -10,7 +10,7 @@ from db.workflows.access import local_owner
 from db.workflows.opening import open_database
 from db.workflows.studies.setup import find_study
 from disq_cli.main import main
-from disq_core.models.loading import DEFAULT_MODELS
+from disq_core.models.loading import QA_MODEL
 from tests.made_up import Rater, items_file
 
 PAIRS = (
@@ -39,10 +39,10 @@ def test_import_probe_compare_and_export(disq):
     Path("pairs.txt").write_text(PAIRS)
     assert disq("import", "pairs.txt", "--name", "d", *MAPPED)["count"] == 2
     assert disq("stats", "d")["senses"] == {"Contingency.Cause.Reason": 1}
-    first = disq("probe", "d", "--model", DEFAULT_MODELS[0], "--limit", 1)
+    first = disq("probe", "d", "--model", QA_MODEL, "--limit", 1)
     assert (first["run"], first["pairs"], first["questions"]) == (1, 1, 18)
     assert first["summary"]["sense_auc"]["mean"].keys() >= {"value", "reason"}
-    disq("probe", "d", "--model", DEFAULT_MODELS[0])
+    disq("probe", "d", "--model", QA_MODEL)
     assert disq("compare", 1, 2)["pairs"] == 1
     disq("export", "run", 1, "--to", "run.jsonl")
     (record,) = lines("run.jsonl")

@@ -13,6 +13,7 @@ from db.workflows.names import clean_name, named
 from disq_core.corpus.article import Article, article_id
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.distances import question_stats
+from disq_core.corpus.pair import Pair
 from disq_core.corpus.resplit import resplit
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
@@ -107,6 +108,11 @@ def _remove(user: User, dataset_id: int) -> None:
     deletion.clear_hidden(user.database)
 
 
+def dataset_pairs(user: User, dataset: Dataset) -> tuple[Pair, ...]:
+    with user.read() as connection:
+        return tuple(datasets.read_pairs(connection, dataset.id))
+
+
 def count_senses(user: User, dataset_id: int) -> dict[str, int]:
     with user.read() as connection:
         return datasets.count_senses(connection, dataset_id)
@@ -152,11 +158,9 @@ def fix_split(user: User, dataset: Dataset, name: str, text: str) -> Dataset:
     """Makes a new version of the dataset. Studies that are open keep the split they had."""
     material = dataset_material(user, dataset)
     article = find_article(material, name)
-    with user.read() as connection:
-        pairs = tuple(datasets.read_pairs(connection, dataset.id))
     corpus = Corpus(
         format=dataset.format,
-        pairs=pairs,
+        pairs=dataset_pairs(user, dataset),
         questions=tuple(material.questions),
         articles=tuple(material.articles),
         notes=(f"{dataset.title} with the sentences of article {article.id} split anew.",),

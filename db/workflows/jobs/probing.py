@@ -74,7 +74,8 @@ class Probing(Job):
     @staticmethod
     def describe(run: Run) -> str:
         probe = PROBES[run.probe]
-        added = [option.name for option in probe.options if run.settings.get(option.name)]
+        named = (one.name for one in probe.options if one.name not in probe.app_options)
+        added = [name for name in named if run.settings.get(name)]
         return ", ".join([probe.title.lower(), *added, *filter(None, [run.endpoint])])
 
     @staticmethod
@@ -100,11 +101,19 @@ class Probing(Job):
         probe, self._start = PROBES[run.probe], 0
         with database.read() as connection:
             pairs = all_pairs(connection, run)
+            own = probe.provenance(run.settings, pairs, model)
             self._ask = probe.asker(run.settings, pairs, whole_matrix=run.parent_id is not None)
             self._tally, self._layout = (
                 probe.tallier(run.settings, pairs),
                 probe.layout(run.settings),
             )
+        warnings = [*self.provenance["warnings"], *own.pop("warnings", ())]
+        if changed := [key for key in own if (run.provenance or {}).get(key, own[key]) != own[key]]:
+            raise DisqError(
+                f"Run {run.id} cannot go on, as this release would change its {changed[0]}. "
+                "Delete it, and start a new run."
+            )
+        self.provenance |= own | {"warnings": warnings}
 
     def pending(self, connection: Connection, limit: int) -> dict[int, Pair]:
         return results.remaining(connection, self.run, limit, self._start)

@@ -1,6 +1,7 @@
 """Reading runs: their pairs, their summaries, and how they differ."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -11,7 +12,13 @@ from db.store import runs as run_store
 from db.store.results import PairFilter
 from db.store.runs import Run
 from db.workflows.access import User
-from db.workflows.runs.listing import check_comparable, run_names
+from db.workflows.jobs.probing import all_pairs
+from db.workflows.runs.listing import (
+    check_comparable,
+    comparison_notes,
+    run_names,
+    shared_relations,
+)
 from disq_core.errors import DisqError
 from disq_core.probes.answers import THRESHOLD, ProbedPair
 from disq_core.probes.comparison import Comparison, compare, disputed_links
@@ -41,7 +48,7 @@ class RunCache:
 
 
 _figures = RunCache(16)
-# Nearly a kilobyte a pair.
+# About a kilobyte a pair.
 _tallies = RunCache(4)
 
 
@@ -90,8 +97,10 @@ def compare_runs(
 
         def find() -> Comparison:
             named = zip(run_names(runs), runs, strict=True)
-            tallies = {name: _read_tallies(connection, run) for name, run in named}
-            return compare(PROBES[runs[0].probe], tallies, threshold, match_links=match_links)
+            shared = shared_relations(runs)
+            tallies = {name: _tallies_on(connection, run, shared) for name, run in named}
+            found = compare(PROBES[runs[0].probe], tallies, threshold, match_links=match_links)
+            return replace(found, notes=comparison_notes(runs))
 
         return _figures.recall(connection, runs, ("comparison", threshold, match_links), find)
 
@@ -102,9 +111,8 @@ def most_different(user: User, runs: list[Run]) -> dict[int, int]:
     with user.read() as connection:
 
         def count() -> dict[int, int]:
-            return disputed_links(
-                [results.read_listed(connection, run.id, "claims") for run in runs]
-            )
+            claims = [results.read_listed(connection, run.id, "claims") for run in runs]
+            return disputed_links(claims, shared_relations(runs))
 
         return _figures.recall(connection, runs, "disputed", count)
 
@@ -115,3 +123,17 @@ def _read_tallies(connection: Connection, run: Run) -> Tallies:
         return probe.scored(results.read_tallies(connection, run, probe.layout(run.settings)))
 
     return _tallies.recall(connection, [run], None, read)
+
+
+def _tallies_on(connection: Connection, run: Run, relations: list[str]) -> Tallies:
+    """A run that asked more than `relations` is tallied anew, from its answers to those."""
+    probe, stored = PROBES[run.probe], _read_tallies(connection, run)
+    if len(probe.relations(run.facts)) == len(relations):
+        return stored
+
+    def count() -> Tallies:
+        tally = probe.tallier(run.settings, all_pairs(connection, run))
+        probed = results.read(connection, run, stored.rows.positions.tolist())
+        return stored.layout.gather(stored.rows, (tally(one.only(relations)) for one in probed))
+
+    return _tallies.recall(connection, [run], tuple(relations), count)

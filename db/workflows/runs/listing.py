@@ -1,5 +1,7 @@
 """Finding the runs of probes, naming them, and telling whether they can be compared."""
 
+from itertools import combinations
+
 from db.store import runs
 from db.store.runs import PROBING, Run
 from db.workflows.access import User
@@ -46,14 +48,38 @@ def check_comparable(chosen: list[Run]) -> None:
     if len({run.probe for run in chosen}) > 1:
         which = ", ".join(f"run {run.id} is {run.probe}" for run in chosen)
         raise DisqError(f"These runs asked different questions: {which}. Choose one probe.")
+    if not shared_relations(chosen):
+        raise DisqError("These runs asked about no relation in common.")
+
+
+def shared_relations(chosen: list[Run]) -> list[str]:
+    first, *others = (PROBES[run.probe].relations(run.facts) for run in chosen)
+    return [name for name in first if all(name in other for other in others)]
+
+
+def comparison_notes(chosen: list[Run]) -> list[str]:
+    """Which runs have a fitted read-out, and which relations count if some runs asked more."""
+    shared, named = shared_relations(chosen), dict(zip(run_names(chosen), chosen, strict=True))
+    notes = [
+        f"{name} has a read-out fitted on {readout}."
+        for name, run in named.items()
+        if (readout := run.facts.get("readout"))
+    ]
+    if 0 < len(notes) < len(chosen):
+        notes.append("The other runs have no fitted read-out.")
+    if any(len(shared_relations([run])) > len(shared) for run in chosen):
+        notes.append(f"Only the relations that all the runs asked count: {', '.join(shared)}.")
+    return notes
 
 
 def run_warnings(chosen: list[Run]) -> list[str]:
     """Each run's own, and what else than the model differs between them."""
     found = [warning for run in chosen for warning in run.warnings]
     own = PROBES[chosen[0].probe].conditions if chosen else {}
-    conditions = {"wording": "the wording", **own, "event_limit": "the limit on events"}
-    unlike = [
+    conditions = {**own, "event_limit": "the limit on events"}
+    wordings = [run.settings.get("wording", {}) for run in chosen]
+    reworded = any(a[key] != b[key] for a, b in combinations(wordings, 2) for key in a.keys() & b)
+    unlike = ["the wording"] * reworded + [
         name
         for key, name in conditions.items()
         if any(run.settings.get(key) != chosen[0].settings.get(key) for run in chosen)

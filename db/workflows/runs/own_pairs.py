@@ -24,13 +24,18 @@ SAMPLE_PAIRS = "Sample pairs (model-written)"
 SAMPLE_QUESTIONS = "Sample questions (model-written)"
 
 
+def _as_in_app(model: str, probe: str = DEFAULT_PROBE, endpoint: str | None = None) -> RunRequest:
+    options = PROBES[probe].app_options
+    return RunRequest(model=model, probe=probe, endpoint=endpoint, options=options)
+
+
 def try_sample(user: User) -> Run:
     """Imports the sample if it is not there, and queues both default models on it."""
     known = {dataset.title: dataset for dataset in list_datasets(user)}
     if SAMPLE_QUESTIONS not in known:
         import_corpus(user, SAMPLE_QUESTIONS, sample_questions())
     dataset = known.get(SAMPLE_PAIRS) or import_corpus(user, SAMPLE_PAIRS, sample_pairs())
-    first, *_ = [start_run(user, dataset, RunRequest(model=model)) for model in DEFAULT_MODELS]
+    first, *_ = [start_run(user, dataset, _as_in_app(model)) for model in DEFAULT_MODELS]
     return first
 
 
@@ -49,7 +54,7 @@ def probe_typed(
     """
     if not models:
         raise DisqError("Choose at least one model.")
-    requests = [RunRequest(model=model, probe=probe, endpoint=endpoint) for model in models]
+    requests = [_as_in_app(model, probe, endpoint) for model in models]
     with user.write() as connection:
         if not any(dataset.kind == TYPED for dataset in datasets.visible(connection)):
             datasets.create_hidden(connection, name=TYPED_NAME, kind=TYPED, format=TYPED, size=0)

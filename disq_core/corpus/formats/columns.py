@@ -25,6 +25,14 @@ PAIR_HEADERS = {
     "sense": ("sense", "pdtbsense", "goldsense", "connheadsemclass1", "dr", "relation", "label"),
     "doc": ("doc", "docid", "document", "documentid", "article", "articleid"),
 }
+# DiscoGeM's, in a table that has its id, doc and sense. Its `arg1` and `arg2` are wider.
+_DISCOGEM_HEADERS = {
+    "id": ("itemid",),
+    "doc": ("datasource",),
+    "sentence1": ("arg1singlesentence",),
+    "sentence2": ("arg2singlesentence",),
+    "sense": ("majoritylabelsampled", "semclass"),
+}
 QUESTION_HEADERS = {
     "id": ("id", "questionid"),
     "article": ("article", "articleid"),
@@ -78,7 +86,10 @@ def pair_columns(name: str, headers: Sequence[str], chosen: Mapping[str, str]) -
             raise DisqError(f"{name}: no column is headed {wanted!r}. The headers are {listed}.")
         columns[field] = wanted if wanted in headers else close[field]
     free = [header for header in headers if header not in columns.values()]
-    columns |= {f: h for f, h in recognise(free, PAIR_HEADERS).items() if f not in chosen}
+    known, discogem = recognise(free, PAIR_HEADERS), recognise(free, _DISCOGEM_HEADERS)
+    if {"id", "doc", "sense"} <= discogem.keys():
+        known |= discogem
+    columns |= {field: header for field, header in known.items() if field not in chosen}
     if missing := [field for field in _SENTENCES if field not in columns]:
         options = " ".join(f"--column {field}=HEADER" for field in missing)
         raise DisqError(

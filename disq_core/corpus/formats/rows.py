@@ -11,6 +11,7 @@ from disq_core.corpus.formats.columns import QUESTION_HEADERS, holds_questions, 
 from disq_core.corpus.formats.srl import parse_prediction, srl_events
 from disq_core.corpus.pair import Event, Pair, Range
 from disq_core.corpus.senses import SENSES, full_sense
+from disq_core.corpus.votes import read_votes
 from disq_core.errors import DisqError
 from disq_core.files.cells import display, field_text, other_cells
 from disq_core.files.content import Content
@@ -54,8 +55,10 @@ def _pair(cells: Mapping[str, Any], columns: Mapping[str, str]) -> Pair:
     used = {header for field, header in columns.items() if field not in foreign}
     if {"meta", "events"} <= cells.keys():
         # In the export of a run, these belong to the run and not to the pair.
-        used.add("answers")
+        used |= {"answers", "reading"}
     meta = other_cells(cells, used)
+    if votes := read_votes(meta):
+        meta["votes"] = votes
     sense, *other_senses = _senses(fields.get("sense"))
     if other_senses:
         meta["other_senses"] = other_senses

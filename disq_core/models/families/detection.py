@@ -12,10 +12,12 @@ from disq_core.models.files import ModelFiles
 
 
 def detect_family(source: ModelFiles) -> str | None:
-    """Extractive, nli, seq2seq or causal; None for a head that no probe can use."""
+    """Extractive, masked, nli, seq2seq or causal; None for a head that no probe can use."""
     config, kind = source.config, source.config.get("model_type")
     if source.has_head("ForQuestionAnswering"):
         return "extractive"
+    if source.has_head("ForMaskedLM"):
+        return "masked"
     if source.has_head("ForSequenceClassification"):
         return None if entailment_label(config.get("id2label")) is None else "nli"
     if source.has_head("ForCausalLM", "LMHeadModel") and not config.get("is_encoder_decoder"):

@@ -1,4 +1,4 @@
-"""The open probe: every relation asked of every event, and answered from the other sentence."""
+"""The open probe with a model that answers questions: each is answered from the other sentence."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,13 +6,12 @@ from functools import partial
 
 from disq_core.corpus.pair import Event, Pair, other_side
 from disq_core.events.finding import EVENT_LIMIT, find_events
-from disq_core.events.phrasing import phrase_events
 from disq_core.models.contract import Answerer, Query, Reply
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.batches import ask_groups, collect
 from disq_core.probes.controls import ControlPool, with_controls
 from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.relations import BASIC_RELATIONS
 
 _Asked = tuple[Event, str, Query]
 
@@ -24,13 +23,17 @@ def probe_pairs(
     controls: ControlPool | None,
     wording: Wording = DEFAULT_WORDING,
     event_limit: int = EVENT_LIMIT,
+    relations: Sequence[str] = BASIC_RELATIONS,
 ) -> list[ProbedPair]:
     """One result for each pair, in order. A pair that the model cannot take has a `refusal`.
 
     With no `controls`, links are left "not checked".
     """
     found = find_events(pairs, event_limit)
-    asked = [_ask(pair, each.events, wording) for pair, each in zip(pairs, found, strict=True)]
+    asked = [
+        [(e, r, _query(pair, e, text)) for e, r, text in wording.questions(each.events, relations)]
+        for pair, each in zip(pairs, found, strict=True)
+    ]
     replies = ask_groups(model.answer, [[query for _, _, query in group] for group in asked])
     readers = (partial(_answer, each.events) for each in found)
     probed = list(map(collect, pairs, found, asked, replies, readers))
@@ -47,14 +50,6 @@ def find_target(events: Sequence[Event], start: int, end: int) -> Event | None:
         return sum(high - low for low, high in event.ranges)
 
     return max(filter(overlap, events), key=lambda e: (overlap(e), -length(e)), default=None)
-
-
-def _ask(pair: Pair, events: Sequence[Event], wording: Wording) -> list[_Asked]:
-    return [
-        (event, relation, _query(pair, event, wording.question(relation, phrasing)))
-        for event, phrasing in zip(events, phrase_events([e.text for e in events]), strict=True)
-        for relation in RELATIONS
-    ]
 
 
 def _query(pair: Pair, source: Event, question: str) -> Query:

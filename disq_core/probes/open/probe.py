@@ -1,47 +1,108 @@
 """The open probe, as the rest of the product meets it."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
-from disq_core.models.loading import ANSWERING, DEFAULT_MODELS
+from disq_core.corpus.pair import Pair
+from disq_core.errors import DisqError
+from disq_core.models.contract import is_masked
+from disq_core.models.loading import ANSWERING, DEFAULT_MODELS, MASKED_MODEL
+from disq_core.options import Option
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.contract import AllPairs, Ask, Chart, Probe, Settings
 from disq_core.probes.controls import ControlPool
+from disq_core.probes.open.agreement import AGREEMENT, READING_METRICS
 from disq_core.probes.open.asking import probe_pairs
+from disq_core.probes.open.masked_asking import probe_masked
+from disq_core.probes.open.reading import pair_reading, reading_text
+from disq_core.probes.open.readout import Readout, pair_mark, read_readout, readout_for
 from disq_core.probes.open.summary import LINKS, RATES, SENSE_AUC, open_totals, open_whole_run
-from disq_core.probes.open.tables import curves_figure, disputed_tables, rates_table
+from disq_core.probes.open.tables import curves_figure, disputed_tables, rates_table, reading_note
 from disq_core.probes.open.tally import LAYOUT, tally_pair
 from disq_core.probes.open.wording import Wording
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.relations import BASIC_RELATIONS, RELATIONS, chosen_relations
 from disq_core.probes.summary.metrics import Metric, Part, Summary
 from disq_core.probes.summary.tables import metric_cells, slice_tables
 from disq_core.probes.summary.tallies import Layout, Tally
-from disq_core.report.table import Cell, Table
+from disq_core.report.table import Cell, Table, counted
 
 
 class OpenProbe(Probe):
     name, title, label = "open", "Open questions", "open"
     purpose = "ask for a relation's answer in the other sentence, and give the matrix and its flags"
     capability, default_models = ANSWERING, DEFAULT_MODELS
-    metrics = (SENSE_AUC, *RATES, LINKS)
-    leading = ("sense_auc", "symmetric_uncontradicted")
-    relations = RELATIONS
+    options = (
+        Option(
+            name="relations",
+            default=(),
+            help="`all`, or their names (default: all for a masked model, else the first nine)",
+            label="Relations",
+            metavar="NAME",
+            choices={name: name for name in RELATIONS},
+            open_ended=True,
+        ),
+        Option(
+            name="readout",
+            default=None,
+            help="for a masked model, a read-out that `disq calibrate` fitted",
+            label="A read-out of your own, for a masked model",
+            hint="The path, on the server, of a file that `disq calibrate` wrote.",
+            metavar="FILE",
+        ),
+    )
+    app_options = MappingProxyType({"relations": tuple(RELATIONS)})
+    metrics = (*READING_METRICS, SENSE_AUC, *RATES, LINKS)
+    leading, leading_in_app = ("sense_auc", "symmetric_uncontradicted"), (AGREEMENT.name,)
+    export_keys = MappingProxyType({"reading": pair_reading})
     one_threshold = unrated = ""
     totals = staticmethod(open_totals)
     whole_run = staticmethod(open_whole_run)
     pair_tables = staticmethod(disputed_tables)
+    pair_note = staticmethod(reading_text)
 
     def settings(self, wording: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
-        return {"wording": Wording.from_dict(wording).templates}
+        """With no `relations`, they depend on the model, and the run's provenance has them."""
+        whole, named = Wording.from_dict(wording), chosen_relations(options["relations"] or ())
+        found: dict[str, Any] = {"relations": named} if named else {}
+        if options["readout"]:
+            path = Path(options["readout"]).expanduser().resolve()
+            found |= {"readout_file": str(path), "readout": read_readout(path).name}
+        worded = named or chosen_relations([*BASIC_RELATIONS, *wording])
+        return {"wording": whole.of(worded)} | found
+
+    def relations(self, facts: Settings) -> Sequence[str]:
+        return chosen_relations(facts.get("relations") or facts["wording"])
+
+    def provenance(self, settings: Settings, pairs: AllPairs, model: Any) -> dict[str, Any]:
+        found: dict[str, Any] = {"relations": self._asked(settings, model)}
+        if readout := _readout(settings, model):
+            found["readout"] = readout.name
+            if readout.seen and (seen := sum(pair_mark(p) in readout.seen for p in pairs())):
+                found["warnings"] = [
+                    f"The read-out of {model.info.name} was fitted on {counted(seen, 'pair')} of "
+                    "this dataset, so its agreement with people here is too high for a paper."
+                ]
+        return found
+
+    def _asked(self, settings: Settings, model: Any) -> list[str]:
+        unnamed = is_masked(model) and "relations" not in settings
+        return list(RELATIONS if unnamed else self.relations(settings))
 
     def asker(self, settings: Settings, pairs: AllPairs, *, whole_matrix: bool) -> Ask:
-        return partial(
-            probe_pairs,
-            controls=ControlPool(pairs()),
-            wording=Wording.from_dict(settings["wording"]),
-            event_limit=settings["event_limit"],
-        )
+        wording, limit = Wording.from_dict(settings["wording"]), settings["event_limit"]
+        how = {"controls": ControlPool(pairs()), "wording": wording, "event_limit": limit}
+        readout_of = cache(partial(_readout, settings))
+
+        def ask(some: Sequence[Pair], model: Any) -> list[ProbedPair]:
+            relations, readout = self._asked(settings, model), readout_of(model)
+            if readout is None:
+                return probe_pairs(some, model, relations=relations, **how)
+            return probe_masked(some, model, relations=relations, readout=readout, **how)
+
+        return ask
 
     def layout(self, settings: Settings) -> Layout:
         return LAYOUT
@@ -50,7 +111,8 @@ class OpenProbe(Probe):
         return partial(tally_pair, seed=settings["seed"])
 
     def _rates(self) -> list[Metric]:
-        return [metric for metric in self.metrics if metric not in (SENSE_AUC, LINKS)]
+        others = (*READING_METRICS, SENSE_AUC, LINKS)
+        return [metric for metric in self.metrics if metric not in others]
 
     def summary_record(self, summary: Summary) -> dict[str, Any]:
         return {"threshold": summary.threshold} | super().summary_record(summary)
@@ -58,7 +120,11 @@ class OpenProbe(Probe):
     def part_record(self, part: Part) -> dict[str, Any]:
         rates = {m.name: part.figures[m.name] for m in self._rates() if m.name in part.figures}
         head = {"pairs": part.pairs, "unit": part.unit, LINKS.name: part.figures[LINKS.name]}
-        return head | {"rates": rates, "chance": part.chance}
+        return head | {
+            "rates": rates,
+            "chance": part.chance,
+            "agreement": part.figures["agreement"],
+        }
 
     def summary_table(self, summaries: Mapping[str, Summary]) -> Table:
         return rates_table(summaries, self._rates())
@@ -66,7 +132,7 @@ class OpenProbe(Probe):
     def slice_tables(self, summary: Summary, run: str = "") -> list[Table]:
         def cells(part: Part) -> dict[str, Cell]:
             counts: dict[str, Cell] = {"Pairs": part.pairs, "Links": part.figures["symmetric"].n}
-            return counts | metric_cells(part, [LINKS, *self._rates()])
+            return counts | metric_cells(part, [AGREEMENT, LINKS, *self._rates()])
 
         note = "A row's intervals resample its documents, or its pairs where it has fewer than 10."
         return slice_tables(summary, run, cells, note)
@@ -78,4 +144,22 @@ class OpenProbe(Probe):
         return Chart(curves_figure(summaries), "curves", "Over the threshold", caption)
 
     def leaderboard_note(self, first: Summary) -> str:
-        return f"Flags are shares of the links above the threshold {first.threshold}."
+        flags = f"Flags are shares of the links above the threshold {first.threshold}."
+        return f"{reading_note(first)} {flags}"
+
+    def facts(self, facts: Settings) -> list[str]:
+        fitted = [f"read-out fitted on {facts['readout']}"] if facts.get("readout") else []
+        return [counted(len(self.relations(facts)), "relation"), *fitted]
+
+
+def _readout(settings: Settings, model: Any) -> Readout | None:
+    """None for a model that answers questions."""
+    path = settings.get("readout_file")
+    if not is_masked(model):
+        if path:
+            raise DisqError(f"A read-out is for a masked model, such as {MASKED_MODEL}.")
+        return None
+    own = read_readout(Path(path)) if path else None
+    if own and own.name != settings["readout"]:
+        raise DisqError(f"The read-out {path} has changed since this run began. Start a new run.")
+    return readout_for(model, own)

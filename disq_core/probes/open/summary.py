@@ -6,17 +6,16 @@ import numpy as np
 
 from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.flags import FLAG_TITLES
+from disq_core.probes.open.agreement import agreement_columns, people_figures
 from disq_core.probes.open.tally import AUC_RELATIONS, COUNTS, SHUFFLES
 from disq_core.probes.relations import gold_relation
 from disq_core.probes.summary.metrics import Measure, Metric, Slices, Totals, WholeRun
 from disq_core.probes.summary.tallies import Index, Rows, Tallies
-from disq_core.statistics.auc import auc_columns, auc_draws, linear_auc
+from disq_core.statistics.auc import auc_of
 from disq_core.statistics.bootstrap import Resampling, divide
 
 # A part with this many units takes the whole run's resamples, as drawing its own is slow.
 _LARGE_PART = 200
-# Past this many pairs, the AUC's resamples are expanded to first order.
-_LARGE_AUC = 2000
 _RATES = {
     "symmetric": (FLAG_TITLES["symmetric"], "links"),
     "contradiction": (FLAG_TITLES["contradiction"], "links"),
@@ -56,7 +55,7 @@ RATES = tuple(
 def open_totals(tallies: Tallies, index: Index, threshold: float) -> Totals:
     columns = tallies.columns(index, threshold) | {"pairs": np.ones(len(index))}
     columns |= {name: columns[name] / SHUFFLES for name in COUNTS if name.startswith("shuffled")}
-    return Totals(_resampling(tallies.rows, index), columns)
+    return Totals(_resampling(tallies.rows, index), columns | agreement_columns(tallies, index))
 
 
 def _resampling(rows: Rows, index: Index) -> Resampling:
@@ -69,7 +68,9 @@ def _resampling(rows: Rows, index: Index) -> Resampling:
 def open_whole_run(tallies: Tallies, slices: Slices) -> WholeRun:
     aucs = _sense_aucs(tallies)
     each = {name: measure.estimate for name, measure in aucs.items()}
-    return {"sense_auc": aucs["mean"]}, {"sense_auc": each, "curves": _curves(tallies)}
+    figures, details = people_figures(tallies)
+    more = {"sense_auc": each, "curves": _curves(tallies)}
+    return {"sense_auc": aucs["mean"], **figures}, {**details, **more}
 
 
 def _sense_aucs(tallies: Tallies) -> dict[str, Measure]:
@@ -77,21 +78,25 @@ def _sense_aucs(tallies: Tallies) -> dict[str, Measure]:
     rows = tallies.rows
     index = rows.with_sense(lambda sense: gold_relation(sense) in AUC_RELATIONS)
     bootstrap, draws, size = _resampling(rows, index), {}, len(index)
+    unasked: list[str] = []
     for relation in AUC_RELATIONS:
         scores, gold = tallies.score(relation, index), np.zeros(len(rows), dtype=bool)
         for sense, own in rows.by_sense.items():
             gold[own] = gold_relation(sense) == relation
-        if size > _LARGE_AUC:
-            columns = auc_columns(scores, gold[index], np.arange(size), size)
-            draws[relation] = linear_auc(Totals(bootstrap, columns).sums)
-        else:
-            draws[relation] = auc_draws(bootstrap, scores, gold[index], ~gold[index])
+        # With no row marked as gold, the AUC of a relation that was not asked is undefined.
+        draws[relation] = auc_of(bootstrap, scores, gold[index] & ~np.isnan(scores))
+        unasked += [relation] * bool(np.isnan(scores[gold[index]]).any())
     draws = {"mean": np.mean(list(draws.values()), axis=0), **draws}
     pairs = Totals(bootstrap, {"pairs": np.ones(size)})
-    return {name: pairs.measure(own, "pairs", empty=_no_auc(name)) for name, own in draws.items()}
+    return {
+        name: pairs.measure(own, "pairs", empty=_no_auc(name, unasked))
+        for name, own in draws.items()
+    }
 
 
-def _no_auc(name: str) -> str:
+def _no_auc(name: str, unasked: list[str]) -> str:
+    if lacking := [relation for relation in unasked if name in (relation, "mean")]:
+        return f"the run did not ask about {', '.join(lacking)}"
     if name == "mean":
         return (
             "it needs pairs of each of the senses Reason, Result, Precedence and Arg2-as-instance"

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from disq_core.probes.answers import ProbedPair
+from disq_core.probes.open.agreement import AGREEMENT, READING_METRICS
 from disq_core.probes.open.summary import LINKS, RATES, SENSE_AUC
 from disq_core.probes.summary.metrics import Metric, Summary
 from disq_core.probes.summary.tables import metric_rows, summary_table
@@ -17,7 +18,9 @@ _PANELS = {metric.name: metric.title for metric in (LINKS, *RATES) if metric.com
 
 def rates_table(summaries: Mapping[str, Summary], rates: Sequence[Metric]) -> Table:
     runs = list(summaries.values())
+    voted = runs[0].overall.figures[AGREEMENT.name].n
     rows: list[list[Cell]] = [
+        *(metric_rows(summaries, READING_METRICS) if voted else ()),
         ["Threshold", *(f"{run.threshold:.2f}" for run in runs)],
         ["Pairs", *(run.overall.pairs for run in runs)],
         ["Links", *(run.overall.figures["symmetric"].n for run in runs)],
@@ -34,7 +37,27 @@ def rates_table(summaries: Mapping[str, Summary], rates: Sequence[Metric]) -> Ta
         "among each event's answers. Sense AUC says how well the answers pick out a pair's gold "
         "sense: 0.5 is guessing, 1 is perfect."
     )
-    return summary_table(summaries, rows, note)
+    return summary_table(summaries, rows, f"{note} {reading_note(runs[0])}")
+
+
+def reading_table(summaries: Mapping[str, Summary]) -> Table:
+    first = next(iter(summaries.values()))
+    note = f"{resampled(first.overall.unit)} {reading_note(first)}"
+    return summary_table(summaries, metric_rows(summaries, READING_METRICS), note)
+
+
+def reading_note(summary: Summary) -> str:
+    reading = summary.details["reading"]
+    voted, several = reading["agreement"].n, reading["two_people"].n
+    if not voted:
+        return "No pair has people's votes or a PDTB-3 sense, so the readings are not scored."
+    aucs = ", ".join(reading["auc"])
+    return (
+        f"Agreement is the share of a pair's votes that go to the model's top relation, on "
+        f"{counted(voted, 'pair')}, of which {several:,} have several votes; a gold sense is one "
+        f"vote. The commonest relation is {reading['commonest_relation'] or 'none of ours'}, and "
+        "the panel is the other voters' choice." + f" Mean AUC is over {aucs}." * bool(aucs)
+    )
 
 
 def disputed_tables(

@@ -1,4 +1,4 @@
-"""A pair's counts at every threshold, and how strongly its answers point to four relations."""
+"""A pair's counts at every threshold, and the scores that its answers give the relations."""
 
 import random
 from collections import defaultdict
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from disq_core.probes.answers import THRESHOLDS, ProbedPair
 from disq_core.probes.flags import Link, find_links
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.open.reading import READING_SCORES, reading_scores
 from disq_core.probes.summary.tallies import Layout, Tally
 
 AUC_RELATIONS = ("reason", "result", "after", "example")
@@ -22,22 +22,22 @@ COUNTS = (
     *(f"shuffled_{name}" for name in _TOPOLOGY),
 )  # fmt: skip
 """The shuffled counts are summed over `SHUFFLES` shuffles."""
-LAYOUT = Layout(version=1, counts=COUNTS, steps=THRESHOLDS, scores=AUC_RELATIONS)
+LAYOUT = Layout(
+    version=1, counts=COUNTS, steps=THRESHOLDS, scores=(*AUC_RELATIONS, *READING_SCORES)
+)
 
 
 def sense_scores(probed: ProbedPair) -> tuple[float, ...]:
     """One score for each of `AUC_RELATIONS`. The pair must have answers.
 
     The score for r is the highest logit among sentence 1's r questions and sentence 2's
-    converse(r) questions, minus the pair's mean logit.
+    converse(r) questions, minus the pair's mean logit. It is NaN if there are none.
     """
-    side = {event.id: event.side for event in probed.events}
     mean = fmean(answer.logit for answer in probed.answers)
 
     def score(relation: str) -> float:
-        asked = {1: relation, 2: RELATIONS[relation].converse}
-        logits = (a.logit for a in probed.answers if a.relation == asked[side[a.source]])
-        return max(logits, default=mean) - mean
+        logits = (a.logit for a in probed.answers if probed.forwards(a) == relation)
+        return max(logits, default=np.nan) - mean
 
     return tuple(map(score, AUC_RELATIONS))
 
@@ -59,7 +59,9 @@ def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
     counts = [alive[np.array(kind, dtype=bool)].sum(axis=0) for kind in kinds]
     scores = sense_scores(probed) if probed.answers else (0.0,) * len(AUC_RELATIONS)
     counts += [*_topology(links), *np.asarray(shuffled)]
-    return Tally.of(probed, dict(zip(COUNTS, counts, strict=True)), [scores])
+    return Tally.of(
+        probed, dict(zip(COUNTS, counts, strict=True)), [[*scores, *reading_scores(probed)]]
+    )
 
 
 def _above(ceilings: list[float]) -> NDArray[np.bool_]:

@@ -1,12 +1,13 @@
 """The templates that turn an event and a relation into a question."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from disq_core.corpus.pair import Event
 from disq_core.errors import DisqError
-from disq_core.events.phrasing import FORMS, Form, Phrasing
+from disq_core.events.phrasing import FORMS, Form, Phrasing, phrase_events
 from disq_core.probes.relations import RELATIONS
 
 _SLOT = re.compile(r"\{(event|inverted)\}")
@@ -23,6 +24,16 @@ class Wording:
         slots = {"event": phrasing.event, "inverted": phrasing.inverted}
         question = _SLOT.sub(lambda slot: slots[slot[1]], self.templates[relation][phrasing.form])
         return re.sub(r"\?(”?)\?$", r"?\1", question)
+
+    def questions(
+        self, events: Sequence[Event], relations: Sequence[str]
+    ) -> list[tuple[Event, str, str]]:
+        """Each event with each relation, and the question."""
+        phrased = zip(events, phrase_events([event.text for event in events]), strict=True)
+        return [(e, r, self.question(r, phrasing)) for e, phrasing in phrased for r in relations]
+
+    def of(self, relations: Iterable[str]) -> dict[str, Mapping[Form, str]]:
+        return {name: self.templates[name] for name in relations}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Wording":

@@ -1,12 +1,13 @@
 """Each pair's counts, and their resampling. They add up, so a summary never reads the answers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from disq_core.corpus.pair import Pair
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS, ProbedPair
 from disq_core.probes.flags import FLAGS, find_links
 from disq_core.statistics.bootstrap import Floats, Resampling
@@ -22,6 +23,11 @@ class Rows:
     docs: Sequence[str | None]
     senses: Sequence[str | None]
     seed: int = 0
+
+    @classmethod
+    def of(cls, pairs: Sequence[Pair], seed: int) -> "Rows":
+        docs, senses = [pair.doc for pair in pairs], [pair.sense for pair in pairs]
+        return cls(positions=np.arange(len(pairs)), docs=docs, senses=senses, seed=seed)
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -116,6 +122,10 @@ class Layout:
         counts = np.array([tally.counts[name] for name in self.counts], dtype="<u4")
         shape = (len(self.counts), len(self.steps))
         return counts.reshape(shape).tobytes(), np.array(tally.scores, dtype="<f8").tobytes()
+
+    def gather(self, rows: Rows, tallies: Iterable[Tally]) -> "Tallies":
+        packed = list(map(self.pack, tallies))
+        return self.unpack(rows, [counts for counts, _ in packed], [scores for _, scores in packed])
 
     def unpack(self, rows: Rows, counts: Sequence[bytes], scores: Sequence[bytes]) -> "Tallies":
         width, shape = len(self.scores) or 1, (len(rows), len(self.counts), len(self.steps))

@@ -133,11 +133,9 @@ class TrueFalseProbe(Probe):
     def slice_tables(self, summary: Summary, run: str = "") -> list[Table]:
         return tables.score_breakdowns(summary, run, self.metrics)
 
-    def facts(self, settings: Settings) -> list[str]:
-        wider = [f"{counted(settings['context'], 'sentence')} of context"] * bool(
-            settings["context"]
-        )
-        return ["with the connective"] * settings["connective"] + wider
+    def facts(self, facts: Settings) -> list[str]:
+        wider = [f"{counted(facts['context'], 'sentence')} of context"] * bool(facts["context"])
+        return ["with the connective"] * facts["connective"] + wider
 
 
 def _surroundings(settings: Settings, pairs: AllPairs) -> Surroundings:

@@ -8,7 +8,7 @@ from disq_core.corpus.pair import Event, Pair
 from disq_core.events.finding import PairEvents
 from disq_core.events.spelling import detokenise
 from disq_core.models.contract import Claim
-from disq_core.probes.relations import ALL_RELATIONS
+from disq_core.probes.relations import RELATIONS
 from disq_core.probes.true_false.senses import SENSE_TESTS
 from disq_core.probes.true_false.wording import ClaimWording, fill
 
@@ -32,7 +32,7 @@ class Question:
     def converse(self) -> "Question":
         return Question(
             source=self.target,
-            relation=ALL_RELATIONS[self.relation].converse,
+            relation=RELATIONS[self.relation].converse,
             target=self.source,
             expected=self.expected,
             turned=self.turned,
@@ -49,7 +49,7 @@ def scored_questions(pair: Pair, found: PairEvents) -> list[Question]:
         for relation in (test.targeted, *test.counterfactual):
             question = Question(
                 source=events[first],
-                relation=ALL_RELATIONS[relation].converse if test.turned else relation,
+                relation=RELATIONS[relation].converse if test.turned else relation,
                 target=events[second],
                 expected=relation == test.targeted,
                 turned=test.turned,
@@ -62,7 +62,7 @@ def matrix_questions(events: Sequence[Event]) -> Iterator[Question]:
     """Every event pair, relation and direction."""
     sides = ([event for event in events if event.side == side] for side in (1, 2))
     for first, second in product(*sides):
-        for relation in ALL_RELATIONS:
+        for relation in RELATIONS:
             question = Question(source=first, relation=relation, target=second)
             yield from (question, question.converse())
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from disq_core.probes.answers import Answer, ProbedPair
-from disq_core.probes.relations import ALL_RELATIONS
+from disq_core.probes.relations import RELATIONS
 from disq_core.probes.summary.metrics import Metric, Part, Summary
 from disq_core.probes.summary.tables import metric_cells, metric_rows, slice_tables, summary_table
 from disq_core.probes.true_false.questions import QUESTIONS
@@ -103,7 +103,7 @@ def verdict_tables(
                 columns=["Claim", "Truth", *probed],
                 rows=[
                     [
-                        f"{answer.target} is {ALL_RELATIONS[answer.relation].phrases[0]} "
+                        f"{answer.target} is {RELATIONS[answer.relation].phrases[0]} "
                         f"{answer.source}",
                         "true" if answer.expected else "false",
                         *(_verdict_text(own[index]) for own in runs),

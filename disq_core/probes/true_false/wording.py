@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from disq_core.errors import DisqError
-from disq_core.probes.relations import ALL_RELATIONS
+from disq_core.probes.relations import RELATIONS
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _EVENTS = ("a", "b", "a_side", "b_side", "relation")
@@ -65,8 +65,8 @@ class ClaimWording:
             )
         found = {}
         for name, entry in given.items():
-            if name not in ALL_RELATIONS:
-                raise DisqError(f"{name!r} is not a relation. Use {', '.join(ALL_RELATIONS)}.")
+            if name not in RELATIONS:
+                raise DisqError(f"{name!r} is not a relation. Use {', '.join(RELATIONS)}.")
             parts = entry if isinstance(entry, Mapping) else {"phrase": entry}
             found[name] = {"phrase": self.relations[name]["phrase"]}
             for part, text in parts.items():
@@ -102,7 +102,7 @@ def fill(template: str, **slots: object) -> str:
 
 
 def _phrases(number: int) -> dict[str, dict[str, str]]:
-    return {name: {"phrase": relation.phrases[number]} for name, relation in ALL_RELATIONS.items()}
+    return {name: {"phrase": relation.phrases[number]} for name, relation in RELATIONS.items()}
 
 
 DEFAULT_CLAIMS = ClaimWording(

@@ -62,7 +62,8 @@ def _start(user: User) -> None:
     models, where = _models(user, probe)
     limit = st.number_input("Only the first pairs", 1, value=None, placeholder="All of them")
     with st.expander("More options"):
-        options: dict[str, Any] = {**where, "options": option_fields(PROBES[probe].options, {})}
+        own = option_fields(PROBES[probe].options, PROBES[probe].app_options)
+        options: dict[str, Any] = {**where, "options": own}
         events = st.number_input("Events a sentence, at most", 1, MAX_EVENTS, EVENT_LIMIT)
         if not where:
             options["device"] = st.selectbox(

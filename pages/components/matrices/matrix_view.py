@@ -57,6 +57,8 @@ def show_pair(
 ) -> None:
     """Its matrix, and what its probe adds."""
     probe = PROBES[run.probe]
+    if note := probe.pair_note(probed):
+        aside(note)
     if probe.matrix_on_demand:
         _on_demand(user, run, position, probed, threshold, relation)
     else:
@@ -91,7 +93,7 @@ def _on_demand(
                 args=(request_matrix, user, run, position),
             )
             cells = sum(a.side != b.side for a in probed.events for b in probed.events)
-            questions = counted(cells * len(PROBES[run.probe].relations), "question")
+            questions = counted(cells * len(PROBES[run.probe].relations(run.facts)), "question")
             aside(f"Every event pair, relation and direction: {questions}, and their controls.")
     elif whole is None:
         run_status(user, job, refresh_when=lambda now: now.done > 0)

@@ -17,9 +17,10 @@ from db.workflows.jobs.queue import (
 from db.workflows.jobs.registry import JOBS
 from db.workflows.records import FAILED, QUEUED, Run
 from db.workflows.runs.browsing import pair_headings
+from db.workflows.runs.listing import shared_relations
 from disq_core.files.writing import ROW_ENDINGS
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS
-from disq_core.probes.registry import PROBES
+from disq_core.probes.relations import RELATIONS
 from disq_core.report.table import counted
 from pages.components.choice import pick
 from pages.components.downloads import export_buttons
@@ -49,11 +50,9 @@ def threshold_slider() -> float:
     return min(THRESHOLDS, key=lambda step: abs(step - value))
 
 
-def relation_choice(run: Run) -> str | None:
-    """Among the relations that the run's probe asks."""
-    asked = PROBES[run.probe].relations
-    options = {None: "All relations"} | {name: f"{name}: {r.meaning}" for name, r in asked.items()}
-    relation: str | None = pick("Relation", "relation", options)
+def relation_choice(runs: list[Run]) -> str | None:
+    asked = {name: f"{name}: {RELATIONS[name].meaning}" for name in shared_relations(runs)}
+    relation: str | None = pick("Relation", "relation", {None: "All relations"} | asked)
     return relation
 
 

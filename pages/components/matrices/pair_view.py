@@ -11,7 +11,7 @@ from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.flags import Link
 from disq_core.probes.heatmaps import MARKS, tints
 from disq_core.probes.matrix import Matrix, Place
-from disq_core.probes.relations import ALL_RELATIONS, gold_relation
+from disq_core.probes.relations import RELATIONS, gold_relation
 from disq_core.report.table import counted
 from pages.components.text import tag
 
@@ -101,10 +101,13 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
         before, after = sentence[: answer.start], sentence[answer.end :]
         before = before if len(before) <= _CONTEXT else "…" + before[-_CONTEXT:].partition(" ")[2]
         after = after if len(after) <= _CONTEXT else after[:_CONTEXT].rpartition(" ")[0] + "…"
-        marked = escape(before) + marked + escape(after)
+        span = sentence[answer.start : answer.end]
+        # An event is restated, so that it may read otherwise than its words in the sentence.
+        marked = marked + "<br>" if answer.text.lower() != span.lower() else ""
+        marked += escape(before) + tag("mark", span) + escape(after)
     return (
         f'<div class="disq-card"><div class="head"><b>{answer.relation}</b>'
-        f"<span>{ALL_RELATIONS[answer.relation].meaning}</span><span>{answer.strength:.2f}</span></div>"
+        f"<span>{RELATIONS[answer.relation].meaning}</span><span>{answer.strength:.2f}</span></div>"
         f'{tag("p", answer.question, "question")}<p class="answer">{marked}</p>{evidence}'
         f"{_prompt(answer, 'The exact prompt')}</div>"
     )
@@ -147,7 +150,9 @@ def _evidence(link: Link) -> str:
             flag("symmetric", "Asked the other way round, it leads back:", [quoted(link.mirror)])
         )
     if link.conflicts:
-        why = "This cannot hold together with:"
+        stronger = all(other.strength < answer.strength for other in link.conflicts)
+        rank = "the weaker" if link.weaker else "the stronger" if stronger else "an equally strong"
+        why = f"This is {rank} link, and cannot hold together with:"
         parts.append(flag("contradiction", why, [quoted(other) for other in link.conflicts]))
     if link.hallucination == "unsupported":
         parts.append(flag("hallucination", "The answer is not in the text.", []))

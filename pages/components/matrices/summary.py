@@ -45,7 +45,7 @@ def show_provenance(runs: Sequence[Run]) -> None:
                 f"{run.model}, {f'served at {run.endpoint}' if run.endpoint else weights}",
                 f"parser {made['parser']}",
                 f"at most {settings['event_limit']} events a sentence",
-                *PROBES[run.probe].facts(settings),
+                *PROBES[run.probe].facts(run.facts),
                 f"seed {settings['seed']}",
                 f"DISQ Studio {made['version']}",
             ]

@@ -25,5 +25,5 @@ def welcome(user: User) -> None:
                 st.switch_page("pages/data.py", query_params={"view": "import"})
         st.caption(
             "The sample is three short model-written articles. Two real models answer on this "
-            "machine; the first time, they are downloaded (about 330 MB and 500 MB)."
+            "machine; the first time, they are downloaded (about 500 MB and 330 MB)."
         )

@@ -3,7 +3,7 @@ from transformers import AutoTokenizer, RobertaConfig, RobertaForSequenceClassif
 
 from disq_core.dcqa.question_types import TYPES, question_types
 from disq_core.errors import DisqError
-from disq_core.models.loading import DEFAULT_MODELS
+from disq_core.models.loading import QA_MODEL
 
 # Model-written, after the definitions of the types.
 EXAMPLES = {
@@ -38,7 +38,7 @@ def classifier(folder, labels):
     network = RobertaForSequenceClassification(config)
     network.classifier.out_proj.bias.data[-1] = 100
     network.save_pretrained(folder)
-    AutoTokenizer.from_pretrained(DEFAULT_MODELS[0]).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(QA_MODEL).save_pretrained(folder)
     return str(folder)
 
 
@@ -51,4 +51,4 @@ def test_a_classifier_of_something_else_is_refused(tmp_path):
     with pytest.raises(DisqError, match="has the label 'negative'"):
         question_types(["Why?"], classifier(tmp_path, ["negative", "positive"]))
     with pytest.raises(DisqError, match="not a classifier"):
-        question_types(["Why?"], DEFAULT_MODELS[0])
+        question_types(["Why?"], QA_MODEL)

@@ -39,6 +39,19 @@ def events_of(sentence, **options):
             ["the storm hit the coast", "the storm left thousands without power"],
         ),
         (
+            "Mr President, this report builds on earlier work.",
+            ["this report builds on earlier work"],
+        ),
+        ('It is called an \\" abjad\\" [5], [6].', ["it is called an abjad"]),
+        ("Some anti- inflammatory drugs may help.", ["some anti-inflammatory drugs may help"]),
+        (
+            "If he hadn't, he might have found it harder.",
+            ["he might have found it harder if he hadn't"],
+        ),
+        ("If needed, the file is in my book.", ["the file is in my book if needed"]),
+        ("The pigs had taught themselves to read.", ["the pigs had taught themselves to read"]),
+        ("The metal is hardened by adding carbon.", ["the metal is hardened by adding carbon"]),
+        (
             "The bridge, built in 1920, collapsed.",
             ["the bridge was built in 1920", "the bridge collapsed"],
         ),
@@ -71,6 +84,13 @@ def test_ranges_hold_the_shared_subject_and_not_the_connective():
     assert [sentence[a:b] for a, b in second.ranges][-1] == "kept its coach"
     assert sentence[slice(*second.ranges[0])].endswith("The team")
     assert sentence[slice(*second.predicate)] == "kept"
+
+
+def test_ranges_are_in_the_sentence_as_it_was_given():
+    sentence = "Mr President, anti- inflammatory drugs [5] help."
+    (event,) = events_of(sentence)
+    assert sentence[slice(*event.predicate)] == "help"
+    assert [sentence[a:b] for a, b in event.ranges] == ["anti- inflammatory drugs [5] help"]
 
 
 def test_the_predicate_is_the_verb_with_the_meaning():

@@ -21,11 +21,11 @@ from db.workflows.runs.own_pairs import correct_events, probe_typed
 from db.workflows.worker import Worker
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.corrections import EventEdit
-from disq_core.models.loading import DEFAULT_MODELS, load_model
+from disq_core.models.loading import QA_MODEL, load_model
 from disq_core.probes.open import probe as open_probe
 from tests.made_up import pair
 
-TINY = DEFAULT_MODELS[0]
+TINY = QA_MODEL
 loaded = functools.cache(load_model)
 
 

@@ -16,7 +16,7 @@ from db.workflows.runs.browsing import (
     search_pairs,
 )
 from disq_core.errors import DisqError
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.relations import BASIC_RELATIONS
 from tests.made_up import answer, probed, store_runs
 
 CLEAN, FOOLED = (-5, -5, -5), (5, 5, -5)
@@ -74,7 +74,7 @@ def test_the_summary_matches_a_count_by_hand(owner):
 
 
 def test_a_model_that_ignores_the_relation_is_at_chance(owner):
-    same = [answer(s, r, t) for s, t in (("A1", "B1"), ("B1", "A1")) for r in RELATIONS]
+    same = [answer(s, r, t) for s, t in (("A1", "B1"), ("B1", "A1")) for r in BASIC_RELATIONS]
     (run,) = store_runs(owner, {"m": [probed(*same)]})
     overall = run_summary(owner, run).overall
     assert overall.figures["symmetric"].value == overall.chance["symmetric"].value == 1
@@ -94,7 +94,7 @@ def test_sense_auc_equals_scikit_learns(owner):
             *(
                 answer(s, r, None, dice.choice([0.1, 0.4, 0.8]))
                 for s in ("A1", "B1")
-                for r in RELATIONS
+                for r in BASIC_RELATIONS
             ),
             name=number,
             sense=sense,

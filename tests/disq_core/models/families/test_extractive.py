@@ -3,7 +3,7 @@ import torch
 
 from benchmarks.batching import OneAtATime
 from disq_core.models.contract import Query, Refusal
-from disq_core.models.loading import DEFAULT_MODELS, load_model
+from disq_core.models.loading import QA_MODEL, load_model
 
 FLOOD = ("The town closed the bridge.", "Heavy rain had flooded the river on Monday.")
 PAIRS = (
@@ -16,7 +16,7 @@ QUESTIONS = ("Why did the town close the bridge?", "What happened?", "Who blew a
 
 @pytest.fixture(scope="module")
 def model():
-    return load_model(DEFAULT_MODELS[0], device="cpu")
+    return load_model(QA_MODEL, device="cpu")
 
 
 def query(question, sentence1, sentence2, side=2):
@@ -29,7 +29,7 @@ def queries():
 
 
 def test_batched_answers_equal_plain_calls_made_one_at_a_time(model, queries):
-    plain = OneAtATime(DEFAULT_MODELS[0], model.info.revision)
+    plain = OneAtATime(QA_MODEL, model.info.revision)
     for each, reply in zip(queries, model.answer(queries), strict=True):
         text, strength = plain.answer(each)
         assert reply.text == text
@@ -84,7 +84,7 @@ def test_a_squad_1_model_is_said_not_to_abstain():
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 def test_cuda_is_chosen_and_agrees_with_the_cpu(model, queries):
-    on_gpu = load_model(DEFAULT_MODELS[0])
+    on_gpu = load_model(QA_MODEL)
     assert on_gpu.info.device == "cuda"
     expected = [reply.strength for reply in model.answer(queries)]
     assert [reply.strength for reply in on_gpu.answer(queries)] == pytest.approx(expected, abs=1e-3)

@@ -4,12 +4,12 @@ import pytest
 
 from disq_core.corpus.pair import Event, Pair
 from disq_core.models.contract import Reply
-from disq_core.models.loading import DEFAULT_MODELS, load_model
+from disq_core.models.loading import QA_MODEL, load_model
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.asking import find_target, probe_pairs
 from disq_core.probes.open.tally import sense_scores
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.relations import BASIC_RELATIONS
 
 FLOOD = Pair(id="flood", sentence1="The town closed the bridge.", sentence2="The river flooded.")
 POOL = ControlPool(())
@@ -22,13 +22,13 @@ def event(name, *ranges):
 
 @pytest.fixture(scope="module")
 def model():
-    return load_model(DEFAULT_MODELS[0], device="cpu")
+    return load_model(QA_MODEL, device="cpu")
 
 
 def test_every_event_is_asked_every_relation_and_only_links_are_checked(model):
     [probed] = probe_pairs([FLOOD], model, controls=POOL)
     asked = [(answer.source, answer.relation) for answer in probed.answers]
-    assert asked == [(source, relation) for source in ("A1", "B1") for relation in RELATIONS]
+    assert asked == [(source, relation) for source in ("A1", "B1") for relation in BASIC_RELATIONS]
     why = probed.answers[0]
     assert (why.question, why.target) == ("Why did the town close the bridge?", "B1")
     assert "river flooded" in why.text
@@ -75,7 +75,7 @@ def test_a_sense_score_is_the_best_logit_in_its_direction_less_the_mean():
     answers = tuple(
         Answer(source=source, relation=relation, logit=logits.get((source, relation), 0), **blank)
         for source in ("A1", "B1")
-        for relation in RELATIONS
+        for relation in BASIC_RELATIONS
     )
     events = (event("A1", (0, 3)), event("B1", (0, 3)))
     assert sense_scores(ProbedPair(pair=FLOOD, events=events, answers=answers)) == (7, -2, 16, -2)

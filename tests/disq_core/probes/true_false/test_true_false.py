@@ -5,14 +5,14 @@ from sklearn.metrics import roc_auc_score
 
 import disq_core as disq
 from disq_core.errors import DisqError
-from disq_core.probes.relations import ALL_RELATIONS
+from disq_core.probes.relations import RELATIONS
 from tests.judges import CONJUNCTION, REASON, RESULT, Scripted, knows, sensed
 
 # Claims such as "2 reason 1", for: event 2 is the reason of event 1.
 BARE = {
     "preamble": "{passage} {event1} {event2}",
     "question": "{b_side} {relation} {a_side}",
-    "relations": {name: name for name in ALL_RELATIONS},
+    "relations": {name: name for name in RELATIONS},
 }
 # For each sense: the event that is named first, the true relation, the false ones.
 TABLE = {

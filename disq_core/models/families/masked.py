@@ -1,0 +1,83 @@
+"""Masked language models, which fill the gap between two texts."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import torch
+from transformers import AutoModelForMaskedLM
+
+from disq_core.errors import DisqError
+from disq_core.models.contract import Filling, Gap, Refusal
+from disq_core.models.runtime.kernels import finishing_only
+from disq_core.models.runtime.pretrained import Encoder
+
+
+class MaskedModel(Encoder):
+    auto_class = AutoModelForMaskedLM
+    family = "masked"
+    packs_weights = True
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same weights, whatever their name or the format of their files."""
+        digest = hashlib.sha256()
+        for _, weights in sorted(self._network.named_parameters()):
+            digest.update(weights.detach().flatten()[:64].cpu().numpy().tobytes())
+        return digest.hexdigest()[:16]
+
+    @torch.inference_mode()
+    def fill(self, gaps: Sequence[Gap], words: Sequence[str]) -> list[Filling | Refusal]:
+        if self._tokenizer.mask_token_id is None:
+            raise DisqError(f"The tokenizer of {self.info.name!r} has no mask token.")
+        with self._lock:
+            rows = list(map(self._encoded, gaps))
+            taken = [n for n, (ids, _) in enumerate(rows) if len(ids) <= self._longest]
+            read = partial(self._read, rows, list(map(self._first_token, words)))
+            found = self._batcher.run(taken, lambda n: len(rows[n][0]), read)
+        fillings = dict(zip(taken, found, strict=True))
+        return [
+            fillings.get(n)
+            or Refusal(
+                reason=f"its two sentences have {len(ids)} tokens, "
+                f"and {self.info.name} takes {self._longest}"
+            )
+            for n, (ids, _) in enumerate(rows)
+        ]
+
+    def _tokens(self, text: str, *, framed: bool = False) -> list[int]:
+        how = {"add_special_tokens": framed, "split_special_tokens": True, "verbose": False}
+        return list(self._tokenizer(text, truncation=False, **how)["input_ids"])
+
+    def _encoded(self, gap: Gap) -> tuple[list[int], int]:
+        """The tokens, and the mask's place. A "<mask>" in the text stays text."""
+        *first, end = self._tokens(gap.before, framed=True)
+        return [*first, self._tokenizer.mask_token_id, *self._tokens(gap.after), end], len(first)
+
+    def _first_token(self, word: str) -> int:
+        tokens = self._tokens(f" {word}")
+        return next((one for one in tokens if self._tokenizer.decode([one]).strip()), tokens[0])
+
+    def _read(
+        self, rows: Sequence[tuple[list[int], int]], words: list[int], numbers: list[int]
+    ) -> list[Filling]:
+        tokens, places = zip(*(rows[n] for n in numbers), strict=True)
+        batch = self._padded([{"input_ids": t, "attention_mask": [1] * len(t)} for t in tokens])
+        masks = torch.zeros_like(batch["input_ids"], dtype=torch.bool)
+        masks[range(len(places)), places] = True
+
+        def keep_masks(_module: Any, _inputs: Any, output: Any) -> None:
+            """So that the head, which is a third of the network, runs on one token a row."""
+            output.last_hidden_state = output.last_hidden_state[masks][:, None]
+
+        with (
+            self._network.base_model.register_forward_hook(keep_masks),
+            finishing_only(self._network, masks),
+        ):
+            output = self._network(**batch, output_hidden_states=True)
+        chances = output.logits[:, 0].log_softmax(-1)[:, words]
+        # The last layers serve the choice of a word, and keep less of how the two texts relate.
+        states = output.hidden_states[2 * (len(output.hidden_states) - 1) // 3][masks]
+        found = zip(states.cpu().numpy(), chances.cpu().numpy(), strict=True)
+        return [Filling(state=state, words=own) for state, own in found]

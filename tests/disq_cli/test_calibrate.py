@@ -1,0 +1,69 @@
+"""On a tiny model, and pairs in which one word tells the sense."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.tiny_models import tiny_masked
+
+CUES = {"rain": "reason", "snow": "Arg2-as-detail"}
+
+
+def pairs(disq, name, size=40, docs=10, *, telling=True):
+    dice, rows = random.Random(0), []
+    for n in range(size):
+        cue = dice.choice(list(CUES))
+        sense = CUES[cue if telling else dice.choice(list(CUES))]
+        texts = {"sentence1": f"We saw {cue} {n}.", "sentence2": f"The {cue} fell."}
+        rows.append(json.dumps(texts | {"sense": sense, "doc": str(n % docs)}))
+    Path(f"{name}.jsonl").write_text("\n".join(rows))
+    disq("import", f"{name}.jsonl", "--name", name)
+
+
+@pytest.fixture
+def model(tmp_path):
+    return tiny_masked(tmp_path / "tiny", words=[*CUES, *map(str, range(40))])
+
+
+def test_a_fitted_readout_is_used_named_and_compared_on_shared_relations(disq, model, tmp_path):
+    pairs(disq, "d")
+    fitted = disq("calibrate", "d", "--model", model, "--to", "own.json")
+    assert fitted["reading"]["mean_auc"]["value"] > 0.9 and fitted["folds"] == 5
+    assert "exists" in disq("calibrate", "d", "--model", model, "--to", "own.json", fails=True)
+
+    probe = ("probe", "d", "--model", model)
+    plain, own = disq(*probe), disq(*probe, "--readout", "own.json", "--relations", "detail,reason")
+    assert plain["summary"]["reading"] == fitted["before"]
+    assert (plain["provenance"]["readout"], len(plain["provenance"]["relations"])) == (None, 16)
+    assert own["provenance"]["readout"] == fitted["readout"]
+    assert "fitted on 40 pairs of this dataset" in own["warnings"][0]
+
+    both = disq("compare", plain["run"], own["run"])
+    narrow = disq(*probe, "--relations", "reason", "detail")
+    assert list(both["fitted"].values()) == [None, fitted["readout"]]
+    assert both["relations"] == ["reason", "detail"] and "the wording" not in str(both["warnings"])
+    for key in ("reading", "overall"):
+        assert both["summaries"]["tiny (run 1)"][key] == narrow["summary"][key]
+
+    other = tiny_masked(tmp_path / "other", "roberta")
+    wrong = ("probe", "d", "--model", other, "--readout")
+    assert "fitted on the weights of" in disq(*wrong, "own.json", fails=True)
+    assert "not a read-out" in disq(*wrong, "d.jsonl", fails=True)
+    assert "'why' is not a relation" in disq(*probe, "--relations", "why", fails=True)
+
+
+def test_cross_validation_finds_nothing_in_labels_that_mean_nothing(disq, model):
+    pairs(disq, "noise", telling=False)
+    fitted = disq("calibrate", "noise", "--model", model, "--to", "own.json")
+    assert fitted["reading"]["mean_auc"]["value"] < 0.7
+
+
+@pytest.mark.parametrize(
+    ("how", "cause"), [({"size": 19}, "and d has 19"), ({"docs": 1}, "cross-validated by document")]
+)
+def test_too_little_to_fit_on_is_refused_and_leaves_no_file(disq, how, cause):
+    pairs(disq, "d", **how)
+    assert cause in disq("calibrate", "d", "--model", "any", "--to", "own.json", fails=True)
+    assert not Path("own.json").exists()

@@ -1,0 +1,69 @@
+"""The real roberta-base, with the read-out that ships."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+import disq_core as disq
+from disq_core.corpus.sample import sample_pairs
+from disq_core.models.loading import MASKED_MODEL
+from disq_core.probes.open.readout import readout_for
+from disq_core.probes.relations import RELATIONS, gold_relation
+
+PAIRS = sample_pairs().pairs[:6]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return disq.load_model(MASKED_MODEL)
+
+
+@pytest.fixture(scope="module")
+def results(model):
+    return disq.probe(PAIRS, model)
+
+
+def test_its_links_are_answers_like_any_other_and_a_cell_has_one(model, results):
+    assert readout_for(model).fitted_on == "GUM"
+    for result in results:
+        answers, events = result.to_frame(), result.events()
+        assert Counter(answers.relation) == dict.fromkeys(RELATIONS, len(events))
+        assert list(answers.answer) == list(events.text[answers.target])
+        links = answers[answers.link]
+        assert not links.duplicated(["source", "target"]).any()
+        assert all(len(controls) == 3 for controls in links.controls)
+        assert sum(result.reading.values()) == pytest.approx(1)
+
+
+def test_it_ranks_the_gold_high_and_tells_an_unrelated_sentence(model, results):
+    ranks = [
+        sorted(RELATIONS, key=lambda r: -one.reading[r]).index(gold_relation(one.pair.sense))
+        for one in results
+    ]
+    assert sum(rank < 3 for rank in ranks) >= 4
+    apart = disq.probe_pair(PAIRS[0].sentence1, "Lentils need no soaking.", model)
+    assert apart.reading["none"] > 3 * results[0].reading["none"]
+
+
+def test_the_directions_are_asked_apart(results):
+    logits = results[4].to_frame().set_index(["source", "relation", "target"]).logit.to_dict()
+    mirrored = [
+        (logit, logits[mirror])
+        for (source, relation, target), logit in logits.items()
+        if (mirror := (target, RELATIONS[relation].converse, source)) in logits
+    ]
+    assert mirrored and all(abs(there - back) > 1e-4 for there, back in mirrored)
+
+
+def test_an_answer_depends_on_neither_the_other_relations_nor_the_gold(model, results):
+    blind = replace(PAIRS[0], sense=None)
+    some = disq.probe([blind], model, relations=["result", "reason"])[0]
+    whole = results[0].to_frame().query("relation in ['reason', 'result']")
+    assert list(some.to_frame().strength) == pytest.approx(list(whole.strength), abs=1e-4)
+    assert list(some.reading) == ["reason", "result", "none"]
+
+
+def test_pairs_that_it_was_fitted_on_get_a_warning(model, corpora):
+    with pytest.warns(UserWarning, match="fitted on 1 pair of this dataset"):
+        disq.probe(disq.read_pairs(corpora / "gum/pairs.jsonl")[:1], model)
