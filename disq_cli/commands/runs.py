@@ -67,9 +67,10 @@ def _summary(user: User, run: Run, threshold: float, to: Path | None = None) -> 
         f"{counted(run.questions, 'question')}, {run.seconds:.1f} s"
     )
     tables = [probe.summary_table({run.model: found}), *probe.slice_tables(found)]
-    _write(tables, to)
+    lead = probe.lead_tables({run.model: found})
+    _write(tables + lead, to)
     record = _record(run) | {"summary": probe.summary_record(found), "warnings": warnings}
-    return Output(record, f"{head}\n\n{tables_text(tables)}")
+    return Output(record, f"{head}\n\n{tables_text(lead + tables)}")
 
 
 def _write(tables: list[Table], to: Path | None) -> None:

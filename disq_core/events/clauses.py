@@ -31,6 +31,7 @@ LINKING_PREPOSITIONS = frozenset(
     ("after", "before", "by", "despite", "since", "upon", "while", "with")
 )
 _FACTUAL_PREPOSITIONS = LINKING_PREPOSITIONS | {"for", "in"}
+_COMMENTING = _REPORTING | {"appear", "expect", "happen", "mention", "seem", "turn"}
 # These say nothing without their relative clause: "the thing that matters".
 _LIGHT_NOUNS = frozenset(("all", "one", "something", "that", "thing", "those", "what"))
 
@@ -72,9 +73,12 @@ def heads_event(verb: Token) -> bool:
             return named and _is_participle(verb) and verb.n_rights > 0
         case "pcomp":
             factual = verb.head.lower_ in _FACTUAL_PREPOSITIONS
-            # In "it is changed by adding salt", it is not "it" that adds.
-            agentless = verb.head.lower_ == "by" and children(verb.head.head, "auxpass")
-            return factual and not agentless and _is_participle(verb) and _has_agent(verb)
+            return (
+                factual
+                and not _is_agentless(verb.head)
+                and _is_participle(verb)
+                and _has_agent(verb)
+            )
     return False
 
 
@@ -115,6 +119,8 @@ def is_purpose(verb: Token) -> bool:
     if verb.dep_ == "acl" and act.lemma_ in _AIMS:
         act, adjunct = next((t for t in act.ancestors if t.tag_.startswith("VB")), act), True
     deliberate = act.pos_ == "VERB" and not children(act, "auxpass", "expl") and _has_agent(act)
+    # Not the sentence's subject acts in "its aim is to cut costs to save money".
+    deliberate &= act.dep_ != "pcomp" and not (act.dep_ == "xcomp" and act.head.lemma_ == "be")
     own_subject = bool(children(verb, *SUBJECTS)) or controller(verb) is not None
     return adjunct and deliberate and not own_subject and verb.n_rights > 0
 
@@ -164,6 +170,13 @@ def _is_verb(word: Token) -> bool:
     return word.tag_.startswith("VB") and not _is_filler(word) and not _is_part_of_word(word)
 
 
+def _is_agentless(preposition: Token) -> bool:
+    """The subject does not add in "it is changed by adding salt" or "a way for adding salt"."""
+    if preposition.lower_ == "by":
+        return bool(children(preposition.head, "auxpass"))
+    return preposition.lower_ == "for" and preposition.head.pos_ == "NOUN"
+
+
 def _is_fragment(verb: Token) -> bool:
     """A clause that says nothing alone: "if he hadn't", "if needed", "taught itself to read"."""
     rest = [child for child in verb.rights if not child.is_punct and child.dep_ != "neg"]
@@ -171,7 +184,11 @@ def _is_fragment(verb: Token) -> bool:
     bare = _is_participle(verb) and not rest and not children(verb, *SUBJECTS)
     doers = [*children(verb, *SUBJECTS), *filter(None, [controller(verb)])]
     reflexive = any(doer.lower_.endswith(("self", "selves")) for doer in doers)
-    return elided or (bare and verb.dep_ == "advcl") or reflexive
+    marks = {mark.lower_ for mark in children(verb, "mark")}
+    # "Than we expected", "as it turned out": what they lack stands in the other clause.
+    comments = "as" in marks and verb.lemma_ in _COMMENTING and not children(verb, "ccomp")
+    compares = comments or "than" in marks
+    return elided or (bare and verb.dep_ == "advcl") or reflexive or compares
 
 
 def _is_full_clause(verb: Token) -> bool:

@@ -10,7 +10,7 @@ from disq_core.corpus.pair import Event, Pair, Range, event_id
 from disq_core.english import pipeline
 from disq_core.errors import DisqError
 from disq_core.events.clauses import lexical_verb, predicates
-from disq_core.events.restating import Piece, restate
+from disq_core.events.restating import Piece, restate, stands_alone
 from disq_core.events.spelling import is_word, spell
 from disq_core.events.tidying import Tidied, tidied
 
@@ -88,9 +88,20 @@ def _whole_sentence(sentence: str, side: int) -> Event:
 
 
 def _parsed_events(parse: Doc, tidy: Tidied, side: int, limit: int) -> _Side:
-    ranked = predicates(parse)
+    found = predicates(parse)
+    restated: dict[Token, list[Piece]] = {}
+    for verb in found:
+        if len(restated) == limit:
+            break
+        if stands_alone(verb, pieces := restate(verb)):
+            restated[verb] = pieces
+        elif not restated:
+            # The main clause has its whole sentence to fall back on.
+            restated[verb] = [token for token in verb.sent if is_word(token)]
+    ranked = list(restated)
+    left_out = len(found) - found.index(ranked[-1]) - 1 if len(ranked) == limit else 0
     clauses: dict[Token, list[Piece]] = {
-        lexical_verb(verb): restate(verb) for verb in sorted(ranked[:limit], key=lexical_verb)
+        lexical_verb(verb): restated[verb] for verb in sorted(ranked, key=lexical_verb)
     }
     if not clauses:
         words: list[Piece] = [token for token in parse if is_word(token)]
@@ -107,7 +118,7 @@ def _parsed_events(parse: Doc, tidy: Tidied, side: int, limit: int) -> _Side:
         for number, (predicate, pieces) in enumerate(clauses.items(), start=1)
     )
     main = events[list(clauses).index(lexical_verb(ranked[0])) if ranked else 0]
-    return _Side(events, main.id, max(0, len(ranked) - limit))
+    return _Side(events, main.id, left_out)
 
 
 def _ranges(parse: Doc, pieces: list[Piece]) -> tuple[Range, ...]:

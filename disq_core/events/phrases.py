@@ -101,6 +101,8 @@ def is_detached(token: Token) -> bool:
     match token.dep_:
         case "parataxis" | "intj":
             return True
+        case "advcl" if _completes(token):
+            return False
         case "advcl" | "conj" | "dep":
             return heads_event(token)
         case "cc":
@@ -115,6 +117,14 @@ def is_detached(token: Token) -> bool:
         case "prep" if token.lower_ in LINKING_PREPOSITIONS:
             return any(map(heads_event, children(token, "pcomp")))
     return False
+
+
+def _completes(clause: Token) -> bool:
+    """Its head is a fragment without it: "the reason is because…", "in the fact that…"."""
+    head, before = clause.head, clause.doc[max(0, clause.left_edge.i - 1)]
+    bare = head.lemma_ == "be" and next(filter(is_word, head.rights), None) == clause
+    opener = clause.left_edge
+    return (bare and not children(head, "expl")) or (opener.lower_ == "that" and is_word(before))
 
 
 def _joins_event(conjunction: Token) -> bool:

@@ -73,6 +73,15 @@ def restate(verb: Token) -> list[Piece]:
     return _resolve_relative(verb, pieces)
 
 
+def stands_alone(verb: Token, pieces: list[Piece]) -> bool:
+    """Not if the parse has lost its subject, or whatever followed its "is"."""
+    last = pieces[-1]
+    if not isinstance(last, str) and last == verb and verb.lemma_ == "be":
+        return False
+    order = verb_group(first_conjunct(verb))[0].tag_ == "VB"
+    return order or _subject_head(verb) is not None
+
+
 def _dangles(word: Token) -> bool:
     return word.dep_ == "cc" or (word.lower_ == "yet" and word.doc[word.i - 1].dep_ == "cc")
 
@@ -126,7 +135,15 @@ def _subject_head(verb: Token) -> Token | None:
     return None
 
 
+def _is_outcome(verb: Token) -> bool:
+    """In "she fell, leading to a delay", it is her fall that leads."""
+    follows = verb.dep_ == "advcl" and verb.i > verb.head.i and not children(verb, *SUBJECTS)
+    return follows and verb.doc[verb.i : verb.i + 2].text in ("leading to", "resulting in")
+
+
 def _subject(verb: Token) -> list[Piece]:
+    if _is_outcome(verb):
+        return ["this"]
     head = _subject_head(verb)
     if head is None:
         return []
@@ -229,7 +246,7 @@ def _is_past(verb: Token) -> bool:
 
 
 def _is_plural(verb: Token) -> bool:
-    head = _subject_head(verb)
+    head = None if _is_outcome(verb) else _subject_head(verb)
     if head is not None and head.tag_.startswith("W"):
         head = first_conjunct(head.head).head
     return head is not None and (

@@ -11,6 +11,7 @@ _DEBRIS = re.compile(
         (
             # Who is addressed, which the parser takes for the subject.
             rf"^(?:(?:{_TITLED}|[Ll]adies and gentlemen), )+(?=\w)",
+            r"^(?:Commissioner|Mrs?|Ms) \w+, (?=(?:you|I|we) )",
             # A backslash before a quotation mark, and a byte that was not decoded.
             r"\\+(?=[\"'])|\ufffd+",
             # The space in "anti- inflammatory", but not that in "pre- and post-war".

@@ -167,4 +167,6 @@ class Results:
     def _repr_html_(self) -> str | None:
         if self._tally is None:
             return None
-        return table_html(self._probe.summary_table(self._summaries()))
+        summaries = self._summaries()
+        tables = [*self._probe.lead_tables(summaries), self._probe.summary_table(summaries)]
+        return "".join(map(table_html, tables))

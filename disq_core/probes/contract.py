@@ -169,6 +169,10 @@ class Probe(ABC):
     def part_record(self, part: Part) -> dict[str, Any]:
         return {"pairs": part.pairs, **part.figures}
 
+    def lead_tables(self, summaries: Mapping[str, Summary]) -> list[Table]:
+        """Shown before the summary's table. In files they come last, as that one is the first."""
+        return []
+
     def summary_table(self, summaries: Mapping[str, Summary]) -> Table:
         runs = [summary.overall for summary in summaries.values()]
         rows = tables.metric_rows(summaries, self.metrics)

@@ -20,6 +20,7 @@ from tests.filled import ODD, odd
 from tests.finders import tiny_encoder
 from tests.judges import Scripted, served_judges
 from tests.releases.snapshot import FOLDER, restore
+from tests.tiny_models import tiny_masked
 
 RECORDING = FOLDER / "interface.jsonl"
 
@@ -113,6 +114,8 @@ backup copy.db
 delete study more
 delete run 2
 delete dataset again
+import labelled.csv --name labelled
+calibrate labelled --model masked --to readout.json
 """
 _SQUAD = "Marie Curie moved to Paris in 1891. She studied physics there. Curie died in 1934."
 _QUESTION = {"id": "1", "question": "When did Marie Curie die?"}
@@ -123,6 +126,8 @@ _INPUTS = {
     "squad.json": json.dumps(
         {"data": [{"title": "Life", "paragraphs": [{"context": _SQUAD, "qas": [_QUESTION]}]}]}
     ),
+    "labelled.csv": "sentence1,sentence2,votes,doc\n"
+    + "".join(f"Rain fell {n}.,We left.,reason:{n % 3}; result:2,{n % 2}\n" for n in range(20)),
     "eli5.jsonl": json.dumps({"question": "When?", "answer": "Curie died in 1934."}),
 }
 # These differ from one call to the next, or with the machine. Only their keys are held.
@@ -130,7 +135,9 @@ _UNSTEADY = {
     "seconds", "seconds_left", "url", "prolific_url", "completion_code", "screened_out_code",
     "endpoint", "device", "revision", "version",
 }  # fmt: skip
-_TRAINED = {"value", "low", "high", "reason", "p", "binomial_p", "only_first", "only_second"}
+_TRAINED = {
+    "value", "low", "high", "reason", "p", "binomial_p", "only_first", "only_second", "readout",
+}  # fmt: skip
 
 
 def outputs():
@@ -139,11 +146,13 @@ def outputs():
     for name, text in _INPUTS.items():
         Path(name).write_text(text, encoding="utf-8")
     tiny_encoder("encoder")
+    tiny_masked("masked")
     found = {}
     with served_judges() as server:
         for line in COMMANDS.strip().splitlines():
             value = _command(line.replace("SERVER", server.url))
-            found[line] = _steady(value, _UNSTEADY | (_TRAINED if "train " in line else set()))
+            fits = line.startswith(("train ", "calibrate "))
+            found[line] = _steady(value, _UNSTEADY | (_TRAINED if fits else set()))
     return json.loads(json.dumps(found | _python_api()))
 
 
@@ -152,7 +161,8 @@ def _command(line):
     with contextlib.redirect_stdout(io.StringIO()) as out:
         assert main([*args, "--db", "disq.db", "--json"]) == 0, line
     found = {"json": json.loads(out.getvalue())}
-    if "--to" in args and (path := Path(args[args.index("--to") + 1])).is_file():
+    exports = "--to" in args and args[0] != "calibrate"
+    if exports and (path := Path(args[args.index("--to") + 1])).is_file():
         found["file"] = _content(path.name, path.read_bytes())
     return found
 

@@ -5,6 +5,7 @@ A recorded format is never written again: it stands for what users have stored.
 
 import io
 import json
+import re
 import sqlite3
 import tempfile
 from contextlib import closing
@@ -27,6 +28,7 @@ from disq_core.report.plain import plain
 from tests.filled import fill
 
 FOLDER = Path(__file__).parent
+GROWS = re.compile(r"/to_frame/(columns|types|data/\d+)$")
 
 
 def restore(name, path):
@@ -35,9 +37,11 @@ def restore(name, path):
 
 
 def assert_kept(recorded, now, place="contents"):
-    """Later releases may add keys."""
+    """Later releases may add keys, a frame's columns after the rest, and a new figure's tests."""
+    if place.endswith("/differences.csv"):
+        now = [row for row in now if row["Figure"] in {old["Figure"] for old in recorded}]
     if isinstance(recorded, dict | list):
-        assert isinstance(recorded, dict) or len(now) == len(recorded), place
+        assert isinstance(recorded, dict) or GROWS.search(place) or len(now) == len(recorded), place
         for key, value in recorded.items() if isinstance(recorded, dict) else enumerate(recorded):
             assert_kept(value, now[key], f"{place}/{key}")
     else:

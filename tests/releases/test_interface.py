@@ -19,7 +19,7 @@ def given(tmp_path_factory):
 
 
 def test_every_call_gives_what_was_recorded(given):
-    assert list(given) == list(RECORDED)
+    assert given.keys() == RECORDED.keys()
     for call, value in RECORDED.items():
         assert_kept(value, given[call], call)
 

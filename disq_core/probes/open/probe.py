@@ -20,7 +20,13 @@ from disq_core.probes.open.masked_asking import probe_masked
 from disq_core.probes.open.reading import pair_reading, reading_text
 from disq_core.probes.open.readout import Readout, pair_mark, read_readout, readout_for
 from disq_core.probes.open.summary import LINKS, RATES, SENSE_AUC, open_totals, open_whole_run
-from disq_core.probes.open.tables import curves_figure, disputed_tables, rates_table, reading_note
+from disq_core.probes.open.tables import (
+    curves_figure,
+    disputed_tables,
+    rates_table,
+    reading_note,
+    reading_table,
+)
 from disq_core.probes.open.tally import LAYOUT, tally_pair
 from disq_core.probes.open.wording import Wording
 from disq_core.probes.relations import BASIC_RELATIONS, RELATIONS, chosen_relations
@@ -54,7 +60,7 @@ class OpenProbe(Probe):
         ),
     )
     app_options = MappingProxyType({"relations": tuple(RELATIONS)})
-    metrics = (*READING_METRICS, SENSE_AUC, *RATES, LINKS)
+    metrics = (SENSE_AUC, *RATES, LINKS, *READING_METRICS)
     leading, leading_in_app = ("sense_auc", "symmetric_uncontradicted"), (AGREEMENT.name,)
     export_keys = MappingProxyType({"reading": pair_reading})
     one_threshold = unrated = ""
@@ -126,13 +132,17 @@ class OpenProbe(Probe):
             "agreement": part.figures["agreement"],
         }
 
+    def lead_tables(self, summaries: Mapping[str, Summary]) -> list[Table]:
+        voted = any(own.overall.figures[AGREEMENT.name].n for own in summaries.values())
+        return [reading_table(summaries)] if voted else []
+
     def summary_table(self, summaries: Mapping[str, Summary]) -> Table:
         return rates_table(summaries, self._rates())
 
     def slice_tables(self, summary: Summary, run: str = "") -> list[Table]:
         def cells(part: Part) -> dict[str, Cell]:
             counts: dict[str, Cell] = {"Pairs": part.pairs, "Links": part.figures["symmetric"].n}
-            return counts | metric_cells(part, [AGREEMENT, LINKS, *self._rates()])
+            return counts | metric_cells(part, [LINKS, *self._rates(), AGREEMENT])
 
         note = "A row's intervals resample its documents, or its pairs where it has fewer than 10."
         return slice_tables(summary, run, cells, note)

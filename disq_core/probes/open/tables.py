@@ -1,12 +1,13 @@
 """The tables of the open probe, and the chart of its rates as the threshold moves."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from disq_core.probes.answers import ProbedPair
-from disq_core.probes.open.agreement import AGREEMENT, READING_METRICS
+from disq_core.probes.open.agreement import READING_METRICS
 from disq_core.probes.open.summary import LINKS, RATES, SENSE_AUC
 from disq_core.probes.summary.metrics import Metric, Summary
 from disq_core.probes.summary.tables import metric_rows, summary_table
@@ -18,9 +19,7 @@ _PANELS = {metric.name: metric.title for metric in (LINKS, *RATES) if metric.com
 
 def rates_table(summaries: Mapping[str, Summary], rates: Sequence[Metric]) -> Table:
     runs = list(summaries.values())
-    voted = runs[0].overall.figures[AGREEMENT.name].n
     rows: list[list[Cell]] = [
-        *(metric_rows(summaries, READING_METRICS) if voted else ()),
         ["Threshold", *(f"{run.threshold:.2f}" for run in runs)],
         ["Pairs", *(run.overall.pairs for run in runs)],
         ["Links", *(run.overall.figures["symmetric"].n for run in runs)],
@@ -37,13 +36,14 @@ def rates_table(summaries: Mapping[str, Summary], rates: Sequence[Metric]) -> Ta
         "among each event's answers. Sense AUC says how well the answers pick out a pair's gold "
         "sense: 0.5 is guessing, 1 is perfect."
     )
-    return summary_table(summaries, rows, f"{note} {reading_note(runs[0])}")
+    return summary_table(summaries, rows, note)
 
 
 def reading_table(summaries: Mapping[str, Summary]) -> Table:
     first = next(iter(summaries.values()))
     note = f"{resampled(first.overall.unit)} {reading_note(first)}"
-    return summary_table(summaries, metric_rows(summaries, READING_METRICS), note)
+    table = summary_table(summaries, metric_rows(summaries, READING_METRICS), note)
+    return replace(table, key="reading", title="Agreement with people")
 
 
 def reading_note(summary: Summary) -> str:

@@ -17,7 +17,8 @@ def show_summaries(runs: Sequence[Run], summaries: Mapping[str, Summary], *more:
     probe = PROBES[runs[0].probe]
     for warning in probe.warnings(summaries):
         notice(warning, "warning")
-    tables, chart = [probe.summary_table(summaries), *more], probe.chart(summaries)
+    tables = [*probe.lead_tables(summaries), probe.summary_table(summaries), *more]
+    chart = probe.chart(summaries)
     beside = len(runs) == 1 and not chart.title
     left, right = st.columns([6, 5]) if beside else (st.container(), st.container())
     with left:

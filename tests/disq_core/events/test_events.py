@@ -48,6 +48,23 @@ def events_of(sentence, **options):
             "If he hadn't, he might have found it harder.",
             ["he might have found it harder if he hadn't"],
         ),
+        ("As it turned out, the plan worked.", ["the plan worked as it turned out"]),
+        (
+            "The trains stopped, leading to long delays.",
+            ["the trains stopped", "this led to long delays"],
+        ),
+        (
+            "The reason is because people fought.",
+            ["the reason is because people fought", "people fought"],
+        ),
+        (
+            "As Heald told the paper, ozone has dropped.",
+            ["ozone has dropped as Heald told the paper"],
+        ),
+        (
+            "This rubbish drifts across the seas and ends up on beaches.",
+            ["this rubbish drifts across the seas and ends up on beaches"],
+        ),
         ("If needed, the file is in my book.", ["the file is in my book if needed"]),
         ("The pigs had taught themselves to read.", ["the pigs had taught themselves to read"]),
         ("The metal is hardened by adding carbon.", ["the metal is hardened by adding carbon"]),

@@ -7,7 +7,7 @@ from disq_core.events.phrasing import phrase_events
 from disq_core.files.source import SourceFile
 from disq_core.probes.method import read_wording
 from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
-from disq_core.probes.relations import BASIC_RELATIONS
+from disq_core.probes.relations import RELATIONS
 
 
 def ask(relation, text, wording=DEFAULT_WORDING):
@@ -41,7 +41,7 @@ def test_a_question_takes_the_tense_of_its_event():
 
 
 def test_braces_in_an_event_stay_text():
-    for relation in BASIC_RELATIONS:
+    for relation in RELATIONS:
         assert "{inverted} {0}" in ask(relation, "he typed {inverted} {0} twice")
 
 
@@ -58,7 +58,7 @@ def test_a_file_replaces_only_what_it_names(data):
     assert ask("after", "she slept", wording) == "And once she slept?"
     assert ask("after", "a great day", wording) == ask("after", "a great day")
     assert Wording.from_dict(json.loads(json.dumps(wording.templates))) == wording
-    assert list(wording.templates) == list(BASIC_RELATIONS)
+    assert list(wording.templates) == list(RELATIONS)
 
 
 @pytest.mark.parametrize(
