@@ -12,10 +12,10 @@ from db.workflows.jobs.queue import create_run
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.sample import sample_pairs
 from disq_core.models.loading import load_model
-from disq_core.probes.controls import ControlPool
-from disq_core.probes.open.asking import probe_pairs
 from disq_core.probes.open.tally import LAYOUT, tally_pair
+from disq_core.probes.registry import PROBES
 
+PROBE = PROBES["open"]
 DISTINCT, PAIRS_A_DOCUMENT = 8, 40
 
 
@@ -27,9 +27,11 @@ def store_large_runs(owner: User, models: tuple[str, ...], size: int) -> None:
     )
     dataset = import_corpus(owner, "repeated", Corpus(format="jsonl", pairs=pairs))
     for model in models:
-        probed = probe_pairs(distinct, load_model(model), controls=ControlPool(()))
+        request = RunRequest(model=model, options=PROBE.app_options)
+        ask = PROBE.asker(request.settings(), lambda: distinct, whole_matrix=False)
+        probed = ask(distinct, load_model(model))
         with owner.write() as connection:
-            run_id = create_run(connection, RunRequest(model=model).plan_on(dataset))
+            run_id = create_run(connection, request.plan_on(dataset))
             for position, one in enumerate(probed):
                 results.add(connection, run_id, position, one, LAYOUT, tally_pair(one))
             done = DISTINCT
