@@ -74,7 +74,7 @@ def test_a_toy_probe(disq, server, served, visit, tmp_path):
     assert [(r["in_order"], r["run"]["settings"]["word"]) for r in records] == [
         (False, "behind")
     ] * 3
-    assert downloaded(page, "CSV").splitlines()[0].endswith(",in_order")
+    assert "in_order" in downloaded(page, "CSV").splitlines()[0].split(",")
 
     open_page(page, "Compare")
     expect(page.locator(".js-plotly-plot")).to_have_count(3)

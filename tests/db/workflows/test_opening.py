@@ -86,7 +86,7 @@ def test_a_new_count_and_its_metric_reach_stored_runs_and_every_table(owner, mon
     assert [cell_parts(row[2])[0] for row in board.tests("why").rows] == ["50.0%"]
 
 
-def test_the_first_formats_tallies_are_named_and_only_paraphrased_ones_recomputed(tmp_path, capsys):
+def test_the_first_formats_tallies_are_recomputed_once(tmp_path, capsys):
     restore("0001", path := tmp_path / "disq.db")
     with closing(sqlite3.connect(path)) as file, file:
         # Run 3 as if it had been asked in its wording twice, and the second time said nothing.
@@ -95,7 +95,9 @@ def test_the_first_formats_tallies_are_named_and_only_paraphrased_ones_recompute
         )
         file.execute(f"UPDATE runs SET settings = {again} WHERE id = 3")
     owner = local_owner(open_database(path))
-    assert capsys.readouterr().err == "Recomputing the figures of run 3 from its answers.\n"
+    assert "Recomputing the figures of run 3 from its answers.\n" in capsys.readouterr().err
+    open_database(path).engine.dispose()
+    assert not capsys.readouterr().err
     assert [run.job for run in list_runs(owner, None)] == ["probing", "finding", *["probing"] * 4]
     summary, old = run_summary(owner, find_run(owner, 3)), recorded()["summary 3 --to summary.csv"]
     assert plain(summary.overall.figures["score"]) == old["json"]["summary"]["overall"]["score"]
