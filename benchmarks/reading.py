@@ -25,8 +25,9 @@ from disq_core.probes.answers import ProbedPair
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.flags import FLAGS, Link, find_links
 from disq_core.probes.method import Method
-from disq_core.probes.open.reading import pair_reading, relation_votes
+from disq_core.probes.open.reading import pair_reading
 from disq_core.probes.open.tally import tally_pair
+from disq_core.probes.readings import relation_votes
 from disq_core.probes.registry import PROBES
 from disq_core.report.render import table_text
 from disq_core.report.table import Table

@@ -1,5 +1,7 @@
 """Agreement in a file of ratings made elsewhere."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from disq_core.files.source import SourceFile
@@ -43,4 +45,4 @@ if upload:
         aside(note)
     tables = agreement_tables(found.agreement)
     show_tables(*tables)
-    table_downloads(tables, "agreement")
+    table_downloads(tables, f"agreement-{Path(upload.name).stem}")

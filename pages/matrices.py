@@ -3,63 +3,42 @@
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.data.datasets import count_senses
 from db.workflows.records import PairFilter, Run
 from db.workflows.runs.browsing import pair_position, probed_pair, run_summary, search_pairs
 from db.workflows.runs.listing import list_runs
+from db.workflows.runs.starring import pair_stars
 from disq_core.probes.answers import THRESHOLD
-from disq_core.probes.flags import FLAGS
 from disq_core.probes.registry import PROBES
-from pages.components.choice import pick, search_box, view_switch
+from pages.components.choice import pick, view_switch
+from pages.components.matrices.filters import pair_filter, show_chosen
 from pages.components.matrices.matrix_view import show_pair
+from pages.components.matrices.mistakes import show_confusion, show_slices
 from pages.components.matrices.navigation import (
-    relation_choice,
     run_status,
     run_title,
     step_through,
     threshold_slider,
 )
 from pages.components.matrices.own_pair import edit_events, type_pair
-from pages.components.matrices.pair_view import show_sentences
+from pages.components.matrices.pair_view import show_reading, show_sentences
+from pages.components.matrices.stars import show_starred, star_control
 from pages.components.matrices.summary import show_summaries
 from pages.components.matrices.welcome import welcome
 from pages.components.session import go, require_user, show_outcome
 from pages.components.text import aside, notice
 
-ORDERS = {"file": "File order", "flags": "Most flagged first", "links": "Most links first"}
+VIEWS = ("Pairs", "Summary", "Confusion", "Slices", "Starred")
 
 
-def pair_filter(user: User, run: Run, threshold: float) -> PairFilter:
-    start_over = ["pair", "cell"]
-    text = search_box("Words or a pair's id", start_over)
-    senses = {
-        sense: sense.partition(".")[2] or sense for sense in count_senses(user, run.dataset_id)
-    }
-    flags = PROBES[run.probe].flags
-    meanings = "\n\n".join(f"**{flag}**: {FLAGS[flag]}." for flag in flags)
-    return PairFilter(
-        text=text,
-        sense=pick("Sense", "sense", {None: "Any sense"} | senses, resets=start_over),
-        flag=pick(
-            "Flag",
-            "flag",
-            {None: "Any pair"} | {f: f for f in flags},
-            resets=start_over,
-            help=meanings,
-        ),
-        order=pick(
-            "Order", "order", ORDERS, resets=start_over, help="Counted at the threshold 0.5."
-        ),
-        threshold=threshold,
-    )
-
-
-def pairs(user: User, run: Run, wanted: PairFilter, relation: str | None) -> None:
+def pairs(user: User, run: Run, wanted: PairFilter) -> None:
+    show_chosen(wanted.part, wanted.confused)
     positions = search_pairs(user, run, wanted)
     asked = st.query_params.get("pair")
     position = pair_position(user, run, asked) if asked else None
     if asked and position is None:
         notice(f"The dataset {run.dataset} has no pair {asked!r}.", "warning")
+    if wanted.narrows and position not in positions:
+        position = None
     if position is None and positions:
         position = positions[0]
     probed = None if position is None else probed_pair(user, run, position)
@@ -88,7 +67,9 @@ def pairs(user: User, run: Run, wanted: PairFilter, relation: str | None) -> Non
     if probed.refusal:
         notice(probed.refusal, "warning")
     else:
-        show_pair(user, run, position, probed, wanted.threshold, relation)
+        show_reading(PROBES[run.probe], probed, run.short_model)
+        star_control(user, run, position, pair_stars(user, run, position))
+        show_pair(user, run, position, probed, wanted)
     if st.button("Correct the events", icon=":material/edit:", type="tertiary"):
         edit_events(user, run, position, probed)
     with st.bottom:
@@ -102,26 +83,38 @@ def main() -> None:
     if not runs:
         welcome(user)
         return
+    if (asked := st.query_params.get("run")) and asked not in map(str, runs):
+        notice(f"There is no run {asked!r} of a probe. It may have been deleted.", "warning")
+        st.button("Open the newest run", on_click=go, kwargs=dict.fromkeys(["run", "pair", "cell"]))
+        return
     with st.sidebar:
         answered = next((run.id for run in runs.values() if run.done), None)
         options = {run.id: run_title(run) for run in runs.values()}
-        run = runs[pick("Run", "run", options, default=answered, resets=["cell"])]
-        aside(f"Run {run.id}, on {run.dataset}: {PROBES[run.probe].title.lower()}")
-        view = view_switch(["Pairs", "Summary"])
-        fixed = PROBES[run.probe].one_threshold and view == "Summary"
-        threshold = THRESHOLD if fixed else threshold_slider()
+        run = runs[pick("Run", "run", options, default=answered, resets=["cell", "slice", "value"])]
+        probe = PROBES[run.probe]
+        aside(f"Run {run.id}, on {run.dataset}: {probe.title.lower()}")
+        view = view_switch([view for view in VIEWS if probe.reads or view != "Confusion"])
+        moves = view == "Pairs" or (view in ("Summary", "Slices") and not probe.one_threshold)
+        threshold = threshold_slider() if moves else THRESHOLD
         if view == "Pairs":
-            relation, wanted = relation_choice([run]), pair_filter(user, run, threshold)
+            wanted = pair_filter(user, run, threshold)
         if st.button("Type a pair", icon=":material/add:", width="stretch"):
             type_pair(user, run)
     show_outcome()
     for warning in run.warnings:
         notice(warning, "warning")
     if view == "Pairs":
-        pairs(user, run, wanted, relation)
-    else:
-        run_status(user, run)
+        pairs(user, run, wanted)
+        return
+    run_status(user, run)
+    if view == "Summary":
         show_summaries([run], {run.short_model: run_summary(user, run, threshold)})
+    elif view == "Confusion":
+        show_confusion(user, run)
+    elif view == "Slices":
+        show_slices(user, [run], threshold)
+    else:
+        show_starred(user, run)
 
 
 main()

@@ -1,15 +1,19 @@
 """Datasets and their rows."""
 
+import json
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, Table, func, insert, literal, select, update
+import numpy as np
+from sqlalchemy import Connection, Row, Table, Text, cast, func, insert, literal, select, update
 
 from db.store.schema import articles, datasets, pairs, questions
+from db.store.statements import read_columns
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.pair import Event, Pair
+from disq_core.probes.summary.tallies import Labels, Rows
 
 PAIRS, QUESTIONS, TYPED = "pairs", "questions", "typed"
 
@@ -102,6 +106,19 @@ def _rows(connection: Connection, table: Table, dataset_id: int) -> Iterator[Row
 
 def read_pairs(connection: Connection, dataset_id: int) -> Iterator[Pair]:
     return map(pair_from, _rows(connection, pairs, dataset_id))
+
+
+def read_rows(connection: Connection, dataset_id: int) -> Rows:
+    """Its pairs' documents and senses."""
+    query = select(pairs.c.doc, pairs.c.sense).filter_by(dataset_id=dataset_id)
+    docs, senses = map(Labels.of, read_columns(connection, query.order_by(pairs.c.position)))
+    return Rows(positions=np.arange(len(docs.codes)), docs=docs, senses=senses)
+
+
+def read_metas(connection: Connection, dataset_id: int) -> list[dict[str, Any]]:
+    query = select(cast(pairs.c.meta, Text)).where(pairs.c.dataset_id == dataset_id)
+    (texts,) = read_columns(connection, query.order_by(pairs.c.position))
+    return list(json.loads(f"[{','.join(texts)}]"))
 
 
 def read_questions(connection: Connection, dataset_id: int) -> list[AnchorQuestion]:

@@ -1,32 +1,64 @@
 """A run's answers, pair by pair, and the tallies that follow from them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Row, Select, and_, exists, func, insert, literal, select
+from sqlalchemy import (
+    Connection,
+    LargeBinary,
+    Row,
+    Select,
+    and_,
+    delete,
+    exists,
+    func,
+    insert,
+    literal,
+    select,
+)
 
 from db.store import runs as run_store
 from db.store.datasets import event_from, pair_from
 from db.store.runs import Run
 from db.store.schema import pairs, results, runs, tallies
-from db.store.statements import change_rows
+from db.store.statements import read_columns
 from disq_core.corpus.pair import Pair
 from disq_core.probes.answers import THRESHOLD, Answer, Control, ProbedPair
-from disq_core.probes.summary.tallies import Layout, Rows, Tallies, Tally
+from disq_core.probes.summary.claims import ceiling_test
+from disq_core.probes.summary.outcomes import OUTCOME, Outcomes
+from disq_core.probes.summary.tallies import Index, Layout, Rows, Tallies, Tally
 from disq_core.report.plain import plain
+
+_PACKED = ("counts", "scores", "outcome")
 
 
 @dataclass(frozen=True, kw_only=True)
 class PairFilter:
-    """Pairs that hold every word of `text`, have `sense`, and raise `flag` at `threshold`."""
+    """Pairs that hold every word of `text`, have `sense`, and raise `flag` at `threshold`.
+
+    The flag is on a link of `relation`, from sentence 1 to 2. `confused` is people's relation and
+    the model's, and `part` a way to slice and one of its slices.
+    """
 
     text: str = ""
     sense: str | None = None
     flag: str | None = None
+    relation: str | None = None
     threshold: float = THRESHOLD
+    outcome: str | None = None
+    confused: tuple[str, str] | None = None
+    part: tuple[str, str] | None = None
     order: str = "file"
+
+    @property
+    def narrows(self) -> bool:
+        return any((self.words, self.sense, self.flag, self.outcome, self.confused, self.part))
+
+    @property
+    def words(self) -> list[str]:
+        return self.text.lower().split()[:20]
 
 
 def remaining(connection: Connection, run: Run, limit: int, start: int = 0) -> dict[int, Pair]:
@@ -54,30 +86,40 @@ def add(
     key = {"run_id": run_id, "position": position}
     stored = {name: plain(getattr(probed, name)) for name in ("events", "answers", "left_out")}
     connection.execute(insert(results), key | stored | {"refusal": probed.refusal})
-    refused = probed.refusal is not None
-    connection.execute(insert(tallies), key | _row(layout, tally) | {"refused": refused})
+    connection.execute(insert(tallies), key | _row(probed, layout, tally))
     run_store.change(
         connection,
         run_id,
         done=runs.c.done + 1,
-        refused=runs.c.refused + int(refused),
+        refused=runs.c.refused + int(probed.refusal is not None),
         questions=runs.c.questions + len(probed.answers),
     )
 
 
-def replace_tally(
-    connection: Connection, run_id: int, position: int, layout: Layout, tally: Tally
+def replace_tallies(
+    connection: Connection,
+    run_id: int,
+    layout: Layout,
+    found: Mapping[int, tuple[ProbedPair, Tally]],
 ) -> None:
-    change_rows(
-        connection, tallies, {"run_id": run_id, "position": position}, **_row(layout, tally)
-    )
+    rows = [
+        {"run_id": run_id, "position": position} | _row(probed, layout, tally)
+        for position, (probed, tally) in found.items()
+    ]
+    old = delete(tallies).filter_by(run_id=run_id).where(tallies.c.position.in_(found))
+    connection.execute(old)
+    connection.execute(insert(tallies), rows)
 
 
-def _row(layout: Layout, tally: Tally) -> dict[str, Any]:
-    counts, scores = layout.pack(tally)
-    ceilings = {f"{flag}_ceiling": ceiling for flag, ceiling in tally.ceilings.items()}
-    packed = {"claims": "\n".join(tally.claims), "counts": counts, "scores": scores}
-    return tally.listed | ceilings | packed
+def _row(probed: ProbedPair, layout: Layout, tally: Tally) -> dict[str, Any]:
+    packed = dict(zip(_PACKED, layout.pack(tally), strict=True))
+    packed |= {"ceilings": tally.ceilings, "claims": tally.claims}
+    return tally.listed | packed | {"refused": probed.refusal is not None}
+
+
+def finished(connection: Connection, run_id: int) -> list[int]:
+    query = select(results.c.position).filter_by(run_id=run_id).order_by(results.c.position)
+    return list(connection.scalars(query))
 
 
 def copy(connection: Connection, source: int, target: int, *, but: int) -> None:
@@ -121,23 +163,28 @@ def _probed(row: Row[Any]) -> ProbedPair:
 
 
 def search(connection: Connection, run: Run, wanted: PairFilter) -> list[int]:
-    """The positions of the finished pairs that match. Orders count at the default threshold."""
+    """The positions of the finished pairs that match in text, sense and flag.
+
+    Orders count at the default threshold.
+    """
     query = select(tallies.c.position).where(tallies.c.run_id == run.id)
     if wanted.text or wanted.sense:
         query = _with_pairs(run, tallies, tallies.c.position)
     text = func.lower(pairs.c.key + " " + pairs.c.sentence1 + " " + pairs.c.sentence2)
-    for word in wanted.text.lower().split()[:20]:
+    for word in wanted.words:
         query = query.where(text.contains(word, autoescape=True))
     if wanted.sense:
         query = query.where(pairs.c.sense == wanted.sense)
     if wanted.flag:
-        query = query.where(tallies.c[f"{wanted.flag}_ceiling"] > wanted.threshold)
+        place, least = ceiling_test(wanted.flag, wanted.relation, wanted.threshold)
+        raised = func.substr(tallies.c.ceilings, place + 1, 1, type_=LargeBinary)
+        query = query.where(raised > least)
     if wanted.order == "links":
         query = query.order_by(tallies.c.links.desc())
     elif wanted.order == "flags":
         flagged = tallies.c.symmetric + tallies.c.contradiction + tallies.c.hallucination
         query = query.order_by((tallies.c[wanted.flag] if wanted.flag else flagged).desc())
-    return list(connection.scalars(query.order_by(tallies.c.position)))
+    return list(read_columns(connection, query.order_by(tallies.c.position))[0])
 
 
 def headings(
@@ -155,15 +202,23 @@ def position_of(connection: Connection, run: Run, key: str) -> int | None:
     return connection.scalar(query)
 
 
-def read_tallies(connection: Connection, run: Run, layout: Layout) -> Tallies:
-    columns = (tallies.c.position, pairs.c.doc, pairs.c.sense, tallies.c.counts, tallies.c.scores)
-    query = _with_pairs(run, tallies, *columns).where(~tallies.c.refused)
-    found = connection.execute(query.order_by(tallies.c.position)).all()
-    positions, docs, senses, counts, scores = zip(*found, strict=True) if found else [()] * 5
-    numbers, seed = np.array(positions, dtype=np.int64), run.settings["seed"]
-    return layout.unpack(
-        Rows(positions=numbers, docs=docs, senses=senses, seed=seed), counts, scores
-    )
+def _answered(connection: Connection, run_id: int, *names: str) -> list[Sequence[Any]]:
+    columns = (tallies.c[name] for name in ("position", *names))
+    query = select(*columns).filter_by(run_id=run_id, refused=False).order_by(tallies.c.position)
+    return read_columns(connection, query)
+
+
+def read_tallies(connection: Connection, run: Run, layout: Layout, everyone: Rows) -> Tallies:
+    """`everyone` has a row for each pair of the run's dataset."""
+    positions, *packed = _answered(connection, run.id, *_PACKED)
+    rows = everyone.only(np.array(positions, dtype=np.intp))
+    return layout.unpack(replace(rows, seed=run.settings["seed"]), *packed)
+
+
+def read_outcomes(connection: Connection, run_id: int) -> tuple[Index, Outcomes]:
+    """The positions of the answered pairs, and their outcomes."""
+    positions, packed = _answered(connection, run_id, "outcome")
+    return np.array(positions, dtype=np.intp), np.frombuffer(b"".join(packed), dtype=OUTCOME)
 
 
 def first_refusal(connection: Connection, run_id: int) -> str | None:
@@ -173,6 +228,5 @@ def first_refusal(connection: Connection, run_id: int) -> str | None:
 
 
 def read_listed(connection: Connection, run_id: int, name: str) -> dict[int, Any]:
-    """By position, each answered pair's number of `links`, or its `claims`: a line a link."""
-    query = select(tallies.c.position, tallies.c[name]).filter_by(run_id=run_id, refused=False)
-    return dict(connection.execute(query).all())
+    """By position, each answered pair's number of `links`, or its `claims`."""
+    return dict(zip(*_answered(connection, run_id, name), strict=True))

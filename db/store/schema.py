@@ -134,13 +134,7 @@ tallies = Table(
     Column("position", Integer, primary_key=True),
     _needed("refused", Boolean),
     *(_needed(name, Integer) for name in ("links", "symmetric", "contradiction", "hallucination")),
-    *(
-        _needed(f"{name}_ceiling", Double)
-        for name in ("symmetric", "contradiction", "hallucination")
-    ),
-    _needed("claims", Text),
-    _needed("counts", LargeBinary),
-    _needed("scores", LargeBinary),
+    *(_needed(name, LargeBinary) for name in ("ceilings", "outcome", "claims", "counts", "scores")),
     ForeignKeyConstraint(
         ["run_id", "position"], ["results.run_id", "results.position"], ondelete="CASCADE"
     ),
@@ -155,6 +149,17 @@ results = Table(
     _needed("answers", _JSON),
     _needed("left_out", _JSON),
     Column("refusal", Text),
+)
+
+# `link` is empty for a whole pair.
+stars = Table(
+    "stars",
+    metadata,
+    _part_of("run_id", "runs", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("link", Text, primary_key=True),
+    _needed("note", Text),
+    _needed("created_at", Double),
 )
 
 jobs = Table(

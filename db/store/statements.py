@@ -4,11 +4,12 @@ Building a statement costs several times what running it does, and twenty of the
 rater's key and their next item.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Connection, CursorResult, Table, bindparam, insert, select, update
+from sqlalchemy import Connection, CursorResult, Select, Table, bindparam, insert, select, update
 
 
 def find_rows(connection: Connection, table: Table, **where: Any) -> CursorResult[Any]:
@@ -26,6 +27,13 @@ def change_rows(
     """Returns how many there were."""
     keys = {f"where_{name}": value for name, value in where.items()}
     return connection.execute(_update(table, tuple(where)), keys | values).rowcount
+
+
+def read_columns(connection: Connection, query: Select[Any]) -> list[Sequence[Any]]:
+    """As the driver gives them, so not for JSON: making 100,000 `Row`s would double the time."""
+    with connection.execute(query) as result:
+        rows = result.cursor.fetchall()
+    return [list(map(itemgetter(n), rows)) for n in range(len(query.selected_columns))]
 
 
 @cache

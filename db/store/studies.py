@@ -142,9 +142,13 @@ def item_from(row: Row[Any]) -> Item:
     )
 
 
-def read_items(connection: Connection, study_id: int, role: str) -> dict[int, Item]:
-    """By id, in the study's order."""
+def read_items(
+    connection: Connection, study_id: int, role: str, prefix: str = ""
+) -> dict[int, Item]:
+    """Those whose key starts with `prefix`, by id, in the study's order."""
     query = select(items).filter_by(study_id=study_id, role=role).order_by(items.c.position)
+    if prefix:
+        query = query.where(items.c.key.startswith(prefix, autoescape=True))
     return {row.id: item_from(row) for row in connection.execute(query)}
 
 

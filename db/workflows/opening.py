@@ -6,7 +6,6 @@ from pathlib import Path
 
 from db.store import results, runs
 from db.store.database import Database
-from db.store.results import PairFilter
 from db.store.runs import PROBING
 from db.store.upgrade import create_or_upgrade
 from db.workflows.jobs.probing import all_pairs
@@ -40,13 +39,13 @@ def refresh_tallies(database: Database) -> None:
             runs.change(connection, run.id, layout=None)
         with database.read() as connection:
             tally = probe.tallier(run.settings, all_pairs(connection, run))
-            positions = results.search(connection, run, PairFilter())
+            positions = results.finished(connection, run.id)
         for start in range(0, len(positions), _RETALLIED_AT_ONCE):
             some = positions[start : start + _RETALLIED_AT_ONCE]
             with database.read() as connection:
-                tallies = list(map(tally, results.read(connection, run, some)))
+                tallies = [(one, tally(one)) for one in results.read(connection, run, some)]
             with database.write() as connection:
-                for position, one in zip(some, tallies, strict=False):
-                    results.replace_tally(connection, run.id, position, layout, one)
+                found = dict(zip(some, tallies, strict=True))
+                results.replace_tallies(connection, run.id, layout, found)
         with database.write() as connection:
             runs.change(connection, run.id, layout=plain(layout))

@@ -16,6 +16,8 @@ from db.workflows.data.datasets import (
 )
 from db.workflows.data.exports import export_articles, export_dataset
 from db.workflows.jobs.queue import delete_run, export_run, find_job
+from db.workflows.runs.listing import find_run
+from db.workflows.runs.starring import export_stars
 from db.workflows.studies.exports import STUDY_EXPORTS
 from db.workflows.studies.setup import delete_study, find_study
 from disq_cli.console import Output, one_file, owner, tables_text, warn
@@ -96,11 +98,15 @@ def export(args: Namespace) -> Output:
     user = owner(args)
     if args.events and args.what != "dataset":
         raise DisqError("--events is for a dataset; a run's export always has the events.")
-    if args.what == "articles":
-        if args.to.suffix.lower() != ".zip":
-            raise DisqError(f"Articles go into a file that ends in .zip, not into {args.to}.")
+    if args.what == "articles" and args.to.suffix.lower() != ".zip":
+        raise DisqError(f"Articles go into a file that ends in .zip, not into {args.to}.")
+    if args.what in ("articles", "stars"):
         with replacing(args.to) as path:
-            path.write_bytes(export_articles(user, find_dataset(user, args.name)))
+            path.write_bytes(
+                export_stars(user, find_run(user, args.name), args.to.suffix.lower())
+                if args.what == "stars"
+                else export_articles(user, find_dataset(user, args.name))
+            )
         return Output({"file": str(args.to)}, f"Wrote {args.to}.")
     if args.what == "dataset":
         dataset = find_dataset(user, args.name)

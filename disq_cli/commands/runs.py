@@ -11,7 +11,7 @@ from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import cancel_run, find_job, progress_text, resume_run, start_run
 from db.workflows.jobs.runner import run_now
 from db.workflows.records import Run
-from db.workflows.runs.browsing import compare_runs, first_refusal, run_summary
+from db.workflows.runs.browsing import compare_runs, first_refusal, run_summary, sliced_runs
 from db.workflows.runs.listing import find_run, list_runs, run_warnings, shared_relations
 from db.workflows.studies.reports import human_labels
 from disq_cli.bars import Bars
@@ -20,11 +20,13 @@ from disq_cli.options.command import given_options
 from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_LIMIT
 from disq_core.folders import replacing
+from disq_core.probes.analysis.findings import run_findings, slice_findings
 from disq_core.probes.leaderboard import Leaderboard
 from disq_core.probes.method import read_wording
 from disq_core.probes.registry import PROBES
+from disq_core.report.latex import tables_latex
 from disq_core.report.plain import plain
-from disq_core.report.render import table_csv, tables_latex, tables_zip
+from disq_core.report.render import table_csv, tables_zip
 from disq_core.report.table import Table, counted
 
 
@@ -53,10 +55,12 @@ def probe(args: Namespace) -> Output:
 
 def summary(args: Namespace) -> Output:
     user = owner(args)
-    return _summary(user, find_run(user, args.run), args.threshold, args.to)
+    return _summary(user, find_run(user, args.run), args.threshold, args.to, args.slice)
 
 
-def _summary(user: User, run: Run, threshold: float, to: Path | None = None) -> Output:
+def _summary(
+    user: User, run: Run, threshold: float, to: Path | None = None, by: str | None = None
+) -> Output:
     probe, found = PROBES[run.probe], run_summary(user, run, threshold)
     warnings = [*probe.warnings({run.short_model: found}), *run.warnings]
     if run.refused:
@@ -68,9 +72,18 @@ def _summary(user: User, run: Run, threshold: float, to: Path | None = None) -> 
     )
     tables = [probe.summary_table({run.model: found}), *probe.slice_tables(found)]
     lead = probe.lead_tables({run.model: found})
+    record = _record(run) | {"summary": (own := probe.summary_record(found)), "warnings": warnings}
+    findings = run_findings(probe, found, run.short_model)
+    if by is not None:
+        sliced = sliced_runs(user, [run], by, threshold)
+        own["slices"] = sliced.records(run.short_model)
+        record |= sliced.record()
+        metric = sliced.usual_metric()
+        tables, lead = [sliced.table(metric), *sliced.all_figures()], []
+        findings.append(slice_findings(sliced, metric))
     _write(tables + lead, to)
-    record = _record(run) | {"summary": probe.summary_record(found), "warnings": warnings}
-    return Output(record, f"{head}\n\n{tables_text(lead + tables)}")
+    text = "\n\n".join([head, "\n".join(findings), tables_text(lead + tables)])
+    return Output(record | {"findings": findings}, text)
 
 
 def _write(tables: list[Table], to: Path | None) -> None:
@@ -78,7 +91,7 @@ def _write(tables: list[Table], to: Path | None) -> None:
     if to is None:
         return
     writers = {
-        ".tex": lambda: tables_latex(tables).encode(),
+        ".tex": lambda: tables_latex(tables, to.stem),
         ".csv": lambda: table_csv(tables[0]).encode(),
         ".zip": lambda: tables_zip(tables),
     }
@@ -123,18 +136,25 @@ def compare(args: Namespace) -> Output:
     if args.study is not None and labels is None:
         warnings.append(f"The study {args.study} has no labels for these runs yet.")
     warn(warnings)
-    _write(board.all_tables(), args.to)
-    # The tests grow with the square of the runs. The JSON and the file have them all.
-    tested = list(board.figures) if len(runs) == 2 else [board.figure]
-    return Output(
-        {"runs": dict(zip(found.summaries, (run.id for run in runs), strict=True))}
-        | found.record()
-        | {"ranked_by": board.figure, "ranking": board.ranking}
-        | {
-            "fitted": {
-                n: r.facts.get("readout") for n, r in zip(found.summaries, runs, strict=True)
-            }
-        }
-        | {"relations": shared_relations(runs), "labels": plain(labels), "warnings": warnings},
-        tables_text([board.table(), board.tests(*tested), *board.breakdowns(board.figure)]),
+    fitted = {n: r.facts.get("readout") for n, r in zip(found.summaries, runs, strict=True)}
+    record: dict[str, Any] = {
+        "runs": dict(zip(found.summaries, (run.id for run in runs), strict=True))
+    }
+    record |= found.record() | {"ranked_by": board.figure, "ranking": board.ranking}
+    record |= {"fitted": fitted, "relations": shared_relations(runs)}
+    record |= {"labels": plain(labels), "warnings": warnings}
+    if args.slice is None:
+        _write(board.all_tables(), args.to)
+        # The tests grow with the square of the runs. The JSON and the file have them all.
+        tests = board.tests(*(board.figures if len(runs) == 2 else [board.figure]))
+        shown = [board.table(), *board.duels(), tests, *board.breakdowns(board.figure)]
+        return Output(record, tables_text(shown))
+    sliced = sliced_runs(user, runs, args.slice, args.threshold, match_links=args.match_links)
+    for name, summary in record["summaries"].items():
+        summary["slices"] = sliced.records(name)
+    metric = (
+        found.probe.metric(args.by) if args.by in found.overall.figures else sliced.usual_metric()
     )
+    _write([sliced.table(metric), *sliced.all_figures()], args.to)
+    text = tables_text([board.table(), sliced.table(metric)])
+    return Output(record | sliced.record(), f"{text}\n\n{slice_findings(sliced, metric)}")

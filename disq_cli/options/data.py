@@ -33,14 +33,14 @@ def declare(commands: Any) -> None:
     add("what", choices=("dataset", "run", "study"))
     add("name", metavar="NAME")
     add = command(commands, "export", "data:export", "write a dataset, a run or a study to a file")
-    add("what", choices=("dataset", "run", "study", "items", "payments", "articles"))
+    add("what", choices=("dataset", "run", "study", "items", "payments", "articles", "stars"))
     add("name", metavar="NAME")
     add(
         "--to",
         metavar="FILE",
         type=Path,
         required=True,
-        help=".jsonl or .csv; .json for DCQA; .zip",
+        help=".jsonl or .csv; .json for DCQA; .zip; .tex or .html for stars",
     )
     add("--events", action="store_true", help="add each pair's events; needs no model")
     command(commands, "backup", "data:backup", "copy the database, while it is in use", "file")

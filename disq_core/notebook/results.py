@@ -4,22 +4,28 @@ import operator
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from html import escape
 from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from disq_core.corpus.own_columns import own_names
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.records import event_record
 from disq_core.errors import DisqError
+from disq_core.probes.analysis.findings import run_findings
+from disq_core.probes.analysis.parts import own_labels
+from disq_core.probes.analysis.slices import slice_runs
 from disq_core.probes.answers import THRESHOLD, ProbedPair
 from disq_core.probes.contract import Probe
+from disq_core.probes.drawing.heatmaps import heatmap
+from disq_core.probes.drawing.panels import link_stripes
 from disq_core.probes.flags import FLAGS, find_links
-from disq_core.probes.heatmaps import matrix_figure
 from disq_core.probes.matrix import Matrix, build_matrix
 from disq_core.probes.method import Method
-from disq_core.probes.records import answer_columns, answer_rows
+from disq_core.probes.records import AnswerTable
 from disq_core.probes.registry import PROBES
 from disq_core.probes.relations import RELATIONS
 from disq_core.probes.summary.metrics import Summary
@@ -35,6 +41,11 @@ def _checked(threshold: float) -> float:
     if not 0 <= threshold <= 1:
         raise DisqError(f"The threshold is a strength from 0 to 1, not {threshold}.")
     return threshold
+
+
+def _frame(probe: Probe, probed: Sequence[ProbedPair]) -> pd.DataFrame:
+    table = AnswerTable(probe, own_names(one.pair.meta for one in probed))
+    return pd.DataFrame(table.rows(probed), columns=table.columns)
 
 
 class PairResult:
@@ -57,6 +68,12 @@ class PairResult:
         """Of the open probe: each relation's probability from sentence 1 to 2, and none's."""
         read = self._probe.export_keys.get("reading")
         return read(self._probed) if read else None
+
+    @property
+    def outcome(self) -> str | None:
+        """One of right, wrong and reversed; None where nothing says which."""
+        found = self._probe.reading(self._probed)
+        return found.outcome if found else None
 
     def events(self) -> pd.DataFrame:
         return pd.DataFrame(map(event_record, self._probed.events)).set_index("id")
@@ -86,17 +103,18 @@ class PairResult:
 
     def to_frame(self) -> pd.DataFrame:
         """A row an answer, with the columns of a run's CSV export."""
-        return pd.DataFrame(
-            answer_rows(self._probe, self._probed), columns=answer_columns(self._probe)
-        )
+        return _frame(self._probe, [self._probed])
 
     def figure(self, threshold: float = THRESHOLD, relation: str | None = None) -> go.Figure:
-        return matrix_figure(self.pair, self._matrix(threshold, relation))
+        stripes = link_stripes(self._probed, self._matrix(threshold, relation))
+        return heatmap(self._probed, stripes, "Strength")
 
     def _matrix(self, threshold: float, relation: str | None) -> Matrix:
         if relation is not None and relation not in RELATIONS:
             raise DisqError(f"{relation!r} is not a relation. Use {', '.join(RELATIONS)}.")
-        return build_matrix(self._probed, _checked(threshold), relation)
+        return build_matrix(
+            self._probed, _checked(threshold), lambda a: relation in (None, a.relation)
+        )
 
     def __repr__(self) -> str:
         answers = counted(len(self._probed.answers), "answer")
@@ -136,13 +154,17 @@ class Results:
 
     def to_frame(self) -> pd.DataFrame:
         """A row an answer, with the columns of a run's CSV export."""
-        rows = (row for one in self._probed for row in answer_rows(self._probe, one))
-        return pd.DataFrame(rows, columns=answer_columns(self._probe))
+        return _frame(self._probe, self._probed)
 
-    def summary(self, threshold: float = THRESHOLD) -> dict[str, Any]:
+    def summary(self, threshold: float = THRESHOLD, slice: str | None = None) -> dict[str, Any]:
         """The `summary` of `disq summary --json`, with its `warnings` among the keys."""
         summaries = self._summaries(threshold)
         record = self._probe.summary_record(summaries[self._model])
+        if slice is not None:
+            runs, at = {self._model: self._tallies}, {self._model: threshold}
+            columns = own_labels([one.pair.meta for one in self._probed if not one.refusal])
+            sliced = slice_runs(self._probe, runs, at, slice, columns, whole=True)
+            record["slices"] = sliced.records(self._model)
         return record | {"warnings": self._probe.warnings(summaries)}
 
     def figure(self) -> go.Figure:
@@ -169,4 +191,5 @@ class Results:
             return None
         summaries = self._summaries()
         tables = [*self._probe.lead_tables(summaries), self._probe.summary_table(summaries)]
-        return "".join(map(table_html, tables))
+        findings = run_findings(self._probe, summaries[self._model], self._model)
+        return "".join([*(f"<p>{escape(one)}</p>" for one in findings), *map(table_html, tables)])

@@ -1,8 +1,9 @@
 """Runs side by side, on the pairs that all of them answered."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ import numpy as np
 from disq_core.errors import DisqError
 from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.contract import Probe
+from disq_core.probes.readings import RIGHT, WRONG
 from disq_core.probes.summary.metrics import Measured, Summary
+from disq_core.probes.summary.outcomes import having
 from disq_core.probes.summary.tallies import Tallies
 from disq_core.report.plain import plain
 from disq_core.statistics.estimate import Difference, Estimate
@@ -26,6 +29,18 @@ class Standings:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Duel:
+    """Of the pairs that have a right answer, how many each of two runs reads rightly."""
+
+    first: str
+    second: str
+    both: int
+    only_first: int
+    only_second: int
+    neither: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Comparison:
     """`notes` say in what the runs are not alike."""
 
@@ -33,13 +48,12 @@ class Comparison:
     overall: Standings
     slices: Mapping[str, Mapping[str, Standings]]
     summaries: Mapping[str, Summary]
+    duels: Sequence[Duel] = ()
     notes: Sequence[str] = ()
 
     def leading(self, *preferred: str) -> str:
         """The figure that a leaderboard takes unless it is told another."""
-        names, figures = (*preferred, *self.probe.leading), self.overall.figures
-        known = (f for f in names if any(e.value is not None for e in figures[f].values()))
-        return next(known, names[-1])
+        return self.probe.leader(self.summaries.values(), *preferred).name
 
     @property
     def first(self) -> Summary:
@@ -50,37 +64,66 @@ class Comparison:
         slices = {f"by_{by}": parts for by, parts in {"type": {}, **self.slices}.items()}
         summaries = {name: self.probe.summary_record(own) for name, own in self.summaries.items()}
         more: dict[str, Any] = {"unit": self.first.overall.unit, **slices, "summaries": summaries}
-        more["notes"] = self.notes
+        more |= {"notes": self.notes, "duels": self.duels}
         return dict(plain(self.overall), **plain(more))
 
 
 def compare(
     probe: Probe, runs: Mapping[str, Tallies], threshold: float, *, match_links: bool = False
 ) -> Comparison:
-    """With `match_links`, each later run takes the threshold nearest the first's link rate."""
-    if match_links and probe.one_threshold:
-        raise DisqError(f"Link rates cannot be matched between runs of the {probe.label} probe.")
-    runs, threshold = _on_shared_pairs(runs), probe.checked_threshold(threshold)
+    """The runs are as `on_shared_pairs` gives them."""
     first = next(iter(runs))
     summaries, whole, slices = {}, {}, {}
-    for name, own in runs.items():
-        at = _nearest(own, runs[first], threshold) if match_links else threshold
-        summaries[name], whole[name], slices[name] = probe.measure(own, at)
-    names = list(dict.fromkeys([*probe.leading, *(m.name for m in probe.metrics if m.compared)]))
+    for name, at in thresholds(probe, runs, threshold, match_links=match_links).items():
+        summaries[name], whole[name], slices[name] = probe.measure(runs[name], at)
+    names = compared_figures(probe)
     return Comparison(
         probe=probe,
-        overall=_standings(whole, names),
+        overall=standings(whole, names),
         slices={
-            by: {part: _standings({n: slices[n][by][part] for n in runs}, names) for part in parts}
+            by: {part: standings({n: slices[n][by][part] for n in runs}, names) for part in parts}
             for by, parts in slices[first].items()
             # Documents are slices only where they are too few to be resampled.
             if by != "document"
         },
         summaries=summaries,
+        duels=_duels(runs) if probe.reads else (),
     )
 
 
-def _standings(runs: Mapping[str, Measured], figures: Sequence[str]) -> Standings:
+def _duels(runs: Mapping[str, Tallies]) -> list[Duel]:
+    right = {name: having(own.outcomes, RIGHT) for name, own in runs.items()}
+    wrong = {name: having(own.outcomes, WRONG) for name, own in runs.items()}
+    return [
+        Duel(
+            first=a,
+            second=b,
+            both=int(np.sum(right[a] & right[b])),
+            only_first=int(np.sum(right[a] & wrong[b])),
+            only_second=int(np.sum(wrong[a] & right[b])),
+            neither=int(np.sum(wrong[a] & wrong[b])),
+        )
+        for a, b in combinations(runs, 2)
+    ]
+
+
+def thresholds(
+    probe: Probe, runs: Mapping[str, Tallies], threshold: float, *, match_links: bool
+) -> dict[str, float]:
+    """With `match_links`, each later run takes the threshold nearest the first's link rate."""
+    if match_links and probe.one_threshold:
+        raise DisqError(f"Link rates cannot be matched between runs of the {probe.label} probe.")
+    first, at = next(iter(runs.values())), probe.checked_threshold(threshold)
+    return {name: _nearest(own, first, at) if match_links else at for name, own in runs.items()}
+
+
+def compared_figures(probe: Probe) -> list[str]:
+    return list(dict.fromkeys([*probe.leading, *(m.name for m in probe.metrics if m.compared)]))
+
+
+def standings(
+    runs: Mapping[str, Measured], figures: Sequence[str], *, corrected: bool = True
+) -> Standings:
     """The runs were measured on the same pairs, under the same resamples."""
     first = next(iter(runs.values()))
     known = {figure: first.figures[figure] for figure in figures if figure in first.figures}
@@ -93,13 +136,14 @@ def _standings(runs: Mapping[str, Measured], figures: Sequence[str]) -> Standing
                 np.ones(own.pairs, dtype=bool),
                 empty="the figure is undefined for one of the runs",
                 n=own.pairs,
+                corrected=corrected,
             )
             for figure, own in known.items()
         },
     )
 
 
-def _on_shared_pairs(runs: Mapping[str, Tallies]) -> dict[str, Tallies]:
+def on_shared_pairs(runs: Mapping[str, Tallies]) -> dict[str, Tallies]:
     name, first = next(iter(runs.items()))
     if all(np.array_equal(run.rows.positions, first.rows.positions) for run in runs.values()):
         return {name: replace(tallies, rows=first.rows) for name, tallies in runs.items()}
@@ -113,24 +157,3 @@ def _nearest(tallies: Tallies, first: Tallies, preferred: float) -> float:
     own, links = (run.count("links").sum(axis=0, dtype=np.int64) for run in (tallies, first))
     gaps = dict(zip(THRESHOLDS, abs(own - links[THRESHOLDS.index(preferred)]), strict=True))
     return min(THRESHOLDS, key=lambda t: (gaps[t], abs(t - preferred)))
-
-
-def disputed_links(runs: Sequence[Mapping[int, str]], relations: Collection[str]) -> dict[int, int]:
-    """By shared pair, most first: how many of its links some runs make and others do not.
-
-    Each run has its pairs' links by position, a line a link. Only those of `relations` count.
-    """
-    shared = sorted(set(runs[0]).intersection(*runs))
-    lines = ["\n".join(filter(None, map(run.__getitem__, shared))).splitlines() for run in runs]
-    numbers = {line: n for n, line in enumerate(set().union(*lines))}
-    made = []
-    for run, own in zip(runs, lines, strict=True):
-        sizes = [text.count("\n") + 1 if text else 0 for text in map(run.__getitem__, shared)]
-        links = np.fromiter(map(numbers.__getitem__, own), np.int64, len(own))
-        made.append(np.repeat(np.arange(len(shared)), sizes) * len(numbers) + links)
-    links, makers = np.unique(np.concatenate(made), return_counts=True)
-    asked = np.array([not set(relations).isdisjoint(line.split()) for line in numbers], dtype=bool)
-    disputed = links[(makers < len(runs)) & asked[links % max(1, len(numbers))]]
-    counts = np.bincount(disputed // max(1, len(numbers)), minlength=len(shared))
-    order = np.argsort(-counts, kind="stable")
-    return dict(zip(np.array(shared)[order].tolist(), counts[order].tolist(), strict=True))

@@ -14,9 +14,11 @@ from disq_core.models.loading import Capability
 from disq_core.options import Option
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS, ProbedPair
 from disq_core.probes.flags import FLAGS
+from disq_core.probes.readings import REVERSED, Reading
 from disq_core.probes.relations import RELATIONS
 from disq_core.probes.summary import tables
 from disq_core.probes.summary.metrics import (
+    RIGHT_PAIRS,
     Measured,
     Metric,
     Part,
@@ -25,9 +27,10 @@ from disq_core.probes.summary.metrics import (
     Totals,
     WholeRun,
 )
+from disq_core.probes.summary.outcomes import confusion, having
 from disq_core.probes.summary.tallies import Index, Layout, Tallies, Tally
 from disq_core.report.plain import plain
-from disq_core.report.table import Table, resampled
+from disq_core.report.table import Cell, Table, resampled
 
 Settings = Mapping[str, Any]
 """As a run stores them: `event_limit`, `seed`, and what `Probe.settings` gave.
@@ -40,11 +43,8 @@ Ask = Callable[[Sequence[Pair], Any], list[ProbedPair]]
 
 
 class Chart(NamedTuple):
-    """With a `title` it follows the summary's table, and else stands beside it."""
-
     figure: go.Figure
     file_name: str
-    title: str = ""
     caption: str = ""
 
 
@@ -78,6 +78,7 @@ class Probe(ABC):
     app_options: Mapping[str, Any] = MappingProxyType({})
     flags: tuple[str, ...] = tuple(FLAGS)
     one_threshold: str = f"This probe's figures are defined at the threshold {THRESHOLD}."
+    chart_title: str = "By sense, as a chart"
     matrix_on_demand: bool = False
     unasked: str = "This probe asks nothing of this pair."
     unrated: str = "whose answers are not passages of the text"
@@ -120,9 +121,8 @@ class Probe(ABC):
         return {"sense": tallies.rows.by_sense, "document": tallies.rows.by_document}
 
     def totals(self, tallies: Tallies, index: Index, threshold: float) -> Totals:
-        """What its metrics are measured on: the layout's counts, and `pairs`."""
-        columns = tallies.columns(index, threshold) | {"pairs": np.ones(len(index))}
-        return Totals(tallies.rows.bootstrap.part(index), columns)
+        """What its metrics are measured on: at least `Tallies.columns`."""
+        return Totals(tallies.rows.bootstrap.part(index), tallies.columns(index, threshold))
 
     def whole_run(self, tallies: Tallies, slices: Slices) -> WholeRun:
         return {}, {}
@@ -143,11 +143,26 @@ class Probe(ABC):
         }
         figures, details = self.whole_run(tallies, slices)
         overall.figures |= figures
+        if self.reads:
+            details = {**details, "reading": details.get("reading", {}) | _rights(tallies, overall)}
         parts = {by: {name: own.part() for name, own in cut.items()} for by, cut in slices.items()}
         summary = Summary(
-            threshold=threshold, overall=overall.part(), slices=parts, details=details
+            threshold=threshold,
+            overall=overall.part(),
+            slices=parts,
+            details=details,
+            against=overall.against(),
         )
         return summary, overall, slices
+
+    def metric(self, name: str) -> Metric:
+        return next(metric for metric in self.metrics if metric.name == name)
+
+    def leader(self, summaries: Collection[Summary], *preferred: str) -> Metric:
+        """The first of `preferred` and `leading` that has a value."""
+        names, runs = (*preferred, *self.leading), [own.overall.figures for own in summaries]
+        known = (name for name in names if any(run[name].value is not None for run in runs))
+        return self.metric(next(known, names[-1]))
 
     def checked_threshold(self, threshold: float) -> float:
         if self.one_threshold and threshold != THRESHOLD:
@@ -180,13 +195,15 @@ class Probe(ABC):
         return tables.summary_table(summaries, rows, resampled(runs[0].unit))
 
     def slice_tables(self, summary: Summary, run: str = "") -> list[Table]:
-        return tables.slice_tables(
-            summary, run, lambda p: {"Pairs": p.pairs} | tables.metric_cells(p, self.metrics)
-        )
+        return tables.slice_tables(summary, run, self.part_cells)
+
+    def part_cells(self, part: Part) -> dict[str, Cell]:
+        """A slice's row, by column."""
+        return {"Pairs": part.pairs} | tables.metric_cells(part, self.metrics)
 
     def chart(self, summaries: Mapping[str, Summary]) -> Chart:
-        metric = next(metric for metric in self.metrics if metric.name == self.leading[0])
-        return Chart(tables.sense_figure(summaries, metric), f"{metric.title.lower()}-by-sense")
+        metric = self.metric(self.leading[0])
+        return Chart(tables.sense_figure(summaries, metric), f"{metric.name}-by-sense")
 
     def warnings(self, summaries: Mapping[str, Summary]) -> list[str]:
         """Reasons not to take these runs' figures, all on the same pairs, at their face value."""
@@ -204,10 +221,24 @@ class Probe(ABC):
         """What follows a pair's heatmaps. The runs have the same events."""
         return []
 
-    def pair_note(self, probed: ProbedPair) -> str:
-        """What the model makes of a pair, in a sentence."""
-        return ""
+    def reading(self, probed: ProbedPair) -> Reading | None:
+        """A probe that has one gives it to `Tally.of` too, and lists `RIGHT_PAIRS`."""
+        return None
+
+    @property
+    def reads(self) -> bool:
+        """Whether its pairs can be right and wrong."""
+        return RIGHT_PAIRS in self.metrics
 
     def facts(self, facts: Settings) -> list[str]:
         """Its options, for a run's provenance."""
         return [f"{option.name} {facts[option.name]}" for option in self.options]
+
+
+def _rights(tallies: Tallies, overall: Measured) -> dict[str, Any]:
+    return {
+        "right": overall.figures[RIGHT_PAIRS.name].estimate,
+        "reversed": int(having(tallies.outcomes, REVERSED).sum()),
+        "unasked": int(tallies.outcomes["unasked"].sum()),
+        "confusion": confusion(tallies.outcomes),
+    }

@@ -7,11 +7,9 @@ from typing import ClassVar
 
 from disq_core.errors import DisqError
 from disq_core.probes.comparison import Comparison, Standings
-from disq_core.probes.summary.metrics import Metric
-from disq_core.report.table import Cell, Table, counted, p_text, resampled
+from disq_core.probes.summary.metrics import RIGHT_PAIRS, Metric
+from disq_core.report.table import LEVEL, Cell, Table, counted, p_text, resampled
 from disq_core.statistics.estimate import Difference, Estimate
-
-_LEVEL = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,15 +55,6 @@ class Leaderboard:
         }
         self.ranking = sorted(comparison.summaries, key=lambda n: self._merit.get(n, float("inf")))
 
-    def baselines(self) -> dict[str, float]:
-        """What the ranking figure is for a model that understands nothing."""
-        measured = self.comparison.first.overall.figures
-        values = {
-            name: measured[at].value if isinstance(at, str) else at
-            for name, at in self.metrics[self.figure].baselines.items()
-        }
-        return {name: value for name, value in values.items() if value is not None}
-
     def _rank(self, name: str) -> int | None:
         own = self._merit.get(name)
         return None if own is None else 1 + sum(other < own for other in self._merit.values())
@@ -75,7 +64,7 @@ class Leaderboard:
         rivals = (
             d.second if d.first == name else d.first
             for d in self._differences[self.figure]
-            if name in (d.first, d.second) and d.p is not None and d.p < _LEVEL
+            if name in (d.first, d.second) and d.p is not None and d.p < LEVEL
         )
         ranks = {self._rank(rival) or 0 for rival in rivals}
         return ", ".join(str(rank) for rank in sorted(ranks) if rank > (self._rank(name) or 0))
@@ -107,7 +96,7 @@ class Leaderboard:
         parts = [
             f"On {counted(comparison.overall.pairs, 'shared pair')}.",
             resampled(comparison.first.overall.unit),
-            f"Ahead of: the ranks that it beats in a paired test, at p < {_LEVEL} after Holm's "
+            f"Ahead of: the ranks that it beats in a paired test, at p < {LEVEL} after Holm's "
             "correction.",
             comparison.probe.leaderboard_note(comparison.first),
             *comparison.notes,
@@ -129,6 +118,30 @@ class Leaderboard:
             f"{counted(self.comparison.overall.pairs, 'shared pair')}. With more than two runs, "
             "p is Holm-corrected within each figure.",
         )
+
+    def duels(self) -> list[Table]:
+        """Who is right where the other is wrong: one table, or none if no pair has an answer."""
+        tests = {(d.first, d.second): d for d in self._differences.get(RIGHT_PAIRS.name, ())}
+        rows: list[list[Cell]] = [
+            [
+                *(d.first, d.second, d.only_first, d.only_second, d.both, d.neither),
+                RIGHT_PAIRS.cell(tests[d.first, d.second].estimate),
+                p_text(tests[d.first, d.second].p),
+            ]
+            for d in self.comparison.duels
+            if d.both + d.only_first + d.only_second + d.neither
+        ]
+        counts = ["A right, B wrong", "B right, A wrong", "Both right", "Both wrong"]
+        table = Table(
+            key="who-is-right",
+            title="Who is right",
+            columns=["A", "B", *counts, "A − B", "p"],
+            rows=rows,
+            note="In pairs. A pair is right when the model's top relation is a most-voted one. "
+            f"The test is a paired bootstrap over {self.comparison.first.overall.unit}, "
+            "Holm-corrected over the rows.",
+        )
+        return [table] if rows else []
 
     def _in_order(self, differences: Sequence[Difference]) -> list[Difference]:
         """Each as the higher-ranked run minus the lower, from the top of the ranking down."""
@@ -172,14 +185,14 @@ class Leaderboard:
                 for name, part in parts.items()
             ],
             note=f"Higher than: “1 > 2” says that model (1) has a higher figure "
-            f"than model (2), at p < {_LEVEL} after Holm's correction within the row.",
+            f"than model (2), at p < {LEVEL} after Holm's correction within the row.",
         )
 
     def _orders(self, differences: Sequence[Difference]) -> str:
         place = {name: number for number, name in enumerate(self.ranking, 1)}
         below: dict[int, list[int]] = {}
         for d in differences:
-            if d.p is not None and d.p < _LEVEL and d.estimate.value:
+            if d.p is not None and d.p < LEVEL and d.estimate.value:
                 high, low = (d.first, d.second) if d.estimate.value > 0 else (d.second, d.first)
                 below.setdefault(place[high], []).append(place[low])
         return "; ".join(f"{n} > {', '.join(map(str, sorted(below[n])))}" for n in sorted(below))
@@ -210,7 +223,7 @@ class Leaderboard:
             rows=tests,
             note="p is Holm-corrected within each sense.",
         )
-        return [*tables, *([by_part] if tests else []), *self._closing_tables()]
+        return [*tables, *([by_part] if tests else []), *self._closing_tables(), *self.duels()]
 
 
 def _turned(difference: Difference) -> Difference:

@@ -1,12 +1,12 @@
 """The matrix (DISQM): row = the event asked about, column = the event that holds the answer."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from disq_core.corpus.pair import Event
-from disq_core.probes.answers import THRESHOLD, ProbedPair
-from disq_core.probes.flags import FLAGS, Link, find_links
+from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
+from disq_core.probes.flags import Link, find_links
 
 Place = tuple[str, str | None]
 """A row and a column. The column None holds the answers that overlap no event."""
@@ -22,10 +22,6 @@ class MatrixCell:
     def value(self) -> float:
         return self.links[0].answer.strength
 
-    @property
-    def flags(self) -> tuple[str, ...]:
-        return tuple(flag for flag in FLAGS if any(flag in link.flags for link in self.links))
-
 
 @dataclass(frozen=True, kw_only=True)
 class Matrix:
@@ -37,6 +33,10 @@ class Matrix:
     def value(self, place: Place) -> float:
         return self.cells[place].value if place in self.cells else 0.0
 
+    @property
+    def links(self) -> list[Link]:
+        return [link for cell in self.cells.values() for link in cell.links]
+
     def places(self) -> list[Place]:
         """Every place that a link could take."""
         return [
@@ -47,14 +47,28 @@ class Matrix:
 
 
 def build_matrix(
-    probed: ProbedPair, threshold: float = THRESHOLD, relation: str | None = None
+    probed: ProbedPair, threshold: float = THRESHOLD, wanted: Callable[[Answer], bool] = bool
 ) -> Matrix:
-    """Flags come from all the links, even where the matrix shows one relation."""
+    """Flags come from all the links, even where the matrix shows only the `wanted` ones."""
     found = defaultdict(list)
     for link in sorted(find_links(probed, threshold), key=lambda link: -link.answer.strength):
-        if relation in (None, link.answer.relation) and not link.answer.paraphrase:
+        if wanted(link.answer) and not link.answer.paraphrase:
             found[link.answer.source, link.answer.target].append(link)
     return Matrix(
         events=probed.events,
         cells={place: MatrixCell(tuple(links)) for place, links in found.items()},
     )
+
+
+def of_relation(probed: ProbedPair, relation: str | None) -> Callable[[Answer], bool]:
+    """Answers that hold `relation` from sentence 1 to 2, whichever way round they were asked."""
+    return lambda answer: relation in (None, probed.forwards(answer))
+
+
+def place_name(place: Place) -> str:
+    return f"{place[0]}-{place[1] or 'none'}"
+
+
+def link_name(answer: Answer) -> str:
+    """Unique among a pair's links. Stars are stored under it."""
+    return f"{answer.source} → {answer.target or 'no event'}: {answer.relation}"

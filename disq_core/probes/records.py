@@ -1,6 +1,6 @@
 """A probed pair as a run's export has it. The keys are a public format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from disq_core.corpus.records import event_record, pair_record
@@ -13,6 +13,7 @@ _COLUMNS = (
     "target_text", "question", "answer", "start", "end", "strength", "logit", "controls", "link",
     "flags", "hallucination", "refusal", "prompt", "expected", "paraphrase", "mass",
 )  # fmt: skip
+_OUTCOME = ("top_relation", "people_relation", "outcome")
 
 
 def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
@@ -50,20 +51,41 @@ def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
         "answers": answers,
         "refusal": probed.refusal,
         **{key: value(probed) for key, value in probe.export_keys.items()},
+        **_outcome(probe, probed),
     }
 
 
-def answer_columns(probe: Probe) -> list[str]:
-    return [*_COLUMNS, *probe.export_keys, "weaker"]
+def _outcome(probe: Probe, probed: ProbedPair) -> dict[str, str | None]:
+    found = probe.reading(probed)
+    values = (found.top, found.people, found.outcome) if found else (None,) * len(_OUTCOME)
+    return dict(zip(_OUTCOME, values, strict=True)) if probe.reads else {}
 
 
-def answer_rows(probe: Probe, probed: ProbedPair) -> Iterator[dict[str, Any]]:
-    """One row an answer, for a table; a pair that was refused or left out has one row."""
-    record = probed_record(probe, probed)
-    texts = {event.id: event.text for event in probed.events}
-    for answer in record["answers"] or [{}]:
-        row = record | answer
-        row["source_text"] = texts.get(row.get("source", ""))
-        row["target_text"] = texts.get(row.get("target", ""))
-        row["flags"] = " ".join(row.get("flags", ()))
-        yield {column: row.get(column) for column in answer_columns(probe)}
+class AnswerTable:
+    """A row an answer; a pair that was refused or left out has one row.
+
+    The user's own columns, `own`, come last; one with a name of ours gets `pair_` before it.
+    """
+
+    def __init__(self, probe: Probe, own: Sequence[str]) -> None:
+        self._probe = probe
+        self._ours = [*_COLUMNS, *probe.export_keys, "weaker", *(_OUTCOME * probe.reads)]
+        self._own: dict[str, str] = {}
+        for name in own:
+            column = name
+            while column in self._ours or column in self._own or (column != name and column in own):
+                column = f"pair_{column}"
+            self._own[column] = name
+        self.columns = [*self._ours, *self._own]
+
+    def rows(self, pairs: Iterable[ProbedPair]) -> Iterator[dict[str, Any]]:
+        for probed in pairs:
+            record = probed_record(self._probe, probed)
+            texts = {event.id: event.text for event in probed.events}
+            own = {column: probed.pair.meta.get(name) for column, name in self._own.items()}
+            for answer in record["answers"] or [{}]:
+                row = record | answer
+                row["source_text"] = texts.get(row.get("source", ""))
+                row["target_text"] = texts.get(row.get("target", ""))
+                row["flags"] = " ".join(row.get("flags", ()))
+                yield {column: row.get(column) for column in self._ours} | own

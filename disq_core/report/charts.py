@@ -11,17 +11,10 @@ import plotly.graph_objects as go
 from disq_core.statistics.estimate import Estimate
 
 LINES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7")
-STRENGTH = ((0, "#eef5fc"), (0.5, "#9ecae1"), (0.75, "#3f8cc4"), (1, "#08407f"))
-DIFFERENCE = (
-    (0, "#a84f05"),
-    (0.25, "#f1a340"),
-    (0.5, "#f4f4f4"),
-    (0.75, "#7fb4d8"),
-    (1, "#08407f"),
-)
 EMPTY = "rgba(128, 138, 152, 0.13)"
 _COLOURS = (*LINES, "#56b4e9", "#d55e00", "#8c8c8c")
 _SYMBOLS = ("circle", "square", "diamond", "cross", "triangle-up", "x")
+_YARDSTICK = ("#7a8494", "diamond-tall")
 _RULE = {"color": "rgba(128, 138, 152, 0.9)", "width": 1.5, "dash": "dot"}
 
 
@@ -44,13 +37,18 @@ def ranking_figure(
     values: Mapping[str, Estimate],
     title: str,
     *,
-    baselines: Mapping[str, float],
+    yardsticks: Mapping[str, Estimate],
     share: bool = False,
 ) -> go.Figure:
-    figure = _frame(list(values), title, share, height=80 + 34 * len(values))
+    """Each of the `yardsticks` has a grey row, and a line up through the models' rows."""
+    rows = [*values, *yardsticks]
+    figure = _frame(rows, title, share, height=80 + 32 * len(rows))
     for row, ((name, estimate), look) in enumerate(zip(values.items(), looks(), strict=False)):
         _dots(figure, name, {name: estimate}, [row], look, share, showlegend=False)
-    _rules(figure, baselines)
+    for row, (name, estimate) in enumerate(yardsticks.items(), len(values)):
+        _dots(figure, name, {name: estimate}, [row], _YARDSTICK, share, showlegend=False)
+        at = estimate.value
+        figure.add_shape(type="line", y0=-0.5, y1=row, x0=at, x1=at, line=_RULE, layer="below")
     return figure
 
 
@@ -60,8 +58,12 @@ def parts_figure(
     *,
     baselines: Mapping[str, float],
     share: bool = False,
+    clickable: bool = False,
 ) -> go.Figure:
-    """`values` has, for each model, the figure on each part of the pairs."""
+    """`values` has, for each model, the figure on each part of the pairs.
+
+    If it is `clickable`, a click anywhere on a row sends that row's number.
+    """
     parts = list(next(iter(values.values())))
     height = 120 + len(parts) * max(26, 12 + 9 * len(values))
     figure = _frame(parts, title, share, height=height)
@@ -69,11 +71,33 @@ def parts_figure(
         shift = 0.7 * ((number + 0.5) / len(values) - 0.5)
         rows = [row + shift for row in range(len(parts))]
         _dots(figure, name, own, rows, look, share, showlegend=len(values) > 1)
-    for row in range(0, len(parts), 2):
-        band = {"fillcolor": "rgba(128, 138, 152, 0.09)", "line_width": 0, "layer": "below"}
-        figure.add_shape(type="rect", xref="paper", x0=0, x1=1, y0=row - 0.5, y1=row + 0.5, **band)
+    band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below"}
+    band |= {"fillcolor": "rgba(128, 138, 152, 0.09)", "line": {"width": 0}}
+    bands = [band | {"y0": row - 0.5, "y1": row + 0.5} for row in range(0, len(parts), 2)]
+    figure.update_layout(shapes=bands)
     _rules(figure, baselines)
+    if clickable:
+        _cover(figure, len(parts))
     return figure
+
+
+def _cover(figure: go.Figure, rows: int) -> None:
+    """A shape sends no clicks, so a clear bar lies over each row, on an axis of its own."""
+    numbers = list(range(rows))
+    figure.update_traces(customdata=numbers, unselected={"marker": {"opacity": 1}})
+    figure.add_bar(
+        x=[1] * rows,
+        y=numbers,
+        customdata=numbers,
+        xaxis="x2",
+        orientation="h",
+        width=1,
+        marker={"color": "rgba(0, 0, 0, 0)", "line": {"width": 0}},
+        hovertemplate="List these pairs<extra></extra>",
+        showlegend=False,
+    )
+    hidden = {"overlaying": "x", "visible": False, "range": [0, 1], "fixedrange": True}
+    figure.update_layout(xaxis2=hidden)
 
 
 def _frame(rows: Sequence[str], title: str, share: bool, *, height: int) -> go.Figure:
@@ -83,10 +107,13 @@ def _frame(rows: Sequence[str], title: str, share: bool, *, height: int) -> go.F
         margin={"l": 8, "r": 8, "t": 22, "b": 8},
         xaxis={"title": {"text": title, "standoff": 6}, "showgrid": True, "automargin": True}
         | {"tickformat": ".0%" if share else None, "fixedrange": True, "zeroline": False},
-        yaxis={"tickvals": list(range(len(rows))), "ticktext": [literal(row) for row in rows]}
+        yaxis={
+            "tickvals": list(range(len(rows))),
+            "ticktext": [wrapped(row, 48, lines=2) for row in rows],
+        }
         | {"range": [len(rows) - 0.5, -0.5], "showgrid": False, "zeroline": False}
         | {"fixedrange": True, "automargin": True},
-        legend={"yanchor": "top", "y": 1},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         hovermode="closest",
         dragmode=False,
     )
@@ -121,8 +148,13 @@ def _dots(
 
 
 def _rules(figure: go.Figure, baselines: Mapping[str, float]) -> None:
-    for name, value in baselines.items():
+    """Each label is a line higher than the last, so that close ones do not overprint."""
+    for step, (name, value) in enumerate(baselines.items()):
         figure.add_shape(type="line", yref="paper", y0=0, y1=1, x0=value, x1=value, line=_RULE)
-        figure.add_annotation(
-            x=value, y=1, yref="paper", yanchor="bottom", text=name, showarrow=False, font_size=12
+        at = {"x": value, "y": 1, "yref": "paper", "yanchor": "bottom", "yshift": 15 * step}
+        figure.add_annotation(text=name, showarrow=False, font_size=12, **at)
+    if baselines:
+        figure.update_layout(
+            margin_t=8 + 15 * len(baselines),
+            legend={"orientation": "v", "x": 1.02, "yanchor": "top"},
         )

@@ -1,24 +1,25 @@
-"""A table as HTML, plain text, CSV or LaTeX. In each of them, text stays text."""
+"""A table as HTML, plain text or CSV. In each of them, text stays text."""
 
 import io
-import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
 from disq_core.files.writing import write_rows, zipped
-from disq_core.report.table import Cell, Table, cell_parts, cell_text, estimate_of
+from disq_core.report.table import Table, cell_parts, cell_text, estimate_of
 
-_LATEX = {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
-    "α": r"$\alpha$", "κ": r"$\kappa$", "−": "$-$", "±": r"$\pm$", "×": r"$\times$", "–": "--",
-    "*": "{*}", **{character: "\\" + character for character in "&%$#_{}"},
-}  # fmt: skip
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem;
+       color: #1d2430; }
+h3 { margin: 2rem 0 .4rem; } .scroll { overflow-x: auto; } table { border-collapse: collapse; }
+th, td { padding: .3rem .7rem; border-bottom: 1px solid #d9dde3; text-align: left; }
+.figure { text-align: right; font-variant-numeric: tabular-nums; }
+small { white-space: nowrap; } small, .note { color: #586272; } .note { font-size: .875rem; }
+"""
 
 
 def table_html(table: Table) -> str:
-    numeric = _numeric(table)
+    numeric = table.numeric()
 
     def tag(name: str, column: int, content: str) -> str:
         return f'<{name} class="{"figure" if numeric[column] else "words"}">{content}</{name}>'
@@ -39,6 +40,16 @@ def table_html(table: Table) -> str:
         f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table></div>"
         f'<p class="note">{escape(table.footnote())}</p></section>'
     )
+
+
+def html_page(title: str, body: str, style: str = "") -> bytes:
+    """A file that stands alone."""
+    name = escape(title)
+    return (
+        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{name}</title>'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<style>{_STYLE}{style}</style></head><body><h1>{name}</h1>{body}</body></html>\n"
+    ).encode()
 
 
 def table_text(table: Table) -> str:
@@ -69,44 +80,6 @@ def table_csv(table: Table) -> str:
     return out.getvalue()
 
 
-def table_latex(table: Table) -> str:
-    alignment = "".join("r" if numeric else "l" for numeric in _numeric(table))
-    rows = [table.columns, *([cell_text(cell) for cell in row] for row in table.rows)]
-    head, *body = (" & ".join(map(latex, row)) + r" \\" for row in rows)
-    return "\n".join(
-        [
-            r"\begin{table}[ht]\centering\small",
-            r"\begin{adjustbox}{max width=\linewidth}",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\toprule", head, r"\midrule", *body, r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{adjustbox}",
-            rf"\caption{{{latex(f'{table.title}. {table.footnote()}'.strip())}}}",
-            rf"\label{{tab:{table.key}}}",
-            "\\end{table}\n",
-        ]
-    )  # fmt: skip
-
-
-def tables_latex(tables: Iterable[Table], lead: str = "") -> str:
-    parts = ["% Needs \\usepackage{booktabs,adjustbox}", lead, *map(table_latex, tables)]
-    return "\n\n".join(filter(None, parts))
-
-
 def tables_zip(tables: Iterable[Table], others: Mapping[str, bytes] | None = None) -> bytes:
     """A CSV file for each table, beside `others` by their names."""
     return zipped([*(others or {}).items(), *((f"{t.key}.csv", table_csv(t)) for t in tables)])
-
-
-def latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in re.sub(r"\s+", " ", text))
-
-
-def _numeric(table: Table) -> list[bool]:
-    return [
-        any(_is_figure(row[index]) for row in table.rows) for index in range(len(table.columns))
-    ]
-
-
-def _is_figure(cell: Cell) -> bool:
-    return bool(re.fullmatch(r"<?\d+\.\d+%?", cell)) if isinstance(cell, str) else cell is not None

@@ -1,9 +1,14 @@
 """A table of figures, and how figures read in its cells and its notes."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from disq_core.statistics.estimate import Estimate
+
+FEW = 10
+LEVEL = 0.05
+"""A test finds a difference where its p is under this."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,16 @@ class Table:
                 found["Undefined" if e.value is None else "No interval"][e.reason] = None
         return [f"{lead}: {'; or '.join(own)}." for lead, own in found.items() if own]
 
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds figures."""
+        return [any(_is_figure(row[n]) for row in self.rows) for n in range(len(self.columns))]
+
     def footnote(self) -> str:
         return " ".join(filter(None, [self.note, *self.reasons()]))
+
+
+def _is_figure(cell: Cell) -> bool:
+    return bool(re.fullmatch(r"<?\d+\.\d+%?", cell)) if isinstance(cell, str) else cell is not None
 
 
 def estimate_of(cell: Cell) -> Estimate | None:
@@ -46,7 +59,7 @@ def estimate_of(cell: Cell) -> Estimate | None:
 
 
 def cell_parts(cell: Cell) -> tuple[str, str]:
-    """A cell's value and its interval, as text."""
+    """A cell's value, and its interval with the number of cases where they are few."""
     estimate = estimate_of(cell)
     if estimate is None:
         return ("" if cell is None else f"{cell:,}" if isinstance(cell, int) else str(cell)), ""
@@ -56,9 +69,14 @@ def cell_parts(cell: Cell) -> tuple[str, str]:
     if not sign and max(abs(estimate.value), estimate.high or 0) > 1.001:
         digits = 2
     value = f"{estimate.value * scale:z.{digits}f}{sign}"
-    if estimate.low is None or estimate.high is None:
-        return value, ""
-    return value, f"[{estimate.low * scale:z.{digits}f}, {estimate.high * scale:z.{digits}f}]"
+    beside = []
+    if estimate.low is not None and estimate.high is not None:
+        beside.append(f"[{estimate.low * scale:z.{digits}f}, {estimate.high * scale:z.{digits}f}]")
+    if estimate.positives is not None and 0 < estimate.positives < FEW:
+        beside.append(f"({counted(estimate.positives, 'positive')})")
+    elif 0 < estimate.n < FEW:
+        beside.append(f"(n = {estimate.n})")
+    return value, " ".join(beside)
 
 
 def cell_text(cell: Cell) -> str:

@@ -7,6 +7,7 @@ figures from one `Bootstrap` are paired.
 
 import copy
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -17,6 +18,7 @@ from scipy import sparse, special
 from disq_core.statistics.estimate import Difference, Estimate, undefined
 
 Floats = NDArray[np.float64]
+Keys = Sequence[Hashable] | NDArray[np.intp]
 
 RESAMPLES = 2000
 MIN_UNITS = 10
@@ -31,27 +33,15 @@ class Bootstrap:
     Each level gives the unit of every row, widest level first: documents, then pairs, then items.
     """
 
-    def __init__(self, levels: Mapping[str, Sequence[Hashable]], seed: int = 0) -> None:
+    def __init__(self, levels: Mapping[str, Keys], seed: int = 0) -> None:
         for unit, keys in levels.items():
-            self.unit = unit
-            numbers: dict[Hashable, int] = {}
-            groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)
-            if len(numbers) >= MIN_UNITS:
+            self.unit, groups = unit, _numbered(keys)
+            self.units = int(groups.max(initial=-1)) + 1
+            if self.units >= MIN_UNITS:
                 break
-        self.units = len(numbers)
-        random = np.random.default_rng(seed)
-        size = min(self.units, MAX_GROUPS)
-        if self.units > size:
-            groups = (random.permutation(self.units) % size)[groups]
-        self._groups = groups
-        self._membership = sparse.csr_array(
-            (np.ones(len(groups)), (groups, np.arange(len(groups)))), shape=(size, len(groups))
-        )
-        self._weights = np.ones((RESAMPLES + 1, size))
-        self._seed = seed
-        if size:
-            for row, drawn in enumerate(random.integers(size, size=(RESAMPLES, size)), 1):
-                self._weights[row] = np.bincount(drawn, minlength=size)
+        pools, self._weights = _draw(self.units, seed)
+        self._groups, self._seed = pools[groups], seed
+        self._membership = _membership(self._groups, self._weights.shape[1])
 
     def sums(self, values: Any) -> Floats:
         """Column sums of a dense or sparse array with one row for each of our rows."""
@@ -104,8 +94,10 @@ class Bootstrap:
             return undefined(empty, n)
         value, units = float(draws[0]), self._units_among(present)
         resampled = draws[1:][np.isfinite(draws[1:])]
-        if units < 2 or len(resampled) == 0:
+        if units < 2:
             return Estimate(value=value, n=n, reason=f"an interval needs two or more {self.unit}")
+        if len(resampled) == 0:
+            return Estimate(value=value, n=n, reason="the figure rests on too few cases")
         # Hesterberg's expanded percentiles (2015): plain ones are too narrow with few units.
         tail = special.ndtr(np.sqrt(units / (units - 1)) * special.stdtrit(units - 1, 0.025))
         # As np.quantile gives them, at a fraction of its cost: a leaderboard has thousands.
@@ -117,18 +109,32 @@ class Bootstrap:
         return Estimate(value=value, low=min(float(low), value), high=max(float(high), value), n=n)
 
     def differences(
-        self, draws: Mapping[str, Floats], present: ArrayLike, *, empty: str, n: int
+        self, draws: Mapping[str, Floats], present: ArrayLike, **how: Any
     ) -> tuple[Difference, ...]:
         """The paired test between every two of `draws`."""
         gaps = {(a, b): draws[a] - draws[b] for a, b in combinations(draws, 2)}
-        units = self._units_among(present)
+        return self.tests(gaps, present, **how)
+
+    def tests(
+        self,
+        gaps: Mapping[tuple[str, str], Floats],
+        present: ArrayLike,
+        *,
+        empty: str,
+        n: int,
+        corrected: bool = True,
+    ) -> tuple[Difference, ...]:
+        """Of each difference against zero; unless they are part of a larger family, `corrected`."""
+        units = self._units_among(present) if gaps else 0
         # Rounded, so that a tie stays one in whichever order its sums were made.
-        corrected = holm([self._p_value(gap.round(12), units) for gap in gaps.values()])
+        found = [self._p_value(gap.round(12), units) for gap in gaps.values()]
         return tuple(
             Difference(
                 first=a, second=b, estimate=self.estimate(gap, present, empty=empty, n=n), p=p
             )
-            for ((a, b), gap), p in zip(gaps.items(), corrected, strict=True)
+            for ((a, b), gap), p in zip(
+                gaps.items(), holm(found) if corrected else found, strict=True
+            )
         )
 
     def _units_among(self, present: ArrayLike) -> int:
@@ -144,6 +150,33 @@ class Bootstrap:
         tail = min(0.5, (beyond + 1) / (len(resampled) + 1))
         t = special.ndtri(tail) / np.sqrt(units / (units - 1))
         return float(2 * special.stdtr(units - 1, t))
+
+
+def _numbered(keys: Keys) -> NDArray[np.intp]:
+    """In the order in which they first appear."""
+    if isinstance(keys, np.ndarray):
+        _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
+        return np.argsort(np.argsort(firsts))[codes]
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
+
+
+@lru_cache(8)
+def _draw(units: int, seed: int) -> tuple[NDArray[np.intp], Floats]:
+    """Each unit's pool, and how often each pool is drawn: once in row 0, then by resample."""
+    random, size = np.random.default_rng(seed), min(units, MAX_GROUPS)
+    pools = random.permutation(units) % size if units > size else np.arange(units)
+    weights = np.ones((RESAMPLES + 1, size))
+    if size:
+        drawn = random.integers(size, size=(RESAMPLES, size)) + size * np.arange(RESAMPLES)[:, None]
+        weights[1:] = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
+    weights.flags.writeable = False
+    return pools, weights
+
+
+def _membership(groups: NDArray[np.intp], size: int) -> Any:
+    rows = len(groups)
+    return sparse.csc_array((np.ones(rows), groups, np.arange(rows + 1)), shape=(size, rows))
 
 
 def levels_of(units: Sequence[Mapping[str, str]]) -> dict[str, Sequence[Hashable]]:
@@ -176,16 +209,13 @@ class Resampling(Bootstrap):
         """These rows alone, under the same resamples, so that figures of two parts are paired."""
         part = copy.copy(self)
         part._groups = self._groups[rows]
-        part._membership = sparse.csr_array(
-            (np.ones(len(rows)), (part._groups, np.arange(len(rows)))),
-            shape=(self._membership.shape[0], len(rows)),
-        )
+        part._membership = _membership(part._groups, self._weights.shape[1])
         return part
 
     @property
     def groups(self) -> int:
         """How many of the resampled units, or pools of them, hold a row."""
-        return self._units_among(np.ones(len(self._groups)))
+        return int(np.count_nonzero(np.bincount(self._groups)))
 
     @staticmethod
     def _p_value(gap: Floats, units: int) -> float | None:
@@ -201,3 +231,19 @@ class Resampling(Bootstrap):
         if error < 1e-12:
             return p
         return min(p, float(2 * special.stdtr(units - 1, -abs(gap[0]) / error)))
+
+    def unusual(self, part: Floats, whole: Floats, share: float) -> float | None:
+        """The p of a part's figure against the whole's. The part holds this `share` of the cases.
+
+        A part with few units resamples to little more than itself. So the error is at least that
+        of a part of this size which is drawn at random.
+        """
+        gap = part - whole
+        known = np.isfinite(gap[1:])
+        if not np.isfinite(gap[0]) or not known.any() or share >= 1 or self.groups < 2:
+            return None
+        error = max(gap[1:][known].std(), whole[1:][known].std() * np.sqrt(1 / share - 1))
+        if error < 1e-12:
+            return None
+        t = abs(gap[0]) / error / np.sqrt(self.groups / (self.groups - 1))
+        return float(2 * special.stdtr(self.groups - 1, -t))

@@ -3,11 +3,12 @@
 import random
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from disq_core.probes.answers import ProbedPair
+from disq_core.corpus.pair import other_side
+from disq_core.probes.answers import Answer, ProbedPair
 
 T = TypeVar("T")
 
@@ -54,3 +55,16 @@ def draw_spread(
     hits = np.searchsorted(np.cumsum(chances[order]), points, side="right")
     drawn = [*np.flatnonzero(certain), *(order[min(hit, len(order) - 1)] for hit in hits)]
     return {int(index): float(chances[index]) for index in drawn}
+
+
+def shown_answer(probed: ProbedPair, answer: Answer) -> dict[str, Any]:
+    """What a rater sees of an answer. Its item's key begins with the pair's id and a slash."""
+    return {
+        "sentence1": probed.pair.sentence1,
+        "sentence2": probed.pair.sentence2,
+        "question": answer.question,
+        "answer": answer.text,
+        "side": other_side(probed.event(answer.source).side),
+        "start": answer.start,
+        "end": answer.end,
+    }

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from disq_core.options import Option
 from pages.components.session import go
@@ -64,6 +65,12 @@ def search_box(placeholder: str, resets: Sequence[str]) -> str:
         kwargs=dict.fromkeys(resets),
     )
     return typed or ""
+
+
+def folded(label: str) -> DeltaGenerator | None:
+    """An expander while it is open, so that what it holds is made only then."""
+    fold = st.expander(label, key=f"fold-{label}", on_change="rerun")
+    return fold if fold.open else None
 
 
 def link_to(page: str, label: str, **params: str) -> None:

@@ -9,7 +9,8 @@ from typing import Any, TextIO
 import plotly.graph_objects as go
 import streamlit as st
 
-from disq_core.report.render import tables_latex, tables_zip
+from disq_core.report.latex import tables_latex
+from disq_core.report.render import tables_zip
 from disq_core.report.table import Table
 from pages.components.text import static
 
@@ -47,12 +48,24 @@ def export_buttons(
 
 def table_downloads(tables: Sequence[Table], name: str) -> None:
     with st.container(horizontal=True):
-        download("LaTeX tables", name, ".tex", lambda: tables_latex(tables).encode())
+        download("LaTeX tables", name, ".tex", lambda: tables_latex(tables, name))
         download("CSV tables", name, ".zip", lambda: tables_zip(tables))
 
 
-def show_figure(figure: go.Figure, key: str, file_name: str, **options: Any) -> None:
-    """The browser draws the SVG or PNG, so the server needs no browser of its own."""
+def show_figure(
+    figure: go.Figure, key: str, file_name: str, on_click: Callable[[Any], None] | None = None
+) -> None:
+    """The browser draws the SVG or PNG, so the server needs no browser of its own.
+
+    `on_click` gets the `customdata` of what was clicked.
+    """
+
+    def clicked() -> None:
+        for point in st.session_state[key]["selection"]["points"][:1]:
+            if on_click and point.get("customdata", "") != "":
+                on_click(point["customdata"])
+
+    options: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"} if on_click else {}
     with st.container(key=f"figure-{key}", gap=None):
         st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **options)
         _save_buttons(

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from disq_core.probes.drawing.readings import READING_STYLE
 from disq_core.report.render import table_html
 from disq_core.report.table import Table
 
@@ -23,7 +24,9 @@ def static(*names: str | Path) -> str:
 
 
 def apply_style() -> None:
-    st.html(f"<style>{static('style.css')}</style>")
+    st.html(f"<style>{static('style.css')}{READING_STYLE}</style>")
+    with st.container(key="unseen"):
+        st.html(f"<script>{static('history.js')}</script>", unsafe_allow_javascript=True)
 
 
 def tag(name: str, text: str, css: str = "") -> str:
@@ -38,6 +41,10 @@ def notice(text: str, kind: str = "info") -> None:
 
 def paragraph(text: str) -> None:
     st.html(tag("p", text, "disq-text"))
+
+
+def findings(*sentences: str) -> None:
+    st.html(f'<div class="disq-findings">{"".join(tag("p", one) for one in sentences)}</div>')
 
 
 def aside(text: str) -> None:

@@ -90,7 +90,7 @@ class Job(ABC):
     fixed: ClassVar[tuple[str, ...]]
     reuses_finished: ClassVar[bool] = False
     elsewhere: ClassVar[str] = ""
-    on_delete: ClassVar[str] = "Its answers go with it. Studies keep their own copies."
+    on_delete: ClassVar[str] = "Its answers and stars go with it. Studies keep their own copies."
 
     @staticmethod
     @abstractmethod

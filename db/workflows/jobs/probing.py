@@ -12,6 +12,7 @@ from db.store.runs import PROBING, Run
 from db.workflows.access import User
 from db.workflows.jobs.contract import Job, ModelRequest, Plan, Tell
 from disq_core import english
+from disq_core.corpus.own_columns import own_names
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.files.writing import write_csv, write_jsonl
@@ -19,7 +20,7 @@ from disq_core.models.loading import load_model
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.contract import AllPairs
 from disq_core.probes.method import Method
-from disq_core.probes.records import answer_columns, answer_rows, probed_record
+from disq_core.probes.records import AnswerTable, probed_record
 from disq_core.probes.registry import PROBES
 from disq_core.probes.summary.tallies import Tally
 from disq_core.report.plain import plain
@@ -83,8 +84,9 @@ class Probing(Job):
         """JSON Lines has a line a pair; CSV has a row an answer."""
         probe, probed = PROBES[run.probe], results.read(connection, run)
         if ending == ".csv":
-            rows = (row for one in probed for row in answer_rows(probe, one))
-            write_csv(rows, answer_columns(probe), out)
+            pairs = datasets.read_pairs(connection, run.dataset_id)
+            table = AnswerTable(probe, own_names(pair.meta for pair in pairs))
+            write_csv(table.rows(probed), table.columns, out)
             return
         origin = {"id": run.id, "model": run.model, "probe": run.probe, "settings": run.settings}
         origin |= run.provenance or {}

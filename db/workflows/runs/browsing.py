@@ -1,60 +1,77 @@
 """Reading runs: their pairs, their summaries, and how they differ."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any, TypeVar
+from functools import reduce
 
+import numpy as np
 from sqlalchemy import Connection
 
 from db.store import results
-from db.store import runs as run_store
 from db.store.results import PairFilter
 from db.store.runs import Run
 from db.workflows.access import User
-from db.workflows.jobs.probing import all_pairs
 from db.workflows.runs.listing import (
     check_comparable,
     comparison_notes,
-    run_names,
     shared_relations,
 )
+from db.workflows.runs.tallies import Kept, outcomes_on, own_columns, shared_tallies, stored_tallies
 from disq_core.errors import DisqError
+from disq_core.probes.analysis.parts import Columns, cut, known_way
+from disq_core.probes.analysis.slices import Slicing, slice_runs
 from disq_core.probes.answers import THRESHOLD, ProbedPair
-from disq_core.probes.comparison import Comparison, compare, disputed_links
+from disq_core.probes.comparison import Comparison, compare, thresholds
+from disq_core.probes.readings import WRONG
 from disq_core.probes.registry import PROBES
+from disq_core.probes.summary.claims import disputed_links
 from disq_core.probes.summary.metrics import Summary
-from disq_core.probes.summary.tallies import Tallies
+from disq_core.probes.summary.outcomes import Confusion, confusion, having, in_cell
+from disq_core.probes.summary.tallies import Index
 
-T = TypeVar("T")
-
-
-class RunCache:
-    """A page runs anew at every click, so this keeps the last `size` values until a run grows."""
-
-    def __init__(self, size: int) -> None:
-        self._slot: Callable[[Hashable], dict[tuple[int, ...], Any]] = lru_cache(size)(lambda _: {})
-
-    def recall(
-        self, connection: Connection, runs: Sequence[Run], what: Hashable, find: Callable[[], T]
-    ) -> T:
-        slot = self._slot((connection.engine, what, *((run.id, run.created_at) for run in runs)))
-        done = tuple(now.done for run in runs for now in run_store.find(connection, id=run.id))
-        found: T | None = slot.get(done)
-        if found is None:
-            slot.clear()
-            found = slot[done] = find()
-        return found
-
-
-_figures = RunCache(16)
-# About a kilobyte a pair.
-_tallies = RunCache(4)
+_figures = Kept(16)
 
 
 def search_pairs(user: User, run: Run, wanted: PairFilter) -> list[int]:
     with user.read() as connection:
-        return results.search(connection, run, wanted)
+        found = np.array(_matching(connection, run, wanted), dtype=np.intp)
+        if wanted.part:
+            found = found[np.isin(found, _in_part(connection, [run], *wanted.part))]
+        if wanted.outcome or wanted.confused or wanted.order == WRONG:
+            positions, outcomes = results.read_outcomes(connection, run.id)
+            kept = np.ones(len(positions), dtype=bool)
+            kept &= having(outcomes, wanted.outcome) if wanted.outcome else True
+            kept &= in_cell(outcomes, *wanted.confused) if wanted.confused else True
+            found = found[np.isin(found, positions[kept])]
+            if wanted.order == WRONG:
+                sureness = np.where(having(outcomes, WRONG), outcomes["confidence"], -1)
+                found = found[np.argsort(-sureness[positions.searchsorted(found)], kind="stable")]
+    return list(found.tolist())
+
+
+def _matching(connection: Connection, run: Run, wanted: PairFilter) -> list[int]:
+    """A word may stand in a pair's text or in one of the user's own columns."""
+    columns = own_columns(connection, run) if wanted.words else {}
+    held = {
+        word: np.flatnonzero(sum(own.holding(word) for own in columns.values()))
+        for word in wanted.words
+    }
+    rest = " ".join(word for word, positions in held.items() if not len(positions))
+    found = results.search(connection, run, replace(wanted, text=rest))
+    for word, positions in held.items():
+        if len(positions):
+            either = {*positions.tolist(), *results.search(connection, run, PairFilter(text=word))}
+            found = [position for position in found if position in either]
+    return found
+
+
+def _in_part(connection: Connection, runs: list[Run], by: str, name: str) -> Index:
+    tallies, columns = (
+        next(iter(shared_tallies(connection, runs).values())),
+        own_columns(connection, runs[0]),
+    )
+    parts = cut(PROBES[runs[0].probe], tallies, known_way(by, columns), columns)
+    return tallies.rows.positions[parts.get(name, slice(0))]
 
 
 def pair_headings(user: User, run: Run, positions: Sequence[int]) -> dict[int, tuple[str, str]]:
@@ -82,9 +99,41 @@ def run_summary(user: User, run: Run, threshold: float = THRESHOLD) -> Summary:
     with user.read() as connection:
 
         def find() -> Summary:
-            return PROBES[run.probe].measure(_read_tallies(connection, run), threshold)[0]
+            return PROBES[run.probe].measure(stored_tallies(connection, run), threshold)[0]
 
-        return _figures.recall(connection, [run], ("summary", threshold), find)
+        return _figures.of_runs(connection, [run], ("summary", threshold), find)
+
+
+def run_confusion(user: User, run: Run) -> Confusion:
+    with user.read() as connection:
+        return confusion(results.read_outcomes(connection, run.id)[1])
+
+
+def run_columns(user: User, run: Run) -> Columns:
+    with user.read() as connection:
+        return own_columns(connection, run)
+
+
+def sliced_runs(
+    user: User,
+    runs: list[Run],
+    by: str,
+    threshold: float = THRESHOLD,
+    *,
+    match_links: bool = False,
+    whole: bool = True,
+) -> Slicing:
+    check_comparable(runs)
+    with user.read() as connection:
+
+        def find() -> Slicing:
+            probe, tallies = PROBES[runs[0].probe], shared_tallies(connection, runs)
+            each = thresholds(probe, tallies, threshold, match_links=match_links)
+            columns = own_columns(connection, runs[0])
+            return slice_runs(probe, tallies, each, by, columns, whole=whole)
+
+        what = ("slices", by, threshold, match_links, whole)
+        return _figures.of_runs(connection, runs, what, find)
 
 
 def compare_runs(
@@ -96,17 +145,23 @@ def compare_runs(
     with user.read() as connection:
 
         def find() -> Comparison:
-            named = zip(run_names(runs), runs, strict=True)
-            shared = shared_relations(runs)
-            tallies = {name: _tallies_on(connection, run, shared) for name, run in named}
+            tallies = shared_tallies(connection, runs)
             found = compare(PROBES[runs[0].probe], tallies, threshold, match_links=match_links)
             return replace(found, notes=comparison_notes(runs))
 
-        return _figures.recall(connection, runs, ("comparison", threshold, match_links), find)
+        return _figures.of_runs(connection, runs, ("comparison", threshold, match_links), find)
 
 
-def most_different(user: User, runs: list[Run]) -> dict[int, int]:
-    """For each shared pair's position, its disputed links at the default threshold; most first."""
+def most_different(
+    user: User,
+    runs: list[Run],
+    outcomes: Mapping[int, str] | None = None,
+    part: tuple[str, str] | None = None,
+) -> dict[int, int]:
+    """For each shared pair's position, its disputed links at the default threshold; most first.
+
+    `outcomes` keeps the pairs on which each run, by its id, is right or wrong; `part` a slice.
+    """
     check_comparable(runs)
     with user.read() as connection:
 
@@ -114,26 +169,13 @@ def most_different(user: User, runs: list[Run]) -> dict[int, int]:
             claims = [results.read_listed(connection, run.id, "claims") for run in runs]
             return disputed_links(claims, shared_relations(runs))
 
-        return _figures.recall(connection, runs, "disputed", count)
-
-
-def _read_tallies(connection: Connection, run: Run) -> Tallies:
-    def read() -> Tallies:
-        probe = PROBES[run.probe]
-        return probe.scored(results.read_tallies(connection, run, probe.layout(run.settings)))
-
-    return _tallies.recall(connection, [run], None, read)
-
-
-def _tallies_on(connection: Connection, run: Run, relations: list[str]) -> Tallies:
-    """A run that asked more than `relations` is tallied anew, from its answers to those."""
-    probe, stored = PROBES[run.probe], _read_tallies(connection, run)
-    if len(probe.relations(run.facts)) == len(relations):
-        return stored
-
-    def count() -> Tallies:
-        tally = probe.tallier(run.settings, all_pairs(connection, run))
-        probed = results.read(connection, run, stored.rows.positions.tolist())
-        return stored.layout.gather(stored.rows, (tally(one.only(relations)) for one in probed))
-
-    return _tallies.recall(connection, [run], tuple(relations), count)
+        found = _figures.of_runs(connection, runs, "disputed", count)
+        kept = [_in_part(connection, runs, *part)] if part else []
+        for run in runs:
+            if outcome := (outcomes or {}).get(run.id):
+                positions, own = outcomes_on(connection, run, shared_relations(runs))
+                kept.append(positions[having(own, outcome)])
+    if not kept:
+        return found
+    wanted = set(reduce(np.intersect1d, kept).tolist())
+    return {position: links for position, links in found.items() if position in wanted}

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from db.store import datasets, jobs, results, runs
+from db.store import datasets, jobs, results, runs, stars
 from db.store.datasets import TYPED
 from db.store.runs import PROBING, Run
 from db.workflows.access import User
@@ -153,6 +153,7 @@ def correct_events(user: User, run: Run, position: int, edits: Sequence[EventEdi
                     seconds=source.seconds,
                 )
                 results.copy(connection, source.id, carried[source.id], but=position)
+                stars.copy(connection, source.id, carried[source.id])
             if source.id in carried:
                 jobs.enqueue(connection, carried[source.id], urgent=True, device=source.device)
     return find_run(user, carried[run.id])

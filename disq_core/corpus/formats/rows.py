@@ -55,7 +55,7 @@ def _pair(cells: Mapping[str, Any], columns: Mapping[str, str]) -> Pair:
     used = {header for field, header in columns.items() if field not in foreign}
     if {"meta", "events"} <= cells.keys():
         # In the export of a run, these belong to the run and not to the pair.
-        used |= {"answers", "reading"}
+        used |= {"answers", "reading", "top_relation", "people_relation", "outcome"}
     meta = other_cells(cells, used)
     if votes := read_votes(meta):
         meta["votes"] = votes

@@ -20,7 +20,11 @@ AGREEMENT = Metric(
     "Agreement with a person",
     lambda totals: totals.share("agreement", "voted", empty=_UNVOTED),
     percent=True,
-    baselines={"commonest": "commonest", "two people": "two_people", "panel": "panel"},
+    baselines={
+        "the commonest relation": "commonest",
+        "another person": "two_people",
+        "the panel": "panel",
+    },
 )
 MEAN_AUC = Metric("mean_auc", "Mean AUC", baselines={"guessing": 0.5})
 _YARDSTICKS = {

@@ -15,8 +15,8 @@ from disq_core.probes.answers import ProbedPair
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.gaps import CLASSES, Texts, fill_gaps
 from disq_core.probes.open.masked_asking import probe_masked
-from disq_core.probes.open.reading import relation_votes
 from disq_core.probes.open.readout import Readout, features, pair_mark, readout_for
+from disq_core.probes.readings import relation_votes
 from disq_core.probes.relations import NONE, RELATIONS
 from disq_core.report.table import counted
 

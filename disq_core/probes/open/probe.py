@@ -17,7 +17,7 @@ from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.agreement import AGREEMENT, READING_METRICS
 from disq_core.probes.open.asking import probe_pairs
 from disq_core.probes.open.masked_asking import probe_masked
-from disq_core.probes.open.reading import pair_reading, reading_text
+from disq_core.probes.open.reading import open_reading, pair_reading
 from disq_core.probes.open.readout import Readout, pair_mark, read_readout, readout_for
 from disq_core.probes.open.summary import LINKS, RATES, SENSE_AUC, open_totals, open_whole_run
 from disq_core.probes.open.tables import (
@@ -30,8 +30,8 @@ from disq_core.probes.open.tables import (
 from disq_core.probes.open.tally import LAYOUT, tally_pair
 from disq_core.probes.open.wording import Wording
 from disq_core.probes.relations import BASIC_RELATIONS, RELATIONS, chosen_relations
-from disq_core.probes.summary.metrics import Metric, Part, Summary
-from disq_core.probes.summary.tables import metric_cells, slice_tables
+from disq_core.probes.summary.metrics import RIGHT_PAIRS, Metric, Part, Summary
+from disq_core.probes.summary.tables import PARTS_RESAMPLED, metric_cells, slice_tables
 from disq_core.probes.summary.tallies import Layout, Tally
 from disq_core.report.table import Cell, Table, counted
 
@@ -60,14 +60,15 @@ class OpenProbe(Probe):
         ),
     )
     app_options = MappingProxyType({"relations": tuple(RELATIONS)})
-    metrics = (SENSE_AUC, *RATES, LINKS, *READING_METRICS)
+    metrics = (SENSE_AUC, *RATES, LINKS, *READING_METRICS, RIGHT_PAIRS)
     leading, leading_in_app = ("sense_auc", "symmetric_uncontradicted"), (AGREEMENT.name,)
     export_keys = MappingProxyType({"reading": pair_reading})
     one_threshold = unrated = ""
+    chart_title = "Links and flags as the threshold moves"
     totals = staticmethod(open_totals)
     whole_run = staticmethod(open_whole_run)
     pair_tables = staticmethod(disputed_tables)
-    pair_note = staticmethod(reading_text)
+    reading = staticmethod(open_reading)
 
     def settings(self, wording: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
         """With no `relations`, they depend on the model, and the run's provenance has them."""
@@ -117,7 +118,7 @@ class OpenProbe(Probe):
         return partial(tally_pair, seed=settings["seed"])
 
     def _rates(self) -> list[Metric]:
-        others = (*READING_METRICS, SENSE_AUC, LINKS)
+        others = (*READING_METRICS, SENSE_AUC, LINKS, RIGHT_PAIRS)
         return [metric for metric in self.metrics if metric not in others]
 
     def summary_record(self, summary: Summary) -> dict[str, Any]:
@@ -140,18 +141,17 @@ class OpenProbe(Probe):
         return rates_table(summaries, self._rates())
 
     def slice_tables(self, summary: Summary, run: str = "") -> list[Table]:
-        def cells(part: Part) -> dict[str, Cell]:
-            counts: dict[str, Cell] = {"Pairs": part.pairs, "Links": part.figures["symmetric"].n}
-            return counts | metric_cells(part, [LINKS, *self._rates(), AGREEMENT])
+        return slice_tables(summary, run, self.part_cells, PARTS_RESAMPLED)
 
-        note = "A row's intervals resample its documents, or its pairs where it has fewer than 10."
-        return slice_tables(summary, run, cells, note)
+    def part_cells(self, part: Part) -> dict[str, Cell]:
+        counts: dict[str, Cell] = {"Pairs": part.pairs, "Links": part.figures["symmetric"].n}
+        return counts | metric_cells(part, [LINKS, *self._rates(), AGREEMENT])
 
     def chart(self, summaries: Mapping[str, Summary]) -> Chart:
         caption = (
             "Two models at one threshold differ partly in how sure they sound. Dotted: chance."
         )
-        return Chart(curves_figure(summaries), "curves", "Over the threshold", caption)
+        return Chart(curves_figure(summaries), "curves", caption)
 
     def leaderboard_note(self, first: Summary) -> str:
         flags = f"Flags are shares of the links above the threshold {first.threshold}."

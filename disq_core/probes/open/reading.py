@@ -1,16 +1,13 @@
 """What a model makes of a whole pair, from its answers alone, and how people's votes fall."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from math import exp, log, nan
 from statistics import fmean
 
-from disq_core.corpus.pair import Pair
-from disq_core.corpus.votes import votes_or_gold
 from disq_core.probes.answers import ProbedPair
+from disq_core.probes.readings import Reading, highest, relation_votes, top_relations
 from disq_core.probes.relations import NONE, RELATIONS, voted_relation
 
-_SHOWN = 3
 # Sentence 1's questions meet the text in its own order, which is the order that models know.
 _WEIGHTS = {1: 2, 2: 1}
 READING_SCORES = (
@@ -46,47 +43,24 @@ def _mean_odds(logits: list[float]) -> float:
     return top + log(fmean(exp(logit - top) for logit in logits))
 
 
-def top_relations(reading: Mapping[str, float]) -> list[str]:
-    """The likeliest other than none; several where they tie."""
-    return _highest({name: chance for name, chance in reading.items() if name != NONE})
+def open_reading(probed: ProbedPair) -> Reading | None:
+    if (chances := pair_reading(probed)) is None:
+        return None
+    gold = voted_relation(probed.pair.sense or "")
+    return Reading(chances=chances, votes=relation_votes(probed.pair), gold=gold)
 
 
-def _highest(amounts: Mapping[str, float]) -> list[str]:
-    most = max(amounts.values())
-    return [name for name, amount in amounts.items() if amount == most]
-
-
-def relation_votes(pair: Pair) -> Counter[str]:
-    """A sense that has no relation stands for itself."""
-    votes: Counter[str] = Counter()
-    for sense, count in votes_or_gold(pair).items():
-        votes[voted_relation(sense) or f"({sense})"] += count
-    return votes
-
-
-def reading_scores(probed: ProbedPair) -> list[float]:
+def reading_scores(found: Reading | None) -> list[float]:
     """One for each of `READING_SCORES`, and NaN for a relation that was not asked."""
-    reading, votes = pair_reading(probed) or {}, relation_votes(probed.pair)
-    voters = votes.total() if reading else 0
+    reading, votes = (found.chances, found.votes) if found else ({}, Counter())
+    voters = votes.total()
     agreement = two_people = panel = 0.0
     if voters:
         agreement = fmean(votes[name] for name in top_relations(reading)) / voters
     if voters > 1:
         two_people = sum(n * (n - 1) for n in votes.values()) / (voters * (voters - 1))
         for name, count in votes.items():
-            chosen = _highest({**votes, name: count - 1})
+            chosen = highest({**votes, name: count - 1})
             panel += (name in chosen) / len(chosen) * count / voters
     chances = (reading.get(name, nan) for name in RELATIONS)
     return [voters, agreement, two_people, panel, *chances, *(votes[name] for name in RELATIONS)]
-
-
-def reading_text(probed: ProbedPair) -> str:
-    reading, votes = pair_reading(probed), relation_votes(probed.pair)
-    if reading is None:
-        return ""
-    likely = sorted(reading, key=lambda name: -reading[name])[:_SHOWN]
-    text = "Reading: " + ", ".join(f"{name} {reading[name]:.0%}" for name in likely) + "."
-    if votes.total() > 1:
-        counts = ", ".join(f"{name} {count}" for name, count in votes.most_common())
-        text += f" People's votes: {counts}."
-    return text

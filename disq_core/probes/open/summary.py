@@ -10,12 +10,10 @@ from disq_core.probes.open.agreement import agreement_columns, people_figures
 from disq_core.probes.open.tally import AUC_RELATIONS, COUNTS, SHUFFLES
 from disq_core.probes.relations import gold_relation
 from disq_core.probes.summary.metrics import Measure, Metric, Slices, Totals, WholeRun
-from disq_core.probes.summary.tallies import Index, Rows, Tallies
+from disq_core.probes.summary.tallies import Index, Tallies
 from disq_core.statistics.auc import auc_of
-from disq_core.statistics.bootstrap import Resampling, divide
+from disq_core.statistics.bootstrap import divide
 
-# A part with this many units takes the whole run's resamples, as drawing its own is slow.
-_LARGE_PART = 200
 _RATES = {
     "symmetric": (FLAG_TITLES["symmetric"], "links"),
     "contradiction": (FLAG_TITLES["contradiction"], "links"),
@@ -53,16 +51,9 @@ RATES = tuple(
 
 
 def open_totals(tallies: Tallies, index: Index, threshold: float) -> Totals:
-    columns = tallies.columns(index, threshold) | {"pairs": np.ones(len(index))}
+    columns = tallies.columns(index, threshold)
     columns |= {name: columns[name] / SHUFFLES for name in COUNTS if name.startswith("shuffled")}
-    return Totals(_resampling(tallies.rows, index), columns | agreement_columns(tallies, index))
-
-
-def _resampling(rows: Rows, index: Index) -> Resampling:
-    if len(index) == len(rows):
-        return rows.bootstrap
-    part = rows.bootstrap.part(index)
-    return part if part.groups >= _LARGE_PART else rows.only(index).bootstrap
+    return Totals(tallies.rows.part(index).bootstrap, columns | agreement_columns(tallies, index))
 
 
 def open_whole_run(tallies: Tallies, slices: Slices) -> WholeRun:
@@ -77,21 +68,22 @@ def _sense_aucs(tallies: Tallies) -> dict[str, Measure]:
     """Their mean, then each relation's."""
     rows = tallies.rows
     index = rows.with_sense(lambda sense: gold_relation(sense) in AUC_RELATIONS)
-    bootstrap, draws, size = _resampling(rows, index), {}, len(index)
+    bootstrap, found = rows.part(index).bootstrap, {}
+    pairs = Totals(bootstrap, {"pairs": np.ones(len(index))})
     unasked: list[str] = []
     for relation in AUC_RELATIONS:
         scores, gold = tallies.score(relation, index), np.zeros(len(rows), dtype=bool)
         for sense, own in rows.by_sense.items():
             gold[own] = gold_relation(sense) == relation
-        # With no row marked as gold, the AUC of a relation that was not asked is undefined.
-        draws[relation] = auc_of(bootstrap, scores, gold[index] & ~np.isnan(scores))
         unasked += [relation] * bool(np.isnan(scores[gold[index]]).any())
-    draws = {"mean": np.mean(list(draws.values()), axis=0), **draws}
-    pairs = Totals(bootstrap, {"pairs": np.ones(size)})
-    return {
-        name: pairs.measure(own, "pairs", empty=_no_auc(name, unasked))
-        for name, own in draws.items()
-    }
+        # With no row marked as gold, the AUC of a relation that was not asked is undefined.
+        draws = auc_of(bootstrap, scores, gold[index] & ~np.isnan(scores))
+        found[relation] = pairs.auc(
+            draws, "pairs", int(gold.sum()), empty=_no_auc(relation, unasked)
+        )
+    mean = np.mean([own.draws for own in found.values()], axis=0)
+    rarest = min(own.estimate.positives or 0 for own in found.values())
+    return {"mean": pairs.auc(mean, "pairs", rarest, empty=_no_auc("mean", unasked)), **found}
 
 
 def _no_auc(name: str, unasked: list[str]) -> str:

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from disq_core.probes.answers import ProbedPair
+from disq_core.probes.matrix import of_relation
 from disq_core.probes.open.agreement import READING_METRICS
 from disq_core.probes.open.summary import LINKS, RATES, SENSE_AUC
 from disq_core.probes.summary.metrics import Metric, Summary
@@ -69,7 +70,7 @@ def disputed_tables(
     for asked, first in answers[0].items():
         given = [own[asked] for own in answers]
         targets = [(a.target or "no event") if a.is_link(threshold) else None for a in given]
-        if len(set(targets)) > 1 and relation in (None, first.relation):
+        if len(set(targets)) > 1 and of_relation(next(iter(probed.values())), relation)(first):
             cells = (
                 f"{a.strength:.2f} → {target}: {a.text}" if target else f"{a.strength:.2f}, no link"
                 for a, target in zip(given, targets, strict=True)
@@ -113,8 +114,12 @@ def curves_figure(summaries: Mapping[str, Summary]) -> go.Figure:
                     showlegend=index == 1,
                     **shared,
                 )
-            figure.update_xaxes(title={"text": "threshold", "standoff": 4}, range=[0, 1], **where)
-            figure.update_yaxes(rangemode="tozero", tickformat=".0%" if index else None, **where)
+            figure.update_xaxes(
+                title={"text": "threshold", "standoff": 4}, range=[0, 1], automargin=True, **where
+            )
+            figure.update_yaxes(
+                rangemode="tozero", tickformat=".0%" if index else None, automargin=True, **where
+            )
     figure.update_annotations(font_size=13)
     figure.update_layout(
         height=500, margin={"l": 8, "r": 8, "t": 30, "b": 8}, legend={"x": 0.7, "y": 0.36}

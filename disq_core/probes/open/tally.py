@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from disq_core.probes.answers import THRESHOLDS, ProbedPair
 from disq_core.probes.flags import Link, find_links
-from disq_core.probes.open.reading import READING_SCORES, reading_scores
+from disq_core.probes.open.reading import READING_SCORES, open_reading, reading_scores
 from disq_core.probes.summary.tallies import Layout, Tally
 
 AUC_RELATIONS = ("reason", "result", "after", "example")
@@ -59,9 +59,8 @@ def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
     counts = [alive[np.array(kind, dtype=bool)].sum(axis=0) for kind in kinds]
     scores = sense_scores(probed) if probed.answers else (0.0,) * len(AUC_RELATIONS)
     counts += [*_topology(links), *np.asarray(shuffled)]
-    return Tally.of(
-        probed, dict(zip(COUNTS, counts, strict=True)), [[*scores, *reading_scores(probed)]]
-    )
+    named, reading = dict(zip(COUNTS, counts, strict=True)), open_reading(probed)
+    return Tally.of(probed, named, [[*scores, *reading_scores(reading)]], reading)
 
 
 def _above(ceilings: list[float]) -> NDArray[np.bool_]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,10 @@ from numpy.typing import ArrayLike
 
 from disq_core.report.table import Cell, Share
 from disq_core.statistics.bootstrap import Floats, Resampling, divide
-from disq_core.statistics.estimate import Estimate
+from disq_core.statistics.estimate import Difference, Estimate
+
+LEAST_OF_A_CLASS = 5
+CHANCE = "chance"
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,17 @@ class Totals:
 
     def ratio(self, above: str, below: str, *, empty: str) -> Measure:
         return self.measure(divide(self.sums[above], self.sums[below]), below, empty=empty)
+
+    def auc(self, draws: Floats, of: str, positives: int, *, empty: str) -> Measure:
+        """A few positive or negative cases resample to themselves, as if they were certain."""
+        found = self.measure(draws, of, empty=empty)
+        estimate = replace(found.estimate, positives=positives)
+        rarer = min(positives, estimate.n - positives)
+        if estimate.value is None or rarer >= LEAST_OF_A_CLASS:
+            return replace(found, estimate=estimate)
+        why = f"an AUC needs {LEAST_OF_A_CLASS} pairs that have its relation, and as many without"
+        estimate = replace(estimate, low=None, high=None, reason=why)
+        return replace(found, estimate=estimate, draws=np.r_[draws[0], draws[1:] * np.nan])
 
     def share(self, part: str, whole: str, *, empty: str) -> Measure:
         ratio = self.ratio(part, whole, empty=empty)
@@ -72,6 +87,16 @@ class Metric:
         return Share(estimate) if estimate and self.percent else estimate
 
 
+RIGHT_PAIRS = Metric(
+    "right",
+    "Pairs read rightly",
+    lambda totals: totals.share("right", "judged", empty="no pair has a right answer to go by"),
+    percent=True,
+    tabled=False,
+)
+"""For the `metrics` of a probe that gives a `Reading`."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Part:
     """The metrics on some pairs, by name. `unit` is what their intervals resample."""
@@ -84,29 +109,51 @@ class Part:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    """`slices` has the parts by each way to cut the run, and `details` what its probe adds."""
+    """`slices` has the parts by each way to cut the run, and `details` what its probe adds.
+
+    `against` tests each metric against its baselines and `CHANCE`, Holm-corrected by metric.
+    """
 
     threshold: float
     overall: Part
     slices: Mapping[str, Mapping[str, Part]]
     details: Mapping[str, Any]
+    against: Mapping[str, tuple[Difference, ...]]
 
 
 class Measured:
     """A `Part` with its resamples, which are too large to be kept for long."""
 
     def __init__(self, metrics: Iterable[Metric], totals: Totals) -> None:
-        self._totals, self._metrics = totals, list(metrics)
+        self.totals, self._metrics = totals, list(metrics)
         self.pairs = len(next(iter(totals.columns.values())))
         self.figures = {m.name: m.measure(totals) for m in self._metrics if m.measure}
+
+    @cached_property
+    def _chance(self) -> dict[str, Measure]:
+        return {m.name: m.chance(self.totals) for m in self._metrics if m.chance}
 
     def part(self) -> Part:
         return Part(
             pairs=self.pairs,
-            unit=self._totals.bootstrap.unit,
+            unit=self.totals.bootstrap.unit,
             figures={name: measure.estimate for name, measure in self.figures.items()},
-            chance={m.name: m.chance(self._totals).estimate for m in self._metrics if m.chance},
+            chance={name: measure.estimate for name, measure in self._chance.items()},
         )
+
+    def against(self) -> dict[str, tuple[Difference, ...]]:
+        found = {}
+        for metric in self._metrics:
+            own = self.figures[metric.name]
+            others: dict[str, Any] = {
+                name: self.figures[at].draws if isinstance(at, str) else at
+                for name, at in metric.baselines.items()
+            }
+            others |= {CHANCE: self._chance[metric.name].draws} if metric.chance else {}
+            gaps = {(metric.name, name): own.draws - other for name, other in others.items()}
+            everyone = np.ones(own.pairs, dtype=bool)
+            found[metric.name] = own.bootstrap.tests(gaps, everyone, empty="", n=own.estimate.n)
+        return found
 
 
 Slices = Mapping[str, Mapping[str, Measured]]

@@ -6,9 +6,12 @@ import plotly.graph_objects as go
 
 from disq_core.probes.summary.metrics import Metric, Part, Summary
 from disq_core.report.charts import parts_figure
-from disq_core.report.table import Cell, Table
+from disq_core.report.table import Cell, Table, counted
 
 Row = list[Cell]
+PARTS_RESAMPLED = (
+    "A row's intervals resample its documents, or its pairs where it has fewer than 10."
+)
 
 
 def summary_table(summaries: Mapping[str, Summary], rows: Sequence[Row], note: str) -> Table:
@@ -40,13 +43,17 @@ def metric_cells(part: Part, metrics: Iterable[Metric]) -> dict[str, Cell]:
 def slice_tables(
     summary: Summary, run: str, cells: Callable[[Part], Mapping[str, Cell]], note: str = ""
 ) -> list[Table]:
+    def left_out(by: str) -> str:
+        count = summary.overall.pairs - sum(part.pairs for part in summary.slices[by].values())
+        return f"In no row: {counted(count, 'pair')} with no {by}." if count else ""
+
     return [
         Table(
             key=f"by-{by}",
             title=f"By {by}: {run}" if run else f"By {by}",
             columns=[by.capitalize(), *cells(summary.overall)],
             rows=[[name, *cells(part).values()] for name, part in parts.items()],
-            note=note,
+            note=f"{note} {left_out(by)}".strip(),
         )
         for by, parts in summary.slices.items()
         if parts

@@ -10,63 +10,93 @@ from numpy.typing import ArrayLike, NDArray
 from disq_core.corpus.pair import Pair
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS, ProbedPair
 from disq_core.probes.flags import FLAGS, find_links
+from disq_core.probes.readings import Reading
+from disq_core.probes.summary.claims import pack_ceilings, pack_claims
+from disq_core.probes.summary.outcomes import OUTCOME, Outcomes, outcome_columns, pack_outcome
 from disq_core.statistics.bootstrap import Floats, Resampling
 
 Index = NDArray[np.intp]
+NO_SENSE = "(no sense)"
+_LARGE_PART = 200
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A text for each row, as its place in `names`; -1 where it has none."""
+
+    codes: Index
+    names: Sequence[str]
+
+    @classmethod
+    def of(cls, texts: Sequence[str | None]) -> "Labels":
+        names = sorted(text for text in set(texts) if text)
+        number = {None: -1, "": -1} | {name: n for n, name in enumerate(names)}
+        return cls(np.fromiter(map(number.__getitem__, texts), np.intp, len(texts)), names)
+
+    def only(self, index: Index) -> "Labels":
+        return Labels(self.codes[index], self.names)
+
+    def holding(self, word: str) -> NDArray[np.bool_]:
+        return np.array([*(word in name.lower() for name in self.names), False])[self.codes]
+
+    def split(self, missing: str | None = None) -> dict[str, Index]:
+        """The rows of each text that has some, and under `missing` those with none."""
+        order = np.argsort(self.codes, kind="stable")
+        codes, starts = np.unique(self.codes[order], return_index=True)
+        parts = dict(zip(codes.tolist(), np.split(order, starts[1:]), strict=False))
+        found = {self.names[code]: rows for code, rows in parts.items() if code >= 0}
+        return found | ({missing: parts[-1]} if missing and -1 in parts else {})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rows:
-    """A row a pair, in the file's order."""
+    """A row a pair, in the file's order. `shared` are the resamples of a larger whole."""
 
     positions: NDArray[np.int64]
-    docs: Sequence[str | None]
-    senses: Sequence[str | None]
+    docs: Labels
+    senses: Labels
     seed: int = 0
+    shared: Resampling | None = None
 
     @classmethod
     def of(cls, pairs: Sequence[Pair], seed: int) -> "Rows":
-        docs, senses = [pair.doc for pair in pairs], [pair.sense for pair in pairs]
+        docs, senses = Labels.of([p.doc for p in pairs]), Labels.of([p.sense for p in pairs])
         return cls(positions=np.arange(len(pairs)), docs=docs, senses=senses, seed=seed)
 
     def __len__(self) -> int:
         return len(self.positions)
 
     def only(self, index: Index) -> "Rows":
-        rows = index.tolist()
-        return Rows(
-            positions=self.positions[index],
-            docs=[self.docs[row] for row in rows],
-            senses=[self.senses[row] for row in rows],
-            seed=self.seed,
-        )
+        docs, senses = self.docs.only(index), self.senses.only(index)
+        return Rows(positions=self.positions[index], docs=docs, senses=senses, seed=self.seed)
+
+    def part(self, index: Index) -> "Rows":
+        """As `only`, but a large part keeps the whole's resamples, as drawing its own is slow."""
+        if len(index) == len(self):
+            return self
+        shared = self.bootstrap.part(index)
+        return replace(self.only(index), shared=shared if shared.groups >= _LARGE_PART else None)
 
     @cached_property
     def bootstrap(self) -> Resampling:
         """Pairs with no document may all come from one text, so they count as one."""
-        levels = {"documents": self.docs} if all(self.docs) else {}
-        return Resampling({**levels, "pairs": range(len(self))}, self.seed)
+        levels = {"documents": self.docs.codes} if (self.docs.codes >= 0).all() else {}
+        return self.shared or Resampling({**levels, "pairs": np.arange(len(self))}, self.seed)
 
     @cached_property
     def by_sense(self) -> dict[str, Index]:
-        return _split(self.senses)
+        return self.senses.split()
 
     @cached_property
     def by_document(self) -> dict[str, Index]:
         """Empty unless there are several documents, and too few to resample them."""
-        few = self.bootstrap.unit != "documents" and all(self.docs) and len(set(self.docs)) > 1
-        return _split(self.docs) if few else {}
+        few = self.bootstrap.unit != "documents" and (self.docs.codes >= 0).all()
+        parts = self.docs.split() if few else {}
+        return parts if len(parts) > 1 else {}
 
     def with_sense(self, wanted: Callable[[str], bool]) -> Index:
         parts = [index for sense, index in self.by_sense.items() if wanted(sense)]
         return np.sort(np.concatenate([np.zeros(0, dtype=np.intp), *parts]))
-
-
-def _split(keys: Sequence[str | None]) -> dict[str, Index]:
-    names = sorted({key for key in set(keys) if key})
-    number: dict[str | None, int] = {name: n for n, name in enumerate(names)}
-    codes = np.fromiter((number.get(key, -1) for key in keys), dtype=np.intp, count=len(keys))
-    return {name: np.flatnonzero(codes == n) for n, name in enumerate(names)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,19 +104,23 @@ class Tally:
     """`counts` has, by name, a value for each step of its layout; `scores` has any number of rows.
 
     `listed` counts the links and each flag at the default threshold, for sorting lists of pairs.
-    `ceilings` has, for each flag, the threshold from which no link of the pair raises it.
-    `claims` names the links at the default threshold.
+    The rest is packed, by `summary/claims.py` and `summary/outcomes.py`.
     """
 
     counts: Mapping[str, ArrayLike]
     scores: ArrayLike
     listed: dict[str, int]
-    ceilings: dict[str, float]
-    claims: tuple[str, ...]
+    ceilings: bytes
+    claims: bytes
+    outcome: bytes
 
     @classmethod
     def of(
-        cls, probed: ProbedPair, counts: Mapping[str, ArrayLike], scores: ArrayLike = ()
+        cls,
+        probed: ProbedPair,
+        counts: Mapping[str, ArrayLike],
+        scores: ArrayLike = (),
+        reading: Reading | None = None,
     ) -> "Tally":
         faint, links = (
             [link for link in find_links(probed, threshold) if not link.answer.paraphrase]
@@ -97,11 +131,9 @@ class Tally:
             scores=scores,
             listed={"links": len(links)}
             | {f: sum(f in link.flags for link in links) for f in FLAGS},
-            ceilings={f: max((link.ceilings[f] for link in faint), default=0.0) for f in FLAGS},
-            claims=tuple(
-                f"{link.answer.source} {link.answer.relation} {link.answer.target}"
-                for link in links
-            ),
+            ceilings=pack_ceilings(probed, faint),
+            claims=pack_claims(probed, links),
+            outcome=pack_outcome(probed.pair, reading),
         )
 
 
@@ -118,16 +150,22 @@ class Layout:
     steps: Sequence[float] = (THRESHOLD,)
     scores: Sequence[str] = ()
 
-    def pack(self, tally: Tally) -> tuple[bytes, bytes]:
+    def pack(self, tally: Tally) -> tuple[bytes, bytes, bytes]:
         counts = np.array([tally.counts[name] for name in self.counts], dtype="<u4")
-        shape = (len(self.counts), len(self.steps))
-        return counts.reshape(shape).tobytes(), np.array(tally.scores, dtype="<f8").tobytes()
+        counts = counts.reshape(len(self.counts), len(self.steps))
+        return counts.tobytes(), np.array(tally.scores, dtype="<f8").tobytes(), tally.outcome
 
     def gather(self, rows: Rows, tallies: Iterable[Tally]) -> "Tallies":
         packed = list(map(self.pack, tallies))
-        return self.unpack(rows, [counts for counts, _ in packed], [scores for _, scores in packed])
+        return self.unpack(rows, *([own[n] for own in packed] for n in range(3)))
 
-    def unpack(self, rows: Rows, counts: Sequence[bytes], scores: Sequence[bytes]) -> "Tallies":
+    def unpack(
+        self,
+        rows: Rows,
+        counts: Sequence[bytes],
+        scores: Sequence[bytes],
+        outcomes: Sequence[bytes],
+    ) -> "Tallies":
         width, shape = len(self.scores) or 1, (len(rows), len(self.counts), len(self.steps))
         return Tallies(
             layout=self,
@@ -135,6 +173,7 @@ class Layout:
             counts=np.frombuffer(b"".join(counts), dtype="<u4").reshape(shape),
             scores=np.frombuffer(b"".join(scores), dtype="<f8").reshape(-1, width),
             sizes=np.fromiter(map(len, scores), np.intp, len(rows)) // (8 * width),
+            outcomes=np.frombuffer(b"".join(outcomes), dtype=OUTCOME),
         )
 
 
@@ -150,6 +189,7 @@ class Tallies:
     counts: NDArray[np.uint32]
     scores: Floats
     sizes: Index
+    outcomes: Outcomes
     left_out: Mapping[str, int] = field(default_factory=dict)
 
     def count(self, name: str) -> NDArray[np.uint32]:
@@ -157,18 +197,32 @@ class Tallies:
         return self.counts[:, self.layout.counts.index(name)]
 
     def columns(self, index: Index, step: float) -> dict[str, Floats]:
+        """The layout's counts, and 1 or 0 for `pairs`, `judged` and `right`."""
         counts = self.counts[index, :, self.layout.steps.index(step)]
-        return dict(zip(self.layout.counts, counts.T.astype(float), strict=True))
+        own = {"pairs": np.ones(len(index)), **outcome_columns(self.outcomes[index])}
+        own |= dict(zip(self.layout.counts, counts.T, strict=True))
+        return {name: np.asarray(column, dtype=float) for name, column in own.items()}
 
     def score(self, name: str, index: Index) -> Floats:
         return self.scores[self._score_rows(index), self.layout.scores.index(name)]
 
     def only(self, index: Index, rows: Rows) -> "Tallies":
         """`rows` are those at `index`. Runs that are compared share them."""
-        kept = self.counts[index], self.scores[self._score_rows(index)], self.sizes[index]
-        return replace(self, rows=rows, counts=kept[0], scores=kept[1], sizes=kept[2])
+        return replace(
+            self,
+            rows=rows,
+            counts=self.counts[index],
+            scores=self.scores[self._score_rows(index)],
+            sizes=self.sizes[index],
+            outcomes=self.outcomes[index],
+        )
 
-    def _score_rows(self, index: Index) -> NDArray[np.bool_]:
-        chosen = np.zeros(len(self.rows), dtype=bool)
-        chosen[index] = True
-        return np.repeat(chosen, self.sizes)
+    def _score_rows(self, index: Index) -> Index | slice:
+        if len(index) == len(self.rows):
+            return slice(None)
+        sizes = self.sizes[index]
+        return np.repeat(self._ends[index] - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
+
+    @cached_property
+    def _ends(self) -> Index:
+        return np.cumsum(self.sizes)

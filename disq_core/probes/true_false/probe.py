@@ -18,9 +18,9 @@ from disq_core.probes.true_false import score, tables
 from disq_core.probes.true_false.asking import judge_matrix, judge_pairs
 from disq_core.probes.true_false.passages import Surroundings
 from disq_core.probes.true_false.senses import SENSE_TESTS
-from disq_core.probes.true_false.tally import tally_verdicts, verdict_layout
+from disq_core.probes.true_false.tally import tally_verdicts, verdict_layout, verdict_reading
 from disq_core.probes.true_false.wording import ClaimWording, claim_wordings
-from disq_core.report.table import Table, counted
+from disq_core.report.table import Cell, Table, counted
 
 MAX_CONTEXT = 20
 
@@ -72,6 +72,7 @@ class TrueFalseProbe(Probe):
     warnings = staticmethod(tables.score_warnings)
     leaderboard_note = staticmethod(tables.leaderboard_note)
     leaderboard_tables = staticmethod(tables.flag_tables)
+    reading = staticmethod(verdict_reading)
     pair_tables = staticmethod(tables.verdict_tables)
 
     def settings(self, wording: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
@@ -131,7 +132,12 @@ class TrueFalseProbe(Probe):
         return tables.score_table(summaries, self.metrics)
 
     def slice_tables(self, summary: Summary, run: str = "") -> list[Table]:
-        return tables.score_breakdowns(summary, run, self.metrics)
+        spread = summary.details["paraphrases"]
+        wordings = [tables.spread_table(spread, run)] if spread else []
+        return super().slice_tables(summary, run) + wordings
+
+    def part_cells(self, part: Part) -> dict[str, Cell]:
+        return tables.score_cells(part, self.metrics)
 
     def facts(self, facts: Settings) -> list[str]:
         wider = [f"{counted(facts['context'], 'sentence')} of context"] * bool(facts["context"])

@@ -10,8 +10,16 @@ import numpy as np
 from disq_core.corpus.senses import COARSE
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.flags import FLAG_TITLES
-from disq_core.probes.summary.metrics import Measure, Measured, Metric, Slices, Totals, WholeRun
-from disq_core.probes.summary.tallies import Index, Tallies
+from disq_core.probes.summary.metrics import (
+    RIGHT_PAIRS,
+    Measure,
+    Measured,
+    Metric,
+    Slices,
+    Totals,
+    WholeRun,
+)
+from disq_core.probes.summary.tallies import NO_SENSE, Index, Tallies
 from disq_core.probes.true_false.questions import QUESTIONS
 from disq_core.probes.true_false.senses import GROUPS, NEVER_FALSE, SENSE_TESTS
 from disq_core.probes.true_false.tally import RELATION_TYPES
@@ -20,7 +28,6 @@ from disq_core.statistics.bootstrap import divide
 from disq_core.statistics.estimate import Estimate
 
 COIN = 0.125
-NO_SENSE = "(no sense)"
 _TRUE = 2
 """Of an event pair's questions, the first two are the true ones."""
 _NOTHING = "no pair that the model answered has a sense that the true/false probe tests"
@@ -56,7 +63,9 @@ def _auc(totals: Totals) -> Measure:
     return totals.measure(linear_auc(totals.sums), "questions", empty=_NOTHING)
 
 
-SCORE = Metric("score", "DiSQ score", _score, baselines={"text-blind": "text_blind", "coin": COIN})
+SCORE = Metric(
+    "score", "DiSQ score", _score, baselines={"a text-blind model": "text_blind", "a coin": COIN}
+)
 FACTORS = (
     Metric("targeted", "Targeted accuracy", partial(_share, "targeted", "true")),
     Metric("counterfactual", "Counterfactual accuracy", partial(_share, "counterfactual", "false")),
@@ -86,12 +95,14 @@ METRICS = (
     Metric("auc", "AUC", _auc, baselines={"guessing": 0.5}),
     *YES_FLAGS,
     TEXT_BLIND,
+    RIGHT_PAIRS,
 )
 
 
 def asked_only(tallies: Tallies) -> Tallies:
     asked, rows = tallies.count("event_pairs")[:, 0] > 0, tallies.rows
-    left_out = Counter(rows.senses[row] or NO_SENSE for row in np.flatnonzero(~asked).tolist())
+    senses = rows.senses.only(np.flatnonzero(~asked)).split(NO_SENSE)
+    left_out = Counter({sense: len(own) for sense, own in senses.items()})
     if left_out:
         tallies = tallies.only(np.flatnonzero(asked), rows.only(np.flatnonzero(asked)))
     return replace(tallies, left_out=dict(left_out.most_common()))
@@ -116,7 +127,6 @@ def verdict_totals(
     event_pairs, blind = columns["event_pairs"], np.zeros(len(tallies.rows))
     blind[tallies.rows.with_sense(lambda sense: SENSE_TESTS[sense].targeted in NEVER_FALSE)] = 1
     columns |= {
-        "pairs": np.ones(len(index)),
         "true": _TRUE * event_pairs,
         "false": (QUESTIONS - _TRUE) * event_pairs,
         "questions": QUESTIONS * event_pairs,

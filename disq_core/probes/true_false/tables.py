@@ -6,13 +6,13 @@ from dataclasses import replace
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.relations import RELATIONS
 from disq_core.probes.summary.metrics import Metric, Part, Summary
-from disq_core.probes.summary.tables import metric_cells, metric_rows, slice_tables, summary_table
+from disq_core.probes.summary.tables import metric_cells, metric_rows, summary_table
+from disq_core.probes.summary.tallies import NO_SENSE
 from disq_core.probes.true_false.questions import QUESTIONS
 from disq_core.probes.true_false.score import (
     COIN,
     FACTORS,
     MEAN,
-    NO_SENSE,
     SCORE,
     TEXT_BLIND,
     YES_FLAGS,
@@ -52,14 +52,10 @@ def score_table(summaries: Mapping[str, Summary], metrics: Sequence[Metric]) -> 
     return summary_table(summaries, rows, note)
 
 
-def score_breakdowns(summary: Summary, run: str, metrics: Sequence[Metric]) -> list[Table]:
-    def cells(part: Part) -> dict[str, Cell]:
-        n = part.figures["score"].n
-        blind = Estimate(value=part.figures["text_blind"].value, n=n)
-        return {"Event pairs": n, **metric_cells(part, metrics), "Text-blind": blind}
-
-    spread = summary.details["paraphrases"]
-    return slice_tables(summary, run, cells) + ([_spread(spread, run)] if spread else [])
+def score_cells(part: Part, metrics: Sequence[Metric]) -> dict[str, Cell]:
+    n = part.figures["score"].n
+    blind = Estimate(value=part.figures["text_blind"].value, n=n)
+    return {"Event pairs": n, **metric_cells(part, metrics), "Text-blind": blind}
 
 
 def leaderboard_note(first: Summary) -> str:
@@ -75,7 +71,7 @@ def flag_tables(ranked: Mapping[str, Summary]) -> list[Table]:
     return [Table(key="by-flag", title="Flags", columns=["Flag", *ranked], rows=rows, note=note)]
 
 
-def _spread(spread: Spread, run: str) -> Table:
+def spread_table(spread: Spread, run: str) -> Table:
     names = ["Main", *(f"Paraphrase {n}" for n in range(1, len(spread.scores))), "Mean"]
     return Table(
         key="paraphrases",

@@ -1,10 +1,14 @@
 """A pair's true/false counts. They add up, so the score never reads the answers again."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from math import nan
+from statistics import fmean
+
+from scipy.special import expit
 
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.flags import find_links
+from disq_core.probes.readings import Reading
 from disq_core.probes.summary.tallies import Layout, Tally
 from disq_core.probes.true_false.passages import Surroundings, column
 from disq_core.probes.true_false.questions import QUESTIONS
@@ -21,6 +25,17 @@ flags; then 1 or 0 for what is so of the pair."""
 def verdict_layout(wordings: int) -> Layout:
     """A step is a wording. The scores have a row for each scored question of the first."""
     return Layout(version=1, counts=COUNTS, steps=list(range(wordings)), scores=("logit", "mass"))
+
+
+def verdict_reading(probed: ProbedPair) -> Reading | None:
+    """Each relation's probability of yes, at the mean logit of its claims in the first wording."""
+    logits, true = defaultdict(list), set()
+    for answer in probed.answers:
+        if answer.expected is not None and not answer.paraphrase:
+            logits[probed.forwards(answer)].append(answer.logit)
+            true |= {probed.forwards(answer)} if answer.expected else set()
+    chances = {name: float(expit(fmean(own))) for name, own in logits.items()}
+    return Reading(chances=chances, votes=Counter(true)) if chances else None
 
 
 def tally_verdicts(probed: ProbedPair, wordings: int, surroundings: Surroundings) -> Tally:
@@ -44,4 +59,9 @@ def tally_verdicts(probed: ProbedPair, wordings: int, surroundings: Surroundings
         )
         counts.append(found)
     scores = [(a.logit, nan if a.mass is None else a.mass) for a in scored if not a.paraphrase]
-    return Tally.of(probed, {name: [own[name] for own in counts] for name in COUNTS}, scores)
+    return Tally.of(
+        probed,
+        {name: [own[name] for own in counts] for name in COUNTS},
+        scores,
+        verdict_reading(probed),
+    )

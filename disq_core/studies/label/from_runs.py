@@ -13,7 +13,7 @@ from disq_core.probes.answers import ProbedPair
 from disq_core.probes.flags import find_links
 from disq_core.studies.contract import ItemSource
 from disq_core.studies.items import Item, Sample
-from disq_core.studies.sampling import SharedPairs, draw_spread
+from disq_core.studies.sampling import SharedPairs, draw_spread, shown_answer
 
 SPREADS = ("relation", "flag")
 
@@ -96,15 +96,7 @@ def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) ->
                     keys[key] += 1
                     found[same] = Item(
                         key=f"{key}/{keys[key]}",
-                        shown={
-                            "sentence1": pair.sentence1,
-                            "sentence2": pair.sentence2,
-                            "question": answer.question,
-                            "answer": answer.text,
-                            "side": side,
-                            "start": answer.start,
-                            "end": answer.end,
-                        },
+                        shown=shown_answer(probed, answer),
                         hidden={"pair": pair.id, "sense": pair.sense, "origins": []},
                         units=({"documents": pair.doc} if pair.doc else {}) | {"pairs": pair.id},
                     )

@@ -58,11 +58,6 @@ def article_view(
 def _question(
     user: User, anchored: dict[str, AnchorQuestion], article: Article | None
 ) -> AnchorQuestion:
-    def clicked() -> None:
-        for point in st.session_state["arcs"]["selection"]["points"]:
-            if "customdata" in point:
-                go(question=point["customdata"])
-
     sentences, diagram = article.sentences if article else (), st.container()
     titles = {
         key: f"{q.anchor} → {', '.join(map(str, q.answers)) or '?'} · {shorten(q.text, 110)}"
@@ -78,7 +73,7 @@ def _question(
         with diagram:
             figure = arc_figure(list(anchored.values()), sentences, chosen.id)
             name = f"arcs-{chosen.article}"
-            show_figure(figure, "arcs", name, on_select=clicked, selection_mode="points")
+            show_figure(figure, "arcs", name, lambda key: go(question=key))
     if article:
         answers_view(user, article, chosen)
     return chosen

@@ -5,12 +5,16 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.records import Run
 from db.workflows.studies.reports import human_labels, label_studies
+from disq_core.probes.analysis.findings import baselines_of
 from disq_core.probes.comparison import Comparison
 from disq_core.probes.leaderboard import Leaderboard
 from disq_core.report.charts import parts_figure, ranking_figure
-from disq_core.report.render import table_csv, tables_latex, tables_zip
+from disq_core.report.latex import tables_latex
+from disq_core.report.render import table_csv, tables_zip
 from pages.components.choice import pick
 from pages.components.downloads import download, show_figure
+from pages.components.matrices.filters import open_pairs
+from pages.components.matrices.navigation import file_name
 from pages.components.matrices.summary import show_provenance
 from pages.components.text import aside, notice, show_tables
 
@@ -32,25 +36,32 @@ def show_leaderboard(user: User, runs: list[Run], comparison: Comparison) -> Non
     ranked = {name: values[name] for name in board.ranking if name in values}
     if any(estimate.value is not None for estimate in ranked.values()):
         metric = board.metrics[board.figure]
-        figure = ranking_figure(
-            ranked, metric.title, baselines=board.baselines(), share=metric.percent
-        )
+        yardsticks = baselines_of(metric, comparison.first)
+        figure = ranking_figure(ranked, metric.title, yardsticks=yardsticks, share=metric.percent)
         show_figure(figure, "ranking", f"leaderboard-{board.figure}")
     for warning in comparison.probe.warnings(comparison.summaries):
         notice(warning, "warning")
+    _duels(runs, board)
     breakdowns = board.breakdowns(board.figure)
     show_tables(board.tests(board.figure), *breakdowns[:1])
     _by_sense(board)
     show_tables(*breakdowns[1:])
     with st.container(horizontal=True):
-        download(
-            "Leaderboard as CSV", "leaderboard", ".csv", lambda: table_csv(board.table()).encode()
-        )
-        download("CSV tables", "leaderboard", ".zip", lambda: tables_zip(board.all_tables()))
-        download(
-            "LaTeX tables", "leaderboard", ".tex", lambda: tables_latex(board.all_tables()).encode()
-        )
+        name = file_name("leaderboard", runs)
+        download("Leaderboard as CSV", name, ".csv", lambda: table_csv(board.table()).encode())
+        download("CSV tables", name, ".zip", lambda: tables_zip(board.all_tables()))
+        download("LaTeX tables", name, ".tex", lambda: tables_latex(board.all_tables(), name))
     show_provenance(runs)
+
+
+def _duels(runs: list[Run], board: Leaderboard) -> None:
+    show_tables(*(tables := board.duels()))
+    if tables and len(runs) == 2:
+        with st.container(horizontal=True):
+            for label, (a, b) in (("A right, B wrong", runs), ("B right, A wrong", runs[::-1])):
+                st.button(
+                    f"List {label}", on_click=open_pairs, kwargs={"outcome": f"{a.id}-{b.id}"}
+                )
 
 
 def _by_sense(board: Leaderboard) -> None:

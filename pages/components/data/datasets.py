@@ -69,7 +69,9 @@ def _details(user: User, dataset: Dataset) -> None:
                 partial(export_articles, user, dataset),
             )
         if st.button("Delete", icon=":material/delete:"):
-            question = f"Delete {dataset.title} and its runs? Studies keep all they have."
+            question = (
+                f"Delete {dataset.title}, its runs and their stars? Studies keep their copies."
+            )
             confirm(
                 question,
                 "Delete it",

@@ -1,29 +1,38 @@
 """A pair's heatmap beside the answers in the chosen cell, and its probe's tables."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.records import Run
+from db.workflows.records import PairFilter, Run
 from db.workflows.runs.browsing import probed_pair
 from db.workflows.runs.own_pairs import matrix_run, request_matrix
-from disq_core.probes.answers import ProbedPair
+from db.workflows.runs.starring import pair_stars
+from db.workflows.studies.link_labels import Labelled, link_labels
+from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.contract import Probe
-from disq_core.probes.heatmaps import matrix_figure, place_name
-from disq_core.probes.matrix import build_matrix
+from disq_core.probes.drawing.heatmaps import heatmap
+from disq_core.probes.drawing.panels import link_stripes
+from disq_core.probes.matrix import Matrix, Place, build_matrix, link_name, of_relation, place_name
 from disq_core.probes.registry import PROBES
 from disq_core.report.table import counted
 from pages.components.choice import pick
 from pages.components.downloads import show_figure
 from pages.components.matrices.navigation import run_status
-from pages.components.matrices.pair_view import show_cell, show_prompts
+from pages.components.matrices.pair_view import show_link, show_prompts, show_weak
+from pages.components.matrices.stars import star_control
 from pages.components.session import attempt, go
 from pages.components.text import aside, notice, show_tables
 
 
-def _show_matrix(run: Run, probed: ProbedPair, threshold: float, relation: str | None) -> None:
-    matrix = build_matrix(probed, threshold, relation)
+def label_marks(labels: Labelled) -> Callable[[Answer], str]:
+    """For a link's stripe."""
+    return lambda answer: " ".join(f"· {one.final}" for one in labels.get(answer, ()))
+
+
+def _chosen_cell(matrix: Matrix, flag: str | None) -> Place:
+    """At first the one with the strongest link, of those that raise the `flag`."""
     places = {place_name(place): place for place in matrix.places()}
     titles = {
         name: f"{source} → {target or 'no event'}"
@@ -34,36 +43,44 @@ def _show_matrix(run: Run, probed: ProbedPair, threshold: float, relation: str |
         )
         for name, (source, target) in places.items()
     }
+    links = sorted(matrix.links, key=lambda link: (flag not in link.flags, -link.answer.strength))
+    first = next((place_name((k.answer.source, k.answer.target)) for k in links), None)
+    return places[pick("Cell", "cell", titles, default=first, label_visibility="collapsed")]
 
-    def clicked() -> None:
-        for point in st.session_state["matrix"]["selection"]["points"][:1]:
-            go(cell=point["customdata"])
 
+def _show_matrix(
+    user: User, run: Run, position: int, probed: ProbedPair, wanted: PairFilter
+) -> None:
+    shown = of_relation(probed, wanted.relation)
+    matrix, labels = build_matrix(probed, wanted.threshold, shown), link_labels(user, probed)
+    stars = pair_stars(user, run, position)
     left, right = st.columns([5, 3])
     with right:
-        strongest = next(map(place_name, matrix.cells), None)
-        place = places[
-            pick("Cell", "cell", titles, default=strongest, label_visibility="collapsed")
-        ]
-        show_cell(probed, matrix, place, relation)
+        place = _chosen_cell(matrix, wanted.flag)
+        links = matrix.cells[place].links if place in matrix.cells else ()
+        for number, link in enumerate(links):
+            with st.container(key=f"link-{number}", gap=None):
+                show_link(probed, link, labels.get(link.answer, ()))
+                star_control(user, run, position, stars, link_name(link.answer))
+        here = (a for a in probed.answers if (a.source, a.target) == place and shown(a))
+        weak = [answer for answer in here if not answer.is_link(wanted.threshold)]
+        show_weak(probed, sorted(weak, key=lambda a: -a.strength), labels, alone=not links)
     with left:
-        figure = matrix_figure(probed.pair, matrix, selected=place)
+        marks = label_marks(labels)
+        stripes = link_stripes(probed, matrix, lambda a: marks(a) + " ★" * (link_name(a) in stars))
+        figure = heatmap(probed, stripes, f"Strength for {run.short_model}", selected=place)
         name = f"{run.short_model}-{probed.pair.id}"
-        show_figure(figure, "matrix", name, on_select=clicked, selection_mode="points")
+        show_figure(figure, "matrix", name, lambda cell: go(cell=cell))
 
 
-def show_pair(
-    user: User, run: Run, position: int, probed: ProbedPair, threshold: float, relation: str | None
-) -> None:
+def show_pair(user: User, run: Run, position: int, probed: ProbedPair, wanted: PairFilter) -> None:
     """Its matrix, and what its probe adds."""
     probe = PROBES[run.probe]
-    if note := probe.pair_note(probed):
-        aside(note)
     if probe.matrix_on_demand:
-        _on_demand(user, run, position, probed, threshold, relation)
+        _on_demand(user, run, position, probed, wanted)
     else:
-        _show_matrix(run, probed, threshold, relation)
-    show_pair_tables(probe, {run.short_model: probed}, threshold, relation)
+        _show_matrix(user, run, position, probed, wanted)
+    show_pair_tables(probe, {run.short_model: probed}, wanted.threshold, wanted.relation)
     if probe.matrix_on_demand:
         show_prompts(probed)
 
@@ -79,9 +96,7 @@ def show_pair_tables(
         aside(probe.unasked if first.pair.sense else no_sense)
 
 
-def _on_demand(
-    user: User, run: Run, position: int, probed: ProbedPair, threshold: float, relation: str | None
-) -> None:
+def _on_demand(user: User, run: Run, position: int, probed: ProbedPair, wanted: PairFilter) -> None:
     job = matrix_run(user, run, position)
     whole = probed_pair(user, job, position) if job else None
     if job is None:
@@ -100,4 +115,4 @@ def _on_demand(
     elif whole.refusal:
         notice(whole.refusal, "warning")
     else:
-        _show_matrix(run, whole, threshold, relation)
+        _show_matrix(user, run, position, whole, wanted)

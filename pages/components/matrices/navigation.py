@@ -1,6 +1,6 @@
 """Moving through a run's pairs, and waiting for those that are not finished."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -35,6 +35,10 @@ def run_title(run: Run) -> str:
     return f"{run.short_model} · {run.dataset} · run {run.id}"
 
 
+def file_name(what: str, runs: Sequence[Run]) -> str:
+    return f"{what}-run{'s' * (len(runs) > 1)}-{'-'.join(str(run.id) for run in runs)}"
+
+
 def threshold_slider() -> float:
     value = st.slider(
         "Threshold",
@@ -51,8 +55,15 @@ def threshold_slider() -> float:
 
 
 def relation_choice(runs: list[Run]) -> str | None:
-    asked = {name: f"{name}: {RELATIONS[name].meaning}" for name in shared_relations(runs)}
-    relation: str | None = pick("Relation", "relation", {None: "All relations"} | asked)
+    shared = shared_relations(runs)
+    asked = {
+        name: f"{name}: {one.meaning}"
+        for name, one in RELATIONS.items()
+        if name in shared or one.converse in shared
+    }
+    meaning = "Shows only the links that hold this relation from sentence 1 to sentence 2."
+    options = {None: "All relations"} | asked
+    relation: str | None = pick("Relation", "relation", options, resets=["cell"], help=meaning)
     return relation
 
 
@@ -61,7 +72,7 @@ def step_through(
     run: Run,
     positions: Sequence[int],
     current: int,
-    notes: Mapping[int, str] | None = None,
+    note: Callable[[int], str] = lambda _: "",
 ) -> None:
     """Previous, next, and a list of the pairs nearby."""
     index = positions.index(current)
@@ -79,9 +90,7 @@ def step_through(
                 kwargs={"pair": target, "cell": None},
             )
         options = {
-            headings[position][
-                0
-            ]: f"{number:,} of {len(positions):,} · {(notes or {}).get(position, '')}"
+            headings[position][0]: f"{number:,} of {len(positions):,} · {note(position)}"
             + shorten(headings[position][1], 90)
             for number, position in enumerate(nearby, max(0, index - _NEARBY) + 1)
         }

@@ -1,47 +1,62 @@
 """A pair's sentences with their events, and the answers in one cell of its matrix."""
 
+from collections.abc import Sequence
 from html import escape
 from itertools import pairwise
 from statistics import median
 
 import streamlit as st
 
+from db.workflows.studies.link_labels import Labelled, LinkLabel
+from disq_core.corpus.own_columns import own_columns
 from disq_core.corpus.pair import other_side
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
+from disq_core.probes.contract import Probe
+from disq_core.probes.drawing.panels import MARKS, hues
+from disq_core.probes.drawing.readings import reading_html
 from disq_core.probes.flags import Link
-from disq_core.probes.heatmaps import MARKS, tints
-from disq_core.probes.matrix import Matrix, Place
-from disq_core.probes.relations import RELATIONS, gold_relation
+from disq_core.probes.relations import RELATIONS
 from disq_core.report.table import counted
 from pages.components.text import tag
 
-_CONTEXT = 140
+_CONTEXT, _BRIEF, _FACTS = 140, 40, 5
+_SURE = "the model's log-odds of this answer: 0 is an even chance, and 2.2 is 9 to 1"
 
 
 def show_sentences(probed: ProbedPair) -> None:
-    pair, facts = probed.pair, [f"Pair {probed.pair.id}"]
-    if pair.sense:
-        gold = gold_relation(pair.sense)
-        facts.append(
-            f"sense {pair.sense}" + (f" (sentence 2 is the “{gold}” of sentence 1)" if gold else "")
-        )
-    facts += [
-        f"{counted(count, 'less central event')} of sentence {side} left out"
-        for side, count in enumerate(probed.left_out, 1)
-        if count
-    ]
+    pair = probed.pair
     rows = "".join(
         f'<p><span class="disq-side">{side}</span><span>{_tinted(probed, side)}</span></p>'
         for side in (1, 2)
     )
-    st.html(
-        f'<div class="disq-pair">{rows}</div>{tag("p", " · ".join(facts), "disq-text disq-muted")}'
-    )
+    ours = {"pair": pair.id, "document": pair.doc, "sense": pair.sense} | {
+        f"left out of sentence {side}": counted(count, "less central event")
+        for side, count in enumerate(probed.left_out, 1)
+        if count
+    }
+    own = list(own_columns(pair.meta).items())
+    brief = [fact for fact in own if len(fact[1]) <= _BRIEF][:_FACTS]
+    more = [fact for fact in own if fact not in brief]
+    facts = _facts([*brief, *((name, text) for name, text in ours.items() if text)])
+    if more:
+        title = counted(len(more), "more column")
+        facts += f"<details><summary>{title}</summary>{_facts(more, '<br>')}</details>"
+    st.html(f'<div class="disq-pair">{rows}</div><div class="disq-facts">{facts}</div>')
+
+
+def _facts(facts: list[tuple[str, str]], between: str = " ") -> str:
+    return between.join(f"<span>{escape(name)}: {tag('b', text)}</span>" for name, text in facts)
+
+
+def show_reading(probe: Probe, probed: ProbedPair, model: str) -> None:
+    if reading := probe.reading(probed):
+        st.html(reading_html(reading, model))
 
 
 def _tinted(probed: ProbedPair, side: int) -> str:
     """Where events overlap, a stretch takes the tint of the shortest."""
-    sentence, tint = probed.pair.sentence(side), tints(probed.events)
+    sentence = probed.pair.sentence(side)
+    tint = {name: "rgba({}, {}, {}, 0.3)".format(*hue) for name, hue in hues(probed.events).items()}
     events = sorted(
         (event for event in probed.events if event.side == side),
         key=lambda event: sum(end - start for start, end in event.ranges),
@@ -66,28 +81,30 @@ def _tinted(probed: ProbedPair, side: int) -> str:
     return "".join(parts)
 
 
-def show_cell(probed: ProbedPair, matrix: Matrix, place: Place, relation: str | None) -> None:
-    links = matrix.cells[place].links if place in matrix.cells else ()
-    linked = {link.answer for link in links}
-    weak = sorted(
-        (
-            answer
-            for answer in probed.answers
-            if (answer.source, answer.target) == place
-            and relation in (None, answer.relation)
-            and answer not in linked
-        ),
-        key=lambda answer: -answer.strength,
-    )
-    cards = [_card(probed, link.answer, _evidence(link)) for link in links]
-    if not links:
-        cards.append(tag("p", "No answer here is above the threshold.", "disq-text disq-muted"))
+def show_link(probed: ProbedPair, link: Link, labels: Sequence[LinkLabel]) -> None:
+    card = _card(probed, link.answer, _labels(labels) + _evidence(probed, link))
+    st.html(f'<div class="disq-cell">{card}</div>')
+
+
+def show_weak(probed: ProbedPair, weak: Sequence[Answer], labels: Labelled, *, alone: bool) -> None:
+    """A cell's answers under the threshold. They are `alone` where it has no link."""
+    parts = [tag("p", "No answer here is above the threshold.", "disq-text disq-muted")] * alone
     if weak:
-        cards.append(
-            f"<details{'' if links else ' open'}><summary>{counted(len(weak), 'answer')} under the "
-            f"threshold</summary>{''.join(_card(probed, answer, '') for answer in weak)}</details>"
+        cards = "".join(_card(probed, one, _labels(labels.get(one, ()))) for one in weak)
+        parts.append(
+            f"<details{' open' * alone}><summary>{counted(len(weak), 'answer')} under the "
+            f"threshold</summary>{cards}</details>"
         )
-    st.html(f'<div class="disq-cell">{"".join(cards)}</div>')
+    st.html(f'<div class="disq-cell">{"".join(parts)}</div>')
+
+
+def _labels(labels: Sequence[LinkLabel]) -> str:
+    def line(one: LinkLabel) -> str:
+        votes = [f"{count} {label}" for label, count in one.given.most_common()]
+        how = f" ({', '.join(votes + ['adjudicated'] * one.adjudicated)}), in {one.study}"
+        return f'<div class="flag">{tag("b", f"Raters: {one.final}")}{escape(how)}</div>'
+
+    return "".join(map(line, labels))
 
 
 def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
@@ -105,9 +122,12 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
         # An event is restated, so that it may read otherwise than its words in the sentence.
         marked = marked + "<br>" if answer.text.lower() != span.lower() else ""
         marked += escape(before) + tag("mark", span) + escape(after)
+    forwards = probed.forwards(answer)
+    asked = f"asked as “{answer.relation}”: " * (forwards != answer.relation)
+    strength = f"{answer.strength:.{3 if answer.strength > 0.99 else 2}f}"
     return (
-        f'<div class="disq-card"><div class="head"><b>{answer.relation}</b>'
-        f"<span>{RELATIONS[answer.relation].meaning}</span><span>{answer.strength:.2f}</span></div>"
+        f'<div class="disq-card"><div class="head"><b>{forwards}</b>'
+        f"<span>{asked}{RELATIONS[answer.relation].meaning}</span><span>{strength}</span></div>"
         f'{tag("p", answer.question, "question")}<p class="answer">{marked}</p>{evidence}'
         f"{_prompt(answer, 'The exact prompt')}</div>"
     )
@@ -135,14 +155,14 @@ def _bullets(points: list[str]) -> str:
     return f"<ul>{''.join(f'<li>{point}</li>' for point in points)}</ul>"
 
 
-def _evidence(link: Link) -> str:
+def _evidence(probed: ProbedPair, link: Link) -> str:
     def flag(name: str, why: str, points: list[str]) -> str:
-        title = f"<b>{MARKS[name][1]} {name.capitalize()}.</b>"
+        title = f"<b>{MARKS[name]} {name.capitalize()}.</b>"
         return f'<div class="flag">{title} {why}{_bullets(points)}</div>'
 
     def quoted(other: Answer) -> str:
         said = f"{escape(other.question)} {tag('mark', other.text)}"
-        return f"<b>{other.relation}</b> {other.strength:.2f}: {said}"
+        return f"<b>{probed.forwards(other)}</b> {other.strength:.2f}: {said}"
 
     answer, parts = link.answer, []
     if link.mirror:
@@ -161,12 +181,17 @@ def _evidence(link: Link) -> str:
         controls = [
             f"{control.logit:.1f}: {escape(control.sentence)}" for control in answer.controls
         ]
-        logits = f"median logit {middle:.1f}, against {answer.logit:.1f} here"
+        scores = (
+            f"It scores {answer.logit:.1f} here, and typically {middle:.1f} with an unrelated "
+            f"sentence in the other's place. A score is {_SURE}."
+        )
         if link.hallucination:
-            why = f"The model is as sure with an unrelated sentence in this one's place ({logits}):"
+            why = f"The model is as sure without the real sentence. {scores}"
             parts.append(flag("hallucination", why, controls))
         else:
-            passed = f"<summary>Passed the control test ({logits})</summary>"
+            passed = (
+                f"<summary>It rests on the other sentence</summary>{tag('p', scores, 'disq-muted')}"
+            )
             parts.append(f"<details>{passed}{_bullets(controls)}</details>")
     else:
         why = f"Not checked for hallucination: controls run only above {THRESHOLD}."

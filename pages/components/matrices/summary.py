@@ -6,34 +6,44 @@ from dataclasses import replace
 import streamlit as st
 
 from db.workflows.records import Run
+from disq_core.probes.analysis.findings import run_findings
+from disq_core.probes.drawing.runs import lead_figure
 from disq_core.probes.registry import PROBES
 from disq_core.probes.summary.metrics import Summary
 from disq_core.report.table import Table
+from pages.components.choice import folded
 from pages.components.downloads import show_figure, table_downloads
-from pages.components.text import aside, notice, show_tables
+from pages.components.matrices.navigation import file_name
+from pages.components.text import aside, findings, notice, show_tables, tag
 
 
 def show_summaries(runs: Sequence[Run], summaries: Mapping[str, Summary], *more: Table) -> None:
     probe = PROBES[runs[0].probe]
     for warning in probe.warnings(summaries):
         notice(warning, "warning")
+    for name, summary in summaries.items():
+        if len(summaries) > 1:
+            st.html(tag("h3", name, "disq-heading"))
+        findings(*run_findings(probe, summary, name))
+    if not next(iter(summaries.values())).overall.pairs:
+        notice("No pair has been scored yet.")
+    else:
+        with st.container(width=900):
+            show_figure(lead_figure(probe, summaries), "lead", file_name("summary", runs))
     tables = [*probe.lead_tables(summaries), probe.summary_table(summaries), *more]
-    chart = probe.chart(summaries)
-    beside = len(runs) == 1 and not chart.title
-    left, right = st.columns([6, 5]) if beside else (st.container(), st.container())
-    with left:
-        show_tables(*tables)
-    with right:
-        if chart.title:
-            st.subheader(chart.title, anchor=False)
-            st.caption(chart.caption)
-        if chart.title or next(iter(summaries.values())).overall.pairs:
-            show_figure(chart.figure, "summary", chart.file_name)
-    for run, (name, summary) in zip(runs, summaries.items(), strict=True):
-        own = probe.slice_tables(summary, name if len(summaries) > 1 else "")
-        show_tables(*own)
-        tables += [replace(table, key=f"run-{run.id}-{table.key}") for table in own]
-    table_downloads(tables, "summary")
+    parts = [
+        replace(table, key=f"run-{run.id}-{table.key}")
+        for run, (name, summary) in zip(runs, summaries.items(), strict=True)
+        for table in probe.slice_tables(summary, name if len(summaries) > 1 else "")
+    ]
+    with st.expander("All figures, as tables"):
+        show_tables(*tables, *parts)
+    if fold := folded(probe.chart_title):
+        with fold:
+            chart = probe.chart(summaries)
+            aside(chart.caption)
+            show_figure(chart.figure, "summary", file_name(chart.file_name, runs))
+    table_downloads(tables + parts, file_name("summary", runs))
     show_provenance(runs)
 
 

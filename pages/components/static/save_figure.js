@@ -1,4 +1,14 @@
-// Saves the figure of one container, dark on white whatever the page's theme.
+// Saves the figure of one container as it stands, but dark on white whatever the page's theme.
+const [INK, FAMILY, GRID] = ["#1d2430", "Arial, Helvetica, sans-serif", "#e3e6ea"];
+
+function inked(layout) {
+  const change = (key, value) => {
+    if (/^(tick)?font$/.test(key)) return { ...value, family: FAMILY, color: INK };
+    return /^(grid|zeroline)color$/.test(key) ? GRID : value;
+  };
+  return JSON.parse(JSON.stringify(layout, change));
+}
+
 export default function ({ data, parentElement }) {
   parentElement.querySelector(".disq-save")?.remove();
   const row = document.createElement("div");
@@ -8,13 +18,12 @@ export default function ({ data, parentElement }) {
     button.textContent = `Download ${format.toUpperCase()}`;
     button.onclick = () => {
       const plot = document.querySelector(`.${data.container} .js-plotly-plot`);
-      const layout = structuredClone(plot.layout);
-      const ink = { color: "#1d2430" };
-      Object.assign(layout, { template: {}, shapes: [], paper_bgcolor: "#fff", plot_bgcolor: "#fff" });
-      layout.font = { family: "Arial, Helvetica, sans-serif", ...ink };
-      const traces = plot.data.filter((trace) => trace.name !== "cells");
+      const { shapes = [], ...layout } = inked(plot.layout);
+      layout.shapes = shapes.filter((shape) => shape.name !== "selection");
+      Object.assign(layout, { paper_bgcolor: "#fff", plot_bgcolor: "#fff" });
+      layout.font = { ...layout.font, family: FAMILY, color: INK };
       window.Plotly.downloadImage(
-        { data: traces.map(({ selectedpoints, ...trace }) => trace), layout },
+        { data: plot.data.map(({ selectedpoints, ...trace }) => trace), layout },
         {
           format,
           filename: data.name.replace(/[^\p{L}\p{N}.-]+/gu, "-"),

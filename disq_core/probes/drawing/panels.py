@@ -1,0 +1,119 @@
+"""A matrix as two panels with the same axes: sentence 1's events down, and sentence 2's across.
+
+The upper one has the links asked about sentence 1, and the lower one those asked about sentence 2,
+turned to run from sentence 1. So a symmetric link reads the same in the same place of both.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from disq_core.corpus.pair import Event
+from disq_core.probes.answers import Answer, ProbedPair
+from disq_core.probes.matrix import Matrix, Place, link_name
+
+MARKS = {"symmetric": "●", "contradiction": "✖", "hallucination": "▲"}
+INK, PAPER = "#14202e", "#ffffff"
+
+
+class Shade(NamedTuple):
+    name: str
+    fill: str
+    ink: str
+
+
+# Models are mostly very sure, so the steps shorten towards 1.
+_STEPS = (0.5, 0.6, 0.75, 0.9, 0.99, 0.999)
+SHADES = (
+    Shade("to 0.5", "#f3f7fc", INK),
+    Shade("over 0.5", "#dbe9f6", INK),
+    Shade("over 0.6", "#b7d4ea", INK),
+    Shade("over 0.75", "#88bddc", INK),
+    Shade("over 0.9", "#509ccc", INK),
+    Shade("over 0.99", "#2068ab", PAPER),
+    Shade("over 0.999", "#08306b", PAPER),
+)
+# Okabe and Ito's palette, in an order that keeps neighbours apart.
+_HUES = (
+    (230, 159, 0), (0, 158, 115), (204, 121, 167), (150, 150, 150),
+    (86, 180, 233), (213, 94, 0), (215, 200, 40), (120, 110, 220),
+)  # fmt: skip
+
+
+class Stripe(NamedTuple):
+    """One link."""
+
+    text: str
+    shade: Shade
+    tip: str
+
+
+Stripes = Mapping[Place, Sequence[Stripe]]
+
+
+class Panel(NamedTuple):
+    """A row or a column of None is for the answers that overlap no event."""
+
+    side: int
+    rows: Sequence[Event | None]
+    columns: Sequence[Event | None]
+
+    @property
+    def title(self) -> str:
+        turned = ", turned to run from sentence 1" * (self.side == 2)
+        return f"Asked about sentence {self.side}{turned}"
+
+    def place(self, row: Event | None, column: Event | None) -> Place:
+        source, target = (row, column) if self.side == 1 else (column, row)
+        assert source is not None
+        return source.id, target.id if target else None
+
+
+def panels(events: Sequence[Event], used: Collection[Place]) -> list[Panel]:
+    first, second = ([event for event in events if event.side == side] for side in (1, 2))
+    spare = [[None] * any((event.id, None) in used for event in own) for own in (first, second)]
+    return [Panel(1, first, [*second, *spare[0]]), Panel(2, [*first, *spare[1]], second)]
+
+
+def hues(events: Sequence[Event]) -> dict[str, tuple[int, int, int]]:
+    """By event id. Sentence 2 starts half-way round, so its hues differ from sentence 1's."""
+    return {
+        event.id: _HUES[(index + 4 * (side - 1)) % len(_HUES)]
+        for side in (1, 2)
+        for index, event in enumerate(e for e in events if e.side == side)
+    }
+
+
+def link_stripes(
+    probed: ProbedPair, matrix: Matrix, more: Callable[[Answer], str] = lambda _: ""
+) -> Stripes:
+    """`more` gives what follows a link's relation and flags."""
+    return {
+        place: [
+            Stripe(
+                " ".join([probed.forwards(a), *(MARKS[f] for f in link.flags), more(a)]).strip(),
+                SHADES[bisect_left(_STEPS, a.strength)],
+                f"{a.strength:.3f}: {a.question} {a.text}",
+            )
+            for link in cell.links
+            for a in [link.answer]
+        ]
+        for place, cell in matrix.cells.items()
+    }
+
+
+def difference_stripes(probed: ProbedPair, matrices: Mapping[str, Matrix]) -> Stripes:
+    """The links of two matrices with the same events, shaded by who makes them."""
+    first, second = matrices
+    made = [{link_name(k.answer): k.answer for k in own.links} for own in matrices.values()]
+    shades = {
+        (True, False): Shade(f"only {first}", "#2068ab", PAPER),
+        (False, True): Shade(f"only {second}", "#f1a340", INK),
+        (True, True): Shade("both", "#d9dde3", INK),
+    }
+    found: dict[Place, list[Stripe]] = {}
+    for name, answer in (made[0] | made[1]).items():
+        shade = shades[name in made[0], name in made[1]]
+        stripe = Stripe(probed.forwards(answer), shade, answer.question)
+        found.setdefault((answer.source, answer.target), []).append(stripe)
+    return found

@@ -1,0 +1,99 @@
+"""A pair's reading in plain words and one small chart, as HTML."""
+
+from html import escape
+
+from disq_core.probes.readings import (
+    OTHER,
+    REVERSED,
+    RIGHT,
+    UNDECIDED,
+    WRONG,
+    Reading,
+    top_relations,
+)
+from disq_core.probes.relations import NONE, RELATIONS
+from disq_core.report.table import some_of
+
+VERDICTS = {RIGHT: "Right", WRONG: "Wrong", REVERSED: "Direction reversed"}
+READING_STYLE = """
+.disq-reading { display: flex; flex-wrap: wrap; gap: .3rem 1.5rem; align-items: center;
+  padding: .5rem .8rem; border-radius: .4rem; background: rgba(128, 138, 152, .11); }
+.disq-reading p { flex: 1 1 20rem; margin: 0; overflow-wrap: anywhere; }
+.disq-reading .verdict { color: #fff; background: #b24a00; border-radius: .3rem;
+  padding: .05rem .45rem; margin-right: .2rem; white-space: nowrap; }
+.disq-reading .verdict.right { background: #007958; }
+.disq-reading table { border-collapse: collapse; font-size: .82rem; line-height: 1.25; }
+.disq-reading td, .disq-reading th { border: 0; padding: 0 .3rem;
+  text-align: left; font-weight: 400; }
+.disq-reading tr:first-child th { font-weight: 600; }
+.disq-reading td { white-space: nowrap; min-width: 6.4rem; }
+.disq-reading td:first-child { min-width: 0; }
+.disq-reading i { display: inline-block; height: .6rem; margin-right: .3rem; background: #2b74bd; }
+.disq-reading i.people { background: #7a8494; }
+"""
+_ROWS = 4
+
+
+def reading_sentences(reading: Reading, model: str) -> list[str]:
+    """What the model reads, and then what people or the gold say."""
+    if reading.top == UNDECIDED:
+        own = f"{model} is undecided between {some_of(top_relations(reading.chances))}."
+    else:
+        meaning = f"sentence 2 is {RELATIONS[reading.top].phrases[0]} sentence 1"
+        own = f"{model} reads “{reading.top}” ({reading.confidence:.0%}): {meaning}."
+    if (none := reading.chances.get(NONE, 0)) > reading.confidence:
+        own += f" It finds no relation at all likelier still ({none:.0%})."
+    if not reading.chosen:
+        return [own, "No votes and no PDTB-3 sense say whether that is right."]
+    names = " and ".join(f"“{name.strip('()')}”" for name in reading.chosen)
+    votes, most = reading.votes.total(), max(reading.votes.values())
+    each = " each" * (len(reading.chosen) > 1)
+    said = f"People say {names} ({most:,} of {votes:,} votes{each})."
+    said = said if votes > 1 else f"The gold is {names}."
+    if reading.unasked:
+        lacking = (
+            "We have no relation for" if reading.people == OTHER else "This run never asked about"
+        )
+        said += f" {lacking} that, so the model could not be right."
+    return [own, said]
+
+
+def reading_html(reading: Reading, model: str) -> str:
+    own, said = map(escape, reading_sentences(reading, model))
+    outcome = reading.outcome
+    badge = f'<b class="verdict {outcome}">{VERDICTS[outcome]}</b> ' if outcome else ""
+    return f'<div class="disq-reading"><p>{badge}{own} {said}</p>{_bars(reading)}</div>'
+
+
+def chart_rows(reading: Reading) -> list[tuple[str, float | None, float | None]]:
+    """The relations that matter most, with the model's probability and the share of the votes."""
+    shares = {name: count / reading.votes.total() for name, count in reading.votes.items()}
+
+    def weight(name: str) -> tuple[bool, float]:
+        amounts = (own.get(name, 0.0) for own in (reading.chances, shares))
+        return name in (reading.top, *reading.chosen), max(amounts)
+
+    names = sorted({**reading.chances, **shares}, key=weight, reverse=True)[:_ROWS]
+    return [
+        (name.strip("()"), reading.chances.get(name), shares.get(name, 0.0) if shares else None)
+        for name in names
+    ]
+
+
+def voters(reading: Reading) -> str:
+    return "People" if reading.votes.total() > 1 else "Gold"
+
+
+def _bars(reading: Reading) -> str:
+    def bar(share: float | None, whose: str) -> str:
+        if share is None:
+            return "<td><small>not asked</small></td>"
+        return f'<td><i class="{whose}" style="width:{4 * share:.2f}rem"></i>{share:.0%}</td>'
+
+    rows = "".join(
+        f"<tr><th>{escape(name)}</th>{bar(chance, 'model')}"
+        f"{'' if share is None else bar(share, 'people')}</tr>"
+        for name, chance, share in chart_rows(reading)
+    )
+    people = f"<th>{voters(reading)}</th>" * bool(reading.votes)
+    return f"<table><tr><td></td><th>Model</th>{people}</tr>{rows}</table>"

@@ -1,0 +1,82 @@
+"""Which pairs a model read rightly, in a few bytes each: enough to count, filter and slice them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from disq_core.corpus.pair import Pair
+from disq_core.probes.readings import OTHER, RIGHT, UNDECIDED, WRONG, Reading, relation_votes
+from disq_core.probes.relations import RELATIONS
+
+Outcomes = NDArray[np.void]
+Mask = NDArray[np.bool_]
+Confusion = Mapping[str, Mapping[str, int]]
+"""Pairs by people's relation, then by the model's."""
+
+OUTCOME = np.dtype(
+    [
+        ("top", "i1"),
+        ("people", "i1"),
+        ("unasked", "?"),
+        ("consensus", "u1"),
+        ("confidence", "<f4"),
+        ("words", "<u4"),
+    ]
+)
+"""`top` and `people` are places in `NAMES`, or -1. `consensus` is the percentage of the votes that
+the most-voted relation has, rounded down; 0 with fewer than two votes."""
+NAMES = (*RELATIONS, OTHER, UNDECIDED)
+_CODES: dict[str | None, int] = {name: code for code, name in enumerate(NAMES)} | {None: -1}
+_CONVERSES = np.array([*(_CODES[r.converse] for r in RELATIONS.values()), -2, -2, -2])
+
+
+def pack_outcome(pair: Pair, reading: Reading | None) -> bytes:
+    votes = relation_votes(pair)
+    consensus = 100 * max(votes.values()) // votes.total() if votes.total() > 1 else 0
+    words = len(pair.sentence1.split()) + len(pair.sentence2.split())
+    if reading is None:
+        return np.array((-1, -1, False, consensus, 0, words), OUTCOME).tobytes()
+    codes = _CODES[reading.top], _CODES[reading.people]
+    own = (*codes, reading.unasked, consensus, reading.confidence, words)
+    return np.array(own, OUTCOME).tobytes()
+
+
+def judged(outcomes: Outcomes) -> Mask:
+    """Those that have a right and a wrong."""
+    return outcomes["people"] >= 0
+
+
+def having(outcomes: Outcomes, outcome: str) -> Mask:
+    """The wrong ones include the reversed."""
+    top, people = outcomes["top"], outcomes["people"]
+    if outcome == RIGHT:
+        return judged(outcomes) & (top == people)
+    wrong = judged(outcomes) & (top != people)
+    return wrong if outcome == WRONG else wrong & (top == _CONVERSES[people])
+
+
+def in_cell(outcomes: Outcomes, people: str, top: str) -> Mask:
+    """One cell of the confusion. A name that is no relation's has no pairs."""
+    own = outcomes["people"] == _CODES.get(people, -2)
+    return np.asarray(own & (outcomes["top"] == _CODES.get(top, -2)))
+
+
+def outcome_columns(outcomes: Outcomes) -> dict[str, Mask]:
+    return {"right": having(outcomes, RIGHT), "judged": judged(outcomes)}
+
+
+def confusion(outcomes: Outcomes) -> Confusion:
+    own, size = outcomes[judged(outcomes)], len(NAMES)
+    cells = np.bincount(own["people"].astype(int) * size + own["top"], minlength=size * size)
+    return {
+        people: {top: count for top, count in zip(NAMES, row, strict=True) if count}
+        for people, row in zip(NAMES, cells.reshape(size, size).tolist(), strict=True)
+        if any(row)
+    }
+
+
+def mistakes(counts: Confusion) -> list[tuple[str, str, int]]:
+    """People's relation, the model's and their pairs, the commonest first."""
+    found = [(a, b, n) for a, row in counts.items() for b, n in row.items() if a != b]
+    return sorted(found, key=lambda mistake: -mistake[2])

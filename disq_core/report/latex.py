@@ -1,0 +1,131 @@
+"""Text and tables as LaTeX that compiles with any engine, and with few packages."""
+
+import re
+import unicodedata
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from disq_core.report.table import Table, cell_text
+
+_GREEK = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi".split()  # noqa: SIM905
+_SIGNS = {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
+    "*": "{*}", '"': "''", **{character: "\\" + character for character in "&%$#_{}"},
+    "−": "$-$", "±": r"$\pm$", "×": r"$\times$", "–": "--", "—": "---", "…": r"\dots{}",
+    "“": "``", "”": "''", "‘": "`", "’": "'", "·": r"$\cdot$", "→": r"$\to$", "°": r"$^\circ$",
+    "≤": r"$\leq$", "≥": r"$\geq$", "£": r"\pounds{}", "€": r"\texteuro{}", "§": r"\S{}",
+    "●": r"$\bullet$", "✖": r"$\times$", "▲": r"$\triangle$", "★": r"$\star$",
+    "✓": r"$\surd$", "✗": r"$\times$", "ß": r"\ss{}", "ı": r"\i{}",
+    "ø": r"\o{}", "Ø": r"\O{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}",
+    "ł": r"\l{}", "Ł": r"\L{}",
+    **{chr(ord("α") + n): rf"$\{name}$" for n, name in enumerate(_GREEK)},
+}  # fmt: skip
+_ABOVE = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c",
+        "`'^~=u.\"rHv",
+        strict=True,
+    )
+)
+_BELOW = {"\u0323": "d", "\u0327": "c", "\u0331": "b"}
+_OTHER = r"\disqtext"
+_OTHER_DEFINED = r"""% Some text here needs XeLaTeX or LuaLaTeX, and a font that has its characters.
+% pdfLaTeX warns, and prints plain letters or code points in their place.
+\protected\def\disqtext#1#2{\ifdefined\Umathchar#1\else#2\PackageWarning{disq}{Compile with
+XeLaTeX or LuaLaTeX for the text shown as \detokenize{#2}}\fi}"""
+# A float cannot break, and LaTeX holds only so many that wait for a page.
+_ROWS_A_FLOAT, _FLOATS_WAITING = 30, 15
+
+
+def latex(text: str) -> str:
+    parts = []
+    for character in re.sub(r"\s+", " ", unicodedata.normalize("NFC", text)):
+        if not unicodedata.category(character).startswith("C"):
+            parts.append(_SIGNS.get(character) or _letter(character))
+    return "".join(parts)
+
+
+def _letter(character: str) -> str:
+    if character.isascii():
+        return character
+    base, *marks = list(unicodedata.normalize("NFD", character))
+    if not (base.isascii() and base.isalpha() and set(marks) <= {*_ABOVE, *_BELOW}):
+        return rf"{_OTHER}{{{character}}}{{{_plain(character) or f'(U+{ord(character):04X})'}}}"
+    above = [_ABOVE[mark] for mark in marks if mark in _ABOVE]
+    letter = "\\" + base if above and base in "ij" else base
+    if above:
+        letter = rf"\{above[0]}{{{letter}}}"
+    if above[1:]:
+        # TeX sets one accent on a letter, so a second is laid over it.
+        lift = ".7ex" if base.isupper() else ".45ex"
+        second = rf"\hidewidth\raisebox{{{lift}}}{{\{above[1]}{{}}}}\hidewidth"
+        letter = rf"\mbox{{\ooalign{{{letter}\cr{second}}}}}"
+    for mark in marks:
+        letter = rf"\{_BELOW[mark]}{{{letter}}}" if mark in _BELOW else letter
+    return letter
+
+
+def _plain(text: str) -> str:
+    """Its letters, digits and spaces in ASCII."""
+    return re.sub(r"[^A-Za-z0-9 ]+", "", unicodedata.normalize("NFKD", text))
+
+
+def label_name(name: str) -> str:
+    """Where `name` has letters that a label cannot, a checksum keeps it apart from others."""
+    words = re.findall(r"[a-z0-9]+", name.lower())
+    return "-".join(words + [f"{zlib.crc32(name.encode()):x}"] * (not name.isascii()))
+
+
+def fitted(tabular: Sequence[str], height: float = 0.7) -> list[str]:
+    """Shrunk to the line, and to this share of the page's height, where it is larger."""
+    most = rf"{height}\textheight"
+    return [
+        rf"\resizebox*{{!}}{{\ifdim\totalheight>{most} {most}\else\totalheight\fi}}{{%",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        *tabular,
+        "}}",
+    ]
+
+
+def floating(kind: str, body: Sequence[str], title: str, note: str, label: str) -> str:
+    caption = latex(f"{title}. {note}".strip())
+    return "\n".join(
+        [
+            rf"\begin{{{kind}}}[htbp]\centering\small",
+            *body,
+            rf"\caption[{_plain(title)}]{{{caption}}}",
+            rf"\label{{{label}}}",
+            rf"\end{{{kind}}}",
+        ]
+    )
+
+
+def latex_file(floats: Sequence[str], packages: str, lead: str = "") -> bytes:
+    """To be `\\input`."""
+    body = [lead]
+    for number, one in enumerate(floats):
+        body += [r"\clearpage" * (number > 0 and number % _FLOATS_WAITING == 0), one]
+    head = [rf"% Needs \usepackage{{{packages}}}", _OTHER_DEFINED * any(_OTHER in b for b in body)]
+    return ("\n\n".join(filter(None, head + body)) + "\n").encode()
+
+
+def tables_latex(tables: Iterable[Table], name: str, lead: str = "") -> bytes:
+    """Labels begin with the file's `name`, so that two files can stand in one paper."""
+    floats, used = [], Counter[str]()
+    for table in tables:
+        for start in range(0, len(table.rows) or 1, _ROWS_A_FLOAT):
+            used[label := f"tab:{label_name(name)}-{label_name(table.key)}"] += 1
+            label += f"-part-{used[label]}" * (used[label] > 1)
+            said = (f"{table.title}, continued", "") if start else (table.title, table.footnote())
+            floats.append(floating("table", fitted(_tabular(table, start)), *said, label))
+    return latex_file(floats, "booktabs,graphicx", lead)
+
+
+def _tabular(table: Table, start: int) -> list[str]:
+    alignment = "".join("r" if numeric else "l" for numeric in table.numeric())
+    cells = (map(cell_text, row) for row in table.rows[start : start + _ROWS_A_FLOAT])
+    head, *body = (" & ".join(map(latex, row)) + r" \\" for row in [table.columns, *cells])
+    rules = [r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+    return [rf"\begin{{tabular}}{{{alignment}}}", *rules, r"\end{tabular}%"]

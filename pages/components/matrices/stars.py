@@ -1,0 +1,81 @@
+"""Starring a pair or a link, and the list of those that are starred."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.records import Run
+from db.workflows.runs.starring import export_stars, star, starred_examples, unstar
+from disq_core.probes.drawing.readings import reading_html
+from disq_core.report.table import counted
+from pages.components.downloads import download
+from pages.components.matrices.filters import open_pairs
+from pages.components.matrices.pair_view import show_sentences
+from pages.components.session import attempt, confirm
+from pages.components.text import aside, notice, shorten
+
+_MOST_SHOWN = 50
+
+
+def star_control(
+    user: User, run: Run, position: int, stars: Mapping[str, str], link: str = ""
+) -> None:
+    """For a link by its name, or for the pair. Once it is starred, a note can be typed."""
+    what, whose = "link" if link else "pair", (user, run, position, link)
+    key = f"{run.id}-{position}-{link}"
+    if link not in stars:
+        how: dict[str, Any] = {"icon": ":material/star:", "type": "tertiary", "key": f"star-{key}"}
+        st.button(f"Star this {what}", on_click=attempt, args=(star, *whose), **how)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        remove = partial(unstar, *whose)
+        if st.button(f"★ Unstar this {what}", type="tertiary", key=f"unstar-{key}"):
+            if stars[link]:
+                confirm(
+                    f"Remove the star, and its note “{shorten(stars[link], 200)}”?",
+                    "Remove it",
+                    remove,
+                    "",
+                )
+            else:
+                attempt(remove)
+                st.rerun()
+        # Under the stored note's own key, so that a note from another tab replaces what is here.
+        field = f"note-{key}-{hash(stars[link])}"
+        st.text_input(
+            f"Note on this {what}",
+            stars[link],
+            placeholder="A note, saved on Enter",
+            label_visibility="collapsed",
+            key=field,
+            on_change=lambda: attempt(star, *whose, st.session_state[field]),
+        )
+
+
+def show_starred(user: User, run: Run) -> None:
+    if not (examples := starred_examples(user, run)):
+        notice("Nothing in this run is starred yet. Under Pairs, star a pair or one of its links.")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for label, ending in (("Examples as LaTeX", ".tex"), ("Examples as HTML", ".html")):
+            name = f"starred-{run.short_model}-run-{run.id}"
+            download(label, name, ending, partial(export_stars, user, run, ending))
+        aside(f"{counted(len(examples), 'pair')}, each with its sentences, reading and heatmap.")
+    listed = list(examples.items())
+    if len(listed) > _MOST_SHOWN:
+        page = st.number_input("Page", 1, -(-len(listed) // _MOST_SHOWN))
+        listed = listed[(page - 1) * _MOST_SHOWN : page * _MOST_SHOWN]
+    for position, example in listed:
+        with st.container(border=True):
+            show_sentences(example.probed)
+            if example.reading:
+                st.html(reading_html(example.reading, run.short_model))
+            for link in example.notes:
+                if link:
+                    aside(link)
+                star_control(user, run, position, example.notes, link)
+            opened = {"pair": example.probed.pair.id}
+            st.button("Open its matrix", key=f"open-{position}", on_click=open_pairs, kwargs=opened)
