@@ -15,6 +15,7 @@ from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import create_run, start_run
 from db.workflows.jobs.runner import Lease, run_now, work_on
 from db.workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
+from db.workflows.runs.starring import star
 from db.workflows.studies import crowd, raters, rating
 from db.workflows.studies.adjudication import adjudicate, disagreements
 from db.workflows.studies.reports import add_model_labels, item_records
@@ -41,6 +42,8 @@ def odd(word):
 def fill(owner):
     """Returns the path of a link whose rater has an item and a draft waiting."""
     runs = store_runs(owner, {odd("one"): _probed(0.9), odd("two"): _probed(0.3)}, odd("pairs"))
+    star(owner, runs[0], 0, note=odd("note"))
+    star(owner, runs[0], 0, "A1 → B1: result")
     waiting = _label_study(owner, runs)
     _article_studies(owner)
     _other_runs(owner, find_dataset(owner, odd("pairs")))

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs Chromium, PostgreSQL and llama.cpp for the tests, where they are missing.
+# Installs Chromium, PostgreSQL, TeX Live and llama.cpp for the tests, where they are missing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -28,6 +28,10 @@ has initdb /usr/lib/postgresql/*/bin/initdb .venv/postgresql/bin/initdb ||
   from_apt postgresql ||
   from_conda postgresql ||
   { echo "The tests need PostgreSQL: install it, so that initdb is on the PATH." >&2; exit 1; }
+
+{ has pdflatex && has pdftotext; } ||
+  from_apt --no-install-recommends texlive-latex-recommended poppler-utils ||
+  echo "No pdflatex and pdftotext: the tests that compile LaTeX will skip." >&2
 
 has llama-server .venv/llama.cpp/bin/llama-server ||
   from_conda llama.cpp 'llama.cpp=*=cpu*' ||

@@ -60,6 +60,13 @@ def probed(*answers, name="p", **fields):
     return ProbedPair(pair=pair(name, **fields), events=EVENTS, answers=answers)
 
 
+def read_as(top, name, sense, **fields):
+    """A pair with one link, whose relation the model therefore reads."""
+    asked = ("reason", "result", "contrast")
+    answers = (answer("A1", own, "B1", 0.9 if own == top else 0.1) for own in asked)
+    return probed(*answers, name=name, sense=sense, **fields)
+
+
 def store_runs(owner, by_model, name="made up"):
     """`by_model` has each model's probed pairs, all on the same pairs."""
     pairs = tuple(one.pair for one in next(iter(by_model.values())))

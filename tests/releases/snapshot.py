@@ -20,6 +20,7 @@ from db.workflows.jobs.queue import export_run
 from db.workflows.opening import open_database
 from db.workflows.runs.browsing import run_summary
 from db.workflows.runs.listing import list_runs
+from db.workflows.runs.starring import starred_examples
 from db.workflows.studies.exports import STUDY_EXPORTS
 from db.workflows.studies.reports import study_report
 from db.workflows.studies.setup import list_studies
@@ -62,6 +63,10 @@ def snapshot(owner):
         },
         "summaries": {
             str(r.id): _values(PROBES[r.probe].summary_record(run_summary(owner, r))["overall"])
+            for r in list_runs(owner)
+        },
+        "stars": {
+            str(r.id): {str(at): one.notes for at, one in starred_examples(owner, r).items()}
             for r in list_runs(owner)
         },
         "studies": {

@@ -1,7 +1,7 @@
 import csv
 import io
 
-from disq_core.report.render import table_csv, table_html, table_latex, table_text
+from disq_core.report.render import table_csv, table_html, table_text
 from disq_core.report.table import Share, Table
 from disq_core.statistics.estimate import Estimate, undefined
 
@@ -20,10 +20,6 @@ def test_html_keeps_text_as_text():
     html = table_html(TABLE)
     assert "&lt;b&gt;x&lt;/b&gt;" in html and "<b>" not in html
     assert "12.3% <small>[10.0, 20.0]</small>" in html
-
-
-def test_latex_escapes_its_special_characters():
-    assert r"\caption{50\% \& a\_b. Undefined: nobody came.}" in table_latex(TABLE)
 
 
 def test_csv_has_unrounded_figures_and_no_formula():

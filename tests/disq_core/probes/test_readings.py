@@ -1,0 +1,35 @@
+"""When a pair is right, and how that is put in words."""
+
+from collections import Counter
+
+import pytest
+
+from disq_core.probes.drawing.readings import reading_html, reading_sentences
+from disq_core.probes.readings import Reading
+
+CHANCES = {"reason": 0.5, "result": 0.2, "contrast": 0.2, "none": 0.1}
+
+
+@pytest.mark.parametrize(
+    ("votes", "people", "outcome", "said"),
+    [
+        ({"reason": 6, "result": 4}, "reason", "right", "People say “reason” (6 of 10 votes)."),
+        ({"result": 3, "reason": 3}, "reason", "right", "(3 of 6 votes each)"),
+        ({"result": 1}, "result", "reversed", "The gold is “result”."),
+        ({"contrast": 2, "reason": 1}, "contrast", "wrong", "People say “contrast”"),
+        ({"detail": 1}, "detail", "wrong", "This run never asked about that"),
+        ({"(Manner)": 2}, "other", "wrong", "We have no relation for that"),
+        ({}, None, None, "No votes and no PDTB-3 sense"),
+    ],
+)
+def test_a_pair_is_right_when_its_top_relation_is_a_most_voted_one(votes, people, outcome, said):
+    reading = Reading(chances=CHANCES, votes=Counter(votes))
+    assert (reading.top, reading.people, reading.outcome) == ("reason", people, outcome)
+    own, others = reading_sentences(reading, "m")
+    assert own.startswith("m reads “reason” (50%)") and said in others
+
+
+def test_a_model_that_cannot_choose_is_not_right_by_the_order_of_the_relations():
+    reading = Reading(chances={"reason": 0.4, "result": 0.4, "none": 0.2}, votes=Counter(reason=1))
+    assert (reading.top, reading.outcome) == ("undecided", "wrong")
+    assert "&lt;m&gt; is undecided between" in reading_html(reading, "<m>")

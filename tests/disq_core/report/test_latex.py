@@ -1,0 +1,46 @@
+import re
+
+from disq_core.report.latex import tables_latex
+from disq_core.report.table import Table
+from tests.filled import ODD
+from tests.tex import compiled
+
+
+def table(*names, key="differences", title="Models"):
+    rows = [[name, number] for number, name in enumerate(names)]
+    return Table(key=key, title=title, columns=["Name", "Count"], rows=rows)
+
+
+def test_signs_and_accents_compile_as_themselves(tmp_path):
+    names = [
+        "[1] 50% & b",
+        "*x",
+        ODD,
+        "a_b ^ ~ \\ # | \x00",
+        "Nguyễn Łódź Ñ í ệ",
+        "α ≥ 0.5 ● ✖ ▲ €",
+    ]
+    text, log = compiled(tmp_path, tables_latex([table(*names, title="50% & {more}")], "a"))
+    assert all(part in text for part in ("[1] 50% & b", "*x", "50% & {more}", "<b>x</b> $x$"))
+    assert "Nguy" in text and "XeLaTeX" not in log
+
+
+def test_other_scripts_compile_and_name_the_engine_that_prints_them(tmp_path):
+    own = tables_latex([table("通义", "🚀", title="通义")], "通义")
+    text, log = compiled(tmp_path, own, tables_latex([table("千问")], "千问"))
+    assert "(U+901A)(U+4E49)" in text and "XeLaTeX or LuaLaTeX" in log
+    assert "通".encode() in own
+
+
+def test_a_long_table_keeps_every_row_and_its_caption(tmp_path):
+    names = [f"row{number}x" for number in range(63)]
+    text, _ = compiled(tmp_path, tables_latex([table(*names)], "a"))
+    assert re.findall(r"row\d+x", text) == names
+    assert text.count("Models.") == 1 and text.count("Models, continued") == 2
+
+
+def test_many_tables_in_two_files_share_no_label(tmp_path):
+    files = [tables_latex([table(*"abc" * 9)] * 40, name) for name in ("board", "report")]
+    labels = re.findall(r"\\label\{(.*)\}", b"".join(files).decode())
+    assert len(set(labels)) == len(labels) == 80
+    assert "Table 80" in compiled(tmp_path, *files)[0]
