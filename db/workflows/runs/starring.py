@@ -7,7 +7,7 @@ from db.store.runs import Run
 from db.workflows.access import User
 from disq_core.errors import DisqError
 from disq_core.files.writing import check_ending
-from disq_core.probes.drawing.examples import EXAMPLE_FILES, Example
+from disq_core.probes.drawing.examples import EXAMPLE_FILES, StarredPair
 from disq_core.probes.registry import PROBES
 from disq_core.studies.contract import typed_text
 
@@ -32,7 +32,7 @@ def pair_stars(user: User, run: Run, position: int) -> dict[str, str]:
         return {one.link: one.note for one in stars.read(connection, run.id, position=position)}
 
 
-def starred_examples(user: User, run: Run) -> dict[int, Example]:
+def starred_examples(user: User, run: Run) -> dict[int, StarredPair]:
     """By position, in the order in which they were starred. A whole matrix is drawn if filled."""
     notes: dict[int, dict[str, str]] = defaultdict(dict)
     with user.read() as connection:
@@ -45,7 +45,7 @@ def starred_examples(user: User, run: Run) -> dict[int, Example]:
                 filled = results.read(connection, wholes[position]) if position in wholes else ()
                 drawn = next((one for one in filled if not one.refusal), probed)
                 reading = PROBES[run.probe].reading(probed)
-                found[position] = Example(probed=drawn, reading=reading, notes=own)
+                found[position] = StarredPair(probed=drawn, reading=reading, notes=own)
     return found
 
 

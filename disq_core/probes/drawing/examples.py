@@ -37,7 +37,7 @@ section { border-top: 1px solid #d9dde3; margin-top: 2rem; } section p { white-s
 
 
 @dataclass(frozen=True, kw_only=True)
-class Example:
+class StarredPair:
     """`notes` are by link, and by "" for the pair. `probed` has the answers that are drawn."""
 
     probed: ProbedPair
@@ -84,7 +84,7 @@ def _key(stripes: Stripes, box: Callable[[Stripe], str]) -> str:
     return ", ".join([*marks, f"strength: {boxes}"]) if drawn else "No link."
 
 
-def examples_html(examples: Sequence[Example], model: str, name: str) -> bytes:
+def examples_html(examples: Sequence[StarredPair], model: str, name: str) -> bytes:
     def box(stripe: Stripe, tag: str = "div") -> str:
         colours = f"background:{stripe.shade.fill};color:{stripe.shade.ink}"
         return f'<{tag} style="{colours}">{escape(stripe.text)}</{tag}>'
@@ -136,7 +136,7 @@ def _tabular(panel: Panel, stripes: Stripes, columns: int) -> list[str]:
     ]
 
 
-def examples_latex(examples: Sequence[Example], model: str, name: str) -> bytes:
+def examples_latex(examples: Sequence[StarredPair], model: str, name: str) -> bytes:
     figures = []
     for number, example in enumerate(examples, 1):
         probed, stripes, reading = example.probed, example.stripes(), example.reading

@@ -7,6 +7,7 @@ from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.flags import find_links
 from disq_core.probes.matrix import build_matrix
 from disq_core.probes.open.tally import tally_pair
+from disq_core.probes.summary.claims import ceiling_test
 from tests.made_up import answer, probed
 
 TURNS = [("reason", "result"), ("before", "after"), ("example", "general")]
@@ -85,7 +86,8 @@ def test_a_tally_counts_the_flags_at_every_threshold(given_answers):
         for flag in ("symmetric", "contradiction", "hallucination"):
             count = sum(flag in flags for flags in expected)
             assert tally.counts[flag][THRESHOLDS.index(threshold)] == count
-            assert (tally.ceilings[flag] > threshold) == (count > 0)
+            place, byte = ceiling_test(flag, None, threshold)
+            assert (tally.ceilings[place] > byte[0]) == (count > 0)
 
 
 def test_a_later_event_can_be_a_reason():
@@ -108,5 +110,5 @@ def test_a_cell_has_its_strongest_link_and_one_relation_keeps_its_flags():
         ("A1", "B1"): 0.8,
         ("B2", None): 0.9,
     }
-    cell = build_matrix(one, relation="reason").cells["A1", "B1"]
-    assert (cell.value, cell.flags) == (0.6, ("contradiction",))
+    cell = build_matrix(one, 0.5, lambda a: a.relation == "reason").cells["A1", "B1"]
+    assert (cell.value, [link.flags for link in cell.links]) == (0.6, [("contradiction",)])

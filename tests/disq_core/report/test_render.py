@@ -19,7 +19,7 @@ TABLE = Table(
 def test_html_keeps_text_as_text():
     html = table_html(TABLE)
     assert "&lt;b&gt;x&lt;/b&gt;" in html and "<b>" not in html
-    assert "12.3% <small>[10.0, 20.0]</small>" in html
+    assert "12.3% <small>[10.0, 20.0] (n = 7)</small>" in html
 
 
 def test_csv_has_unrounded_figures_and_no_formula():

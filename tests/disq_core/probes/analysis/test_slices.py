@@ -15,7 +15,10 @@ def results(pairs):
 
 
 def sizes(pairs, by):
-    return {name: own["pairs"] for name, own in results(pairs).summary(slice=by)["slices"].items()}
+    return {
+        name: own["overall"]["pairs"]
+        for name, own in results(pairs).summary(slice=by)["slices"].items()
+    }
 
 
 def test_a_slice_has_the_figures_of_its_pairs_alone():
@@ -51,7 +54,7 @@ def test_many_numbers_make_quarters_and_many_names_are_pooled():
 
 
 def test_an_unknown_column_is_refused_with_those_that_exist():
-    with pytest.raises(DisqError, match="no column 'topic'. Slice by genre, sense, document"):
+    with pytest.raises(DisqError, match=r"no column 'topic'\. Slice by genre, sense, document"):
         sizes([read_as("reason", 0, REASON, meta={"genre": "a"})], "topic")
 
 
