@@ -86,6 +86,7 @@ def _cover(figure: go.Figure, rows: int) -> None:
     numbers = list(range(rows))
     figure.update_traces(customdata=numbers, unselected={"marker": {"opacity": 1}})
     figure.add_bar(
+        name="rows",
         x=[1] * rows,
         y=numbers,
         customdata=numbers,

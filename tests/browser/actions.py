@@ -73,15 +73,18 @@ def judge(page, key):
     expect(page.locator(".disq-form")).not_to_have_attribute("data-ticket", before)
 
 
-def click_cell(page, name):
-    """With the mouse, in the middle of the cell."""
-    index = page.evaluate(
-        "name => document.querySelector('.js-plotly-plot').data.at(-1).customdata.indexOf(name)",
-        name,
-    )
-    square = page.locator(".js-plotly-plot .scatterlayer .trace").last.locator(".point").nth(index)
-    square.scroll_into_view_if_needed()
-    box = square.bounding_box()
+def click_cell(page, name, trace="cells"):
+    """With the mouse, in the middle of the bar that sends this name."""
+    find = """([name, trace]) => {
+      const plot = document.querySelector(".js-plotly-plot");
+      const bars = plot.data.filter((own) => own.type === "bar");
+      const at = bars.findIndex((own) => own.name === trace);
+      const points = plot.querySelectorAll(".barlayer .trace")[at]?.querySelectorAll(".point");
+      return points?.[plot._fullData.find((own) => own.name === trace).customdata.indexOf(name)];
+    }"""
+    bar = page.wait_for_function(find, arg=[name, trace]).as_element()
+    bar.scroll_into_view_if_needed()
+    box = bar.bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
     page.wait_for_timeout(200)
     page.mouse.down()

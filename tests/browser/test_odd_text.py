@@ -23,6 +23,11 @@ TEXT = """() => document.body.textContent +
 
 VIEWS = [
     "/?run=1&view=summary",
+    "/?run=1&view=confusion",
+    "/?run=1&view=slices",
+    "/?run=1&view=slices&by_column=document",
+    "/?run=1&view=starred",
+    "/compare?runs=1-2&view=slices",
     "/?run=3",
     "/?run=3&view=summary",
     "/compare?runs=1-2",
@@ -62,9 +67,7 @@ def test_the_owners_pages(filled, visit):
     page = visit(server.owner_link)
     page.goto(f"{server.url}/?run=1")
     expect(page.locator(".js-plotly-plot .infolayer")).to_contain_text("<b>x</b> $x$")
-    page.locator(".js-plotly-plot .scatterlayer .trace").last.locator(".point").first.hover(
-        force=True
-    )
+    page.locator(".js-plotly-plot .barlayer .point").first.hover(force=True)
     expect(page.locator(".hoverlayer")).to_contain_text("<b>x</b> $x$")
     check(page)
     for view in VIEWS:

@@ -15,6 +15,8 @@ from disq_core.report.charts import EMPTY, literal, wrapped
 # Heights are in pixels, and widths in columns.
 _STRIPE, _HEAD, _TITLE, _LEGEND, _GAP = 21, 34, 26, 64, 0.02
 _CHOSEN = "#e69f00"
+# In a line of a head, by the number of columns.
+_LETTERS = {1: 34, 2: 26, 3: 19}
 
 
 class _Drawing:
@@ -30,14 +32,15 @@ class _Drawing:
         note = {"x": 0, "xref": "paper", "xanchor": "left", "y": self.bottom + _TITLE - 10}
         self.notes.append(note | {"text": f"<b>{panel.title}</b>", "showarrow": False})
         self.bottom += _TITLE
+        letters = _LETTERS.get(len(panel.columns), 14)
         for x, column in enumerate(panel.columns):
-            self._head(column, x, 1, _HEAD, 14 if len(panel.columns) > 2 else 24)
+            self._head(column, x, 1, _HEAD, letters)
         self.bottom += _HEAD
         for row in panel.rows:
             places = [panel.place(row, column) for column in panel.columns]
             most = max(len(self._stripes.get(place, ())) for place in places)
             height = max(_HEAD, _STRIPE * most + 2)
-            self._head(row, -self._labels, self._labels, height, 24)
+            self._head(row, -self._labels, self._labels, height, max(24, letters))
             for x, place in enumerate(places):
                 tips = (wrapped(stripe.tip, 60, 3) for stripe in self._stripes.get(place, ()))
                 named = {"tip": "<br>".join(tips) or "No link", "key": place_name(place)}

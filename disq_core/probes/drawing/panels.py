@@ -33,10 +33,10 @@ SHADES = (
     Shade("over 0.99", "#2068ab", PAPER),
     Shade("over 0.999", "#08306b", PAPER),
 )
-# Okabe and Ito's palette, in an order that keeps neighbours apart.
+# None is blue, which stands for strength.
 _HUES = (
-    (230, 159, 0), (0, 158, 115), (204, 121, 167), (150, 150, 150),
-    (86, 180, 233), (213, 94, 0), (215, 200, 40), (120, 110, 220),
+    (230, 159, 0), (204, 121, 167), (150, 150, 150), (150, 90, 210),
+    (0, 158, 115), (215, 200, 40), (213, 60, 30), (120, 170, 40),
 )  # fmt: skip
 
 

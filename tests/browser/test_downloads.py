@@ -1,0 +1,116 @@
+"""Every download button gives a file that opens, and a figure's file equals the screen."""
+
+import csv
+import io
+import json
+import zipfile
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from db.workflows.access import local_owner
+from db.workflows.opening import open_database
+from tests.browser.actions import settled
+from tests.filled import fill
+from tests.servers import Server
+from tests.tex import compiled
+
+VIEWS = [
+    "/?run=1",
+    *(f"/?run=1&view={view}" for view in ("summary", "confusion", "slices", "starred")),
+    "/?run=3&view=summary",
+    "/compare?runs=1-2",
+    *(f"/compare?runs=1-2&view={view}" for view in ("leaderboard", "summary", "slices")),
+    "/compare?runs=3-4&view=leaderboard",
+    "/data?view=datasets&dataset=1",
+    "/data?view=runs",
+    "/articles?view=models",
+    "/label?study=1&view=report",
+    *(f"/anchor_questions?study={study}&view=report" for study in (2, 3, 4)),
+]
+# What is drawn in a plot or an SVG file, and which of its texts the edge cuts.
+DRAWN = """(root) => {
+  const all = (what) => [...root.querySelectorAll(what)], edge = root.getBoundingClientRect();
+  const texts = all("text").filter((node) => node.textContent && !node.closest(".hoverlayer"));
+  const cut = (own) => own.left < edge.left - 1 || own.right > edge.right + 1 ||
+    own.top < edge.top - 2 || own.bottom > edge.bottom + 2;
+  return {
+    labels: texts.filter((node) => !node.closest(".xtick, .x2tick, .x3tick, .x4tick"))
+      .map((node) => node.textContent).sort(),
+    marks: all(".cartesianlayer .point").length,
+    lines: all(".js-line, .errorbar path").length,
+    rules: all(".layer-below .shapelayer path, .layer-above .shapelayer path")
+      .filter((node) => node.style.stroke !== "rgb(230, 159, 0)").length,
+    bitmaps: all("image").length,
+    cut: texts.filter((node) => cut(node.getBoundingClientRect())).map((node) => node.textContent),
+  };
+}"""
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    owner = local_owner(open_database(tmp_path_factory.mktemp("downloads") / "disq.db"))
+    fill(owner)
+    with Server(owner.database.location, "--no-worker") as running:
+        yield running
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.suggested_filename, download.value.path().read_bytes()
+
+
+def check_figure(page, figure, blank):
+    plot = figure.locator(".js-plotly-plot")
+    expect(plot.locator("text").first).to_be_attached()
+    blank.set_content(saved(page, figure.get_by_text("Download SVG"))[1].decode())
+    on_screen, in_file = plot.evaluate(DRAWN), blank.locator("svg").first.evaluate(DRAWN)
+    assert in_file == on_screen, page.url
+    assert in_file["marks"] and not in_file["bitmaps"] and not in_file["cut"], page.url
+    image = Image.open(io.BytesIO(saved(page, figure.get_by_text("Download PNG"))[1]))
+    assert image.width == pytest.approx(3 * plot.bounding_box()["width"], abs=3)
+    assert image.convert("L").getextrema()[0] < 60 and image.getpixel((0, 0)) == (255,) * 4
+
+
+def check_file(name, data):
+    if name.endswith(".zip"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            assert archive.namelist()
+            for member in archive.namelist():
+                check_file(member, archive.read(member))
+    elif name.endswith(".csv"):
+        rows = list(csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+        assert len({len(row) for row in rows}) == 1, name
+    elif name.endswith((".json", ".jsonl")):
+        assert list(map(json.loads, data.splitlines() if name.endswith("l") else [data])), name
+    else:
+        assert data.decode().strip(), name
+
+
+def test_every_download(server, visit, tmp_path):
+    page, blank = visit(server.owner_link), visit("about:blank")
+    papers, shown = {}, set()
+    for view in VIEWS:
+        page.goto(server.url + view)
+        buttons = page.get_by_test_id("stDownloadButton").get_by_role("button")
+        expect(buttons.or_(page.get_by_text("Download SVG")).first).to_be_attached()
+        settled(page)
+        for fold in page.get_by_test_id("stExpander").locator("details:not([open]) summary").all():
+            fold.evaluate("node => node.click()")
+            settled(page)
+        for figure in page.locator("[class*=st-key-figure-]").all():
+            check_figure(page, figure, blank)
+        for button in buttons.filter(visible=True).all():
+            name, data = saved(page, button)
+            check_file(name, data)
+            if name.endswith(".tex"):
+                papers[name] = data
+                shown |= set(page.locator(".disq-table td.figure small").all_inner_texts())
+            elif name.endswith(".html"):
+                blank.set_content(data.decode())
+                expect(blank.get_by_role("table").first).to_be_visible()
+    text = "".join(compiled(tmp_path, *papers.values())[0].split())
+    assert len(papers) >= 10 and len(shown) > 20
+    assert [own for own in shown if "".join(own.split()) not in text] == []

@@ -1,0 +1,99 @@
+"""From a run's first screen to examples for a paper, with both real models on DiscoGeM."""
+
+import json
+import re
+from collections import Counter
+
+from playwright.sync_api import expect
+
+from disq_cli.main import main
+from disq_core.models.loading import MASKED_MODEL, QA_MODEL
+from disq_core.probes.relations import voted_relation
+from tests.browser.actions import choose, click_cell, downloaded, press, switch_view, type_into
+from tests.servers import Server
+from tests.tex import compiled
+
+A_GENRE = 10
+
+
+def shortest(corpora):
+    rows = list(map(json.loads, (corpora / "discogem/pairs.jsonl").read_text().splitlines()))
+    rows.sort(key=lambda row: len(row["sentence1"] + row["sentence2"]))
+    genres = sorted({row["genre"] for row in rows})
+    return [row for own in genres for row in [r for r in rows if r["genre"] == own][:A_GENRE]]
+
+
+def counted_by_hand(path, rows):
+    """By id: the model's top relation, and the most-voted ones."""
+    found = {}
+    for record, row in zip(map(json.loads, path.read_text().splitlines()), rows, strict=True):
+        votes, reading = Counter(), record["reading"]
+        for sense, count in row["votes"].items():
+            votes[voted_relation(sense) or sense] += count
+        top = max(reading.keys() - {"none"}, key=reading.get)
+        chosen = {name for name, count in votes.items() if count == max(votes.values())}
+        assert record["people_relation"] in chosen | {"other"}
+        found[row["id"]] = top, top in chosen, record["people_relation"]
+    return found
+
+
+def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, tmp_path, visit):
+    rows, database = shortest(corpora), tmp_path / "disq.db"
+    (tmp_path / "d.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    commands = [["import", tmp_path / "d.jsonl", "--name", "d"]]
+    for run, model in enumerate((MASKED_MODEL, QA_MODEL), 1):
+        commands.append(["probe", "d", "--model", model, "--relations", "all", "--events", 1])
+        commands.append(["export", "run", run, "--to", tmp_path / f"{run}.jsonl"])
+    assert not any(main([*map(str, words), "--db", str(database)]) for words in commands)
+    first, second = (counted_by_hand(tmp_path / f"{run}.jsonl", rows) for run in (1, 2))
+    right = Counter({row["genre"]: 0 for row in rows})
+    right.update(row["genre"] for row in rows if first[row["id"]][1])
+    confusions = Counter((people, top) for top, is_right, people in first.values() if not is_right)
+
+    with Server(database, "--no-worker") as server:
+        page = visit(server.owner_link)
+        listed = page.get_by_role("combobox", name="Pair", exact=True)
+        page.goto(f"{server.url}/?run=1&view=summary")
+        finding = page.locator(".disq-findings")
+        expect(finding).to_contain_text(f"It reads {right.total()} of {len(rows)} pairs rightly")
+
+        switch_view(page, "Slices")
+        expect(finding).to_contain_text("lowest on")
+        worst = re.search("lowest on “(.*?)”", finding.inner_text())[1]
+        assert right[worst] == min(right.values())
+        expect(finding).to_contain_text(f"“{worst}” ({right[worst] / A_GENRE:.1%})")
+        click_cell(page, sorted(right).index(worst), "rows")
+        expect(listed).to_have_value(re.compile(f"^1 of {A_GENRE} "))
+        expect(page.locator(".disq-facts")).to_contain_text(f"genre: {worst}")
+        choose(page, "Reading", re.compile("^Wrong"))
+        expect(listed).to_have_value(re.compile(f"^1 of {A_GENRE - right[worst]} "))
+
+        switch_view(page, "Confusion")
+        expect(finding).to_contain_text("commonest mistake")
+        people, top = re.findall("“(.*?)”", finding.inner_text())
+        most = max(confusions.values())
+        assert confusions[people, top] == most > 1
+        click_cell(page, f"{people} {top}")
+        for number in (1, 2):
+            expect(listed).to_have_value(re.compile(f"^{number} of {most} "))
+            expect(page.locator(".disq-reading")).to_contain_text(f"roberta-base reads “{top}”")
+            press(page, "Star this pair")
+            type_into(page, "Note on this pair", f"Note {number}")
+            if number == 1:
+                press(page, "Next")
+
+        switch_view(page, "Starred")
+        starred = [row for row in rows if first[row["id"]] == (top, False, people)][:2]
+        html = downloaded(page, "Examples as HTML")
+        assert re.findall("<h2>(.*?)</h2>", html) == [row["id"] for row in starred]
+        text, _ = compiled(tmp_path, downloaded(page, "Examples as LaTeX").encode())
+        assert text.count(f"reads “{top}”") == 2 and "Note 1" in text and "Note 2" in text
+
+        page.goto(f"{server.url}/compare?view=leaderboard")
+        duel = Counter((first[name][1], second[name][1]) for name in first)
+        cells = page.locator(".disq-table", has_text="Who is right").locator("tbody td.figure")
+        for place, case in enumerate([(1, 0), (0, 1), (1, 1), (0, 0)]):
+            expect(cells.nth(place)).to_have_text(str(duel[case]))
+        press(page, "List A right, B wrong")
+        expect(listed).to_have_value(re.compile(f"^1 of {duel[1, 0]} "))
+        expect(page.locator(".verdict.right")).to_have_count(1)
