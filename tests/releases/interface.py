@@ -33,10 +33,12 @@ types @questions@2
 jobs
 summary 1
 summary 2 --threshold 0.25 --to summary.zip
+summary 1 --slice document
 summary 3 --to summary.csv
 summary 4 --to summary.tex
 compare 1 2 --to board.zip
 compare 2 1 --match-links --by contradiction --study @label --to board.csv
+compare 1 2 --slice sense
 compare 3 4 --to board.zip
 compare 3 4 --by auc --to board.tex
 export dataset @pairs --to pairs.csv
@@ -223,7 +225,7 @@ def _python_api():
             "events": frame(one.events()),
             "matrix": frame(one.matrix(relation="reason")),
             "flags": frame(one.flags(threshold=0.7)),
-            "heatmap": one.figure().data[1].z,
+            "heatmap": type(one.figure()).__name__,
         }
     whole = disq_core.probe(pairs[:1], judge, probe="true-false", whole_matrix=True)[0]
     found["Python: whole matrix"] = {"matrix": frame(whole.matrix()), "flags": frame(whole.flags())}

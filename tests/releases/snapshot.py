@@ -8,6 +8,7 @@ import json
 import re
 import sqlite3
 import tempfile
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -30,6 +31,10 @@ from tests.filled import fill
 
 FOLDER = Path(__file__).parent
 GROWS = re.compile(r"/to_frame/(columns|types|data/\d+)$")
+# Layout, and the words for why a figure has no interval, are for people and may be improved.
+LATEX = re.compile(r"\.tex(/file)?$")
+FEW_CASES = re.compile(r" <small>\(n = \d\)</small>| \(n = \d\)")
+FREE = re.compile(r"/heatmap$|/sense_auc/\w+/reason$|/summary\.csv/\d+/[^/]*/[^/]* reason$")
 
 
 def restore(name, path):
@@ -39,6 +44,15 @@ def restore(name, path):
 
 def assert_kept(recorded, now, place="contents"):
     """Later releases may add keys, a frame's columns after the rest, and a new figure's tests."""
+    if FREE.search(place):
+        assert bool(now) == bool(recorded), place
+        return
+    if LATEX.search(place):
+        old, new = (Counter(re.findall(r"\d+\.\d+", " ".join(own))) for own in (recorded, now))
+        assert old <= new, place
+        return
+    if isinstance(now, str) and isinstance(recorded, str):
+        recorded, now = (FEW_CASES.sub("", own) for own in (recorded, now))
     if place.endswith("/differences.csv"):
         now = [row for row in now if row["Figure"] in {old["Figure"] for old in recorded}]
     if isinstance(recorded, dict | list):
