@@ -97,8 +97,8 @@ def test_every_download(server, visit, tmp_path):
         buttons = page.get_by_test_id("stDownloadButton").get_by_role("button")
         expect(buttons.or_(page.get_by_text("Download SVG")).first).to_be_attached()
         settled(page)
-        for fold in page.get_by_test_id("stExpander").locator("details:not([open]) summary").all():
-            fold.evaluate("node => node.click()")
+        for fold in page.get_by_test_id("stExpander").locator("summary").all():
+            fold.evaluate("node => node.parentElement.open || node.click()")
             settled(page)
         for figure in page.locator("[class*=st-key-figure-]").all():
             check_figure(page, figure, blank)

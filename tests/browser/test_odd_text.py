@@ -66,7 +66,7 @@ def test_the_owners_pages(filled, visit):
     _, server, _ = filled
     page = visit(server.owner_link)
     page.goto(f"{server.url}/?run=1")
-    expect(page.locator(".js-plotly-plot .infolayer")).to_contain_text("<b>x</b> $x$")
+    expect(page.locator(".js-plotly-plot .barlayer")).to_contain_text("<b>x</b> $x$")
     page.locator(".js-plotly-plot .barlayer .point").first.hover(force=True)
     expect(page.locator(".hoverlayer")).to_contain_text("<b>x</b> $x$")
     check(page)

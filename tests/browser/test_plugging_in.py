@@ -55,6 +55,7 @@ def test_a_toy_probe(disq, server, served, visit, tmp_path):
     page = visit(server.owner_link)
     expect(page.locator(".disq-card")).to_contain_text("come later than sentence 1?")
     switch_view(page, "Summary")
+    page.get_by_text("All figures, as tables").click()
     expect(page.get_by_role("row", name=re.compile(r"^In order\s*100\.0%"))).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_contain_text("coin")
     page.goto(f"{server.url}/data?view=runs")

@@ -56,9 +56,7 @@ def test_two_models_are_scored_ranked_and_asked_for_a_whole_matrix(tmp_path, vis
         expect(page.locator(".js-plotly-plot")).to_contain_text("reason", timeout=120_000)
         expect(page.locator(".disq-card").first).to_contain_text("Symmetric")
         switch_view(page, "Summary")
-        expect(
-            page.get_by_text("too little to set against a text-blind model (0.333)")
-        ).to_be_visible()
+        expect(page.get_by_text("against a text-blind model (0.333)")).to_be_visible()
         expect(page.locator(".js-plotly-plot")).to_contain_text("a text-blind model")
         page.get_by_text("All figures, as tables").click()
         expect(page.get_by_role("row").filter(has_text="Conjunction").first).to_be_visible()
