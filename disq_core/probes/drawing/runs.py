@@ -76,7 +76,7 @@ def confusion_figure(counts: Confusion, model: str) -> go.Figure:
     axis = {"fixedrange": True, "automargin": True, "showgrid": False, "zeroline": False}
     return tile_figure(
         [tile_trace(tiles, "cells")],
-        height=130 + 30 * len(rows),
+        height=130 + 30 * max(len(rows), 6),  # the axis title needs six rows
         margin={"l": 8, "r": 8, "t": 8, "b": 8},
         xaxis=axis
         | {"tickvals": list(range(len(columns))), "ticktext": columns, "tickangle": -45}
