@@ -25,7 +25,7 @@ VIEWS = [
     "/compare?runs=3-4&view=leaderboard",
     "/data?view=datasets&dataset=1",
     "/data?view=runs",
-    "/articles?view=models",
+    "/articles?source=dataset-3&view=models",
     "/label?study=1&view=report",
     *(f"/anchor_questions?study={study}&view=report" for study in (2, 3, 4)),
 ]
