@@ -36,7 +36,11 @@ def remove(connection: Connection, run_id: int, position: int, link: str) -> Non
     connection.execute(delete(stars).filter_by(run_id=run_id, position=position, link=link))
 
 
-def copy(connection: Connection, source: int, target: int) -> None:
+def copy(connection: Connection, source: int, target: int, *, changed: int) -> None:
+    """The links of the `changed` pair may be gone, so its own star takes their notes."""
     columns = [literal(target) if c is stars.c.run_id else c for c in stars.c]
-    kept = select(*columns).where(stars.c.run_id == source)
+    kept = select(*columns).where(stars.c.run_id == source, stars.c.position != changed)
     connection.execute(insert(stars).from_select(list(stars.c), kept))
+    if own := read(connection, source, position=changed):
+        notes = (f"(On {s.link}, before a correction) " * bool(s.link) + s.note for s in own)
+        put(connection, target, changed, "", " ".join(" ".join(notes).split()))

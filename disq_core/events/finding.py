@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 EVENT_LIMIT = 4
+EVENT_RULES = 2
+"""Runs record it. Raise it in a release whose rules find other events."""
 
 
 @dataclass(frozen=True, kw_only=True)

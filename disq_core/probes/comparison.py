@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+from scipy.special import bdtr
 
 from disq_core.errors import DisqError
 from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.contract import Probe
 from disq_core.probes.readings import RIGHT, WRONG
-from disq_core.probes.summary.metrics import Measured, Summary
+from disq_core.probes.summary.metrics import RIGHT_PAIRS, Measured, Summary
 from disq_core.probes.summary.outcomes import having
 from disq_core.probes.summary.tallies import Tallies
 from disq_core.report.plain import plain
@@ -127,6 +128,15 @@ def standings(
     """The runs were measured on the same pairs, under the same resamples."""
     first = next(iter(runs.values()))
     known = {figure: first.figures[figure] for figure in figures if figure in first.figures}
+
+    def floor(figure: str, a: str, b: str) -> float:
+        """McNemar's exact p: a few pairs that all fall one way resample as if that were certain."""
+        if figure != RIGHT_PAIRS.name:
+            return 0.0
+        gap = runs[a].totals.columns["right"] - runs[b].totals.columns["right"]
+        wins, losses = np.sum(gap > 0), np.sum(gap < 0)
+        return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
+
     return Standings(
         pairs=first.pairs,
         figures={f: {name: run.figures[f].estimate for name, run in runs.items()} for f in known},
@@ -137,6 +147,7 @@ def standings(
                 empty="the figure is undefined for one of the runs",
                 n=own.pairs,
                 corrected=corrected,
+                floor=partial(floor, figure),
             )
             for figure, own in known.items()
         },

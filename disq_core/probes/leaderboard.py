@@ -139,7 +139,7 @@ class Leaderboard:
             rows=rows,
             note="In pairs. A pair is right when the model's top relation is a most-voted one. "
             f"The test is a paired bootstrap over {self.comparison.first.overall.unit}, "
-            "Holm-corrected over the rows.",
+            "with a p no lower than McNemar's exact one, Holm-corrected over the rows.",
         )
         return [table] if rows else []
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.votes import votes_or_gold
-from disq_core.probes.relations import NONE, RELATIONS, voted_relation
+from disq_core.probes.relations import NONE, RELATIONS, is_undirected, voted_relation
 
 RIGHT, WRONG, REVERSED = "right", "wrong", "reversed"
 """A reversed reading is a wrong one that has the converse of a most-voted relation."""
@@ -71,8 +71,13 @@ def highest(amounts: Mapping[str, float]) -> list[str]:
 
 
 def relation_votes(pair: Pair) -> Counter[str]:
-    """A sense that has no relation stands for itself, in brackets."""
+    """A sense that has no relation stands for itself, in brackets.
+
+    There are none where a most-voted sense does not say which relation is right.
+    """
+    given = votes_or_gold(pair)
     votes: Counter[str] = Counter()
-    for sense, count in votes_or_gold(pair).items():
-        votes[voted_relation(sense) or f"({sense})"] += count
-    return votes
+    for sense, count in given.items():
+        own_name = sense.lower() if sense.lower() in RELATIONS else f"({sense})"
+        votes[voted_relation(sense) or own_name] += count
+    return Counter() if given and any(map(is_undirected, highest(given))) else votes

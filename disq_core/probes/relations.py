@@ -290,6 +290,13 @@ def voted_relation(sense: str) -> str | None:
     return gold_relation(plain) or _USUAL_SENSES.get(plain)
 
 
+def is_undirected(sense: str) -> bool:
+    """Whether it could mean several relations, as Contingency.Cause does."""
+    wider = sense.partition("+")[0] + "."
+    within = (own for relation in RELATIONS.values() for own in relation.senses)
+    return not voted_relation(sense) and any(own.startswith(wider) for own in within)
+
+
 def chosen_relations(names: str | Iterable[str]) -> list[str]:
     """In the table's order, from "all" or from names, with or without commas between them."""
     given = ",".join([names] if isinstance(names, str) else names).replace(",", " ").lower().split()

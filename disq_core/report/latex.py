@@ -35,13 +35,14 @@ _OTHER_DEFINED = r"""% Some text here needs XeLaTeX or LuaLaTeX, and a font that
 % pdfLaTeX warns, and prints plain letters or code points in their place.
 \protected\def\disqtext#1#2{\ifdefined\Umathchar#1\else#2\PackageWarning{disq}{Compile with
 XeLaTeX or LuaLaTeX for the text shown as \detokenize{#2}}\fi}"""
-# A float cannot break, and LaTeX holds only so many that wait for a page.
-_ROWS_A_FLOAT, _FLOATS_WAITING = 30, 15
+# A float cannot break across pages.
+_ROWS_A_FLOAT = 30
 
 
 def latex(text: str) -> str:
     parts = []
-    for character in re.sub(r"\s+", " ", unicodedata.normalize("NFC", text)):
+    spaced = re.sub(r"\s+", " ", unicodedata.normalize("NFC", text))
+    for character in re.sub(r'(?<![^ (\[])"', "“", spaced):
         if not unicodedata.category(character).startswith("C"):
             parts.append(_SIGNS.get(character) or _letter(character))
     return "".join(parts)
@@ -104,9 +105,9 @@ def floating(kind: str, body: Sequence[str], title: str, note: str, label: str) 
 
 def latex_file(floats: Sequence[str], packages: str, lead: str = "") -> bytes:
     """To be `\\input`."""
-    body = [lead]
-    for number, one in enumerate(floats):
-        body += [r"\clearpage" * (number > 0 and number % _FLOATS_WAITING == 0), one]
+    # LaTeX holds only so many floats that wait for a page, and other files' count too.
+    room = rf"\extrafloats{{{len(floats)}}}\advance\maxdeadcycles by {3 * len(floats)}\relax"
+    body = [room * (len(floats) > 1), lead, *floats]
     head = [rf"% Needs \usepackage{{{packages}}}", _OTHER_DEFINED * any(_OTHER in b for b in body)]
     return ("\n\n".join(filter(None, head + body)) + "\n").encode()
 

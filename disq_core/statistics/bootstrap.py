@@ -6,7 +6,7 @@ figures from one `Bootstrap` are paired.
 """
 
 import copy
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations
 from typing import Any
@@ -123,11 +123,19 @@ class Bootstrap:
         empty: str,
         n: int,
         corrected: bool = True,
+        floor: Callable[[str, str], float] = lambda *_: 0.0,
     ) -> tuple[Difference, ...]:
-        """Of each difference against zero; unless they are part of a larger family, `corrected`."""
+        """Of each difference against zero; unless they are part of a larger family, `corrected`.
+
+        Before that, no p is below its `floor`.
+        """
         units = self._units_among(present) if gaps else 0
         # Rounded, so that a tie stays one in whichever order its sums were made.
         found = [self._p_value(gap.round(12), units) for gap in gaps.values()]
+        found = [
+            None if p is None else max(p, floor(*names))
+            for names, p in zip(gaps, found, strict=True)
+        ]
         return tuple(
             Difference(
                 first=a, second=b, estimate=self.estimate(gap, present, empty=empty, n=n), p=p

@@ -1,6 +1,6 @@
 """Putting a probe's questions to a model, pair by pair."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TextIO
 
 from sqlalchemy import Connection
@@ -15,6 +15,7 @@ from disq_core import english
 from disq_core.corpus.own_columns import own_names
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
+from disq_core.events.finding import EVENT_RULES
 from disq_core.files.writing import write_csv, write_jsonl
 from disq_core.models.loading import load_model
 from disq_core.probes.answers import ProbedPair
@@ -70,7 +71,7 @@ class Probing(Job):
 
     @staticmethod
     def identity(model: Any) -> dict[str, Any]:
-        return dict(plain(model.info), parser=english.pipeline_name())
+        return dict(plain(model.info), parser=english.pipeline_name(), event_rules=EVENT_RULES)
 
     @staticmethod
     def describe(run: Run) -> str:
@@ -118,7 +119,13 @@ class Probing(Job):
         self.provenance |= own | {"warnings": warnings}
 
     def pending(self, connection: Connection, limit: int) -> dict[int, Pair]:
-        return results.remaining(connection, self.run, limit, self._start)
+        found = results.remaining(connection, self.run, limit, self._start)
+        # A whole matrix has its run's events, which an earlier release's rules may have found.
+        for parent in runs.find(connection, id=self.run.parent_id) if self.run.parent_id else ():
+            for position, pair in found.items():
+                for probed in results.read(connection, parent, [position]):
+                    found[position] = replace(pair, events=pair.events or probed.events)
+        return found
 
     def step(self, batch: dict[int, Pair], tell: Tell) -> list[tuple[ProbedPair, Tally]]:
         return [(one, self._tally(one)) for one in self._ask(list(batch.values()), self.model)]
@@ -126,6 +133,12 @@ class Probing(Job):
     def commit(self, connection: Connection, batch: dict[int, Pair], found: Any) -> int:
         for position, (probed, tally) in zip(batch, found, strict=True):
             results.add(connection, self.run.id, position, probed, self._layout, tally)
+        before = self.run.provenance
+        resumed = not self._start and self.run.parent_id is None
+        if before and resumed and before.get("event_rules") != EVENT_RULES:
+            mixed = f"Run {self.run.id} went on under a later release's rules for finding events."
+            warnings = list(dict.fromkeys([*before.get("warnings", ()), mixed]))
+            runs.change(connection, self.run.id, provenance=before | {"warnings": warnings})
         self._start = max(batch) + 1
         return sum(len(probed.answers) for probed, _ in found)
 

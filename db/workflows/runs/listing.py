@@ -84,6 +84,8 @@ def run_warnings(chosen: list[Run]) -> list[str]:
         for key, name in conditions.items()
         if any(run.settings.get(key) != chosen[0].settings.get(key) for run in chosen)
     ]
+    if len({run.provenance.get("event_rules") for run in chosen if run.provenance}) > 1:
+        unlike.append("the rules that found their events, which changed between releases")
     if unlike:
         found.append(f"These runs differ in more than their model: {', '.join(unlike)}.")
     return list(dict.fromkeys(found))

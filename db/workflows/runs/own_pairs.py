@@ -153,7 +153,7 @@ def correct_events(user: User, run: Run, position: int, edits: Sequence[EventEdi
                     seconds=source.seconds,
                 )
                 results.copy(connection, source.id, carried[source.id], but=position)
-                stars.copy(connection, source.id, carried[source.id])
+                stars.copy(connection, source.id, carried[source.id], changed=position)
             if source.id in carried:
                 jobs.enqueue(connection, carried[source.id], urgent=True, device=source.device)
     return find_run(user, carried[run.id])

@@ -12,6 +12,7 @@ from disq_core.report.table import FEW, LEVEL, cell_parts, cell_text, counted, p
 from disq_core.statistics.estimate import Difference, Estimate
 
 _ABOVE, _LEVEL, _BELOW = "above", "not clearly different from", "below"
+_ANSWER = "people's votes or a PDTB-3 sense with a direction"
 
 
 def run_findings(probe: Probe, summary: Summary, name: str) -> list[str]:
@@ -20,7 +21,7 @@ def run_findings(probe: Probe, summary: Summary, name: str) -> list[str]:
     leader = probe.leader([summary], *probe.leading_in_app)
     found = [] if leader.chance else [_standing(leader, summary, name)]
     if probe.reads:
-        found += _readings(summary.details["reading"])
+        found += _readings(summary.details["reading"], summary.overall.pairs)
     return [sentence for sentence in (*found, _flags(probe, summary)) if sentence]
 
 
@@ -54,8 +55,13 @@ def _standing(metric: Metric, summary: Summary, name: str) -> str:
         return ""
     sides: dict[str | None, list[str]] = {side: [] for side in (_ABOVE, _LEVEL, _BELOW, None)}
     for test in summary.against[metric.name]:
-        if test.second in baselines:
-            sides[_side(test)].append(f"{test.second} ({_value(metric, baselines[test.second])})")
+        if other := baselines.get(test.second):
+            shown, side = _value(metric, other), _side(test)
+            if 0 < other.n < own.n and other.value is not None:
+                there = Estimate(value=other.value + (test.estimate.value or 0))
+                shown += f" on {counted(other.n, 'pair')}, where it gets {_value(metric, there)}"
+                side = side if other.n >= FEW else None
+            sides[side].append(f"{test.second} ({shown})")
     clauses = [f"{side} {_listed(names)}" for side, names in sides.items() if names and side]
     pairs = counted(summary.overall.pairs, "pair")
     text = f"{metric.title}: {name} gets {cell_text(metric.cell(own))}, in a run of {pairs}."
@@ -65,10 +71,10 @@ def _standing(metric: Metric, summary: Summary, name: str) -> str:
     )
 
 
-def _readings(reading: Mapping[str, Any]) -> list[str]:
+def _readings(reading: Mapping[str, Any], pairs: int) -> list[str]:
     right, unasked, counts = reading["right"], reading["unasked"], reading["confusion"]
     if right.value is None:
-        return ["No pair has people's votes or a PDTB-3 sense, so none is right or wrong."]
+        return [f"No pair has {_ANSWER}, so none is right or wrong."]
     hits = round(right.value * right.n)
     found = [
         f"It reads {hits:,} of {counted(right.n, 'pair')} rightly ({right.value:.1%})."
@@ -80,6 +86,8 @@ def _readings(reading: Mapping[str, Any]) -> list[str]:
             f"On {counted(unasked, 'pair')} it could not be right: the run asked about no relation "
             "that people chose most."
         )
+    if right.n < pairs:
+        found.append(f"Not judged, for want of {_ANSWER}: {counted(pairs - right.n, 'pair')}.")
     return found
 
 

@@ -104,10 +104,15 @@ def _by_column(labels: Labels) -> dict[str, Index]:
             dict(sorted(parts, key=lambda part: np.nan_to_num(values[part[1][0]], nan=np.inf)))
         )
     known = np.sort(values[labels.codes >= 0])
-    starts = np.unique(known[len(known) * np.arange(4) // 4])
+    starts = known[len(known) * np.arange(4) // 4]
+    # A value that fills a quarter stands alone.
+    filling = starts[starts == np.append(starts[1:], known[-1])]
+    after = np.searchsorted(known, filling, side="right")
+    starts = np.union1d(starts, known[after[after < len(known)]])
     ends = [*known[np.searchsorted(known, starts[1:]) - 1], known[-1]]
+    text = {numbers[code]: labels.names[code] for code in used.tolist()}
     names = {
-        low: f"{low:.10g}" + f" to {high:.10g}" * bool(high > low)
+        low: text[low] + f" to {text[high]}" * bool(high > low)
         for low, high in zip(starts, ends, strict=True)
     }
     quarters = _binned(values, names)

@@ -44,7 +44,7 @@ def reading_sentences(reading: Reading, model: str) -> list[str]:
     if (none := reading.chances.get(NONE, 0)) > reading.confidence:
         own += f" It finds no relation at all likelier still ({none:.0%})."
     if not reading.chosen:
-        return [own, "No votes and no PDTB-3 sense say whether that is right."]
+        return [own, "No votes or PDTB-3 sense with a direction say whether that is right."]
     names = " and ".join(f"“{name.strip('()')}”" for name in reading.chosen)
     votes, most = reading.votes.total(), max(reading.votes.values())
     each = " each" * (len(reading.chosen) > 1)

@@ -1,5 +1,6 @@
 """How well a run's readings agree with people, beside how well people agree with each other."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from disq_core.statistics.bootstrap import Floats, divide
 
 LEAST_PAIRS = 8
 """A relation enters the mean AUC once people chose it for this many pairs."""
-_UNVOTED = "no pair has people's votes or a PDTB-3 sense"
+_UNVOTED = "no pair has people's votes or a PDTB-3 sense with a direction"
 
 AGREEMENT = Metric(
     "agreement",
@@ -61,6 +62,9 @@ def people_figures(tallies: Tallies) -> WholeRun:
         "two_people": totals.share("two_people", "several", empty=alone),
         "panel": totals.share("panel", "several", empty=alone),
     }
+    columns = {"agreement": scores["agreement"] * (voters > 1), "several": voters > 1}
+    rival = Totals(bootstrap, columns).ratio("agreement", "several", empty=alone).draws
+    figures |= {name: replace(figures[name], rival=rival) for name in ("two_people", "panel")}
     aucs = _aucs(tallies, scores)
     few = f"no relation that was asked was chosen for {LEAST_PAIRS} pairs, and not for others"
     figures["mean_auc"] = totals.measure(

@@ -18,12 +18,16 @@ CHANCE = "chance"
 
 @dataclass(frozen=True)
 class Measure:
-    """`draws` is the figure on each resample of `bootstrap`, which is over `pairs` pairs."""
+    """`draws` is the figure on each resample of `bootstrap`, which is over `pairs` pairs.
+
+    A baseline that only some pairs have holds the model's draws on those, as `rival`.
+    """
 
     estimate: Estimate
     draws: Floats
     bootstrap: Resampling
     pairs: int
+    rival: Floats | None = None
 
 
 class Totals:
@@ -145,15 +149,18 @@ class Measured:
         found = {}
         for metric in self._metrics:
             own = self.figures[metric.name]
-            others: dict[str, Any] = {
-                name: self.figures[at].draws if isinstance(at, str) else at
-                for name, at in metric.baselines.items()
-            }
-            others |= {CHANCE: self._chance[metric.name].draws} if metric.chance else {}
-            gaps = {(metric.name, name): own.draws - other for name, other in others.items()}
+            gaps = {name: self._gap(own, at) for name, at in metric.baselines.items()}
+            gaps |= {CHANCE: own.draws - self._chance[metric.name].draws} if metric.chance else {}
+            named = {(metric.name, name): gap for name, gap in gaps.items()}
             everyone = np.ones(own.pairs, dtype=bool)
-            found[metric.name] = own.bootstrap.tests(gaps, everyone, empty="", n=own.estimate.n)
+            found[metric.name] = own.bootstrap.tests(named, everyone, empty="", n=own.estimate.n)
         return found
+
+    def _gap(self, own: Measure, baseline: float | str) -> Floats:
+        if not isinstance(baseline, str):
+            return own.draws - baseline
+        other = self.figures[baseline]
+        return (own.draws if other.rival is None else other.rival) - other.draws
 
 
 Slices = Mapping[str, Mapping[str, Measured]]

@@ -6,9 +6,10 @@ from statistics import fmean
 
 from scipy.special import expit
 
+from disq_core.corpus.votes import people_votes
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.flags import find_links
-from disq_core.probes.readings import Reading
+from disq_core.probes.readings import Reading, relation_votes
 from disq_core.probes.summary.tallies import Layout, Tally
 from disq_core.probes.true_false.passages import Surroundings, column
 from disq_core.probes.true_false.questions import QUESTIONS
@@ -35,7 +36,8 @@ def verdict_reading(probed: ProbedPair) -> Reading | None:
             logits[probed.forwards(answer)].append(answer.logit)
             true |= {probed.forwards(answer)} if answer.expected else set()
     chances = {name: float(expit(fmean(own))) for name, own in logits.items()}
-    return Reading(chances=chances, votes=Counter(true)) if chances else None
+    votes = relation_votes(probed.pair) if people_votes(probed.pair) else Counter(true)
+    return Reading(chances=chances, votes=votes, gold=min(true, default=None)) if chances else None
 
 
 def tally_verdicts(probed: ProbedPair, wordings: int, surroundings: Surroundings) -> Tally:

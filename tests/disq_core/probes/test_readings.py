@@ -1,11 +1,15 @@
 """When a pair is right, and how that is put in words."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from disq_core.probes.drawing.readings import reading_html, reading_sentences
-from disq_core.probes.readings import Reading
+from disq_core.probes.readings import Reading, relation_votes
+from disq_core.probes.true_false.tally import verdict_reading
+from tests.judges import REASON, RESULT
+from tests.made_up import answer, probed, read_as
 
 CHANCES = {"reason": 0.5, "result": 0.2, "contrast": 0.2, "none": 0.1}
 
@@ -19,7 +23,7 @@ CHANCES = {"reason": 0.5, "result": 0.2, "contrast": 0.2, "none": 0.1}
         ({"contrast": 2, "reason": 1}, "contrast", "wrong", "People say “contrast”"),
         ({"detail": 1}, "detail", "wrong", "This run never asked about that"),
         ({"(Manner)": 2}, "other", "wrong", "We have no relation for that"),
-        ({}, None, None, "No votes and no PDTB-3 sense"),
+        ({}, None, None, "No votes or PDTB-3 sense"),
     ],
 )
 def test_a_pair_is_right_when_its_top_relation_is_a_most_voted_one(votes, people, outcome, said):
@@ -33,3 +37,29 @@ def test_a_model_that_cannot_choose_is_not_right_by_the_order_of_the_relations()
     reading = Reading(chances={"reason": 0.4, "result": 0.4, "none": 0.2}, votes=Counter(reason=1))
     assert (reading.top, reading.outcome) == ("undecided", "wrong")
     assert "&lt;m&gt; is undecided between" in reading_html(reading, "<m>")
+
+
+@pytest.mark.parametrize(
+    ("sense", "votes", "expected"),
+    [
+        ("Contingency.Cause", None, {}),
+        ("Contingency.Cause+Belief", None, {}),
+        ("Temporal", None, {}),
+        ("Comparison.Concession", None, {"denial": 1}),
+        ("Expansion.Manner", None, {"(Expansion.Manner)": 1}),
+        (None, {"Cause": 3, "reason": 1}, {}),
+        (None, {"reason": 3, "Example": 5}, {"reason": 3, "example": 5}),
+    ],
+)
+def test_a_sense_with_no_direction_judges_nothing(sense, votes, expected):
+    assert relation_votes(read_as("reason", 0, sense, meta={"votes": votes}).pair) == expected
+
+
+def test_peoples_votes_judge_a_true_false_reading_too():
+    claims = (
+        replace(answer("A1", "reason", "B1", 0.2), expected=True),
+        replace(answer("A1", "result", "B1", 0.9), expected=False),
+    )
+    assert verdict_reading(probed(*claims, sense=REASON)).outcome == "reversed"
+    tied = probed(*claims, sense=REASON, meta={"votes": {REASON: 5, RESULT: 5}})
+    assert verdict_reading(tied).outcome == "right"

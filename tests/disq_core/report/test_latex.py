@@ -1,6 +1,6 @@
 import re
 
-from disq_core.report.latex import tables_latex
+from disq_core.report.latex import latex, tables_latex
 from disq_core.report.table import Table
 from tests.filled import ODD
 from tests.tex import compiled
@@ -39,8 +39,12 @@ def test_a_long_table_keeps_every_row_and_its_caption(tmp_path):
     assert text.count("Models.") == 1 and text.count("Models, continued") == 2
 
 
-def test_many_tables_in_two_files_share_no_label(tmp_path):
-    files = [tables_latex([table(*"abc" * 9)] * 40, name) for name in ("board", "report")]
+def test_many_tables_in_many_files_share_no_label(tmp_path):
+    files = [tables_latex([table(*"abc" * 9)] * 10, name) for name in "abcdefgh"]
     labels = re.findall(r"\\label\{(.*)\}", b"".join(files).decode())
     assert len(set(labels)) == len(labels) == 80
     assert "Table 80" in compiled(tmp_path, *files)[0]
+
+
+def test_straight_quotes_open_and_close():
+    assert latex('"a" and ("b")') == "``a'' and (``b'')"

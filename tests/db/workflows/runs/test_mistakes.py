@@ -14,16 +14,20 @@ from db.workflows.runs.browsing import (
     most_different,
     probed_pair,
     run_confusion,
+    run_summary,
     search_pairs,
     sliced_runs,
 )
+from db.workflows.runs.own_pairs import correct_events
 from db.workflows.runs.starring import export_stars, pair_stars, star, starred_examples, unstar
 from db.workflows.studies.link_labels import link_labels
 from db.workflows.studies.samples import SampleRequest
+from disq_core.corpus.corrections import EventEdit
 from disq_core.errors import DisqError
-from disq_core.probes.analysis.findings import slice_findings
+from disq_core.probes.analysis.findings import run_findings, slice_findings
+from disq_core.probes.registry import PROBES
 from tests.filled import ODD
-from tests.judges import REASON
+from tests.judges import REASON, RESULT
 from tests.made_up import Rater, answer, read_as, store_runs, study_of
 from tests.tex import compiled
 
@@ -125,3 +129,35 @@ def test_raters_labels_show_on_the_link_of_any_run_that_gave_it(owner, runs):
         )
     ((link, (label,)),) = link_labels(owner, probed_pair(owner, runs[1], 0)).items()
     assert (link.relation, label.final, label.given) == ("reason", "Correct", {"Correct": 2})
+
+
+def test_four_pairs_to_none_are_no_clear_difference(owner):
+    made = {
+        model: [read_as("reason" if n < right else "result", n, REASON) for n in range(200)]
+        for model, right in (("a", 104), ("b", 100))
+    }
+    (test,) = compare_runs(owner, store_runs(owner, made)).overall.differences["right"]
+    assert test.p == pytest.approx(2 / 2**4)
+
+
+def test_people_are_a_yardstick_only_on_the_pairs_that_several_voted_on(owner):
+    voted = [{"votes": {REASON: 9, RESULT: 1}}] * 20
+    pairs = [read_as("result", n, None, meta=meta) for n, meta in enumerate(voted)]
+    pairs += [read_as("reason", n, REASON) for n in range(20, 200)]
+    pairs += [read_as("reason", 200, "Contingency.Cause")]
+    (run,) = store_runs(owner, {"m": pairs})
+    text = " ".join(run_findings(PROBES["open"], run_summary(owner, run), "m"))
+    assert "m gets 91.0%" in text and "with a direction: 1 pair." in text
+    assert "another person (80.0% on 20 pairs, where it gets 10.0%)" in text.partition("below")[2]
+
+
+def test_a_corrected_pair_keeps_its_links_notes_as_its_own(owner, runs):
+    star(owner, runs[0], 1, "A1 → B1: result", "turned")
+    star(owner, runs[0], 1, note="hard")
+    star(owner, runs[0], 0, "A1 → B1: reason")
+    edits = [EventEdit(side=1, text="wind rose"), EventEdit(side=2, text="fans left")]
+    new = correct_events(owner, runs[0], 1, edits)
+    assert pair_stars(owner, new, 0) == {"A1 → B1: reason": ""}
+    assert pair_stars(owner, new, 1) == {
+        "": "(On A1 → B1: result, before a correction) turned hard"
+    }
