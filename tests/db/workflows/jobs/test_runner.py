@@ -16,7 +16,7 @@ from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import cancel_run, resume_run, start_run
 from db.workflows.jobs.runner import run_now
 from db.workflows.runs.browsing import probed_pair
-from db.workflows.runs.listing import find_run
+from db.workflows.runs.listing import find_run, run_warnings
 from db.workflows.runs.own_pairs import correct_events, probe_typed
 from db.workflows.worker import Worker
 from disq_core.corpus.corpus import Corpus
@@ -70,6 +70,20 @@ def test_a_cancelled_run_keeps_its_pairs_and_resumes(owner, dataset, monkeypatch
     run = find_run(owner, run.id)
     assert (run.state, run.done, run.questions) == ("done", 3, 54)
     assert len(run.provenance["revision"]) == 40 and run.provenance["parser"].startswith("en_core")
+
+
+def test_a_run_under_older_event_rules_goes_on_and_says_so(owner, dataset, monkeypatch):
+    old = start_run(owner, dataset, RunRequest(model=TINY))
+    after_first_step(monkeypatch, lambda: cancel_run(owner, old))
+    with monkeypatch.context() as earlier:
+        earlier.setattr(probing, "EVENT_RULES", None)
+        Worker(owner.database).work_once()
+    resume_run(owner, old)
+    Worker(owner.database).work_once()
+    (new,) = run_now(owner, dataset, [RunRequest(model=TINY, limit=1)])
+    mixed, unlike = run_warnings([find_run(owner, old.id), new])
+    assert "went on under a later release's rules" in mixed and "found their events" in unlike
+    assert (find_run(owner, old.id).done, new.warnings) == (3, [])
 
 
 def test_a_typed_pair_goes_ahead_of_a_long_run(owner, dataset, monkeypatch):
