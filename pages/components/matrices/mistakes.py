@@ -41,7 +41,7 @@ def show_confusion(user: User, run: Run) -> None:
     with right:
         for people, top, count in mistakes(counts)[:_MISTAKES]:
             label = f"{people} read as {top}: {counted(count, 'pair')}"
-            st.button(label, on_click=listed, args=(f"{people} {top}",), width="stretch")
+            st.button(label, on_click=listed, args=(f"{people} {top}",), width="stretch", wrap=True)
 
 
 def show_slices(
