@@ -22,6 +22,7 @@ class Bars:
             self.close()
             pace = 0.2 if sys.stderr.isatty() else 10
             self._bar = tqdm(desc=title, initial=done, total=total, mininterval=pace, **options)
+        self._bar.total = total
         self._bar.set_postfix_str(note, refresh=False)
         self._bar.update(done - self._bar.n)
 

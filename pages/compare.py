@@ -46,8 +46,13 @@ def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
     own = groups[dataset, probe][::-1]
     options = {str(run.id): run for run in own}
     titles = dict(zip(options, run_names(own), strict=True))
-    latest = list({run.model: str(run.id) for run in own if run.done or run.active}.values())
-    default = latest if len(latest) > 1 else list(options)[-2:]
+    # A run that is still waiting would leave the others no pair in common.
+    begun = [run for run in own if run.done]
+    live = begun if len(begun) > 1 else [run for run in own if run.done or run.active]
+    latest = list({run.model: str(run.id) for run in live}.values())
+    default = (
+        latest if len(latest) > 1 else [str(run.id) for run in (live if live[1:] else own)[-2:]]
+    )
     chosen = default if asked is None else [key for key in named if key in options]
     st.session_state["compared"] = chosen
     st.multiselect(

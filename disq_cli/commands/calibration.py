@@ -44,6 +44,9 @@ def calibrate(args: Namespace) -> Output:
         answered = [one for one in probed if not one.refusal]
         rows = Rows.of([one.pair for one in answered], args.seed)
         summaries[name] = PROBES["open"].measure(LAYOUT.gather(rows, map(tally_pair, answered)))[0]
+    fitted, before = (own.overall.figures["agreement"].value or 0 for own in summaries.values())
+    if fitted <= before:
+        found.warnings.append("The fit agrees with people no better than the model did before it.")
     warn(found.warnings)
     record = {
         "file": str(args.to),

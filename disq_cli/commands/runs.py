@@ -12,7 +12,13 @@ from db.workflows.jobs.queue import cancel_run, find_job, progress_text, resume_
 from db.workflows.jobs.runner import run_now
 from db.workflows.records import Run
 from db.workflows.runs.browsing import compare_runs, first_refusal, run_summary, sliced_runs
-from db.workflows.runs.listing import find_run, list_runs, run_warnings, shared_relations
+from db.workflows.runs.listing import (
+    file_notes,
+    find_run,
+    list_runs,
+    run_warnings,
+    shared_relations,
+)
 from db.workflows.studies.reports import human_labels
 from disq_cli.bars import Bars
 from disq_cli.console import Output, one_file, owner, tables_text, warn
@@ -27,7 +33,7 @@ from disq_core.probes.registry import PROBES
 from disq_core.report.latex import tables_latex
 from disq_core.report.plain import plain
 from disq_core.report.render import table_csv, tables_zip
-from disq_core.report.table import Table, counted
+from disq_core.report.table import Table, counted, noted
 
 
 def probe(args: Namespace) -> Output:
@@ -66,8 +72,9 @@ def _summary(
     if run.refused:
         warnings.append(f"The first of those: {first_refusal(user, run)}")
     warn(warnings)
+    so_far = f" so far of {run.size:,}" * (run.done < run.size)
     head = (
-        f"Run {run.id}: {run.model} on {run.dataset}, {counted(run.done, 'pair')}, "
+        f"Run {run.id}: {run.model} on {run.dataset}, {counted(run.done, 'pair')}{so_far}, "
         f"{counted(run.questions, 'question')}, {run.seconds:.1f} s"
     )
     tables = [probe.summary_table({run.model: found}), *probe.slice_tables(found)]
@@ -81,7 +88,7 @@ def _summary(
         metric = sliced.usual_metric()
         tables, lead = [sliced.table(metric), *sliced.all_figures()], []
         findings.append(slice_findings(sliced, metric))
-    _write(tables + lead, to)
+    _write(noted(tables + lead, file_notes([run])), to)
     text = "\n\n".join([head, "\n".join(findings), tables_text(lead + tables)])
     return Output(record | {"findings": findings}, text)
 
@@ -144,7 +151,7 @@ def compare(args: Namespace) -> Output:
     record |= {"fitted": fitted, "relations": shared_relations(runs)}
     record |= {"labels": plain(labels), "warnings": warnings}
     if args.slice is None:
-        _write(board.all_tables(), args.to)
+        _write(noted(board.all_tables(), file_notes(runs)), args.to)
         # The tests grow with the square of the runs. The JSON and the file have them all.
         tests = board.tests(*(board.figures if len(runs) == 2 else [board.figure]))
         shown = [board.table(), *board.duels(), tests, *board.breakdowns(board.figure)]
@@ -155,6 +162,6 @@ def compare(args: Namespace) -> Output:
     metric = (
         found.probe.metric(args.by) if args.by in found.overall.figures else sliced.usual_metric()
     )
-    _write([sliced.table(metric), *sliced.all_figures()], args.to)
-    text = tables_text([board.table(), sliced.table(metric)])
+    _write(noted([sliced.table(metric), *sliced.all_figures()], file_notes(runs)), args.to)
+    text = tables_text([board.table(), *board.duels(), sliced.table(metric)])
     return Output(record | sliced.record(), f"{text}\n\n{slice_findings(sliced, metric)}")

@@ -17,6 +17,7 @@ from disq_core.corpus.formats.srl import add_srl_events, is_srl
 from disq_core.corpus.formats.text import read_article
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.senses import COARSE, SENSES
+from disq_core.corpus.votes import people_votes
 from disq_core.errors import DisqError
 from disq_core.files.archives import unpack
 from disq_core.files.cells import display
@@ -182,6 +183,15 @@ def _sense_notes(pairs: Sequence[Pair]) -> Iterator[str]:
         yield (
             "Labels that are not PDTB-3 senses were kept as they are, and enter no score by "
             f"sense: {some_of(own)}."
+        )
+    voted = {pair.id: pair.meta["votes"] for pair in pairs if pair.meta.get("votes")}
+    read = {pair.id: own for pair in pairs if pair.id in voted and (own := people_votes(pair))}
+    if read and (unread := [name for name in voted if name not in read]):
+        yield f"The votes of these pairs name no PDTB-3 sense, and do not count: {some_of(unread)}."
+    if other := [repr(sense) for own in read.values() for sense in own if sense not in SENSES]:
+        yield (
+            "These votes are for no PDTB-3 sense. Unless they name one of our relations, they "
+            f"count against every model: {some_of(other)}."
         )
     if coarse := [sense for sense in senses if sense in COARSE]:
         yield (

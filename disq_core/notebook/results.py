@@ -165,6 +165,7 @@ class Results:
             columns = own_labels([one.pair.meta for one in self._probed if not one.refusal])
             sliced = slice_runs(self._probe, runs, at, slice, columns, whole=True)
             record["slices"] = sliced.records(self._model)
+            record |= sliced.record()
         return record | {"warnings": self._probe.warnings(summaries)}
 
     def figure(self) -> go.Figure:

@@ -14,7 +14,7 @@ from disq_core.models.loading import Capability
 from disq_core.options import Option
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS, ProbedPair
 from disq_core.probes.flags import FLAGS
-from disq_core.probes.readings import REVERSED, Reading
+from disq_core.probes.readings import REVERSED, RIGHT, Reading
 from disq_core.probes.relations import RELATIONS
 from disq_core.probes.summary import tables
 from disq_core.probes.summary.metrics import (
@@ -240,5 +240,7 @@ def _rights(tallies: Tallies, overall: Measured) -> dict[str, Any]:
         "right": overall.figures[RIGHT_PAIRS.name].estimate,
         "reversed": int(having(tallies.outcomes, REVERSED).sum()),
         "unasked": int(tallies.outcomes["unasked"].sum()),
+        "tied": int(tallies.outcomes["tied"].sum()),
+        "tied_right": int((tallies.outcomes["tied"] & having(tallies.outcomes, RIGHT)).sum()),
         "confusion": confusion(tallies.outcomes),
     }

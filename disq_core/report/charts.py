@@ -8,6 +8,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from disq_core.report.table import FEW
 from disq_core.statistics.estimate import Estimate
 
 LINES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7")
@@ -15,6 +16,7 @@ EMPTY = "rgba(128, 138, 152, 0.13)"
 _COLOURS = (*LINES, "#56b4e9", "#d55e00", "#8c8c8c")
 _SYMBOLS = ("circle", "square", "diamond", "cross", "triangle-up", "x")
 _YARDSTICK = ("#7a8494", "diamond-tall")
+_LABEL = 48
 _RULE = {"color": "rgba(128, 138, 152, 0.9)", "width": 1.5, "dash": "dot"}
 
 
@@ -65,7 +67,8 @@ def parts_figure(
     If it is `clickable`, a click anywhere on a row sends that row's number.
     """
     parts = list(next(iter(values.values())))
-    height = 120 + len(parts) * max(26, 12 + 9 * len(values))
+    least = 34 if any(len(part) > _LABEL for part in parts) else 26
+    height = 120 + len(parts) * max(least, 12 + 9 * len(values))
     figure = _frame(parts, title, share, height=height)
     for number, ((name, own), look) in enumerate(zip(values.items(), looks(), strict=False)):
         shift = 0.7 * ((number + 0.5) / len(values) - 0.5)
@@ -106,11 +109,11 @@ def _frame(rows: Sequence[str], title: str, share: bool, *, height: int) -> go.F
     figure.update_layout(
         height=height,
         margin={"l": 8, "r": 8, "t": 22, "b": 8},
-        xaxis={"title": {"text": title, "standoff": 6}, "showgrid": True, "automargin": True}
-        | {"tickformat": ".0%" if share else None, "fixedrange": True, "zeroline": False},
+        xaxis={"title": {"text": title, "standoff": 12}, "showgrid": True, "automargin": True}
+        | {"tickformat": ".1~%" if share else None, "fixedrange": True, "zeroline": False},
         yaxis={
             "tickvals": list(range(len(rows))),
-            "ticktext": [wrapped(row, 48, lines=2) for row in rows],
+            "ticktext": [wrapped(row, _LABEL, lines=2) for row in rows],
         }
         | {"range": [len(rows) - 0.5, -0.5], "showgrid": False, "zeroline": False}
         | {"fixedrange": True, "automargin": True},
@@ -134,12 +137,13 @@ def _dots(
         return 0.0 if value is None or end is None else abs(end - value)
 
     (colour, symbol), estimates = look, values.values()
+    symbols = [symbol + "-open" * (0 < estimate.n < FEW) for estimate in estimates]
     figure.add_scatter(
         x=[estimate.value for estimate in estimates],
         y=list(rows),
         name=literal(name),
         mode="markers",
-        marker={"color": colour, "symbol": symbol, "size": 9},
+        marker={"color": colour, "symbol": symbols, "size": 9},
         error_x={"array": [reach(e.value, e.high) for e in estimates], "color": colour, "width": 0}
         | {"arrayminus": [reach(e.value, e.low) for e in estimates], "thickness": 2},
         text=[literal(part) for part in values],

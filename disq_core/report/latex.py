@@ -1,12 +1,13 @@
 """Text and tables as LaTeX that compiles with any engine, and with few packages."""
 
 import re
+import textwrap
 import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from disq_core.report.table import Table, cell_text
+from disq_core.report.table import Table, cell_parts, cell_text
 
 _GREEK = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi".split()  # noqa: SIM905
 _SIGNS = {
@@ -37,6 +38,8 @@ _OTHER_DEFINED = r"""% Some text here needs XeLaTeX or LuaLaTeX, and a font that
 XeLaTeX or LuaLaTeX for the text shown as \detokenize{#2}}\fi}"""
 # A float cannot break across pages.
 _ROWS_A_FLOAT = 30
+# In characters: what one column of a two-column paper holds, and what both do.
+_COLUMN, _PAGE = 60, 115
 
 
 def latex(text: str) -> str:
@@ -53,7 +56,8 @@ def _letter(character: str) -> str:
         return character
     base, *marks = list(unicodedata.normalize("NFD", character))
     if not (base.isascii() and base.isalpha() and set(marks) <= {*_ABOVE, *_BELOW}):
-        return rf"{_OTHER}{{{character}}}{{{_plain(character) or f'(U+{ord(character):04X})'}}}"
+        point = rf"(U+{ord(character):04X})\allowbreak"
+        return rf"{_OTHER}{{{character}}}{{{_plain(character) or point}}}"
     above = [_ABOVE[mark] for mark in marks if mark in _ABOVE]
     letter = "\\" + base if above and base in "ij" else base
     if above:
@@ -94,7 +98,7 @@ def floating(kind: str, body: Sequence[str], title: str, note: str, label: str) 
     caption = latex(f"{title}. {note}".strip())
     return "\n".join(
         [
-            rf"\begin{{{kind}}}[htbp]\centering\small",
+            rf"\begin{{{kind}}}[{'tp' if kind.endswith('*') else 'htbp'}]\centering\small",
             *body,
             rf"\caption[{_plain(title)}]{{{caption}}}",
             rf"\label{{{label}}}",
@@ -116,17 +120,29 @@ def tables_latex(tables: Iterable[Table], name: str, lead: str = "") -> bytes:
     """Labels begin with the file's `name`, so that two files can stand in one paper."""
     floats, used = [], Counter[str]()
     for table in tables:
+        texts = zip(table.columns, *(map(cell_text, row) for row in table.rows), strict=False)
+        width = sum(2 + max(map(len, column)) for column in texts)
+        kind = "table*" if width > _COLUMN else "table"
         for start in range(0, len(table.rows) or 1, _ROWS_A_FLOAT):
             used[label := f"tab:{label_name(name)}-{label_name(table.key)}"] += 1
             label += f"-part-{used[label]}" * (used[label] > 1)
             said = (f"{table.title}, continued", "") if start else (table.title, table.footnote())
-            floats.append(floating("table", fitted(_tabular(table, start)), *said, label))
+            floats.append(floating(kind, fitted(_tabular(table, start, width)), *said, label))
     return latex_file(floats, "booktabs,graphicx", lead)
 
 
-def _tabular(table: Table, start: int) -> list[str]:
+def _tabular(table: Table, start: int, width: int) -> list[str]:
+    """Where it is wider than a page, heads take several lines, and intervals go under figures."""
     alignment = "".join("r" if numeric else "l" for numeric in table.numeric())
-    cells = (map(cell_text, row) for row in table.rows[start : start + _ROWS_A_FLOAT])
-    head, *body = (" & ".join(map(latex, row)) + r" \\" for row in [table.columns, *cells])
+    heads = [textwrap.wrap(name, 14, break_long_words=False) for name in table.columns]
+    cells = (map(cell_parts, row) for row in table.rows[start : start + _ROWS_A_FLOAT])
+
+    def stacked(parts: Sequence[str], side: str) -> str:
+        lines = [latex(part) for part in parts if part]
+        if width <= _PAGE or len(lines) < 2:
+            return " ".join(lines)
+        return rf"\shortstack[{side}]{{" + r"\\".join(lines) + "}"
+
+    head, *body = (" & ".join(map(stacked, row, alignment)) + r" \\" for row in [heads, *cells])
     rules = [r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
     return [rf"\begin{{tabular}}{{{alignment}}}", *rules, r"\end{tabular}%"]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from disq_core.statistics.estimate import Estimate
 
@@ -48,6 +48,13 @@ class Table:
         return " ".join(filter(None, [self.note, *self.reasons()]))
 
 
+def noted(tables: Sequence[Table], notes: Iterable[str]) -> list[Table]:
+    """The first table with those of `notes` that it lacks, so that a file carries them."""
+    first, *rest = tables
+    said = [first.note, *(note for note in notes if note not in first.note)]
+    return [replace(first, note=" ".join(said).strip()), *rest]
+
+
 def _is_figure(cell: Cell) -> bool:
     return bool(re.fullmatch(r"<?\d+\.\d+%?", cell)) if isinstance(cell, str) else cell is not None
 
@@ -88,7 +95,10 @@ def counted(number: int, noun: str) -> str:
 
 
 def p_text(p: float | None) -> str:
-    return "undefined" if p is None else "<0.001" if p < 0.0005 else f"{p:.3f}"
+    """With a digit more where rounding would hide which side of the level it is on."""
+    if p is None or p < 0.0005:
+        return "undefined" if p is None else "<0.001"
+    return f"{p:.{4 if round(p, 3) == LEVEL else 3}f}"
 
 
 def some_of(names: Iterable[str]) -> str:

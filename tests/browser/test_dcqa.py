@@ -63,7 +63,7 @@ def pick(page, question, sentences):
 def expect_rows(page, *rows):
     """Each row is its first cells; an interval after a figure is passed over."""
     for cells in rows:
-        pattern = r"\s*(?:\[[^\]]*\])?\s*".join(map(re.escape, cells))
+        pattern = r"\s*(?:\[[^\]]*\])?\s*(?:\(n = \d\))?\s*".join(map(re.escape, cells))
         found = page.get_by_role("row").filter(has_text=re.compile(f"^{pattern}"))
         expect(found.first).to_be_visible()
 

@@ -104,9 +104,12 @@ def run_summary(user: User, run: Run, threshold: float = THRESHOLD) -> Summary:
         return _figures.of_runs(connection, [run], ("summary", threshold), find)
 
 
-def run_confusion(user: User, run: Run) -> Confusion:
+def run_confusion(user: User, run: Run, part: tuple[str, str] | None = None) -> Confusion:
     with user.read() as connection:
-        return confusion(results.read_outcomes(connection, run.id)[1])
+        positions, outcomes = results.read_outcomes(connection, run.id)
+        if part:
+            outcomes = outcomes[np.isin(positions, _in_part(connection, [run], *part))]
+    return confusion(outcomes)
 
 
 def run_columns(user: User, run: Run) -> Columns:

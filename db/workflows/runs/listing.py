@@ -67,7 +67,8 @@ def comparison_notes(chosen: list[Run]) -> list[str]:
     ]
     if 0 < len(notes) < len(chosen):
         notes.append("The other runs have no fitted read-out.")
-    if any(len(shared_relations([run])) > len(shared) for run in chosen):
+    begun = all(run.provenance for run in chosen)
+    if begun and any(len(shared_relations([run])) > len(shared) for run in chosen):
         notes.append(f"Only the relations that all the runs asked count: {', '.join(shared)}.")
     return notes
 
@@ -89,3 +90,13 @@ def run_warnings(chosen: list[Run]) -> list[str]:
     if unlike:
         found.append(f"These runs differ in more than their model: {', '.join(unlike)}.")
     return list(dict.fromkeys(found))
+
+
+def file_notes(chosen: list[Run]) -> list[str]:
+    """What a page says around the runs' tables, and a file of them must say itself."""
+    unfinished = [
+        f"{name} is unfinished: {run.done:,} of {run.size:,} pairs."
+        for name, run in zip(run_names(chosen), chosen, strict=True)
+        if run.done < run.size
+    ]
+    return [*unfinished, *comparison_notes(chosen), *run_warnings(chosen)]

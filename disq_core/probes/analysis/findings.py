@@ -6,7 +6,7 @@ from typing import Any
 from disq_core.probes.analysis.slices import Slicing
 from disq_core.probes.contract import Probe
 from disq_core.probes.readings import OTHER, UNDECIDED
-from disq_core.probes.summary.metrics import CHANCE, Metric, Summary
+from disq_core.probes.summary.metrics import CHANCE, RIGHT_PAIRS, Metric, Summary
 from disq_core.probes.summary.outcomes import Confusion, mistakes
 from disq_core.report.table import FEW, LEVEL, cell_parts, cell_text, counted, p_text, some_of
 from disq_core.statistics.estimate import Difference, Estimate
@@ -81,6 +81,11 @@ def _readings(reading: Mapping[str, Any], pairs: int) -> list[str]:
         + f" On {reading['reversed']:,} it has the direction reversed." * bool(reading["reversed"])
         + f" {commonest_mistake(counts)}" * (hits < right.n)
     ]
+    if 0 < (tied := reading["tied"]) < right.n:
+        found.append(
+            f"On {counted(tied, 'pair')} people's votes tie, and several readings are right. "
+            f"Of the others it reads {(hits - reading['tied_right']) / (right.n - tied):.1%} rightly."
+        )
     if unasked:
         found.append(
             f"On {counted(unasked, 'pair')} it could not be right: the run asked about no relation "
@@ -123,7 +128,7 @@ def _flags(probe: Probe, summary: Summary) -> str:
             "are at chance" if _LEVEL in sides else "rest on too few links to test against chance"
         )
         return f"These flags {lead}: {'; '.join(rates for rates, _ in said)}."
-    words = {_ABOVE: "above chance", _BELOW: "below chance", _LEVEL: "at chance", None: "untested"}
+    words = {side: f"{side} chance" if side else "untested" for side in sides}
     return f"Its links' flags: {'; '.join(f'{rates}, is {words[side]}' for rates, side in said)}."
 
 
@@ -143,6 +148,10 @@ def _extremes(slicing: Slicing, metric: Metric) -> str:
     low, high = (f"“{n}” ({_value(metric, large[n])})" for n in (order[0], order[-1]))
     among = f", among the slices with {FEW} cases or more" * (len(large) < len(known))
     text = f"{metric.title} is lowest on {low} and highest on {high}{among}."
+    (parts,) = slicing.parts.values()
+    easy = [f"“{name}”" for name in large if 2 * slicing.tied[name] > parts[name].pairs]
+    if easy and metric.name == RIGHT_PAIRS.name:
+        text += f" On most pairs of {some_of(easy)} people's votes tie, so being right is easier."
     if metric.name not in slicing.unusual:
         return text
     tests = slicing.unusual[metric.name]

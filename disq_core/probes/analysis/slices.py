@@ -27,6 +27,7 @@ class Slicing:
 
     `unusual` tests a lone run's slices against the whole run, and `standings` sets runs against
     each other. Either way, a figure's tests on all slices are Holm-corrected together.
+    `tied` counts each slice's pairs that have several right readings.
     """
 
     probe: Probe
@@ -37,6 +38,7 @@ class Slicing:
     summaries: Mapping[str, Mapping[str, Summary]]
     standings: Mapping[str, Standings]
     unusual: Tests
+    tied: Mapping[str, int]
 
     def values(self, figure: str) -> dict[str, dict[str, Estimate]]:
         """By run, then by slice."""
@@ -79,6 +81,11 @@ class Slicing:
             heads = [metric.title, "p"]
             rows = [[n, sizes[n], metric.cell(own[n]), _p(tests.get(n))] for n in sizes]
             test = "p tests a slice against the whole run"
+            if metric.name == RIGHT_PAIRS.name and any(self.tied.values()):
+                heads = ["With tied votes", *heads]
+                rows = [
+                    [*row[:2], self.tied[n], *row[2:]] for n, row in zip(sizes, rows, strict=True)
+                ]
         else:
             heads = ["A", "B", f"{metric.title}: A", f"{metric.title}: B", "A − B", "p"]
             rows = [
@@ -95,7 +102,7 @@ class Slicing:
             test = "The largest differences come first. p is from a paired bootstrap"
         return Table(
             key=f"{metric.name}-slices".replace("_", "-"),
-            title=f"{metric.title}, by {self.by}",
+            title=f"{metric.title}, by {self.by}" + f": {next(iter(values))}" * lone,
             columns=[self.title, "Pairs", *heads],
             rows=rows,
             note=f"{test}, Holm-corrected over the rows; a slice needs {counted(FEW, 'case')} "
@@ -164,6 +171,7 @@ def slice_runs(
         overall={run: own.part() for run, own in overall.items()},
         parts={run: {name: own[run].part() for name, own in measured.items()} for run in runs},
         summaries=summaries,
+        tied={name: int(first.outcomes["tied"][index].sum()) for name, index in indexes.items()},
         standings=_standings(probe, measured) if len(runs) > 1 else {},
         unusual={}
         if len(runs) > 1

@@ -15,6 +15,7 @@ from disq_core.report.charts import EMPTY, literal, parts_figure, ranking_figure
 from disq_core.report.table import Table, counted
 
 _RIGHT, _WRONG = (0, 121, 88), (178, 74, 0)
+TIES = "Where people's votes tie, a pair stands under the model's relation if that is among them."
 
 
 def lead_figure(probe: Probe, summaries: Mapping[str, Summary]) -> go.Figure:
@@ -47,9 +48,8 @@ def slices_figure(slicing: Slicing, metric: Metric) -> go.Figure:
     }
     whole = [part.figures[metric.name].value for part in slicing.overall.values()]
     baselines = {"all pairs": whole[0]} if len(whole) == 1 and whole[0] is not None else {}
-    return parts_figure(
-        values, metric.title, baselines=baselines, share=metric.percent, clickable=True
-    )
+    title = metric.title + f": {literal(next(iter(values)))}" * (len(values) == 1)
+    return parts_figure(values, title, baselines=baselines, share=metric.percent, clickable=True)
 
 
 def confusion_figure(counts: Confusion, model: str) -> go.Figure:
@@ -77,10 +77,10 @@ def confusion_figure(counts: Confusion, model: str) -> go.Figure:
     return tile_figure(
         [tile_trace(tiles, "cells")],
         height=130 + 30 * max(len(rows), 6),  # the axis title needs six rows
-        margin={"l": 8, "r": 8, "t": 8, "b": 8},
+        margin={"l": 8, "r": 48, "t": 8, "b": 8},
         xaxis=axis
         | {"tickvals": list(range(len(columns))), "ticktext": columns, "tickangle": -45}
-        | {"range": [-0.5, len(columns) - 0.5], "side": "top"}
+        | {"range": [-0.5, len(columns) - 0.5], "side": "top", "ticklabeloverflow": "allow"}
         | {"title": {"text": f"{literal(model)} reads", "standoff": 8}},
         yaxis=axis
         | {"tickvals": list(range(len(rows))), "range": [len(rows) - 0.5, -0.5]}
@@ -94,7 +94,10 @@ def confusion_table(counts: Confusion, model: str) -> Table:
     return Table(
         key="confusion",
         title=f"People's relation against that of {model}",
-        columns=["People or the gold", *tops],
-        rows=[[people, *(row.get(top, 0) for top in tops)] for people, row in counts.items()],
-        note="In pairs. The columns are the model's top relation.",
+        columns=["People or the gold", *tops, "All"],
+        rows=[
+            [people, *(row.get(top, 0) for top in tops), sum(row.values())]
+            for people, row in counts.items()
+        ],
+        note=f"In pairs. The columns are the model's top relation. {TIES}",
     )

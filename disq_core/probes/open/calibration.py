@@ -99,7 +99,7 @@ def credited(readout: Readout, source: str, pairs: Sequence[Pair]) -> Readout:
 
 
 class Remembering:
-    """A masked model that reads no gap twice, and tells how many of a batch it has read."""
+    """A masked model that reads no gap twice, and tells how many it has read of those asked."""
 
     def __init__(self, model: Filler, on_step: Callable[[int, int], None]) -> None:
         self.info, self.fingerprint = model.info, model.fingerprint
@@ -108,10 +108,11 @@ class Remembering:
 
     def fill(self, gaps: Sequence[Gap], words: Sequence[str]) -> list[Filling | Refusal]:
         new = [gap for gap in dict.fromkeys(gaps) if gap not in self._known]
+        total = len(self._known) + len(new)
         for start in range(0, len(new), _STEP):
             some = new[start : start + _STEP]
             self._known.update(zip(some, self._model.fill(some, words), strict=True))
-            self._on_step(start + len(some), len(new))
+            self._on_step(len(self._known), total)
         return [self._known[gap] for gap in gaps]
 
 

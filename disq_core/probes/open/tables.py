@@ -118,7 +118,7 @@ def curves_figure(summaries: Mapping[str, Summary]) -> go.Figure:
                 title={"text": "threshold", "standoff": 4}, range=[0, 1], automargin=True, **where
             )
             figure.update_yaxes(
-                rangemode="tozero", tickformat=".0%" if index else None, automargin=True, **where
+                rangemode="tozero", tickformat=".1~%" if index else None, automargin=True, **where
             )
     figure.update_annotations(font_size=13)
     figure.update_layout(

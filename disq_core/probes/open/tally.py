@@ -23,7 +23,7 @@ COUNTS = (
 )  # fmt: skip
 """The shuffled counts are summed over `SHUFFLES` shuffles."""
 LAYOUT = Layout(
-    version=1, counts=COUNTS, steps=THRESHOLDS, scores=(*AUC_RELATIONS, *READING_SCORES)
+    version=2, counts=COUNTS, steps=THRESHOLDS, scores=(*AUC_RELATIONS, *READING_SCORES)
 )
 
 

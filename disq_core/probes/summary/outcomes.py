@@ -19,6 +19,7 @@ OUTCOME = np.dtype(
         ("top", "i1"),
         ("people", "i1"),
         ("unasked", "?"),
+        ("tied", "?"),
         ("consensus", "u1"),
         ("confidence", "<f4"),
         ("words", "<u4"),
@@ -36,9 +37,9 @@ def pack_outcome(pair: Pair, reading: Reading | None) -> bytes:
     consensus = 100 * max(votes.values()) // votes.total() if votes.total() > 1 else 0
     words = len(pair.sentence1.split()) + len(pair.sentence2.split())
     if reading is None:
-        return np.array((-1, -1, False, consensus, 0, words), OUTCOME).tobytes()
+        return np.array((-1, -1, False, False, consensus, 0, words), OUTCOME).tobytes()
     codes = _CODES[reading.top], _CODES[reading.people]
-    own = (*codes, reading.unasked, consensus, reading.confidence, words)
+    own = (*codes, reading.unasked, len(reading.chosen) > 1, consensus, reading.confidence, words)
     return np.array(own, OUTCOME).tobytes()
 
 

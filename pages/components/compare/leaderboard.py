@@ -4,6 +4,7 @@ import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.records import Run
+from db.workflows.runs.listing import file_notes
 from db.workflows.studies.reports import human_labels, label_studies
 from disq_core.probes.analysis.findings import baselines_of
 from disq_core.probes.comparison import Comparison
@@ -11,6 +12,7 @@ from disq_core.probes.leaderboard import Leaderboard
 from disq_core.report.charts import parts_figure, ranking_figure
 from disq_core.report.latex import tables_latex
 from disq_core.report.render import table_csv, tables_zip
+from disq_core.report.table import Table, noted
 from pages.components.choice import pick
 from pages.components.downloads import download, show_figure
 from pages.components.matrices.filters import open_pairs
@@ -46,11 +48,15 @@ def show_leaderboard(user: User, runs: list[Run], comparison: Comparison) -> Non
     show_tables(board.tests(board.figure), *breakdowns[:1])
     _by_sense(board)
     show_tables(*breakdowns[1:])
+
+    def tables() -> list[Table]:
+        return noted(board.all_tables(), file_notes(runs))
+
     with st.container(horizontal=True):
         name = file_name("leaderboard", runs)
         download("Leaderboard as CSV", name, ".csv", lambda: table_csv(board.table()).encode())
-        download("CSV tables", name, ".zip", lambda: tables_zip(board.all_tables()))
-        download("LaTeX tables", name, ".tex", lambda: tables_latex(board.all_tables(), name))
+        download("CSV tables", name, ".zip", lambda: tables_zip(tables()))
+        download("LaTeX tables", name, ".tex", lambda: tables_latex(tables(), name))
     show_provenance(runs)
 
 

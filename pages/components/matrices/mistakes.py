@@ -5,15 +5,16 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.records import Run
 from db.workflows.runs.browsing import run_columns, run_confusion, sliced_runs
+from db.workflows.runs.listing import file_notes
 from disq_core.probes.analysis.findings import commonest_mistake, slice_findings
 from disq_core.probes.analysis.parts import usual_way, ways
-from disq_core.probes.drawing.runs import confusion_figure, confusion_table, slices_figure
+from disq_core.probes.drawing.runs import TIES, confusion_figure, confusion_table, slices_figure
 from disq_core.probes.registry import PROBES
 from disq_core.probes.summary.outcomes import mistakes
-from disq_core.report.table import counted
+from disq_core.report.table import FEW, counted, noted
 from pages.components.choice import folded, pick
 from pages.components.downloads import show_figure, table_downloads
-from pages.components.matrices.filters import open_pairs
+from pages.components.matrices.filters import chosen_part, open_pairs, show_chosen
 from pages.components.matrices.navigation import file_name
 from pages.components.text import aside, findings, notice, show_tables
 
@@ -23,21 +24,22 @@ _MISTAKES = 6
 def show_confusion(user: User, run: Run) -> None:
     def listed(cell: str) -> None:
         people, model = cell.split()
-        open_pairs(people=people, model=model)
+        open_pairs(
+            people=people, model=model, **dict(zip(("slice", "value"), part or (), strict=False))
+        )
 
-    if not (counts := run_confusion(user, run)):
+    show_chosen(part := chosen_part())
+    if not (counts := run_confusion(user, run, part)):
         notice("No finished pair has people's votes or a PDTB-3 sense to set the model against.")
         return
     findings(commonest_mistake(counts) or "The model reads every pair rightly.")
     left, right = st.columns([3, 1])
     with left:
-        name = file_name("confusion", [run])
-        show_figure(confusion_figure(counts, run.short_model), "confusion", name, listed)
-        aside(
-            "Numbers are pairs, and green ones are right. Click a cell to list its pairs. Where "
-            "people's votes tie, a pair stands under the model's relation if that is among them."
-        )
-        table_downloads([confusion_table(counts, run.short_model)], name)
+        name = file_name("-".join(["confusion", *(part or ())]), [run])
+        model = run.short_model + (f" ({part[0]}: {part[1]})" if part else "")
+        show_figure(confusion_figure(counts, model), "confusion", name, listed)
+        aside(f"Numbers are pairs, and green ones are right. Click a cell to list them. {TIES}")
+        table_downloads(noted([confusion_table(counts, model)], file_notes([run])), name)
     with right:
         for people, top, count in mistakes(counts)[:_MISTAKES]:
             label = f"{people} read as {top}: {counted(count, 'pair')}"
@@ -72,8 +74,10 @@ def show_slices(
     name = file_name(f"{metric.name}-by-{by}", runs)
     figure = slices_figure(slicing, metric)
     show_figure(figure, "slices", name, lambda row: open_pairs(slice=by, value=names[row]))
+    if any(0 < e.n < FEW for own in slicing.values(metric.name).values() for e in own.values()):
+        aside(f"A hollow mark rests on fewer than {FEW} cases.")
     show_tables(slicing.table(metric))
     if fold := folded("Every figure"):
         with fold:
             show_tables(*slicing.all_figures())
-    table_downloads([slicing.table(metric), *slicing.all_figures()], name)
+    table_downloads(noted([slicing.table(metric), *slicing.all_figures()], file_notes(runs)), name)

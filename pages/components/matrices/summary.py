@@ -6,11 +6,12 @@ from dataclasses import replace
 import streamlit as st
 
 from db.workflows.records import Run
+from db.workflows.runs.listing import file_notes
 from disq_core.probes.analysis.findings import run_findings
 from disq_core.probes.drawing.runs import lead_figure
 from disq_core.probes.registry import PROBES
 from disq_core.probes.summary.metrics import Summary
-from disq_core.report.table import Table
+from disq_core.report.table import Table, noted
 from pages.components.choice import folded
 from pages.components.downloads import show_figure, table_downloads
 from pages.components.matrices.navigation import file_name
@@ -30,6 +31,8 @@ def show_summaries(runs: Sequence[Run], summaries: Mapping[str, Summary], *more:
     else:
         with st.container(width=900):
             show_figure(lead_figure(probe, summaries), "lead", file_name("summary", runs))
+            for table in probe.lead_tables(summaries):
+                aside(table.note)
     tables = [*probe.lead_tables(summaries), probe.summary_table(summaries), *more]
     parts = [
         replace(table, key=f"run-{run.id}-{table.key}")
@@ -43,7 +46,7 @@ def show_summaries(runs: Sequence[Run], summaries: Mapping[str, Summary], *more:
             chart = probe.chart(summaries)
             aside(chart.caption)
             show_figure(chart.figure, "summary", file_name(chart.file_name, runs))
-    table_downloads(tables + parts, file_name("summary", runs))
+    table_downloads(noted(tables + parts, file_notes(list(runs))), file_name("summary", runs))
     show_provenance(runs)
 
 

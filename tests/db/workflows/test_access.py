@@ -65,7 +65,7 @@ def test_a_rater_can_call_none_of_the_owners_workflows(owner, tmp_path):
         SampleRequest: SampleRequest(dataset="made up"), "sample": prepare_sample(owner, request),
         "runs": [run, replace(run, id=99)],
         "chosen": [replace(run, settings={"condition": "full"})],
-        "gate": None, "file": labels,
+        "gate": None, "probed": probed(answer("A1", "reason", "B1")), "file": labels,
         "request": RunRequest(model="x"), "requests": [RunRequest(model="x")], "models": ["x"],
         "ending": ".csv", "out": io.StringIO(), Path: tmp_path / "never", "value": None,
         str: "study", "gold": "study", int: 1, float: 0.5, bool: False,

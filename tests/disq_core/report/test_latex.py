@@ -1,7 +1,8 @@
 import re
 
 from disq_core.report.latex import latex, tables_latex
-from disq_core.report.table import Table
+from disq_core.report.table import Table, noted
+from disq_core.statistics.estimate import Estimate
 from tests.filled import ODD
 from tests.tex import compiled
 
@@ -48,3 +49,12 @@ def test_many_tables_in_many_files_share_no_label(tmp_path):
 
 def test_straight_quotes_open_and_close():
     assert latex('"a" and ("b")') == "``a'' and (``b'')"
+
+
+def test_a_wide_table_spans_a_page_and_stacks_its_intervals(tmp_path):
+    cell = Estimate(value=0.5, low=0.25, high=0.75, n=20)
+    wide = Table(key="k", title="Wide", columns=["A rather long head"] * 9, rows=[[cell] * 9])
+    own = tables_latex(noted([wide, table("narrow")], ["It is unfinished."]), "a")
+    assert re.findall(rb"\\begin\{(table.?)\}", own) == [b"table*", b"table"]
+    text, _ = compiled(tmp_path, own)
+    assert "0.500 " * 9 + "[0.250, 0.750]" in text and "Wide. It is unfinished." in text

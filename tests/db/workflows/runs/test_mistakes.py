@@ -50,6 +50,9 @@ def test_filters_list_the_pairs_that_the_charts_count(owner, runs):
         return search_pairs(owner, runs[0], PairFilter(**wanted))
 
     assert run_confusion(owner, runs[0]) == {"reason": {"reason": 2, "result": 1, "contrast": 1}}
+    assert run_confusion(owner, runs[0], ("genre", "Novel")) == {
+        "reason": {"reason": 1, "contrast": 1}
+    }
     assert [listed(outcome=own) for own in ("right", "wrong", "reversed")] == [[0, 3], [1, 2], [1]]
     assert listed(order="wrong") == [2, 1, 0, 3]
     assert listed(confused=("reason", "contrast")) == [2]

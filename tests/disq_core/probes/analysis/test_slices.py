@@ -34,6 +34,16 @@ def test_a_slice_has_the_figures_of_its_pairs_alone():
         assert sliced["reading"] == alone["reading"]
 
 
+def test_pairs_with_tied_votes_are_counted_apart():
+    ties = [{"votes": {REASON: 5, RESULT: 5}, "genre": "a"}] * 12 + [{"genre": "b"}] * 12
+    pairs = [read_as("result", n, REASON, meta=meta) for n, meta in enumerate(ties)]
+    found = results(pairs)
+    reading = found.summary()["reading"]
+    assert (reading["tied"], reading["tied_right"], reading["right"]["value"]) == (12, 12, 0.5)
+    assert "Of the others it reads 0.0% rightly" in found._repr_html_()
+    assert found.summary(slice="genre")["slice_tests"]["right"].keys() == {"a", "b"}
+
+
 def test_every_pair_is_in_one_slice():
     votes = [{REASON: 1, RESULT: 1}, {REASON: 9, RESULT: 1}, None]
     metas = [{"votes": own, "year": year} for own, year in zip(votes, (10, 9, None), strict=True)]
