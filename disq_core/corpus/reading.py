@@ -185,7 +185,7 @@ def _sense_notes(pairs: Sequence[Pair]) -> Iterator[str]:
             f"sense: {some_of(own)}."
         )
     voted = {pair.id: pair.meta["votes"] for pair in pairs if pair.meta.get("votes")}
-    read = {pair.id: own for pair in pairs if pair.id in voted and (own := people_votes(pair))}
+    read = {pair.id: votes for pair in pairs if pair.id in voted and (votes := people_votes(pair))}
     if read and (unread := [name for name in voted if name not in read]):
         yield f"The votes of these pairs name no PDTB-3 sense, and do not count: {some_of(unread)}."
     if other := [repr(sense) for own in read.values() for sense in own if sense not in SENSES]:

@@ -82,9 +82,10 @@ def _readings(reading: Mapping[str, Any], pairs: int) -> list[str]:
         + f" {commonest_mistake(counts)}" * (hits < right.n)
     ]
     if 0 < (tied := reading["tied"]) < right.n:
+        rest = (hits - reading["tied_right"]) / (right.n - tied)
         found.append(
             f"On {counted(tied, 'pair')} people's votes tie, and several readings are right. "
-            f"Of the others it reads {(hits - reading['tied_right']) / (right.n - tied):.1%} rightly."
+            f"Of the others it reads {rest:.1%} rightly."
         )
     if unasked:
         found.append(

@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 from disq_core import DisqError, read_pairs
+from disq_core.corpus.reading import read_corpus
 from disq_core.corpus.records import pair_record
 from disq_core.corpus.votes import people_votes, votes_or_gold
+from disq_core.files.source import SourceFile
 from disq_core.files.writing import write_rows
 from tests.made_up import pair
 
@@ -71,3 +73,11 @@ def test_discogems_own_file_gives_the_pairs_and_votes_of_its_conversion(corpora)
     )
     assert published[0].sense == "Expansion.Conjunction"
     assert published[0].sentence2.endswith("all his ways.")
+
+
+def test_misspelt_votes_are_named_at_import():
+    votes = ["reason: 5", "Reslut: 5", "reason: 1; contrsat: 4"]
+    rows = "".join(f"p{n},A {n}.,B.,{own}\n" for n, own in enumerate(votes))
+    file = SourceFile("p.csv", f"id,sentence1,sentence2,votes\n{rows}".encode())
+    unread, other = read_corpus([file]).notes
+    assert unread.endswith("do not count: p1.") and other.endswith("'contrsat'.")
