@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from disq_core import DisqError, read_pairs
+from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.reading import read_corpus
 from disq_core.corpus.records import pair_record
 from disq_core.corpus.votes import people_votes, votes_or_gold
@@ -79,5 +80,5 @@ def test_misspelt_votes_are_named_at_import():
     votes = ["reason: 5", "Reslut: 5", "reason: 1; contrsat: 4"]
     rows = "".join(f"p{n},A {n}.,B.,{own}\n" for n, own in enumerate(votes))
     file = SourceFile("p.csv", f"id,sentence1,sentence2,votes\n{rows}".encode())
-    unread, other = read_corpus([file]).notes
+    unread, other = read_corpus([file], ReadOptions()).notes
     assert unread.endswith("do not count: p1.") and other.endswith("'contrsat'.")
