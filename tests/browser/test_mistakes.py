@@ -69,6 +69,9 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         expect(listed).to_have_value(re.compile(f"^1 of {A_GENRE - right[worst]} "))
 
         switch_view(page, "Confusion")
+        expect(page.locator(".js-plotly-plot")).to_contain_text(f"(genre: {worst}) reads")
+        press(page, "Show all pairs")
+        expect(page.locator(".js-plotly-plot")).not_to_contain_text("genre")
         expect(finding).to_contain_text("commonest mistake")
         people, top = re.findall("“(.*?)”", finding.inner_text())
         most = max(confusions.values())

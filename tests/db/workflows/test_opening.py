@@ -47,7 +47,7 @@ def test_a_new_version_is_recomputed_once_even_if_that_is_cut_short(
     spoil(owner)
     monkeypatch.setattr(opening, "_RETALLIED_AT_ONCE", 1)
     with monkeypatch.context() as newer:
-        newer.setattr(open_probe, "LAYOUT", replace(LAYOUT, version=2))
+        newer.setattr(open_probe, "LAYOUT", replace(LAYOUT, version=LAYOUT.version + 1))
         newer.setattr(
             open_probe,
             "tally_pair",

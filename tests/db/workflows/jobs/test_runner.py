@@ -72,6 +72,7 @@ def test_a_cancelled_run_keeps_its_pairs_and_resumes(owner, dataset, monkeypatch
     assert len(run.provenance["revision"]) == 40 and run.provenance["parser"].startswith("en_core")
 
 
+@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 def test_a_run_under_older_event_rules_goes_on_and_says_so(owner, dataset, monkeypatch):
     old = start_run(owner, dataset, RunRequest(model=TINY))
     after_first_step(monkeypatch, lambda: cancel_run(owner, old))
