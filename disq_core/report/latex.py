@@ -38,8 +38,8 @@ _OTHER_DEFINED = r"""% Some text here needs XeLaTeX or LuaLaTeX, and a font that
 XeLaTeX or LuaLaTeX for the text shown as \detokenize{#2}}\fi}"""
 # A float cannot break across pages.
 _ROWS_A_FLOAT = 30
-# In characters: what one column of a two-column paper holds, and what both do.
-_COLUMN, _PAGE = 60, 115
+# In characters: what one column of a two-column paper holds, and what both do once shrunk a little.
+_COLUMN, _PAGE = 60, 140
 
 
 def latex(text: str) -> str:
@@ -134,14 +134,17 @@ def tables_latex(tables: Iterable[Table], name: str, lead: str = "") -> bytes:
 def _tabular(table: Table, start: int, width: int) -> list[str]:
     """Where it is wider than a page, heads take several lines, and intervals go under figures."""
     alignment = "".join("r" if numeric else "l" for numeric in table.numeric())
-    heads = [textwrap.wrap(name, 14, break_long_words=False) for name in table.columns]
+    heads = [
+        textwrap.wrap(name, 14, break_long_words=False, break_on_hyphens=False)
+        for name in table.columns
+    ]
     cells = (map(cell_parts, row) for row in table.rows[start : start + _ROWS_A_FLOAT])
 
     def stacked(parts: Sequence[str], side: str) -> str:
         lines = [latex(part) for part in parts if part]
         if width <= _PAGE or len(lines) < 2:
             return " ".join(lines)
-        return rf"\shortstack[{side}]{{" + r"\\".join(lines) + "}"
+        return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
 
     head, *body = (" & ".join(map(stacked, row, alignment)) + r" \\" for row in [heads, *cells])
     rules = [r"\toprule", head, r"\midrule", *body, r"\bottomrule"]

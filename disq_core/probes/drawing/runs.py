@@ -9,6 +9,7 @@ from disq_core.probes.analysis.slices import Slicing
 from disq_core.probes.contract import Probe
 from disq_core.probes.drawing.panels import INK, PAPER
 from disq_core.probes.drawing.tiles import Tile, tile_figure, tile_trace
+from disq_core.probes.readings import OTHER
 from disq_core.probes.summary.metrics import Metric, Summary
 from disq_core.probes.summary.outcomes import NAMES, Confusion
 from disq_core.report.charts import EMPTY, literal, parts_figure, ranking_figure
@@ -55,7 +56,10 @@ def slices_figure(slicing: Slicing, metric: Metric) -> go.Figure:
 def confusion_figure(counts: Confusion, model: str) -> go.Figure:
     """Shaded by the number of pairs. A click on a cell sends its two relations."""
     read = {top for row in counts.values() for top in row}
-    rows, columns = list(counts), [name for name in NAMES if name in read or name in counts]
+    rows, columns = (
+        list(counts),
+        [name for name in NAMES if name in read or name in counts.keys() - {OTHER}],
+    )
     most, tiles = max(max(row.values()) for row in counts.values()), []
     for y, people in enumerate(rows):
         for x, top in enumerate(columns):
@@ -76,11 +80,11 @@ def confusion_figure(counts: Confusion, model: str) -> go.Figure:
     axis = {"fixedrange": True, "automargin": True, "showgrid": False, "zeroline": False}
     return tile_figure(
         [tile_trace(tiles, "cells")],
-        height=130 + 30 * max(len(rows), 6),  # the axis title needs six rows
-        margin={"l": 8, "r": 48, "t": 8, "b": 8},
+        height=150 + 30 * max(len(rows), 6),  # the axis title needs six rows
+        margin={"l": 8, "r": 8, "t": 8, "b": 8},
         xaxis=axis
-        | {"tickvals": list(range(len(columns))), "ticktext": columns, "tickangle": -45}
-        | {"range": [-0.5, len(columns) - 0.5], "side": "top", "ticklabeloverflow": "allow"}
+        | {"tickvals": list(range(len(columns))), "ticktext": columns, "tickangle": -90}
+        | {"range": [-0.5, len(columns) - 0.5], "side": "top"}
         | {"title": {"text": f"{literal(model)} reads", "standoff": 8}},
         yaxis=axis
         | {"tickvals": list(range(len(rows))), "range": [len(rows) - 0.5, -0.5]}
