@@ -1,8 +1,10 @@
 """Navigation and sign-in."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from pages.components.server.lifecycle import lifespan
+from pages.components.server.media import owners_downloads
 from pages.components.server.sign_in import ROUTES
 from pages.components.session import current_user, guard, show_failure
 from pages.components.study.task_route import TASK_ROUTE
@@ -38,4 +40,10 @@ def main() -> None:
 
 
 # With a callable as the entry point, Streamlit never runs a file of pages/ on its own.
-app = st.App(main, routes=[*ROUTES, TASK_ROUTE], lifespan=lifespan, on_script_error=show_failure)
+app = st.App(
+    main,
+    routes=[*ROUTES, TASK_ROUTE],
+    middleware=[Middleware(owners_downloads)],
+    lifespan=lifespan,
+    on_script_error=show_failure,
+)

@@ -37,6 +37,10 @@ _ADVICE = {
 }
 
 
+class StorageError(DisqError):
+    """Its message says where the database is, which is for the owner alone."""
+
+
 class Database:
     """`location` is a path or a PostgreSQL URL; by default `DISQ_DB`, else the user's own file."""
 
@@ -102,7 +106,7 @@ class Database:
             cause = str(getattr(error, "orig", error)).strip().splitlines()[0].rstrip(".")
             advice = next((text for word, text in _ADVICE.items() if word in cause), "")
             message = f"The database {self} could not be {verb}: {cause}. {advice}"
-            raise DisqError(message.strip()) from error
+            raise StorageError(message.strip()) from error
 
 
 def _sqlite(path: Path) -> Engine:

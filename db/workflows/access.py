@@ -1,8 +1,9 @@
 """Who is asking, and what they may do. Every workflow reaches the database through a `User`."""
 
+import logging
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,12 +11,22 @@ from sqlalchemy import Connection
 
 from db.store import people, properties
 from db.store.backup import back_up
-from db.store.database import Database
+from db.store.database import Database, StorageError
 from disq_core.errors import DisqError
 
 
 class AccessError(DisqError):
     """The user may not do this, or no longer may."""
+
+
+@contextmanager
+def discreet() -> Iterator[None]:
+    """For work on behalf of anyone but the owner: a fault's details go to the server's log."""
+    try:
+        yield
+    except StorageError as error:
+        logging.getLogger(__name__).error("%s", error)
+        raise DisqError("The server cannot use its database. Try again in a minute.") from error
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +56,7 @@ class User:
     ) -> Iterator[Connection]:
         if not (self.is_owner or raters_too):
             raise AccessError("Only the owner can do this.")
-        with transaction as connection:
+        with nullcontext() if self.is_owner else discreet(), transaction as connection:
             if self.link_id is not None and not people.link_stands(connection, self.link_id):
                 raise AccessError("Your link is no longer valid. Ask for a new one.")
             yield connection
@@ -61,7 +72,7 @@ def local_owner(database: Database) -> User:
 def sign_in(database: Database, token: str | None) -> User | None:
     if not token:
         return None
-    with database.read() as connection:
+    with discreet(), database.read() as connection:
         link = people.find_link(connection, token)
         person = link and link.person_id and people.find(connection, id=link.person_id)
     if not link or not person:
@@ -78,7 +89,7 @@ def sign_in(database: Database, token: str | None) -> User | None:
 
 
 def instance_name(database: Database) -> str:
-    with database.read() as connection:
+    with discreet(), database.read() as connection:
         return str(properties.get(connection, properties.INSTANCE))
 
 

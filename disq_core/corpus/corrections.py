@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from disq_core.corpus.alignment import align_event
 from disq_core.corpus.pair import Event, Pair, event_id
@@ -37,11 +38,18 @@ def edit_of(pair: Pair, event: Event) -> EventEdit:
 
 
 def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdit]) -> Pair:
-    """An event that was not edited keeps its ranges; the others are aligned word by word."""
+    """An event that was not edited keeps its ranges; the others are aligned word by word.
+
+    A reworded event stays salient: it is the new one that covers most of the old one's words.
+    """
+    if stray := next((edit for edit in edits if edit.side not in (1, 2)), None):
+        raise DisqError(f"Choose the sentence of the event “{stray.text}”: 1 or 2.")
     kept = {edit_of(pair, event): event for event in events}
     if set(edits) == set(kept):
         raise DisqError("No event was changed.")
-    new, renamed = [], {}
+    new: list[Event] = []
+    added: list[Event] = []
+    renamed = {}
     for side in (1, 2):
         own = [
             kept.get(edit)
@@ -56,5 +64,15 @@ def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdi
         for number, event in enumerate(sorted(own, key=lambda event: event.predicate), 1):
             renamed[event.id] = event_id(side, number)
             new.append(replace(event, id=renamed[event.id]))
-    salient = tuple((renamed[a], renamed[b]) for a, b in pair.salient if {a, b} <= set(renamed))
-    return replace(pair, events=tuple(new), salient=salient)
+            added += [] if event.id else new[-1:]
+    for old in events:
+        heir = max(added, key=partial(_overlap, old), default=None)
+        if old.id not in renamed and heir and _overlap(old, heir):
+            renamed[old.id] = heir.id
+    salient = ((renamed[a], renamed[b]) for a, b in pair.salient if {a, b} <= set(renamed))
+    return replace(pair, events=tuple(new), salient=tuple(dict.fromkeys(salient)))
+
+
+def _overlap(one: Event, other: Event) -> int:
+    shared = (min(b, d) - max(a, c) for a, b in one.ranges for c, d in other.ranges)
+    return sum(max(0, size) for size in shared) * (one.side == other.side)

@@ -267,3 +267,16 @@ def test_the_task_route_refuses_what_no_form_sends(owner, study, server, enter, 
     assert {status(data) for data in [*faults, sound | {"value": {"label": []}}]} == {400}
     assert labels(owner, study) == []
     assert (status(sound), labels(owner, study)) == (200, ["Correct"])
+
+
+def test_a_downloads_address_opens_for_the_owner_alone(owner, server, study, visit):
+    rater = Rater(owner, study, "curious")
+    rater.label("C")
+    page = visit(server.owner_link)
+    page.goto(f"{server.url}/label?study={study.id}&view=report")
+    with page.expect_download() as download:
+        press(page, "Report as HTML")
+    address = download.value.url
+    assert "/media/" in address and page.request.get(address).status == 200
+    for other in (visit("about:blank"), visit(server.url + rater.path)):
+        assert other.request.get(address).status == 403

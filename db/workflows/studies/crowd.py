@@ -5,7 +5,7 @@ import time
 from db.store import people, studies
 from db.store.database import Database
 from db.store.studies import OPEN, Study
-from db.workflows.access import AccessError, User
+from db.workflows.access import AccessError, User, discreet
 from db.workflows.names import clean_name
 
 PROLIFIC_PARAMETER = "?PROLIFIC_PID={{%PROLIFIC_PID%}}"
@@ -30,7 +30,7 @@ def revoke_study_links(user: User, study: Study) -> int:
 
 def linked_study(database: Database, token: str) -> Study | None:
     """The study that a personal link or a study link was made for."""
-    with database.read() as connection:
+    with discreet(), database.read() as connection:
         link = people.find_link(connection, token)
         return next(
             (s for s in studies.visible(connection) if link and s.id == link.study_id), None
@@ -42,7 +42,7 @@ def join(
 ) -> str | None:
     """Enrols a crowd worker. Returns a token for their browser, or None if it has one."""
     worker_id = clean_name(worker_id, "worker")
-    with database.write() as connection:
+    with discreet(), database.write() as connection:
         link = people.find_link(connection, token)
         study = link and link.person_id is None and studies.lock(connection, link.study_id or 0)
         if not study:

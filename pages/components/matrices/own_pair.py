@@ -79,10 +79,12 @@ def edit_events(user: User, run: Run, position: int, probed: ProbedPair) -> None
     if st.button("Save and probe", type="primary"):
         edits = [
             EventEdit(
-                side=int(row["side"]), text=_typed(row["text"]), predicate=_typed(row["predicate"])
+                side=0 if pd.isna(row["side"]) else int(row["side"]),
+                text=_typed(row["text"]),
+                predicate=_typed(row["predicate"]),
             )
             for row in edited.to_dict("records")
-            if _typed(row["text"]) and not pd.isna(row["side"])
+            if _typed(row["text"])
         ]
         with guard():
             open_pair(correct_events(user, run, position, edits), probed.pair.id)

@@ -164,3 +164,12 @@ def test_deleting_a_run_or_a_dataset_leaves_its_study_whole(owner):
     assert (list_runs(owner), rows_in(owner, results)) == ([], 0)
     assert (response_records(owner, study), study_report(owner, study).methods) == before
     assert rater.label("N").stage == "finished"
+
+
+def test_only_the_owner_is_told_where_the_database_is(labelled, caplog):
+    owner, _, rater = labelled
+    for user in (owner, rater.user):
+        with pytest.raises(DisqError) as raised, user.read(raters_too=True) as connection:
+            connection.exec_driver_sql("SELECT * FROM gone")
+        assert (owner.database.location in str(raised.value)) == user.is_owner
+    assert owner.database.location in caplog.text

@@ -1,0 +1,25 @@
+from dataclasses import replace
+
+import pytest
+
+from disq_core.corpus.corrections import EventEdit, corrected_pair, edit_of
+from disq_core.errors import DisqError
+from tests.made_up import EVENTS, pair
+
+PAIR = pair(events=EVENTS, salient=(("A2", "B1"), ("A1", "B2")))
+EDITS = [edit_of(PAIR, event) for event in EVENTS]
+
+
+def test_a_reworded_event_stays_salient():
+    edits = [EDITS[0], replace(EDITS[1], text="the wind rose"), *EDITS[2:]]
+    assert corrected_pair(PAIR, EVENTS, edits).salient == PAIR.salient
+
+
+def test_a_deleted_event_hands_nothing_to_another():
+    edits = [replace(EDITS[1], text="the wind rose"), *EDITS[2:]]
+    assert corrected_pair(PAIR, EVENTS, edits).salient == (("A1", "B1"),)
+
+
+def test_an_event_with_no_sentence_is_asked_for_it():
+    with pytest.raises(DisqError, match="Choose the sentence of the event “rain”"):
+        corrected_pair(PAIR, EVENTS, [*EDITS, EventEdit(side=0, text="rain")])
