@@ -36,6 +36,13 @@ def tables_text(tables: Iterable[Table]) -> str:
     return "\n\n".join(map(table_text, tables))
 
 
+def mapped_columns(given: list[str]) -> dict[str, str]:
+    """The headers by field, from each --column."""
+    if wrong := [one for one in given if "=" not in one]:
+        raise DisqError(f"--column takes FIELD=HEADER, such as doc=Source, not {wrong[0]!r}.")
+    return dict(one.split("=", 1) for one in given)
+
+
 def one_file(path: str | Path) -> SourceFile:
     if Path(path).is_dir():
         raise DisqError(f"{path} is a folder. Name one file.")

@@ -1,28 +1,77 @@
 """Agreement in a file of ratings made elsewhere."""
 
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
+from disq_core.errors import DisqError
+from disq_core.files.archives import unpack
+from disq_core.files.cells import display
+from disq_core.files.sheets import Sheet, read_sheet
 from disq_core.files.source import SourceFile
 from disq_core.report.agreement import agreement_tables
+from disq_core.report.table import Table
 from disq_core.statistics.agreement import LEVELS
 from disq_core.studies.ratings.file import file_agreement
+from disq_core.studies.ratings.layout import LAYOUTS, Choices
+from disq_core.studies.ratings.tools import opened
 from pages.components.downloads import table_downloads
 from pages.components.text import aside, show_tables
+
+_ROWS, _COLUMNS = 4, 8
 
 
 def listed(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
+def choices(file: SourceFile, raters: list[str]) -> Choices:
+    """Each choice starts over with a new file."""
+    key = f"{file.name}-{zlib.crc32(file.data)}"
+    headed = not st.checkbox("The first row holds ratings, and no header", key=f"headless-{key}")
+    sheet = read_sheet(unpack([file])[0], headed=headed)
+    headers = opened(sheet, has_items=True).sheet.headers
+    how: dict[str, Any] = {"index": None, "placeholder": "As found"}
+    first, *others = st.columns([2, 1, 1, 1])
+    layout = first.selectbox(
+        "Layout",
+        list(LAYOUTS),
+        format_func=lambda name: f"{name}: {LAYOUTS[name]}",
+        key=f"layout-{key}",
+        **how,
+    )
+    named = {
+        name: place.selectbox(f"Column of the {name}", headers, key=f"{name}-{key}", **how)
+        for name, place in zip(("item", "rater", "label"), others, strict=True)
+    }
+    ignored = st.multiselect(
+        "Columns to leave out", headers, key=f"ignored-{key}", placeholder="None"
+    )
+    columns = {name: header for name, header in named.items() if header}
+    return Choices(layout=layout, columns=columns, raters=raters, ignored=ignored, headed=headed)
+
+
+def preview(sheet: Sheet, roles: Mapping[str, str]) -> Table:
+    """The columns that are read come first."""
+    headers = sorted(sheet.headers, key=lambda header: header not in roles)[:_COLUMNS]
+    return Table(
+        title="The first rows",
+        columns=[f"{h} ({roles.get(h, 'not read')})" if roles else h for h in headers],
+        rows=[[display(row.cells.get(h))[:60] for h in headers] for row in sheet.rows[:_ROWS]],
+    )
+
+
 st.title("Agreement between raters", anchor=False)
 st.caption(
-    "For ratings made elsewhere; a study run here has these figures in its report. The table is "
-    "either long, with the columns `item`, `rater` and `label`, or wide, with a column for each "
-    "rater. An empty cell is a missing rating. With a `doc` column, intervals resample documents."
+    "For ratings made elsewhere; a study run here has these figures in its report. It reads a "
+    "table with the columns `item`, `rater` and `label`, one with a column for each rater, and "
+    "the exports of Label Studio, Prodigy, MTurk, Qualtrics and Google Forms. An empty cell is a "
+    "missing rating. With a `doc` column, intervals resample documents."
 )
-upload = st.file_uploader("Ratings as CSV, TSV, xlsx or JSON")
+upload = st.file_uploader("Ratings as CSV, TSV, xlsx or JSON, or a zip of them")
 first, second, third = st.columns(3)
 level = first.selectbox(
     "Level",
@@ -35,12 +84,16 @@ order = second.text_input(
 )
 raters = third.text_input("Only these raters", placeholder="All of them")
 if upload:
-    found = file_agreement(
-        SourceFile(upload.name, upload.getvalue()),
-        level=level,
-        raters=listed(raters),
-        order=listed(order) if level == "ordinal" else (),
-    )
+    file = SourceFile(upload.name, upload.getvalue())
+    chosen = choices(file, listed(raters))
+    try:
+        found = file_agreement(
+            file, chosen, level=level, order=listed(order) if level == "ordinal" else ()
+        )
+    except DisqError:
+        show_tables(preview(read_sheet(unpack([file])[0], headed=chosen.headed), {}))
+        raise
+    show_tables(preview(found.layouts[0].sheet, found.layouts[0].roles()))
     for note in found.notes:
         aside(note)
     tables = agreement_tables(found.agreement)

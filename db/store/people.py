@@ -10,6 +10,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from db.store.schema import links, people
 from db.store.statements import find_rows
+from disq_core.files.cells import name_key
 
 OWNER, RATER = "owner", "rater"
 
@@ -46,9 +47,9 @@ def find(connection: Connection, **wanted: Any) -> Person | None:
 
 
 def find_invited(connection: Connection, name: str) -> Person | None:
-    """In any case, which SQLite can tell only for ASCII."""
+    """In any spelling of it, which SQLite can tell only for ASCII."""
     rows = connection.execute(select(people).filter_by(platform="")).mappings().all()
-    return next((Person(**row) for row in rows if row["name"].casefold() == name.casefold()), None)
+    return next((Person(**row) for row in rows if name_key(row["name"]) == name_key(name)), None)
 
 
 def find_worker(connection: Connection, worker_id: str) -> Person | None:

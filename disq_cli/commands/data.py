@@ -20,7 +20,7 @@ from db.workflows.runs.listing import find_run
 from db.workflows.runs.starring import export_stars
 from db.workflows.studies.exports import STUDY_EXPORTS
 from db.workflows.studies.setup import delete_study, find_study
-from disq_cli.console import Output, one_file, owner, tables_text, warn
+from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.formats.text import is_numbered, read_article
 from disq_core.corpus.reading import read_corpus
@@ -38,11 +38,9 @@ def import_files(args: Namespace) -> Output:
     def companions(path: Path | None) -> tuple[SourceFile, ...]:
         return load_files([path]) if path else ()
 
-    if wrong := [given for given in args.column if "=" not in given]:
-        raise DisqError(f"--column takes FIELD=HEADER, such as sentence1=First, not {wrong[0]!r}.")
     options = ReadOptions(
         format=args.format,
-        columns=dict(given.split("=", 1) for given in args.column),
+        columns=mapped_columns(args.column),
         articles=companions(args.articles),
         raw=companions(args.raw),
         srl=companions(args.srl),

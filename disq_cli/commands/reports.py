@@ -5,13 +5,14 @@ from argparse import Namespace
 from db.workflows.studies import adjudication
 from db.workflows.studies.reports import add_model_labels, study_report
 from db.workflows.studies.setup import find_study
-from disq_cli.console import Output, one_file, owner, tables_text, warn
+from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
 from disq_core.errors import DisqError
 from disq_core.folders import replacing
 from disq_core.report.agreement import agreement_tables
 from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
 from disq_core.studies.ratings.file import file_agreement
+from disq_core.studies.ratings.layout import Choices
 from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import REPORT_FILES
 
@@ -63,8 +64,15 @@ def add_model(args: Namespace) -> Output:
 
 
 def agreement(args: Namespace) -> Output:
+    chosen = Choices(
+        layout=args.layout,
+        columns=mapped_columns(args.column),
+        raters=args.raters,
+        ignored=args.ignore,
+        headed=not args.no_header,
+    )
     found = file_agreement(
-        one_file(args.file), level=args.level, raters=args.raters, order=args.order, seed=args.seed
+        one_file(args.file), chosen, level=args.level, order=args.order, seed=args.seed
     )
     warn(found.notes)
     return Output(plain(found.agreement), tables_text(agreement_tables(found.agreement)))

@@ -15,6 +15,10 @@ def declare(commands: Any) -> None:
     )
     add("--level", choices=("nominal", "ordinal", "interval"), default="nominal")
     add("--raters", metavar="NAME", nargs="+", default=[], help="only these raters, or columns")
+    add("--layout", choices=("long", "wide", "raters-in-rows", "counts"), help="what a row is")
+    add("--column", metavar="FIELD=HEADER", action="append", default=[], help="maps a column")
+    add("--ignore", metavar="HEADER", nargs="+", default=[], help="columns with no ratings")
+    add("--no-header", action="store_true", help="the first row holds ratings")
     add("--order", metavar="LABEL", nargs="+", default=[], help="the labels, lowest first")
     add("--seed", type=int, default=0, help="default: 0")
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -19,6 +20,11 @@ def field_text(value: Any, field: str) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return display(value).strip()
+
+
+def name_key(name: str) -> str:
+    """Equal for one person's name, whatever its case, spacing and way of storing accents."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def display(value: Any) -> str:

@@ -43,14 +43,14 @@ class Sheet:
     notes: tuple[str, ...] = ()
 
 
-def read_sheet(file: SourceFile) -> Sheet:
+def read_sheet(file: SourceFile, *, headed: bool = True) -> Sheet:
     """A table with any headers. It has at least one row, and none with a fault."""
     limits.check_file_size(file.name, len(file.data))
     content = Content(file)
     if content.is_workbook:
-        sheet = workbook_sheet(content)
+        sheet = workbook_sheet(content, headed=headed)
     else:
-        sheet = json_sheet(content) if content.is_json else delimited_sheet(content)
+        sheet = json_sheet(content) if content.is_json else delimited_sheet(content, headed=headed)
     if not sheet.rows:
         raise DisqError(f"{file.name}: there are no rows to read.")
     for row in sheet.rows:
@@ -59,19 +59,23 @@ def read_sheet(file: SourceFile) -> Sheet:
     return sheet
 
 
-def delimited_sheet(content: Content, is_header: HeaderTest | None = None) -> Sheet:
+def delimited_sheet(
+    content: Content, is_header: HeaderTest | None = None, *, headed: bool = True
+) -> Sheet:
     grid = delimited_grid(content.text, find_delimiter(content.text, is_header))
-    return _grid_sheet(content, grid, is_header)
+    return _grid_sheet(content, grid, is_header, headed)
 
 
-def workbook_sheet(content: Content, is_header: HeaderTest | None = None) -> Sheet:
+def workbook_sheet(
+    content: Content, is_header: HeaderTest | None = None, *, headed: bool = True
+) -> Sheet:
     """The first sheet with the headers looked for, else the longest."""
     if not content.is_workbook:
         raise DisqError(f"{content.name}: this is not an Excel workbook. Leave out --format.")
     grids = workbook_grids(content.file)
     known = [title for title, grid in grids.items() if known_header(grid, is_header) is not None]
     title = known[0] if known else max(grids, key=lambda title: len(grids[title]), default="")
-    sheet = _grid_sheet(content, grids.pop(title, []), is_header)
+    sheet = _grid_sheet(content, grids.pop(title, []), is_header, headed)
     if not grids:
         return sheet
     note = f"{content.name}: read the sheet {title!r}, and not {', '.join(map(repr, grids))}."
@@ -118,12 +122,14 @@ def _unwrap(top: dict[str, Any], is_header: HeaderTest | None) -> list[Any]:
     return lists[0] if len(lists) == 1 and not is_record else [top]
 
 
-def _grid_sheet(content: Content, grid: list[GridRow], is_header: HeaderTest | None) -> Sheet:
+def _grid_sheet(
+    content: Content, grid: list[GridRow], is_header: HeaderTest | None, headed: bool
+) -> Sheet:
     if not grid:
         return Sheet(headers=(), rows=())
     known = known_header(grid, is_header)
     top = first_full_row(grid) if known is None else known
-    if known is None and holds_sentences(grid[top]):
+    if not headed or (known is None and holds_sentences(grid[top])):
         names, body, top = [""] * len(grid[top].cells), grid, 0
     else:
         names = grid[top].cells

@@ -1,10 +1,12 @@
 """How far raters agree. A missing rating is simply absent, never a category."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 from typing import Any
+
+import numpy as np
+from scipy import sparse
 
 from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
 from disq_core.statistics.coefficients import Counts, cohen_kappa
@@ -79,8 +81,7 @@ def measure_agreement(
         fleiss = undefined("the items do not all have the same number of ratings", n)
     else:
         fleiss = bootstrap.estimate(counts.fleiss_kappa(), paired, empty=why, n=n)
-    shared = _shared_items(items) if details else {}
-    largest = Counter({raters: len(both) for raters, both in shared.items()})
+    closest, rater_pairs = _overlaps(items) if details else ([], 0)
     small = len(labels) <= MAX_CONFUSION_LABELS and level != "masi"
     return Agreement(
         level=level,
@@ -92,11 +93,8 @@ def measure_agreement(
         alpha=bootstrap.estimate(counts.alpha(level), paired, empty=why, n=n),
         fleiss_kappa=fleiss,
         gwet_ac1=bootstrap.estimate(counts.gwet_ac1(), paired, empty=why, n=n),
-        cohen_kappa=tuple(
-            _rater_pair(a, b, shared[a, b], seed)
-            for (a, b), _ in sorted(largest.most_common(MAX_RATER_PAIRS))
-        ),
-        rater_pairs=len(shared),
+        cohen_kappa=tuple(_rater_pair(a, b, items, seed) for a, b in closest),
+        rater_pairs=rater_pairs,
         labels=tuple(_name(label) for label in labels) if small else (),
         confusion=counts.confusion() if small else [],
         by_document={
@@ -124,15 +122,30 @@ def _bootstrap(items: Sequence[RatedItem], seed: int) -> Bootstrap:
     return Bootstrap({"items": range(len(items))}, seed)
 
 
-def _shared_items(items: Sequence[RatedItem]) -> dict[tuple[str, str], list[RatedItem]]:
-    shared = defaultdict(list)
-    for item in items:
-        for raters in combinations(sorted(item.labels), 2):
-            shared[raters].append(item)
-    return shared
+def _overlaps(items: Sequence[RatedItem]) -> tuple[list[tuple[str, str]], int]:
+    """The pairs of raters who share the most items, and how many pairs share any."""
+    names = sorted({rater for item in items for rater in item.labels})
+    number = {name: n for n, name in enumerate(names)}
+    raters = np.array([number[rater] for item in items for rater in item.labels], dtype=np.intp)
+    rows = np.repeat(np.arange(len(items)), [len(item.labels) for item in items])
+    rated = sparse.csr_array((np.ones(len(rows)), (raters, rows)), shape=(len(names), len(items)))
+    best: list[tuple[float, int, int]] = []
+    total, step = 0, max(1, 1_000_000 // max(1, len(names)))
+    for start in range(0, len(names), step):
+        shared = np.triu((rated[start : start + step] @ rated.T).toarray(), start + 1)
+        total += int(np.count_nonzero(shared))
+        floor = -best[-1][0] if len(best) == MAX_RATER_PAIRS else 0
+        first, second = np.nonzero(shared > floor)
+        top = np.argsort(-shared[first, second], kind="stable")[:MAX_RATER_PAIRS]
+        best += [
+            (-shared[a, b], start + a, b) for a, b in zip(first[top], second[top], strict=True)
+        ]
+        best = sorted(best)[:MAX_RATER_PAIRS]
+    return sorted((names[a], names[b]) for _, a, b in best), total
 
 
 def _rater_pair(first: str, second: str, items: Sequence[RatedItem], seed: int) -> RaterPair:
+    items = [item for item in items if first in item.labels and second in item.labels]
     bootstrap = _bootstrap(items, seed)
     draws = cohen_kappa(
         [item.labels[first] for item in items], [item.labels[second] for item in items], bootstrap

@@ -39,11 +39,18 @@ class Counts:
     def _totals(self, weight: Any) -> Floats:
         return self._bootstrap.sums(sparse.diags_array(np.asarray(weight, float)) @ self._table)
 
+    def _same(self, weight: Any) -> Floats:
+        """How often two ratings that are drawn by `weight` have one label."""
+        weighted = sparse.diags_array(np.asarray(weight, float)) @ self._table
+        return _by_chance(weighted, weighted, self._bootstrap)
+
     def _observed(self) -> Floats:
         return self._bootstrap.ratio_draws(self.agreement, self.paired)
 
     def alpha(self, level: str) -> Floats:
         """Krippendorff's α (2011): 1 − observed over expected disagreement."""
+        if level == "interval":
+            return self._interval_alpha()
         totals = self._totals(self.paired)
         n = totals.sum(axis=1)
         if level == "nominal":
@@ -56,16 +63,24 @@ class Counts:
             expected = ((totals @ distance) * totals).sum(axis=1)
         else:
             # The ordinal distance is the interval distance between mid-ranks.
-            places = (
-                np.cumsum(totals, axis=1) - totals / 2
-                if level == "ordinal"
-                else np.broadcast_to(np.array(self.labels, dtype=float), totals.shape)
-            )
+            places = np.cumsum(totals, axis=1) - totals / 2
             observed = self._squared_gaps(places)
             centred = places - divide((totals * places).sum(axis=1), n)[:, None]
             expected = 2 * n * (totals * centred**2).sum(axis=1)
         varied = np.count_nonzero(totals, axis=1) > 1
         return np.where(varied, 1 - (n - 1) * divide(observed, expected), np.nan)
+
+    def _interval_alpha(self) -> Floats:
+        """From sums and sums of squares, so the number of different values costs nothing."""
+        values = np.array(self.labels, dtype=float)
+        values -= np.median(values) if len(values) else 0
+        size, total, squares = (self.paired * (self._table @ values**k) for k in range(3))
+        within = (size * squares - total**2) / np.maximum(size - 1, 1)
+        sums = self._bootstrap.sums(np.column_stack([size, total, squares, within]))
+        n, total, squares, observed = sums.T
+        expected = n * squares - total**2
+        varied = expected > 1e-12 * n * squares
+        return 1 - (n - 1) * observed / np.where(varied, expected, np.nan)
 
     def _squared_gaps(self, places: Floats) -> Floats:
         """The coincidences of every two different labels, each times their squared distance."""
@@ -90,15 +105,12 @@ class Counts:
 
     def fleiss_kappa(self) -> Floats:
         """Fleiss (1971). The caller sees to it that the paired items have equally many ratings."""
-        totals = self._totals(self.paired)
-        chance = (divide(totals, totals.sum(axis=1, keepdims=True)) ** 2).sum(axis=1)
+        chance = self._same(self.paired)
         return divide(self._observed() - chance, 1 - chance)
 
     def gwet_ac1(self) -> Floats:
         """Gwet (2008). Items with one rating count towards the labels' prevalence."""
-        totals = self._totals(1 / np.maximum(self.ratings, 1))
-        prevalence = divide(totals, totals.sum(axis=1, keepdims=True))
-        chance = divide((prevalence * (1 - prevalence)).sum(axis=1), len(self.labels) - 1)
+        chance = divide(1 - self._same(1 / np.maximum(self.ratings, 1)), len(self.labels) - 1)
         return divide(self._observed() - chance, 1 - chance)
 
     def confusion(self) -> list[list[int]]:
@@ -116,11 +128,21 @@ def cohen_kappa(
     codes = [np.array([column[label] for label in labels]) for labels in (first, second)]
     ones, rows = np.ones(len(first)), np.arange(len(first))
     a, b = (
-        bootstrap.sums(sparse.csr_array((ones, (rows, code)), shape=(len(rows), len(column))))
-        for code in codes
+        sparse.csr_array((ones, (rows, code)), shape=(len(rows), len(column))) for code in codes
     )
-    chance = divide((a * b).sum(axis=1), a.sum(axis=1) ** 2)
+    chance = _by_chance(a, b, bootstrap)
     return divide(bootstrap.ratio_draws(codes[0] == codes[1], ones) - chance, 1 - chance)
+
+
+def _by_chance(first: Any, second: Any, bootstrap: Bootstrap) -> Floats:
+    """How often two ratings, one from each table of items × labels, have the same label."""
+    sizes = bootstrap.sums(np.column_stack([first.sum(axis=1), second.sum(axis=1)]))
+    common = np.flatnonzero(first.sum(axis=0) * second.sum(axis=0))
+    tables, same = [sparse.csc_array(own) for own in (first, second)], np.zeros(len(sizes))
+    for start in range(0, len(common), 2000):
+        a, b = (bootstrap.sums(own[:, common[start : start + 2000]]) for own in tables)
+        same += (a * b).sum(axis=1)
+    return divide(same, sizes.prod(axis=1))
 
 
 def masi_distances(sets: Sequence[Any]) -> Any:

@@ -1,65 +1,64 @@
-"""Ratings made elsewhere: long (item, rater, label) or wide (a column a rater)."""
+"""Agreement in ratings that were made elsewhere."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from unicodedata import normalize
 
-from disq_core.corpus.formats.columns import PAIR_HEADERS
 from disq_core.errors import DisqError
-from disq_core.files.cells import field_text
-from disq_core.files.headers import header_key, recognise
-from disq_core.files.sheets import Row, Sheet, read_sheet
+from disq_core.files.archives import unpack
+from disq_core.files.cells import name_key
+from disq_core.files.headers import header_key
+from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
 from disq_core.report.table import counted
 from disq_core.statistics.agreement import LEVELS, Agreement, RatedItem, measure_agreement
-from disq_core.studies.ratings.scale import (
-    MISSING,
-    Rating,
-    as_number,
-    missing_marks,
-    read_scale,
-    spelling_of,
+from disq_core.studies.ratings.layout import (
+    COUNTS,
+    IN_ROWS,
+    LONG,
+    WIDE,
+    Choices,
+    Layout,
+    cell,
+    find_layout,
 )
+from disq_core.studies.ratings.scale import Rating, as_number, missing_marks, read_scale
 
-_HEADERS = {
-    "item": ("item", "itemid", "unit", "unitid", "id", "subject", "instanceid", "taskid"),
-    "rater": ("rater", "raterid", "annotator", "annotatorid", "coder", "worker", "workerid",
-              "judge", "user", "userid"),
-    "label": ("label", "rating", "value", "score", "category", "annotation", "code"),
-    "doc": PAIR_HEADERS["doc"],
-    "pair": ("pair", "pairid"),
-    "counted": ("counted",),
-}  # fmt: skip
+MOST_COUNTED = 2_000_000
 _UNITS = {"doc": "documents", "pair": "pairs"}
 _TOTALS = {"total", "totals", "sum", "mean", "average"}
 
 
 @dataclass(frozen=True)
 class FileAgreement:
-    """`notes` say how the file was read."""
+    """`notes` say how the file was read. A zip has a layout for each of its files."""
 
     agreement: Agreement
     notes: tuple[str, ...]
+    layouts: tuple[Layout, ...]
 
 
 def file_agreement(
     file: SourceFile,
+    chosen: Choices | None = None,
     *,
     level: str = "nominal",
-    raters: Sequence[str] = (),
     order: Sequence[str] = (),
     seed: int = 0,
 ) -> FileAgreement:
-    """`raters` picks raters, or a wide file's columns. `order` ranks labels that are words."""
+    """`order` ranks labels that are words."""
     if level not in LEVELS:
         raise DisqError(f"The level is {', '.join(LEVELS)}, not {level!r}.")
     if seed < 0:
         raise DisqError(f"The seed must be 0 or more, not {seed}.")
-    sheet = read_sheet(file)
-    columns, notes = recognise(sheet.headers, _HEADERS), list(sheet.notes)
-    read = _long if "rater" in columns else _wide
-    ratings = list(read(file, sheet, columns, raters, notes))
+    chosen, layouts, notes, ratings = chosen or Choices(), [], list[str](), list[Rating]()
+    for own in unpack([file]):
+        layout = find_layout(own.name, read_sheet(own, headed=chosen.headed), chosen)
+        layouts.append(layout)
+        notes += [*layout.sheet.notes, layout.description()]
+        ratings += _ratings(layout, notes)
+    ratings = _of_raters(file.name, ratings, chosen.raters, notes)
     missing = missing_marks(ratings, order)
     marks = sorted({r.text for r in ratings if r.text.lower() in missing and r.text})
     if marks:
@@ -68,102 +67,79 @@ def file_agreement(
     if not ratings:
         raise DisqError(f"{file.name}: it has no ratings.")
     values, scale = read_scale(ratings, level, order, notes)
-    labels: dict[str, dict[str, Hashable]] = defaultdict(dict)
-    units = {}
-    for row, item, rater, text in ratings:
-        if text not in values:
+    items = _items([rating for rating in ratings if rating.text in values], values, notes)
+    found = measure_agreement(items, level=level, labels=scale, seed=seed)
+    if any(layout.kind == COUNTS for layout in layouts):
+        found = replace(found, cohen_kappa=(), rater_pairs=0)
+    return FileAgreement(found, tuple(dict.fromkeys(notes)), tuple(layouts))
+
+
+def _ratings(layout: Layout, notes: list[str]) -> Iterator[Rating]:
+    columns, given, total = layout.columns, layout.sheet.rows, 0
+    rows = [row for row in given if cell(row, columns.get("counted")).lower() != "false"]
+    if len(rows) < len(given):
+        notes.append(f"Left out {counted(len(given) - len(rows), 'row')} marked as not counted.")
+    for row in rows:
+        name = normalize(
+            "NFKC", cell(row, columns.get("rater" if layout.kind == IN_ROWS else "item"))
+        )
+        rater = cell(row, columns["rater"]) if layout.kind == LONG else ""
+        if row is rows[-1] and header_key(name) in _TOTALS and not rater:
+            notes.append(f"{row.place}: left out, as it is headed {name!r}.")
             continue
-        if labels[item].setdefault(rater, values[text]) != values[text]:
+        units = {unit: text for f, unit in _UNITS.items() if (text := cell(row, columns.get(f)))}
+        if layout.kind == LONG:
+            if not (name and rater):
+                raise DisqError(f"{row.place}: the {'rater' if name else 'item'} is empty.")
+            yield Rating(row, name, rater, cell(row, columns["label"]), units)
+            continue
+        name, place = name or row.place, 0
+        for header in layout.grid:
+            if layout.kind != COUNTS:
+                item, rater = (name, header) if layout.kind == WIDE else (header, name)
+                yield Rating(row, item, rater, cell(row, header), units)
+                continue
+            if (total := total + (count := _count(row, header))) > MOST_COUNTED:
+                raise DisqError(f"{row.place}: the counts add up to over {MOST_COUNTED:,}.")
+            yield from (Rating(row, name, str(place + n), header, units) for n in range(count))
+            place += count
+
+
+def _count(row: Row, header: str) -> int:
+    count = as_number(text := cell(row, header) or "0")
+    if count is None or count < 0 or not count.is_integer():
+        raise DisqError(f"{row.place}: {header} must count raters, and {text[:40]!r} does not.")
+    return int(count)
+
+
+def _of_raters(
+    name: str, ratings: Sequence[Rating], wanted: Sequence[str], notes: list[str]
+) -> list[Rating]:
+    """Each rater goes by the first spelling of their name."""
+    first: dict[str, str] = {}
+    spelt = dict.fromkeys(rating.rater for rating in ratings)
+    names = {rater: first.setdefault(name_key(rater), rater) for rater in spelt}
+    notes += [f"{own!r} is read as the rater {one!r}." for own, one in names.items() if own != one]
+    if unknown := [rater for rater in wanted if name_key(rater) not in first]:
+        raise DisqError(f"{name}: it has no rater {unknown[0]!r}.")
+    kept = {first[name_key(rater)] for rater in wanted} or set(first.values())
+    return [r._replace(rater=names[r.rater]) for r in ratings if names[r.rater] in kept]
+
+
+def _items(
+    ratings: Sequence[Rating], values: dict[str, Hashable], notes: list[str]
+) -> list[RatedItem]:
+    homes = {(r.item, r.units["documents"]) for r in ratings if "documents" in r.units}
+    restarts = max(Counter(item for item, _ in homes).values(), default=0) > 1
+    if restarts:
+        notes.append("The same item names come in several documents, and are kept apart.")
+    labels: dict[Hashable, dict[str, Hashable]] = defaultdict(dict)
+    units: dict[Hashable, Mapping[str, str]] = {}
+    for row, item, rater, text, own in ratings:
+        key = (item, own.get("documents")) if restarts else item
+        if labels[key].setdefault(rater, values[text]) != values[text]:
             raise DisqError(
                 f"{row.place}: {rater!r} has two different labels for the item {item!r}."
             )
-        named = {unit: _text(row, columns.get(field)) for field, unit in _UNITS.items()}
-        units[item] = {unit: name for unit, name in named.items() if name}
-    items = [RatedItem(labels=own, units=units[item]) for item, own in labels.items()]
-    return FileAgreement(
-        measure_agreement(items, level=level, labels=scale, seed=seed), tuple(notes)
-    )
-
-
-def _text(row: Row, header: str | None) -> str:
-    return field_text(row.cells.get(header), f"{row.place}: {header}") if header else ""
-
-
-def _long(
-    file: SourceFile, sheet: Sheet, columns: dict[str, str], raters: Sequence[str], notes: list[str]
-) -> Iterator[Rating]:
-    if missing := [field for field in ("item", "label") if field not in columns]:
-        raise DisqError(
-            f"{file.name}: it has a column of raters, but none headed {' or '.join(missing)}. "
-            "A long file has the headers item, rater and label."
-        )
-    rows = [row for row in sheet.rows if _text(row, columns.get("counted")).lower() != "false"]
-    if len(rows) < len(sheet.rows):
-        notes.append(
-            f"Left out {counted(len(sheet.rows) - len(rows), 'row')} marked as not counted."
-        )
-    if unknown := set(raters) - {_text(row, columns["rater"]) for row in rows}:
-        raise DisqError(f"{file.name}: it has no rater {min(unknown)!r}.")
-    for row in rows:
-        item, rater, label = (_text(row, columns[field]) for field in ("item", "rater", "label"))
-        item = normalize("NFKC", item)
-        if not (item and rater):
-            raise DisqError(f"{row.place}: the {'rater' if item else 'item'} is empty.")
-        if not raters or rater in raters:
-            yield Rating(row, item, rater, label)
-
-
-def _wide(
-    file: SourceFile, sheet: Sheet, columns: dict[str, str], raters: Sequence[str], notes: list[str]
-) -> Iterator[Rating]:
-    if unknown := [name for name in raters if name not in sheet.headers]:
-        raise DisqError(f"{file.name}: no column is headed {unknown[0]!r}.")
-    cells = {header: [_text(row, header) for row in sheet.rows] for header in sheet.headers}
-    key = columns.get("item")
-    if not raters:
-        rest = [h for h in sheet.headers if h not in (key, *map(columns.get, _UNITS))]
-        if key is None and rest and _names_items(rest[0], cells):
-            key = rest.pop(0)
-        raters = [header for header in rest if any(cells[header])]
-        _check_raters(file, raters, cells)
-    notes.append(f"Read as a wide file, with the raters {', '.join(raters)}.")
-    for index, row in enumerate(sheet.rows):
-        item = (key and cells[key][index]) or f"row {index + 1}"
-        if index == len(sheet.rows) - 1 and header_key(item) in _TOTALS:
-            notes.append(f"{row.place}: left out, as it is headed {item!r}.")
-            continue
-        yield from (Rating(row, item, rater, cells[rater][index]) for rater in raters)
-
-
-def _names_items(header: str, cells: dict[str, list[str]]) -> bool:
-    """A first column that has no header, counts the rows, or has names that are nobody's label."""
-    own = cells[header]
-    if len(set(own)) < len(own):
-        return False
-    others = {cell for name, column in cells.items() if name != header for cell in column}
-    counting = len(own) > 3 and own in (
-        [str(n + first) for n in range(len(own))] for first in (0, 1)
-    )
-    words = all(as_number(cell) is None for cell in own) and not set(own) & others
-    return header_key(header) in ("column1", "unnamed0") or counting or words
-
-
-def _check_raters(file: SourceFile, raters: Sequence[str], cells: dict[str, list[str]]) -> None:
-    """A column of text or ids that passed for a rater would quietly ruin every figure."""
-    if len(raters) < 2:
-        raise DisqError(
-            f"{file.name}: agreement needs the columns item, rater and label, or a column for "
-            "each of two or more raters."
-        )
-    used = {
-        r: {spelling_of(cell) for cell in cells[r] if cell.lower() not in MISSING} for r in raters
-    }
-    numbers = {r for r in raters if all(isinstance(label, float) for label in used[r])}
-    for rater in raters:
-        others = set().union(*(labels for other, labels in used.items() if other != rater))
-        shares_scale = used[rater] & others or (rater in numbers and len(numbers) > 1)
-        if used[rater] and len(used[rater] | others) > 2 and not shares_scale:
-            raise DisqError(
-                f"{file.name}: the column {rater!r} shares no label with the others, so it may "
-                "not be a rater. Name the raters' columns with --raters, or in the app."
-            )
+        units[key] = own
+    return [RatedItem(labels=own, units=units[key]) for key, own in labels.items()]

@@ -1,6 +1,7 @@
 """The labels in a file of ratings: which texts are one label, and in what order they stand."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
@@ -21,6 +22,7 @@ class Rating(NamedTuple):
     item: str
     rater: str
     text: str
+    units: Mapping[str, str]
 
 
 def missing_marks(ratings: Sequence[Rating], order: Sequence[str]) -> set[str]:
@@ -38,7 +40,10 @@ def as_number(text: str) -> float | None:
 
 
 def spelling_of(text: str) -> Hashable:
-    """Equal for two spellings of one label: 1 and 1.0, or Yes and yes."""
+    """Equal for two spellings of one label: 1 and 1.0, Yes and yes, or the sets a#b and b;a."""
+    if len(parts := [part for part in re.split("[#;|]", text) if part.strip()]) > 1:
+        members = sorted(set(map(spelling_of, map(str.strip, parts))), key=str)
+        return members[0] if len(members) == 1 else "#".join(map(str, members))
     text = unicodedata.normalize("NFKC", text).removesuffix(".")
     number = as_number(text)
     return number if number is not None else known_label(text) or " ".join(text.casefold().split())
@@ -50,9 +55,16 @@ def read_scale(
     """The label that each text stands for, and the scale in order."""
     first = {rating.text: rating for rating in reversed(ratings)}
     spellings = {text: spelling_of(text) for text in first}
+    if level == "nominal":
+        # In a codebook, 1.10 comes after 1.9.
+        codes = [t for t in first if re.fullmatch(r"\d+\.\d*[1-9]0+", t) and t.rstrip("0") in first]
+        spellings |= {code: code for code in codes}
     used = set(spellings.values())
-    if len(used) > _MAX_LABELS:
-        raise DisqError(f"The ratings have over {_MAX_LABELS:,} different values. Round them.")
+    if len(used) > _MAX_LABELS and level != "interval":
+        raise DisqError(
+            f"The ratings have over {_MAX_LABELS:,} different values. If they are measurements, "
+            "use the interval level."
+        )
     scale: list[Hashable]
     fix = ""
     if order and level != "interval":

@@ -1,15 +1,22 @@
+import io
+import json
+import zipfile
+
+import numpy as np
 import pytest
 
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.studies.ratings.file import file_agreement
+from disq_core.studies.ratings.layout import Choices
 
 # Pairs agree on 3 of 4 items, with five 1s and three 2s: α = 1 − 7 × 2 / 30.
 ALPHA = 8 / 15
 
 
-def agreement(text, **options):
-    return file_agreement(SourceFile("r.csv", text.encode()), **options).agreement
+def agreement(text, level="nominal", order=(), **chosen):
+    file = SourceFile("r.csv", text if isinstance(text, bytes) else text.encode())
+    return file_agreement(file, Choices(**chosen), level=level, order=order).agreement
 
 
 @pytest.mark.parametrize(
@@ -72,3 +79,102 @@ def test_a_dash_can_be_a_label(other, order):
     text = "item,A,B\n1,+,+\n2,-,-\n3,+,-\n4,-,+\n5,+,+\n".replace("+", other)
     found = file_agreement(SourceFile("signs.csv", text.encode()), order=order)
     assert found.agreement.raw_agreement.value == pytest.approx(0.6)
+
+
+GIVEN = [
+    (i, r, label)
+    for i, own in enumerate(["aa", "aa", "bb", "ab"], 1)
+    for r, label in zip("xy", own, strict=True)
+]
+
+
+def rows(head, row, *more):
+    return "\n".join([head, *(row.format(i=i, r=r, v=v) for i, r, v in GIVEN), *more]) + "\n"
+
+
+def studio_tasks():
+    def one(rater, label, **more):
+        result = [{"from_name": "sense", "value": {"choices": [label]}}]
+        return {"completed_by": {"id": 1, "email": rater}, "result": result, **more}
+
+    skipped = one("z", "b", was_cancelled=True)
+    tasks = [[one(r, v) for i, r, v in GIVEN if i == n] for n in range(1, 5)]
+    return json.dumps(
+        [{"id": n, "data": {}, "annotations": [*own, skipped]} for n, own in enumerate(tasks)]
+    )
+
+
+def prodigy(answer):
+    given = [{"_task_hash": i, "_annotator_id": r, "label": "S", **answer(v)} for i, r, v in GIVEN]
+    given.append({"_task_hash": 1, "_annotator_id": "z", "answer": "ignore"})
+    return "\n".join(map(json.dumps, given))
+
+
+def zipped(*texts):
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        for number, text in enumerate(texts):
+            archive.writestr(f"{number}.csv", text)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("text", "chosen"),
+    [
+        ("number,x,y\n17,1,1\n40,1,1\n23,2,2\n2,1,2\n", {}),
+        ("item,x,y,Gold label\n1,a,a,a\n2,a,a,a\n3,b,b,b\n4,a,b,b\n", {}),
+        ("item,x,y\n1,1.1,1.1\n2,1.1,1.1\n3,1.10,1.10\n4,1.1,1.10\n", {}),
+        ("item,x,y\n1,a#b,b;a\n2,b | a,A#B\n3,a,a#a\n4,a#b,a\n", {}),
+        ("coder,p,q,r,s\nx,a,a,b,a\ny,a,a,b,b\n", {}),
+        (",p,q,r,s\nx,a,a,b,a\ny,a,a,b,b\n", {"layout": "raters-in-rows"}),
+        ("item,a,b\np,2,0\nq,2,\nr,0,2\ns,1,1\nTotal,5,3\n", {"layout": "counts"}),
+        ("a,a\na,a\nb,b\na,b\n", {"headed": False}),
+        ("Timestamp,P?,Q?,R?,S?\n1/1/26 9:00,a,a,b,a\n1/1/26 9:00,a,a,b,b\n", {}),
+        (
+            "StartDate,Status,ResponseId,Q1,Q2,Q3,Q4,Q5\nStart Date,Type,Response ID,P,Q,R,S,Age\n"
+            "now,0,R_1,a,a,b,a,31\nnow,0,R_2,a,a,b,b,45\nnow,1,R_3,b,b,b,b,1\n",
+            {"ignored": ["Q5"]},
+        ),
+        (rows("item,rater,label", "{i},{r},{v}", "1,X,a", "1, ｙ,a", "Total,,8"), {}),
+        (rows("task,worker,label", "{i},{r},{v}"), {}),
+        (rows("doc,item,participant,rating", "d{i},1,{r},{v}"), {}),
+        (rows("A,B,C", "{i},{r},{v}"), {"columns": {"item": "A", "rater": "B", "label": "C"}}),
+        (rows("HITId,WorkerId,AssignmentStatus,Answer.s", "{i},{r},,{v}", "1,z,Rejected,b"), {}),
+        (rows("annotation_id,annotator,id,text,sense", "{i}{r},{r},{i},T{i},{v}"), {}),
+        (studio_tasks(), {}),
+        (prodigy(lambda label: {"answer": "accept" if label == "a" else "reject"}), {}),
+        (prodigy(lambda label: {"answer": "accept", "accept": [label]}), {}),
+        (zipped("x,y\na,a\na,a\n", "x,y\nb,b\na,b\n"), {}),
+    ],
+)
+def test_every_layout_and_export_gives_the_same_figure(text, chosen):
+    found = agreement(text, **chosen)
+    assert (found.alpha.value, found.alpha.n, found.raters) == (pytest.approx(ALPHA), 4, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "option"),
+    [
+        (",p,q,r,s\nx,a,a,b,a\ny,a,a,b,b\n", "--layout raters-in-rows"),
+        ("item,a,b\np,2,0\nq,2,0\nr,0,2\ns,1,1\n", "--layout counts"),
+        ("1,2\n1,1\n2,2\n2,1\n", "--no-header"),
+        ("n,x,y\n1,1,7\n2,3,3\n4,2,2\n5,7,7\n7,1,1\n", "--column item=n"),
+    ],
+)
+def test_a_file_with_two_readings_is_refused_with_both_options(text, option):
+    with pytest.raises(DisqError, match=f"two ways.*{option}.*--layout wide"):
+        agreement(text)
+    assert agreement(text, layout="wide").alpha.value is not None
+
+
+def test_measurements_may_all_differ():
+    values = np.random.default_rng(0).normal(size=(1500, 2)).cumsum(axis=1) + 10**6
+    found = agreement("x,y\n" + "".join(f"{a},{b}\n" for a, b in values), level="interval")
+    within = 2 * values.var(axis=1).mean()
+    assert found.alpha.value == pytest.approx(1 - within / values.var(ddof=1))
+
+
+def test_of_a_crowd_the_pairs_who_share_most_are_shown():
+    crowd = "".join(f"0,w{n},{n % 2}\n" for n in range(1500))
+    found = agreement(f"item,rater,label\n{crowd}1,w998,1\n1,w999,1\n")
+    assert (found.rater_pairs, len(found.cohen_kappa)) == (1500 * 1499 // 2, 45)
+    assert [(p.first, p.second) for p in found.cohen_kappa if p.kappa.n == 2] == [("w998", "w999")]
