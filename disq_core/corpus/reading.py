@@ -10,7 +10,7 @@ from disq_core.corpus.formats.columns import (
     PAIR_HEADERS,
     ColumnLayout,
     header_test,
-    holds_questions,
+    question_columns,
 )
 from disq_core.corpus.formats.registry import FORMATS, detect_format, stated_format
 from disq_core.corpus.formats.srl import add_srl_events, is_srl
@@ -126,7 +126,7 @@ def column_layout(files: Sequence[SourceFile], options: ReadOptions) -> ColumnLa
     for content, name in assign_roles(files, options).main:
         if read_sheet := FORMATS[name].sheet:
             sheet = read_sheet(content, header_test(options.columns))
-            if sheet.headers and not holds_questions(sheet.headers):
+            if sheet.headers and not question_columns(sheet.headers, {}):
                 return ColumnLayout(
                     headers=sheet.headers,
                     guess=recognise(sheet.headers, PAIR_HEADERS),

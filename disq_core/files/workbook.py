@@ -40,8 +40,9 @@ def _grid(sheet: Any) -> list[GridRow]:
         for number, cells in enumerate(sheet.iter_rows(), 1)
     ]
     rows = [row for row in rows if any(row.cells)]
-    width = max((len(row.cells) for row in rows), default=0)
-    return [GridRow(row.line, row.cells + [""] * (width - len(row.cells))) for row in rows]
+    # A cell that is only coloured is stored too.
+    width = max((n for row in rows for n, text in enumerate(row.cells, 1) if text), default=0)
+    return [GridRow(row.line, (row.cells + [""] * width)[:width]) for row in rows]
 
 
 def _text(cell: Any) -> str:

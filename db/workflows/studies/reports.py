@@ -156,10 +156,15 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
         }
         if kind.review:
             record |= judged.reviews.get(record["rater"]) or {"review": None}
-        for column, cell in judged.item.hidden.get("columns", {}).items():
-            record[f"item_{column}" if column in record else column] = cell
-        records.append(record)
+        records.append(_with_own_columns(record, judged.item))
     return records
+
+
+def _with_own_columns(record: dict[str, Any], item: Item) -> dict[str, Any]:
+    """Those of the file that the item came from."""
+    for column, cell in item.hidden.get("columns", {}).items():
+        record[f"item_{column}" if column in record else column] = cell
+    return record
 
 
 def add_model_labels(user: User, study: Study, model: str, file: SourceFile) -> int:
@@ -178,14 +183,17 @@ def item_records(user: User, study: Study) -> list[dict[str, Any]]:
     """A row for each item, judged or not, with the label or answer that it ended up with."""
     kind = KINDS[study.kind]
     return [
-        {
-            "item": judged.item.key,
-            "final": kind.outcome(judged),
-            "responses": [value[kind.field] for value in judged.responses.values()],
-            "adjudicated": judged.decision and judged.decision[kind.field],
-            "probability": judged.item.probability,
-            **kind.columns(judged.item),
-        }
+        _with_own_columns(
+            {
+                "item": judged.item.key,
+                "final": kind.outcome(judged),
+                "responses": [value[kind.field] for value in judged.responses.values()],
+                "adjudicated": judged.decision and judged.decision[kind.field],
+                "probability": judged.item.probability,
+                **kind.columns(judged.item),
+            },
+            judged.item,
+        )
         for judged in judged_now(user, study).values()
     ]
 

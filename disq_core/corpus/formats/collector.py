@@ -12,6 +12,7 @@ from disq_core.errors import DisqError
 from disq_core.files.content import Content
 from disq_core.files.limits import check_text
 
+MASKED = "the text is masked with underscores. Restore it with DISRPT's process_underscores.py"
 Item = TypeVar("Item", Pair, AnchorQuestion)
 
 

@@ -53,12 +53,12 @@ class ColumnLayout:
     rows: tuple[tuple[str, ...], ...]
 
 
-def holds_questions(headers: Sequence[str]) -> bool:
-    return recognise(headers, QUESTION_HEADERS).keys() >= {
-        "article",
-        "question",
-        "anchor",
-    } and "sentence1" not in recognise(headers, PAIR_HEADERS)
+def question_columns(headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """Field → header, the user's choice first. Empty unless the table holds questions."""
+    mapped = {field: (header_key(h),) for field, h in chosen.items() if field in QUESTION_HEADERS}
+    found = recognise(headers, QUESTION_HEADERS | mapped)
+    pairs = "sentence1" in recognise(headers, PAIR_HEADERS) or chosen.get("sentence1")
+    return found if found.keys() >= {"article", "question", "anchor"} and not pairs else {}
 
 
 def header_test(chosen: Mapping[str, str]) -> HeaderTest:
@@ -67,7 +67,7 @@ def header_test(chosen: Mapping[str, str]) -> HeaderTest:
         field: (*PAIR_HEADERS[field], header_key(chosen.get(field, "")) or field)
         for field in _SENTENCES
     }
-    return lambda cells: len(recognise(cells, wanted)) == 2 or holds_questions(cells)
+    return lambda cells: len(recognise(cells, wanted)) == 2 or bool(question_columns(cells, chosen))
 
 
 def pair_columns(name: str, headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
@@ -75,6 +75,11 @@ def pair_columns(name: str, headers: Sequence[str], chosen: Mapping[str, str]) -
     listed = ", ".join(repr(header[:40]) for header in headers[:30])
     columns = {}
     for field, wanted in chosen.items():
+        if field in QUESTION_HEADERS.keys() - PAIR_HEADERS.keys():
+            raise DisqError(
+                f"{name}: a table of questions needs columns for the article, the question and "
+                f"the anchor. The headers are {listed}."
+            )
         if field not in PAIR_HEADERS:
             raise DisqError(
                 f"A column cannot be mapped to {field!r}. The fields are {', '.join(PAIR_HEADERS)}."

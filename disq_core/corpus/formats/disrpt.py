@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from disq_core.corpus.formats.collector import Collector
+from disq_core.corpus.formats.collector import MASKED, Collector
 from disq_core.corpus.pair import Pair
-from disq_core.corpus.senses import UNSENSED, full_sense, turned
+from disq_core.corpus.senses import SENSES, UNSENSED, full_sense, turned
 from disq_core.errors import DisqError
 from disq_core.files.content import Content
 from disq_core.files.headers import header_key
@@ -63,22 +63,24 @@ def _pair(cells: Mapping[str, str]) -> Pair:
         _GAP.sub(" ", cells.get(f"u{n}raw") or cells[f"unit{n}txt"]).strip() for n in (1, 2)
     )
     if first and not first.strip("_ "):
-        raise DisqError(
-            "the text is masked with underscores. Restore it with DISRPT's process_underscores.py"
-        )
-    sense = _sense(cells.get("origlabel") or cells.get("label", ""))
+        raise DisqError(MASKED)
+    label = cells.get("origlabel") or cells.get("label", "")
+    senses = [_sense(part.strip()) for part in label.split(";")]
+    senses = senses if SENSES.issuperset(senses) else [_sense(label)]
     meta: dict[str, Any] = {}
     if cells.get("reltype"):
         meta["relation_type"] = cells["reltype"].lower()
     meta |= {key: cells[key] for key in ("dir", "label") if cells.get(key)}
     one_sentence = cells.get("s1toks") == cells.get("s2toks")
-    if sense and one_sentence and _arg2_comes_first(sense, first, second):
-        sense, meta["turned"] = turned(sense), True
+    if senses[0] and one_sentence and _arg2_comes_first(senses[0], first, second):
+        senses, meta["turned"] = list(map(turned, senses)), True
+    if senses[1:]:
+        meta["other_senses"] = senses[1:]
     return Pair(
         id="",
         sentence1=first,
         sentence2=second,
-        sense=sense,
+        sense=senses[0],
         doc=cells.get("doc") or None,
         meta=meta,
     )

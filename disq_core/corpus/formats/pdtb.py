@@ -1,6 +1,7 @@
 """PDTB-3's pipe files: one relation a line, whose arguments are offsets into a raw text."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +11,9 @@ from disq_core.corpus.pair import Pair, Range
 from disq_core.corpus.senses import UNSENSED, full_sense, turned
 from disq_core.errors import DisqError
 from disq_core.files.content import Content
+from disq_core.report.table import counted
 
-_TYPE, _CONNECTIVE, _ARG1, _ARG2 = 0, 7, 14, 20
+_TYPE, _CONNECTIVE, _ARG1, _ARG2, _ADJUDICATION = 0, 7, 14, 20, 27
 _SENSES = (8, 9, 11, 12)
 _RELATION = re.compile(r"\s*(Explicit|Implicit|AltLexC?|EntRel|NoRel|Hypophora)\s*\|", re.I)
 _SPAN = re.compile(r"\s*(\d{1,9})\.\.(\d{1,9})\s*")
@@ -52,13 +54,20 @@ def read(content: Content, collector: Collector) -> None:
             f"{content.name}: a PDTB file holds only offsets, and no raw text named "
             f"{content.stem!r} came with it. Add the raw files (--raw FOLDER, or in the upload)."
         )
-    relations = []
+    relations, rejected = [], 0
     for number, (line, text) in enumerate(content.lines, 1):
         with collector.row(content.place(line)):
             fields = [field.strip() for field in text.split("|")]
             if len(fields) <= _ARG2 or not _RELATION.match(text):
                 raise DisqError("this is not a PDTB-3 relation, which is a type and 33 more fields")
+            if fields[_ADJUDICATION : _ADJUDICATION + 1] == ["Rejected"]:
+                rejected += 1
+                continue
             relations.append((number, line, fields, _spans(fields[_ARG1]), _spans(fields[_ARG2])))
+    if rejected:
+        collector.notes.append(
+            f"{content.name}: left out {counted(rejected, 'row')} marked Rejected."
+        )
     spans = [span for *_, arg1, arg2 in relations for span in (*arg1, *arg2)]
     raw = _raw_text(content, collector.raw[content.stem], spans)
     for number, line, fields, arg1, arg2 in relations:
@@ -79,9 +88,11 @@ def _raw_text(content: Content, raw: Content, spans: Sequence[Range]) -> _RawTex
     """The way of counting under which the spans fall on words.
 
     In PDTB-3's Latin-1 files a byte is a character, and GUM counts the characters of UTF-8. Other
-    tools count its bytes, and a copy made on Windows may have gained carriage returns.
+    tools count its bytes, and a copy made on Windows may have gained carriage returns. Some count a
+    byte-order mark.
     """
-    texts = (raw.text, raw.text.replace("\r\n", "\n"))
+    texts = [raw.text, raw.text.replace("\r\n", "\n")]
+    texts += ["\ufeff" + text for text in texts if raw.file.data.startswith(BOM_UTF8)]
     readings = [_RawText(text) for text in texts]
     readings += [_RawText(text.encode().decode("latin-1"), is_bytes=True) for text in texts]
     best = min(readings, key=lambda reading: reading.misfits(spans))

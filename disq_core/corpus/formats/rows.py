@@ -7,7 +7,7 @@ from typing import Any
 from disq_core.corpus.anchoring import anchored_question
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.corpus.formats.collector import Collector
-from disq_core.corpus.formats.columns import QUESTION_HEADERS, holds_questions, pair_columns
+from disq_core.corpus.formats.columns import pair_columns, question_columns
 from disq_core.corpus.formats.srl import parse_prediction, srl_events
 from disq_core.corpus.pair import Event, Pair, Range
 from disq_core.corpus.senses import SENSES, full_sense
@@ -26,10 +26,8 @@ _KEYS = ("id", "side", "text", "ranges", "predicate")
 def read(sheet: Sheet, content: Content, collector: Collector) -> None:
     collector.notes += sheet.notes
     chosen = collector.options.columns
-    questions = holds_questions(sheet.headers) and not chosen.get("sentence1")
-    if questions or not sheet.headers:
-        columns = recognise(sheet.headers, QUESTION_HEADERS)
-    else:
+    columns = questions = question_columns(sheet.headers, chosen)
+    if sheet.headers and not questions:
         columns = recognise(sheet.headers, _EVENT_HEADERS)
         columns |= pair_columns(content.name, sheet.headers, chosen)
     for number, row in enumerate(sheet.rows, 1):

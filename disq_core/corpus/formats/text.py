@@ -1,20 +1,23 @@
 """An article from numbered lines, CoNLL-U or prose; imported alone, its adjacent sentences."""
 
 import re
-from itertools import count, pairwise
+from bisect import bisect_right
+from itertools import count, groupby, pairwise
 
 from disq_core.corpus.alignment import verbatim_ranges
 from disq_core.corpus.article import Article, article_id
-from disq_core.corpus.formats.collector import Collector
+from disq_core.corpus.formats.collector import MASKED, Collector
 from disq_core.corpus.pair import Pair
 from disq_core.english import split_sentences
 from disq_core.errors import DisqError
 from disq_core.files import limits
 from disq_core.files.content import Content
+from disq_core.report.table import some_of
 
 _NUMBERED = re.compile(r"(\d{1,6})[.)]?(?:\s++([^\t]*))?")
 _CONLLU_WORD = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?\t([^\t]*)(?:\t[^\t]*){7}\t([^\t]*)")
 _CONLLU_TEXT = re.compile(r"#\s*text\s*=")
+_NEW_DOC = re.compile(r"#\s*newdoc(?:[ _]id\s*=(.*)|\s*$)")
 _ENDS_SENTENCE = re.compile(r"[.!?…][\"'”’)\]]*$")
 _WRAPPED_WIDTH = 60
 
@@ -24,7 +27,11 @@ _JSON_MEMBER = re.compile(r'[\s\[{]*+"\w+": ?["\[{\d]')
 
 
 def read_article(content: Content) -> Article:
-    sentences = tuple(sentence for _, sentence in read_sentences(content))
+    if len(documents := _documents(content)) > 1:
+        raise DisqError(
+            f"{content.name}: it holds {len(documents):,} documents. Save each article as a file."
+        )
+    sentences = tuple(sentence for _, sentence in documents[0][1])
     return Article(id=article_id(content.stem), sentences=sentences)
 
 
@@ -32,6 +39,19 @@ def read_sentences(content: Content) -> Sentences:
     if is_conllu(content):
         return _conllu_sentences(content)
     return _numbered_sentences(content) if is_numbered(content) else _prose_sentences(content)
+
+
+def _documents(content: Content) -> list[tuple[str, Sentences]]:
+    """With their names. Only CoNLL-U can hold several; a lone one is named after its file."""
+    sentences = read_sentences(content)
+    lines = content.lines if is_conllu(content) else []
+    heads = [(number, found[1]) for number, line in lines if (found := _NEW_DOC.match(line))]
+    blocks = [block[0][0] for block in _blocks(content)] if heads else []
+    starts = [blocks[bisect_right(blocks, number) - 1] for number, _ in heads]
+    names = [content.stem, *((name or "").strip() or content.stem for _, name in heads)]
+    groups = groupby(sentences, lambda sentence: bisect_right(starts, sentence[0]))
+    several = [(names[place], list(own)) for place, own in groups]
+    return several if len(several) > 1 else [(content.stem, sentences)]
 
 
 def is_conllu(content: Content) -> bool:
@@ -66,6 +86,10 @@ def _numbered_sentences(content: Content) -> Sentences:
 
 
 def _conllu_sentences(content: Content) -> Sentences:
+    if content.name.lower().endswith(".tok"):
+        raise DisqError(
+            f"{content.name}: a .tok file does not mark where sentences end. Use its .conllu file."
+        )
     sentences: Sentences = []
     for block in _blocks(content):
         stated = [line.partition("=")[2] for _, line in block if _CONLLU_TEXT.match(line)]
@@ -144,18 +168,29 @@ def read(content: Content, collector: Collector) -> None:
         raise DisqError(
             f"{content.place(member)}: this is JSON, with other text above it. Remove that text."
         )
-    numbered = read_sentences(content)
+    documents = _documents(content)
+    short = [name for name, own in documents if not _add_document(name, own, content, collector)]
+    if len(short) == len(documents):
+        collector.reject(content.name, "read as plain text, it has fewer than two sentences")
+    elif short:
+        collector.notes.append(f"These documents have one sentence, and no pair: {some_of(short)}.")
+
+
+def _add_document(name: str, numbered: Sentences, content: Content, collector: Collector) -> bool:
+    """Whether it has a pair."""
     sentences = [(line, sentence) for line, sentence in numbered if sentence]
     # Files of one name in two folders are two documents.
-    names = (content.stem if n == 1 else f"{content.stem} ({n})" for n in count(1))
+    names = (name if n == 1 else f"{name} ({n})" for n in count(1))
     doc = next(name for name in names if article_id(name) not in collector.texts)
     if len(sentences) > 1:
         whole = tuple(sentence for _, sentence in numbered)
         collector.texts[article_id(doc)] = Article(id=article_id(doc), sentences=whole)
-    if len(sentences) < 2:
-        collector.reject(content.name, "read as plain text, it has fewer than two sentences")
+    masked = not any(sentence.strip("_ ") for _, sentence in sentences)
     for number, ((line, first), (_, second)) in enumerate(pairwise(sentences), 1):
         place = content.place(line)
         with collector.row(place):
+            if masked:
+                raise DisqError(MASKED)
             pair = Pair(id="", sentence1=first, sentence2=second, doc=doc)
             collector.add_pair(pair, place, f"{doc}-{number}")
+    return len(sentences) > 1

@@ -1,12 +1,14 @@
 """Items from a table of Q&A pairs, with or without earlier labels."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from disq_core.corpus.formats.columns import PAIR_HEADERS
 from disq_core.errors import DisqError
-from disq_core.files.cells import field_text
+from disq_core.files.cells import display, field_text
 from disq_core.files.headers import recognise
+from disq_core.files.json_values import embedded_json
 from disq_core.files.limits import check_text
 from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
@@ -24,7 +26,7 @@ _HEADERS = {
     "answer": ("answer",),
     "start": ("start",),
     "doc": PAIR_HEADERS["doc"],
-    "model": ("model",),
+    "model": ("model", "models"),
     "relation": ("relation",),
     "label": ("label", "gold", "goldlabel"),
 }
@@ -51,22 +53,27 @@ def read_items(file: SourceFile) -> list[Item]:
     keys: dict[str, str] = {}
     pairs: dict[tuple[str, str], str] = {}
     for number, row in enumerate(sheet.rows, 1):
-        cells = _cells(row, columns, _TEXTS)
+        cells = _cells(row, {f: h for f, h in columns.items() if f != "model"}, _TEXTS)
         pair = pairs.setdefault((cells["sentence1"], cells["sentence2"]), str(number))
         own = {h: cell for h, cell in row.cells.items() if h not in columns.values()}
         new = Item(
             key=cells.get("item") or str(number),
-            shown={text: cells[text] for text in _TEXTS} | _locate(cells),
+            shown={text: cells[text] for text in _TEXTS} | _locate(row, columns, cells),
             hidden={"origins": [], "earlier": [], "columns": own},
             units=({"documents": cells["doc"]} if cells.get("doc") else {}) | {"pairs": pair},
         )
         if keys.setdefault(new.key, new.content) != new.content:
             raise DisqError(f"{row.place}: the id {new.key!r} is used for two different Q&A pairs.")
         hidden = items.setdefault(new.content, new).hidden
-        origin = {"model": cells.get("model", ""), "relation": cells.get("relation", "")}
-        origin_record = origin | {"link": True, "flags": [], "checked": False}
-        if any(origin.values()) and origin_record not in hidden["origins"]:
-            hidden["origins"].append(origin_record)
+        for model in _models(row, columns.get("model", "")):
+            origin = {"model": model, "relation": cells.get("relation", "")}
+            origin_record = origin | {
+                "link": model not in _weak(row),
+                "flags": [],
+                "checked": False,
+            }
+            if any(origin.values()) and origin_record not in hidden["origins"]:
+                hidden["origins"].append(origin_record)
         if cells.get("label"):
             hidden["earlier"].append(_label(row, cells["label"]))
     return [
@@ -113,12 +120,38 @@ def _label(row: Row, text: str) -> str:
     raise DisqError(f"{row.place}: {text!r} is not a label. Use {', '.join(LABELS)} or {BROKEN}.")
 
 
-def _locate(cells: Mapping[str, str]) -> dict[str, int | None]:
-    """The answer's place: the file's `start` if it stands there, else where it first occurs."""
-    answer, stated = cells["answer"], cells.get("start", "")
-    places = [(side, cells[f"sentence{side}"].find(answer)) for side in (2, 1)]
-    if stated.isdecimal():
-        places = [(2, int(stated)), (1, int(stated)), *places]
+def _models(row: Row, header: str) -> list[str]:
+    """One name, or a list of them as our own export has it."""
+    given = embedded_json(row.cells.get(header))
+    names = given if isinstance(given, list) else [given]
+    return [field_text(name, f"{row.place}: model") for name in names] or [""]
+
+
+def _weak(row: Row) -> list[object]:
+    """In our own export, the models whose answer was under the threshold."""
+    origins = embedded_json(row.cells.get("origins"))
+    listed = origins if isinstance(origins, list) else []
+    return [
+        one.get("model") for one in listed if isinstance(one, dict) and one.get("link") is False
+    ]
+
+
+def _locate(
+    row: Row, columns: Mapping[str, str], cells: Mapping[str, str]
+) -> dict[str, int | None]:
+    """The answer's place: the file's `start` if it stands there, else where it first occurs.
+
+    A place inside a word comes last.
+    """
+    answer, places = cells["answer"], []
+    if stated := re.fullmatch(r"(\d{1,9})(\.0*)?", cells.get("start", "")):
+        for side in (2, 1):
+            untrimmed = display(row.cells.get(columns[f"sentence{side}"]))
+            trimmed = len(untrimmed) - len(untrimmed.lstrip())
+            places += [(side, int(stated[1]) - trimmed), (side, int(stated[1]))]
+    for pattern in (rf"(?<!\w){re.escape(answer)}(?!\w)", re.escape(answer)):
+        matches = ((side, re.search(pattern, cells[f"sentence{side}"])) for side in (2, 1))
+        places += [(side, match.start()) for side, match in matches if match]
     for side, start in places:
         if start >= 0 and cells[f"sentence{side}"][start : start + len(answer)] == answer:
             return {"side": side, "start": start, "end": start + len(answer)}

@@ -15,6 +15,7 @@ PREDICTED_BY = {"symmetric": CORRECT, "contradiction": INCORRECT, "hallucination
 """The label that each flag is meant to predict."""
 
 _SPELLINGS = {label.lower().replace("-", ""): label for label in (*LABELS, BROKEN)}
+_SPELLINGS["brokenquestion"] = BROKEN
 
 
 def known_label(text: str) -> str | None:

@@ -18,8 +18,8 @@ from disq_core.studies.ratings.layout import (
     IN_ROWS,
     LONG,
     WIDE,
+    Arrangement,
     Choices,
-    Layout,
     cell,
     find_layout,
 )
@@ -36,7 +36,7 @@ class FileAgreement:
 
     agreement: Agreement
     notes: tuple[str, ...]
-    layouts: tuple[Layout, ...]
+    layouts: tuple[Arrangement, ...]
 
 
 def file_agreement(
@@ -74,7 +74,7 @@ def file_agreement(
     return FileAgreement(found, tuple(dict.fromkeys(notes)), tuple(layouts))
 
 
-def _ratings(layout: Layout, notes: list[str]) -> Iterator[Rating]:
+def _ratings(layout: Arrangement, notes: list[str]) -> Iterator[Rating]:
     columns, given, total = layout.columns, layout.sheet.rows, 0
     rows = [row for row in given if cell(row, columns.get("counted")).lower() != "false"]
     if len(rows) < len(given):

@@ -55,7 +55,7 @@ class Choices:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout:
+class Arrangement:
     """`grid` has the other columns that are read: raters, items or labels, by the `kind`."""
 
     sheet: Sheet
@@ -85,7 +85,7 @@ def cell(row: Row, header: str | None) -> str:
     return field_text(row.cells.get(header), f"{row.place}: {header}") if header else ""
 
 
-def find_layout(name: str, sheet: Sheet, chosen: Choices) -> Layout:
+def find_layout(name: str, sheet: Sheet, chosen: Choices) -> Arrangement:
     export = opened(sheet, has_items="item" in recognise(sheet.headers, FIELDS))
     sheet = export.sheet
     if unknown := [f for f in chosen.columns if f not in FIELDS]:
@@ -108,10 +108,10 @@ def find_layout(name: str, sheet: Sheet, chosen: Choices) -> Layout:
                 f"{' or '.join(missing)}. Choose among {some_of(labels or free)} with "
                 f"--column {missing[0]}=HEADER, or in the app."
             )
-        return Layout(sheet=sheet, kind=kind, columns=columns, tool=export.tool)
+        return Arrangement(sheet=sheet, kind=kind, columns=columns, tool=export.tool)
     fields = ("rater",) if kind == IN_ROWS else ("item", "doc", "pair")
     known = {f: columns[f] for f in fields if f in columns}
-    found = Layout(sheet=sheet, kind=kind, columns=known, tool=export.tool)
+    found = Arrangement(sheet=sheet, kind=kind, columns=known, tool=export.tool)
     return _with_grid(name, found, [h for h in free if h not in known.values()], chosen)
 
 
@@ -126,7 +126,7 @@ def _evident(sheet: Sheet, columns: Mapping[str, str], free: Sequence[str]) -> s
     return LONG if {"item", "label"} <= columns.keys() and repeats("doc", "item") else WIDE
 
 
-def _with_grid(name: str, layout: Layout, rest: list[str], chosen: Choices) -> Layout:
+def _with_grid(name: str, layout: Arrangement, rest: list[str], chosen: Choices) -> Arrangement:
     sheet, key = layout.sheet, "rater" if layout.kind == IN_ROWS else "item"
     if chosen.raters and layout.kind == WIDE:
         if unknown := [rater for rater in chosen.raters if rater not in sheet.headers]:
@@ -171,7 +171,7 @@ def _names_rows(header: str, cells: _Cells) -> bool:
     return bool(named) or counting or words or astray
 
 
-def _refuse_doubt(name: str, layout: Layout, cells: _Cells) -> None:
+def _refuse_doubt(name: str, layout: Arrangement, cells: _Cells) -> None:
     """Of a file that would pass for a wide one."""
     if any(_A_RATER.search(header_key(header)) for header in layout.grid):
         return
@@ -197,7 +197,7 @@ def _refuse_doubt(name: str, layout: Layout, cells: _Cells) -> None:
     )
 
 
-def _check_grid(name: str, layout: Layout, cells: _Cells) -> None:
+def _check_grid(name: str, layout: Arrangement, cells: _Cells) -> None:
     """A column of text or ids that passed for ratings would quietly ruin every figure."""
     used = {
         header: {spelling_of(text) for text in cells[header] if text.lower() not in MISSING}

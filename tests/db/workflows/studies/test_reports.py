@@ -14,6 +14,7 @@ from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
+from disq_core.files.writing import write_rows
 from disq_core.studies.answer.gold import SCORES
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.report_files import report_html, report_zip
@@ -192,3 +193,20 @@ def test_answers_are_scored_against_the_gold_by_distance(owner):
         "next_sentence": 0.25,
     }
     assert report["by_distance"]["2-4"]["expected"]["value"] == 0.25
+
+
+@pytest.mark.parametrize(
+    ("sentence", "start", "expected"),
+    [("Then he ran, as he must.", "", 5), ("Then he ran, as he must.", "16.0", 16),
+     ("  Then he ran, as he must.", 18, 16)],
+)  # fmt: skip
+def test_an_items_file_keeps_its_places_models_and_columns(owner, sentence, start, expected):
+    row = {"sentence1": "Rain fell.", "sentence2": sentence, "question": "Who?", "answer": "he"}
+    row |= {"start": start, "models": ["a", "b"], "label": "Broken question", "batch": "7"}
+    file = SourceFile("items.jsonl", json.dumps(row).encode())
+    (first,) = item_records(owner, study_of(owner, SampleRequest(file=file)))
+    assert first["earlier_labels"] == ["Broken"]
+    write_rows([first], ".csv", out := io.StringIO())
+    again = SampleRequest(file=SourceFile("items.csv", out.getvalue().encode()))
+    for record in (first, *item_records(owner, study_of(owner, again, "again"))):
+        assert (record["start"], record["models"], record["batch"]) == (expected, ["a", "b"], "7")
