@@ -21,6 +21,7 @@ from tests.browser.actions import (
     press,
     switch_view,
     ticket,
+    type_into,
     upload,
 )
 from tests.made_up import Rater, answer, label_study, probed, store_runs, study_of
@@ -295,3 +296,14 @@ def test_a_downloads_address_opens_for_the_owner_alone(owner, server, study, vis
     assert "/media/" in address and page.request.get(address).status == 200
     for other in (visit("about:blank"), visit(server.url + rater.path)):
         assert other.request.get(address).status == 403
+
+
+def test_a_refused_name_drops_no_other_and_a_head_request_takes_no_id(owner, server, study, visit):
+    page = visit(server.owner_link)
+    page.goto(f"{server.url}/label?study={study.id}&view=raters")
+    type_into(page, "Invite raters by name", f"early\n{owner.name}\nlate")
+    press(page, "Make their links")
+    expect(page.get_by_text("is your own name here")).to_be_visible()
+    expect(page.get_by_test_id("stCode").filter(has_text="/enter/")).to_have_count(2)
+    assert page.request.head(f"{server.url}{crowd.study_link(owner, study)}?worker=w").status == 200
+    assert {rater.name for rater in raters.study_progress(owner, study).raters} == {"early", "late"}

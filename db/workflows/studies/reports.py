@@ -156,15 +156,15 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
         }
         if kind.review:
             record |= judged.reviews.get(record["rater"]) or {"review": None}
-        records.append(_with_own_columns(record, judged.item))
+        records.append(_completed(record, judged))
     return records
 
 
-def _with_own_columns(record: dict[str, Any], item: Item) -> dict[str, Any]:
-    """Those of the file that the item came from."""
-    for column, cell in item.hidden.get("columns", {}).items():
+def _completed(record: dict[str, Any], judged: JudgedItem) -> dict[str, Any]:
+    """With the columns of the item's own file, and the adjudicator's note."""
+    for column, cell in judged.item.hidden.get("columns", {}).items():
         record[f"item_{column}" if column in record else column] = cell
-    return record
+    return record | {"adjudication_note": judged.decision and judged.decision.get("note")}
 
 
 def add_model_labels(user: User, study: Study, model: str, file: SourceFile) -> int:
@@ -183,7 +183,7 @@ def item_records(user: User, study: Study) -> list[dict[str, Any]]:
     """A row for each item, judged or not, with the label or answer that it ended up with."""
     kind = KINDS[study.kind]
     return [
-        _with_own_columns(
+        _completed(
             {
                 "item": judged.item.key,
                 "final": kind.outcome(judged),
@@ -192,7 +192,7 @@ def item_records(user: User, study: Study) -> list[dict[str, Any]]:
                 "probability": judged.item.probability,
                 **kind.columns(judged.item),
             },
-            judged.item,
+            judged,
         )
         for judged in judged_now(user, study).values()
     ]

@@ -67,7 +67,7 @@ def _join(request: Request) -> Response:
             return _page(_INVALID, 403)
         if given.get("assignmentid") == "ASSIGNMENT_ID_NOT_AVAILABLE":
             return _page("Accept the task first, and then open this link again.", 200)
-        if not ids:
+        if not ids or request.method == "HEAD":
             return _page("Enter the id that your platform knows you by.", 200, _ASK_ID)
         known = signed_in_as("rater", request.cookies)
         personal = join(database(), token, *next(iter(ids.items())), known)

@@ -60,7 +60,8 @@ def _invitations(user: User, study: Study) -> None:
             if not names.strip():
                 raise DisqError("Type a name first. Only you see it; exports use a pseudonym.")
             for name in filter(str.strip, names.splitlines()):
-                made[name.strip()] = whole_link(user, raters.invite(user, study, name)[1])
+                with guard():
+                    made[name.strip()] = whole_link(user, raters.invite(user, study, name)[1])
     for name, url in made.items():
         with st.container(gap=None):
             st.html(tag("b", name))

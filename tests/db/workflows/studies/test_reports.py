@@ -106,7 +106,8 @@ def test_adjudication_settles_a_tie_and_leaves_agreement_alone(owner):
         0.25,
     )
     (tie,) = adjudication.disagreements(owner, study)
-    adjudication.adjudicate(owner, study, tie.item_id, {"label": "Incorrect"})
+    adjudication.adjudicate(owner, study, tie.item_id, {"label": "Incorrect", "note": "turned"})
+    assert {own["adjudication_note"] for own in item_records(owner, study)} == {None, "turned"}
     after = study_report(owner, study).as_json()
     assert after["item_labels"] == {"Correct": 1, "Incorrect": 2, "Broken": 1}
     assert after["agreement"] == before["agreement"]
