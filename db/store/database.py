@@ -38,7 +38,9 @@ _ADVICE = {
 
 
 class StorageError(DisqError):
-    """Its message says where the database is, which is for the owner alone."""
+    """Its message says where the database is, which is for the owner alone; `cause` does not."""
+
+    cause = ""
 
 
 class Database:
@@ -106,7 +108,10 @@ class Database:
             cause = str(getattr(error, "orig", error)).strip().splitlines()[0].rstrip(".")
             advice = next((text for word, text in _ADVICE.items() if word in cause), "")
             message = f"The database {self} could not be {verb}: {cause}. {advice}"
-            raise StorageError(message.strip()) from error
+            fault = StorageError(message.strip())
+            # PostgreSQL's own words may name its host.
+            fault.cause = cause if self.path else "the database server did not take the request"
+            raise fault from error
 
 
 def _sqlite(path: Path) -> Engine:

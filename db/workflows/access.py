@@ -26,7 +26,9 @@ def discreet() -> Iterator[None]:
         yield
     except StorageError as error:
         logging.getLogger(__name__).error("%s", error)
-        raise DisqError("The server cannot use its database. Try again in a minute.") from error
+        raise DisqError(
+            f"The server cannot use its database: {error.cause}. Try again in a minute."
+        ) from error
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -100,7 +100,7 @@ def test_a_locked_database_says_so_and_the_label_can_be_sent_again(labelled, mon
     rater.user = replace(rater.user, database=open_database(owner.database.path))
     with closing(sqlite3.connect(owner.database.path)) as other:
         other.execute("BEGIN IMMEDIATE")
-        with pytest.raises(DisqError, match="Another program is writing"):
+        with pytest.raises(DisqError, match=r"database is locked\. Try again"):
             rater.send("N", screen)
     rater.send("N", screen)
     assert len(response_records(owner, study)) == 3
