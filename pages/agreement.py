@@ -28,11 +28,7 @@ def listed(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
-def choices(file: SourceFile, raters: list[str]) -> Choices:
-    """Each choice starts over with a new file."""
-    key = f"{file.name}-{zlib.crc32(file.data)}"
-    headed = not st.checkbox("The first row holds ratings, and no header", key=f"headless-{key}")
-    sheet = read_sheet(unpack([file])[0], headed=headed)
+def choices(sheet: Sheet, key: str, raters: list[str], *, headed: bool) -> Choices:
     headers = opened(sheet, has_items=True).sheet.headers
     how: dict[str, Any] = {"index": None, "placeholder": "As found"}
     first, *others = st.columns([2, 1, 1, 1])
@@ -85,13 +81,17 @@ order = second.text_input(
 raters = third.text_input("Only these raters", placeholder="All of them")
 if upload:
     file = SourceFile(upload.name, upload.getvalue())
-    chosen = choices(file, listed(raters))
+    # Each choice starts over with a new file.
+    key = f"{file.name}-{zlib.crc32(file.data)}"
+    headed = not st.checkbox("The first row holds ratings, and no header", key=f"headless-{key}")
+    sheet = read_sheet(unpack([file])[0], headed=headed)
+    chosen = choices(sheet, key, listed(raters), headed=headed)
     try:
         found = file_agreement(
             file, chosen, level=level, order=listed(order) if level == "ordinal" else ()
         )
     except DisqError:
-        show_tables(preview(read_sheet(unpack([file])[0], headed=chosen.headed), {}))
+        show_tables(preview(sheet, {}))
         raise
     show_tables(preview(found.layouts[0].sheet, found.layouts[0].roles()))
     for note in found.notes:

@@ -50,9 +50,8 @@ def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
     begun = [run for run in own if run.done]
     live = begun if len(begun) > 1 else [run for run in own if run.done or run.active]
     latest = list({run.model: str(run.id) for run in live}.values())
-    default = (
-        latest if len(latest) > 1 else [str(run.id) for run in (live if live[1:] else own)[-2:]]
-    )
+    newest = (live if len(live) > 1 else own)[-2:]
+    default = latest if len(latest) > 1 else [str(run.id) for run in newest]
     chosen = default if asked is None else [key for key in named if key in options]
     st.session_state["compared"] = chosen
     st.multiselect(

@@ -88,15 +88,16 @@ def _summary(
         metric = sliced.usual_metric()
         tables, lead = [sliced.table(metric), *sliced.all_figures()], []
         findings.append(slice_findings(sliced, metric))
-    _write(noted(tables + lead, file_notes([run])), to)
+    _write(tables + lead, [run], to)
     text = "\n\n".join([head, "\n".join(findings), tables_text(lead + tables)])
     return Output(record | {"findings": findings}, text)
 
 
-def _write(tables: list[Table], to: Path | None) -> None:
+def _write(tables: list[Table], runs: list[Run], to: Path | None) -> None:
     """A CSV file holds the first table, and a zip a CSV file for each."""
     if to is None:
         return
+    tables = noted(tables, file_notes(runs))
     writers = {
         ".tex": lambda: tables_latex(tables, to.stem),
         ".csv": lambda: table_csv(tables[0]).encode(),
@@ -151,7 +152,7 @@ def compare(args: Namespace) -> Output:
     record |= {"fitted": fitted, "relations": shared_relations(runs)}
     record |= {"labels": plain(labels), "warnings": warnings}
     if args.slice is None:
-        _write(noted(board.all_tables(), file_notes(runs)), args.to)
+        _write(board.all_tables(), runs, args.to)
         # The tests grow with the square of the runs. The JSON and the file have them all.
         tests = board.tests(*(board.figures if len(runs) == 2 else [board.figure]))
         shown = [board.table(), *board.duels(), tests, *board.breakdowns(board.figure)]
@@ -162,6 +163,6 @@ def compare(args: Namespace) -> Output:
     metric = (
         found.probe.metric(args.by) if args.by in found.overall.figures else sliced.usual_metric()
     )
-    _write(noted([sliced.table(metric), *sliced.all_figures()], file_notes(runs)), args.to)
+    _write([sliced.table(metric), *sliced.all_figures()], runs, args.to)
     text = tables_text([board.table(), *board.duels(), sliced.table(metric)])
     return Output(record | sliced.record(), f"{text}\n\n{slice_findings(sliced, metric)}")

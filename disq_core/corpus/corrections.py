@@ -64,7 +64,8 @@ def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdi
         for number, event in enumerate(sorted(own, key=lambda event: event.predicate), 1):
             renamed[event.id] = event_id(side, number)
             new.append(replace(event, id=renamed[event.id]))
-            added += [] if event.id else new[-1:]
+            if not event.id:
+                added.append(new[-1])
     for old in events:
         heir = max(added, key=partial(_overlap, old), default=None)
         if old.id not in renamed and heir and _overlap(old, heir):

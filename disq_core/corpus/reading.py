@@ -184,19 +184,22 @@ def _sense_notes(pairs: Sequence[Pair]) -> Iterator[str]:
             "Labels that are not PDTB-3 senses were kept as they are, and enter no score by "
             f"sense: {some_of(own)}."
         )
-    voted = {pair.id: pair.meta["votes"] for pair in pairs if pair.meta.get("votes")}
-    read = {pair.id: votes for pair in pairs if pair.id in voted and (votes := people_votes(pair))}
-    if read and (unread := [name for name in voted if name not in read]):
-        yield f"The votes of these pairs name no PDTB-3 sense, and do not count: {some_of(unread)}."
-    if other := [repr(sense) for own in read.values() for sense in own if sense not in SENSES]:
-        yield (
-            "These votes are for no PDTB-3 sense. Unless they name one of our relations, they "
-            f"count against every model: {some_of(other)}."
-        )
+    yield from _vote_notes(pairs)
     if coarse := [sense for sense in senses if sense in COARSE]:
         yield (
             "Senses that do not say which way the relation runs enter no score that needs it: "
             f"{some_of(coarse)}."
+        )
+
+
+def _vote_notes(pairs: Sequence[Pair]) -> Iterator[str]:
+    read = {pair.id: people_votes(pair) for pair in pairs if pair.meta.get("votes")}
+    if any(read.values()) and (unread := [name for name, votes in read.items() if not votes]):
+        yield f"The votes of these pairs name no PDTB-3 sense, and do not count: {some_of(unread)}."
+    if other := [repr(sense) for votes in read.values() for sense in votes if sense not in SENSES]:
+        yield (
+            "These votes are for no PDTB-3 sense. Unless they name one of our relations, they "
+            f"count against every model: {some_of(other)}."
         )
 
 

@@ -76,8 +76,10 @@ def relation_votes(pair: Pair) -> Counter[str]:
     There are none where a most-voted sense does not say which relation is right.
     """
     given = votes_or_gold(pair)
+    if given and any(map(is_undirected, highest(given))):
+        return Counter()
     votes: Counter[str] = Counter()
     for sense, count in given.items():
         own_name = sense.lower() if sense.lower() in RELATIONS else f"({sense})"
         votes[voted_relation(sense) or own_name] += count
-    return Counter() if given and any(map(is_undirected, highest(given))) else votes
+    return votes

@@ -36,12 +36,12 @@ class Counts:
         self.agreement = np.nan_to_num(divide(agreeing, pairs))
         """For each item, the share of its pairs of ratings that agree."""
 
-    def _totals(self, weight: Any) -> Floats:
-        return self._bootstrap.sums(sparse.diags_array(np.asarray(weight, float)) @ self._table)
+    def _weighted(self, weight: Any) -> Any:
+        return sparse.diags_array(np.asarray(weight, float)) @ self._table
 
     def _same(self, weight: Any) -> Floats:
         """How often two ratings that are drawn by `weight` have one label."""
-        weighted = sparse.diags_array(np.asarray(weight, float)) @ self._table
+        weighted = self._weighted(weight)
         return _by_chance(weighted, weighted, self._bootstrap)
 
     def _observed(self) -> Floats:
@@ -51,7 +51,7 @@ class Counts:
         """Krippendorff's α (2011): 1 − observed over expected disagreement."""
         if level == "interval":
             return self._interval_alpha()
-        totals = self._totals(self.paired)
+        totals = self._bootstrap.sums(self._weighted(self.paired))
         n = totals.sum(axis=1)
         if level == "nominal":
             observed = self._bootstrap.sums(self.paired * self.ratings * (1 - self.agreement))

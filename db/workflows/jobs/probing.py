@@ -120,11 +120,13 @@ class Probing(Job):
 
     def pending(self, connection: Connection, limit: int) -> dict[int, Pair]:
         found = results.remaining(connection, self.run, limit, self._start)
+        if self.run.parent_id is None or not found:
+            return found
         # A whole matrix has its run's events, which an earlier release's rules may have found.
-        for parent in runs.find(connection, id=self.run.parent_id) if self.run.parent_id else ():
-            for position, pair in found.items():
-                for probed in results.read(connection, parent, [position]):
-                    found[position] = replace(pair, events=pair.events or probed.events)
+        for parent in runs.find(connection, id=self.run.parent_id):
+            for probed in results.read(connection, parent, [self.run.start]):
+                pair = found[self.run.start]
+                found[self.run.start] = replace(pair, events=pair.events or probed.events)
         return found
 
     def step(self, batch: dict[int, Pair], tell: Tell) -> list[tuple[ProbedPair, Tally]]:
@@ -133,14 +135,17 @@ class Probing(Job):
     def commit(self, connection: Connection, batch: dict[int, Pair], found: Any) -> int:
         for position, (probed, tally) in zip(batch, found, strict=True):
             results.add(connection, self.run.id, position, probed, self._layout, tally)
+        if not self._start and self.run.parent_id is None:
+            self._warn_of_older_rules(connection)
+        self._start = max(batch) + 1
+        return sum(len(probed.answers) for probed, _ in found)
+
+    def _warn_of_older_rules(self, connection: Connection) -> None:
         before = self.run.provenance
-        resumed = not self._start and self.run.parent_id is None
-        if before and resumed and before.get("event_rules") != EVENT_RULES:
+        if before and before.get("event_rules") != EVENT_RULES:
             mixed = f"Run {self.run.id} went on under a later release's rules for finding events."
             warnings = list(dict.fromkeys([*before.get("warnings", ()), mixed]))
             runs.change(connection, self.run.id, provenance=before | {"warnings": warnings})
-        self._start = max(batch) + 1
-        return sum(len(probed.answers) for probed, _ in found)
 
 
 def all_pairs(connection: Connection, run: Run) -> AllPairs:

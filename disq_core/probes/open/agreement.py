@@ -54,6 +54,7 @@ def people_figures(tallies: Tallies) -> WholeRun:
     commonest = max(shares, key=lambda name: shares[name].sum())
     columns: dict[str, Any] = agreement_columns(tallies, everyone) | {"several": voters > 1}
     columns |= {name: scores[name] for name in ("two_people", "panel")}
+    columns["rival"] = scores["agreement"] * columns["several"]
     totals = Totals(bootstrap, columns | {"commonest": shares[commonest]})
     alone = "no pair has two or more votes"
     figures = {
@@ -62,8 +63,7 @@ def people_figures(tallies: Tallies) -> WholeRun:
         "two_people": totals.share("two_people", "several", empty=alone),
         "panel": totals.share("panel", "several", empty=alone),
     }
-    columns = {"agreement": scores["agreement"] * (voters > 1), "several": voters > 1}
-    rival = Totals(bootstrap, columns).ratio("agreement", "several", empty=alone).draws
+    rival = divide(totals.sums["rival"], totals.sums["several"])
     figures |= {name: replace(figures[name], rival=rival) for name in ("two_people", "panel")}
     aucs = _aucs(tallies, scores)
     few = f"no relation that was asked was chosen for {LEAST_PAIRS} pairs, and not for others"

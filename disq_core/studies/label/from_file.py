@@ -65,13 +65,10 @@ def read_items(file: SourceFile) -> list[Item]:
         if keys.setdefault(new.key, new.content) != new.content:
             raise DisqError(f"{row.place}: the id {new.key!r} is used for two different Q&A pairs.")
         hidden = items.setdefault(new.content, new).hidden
+        weak = _weak(row)
         for model in _models(row, columns.get("model", "")):
             origin = {"model": model, "relation": cells.get("relation", "")}
-            origin_record = origin | {
-                "link": model not in _weak(row),
-                "flags": [],
-                "checked": False,
-            }
+            origin_record = origin | {"link": model not in weak, "flags": [], "checked": False}
             if any(origin.values()) and origin_record not in hidden["origins"]:
                 hidden["origins"].append(origin_record)
         if cells.get("label"):

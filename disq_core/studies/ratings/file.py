@@ -92,17 +92,21 @@ def _ratings(layout: Arrangement, notes: list[str]) -> Iterator[Rating]:
             if not (name and rater):
                 raise DisqError(f"{row.place}: the {'rater' if name else 'item'} is empty.")
             yield Rating(row, name, rater, cell(row, columns["label"]), units)
-            continue
-        name, place = name or row.place, 0
-        for header in layout.grid:
-            if layout.kind != COUNTS:
+        elif layout.kind == COUNTS:
+            labels = []
+            for header in layout.grid:
+                count = _count(row, header)
+                total += count
+                if total > MOST_COUNTED:
+                    raise DisqError(f"{row.place}: the counts add up to over {MOST_COUNTED:,}.")
+                labels += [header] * count
+            for number, label in enumerate(labels):
+                yield Rating(row, name or row.place, str(number), label, units)
+        else:
+            name = name or row.place
+            for header in layout.grid:
                 item, rater = (name, header) if layout.kind == WIDE else (header, name)
                 yield Rating(row, item, rater, cell(row, header), units)
-                continue
-            if (total := total + (count := _count(row, header))) > MOST_COUNTED:
-                raise DisqError(f"{row.place}: the counts add up to over {MOST_COUNTED:,}.")
-            yield from (Rating(row, name, str(place + n), header, units) for n in range(count))
-            place += count
 
 
 def _count(row: Row, header: str) -> int:

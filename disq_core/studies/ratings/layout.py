@@ -74,9 +74,10 @@ class Arrangement:
     def description(self) -> str:
         source = f"an export of {self.tool}" if self.tool else f"a {self.kind} file"
         parts = [f"the {name} in {header!r}" for name, header in self.columns.items()]
+        roles = self.roles()
         if self.grid:
-            parts.append(f"the {self.roles()[self.grid[0]]}s {', '.join(self.grid)}")
-        unused = [header for header in self.sheet.headers if header not in self.roles()]
+            parts.append(f"the {roles[self.grid[0]]}s {', '.join(self.grid)}")
+        unused = [header for header in self.sheet.headers if header not in roles]
         left = f" Not read: {some_of(unused)}." * bool(unused and self.kind != LONG)
         return f"Read as {source}, with {'; '.join(parts)}.{left}"
 

@@ -128,8 +128,10 @@ def _prodigy(sheet: Sheet) -> Export:
     """Its `label` is what the rater was shown. Their own word is `answer`, or their choices."""
 
     def rows() -> Iterator[Row]:
-        for row in _without(sheet, "", lambda cells: cells.get("answer") == "ignore").rows:
+        for row in sheet.rows:
             cells = row.cells
+            if cells.get("answer") == "ignore":
+                continue
             if display(cells.get("_view_id")).endswith("_manual"):
                 raise DisqError(f"{row.place}: this task marks spans, and has no label to compare.")
             chose = cells.get("answer") == "accept" and "accept" in cells

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from disq_core.report.latex import latex, tables_latex
 from disq_core.report.table import Table, noted
 from disq_core.statistics.estimate import Estimate
@@ -40,8 +42,9 @@ def test_a_long_table_keeps_every_row_and_its_caption(tmp_path):
     assert text.count("Models.") == 1 and text.count("Models, continued") == 2
 
 
-def test_many_tables_in_many_files_share_no_label(tmp_path):
-    files = [tables_latex([table(*"abc" * 9)] * 10, name) for name in "abcdefgh"]
+@pytest.mark.parametrize(("each", "names"), [(40, ("board", "report")), (10, "abcdefgh")])
+def test_many_tables_in_many_files_share_no_label(tmp_path, each, names):
+    files = [tables_latex([table(*"abc" * 9)] * each, name) for name in names]
     labels = re.findall(r"\\label\{(.*)\}", b"".join(files).decode())
     assert len(set(labels)) == len(labels) == 80
     assert "Table 80" in compiled(tmp_path, *files)[0]
