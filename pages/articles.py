@@ -42,7 +42,10 @@ def choose_source(user: User) -> tuple[Dataset | Study, Material] | None:
 
 
 def matching(material: Material, words: list[str]) -> dict[str, list[AnchorQuestion]]:
-    """The articles whose id, text or questions have every word, each with its questions that do."""
+    """The articles whose id, text or questions have every word, each with its questions that do.
+
+    An article that is found by its text alone comes with all its questions.
+    """
 
     def holds(text: str) -> bool:
         return all(word in text.casefold() for word in words)
@@ -55,6 +58,10 @@ def matching(material: Material, words: list[str]) -> dict[str, list[AnchorQuest
     for question in material.questions:
         if holds(f"{question.article} {question.text}"):
             found.setdefault(question.article, []).append(question)
+    by_text = {name for name, own in found.items() if not own}
+    for question in material.questions:
+        if question.article in by_text:
+            found[question.article].append(question)
     return found
 
 
@@ -120,12 +127,11 @@ def main() -> None:
             name: f"Article {name} · {counted(len(own), 'question')}" for name, own in found.items()
         }
         name = pick("Article", "article", titles, resets=["question"], label_visibility="collapsed")
-        questions = found[name] or [q for q in material.questions if q.article == name]
         article_view(
             user,
             source if isinstance(source, Dataset) else None,
             material.texts.get(name),
-            questions,
+            found[name],
             classifier,
         )
 

@@ -5,6 +5,7 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.records import PairFilter, Run
 from db.workflows.runs.browsing import pair_position, probed_pair, run_summary, search_pairs
+from db.workflows.runs.correcting import begin_correction
 from db.workflows.runs.listing import list_runs
 from db.workflows.runs.starring import pair_stars
 from disq_core.probes.answers import THRESHOLD
@@ -24,7 +25,7 @@ from pages.components.matrices.pair_view import show_reading, show_sentences
 from pages.components.matrices.stars import show_starred, star_control
 from pages.components.matrices.summary import show_summaries
 from pages.components.matrices.welcome import welcome
-from pages.components.session import go, require_user, show_outcome
+from pages.components.session import go, guard, require_user, show_outcome
 from pages.components.text import aside, notice
 
 VIEWS = ("Pairs", "Summary", "Confusion", "Slices", "Starred")
@@ -71,7 +72,8 @@ def pairs(user: User, run: Run, wanted: PairFilter) -> None:
         star_control(user, run, position, pair_stars(user, run, position))
         show_pair(user, run, position, probed, wanted)
     if st.button("Correct the events", icon=":material/edit:", type="tertiary"):
-        edit_events(user, run, position, probed)
+        with guard():
+            edit_events(user, run, position, probed, begin_correction(user, run, position))
     with st.bottom:
         at_end = positions[-1:] == [position]
         run_status(user, run, refresh_when=lambda now: at_end and now.done > run.done)

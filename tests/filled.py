@@ -143,7 +143,7 @@ def _article_studies(owner):
     article = Article(id=name, sentences=(*lines[:2], " ".join(lines[2:])))
     corpus = Corpus(format="dcqa", articles=(article,), questions=questions, notes=(odd("note"),))
     first = import_corpus(owner, odd("questions"), corpus)
-    dataset = fix_split(owner, first, name, "\n".join(lines))
+    dataset = fix_split(owner, first, name, "\n".join(lines), {odd(3): [3]})
     asking = study_of(owner, SampleRequest(dataset=dataset.title), odd("ask"), "ask")
     for asker in ("a", "b"):
         rater = Rater(owner, asking, odd(asker))

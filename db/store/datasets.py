@@ -7,12 +7,25 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Row, Table, Text, cast, func, insert, literal, select, update
+from sqlalchemy import (
+    Connection,
+    Row,
+    Subquery,
+    Table,
+    Text,
+    cast,
+    func,
+    insert,
+    literal,
+    select,
+    update,
+)
 
 from db.store.schema import articles, datasets, pairs, questions
 from db.store.statements import read_columns
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.pair import Event, Pair
+from disq_core.errors import DisqError
 from disq_core.probes.summary.tallies import Labels, Rows
 
 PAIRS, QUESTIONS, TYPED = "pairs", "questions", "typed"
@@ -20,7 +33,7 @@ PAIRS, QUESTIONS, TYPED = "pairs", "questions", "typed"
 
 @dataclass(frozen=True, kw_only=True)
 class Dataset:
-    """Only the dataset of kind `TYPED`, which collects the pairs typed in the app, ever grows."""
+    """Only the newest dataset of kind `TYPED`, which collects the pairs typed in the app, grows."""
 
     id: int
     name: str
@@ -70,12 +83,39 @@ def add_rows(connection: Connection, dataset_id: int, start: int, new: Sequence[
     connection.execute(insert(table), rows)
 
 
-def copy_rows(connection: Connection, source: int, target: int, *, but: int) -> None:
-    """The articles, and all pairs but one."""
+def copy_rows(connection: Connection, source: int, target: int, start: int, *, but: int) -> None:
+    """The articles and the pairs from position `start` on, less one pair."""
     for table, skipped in ((pairs, but), (articles, -1)):
         columns = [literal(target) if c is table.c.dataset_id else c for c in table.c]
-        kept = select(*columns).where(table.c.dataset_id == source, table.c.position != skipped)
+        wanted = (table.c.position >= start, table.c.position != skipped)
+        kept = select(*columns).where(table.c.dataset_id == source, *wanted)
         connection.execute(insert(table).from_select(list(table.c), kept))
+
+
+def newest(connection: Connection, name: str) -> Dataset:
+    """The version that a correction builds on."""
+    if versions := [dataset for dataset in visible(connection) if dataset.name == name]:
+        return max(versions, key=lambda dataset: dataset.version)
+    raise DisqError(f"The dataset {name} has been deleted.")
+
+
+def counterpart(connection: Connection, dataset_id: int, pair: Pair) -> tuple[int, Pair] | None:
+    """The pair with the same sentences, and its position. Of several, the one with the same id."""
+    own = {"dataset_id": dataset_id, "sentence1": pair.sentence1, "sentence2": pair.sentence2}
+    query = select(pairs).filter_by(**own).order_by(pairs.c.key != pair.id, pairs.c.position)
+    row = connection.execute(query.limit(1)).first()
+    return (row.position, pair_from(row)) if row else None
+
+
+def moves(source: int, target: int) -> Subquery:
+    """The `old` and the `new` position of each pair that two versions have alike."""
+    old, new = pairs.alias(), pairs.alias()
+    names = ("key", "sentence1", "sentence2")
+    same = [old.c[name] == new.c[name] for name in names] + [
+        cast(old.c[name], Text) == cast(new.c[name], Text) for name in ("events", "salient")
+    ]
+    query = select(old.c.position.label("old"), new.c.position.label("new"))
+    return query.where(old.c.dataset_id == source, new.c.dataset_id == target, *same).subquery()
 
 
 def event_from(record: dict[str, Any]) -> Event:

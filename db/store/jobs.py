@@ -23,12 +23,17 @@ def _change(connection: Connection, run_id: int, *only: ColumnElement[bool], **v
 
 
 def enqueue(
-    connection: Connection, run_id: int, *, urgent: bool = False, device: str | None = None
+    connection: Connection,
+    run_id: int,
+    *,
+    urgent: bool = False,
+    device: str | None = None,
+    pause_at: int | None = None,
 ) -> None:
     """A job that is running goes on: it looks for more pairs before it ends."""
     idle = jobs.c.state != RUNNING
     _change(connection, run_id, idle, state=QUEUED, crashes=0, message="", fraction=None)
-    _change(connection, run_id, urgent=urgent, device=device)
+    _change(connection, run_id, urgent=urgent, device=device, pause_at=pause_at)
 
 
 def cancel(connection: Connection, run_id: int) -> bool:

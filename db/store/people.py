@@ -60,7 +60,7 @@ def find_worker(connection: Connection, worker_id: str) -> Person | None:
 
 
 def add_rater(connection: Connection, name: str, platform: str = "") -> Person:
-    row = {"name": name, "platform": platform, "role": RATER, "released": False}
+    row = {"name": name, "platform": platform, "role": RATER, "released": bool(platform)}
     return Person(**connection.execute(insert(people).returning(people), row).mappings().one())
 
 
@@ -104,6 +104,19 @@ def link_stands(connection: Connection, link_id: int) -> bool:
 def revoke_links(connection: Connection, **whose: int | None) -> int:
     query = update(links).filter_by(**whose, revoked_at=None).values(revoked_at=time.time())
     return connection.execute(query).rowcount
+
+
+def keep_only_link(connection: Connection, person_id: int, link_id: int) -> None:
+    """If the person's id is released, it no longer is, and their other links are revoked."""
+    query = update(people).filter_by(id=person_id, released=True).values(released=False)
+    if connection.execute(query).rowcount:
+        others = update(links).filter_by(person_id=person_id, revoked_at=None)
+        connection.execute(others.where(links.c.id != link_id).values(revoked_at=time.time()))
+
+
+def has_link(connection: Connection, person_id: int) -> bool:
+    own = find_rows(connection, links, person_id=person_id).all()
+    return any(link.revoked_at is None for link in own)
 
 
 def _hash(token: str) -> str:

@@ -20,7 +20,7 @@ from sqlalchemy import (
 )
 
 from db.store import runs as run_store
-from db.store.datasets import event_from, pair_from
+from db.store.datasets import event_from, moves, pair_from
 from db.store.runs import Run
 from db.store.schema import pairs, results, runs, tallies
 from db.store.statements import read_columns
@@ -122,11 +122,27 @@ def finished(connection: Connection, run_id: int) -> list[int]:
     return list(connection.scalars(query))
 
 
-def copy(connection: Connection, source: int, target: int, *, but: int) -> None:
+def carry(connection: Connection, source: Run, target: Run) -> None:
+    """To a run on another version of the dataset, the results of the pairs that are alike there."""
+    moved = moves(source.dataset_id, target.dataset_id)
+    within = moved.c.new.between(target.start, target.start + target.size - 1)
     for table in (results, tallies):
-        columns = [literal(target) if c is table.c.run_id else c for c in table.c]
-        kept = select(*columns).where(table.c.run_id == source, table.c.position != but)
+        own = {"run_id": literal(target.id), "position": moved.c.new}
+        kept = select(*(own.get(column.name, column) for column in table.c))
+        kept = kept.where(table.c.run_id == source.id, table.c.position == moved.c.old, within)
         connection.execute(insert(table).from_select(list(table.c), kept))
+    taken = set(connection.scalars(select(moved.c.old).where(within)))
+    left = list(
+        read(connection, source, [n for n in finished(connection, source.id) if n not in taken])
+    )
+    run_store.change(
+        connection,
+        target.id,
+        done=source.done - len(left),
+        refused=source.refused - sum(one.refusal is not None for one in left),
+        questions=source.questions - sum(len(one.answers) for one in left),
+        seconds=source.seconds,
+    )
 
 
 def _with_pairs(run: Run, table: Any, *columns: Any) -> Select[Any]:

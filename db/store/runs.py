@@ -47,6 +47,12 @@ class Run:
     device: str | None
     message: str
     fraction: float | None
+    pause_at: int | None
+
+    @property
+    def reach(self) -> int:
+        """What it has done, with the pairs that it is to do again after a correction."""
+        return max(self.done, self.pause_at or 0)
 
     @property
     def short_model(self) -> str:
@@ -108,9 +114,9 @@ def change(connection: Connection, run_id: int, **values: Any) -> None:
 
 def find(connection: Connection, **where: int | str | None) -> list[Run]:
     """Those with these values, newest first."""
-    job = (jobs.c.state, jobs.c.urgent, jobs.c.device, jobs.c.message, jobs.c.fraction)
+    job = jobs.c["state", "urgent", "device", "message", "fraction", "pause_at", "lease_until"]
     query = (
-        select(runs, *job, jobs.c.lease_until, datasets.c.name, datasets.c.version)
+        select(runs, *job, datasets.c.name, datasets.c.version)
         .select_from(runs.join(jobs).join(datasets))
         .order_by(runs.c.id.desc())
     )

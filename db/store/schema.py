@@ -162,6 +162,7 @@ stars = Table(
     _needed("created_at", Double),
 )
 
+# With `pause_at`, a job stops as if cancelled once its run has done that many units.
 jobs = Table(
     "jobs",
     metadata,
@@ -174,9 +175,11 @@ jobs = Table(
     _needed("crashes", Integer),
     _needed("message", Text),
     Column("fraction", Double),
+    Column("pause_at", Integer),
 )
 
-# `platform` is empty for someone invited by name; else `name` is their worker id there.
+# `platform` is empty for someone invited by name; else `name` is their worker id there. Any
+# browser may have an id that is `released`, as a new one is until a browser has loaded a task.
 people = _numbered(
     "people",
     _needed("name", Text),

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, literal, select
 
-from db.store.schema import stars
+from db.store.datasets import counterpart, moves, pair_from
+from db.store.runs import Run
+from db.store.schema import pairs, stars
 from db.store.statements import change_rows
 
 
@@ -36,11 +38,20 @@ def remove(connection: Connection, run_id: int, position: int, link: str) -> Non
     connection.execute(delete(stars).filter_by(run_id=run_id, position=position, link=link))
 
 
-def copy(connection: Connection, source: int, target: int, *, changed: int) -> None:
-    """The links of the `changed` pair may be gone, so its own star takes their notes."""
-    columns = [literal(target) if c is stars.c.run_id else c for c in stars.c]
-    kept = select(*columns).where(stars.c.run_id == source, stars.c.position != changed)
+def carry(connection: Connection, source: Run, target: Run) -> None:
+    """A corrected pair's links may be gone, so its own star takes their notes."""
+    moved = moves(source.dataset_id, target.dataset_id)
+    own = {"run_id": literal(target.id), "position": moved.c.new}
+    kept = select(*(own.get(column.name, column) for column in stars.c))
+    kept = kept.where(stars.c.run_id == source.id, stars.c.position == moved.c.old)
     connection.execute(insert(stars).from_select(list(stars.c), kept))
-    if own := read(connection, source, position=changed):
-        notes = (f"(On {s.link}, before a correction) " * bool(s.link) + s.note for s in own)
-        put(connection, target, changed, "", " ".join(" ".join(notes).split()))
+    changed = select(pairs).where(
+        pairs.c.dataset_id == source.dataset_id,
+        pairs.c.position.in_(select(stars.c.position).filter_by(run_id=source.id)),
+        pairs.c.position.not_in(select(moved.c.old)),
+    )
+    for row in connection.execute(changed).all():
+        if found := counterpart(connection, target.dataset_id, pair_from(row)):
+            old = read(connection, source.id, position=row.position)
+            notes = (f"(On {s.link}, before a correction) " * bool(s.link) + s.note for s in old)
+            put(connection, target.id, found[0], "", " ".join(" ".join(notes).split()))

@@ -42,7 +42,7 @@ class Study:
 class Enrolment:
     """A rater whom the owner has let back in is `pardoned`: no check screens them out again.
 
-    `code` is the one that they were shown at the end.
+    `code` is the one that they are shown at the end.
     """
 
     study_id: int

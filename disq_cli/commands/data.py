@@ -8,7 +8,6 @@ from db.workflows import access
 from db.workflows.data.datasets import (
     dataset_material,
     dataset_stats,
-    delete_dataset,
     find_dataset,
     fix_split,
     import_corpus,
@@ -18,8 +17,9 @@ from db.workflows.data.exports import export_articles, export_dataset
 from db.workflows.jobs.queue import delete_run, export_run, find_job
 from db.workflows.runs.listing import find_run
 from db.workflows.runs.starring import export_stars
-from db.workflows.studies.exports import STUDY_EXPORTS
-from db.workflows.studies.setup import delete_study, find_study
+from db.workflows.studies.exports import STUDY_EXPORTS, export_study_articles
+from db.workflows.studies.picks import delete_dataset
+from db.workflows.studies.setup import delete_study, find_study, list_studies
 from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.formats.text import is_numbered, read_article
@@ -103,7 +103,7 @@ def export(args: Namespace) -> Output:
             path.write_bytes(
                 export_stars(user, find_run(user, args.name), args.to.suffix.lower())
                 if args.what == "stars"
-                else export_articles(user, find_dataset(user, args.name))
+                else _articles(user, args.name)
             )
         return Output({"file": str(args.to)}, f"Wrote {args.to}.")
     if args.what == "dataset":
@@ -116,6 +116,14 @@ def export(args: Namespace) -> Output:
     with replacing(args.to) as path, path.open("w", encoding="utf-8", newline="") as out:
         write(args.to.suffix.lower(), out)
     return Output({"file": str(args.to)}, f"Wrote {args.to}.")
+
+
+def _articles(user: access.User, name: str) -> bytes:
+    """Of a dataset, else of a study."""
+    studies = {study.name: study for study in list_studies(user)}
+    if name in studies and all(dataset.title != name for dataset in list_datasets(user)):
+        return export_study_articles(user, studies[name])
+    return export_articles(user, find_dataset(user, name))
 
 
 def backup(args: Namespace) -> Output:
@@ -136,5 +144,14 @@ def types(args: Namespace) -> Output:
 def split(args: Namespace) -> Output:
     user, content = owner(args), Content(one_file(args.file))
     text = "\n".join(read_article(content).sentences) if is_numbered(content) else content.text
-    dataset = fix_split(user, find_dataset(user, args.dataset), args.article, text)
+    chosen = {}
+    for given in args.answer:
+        name, _, numbers = given.rpartition("=")
+        if not (name and all(part.strip().isdecimal() for part in numbers.split(","))):
+            raise DisqError(
+                f"--answer takes QUESTION=NUMBER, such as q7=4 or q7=4,5; not {given!r}."
+            )
+        chosen[name] = [int(part) for part in numbers.split(",")]
+    dataset = fix_split(user, find_dataset(user, args.dataset), args.article, text, chosen)
+    warn(dataset.notes)
     return Output({"name": dataset.title}, f"The corrected dataset is {dataset.title}.")

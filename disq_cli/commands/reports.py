@@ -47,7 +47,7 @@ def adjudicate(args: Namespace) -> Output:
         rows=[
             [
                 d.item,
-                " / ".join(map(kind.describe, d.responses)),
+                d.gist,
                 kind.describe(d.decision) if d.decision else None,
             ]
             for d in found

@@ -23,7 +23,9 @@ def declare(commands: Any) -> None:
         "--classifier", metavar="ID", help="a Hugging Face id or a folder (default: built-in rules)"
     )
     summary = "fix an article's sentence split, from a file with one sentence a line"
-    command(commands, "split", "data:split", summary, "dataset", "article", "file")
+    add = command(commands, "split", "data:split", summary, "dataset", "article", "file")
+    meaning = "the new sentence that answers a question whose answer is cut in parts"
+    add("--answer", metavar="QUESTION=NUMBER", action="append", default=[], help=meaning)
     add = command(
         commands,
         "delete",

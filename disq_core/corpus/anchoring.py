@@ -14,7 +14,19 @@ ANSWER = "AnswerSentenceID"
 IMPOSSIBLE = "is_impossible"
 MARKED_SENTENCE = "marked_sentence"
 
+SENTENCES = "sentences"
+"""Beside an article's questions in a study's JSON."""
+
+_SPAN = re.compile(r"<[^<>]*>")
 _ID = re.compile(r"(\d{1,9})(?:\.0)?")
+
+
+def split_marked(text: str, *, anchored: bool) -> tuple[str, str | None]:
+    """INQUISITIVE puts the sentence that was asked about after its question."""
+    question, _, sentence = text.partition(" | ")
+    if sentence and (_SPAN.search(sentence) or not anchored):
+        return question.strip(), sentence.strip()
+    return text, None
 
 
 def anchored_question(

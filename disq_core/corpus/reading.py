@@ -1,6 +1,7 @@
 """From the files of an import to one corpus: which hold its rows, and which go with them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from disq_core.corpus.article import AnchorQuestion, Article
@@ -83,6 +84,15 @@ def _contents(files: Sequence[SourceFile]) -> list[Content]:
 
 def read_corpus(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:
     """All the rows of all the files, or a DisqError: never an empty or silently partial corpus."""
+    with suppress(MemoryError):
+        return _read(files, options)
+    names = some_of(file.name for file in files)
+    raise DisqError(
+        f"{names}: there is too little memory to read this at once. Import it in parts."
+    )
+
+
+def _read(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:
     found = assign_roles(files, options)
     if not found.main:
         raise DisqError(_nothing_to_read(found))

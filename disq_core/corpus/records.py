@@ -2,10 +2,17 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
-from disq_core.corpus.anchoring import ANCHOR, ANSWER, IMPOSSIBLE, MARKED_SENTENCE
+from disq_core.corpus.anchoring import (
+    ANCHOR,
+    ANSWER,
+    IMPOSSIBLE,
+    MARKED_SENTENCE,
+    SENTENCES,
+    split_marked,
+)
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.pair import Event, Pair
 from disq_core.corpus.votes import people_votes
@@ -45,12 +52,18 @@ def question_record(question: AnchorQuestion) -> dict[str, Any]:
     }
 
 
-def write_dcqa(questions: Iterable[AnchorQuestion], out: TextIO) -> None:
+def write_dcqa(
+    questions: Iterable[AnchorQuestion], out: TextIO, texts: Mapping[str, Article] | None = None
+) -> None:
+    """With `texts`, each article has the sentences by which its questions count."""
     rows = defaultdict(list)
     for question in questions:
         rows[question.article].append(_dcqa_row(question))
-    articles = [{"Article": [{"qas": qas, "ArticleID": article}]} for article, qas in rows.items()]
-    json.dump(articles, out)
+    articles = [
+        {"qas": qas, "ArticleID": name} | ({SENTENCES: texts[name].sentences} if texts else {})
+        for name, qas in rows.items()
+    ]
+    json.dump([{"Article": [article]} for article in articles], out)
 
 
 def articles_zip(articles: Iterable[Article]) -> bytes:
@@ -69,8 +82,14 @@ def _dcqa_row(question: AnchorQuestion) -> dict[str, Any]:
     answers: int | str | None = ",".join(map(str, question.answers)) or None
     if len(question.answers) == 1 and not marked:
         answers = question.answers[0]
+    text = f"{question.text} | {marked}" if marked else question.text
+    if split_marked(text, anchored=question.anchor is not None or ANCHOR in meta) != (
+        question.text,
+        marked,
+    ):
+        text, meta[MARKED_SENTENCE] = question.text, marked
     row = {
-        "Question": f"{question.text} | {marked}" if marked else question.text,
+        "Question": text,
         ANCHOR: meta.pop(ANCHOR, question.anchor),
         "QuestionID": question.id,
         IMPOSSIBLE: meta.pop(IMPOSSIBLE, None),

@@ -1,8 +1,8 @@
 """Correcting where an article's sentences end."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import replace
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise, takewhile
 from operator import eq
 
@@ -12,14 +12,111 @@ from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.files.limits import check_text
+from disq_core.report.table import counted, some_of
+
+Chosen = Mapping[str, Sequence[int]]
+"""By question, the new sentences that answer it."""
 
 
-def resplit(corpus: Corpus, old: Article, text: str) -> Corpus:
-    """`text` is the article with one sentence a line. Only white space may differ.
+@dataclass(frozen=True)
+class Resplit:
+    """An article of `corpus` with `new` sentences.
 
-    Anchors and answers move to the sentence that holds the middle of their old one. The article's
-    pairs are made anew; those whose sentences are unchanged keep their sense and events.
+    By each old sentence's number, `parts` has the new ones that hold some of it, and `middles` the
+    one that holds its middle, to which an anchor moves.
     """
+
+    corpus: Corpus
+    new: Article
+    parts: Mapping[int, range]
+    middles: Mapping[int, int]
+
+    @property
+    def _questions(self) -> list[AnchorQuestion]:
+        return [q for q in self.corpus.questions if q.article == self.new.id]
+
+    def undecided(self) -> list[tuple[AnchorQuestion, list[int]]]:
+        """The questions whose answer is cut in parts, each with the sentences to choose among."""
+        return [
+            (q, sorted({n for answer in q.answers for n in self.parts.get(answer, ())}))
+            for q in self._questions
+            if not q.fault and any(len(self.parts.get(answer, ())) > 1 for answer in q.answers)
+        ]
+
+    def changes(self, chosen: Chosen) -> list[str]:
+        """What moves other than with its text, and what is dropped."""
+        said = [
+            f"The anchor of {q.id} is cut in parts, and becomes sentence {self._place(q.anchor)}."
+            for q in self._questions
+            if q.anchor and len(self.parts.get(q.anchor, ())) > 1
+        ]
+        said += [
+            f"{q.id} becomes faulty: {fault}."
+            for q in self._questions
+            if not q.fault and (fault := self._moved(q, chosen).fault)
+        ]
+        kept = set(pairwise(self.new.sentences))
+        gone = [p for p in self._pairs() if (p.sentence1, p.sentence2) not in kept]
+        if marked := [pair.id for pair in gone if pair.sense or pair.events or pair.meta]:
+            said.append(
+                f"The sense, corrected events and own columns of {counted(len(marked), 'pair')} "
+                f"are dropped with their sentences: {some_of(marked)}."
+            )
+        return said
+
+    def result(self, chosen: Chosen) -> Corpus:
+        """The article's pairs are made anew; unchanged ones keep their sense and events."""
+        offered = {q.id: own for q, own in self.undecided()}
+        if stray := chosen.keys() - offered:
+            raise DisqError(f"This split cuts no answer of {some_of(sorted(stray))}.")
+        for name, own in offered.items():
+            if not chosen.get(name) or not set(chosen[name]) <= set(own):
+                raise DisqError(
+                    f"The answer of {name} is cut in parts. Choose among the new sentences "
+                    f"{', '.join(map(str, own))} with --answer {name}=NUMBER."
+                )
+        corpus, new = self.corpus, self.new
+        return replace(
+            corpus,
+            articles=tuple(new if article.id == new.id else article for article in corpus.articles),
+            questions=tuple(
+                self._moved(q, chosen) if q.article == new.id else q for q in corpus.questions
+            ),
+            pairs=self._paired_anew(),
+            notes=(*corpus.notes, *self.changes(chosen)),
+        )
+
+    def _place(self, number: int) -> int:
+        """A number past the end stays as far past it."""
+        return self.middles.get(number, number - len(self.middles) + len(self.new.sentences))
+
+    def _moved(self, question: AnchorQuestion, chosen: Chosen) -> AnchorQuestion:
+        answers = chosen.get(question.id) or map(self._place, question.answers)
+        anchor = question.anchor and self._place(question.anchor)
+        question = replace(question, anchor=anchor, answers=tuple(dict.fromkeys(answers)))
+        return replace(question, fault=find_fault(question, self.new))
+
+    def _pairs(self) -> list[Pair]:
+        return [p for p in self.corpus.pairs if p.doc and article_id(p.doc) == self.new.id]
+
+    def _paired_anew(self) -> tuple[Pair, ...]:
+        pairs = self.corpus.pairs
+        if not (own := self._pairs()):
+            return pairs
+        doc, at, old = own[0].doc, pairs.index(own[0]), {pair.id for pair in own}
+        known = {(pair.sentence1, pair.sentence2): pair for pair in own}
+        new = [
+            replace(known[first, second], id=f"{doc}-{number}")
+            if (first, second) in known
+            else Pair(id=f"{doc}-{number}", sentence1=first, sentence2=second, doc=doc)
+            for number, (first, second) in enumerate(pairwise(self.new.sentences), 1)
+        ]
+        rest = [pair for pair in pairs if pair.id not in old]
+        return (*rest[:at], *new, *rest[at:])
+
+
+def resplit(corpus: Corpus, old: Article, text: str) -> Resplit:
+    """`text` is the article with one sentence a line. Only white space may differ."""
     new = Article(id=old.id, sentences=tuple(filter(None, map(str.strip, text.splitlines()))))
     before, after = _letters(old.sentences), _letters(new.sentences)
     if "".join(before) != "".join(after):
@@ -36,48 +133,12 @@ def resplit(corpus: Corpus, old: Article, text: str) -> Corpus:
     for number, sentence in enumerate(new.sentences, 1):
         check_text(f"Sentence {number}", sentence)
     ends, starts = list(accumulate(map(len, after))), accumulate(map(len, before), initial=0)
-    moved = {
-        number: min(len(after), 1 + bisect_right(ends, start + len(letters) // 2))
-        for number, (start, letters) in enumerate(zip(starts, before, strict=False), 1)
-    }
-    return replace(
-        corpus,
-        articles=tuple(new if article.id == old.id else article for article in corpus.articles),
-        questions=tuple(
-            _move(q, moved, new) if q.article == old.id else q for q in corpus.questions
-        ),
-        pairs=_pair_anew(corpus.pairs, new),
-    )
+    parts, middles = {}, {}
+    for number, (start, end) in enumerate(pairwise(starts), 1):
+        middles[number] = min(len(after), 1 + bisect_right(ends, (start + end) // 2))
+        parts[number] = range(1 + bisect_right(ends, start), 2 + bisect_left(ends, end))
+    return Resplit(corpus, new, parts, middles)
 
 
 def _letters(sentences: Sequence[str]) -> list[str]:
     return ["".join(sentence.split()) for sentence in sentences]
-
-
-def _move(question: AnchorQuestion, moved: dict[int, int], article: Article) -> AnchorQuestion:
-    def place(number: int) -> int:
-        """A number past the end stays as far past it."""
-        return moved.get(number, number - len(moved) + len(article.sentences))
-
-    question = replace(
-        question,
-        anchor=question.anchor and place(question.anchor),
-        answers=tuple(dict.fromkeys(map(place, question.answers))),
-    )
-    return replace(question, fault=find_fault(question, article))
-
-
-def _pair_anew(pairs: Sequence[Pair], article: Article) -> tuple[Pair, ...]:
-    own = [n for n, pair in enumerate(pairs) if pair.doc and article_id(pair.doc) == article.id]
-    if not own:
-        return tuple(pairs)
-    doc, old = pairs[own[0]].doc, set(own)
-    known = {(pairs[n].sentence1, pairs[n].sentence2): pairs[n] for n in own}
-    new = [
-        replace(known[first, second], id=f"{doc}-{number}")
-        if (first, second) in known
-        else Pair(id=f"{doc}-{number}", sentence1=first, sentence2=second, doc=doc)
-        for number, (first, second) in enumerate(pairwise(article.sentences), 1)
-    ]
-    rest = [pair for n, pair in enumerate(pairs) if n not in old]
-    return (*rest[: own[0]], *new, *rest[own[0] :])

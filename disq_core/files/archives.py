@@ -46,11 +46,13 @@ class _Unpacker:
     def __init__(self) -> None:
         self._count = 0
         self._size = 0
+        self._budget = limits.Budget()
 
     def members(self, file: SourceFile, depth: int) -> Iterator[SourceFile]:
         limits.check_file_size(file.name, len(file.data))
         members = self._extract(file, depth) if file.data.startswith(_SIGNATURES) else None
         if members is None:
+            self._budget.spend(file.name, file.data)
             yield file
             return
         for member in members:

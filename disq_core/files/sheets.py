@@ -1,7 +1,7 @@
 """Records under headers, from CSV, TSV, a workbook or JSON."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,10 +42,16 @@ class Sheet:
     rows: tuple[Row, ...]
     notes: tuple[str, ...] = ()
 
+    def with_rows(self, rows: Iterable[Row]) -> "Sheet":
+        """Under the headers that they have."""
+        found = tuple(rows)
+        headers = dict.fromkeys(header for row in found for header in row.cells)
+        return replace(self, headers=tuple(headers), rows=found)
+
 
 def read_sheet(file: SourceFile, *, headed: bool = True) -> Sheet:
     """A table with any headers. It has at least one row, and none with a fault."""
-    limits.check_file_size(file.name, len(file.data))
+    limits.Budget().spend(file.name, file.data)
     content = Content(file)
     if content.is_workbook:
         sheet = workbook_sheet(content, headed=headed)
@@ -101,8 +107,7 @@ def json_sheet(content: Content, is_header: HeaderTest | None = None) -> Sheet:
                 fault=record.fault or (None if is_object else "a record must be a JSON object"),
             )
         )
-    headers = dict.fromkeys(header for row in rows for header in row.cells)
-    return Sheet(headers=tuple(headers), rows=tuple(rows))
+    return Sheet(headers=(), rows=()).with_rows(rows)
 
 
 def _unwrap(top: dict[str, Any], is_header: HeaderTest | None) -> list[Any]:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from disq_core.errors import DisqError
 from disq_core.models.contract import FINDER_CARD, Progress
 from disq_core.models.generative import GenerativeModel
+
+if TYPE_CHECKING:
+    from disq_core.models.files import ModelFiles
 
 MASKED_MODEL, QA_MODEL = "FacebookAI/roberta-base", "deepset/tinyroberta-squad2"
 DEFAULT_MODELS = (MASKED_MODEL, QA_MODEL)
@@ -59,6 +62,28 @@ WRITING = Capability(
 )
 
 
+def check_model(name: str, capability: Capability) -> None:
+    """Raises what a load would of a mistyped or unsuitable model, without fetching its weights."""
+    _suitable(name, capability, None)
+
+
+def _suitable(name: str, capability: Capability, revision: str | None) -> tuple["ModelFiles", str]:
+    """Its files and its family."""
+    from disq_core.models.families.detection import detect_family
+    from disq_core.models.files import locate
+
+    source = locate(name, revision)
+    if (source.folder / FINDER_CARD).is_file():
+        raise DisqError(
+            f"{name!r} is an answer finder, whose head picks sentences and answers no probe. Use "
+            "it with `disq answer`."
+        )
+    family = detect_family(source) or ""
+    if family in capability.families or (family in _GENERATIVE and capability is not FILLING):
+        return source, family
+    raise DisqError(f"The model {name!r} {capability.lacking.format(heads=source.heads)}")
+
+
 def load_model(
     name: str,
     capability: Capability = ANSWERING,
@@ -82,25 +107,15 @@ def load_model(
 
         return suited(ServedModel(name, endpoint))
 
-    from disq_core.models.families.detection import detect_family
     from disq_core.models.families.extractive import load_extractive
     from disq_core.models.families.local import load_local
     from disq_core.models.families.masked import MaskedModel
     from disq_core.models.families.nli import NliModel
-    from disq_core.models.files import locate
     from disq_core.models.runtime.devices import choose_device
 
     loaders = {"extractive": load_extractive, "masked": MaskedModel, "nli": NliModel}
     chosen = choose_device(device)
-    source = locate(name, revision)
-    if (source.folder / FINDER_CARD).is_file():
-        raise DisqError(
-            f"{name!r} is an answer finder, whose head picks sentences and answers no probe. Use "
-            "it with `disq answer`."
-        )
-    family = detect_family(source)
-    if family in _GENERATIVE and capability is not FILLING:
+    source, family = _suitable(name, capability, revision)
+    if family in _GENERATIVE:
         return suited(load_local(source, family, chosen, on_progress))
-    if family in capability.families:
-        return loaders[family](source, chosen, on_progress)
-    raise DisqError(f"The model {name!r} {capability.lacking.format(heads=source.heads)}")
+    return loaders[family](source, chosen, on_progress)

@@ -61,12 +61,13 @@ class Kind:
       back one item only.
     - With `shows_answers`, an item gives away the gold of an answer study on its article.
     - `positions(judged)` are the responses that settle or dispute an item, and `outcome(judged)` is
-      the label or answer that it ends up with, or None.
+      the label or answer that it ends up with, or None. `opinions(judged)` tell the adjudicator
+      more than `describe` would, each in a text whose first line is its gist.
     - `read_gold(file)` gives items to test raters on; `trial(article, options)` does in its place.
     - `read_model_file(file)` gives a model's responses by item, to set beside the raters'.
     - `questions(items)` are the anchor questions that it exports as DCQA's JSON. Those of a kind
       that `asks` are its raters' own, and can feed a kind that has a `follow_up` button.
-    - `picks(judged)` are the sentences of each response, to set beside answer finders'.
+    - `picks(judged)` are the sentences of each rater, to set beside answer finders'.
     - `standings` gives figures for a leaderboard of the runs that it drew from.
     """
 
@@ -88,6 +89,7 @@ class Kind:
     agreement: Callable[[Sequence[JudgedItem], int], Agreement]
     findings: Callable[[Sequence[JudgedItem], Mapping[str, Any], int], Findings]
     positions: Callable[[JudgedItem], list[Value]] = lambda judged: list(judged.responses.values())
+    opinions: Callable[[JudgedItem], list[str]] | None = None
     outcome: Callable[[JudgedItem], Any] = lambda _: None
     whole_groups: bool = False
     reveals_more: bool = False
@@ -101,7 +103,7 @@ class Kind:
     questions: Callable[[Sequence[JudgedItem]], list[AnchorQuestion]] | None = None
     asks: bool = False
     follow_up: str = ""
-    picks: Callable[[JudgedItem], list[list[int]]] | None = None
+    picks: Callable[[JudgedItem], dict[str, list[int]]] | None = None
     standings: Callable[..., RatersStandings | None] | None = None
 
     @property
@@ -122,6 +124,13 @@ class Kind:
 
     def unanimous(self, judged: JudgedItem) -> Value | None:
         return unanimous(self.positions(judged), self.field)
+
+    def said(self, judged: JudgedItem) -> list[str]:
+        """Sorted by content, so that the order names no rater."""
+        if self.opinions:
+            return self.opinions(judged)
+        given = judged.responses.values()
+        return sorted(f"A rater: {self.describe(v)}\n{v.get('note', '')}".strip() for v in given)
 
     def overruled(self, judged: JudgedItem) -> bool:
         """As when the rater whose dissent led to the decision was excluded afterwards."""

@@ -53,6 +53,7 @@ class JudgedItem:
     """`responses` are those that count, by pseudonym. A model's are kept apart, by its name.
 
     `reviews` has the raters who are through the review step: None where they had none to make.
+    A `complete` item has all the raters that it is to get.
     """
 
     item: Item
@@ -60,6 +61,7 @@ class JudgedItem:
     decision: Value | None = None
     by_models: Mapping[str, Value] = field(default_factory=dict)
     reviews: Mapping[str, Value | None] = field(default_factory=dict)
+    complete: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -73,7 +73,8 @@ def attempt(action: Callable[..., Any], *args: Any, done: str = "") -> None:
     except DisqError as error:
         st.session_state["outcome"] = (str(error), "error")
     else:
-        announce(done)
+        if done:
+            announce(done)
 
 
 def announce(text: str) -> None:

@@ -4,6 +4,7 @@ Streamlit reads Markdown, LaTeX and emoji codes in its labels, captions and aler
 turns all of that off. So text from a corpus, a rater or an error goes through here, as HTML.
 """
 
+import re
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -15,6 +16,20 @@ from disq_core.report.render import table_html
 from disq_core.report.table import Table
 
 STATIC = Path(__file__).with_name("static")
+# A message names the command's flag, where a page has a control.
+_CONTROLS = (
+    ("use --skip-invalid", "tick “Skip invalid rows”"),
+    ("use --format text", "choose the Format “text”"),
+    ("Leave out --format", "Clear the Format"),
+    (r"with (--column \w+=HEADER ?)+, or in the app", "in the lists above"),
+    ("with --ignore, or in the app", "under “Columns to leave out”"),
+    ("with --order, or in the app", "under “Labels in order”"),
+    ("say --no-header", "tick the box above"),
+    (r"say --column item=(.+?);", r"choose \1 as the item's column;"),
+    (r"(?:say )?--layout ([\w-]+)", r"choose the Layout “\1”"),
+    (r" The app has both choices\.", ""),
+    ("with --articles", "with `disq import --articles`"),
+)
 
 
 @cache
@@ -35,6 +50,8 @@ def tag(name: str, text: str, css: str = "") -> str:
 
 def notice(text: str, kind: str = "info") -> None:
     """`kind` is info, success, warning or error."""
+    for flag, control in _CONTROLS if kind == "error" else ():
+        text = re.sub(flag, control, text)
     role = "alert" if kind == "error" else "status"
     st.html(f'<div class="disq-notice {kind}" role="{role}">{escape(text)}</div>')
 

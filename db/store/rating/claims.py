@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, select
 
 from db.store.rating import assignments as assignment_store
 from db.store.rating import slots as slot_store
@@ -36,17 +36,23 @@ _FIRST_FREE = (
 )
 
 
+def first_free(
+    connection: Connection, study: Study, person_id: int, within: Sequence[str] = ()
+) -> Row[Any] | None:
+    """The first slot that the person may take."""
+    slot_store.expire(connection, study.id)
+    rules, who = _allowed(connection, study, person_id), {"study": study.id, "person": person_id}
+    rules += [_of_item(items.c.group_key).in_(within)] if within else []
+    return connection.execute(_FIRST_FREE.where(*rules) if rules else _FIRST_FREE, who).first()
+
+
 def claim(connection: Connection, study: Study, person_id: int, within: Sequence[str] = ()) -> bool:
     """Leases the first item that the person may take, with the rest of its group.
 
     `within` limits the choice to some groups.
     """
-    slot_store.expire(connection, study.id)
-    kind = KINDS[study.kind]
-    rules, who = _allowed(connection, study, person_id), {"study": study.id, "person": person_id}
-    rules += [_of_item(items.c.group_key).in_(within)] if within else []
-    first = connection.execute(_FIRST_FREE.where(*rules) if rules else _FIRST_FREE, who).first()
-    if first is None:
+    kind, who = KINDS[study.kind], {"study": study.id, "person": person_id}
+    if (first := first_free(connection, study, person_id, within)) is None:
         return False
     wanted, done, condition = {first.item_id: first.id}, {}, None
     if first.group_key is not None:

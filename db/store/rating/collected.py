@@ -110,14 +110,20 @@ def any_response(connection: Connection, study_id: int) -> bool:
     return connection.scalar(query.limit(1)) is not None
 
 
+def count_revisions(connection: Connection, study_id: int) -> int:
+    """Grows with every response and every undo."""
+    query = select(func.sum(assignments.c.revision)).where(assignments.c.study_id == study_id)
+    return connection.scalar(query) or 0
+
+
 def add_decision(connection: Connection, item_id: int, value: Value | None) -> None:
     connection.execute(
         insert(decisions), {"item_id": item_id, "value": value, "decided_at": time.time()}
     )
 
 
-def read_decisions(connection: Connection, study_id: int) -> dict[int, Value | None]:
-    query = select(decisions).join(items).where(items.c.study_id == study_id)
+def read_decisions(connection: Connection, study_id: int, **only: int) -> dict[int, Value | None]:
+    query = select(decisions).filter_by(**only).join(items).where(items.c.study_id == study_id)
     return {row.item_id: row.value for row in connection.execute(query.order_by(decisions.c.id))}
 
 

@@ -14,7 +14,7 @@ from disq_core.corpus.article import Article, article_id
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.distances import question_stats
 from disq_core.corpus.pair import Pair
-from disq_core.corpus.resplit import resplit
+from disq_core.corpus.resplit import Chosen, Resplit, resplit
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
 
@@ -63,7 +63,7 @@ def import_corpus(user: User, name: str, corpus: Corpus, *, new_version: bool = 
             datasets.change(connection, dataset_id, name=name, version=version)
     except BaseException:
         with suppress(DisqError):
-            _remove(user, dataset_id)
+            remove_dataset(user, dataset_id)
         raise
     return find_dataset(user, f"{name}@{version}")
 
@@ -97,12 +97,8 @@ def find_dataset(user: User, name: str) -> Dataset:
     return named(known, name.removesuffix("@1"), "dataset")
 
 
-def delete_dataset(user: User, dataset: Dataset) -> None:
-    """With its runs. Studies hold their own copies, and are not touched."""
-    _remove(user, dataset.id)
-
-
-def _remove(user: User, dataset_id: int) -> None:
+def remove_dataset(user: User, dataset_id: int) -> None:
+    """With its runs. For one that studies may have used, see `delete_dataset`."""
     with user.write() as connection:
         deletion.hide_dataset(connection, dataset_id)
     deletion.clear_hidden(user.database)
@@ -154,15 +150,34 @@ def find_article(material: Material, name: str) -> Article:
     return named(material.texts, article_id(name.strip()), f"article in {material.name}")
 
 
-def fix_split(user: User, dataset: Dataset, name: str, text: str) -> Dataset:
-    """Makes a new version of the dataset. Studies that are open keep the split they had."""
-    material = dataset_material(user, dataset)
+def newest_version(user: User, dataset: Dataset) -> Dataset:
+    with user.read() as connection:
+        return datasets.newest(connection, dataset.name)
+
+
+def plan_split(user: User, dataset: Dataset, name: str, text: str) -> Resplit:
+    """`text` corrects the article as `dataset` has it. The rest is the newest version's."""
+    base = newest_version(user, dataset)
+    material = dataset_material(user, base)
     article = find_article(material, name)
+    if base != dataset and article != find_article(dataset_material(user, dataset), name):
+        raise DisqError(
+            f"{base.title} has split {article.id} anew since. Go on from that version, so that "
+            "its correction is kept."
+        )
     corpus = Corpus(
-        format=dataset.format,
-        pairs=dataset_pairs(user, dataset),
+        format=base.format,
+        pairs=dataset_pairs(user, base),
         questions=tuple(material.questions),
         articles=tuple(material.articles),
-        notes=(f"{dataset.title} with the sentences of article {article.id} split anew.",),
+        notes=(f"{base.title} with the sentences of article {article.id} split anew.",),
     )
-    return import_corpus(user, dataset.name, resplit(corpus, article, text), new_version=True)
+    return resplit(corpus, article, text)
+
+
+def fix_split(
+    user: User, dataset: Dataset, name: str, text: str, chosen: Chosen | None = None
+) -> Dataset:
+    """Makes a new version of the dataset. Runs stay with theirs, and studies keep their split."""
+    corpus = plan_split(user, dataset, name, text).result(chosen or {})
+    return import_corpus(user, dataset.name, corpus, new_version=True)

@@ -84,7 +84,14 @@ class Probing(Job):
     def export(connection: Connection, run: Run, ending: str, out: TextIO) -> None:
         """JSON Lines has a line a pair; CSV has a row an answer."""
         probe, probed = PROBES[run.probe], results.read(connection, run)
+        matrices = {
+            one.pair.id: one
+            for child in runs.find(connection, parent_id=run.id)
+            for one in results.read(connection, child)
+        }
         if ending == ".csv":
+            # A pair that was asked nothing itself, as a typed one is, has its whole matrix's rows.
+            probed = (one if one.answers else matrices.get(one.pair.id, one) for one in probed)
             pairs = datasets.read_pairs(connection, run.dataset_id)
             table = AnswerTable(probe, own_names(pair.meta for pair in pairs))
             write_csv(table.rows(probed), table.columns, out)
@@ -92,9 +99,8 @@ class Probing(Job):
         origin = {"id": run.id, "model": run.model, "probe": run.probe, "settings": run.settings}
         origin |= run.provenance or {}
         whole = {
-            one.pair.id: {"whole_matrix": probed_record(probe, one)["answers"]}
-            for child in runs.find(connection, parent_id=run.id)
-            for one in results.read(connection, child)
+            name: {"whole_matrix": probed_record(probe, one)["answers"]}
+            for name, one in matrices.items()
         }
         records = (probed_record(probe, one) | whole.get(one.pair.id, {}) for one in probed)
         write_jsonl((record | {"run": origin} for record in records), out)

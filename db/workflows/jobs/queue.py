@@ -1,6 +1,6 @@
 """Queueing, listing, cancelling, resuming, exporting and deleting the runs of any job."""
 
-from typing import TextIO
+from typing import Any, TextIO
 
 from sqlalchemy import Connection
 
@@ -26,6 +26,11 @@ def create_run(connection: Connection, plan: Plan) -> int:
     return runs.create(connection, **{k: v for k, v in vars(plan).items() if k != "device"})
 
 
+def run_like(connection: Connection, source: Run, **values: Any) -> int:
+    same = ("job", "model", "probe", "settings", "provenance", "layout")
+    return runs.create(connection, **{name: getattr(source, name) for name in same}, **values)
+
+
 def start_run(user: User, dataset: Dataset, request: Request) -> Run:
     """Queues a run. The same request, made while it is active or cancelled, is that run."""
     plan = request.plan(user, dataset)
@@ -34,6 +39,21 @@ def start_run(user: User, dataset: Dataset, request: Request) -> Run:
         run_id = begun[0].id if begun else create_run(connection, plan)
         jobs.enqueue(connection, run_id, device=plan.device)
     return find_job(user, run_id)
+
+
+def start_once(user: User, dataset: Dataset, request: Request, *, again: bool = False) -> str:
+    """For a button, which people press twice. Says which run has the request.
+
+    A finished one stands for it, unless it is wanted `again`.
+    """
+    plan = request.plan(user, dataset)
+    with user.read() as connection:
+        same = [run for run in twins(connection, plan) if run.size == plan.size]
+    if not again and (done := next((run for run in same if run.done == run.size), None)):
+        return f"Run {done.id} has done just this with {done.short_model}, so none was started."
+    run = start_run(user, dataset, request)
+    state = "had begun this, and goes on" if any(run.id == r.id for r in same) else "is queued"
+    return f"Run {run.id} of {run.short_model} {state}."
 
 
 def progress_text(run: Run) -> str:
@@ -65,7 +85,8 @@ def resume_run(user: User, run: Run) -> None:
     if run.done >= run.size:
         raise DisqError(f"Run {run.id} is complete, so there is nothing to resume.")
     with user.write() as connection:
-        jobs.enqueue(connection, run.id, urgent=run.urgent, device=run.device)
+        urgent = run.urgent and run.pause_at is None
+        jobs.enqueue(connection, run.id, urgent=urgent, device=run.device)
 
 
 def delete_run(user: User, run: Run) -> None:

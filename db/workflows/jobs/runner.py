@@ -103,9 +103,12 @@ def work_on(
         with lease.write(message=job.outcome, fraction=None) as connection:
             if provenance is None:
                 runs.change(connection, run.id, provenance=(provenance := job.provenance))
-            batch = job.pending(connection, size)
-            if not batch or (polite and jobs.any_waiting(connection, urgent=True)):
-                jobs.hold(connection, run.id, lease.worker, state=QUEUED if batch else DONE)
+            (now,) = runs.find(connection, id=run.id)
+            allowed = size if now.pause_at is None else min(size, now.pause_at - now.done)
+            batch = job.pending(connection, max(1, allowed))
+            state = DONE if not batch else CANCELLED if allowed < 1 else QUEUED
+            if state != QUEUED or (polite and jobs.any_waiting(connection, urgent=True)):
+                jobs.hold(connection, run.id, lease.worker, state=state)
                 return
         began = time.perf_counter()
         found = job.step(batch, tell)

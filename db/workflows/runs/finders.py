@@ -3,20 +3,18 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from db.store import predictions, runs, studies
+from db.store import predictions, runs
 from db.store.runs import FINDING, Run
-from db.store.studies import Study
 from db.workflows.access import User
 from db.workflows.jobs.finding import run_cases
 from db.workflows.runs.listing import run_names
 from disq_core.dcqa.finder.answerability import SAID_SO, gated, tune_threshold
 from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
-from disq_core.dcqa.finder.task import Case, Prediction, question_key
+from disq_core.dcqa.finder.task import Case, Prediction
 from disq_core.dcqa.material import FULL
 from disq_core.errors import DisqError
 from disq_core.report.table import counted, some_of
-from disq_core.studies.items import JudgedItem
 
 
 def finder_names(chosen: Sequence[Run]) -> list[str]:
@@ -45,39 +43,6 @@ def predictions_on(user: User, keys: Collection[str]) -> list[tuple[Run, dict[st
         for run in sorted(whole, key=lambda run: (len(found[run.id]), run.id))
     }
     return [(run, found[run.id]) for run in whole if run in best.values()]
-
-
-def item_keys(user: User, study: Study, items: Sequence[JudgedItem]) -> list[str]:
-    """Of an answer study's questions."""
-    with user.read() as connection:
-        groups = studies.read_groups(connection, study.id)
-    return [
-        question_key(
-            groups[item.group or ""]["article"], item.shown["anchor"], item.shown["question"]
-        )
-        for item in (judged.item for judged in items)
-    ]
-
-
-def with_finders(user: User, study: Study, items: Sequence[JudgedItem]) -> list[JudgedItem]:
-    """An answer study's items, with the pick of each finder that has done them all."""
-    keys = item_keys(user, study, items)
-    found = [(run, own) for run, own in predictions_on(user, keys) if len(own) == len(set(keys))]
-    names = finder_names([run for run, _ in found])
-    return [
-        replace(
-            judged,
-            by_models={
-                name: {
-                    "sentences": [number for number, _ in own[key].ranked[:1]],
-                    "condition": run.settings["condition"],
-                    "seen": judged.item.group in (run.provenance or {})["seen"],
-                }
-                for name, (run, own) in zip(names, found, strict=True)
-            },
-        )
-        for judged, key in zip(items, keys, strict=True)
-    ]
 
 
 def _system(user: User, run: Run, gate: Run | None) -> tuple[list[Case], System]:

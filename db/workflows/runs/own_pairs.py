@@ -1,27 +1,33 @@
-"""Pairs that someone is waiting to see: typed ones, corrected ones, and the sample."""
+"""Pairs that someone is waiting to see: typed ones, whole matrices, and the sample."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from db.store import datasets, jobs, results, runs, stars
+from db.store import datasets, jobs, runs
 from db.store.datasets import TYPED
-from db.store.runs import PROBING, Run
+from db.store.runs import Run
 from db.workflows.access import User
 from db.workflows.data.datasets import TYPED_NAME, import_corpus, list_datasets
 from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import create_run, start_run, twins
-from db.workflows.runs.listing import find_run
-from disq_core.corpus.corrections import EventEdit, corrected_pair, typed_pair
+from db.workflows.jobs.queue import create_run, run_like, start_run, twins
+from db.workflows.runs.listing import find_run, known_models
+from disq_core.corpus.corrections import typed_pair
 from disq_core.corpus.sample import sample_pairs, sample_questions
 from disq_core.errors import DisqError
-from disq_core.models.loading import DEFAULT_MODELS
+from disq_core.models.loading import DEFAULT_MODELS, check_model
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 
 SAMPLE_PAIRS = "Sample pairs (model-written)"
 SAMPLE_QUESTIONS = "Sample questions (model-written)"
+
+
+class Typed(NamedTuple):
+    run: Run
+    pair_id: str
+    is_new: bool
 
 
 def _as_in_app(model: str, probe: str = DEFAULT_PROBE, endpoint: str | None = None) -> RunRequest:
@@ -47,22 +53,31 @@ def probe_typed(
     *,
     probe: str = DEFAULT_PROBE,
     endpoint: str | None = None,
-) -> tuple[Run, str]:
-    """Returns the first model's run and the new pair's id.
+) -> Typed:
+    """Queues the pair for each model, and returns the first one's run.
 
-    The pair has no sense to be scored on, so a matrix that is filled on demand is filled now.
+    The pair has no sense to be scored on, so a matrix that is filled on demand is filled now. One
+    that was typed before is that pair.
     """
     if not models:
         raise DisqError("Choose at least one model.")
     requests = [_as_in_app(model, probe, endpoint) for model in models]
+    pair, proven = typed_pair("", sentence1, sentence2), known_models(user, probe)
+    for request in requests:
+        if not endpoint and request.model_name not in proven:
+            check_model(request.model_name, PROBES[probe].capability)
     with user.write() as connection:
         if not any(dataset.kind == TYPED for dataset in datasets.visible(connection)):
-            datasets.create_hidden(connection, name=TYPED_NAME, kind=TYPED, format=TYPED, size=0)
+            taken = (d.version for d in datasets.visible(connection) if d.name == TYPED_NAME)
+            named = {"name": TYPED_NAME, "version": 1 + max(taken, default=0)}
+            datasets.create_hidden(connection, **named, kind=TYPED, format=TYPED, size=0)
         dataset = next(d for d in datasets.visible(connection) if d.kind == TYPED)
-        pair = typed_pair(f"typed-{dataset.size + 1}", sentence1, sentence2)
-        datasets.add_rows(connection, dataset.id, dataset.size, [pair])
-        dataset = replace(dataset, size=dataset.size + 1)
-        datasets.change(connection, dataset.id, size=dataset.size)
+        new = (dataset.size, replace(pair, id=f"typed-{dataset.size + 1}"))
+        position, pair = datasets.counterpart(connection, dataset.id, pair) or new
+        if is_new := position == dataset.size:
+            datasets.add_rows(connection, dataset.id, position, [pair])
+            dataset = replace(dataset, size=position + 1)
+            datasets.change(connection, dataset.id, size=dataset.size)
         run_ids = []
         for plan in (request.plan_on(dataset) for request in requests):
             sound = [run for run in twins(connection, plan) if run.state != runs.FAILED]
@@ -70,10 +85,8 @@ def probe_typed(
             runs.change(connection, run_ids[-1], size=dataset.size)
             jobs.enqueue(connection, run_ids[-1], urgent=True)
             if PROBES[probe].matrix_on_demand:
-                _queue_matrix(
-                    connection, runs.find(connection, id=run_ids[-1])[0], dataset.size - 1
-                )
-    return find_run(user, run_ids[0]), pair.id
+                _queue_matrix(connection, runs.find(connection, id=run_ids[-1])[0], position)
+    return Typed(find_run(user, run_ids[0]), pair.id, is_new)
 
 
 def matrix_run(user: User, run: Run, position: int) -> Run | None:
@@ -97,63 +110,5 @@ def _queue_matrix(connection: Connection, run: Run, position: int) -> None:
     if known and known[0].done:
         return
     own = {"dataset_id": run.dataset_id, "parent_id": run.id, "start": position, "size": 1}
-    run_id = known[0].id if known else _run_like(connection, run, **own)
+    run_id = known[0].id if known else run_like(connection, run, **own)
     jobs.enqueue(connection, run_id, urgent=True, device=run.device)
-
-
-def _run_like(connection: Connection, source: Run, **values: Any) -> int:
-    same = ("job", "model", "probe", "settings", "provenance", "layout")
-    return runs.create(connection, **{name: getattr(source, name) for name in same}, **values)
-
-
-def correct_events(user: User, run: Run, position: int, edits: Sequence[EventEdit]) -> Run:
-    """Makes a new version of the dataset, and returns `run`'s counterpart on it.
-
-    Each run that has reached the pair is carried over as far as it got, and probes it again. A
-    server may have changed its model since, so a served run's answers are not carried over: of
-    those, only `run` gets a counterpart, which has this pair alone.
-    """
-    with user.write() as connection:
-        known = datasets.visible(connection)
-        old = next((dataset for dataset in known if dataset.id == run.dataset_id), None)
-        probed = next(results.read(connection, run, [position]), None)
-        if old is None or probed is None:
-            raise DisqError("This run or its dataset has been deleted.")
-        pair = corrected_pair(probed.pair, probed.events, edits)
-        version = 1 + max(dataset.version for dataset in known if dataset.name == old.name)
-        new_id = datasets.create_hidden(
-            connection,
-            name=old.name,
-            version=version,
-            kind=datasets.PAIRS,
-            format=old.format,
-            size=old.size,
-            skipped=old.skipped,
-            notes=[f"{old.title} with the events of pair {pair.id} corrected."],
-        )
-        datasets.copy_rows(connection, old.id, new_id, but=position)
-        datasets.add_rows(connection, new_id, position, [pair])
-        carried = {}
-        for source in reversed(runs.find(connection, job=PROBING, parent_id=None)):
-            if source.dataset_id != old.id:
-                continue
-            before = next(results.read(connection, source, [position]), None)
-            if source.endpoint and source.id == run.id:
-                alone = {"dataset_id": new_id, "start": position, "size": 1}
-                carried[source.id] = _run_like(connection, source, **alone)
-            elif before and not source.endpoint:
-                carried[source.id] = _run_like(
-                    connection,
-                    source,
-                    dataset_id=new_id,
-                    size=source.done,
-                    done=source.done - 1,
-                    refused=source.refused - (before.refusal is not None),
-                    questions=source.questions - len(before.answers),
-                    seconds=source.seconds,
-                )
-                results.copy(connection, source.id, carried[source.id], but=position)
-                stars.copy(connection, source.id, carried[source.id], changed=position)
-            if source.id in carried:
-                jobs.enqueue(connection, carried[source.id], urgent=True, device=source.device)
-    return find_run(user, carried[run.id])

@@ -19,12 +19,24 @@ from disq_core.studies.registry import KINDS
 
 @dataclass(frozen=True, kw_only=True)
 class Disagreement:
-    """`responses` are sorted by content, so that their order names no rater."""
+    """`responses` and `opinions` are sorted by content, so that their order names no rater."""
 
     item: str
     item_id: int
     responses: tuple[Value, ...]
+    opinions: tuple[str, ...]
     decision: Value | None
+
+    @property
+    def gist(self) -> str:
+        return " / ".join(text.splitlines()[0].removeprefix("A rater: ") for text in self.opinions)
+
+
+class DecidedMeanwhileError(DisqError):
+    def __init__(self, decision: Value | None, kind: Kind) -> None:
+        now = f"decided as {kind.describe(decision)}" if decision else "opened again"
+        super().__init__(f"This item was {now} in another tab. To change that, decide again.")
+        self.decision = decision
 
 
 def _adjudicated(study: Study) -> Kind:
@@ -47,6 +59,7 @@ def disagreements(user: User, study: Study) -> list[Disagreement]:
             item=judged.item.key,
             item_id=item_id,
             responses=tuple(sorted(kind.positions(judged), key=str)),
+            opinions=tuple(kind.said(judged)),
             decision=judged.decision,
         )
         for item_id, judged in judged_now(user, study).items()
@@ -65,12 +78,23 @@ def find_item(user: User, study: Study, key: str) -> int:
     return named({item.key: item_id for item_id, item in items.items()}, key, "item")
 
 
-def adjudicate(user: User, study: Study, item_id: int, value: Value | None) -> None:
-    """Stored beside the responses, which stay as they are. None withdraws the decision."""
+def adjudicate(
+    user: User, study: Study, item_id: int, value: Value | None, seen: Disagreement | None = None
+) -> Value | None:
+    """Returns what it stored beside the responses. None withdraws the decision.
+
+    `seen` is the item as a page showed it, which must still have that decision.
+    """
+    kind = _adjudicated(study)
     if value is not None:
-        value = _adjudicated(study).check(shown_item(user, study, item_id), value)
+        value = kind.check(shown_item(user, study, item_id), value)
     with user.write() as connection:
+        studies.lock(connection, study.id)
+        stands = collected.read_decisions(connection, study.id, item_id=item_id).get(item_id)
+        if seen and stands not in (seen.decision, value):
+            raise DecidedMeanwhileError(stands, kind)
         collected.add_decision(connection, item_id, value)
+    return value
 
 
 def settled_items(user: User, study: Study) -> list[Item]:

@@ -40,7 +40,10 @@ def linked_study(database: Database, token: str) -> Study | None:
 def join(
     database: Database, token: str, platform: str, worker_id: str, known: User | None
 ) -> str | None:
-    """Enrols a crowd worker. Returns a token for their browser, or None if it has one."""
+    """Enrols a crowd worker. Returns a token for their browser, or None if it has one.
+
+    This does not use their id up: a link scanner or a platform's frame gets this far too.
+    """
     worker_id = clean_name(worker_id, "worker")
     with discreet(), database.write() as connection:
         link = people.find_link(connection, token)
@@ -53,8 +56,12 @@ def join(
             raise AccessError(
                 "This worker id is in use in another browser. Go on there, or ask the researcher "
                 "to release it."
+                if people.has_link(connection, person.id)
+                else "The researcher has revoked this worker id's access. Ask them if that is a "
+                "mistake."
             )
-        if known and not returning and people.find(connection, id=known.id, platform="") is None:
+        other = known and not returning and people.find(connection, id=known.id)
+        if other and other.platform:
             raise AccessError("This browser is already in use under another worker id.")
         if study.state != OPEN and not (
             person and studies.enrolment(connection, study.id, person.id)
@@ -70,5 +77,4 @@ def join(
         studies.enrol(connection, study, person.id)
         if returning:
             return None
-        people.set_released(connection, person.id, False)
         return people.issue_link(connection, person_id=person.id, study_id=study.id)

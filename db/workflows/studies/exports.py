@@ -7,7 +7,7 @@ from db.workflows.access import User
 from db.workflows.studies.questions import study_material
 from db.workflows.studies.raters import rater_record, study_progress
 from db.workflows.studies.reports import item_records, response_records
-from disq_core.corpus.records import write_dcqa
+from disq_core.corpus.records import articles_zip, write_dcqa
 from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
 from disq_core.studies.registry import KINDS
 
@@ -17,12 +17,18 @@ def study_endings(study: Study) -> tuple[str, ...]:
 
 
 def export_study(user: User, study: Study, ending: str, out: TextIO) -> None:
-    """As DCQA's JSON, it has the study's questions and not its responses."""
+    """As DCQA's JSON, it has the study's questions with their articles, and not its responses."""
     check_ending(ending, study_endings(study))
     if ending == ".json":
-        write_dcqa(study_material(user, study).questions, out)
+        material = study_material(user, study)
+        write_dcqa(material.questions, out, material.texts)
     else:
         write_rows(response_records(user, study), ending, out, columns=("item", "rater"))
+
+
+def export_study_articles(user: User, study: Study) -> bytes:
+    """A zip, split as the raters saw them."""
+    return articles_zip(study_material(user, study).articles)
 
 
 def export_items(user: User, study: Study, ending: str, out: TextIO) -> None:

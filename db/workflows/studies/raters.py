@@ -13,6 +13,7 @@ from db.store.rating.collected import Rater
 from db.store.studies import ACTIVE, EXCLUDED, MAIN, SCREENED_OUT, Study
 from db.workflows.access import User
 from db.workflows.names import clean_name, named
+from db.workflows.studies.screens import locked_state
 from disq_core.errors import DisqError
 from disq_core.studies.registry import KINDS
 
@@ -21,12 +22,16 @@ MAX_MESSAGE = 2000
 
 @dataclass(frozen=True, kw_only=True)
 class StudyProgress:
-    """Counted in slots: `needed` is items times raters an item."""
+    """Counted in slots: `needed` is items times raters an item.
+
+    `stamp` changes whenever the responses that count may have.
+    """
 
     needed: int
     filled: int
     held: int
     raters: list[Rater]
+    stamp: object
 
 
 def invite(user: User, study: Study, name: str) -> tuple[str, str]:
@@ -54,8 +59,10 @@ def study_progress(user: User, study: Study) -> StudyProgress:
     with user.read() as connection:
         filled, held = slots.count(connection, study.id)
         raters = collected.read_raters(connection, study.id)
+        revisions = collected.count_revisions(connection, study.id)
+    stamp = (filled, revisions, [rater.enrolment.status for rater in raters])
     needed = study.sizes[MAIN] * study.settings.raters
-    return StudyProgress(needed=needed, filled=filled, held=held, raters=raters)
+    return StudyProgress(needed=needed, filled=filled, held=held, raters=raters, stamp=stamp)
 
 
 def find_rater(user: User, study: Study, name: str) -> Rater:
@@ -81,7 +88,9 @@ def _change(connection: Connection, rater: Rater, **values: Any) -> tuple[int, i
 def exclude(user: User, rater: Rater, status: str = EXCLUDED) -> None:
     """Their rows stay but enter no figure, and their items open again."""
     with user.write() as connection:
-        slots.release(connection, *_change(connection, rater, status=status), filled=True)
+        who = _change(connection, rater, status=status)
+        slots.release(connection, *who, filled=True)
+        locked_state(connection, *who).revise_ending()
 
 
 screen_out = partial(exclude, status=SCREENED_OUT)
@@ -96,6 +105,7 @@ def admit(user: User, rater: Rater) -> None:
         own = {"study_id": study_id, "person_id": person_id, "role": MAIN}
         for assignment in assignments.find(connection, **own, state=assignments.DONE):
             slots.fill(connection, assignment, displace=False)
+        locked_state(connection, study_id, person_id).revise_ending()
 
 
 def leave_message(user: User, rater: Rater, message: str) -> None:

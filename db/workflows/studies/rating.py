@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from db.store import studies
+from db.store import people, studies
 from db.store.rating import assignments, slots
 from db.store.rating.assignments import DONE
 from db.store.studies import ATTENTION, MAIN, QUALIFICATION, REVIEW
-from db.workflows.access import AccessError, User
-from db.workflows.studies.screens import RaterState, Screen, Ticket
+from db.workflows.access import User
+from db.workflows.studies.screens import RaterState, Screen, Ticket, locked_state
 from disq_core.errors import DisqError
 from disq_core.studies.items import Value
 from disq_core.studies.registry import KINDS
@@ -49,7 +49,10 @@ def my_studies(user: User) -> list[Invitation]:
 
 
 def current_screen(user: User, study_id: int) -> Screen:
+    """The first browser to get this far has the worker id from then on."""
     with _rater_state(user, study_id) as state:
+        if user.platform and user.link_id:
+            people.keep_only_link(state.connection, user.id, user.link_id)
         return state.screen()
 
 
@@ -130,8 +133,4 @@ def step_away(user: User, study_id: int) -> None:
 @contextmanager
 def _rater_state(user: User, study_id: int) -> Iterator[RaterState]:
     with user.write(raters_too=True) as connection:
-        study = studies.lock(connection, study_id)
-        enrolment = studies.enrolment(connection, study_id, user.id)
-        if study is None or enrolment is None:
-            raise AccessError("You are not a rater in this study.")
-        yield RaterState(connection, study, enrolment)
+        yield locked_state(connection, study_id, user.id)

@@ -14,8 +14,8 @@ from db.store.runs import Run
 from db.store.studies import ACTIVE, EXCLUDED, MAIN, QUALIFICATION, REVIEW, SCREENED_OUT, Study
 from db.workflows.access import User
 from db.workflows.names import clean_name, named
-from db.workflows.runs.finders import with_finders
 from db.workflows.runs.listing import run_names
+from db.workflows.studies.picks import with_finders
 from db.workflows.studies.raters import timestamp
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
@@ -44,6 +44,7 @@ def judged_items(
             decision=decisions.get(item_id),
             by_models=by_models.get(item_id, {}),
             reviews=reviews.get(item_id, {}),
+            complete=len(counted.get(item_id, ())) >= study.settings.raters,
         )
         for item_id, item in items.items()
     }
@@ -86,10 +87,11 @@ def study_agreement(user: User, study: Study) -> Agreement:
 def study_report(user: User, study: Study) -> Report:
     with user.read() as connection:
         responses = collected.read_responses(connection, study.id, role=MAIN)
-        items = list(judged_items(connection, study, responses).values())
+        judged = judged_items(connection, study, responses)
+        items = list(judged.values())
         fieldwork = _fieldwork(study, items, responses, collected.read_raters(connection, study.id))
     if KINDS[study.kind].picks:
-        items = with_finders(user, study, items)
+        items = with_finders(user, study, judged)
     seed = study.settings.seed
     findings = KINDS[study.kind].findings(items, study.design, seed)
     return build_report(study.name, study.kind, items, fieldwork, findings, seed)

@@ -102,6 +102,9 @@ class RaterState:
     def screen(self) -> Screen:
         scores = defaultdict(RaterCount, assignments.scores(self.connection, *self._who))
         settings = self.study.settings
+        # Nobody is put through a round, and paid for it, to find that there is no work.
+        if not (self.enrolment.qualified or scores or self._has_work(0)):
+            return self._ending(scores)
         if self.working and settings.consent and self.enrolment.consented_at is None:
             return Screen(
                 stage="consent",
@@ -124,10 +127,28 @@ class RaterState:
         if not stage:
             return self._ending(scores)
         if self.enrolment.finished_at is not None:
-            self.change(finished_at=None)
+            self.change(finished_at=None, code=None)
         if stage == "review":
             return self._show(stage, held, scores[REVIEW].done, scores[REVIEW].done + len(held))
         return self._show(stage, held, done, max(done + 1, min(most, settings.quota or most)))
+
+    def revise_ending(self) -> None:
+        """After the owner has changed their status, which decides their code."""
+        if self.enrolment.finished_at is None:
+            return
+        scores = defaultdict(RaterCount, assignments.scores(self.connection, *self._who))
+        done = scores[MAIN].done + scores[ATTENTION].done
+        if self.enrolment.status != ACTIVE:
+            self.change(code=self.study.settings.screened_out_code)
+        elif done and not (self.working and self._has_work(done)):
+            self.change(code=self.study.settings.completion_code)
+        else:
+            self.change(code=None, finished_at=None)
+
+    def _has_work(self, done: int) -> bool:
+        if (quota := self.study.settings.quota) is not None and done >= quota:
+            return False
+        return claims.first_free(self.connection, self.study, self.enrolment.person_id) is not None
 
     def _judge(self, scores: Mapping[str, RaterCount]) -> None:
         settings, trial, attention = self.study.settings, scores[QUALIFICATION], scores[ATTENTION]
@@ -208,7 +229,7 @@ class RaterState:
         settings, done = self.study.settings, scores[MAIN].done + scores[ATTENTION].done
         worked = done > 0 or scores[QUALIFICATION].done > 0
         if self.enrolment.status != ACTIVE:
-            stage, code = self.enrolment.status, self.enrolment.code or settings.screened_out_code
+            stage, code = self.enrolment.status, settings.screened_out_code
         else:
             stage = "closed" if not self.working else "finished" if done else "full"
             if stage == "full" and claims.any_free(self.connection, self.study.id):
@@ -217,6 +238,14 @@ class RaterState:
         if code and (self.enrolment.finished_at is None or code != self.enrolment.code):
             self.change(finished_at=time.time(), code=code)
         return replace(self._show(stage, [], done, done), code=code)
+
+
+def locked_state(connection: Connection, study_id: int, person_id: int) -> RaterState:
+    study = studies.lock(connection, study_id)
+    enrolment = studies.enrolment(connection, study_id, person_id)
+    if study is None or enrolment is None:
+        raise AccessError("You are not a rater in this study.")
+    return RaterState(connection, study, enrolment)
 
 
 def _ticket(assignment: Assignment) -> Ticket:

@@ -186,6 +186,23 @@ def follow_up_request(study: Study, kind: str) -> StudyRequest:
     )
 
 
+def open_follow_up(user: User, study: Study, kind: str) -> tuple[Study, str]:
+    """The study to go on with, and a word on it. A second one takes only what the first lacks."""
+    earlier = [
+        s for s in list_studies(user) if s.kind == kind and s.design.get("study") == study.name
+    ]
+    request = replace(follow_up_request(study, kind), leave_out=tuple(s.name for s in earlier))
+    try:
+        sample = prepare_sample(user, request)
+    except DisqError:
+        if not earlier:
+            raise
+        return earlier[0], f"{earlier[0].name} has these questions already, so no study was opened."
+    new = open_study(user, free_name(user, f"{study.name[:80]}: {kind}"), request, sample)
+    rest = f", on the questions that {earlier[0].name} lacks" if earlier else ""
+    return new, f"The study is open{rest}. Invite raters who did not write these questions."
+
+
 def free_name(user: User, name: str) -> str:
     taken = {study.name for study in list_studies(user)}
     return next(n for n in chain([name], (f"{name} ({i})" for i in count(2))) if n not in taken)

@@ -1,6 +1,5 @@
 """DCQA's JSON (Ko et al. 2022), and its INQUISITIVE test set."""
 
-import re
 from typing import Any
 
 from disq_core.corpus.anchoring import (
@@ -8,15 +7,16 @@ from disq_core.corpus.anchoring import (
     ANSWER,
     IMPOSSIBLE,
     MARKED_SENTENCE,
+    SENTENCES,
     anchored_question,
+    split_marked,
 )
-from disq_core.corpus.article import AnchorQuestion
+from disq_core.corpus.article import AnchorQuestion, Article, article_id
 from disq_core.corpus.formats.collector import Collector
 from disq_core.errors import DisqError
 from disq_core.files.cells import display, field_text
 from disq_core.files.content import Content
 
-_SPAN = re.compile(r"<[^<>]*>")
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -41,6 +41,16 @@ def _read_article(article: Any, line: str, collector: Collector) -> None:
     if not isinstance(article, dict) or not isinstance(article.get("qas"), list):
         raise DisqError("each article needs an `ArticleID` and a list `qas`")
     name = field_text(article.get("ArticleID"), "ArticleID")
+    if isinstance(article.get(SENTENCES), list):
+        sentences = tuple(field_text(text, "a sentence") for text in article[SENTENCES])
+        own = Article(id=article_id(name), sentences=sentences)
+        given = collector.articles.get(own.id, own).sentences
+        if [text.split() for text in given] != [text.split() for text in sentences]:
+            collector.notes.append(
+                f"The questions on {name} count by the sentences that came with them. The other "
+                "text of this article differs, and was not used."
+            )
+        collector.articles[own.id] = own
     for number, row in enumerate(article["qas"], 1):
         place = f"{line}, article {name}, question {number}"
         with collector.row(place):
@@ -52,9 +62,10 @@ def _question(row: Any, article: str, collector: Collector) -> AnchorQuestion:
         raise DisqError("each of `qas` must be an object")
     meta = dict(row)
     text = field_text(meta.pop("Question", None), "Question")
-    question, _, sentence = text.partition(" | ")
-    if sentence and (_SPAN.search(sentence) or ANCHOR not in row):
-        text, meta[MARKED_SENTENCE] = question.strip(), sentence.strip()
+    if MARKED_SENTENCE not in row:
+        text, meta[MARKED_SENTENCE] = split_marked(text, anchored=ANCHOR in row)
+    if meta[MARKED_SENTENCE] is None:
+        del meta[MARKED_SENTENCE]
     if IMPOSSIBLE in meta:
         meta[IMPOSSIBLE] = _FLAGS.get(display(meta[IMPOSSIBLE]).lower(), meta[IMPOSSIBLE])
     return anchored_question(

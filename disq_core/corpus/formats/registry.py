@@ -12,6 +12,7 @@ from disq_core.errors import DisqError
 from disq_core.files.content import Content
 from disq_core.files.delimited import find_delimiter, looks_like_table
 from disq_core.files.headers import HeaderTest
+from disq_core.files.label_studio import as_tasks
 from disq_core.files.sheets import Sheet, delimited_sheet, json_sheet, workbook_sheet
 
 Reader = Callable[[Content, Collector], None]
@@ -31,7 +32,10 @@ def _fixed(recognises: Callable[[Content], bool], read: Reader) -> Format:
     return Format(lambda content, _: recognises(content), read)
 
 
-def _tabular(recognises: Callable[[Content, HeaderTest], bool], sheet: SheetReader) -> Format:
+def _tabular(recognises: Callable[[Content, HeaderTest], bool], reader: SheetReader) -> Format:
+    def sheet(content: Content, is_header: HeaderTest) -> Sheet:
+        return as_tasks(reader(content, is_header))
+
     def read(content: Content, collector: Collector) -> None:
         rows.read(sheet(content, header_test(collector.options.columns)), content, collector)
 

@@ -20,6 +20,7 @@ _CONLLU_TEXT = re.compile(r"#\s*text\s*=")
 _NEW_DOC = re.compile(r"#\s*newdoc(?:[ _]id\s*=(.*)|\s*$)")
 _ENDS_SENTENCE = re.compile(r"[.!?…][\"'”’)\]]*$")
 _WRAPPED_WIDTH = 60
+_BLANK = "In CoNLL-U, a blank line comes only between sentences."
 
 Sentences = list[tuple[int, str]]
 """Each sentence with the line on which it, or its paragraph, starts."""
@@ -91,9 +92,19 @@ def _conllu_sentences(content: Content) -> Sentences:
             f"{content.name}: a .tok file does not mark where sentences end. Use its .conllu file."
         )
     sentences: Sentences = []
+    has_words = any(line[0].isdecimal() for _, line in content.lines)
     for block in _blocks(content):
+        words = [(number, line) for number, line in block if not line.startswith("#")]
+        if stray := next((n for n, line in words if not line[0].isdecimal()), None):
+            raise DisqError(
+                f"{content.place(stray)}: this is neither a comment nor a word of CoNLL-U."
+            )
         stated = [line.partition("=")[2] for _, line in block if _CONLLU_TEXT.match(line)]
-        text = stated[0] if stated else _conllu_text(content, block)
+        if stated and has_words and not words:
+            raise DisqError(
+                f"{content.place(block[-1][0])}: no words follow this sentence's comments. {_BLANK}"
+            )
+        text = stated[0] if stated else _conllu_text(content, words)
         if text.strip():
             sentences.append((block[0][0], text.strip()))
     return sentences
@@ -103,8 +114,6 @@ def _conllu_text(content: Content, block: Sentences) -> str:
     text = ""
     covered = 0
     for number, line in block:
-        if line.startswith("#"):
-            continue
         word = _CONLLU_WORD.fullmatch(line)
         if word is None:
             raise DisqError(f"{content.place(number)}: a word of CoNLL-U needs ten columns.")
@@ -112,7 +121,7 @@ def _conllu_text(content: Content, block: Sentences) -> str:
         if int(first) > covered + 1:
             raise DisqError(
                 f"{content.place(number)}: word {first} does not follow word {int(first) - 1}. "
-                "In CoNLL-U, a blank line comes only between sentences."
+                + _BLANK
             )
         # 3-4 is a contraction as written, which covers the words 3 and 4; 3.1 is not in the text.
         if mark != "." and int(first) > covered:

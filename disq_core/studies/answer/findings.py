@@ -15,7 +15,7 @@ from disq_core.report.table import counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
 from disq_core.statistics.estimate import Estimate, undefined
-from disq_core.studies.answer.gold import GoldScores, against_models
+from disq_core.studies.answer.gold import GoldScores, against_models, models_left_out
 from disq_core.studies.answer.settling import settled_answer
 from disq_core.studies.answer.tables import answer_tables
 from disq_core.studies.articles import origin_of
@@ -60,6 +60,7 @@ def answer_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed
             name: scores.of(scores.facets["condition"] == name) for name in conditions
         },
         "against_models": against_models(items, scores, conditions[0]),
+        "models_left_out": models_left_out(items, conditions[0]),
         "differences": scores.differences(conditions),
         "between_raters": _between_raters(_rated(items), seed),
         "settled": {

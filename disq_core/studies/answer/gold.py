@@ -1,5 +1,6 @@
 """Raters' and finders' answers against the gold: section 4 and Table 6 of Ko et al. (2022)."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -27,12 +28,18 @@ _UNREVIEWED = "none of these has been reviewed"
 _ALL = "all"
 
 
+def _done(items: Sequence[JudgedItem]) -> Counter[str]:
+    return Counter(name for judged in items for name in judged.by_models)
+
+
 class GoldScores:
     """A row for each response to a question that has gold."""
 
     def __init__(self, items: Sequence[JudgedItem], seed: int) -> None:
         scores, facets, units, reviews = [], [], [], []
-        models: dict[str, list[bool]] = {name: [] for one in items for name in one.by_models}
+        models: dict[str, list[bool]] = {
+            name: [] for name, done in _done(items).items() if done == len(items)
+        }
         for judged in items:
             item = judged.item
             if not item.gold:
@@ -92,12 +99,24 @@ class GoldScores:
         return self.bootstrap.differences(draws, everything, empty=_NOTHING, n=len(everything))
 
 
+def models_left_out(items: Sequence[JudgedItem], condition: str) -> dict[str, str]:
+    """Why each of them cannot be set against the raters."""
+    under = {name: v["condition"] for judged in items for name, v in judged.by_models.items()}
+    return {
+        name: f"has done only {done:,} of the {len(items):,} questions"
+        if done < len(items)
+        else "ran under another condition than the raters'"
+        for name, done in _done(items).items()
+        if done < len(items) or under[name] != condition
+    }
+
+
 def against_models(
     items: Sequence[JudgedItem], scores: GoldScores, condition: str
 ) -> dict[str, Any]:
     """On the responses under `condition`, for the models that ran under it. Empty if none did."""
-    known = items[0].by_models if items else {}
-    names = [name for name, value in known.items() if value["condition"] == condition]
+    left_out = models_left_out(items, condition)
+    names = [name for name in _done(items) if name not in left_out]
     distance = scores.facets["distance"]
     rows = (scores.facets["condition"] == condition) & (distance != NO_GOLD_ANSWER)
     if not names or not rows.any():
@@ -114,7 +133,11 @@ def against_models(
     }
 
 
-def models_table(found: Mapping[str, Any]) -> Table:
+def models_table(found: Mapping[str, Any], left_out: Mapping[str, str], under: str) -> Table:
+    named: dict[str, Any] = {"key": "models-against-people", "title": "Models against people"}
+    if not found:
+        reasons: list[list[Cell]] = [[name, f"It {why}."] for name, why in left_out.items()]
+        return Table(**named, columns=["Model", "Why it is not compared"], rows=reasons)
     models = found.get("models", {})
     rows: list[list[Cell]] = [
         [
@@ -128,10 +151,9 @@ def models_table(found: Mapping[str, Any]) -> Table:
     unfair = "".join(
         f" {name} was trained on some of these articles, so its figures are too high."
         for name in found.get("trained_on_these", ())
-    )
+    ) + "".join(f" Left out: {name}, which {why}." for name, why in left_out.items())
     return Table(
-        key="models-against-people",
-        title="Models against people",
+        **named,
         columns=[
             "Distance",
             "Responses",
@@ -139,7 +161,8 @@ def models_table(found: Mapping[str, Any]) -> Table:
             *(title for name in models for title in (name, f"{name} − people")),
         ],
         rows=rows,
-        note="People's expected agreement with the gold, and each model's accuracy on the same "
-        "questions, each counted once for each response. On DCQA, Table 6 of Ko et al. (2022) has "
-        "81.8%, 69.3% and 57.1% for a person, and 85.4%, 46.3% and 51.0% for their model." + unfair,
+        note=f"{under} People's expected agreement with the gold, and each model's accuracy on "
+        "the same questions, each counted once for each response. On DCQA, Table 6 of Ko et al. "
+        "(2022) has 81.8%, 69.3% and 57.1% for a person, and 85.4%, 46.3% and 51.0% for their "
+        f"model.{unfair}",
     )

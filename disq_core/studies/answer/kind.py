@@ -9,7 +9,13 @@ from disq_core.errors import DisqError
 from disq_core.studies.answer.findings import answer_agreement, answer_findings
 from disq_core.studies.answer.from_questions import GOLD, draw_questions
 from disq_core.studies.answer.gold import VERDICTS
-from disq_core.studies.answer.settling import answered_questions, final_positions, settled_answer
+from disq_core.studies.answer.settling import (
+    answered_questions,
+    describe,
+    final_positions,
+    opinions,
+    settled_answer,
+)
 from disq_core.studies.articles import CLASSIFIER, question_sources
 from disq_core.studies.contract import Kind, Review, Shown
 from disq_core.studies.items import Item, Value
@@ -87,7 +93,8 @@ ANSWER = Kind(
     check=_check,
     field="sentences",
     summarise=lambda shown: "{question} (anchor {anchor})".format_map(shown),
-    describe=lambda value: ", ".join(map(str, value["sentences"])) or "No answer",
+    describe=describe,
+    opinions=opinions,
     parse=_parse,
     columns=_columns,
     agreement=answer_agreement,
@@ -99,7 +106,7 @@ ANSWER = Kind(
     review=Review(needed=_needs_review, check=_check_review),
     questions=answered_questions,
     follow_up="Have them answered",
-    picks=lambda judged: [
-        r["sentences"] for r in judged.responses.values() if r["condition"] == FULL
-    ],
+    picks=lambda judged: {
+        who: r["sentences"] for who, r in judged.responses.items() if r["condition"] == FULL
+    },
 )

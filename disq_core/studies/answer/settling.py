@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from disq_core.corpus.anchoring import IMPOSSIBLE
 from disq_core.corpus.article import AnchorQuestion
-from disq_core.dcqa.material import CONDITIONS
+from disq_core.dcqa.material import CONDITIONS, FULL
+from disq_core.studies.answer.gold import VERDICTS
 from disq_core.studies.items import JudgedItem, Value, unanimous
 
 
@@ -22,9 +23,26 @@ def final_positions(judged: JudgedItem) -> list[Value]:
     return positions
 
 
+def opinions(judged: JudgedItem) -> list[str]:
+    """What each rater picked blind, what they said of the gold afterwards, and the gold."""
+    said = []
+    for rater, response in judged.responses.items():
+        verdict = (judged.reviews.get(rater) or {}).get("review")
+        more = [f"then: {VERDICTS[verdict].lower()}"] if verdict else []
+        more += [CONDITIONS[response["condition"]].lower()] * (response["condition"] != FULL)
+        said.append("\n".join([f"A rater: {describe(response)}", *more]))
+    return sorted(said) + ([f"Gold: {describe(judged.item.gold)}"] if judged.item.gold else [])
+
+
+def describe(value: Value) -> str:
+    return ", ".join(map(str, value["sentences"])) or "No answer"
+
+
 def settled_answer(judged: JudgedItem) -> list[int] | None:
-    """The adjudicated sentences, else those that two or more raters all stand by."""
-    settled = judged.decision or unanimous(final_positions(judged), "sentences")
+    """The adjudicated sentences, else those that all its raters stand by, two unless it has one."""
+    positions = final_positions(judged)
+    alone = positions[0] if judged.complete and len(positions) == 1 else None
+    settled = judged.decision or alone or unanimous(positions, "sentences")
     return settled["sentences"] if settled else None
 
 

@@ -38,18 +38,18 @@ def _gold_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[
         "Gold has no answer" if band == NO_GOLD_ANSWER else band: own
         for band, own in figures["by_distance"].items()
     }
-    review = figures["gold"]
+    review, under = figures["gold"], f"Condition: {CONDITIONS[figures['condition']].lower()}."
     return [
         table(
             "Distance",
             "Agreement with the gold",
             {"All": figures["gold"], **distances},
-            f"Condition: {CONDITIONS[figures['condition']].lower()}. Expected agreement is the "
+            f"{under} Expected agreement is the "
             "chance that one of a rater's picks, taken at random, is gold. Exact means that every "
             f"pick is gold. 95% intervals resample {figures['unit']}{few}. Ko et al. (2022) report "
             "72.2% expected, 69.5% exact, 5.3% several and 2.3% noise on DCQA.",
         ),
-        models_table(figures["against_models"]),
+        models_table(figures["against_models"], figures["models_left_out"], under),
         Table(
             key="review",
             title="Review of the gold",
@@ -59,10 +59,15 @@ def _gold_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[
                 for verdict, name in VERDICTS.items()
                 if (share := review[f"review_{verdict}"]).n
             ],
-            note=f"Of the {counted(review['review_noise'].n, 'response')} through the review; the "
-            "rest were the gold itself.",
+            note=f"{under} Of the {counted(review['review_noise'].n, 'response')} through the "
+            "review; the rest were the gold itself.",
         ),
-        table("Type", "By question type", figures["by_type"], classified_by(design["classifier"])),
+        table(
+            "Type",
+            "By question type",
+            figures["by_type"],
+            f"{under} {classified_by(design['classifier'])}",
+        ),
         table("Condition", "By condition", conditions if len(conditions) > 1 else {}),
         Table(
             key="condition-differences",
@@ -75,7 +80,7 @@ def _gold_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[
             note=f"A paired bootstrap over {figures['unit']}, Holm-corrected. Raters are not "
             "resampled, so with few of them a difference may be one between people.",
         ),
-        table("Article", "By article", figures["by_article"]),
+        table("Article", "By article", figures["by_article"], under),
     ]
 
 
@@ -97,6 +102,7 @@ def _between_raters(figures: Mapping[str, Any]) -> Table:
         ],
         note="Total and partial agreement are shares of the questions that at least one of two "
         "raters answered. Ko et al. (2022) report 78.8%, 42.7% and 7.3% on INQUISITIVE. Settled by "
-        f"adjudication or unanimity: {counted(settled['questions'], 'question')}, of which "
+        "adjudication, unanimity or a question's only rater: "
+        f"{counted(settled['questions'], 'question')}, of which "
         f"{settled['answerable']:,} with an answer and {settled['several']:,} with several.",
     )

@@ -11,6 +11,7 @@ from disq_core.files.cells import field_text
 from disq_core.files.headers import header_key, recognise
 from disq_core.files.sheets import Row, Sheet
 from disq_core.report.table import some_of
+from disq_core.studies.label.labels import known_label
 from disq_core.studies.ratings.scale import MISSING, as_number, spelling_of
 from disq_core.studies.ratings.tools import opened
 
@@ -179,13 +180,17 @@ def _refuse_doubt(name: str, layout: Arrangement, cells: _Cells) -> None:
     rows, key = list(zip(*(cells[h] for h in layout.grid), strict=True)), layout.columns.get("item")
     used = {text for row in rows for text in row}
     tallied = all(text.isdecimal() and len(text) < 9 for text in used - {""})
-    sums = {sum(int(text or 0) for text in row) for row in rows} if tallied else set()
+    sums = Counter(sum(int(text or 0) for text in row) for row in rows if tallied)
+    usual, alike = max(sums.items(), key=lambda entry: entry[1], default=(0, 0))
+    # Where a rater skipped items, some rows sum to less, and none to more.
+    even = alike == len(rows) > 2 or (alike > max(4, len(rows) / 2) and usual == max(sums))
+    labelled = tallied and all(known_label(header) for header in layout.grid)
     first = [as_number(text) for text in cells[layout.grid[0]]]
     whole = [number for number in first if number is not None and number.is_integer()]
     if key is None and used >= set(layout.grid):
         doubt = "its first row may be ratings, and no header", "--no-header"
-    elif len(rows) > 2 and len(sums) == 1 and min(sums) > 1 and not used.isdisjoint({"0", ""}):
-        doubt = "each row has the same sum, so its cells may count raters", f"--layout {COUNTS}"
+    elif labelled or (even and usual > 1 and _spread_out(used, usual, len(layout.grid))):
+        doubt = "its rows have like sums, so its cells may count raters", f"--layout {COUNTS}"
     elif key and key in cells and len(layout.grid) > len(rows) and as_number(cells[key][0]) is None:
         doubt = "it has more columns than rows, so a row may be a rater", f"--layout {IN_ROWS}"
     elif key is None and len(first) > 4 and first == sorted(set(whole)):
@@ -196,6 +201,11 @@ def _refuse_doubt(name: str, layout: Arrangement, cells: _Cells) -> None:
         f"{name} can be read in two ways: {doubt[0]}. If so, say {doubt[1]}; if each column is a "
         f"rater, --layout {WIDE}. The app has both choices."
     )
+
+
+def _spread_out(used: set[str], total: int, columns: int) -> bool:
+    """Counts have zeros. Ratings of 0 and 1 often reach their most, which is not such a sign."""
+    return not used.isdisjoint({"0", ""}) and not (total == columns and used <= {"0", "1", ""})
 
 
 def _check_grid(name: str, layout: Arrangement, cells: _Cells) -> None:

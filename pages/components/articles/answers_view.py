@@ -7,7 +7,7 @@ import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.runs.finders import finder_names, predictions_on
-from db.workflows.studies.questions import raters_picks
+from db.workflows.studies.questions import raters_answers
 from disq_core.corpus.anchoring import IMPOSSIBLE
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.finder.answerability import answer_of
@@ -28,8 +28,11 @@ def answers_view(user: User, article: Article, question: AnchorQuestion) -> None
     columns: dict[str, Column] = {}
     if gold := question.answers or none:
         columns["Gold"] = dict.fromkeys(gold, "<b>✓</b>")
-    if picks := raters_picks(user, article).get(key):
-        columns["Raters"] = _raters(picks)
+    if answered := raters_answers(user, article).get(key):
+        if answered.picks:
+            columns["Raters"] = _raters(list(answered.picks.values()))
+        if answered.decided is not None:
+            columns["Adjudicated"] = dict.fromkeys(answered.decided or (NO_ANSWER,), "<b>✓</b>")
     found = [(r, p[key]) for r, p in predictions_on(user, [key]) if r.settings["condition"] == FULL]
     replies = []
     for name, (run, prediction) in zip(finder_names([r for r, _ in found]), found, strict=True):

@@ -8,7 +8,7 @@ from html import escape
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.data.datasets import fix_split
+from db.workflows.data.datasets import dataset_material, find_article, newest_version
 from db.workflows.records import Dataset
 from db.workflows.runs.own_pairs import probe_typed
 from disq_core.corpus.anchoring import MARKED_SENTENCE
@@ -19,10 +19,11 @@ from disq_core.dcqa.material import ASKER
 from disq_core.dcqa.question_types import classified_by, question_types
 from disq_core.models.loading import DEFAULT_MODELS
 from pages.components.articles.answers_view import answers_view
+from pages.components.articles.split_dialog import edit_split
 from pages.components.choice import pick
 from pages.components.downloads import show_figure
-from pages.components.matrices.own_pair import open_pair
-from pages.components.session import announce, go, guard
+from pages.components.matrices.own_pair import open_typed
+from pages.components.session import go, guard
 from pages.components.text import aside, notice, shorten, tag
 
 
@@ -91,9 +92,10 @@ def _actions(
                 type="tertiary",
                 help="Probes the anchor and its answer as a sentence pair.",
             ):
-                open_pair(*probe_typed(user, next(pair), next(pair), DEFAULT_MODELS[:1]))
+                open_typed(probe_typed(user, next(pair), next(pair), DEFAULT_MODELS[:1]))
         if dataset and st.button("Fix the sentence split", icon=":material/edit:", type="tertiary"):
-            _edit_split(user, dataset, article)
+            newest = newest_version(user, dataset)
+            edit_split(user, newest, find_article(dataset_material(user, newest), article.id))
 
 
 def _text(
@@ -130,21 +132,3 @@ def _text(
         side = tag("span", str(number or ""), "disq-side")
         rows.append(f"<div>{side}<div>{escape(text)}{listed}</div></div>")
     return f'<div class="disq-article">{"".join(rows)}</div>'
-
-
-@st.dialog("Fix the sentence split", width="large")
-def _edit_split(user: User, dataset: Dataset, article: Article) -> None:
-    st.caption(
-        "One sentence a line: move, add or remove line breaks. Saving makes a new version of the "
-        "dataset, in which anchors and answers follow their text. Open studies keep the old split."
-    )
-    with st.form("split", border=False):
-        text = st.text_area(
-            "Sentences", "\n\n".join(article.sentences), height=400, label_visibility="collapsed"
-        )
-        if st.form_submit_button("Save", type="primary"):
-            with guard():
-                new = fix_split(user, dataset, article.id, text)
-                announce(f"Saved as {new.title}.")
-                go(source=f"dataset-{new.id}", article=article.id, question=None)
-                st.rerun()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.jobs.finding import FinderRequest
-from db.workflows.jobs.queue import progress_text, start_run
+from db.workflows.jobs.queue import progress_text, start_once
 from db.workflows.records import FINDING, Dataset, Run, Study
 from db.workflows.runs.finders import evaluate_runs, finder_names, finder_warnings
 from db.workflows.runs.listing import list_runs
@@ -71,7 +71,7 @@ def _start(user: User, dataset: Dataset, known: list[Run]) -> None:
         condition = st.selectbox("It sees", list(CONDITIONS), format_func=CONDITIONS.__getitem__)
         starting = st.button("Find the answers", type="primary")
     if starting:
-        start_run(user, dataset, FinderRequest(model=model or "", condition=condition))
+        notice(start_once(user, dataset, FinderRequest(model=model or "", condition=condition)))
     elif not any(run.dataset_id == dataset.id for run in known):
         aside(
             "Given a question and its anchor, a model ranks the later sentences. It runs in the "

@@ -5,9 +5,10 @@ from functools import partial
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.data.datasets import dataset_stats, delete_dataset, list_datasets
+from db.workflows.data.datasets import dataset_stats, list_datasets
 from db.workflows.data.exports import dataset_endings, export_articles, export_dataset
 from db.workflows.records import QUESTIONS, Dataset
+from db.workflows.studies.picks import delete_dataset
 from disq_core.report.table import Cell, Table, counted
 from pages.components.choice import pick
 from pages.components.downloads import download, export_buttons

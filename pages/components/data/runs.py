@@ -8,7 +8,7 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.data.datasets import list_datasets
 from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import progress_text, start_run
+from db.workflows.jobs.queue import progress_text, start_once
 from db.workflows.jobs.registry import JOBS
 from db.workflows.records import FINDING, PROBING, QUESTIONS, Run
 from db.workflows.runs.listing import list_runs
@@ -69,6 +69,7 @@ def _start(user: User) -> None:
             options["device"] = st.selectbox(
                 "Device", ["cuda", "mps", "cpu"], None, placeholder="The fastest there is"
             )
+        again = st.checkbox("Ask anew, even what has been answered before")
         file = st.file_uploader("Your own wording of the questions (TOML or JSON)")
     if st.button("Start", type="primary"):
         if not models:
@@ -79,8 +80,7 @@ def _start(user: User) -> None:
             RunRequest(model=model, probe=probe, limit=limit, event_limit=events, **options)
             for model in models
         ]
-        for request in requests:
-            start_run(user, dataset, request)
+        notice("\n".join(start_once(user, dataset, one, again=again) for one in requests))
 
 
 def _models(user: User, probe: str) -> tuple[list[str], dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Dialogs for typing a pair, and for correcting a pair's events."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -7,15 +8,16 @@ import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.records import Run
+from db.workflows.runs.correcting import Correction, correct_events
 from db.workflows.runs.listing import known_models
-from db.workflows.runs.own_pairs import correct_events, probe_typed
+from db.workflows.runs.own_pairs import Typed, probe_typed
 from disq_core.corpus.corrections import EventEdit, edit_of
 from disq_core.models.loading import DEFAULT_MODELS
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 from pages.components.matrices.pair_view import show_sentences
-from pages.components.session import guard
-from pages.components.text import aside
+from pages.components.session import announce, guard
+from pages.components.text import aside, notice
 
 
 def model_choice(user: User, probe: str, default: list[str]) -> list[str]:
@@ -44,10 +46,13 @@ def type_pair(user: User, like: Run | None = None) -> None:
             models = model_choice(user, probe, models)
         if st.form_submit_button("Probe", type="primary"):
             with guard():
-                run, pair_id = probe_typed(
-                    user, first, second, models, probe=probe, endpoint=endpoint
-                )
-                open_pair(run, pair_id)
+                open_typed(probe_typed(user, first, second, models, probe=probe, endpoint=endpoint))
+
+
+def open_typed(typed: Typed) -> None:
+    if not typed.is_new:
+        announce(f"These two sentences were there already, as the pair {typed.pair_id}.")
+    open_pair(typed.run, typed.pair_id)
 
 
 def open_pair(run: Run, pair_id: str | None = None) -> None:
@@ -56,14 +61,14 @@ def open_pair(run: Run, pair_id: str | None = None) -> None:
 
 
 @st.dialog("Correct the events", width="large")
-def edit_events(user: User, run: Run, position: int, probed: ProbedPair) -> None:
-    show_sentences(probed)
+def edit_events(user: User, run: Run, position: int, probed: ProbedPair, plan: Correction) -> None:
+    """`plan` stays as it was when the dialog opened, as the edits are to its events."""
+    show_sentences(replace(probed, pair=plan.pair, events=plan.events))
     st.caption(
         "An event is a clause, written as it should read inside a question; its words are found "
-        "in the sentence. Edit, add or delete rows. Saving makes a new version of the dataset and "
-        "probes this pair again; this version and its runs stay as they are."
+        "in the sentence. Edit, add or delete rows."
     )
-    rows = [vars(edit_of(probed.pair, event)) for event in probed.events]
+    rows = [vars(edit_of(plan.pair, event)) for event in plan.events]
     edited = st.data_editor(
         pd.DataFrame(rows),
         num_rows="dynamic",
@@ -76,18 +81,22 @@ def edit_events(user: User, run: Run, position: int, probed: ProbedPair) -> None
             "predicate": st.column_config.TextColumn("Predicate (one word)"),
         },
     )
+    edits = [
+        EventEdit(
+            side=0 if pd.isna(row["side"]) else int(row["side"]),
+            text=_typed(row["text"]),
+            predicate=_typed(row["predicate"]),
+        )
+        for row in edited.to_dict("records")
+        if _typed(row["text"])
+    ]
+    made, *dropped = plan.consequences(edits)
+    aside(made)
+    for warning in dropped:
+        notice(warning, "warning")
     if st.button("Save and probe", type="primary"):
-        edits = [
-            EventEdit(
-                side=0 if pd.isna(row["side"]) else int(row["side"]),
-                text=_typed(row["text"]),
-                predicate=_typed(row["predicate"]),
-            )
-            for row in edited.to_dict("records")
-            if _typed(row["text"])
-        ]
         with guard():
-            open_pair(correct_events(user, run, position, edits), probed.pair.id)
+            open_pair(correct_events(user, run, position, edits, plan.events), plan.pair.id)
 
 
 def _typed(cell: Any) -> str:

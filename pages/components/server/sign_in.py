@@ -15,6 +15,7 @@ _WORKER_PARAMETERS = {"prolific_pid": "Prolific", "workerid": "MTurk", "worker":
 _YEAR = 365 * 24 * 3600
 _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
 _INVALID = "This link is not valid, or has been revoked. Ask the researcher for a new one."
+_NEW_TAB = '<p><a href="" target="_blank">Open the task</a></p>'
 _ASK_ID = (
     '<form><p><label>Your worker id <input name="worker" required maxlength="100" autofocus>'
     "</label> <button>Start</button></p></form>"
@@ -67,6 +68,9 @@ def _join(request: Request) -> Response:
             return _page(_INVALID, 403)
         if given.get("assignmentid") == "ASSIGNMENT_ID_NOT_AVAILABLE":
             return _page("Accept the task first, and then open this link again.", 200)
+        if request.headers.get("sec-fetch-dest") in ("iframe", "frame"):
+            # Inside another site's frame, a browser keeps no cookie.
+            return _page("This task opens in a tab of its own.", 200, _NEW_TAB)
         if not ids or request.method == "HEAD":
             return _page("Enter the id that your platform knows you by.", 200, _ASK_ID)
         known = signed_in_as("rater", request.cookies)

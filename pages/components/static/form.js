@@ -10,6 +10,7 @@ const NO_REPLY = "The server has not answered. Try again in a moment.";
 const DRAFT_MS = 400;
 // The same input twice within this time is a bounce, not a judgement of the next item.
 const BOUNCE_MS = 250;
+const HEADER_PX = 64;
 const UNSENT = "disq-unsent-draft";
 const forms = new WeakMap();
 
@@ -35,12 +36,13 @@ class Form {
     this.alert.role = "alert";
     this.body = element("div", "body");
     this.root = element("div", "disq-form", this.head, this.alert, this.body);
+    this.root.style.scrollMarginTop = `${HEADER_PX}px`;
     parent.append(this.root);
     this.clear();
     this.warn("");
     this.onKey = (event) => this.key(event);
     this.onRelease = () => (this.keyIsDown = false);
-    document.addEventListener("keydown", this.onKey);
+    document.addEventListener("keydown", this.onKey, true);
     document.addEventListener("keyup", this.onRelease);
   }
 
@@ -92,6 +94,8 @@ class Form {
     this.root.dataset.ticket = data.ticket ?? "";
     const draw = FORMS[data.kind][data.review ? "review" : "draw"];
     this.keys = data.ticket ? draw(this, { ...data, draft }) : this.drawPanel(data.panel);
+    // On a phone the buttons are below the fold, and the next item would begin above it.
+    if (this.root.getBoundingClientRect().top < HEADER_PX) this.root.scrollIntoView();
   }
 
   drawHead() {
@@ -173,8 +177,11 @@ class Form {
   }
 
   key(event) {
-    const typing = event.target.closest?.("input, textarea, select, [role=listbox], [role=dialog]");
-    if (typing || event.ctrlKey || event.metaKey) return;
+    // A closed list keeps the focus after a choice, but nobody means to type into it then.
+    const list = event.target.closest?.("[role=combobox][aria-expanded=false]");
+    const typing = !list && event.target.closest?.("input, textarea, select");
+    const covered = document.querySelector("[role=listbox], [role=dialog], [role=menu]");
+    if (typing || covered || event.ctrlKey || event.metaKey) return;
     if (event.altKey && !(FORMS[this.data.kind]?.typing && ["KeyU", "Digit0"].includes(event.code))) return;
     // The digit row by its place, as some layouts need Shift to type a digit.
     const key = event.code.match(/^Digit(\d)$/)?.[1] ?? (event.altKey ? "u" : event.key.toLowerCase());
@@ -182,6 +189,10 @@ class Form {
     const action = key === "u" ? () => this.undo() : this.keys[key];
     if (presses ? event.repeat : action) event.preventDefault();
     if (!action || presses) return;
+    if (list) {
+      event.stopPropagation();
+      list.blur();
+    }
     // A finger that lands on two keys would judge the next item unseen.
     const rolled = this.keyIsDown && performance.now() - this.sentAt < BOUNCE_MS;
     this.keyIsDown = true;
@@ -189,7 +200,7 @@ class Form {
   }
 
   remove() {
-    document.removeEventListener("keydown", this.onKey);
+    document.removeEventListener("keydown", this.onKey, true);
     document.removeEventListener("keyup", this.onRelease);
     clearTimeout(this.replyTimer);
     this.root.remove();

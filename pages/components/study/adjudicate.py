@@ -7,7 +7,13 @@ import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.records import Study
-from db.workflows.studies.adjudication import Disagreement, adjudicate, disagreements, shown_item
+from db.workflows.studies.adjudication import (
+    DecidedMeanwhileError,
+    Disagreement,
+    adjudicate,
+    disagreements,
+    shown_item,
+)
 from disq_core.studies.registry import KINDS
 from pages.components.choice import pick
 from pages.components.session import go, guard
@@ -39,7 +45,12 @@ def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: l
         if event["action"] == "draft":
             return
         item_id, value = event["ticket"][0], event.get("value")
-        adjudicate(user, study, item_id, value)
+        try:
+            value = adjudicate(user, study, item_id, value, found[item_id])
+        except DecidedMeanwhileError as error:
+            found[item_id] = replace(found[item_id], decision=error.decision)
+            go(item=item_id)
+            raise
         found[item_id] = replace(found[item_id], decision=value)
         if value is None:
             go(item=item_id)
@@ -54,9 +65,7 @@ def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: l
     for number, (item_id, one) in enumerate(found.items(), 1):
         if item_id in listed or str(item_id) == st.query_params.get("item"):
             state = f"decided: {kind.describe(one.decision)}" if one.decision else "open"
-            titles[item_id] = (
-                f"{number} · {' / '.join(map(kind.describe, one.responses))} · {state}"
-            )
+            titles[item_id] = f"{number} · {one.gist} · {state}"
     chosen = pick(
         "Item", "item", titles, default=next(iter(waiting), None), label_visibility="collapsed"
     )
@@ -75,12 +84,9 @@ def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: l
         else:
             one = found[chosen]
             data |= {
-                "ticket": [chosen, int(one.decision is not None)],
+                "ticket": [chosen, one.decision and kind.describe(one.decision)],
                 "shown": shown_item(user, study, chosen),
                 "draft": one.decision,
-                "opinions": [
-                    f"A rater: {kind.describe(value)}\n{value.get('note', '')}".strip()
-                    for value in one.responses
-                ],
+                "opinions": one.opinions,
             }
         judging_form(f"adjudicate-{study.id}", data, handle)

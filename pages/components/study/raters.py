@@ -1,5 +1,6 @@
 """Inviting raters, watching their progress, and acting on one of them."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -25,7 +26,11 @@ _ACTIONS: dict[str, tuple[Callable[[User, Rater], None], str]] = {
     "Let back in": (raters.admit, "They go on, and their responses count where an item has room."),
     "Pass": (raters.admit, "They go on to the study's own items."),
     "Screen out": (raters.screen_out, "They get the code for those screened out."),
-    "Exclude": (raters.exclude, "Their rows stay but enter no figure, and their items reopen."),
+    "Exclude": (
+        raters.exclude,
+        "Their rows stay but enter no figure, their items reopen, and "
+        "their code is the one for those screened out.",
+    ),
     "Revoke links": (raters.revoke, "Their links stop working. Their responses still count."),
     "Release id": (raters.release, "The next browser to bring this worker id gets it."),
 }
@@ -108,7 +113,7 @@ def _progress(user: User, study: Study, known: int) -> None:
         if not progress.raters:
             notice("No raters yet. Invite some, or rate yourself under Rate.")
             return
-        _headline(user, study, progress.filled)
+        _headline(user, study, progress.stamp)
         checks = [role for role in (QUALIFICATION, ATTENTION) if study.sizes[role]]
         scored = KINDS[study.kind].parse is not None
         rows: list[list[Cell]] = [
@@ -131,12 +136,13 @@ def _progress(user: User, study: Study, known: int) -> None:
         show_tables(Table(title="Raters", columns=columns, rows=rows, note=more))
 
 
-def _headline(user: User, study: Study, filled: int) -> None:
-    """Worked out again once the responses have grown by a hundredth, or any were withdrawn."""
+def _headline(user: User, study: Study, stamp: object) -> None:
+    """In a large study under way, it takes no more than a twentieth of the server's time."""
     key = f"headline-{study.id}"
-    before, text = st.session_state.get(key, (None, ""))
-    if before is None or not before <= filled <= before * 1.01:
+    before, text, rest_until = st.session_state.get(key, (None, "", 0.0))
+    if stamp != before and (began := time.monotonic()) >= rest_until:
         agreement = study_agreement(user, study)
+        took = time.monotonic() - began
         text = f"No agreement yet: {agreement.raw_agreement.reason}."
         if agreement.alpha.n:
             why = f" ({agreement.alpha.reason})" if agreement.alpha.value is None else ""
@@ -144,7 +150,7 @@ def _headline(user: User, study: Study, filled: int) -> None:
                 f"Raw agreement {cell_text(Share(agreement.raw_agreement))} · Krippendorff's α "
                 f"{cell_text(agreement.alpha)}{why} · on {agreement.alpha.n:,} shared items"
             )
-        st.session_state[key] = (filled, text)
+        st.session_state[key] = (stamp, text, began + 20 * took * (took > 0.5))
     paragraph(text)
 
 

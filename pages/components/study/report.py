@@ -6,9 +6,14 @@ import streamlit as st
 
 from db.workflows.access import User
 from db.workflows.records import Study
-from db.workflows.studies.exports import export_items, export_study, study_endings
+from db.workflows.studies.exports import (
+    export_items,
+    export_study,
+    export_study_articles,
+    study_endings,
+)
 from db.workflows.studies.reports import add_model_labels, study_report
-from db.workflows.studies.setup import follow_up_request, free_name, open_study, prepare_sample
+from db.workflows.studies.setup import open_follow_up
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.files.writing import ROW_ENDINGS
@@ -43,6 +48,8 @@ def report_view(user: User, study: Study) -> None:
                 partial(export_study, user, study),
                 "Questions as ",
             )
+            articles = partial(export_study_articles, user, study)
+            download("Their articles", f"{study.name}-articles", ".zip", articles)
     if KINDS[study.kind].asks and report.responses:
         _next_steps(user, study)
     if report.responses:
@@ -60,20 +67,16 @@ def report_view(user: User, study: Study) -> None:
 
 def _next_steps(user: User, study: Study) -> None:
     def feed(kind: str) -> None:
-        request = follow_up_request(study, kind)
-        name = free_name(user, f"{study.name[:80]}: {kind}")
-        new = open_study(user, name, request, prepare_sample(user, request))
+        new, word = open_follow_up(user, study, kind)
+        announce(word)
         go(study=new.id, view="raters")
 
     meaning = (
         "Opens a study on the questions so far, two raters each. For other settings, use New study."
     )
-    done = {"done": "The study is open. Invite raters who did not write these questions."}
     with st.container(horizontal=True, vertical_alignment="center"):
         for kind in (kind for kind in KINDS.values() if kind.follow_up):
-            st.button(
-                kind.follow_up, help=meaning, on_click=attempt, args=(feed, kind.name), kwargs=done
-            )
+            st.button(kind.follow_up, help=meaning, on_click=attempt, args=(feed, kind.name))
         link_to("articles", "Read the questions", source=f"study-{study.id}")
 
 

@@ -40,18 +40,18 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
             setup.free_name(user, clone.name[:90] if clone else kind.usual_name),
             help="Raters see it.",
         )
-        source = choose_source(user, kind, base.source)
-        if source is None:
-            return
+        # The fields below stay on the page without a source, or they would lose what was typed.
+        chosen, given = choose_source(user, kind, base.source, cloned=clone is not None)
+        source = given or SampleRequest()
         first, second, third = st.columns(3)
-        size = base.source.size or (DEFAULT_SIZE if source.runs else None)
+        size = base.source.size or (DEFAULT_SIZE if chosen == "runs" else None)
         source = replace(
             source,
             size=first.number_input(
                 f"{unit.capitalize()}s",
                 1,
                 value=size,
-                placeholder=str(DEFAULT_SIZE) if source.runs else "All",
+                placeholder=str(DEFAULT_SIZE) if chosen == "runs" else "All",
             ),
         )
         settings = replace(
@@ -63,15 +63,16 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
         )
         earlier = [study.name for study in others if study.kind == kind.name]
         with st.expander("Sample"):
-            options = option_fields(kind.sources[source.given[0]].options, source.options)
+            options = option_fields(kind.sources[chosen].options, base.source.options)
             source = replace(source, options=options)
             leave_out = st.multiselect(
                 "Leave out the items of", earlier, base.leave_out, select_all=False
             )
         request = replace(base, source=source, settings=settings, leave_out=tuple(leave_out))
         request = choose_checks(user, choose_rules(request), earlier)
-    with right, guard():
-        _preview_and_open(user, name, request)
+    if given:
+        with right, guard():
+            _preview_and_open(user, name, request)
 
 
 def _preview_and_open(user: User, name: str, request: StudyRequest) -> None:

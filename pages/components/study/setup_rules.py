@@ -79,7 +79,7 @@ def _qualification_article(user: User, request: StudyRequest) -> StudyRequest:
 
 def choose_checks(user: User, request: StudyRequest, earlier: list[str]) -> StudyRequest:
     if (kind := KINDS[request.kind]).trial:
-        return _qualification_article(user, request)
+        return _qualification_article(user, request) if request.source.given else request
     origins = [_KEEP] * (request.checks != Checks()) + [_NONE]
     origins += [_FILE] * bool(kind.read_gold) + [_STUDY] * bool(earlier)
     with st.expander("Qualification and attention items"):

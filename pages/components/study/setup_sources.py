@@ -18,20 +18,27 @@ from pages.components.matrices.navigation import run_title
 from pages.components.text import notice
 
 
-def choose_source(user: User, kind: Kind, base: SampleRequest) -> SampleRequest | None:
-    """None, with a word on what to do, where there is nothing to draw from yet."""
+def choose_source(
+    user: User, kind: Kind, base: SampleRequest, *, cloned: bool
+) -> tuple[str, SampleRequest | None]:
+    """Which of the kind's sources, and what it is to draw from, if there is anything yet."""
     titles = {name: own.what[0].upper() + own.what[1:] for name, own in kind.sources.items()}
     # Studies are listed among the datasets.
     titles.pop("study", None)
-    chosen = next(iter(titles))
+    chosen = "file" if cloned and not base.given else next(iter(titles))
     if len(titles) > 1:
         chosen = st.segmented_control(
             "Draw from", list(titles), default=chosen, format_func=titles.__getitem__, required=True
         )
     if chosen == "file":
         upload = st.file_uploader(kind.sources[chosen].hint)
-        return SampleRequest(file=SourceFile(upload.name, upload.getvalue())) if upload else None
-    return _run_source(user, base) if chosen == "runs" else _article_source(user, kind, base)
+        if cloned and not upload:
+            notice("A study keeps only the items that it drew. Upload the file again.")
+        file = SourceFile(upload.name, upload.getvalue()) if upload else None
+        return chosen, SampleRequest(file=file) if file else None
+    if chosen == "runs":
+        return chosen, _run_source(user, base)
+    return chosen, _article_source(user, kind, base)
 
 
 def _run_source(user: User, base: SampleRequest) -> SampleRequest | None:
@@ -43,7 +50,9 @@ def _run_source(user: User, base: SampleRequest) -> SampleRequest | None:
     latest = {
         run.model: n for n, run in reversed(runs.items()) if run.dataset_id == newest.dataset_id
     }
-    default = [n for n in base.runs if n in runs] or list(latest.values())
+    default = [n for n in base.runs if n in runs] if base.runs else list(latest.values())
+    if gone := [f"run {n}" for n in base.runs if n not in runs]:
+        notice(f"The cloned study also drew from {', '.join(gone)}, since deleted.", "warning")
     chosen = st.multiselect(
         "Runs", list(runs), default, format_func=lambda n: run_title(runs[n]), select_all=False
     )
@@ -70,6 +79,10 @@ def _article_source(user: User, kind: Kind, base: SampleRequest) -> SampleReques
         return None
     titles = {key: source.dataset or f"Study: {source.study}" for key, source in sources.items()}
     cloned = next((key for key, source in sources.items() if source == base), None)
+    if base.given and not cloned:
+        notice(
+            f"{base.dataset or base.study}, which the cloned study drew from, is gone.", "warning"
+        )
     return sources[
         pick("Articles" if not on_questions else "Questions", "source", titles, default=cloned)
     ]

@@ -21,6 +21,7 @@ from db.workflows.data import datasets
 from db.workflows.jobs import queue
 from db.workflows.opening import open_database
 from db.workflows.runs.listing import list_runs
+from db.workflows.studies.picks import delete_dataset
 from db.workflows.studies.reports import response_records, study_report
 from db.workflows.studies.samples import SampleRequest
 from disq_core.corpus.corpus import Corpus
@@ -143,7 +144,7 @@ def test_people_label_in_the_middle_of_an_import_and_of_a_deletion(owner, locati
     assert label_midway(lambda: process.poll() is None)
     assert process.wait() == 0
     thread = threading.Thread(
-        target=datasets.delete_dataset, args=(owner, datasets.find_dataset(owner, "a"))
+        target=delete_dataset, args=(owner, datasets.find_dataset(owner, "a"))
     )
     thread.start()
     assert label_midway(thread.is_alive)
@@ -160,7 +161,7 @@ def test_deleting_a_run_or_a_dataset_leaves_its_study_whole(owner):
     before = response_records(owner, study), study_report(owner, study).methods
     queue.delete_run(owner, first)
     assert (list_runs(owner), rows_in(owner, results)) == ([second], 3)
-    datasets.delete_dataset(owner, datasets.find_dataset(owner, "made up"))
+    delete_dataset(owner, datasets.find_dataset(owner, "made up"))
     assert (list_runs(owner), rows_in(owner, results)) == ([], 0)
     assert (response_records(owner, study), study_report(owner, study).methods) == before
     assert rater.label("N").stage == "finished"

@@ -103,7 +103,22 @@ def _records(content: Content) -> Iterator[tuple[str, list[_Cluster]]]:
                 raise DisqError(f"{place}: {record.fault or 'this holds no chains'}. {_LAYOUTS}")
         pieces = [_squeezed(str(unit)) for unit in units]
         offsets = [0, *accumulate(map(len, pieces))]
-        yield "".join(pieces), [_cluster(each, offsets, past_end, place) for each in clusters]
+        found = [_cluster(each, offsets, past_end, place) for each in clusters]
+        if not past_end:
+            _check_words(text, clusters, place)
+        yield "".join(pieces), found
+
+
+def _check_words(text: str, clusters: list[Any], place: str) -> None:
+    """A mention that cuts a word, or ends in a space, shows that the text has moved under it."""
+    for start, end in (span for cluster in clusters for span in cluster if span):
+        edges = (text[max(0, at - 1) : at + 1] for at in (start, end))
+        cuts = any(len(two) == 2 and two.isalnum() for two in edges)
+        if cuts or text[start:end] != text[start:end].strip():
+            raise DisqError(
+                f"{place}: the mention [{start}, {end}] is {text[start:end][:40]!r}, which is no "
+                "whole word. If the text was edited afterwards, resolve it again."
+            )
 
 
 def _cluster(spans: Any, offsets: Sequence[int], past_end: int, place: str) -> _Cluster:

@@ -8,13 +8,14 @@ import pytest
 from sqlalchemy import func, select
 
 from db.store.schema import predictions
-from db.workflows.data.datasets import delete_dataset, import_corpus
+from db.workflows.data.datasets import import_corpus
 from db.workflows.jobs.finding import FinderRequest
 from db.workflows.jobs.queue import export_run, find_job, progress_text, start_run
 from db.workflows.jobs.runner import run_now
 from db.workflows.runs.finders import evaluate_runs
 from db.workflows.runs.listing import find_run, list_runs
-from db.workflows.studies.questions import raters_picks
+from db.workflows.studies.picks import delete_dataset
+from db.workflows.studies.questions import raters_answers
 from db.workflows.studies.reports import study_report
 from db.workflows.studies.samples import SampleRequest
 from db.workflows.worker import Worker

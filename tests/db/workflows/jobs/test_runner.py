@@ -16,8 +16,9 @@ from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import cancel_run, resume_run, start_run
 from db.workflows.jobs.runner import run_now
 from db.workflows.runs.browsing import probed_pair
+from db.workflows.runs.correcting import correct_events
 from db.workflows.runs.listing import find_run, run_warnings
-from db.workflows.runs.own_pairs import correct_events, probe_typed
+from db.workflows.runs.own_pairs import probe_typed
 from db.workflows.worker import Worker
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.corrections import EventEdit

@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load_file
 
 from db.store import jobs
-from db.workflows.data.datasets import delete_dataset, import_corpus
+from db.workflows.data.datasets import import_corpus
 from db.workflows.jobs import runner, training
 from db.workflows.jobs.finding import FinderRequest
 from db.workflows.jobs.queue import (
@@ -23,6 +23,7 @@ from db.workflows.jobs.queue import (
 )
 from db.workflows.jobs.training import TrainingRequest
 from db.workflows.runs.listing import list_runs
+from db.workflows.studies.picks import delete_dataset
 from db.workflows.worker import Worker
 from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.dcqa.finder.task import NEXT_SENTENCE

@@ -18,7 +18,7 @@ from db.workflows.runs.browsing import (
     search_pairs,
     sliced_runs,
 )
-from db.workflows.runs.own_pairs import correct_events
+from db.workflows.runs.correcting import correct_events
 from db.workflows.runs.starring import export_stars, pair_stars, star, starred_examples, unstar
 from db.workflows.studies.link_labels import link_labels
 from db.workflows.studies.samples import SampleRequest

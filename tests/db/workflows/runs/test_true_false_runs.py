@@ -11,8 +11,9 @@ from db.workflows.data.datasets import import_corpus
 from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import cancel_run, delete_run, export_run, resume_run, start_run
 from db.workflows.runs.browsing import compare_runs, probed_pair, run_summary
+from db.workflows.runs.correcting import correct_events
 from db.workflows.runs.listing import find_run, list_runs
-from db.workflows.runs.own_pairs import correct_events, matrix_run, probe_typed, request_matrix
+from db.workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
 from db.workflows.studies.reports import human_labels
 from db.workflows.studies.samples import SampleRequest
 from db.workflows.worker import Worker
@@ -79,18 +80,20 @@ def test_a_whole_matrix_leaves_the_score_alone_and_goes_with_its_run(owner, star
 
 
 def test_a_typed_pair_gets_its_whole_matrix_and_a_corrected_one_its_claims(owner, served, start):
-    typed, _ = probe_typed(
+    typed, *_ = probe_typed(
         owner, "Rain fell.", "Play ended.", ["doubter"], probe="true-false", endpoint=served.url
     )
     assert run_summary(owner, finished(owner, typed)).details["left_out"] == {"(no sense)": 1}
     assert len(probed_pair(owner, matrix_run(owner, typed, 0), 0).answers) == 32
+    export_run(owner, typed, ".csv", out := io.StringIO())
+    assert out.getvalue().count(",No,") + out.getvalue().count(",no,") == 32
     run = finished(owner, start("reader", limit=2))
     edits = [
         EventEdit(side=1, text="wind rose", predicate="rose"),
         EventEdit(side=2, text="fans left", predicate="left"),
     ]
     again = finished(owner, correct_events(owner, run, 1, edits))
-    assert (again.state, again.done) == ("done", 1)
+    assert (again.state, again.done) == ("done", 2)
     first = probed_pair(owner, again, 1).answers[0]
     assert '"fans left" is the result of "wind rose"' in first.question
 

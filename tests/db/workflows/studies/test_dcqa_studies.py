@@ -1,20 +1,33 @@
 """The ask, similarity and answer kinds, on made-up articles and raters."""
 
 import io
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from unittest.mock import ANY
 
 import pytest
 
-from db.workflows.data.datasets import dataset_material, fix_split, import_corpus
+from db.workflows.data.datasets import dataset_material, find_dataset, fix_split, import_corpus
+from db.workflows.jobs.finding import FinderRequest
+from db.workflows.jobs.runner import run_now
 from db.workflows.studies import rating
 from db.workflows.studies.adjudication import adjudicate, disagreements
 from db.workflows.studies.exports import export_study
+from db.workflows.studies.picks import delete_dataset
+from db.workflows.studies.questions import raters_answers, save_questions
 from db.workflows.studies.reports import response_records, study_report
 from db.workflows.studies.samples import SampleRequest
-from db.workflows.studies.setup import StudyRequest, follow_up_request, open_study, prepare_sample
+from db.workflows.studies.setup import (
+    StudyRequest,
+    follow_up_request,
+    open_follow_up,
+    open_study,
+    prepare_sample,
+)
 from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.corpus import Corpus
+from disq_core.corpus.corpus import Corpus, ReadOptions
+from disq_core.corpus.reading import read_corpus
 from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
 from tests.made_up import Rater, dcqa_rows, study_of
 
 
@@ -243,3 +256,61 @@ def test_a_fixed_split_moves_the_questions_and_spares_open_studies(owner):
     (moved,) = dataset_material(owner, second).questions
     assert (second.title, moved.anchor, moved.answers) == ("d@2", 1, (3,))
     assert Rater(owner, study, "rater").screen().shown["article"] == ["Dr.", "Lee left."]
+
+
+def exported(owner, study):
+    export_study(owner, study, ".json", out := io.StringIO())
+    return SourceFile("questions.json", out.getvalue().encode())
+
+
+def test_a_lone_raters_answers_are_exported_with_the_split_that_they_count_by(owner):
+    odd = replace(question("x", 1, 2), text="Why x? | <now>?")
+    study = answering(owner, [odd], gold=False, raters=1)
+    Rater(owner, study, "one").send({"sentences": [4]})
+    later = SourceFile("a.txt", b"1 Line 1\n2 of a.\n3 Line 2 of a.\n4 Line 3 of a.\n")
+    corpus = read_corpus([exported(owner, study)], ReadOptions(articles=(later,)))
+    assert [(q.text, q.answers, q.fault) for q in corpus.questions] == [(odd.text, (4,), None)]
+    assert corpus.articles == (article("a", 6),) and "was not used" in corpus.notes[0]
+
+
+def test_the_adjudicator_and_articles_show_what_each_rater_picked(owner):
+    study = answering(owner, [question("x", 1, 4), replace(question("x", 1, 4), id="twin")])
+    for name, picked, verdict in (("one", 5, "both"), ("two", 3, "noise")):
+        rater = Rater(owner, study, name)
+        pick(rater, x=[picked])
+        rating.lock_answers(rater.user, study.id)
+        rater.finish(lambda _, verdict=verdict: {"review": verdict})
+    seen = disagreements(owner, study)[0]
+    assert seen.gist == "3 / 5 / Gold: 4" and seen.opinions[1] == "A rater: 5\nthen: both are fine"
+    adjudicate(owner, study, seen.item_id, {"sentences": [5]}, seen)
+    with pytest.raises(DisqError, match="decided as 5 in another tab"):
+        adjudicate(owner, study, seen.item_id, {"sentences": [3]}, seen)
+    (answered,) = raters_answers(owner, article("a", 6)).values()
+    assert (sorted(answered.picks.values()), answered.decided) == ([[3], [5]], [5])
+    assert table_of(owner, study, "review").note.startswith("Condition: whole article")
+
+
+def table_of(owner, study, key):
+    return next(t for t in study_report(owner, study).findings.tables if t.key == key)
+
+
+def test_the_models_table_says_why_a_run_is_not_in_it_and_outlives_its_dataset(owner):
+    study = answering(owner, [question("x", 1, 2), question("y", 2, 5)])
+    pick(Rater(owner, study, "one"), x=[2], y=[5])
+    source, key = find_dataset(owner, "answering"), "models-against-people"
+    run_now(owner, source, [FinderRequest(model="next-sentence", limit=1)])
+    assert "has done only 1 of the 2 questions" in table_of(owner, study, key).rows[0][1]
+    run_now(owner, source, [FinderRequest(model="next-sentence")])
+    before = table_of(owner, study, key)
+    delete_dataset(owner, source)
+    assert table_of(owner, study, key) == before and "next-sentence" in before.columns
+
+
+def test_a_second_follow_up_takes_only_the_questions_that_the_first_lacks(owner):
+    study = asking(owner, article("a"))
+    ask(Rater(owner, study, "one"), 2)
+    first, _ = open_follow_up(owner, study, "answer")
+    assert open_follow_up(owner, study, "answer") == (first, ANY) and first.sizes["main"] == 2
+    assert save_questions(owner, study) == save_questions(owner, study)
+    ask(Rater(owner, study, "two"), 1)
+    assert open_follow_up(owner, study, "answer")[0].sizes["main"] == 1

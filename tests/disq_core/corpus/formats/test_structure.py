@@ -1,6 +1,7 @@
 """Files whose documents, senses or offsets are easily lost."""
 
 import io
+import json
 
 import openpyxl
 import pytest
@@ -10,6 +11,7 @@ from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.reading import read_corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
+from disq_core.files.writing import zipped
 
 
 def file(name, text):
@@ -84,3 +86,37 @@ def test_the_columns_of_questions_can_be_mapped():
     how = {"columns": columns, "articles": (file("7.txt", "1\tRain fell.\n2\tMud dried.\n"),)}
     (question,) = read("q.csv", "essay,asked,from,to\n7,And then?,1,2\n", **how).questions
     assert (question.text, question.anchor, question.answers) == ("And then?", 1, (2,))
+
+
+def test_a_label_studio_export_has_a_pair_for_each_task():
+    given = [("It rained.", "reason reason result"), ("It snowed.", "reason result")]
+    table, tasks = ["annotation_id,annotator,id,relation,sentence1,sentence2"], []
+    for task, (text, labels) in enumerate(given, 1):
+        table += [
+            f"{task}{n},{n},{task},{own},{text},We left." for n, own in enumerate(labels.split())
+        ]
+        made = [
+            {"completed_by": n, "result": [{"from_name": "relation", "value": {"choices": [own]}}]}
+            for n, own in enumerate(labels.split())
+        ]
+        data = {"sentence1": text, "sentence2": "We left."}
+        tasks.append({"id": task, "annotations": made, "data": data})
+    for text in ("\n".join(table), json.dumps(tasks)):
+        pairs = read_corpus([SourceFile("export", text.encode())], ReadOptions()).pairs
+        assert [(p.id, p.sense) for p in pairs] == [("1", "Contingency.Cause.Reason"), ("2", None)]
+        assert pairs[1].meta == {"relation_by_rater": {"0": "reason", "1": "result"}}
+
+
+@pytest.mark.parametrize("inserted", ["Table 1\n\n", "Table 1\n", "\n"])
+def test_a_row_inside_a_conllu_sentence_is_refused(inserted):
+    word = "1\t{}" + "\t_" * 8
+    text = f"# text = Rain\n{inserted}{word.format('Rain')}\n\n# text = Snow\n{word.format('Snow')}"
+    with pytest.raises(DisqError, match=r"line [12]: .*CoNLL-U"):
+        read_corpus([SourceFile("a.conllu", text.encode())], ReadOptions())
+
+
+def test_the_limits_on_rows_hold_for_the_files_of_a_zip_together():
+    part = "sentence1,sentence2\n" + "a,b\n" * 400_000
+    packed = SourceFile("a.zip", zipped((f"{n}.csv", part) for n in range(3)))
+    with pytest.raises(DisqError, match=r"2.csv: an import holds at most .* 1,000,000 lines"):
+        read_corpus([packed], ReadOptions())

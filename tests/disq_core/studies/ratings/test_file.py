@@ -178,3 +178,10 @@ def test_of_a_crowd_the_pairs_who_share_most_are_shown():
     found = agreement(f"item,rater,label\n{crowd}1,w998,1\n1,w999,1\n")
     assert (found.rater_pairs, len(found.cohen_kappa)) == (1500 * 1499 // 2, 45)
     assert [(p.first, p.second) for p in found.cohen_kappa if p.kappa.n == 2] == [("w998", "w999")]
+
+
+@pytest.mark.parametrize("header", ["a,b,c", "Correct,Incorrect,Non-contextual"])
+def test_counts_are_not_taken_for_raters_where_some_ratings_are_missing(header):
+    rows = ["3,0,0", "2,1,0", "0,2,0", "0,0,3", "1,2,0", "0,3,0", "1,0,1"]
+    with pytest.raises(DisqError, match="may count raters"):
+        agreement("\n".join([f"item,{header}", *(f"i{n},{row}" for n, row in enumerate(rows))]))

@@ -128,3 +128,10 @@ def test_the_best_bm25_sentence_is_kept_above_the_cosine_and_set_anywhere():
     cases = cases_of(material(built))
     assert len(cases) == 40 and {case.problem.sentence(*case.gold) for case in cases} == {answer}
     assert {(len(c.article.sentences), *c.gold) for c in cases} == {(5, n) for n in range(2, 6)}
+
+
+def test_chains_whose_text_was_edited_are_refused():
+    text = Article(id="a", sentences=("The old mayor resigned.", "She left the town."))
+    record = {"text": "A. " + " ".join(text.sentences), "clusters": [[[0, 13], [24, 27]]]}
+    with pytest.raises(DisqError, match=r"no whole word. If the text was edited"):
+        read_chains([SourceFile("chains.json", json.dumps(record).encode())], [text])

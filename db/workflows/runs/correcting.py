@@ -1,0 +1,156 @@
+"""Correcting a pair's events, which makes a new version of its dataset from the newest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from db.store import datasets, jobs, results, runs, stars
+from db.store.datasets import PAIRS, TYPED, Dataset
+from db.store.runs import PROBING, Run
+from db.workflows.access import User
+from db.workflows.data.datasets import TYPED_NAME
+from db.workflows.jobs.queue import run_like
+from db.workflows.runs.listing import find_run
+from disq_core.corpus.corrections import EventEdit, corrected_pair
+from disq_core.corpus.pair import Event, Pair
+from disq_core.errors import DisqError
+from disq_core.report.table import counted, some_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correction:
+    """A pair as the newest version has it, and the runs that a new version would take along.
+
+    The new version has the rows of `parts`, each from where the one before it ends. The first of
+    `carried` stands for the run in which the pair was opened.
+    """
+
+    parts: tuple[Dataset, ...]
+    position: int
+    pair: Pair
+    events: tuple[Event, ...]
+    carried: tuple[Run, ...]
+
+    @property
+    def base(self) -> Dataset:
+        return self.parts[0]
+
+    def consequences(self, edits: Sequence[EventEdit]) -> list[str]:
+        """What saving will do. Edits that cannot be saved yet drop nothing."""
+        title = datasets.dataset_title(self.base.name, self.base.version + 1)
+        names = some_of(f"run {run.id}" for run in self.carried)
+        said = [
+            f"Saving makes {title} from {self.base.title}, the newest version, with a copy of "
+            f"{names} that probes this pair again. Earlier versions and their runs stay."
+        ]
+        try:
+            lost = len(self.pair.salient) - len(
+                corrected_pair(self.pair, self.events, edits).salient
+            )
+        except DisqError:
+            return said
+        dropped = (
+            f"It drops {counted(lost, 'salient pair')} of events, as an event in it is gone. The "
+            "true/false probe asks no claims about it any more, which moves its score."
+        )
+        return said + [dropped] * bool(lost)
+
+
+def begin_correction(user: User, run: Run, position: int) -> Correction:
+    with user.read() as connection:
+        return _correction(connection, run, position)
+
+
+def _correction(connection: Connection, run: Run, position: int) -> Correction:
+    known = datasets.visible(connection)
+    own = next((dataset for dataset in known if dataset.id == run.dataset_id), None)
+    probed = next(results.read(connection, run, [position]), None)
+    if own is None or probed is None:
+        raise DisqError("This run or its dataset has been deleted.")
+    parts = [datasets.newest(connection, own.name)]
+    # The first release went on adding typed pairs to their first version.
+    parts += [
+        d for d in known if d.kind == TYPED and d.name == own.name and d.size > parts[0].size
+    ][:1]
+    found = (datasets.counterpart(connection, part.id, probed.pair) for part in parts)
+    if not (match := next(filter(None, found), None)):
+        raise DisqError(
+            f"{parts[0].title}, the newest version, has no pair with these two sentences. Run a "
+            "model on it, and correct the events there."
+        )
+    place, pair = match
+    probing = runs.find(connection, job=PROBING, parent_id=None)
+    (run,) = (one for one in probing if one.id == run.id)
+    reached = [
+        r for r in probing if r.dataset_id == parts[0].id and not r.start and r.reach > place
+    ]
+    twins = [r for r in reached if _asked(r) == _asked(run) and r.reach >= run.reach]
+    first = run if run in reached or not twins else twins[0]
+    return Correction(
+        parts=tuple(parts),
+        position=place,
+        pair=pair,
+        events=pair.events or probed.events,
+        carried=(first, *(one for one in reached if one != first)),
+    )
+
+
+def _asked(run: Run) -> tuple[object, ...]:
+    return run.model, run.probe, run.settings, run.provenance
+
+
+def correct_events(
+    user: User,
+    run: Run,
+    position: int,
+    edits: Sequence[EventEdit],
+    shown: Sequence[Event] | None = None,
+) -> Run:
+    """Returns `run`'s counterpart on the new version. `edits` are to `shown`, else to its events.
+
+    Each run that has reached the pair is carried over, probes it again, and stops where it was.
+    """
+    with user.write() as connection:
+        plan = _correction(connection, run, position)
+        base, seen = plan.base, shown or next(results.read(connection, run, [position])).events
+        if tuple(seen) != plan.events:
+            raise DisqError(
+                f"{base.title} has corrected this pair's events since. Open the correction again, "
+                "to go on from those."
+            )
+        pair, size = corrected_pair(plan.pair, plan.events, edits), plan.parts[-1].size
+        new_id = datasets.create_hidden(
+            connection,
+            name=base.name,
+            version=base.version + 1,
+            kind=TYPED if base.name == TYPED_NAME else PAIRS,
+            format=base.format,
+            size=size,
+            skipped=base.skipped,
+            notes=[f"{base.title} with the events of pair {pair.id} corrected."],
+        )
+        for part, start in zip(plan.parts, (0, base.size), strict=False):
+            datasets.copy_rows(connection, part.id, new_id, start, but=plan.position)
+        datasets.add_rows(connection, new_id, plan.position, [pair])
+        copies = {
+            source.id: _carry(connection, source, new_id, size, plan.position)
+            for source in sorted(plan.carried, key=lambda source: source.id)
+        }
+    return find_run(user, copies[plan.carried[0].id])
+
+
+def _carry(connection: Connection, source: Run, dataset_id: int, pairs: int, position: int) -> int:
+    sizes = {dataset.id: dataset.size for dataset in datasets.visible(connection)}
+    whole = source.size == sizes[source.dataset_id]
+    start = position if source.start else 0
+    size = pairs if whole else min(pairs, max(source.size, position - start + 1))
+    run_id = run_like(connection, source, dataset_id=dataset_id, start=start, size=size)
+    (copy,) = runs.find(connection, id=run_id)
+    results.carry(connection, source, copy)
+    stars.carry(connection, source, copy)
+    last = max([position, *results.finished(connection, run_id)])
+    pause_at = size if source.reach >= source.size else max(source.reach, last - start + 1)
+    pause_at = min(size, pause_at)
+    jobs.enqueue(connection, run_id, urgent=True, device=source.device, pause_at=pause_at)
+    return run_id

@@ -1,0 +1,114 @@
+"""Label Studio's exports, in JSON or as a table, which have several annotations for a task."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from disq_core.files.cells import display
+from disq_core.files.json_values import embedded_json
+from disq_core.files.sheets import Row, Sheet
+from disq_core.report.table import some_of
+
+_OWN = {"annotation_id", "annotator", "created_at", "updated_at", "id", "lead_time"}
+
+
+class Annotations(NamedTuple):
+    """`sheet` has a row for each, under its task's `id`. `labels` are the headers that may be."""
+
+    sheet: Sheet
+    rater: str
+    labels: tuple[str, ...]
+
+
+def annotations(sheet: Sheet) -> Annotations | None:
+    """None for any other table. A task that nobody has annotated has one row, with no rater."""
+    if {"annotations", "data"} <= set(sheet.headers):
+        names: dict[str, None] = {}
+        return Annotations(sheet.with_rows(_flat(sheet, names)), "completed_by", tuple(names))
+    if not {"annotation_id", "annotator", "id"} <= set(sheet.headers):
+        return None
+    # A task's own data is the same in all its rows, which tells it from the labels.
+    others, tasks = [name for name in sheet.headers if name not in _OWN], _by_task(sheet)
+    varied = [name for name in others if any(len(_given(own, name)) > 1 for own in tasks)]
+    rows = (
+        replace(row, cells={name: _unpacked(value) for name, value in row.cells.items()})
+        for row in sheet.rows
+    )
+    return Annotations(sheet.with_rows(rows), "annotator", tuple(varied or others))
+
+
+def as_tasks(sheet: Sheet) -> Sheet:
+    """An export with a row for each task; any other table as it is.
+
+    Where annotations differ, a column has what most of them say, and `NAME_by_rater` has them all.
+    """
+    if not (found := annotations(sheet)) or any(row.fault for row in sheet.rows):
+        return sheet
+    rows, differing = [], dict[str, None]()
+    for own in _by_task(found.sheet):
+        cells = {}
+        for name in found.sheet.headers:
+            given = _given(own, name)
+            if len(given) < 2:
+                cells[name] = next((r.cells[name] for r in own if name in r.cells), None)
+            elif name in found.labels:
+                (most, count), differing[name] = given.most_common(1)[0], None
+                cells[name] = most if 2 * count > given.total() else ""
+                by_rater = {display(r.cells.get(found.rater)): r.cells.get(name) for r in own}
+                cells[f"{name}_by_rater"] = by_rater
+        rows.append(replace(own[0], cells=cells))
+    note = (
+        f"Read as Label Studio's export, a task a row. Annotators differ in {some_of(differing)}, "
+        "which has the label of their majority, or none."
+    )
+    return replace(sheet.with_rows(rows), notes=sheet.notes + (note,) * bool(differing))
+
+
+def _by_task(sheet: Sheet) -> list[list[Row]]:
+    tasks = defaultdict(list)
+    for row in sheet.rows:
+        tasks[display(row.cells.get("id"))].append(row)
+    return list(tasks.values())
+
+
+def _given(rows: list[Row], name: str) -> Counter[str]:
+    return Counter(filter(None, (display(row.cells.get(name)) for row in rows)))
+
+
+def _flat(sheet: Sheet, names: dict[str, None]) -> Iterator[Row]:
+    """Adds to `names` those of the results."""
+    for number, row in enumerate(sheet.rows, 1):
+        data = row.cells.get("data")
+        task = (data if isinstance(data, dict) else {}) | {"id": row.cells.get("id", number)}
+        made = [
+            one for one in _records(row.cells.get("annotations")) if not one.get("was_cancelled")
+        ]
+        for one in made or [{}]:
+            by, results = one.get("completed_by"), _records(one.get("result"))
+            given = {display(r.get("from_name")): chosen_value(r.get("value")) for r in results}
+            given = {name: value for name, value in given.items() if value is not None}
+            names |= dict.fromkeys(given)
+            rater = by.get("email", by.get("id")) if isinstance(by, dict) else by
+            # What a task was given under a result's name, such as a suggestion, is no annotation.
+            own = {f"data_{name}" if name in given else name: v for name, v in task.items()}
+            yield replace(row, cells=own | given | {"completed_by": rater})
+
+
+def _unpacked(cell: Any) -> Any:
+    held = embedded_json(cell)
+    return chosen_value(held) or cell if isinstance(held, dict | list) else cell
+
+
+def _records(value: Any) -> list[dict[str, Any]]:
+    return [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []
+
+
+def chosen_value(value: Any) -> Any:
+    """What a result holds. Several choices make a set."""
+    if isinstance(value, dict):
+        held = (value[key] for key in ("choices", "rating", "number") if key in value)
+        return chosen_value(next(held, None))
+    return (
+        "#".join(display(chosen_value(one)) for one in value) if isinstance(value, list) else value
+    )
