@@ -31,9 +31,9 @@ from tests.filled import fill
 
 FOLDER = Path(__file__).parent
 GROWS = re.compile(r"/to_frame/(columns|types|data/\d+)$")
-# Layout, and the words for why a figure has no interval, are for people and may be improved.
+# Layout, a table's note, and why a figure has no interval are for people and may be improved.
 LATEX = re.compile(r"\.tex(/file)?$")
-FEW_CASES = re.compile(r" <small>\(n = \d\)</small>| \(n = \d\)")
+WORDING = re.compile(r' <small>\(n = \d\)</small>| \(n = \d\)|<p class="note">.*?</p>')
 FREE = re.compile(r"/heatmap$|/sense_auc/\w+/reason$|/summary\.csv/\d+/[^/]*/[^/]* reason$")
 
 
@@ -52,7 +52,7 @@ def assert_kept(recorded, now, place="contents"):
         assert old <= new, place
         return
     if isinstance(now, str) and isinstance(recorded, str):
-        recorded, now = (FEW_CASES.sub("", own) for own in (recorded, now))
+        recorded, now = (WORDING.sub("", own) for own in (recorded, now))
     if place.endswith("/differences.csv"):
         now = [row for row in now if row["Figure"] in {old["Figure"] for old in recorded}]
     if isinstance(recorded, dict | list):

@@ -127,21 +127,22 @@ class RaterState:
         if not stage:
             return self._ending(scores)
         if self.enrolment.finished_at is not None:
-            self.change(finished_at=None, code=None)
+            self.change(finished_at=None)
         if stage == "review":
             return self._show(stage, held, scores[REVIEW].done, scores[REVIEW].done + len(held))
         return self._show(stage, held, done, max(done + 1, min(most, settings.quota or most)))
 
     def revise_ending(self) -> None:
         """After the owner has changed their status, which decides their code."""
-        if self.enrolment.finished_at is None:
+        if self.enrolment.code is None:
             return
         scores = defaultdict(RaterCount, assignments.scores(self.connection, *self._who))
         done = scores[MAIN].done + scores[ATTENTION].done
         if self.enrolment.status != ACTIVE:
             self.change(code=self.study.settings.screened_out_code)
         elif done and not (self.working and self._has_work(done)):
-            self.change(code=self.study.settings.completion_code)
+            finished_at = self.enrolment.finished_at or time.time()
+            self.change(code=self.study.settings.completion_code, finished_at=finished_at)
         else:
             self.change(code=None, finished_at=None)
 

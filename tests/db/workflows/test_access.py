@@ -85,7 +85,7 @@ def test_a_rater_can_call_none_of_the_owners_workflows(owner, tmp_path):
         },
         **{
             name: {"study": replace(study, kind="ask")}
-            for name in ("study_material", "save_questions")
+            for name in ("study_material", "save_questions", "export_study_articles")
         },
     }
     before, reached = everything_stored(owner), set()
@@ -134,6 +134,7 @@ def test_a_worker_id_belongs_to_its_first_browser_until_released(owner):
     first = crowd.join(database, link, "Prolific", "w1", None)
     worker = sign_in(database, first)
     assert crowd.join(database, link, "Prolific", "w1", worker) is None
+    rating.current_screen(worker, study.id)
     with pytest.raises(AccessError, match="another browser"):
         crowd.join(database, link, "other", "w1", None)
     with pytest.raises(AccessError, match="another worker id"):

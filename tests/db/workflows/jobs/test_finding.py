@@ -103,4 +103,5 @@ def test_an_answer_report_sets_a_model_against_people_by_distance(owner):
     assert model["all"]["difference"]["value"] == 0.25 - 4.5 / 8
     assert "Models against people" in [table.title for table in report.findings.tables]
     [article] = material.articles
-    assert raters_picks(owner, article)[question_key(article.sentences, 1, "3")] == [[3], [3, 4]]
+    answered = raters_answers(owner, article)[question_key(article.sentences, 1, "3")]
+    assert list(answered.picks.values()) == [[3], [3, 4]]

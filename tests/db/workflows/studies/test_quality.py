@@ -36,7 +36,7 @@ def test_a_qualification_round_is_scored_against_its_gold(owner):
     assert "1 participant passed a qualification" in methods and "let 1 rater go on" in methods
 
 
-def test_the_payment_export_has_the_code_that_a_rater_was_shown(owner):
+def test_an_excluded_rater_loses_the_completion_code_even_after_an_undo(owner):
     study = label_study(owner, 2)
     rater = Rater(owner, study, "a")
     code = (last := rater.label("CC")).code
@@ -44,7 +44,7 @@ def test_the_payment_export_has_the_code_that_a_rater_was_shown(owner):
     assert Rater(owner, study, "A").pseudonym == rater.pseudonym
     raters.exclude(owner, raters.find_rater(owner, study, "a"))
     record = raters.rater_record(raters.find_rater(owner, study, "a"), study)
-    assert (record["status"], record["code"]) == ("excluded", code)
+    assert (record["status"], record["code"]) == ("excluded", study.settings.screened_out_code)
     assert code == study.settings.completion_code
 
 
