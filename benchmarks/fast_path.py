@@ -30,7 +30,7 @@ from disq_core.models.families.local import LocalModel
 from disq_core.models.files import locate
 from disq_core.models.generative import GenerativeModel, claim_prompt
 from disq_core.models.runtime.batching import token_budget
-from disq_core.models.runtime.devices import choose_device
+from disq_core.models.runtime.devices import Placing, choose_device
 from disq_core.models.runtime.kernels import pack_weights
 from disq_core.models.runtime.pretrained import load_pretrained
 from disq_core.probes.true_false.passages import Extras, passage
@@ -160,7 +160,7 @@ def main() -> None:
     else:
         name = options.model
         network, tokenizer = load_pretrained(
-            AutoModelForCausalLM, locate(name), device, halved=True
+            AutoModelForCausalLM, locate(name), Placing(device), halved=True
         )
     dtype = str(network.dtype).removeprefix("torch.")
     info = ModelInfo(name=name, family="causal", revision="", dtype=dtype, device=device)

@@ -19,6 +19,7 @@ from disq_core.dcqa.finder.task import cases_of
 from disq_core.dcqa.material import Material
 from disq_core.files.source import load_files
 from disq_core.models.files import locate
+from disq_core.models.runtime.devices import Placing
 
 DATA = Path(os.environ.get("DISQ_TEST_DATA", "../shared/data"))
 # DCQA's askers read the first 20 sentences of an article.
@@ -50,7 +51,7 @@ def main() -> None:
             origin="dataset", name="tedq", articles=corpus.articles, questions=corpus.questions
         )
     )
-    finder, began = RerankerFinder(locate(DEFAULT_FINDER), "cpu", None), time.perf_counter()
+    finder, began = RerankerFinder(locate(DEFAULT_FINDER), Placing("cpu")), time.perf_counter()
     relevance = finder.relevance([case.problem for case in cases])
     print(f"{len(cases)} questions in {time.perf_counter() - began:.0f} s on the CPU")
     rows = [

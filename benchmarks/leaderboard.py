@@ -56,10 +56,8 @@ def store_runs(owner: User, count: int, size: int) -> list[Run]:
             probed = [replace(one, events=(), answers=()) for one in probed]
         with owner.write() as connection:
             ids.append(create_run(connection, plan))
-            for n in range(size):
-                results.add(
-                    connection, ids[-1], n, probed[n % DISTINCT], layout, tallies[n % DISTINCT]
-                )
+            found = {n: (probed[n % DISTINCT], tallies[n % DISTINCT]) for n in range(size)}
+            results.add(connection, ids[-1], layout, found)
     return [find_run(owner, run_id) for run_id in ids]
 
 

@@ -34,7 +34,7 @@ def choose_source(user: User) -> tuple[Dataset | Study, Material] | None:
         k: s.title if isinstance(s, Dataset) else f"Study: {s.name}" for k, s in sources.items()
     }
     with st.sidebar:
-        source = sources[pick("Source", "source", titles, resets=PLACE)]
+        source = sources[pick("Source", "source", titles, resets=PLACE, what="source")]
     if isinstance(source, Study):
         return source, study_material(user, source)
     # A dataset never changes, so it is read once.
@@ -126,7 +126,14 @@ def main() -> None:
         titles = {
             name: f"Article {name} · {counted(len(own), 'question')}" for name, own in found.items()
         }
-        name = pick("Article", "article", titles, resets=["question"], label_visibility="collapsed")
+        name = pick(
+            "Article",
+            "article",
+            titles,
+            resets=["question"],
+            what="article",
+            label_visibility="collapsed",
+        )
         article_view(
             user,
             source if isinstance(source, Dataset) else None,

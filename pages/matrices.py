@@ -37,7 +37,7 @@ def pairs(user: User, run: Run, wanted: PairFilter) -> None:
     asked = st.query_params.get("pair")
     position = pair_position(user, run, asked) if asked else None
     if asked and position is None:
-        notice(f"The dataset {run.dataset} has no pair {asked!r}.", "warning")
+        notice(f"The dataset {run.dataset} has no pair {asked!r}, so another is shown.", "warning")
     if wanted.narrows and position not in positions:
         position = None
     if position is None and positions:

@@ -13,7 +13,7 @@ studies = {study.id: study for study in my_studies(user)}
 with st.container(horizontal_alignment="center"), st.container(width=820):
     if signed_in_as("owner"):
         who = tag("span", f"You are rating as {user.name}. ")
-        back = '<a href="/leave" target="_self">Back to the owner’s pages</a>'
+        back = '<a href="leave" target="_self">Back to the owner’s pages</a>'
         st.html(f'<div class="disq-notice">{who}{back}</div>')
     if not studies:
         notice("You have no tasks at present.")

@@ -12,7 +12,8 @@ def completion(text="Yes", likeliest=None, **choice):
     if likeliest:
         listed = [{"token": token, "logprob": math.log(p)} for token, p in likeliest.items()]
         choice["logprobs"] = {"content": [{"token": text.split()[0], "top_logprobs": listed}]}
-    return {"choices": [{"message": {"content": text}, "finish_reason": "stop", **choice}]}
+    choices = [{"message": {"content": text}, "finish_reason": "stop", **choice}]
+    return {"choices": choices, "usage": {"prompt_tokens": 10, "completion_tokens": 1}}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -40,7 +41,7 @@ def fake_server():
     """Each request goes to the next function of its `script`, and after those to `usual`."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
-        server.socket.listen(64)
+        server.socket.listen(256)
         server.requests, server.script = [], []
         server.usual = lambda request: request.send(completion("Yes", {"Yes": 0.6, "No": 0.2}))
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -76,8 +76,8 @@ def store_runs(owner, by_model, name="made up"):
             ids.append(create_run(connection, RunRequest(model=model).plan_on(dataset)))
             made = {"revision": f"{model}-rev", "dtype": "float32", "device": "cpu"}
             runs.change(connection, ids[-1], provenance=made | {"parser": "none", "version": "0"})
-            for position, one in enumerate(probed_pairs):
-                results.add(connection, ids[-1], position, one, LAYOUT, tally_pair(one))
+            found = {n: (one, tally_pair(one)) for n, one in enumerate(probed_pairs)}
+            results.add(connection, ids[-1], LAYOUT, found)
             jobs.take(connection, ids[-1], "test")
             jobs.hold(connection, ids[-1], "test", state=runs.DONE)
     return [find_run(owner, run_id) for run_id in ids]

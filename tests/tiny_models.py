@@ -45,14 +45,18 @@ def tiny_network(kind, auto_class=AutoModelForCausalLM, **settings):
     return auto_class.from_config(config, dtype=torch.float32).eval()
 
 
-def tiny_masked(folder, kind="bert", words=(), **settings):
+def tiny_tokenizer(words=()):
     """It knows the connectives and `words`, each as one token."""
     special = {f"{name}_token": f"<{name}>" for name in ("pad", "cls", "sep", "unk", "mask")}
     known = dict.fromkeys([*special.values(), *".,<>", *WORDS, *words])
     backend = Tokenizer(models.WordLevel({word: n for n, word in enumerate(known)}, "<unk>"))
     backend.pre_tokenizer = pre_tokenizers.Whitespace()
     backend.post_processor = processors.BertProcessing(("<sep>", 2), ("<cls>", 1))
-    PreTrainedTokenizerFast(tokenizer_object=backend, **special).save_pretrained(folder)
+    return PreTrainedTokenizerFast(tokenizer_object=backend, **special)
+
+
+def tiny_masked(folder, kind="bert", words=(), **settings):
+    tiny_tokenizer(words).save_pretrained(folder)
     tiny_network(kind, AutoModelForMaskedLM, num_hidden_layers=3, **settings).save_pretrained(
         folder
     )

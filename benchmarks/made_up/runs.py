@@ -33,7 +33,7 @@ def store_large_runs(owner: User, models: tuple[str, ...], size: int) -> None:
         with owner.write() as connection:
             run_id = create_run(connection, request.plan_on(dataset))
             for position, one in enumerate(probed):
-                results.add(connection, run_id, position, one, LAYOUT, tally_pair(one))
+                results.add(connection, run_id, LAYOUT, {position: (one, tally_pair(one))})
             done = DISTINCT
             while done < size:
                 for table in (schema.results, schema.tallies):

@@ -99,6 +99,11 @@ def newest(connection: Connection, name: str) -> Dataset:
     raise DisqError(f"The dataset {name} has been deleted.")
 
 
+def pair_at(connection: Connection, dataset_id: int, position: int) -> Pair:
+    query = select(pairs).filter_by(dataset_id=dataset_id, position=position)
+    return pair_from(connection.execute(query).one())
+
+
 def counterpart(connection: Connection, dataset_id: int, pair: Pair) -> tuple[int, Pair] | None:
     """The pair with the same sentences, and its position. Of several, the one with the same id."""
     own = {"dataset_id": dataset_id, "sentence1": pair.sentence1, "sentence2": pair.sentence2}

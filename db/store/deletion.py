@@ -9,7 +9,17 @@ import time
 from sqlalchemy import Connection, Table, delete, exists, select, update
 
 from db.store.database import Database
-from db.store.schema import articles, datasets, jobs, pairs, predictions, questions, results, runs
+from db.store.schema import (
+    articles,
+    datasets,
+    jobs,
+    pairs,
+    predictions,
+    questions,
+    replies,
+    results,
+    runs,
+)
 
 ROWS = 500
 # A hidden dataset that is younger may be an import that is still going on.
@@ -33,7 +43,7 @@ def clear_hidden(database: Database) -> None:
         datasets.c.name.is_(None), datasets.c.created_at < time.time() - ABANDONED_SECONDS
     )
     for table, hidden, key, parts in (
-        (runs, jobless, "run_id", (results, predictions)),
+        (runs, jobless, "run_id", (results, predictions, replies)),
         (datasets, abandoned, "dataset_id", (pairs, articles, questions)),
     ):
         with database.read() as connection:
@@ -46,12 +56,13 @@ def clear_hidden(database: Database) -> None:
 
 
 def _clear(database: Database, table: Table, whose: dict[str, int]) -> None:
-    first = select(table.c.position).filter_by(**whose).order_by(table.c.position).limit(ROWS)
+    place = table.primary_key.columns[1]
+    first = select(place).filter_by(**whose).order_by(place).limit(ROWS)
     while True:
         with database.write() as connection:
             positions = connection.scalars(first).all()
             if not positions:
                 return
-            some = table.c.position <= positions[-1]
+            some = place <= positions[-1]
             connection.execute(delete(table).filter_by(**whose).where(some))
         database.let_others_write()

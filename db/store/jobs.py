@@ -41,6 +41,11 @@ def cancel(connection: Connection, run_id: int) -> bool:
     return _change(connection, run_id, active, state=CANCELLED, message="", fraction=None)
 
 
+def end(connection: Connection, run_id: int, state: str) -> None:
+    """Of a run that needs no worker."""
+    _change(connection, run_id, state=state)
+
+
 def any_waiting(connection: Connection, *, urgent: bool = False) -> bool:
     query = select(jobs.c.run_id).where(_waiting())
     return connection.scalar(query.where(jobs.c.urgent) if urgent else query) is not None

@@ -53,8 +53,10 @@ def find_invited(connection: Connection, name: str) -> Person | None:
 
 
 def find_worker(connection: Connection, worker_id: str) -> Person | None:
-    """On whichever platform, so that one id cannot sign up twice by two parameters."""
-    query = select(people).where(people.c.name == worker_id, people.c.platform != "")
+    """On whichever platform and in any case, so that one id cannot sign up twice."""
+    same = func.lower(people.c.name) == func.lower(worker_id)
+    query = select(people).where(same, people.c.platform != "")
+    query = query.order_by(people.c.name != worker_id)
     row = connection.execute(query).mappings().first()
     return Person(**row) if row else None
 

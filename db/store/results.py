@@ -21,6 +21,7 @@ from sqlalchemy import (
 
 from db.store import runs as run_store
 from db.store.datasets import event_from, moves, pair_from
+from db.store.outputs import replies
 from db.store.runs import Run
 from db.store.schema import pairs, results, runs, tallies
 from db.store.statements import read_columns
@@ -78,22 +79,30 @@ def remaining(connection: Connection, run: Run, limit: int, start: int = 0) -> d
 def add(
     connection: Connection,
     run_id: int,
-    position: int,
-    probed: ProbedPair,
     layout: Layout,
-    tally: Tally,
+    found: Mapping[int, tuple[ProbedPair, Tally]],
 ) -> None:
-    key = {"run_id": run_id, "position": position}
-    stored = {name: plain(getattr(probed, name)) for name in ("events", "answers", "left_out")}
-    connection.execute(insert(results), key | stored | {"refusal": probed.refusal})
-    connection.execute(insert(tallies), key | _row(probed, layout, tally))
+    """`found` is by position."""
+    rows = [
+        {"run_id": run_id, "position": position, "refusal": probed.refusal}
+        | {"events": plain(probed.events), "left_out": probed.left_out}
+        | {"answers": list(map(_answer_row, probed.answers))}
+        for position, (probed, _) in found.items()
+    ]
+    connection.execute(insert(results), rows)
+    replace_tallies(connection, run_id, layout, found)
+    refused, questions = _counts(probed for probed, _ in found.values())
     run_store.change(
         connection,
         run_id,
-        done=runs.c.done + 1,
-        refused=runs.c.refused + int(probed.refusal is not None),
-        questions=runs.c.questions + len(probed.answers),
+        done=runs.c.done + len(found),
+        refused=runs.c.refused + refused,
+        questions=runs.c.questions + questions,
     )
+
+
+def _answer_row(answer: Answer) -> dict[str, Any]:
+    return vars(answer) | {"controls": list(map(vars, answer.controls))}
 
 
 def replace_tallies(
@@ -123,7 +132,7 @@ def finished(connection: Connection, run_id: int) -> list[int]:
 
 
 def carry(connection: Connection, source: Run, target: Run) -> None:
-    """To a run on another version of the dataset, the results of the pairs that are alike there."""
+    """To an empty run on any version of the dataset, the results of the pairs that are alike."""
     moved = moves(source.dataset_id, target.dataset_id)
     within = moved.c.new.between(target.start, target.start + target.size - 1)
     for table in (results, tallies):
@@ -131,18 +140,24 @@ def carry(connection: Connection, source: Run, target: Run) -> None:
         kept = select(*(own.get(column.name, column) for column in table.c))
         kept = kept.where(table.c.run_id == source.id, table.c.position == moved.c.old, within)
         connection.execute(insert(table).from_select(list(table.c), kept))
+    replies.copy(connection, source.id, target.id)
     taken = set(connection.scalars(select(moved.c.old).where(within)))
-    left = list(
-        read(connection, source, [n for n in finished(connection, source.id) if n not in taken])
-    )
-    run_store.change(
-        connection,
-        target.id,
-        done=source.done - len(left),
-        refused=source.refused - sum(one.refusal is not None for one in left),
-        questions=source.questions - sum(len(one.answers) for one in left),
-        seconds=source.seconds,
-    )
+    left = [position for position in finished(connection, source.id) if position not in taken]
+    done = source.done - len(left)
+    if len(left) < done:
+        refused, questions = _counts(read(connection, source, left))
+        refused, questions = source.refused - refused, source.questions - questions
+    else:
+        refused, questions = _counts(read(connection, target))
+    counts = {"done": done, "refused": refused, "questions": questions, "reused": questions}
+    seconds = source.seconds * done / max(1, source.done)
+    run_store.change(connection, target.id, **counts, seconds=seconds)
+
+
+def _counts(probed: Iterator[ProbedPair]) -> tuple[int, int]:
+    """Of refused pairs, and of answers."""
+    each = [(one.refusal is not None, len(one.answers)) for one in probed]
+    return sum(refused for refused, _ in each), sum(answers for _, answers in each)
 
 
 def _with_pairs(run: Run, table: Any, *columns: Any) -> Select[Any]:

@@ -22,7 +22,8 @@ class Run:
     `provenance` is None until the model has been loaded. `message` and `fraction` tell of a
     download or a load, and `message` of a failure too. A run with a `parent_id` is the whole
     matrix of one of that run's pairs. Where `job` is not `PROBING`, `size` counts that job's units
-    and `probe` is a word for it in lists.
+    and `probe` is a word for it in lists. `reused` counts the answers taken from other runs, and
+    the tokens are those that a server has counted.
     """
 
     id: int
@@ -38,6 +39,9 @@ class Run:
     refused: int
     questions: int
     seconds: float
+    reused: int
+    prompt_tokens: int
+    completion_tokens: int
     settings: dict[str, Any]
     provenance: dict[str, Any] | None
     layout: dict[str, Any] | None
@@ -82,6 +86,13 @@ class Run:
         return self.seconds / self.done * (self.size - self.done)
 
     @property
+    def spent(self) -> list[str]:
+        """What it saved and what it used, in words."""
+        saved = f"{counted(self.reused, 'answer')} reused from earlier runs"
+        used = f"{self.prompt_tokens:,} tokens in and {self.completion_tokens:,} out"
+        return [saved] * bool(self.reused) + [used] * bool(self.prompt_tokens)
+
+    @property
     def warnings(self) -> list[str]:
         """What a reader of its figures should know."""
         refused = (
@@ -110,6 +121,10 @@ def create(connection: Connection, **values: Any) -> int:
 
 def change(connection: Connection, run_id: int, **values: Any) -> None:
     connection.execute(update(runs).where(runs.c.id == run_id).values(values))
+
+
+def count_reused(connection: Connection, run_id: int, more: int) -> None:
+    change(connection, run_id, reused=runs.c.reused + more)
 
 
 def find(connection: Connection, **where: int | str | None) -> list[Run]:

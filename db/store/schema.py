@@ -124,6 +124,19 @@ runs = _numbered(
     _needed("created_at", Double),
     _needed("job", Text, server_default="probing"),
     Column("layout", _JSON),
+    *(
+        _needed(name, BigInteger, server_default="0")
+        for name in ("reused", "prompt_tokens", "completion_tokens")
+    ),
+)
+
+# What a model gave for an input. Each run has all that it used, so that it outlives the others.
+replies = Table(
+    "replies",
+    metadata,
+    _part_of("run_id", "runs", primary_key=True),
+    Column("key", LargeBinary, primary_key=True, index=True),
+    _needed("value", LargeBinary),
 )
 
 # Small rows that follow from `results`, so that lists and summaries never read the answers.

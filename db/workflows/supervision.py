@@ -27,18 +27,18 @@ def supervised_worker(database: Database) -> Iterator[None]:
 
 def _keep_alive(database: Database, over: threading.Event) -> None:
     # -P keeps the current folder, which may have a `db` of its own, out of the import path.
-    command = [sys.executable, "-P", "-m", "db.workflows.worker"]
+    command = [sys.executable, "-P", "-m", "db.workflows.worker", str(os.getpid())]
     path = os.pathsep.join(
         filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parents[2])])
     )
     environment = os.environ | {"DISQ_DB": database.location, "PYTHONPATH": path}
     while not over.is_set():
-        worker = subprocess.Popen(command, stdin=subprocess.PIPE, env=environment)
+        worker = subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment)
         while worker.poll() is None and not over.wait(0.2):
             pass
         try:
-            # Closing its input is what tells the worker to stop.
-            worker.communicate(timeout=_STOP_SECONDS)
+            worker.terminate()
+            worker.wait(_STOP_SECONDS)
         except subprocess.TimeoutExpired:
             worker.kill()
             worker.wait()

@@ -1,4 +1,4 @@
-"""The process that does model work. A server starts it as `python -m` of this module."""
+"""The process that does model work. A server starts it as `python -m`, with its own pid."""
 
 import gc
 import logging
@@ -13,17 +13,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from db.store import jobs, runs
 from db.store.database import Database
 from db.store.runs import QUEUED, Run
+from db.workflows.jobs.contract import load_options
 from db.workflows.jobs.registry import JOBS
 from db.workflows.jobs.runner import Lease, work_on
 from db.workflows.opening import open_database
 from disq_core.errors import DisqError
 
 POLL_SECONDS = 0.2
-# One for a long run, and one for the pairs that go ahead of it.
-MODELS_KEPT = 2
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, database: Database) -> None:
         self._database, self._name = database, secrets.token_hex(8)
-        self._models: dict[tuple[str | None, ...], Any] = {}
+        self._models: dict[tuple[str, ...], Any] = {}
 
     def work_forever(self) -> None:
         """Until SIGTERM or Ctrl-C, either of which puts the job in hand back in the queue."""
@@ -68,8 +69,8 @@ class Worker:
             message = f"Downloading the model: {done / 1e6:,.0f}{of} MB"
             lease.tell(message=message, fraction=min(1.0, done / total) if total else None)
 
-        job, key = JOBS[run.job], (run.probe, run.model, run.device, run.endpoint)
-        revision = (run.provenance or {}).get("revision")
+        job, how = JOBS[run.job], load_options(run)
+        key, revision = (run.model, run.probe, repr(how)), (run.provenance or {}).get("revision")
         model = self._models.pop(key, None)
         # A folder's weights may have been replaced since, so a new run reads them again.
         stale = model and (
@@ -79,31 +80,35 @@ class Worker:
         )
         if model is None or stale:
             model = None
-            self._forget(keep=MODELS_KEPT - 1 if run.urgent else 0)
+            # What is loaded under the same name is shared, if it is the same.
+            shared = [known for known in self._models if known[0] == run.model]
+            self._keep(shared[-1:] or list(self._models)[-1:] * run.urgent)
             lease.tell(message="Loading the model")
-            how = {"endpoint": run.endpoint, "device": run.device, "revision": revision}
-            loading = partial(job.load, run, on_progress=downloading, **how)
+            loading = partial(job.load, run, revision=revision, on_progress=downloading, **how)
             if self._models:
                 # It may fit only alone.
                 with suppress(DisqError):
-                    model = loading()
+                    model = loading(spill=False)
             if model is None:
-                self._forget(keep=0)
+                self._keep([])
                 model = loading()
         self._models[key] = model
         return model
 
-    def _forget(self, keep: int) -> None:
-        """A model that stayed would push the next one off the GPU."""
-        while len(self._models) > keep:
-            del self._models[next(iter(self._models))]
+    def _keep(self, keys: list[tuple[str, ...]]) -> None:
+        """A model that stayed would push the next one off the GPU.
+
+        One stays for a long run, while another takes the pairs that go ahead of it.
+        """
+        self._models = {key: self._models[key] for key in keys}
         gc.collect()
 
 
-def _stop_with_parent() -> None:
-    """Standard input is a pipe from the server, and closes however the server ends."""
-    while os.read(sys.stdin.fileno(), 1):
-        pass
+def _stop_with(parent: psutil.Process) -> None:
+    """However the server ends. On Windows, waiting on a pipe from it would block every import."""
+    with suppress(psutil.Error):
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(POLL_SECONDS)
     signal.raise_signal(signal.SIGTERM)
 
 
@@ -111,6 +116,7 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         # Raters' pages come first on a small machine.
         os.nice(10)
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    server = psutil.Process(int(sys.argv[1]))
+    threading.Thread(target=_stop_with, args=(server,), daemon=True).start()
     with suppress(KeyboardInterrupt):
         Worker(open_database()).work_forever()

@@ -5,6 +5,7 @@ from argparse import Namespace
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from db.workflows.access import User
 from db.workflows.data.datasets import dataset_material, find_dataset, named_material
@@ -15,6 +16,7 @@ from db.workflows.records import Dataset
 from db.workflows.runs.finders import evaluate_runs, finder_warnings, tuned_threshold
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner, tables_text, warn
+from disq_cli.options.command import model_options
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.tables import finder_tables
 from disq_core.dcqa.finder.task import NEXT_SENTENCE
@@ -24,15 +26,16 @@ from disq_core.errors import DisqError
 from disq_core.report.plain import plain
 from disq_core.report.table import counted, some_of
 
+# The other models run here, as they are.
+_LOCAL: dict[str, Any] = dict.fromkeys(("endpoint", "request", "thinking_tokens", "dtype"))
+
 
 def answer(args: Namespace) -> Output:
     user = owner(args)
     dataset = find_dataset(user, args.dataset)
     _check(args)
     requests = _requests(args)
-    gates = [replace(requests[0], model=args.answerability, endpoint=None)] * bool(
-        args.answerability
-    )
+    gates = [replace(requests[0], model=args.answerability, **_LOCAL)] * bool(args.answerability)
     if args.background:
         ids = [start_run(user, dataset, request).id for request in requests]
         text = f"Queued run {', '.join(map(str, ids))}, for `disq serve` or `disq worker`."
@@ -109,10 +112,10 @@ def _requests(args: Namespace) -> list[FinderRequest]:
         cut=args.cut,
         limit=args.limit,
         device=args.device,
-        endpoint=args.endpoint,
+        **model_options(args),
     )
     own = [replace(first, condition=name) for name in CONDITIONS] if args.ablations else [first]
-    return own + [replace(first, model=name, endpoint=None) for name in args.against or ()]
+    return own + [replace(first, model=name, **_LOCAL) for name in args.against or ()]
 
 
 def _validation(user: User, name: str, test: Dataset) -> Dataset:

@@ -15,9 +15,10 @@ from db.workflows.data.datasets import (
 )
 from db.workflows.data.exports import export_articles, export_dataset
 from db.workflows.jobs.queue import delete_run, export_run, find_job
+from db.workflows.runs.importing import import_runs
 from db.workflows.runs.listing import find_run
 from db.workflows.runs.starring import export_stars
-from db.workflows.studies.exports import STUDY_EXPORTS, export_study_articles
+from db.workflows.studies.exports import STUDY_EXPORTS, export_study_articles, unsettled_note
 from db.workflows.studies.picks import delete_dataset
 from db.workflows.studies.setup import delete_study, find_study, list_studies
 from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
@@ -29,6 +30,7 @@ from disq_core.errors import DisqError
 from disq_core.files.content import Content
 from disq_core.files.source import SourceFile, load_files
 from disq_core.folders import replacing
+from disq_core.probes.exported import ExportedRun, read_runs
 from disq_core.report.plain import plain
 from disq_core.report.render import table_text
 from disq_core.report.table import Cell, Table, counted
@@ -47,7 +49,10 @@ def import_files(args: Namespace) -> Output:
         skip_invalid=args.skip_invalid,
     )
     user = owner(args)
-    corpus = read_corpus(load_files(args.files), options)
+    files = load_files(args.files)
+    if exported := read_runs(files, options):
+        return _import_runs(user, args.name, exported)
+    corpus = read_corpus(files, options)
     dataset = import_corpus(user, args.name, corpus)
     warn([*corpus.notes, *(f"Skipped: {message}" for message in corpus.skipped)])
     what = counted(dataset.size, "pair" if corpus.pairs else "question")
@@ -56,6 +61,20 @@ def import_files(args: Namespace) -> Output:
         {"name": dataset.title, "kind": dataset.kind, "format": dataset.format}
         | {"count": dataset.size, "skipped": dataset_stats(user, dataset).skipped},
         f"Imported {what} ({dataset.format}) as {dataset.title}.",
+    )
+
+
+def _import_runs(user: access.User, name: str, exported: list[ExportedRun]) -> Output:
+    dataset, runs = import_runs(user, name, exported)
+    warn([warning for run in runs for warning in run.warnings])
+    record = {"name": dataset.title, "kind": dataset.kind, "format": dataset.format}
+    ids = [run.id for run in runs]
+    return Output(
+        record | {"count": dataset.size, "skipped": dataset.skipped, "run": ids[0], "runs": ids},
+        "\n".join(
+            f"Imported run {run.id}: {run.model} on {counted(run.done, 'pair')} of {dataset.title}."
+            for run in runs
+        ),
     )
 
 
@@ -112,7 +131,10 @@ def export(args: Namespace) -> Output:
     elif args.what == "run":
         write = partial(export_run, user, find_job(user, args.name))
     else:
-        write = partial(STUDY_EXPORTS[args.what], user, find_study(user, args.name))
+        study = find_study(user, args.name)
+        write = partial(STUDY_EXPORTS[args.what], user, study)
+        if args.to.suffix.lower() == ".json" and (note := unsettled_note(user, study)):
+            warn([note])
     with replacing(args.to) as path, path.open("w", encoding="utf-8", newline="") as out:
         write(args.to.suffix.lower(), out)
     return Output({"file": str(args.to)}, f"Wrote {args.to}.")

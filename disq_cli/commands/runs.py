@@ -7,7 +7,8 @@ from typing import Any
 
 from db.workflows.access import User
 from db.workflows.data.datasets import find_dataset
-from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.dry_run import run_cost
+from db.workflows.jobs.probing import EXPORTED_COUNTS, RunRequest
 from db.workflows.jobs.queue import cancel_run, find_job, progress_text, resume_run, start_run
 from db.workflows.jobs.runner import run_now
 from db.workflows.records import Run
@@ -22,7 +23,7 @@ from db.workflows.runs.listing import (
 from db.workflows.studies.reports import human_labels
 from disq_cli.bars import Bars
 from disq_cli.console import Output, one_file, owner, tables_text, warn
-from disq_cli.options.command import given_options
+from disq_cli.options.command import given_options, model_options
 from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_LIMIT
 from disq_core.folders import replacing
@@ -43,14 +44,17 @@ def probe(args: Namespace) -> Output:
     request = RunRequest(
         model=args.model,
         probe=args.probe,
-        endpoint=args.endpoint,
         options=given_options(args),
         limit=args.limit,
         device=args.device,
         event_limit=EVENT_LIMIT if args.events is None else args.events,
         wording=read_wording(file, args.probe) if file else {},
         seed=args.seed,
+        **model_options(args),
     )
+    if args.dry_run:
+        cost = run_cost(user, dataset, request)
+        return Output(plain(cost), cost.sentence())
     if args.background:
         run = start_run(user, dataset, request)
         return Output(_record(run), f"Queued run {run.id}, for `disq serve` or `disq worker`.")
@@ -74,8 +78,12 @@ def _summary(
     warn(warnings)
     so_far = f" so far of {run.size:,}" * (run.done < run.size)
     head = (
-        f"Run {run.id}: {run.model} on {run.dataset}, {counted(run.done, 'pair')}{so_far}, "
-        f"{counted(run.questions, 'question')}, {run.seconds:.1f} s"
+        (
+            f"Run {run.id}: {run.model} on {run.dataset}, {counted(run.done, 'pair')}{so_far}, "
+            f"{counted(run.questions, 'question')}, {run.seconds:.1f} s"
+        )
+        + "".join(f", {part}" for part in run.spent)
+        + ". --fresh asks anew." * bool(run.reused)
     )
     tables = [probe.summary_table({run.model: found}), *probe.slice_tables(found)]
     lead = probe.lead_tables({run.model: found})
@@ -113,7 +121,7 @@ def _record(run: Run) -> dict[str, Any]:
     keys = ("id", "dataset", "model", "probe", "state", "size", "refused", "questions", "seconds")
     return {"run": run.id, "pairs": run.done} | {
         key: getattr(run, key)
-        for key in (*keys, "seconds_left", "message", "provenance", "settings")
+        for key in (*keys, "seconds_left", "message", "provenance", "settings", *EXPORTED_COUNTS)
     }
 
 

@@ -75,3 +75,16 @@ def flag_of(option: "Option") -> str:
 def given_options(args: Namespace) -> dict[str, Any]:
     given = ((name, value) for name, value in vars(args).items() if value is not None)
     return {name.removeprefix(_PREFIX): value for name, value in given if name.startswith(_PREFIX)}
+
+
+def declare_model_options(add: Any) -> None:
+    add("--endpoint", metavar="URL", help="an OpenAI-compatible server that runs the model")
+    add("--request", metavar="JSON", help='more fields for it, such as {"reasoning_effort": "low"}')
+    add("--thinking-tokens", metavar="N", type=int, help="let it think first, for at most N tokens")
+    add("--dtype", choices=("float32", "bfloat16", "float16"), help="the weights' number type")
+    add("--fresh", action="store_true", help="ask anew what an earlier run has answered")
+
+
+def model_options(args: Namespace) -> dict[str, Any]:
+    names = ("endpoint", "request", "thinking_tokens", "dtype", "fresh")
+    return {name: getattr(args, name) for name in names}

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from disq_cli.options.command import command, group
+from disq_cli.options.command import command, declare_model_options, group
 
 _CONDITIONS = ("full", "no-context", "no-anchor", "neither")
 _CUT_AT = 12
@@ -36,7 +36,7 @@ def _answer(commands: Any) -> None:
     add = command(commands, "answer", "answering:answer", summary, "dataset")
     kinds = "a trained folder, a reranker, a generative model, or next-sentence"
     add("--model", metavar="ID", help=f"{kinds} (default: one that needs no training)")
-    add("--endpoint", metavar="URL", help="an OpenAI-compatible server that runs the model")
+    declare_model_options(add)
     add("--against", metavar="ID", nargs="+", action="extend", help="others, for a paired test")
     add("--ablations", action="store_true", help="run the paper's three ablations as well")
     add("--limit", metavar="N", type=int, help="only the first N questions")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from disq_cli.options.command import command, declare_options
+from disq_cli.options.command import command, declare_model_options, declare_options
 
 
 def declare(commands: Any) -> None:
@@ -11,13 +11,14 @@ def declare(commands: Any) -> None:
         commands, "probe", "runs:probe", "let a model answer on a dataset", "dataset", later=_probes
     )
     add("--model", metavar="ID", required=True, help="an id on the Hugging Face hub, or a folder")
-    add("--endpoint", metavar="URL", help="an OpenAI-compatible server that runs the model")
+    declare_model_options(add)
     add("--limit", metavar="N", type=int, help="only the first N pairs")
     add("--device", help="cuda, cuda:1, mps or cpu (default: the first of these that exists)")
     add("--events", metavar="N", type=int, help="at most N events a sentence (default: 4)")
     add("--wording", metavar="FILE", type=Path, help="your own wording of the questions")
     add("--seed", type=int, default=0, help="for chance levels and intervals (default: 0)")
     add("--background", action="store_true", help="queue the run for a worker, and return")
+    add("--dry-run", action="store_true", help="only count the questions and tokens")
     purpose = "fit a masked model's read-out on labelled pairs"
     add = command(commands, "calibrate", "calibration:calibrate", purpose, "dataset")
     add("--model", metavar="ID", required=True, help="a masked language model")

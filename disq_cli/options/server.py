@@ -9,6 +9,7 @@ def declare(commands: Any) -> None:
     add = command(commands, "serve", "server:serve", "run the app, and print the owner's link")
     add("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
     add("--port", type=int, default=8501, help="default: 8501")
+    add("--base-path", metavar="PATH", default="", help="serve under this path, for a proxy")
     add("--open", action="store_true", help="open the owner's link in a browser")
     add("--no-worker", action="store_true", help="leave model work to `disq worker`")
     command(commands, "worker", "server:worker", "work on queued runs until stopped")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import product
 
 from disq_core.corpus.alignment import align_event
 from disq_core.corpus.pair import Event, Pair, event_id
@@ -10,6 +10,7 @@ from disq_core.errors import DisqError
 from disq_core.files import limits
 
 MAX_EVENTS = 20
+_LEAST_LIKENESS = 0.4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +41,7 @@ def edit_of(pair: Pair, event: Event) -> EventEdit:
 def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdit]) -> Pair:
     """An event that was not edited keeps its ranges; the others are aligned word by word.
 
-    A reworded event stays salient: it is the new one that covers most of the old one's words.
+    A reworded event stays salient: old and new ones are matched one to one, the likest first.
     """
     if stray := next((edit for edit in edits if edit.side not in (1, 2)), None):
         raise DisqError(f"Choose the sentence of the event “{stray.text}”: 1 or 2.")
@@ -62,18 +63,22 @@ def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdi
         if not 1 <= len(own) <= MAX_EVENTS:
             raise DisqError(f"Sentence {side} needs 1 to {MAX_EVENTS} events, not {len(own)}.")
         for number, event in enumerate(sorted(own, key=lambda event: event.predicate), 1):
-            renamed[event.id] = event_id(side, number)
-            new.append(replace(event, id=renamed[event.id]))
-            if not event.id:
+            new.append(replace(event, id=event_id(side, number)))
+            if event.id:
+                renamed[event.id] = new[-1].id
+            else:
                 added.append(new[-1])
-    for old in events:
-        heir = max(added, key=partial(_overlap, old), default=None)
-        if old.id not in renamed and heir and _overlap(old, heir):
+    gone = [old for old in events if old.id not in renamed]
+    for old, heir in sorted(product(gone, added), key=lambda both: -_likeness(*both)):
+        free = old.id not in renamed and heir.id not in renamed.values()
+        if free and _likeness(old, heir) >= _LEAST_LIKENESS:
             renamed[old.id] = heir.id
     salient = ((renamed[a], renamed[b]) for a, b in pair.salient if {a, b} <= set(renamed))
     return replace(pair, events=tuple(new), salient=tuple(dict.fromkeys(salient)))
 
 
-def _overlap(one: Event, other: Event) -> int:
-    shared = (min(b, d) - max(a, c) for a, b in one.ranges for c, d in other.ranges)
-    return sum(max(0, size) for size in shared) * (one.side == other.side)
+def _likeness(one: Event, other: Event) -> float:
+    """The share of their letters that both have, and one more for the same predicate."""
+    first, second = ({n for a, b in own.ranges for n in range(a, b)} for own in (one, other))
+    alike = len(first & second) / len(first | second) + (one.predicate == other.predicate)
+    return alike * (one.side == other.side)

@@ -1,6 +1,7 @@
 """Correcting where an article's sentences end."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise, takewhile
@@ -38,23 +39,36 @@ class Resplit:
     def undecided(self) -> list[tuple[AnchorQuestion, list[int]]]:
         """The questions whose answer is cut in parts, each with the sentences to choose among."""
         return [
-            (q, sorted({n for answer in q.answers for n in self.parts.get(answer, ())}))
+            (
+                q,
+                sorted(
+                    {n for answer in q.answers if self._cut(answer) for n in self.parts[answer]}
+                ),
+            )
             for q in self._questions
-            if not q.fault and any(len(self.parts.get(answer, ())) > 1 for answer in q.answers)
+            if not q.fault and any(map(self._cut, q.answers))
         ]
 
     def changes(self, chosen: Chosen) -> list[str]:
         """What moves other than with its text, and what is dropped."""
         said = [
-            f"The anchor of {q.id} is cut in parts, and becomes sentence {self._place(q.anchor)}."
+            f"The anchor of {q.id} (“{q.text}”) is cut in parts, and becomes "
+            f"“{self.new.sentences[self._place(q.anchor) - 1]}”"
             for q in self._questions
-            if q.anchor and len(self.parts.get(q.anchor, ())) > 1
+            if q.anchor and self._cut(q.anchor)
         ]
         said += [
             f"{q.id} becomes faulty: {fault}."
             for q in self._questions
             if not q.fault and (fault := self._moved(q, chosen).fault)
         ]
+        holders = Counter(number for own in self.parts.values() for number in own)
+        joined = [
+            q.id
+            for q in self._questions
+            if any(holders[n] > 1 for answer in q.answers for n in self.parts.get(answer, ()))
+        ]
+        said += [f"The answer of {some_of(joined)} is joined with other text."] * bool(joined)
         kept = set(pairwise(self.new.sentences))
         gone = [p for p in self._pairs() if (p.sentence1, p.sentence2) not in kept]
         if marked := [pair.id for pair in gone if pair.sense or pair.events or pair.meta]:
@@ -86,12 +100,17 @@ class Resplit:
             notes=(*corpus.notes, *self.changes(chosen)),
         )
 
+    def _cut(self, number: int) -> bool:
+        return len(self.parts.get(number, ())) > 1
+
     def _place(self, number: int) -> int:
         """A number past the end stays as far past it."""
         return self.middles.get(number, number - len(self.middles) + len(self.new.sentences))
 
     def _moved(self, question: AnchorQuestion, chosen: Chosen) -> AnchorQuestion:
-        answers = chosen.get(question.id) or map(self._place, question.answers)
+        own = chosen.get(question.id, ())
+        answers = [self._place(n) for n in question.answers if not (own and self._cut(n))]
+        answers = sorted({*answers, *own}) if own else answers
         anchor = question.anchor and self._place(question.anchor)
         question = replace(question, anchor=anchor, answers=tuple(dict.fromkeys(answers)))
         return replace(question, fault=find_fault(question, self.new))

@@ -33,8 +33,8 @@ class Budget:
     def spend(self, name: str, data: bytes) -> None:
         check_file_size(name, len(data))
         self._left["bytes"] -= len(data)
-        self._left["lines"] -= max(map(data.count, (b"\n", b"\r", b"{", b"[")))
-        self._left["cells"] -= max(map(data.count, (b",", b";", b"\t", b"|")))
+        self._left["lines"] -= max(map(data.count, (b"\n", b"\r", b"{")))
+        self._left["cells"] -= max(map(data.count, (b",", b";", b"\t", b"|", b"[")))
         if min(self._left.values()) < 0:
             raise DisqError(
                 f"{name}: an import holds at most {UNPACKED_BYTES // MEGABYTE} MB, {LINES:,} lines "

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,6 +15,9 @@ Progress = Callable[[int, int | None], None]
 """Told the bytes downloaded so far, and the total if it is known."""
 CERTAIN = 100.0
 """The logit of strength 1, and negated of strength 0: finite, so that it can be stored."""
+DTYPES = ("float32", "bfloat16", "float16")
+THINKING_TOKENS = 1024
+"""For a model that always thinks first, where the user names no number."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +25,8 @@ class ModelInfo:
     """`revision` is the hub's commit, or for a folder a fingerprint of its weights.
 
     `family` is extractive, masked, seq2seq, causal, nli or served. A served `device` is a URL.
-    `warnings` say in words what a reader of this model's answers should know.
+    `warnings` say in words what a reader of this model's answers should know. `files` is a digest
+    of its config, tokenizer and template, and `thinking_tokens` what it may spend before an answer.
     """
 
     name: str
@@ -31,6 +35,27 @@ class ModelInfo:
     dtype: str
     device: str
     warnings: tuple[str, ...] = ()
+    files: str | None = None
+    thinking_tokens: int = 0
+    torch: str | None = None
+    transformers: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Said:
+    """What a model that writes adds to a result.
+
+    `prompt` is the exact text that it got, and `thinking` what it wrote before its answer. `cut` is
+    "answer" or "thought" where that reached its limit of tokens.
+    """
+
+    prompt: str | None = None
+    thinking: str | None = None
+    cut: str | None = None
+
+    @property
+    def said(self) -> dict[str, Any]:
+        return {"prompt": self.prompt, "thinking": self.thinking, "cut": self.cut}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +69,7 @@ class Query:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reply:
+class Reply(Said):
     """`start` and `end` lie in the answering sentence, and are None for text that is not in it."""
 
     text: str
@@ -52,7 +77,6 @@ class Reply:
     end: int | None
     strength: float
     logit: float
-    prompt: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,24 +94,19 @@ class Claim:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verdict:
+class Verdict(Said):
     """`strength` is P(yes) / (P(yes) + P(no)), and `mass` that sum where the model gives one."""
 
     strength: float
     logit: float
     mass: float | None = None
-    prompt: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Generation:
-    """`prompt` is the exact text that the model got.
-
-    `logit` is the log-odds that it does not abstain, where asked for and where the model gives it.
-    """
+class Generation(Said):
+    """`logit` is the log-odds that it does not abstain, where asked for and where it is known."""
 
     text: str
-    prompt: str
     logit: float | None = None
 
 

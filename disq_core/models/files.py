@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,22 +21,44 @@ from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
 from disq_core.models.downloads import download_files, silent_hub
 
-_CONFIG = "config.json"
+_CONFIG, _ADAPTER = "config.json", "adapter_config.json"
+_UNMERGED = ("PROMPT_TUNING", "MULTITASK_PROMPT_TUNING", "P_TUNING", "PREFIX_TUNING", "CPT")
+_ENDPOINT = "and give its --endpoint."
 # In order of preference: a repository often holds the same weights in several formats.
-_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+_WEIGHTS = (
+    "model*.safetensors",
+    "pytorch_model*.bin",
+    "adapter_model.safetensors",
+    "adapter_model.bin",
+)
 _SETTINGS = ("*.json", "*.jinja", "vocab.txt", "merges.txt", "*.model")
 _HUB_SECONDS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelFiles:
-    """`folder` holds the config already; `missing` gives the size of each file yet to come."""
+    """`folder` holds the config already; `missing` gives the size of each file yet to come.
+
+    An adapter has a `base`, and that one's `config`.
+    """
 
     name: str
     folder: Path
     revision: str
     config: Mapping[str, Any]
     missing: Mapping[str, int | None] = field(default_factory=dict)
+    base: "ModelFiles | None" = None
+
+    @property
+    def weight_bytes(self) -> int:
+        here = {path.name: path.stat().st_size for path in self.folder.iterdir() if path.exists()}
+        sizes = {**self.missing, **here}
+        return sum(sizes[file] or 0 for file in _weights(list(sizes)))
+
+    def digest(self) -> str:
+        """Of all but the weights."""
+        own = sorted({path for form in _SETTINGS for path in self.folder.glob(form)})
+        return _fingerprint(own)[-16:] + (self.base.digest() if self.base else "")
 
     @property
     def architectures(self) -> tuple[str, ...]:
@@ -50,13 +72,45 @@ class ModelFiles:
     def has_head(self, *endings: str) -> bool:
         return any(architecture.endswith(endings) for architecture in self.architectures)
 
-    def download(self, on_progress: Progress | None) -> None:
-        if not all((self.folder / file).exists() for file in self.missing):
-            download_files(self.name, self.revision, self.missing, on_progress)
+    def download(self, on_progress: Progress | None, *, weights: bool = True) -> None:
+        if self.base:
+            self.base.download(on_progress, weights=weights)
+        skipped = () if weights else _weights(list(self.missing))
+        wanted = {file: size for file, size in self.missing.items() if file not in skipped}
+        if not all((self.folder / file).exists() for file in wanted):
+            download_files(self.name, self.folder.name, wanted, on_progress)
 
 
 def locate(name: str, revision: str | None = None) -> ModelFiles:
-    """Downloads no more than the config. A folder wins over a hub model of the same name."""
+    """Downloads no more than the config. An adapter's revision is its own, "+" and its base's."""
+    own, _, of_base = (revision or "").partition("+")
+    found = _locate(name, own or None)
+    if "quantization" in found.config and "quant_method" not in found.config.get(
+        "quantization_config", {}
+    ):
+        raise DisqError(f"{name!r} is in MLX's format. Serve it with mlx_lm.server, {_ENDPOINT}")
+    if "peft_type" not in found.config:
+        return found
+    kind, task, base = map(found.config.get, ("peft_type", "task_type", "base_model_name_or_path"))
+    if kind in _UNMERGED:
+        raise DisqError(f"{name!r} is an adapter that adds to the prompt. Serve it, {_ENDPOINT}")
+    try:
+        if task not in ("CAUSAL_LM", "SEQ_2_SEQ_LM", None):
+            raise DisqError("It has a head of its own.")
+        whole = _locate(str(base), of_base or found.config.get("revision"))
+    except DisqError as error:
+        raise DisqError(
+            f"The adapter {name!r} cannot be put on its base. {error} Mend "
+            f"`base_model_name_or_path` in its {_ADAPTER}, or save what PEFT's "
+            "`merge_and_unload()` gives, with the tokenizer."
+        ) from error
+    return replace(
+        found, revision=f"{found.revision}+{whole.revision}", config=whole.config, base=whole
+    )
+
+
+def _locate(name: str, revision: str | None) -> ModelFiles:
+    """A folder wins over a hub model of the same name."""
     folder = Path(name).expanduser()
     if name and folder.is_dir():
         return _in_folder(name, folder, revision)
@@ -71,8 +125,10 @@ def locate(name: str, revision: str | None = None) -> ModelFiles:
 
 
 def _in_folder(name: str, folder: Path, revision: str | None) -> ModelFiles:
-    weights = [folder / file for file in _weights([path.name for path in folder.iterdir()])]
-    if not weights or not (folder / _CONFIG).is_file():
+    files = [path.name for path in folder.iterdir()]
+    _refuse_gguf(name, files)
+    weights = [folder / file for file in _weights(files)]
+    if not weights or _config_name(files) not in files:
         raise DisqError(
             f"The folder {name!r} holds no model. It needs {_CONFIG}, the weights and the "
             "tokenizer, as `save_pretrained` writes them."
@@ -83,7 +139,9 @@ def _in_folder(name: str, folder: Path, revision: str | None) -> ModelFiles:
             f"The weights in {name!r} have changed, from {revision} to {fingerprint}. "
             "Put the earlier ones back, or start a new run."
         )
-    return ModelFiles(name=name, folder=folder, revision=fingerprint, config=_config(name, folder))
+    return ModelFiles(
+        name=name, folder=folder, revision=fingerprint, config=_config(name, folder, files)
+    )
 
 
 def _fingerprint(weights: list[Path]) -> str:
@@ -100,16 +158,18 @@ def _on_hub(name: str, revision: str | None) -> ModelFiles:
             hub = HfApi().model_info(
                 name, revision=revision, files_metadata=True, timeout=_HUB_SECONDS
             )
+            _refuse_gguf(name, [file.rfilename for file in hub.siblings or ()])
+            sizes = {f.rfilename: f.size for f in hub.siblings or () if "/" not in f.rfilename}
+            config = _config_name(list(sizes))
             # By branch rather than commit: that records the commit for use without a network.
-            folder = Path(
-                hf_hub_download(name, _CONFIG, revision=revision, tqdm_class=meter)
-            ).parent
+            folder = Path(hf_hub_download(name, config, revision=revision, tqdm_class=meter)).parent
+    except DisqError:
+        raise
     # The hub's client passes on its HTTP library's errors, which share no narrower base.
     except Exception as error:
         if cached := _in_cache(name, revision):
             return cached
         raise DisqError(_explain(name, revision, error)) from error
-    sizes = {file.rfilename: file.size for file in hub.siblings or () if "/" not in file.rfilename}
     weights = _weights(list(sizes))
     if not weights:
         raise DisqError(f"The model {name!r} has no PyTorch weights. Choose one that has.")
@@ -118,20 +178,24 @@ def _on_hub(name: str, revision: str | None) -> ModelFiles:
         name=name,
         folder=folder,
         revision=folder.name,
-        config=_config(name, folder),
+        config=_config(name, folder, list(sizes)),
         # The weights come last, so that a cache which has them has everything.
         missing={file: sizes[file] for file in settings + weights if not (folder / file).exists()},
     )
 
 
 def _in_cache(name: str, revision: str | None) -> ModelFiles | None:
-    config = try_to_load_from_cache(name, _CONFIG, revision=revision)
-    if not isinstance(config, str):
+    known = (try_to_load_from_cache(name, file, revision=revision) for file in (_CONFIG, _ADAPTER))
+    folder = next((Path(path).parent for path in known if isinstance(path, str)), None)
+    if folder is None or not _weights(files := [path.name for path in folder.iterdir()]):
         return None
-    folder = Path(config).parent
-    if not _weights([path.name for path in folder.iterdir()]):
-        return None
-    return ModelFiles(name=name, folder=folder, revision=folder.name, config=_config(name, folder))
+    config = _config(name, folder, files)
+    return ModelFiles(name=name, folder=folder, revision=folder.name, config=config)
+
+
+def _refuse_gguf(name: str, files: list[str]) -> None:
+    if any(file.endswith(".gguf") for file in files) and not _weights(files):
+        raise DisqError(f"{name!r} is in the GGUF format. Serve it with llama-server, {_ENDPOINT}")
 
 
 def _explain(name: str, revision: str | None, error: Exception) -> str:
@@ -164,9 +228,13 @@ def _weights(files: list[str]) -> list[str]:
     return next(filter(None, by_format), [])
 
 
-def _config(name: str, folder: Path) -> dict[str, Any]:
+def _config_name(files: list[str]) -> str:
+    return _ADAPTER if any(file.startswith("adapter") for file in _weights(files)) else _CONFIG
+
+
+def _config(name: str, folder: Path, files: list[str]) -> dict[str, Any]:
     try:
-        config = json.loads((folder / _CONFIG).read_bytes())
+        config = json.loads((folder / _config_name(files)).read_bytes())
         return config | {"architectures": list(config.get("architectures") or ())}
     except (OSError, ValueError, AttributeError, TypeError) as error:
         raise DisqError(

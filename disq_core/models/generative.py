@@ -43,7 +43,7 @@ _ABSTENTION = re.compile(
 
 class LanguageModel(Generator, Protocol):
     def weigh(self, prompts: Sequence[str]) -> list[Verdict | Refusal]:
-        """`YES` against `NO`, at the first token of each reply."""
+        """`YES` against `NO`, at the first token of each reply or where it gives its verdict."""
         ...
 
     def reply(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
@@ -54,18 +54,22 @@ class LanguageModel(Generator, Protocol):
 class GenerativeModel:
     def __init__(self, model: LanguageModel) -> None:
         self.info = model.info
-        self._model = model
+        self.writer = model
 
     def judge(self, claims: Sequence[Claim]) -> list[Verdict | Refusal]:
-        return self._model.weigh([claim_prompt(claim) for claim in claims])
+        return self.writer.weigh([claim_prompt(claim) for claim in claims])
 
     def answer(self, queries: Sequence[Query]) -> list[Reply | Refusal]:
-        prompts = [_PROMPT.format(q=query) for query in queries]
-        results = self._model.reply(prompts, max_tokens=ANSWER_TOKENS)
+        prompts = list(map(query_prompt, queries))
+        results = self.writer.reply(prompts, max_tokens=ANSWER_TOKENS)
         return [
             result if isinstance(result, Refusal) else read_reply(query, result)
             for query, result in zip(queries, results, strict=True)
         ]
+
+
+def query_prompt(query: Query) -> str:
+    return _PROMPT.format(q=query)
 
 
 def claim_prompt(claim: Claim) -> str:
@@ -92,5 +96,5 @@ def read_reply(query: Query, generation: Generation) -> Reply:
         end=end,
         strength=sigmoid(logit),
         logit=logit,
-        prompt=generation.prompt,
+        **generation.said,
     )

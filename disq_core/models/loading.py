@@ -1,12 +1,15 @@
 """From a model's name to a model that answers. Cheap to import: torch loads on first use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from disq_core.errors import DisqError
-from disq_core.models.contract import FINDER_CARD, Progress
+from disq_core.models.contract import DTYPES, FINDER_CARD, Progress
 from disq_core.models.generative import GenerativeModel
+from disq_core.models.served.endpoints import check_request
 
 if TYPE_CHECKING:
     from disq_core.models.files import ModelFiles
@@ -15,6 +18,7 @@ MASKED_MODEL, QA_MODEL = "FacebookAI/roberta-base", "deepset/tinyroberta-squad2"
 DEFAULT_MODELS = (MASKED_MODEL, QA_MODEL)
 _GENERATIVE_MODELS = ("google/flan-t5-base", "HuggingFaceTB/SmolLM2-360M-Instruct")
 
+_MOST_THOUGHT = 100_000
 _GENERATIVE = ("seq2seq", "causal")
 
 
@@ -62,13 +66,29 @@ WRITING = Capability(
 )
 
 
-def check_model(name: str, capability: Capability) -> None:
-    """Raises what a load would of a mistyped or unsuitable model, without fetching its weights."""
-    _suitable(name, capability, None)
+# So that two probes, or two names for one device, never have one model in memory twice.
+_in_use: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
 
 
-def _suitable(name: str, capability: Capability, revision: str | None) -> tuple["ModelFiles", str]:
-    """Its files and its family."""
+def check_options(
+    endpoint: str | None, dtype: str | None, request: object, thinking_tokens: int | None
+) -> None:
+    rules = {
+        f"The number type is one of {', '.join(DTYPES)}, not {dtype!r}.": dtype in (None, *DTYPES),
+        "A served model's number type is its server's. Leave it out.": not (endpoint and dtype),
+        "A request's fields are for a served model. Give its endpoint.": endpoint or not request,
+        f"The tokens to think are 0 to {_MOST_THOUGHT:,}, not {thinking_tokens}.": (
+            0 <= (thinking_tokens or 0) <= _MOST_THOUGHT
+        ),
+    }
+    if broken := [message for message, holds in rules.items() if not holds]:
+        raise DisqError(broken[0])
+
+
+def check_model(
+    name: str, capability: Capability, revision: str | None = None
+) -> tuple["ModelFiles", str]:
+    """Its files and its family. Refuses a mistyped or unsuitable model, and fetches no weights."""
     from disq_core.models.families.detection import detect_family
     from disq_core.models.files import locate
 
@@ -92,30 +112,58 @@ def load_model(
     revision: str | None = None,
     on_progress: Progress | None = None,
     endpoint: str | None = None,
+    dtype: str | None = None,
+    request: str | Mapping[str, Any] | None = None,
+    thinking_tokens: int | None = None,
+    spill: bool = True,
 ) -> Any:
     """`name` is a hub id or a folder; `revision`, from an earlier `info`, pins its weights.
 
     With an `endpoint`, `name` is the server's name for the model. Pass an endpoint through
-    `check_endpoint` before storing or showing it.
+    `check_endpoint` before storing or showing it. Without `spill`, no part of the model may wait
+    in main memory for the GPU.
 
     `on_progress` is called about twice a second during a download, from the calling thread.
     An exception that it raises ends the download and passes through.
     """
+    check_options(endpoint, dtype, request, thinking_tokens)
     suited: Callable[[Any], Any] = (lambda one: one) if capability is WRITING else GenerativeModel
     if endpoint:
         from disq_core.models.served.model import ServedModel
 
-        return suited(ServedModel(name, endpoint))
+        return suited(ServedModel(name, endpoint, check_request(request or {}), thinking_tokens))
 
     from disq_core.models.families.extractive import load_extractive
     from disq_core.models.families.local import load_local
     from disq_core.models.families.masked import MaskedModel
     from disq_core.models.families.nli import NliModel
-    from disq_core.models.runtime.devices import choose_device
+    from disq_core.models.runtime.devices import placing_on
 
     loaders = {"extractive": load_extractive, "masked": MaskedModel, "nli": NliModel}
-    chosen = choose_device(device)
-    source, family = _suitable(name, capability, revision)
-    if family in _GENERATIVE:
-        return suited(load_local(source, family, chosen, on_progress))
-    return loaders[family](source, chosen, on_progress)
+    placing = placing_on(device, on_progress=on_progress, dtype=dtype, spill=spill)
+    source, family = check_model(name, capability, revision)
+    if thinking_tokens and family != "causal":
+        raise DisqError(f"Only a causal model can think first, and {name!r} is {family}.")
+    if family == "masked" and dtype not in (None, "float32"):
+        raise DisqError("A masked model runs in float32, on which read-outs are fitted.")
+    where = placing.device.removesuffix(":0")
+    own = source.digest() if Path(name).expanduser().is_dir() else None
+    key = (name, source.revision, own, where, dtype, thinking_tokens)
+    if (model := _in_use.get(key)) is None:
+        model = _in_use[key] = (
+            load_local(source, family, placing, thinking_tokens)
+            if family in _GENERATIVE
+            else loaders[family](source, placing)
+        )
+    return suited(model) if family in _GENERATIVE else model
+
+
+def token_counter(source: "ModelFiles", family: str) -> Callable[[Sequence[str]], int]:
+    """Counts texts as the model would get them. It fetches the tokenizer, and no weights."""
+    from disq_core.models.families.prompts import Prompter
+    from disq_core.models.runtime.pretrained import load_tokenizer
+
+    source.download(None, weights=False)
+    prompter = Prompter(load_tokenizer(source), source.name, family)
+    frame: Callable[..., list[str]] = prompter.framed if family in _GENERATIVE else list
+    return lambda texts: sum(map(len, prompter.tokens(frame(texts))))

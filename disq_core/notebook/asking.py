@@ -44,11 +44,15 @@ def load_model(
     probe: str = DEFAULT_PROBE,
     device: str | None = None,
     endpoint: str | None = None,
+    dtype: str | None = None,
+    thinking_tokens: int | None = None,
+    request: Mapping[str, Any] | None = None,
 ) -> Any:
     """A model on the hub, in a folder or at an `endpoint`, to pass to `probe` many times."""
     capability = PROBES[Method(probe=probe).probe].capability
     served = None if endpoint is None else check_endpoint(endpoint)
-    return loading.load_model(os.fspath(name), capability, device=device, endpoint=served)
+    how: dict[str, Any] = {"dtype": dtype, "thinking_tokens": thinking_tokens, "request": request}
+    return loading.load_model(os.fspath(name), capability, device=device, endpoint=served, **how)
 
 
 def probe(

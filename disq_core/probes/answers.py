@@ -30,6 +30,7 @@ class Answer:
 
     A true/false question names its `target`, and its `text` is yes or no. `expected` is the right
     answer where the pair's sense gives one, and `paraphrase` the number of its wording.
+    `prompt`, `thinking` and `cut` are as in `Said`.
     """
 
     source: str
@@ -46,6 +47,8 @@ class Answer:
     expected: bool | None = None
     paraphrase: int = 0
     mass: float | None = None
+    thinking: str | None = None
+    cut: str | None = None
 
     @property
     def unsupported(self) -> bool:

@@ -9,7 +9,7 @@ from itertools import count
 
 from disq_core.corpus.pair import Pair
 from disq_core.models.contract import Refusal, Reply, Verdict
-from disq_core.probes.answers import Control, ProbedPair
+from disq_core.probes.answers import Answer, Control, ProbedPair
 from disq_core.probes.batches import Asked, ask_groups
 
 CONTROLS = 3
@@ -86,21 +86,23 @@ class ControlPool:
 
 
 def with_controls(
-    probed: ProbedPair,
-    swapped: Sequence[Mapping[str, Asked]],
+    probed: Sequence[ProbedPair],
+    swapped: Sequence[Sequence[Mapping[str, Asked]]],
     ask: Callable[[Sequence[Asked]], Sequence[Reply | Verdict | Refusal]],
-) -> ProbedPair:
-    """`swapped` has, for each answer, its question again by the sentence that stands in."""
-    replies = ask_groups(ask, [list(group.values()) for group in swapped])
-    answers = []
-    for answer, group, results in zip(probed.answers, swapped, replies, strict=True):
+) -> list[ProbedPair]:
+    """`swapped` has, by pair and answer, its question again by the sentence that stands in."""
+    replies = iter(ask_groups(ask, [list(group.values()) for own in swapped for group in own]))
+
+    def checked(answer: Answer, group: Mapping[str, Asked]) -> Answer:
         controls = tuple(
             Control(sentence=sentence, logit=reply.logit)
-            for sentence, reply in zip(group, results, strict=True)
+            for sentence, reply in zip(group, next(replies), strict=True)
             if not isinstance(reply, Refusal)
         )
         # A median of fewer controls would be another test, so the link stays "not checked".
-        answers.append(
-            replace(answer, controls=controls) if len(controls) == len(group) else answer
-        )
-    return replace(probed, answers=tuple(answers))
+        return replace(answer, controls=controls) if len(controls) == len(group) else answer
+
+    return [
+        replace(one, answers=tuple(map(checked, one.answers, own)))
+        for one, own in zip(probed, swapped, strict=True)
+    ]

@@ -42,6 +42,8 @@ def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
                 "expected": answer.expected,
                 "paraphrase": answer.paraphrase,
                 "mass": answer.mass,
+                "thinking": answer.thinking,
+                "cut": answer.cut,
             }
         )
     return pair_record(probed.pair) | {
@@ -70,6 +72,7 @@ class AnswerTable:
     def __init__(self, probe: Probe, own: Sequence[str]) -> None:
         self._probe = probe
         self._ours = [*_COLUMNS, *probe.export_keys, "weaker", *(_OUTCOME * probe.reads)]
+        self._ours += ["thinking", "cut"]
         self._own: dict[str, str] = {}
         for name in own:
             column = name

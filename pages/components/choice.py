@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from disq_core.options import Option
 from pages.components.session import go
+from pages.components.text import notice
 
 
 def pick(
@@ -17,13 +18,19 @@ def pick(
     *,
     default: Any = None,
     resets: Sequence[str] = (),
+    what: str = "",
     **widget: Any,
 ) -> Any:
-    """A select box over `options`, value → text. Changing it drops the parameters `resets`."""
+    """A select box over `options`, value → text. Changing it drops the parameters `resets`.
+
+    With `what`, an address that names no option is told so.
+    """
     by_text = {"" if value is None else str(value): value for value in options}
     texts = {value: text for text, value in by_text.items()}
     fallback = default if default in options else next(iter(options))
     current = by_text.get(st.query_params.get(param, texts[fallback]), fallback)
+    if what and (asked := st.query_params.get(param)) and asked not in by_text:
+        notice(f"There is no {what} {asked!r} here, so another is shown.", "warning")
     key = f"pick-{param}"
     st.session_state[key] = texts[current]
     st.selectbox(

@@ -47,7 +47,14 @@ def require_user(cookies: Mapping[str, str] | None = None) -> User:
 
 def whole_link(user: User, path: str) -> str:
     here = urlsplit(st.context.url or "")
-    return link_url(user, path, f"{here.scheme}://{here.netloc}" if here.netloc else None)
+    # Links are made on a page that is not the first, whose own name ends the address.
+    root = f"{here.scheme}://{here.netloc}{here.path.rstrip('/').rpartition('/')[0]}"
+    return link_url(user, path, root if here.netloc else None)
+
+
+def base_path() -> str:
+    """As the server is asked. A proxy may have taken more off the front."""
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
 
 
 @contextmanager

@@ -23,11 +23,15 @@ _CONTROLS = (
     ("Leave out --format", "Clear the Format"),
     (r"with (--column \w+=HEADER ?)+, or in the app", "in the lists above"),
     ("with --ignore, or in the app", "under “Columns to leave out”"),
+    ("with --raters", "under “Only these raters”"),
     ("with --order, or in the app", "under “Labels in order”"),
     ("say --no-header", "tick the box above"),
     (r"say --column item=(.+?);", r"choose \1 as the item's column;"),
     (r"(?:say )?--layout ([\w-]+)", r"choose the Layout “\1”"),
     (r" The app has both choices\.", ""),
+    ("--thinking-tokens", "“Tokens to think first”"),
+    ("with --request", "under “More fields of the request”"),
+    ("--dtype", "“Number type”"),
     ("with --articles", "with `disq import --articles`"),
 )
 

@@ -38,8 +38,13 @@ class DatasetStats:
     articles: int
 
 
-def import_corpus(user: User, name: str, corpus: Corpus, *, new_version: bool = False) -> Dataset:
-    """In short transactions, so that raters never wait; nothing shows until all is stored."""
+def import_corpus(
+    user: User, name: str, corpus: Corpus, *, new_version: bool = False, base: Dataset | None = None
+) -> Dataset:
+    """In short transactions, so that raters never wait; nothing shows until all is stored.
+
+    A version that was made from `base` is refused if that is no longer the newest.
+    """
     name = clean_name(name, "dataset")
     check_new_name(user, name, new_version)
     deletion.clear_hidden(user.database)
@@ -60,6 +65,8 @@ def import_corpus(user: User, name: str, corpus: Corpus, *, new_version: bool = 
                 user.database.let_others_write()
         with user.write() as connection:
             version = _version(connection, name, new_version)
+            if base and datasets.newest(connection, name).id != base.id:
+                raise DisqError(f"{name} was corrected meanwhile. Save again, to keep both.")
             datasets.change(connection, dataset_id, name=name, version=version)
     except BaseException:
         with suppress(DisqError):
@@ -179,5 +186,6 @@ def fix_split(
     user: User, dataset: Dataset, name: str, text: str, chosen: Chosen | None = None
 ) -> Dataset:
     """Makes a new version of the dataset. Runs stay with theirs, and studies keep their split."""
+    base = newest_version(user, dataset)
     corpus = plan_split(user, dataset, name, text).result(chosen or {})
-    return import_corpus(user, dataset.name, corpus, new_version=True)
+    return import_corpus(user, dataset.name, corpus, new_version=True, base=base)

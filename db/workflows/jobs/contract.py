@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, TextIO
@@ -13,10 +13,14 @@ from db.store.database import Database
 from db.store.datasets import Dataset
 from db.store.runs import Run
 from db.workflows.access import User
+from db.workflows.jobs.memory import FRESH, Memory
 from disq_core import __version__
 from disq_core.errors import DisqError
-from disq_core.models.served.endpoints import check_endpoint
+from disq_core.models.loading import check_options
+from disq_core.models.served.endpoints import check_endpoint, check_request, concurrency
 
+MODEL_OPTIONS = ("endpoint", "dtype", "request", "thinking_tokens")
+_GPU_QUESTIONS = 512
 Tell = Callable[[str, float], bool]
 """Shows a long step's message and fraction. True asks the step to keep what it has, and return."""
 
@@ -35,6 +39,17 @@ class Plan:
     device: str | None = None
 
 
+def load_options(run: Run | Plan) -> dict[str, Any]:
+    return {"device": run.device} | {name: run.settings.get(name) for name in MODEL_OPTIONS}
+
+
+def full_batch(run: Run, provenance: Mapping[str, Any]) -> int:
+    """How many questions keep the model busy; none on a CPU, which our own work would only slow."""
+    if run.endpoint:
+        return 2 * concurrency()
+    return 0 if provenance.get("device", "cpu") == "cpu" else _GPU_QUESTIONS
+
+
 class Request(Protocol):
     def plan(self, user: User, dataset: Dataset) -> Plan:
         """Says before a model is loaded what is wrong with the request."""
@@ -43,12 +58,19 @@ class Request(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class ModelRequest:
-    """`limit` takes the dataset's first rows. With an `endpoint`, a server runs the model."""
+    """`limit` takes the dataset's first rows. With an `endpoint`, a server runs the model.
+
+    `request` has more fields for that server. A `fresh` run reuses no answer.
+    """
 
     model: str
     limit: int | None = None
     device: str | None = None
     endpoint: str | None = None
+    dtype: str | None = None
+    request: str | None = None
+    thinking_tokens: int | None = None
+    fresh: bool = False
 
     def check(self, unit: str) -> None:
         if not self.model.strip():
@@ -60,6 +82,18 @@ class ModelRequest:
             raise DisqError(f"The limit must be 1 {unit} or more, not {self.limit}.")
         if self.endpoint and self.device:
             raise DisqError("A served model runs where its server is. Leave the device out.")
+        check_options(self.endpoint, self.dtype, self.request, self.thinking_tokens)
+
+    @property
+    def model_settings(self) -> dict[str, Any]:
+        """Those that are set, as a run stores them."""
+        own: dict[str, Any] = {
+            "endpoint": self.address,
+            "dtype": self.dtype,
+            "thinking_tokens": self.thinking_tokens,
+        }
+        own |= {"request": check_request(self.request or {}) or None, FRESH: self.fresh or None}
+        return {name: value for name, value in own.items() if value is not None}
 
     @property
     def model_name(self) -> str:
@@ -83,19 +117,21 @@ class Job(ABC):
     - With `reuses_finished`, a finished run of the same request and weights is the result.
     - `elsewhere` follows "Run 7", where a command wanted a probe's run.
     - `on_delete` tells who deletes a run what goes with it, and what stays.
+    - With `overlaps`, the next batches are taken, and stepped in threads, before one is committed.
     """
 
     name: ClassVar[str]
     unit: ClassVar[str]
     fixed: ClassVar[tuple[str, ...]]
     reuses_finished: ClassVar[bool] = False
+    overlaps: ClassVar[bool] = False
     elsewhere: ClassVar[str] = ""
     on_delete: ClassVar[str] = "Its answers and stars go with it. Studies keep their own copies."
 
     @staticmethod
     @abstractmethod
     def load(run: Run | Plan, **how: Any) -> Any:
-        """`how` has `device`, `endpoint`, `revision` and `on_progress`, as for `load_model`."""
+        """`how` is as for `load_model`."""
 
     @staticmethod
     @abstractmethod
@@ -115,6 +151,10 @@ class Job(ABC):
         """`provenance` is stored with the run's first step, and `outcome` is its last message."""
         self.run, self.model = run, model
         self.provenance, self.outcome = self.identity(model) | {"version": __version__}, ""
+        self.memory: Memory | None = None
+
+    def resume(self, connection: Connection) -> None:  # noqa: B027
+        """Before the first batch, under the lease."""
 
     @abstractmethod
     def pending(self, connection: Connection, limit: int) -> Any:

@@ -6,17 +6,20 @@ from typing import Any, TextIO
 
 from sqlalchemy import Connection
 
-from db.store import datasets, predictions
+from db.store import datasets, runs
 from db.store.database import Database
 from db.store.datasets import Dataset
+from db.store.outputs import predictions
 from db.store.runs import FINDING, Run
 from db.workflows.access import User
 from db.workflows.data.datasets import dataset_material
 from db.workflows.jobs.contract import Job, ModelRequest, Plan, Tell
+from db.workflows.jobs.memory import Memory
 from disq_core import __version__
 from disq_core.corpus.records import question_record
 from disq_core.dcqa.finder.answerability import answer_of
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER, load_finder
+from disq_core.dcqa.finder.prompting import PromptedFinder
 from disq_core.dcqa.finder.recipe import read_card
 from disq_core.dcqa.finder.task import Case, Finder, Prediction, cases_of
 from disq_core.dcqa.finder.training.data import among, articles_of
@@ -45,7 +48,8 @@ class FinderRequest(ModelRequest):
             model=model,
             probe="finder",
             size=len(cases[: self.limit]),
-            settings={"condition": condition, "cut": self.cut, "endpoint": self.address},
+            settings={"condition": condition, "cut": self.cut, "endpoint": None}
+            | self.model_settings,
             device=self.device,
         )
 
@@ -100,6 +104,8 @@ class Finding(Job):
         super().__init__(database, run, model)
         with database.read() as connection:
             self._cases, self._done = run_cases(connection, run), run.done
+        if isinstance(model, PromptedFinder):
+            self.memory = Memory(database, run, model.generator, self.provenance)
         self.provenance |= {"threshold": None, "seen": [], "tuned_on": []}
         if model.info.family == "trained" and (card := read_card(Path(model.info.name))):
             articles = articles_of(self._cases)
@@ -110,11 +116,16 @@ class Finding(Job):
     def pending(self, connection: Connection, limit: int) -> list[Case]:
         return self._cases[self._done : self._done + limit]
 
-    def step(self, batch: list[Case], tell: Tell) -> list[Prediction]:
-        return list(self.model.find([case.problem for case in batch]))
+    def step(self, batch: list[Case], tell: Tell) -> tuple[list[Prediction], int]:
+        problems = [case.problem for case in batch]
+        if self.memory is None:
+            return list(self.model.find(problems)), 0
+        with self.memory.step() as model:
+            return PromptedFinder(model).find(problems), model.reused
 
     def commit(self, connection: Connection, batch: list[Case], found: Any) -> int:
-        keyed = [(case.key, one) for case, one in zip(batch, found, strict=True)]
+        keyed = [(case.key, one) for case, one in zip(batch, found[0], strict=True)]
         predictions.add(connection, self.run.id, self._done, keyed)
+        runs.count_reused(connection, self.run.id, found[1])
         self._done += len(batch)
         return len(batch)

@@ -1,5 +1,6 @@
 """Putting a probe's questions to a model, pair by pair."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TextIO
 
@@ -11,6 +12,7 @@ from db.store.datasets import QUESTIONS, TYPED, Dataset
 from db.store.runs import PROBING, Run
 from db.workflows.access import User
 from db.workflows.jobs.contract import Job, ModelRequest, Plan, Tell
+from db.workflows.jobs.memory import FRESH, Memory, model_key
 from disq_core import english
 from disq_core.corpus.own_columns import own_names
 from disq_core.corpus.pair import Pair
@@ -18,13 +20,13 @@ from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_RULES
 from disq_core.files.writing import write_csv, write_jsonl
 from disq_core.models.loading import load_model
-from disq_core.probes.answers import ProbedPair
 from disq_core.probes.contract import AllPairs
 from disq_core.probes.method import Method
 from disq_core.probes.records import AnswerTable, probed_record
 from disq_core.probes.registry import PROBES
-from disq_core.probes.summary.tallies import Tally
 from disq_core.report.plain import plain
+
+EXPORTED_COUNTS = ("size", "seconds", "reused", "prompt_tokens", "completion_tokens")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +51,7 @@ class RunRequest(Method, ModelRequest):
 
     def plan_on(self, dataset: Dataset) -> Plan:
         """Whatever its pairs are."""
-        settings = self.settings() | ({"endpoint": self.address} if self.address else {})
+        settings = self.settings() | self.model_settings
         return Plan(
             job=PROBING,
             dataset_id=dataset.id,
@@ -64,6 +66,7 @@ class RunRequest(Method, ModelRequest):
 
 class Probing(Job):
     name, unit, fixed = PROBING, "pair", ("revision", "dtype", "parser")
+    overlaps = True
 
     @staticmethod
     def load(run: Run | Plan, **how: Any) -> Any:
@@ -97,7 +100,7 @@ class Probing(Job):
             write_csv(table.rows(probed), table.columns, out)
             return
         origin = {"id": run.id, "model": run.model, "probe": run.probe, "settings": run.settings}
-        origin |= run.provenance or {}
+        origin |= (run.provenance or {}) | {key: getattr(run, key) for key in EXPORTED_COUNTS}
         whole = {
             name: {"whole_matrix": probed_record(probe, one)["answers"]}
             for name, one in matrices.items()
@@ -108,6 +111,7 @@ class Probing(Job):
     def __init__(self, database: Database, run: Run, model: Any) -> None:
         super().__init__(database, run, model)
         probe, self._start = PROBES[run.probe], 0
+        self.memory = Memory(database, run, model, self.provenance)
         with database.read() as connection:
             pairs = all_pairs(connection, run)
             own = probe.provenance(run.settings, pairs, model)
@@ -124,8 +128,18 @@ class Probing(Job):
             )
         self.provenance |= own | {"warnings": warnings}
 
+    def resume(self, connection: Connection) -> None:
+        before = self.run.provenance
+        if before and before.get("event_rules") != EVENT_RULES and self.run.parent_id is None:
+            mixed = f"Run {self.run.id} went on under a later release's rules for finding events."
+            warnings = list(dict.fromkeys([*before.get("warnings", ()), mixed]))
+            runs.change(connection, self.run.id, provenance=before | {"warnings": warnings})
+        if not self.run.done and (earlier := same_run(connection, self.run, self.provenance)):
+            results.carry(connection, earlier, self.run)
+
     def pending(self, connection: Connection, limit: int) -> dict[int, Pair]:
         found = results.remaining(connection, self.run, limit, self._start)
+        self._start = max(found, default=self._start - 1) + 1
         if self.run.parent_id is None or not found:
             return found
         # A whole matrix has its run's events, which an earlier release's rules may have found.
@@ -135,26 +149,38 @@ class Probing(Job):
                 found[self.run.start] = replace(pair, events=pair.events or probed.events)
         return found
 
-    def step(self, batch: dict[int, Pair], tell: Tell) -> list[tuple[ProbedPair, Tally]]:
-        return [(one, self._tally(one)) for one in self._ask(list(batch.values()), self.model)]
+    def step(self, batch: dict[int, Pair], tell: Tell) -> tuple[list[Any], int]:
+        assert self.memory
+        with self.memory.step() as model:
+            found = self._ask(list(batch.values()), model)
+            return [(one, self._tally(one)) for one in found], model.reused
 
     def commit(self, connection: Connection, batch: dict[int, Pair], found: Any) -> int:
-        for position, (probed, tally) in zip(batch, found, strict=True):
-            results.add(connection, self.run.id, position, probed, self._layout, tally)
-        if not self._start and self.run.parent_id is None:
-            self._warn_of_older_rules(connection)
-        self._start = max(batch) + 1
-        return sum(len(probed.answers) for probed, _ in found)
-
-    def _warn_of_older_rules(self, connection: Connection) -> None:
-        before = self.run.provenance
-        if before and before.get("event_rules") != EVENT_RULES:
-            mixed = f"Run {self.run.id} went on under a later release's rules for finding events."
-            warnings = list(dict.fromkeys([*before.get("warnings", ()), mixed]))
-            runs.change(connection, self.run.id, provenance=before | {"warnings": warnings})
+        tallied, reused = found
+        results.add(connection, self.run.id, self._layout, dict(zip(batch, tallied, strict=True)))
+        runs.count_reused(connection, self.run.id, reused)
+        return sum(len(probed.answers) for probed, _ in tallied)
 
 
-def all_pairs(connection: Connection, run: Run) -> AllPairs:
+def same_run(connection: Connection, run: Run | Plan, provenance: Mapping[str, Any]) -> Run | None:
+    """The newest whose pairs this one would get the same answers for, by the same steps."""
+
+    def made(one: Run | Plan, how: Mapping[str, Any]) -> list[Any]:
+        settings = {name: value for name, value in one.settings.items() if name != FRESH}
+        ours = [how.get(key) for key in ("parser", "event_rules", "version", "readout")]
+        return [settings, model_key(one.model, settings, how), ours]
+
+    if run.settings.get(FRESH) or getattr(run, "parent_id", None):
+        return None
+    own = {key: getattr(run, key) for key in ("dataset_id", "job", "model", "probe")}
+    # Runs from before `files` was recorded read some replies otherwise.
+    begun = [
+        r for r in runs.find(connection, **own, parent_id=None) if r.done and "files" in r.facts
+    ]
+    return next((r for r in begun if made(r, r.provenance or {}) == made(run, provenance)), None)
+
+
+def all_pairs(connection: Connection, run: Run | Plan) -> AllPairs:
     """Typed pairs have nothing to do with each other."""
     typed = any(d.id == run.dataset_id and d.kind == TYPED for d in datasets.visible(connection))
     return lambda: () if typed else datasets.read_pairs(connection, run.dataset_id)

@@ -9,6 +9,7 @@ from db.store.datasets import Dataset
 from db.store.runs import Run
 from db.workflows.access import User
 from db.workflows.jobs.contract import Plan, Request
+from db.workflows.jobs.memory import FRESH
 from db.workflows.jobs.registry import JOBS
 from disq_core.errors import DisqError
 from disq_core.files.writing import check_ending
@@ -27,7 +28,8 @@ def create_run(connection: Connection, plan: Plan) -> int:
 
 
 def run_like(connection: Connection, source: Run, **values: Any) -> int:
-    same = ("job", "model", "probe", "settings", "provenance", "layout")
+    same = ("job", "model", "probe", "provenance", "layout")
+    values["settings"] = {name: own for name, own in source.settings.items() if name != FRESH}
     return runs.create(connection, **{name: getattr(source, name) for name in same}, **values)
 
 
@@ -41,15 +43,16 @@ def start_run(user: User, dataset: Dataset, request: Request) -> Run:
     return find_job(user, run_id)
 
 
-def start_once(user: User, dataset: Dataset, request: Request, *, again: bool = False) -> str:
+def start_once(user: User, dataset: Dataset, request: Request) -> str:
     """For a button, which people press twice. Says which run has the request.
 
-    A finished one stands for it, unless it is wanted `again`.
+    A finished one stands for it, unless it is to be fresh.
     """
     plan = request.plan(user, dataset)
     with user.read() as connection:
         same = [run for run in twins(connection, plan) if run.size == plan.size]
-    if not again and (done := next((run for run in same if run.done == run.size), None)):
+    done = next((run for run in same if run.done == run.size), None)
+    if done and not plan.settings.get(FRESH):
         return f"Run {done.id} has done just this with {done.short_model}, so none was started."
     run = start_run(user, dataset, request)
     state = "had begun this, and goes on" if any(run.id == r.id for r in same) else "is queued"

@@ -5,7 +5,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -17,16 +17,15 @@ from db.store.database import Database
 from db.store.datasets import Dataset
 from db.store.runs import CANCELLED, DONE, FAILED, QUEUED, Run
 from db.workflows.access import User
-from db.workflows.jobs.contract import Plan, Request
+from db.workflows.jobs.contract import Plan, Request, load_options
+from db.workflows.jobs.memory import FRESH
 from db.workflows.jobs.queue import create_run, find_job, twins
 from db.workflows.jobs.registry import JOBS
+from db.workflows.jobs.steps import STEP_SECONDS, Steps
 from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
-from disq_core.models.served.endpoints import concurrency
 
 HEARTBEAT_SECONDS = jobs.LEASE_SECONDS / 5
-STEP_SECONDS = 1.5
-_LARGEST_STEP = 64
 
 
 class JobLostError(Exception):
@@ -87,8 +86,8 @@ def work_on(
         raise DisqError(
             f"Run {run.id} cannot go on, as its {' and '.join(changed)}. Start a new run."
         )
-    database, size, told, spent = lease.database, 1, 0.0, run.seconds
-    job, provenance = JOBS[run.job](database, run, model), run.provenance
+    database, told = lease.database, 0.0
+    job = JOBS[run.job](database, run, model)
 
     def tell(message: str, fraction: float) -> bool:
         nonlocal told
@@ -99,31 +98,28 @@ def work_on(
         with database.read() as connection:
             return polite and jobs.any_waiting(connection, urgent=True)
 
-    while True:
-        with lease.write(message=job.outcome, fraction=None) as connection:
-            if provenance is None:
-                runs.change(connection, run.id, provenance=(provenance := job.provenance))
-            (now,) = runs.find(connection, id=run.id)
-            allowed = size if now.pause_at is None else min(size, now.pause_at - now.done)
-            batch = job.pending(connection, max(1, allowed))
-            state = DONE if not batch else CANCELLED if allowed < 1 else QUEUED
-            if state != QUEUED or (polite and jobs.any_waiting(connection, urgent=True)):
-                jobs.hold(connection, run.id, lease.worker, state=state)
-                return
-        began = time.perf_counter()
-        found = job.step(batch, tell)
-        seconds = time.perf_counter() - began
-        with lease.write(crashes=0) as connection:
-            asked = job.commit(connection, batch, found)
-            runs.change(connection, run.id, seconds=(spent := spent + seconds))
-        size = _next_size(run, len(batch), seconds, asked)
-        on_step()
-
-
-def _next_size(run: Run, last: int, seconds: float, asked: int) -> int:
-    """However slow a server is, it gets enough to keep its requests busy."""
-    least = math.ceil(2 * concurrency() / max(1, asked / last)) if run.endpoint else 1
-    return max(least, min(_LARGEST_STEP, 2 * last, int(STEP_SECONDS * last / max(seconds, 1e-9))))
+    with lease.write() as connection:
+        if run.provenance is None:
+            runs.change(connection, run.id, provenance=job.provenance)
+        job.resume(connection)
+    with closing(Steps(job, tell)) as steps:
+        while True:
+            with lease.write(message=job.outcome, fraction=None) as connection:
+                (now,) = runs.find(connection, id=run.id)
+                left = math.inf if now.pause_at is None else now.pause_at - now.done
+                if not (polite and jobs.any_waiting(connection, urgent=True)):
+                    steps.take(connection, left)
+                if not steps:
+                    state = CANCELLED if left < 1 else QUEUED
+                    state = state if job.pending(connection, 1) else DONE
+                    jobs.hold(connection, run.id, lease.worker, state=state)
+                    return
+            batch, found, seconds = steps.finish_one()
+            with lease.write(crashes=0) as connection:
+                asked = job.commit(connection, batch, found)
+                runs.change(connection, run.id, seconds=now.seconds + seconds)
+            steps.pace(len(batch), seconds, asked)
+            on_step()
 
 
 def _changes(run: Run, model: Any) -> list[str]:
@@ -147,7 +143,7 @@ def run_now(
     plans = [request.plan(user, dataset) for request in requests]
     model, loaded, done = None, None, []
     for plan in plans:
-        how = {"device": plan.device, "endpoint": plan.settings.get("endpoint")}
+        how = load_options(plan)
         if loaded != (plan.probe, plan.model, how):
             # The last model goes before the next one comes.
             model, loaded = None, (plan.probe, plan.model, how)
@@ -162,9 +158,9 @@ def _finish(user: User, plan: Plan, model: Any, on_step: Callable[[Run], None]) 
         same = [
             r for r in twins(connection, plan) if r.size == plan.size and not _changes(r, model)
         ]
-        # A served model's weights are unknown, so its finished runs say nothing of it now.
+        # A served model gets a new run, which reuses the replies unless it is to be fresh.
         finished = [run for run in same if run.done == run.size and not run.endpoint]
-        if finished and job.reuses_finished:
+        if finished and job.reuses_finished and not plan.settings.get(FRESH):
             return finished[0]
         begun = [run.id for run in same if run.done < run.size]
         run_id = begun[0] if begun else create_run(connection, plan)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -109,7 +110,8 @@ def correct_events(
 ) -> Run:
     """Returns `run`'s counterpart on the new version. `edits` are to `shown`, else to its events.
 
-    Each run that has reached the pair is carried over, probes it again, and stops where it was.
+    Each run that has reached the pair is carried over, probes it again, and stops where it was
+    unless it is under way. Its whole matrices go with it.
     """
     with user.write() as connection:
         plan = _correction(connection, run, position)
@@ -150,7 +152,22 @@ def _carry(connection: Connection, source: Run, dataset_id: int, pairs: int, pos
     results.carry(connection, source, copy)
     stars.carry(connection, source, copy)
     last = max([position, *results.finished(connection, run_id)])
+    # One that is under way goes on in the new version too, and pays for no question twice.
+    going = source.active and source.pause_at is None and source.done < source.size
     pause_at = size if source.reach >= source.size else max(source.reach, last - start + 1)
-    pause_at = min(size, pause_at)
-    jobs.enqueue(connection, run_id, urgent=True, device=source.device, pause_at=pause_at)
+    how: dict[str, Any] = {
+        "device": source.device,
+        "pause_at": None if going else min(size, pause_at),
+    }
+    jobs.enqueue(connection, run_id, urgent=not going, **how)
+    for matrix in runs.find(connection, parent_id=source.id):
+        old = datasets.pair_at(connection, source.dataset_id, matrix.start)
+        if found := datasets.counterpart(connection, dataset_id, old):
+            own = {"dataset_id": dataset_id, "parent_id": run_id, "start": found[0], "size": 1}
+            (kept,) = runs.find(connection, id=run_like(connection, matrix, **own))
+            results.carry(connection, matrix, kept)
+            if results.finished(connection, kept.id):
+                jobs.end(connection, kept.id, runs.DONE)
+            else:
+                jobs.enqueue(connection, kept.id, urgent=True, device=source.device)
     return run_id

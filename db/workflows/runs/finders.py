@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from db.store import predictions, runs
+from db.store import runs
+from db.store.outputs import predictions
 from db.store.runs import FINDING, Run
 from db.workflows.access import User
 from db.workflows.jobs.finding import run_cases

@@ -2,13 +2,14 @@
 
 from typing import TextIO
 
-from db.store.studies import Study
+from db.store.studies import MAIN, Study
 from db.workflows.access import User
 from db.workflows.studies.questions import study_material
 from db.workflows.studies.raters import rater_record, study_progress
 from db.workflows.studies.reports import item_records, response_records
 from disq_core.corpus.records import articles_zip, write_dcqa
 from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
+from disq_core.report.table import counted
 from disq_core.studies.registry import KINDS
 
 
@@ -24,6 +25,15 @@ def export_study(user: User, study: Study, ending: str, out: TextIO) -> None:
         write_dcqa(material.questions, out, material.texts)
     else:
         write_rows(response_records(user, study), ending, out, columns=("item", "rater"))
+
+
+def unsettled_note(user: User, study: Study) -> str:
+    """For an export in DCQA's layout; empty if it leaves nothing out."""
+    if not KINDS[study.kind].picks:
+        return ""
+    lacking = study.sizes[MAIN] - len(study_material(user, study).questions)
+    said = f"DCQA's JSON leaves out {counted(lacking, 'question')} whose answer is not settled yet."
+    return f"{said} Adjudicate those on which raters differ." if lacking else ""
 
 
 def export_study_articles(user: User, study: Study) -> bytes:

@@ -15,6 +15,7 @@ from db.workflows.access import User
 from db.workflows.names import clean_name, named
 from db.workflows.studies.screens import locked_state
 from disq_core.errors import DisqError
+from disq_core.files.cells import name_key
 from disq_core.studies.registry import KINDS
 
 MAX_MESSAGE = 2000
@@ -70,12 +71,11 @@ def find_rater(user: User, study: Study, name: str) -> Rater:
     raters = study_progress(user, study).raters
     by_name = {rater.name: rater for rater in raters}
     by_pseudonym = {rater.pseudonym: rater for rater in raters}
-    meant = {r.pseudonym for r in raters if " ".join(name.split()) in (r.name, r.pseudonym)}
+    meant = [r for r in raters if name_key(name) in map(name_key, (r.name, r.pseudonym))]
     if len(meant) > 1:
-        raise DisqError(
-            f"{name!r} could be the rater {' or '.join(sorted(meant))}. Act on them in the app."
-        )
-    return named(by_name | by_pseudonym, name, f"rater in {study.name}")
+        which = " or ".join(sorted(rater.pseudonym for rater in meant))
+        raise DisqError(f"{name!r} could be the rater {which}. Act on them in the app.")
+    return meant[0] if meant else named(by_name | by_pseudonym, name, f"rater in {study.name}")
 
 
 def _change(connection: Connection, rater: Rater, **values: Any) -> tuple[int, int]:

@@ -137,14 +137,16 @@ class RaterState:
         if self.enrolment.code is None:
             return
         scores = defaultdict(RaterCount, assignments.scores(self.connection, *self._who))
-        done = scores[MAIN].done + scores[ATTENTION].done
+        more = self.working and self._has_work(scores[MAIN].done + scores[ATTENTION].done)
+        code = None if more else self._code(scores) or None
+        self.change(code=code, finished_at=code and (self.enrolment.finished_at or time.time()))
+
+    def _code(self, scores: Mapping[str, RaterCount]) -> str:
+        """Anyone who has worked, if only on the qualification round, gets one to be paid by."""
         if self.enrolment.status != ACTIVE:
-            self.change(code=self.study.settings.screened_out_code)
-        elif done and not (self.working and self._has_work(done)):
-            finished_at = self.enrolment.finished_at or time.time()
-            self.change(code=self.study.settings.completion_code, finished_at=finished_at)
-        else:
-            self.change(code=None, finished_at=None)
+            return self.study.settings.screened_out_code
+        worked = any(own.done for own in scores.values())
+        return self.study.settings.completion_code if worked else ""
 
     def _has_work(self, done: int) -> bool:
         if (quota := self.study.settings.quota) is not None and done >= quota:
@@ -226,16 +228,12 @@ class RaterState:
         return replace(screen, ticket=_ticket(current), shown=shown, draft=current.draft)
 
     def _ending(self, scores: Mapping[str, RaterCount]) -> Screen:
-        """Anyone who has worked, if only on the qualification round, gets a code to be paid by."""
-        settings, done = self.study.settings, scores[MAIN].done + scores[ATTENTION].done
-        worked = done > 0 or scores[QUALIFICATION].done > 0
-        if self.enrolment.status != ACTIVE:
-            stage, code = self.enrolment.status, settings.screened_out_code
-        else:
+        done, code = scores[MAIN].done + scores[ATTENTION].done, self._code(scores)
+        stage = self.enrolment.status
+        if stage == ACTIVE:
             stage = "closed" if not self.working else "finished" if done else "full"
             if stage == "full" and claims.any_free(self.connection, self.study.id):
                 stage = "barred"
-            code = settings.completion_code if worked else ""
         if code and (self.enrolment.finished_at is None or code != self.enrolment.code):
             self.change(finished_at=time.time(), code=code)
         return replace(self._show(stage, [], done, done), code=code)

@@ -54,6 +54,8 @@ def _pair(cells: Mapping[str, Any], columns: Mapping[str, str]) -> Pair:
     if {"meta", "events"} <= cells.keys():
         # In the export of a run, these belong to the run and not to the pair.
         used |= {"answers", "reading", "top_relation", "people_relation", "outcome"}
+        if "answers" in cells:
+            used |= {"run", "refusal", "events_left_out", "whole_matrix"}
     meta = other_cells(cells, used)
     if votes := read_votes(meta):
         meta["votes"] = votes

@@ -25,9 +25,10 @@ def load_finder(name: str, **how: Any) -> Finder:
     from disq_core.dcqa.finder.models.reranker import RerankerFinder
     from disq_core.models.families.detection import detect_family
     from disq_core.models.files import locate
-    from disq_core.models.runtime.devices import choose_device
+    from disq_core.models.runtime.devices import placing_on
 
-    chosen, source = choose_device(how.get("device")), locate(name, how.get("revision"))
+    own = {key: how[key] for key in ("on_progress", "dtype", "spill") if key in how}
+    chosen, source = placing_on(how.get("device"), **own), locate(name, how.get("revision"))
     if card := read_card(source.folder):
         return load_trained(source, card, chosen)
     if detect_family(source) in ("seq2seq", "causal"):
@@ -36,7 +37,7 @@ def load_finder(name: str, **how: Any) -> Finder:
         source.has_head("ForSequenceClassification")
         and len(source.config.get("id2label") or ()) == 1
     ):
-        return RerankerFinder(source, chosen, how.get("on_progress"))
+        return RerankerFinder(source, chosen)
     raise DisqError(
         f"The model {name!r} is not a trained finder, a reranker or a generative model. An encoder "
         f"becomes a finder with `disq train DATASET --base {name} --to DIR`."

@@ -24,7 +24,7 @@ _QUOTED_LETTERS = 8
 
 class PromptedFinder:
     def __init__(self, generator: Generator) -> None:
-        self.info, self._generator = generator.info, generator
+        self.info, self.generator = generator.info, generator
 
     def find(self, problems: Sequence[Problem]) -> list[Prediction]:
         found: dict[int, Prediction] = {}
@@ -33,7 +33,7 @@ class PromptedFinder:
             shown = {n: _within(problems[n], reach) for n in waiting}
             fresh = [n for n in waiting if n not in found or shown[n] != problems[n]]
             prompts = [prompt(shown[n]) for n in fresh]
-            replies = self._generator.generate(prompts, max_tokens=_REPLY_TOKENS) if fresh else []
+            replies = self.generator.generate(prompts, max_tokens=_REPLY_TOKENS) if fresh else []
             for n, reply in zip(fresh, replies, strict=True):
                 if isinstance(reply, Refusal):
                     found[n] = Prediction(ranked=(), reply=reply.reason, failed=True)

@@ -7,7 +7,7 @@ from transformers import AutoModelForSequenceClassification
 
 from disq_core.errors import DisqError
 from disq_core.models.files import locate
-from disq_core.models.runtime.devices import choose_device
+from disq_core.models.runtime.devices import Placing, choose_device
 from disq_core.models.runtime.pretrained import load_pretrained, longest_input
 
 _BATCH = 32
@@ -18,7 +18,9 @@ def classify(name: str, texts: Sequence[str], labels: Sequence[str]) -> list[str
     source, device = locate(name), choose_device(None)
     if not source.has_head("ForSequenceClassification"):
         raise DisqError(f"The model {name!r} is not a classifier: its config names {source.heads}.")
-    network, tokenizer = load_pretrained(AutoModelForSequenceClassification, source, device)
+    network, tokenizer = load_pretrained(
+        AutoModelForSequenceClassification, source, Placing(device)
+    )
     names = {int(n): label.strip().lower() for n, label in network.config.id2label.items()}
     if unknown := [label for label in names.values() if label not in labels]:
         raise DisqError(

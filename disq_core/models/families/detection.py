@@ -5,6 +5,7 @@ from typing import Any
 
 from transformers.models.auto.modeling_auto import (
     MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
+    MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES,
     MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES,
 )
 
@@ -22,13 +23,24 @@ def detect_family(source: ModelFiles) -> str | None:
         return None if entailment_label(config.get("id2label")) is None else "nli"
     if source.has_head("ForCausalLM", "LMHeadModel") and not config.get("is_encoder_decoder"):
         return "causal"
+    if is_multimodal(source):
+        return "causal"
     if source.has_head("ForConditionalGeneration", "WithLMHeadModel"):
-        if kind in MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES:
+        has_encoder = config.get("is_encoder_decoder", "text_config" not in config)
+        if kind in MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES and has_encoder:
             return "seq2seq"
-        # A chat model that also takes images is run on text alone.
         if kind in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES and not config.get("is_encoder_decoder"):
             return "causal"
     return None
+
+
+def is_multimodal(source: ModelFiles) -> bool:
+    """A chat model that also takes images, which is run on text alone."""
+    return (
+        source.has_head("ForConditionalGeneration", "ForImageTextToText")
+        and source.config.get("model_type") in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
+        and not source.config.get("is_encoder_decoder")
+    )
 
 
 def entailment_label(labels: Any) -> int | None:

@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from transformers import AutoModelForQuestionAnswering
 
-from disq_core.models.contract import Progress, Query, Refusal, Reply, sigmoid
+from disq_core.models.contract import Query, Refusal, Reply, sigmoid
 from disq_core.models.families.spans import Candidates, best_span, find_candidates
 from disq_core.models.files import ModelFiles
+from disq_core.models.runtime.devices import Placing
 from disq_core.models.runtime.kernels import finishing_only
-from disq_core.models.runtime.pretrained import Encoder
+from disq_core.models.runtime.pretrained import Encoder, not_numbers
 
 # Model-written. Each text offers a phrase of the kind asked for, and none answers its question.
 _UNANSWERABLE = (
@@ -125,7 +126,10 @@ class ExtractiveModel(Encoder):
             row[window.null] = True
         with torch.inference_mode(), finishing_only(self._network, torch.from_numpy(wanted)):
             output = self._network(**batch)
-            starts, ends = torch.stack([output.start_logits, output.end_logits]).cpu().numpy()
+            logits = torch.stack([output.start_logits, output.end_logits]).float().cpu().numpy()
+        if np.isnan(logits).any():
+            raise not_numbers(self.info)
+        starts, ends = logits
         spans = []
         for window, start_logits, end_logits in zip(windows, starts, ends, strict=True):
             score, start, end = best_span(
@@ -139,10 +143,8 @@ class ExtractiveModel(Encoder):
         return spans
 
 
-def load_extractive(
-    source: ModelFiles, device: str, on_progress: Progress | None = None
-) -> ExtractiveModel:
-    model = ExtractiveModel(source, device, on_progress)
+def load_extractive(source: ModelFiles, placing: Placing) -> ExtractiveModel:
+    model = ExtractiveModel(source, placing)
     if not _can_abstain(model):
         model.info = replace(model.info, warnings=(*model.info.warnings, _CANNOT_ABSTAIN))
     return model

@@ -3,49 +3,65 @@
 import math
 import threading
 from collections.abc import Callable, Collection, Sequence
-from datetime import date
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+from typing import Any, NamedTuple, TypeVar
 
 import torch
-from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
+from transformers import AutoModelForCausalLM, AutoModelForImageTextToText, AutoModelForSeq2SeqLM
 
 from disq_core.errors import DisqError
 from disq_core.models.contract import (
+    THINKING_TOKENS,
     Generation,
     ModelInfo,
-    Progress,
     Refusal,
+    Said,
     Verdict,
     bounded,
-    sigmoid,
 )
 from disq_core.models.families.causal import CausalEngine
+from disq_core.models.families.detection import is_multimodal
+from disq_core.models.families.prompts import CUE, Prompter
 from disq_core.models.families.seq2seq import Seq2SeqEngine
 from disq_core.models.files import ModelFiles
 from disq_core.models.generative import ABSTAIN, NO, YES
+from disq_core.models.runtime.devices import Placing
 from disq_core.models.runtime.greedy import Decoding, Engine
 from disq_core.models.runtime.kernels import pack_weights
-from disq_core.models.runtime.pretrained import describe, load_pretrained
+from disq_core.models.runtime.pretrained import describe, load_pretrained, not_numbers
 from disq_core.models.runtime.tree_attention import largest_tree
+from disq_core.models.thinking import ALWAYS_THINKS, HARMONY, MARKS, Marks, left_open
+from disq_core.models.verdicts import VERDICT_TOKENS, stated_verdict, verdict_of
 
 _ENGINES: dict[str, tuple[Any, Callable[[Any], Engine]]] = {
     "causal": (AutoModelForCausalLM, CausalEngine),
     "seq2seq": (AutoModelForSeq2SeqLM, Seq2SeqEngine),
 }
-# Some templates print the date, which would change a model's answers from day to day.
-_TEMPLATE_DATE = date(2025, 1, 1)
-_CUE = "Answer:"
+_TRIAL = "Is water wet? Answer yes or no."
 _NO_TEMPLATE = (
     "This model has no chat template, so it was probably not tuned to follow instructions. "
-    f"It gets each prompt as plain text, ending in “{_CUE}”."
+    f"It gets each prompt as plain text, ending in “{CUE}”."
 )
 _NO_SHARING = (
     "In a trial, this model answered differently when its prompts shared their opening. It runs "
     "in plain batches, which are exact but slower."
 )
+_NEVER_THINKS = "This model opens no thought, so --thinking-tokens changes nothing."
+# Room for the marks that close a thought, however they are cut into tokens.
+_MARK_TOKENS = 12
+T = TypeVar("T")
 # As byte-level and SentencePiece vocabularies write them.
 _SPACES = ("", " ", "Ġ", "▁")
 _LINE_BREAKS = ("\n", "Ċ", "<0x0A>")
+
+
+class _Begun(NamedTuple):
+    """A prompt's tokens up to where the answer starts, with any thought."""
+
+    tokens: list[int]
+    how: Said
 
 
 class LocalModel:
@@ -54,8 +70,9 @@ class LocalModel:
     ) -> None:
         self.info = info
         self.engine = engine
-        self._tokenizer = tokenizer
+        self._prompter = Prompter(tokenizer, info.name, info.family)
         self._ends = frozenset(ends)
+        self._marks: Marks | None = None
         vocabulary = tokenizer.get_vocab()
         self._yes, self._no, self._abstain = (
             _spellings(vocabulary, words) for words in (YES, NO, (ABSTAIN,))
@@ -63,15 +80,33 @@ class LocalModel:
         self._line_breaks = frozenset(
             number for mark in _LINE_BREAKS for token, number in vocabulary.items() if mark in token
         )
-        # Some corpora write rare words as the unknown token. In GPT-2 it also ends the text.
-        harmless = {tokenizer.unk_token} - {tokenizer.eos_token}
-        self._controls = [
-            token.content
-            for token in tokenizer.added_tokens_decoder.values()
-            if token.special and token.content.strip() and token.content not in harmless
-        ]
-        # A fast tokenizer shared by threads raises "Already borrowed".
+        # One batch is on the device at a time, while another thread makes its prompts.
         self._lock = threading.Lock()
+
+    def find_thinking(self, tokens: int | None) -> None:
+        """Whether its template opens a thought, or it opens one itself. `tokens` are the user's."""
+        prompter = self._prompter
+        prompter.thinks = bool(tokens)
+        [text] = prompter.framed([_TRIAL])
+        marks = left_open(text.rpartition(_TRIAL)[2])
+        if (
+            marks is None
+            and text.endswith("<|start|>assistant")
+            and "<|channel|>" in prompter.controls
+        ):
+            marks, prompter.lead = HARMONY, HARMONY.opening
+        elif marks is None and self.engine.longest(8) >= len((rows := prompter.tokens([text]))[0]):
+            [trial] = self.engine.write(rows, Decoding(max_tokens=8, stops=self._ends))
+            begun = prompter.text(trial.tokens, marks=True)
+            marks = next((m for m in MARKS if begun.lstrip().startswith(m.opening)), None)
+            prompter.lead = "".join(begun.partition(marks.opening)[:2]) if marks else ""
+        self._marks = marks
+        allowed = 0 if marks is None else THINKING_TOKENS if tokens is None else tokens
+        said = [ALWAYS_THINKS] * bool(marks and tokens is None)
+        said += [_NEVER_THINKS] * bool(tokens and not marks)
+        self.info = replace(
+            self.info, thinking_tokens=allowed, warnings=(*self.info.warnings, *said)
+        )
 
     def weigh(self, prompts: Sequence[str]) -> list[Verdict | Refusal]:
         if not (self._yes and self._no):
@@ -79,15 +114,11 @@ class LocalModel:
                 f"The model {self.info.name!r} has no single token for yes or true, or none for "
                 "no or false, so it cannot take the true/false probe. Choose another."
             )
-        with self._lock:
-            texts, tokens, refusals = self._encode(prompts, 0)
-            readings = iter(self.engine.read(tokens, self._yes_and_no))
-        return [
-            refusals.get(n) or self._verdict(text, *next(readings)) for n, text in enumerate(texts)
-        ]
+        return self._each(prompts, VERDICT_TOKENS * bool(self._marks), self._verdicts)
 
     def generate(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
-        return self._write(prompts, Decoding(max_tokens=max_tokens, stops=self._ends))
+        decoding = Decoding(max_tokens=max_tokens, stops=self._ends)
+        return self._each(prompts, max_tokens, partial(self._generations, decoding))
 
     def reply(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
         """The text is the best reply that does not abstain, so that a threshold can move."""
@@ -97,95 +128,114 @@ class LocalModel:
             abstaining=(*self._abstain, *self._ends),
             barred=tuple(self._line_breaks),
         )
-        return self._write(prompts, decoding)
+        return self._each(prompts, max_tokens, partial(self._generations, decoding))
 
-    def _write(self, prompts: Sequence[str], decoding: Decoding) -> list[Generation | Refusal]:
-        results: list[Generation | Refusal] = []
-        with self._lock:
-            texts, tokens, refusals = self._encode(prompts, decoding.max_tokens)
-            replies = iter(self.engine.write(tokens, decoding))
-            for n, prompt in enumerate(texts):
-                if n in refusals:
-                    results.append(refusals[n])
-                    continue
-                written = next(replies)
-                said = [token for token in written.tokens if token not in self._ends]
-                text = self._tokenizer.decode(said, skip_special_tokens=True).strip()
-                logit = self._checked(written.odds) if decoding.abstaining else None
-                results.append(Generation(text=text, prompt=prompt, logit=logit))
-        return results
-
-    def _encode(
-        self, prompts: Sequence[str], written: int
-    ) -> tuple[list[str], list[list[int]], dict[int, Refusal]]:
-        """Each prompt as the model gets it, the tokens of those it can take, and the refusals."""
-        if not prompts:
-            return [], [], {}
-        texts = self._apply_template(prompts)
-        encoded = self._tokenizer(
-            texts,
-            # A template writes the special tokens itself.
-            add_special_tokens=not self._tokenizer.chat_template,
-            truncation=False,
-            verbose=False,
-        )["input_ids"]
-        name, longest = self.info.name, self.engine.longest(written)
-        refusals = {}
-        for n, (prompt, tokens) in enumerate(zip(prompts, encoded, strict=True)):
+    def _each(
+        self, prompts: Sequence[str], written: int, answer: Callable[[list[_Begun]], Sequence[T]]
+    ) -> list[T | Refusal]:
+        """`answer` gets the prompts that the model can take, with room for `written` tokens."""
+        texts = self._prompter.framed(prompts)
+        thought = self.info.thinking_tokens + _MARK_TOKENS if self._marks else 0
+        name, longest = self.info.name, self.engine.longest(written + thought)
+        begun, refusals = [], {}
+        for n, tokens in enumerate(self._prompter.tokens(texts)):
             if len(tokens) > longest:
                 reason = f"a prompt has {len(tokens)} tokens, and {name} takes {max(longest, 0)}"
-                refusals[n] = Refusal(reason=reason)
-            elif control := next((each for each in self._controls if each in prompt), None):
+                refusals[n] = Refusal(
+                    reason=reason + " beside its --thinking-tokens" * bool(thought)
+                )
+            elif control := next((c for c in self._prompter.controls if c in prompts[n]), None):
                 reason = f"the text holds {control!r}, which {name} would read as a command"
                 refusals[n] = Refusal(reason=reason)
-        return texts, [tokens for n, tokens in enumerate(encoded) if n not in refusals], refusals
+            else:
+                begun.append(_Begun(tokens, Said(prompt=texts[n])))
+        with self._lock:
+            answers = iter(answer(self._thought(begun, self._marks) if self._marks else begun))
+        return [refusals.get(n) or next(answers) for n in range(len(prompts))]
 
-    def _apply_template(self, prompts: Sequence[str]) -> list[str]:
-        if not self._tokenizer.chat_template:
-            if self.info.family == "seq2seq":
-                return list(prompts)
-            return [each if each.endswith(_CUE) else f"{each}\n{_CUE}" for each in prompts]
-        try:
-            return self._tokenizer.apply_chat_template(
-                [[{"role": "user", "content": prompt}] for prompt in prompts],
-                tokenize=False,
-                add_generation_prompt=True,
-                enable_thinking=False,
-                strftime_now=_TEMPLATE_DATE.strftime,
+    def _thought(self, begun: list[_Begun], marks: Marks) -> list[_Begun]:
+        """A thought that reaches its limit is closed for the model, which must then answer."""
+        text, limit = self._prompter.text, self.info.thinking_tokens
+
+        def closed(tokens: list[int]) -> bool:
+            return marks.closing in text(tokens[-_MARK_TOKENS:], marks=True)
+
+        decoding = Decoding(max_tokens=limit, stops=self._ends, closed=closed)
+        rows = [one.tokens for one in begun]
+        thoughts = (
+            [w.tokens for w in self.engine.write(rows, decoding)] if limit else [[]] * len(rows)
+        )
+        closing, bridge = self._prompter.tokens([marks.closing, marks.bridge], whole=False)
+        ended = []
+        for one, own in zip(begun, thoughts, strict=True):
+            cut = "thought" if own and not decoding.over(own) else None
+            if not closed(own):
+                own = [token for token in own if token not in self._ends] + closing
+            thinking = text(own, marks=True).partition(marks.closing)[0].strip() or None
+            ended.append(
+                _Begun(one.tokens + own + bridge, replace(one.how, thinking=thinking, cut=cut))
             )
-        # A template is a small program, and may raise anything.
-        except Exception as error:
-            raise DisqError(
-                f"The chat template of {self.info.name!r} fails on a single message ({error}). "
-                "Mend the template, or choose another model."
-            ) from error
+        # The blank line after a thought is no part of the answer.
+        ahead = self.engine.write(
+            [one.tokens for one in ended], Decoding(max_tokens=2, stops=self._ends)
+        )
+        for one, written in zip(ended, ahead, strict=True):
+            one.tokens.extend(
+                takewhile(lambda t: not text([t], marks=True).strip(), written.tokens)
+            )
+        return ended
+
+    def _generations(self, decoding: Decoding, begun: list[_Begun]) -> list[Generation]:
+        found = []
+        replies = self.engine.write([one.tokens for one in begun], decoding)
+        for (_, how), written in zip(begun, replies, strict=True):
+            text = self._prompter.text([t for t in written.tokens if t not in self._ends]).strip()
+            logit = self._checked(written.odds) if decoding.abstaining else None
+            how = replace(how, cut=how.cut or (None if decoding.over(written.tokens) else "answer"))
+            found.append(Generation(text=text, logit=logit, **how.said))
+        return found
+
+    def _verdicts(self, begun: list[_Begun]) -> list[Verdict | Refusal]:
+        """After a thought, a model may open with other words: it is read at its verdict."""
+        rows, texts = [one.tokens for one in begun], [""] * len(begun)
+        if self._marks:
+            replies = self.engine.write(rows, Decoding(max_tokens=VERDICT_TOKENS, stops=self._ends))
+            texts = [self._prompter.text(written.tokens) for written in replies]
+            rows = [
+                row + self._before_verdict(w.tokens) for row, w in zip(rows, replies, strict=True)
+            ]
+        found = []
+        readings = self.engine.read(rows, self._yes_and_no)
+        for one, text, (yes, no) in zip(begun, texts, readings, strict=True):
+            self._checked(yes - no)
+            mass = min(1.0, math.exp(yes) + math.exp(no))
+            found.append(verdict_of(text, (yes, no), mass, one.how))
+        return found
+
+    def _before_verdict(self, tokens: list[int]) -> list[int]:
+        stated = stated_verdict(self._prompter.text(tokens))
+        at = (stated and stated.at) or 0
+        within = (n for n in range(len(tokens)) if len(self._prompter.text(tokens[: n + 1])) > at)
+        return tokens[: next(within, 0)]
 
     def _yes_and_no(self, logits: torch.Tensor) -> torch.Tensor:
         logits = logits.float()
         sums = [logits[:, tokens].logsumexp(-1) for tokens in (self._yes, self._no)]
         return torch.stack(sums, dim=-1) - logits.logsumexp(-1, keepdim=True)
 
-    def _verdict(self, prompt: str, yes: float, no: float) -> Verdict:
-        logit = self._checked(yes - no)
-        mass = min(1.0, math.exp(yes) + math.exp(no))
-        return Verdict(strength=sigmoid(logit), logit=logit, mass=mass, prompt=prompt)
-
     def _checked(self, logit: float) -> float:
         if math.isnan(logit):
-            raise DisqError(
-                f"The model {self.info.name!r} gives logits that are not numbers. "
-                "Its weights may be damaged: save or download it again."
-            )
+            raise not_numbers(self.info)
         return bounded(logit)
 
 
 def load_local(
-    source: ModelFiles, family: str, device: str, on_progress: Progress | None = None
+    source: ModelFiles, family: str, placing: Placing, thinking_tokens: int | None = None
 ) -> LocalModel:
     auto_class, engine = _ENGINES[family]
-    network, tokenizer = load_pretrained(
-        auto_class, source, device, halved=True, on_progress=on_progress
-    )
+    if is_multimodal(source):
+        auto_class = AutoModelForImageTextToText
+    network, tokenizer = load_pretrained(auto_class, source, placing, halved=True)
     pack_weights(network)
     warnings = [_NO_TEMPLATE] if family == "causal" and not tokenizer.chat_template else []
     running = engine(network)
@@ -193,8 +243,11 @@ def load_local(
         warnings.append(_NO_SHARING)
     declared = network.generation_config.eos_token_id
     ends = {tokenizer.eos_token_id, *(declared if isinstance(declared, list) else [declared])}
-    info = describe(source, family, network, device, *warnings)
-    return LocalModel(running, tokenizer, ends - {None}, info)
+    info = describe(source, family, network, placing, *warnings)
+    model = LocalModel(running, tokenizer, ends - {None}, info)
+    if family == "causal":
+        model.find_thinking(thinking_tokens)
+    return model
 
 
 def _spellings(vocabulary: dict[str, int], words: Sequence[str]) -> list[int]:

@@ -64,7 +64,7 @@ class MaskedModel(Encoder):
     ) -> list[Filling]:
         tokens, places = zip(*(rows[n] for n in numbers), strict=True)
         batch = self._padded([{"input_ids": t, "attention_mask": [1] * len(t)} for t in tokens])
-        masks = torch.zeros_like(batch["input_ids"], dtype=torch.bool)
+        masks = torch.zeros(batch["input_ids"].shape, dtype=torch.bool)
         masks[range(len(places)), places] = True
 
         def keep_masks(_module: Any, _inputs: Any, output: Any) -> None:

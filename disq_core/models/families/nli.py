@@ -1,5 +1,6 @@
 """Classifiers trained on natural language inference."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from transformers import AutoModelForSequenceClassification
 
 from disq_core.models.contract import Claim, Refusal, Verdict, sigmoid
 from disq_core.models.families.detection import entailment_label
-from disq_core.models.runtime.pretrained import Encoder
+from disq_core.models.runtime.pretrained import Encoder, not_numbers
 
 
 class NliModel(Encoder):
@@ -34,6 +35,8 @@ class NliModel(Encoder):
             taken = [n for n, size in enumerate(sizes) if size <= self._longest]
             odds = self._batcher.run(taken, sizes.__getitem__, lambda ns: self._read(encoded, ns))
         logits = dict(zip(taken, torch.stack(odds).tolist() if odds else [], strict=True))
+        if not all(map(math.isfinite, logits.values())):
+            raise not_numbers(self.info)
         return [
             Verdict(strength=sigmoid(logits[n]), logit=logits[n])
             if n in logits
@@ -46,7 +49,7 @@ class NliModel(Encoder):
 
     def _read(self, encoded: Any, numbers: list[int]) -> Sequence[torch.Tensor]:
         batch = self._padded([{name: rows[n] for name, rows in encoded.items()} for n in numbers])
-        logits = self._network(**batch).logits
+        logits = self._network(**batch).logits.float()
         entailment = entailment_label(self._network.config.id2label)
         others = [n for n in range(logits.shape[1]) if n != entailment]
         return (logits[:, entailment] - logits[:, others].logsumexp(-1)).unbind()

@@ -1,5 +1,10 @@
 """Where a model runs."""
 
+import os
+import subprocess
+import warnings
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -7,34 +12,94 @@ import psutil
 import torch
 
 from disq_core.errors import DisqError
+from disq_core.models.contract import Progress
+from disq_core.models.runtime.batching import is_out_of_memory
 
 # The rest of a GPU's memory is for the batches.
 _WEIGHTS_SHARE = 0.85
+_OLDER_BUILDS = "https://download.pytorch.org/whl/cu126"
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+@dataclass(frozen=True)
+class Placing:
+    """How a model is to be loaded. Without `spill`, it must fit on the GPU whole.
+
+    `warnings` go with every model that is placed so.
+    """
+
+    device: str
+    on_progress: Progress | None = None
+    dtype: str | None = None
+    spill: bool = True
+    warnings: tuple[str, ...] = ()
+
+
+def placing_on(name: str | None, **how: Any) -> Placing:
+    device = choose_device(name)
+    fault = gpu_fault() if device == "cpu" and (name or "auto").strip().lower() == "auto" else None
+    return Placing(device, warnings=(f"This ran on the CPU. {fault}",) if fault else (), **how)
 
 
 def choose_device(name: str | None = None) -> str:
     """The named device if it is present; with no name or "auto", CUDA, then MPS, then the CPU."""
-    present = _present_devices()
     wanted = (name or "auto").strip().lower()
-    if wanted == "auto":
-        return present[0]
-    if wanted not in present:
+    if wanted == "cpu":
+        return wanted
+    present = _present_devices()
+    if wanted != "auto" and wanted not in present:
         raise DisqError(
             f"PyTorch finds no device {name!r} on this machine. Choose from "
-            f"{', '.join(present)}, or name none to have the best one chosen."
+            f"{', '.join(present)}, or name none to have the best one chosen. {gpu_fault() or ''}"
         )
-    return wanted
+    # cuDNN's attention makes a new plan for each shape, and nearly every batch has its own.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    return present[0] if wanted == "auto" else wanted
+
+
+@cache
+def gpu_fault() -> str | None:
+    """Why this build of torch cannot use an NVIDIA GPU that is there, and what to do."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if torch.cuda.is_available():
+            try:
+                torch.ones(1, device="cuda").add(1).item()
+            except RuntimeError as error:
+                if is_out_of_memory(error):
+                    return None
+                cause = f"has no code for its GPU ({str(error).splitlines()[0]})"
+            else:
+                return None
+        elif os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not _lists_gpu():
+            return None
+        elif torch.version.cuda:
+            cause = f"needs CUDA {torch.version.cuda}, for which its driver is too old"
+        else:
+            cause = "was built without CUDA"
+    return (
+        f"This machine has a GPU, but torch {torch.__version__} {cause}. The build for CUDA 12.6 "
+        f"also runs on a V100 and on older drivers: pip install --force-reinstall "
+        f"torch=={torch.__version__.partition('+')[0]} --index-url {_OLDER_BUILDS}"
+    )
+
+
+def _lists_gpu() -> bool:
+    try:
+        listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, timeout=20, check=False)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return b"GPU 0" in listed.stdout
 
 
 def choose_dtype(device: str) -> torch.dtype:
-    """For a generative model. Float16 is never used, as it overflows in T5 and others."""
+    """For a generative model. Float16 must be asked for, as it overflows in T5 and others."""
     if device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False):
         return torch.bfloat16
     return torch.float32
 
 
-def place(name: str, size: int, device: str) -> dict[str, Any]:
+def place(name: str, size: int, device: str, *, spill: bool = True) -> dict[str, Any]:
     """The options of `from_pretrained` that put `size` bytes of weights on `device`.
 
     On "cuda" with no number, what is too big for one GPU is spread over all, then main memory.
@@ -46,14 +111,15 @@ def place(name: str, size: int, device: str) -> dict[str, Any]:
         rooms: dict[int | str, int] = {
             number: free_memory(f"cuda:{number}") for number in range(torch.cuda.device_count())
         }
-        rooms["cpu"] = free_memory("cpu")
+        rooms |= {"cpu": free_memory("cpu")} if spill else {}
         room = sum(rooms.values())
         if size <= room:
             return {"device_map": "auto", "max_memory": rooms}
     # Checked beforehand, because Linux ends a process that takes too much with no word of why.
     raise DisqError(
         f"The model {name!r} needs {size / 1e9:.1f} GB of memory, and {device} has "
-        f"{room / 1e9:.1f} GB free. Choose a smaller model, or serve it and give its endpoint."
+        f"{room / 1e9:.1f} GB free. Choose a smaller model or a --dtype of 16 bits, or serve it "
+        "and give its endpoint."
     )
 
 
@@ -71,7 +137,7 @@ def free_memory(device: str) -> int:
 
 def _present_devices() -> list[str]:
     devices = []
-    if torch.cuda.is_available():
+    if not gpu_fault() and torch.cuda.is_available():
         devices += ["cuda", *(f"cuda:{number}" for number in range(torch.cuda.device_count()))]
     if torch.backends.mps.is_available():
         devices.append("mps")

@@ -17,12 +17,19 @@ Reading = Callable[[torch.Tensor], torch.Tensor]
 
 @dataclass(frozen=True, kw_only=True)
 class Decoding:
-    """A reply ends with one of `stops`, and opens with none of `barred` or `abstaining`."""
+    """A reply ends with one of `stops`, and opens with none of `barred` or `abstaining`.
+
+    It also ends once `closed` is true of its tokens, for an ending that takes several.
+    """
 
     max_tokens: int
     stops: frozenset[int]
     abstaining: tuple[int, ...] = ()
     barred: tuple[int, ...] = ()
+    closed: Callable[[list[int]], bool] | None = None
+
+    def over(self, tokens: list[int]) -> bool:
+        return tokens[-1] in self.stops or bool(self.closed and self.closed(tokens))
 
     def open(self, logits: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """The first token's logits as they may be chosen from, and the log-odds of answering."""
@@ -78,6 +85,10 @@ class Engine(ABC):
                 odds.extend(first.tolist())
             return logits
 
+        def over(rows: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
+            ended = list(map(decoding.over, rows[:, given:].tolist()))
+            return torch.tensor(ended, device=rows.device)
+
         output = self._network.generate(
             **inputs,
             max_new_tokens=decoding.max_tokens,
@@ -85,9 +96,10 @@ class Engine(ABC):
             eos_token_id=sorted(decoding.stops) or None,
             pad_token_id=min(decoding.stops, default=0),
             logits_processor=[process],
+            stopping_criteria=[over] if decoding.closed else [],
         )
         written = []
         for tokens, each in zip(output[:, given:].tolist(), odds, strict=True):
-            stops = (n for n, token in enumerate(tokens) if token in decoding.stops)
-            written.append(Written(tokens[: next(stops, len(tokens)) + 1], each))
+            ends = (n for n in range(1, len(tokens)) if decoding.over(tokens[:n]))
+            written.append(Written(tokens[: next(ends, len(tokens))], each))
         return written

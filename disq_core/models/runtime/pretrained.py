@@ -1,8 +1,11 @@
 """Loading a `transformers` network and its tokenizer: quietly, and with none of their own code."""
 
+import json
 import threading
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from importlib.metadata import version
 from typing import Any
 
 import torch
@@ -10,15 +13,17 @@ from transformers import AutoConfig, AutoTokenizer
 from transformers.utils import logging
 
 from disq_core.errors import DisqError
-from disq_core.models.contract import ModelInfo, Progress
+from disq_core.models.contract import ModelInfo
 from disq_core.models.files import ModelFiles
 from disq_core.models.runtime.batching import Batcher, is_out_of_memory, pad, token_budget
-from disq_core.models.runtime.devices import choose_dtype, place
+from disq_core.models.runtime.devices import Placing, choose_dtype, place
 from disq_core.models.runtime.kernels import pack_weights
 
 _USUAL_POSITIONS = 512
 _OPTIONS = {"local_files_only": True, "trust_remote_code": False}
-_OFFLOADED = "Part of this model did not fit on the GPU and waits in main memory, so it is slow."
+_OFFLOADED = (
+    "Part or all of this model did not fit on the GPU and waits in main memory, so it is slow."
+)
 
 
 class Encoder:
@@ -28,15 +33,13 @@ class Encoder:
     family: str
     packs_weights = False
 
-    def __init__(self, source: ModelFiles, device: str, on_progress: Progress | None) -> None:
-        self._network, self._tokenizer = load_pretrained(
-            self.auto_class, source, device, on_progress=on_progress
-        )
+    def __init__(self, source: ModelFiles, placing: Placing) -> None:
+        self._network, self._tokenizer = load_pretrained(self.auto_class, source, placing)
         if self.packs_weights:
             pack_weights(self._network)
-        self.info = describe(source, self.family, self._network, device)
+        self.info = describe(source, self.family, self._network, placing)
         self._longest = longest_input(self._network, self._tokenizer)
-        self._batcher = Batcher(token_budget(device))
+        self._batcher = Batcher(token_budget(placing.device))
         # A fast tokenizer shared by threads raises "Already borrowed".
         self._lock = threading.Lock()
 
@@ -49,31 +52,31 @@ class Encoder:
 
 
 def load_pretrained(
-    auto_class: Any,
-    source: ModelFiles,
-    device: str,
-    *,
-    halved: bool = False,
-    on_progress: Progress | None = None,
+    auto_class: Any, source: ModelFiles, placing: Placing, *, halved: bool = False
 ) -> tuple[Any, Any]:
-    """The network, on `device` and with every weight trained, and its tokenizer.
+    """The network, on its device and with every weight trained, and its tokenizer.
 
-    It is in float32, or if `halved` in bfloat16 on a GPU that has it. Weights are downloaded only
-    once they are known to fit.
+    Unless a type is asked for, it is in float32, or if `halved` in bfloat16 on a GPU that has it.
+    Weights are downloaded only once they are known to fit and to run here.
     """
-    dtype = choose_dtype(device) if halved else torch.float32
+    device, whole = placing.device, source.base or source
+    usual = choose_dtype(device) if halved else torch.float32
+    dtype = getattr(torch, placing.dtype) if placing.dtype else usual
     with _explained(source.name, device):
-        config = AutoConfig.from_pretrained(source.folder, **_OPTIONS)
+        config = AutoConfig.from_pretrained(whole.folder, **_OPTIONS)
         with torch.device("meta"):
             size = auto_class.from_config(config).num_parameters() * dtype.itemsize
-    # Quantised weights take less than their number suggests.
-    placement = place(source.name, 0 if "quantization_config" in source.config else size, device)
-    source.download(on_progress)
+    if _stays_quantised(whole, device):
+        size = whole.weight_bytes
+    placement = place(source.name, size, device, spill=placing.spill)
+    source.download(placing.on_progress)
+    tokenizer = load_tokenizer(source)
     with _explained(source.name, device):
-        tokenizer = AutoTokenizer.from_pretrained(source.folder, **_OPTIONS)
         network, report = auto_class.from_pretrained(
-            source.folder, dtype=dtype, output_loading_info=True, **placement, **_OPTIONS
+            whole.folder, dtype=dtype, output_loading_info=True, **placement, **_OPTIONS
         )
+        if source.base:
+            network = _adapted(network, source, len(tokenizer))
     if untrained := sorted(report["missing_keys"]):
         raise DisqError(
             f"The model {source.name!r} has no trained weights for {', '.join(untrained[:3])}, "
@@ -88,20 +91,74 @@ def load_pretrained(
     return network.eval(), tokenizer
 
 
+def load_tokenizer(source: ModelFiles) -> Any:
+    """An adapter's own, if it has one. A multimodal model may keep its template apart."""
+    own = (source.folder / "tokenizer_config.json").is_file()
+    folder = (source if own else source.base or source).folder
+    with _explained(source.name, "cpu"):
+        tokenizer = AutoTokenizer.from_pretrained(folder, **_OPTIONS)
+        if not tokenizer.chat_template and (apart := folder / "chat_template.json").is_file():
+            tokenizer.chat_template = json.loads(apart.read_bytes())["chat_template"]
+    return tokenizer
+
+
+def _stays_quantised(source: ModelFiles, device: str) -> bool:
+    """Refuses a method that cannot run here. Some that cannot are unpacked as they load."""
+    from transformers.quantizers import AutoHfQuantizer
+
+    if not (settings := source.config.get("quantization_config")):
+        return False
+    try:
+        with _quiet():
+            quantizer = AutoHfQuantizer.from_config(dict(settings), pre_quantized=True)
+            quantizer.validate_environment(device_map={"": device}, weights_only=True)
+    # Each method checks its own needs, and raises what it likes.
+    except Exception as error:
+        raise DisqError(
+            f"The model {source.name!r} is quantised, and cannot run here as it is: "
+            f"{' '.join(str(error).split())[:300].rstrip('.')}. Meet that need, take the "
+            "unquantised model, or serve this one and give its endpoint."
+        ) from error
+    return not getattr(quantizer.quantization_config, "dequantize", False)
+
+
+def _adapted(network: Any, adapter: ModelFiles, tokens: int) -> Any:
+    """Merged, so that it runs as fast as its base."""
+    from peft import PeftModel
+
+    if tokens > network.get_input_embeddings().num_embeddings:
+        network.resize_token_embeddings(tokens, mean_resizing=False)
+    with warnings.catch_warnings():
+        # Otherwise an adapter that fits no layer would leave the base as it is, unsaid.
+        warnings.filterwarnings("error", ".*missing adapter keys")
+        return PeftModel.from_pretrained(network, adapter.folder).merge_and_unload()
+
+
 def describe(
-    source: ModelFiles, family: str, network: Any, device: str, *warnings: str
+    source: ModelFiles, family: str, network: Any, placing: Placing, *said: str
 ) -> ModelInfo:
-    places = set(getattr(network, "hf_device_map", {}).values())
-    if len(places) > 1 and places & {"cpu", "disk"}:
-        warnings += (_OFFLOADED,)
+    """Its `device` is where the weights went."""
+    places = {weights.device.type for weights in network.parameters()}
+    # Accelerate shows the weights that wait in main memory as on no device.
+    spilled = placing.device.startswith("cuda") and places != {"cuda"}
     return ModelInfo(
         name=source.name,
         family=family,
         revision=source.revision,
         dtype=str(network.dtype).removeprefix("torch."),
-        device=device,
-        warnings=warnings,
+        device="cpu" if places == {"cpu"} else placing.device,
+        warnings=(*said, *placing.warnings, *[_OFFLOADED] * spilled),
+        files=source.digest(),
+        torch=version("torch"),
+        transformers=version("transformers"),
     )
+
+
+def not_numbers(info: ModelInfo) -> DisqError:
+    overflow = "It overflows in float16: choose another --dtype."
+    damage = "Its weights may be damaged: save or download it again."
+    cause = overflow if info.dtype == "float16" else damage
+    return DisqError(f"The model {info.name!r} gives logits that are not numbers. {cause}")
 
 
 def longest_input(network: Any, tokenizer: Any) -> int:
@@ -115,20 +172,27 @@ def longest_input(network: Any, tokenizer: Any) -> int:
 
 
 @contextmanager
-def _explained(name: str, device: str) -> Iterator[None]:
-    """Silences `transformers`, and puts its failures in words."""
+def _quiet() -> Iterator[None]:
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
         yield
-    # Each file format has its own reader, and each reader its own exceptions.
-    except Exception as error:
-        raise DisqError(_explain(name, device, error)) from error
     finally:
         logging.set_verbosity(verbosity)
         if bars:
             logging.enable_progress_bar()
+
+
+@contextmanager
+def _explained(name: str, device: str) -> Iterator[None]:
+    """Silences `transformers`, and puts its failures in words."""
+    try:
+        with _quiet():
+            yield
+    # Each file format has its own reader, and each reader its own exceptions.
+    except Exception as error:
+        raise DisqError(_explain(name, device, error)) from error
 
 
 def _explain(name: str, device: str, error: Exception) -> str:
@@ -139,4 +203,7 @@ def _explain(name: str, device: str, error: Exception) -> str:
     if "does not recognize this architecture" in str(error):
         return f"The model {name!r} is of a kind that this version of `transformers` does not know."
     cause = str(error).strip().partition("\n")[0] or type(error).__name__
-    return f"The model {name!r} cannot be loaded ({cause}). Save or download it again."
+    advice = (
+        "Install what it names" if isinstance(error, ImportError) else "Save or download it again"
+    )
+    return f"The model {name!r} cannot be loaded ({cause}). {advice}."

@@ -86,7 +86,7 @@ def write_trees(network: Any, trees: Sequence[Tree], decoding: Decoding) -> list
         for row in live:
             for _, _, reply in row:
                 reply.tokens.append(next(tokens))
-        live = [[each for each in row if each[2].tokens[-1] not in decoding.stops] for row in live]
+        live = [[each for each in row if not decoding.over(each[2].tokens)] for row in live]
         if step == decoding.max_tokens or not any(live):
             break
         # A new token sees what the one before it saw, and itself.

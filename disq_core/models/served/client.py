@@ -6,7 +6,8 @@ import re
 import threading
 import time
 import weakref
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -18,6 +19,7 @@ import httpx
 from disq_core.errors import DisqError
 from disq_core.models.contract import Refusal
 from disq_core.models.served import endpoints
+from disq_core.models.thinking import split_thought
 
 ATTEMPTS = 6
 FIRST_WAIT_SECONDS = 0.5
@@ -29,16 +31,26 @@ _TOO_LONG = re.compile(
     r"context.(length|size|window)|(prompt|input|message|string).*too long|too many tokens"
     r"|maximum model len"
 )
+_RAN_OUT = re.compile(r"could not finish the message")
+_LEAST = re.compile(r"max_\w*tokens.*(?:>=|at least|minimum(?: value)?(?: of| is)?) ?(\d{1,4})\b")
 _FILTERED = re.compile(r"content.(filter|policy|management)")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Completion:
-    """`tokens` gives each token, and the log-probabilities of the likeliest in its place."""
+    """`tokens` gives each token, and the log-probabilities of the likeliest in its place.
+
+    They may include those of the `thinking`, which is empty where the server keeps it to itself.
+    """
 
     text: str
-    tokens: tuple[tuple[str, tuple[tuple[str, float], ...]], ...]
-    still_thinking: bool
+    tokens: tuple[tuple[str, tuple[tuple[str, float], ...]], ...] = ()
+    thinking: str | None = None
+    cut: bool = False
+
+    @property
+    def still_thinking(self) -> bool:
+        return self.cut and not self.text
 
 
 class _Passing(Exception):
@@ -50,19 +62,21 @@ class _Passing(Exception):
 
 
 class ChatClient:
-    def __init__(self, model: str, endpoint: str) -> None:
+    def __init__(self, model: str, endpoint: str, request: Mapping[str, Any]) -> None:
+        """`request` has fields of the user's own. They win over ours, and a null leaves one out."""
         self.url = endpoints.check_endpoint(endpoint)
-        self._model = model
+        self._model, self._own = model, request
+        self._used, self._counting = Counter[str](), threading.Lock()
         self._key = endpoints.find_key(self.url)
         self._concurrency = endpoints.concurrency()
         self._timeout = endpoints.timeout_seconds()
         self._http = httpx.Client(
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
             timeout=self._timeout,
-            limits=httpx.Limits(max_connections=None),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
         )
         weakref.finalize(self, self._http.close)
-        self._limit_name = "max_tokens"
+        self._limit_name, self._least_tokens = "max_tokens", 0
         self._options: dict[str, Any] = {"temperature": 0, "logprobs": True, "top_logprobs": 20}
         self._settled = False
         # A server that asks one request to wait means all of them.
@@ -70,7 +84,13 @@ class ChatClient:
 
     @property
     def greedy(self) -> bool:
-        return "temperature" in self._options
+        return {**self._options, **self._own}.get("temperature") == 0
+
+    def take_usage(self) -> Counter[str]:
+        """The `prompt` and `completion` tokens that the server has counted since the last call."""
+        with self._counting:
+            used, self._used = self._used, Counter()
+        return used
 
     def complete(self, prompts: Sequence[str], max_tokens: int) -> list[Completion | Refusal]:
         """The first call also finds which options the server takes; later ones keep to those."""
@@ -87,7 +107,7 @@ class ChatClient:
 
         pool = ThreadPoolExecutor(self._concurrency)
         try:
-            results = list(pool.map(ask, prompts))
+            results = list((pool.map if len(prompts) > 1 else map)(ask, prompts))
         finally:
             stop.set()
             pool.shutdown(wait=False, cancel_futures=True)
@@ -123,14 +143,16 @@ class ChatClient:
         )
 
     def _request(self, prompt: str, max_tokens: int) -> Completion | Refusal:
-        response, body = self._post(
-            {
-                "model": self._model,
-                "messages": [{"role": "user", "content": prompt}],
-                self._limit_name: max_tokens,
-                **self._options,
-            }
-        )
+        fields: dict[str, Any] = {
+            "model": self._model,
+            "messages": [{"role": "user", "content": prompt}],
+        }
+        if self._own.keys().isdisjoint(("max_tokens", "max_completion_tokens")):
+            fields |= {self._limit_name: max(max_tokens, self._least_tokens)}
+        fields |= {**self._options, **self._own}
+        if not fields.get("logprobs"):
+            fields.pop("top_logprobs", None)
+        response, body = self._post({name: v for name, v in fields.items() if v is not None})
         status = response.status_code
         if response.is_success:
             return self._read(body)
@@ -140,6 +162,8 @@ class ChatClient:
             return Refusal(reason=f"a prompt is too long for {self._model} ({quoted})")
         if status == 400 and _FILTERED.search(said.lower()):
             return Refusal(reason=f"the server's content filter stopped a prompt ({quoted})")
+        if status == 400 and _RAN_OUT.search(said.lower()):
+            return Completion(text="", thinking="", cut=True)
         if status not in _PASSING and not self._settled and self._give_up_option(said.lower()):
             return self._request(prompt, max_tokens)
         if status in _PASSING or status >= 500:
@@ -152,9 +176,14 @@ class ChatClient:
                 f"{'Check' if self._key else 'Set'} the environment variable DISQ_API_KEY where "
                 "the model is run."
             )
+        advice = "Check the model's name and the URL, which usually ends in /v1."
+        if status in (400, 422) and any(name in said for name in fields.keys() - {"model"}):
+            advice = (
+                "Set the field that it names with --request, or leave it out with a null there."
+            )
         raise DisqError(
             f"The server at {self.url} turned down a request for {self._model!r} ({quoted}). "
-            "Check the model's name and the URL, which usually ends in /v1."
+            + advice
         )
 
     def _post(self, payload: dict[str, Any]) -> tuple[httpx.Response, bytes]:
@@ -181,21 +210,31 @@ class ChatClient:
 
     def _read(self, body: bytes) -> Completion | Refusal:
         try:
-            choice = json.loads(body)["choices"][0]
+            reply = json.loads(body)
+            choice, usage = reply["choices"][0], reply.get("usage") or {}
+            used = {
+                part: int(usage.get(f"{part}_tokens") or 0) for part in ("prompt", "completion")
+            }
+            hidden = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
             message, ending = choice["message"], choice.get("finish_reason")
-            text = self._hide_key((message.get("content") or "").strip(), piece=_PIECE_IN_ANSWER)
+            apart = message.get("reasoning_content") or message.get("reasoning")
+            text, apart = (
+                self._hide_key((own or "").strip(), piece=_PIECE_IN_ANSWER)
+                for own in (message.get("content"), apart)
+            )
             tokens = tuple(map(_alternatives, (choice.get("logprobs") or {}).get("content") or ()))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise _Passing("sent a reply that is cut short or is no chat completion") from None
+        with self._counting:
+            self._used.update(used)
         if ending in ("abort", "error"):
             raise _Passing("broke off its reply")
         if ending == "content_filter" or message.get("refusal"):
             return Refusal(reason=f"{self._model} or its content filter declined a prompt")
-        thinking = text.startswith("<think>") or (not text and ending == "length")
-        _, thought, after = text.rpartition("</think>")
-        if thought:
-            return Completion(text=after.strip(), tokens=(), still_thinking=False)
-        return Completion(text=text, tokens=tokens, still_thinking=thinking)
+        thought, text = split_thought(text)
+        if apart or (thought is None and (hidden or (ending == "length" and not text))):
+            thought = apart
+        return Completion(text=text, tokens=tokens, thinking=thought, cut=ending == "length")
 
     def _give_up_option(self, complaint: str) -> bool:
         options = self._options
@@ -206,7 +245,9 @@ class ChatClient:
                 del options["logprobs"], options["top_logprobs"]
         elif "max_completion_tokens" in complaint and self._limit_name == "max_tokens":
             self._limit_name = "max_completion_tokens"
-        elif "temperature" in complaint and self.greedy:
+        elif (least := _LEAST.search(complaint)) and self._least_tokens < int(least[1]):
+            self._least_tokens = int(least[1])
+        elif "temperature" in complaint and "temperature" in options:
             del options["temperature"]
         else:
             return False
@@ -223,7 +264,7 @@ class ChatClient:
 
 
 def _alternatives(place: dict[str, Any]) -> tuple[str, tuple[tuple[str, float], ...]]:
-    listed = [each for each in place.get("top_logprobs") or () if each["logprob"] is not None]
+    listed = [e for e in place.get("top_logprobs") or [place] if e.get("logprob") is not None]
     return place["token"].strip(), tuple((e["token"].strip(), float(e["logprob"])) for e in listed)
 
 

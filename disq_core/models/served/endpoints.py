@@ -1,7 +1,10 @@
 """An endpoint's address and its settings. A key comes from the environment, and only from there."""
 
+import json
 import math
 import os
+from collections.abc import Mapping
+from typing import Any
 from urllib.parse import urlsplit
 
 from disq_core.errors import DisqError
@@ -29,6 +32,25 @@ def check_endpoint(url: str) -> str:
         raise DisqError(f"The endpoint is not an HTTP address. It should look like {_EXAMPLE}.")
     path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
     return f"{parts.scheme}://{parts.netloc}{path}"
+
+
+def check_request(given: str | Mapping[str, Any]) -> dict[str, Any]:
+    """More fields for each request, which are stored with the run."""
+    try:
+        text = given if isinstance(given, str) else json.dumps(given)
+        fields = json.loads(text)
+        json.dumps(fields, ensure_ascii=False, allow_nan=False).encode()
+    except (ValueError, TypeError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise DisqError('The request is a JSON object, such as {"reasoning_effort": "low"}.')
+    if ours := [name for name in ("model", "messages", "stream", "n") if name in fields]:
+        raise DisqError(f"The request cannot set {ours[0]!r}. Leave it out.")
+    if any(key in text for key in _keys() if len(key) >= 16):
+        raise DisqError(
+            "The request is stored with the run, and holds your key. Leave the key out."
+        )
+    return fields
 
 
 def find_key(url: str) -> str | None:

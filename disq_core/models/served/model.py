@@ -2,51 +2,67 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from disq_core.errors import DisqError
 from disq_core.models.contract import (
     CERTAIN,
+    THINKING_TOKENS,
     Generation,
     ModelInfo,
     Refusal,
+    Said,
     Verdict,
     bounded,
-    sigmoid,
 )
 from disq_core.models.generative import ABSTAIN, NO, YES
 from disq_core.models.served.client import ChatClient, Completion
+from disq_core.models.thinking import ALWAYS_THINKS
+from disq_core.models.verdicts import VERDICT_TOKENS, stated_verdict, verdict_of
 
 Result = TypeVar("Result")
 
-# Enough for "The answer is **yes**", from a model that gives no probabilities.
-_VERDICT_TOKENS = 8
-_VERDICT = re.compile(r"\W*(?:(?:the )?(?:answer|statement)(?: is)?\W*)?(\w+)", re.IGNORECASE)
+_ROUNDING = 1e-7
+_SPACES = re.compile(r"[\sĠ▁Ċ]")
 _TRIAL = "Is water wet? Answer yes or no."
 _NO_PROBABILITIES = (
     "This server gives no probabilities, so every answer is either certain or none: "
     "moving a threshold changes nothing, and a figure that ranks answers says little."
 )
-_NOT_GREEDY = "This server takes no temperature of 0, so its answers may differ from run to run."
+_NOT_GREEDY = (
+    "This server is not asked at a temperature of 0, so its answers may differ from run to run."
+)
 
 
 class ServedModel:
-    def __init__(self, name: str, endpoint: str) -> None:
-        """Makes one small request, to learn whether the server answers and what it offers."""
+    def __init__(
+        self, name: str, endpoint: str, request: Mapping[str, Any], thinking_tokens: int | None
+    ) -> None:
+        """Makes a small request, to learn whether the server answers and what it offers."""
         if not name.strip():
             raise DisqError("Give the name under which the server offers the model.")
-        self._client = ChatClient(name, endpoint)
-        [trial] = self._client.complete([_TRIAL], _VERDICT_TOKENS)
+        self._client = ChatClient(name, endpoint, request)
+        self.take_usage = self._client.take_usage
+        [trial] = self._client.complete([_TRIAL], VERDICT_TOKENS + (thinking_tokens or 0))
         if isinstance(trial, Refusal):
             raise DisqError(f"The model {name!r} cannot be probed: {trial.reason}.")
-        if trial.still_thinking:
+        unasked = trial.thinking is not None and thinking_tokens is None
+        if trial.still_thinking and thinking_tokens == 0:
             raise DisqError(
-                f"The model {name!r} thinks before it answers, and the probes read the first "
-                "words of a reply. Turn thinking off on the server, or choose another model."
+                f"The model {name!r} thinks before it answers. Allow it some --thinking-tokens, "
+                "or turn its thinking off with --request."
             )
-        self._graded = any(listed for _, listed in trial.tokens)
-        warnings = {_NO_PROBABILITIES: not self._graded, _NOT_GREEDY: not self._client.greedy}
+        if unasked:
+            thinking_tokens = THINKING_TOKENS
+            [trial] = self._client.complete([_TRIAL], VERDICT_TOKENS + thinking_tokens)
+        graded = isinstance(trial, Refusal) or trial.still_thinking or _listed_at(trial, 0)
+        warnings = {
+            _NO_PROBABILITIES: not graded,
+            _NOT_GREEDY: not self._client.greedy,
+            ALWAYS_THINKS: unasked,
+        }
         self.info = ModelInfo(
             name=name,
             family="served",
@@ -54,13 +70,14 @@ class ServedModel:
             dtype="unknown",
             device=self._client.url,
             warnings=tuple(warning for warning, applies in warnings.items() if applies),
+            thinking_tokens=thinking_tokens or 0,
         )
 
     def weigh(self, prompts: Sequence[str]) -> list[Verdict | Refusal]:
-        return self._each(prompts, _VERDICT_TOKENS, _verdict)
+        return self._each(prompts, VERDICT_TOKENS, _verdict)
 
     def generate(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
-        return self._each(prompts, max_tokens, lambda p, c: Generation(text=c.text, prompt=p))
+        return self._each(prompts, max_tokens, _generation)
 
     def reply(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
         return self._each(prompts, max_tokens, _reply)
@@ -69,51 +86,72 @@ class ServedModel:
         self, prompts: Sequence[str], max_tokens: int, read: Callable[[str, Completion], Result]
     ) -> list[Result | Refusal]:
         results: list[Result | Refusal] = []
-        for prompt, result in zip(prompts, self._client.complete(prompts, max_tokens), strict=True):
+        most = max_tokens + self.info.thinking_tokens
+        for prompt, result in zip(prompts, self._client.complete(prompts, most), strict=True):
             if isinstance(result, Completion) and result.still_thinking:
                 result = Refusal(
-                    reason=f"{self.info.name} used its {max_tokens} tokens on thinking"
+                    reason=f"the thought of {self.info.name} was cut at {most:,} tokens, before "
+                    "any answer. Allow it more --thinking-tokens"
                 )
             results.append(result if isinstance(result, Refusal) else read(prompt, result))
         return results
 
 
 def _verdict(prompt: str, completion: Completion) -> Verdict | Refusal:
-    if listed := _first_word(completion):
-        yes, no = _probability(listed, YES), _probability(listed, NO)
-        unlisted = _unlisted(listed)
-        logit = bounded(math.log(yes or unlisted) - math.log(no or unlisted))
-        return Verdict(strength=sigmoid(logit), logit=logit, mass=min(1, yes + no), prompt=prompt)
-    opening = _VERDICT.match(completion.text)
-    word = opening[1].lower() if opening else ""
-    if word not in YES + NO:
-        return Refusal(reason=f"the reply {completion.text!r} is neither yes nor no")
-    logit = CERTAIN if word in YES else -CERTAIN
-    return Verdict(strength=sigmoid(logit), logit=logit, prompt=prompt)
+    stated, chances, mass = stated_verdict(completion.text), None, None
+    at = stated.at if stated else 0
+    listed = [] if at is None else _listed_at(completion, at)
+    yes, no = _probability(listed, YES), _probability(listed, NO)
+    if yes or no:
+        chances = math.log(yes or _unlisted(listed)), math.log(no or _unlisted(listed))
+        mass = min(1, yes + no)
+    how = Said(prompt=prompt, thinking=completion.thinking or None)
+    return verdict_of(completion.text, chances, mass, how)
+
+
+def _generation(prompt: str, completion: Completion) -> Generation:
+    cut = "answer" if completion.cut else None
+    thinking = completion.thinking or None
+    return Generation(text=completion.text, prompt=prompt, thinking=thinking, cut=cut)
 
 
 def _reply(prompt: str, completion: Completion) -> Generation:
-    logit = None
-    if listed := _first_word(completion):
-        abstains = _probability(listed, (ABSTAIN,)) or _unlisted(listed)
-        logit = bounded(math.log(1 - abstains) - math.log(abstains)) if abstains < 1 else -CERTAIN
-    return Generation(text=completion.text, prompt=prompt, logit=logit)
+    """Only its first line is read, so what is cut after that is no loss."""
+    found = _generation(
+        prompt, replace(completion, cut=completion.cut and "\n" not in completion.text)
+    )
+    if not (listed := _listed_at(completion, 0)):
+        return found
+    abstains = _probability(listed, (ABSTAIN,)) or _unlisted(listed)
+    logit = bounded(math.log(1 - abstains) - math.log(abstains)) if abstains < 1 else -CERTAIN
+    return replace(found, logit=logit)
 
 
-def _first_word(completion: Completion) -> list[tuple[str, float]]:
-    """The likeliest tokens and their probabilities, past any opening quote or asterisks."""
-    for token, listed in completion.tokens:
-        if any(map(str.isalnum, token)):
+def _listed_at(completion: Completion, at: int) -> list[tuple[str, float]]:
+    """The likeliest tokens and their probabilities, at the text's first word from `at` on.
+
+    Servers write spaces in their own ways, so places are counted without any.
+    """
+    pieces = [_SPACES.sub("", token) for token, _ in completion.tokens]
+    start = 0
+    if completion.thinking is not None:
+        start = "".join(pieces).rfind(_SPACES.sub("", completion.text))
+    if start < 0:
+        return []
+    left = start + len(_SPACES.sub("", completion.text[:at]))
+    for piece, (_, listed) in zip(pieces, completion.tokens, strict=True):
+        if any(map(str.isalnum, piece[max(0, left) :])):
             return [(each.lower(), math.exp(min(log, 0))) for each, log in listed]
+        left -= len(piece)
     return []
 
 
 def _probability(listed: list[tuple[str, float]], words: Sequence[str]) -> float:
-    return sum(probability for token, probability in listed if token.lstrip("Ġ▁ġ") in words)
+    return sum(probability for token, probability in listed if token.lstrip("Ġ▁ġ*") in words)
 
 
 def _unlisted(listed: list[tuple[str, float]]) -> float:
     """The most that a token can have and be left off the list."""
     probabilities = [probability for _, probability in listed]
-    rest = 1 - sum(probabilities)
-    return max(min(*probabilities, rest if rest > 0 else 1), math.exp(-CERTAIN))
+    rest = max(1 - sum(probabilities), _ROUNDING)
+    return max(min(*probabilities, rest), math.exp(-CERTAIN))

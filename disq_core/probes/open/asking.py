@@ -37,7 +37,9 @@ def probe_pairs(
     replies = ask_groups(model.answer, [[query for _, _, query in group] for group in asked])
     readers = (partial(_answer, each.events) for each in found)
     probed = list(map(collect, pairs, found, asked, replies, readers))
-    return [_check_links(each, model, controls) for each in probed] if controls else probed
+    if controls is None:
+        return probed
+    return with_controls(probed, [_swapped(each, controls) for each in probed], model.answer)
 
 
 def find_target(events: Sequence[Event], start: int, end: int) -> Event | None:
@@ -76,12 +78,12 @@ def _answer(events: Sequence[Event], asked: _Asked, reply: Reply) -> Answer:
         end=reply.end,
         strength=reply.strength,
         logit=reply.logit,
-        prompt=reply.prompt,
+        **reply.said,
     )
 
 
-def _check_links(probed: ProbedPair, model: Answerer, pool: ControlPool) -> ProbedPair:
-    """Asks each link's question again, with unrelated sentences in place of the answering one."""
+def _swapped(probed: ProbedPair, pool: ControlPool) -> list[dict[str, Query]]:
+    """Each link's question again, with unrelated sentences in place of the answering one."""
     stand_ins = {side: pool.pick(probed.pair, side) for side in (1, 2)}
 
     def swapped(answer: Answer) -> dict[str, Query]:
@@ -92,4 +94,4 @@ def _check_links(probed: ProbedPair, model: Answerer, pool: ControlPool) -> Prob
             return {sentence: replace(query, sentence1=sentence) for sentence in stand_ins[1]}
         return {sentence: replace(query, sentence2=sentence) for sentence in stand_ins[2]}
 
-    return with_controls(probed, list(map(swapped, probed.answers)), model.answer)
+    return list(map(swapped, probed.answers))

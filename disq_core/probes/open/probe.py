@@ -1,7 +1,7 @@
 """The open probe, as the rest of the product meets it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -101,10 +101,12 @@ class OpenProbe(Probe):
     def asker(self, settings: Settings, pairs: AllPairs, *, whole_matrix: bool) -> Ask:
         wording, limit = Wording.from_dict(settings["wording"]), settings["event_limit"]
         how = {"controls": ControlPool(pairs()), "wording": wording, "event_limit": limit}
-        readout_of = cache(partial(_readout, settings))
+        readouts: list[Readout | None] = []
 
         def ask(some: Sequence[Pair], model: Any) -> list[ProbedPair]:
-            relations, readout = self._asked(settings, model), readout_of(model)
+            if not readouts:
+                readouts.append(_readout(settings, model))
+            relations, readout = self._asked(settings, model), readouts[0]
             if readout is None:
                 return probe_pairs(some, model, relations=relations, **how)
             return probe_masked(some, model, relations=relations, readout=readout, **how)

@@ -72,7 +72,7 @@ def judge_matrix(
         }
         for answer, (_, question, _) in zip(probed.answers, asked, strict=True)
     ]
-    return with_controls(probed, swapped, model.judge)
+    return with_controls([probed], [swapped], model.judge)[0]
 
 
 def _ask(
@@ -99,8 +99,8 @@ def _answer(asked: _Asked, verdict: Verdict) -> Answer:
         end=None,
         strength=verdict.strength,
         logit=verdict.logit,
-        prompt=verdict.prompt,
         expected=question.expected,
         paraphrase=number,
         mass=verdict.mass,
+        **verdict.said,
     )

@@ -43,8 +43,8 @@ function answerForm(form, { shown, draft, opinions }) {
   const none = () => form.respond({ sentences: [] });
   form.body.append(
     questionLine(shown.question),
-    view,
     opinionRow(opinions),
+    view,
     element("div", "actions", picked, button("No answer", "0", none), send),
   );
   refresh();

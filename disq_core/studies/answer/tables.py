@@ -102,7 +102,7 @@ def _between_raters(figures: Mapping[str, Any]) -> Table:
         ],
         note="Total and partial agreement are shares of the questions that at least one of two "
         "raters answered. Ko et al. (2022) report 78.8%, 42.7% and 7.3% on INQUISITIVE. Settled by "
-        "adjudication, unanimity or a question's only rater: "
+        "adjudication, unanimity or the only rater of its fullest condition: "
         f"{counted(settled['questions'], 'question')}, of which "
         f"{settled['answerable']:,} with an answer and {settled['several']:,} with several.",
     )

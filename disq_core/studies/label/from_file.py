@@ -146,6 +146,12 @@ def _locate(
             untrimmed = display(row.cells.get(columns[f"sentence{side}"]))
             trimmed = len(untrimmed) - len(untrimmed.lstrip())
             places += [(side, int(stated[1]) - trimmed), (side, int(stated[1]))]
+    fits = any(cells[f"sentence{side}"].startswith(answer, at) for side, at in places if at >= 0)
+    if stated and not fits and sum(cells[f"sentence{n}"].count(answer) for n in (1, 2)) > 1:
+        raise DisqError(
+            f"{row.place}: the answer does not stand at its start, {stated[1]}, and occurs more "
+            "than once. Mend the start, or leave it empty for the first place."
+        )
     for pattern in (rf"(?<!\w){re.escape(answer)}(?!\w)", re.escape(answer)):
         matches = ((side, re.search(pattern, cells[f"sentence{side}"])) for side in (2, 1))
         places += [(side, match.start()) for side, match in matches if match]

@@ -84,7 +84,7 @@ def _ratings(layout: Arrangement, notes: list[str]) -> Iterator[Rating]:
             "NFKC", cell(row, columns.get("rater" if layout.kind == IN_ROWS else "item"))
         )
         rater = cell(row, columns["rater"]) if layout.kind == LONG else ""
-        if row is rows[-1] and header_key(name) in _TOTALS and not rater:
+        if row is rows[-1] and header_key(name) in _TOTALS and layout.kind == LONG and not rater:
             notes.append(f"{row.place}: left out, as it is headed {name!r}.")
             continue
         units = {unit: text for f, unit in _UNITS.items() if (text := cell(row, columns.get(f)))}

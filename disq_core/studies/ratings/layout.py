@@ -1,7 +1,7 @@
 """Which columns of a table of ratings hold what. Where two readings are possible, it asks."""
 
+import math
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,8 +11,15 @@ from disq_core.files.cells import field_text
 from disq_core.files.headers import header_key, recognise
 from disq_core.files.sheets import Row, Sheet
 from disq_core.report.table import some_of
-from disq_core.studies.label.labels import known_label
-from disq_core.studies.ratings.scale import MISSING, as_number, spelling_of
+from disq_core.studies.ratings.doubts import (
+    A_RATER,
+    Cells,
+    check_labels,
+    check_raters,
+    check_scale,
+    check_wide,
+)
+from disq_core.studies.ratings.scale import as_number
 from disq_core.studies.ratings.tools import opened
 
 LONG, WIDE, IN_ROWS, COUNTS = "long", "wide", "raters-in-rows", "counts"
@@ -38,10 +45,10 @@ _IN_LONG_FILES = {
 }
 _DERIVED = re.compile(
     "(majority|gold|consensus|adjudicated|final|mean|median|average|total|sum|agreement|"
-    "groundtruth)(vote|label|standard|score|rating)?"
+    "groundtruth|truth|true|maj|mode|avg|sd|std|stdev)(vote|label|standard|score|rating)?"
 )
-_A_RATER = re.compile("rater|annotator|coder|worker|judge")
-_Cells = Mapping[str, list[str]]
+_FOOTER = re.compile("(grand)?totals?|sum|mean|average|avg|median|sd|std|stdev")
+_INDEX = ("column 1", "Unnamed: 0")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +91,10 @@ class Arrangement:
 
 
 def cell(row: Row, header: str | None) -> str:
-    return field_text(row.cells.get(header), f"{row.place}: {header}") if header else ""
+    """A list is a set of labels."""
+    value = row.cells.get(header) if header else None
+    parts = value if isinstance(value, list) else [value]
+    return "#".join(field_text(part, f"{row.place}: {header}") for part in parts)
 
 
 def find_layout(name: str, sheet: Sheet, chosen: Choices) -> Arrangement:
@@ -102,6 +112,15 @@ def find_layout(name: str, sheet: Sheet, chosen: Choices) -> Arrangement:
     if "label" in columns and not export.tool and chosen.layout in (None, LONG):
         more = recognise(free, _IN_LONG_FILES) | columns
         columns = more if {"item", "rater"} <= more.keys() else columns
+        # An id that no two rows share numbers the ratings.
+        ids = [cell(row, columns.get("item")) for row in sheet.rows]
+        if (
+            len(set(ids)) == len(ids)
+            and {"item", "rater"} <= columns.keys()
+            and "item" not in chosen.columns
+        ):
+            rest = [header for header in free if header not in columns.values()]
+            columns |= recognise(rest, {"item": (*FIELDS["item"], *_IN_LONG_FILES["item"])})
     kind = chosen.layout or export.layout or _evident(sheet, columns, free)
     if kind == LONG:
         if missing := [f for f in ("item", "rater", "label") if f not in columns]:
@@ -129,7 +148,10 @@ def _evident(sheet: Sheet, columns: Mapping[str, str], free: Sequence[str]) -> s
 
 
 def _with_grid(name: str, layout: Arrangement, rest: list[str], chosen: Choices) -> Arrangement:
-    sheet, key = layout.sheet, "rater" if layout.kind == IN_ROWS else "item"
+    key = "rater" if layout.kind == IN_ROWS else "item"
+    layout = replace(
+        layout, sheet=(sheet := _without_footers(layout.sheet, layout.columns.get(key)))
+    )
     if chosen.raters and layout.kind == WIDE:
         if unknown := [rater for rater in chosen.raters if rater not in sheet.headers]:
             raise DisqError(f"{name}: no column is headed {unknown[0]!r}.")
@@ -139,7 +161,7 @@ def _with_grid(name: str, layout: Arrangement, rest: list[str], chosen: Choices)
     if unnamed and rest and not layout.tool and _names_rows(rest[0], cells):
         layout = replace(layout, columns={**layout.columns, key: rest[0]})
         rest = rest[1:]
-    filled = [header for header in rest if any(cells[header])]
+    filled = [h for h in rest if any(cells[h]) and not (h in _INDEX and _counts_rows(cells[h]))]
     given = [header for header in filled if not _DERIVED.fullmatch(header_key(header))]
     layout = replace(layout, grid=given if len(given) > 1 else filled)
     if len(layout.grid) < 2:
@@ -147,82 +169,59 @@ def _with_grid(name: str, layout: Arrangement, rest: list[str], chosen: Choices)
             f"{name}: agreement needs the columns item, rater and label, or a column for "
             "each of two or more raters."
         )
+    grid, in_rows = {header: cells[header] for header in layout.grid}, layout.kind == IN_ROWS
+    if layout.kind == COUNTS:
+        return replace(layout, grid=[header for header in grid if not _is_total(header, grid)])
     if layout.kind == WIDE and not chosen.layout:
-        _refuse_doubt(name, layout, cells)
-    if layout.kind != COUNTS:
-        _check_grid(name, layout, cells)
+        item = layout.columns.get("item")
+        check_wide(name, grid, item, cells.get(item or ""))
+    check_labels(name, grid, in_rows=in_rows)
+    check_scale(name, grid, in_rows=in_rows)
+    if layout.kind == WIDE and not chosen.layout:
+        check_raters(name, grid)
     return layout
 
 
-def _names_rows(header: str, cells: _Cells) -> bool:
+def _without_footers(sheet: Sheet, key: str | None) -> Sheet:
+    """A footer is headed as one, or has no name and the sums of the columns."""
+    rows, notes, key = list(sheet.rows), list(sheet.notes), key or sheet.headers[0]
+
+    def sums_up(header: str) -> bool:
+        *above, last = (as_number(cell(row, header)) or 0 for row in rows)
+        return bool(last) and math.isclose(sum(above), last)
+
+    while len(rows) > 1:
+        name, filled = cell(rows[-1], key), [h for h in sheet.headers if cell(rows[-1], h)]
+        nameless = not name and len(rows) > 3 and filled and all(map(sums_up, filled))
+        if not (nameless or _FOOTER.fullmatch(header_key(name))):
+            break
+        why = f"it is headed {name!r}" if name else "it holds the columns' sums"
+        notes.append(f"{rows.pop().place}: left out, as {why}.")
+    return replace(sheet, rows=tuple(rows), notes=tuple(notes))
+
+
+def _is_total(header: str, grid: Cells) -> bool:
+    rows = [[as_number(text) or 0 for text in row] for row in zip(*grid.values(), strict=True)]
+    own = list(grid).index(header)
+    return len(grid) > 2 and all(2 * row[own] == sum(row) for row in rows)
+
+
+def _counts_rows(own: Sequence[str]) -> bool:
+    counts = ([str(n + first) for n in range(len(own))] for first in (0, 1))
+    return len(own) > 3 and list(own) in counts
+
+
+def _names_rows(header: str, cells: Cells) -> bool:
     """Its cells differ, and it has no header, counts the rows, or is mostly off the scale."""
     own = cells[header]
     if len(set(own)) < len(own):
         return False
     others = {text for name, column in cells.items() if name != header for text in column}
-    counting = len(own) > 3 and own in (
-        [str(n + first) for n in range(len(own))] for first in (0, 1)
-    )
     numbers = [number for text in own if (number := as_number(text)) is not None]
     scale = [number for text in others if (number := as_number(text)) is not None]
     low, high = min(scale, default=0), max(scale, default=-1)
     off = sum(number.is_integer() and not low <= number <= high for number in numbers)
-    astray = len(own) > 3 and 2 * off > len(own) and not _A_RATER.search(header_key(header))
+    astray = len(own) > 3 and 2 * off > len(own) and not A_RATER.search(header_key(header))
     words = not numbers and not set(own) & others
     named = re.search(r"(?i:^(column 1|unnamed: 0)$|[\W_]id$)|[a-z]I[dD]$", header)
-    return bool(named) or counting or words or astray
-
-
-def _refuse_doubt(name: str, layout: Arrangement, cells: _Cells) -> None:
-    """Of a file that would pass for a wide one."""
-    if any(_A_RATER.search(header_key(header)) for header in layout.grid):
-        return
-    rows, key = list(zip(*(cells[h] for h in layout.grid), strict=True)), layout.columns.get("item")
-    used = {text for row in rows for text in row}
-    tallied = all(text.isdecimal() and len(text) < 9 for text in used - {""})
-    sums = Counter(sum(int(text or 0) for text in row) for row in rows if tallied)
-    usual, alike = max(sums.items(), key=lambda entry: entry[1], default=(0, 0))
-    # Where a rater skipped items, some rows sum to less, and none to more.
-    even = alike == len(rows) > 2 or (alike > max(4, len(rows) / 2) and usual == max(sums))
-    labelled = tallied and all(known_label(header) for header in layout.grid)
-    first = [as_number(text) for text in cells[layout.grid[0]]]
-    whole = [number for number in first if number is not None and number.is_integer()]
-    if key is None and used >= set(layout.grid):
-        doubt = "its first row may be ratings, and no header", "--no-header"
-    elif labelled or (even and usual > 1 and _spread_out(used, usual, len(layout.grid))):
-        doubt = "its rows have like sums, so its cells may count raters", f"--layout {COUNTS}"
-    elif key and key in cells and len(layout.grid) > len(rows) and as_number(cells[key][0]) is None:
-        doubt = "it has more columns than rows, so a row may be a rater", f"--layout {IN_ROWS}"
-    elif key is None and len(first) > 4 and first == sorted(set(whole)):
-        doubt = f"{layout.grid[0]!r} may number the items", f"--column item={layout.grid[0]}"
-    else:
-        return
-    raise DisqError(
-        f"{name} can be read in two ways: {doubt[0]}. If so, say {doubt[1]}; if each column is a "
-        f"rater, --layout {WIDE}. The app has both choices."
-    )
-
-
-def _spread_out(used: set[str], total: int, columns: int) -> bool:
-    """Counts have zeros. Ratings of 0 and 1 often reach their most, which is not such a sign."""
-    return not used.isdisjoint({"0", ""}) and not (total == columns and used <= {"0", "1", ""})
-
-
-def _check_grid(name: str, layout: Arrangement, cells: _Cells) -> None:
-    """A column of text or ids that passed for ratings would quietly ruin every figure."""
-    used = {
-        header: {spelling_of(text) for text in cells[header] if text.lower() not in MISSING}
-        for header in layout.grid
-    }
-    numbers = {h for h, own in used.items() if all(isinstance(label, float) for label in own)}
-    columns_with = Counter(label for own in used.values() for label in own)
-    for header, own in used.items():
-        shared = any(columns_with[label] > 1 for label in own)
-        # All the raters of one item may well choose a label that no other item gets.
-        unanimous = layout.kind == IN_ROWS and len(own) == 1
-        on_scale = shared or unanimous or (header in numbers and len(numbers) > 1)
-        if own and len(columns_with) > 2 and not on_scale:
-            raise DisqError(
-                f"{name}: the column {header!r} shares no label with the others, so it may hold "
-                "no ratings. Leave it out with --ignore, or in the app."
-            )
+    return bool(named) or _counts_rows(own) or words or astray

@@ -25,6 +25,9 @@ class Rating(NamedTuple):
     units: Mapping[str, str]
 
 
+_CODES = (99, -99, 999, -999)
+
+
 def missing_marks(ratings: Sequence[Rating], order: Sequence[str]) -> set[str]:
     """A mark that the user lists among the labels is one, and so is a dash beside a plus."""
     signed = any(rating.text == "+" for rating in ratings)
@@ -58,8 +61,15 @@ def read_scale(
     if level == "nominal":
         # In a codebook, 1.10 comes after 1.9.
         codes = [t for t in first if re.fullmatch(r"\d+\.\d*[1-9]0+", t) and t.rstrip("0") in first]
+        # Two raters who each keep to one way of writing it mean the same number.
+        given = {(rating.rater, rating.text) for rating in ratings}
+        codes = [
+            c for c in codes if any(t == c and (who, c.rstrip("0")) in given for who, t in given)
+        ]
+        notes += [f"{code} is read as another label than {code.rstrip('0')}." for code in codes]
         spellings |= {code: code for code in codes}
     used = set(spellings.values())
+    _check_spellings(used, first, spellings)
     if len(used) > _MAX_LABELS and level != "interval":
         raise DisqError(
             f"The ratings have over {_MAX_LABELS:,} different values. If they are measurements, "
@@ -90,6 +100,27 @@ def read_scale(
     if level == "nominal":
         notes.append(_label_counts(ratings, spellings))
     return {text: label for text, label in spellings.items() if label in known}, scale
+
+
+def _check_spellings(
+    used: set[Hashable], first: Mapping[str, Rating], spellings: Mapping[str, Hashable]
+) -> None:
+    """Refuses a code for a missing rating, and sets that are joined by commas in any order."""
+    numbers, sets = (
+        sorted(n for n in used if isinstance(n, float)),
+        dict[frozenset[str], Hashable](),
+    )
+    for text, label in spellings.items():
+        place = first[text].row.place
+        if (
+            label in _CODES
+            and len(numbers) > 2
+            and all(abs(n) <= 10 or n == label for n in numbers)
+        ):
+            raise DisqError(f"{place}: {text} is far off the scale. If it means missing, write NA.")
+        members = frozenset(part.strip() for part in str(label).split(","))
+        if sets.setdefault(members, label) != label and len(members) > 1:
+            raise DisqError(f"{place}: {text!r} comes in two orders. Join a set of labels with ;.")
 
 
 def _label_counts(ratings: Sequence[Rating], spellings: Mapping[str, Hashable]) -> str:

@@ -1,5 +1,6 @@
 """The exports of annotation and survey tools, as plain tables with their columns named."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 from disq_core.errors import DisqError
 from disq_core.files.cells import display
 from disq_core.files.headers import header_key, recognise
+from disq_core.files.json_values import embedded_json
 from disq_core.files.label_studio import annotations, chosen_value
 from disq_core.files.sheets import Row, Sheet
 from disq_core.report.table import counted
+from disq_core.studies.ratings.doubts import A_RATER
 
 _QUALTRICS_OWN = {
     "startdate", "enddate", "status", "ipaddress", "progress", "durationinseconds", "finished",
@@ -17,6 +20,10 @@ _QUALTRICS_OWN = {
     "externalreference", "locationlatitude", "locationlongitude", "distributionchannel",
     "userlanguage",
 }  # fmt: skip
+_QUALTRICS_MEASURED = re.compile(
+    r"Q_.*|SC\d+|.*_(First Click|Last Click|Page Submit|Click Count|DO(_.*)?)"
+)
+_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 _QUALTRICS_UNREAL = ("1", "Survey Preview", "2", "Survey Test", "8", "Spam")
 _FORMS_OWN = {"timestamp", "score", "totalscore"}
 _FORMS_RATER = {"rater": ("emailaddress", "username", "email", "name", "yourname")}
@@ -38,11 +45,12 @@ def opened(sheet: Sheet, *, has_items: bool) -> Export:
     headers = set(sheet.headers)
     if found := annotations(sheet):
         rated = _without(found.sheet, "no annotation", lambda c: not display(c.get(found.rater)))
-        labels = ("label",) if "label" in sheet.headers else found.labels
+        labels = ("label",) if "label" in found.labels else found.labels
         return Export(rated, "Label Studio", "long", {"item": "id", "rater": found.rater}, labels)
     if {"_task_hash", "answer"} <= headers:
         return _prodigy(sheet)
     if {"HITId", "WorkerId"} <= headers:
+        sheet = sheet.with_rows(replace(row, cells=_mturk_cells(row.cells)) for row in sheet.rows)
         answers = tuple(name for name in sheet.headers if name.startswith("Answer."))
         kept = _without(
             sheet, "rejected", lambda cells: cells.get("AssignmentStatus") == "Rejected"
@@ -50,7 +58,7 @@ def opened(sheet: Sheet, *, has_items: bool) -> Export:
         return Export(kept, "MTurk", "long", {"item": "HITId", "rater": "WorkerId"}, answers)
     if {"ResponseId", "StartDate"} <= headers:
         return _qualtrics(sheet)
-    if header_key(sheet.headers[0]) == "timestamp" and not has_items:
+    if header_key(sheet.headers[0]) == "timestamp" and not has_items and _is_form(sheet):
         questions = _dropping(sheet, _FORMS_OWN)
         return Export(
             questions, "Google Forms", "raters-in-rows", recognise(sheet.headers, _FORMS_RATER)
@@ -67,6 +75,34 @@ def _without(sheet: Sheet, why: str, unwanted: Callable[[Mapping[str, Any]], boo
 
 def _dropping(sheet: Sheet, keys: set[str]) -> Sheet:
     return replace(sheet, headers=tuple(h for h in sheet.headers if header_key(h) not in keys))
+
+
+def _mturk_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
+    """A form may come whole as JSON, and a group of buttons as true or false for each option."""
+    found, whole = dict(cells), embedded_json(cells.get("Answer.taskAnswers"))
+    if isinstance(whole, list) and whole and isinstance(whole[0], dict):
+        del found["Answer.taskAnswers"]
+        for name, value in whole[0].items():
+            parts = value.items() if isinstance(value, dict) else [("", value)]
+            found |= {f"Answer.{name}.{part}".rstrip("."): own for part, own in parts}
+    groups: dict[str, list[str]] = {}
+    for name, value in list(found.items()):
+        *group, option = name.split(".")
+        if group[:1] == ["Answer"] and group[1:] and display(value).lower() in ("true", "false"):
+            if option == "on":
+                option = group.pop()
+            ticked = display(found.pop(name)).lower() == "true"
+            groups.setdefault(".".join([*group, "choice"][:2]), []).extend([option] * ticked)
+    return found | {name: "#".join(options) for name, options in groups.items()}
+
+
+def _is_form(sheet: Sheet) -> bool:
+    """Its times have dates, and its other headers are questions and not the names of people."""
+    dated = all(_DATE.search(display(row.cells.get(sheet.headers[0]))) for row in sheet.rows)
+    names = [
+        header for header in sheet.headers[1:] if header.isalpha() or A_RATER.search(header.lower())
+    ]
+    return dated and len(names) < len(sheet.headers) - 1
 
 
 def _prodigy(sheet: Sheet) -> Export:
@@ -97,4 +133,8 @@ def _qualtrics(sheet: Sheet) -> Export:
         sheet, "a preview, a test or spam", lambda cells: cells.get("Status") in _QUALTRICS_UNREAL
     )
     questions = _dropping(sheet, _QUALTRICS_OWN)
+    kept = tuple(
+        header for header in questions.headers if not _QUALTRICS_MEASURED.fullmatch(header)
+    )
+    questions = replace(questions, headers=kept)
     return Export(questions, "Qualtrics", "raters-in-rows", {"rater": "ResponseId"})

@@ -7,12 +7,15 @@ import streamlit as st
 from db.workflows.access import User
 from db.workflows.data.datasets import import_corpus
 from db.workflows.records import PAIRS
+from db.workflows.runs.importing import import_runs
 from disq_core.corpus.corpus import Corpus, ReadOptions
 from disq_core.corpus.formats.columns import ColumnLayout
 from disq_core.corpus.formats.registry import FORMATS
 from disq_core.corpus.reading import column_layout, read_corpus
 from disq_core.files.source import SourceFile
+from disq_core.probes.exported import ExportedRun, read_runs
 from disq_core.report.table import Cell, Table, counted
+from pages.components.matrices.own_pair import open_pair
 from pages.components.session import announce, go, guard, remembered
 from pages.components.text import notice, shorten, show_tables
 
@@ -32,7 +35,7 @@ def import_view(user: User) -> None:
         "`.rels`; the DiSQ benchmark's JSON; or plain text, whose adjacent sentences become pairs. "
         "**Articles:** plain text, numbered sentences or CoNLL-U. "
         "**Anchor questions:** DCQA's JSON. Put articles, PDTB's raw text or AllenNLP SRL output "
-        "in the same box, or all of it in one zip."
+        "in the same box, or all of it in one zip. **Runs:** their exports, in JSON Lines."
     )
     round_key = f"upload-{st.session_state.get('imports', 0)}"
     uploads = st.file_uploader(
@@ -46,6 +49,9 @@ def import_view(user: User) -> None:
         name = st.text_input("Name", PurePath(files[0].name).stem[:100], key=f"name-{batch}")
         forced = st.selectbox("Format", list(FORMATS), None, placeholder="From the content")
         skip = st.checkbox("Skip invalid rows")
+    if exported := remembered("exported", batch, lambda: read_runs(files, ReadOptions())):
+        _offer_runs(user, name, exported)
+        return
     layout = remembered(
         "layout", (batch, forced), lambda: column_layout(files, ReadOptions(format=forced))
     )
@@ -86,6 +92,21 @@ def import_view(user: User) -> None:
     if corpus.notes:
         notice("\n".join(corpus.notes[:10]))
     show_tables(_preview(corpus))
+
+
+def _offer_runs(user: User, name: str, exported: list[ExportedRun]) -> None:
+    lines = [f"{one.origin.get('model')} on {counted(len(one.probed), 'pair')}" for one in exported]
+    notice(
+        f"Exported runs: {'; '.join(lines)}. Under the name of a dataset that has these pairs, "
+        "they join its runs, and can be compared with them."
+    )
+    if st.button(f"Import {counted(len(exported), 'run')}", type="primary"):
+        with guard():
+            dataset, runs = import_runs(user, name, exported)
+            st.session_state["imports"] = st.session_state.get("imports", 0) + 1
+            del st.session_state["exported"]
+            announce(f"Imported {counted(len(runs), 'run')} on {dataset.title}.")
+            open_pair(runs[0])
 
 
 def _mapping(layout: ColumnLayout, batch: str) -> dict[str, str]:

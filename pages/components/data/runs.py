@@ -1,21 +1,25 @@
 """Starting runs, and following their jobs."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from db.workflows.access import User
 from db.workflows.data.datasets import list_datasets
+from db.workflows.jobs.dry_run import run_cost
 from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import progress_text, start_once
 from db.workflows.jobs.registry import JOBS
-from db.workflows.records import FINDING, PROBING, QUESTIONS, Run
+from db.workflows.records import FINDING, PROBING, QUESTIONS, Dataset, Run
 from db.workflows.runs.listing import list_runs
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_LIMIT
 from disq_core.files.source import SourceFile
+from disq_core.models.contract import DTYPES
 from disq_core.probes.method import read_wording
 from disq_core.probes.registry import PROBES
 from disq_core.report.table import counted
@@ -23,16 +27,18 @@ from pages.components.choice import option_fields, pick
 from pages.components.data.datasets import dataset_title
 from pages.components.matrices.navigation import run_buttons, run_status, run_title
 from pages.components.matrices.own_pair import model_choice, open_pair
-from pages.components.session import guard
-from pages.components.text import notice, tag
+from pages.components.session import guard, remembered
+from pages.components.text import aside, notice, tag
 
 PAGE = 10
+_SAMPLE = 50
 
 
 def runs_view(user: User) -> None:
     left, right = st.columns([2, 3], gap="large")
+    show_costs = None
     with left, guard():
-        _start(user)
+        show_costs = _start(user)
     with right:
         runs = list_runs(user, None)
         st.subheader("Runs and their jobs", anchor=False)
@@ -41,14 +47,18 @@ def runs_view(user: User) -> None:
         page = st.pagination(-(-len(runs) // PAGE)) if len(runs) > PAGE else 1
         for run in runs[(page - 1) * PAGE : page * PAGE]:
             _run_card(user, run)
+    # Last, as the first count loads the parser.
+    if show_costs:
+        show_costs()
 
 
-def _start(user: User) -> None:
+def _start(user: User) -> Callable[[], None] | None:
+    """Returns what shows the cost of the runs as they are set up."""
     st.subheader("Let models answer", anchor=False)
     datasets = {d.id: d for d in list_datasets(user) if d.kind != QUESTIONS}
     if not datasets:
         notice("Import sentence pairs first.")
-        return
+        return None
     dataset = datasets[
         pick("Dataset", "dataset", {n: dataset_title(d) for n, d in datasets.items()})
     ]
@@ -69,18 +79,45 @@ def _start(user: User) -> None:
             options["device"] = st.selectbox(
                 "Device", ["cuda", "mps", "cpu"], None, placeholder="The fastest there is"
             )
-        again = st.checkbox("Ask anew, even what has been answered before")
+            options["dtype"] = st.selectbox("Number type", DTYPES, None, placeholder="As suits it")
+        else:
+            example = '{"reasoning_effort": "low"}'
+            options["request"] = st.text_input("More fields of the request", placeholder=example)
+        options["thinking_tokens"] = st.number_input(
+            "Tokens to think first",
+            0,
+            value=None,
+            step=256,
+            placeholder="None, unless the model always thinks",
+        )
+        options["fresh"] = st.checkbox("Ask anew what an earlier run has answered")
         file = st.file_uploader("Your own wording of the questions (TOML or JSON)")
-    if st.button("Start", type="primary"):
-        if not models:
-            raise DisqError("Choose at least one model.")
-        if file:
-            options["wording"] = read_wording(SourceFile(file.name, file.getvalue()), probe)
-        requests = [
-            RunRequest(model=model, probe=probe, limit=limit, event_limit=events, **options)
-            for model in models
-        ]
-        notice("\n".join(start_once(user, dataset, one, again=again) for one in requests))
+    cost, starting = st.container(), st.button("Start", type="primary")
+    if starting and not models:
+        raise DisqError("Choose at least one model.")
+    if file:
+        options["wording"] = read_wording(SourceFile(file.name, file.getvalue()), probe)
+    requests = [
+        RunRequest(model=model, probe=probe, limit=limit, event_limit=events, **options)
+        for model in models
+    ]
+    if starting:
+        notice("\n".join(start_once(user, dataset, one) for one in requests))
+    return None if starting else partial(_show_costs, cost, user, dataset, requests)
+
+
+def _show_costs(
+    place: DeltaGenerator, user: User, dataset: Dataset, asked: list[RunRequest]
+) -> None:
+    def count() -> str:
+        try:
+            return "\n".join(run_cost(user, dataset, one, _SAMPLE).sentence() for one in asked)
+        except DisqError as error:
+            return f"No count of the questions: {error}"
+
+    known = [(run.id, run.state) for run in list_runs(user)]
+    with place, st.spinner("Counting the questions…"):
+        aside(remembered("costs", (dataset, asked, known), count))
 
 
 def _models(user: User, probe: str) -> tuple[list[str], dict[str, Any]]:
@@ -104,6 +141,8 @@ def _run_card(user: User, run: Run) -> None:
     with st.container(border=True, gap="small", key=f"run-{run.id}"):
         asked = f", {counted(run.questions, 'question')}" * (run.job == PROBING)
         done = f"Done: {progress_text(run)}{asked}, {run.seconds:,.0f} s"
+        done = ", ".join([done, *run.spent])
+        done += ". “Ask anew”, under More options, reuses none." * bool(run.reused)
         st.html(
             tag("b", run_title(run))
             + tag("span", f" · {JOBS[run.job].describe(run)}", "disq-muted")

@@ -73,11 +73,10 @@ def edit_events(user: User, run: Run, position: int, probed: ProbedPair, plan: C
         pd.DataFrame(rows),
         num_rows="dynamic",
         hide_index=True,
+        # A row that lacks a `required` cell would never reach the script, and be lost unsaid.
         column_config={
-            "side": st.column_config.SelectboxColumn(
-                "Sentence", options=[1, 2], required=True, width="small"
-            ),
-            "text": st.column_config.TextColumn("Event", required=True, width="large"),
+            "side": st.column_config.SelectboxColumn("Sentence", options=[1, 2]),
+            "text": st.column_config.TextColumn("Event", width="large"),
             "predicate": st.column_config.TextColumn("Predicate (one word)"),
         },
     )

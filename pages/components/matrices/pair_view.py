@@ -128,9 +128,21 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
     return (
         f'<div class="disq-card"><div class="head"><b>{forwards}</b>'
         f"<span>{asked}{RELATIONS[answer.relation].meaning}</span><span>{strength}</span></div>"
-        f'{tag("p", answer.question, "question")}<p class="answer">{marked}</p>{evidence}'
+        f'{tag("p", answer.question, "question")}<p class="answer">{marked}</p>'
+        f"{_thought(answer)}{evidence}"
         f"{_prompt(answer, 'The exact prompt')}</div>"
     )
+
+
+def _thought(answer: Answer) -> str:
+    """With a word on what was cut."""
+    shown = tag("p", "The answer was cut at its limit of tokens.", "disq-muted")
+    shown *= answer.cut == "answer"
+    if answer.thinking:
+        title = "Its thinking" + ", cut at its limit of tokens" * (answer.cut == "thought")
+        text = tag("p", answer.thinking, "disq-text disq-muted")
+        shown += f"<details>{tag('summary', title)}{text}</details>"
+    return shown
 
 
 def _prompt(answer: Answer, title: str) -> str:
@@ -144,9 +156,11 @@ def show_prompts(probed: ProbedPair) -> None:
     """The questions of a true/false pair as they were put, in every wording."""
     if not probed.answers:
         return
-    points = [f"{a.strength:.2f}: {escape(a.question)}" for a in probed.answers]
+    points = [f"{a.strength:.2f}: {escape(a.question)}{_thought(a)}" for a in probed.answers]
+    thought = ", and its thinking" * any(answer.thinking for answer in probed.answers)
     st.html(
-        '<div class="disq-cell"><details><summary>The questions as the model got them</summary>'
+        '<div class="disq-cell"><details>'
+        f"<summary>The questions as the model got them{thought}</summary>"
         f"{_bullets(points)}</details>{_prompt(probed.answers[0], 'The first exact prompt')}</div>"
     )
 

@@ -1,5 +1,6 @@
 """Run summaries on a page."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -57,6 +58,11 @@ def show_provenance(runs: Sequence[Run]) -> None:
             weights = f"revision {made['revision']}, {made['dtype']} on {made['device']}"
             facts = [
                 f"{run.model}, {f'served at {run.endpoint}' if run.endpoint else weights}",
+                *(f"{key} {made[key]}" for key in ("torch", "transformers") if made.get(key)),
+                *[f"request {json.dumps(settings.get('request'))}"] * ("request" in settings),
+                *[f"{made.get('thinking_tokens')} tokens to think"]
+                * bool(made.get("thinking_tokens")),
+                *run.spent,
                 f"parser {made['parser']}",
                 f"at most {settings['event_limit']} events a sentence",
                 *PROBES[run.probe].facts(run.facts),

@@ -11,7 +11,7 @@ import streamlit as st
 
 from db.workflows.access import link_url, local_owner, owner_path, remember_address
 from db.workflows.supervision import supervised_worker
-from pages.components.session import database
+from pages.components.session import base_path, database
 
 
 @asynccontextmanager
@@ -19,7 +19,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     owner = local_owner(database())
     host = st.get_option("server.address") or "127.0.0.1"
     host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    remember_address(owner, f"http://{host}:{st.get_option('server.port')}")
+    remember_address(owner, f"http://{host}:{st.get_option('server.port')}{base_path()}")
     url = link_url(owner, owner_path(owner))
     print(f"DISQ Studio is running on {database()}. Sign in as the owner:\n\n  {url}\n", flush=True)
     if "--open" in sys.argv:

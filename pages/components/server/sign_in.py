@@ -1,6 +1,9 @@
 """The routes that turn a link into a cookie, so that no page's URL ever carries a secret."""
 
+import os
 from html import escape
+from typing import Any
+from urllib.parse import urlsplit
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -9,7 +12,7 @@ from starlette.routing import Route
 from db.workflows.access import sign_in
 from db.workflows.studies.crowd import CrowdedError, join, linked_study
 from disq_core.errors import DisqError
-from pages.components.session import cookie_name, database, signed_in_as
+from pages.components.session import base_path, cookie_name, database, signed_in_as
 
 _WORKER_PARAMETERS = {"prolific_pid": "Prolific", "workerid": "MTurk", "worker": "other"}
 _YEAR = 365 * 24 * 3600
@@ -34,11 +37,19 @@ def _page(text: str, status: int, extra: str = "") -> Response:
     )
 
 
+def _cookie_path(request: Request) -> str:
+    """On a shared host, such as a JupyterHub, other people's servers must not get the cookie."""
+    public = urlsplit(os.environ.get("DISQ_URL", "")).path
+    return (request.headers.get("x-forwarded-prefix") or public or base_path()).rstrip("/") or "/"
+
+
 def _redirect(request: Request, target: str, role: str, token: str | None) -> Response:
+    """`target` is relative, as only the browser knows what a proxy has put in front of the app."""
     response = RedirectResponse(target, 303, _PRIVATE)
     if token:
         secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
-        response.set_cookie(cookie_name(role), token, _YEAR, httponly=True, secure=secure)
+        how: dict[str, Any] = {"httponly": True, "secure": secure}
+        response.set_cookie(cookie_name(role), token, _YEAR, path=_cookie_path(request), **how)
     return response
 
 
@@ -51,9 +62,9 @@ def _enter(request: Request) -> Response:
     if user is None:
         return _page(_INVALID, 403)
     if not user.is_owner:
-        return _redirect(request, f"/?study={study.id}" if study else "/", "rater", token)
-    response = _redirect(request, "/", "owner", token)
-    response.delete_cookie(cookie_name("rater"))
+        return _redirect(request, f"../?study={study.id}" if study else "../", "rater", token)
+    response = _redirect(request, "../", "owner", token)
+    response.delete_cookie(cookie_name("rater"), _cookie_path(request))
     return response
 
 
@@ -79,15 +90,18 @@ def _join(request: Request) -> Response:
         return _page(str(error), 429)
     except DisqError as error:
         return _page(str(error), 403)
-    return _redirect(request, f"/?study={study.id}", "rater", personal)
+    return _redirect(request, f"../?study={study.id}", "rater", personal)
 
 
 def _leave(request: Request) -> Response:
     """Ends an owner's visit to a rater's view. A crowd worker's cookie is all they have."""
-    response = RedirectResponse("/", 303, _PRIVATE)
+    response = RedirectResponse("./", 303, _PRIVATE)
     if signed_in_as("owner", request.cookies):
-        response.delete_cookie(cookie_name("rater"))
+        response.delete_cookie(cookie_name("rater"), _cookie_path(request))
     return response
 
 
-ROUTES = [Route("/enter/{token}", _enter), Route("/join/{token}", _join), Route("/leave", _leave)]
+ROUTES = [
+    Route(base_path() + path, answer)
+    for path, answer in (("/enter/{token}", _enter), ("/join/{token}", _join), ("/leave", _leave))
+]

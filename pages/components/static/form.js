@@ -60,7 +60,7 @@ class Form {
     const request = { method: "POST", headers: { "Content-Type": "application/json" } };
     let status, reply;
     try {
-      const response = await fetch("/task", { ...request, body: JSON.stringify({ ...event, ...this.task }) });
+      const response = await fetch("task", { ...request, body: JSON.stringify({ ...event, ...this.task }) });
       [status, reply] = [response.status, await response.json()];
     } catch {
       reply = { error: NO_REPLY };

@@ -17,6 +17,7 @@ from pages.components.study.form import rate
 from pages.components.study.raters import raters_view
 from pages.components.study.report import report_view
 from pages.components.study.setup import setup_view
+from pages.components.text import notice
 
 
 def owner_page(user: User, *, on_articles: bool) -> None:
@@ -35,6 +36,7 @@ def owner_page(user: User, *, on_articles: bool) -> None:
                     "study",
                     options,
                     resets=["clone", "item", "rater"],
+                    what="study",
                     label_visibility="collapsed",
                 )
             )
@@ -52,6 +54,8 @@ def owner_page(user: User, *, on_articles: bool) -> None:
         _VIEWS[view](user, study)
     else:
         clone = {str(n): s for n, s in studies.items()}.get(st.query_params.get("clone", ""))
+        if not clone and "clone" in st.query_params:
+            notice("The study to clone is not there, so this is a new one.", "warning")
         kind = clone.kind if clone else kinds[0]
         if len(kinds) > 1 and not clone:
             kind = view_switch([kind.capitalize() for kind in kinds], param="kind").lower()
@@ -73,9 +77,12 @@ def _menu(user: User, study: Study) -> None:
         )
         if st.button("Delete", help="Only while it has no responses.", width="stretch"):
             st.session_state.pop("rating-in", None)
-            confirm(
-                f"Delete {study.name}?", "Delete it", partial(delete_study, user, study), "Deleted."
-            )
+            confirm(f"Delete {study.name}?", "Delete it", partial(_delete, user, study), "Deleted.")
+
+
+def _delete(user: User, study: Study) -> None:
+    delete_study(user, study)
+    go(study=None)
 
 
 def _rate_view(user: User, study: Study) -> None:

@@ -11,6 +11,7 @@ from db.workflows.studies.exports import (
     export_study,
     export_study_articles,
     study_endings,
+    unsettled_note,
 )
 from db.workflows.studies.reports import add_model_labels, study_report
 from db.workflows.studies.setup import open_follow_up
@@ -22,7 +23,7 @@ from disq_core.studies.report_files import report_html, report_latex, report_zip
 from pages.components.choice import link_to
 from pages.components.downloads import download, export_buttons
 from pages.components.session import announce, attempt, go, guard
-from pages.components.text import notice, paragraph, show_tables
+from pages.components.text import aside, notice, paragraph, show_tables
 
 
 def report_view(user: User, study: Study) -> None:
@@ -50,6 +51,8 @@ def report_view(user: User, study: Study) -> None:
             )
             articles = partial(export_study_articles, user, study)
             download("Their articles", f"{study.name}-articles", ".zip", articles)
+    if report.responses and (note := unsettled_note(user, study)):
+        aside(note)
     if KINDS[study.kind].asks and report.responses:
         _next_steps(user, study)
     if report.responses:

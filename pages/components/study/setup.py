@@ -44,16 +44,15 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
         chosen, given = choose_source(user, kind, base.source, cloned=clone is not None)
         source = given or SampleRequest()
         first, second, third = st.columns(3)
-        size = base.source.size or (DEFAULT_SIZE if chosen == "runs" else None)
-        source = replace(
-            source,
-            size=first.number_input(
-                f"{unit.capitalize()}s",
-                1,
-                value=size,
-                placeholder=str(DEFAULT_SIZE) if chosen == "runs" else "All",
-            ),
+        usual = str(DEFAULT_SIZE) if chosen == "runs" else "All"
+        size = first.number_input(
+            f"{unit.capitalize()}s",
+            1,
+            value=base.source.size,
+            placeholder=usual,
+            key=f"size-{kind.name}-{clone and clone.id}",
         )
+        source = replace(source, size=size or (DEFAULT_SIZE if chosen == "runs" else None))
         settings = replace(
             base.settings,
             raters=second.number_input(f"Raters an {unit}", 1, MAX_RATERS, base.settings.raters),

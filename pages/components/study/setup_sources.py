@@ -30,8 +30,11 @@ def choose_source(
         chosen = st.segmented_control(
             "Draw from", list(titles), default=chosen, format_func=titles.__getitem__, required=True
         )
+    if "file" in titles:
+        # Hidden and not left out, which would lose the upload.
+        with st.container(key="shown-upload" if chosen == "file" else "hidden-upload"):
+            upload = st.file_uploader(kind.sources["file"].hint, key="items-file")
     if chosen == "file":
-        upload = st.file_uploader(kind.sources[chosen].hint)
         if cloned and not upload:
             notice("A study keeps only the items that it drew. Upload the file again.")
         file = SourceFile(upload.name, upload.getvalue()) if upload else None

@@ -18,7 +18,7 @@ from db.workflows.access import AccessError, User
 from db.workflows.studies import rating
 from db.workflows.studies.screens import Screen, Ticket
 from disq_core.errors import DisqError
-from pages.components.session import require_user, signed_in_as
+from pages.components.session import base_path, require_user, signed_in_as
 
 MAX_BYTES = 200_000
 _LARGEST_ID = 2**31 - 1
@@ -109,7 +109,7 @@ def _act(user: User, event: Mapping[str, Any]) -> Screen:
     return rating.current_screen(user, study_id)
 
 
-TASK_ROUTE = Route("/task", _task, methods=["POST"])
+TASK_ROUTE = Route(f"{base_path()}/task", _task, methods=["POST"])
 
 
 def form_data(user: User, screen: Screen) -> dict[str, Any]:

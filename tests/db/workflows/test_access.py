@@ -77,6 +77,8 @@ def test_a_rater_can_call_none_of_the_owners_workflows(owner, tmp_path):
             "self": TrainingRequest(datasets=["d"], recipe=Recipe(base="b"), folder=tmp_path)
         },
         "request_matrix": {"run": replace(run, probe="true-false")},
+        "unsettled_note": {"study": replace(study, kind="answer")},
+        "with_finders": {"items": {}},
         "export_stars": {"ending": ".tex"},
         "resume_run": {"run": replace(run, done=0)},
         "release": {"rater": replace(rater, platform="Prolific")},

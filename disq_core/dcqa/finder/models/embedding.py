@@ -8,7 +8,7 @@ from transformers import AutoModel
 from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
 from disq_core.models.files import locate
-from disq_core.models.runtime.devices import choose_device
+from disq_core.models.runtime.devices import placing_on
 from disq_core.models.runtime.pretrained import Encoder
 
 
@@ -17,10 +17,10 @@ class SentenceEncoder(Encoder):
     family = "embedding"
 
     def __init__(self, name: str, device: str | None, on_progress: Progress | None) -> None:
-        source, chosen = locate(name), choose_device(device)
+        source, chosen = locate(name), placing_on(device, on_progress=on_progress)
         if source.config.get("is_encoder_decoder"):
             raise DisqError(f"The model {name!r} is not a sentence encoder. Choose one that is.")
-        super().__init__(source, chosen, on_progress)
+        super().__init__(source, chosen)
 
     def cosines(self, texts: Sequence[str], others: Sequence[str]) -> list[float]:
         """A text longer than the encoder reads is cut."""

@@ -13,6 +13,7 @@ from disq_core.dcqa.finder.task import Prediction, Problem, ranking
 from disq_core.models.contract import ModelInfo
 from disq_core.models.files import ModelFiles
 from disq_core.models.runtime.batching import Batcher, token_budget
+from disq_core.models.runtime.devices import Placing
 from disq_core.models.runtime.pretrained import describe, load_pretrained
 
 
@@ -54,7 +55,7 @@ class MarkerFinder:
         return list((scores[:, 1:] - scores[:, :1]).tolist())
 
 
-def load_trained(source: ModelFiles, card: Card, device: str) -> MarkerFinder:
-    network, tokenizer = load_pretrained(AutoModelForQuestionAnswering, source, device)
-    info = describe(source, "trained", network, device)
+def load_trained(source: ModelFiles, card: Card, placing: Placing) -> MarkerFinder:
+    network, tokenizer = load_pretrained(AutoModelForQuestionAnswering, source, placing)
+    info = describe(source, "trained", network, placing)
     return MarkerFinder(network, tokenizer, card.window, info)

@@ -8,6 +8,7 @@ from disq_core.dcqa.finder.models.windows import MARKERS
 from disq_core.dcqa.finder.recipe import Card, Recipe
 from disq_core.errors import DisqError
 from disq_core.models.files import ModelFiles
+from disq_core.models.runtime.devices import Placing
 from disq_core.models.runtime.pretrained import describe, longest_input
 
 
@@ -52,4 +53,6 @@ def load_base(source: ModelFiles, recipe: Recipe, earlier: Card | None) -> Marke
                 ids = tokenizer(like, add_special_tokens=False)["input_ids"]
                 weights[tokenizer.convert_tokens_to_ids(marker)] = weights[ids].mean(dim=0)
     window = (earlier.window if earlier else longest) if recipe.window is None else recipe.window
-    return MarkerFinder(network, tokenizer, window, describe(source, "trained", network, "cpu"))
+    return MarkerFinder(
+        network, tokenizer, window, describe(source, "trained", network, Placing("cpu"))
+    )

@@ -11,7 +11,7 @@ from sqlalchemy import update
 from db.store import jobs
 from db.store.schema import jobs as job_table
 from db.workflows.data.datasets import import_corpus, list_datasets
-from db.workflows.jobs import probing, runner
+from db.workflows.jobs import probing, steps
 from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import cancel_run, resume_run, start_run
 from db.workflows.jobs.runner import run_now
@@ -49,7 +49,7 @@ def after_first_step(monkeypatch, action):
         return real(*args, **options)
 
     calls = []
-    monkeypatch.setattr(runner, "STEP_SECONDS", 0)
+    monkeypatch.setattr(steps, "STEP_SECONDS", 0)
     monkeypatch.setattr(open_probe, "probe_pairs", probe)
     return calls
 

@@ -28,11 +28,11 @@ from db.workflows.opening import open_database
 from db.workflows.runs.browsing import probed_pair
 from db.workflows.runs.correcting import begin_correction, correct_events
 from db.workflows.runs.listing import find_run, list_runs
-from db.workflows.runs.own_pairs import probe_typed
+from db.workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
 from db.workflows.studies.picks import delete_dataset
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.corrections import EventEdit, edit_of
+from disq_core.corpus.corrections import EventEdit, corrected_pair, edit_of
 from disq_core.errors import DisqError
 from disq_core.models.contract import ModelInfo
 from tests.judges import REASON, Scripted, sensed
@@ -141,17 +141,17 @@ def test_a_second_press_starts_nothing(owner):
 
 def test_a_split_builds_on_the_newest_and_asks_for_the_half_that_answers(owner):
     texts = [Article(id=name, sentences=("A b. C d.", "E f. G h.", "I j.")) for name in "ab"]
-    asked = AnchorQuestion(id="q", article="a", text="Why?", anchor=1, answers=(2,))
+    asked = AnchorQuestion(id="q", article="a", text="Why?", anchor=1, answers=(2, 3))
     first = import_corpus(owner, "X", Corpus(format="dcqa", articles=texts, questions=(asked,)))
     cut = "A b.\nC d.\nE f.\nG h.\nI j."
     fix_split(owner, first, "b", cut)
     with pytest.raises(DisqError, match=r"answer of q is cut in parts.* 3, 4 with"):
         fix_split(owner, first, "a", cut)
     joined = plan_split(owner, first, "a", "A b. C d. E f. G h.\nI j.")
-    assert joined.changes({}) == ["q becomes faulty: the answer (1) is not after the anchor (1)."]
+    assert joined.changes({})[0] == "q becomes faulty: the answer (1) is not after the anchor (1)."
     third = dataset_material(owner, fix_split(owner, first, "a", cut, {"q": [3]}))
     assert [len(article.sentences) for article in third.articles] == [5, 5]
-    assert third.questions[0].answers == (3,)
+    assert third.questions[0].answers == (3, 5)
     with pytest.raises(DisqError, match="X@3 has split a anew since"):
         fix_split(owner, first, "a", "A b.\nC d. E f. G h.\nI j.")
 
@@ -258,3 +258,32 @@ class Workbench(RuleBasedStateMachine):
 
 TestWorkbench = Workbench.TestCase
 TestWorkbench.settings = settings(max_examples=12, stateful_step_count=14)
+
+
+def test_a_correction_keeps_whole_matrices_and_a_run_under_way(owner):
+    run = start_run(owner, imported(owner, 6), REQUEST)
+    work(owner, cancel_at=3)
+    for position in (1, 2):
+        request_matrix(owner, run, position)
+    work(owner)
+    resume_run(owner, run)
+    again = reword(owner, run, 1, "the rain fell")
+    assert [matrix_run(owner, again, position).done for position in (1, 2)] == [0, 1]
+    work(owner)
+    assert (find_run(owner, again.id).done, matrix_run(owner, again, 1).done) == (6, 1)
+
+
+def test_a_split_that_a_correction_overtakes_is_refused(owner, monkeypatch):
+    run = start_run(owner, first := imported(owner, 3), REQUEST)
+    work(owner)
+    waiting = [lambda: reword(owner, run, 1, "the rain fell")]
+    monkeypatch.setattr(owner.database, "let_others_write", lambda: waiting and waiting.pop()())
+    with pytest.raises(DisqError, match="corrected meanwhile"):
+        fix_split(owner, first, "a", "One came.\nTwo went.\nThree stayed.")
+
+
+def test_a_deleted_events_claims_go_to_no_other():
+    pair = sensed("p", REASON)
+    edits = [EventEdit(side=1, text="wind rose in the rain", predicate="rose")]
+    edits += [edit_of(pair, event) for event in pair.events[2:]]
+    assert corrected_pair(pair, pair.events, edits).salient == ()

@@ -141,10 +141,83 @@ def test_a_server_that_is_not_running_is_named_at_once():
         load_model("fake", JUDGING, endpoint=f"http://127.0.0.1:{reserved.getsockname()[1]}")
 
 
-def test_a_model_that_thinks_first_is_refused(server):
-    server.usual = saying("<think>Let me see", finish_reason="length")
-    with pytest.raises(DisqError, match="Turn thinking off"):
-        connect(server)
+def spelt(text, *tokens, **message):
+    """`tokens` are a token each, or a token and the likeliest in its place."""
+
+    def place(token, listed=None):
+        top = [{"token": t, "logprob": math.log(p)} for t, p in (listed or {token: 1}).items()]
+        return {"token": token, "top_logprobs": top}
+
+    places = [place(*own) if isinstance(own, tuple) else place(own) for own in tokens]
+    choice = {"message": {"content": text, **message}, "logprobs": {"content": places}}
+    return lambda request: request.send({"choices": [choice]})
+
+
+YES_HERE = (" yes", {" yes": 0.8, " no": 0.2})
+
+
+@pytest.mark.parametrize(
+    ("reply", "strength"),
+    [
+        (spelt("Yes", "Yes"), 1),
+        (spelt("No", "No"), 0),
+        (spelt("The answer is yes.", "The", " answer", " is", YES_HERE, "."), 0.8),
+        (saying("The answer is yes.", {"The": 0.7, "No": 0.2, "Yes": 0.1}), 1),
+        (spelt("No doubt: yes", "No", " doubt", ":", YES_HERE), 0.8),
+        (spelt("That is not true.", "That", " is", " not", " true", "."), 0),
+        (spelt("Yes", ("Yes", {"Yes": 0.4, "No": 0.35, "no": 0.25})), 0.50025),
+        (spelt("<think>No?</think> yes", "<think>", "No", "?", "</think>", YES_HERE), 0.8),
+        (spelt("yes", "yes", " or no", "</think>", YES_HERE, reasoning_content="yes or no"), 0.8),
+        (spelt("yes", YES_HERE, reasoning="No, wait."), 0.8),
+    ],
+)
+def test_a_verdict_is_read_where_it_stands_and_never_against_the_text(server, reply, strength):
+    [verdict] = connect(server, reply).judge(CLAIMS[:1])
+    assert verdict.strength == pytest.approx(strength, abs=1e-5)
+
+
+def test_a_sure_answer_is_a_link_and_a_cut_one_is_marked(server):
+    cut = saying("Heavy rain and", {"Heavy": 1}, finish_reason="length")
+    [reply] = connect(server, cut).answer([WHY])
+    assert reply.strength > 0.99 and reply.cut == "answer"
+
+
+def test_a_model_that_thinks_first_gets_room_and_its_thought_is_kept(server):
+    def thinker(request):
+        short = request.request_json["max_tokens"] < 100
+        said = "<think>Let me see" + "</think>\n\nNo." * (not short)
+        saying(said, finish_reason="length" if short else "stop")(request)
+
+    server.usual = thinker
+    model = connect(server)
+    [verdict] = model.judge(CLAIMS[:1])
+    assert (verdict.strength, verdict.thinking) == (0, "Let me see")
+    assert "at most 1,024 tokens" in model.info.warnings[-1]
+    brief = load_model("fake", JUDGING, endpoint=server.url, thinking_tokens=20)
+    assert "was cut at 36 tokens" in brief.judge(CLAIMS[:1])[0].reason
+
+
+def test_the_users_fields_go_with_each_request_and_a_hosts_minimum_is_met(server):
+    def host(request):
+        if request.request_json["max_tokens"] < 20:
+            return failing(400, "Invalid 'max_tokens': Expected a value >= 20, but got 16.")(
+                request
+            )
+        return (failing(400, "seed is unknown") if "seed" in request.request_json else saying())(
+            request
+        )
+
+    server.usual, own = host, '{"reasoning_effort": "low", "logprobs": null}'
+    load_model("fake", JUDGING, endpoint=server.url, request=own).judge(CLAIMS[:1])
+    sent = server.requests[-1].request_json
+    assert (sent["reasoning_effort"], sent["max_tokens"], "top_logprobs" in sent) == (
+        "low",
+        20,
+        False,
+    )
+    for fields, message in (('{"seed": 1}', "with --request"), ("low", "JSON object")):
+        with pytest.raises(DisqError, match=message):
+            load_model("fake", JUDGING, endpoint=server.url, request=fields)
 
 
 def test_requests_run_a_few_at_a_time_and_keep_their_order(server, monkeypatch):

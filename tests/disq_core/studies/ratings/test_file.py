@@ -185,3 +185,47 @@ def test_counts_are_not_taken_for_raters_where_some_ratings_are_missing(header):
     rows = ["3,0,0", "2,1,0", "0,2,0", "0,0,3", "1,2,0", "0,3,0", "1,0,1"]
     with pytest.raises(DisqError, match="may count raters"):
         agreement("\n".join([f"item,{header}", *(f"i{n},{row}" for n, row in enumerate(rows))]))
+
+
+ROWS = [(1, 1), (1, 1), (2, 2), (1, 2)]
+
+
+def table(header, row, *more):
+    return "\n".join([header, *(row.format(n, *own) for n, own in enumerate(ROWS)), *more])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table("item,x,y", "i{},{},{}", "Mean,1.25,1.5", "SD,.4,.5"),
+        table("item,x,y", "i{},{},{}", ",5,6"),
+        table(",id,x,y", "{0},i{0},{1},{2}"),
+        table("timestamp,ann,bob", "00:0{}:00,{},{}"),
+        table("item,ann,bob", "i{},{}.5,{}.50"),
+        table("id,task,worker,label", "a{0},{0},x,{1}\nb{0},{0},y,{2}"),
+        table("annotation_id,annotator,id,label,mood", "a{0},x,{0},7,{1}\nb{0},y,{0},7,{2}"),
+        "HITId,WorkerId,Answer.m.a,Answer.m.b\n"
+        + "".join(
+            f"{n},{w},{v == 1},{v == 2}\n" for n, own in enumerate(ROWS) for w, v in enumerate(own)
+        ),
+    ],
+)
+def test_what_stands_around_the_ratings_is_no_rating(text):
+    assert agreement(text).alpha.value == pytest.approx(ALPHA)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (table("participant,a,b", "p{},{},{}"), "a row may be a rater"),
+        (table("name,Q1,Q2", "p{},{},{}"), "a row may be a rater"),
+        (table("x,y,words", "{1},{2},3{0}"), "'words' is far off"),
+        (table("item,r1,r2,expert", "i{0},{1},{2},{1}"), "'expert' may be no rater"),
+        (table("item,batch,x,y", "i{},1,{},{}"), "'batch' may be no rater"),
+        (table("item,x,y", "i{},{},{}", "z,99,1"), "99 is far off the scale"),
+        ('item,x,y\na,"p, q","q, p"\nb,p,p\n', "comes in two orders"),
+    ],
+)
+def test_a_column_or_a_value_that_may_be_something_else_is_asked_about(text, message):
+    with pytest.raises(DisqError, match=message):
+        agreement(text)

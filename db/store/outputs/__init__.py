@@ -1,0 +1,1 @@
+"""What models gave, other than a probe's results."""

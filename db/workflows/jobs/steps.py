@@ -1,0 +1,80 @@
+"""How large a job's steps are, and how many are under way at once."""
+
+import math
+import sys
+import time
+from collections import deque
+from multiprocessing.pool import AsyncResult, ThreadPool
+from typing import Any
+
+from sqlalchemy import Connection
+
+from db.workflows.jobs.contract import Job, Tell, full_batch
+
+STEP_SECONDS = 1.5
+_LARGEST_STEP = 64
+# A step is committed whole, so a full batch may make a cancel wait no longer than this.
+_LONGEST_SECONDS = 30
+_AT_ONCE = 3
+_STOP_SECONDS = 5
+# torch lets go of the interpreter at each kernel, and would wait the usual 5 ms to get it back.
+_SWITCH_SECONDS = 1e-4
+
+
+class Steps:
+    """While a GPU or a server works on one batch, the next are parsed and the last is stored."""
+
+    def __init__(self, job: Job, tell: Tell) -> None:
+        self._job, self._tell, self._full = job, tell, full_batch(job.run, job.provenance)
+        self._pool = ThreadPool(_AT_ONCE) if job.overlaps and self._full else None
+        self._begun: deque[tuple[Any, AsyncResult[Any] | None]] = deque()
+        self._size, self._at_once, self._since = 1, 1, time.perf_counter()
+        self._switch = sys.getswitchinterval()
+        if self._pool and not job.run.endpoint:
+            sys.setswitchinterval(_SWITCH_SECONDS)
+
+    def __len__(self) -> int:
+        return len(self._begun)
+
+    def take(self, connection: Connection, most: float) -> None:
+        """Begins more steps, up to `most` units under way."""
+        while len(self) < self._at_once:
+            room = most - sum(len(batch) for batch, _ in self._begun)
+            if room < 1 or not (batch := self._job.pending(connection, int(min(room, self._size)))):
+                return
+            begun = self._pool and self._pool.apply_async(self._job.step, (batch, self._tell))
+            self._begun.append((batch, begun or None))
+
+    def finish_one(self) -> tuple[Any, Any, float]:
+        """The oldest batch, what was found, and the seconds since the one before it."""
+        batch, begun = self._begun[0]
+        found = begun.get() if begun else self._job.step(batch, self._tell)
+        self._begun.popleft()
+        before, self._since = self._since, time.perf_counter()
+        return batch, found, self._since - before
+
+    def pace(self, units: int, seconds: float, asked: int) -> None:
+        """However slow the model is, it gets enough for a full batch."""
+        each = max(seconds, 1e-9) / units
+        full = math.ceil(self._full / max(1, asked / units))
+        full = (
+            full
+            if self._job.run.endpoint
+            else min(full, _LARGEST_STEP, int(_LONGEST_SECONDS / each))
+        )
+        self._size = max(1, full, min(_LARGEST_STEP, 2 * units, int(STEP_SECONDS / each)))
+        self._at_once = _AT_ONCE if self._pool else 1
+
+    def close(self) -> None:
+        """Waits a moment for the replies that are on their way, which are paid for."""
+        sys.setswitchinterval(self._switch)
+        if memory := self._job.memory:
+            memory.close()
+        deadline = time.monotonic() + _STOP_SECONDS
+        for _, begun in self._begun:
+            if begun:
+                begun.wait(max(0, deadline - time.monotonic()))
+        if memory:
+            memory.release()
+        if self._pool:
+            self._pool.close()

@@ -1,0 +1,124 @@
+"""Nothing is paid for twice, and a run says what it will take and what it took."""
+
+import io
+import json
+from dataclasses import replace
+
+import pytest
+
+from db.workflows.access import local_owner
+from db.workflows.data.datasets import import_corpus, list_datasets
+from db.workflows.jobs.dry_run import run_cost
+from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.queue import delete_run, export_run
+from db.workflows.jobs.runner import run_now
+from db.workflows.opening import open_database
+from db.workflows.runs.browsing import run_summary
+from db.workflows.runs.correcting import correct_events
+from db.workflows.runs.importing import import_runs
+from db.workflows.runs.listing import check_comparable, list_runs
+from db.workflows.runs.own_pairs import request_matrix
+from db.workflows.worker import Worker
+from disq_core.corpus.corpus import Corpus, ReadOptions
+from disq_core.corpus.corrections import edit_of
+from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
+from disq_core.probes.exported import read_runs
+from tests.judges import REASON, RESULT, sensed
+
+PAIRS = tuple(sensed(f"p{n}", (REASON, RESULT)[n % 2], doc=f"d{n % 3}") for n in range(20))
+
+
+@pytest.fixture
+def probe(owner, served):
+    """Gives the run, and the prompts that the server got for it."""
+    dataset = import_corpus(owner, "d", Corpus(format="jsonl", pairs=PAIRS))
+
+    def run(model="reader", probe="true-false", **options):
+        request = RunRequest(model=model, probe=probe, endpoint=served.url, **options)
+        served.requests.clear()
+        run.cost = run_cost(owner, dataset, request)
+        assert not served.requests
+        (done,) = run_now(owner, dataset, [request])
+        return done, [one.prompt for one in served.requests if "wet" not in one.prompt]
+
+    return run
+
+
+def test_a_larger_limit_asks_only_the_new_pairs(owner, probe):
+    first, asked = probe(limit=10)
+    assert (len(asked), first.reused, first.prompt_tokens) == (120, 0, 1210)
+    second, asked = probe(limit=20)
+    assert (
+        (probe.cost.questions, probe.cost.reused) == (second.questions, second.reused) == (240, 120)
+    )
+    assert len(asked) == 120 and all(any(f"(p{n}," in p for n in range(10, 20)) for p in asked)
+    delete_run(owner, first)
+    more, asked = probe(limit=2, options={"paraphrases": True})
+    assert (len(asked), more.reused, probe.cost.reused) == (48, 24, 24)
+
+
+def test_another_model_or_request_or_fresh_asks_anew(probe):
+    probe(limit=1)
+    others = (
+        {"model": "doubter"},
+        {"request": '{"seed": 1}'},
+        {"thinking_tokens": 9},
+        {"fresh": True},
+    )
+    assert [len(probe(limit=1, **other)[1]) for other in ({}, *others)] == [0, 12, 12, 12, 12]
+
+
+def test_more_relations_and_a_correction_ask_only_the_new_questions(owner, served, probe):
+    probe("quoter", "open", limit=1, options={"relations": ("reason",)})
+    run, asked = probe("quoter", "open", limit=1, options={"relations": ("reason", "after")})
+    assert (len(asked), run.reused, run.questions) == (4, 4, 8)
+    first, *rest = (edit_of(PAIRS[0], event) for event in PAIRS[0].events)
+    served.requests.clear()
+    correct_events(owner, run, 0, [replace(first, text="the rain fell"), *rest])
+    Worker(owner.database).work_once()
+    assert all("the rain" in one.prompt for one in served.requests[1:]) and served.requests[1:]
+
+
+def test_a_run_that_fails_keeps_every_reply_that_came(served, probe):
+    served.down_for = "(p5,"
+    with pytest.raises(DisqError, match="404"):
+        probe()
+    before = {one.prompt for one in served.requests if served.down_for not in one.prompt}
+    served.down_for = None
+    run, asked = probe()
+    assert before.isdisjoint(asked) and (run.id, run.done, run.reused) == (1, 20, 0)
+
+
+def exported(owner, run):
+    export_run(owner, run, ".jsonl", out := io.StringIO())
+    return out.getvalue()
+
+
+def read(*texts):
+    return read_runs(
+        [SourceFile(f"{n}.jsonl", t.encode()) for n, t in enumerate(texts)], ReadOptions()
+    )
+
+
+def test_exported_runs_open_elsewhere_with_the_same_summaries(owner, probe, tmp_path):
+    made = [probe(limit=12)[0], probe("doubter", limit=6)[0], probe("quoter", "open", limit=3)[0]]
+    request_matrix(owner, made[0], 1)
+    Worker(owner.database).work_once()
+    texts, laptop = (
+        [exported(owner, run) for run in made],
+        local_owner(open_database(tmp_path / "x")),
+    )
+    _, runs = import_runs(laptop, "there", read(*texts[:2]))
+    runs += import_runs(laptop, "there", read(texts[2]))[1]
+    check_comparable(runs[:2])
+    for ours, theirs, text in zip(made, runs, texts, strict=True):
+        assert run_summary(laptop, theirs) == run_summary(owner, ours)
+        assert exported(laptop, theirs) == text.replace(f'"id": {ours.id},', f'"id": {theirs.id},')
+    broken = [json.loads(line) for line in texts[1].splitlines()]
+    with pytest.raises(DisqError, match="other pairs than the first 5"):
+        import_runs(laptop, "there", read("\n".join(map(json.dumps, broken[1:]))))
+    del broken[0]["run"]["settings"]["paraphrases"]
+    with pytest.raises(DisqError, match="is not as an export has it"):
+        import_runs(laptop, "new", read(json.dumps(broken[0])))
+    assert (len(list_runs(laptop)), len(list_datasets(laptop))) == (3, 1)

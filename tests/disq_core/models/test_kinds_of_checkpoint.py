@@ -1,0 +1,116 @@
+"""Adapters, quantised and multimodal checkpoints, number types, and GPUs that torch cannot use."""
+
+import json
+
+import pytest
+import torch
+from peft import LoraConfig, get_peft_model
+from transformers import CONFIG_MAPPING, AutoModelForImageTextToText
+
+from disq_core.errors import DisqError
+from disq_core.models.loading import ANSWERING, JUDGING, load_model
+from disq_core.models.runtime import devices
+from tests.tiny_models import tiny_network, tiny_tokenizer
+
+PROMPT = "it rained"
+
+
+def saved(folder, network):
+    tiny_tokenizer(["yes", "no", "it", "rained"]).save_pretrained(folder)
+    network.save_pretrained(folder)
+    return str(folder)
+
+
+def logit(folder, **how):
+    return load_model(folder, JUDGING, device="cpu", **how).writer.weigh([PROMPT])[0].logit
+
+
+def test_an_adapter_answers_as_its_merged_model(tmp_path):
+    base = saved(tmp_path / "base", network := tiny_network("llama"))
+    adapted = get_peft_model(network, LoraConfig(task_type="CAUSAL_LM", init_lora_weights=False))
+    adapted.peft_config["default"].base_model_name_or_path = base
+    adapted.save_pretrained(adapter := str(tmp_path / "adapter"))
+    merged = saved(tmp_path / "merged", adapted.merge_and_unload())
+    assert logit(adapter) == pytest.approx(logit(merged), abs=1e-4) != logit(base)
+    revision = load_model(adapter, JUDGING).info.revision
+    saved(tmp_path / "base", tiny_network("llama", initializer_range=0.1))
+    with pytest.raises(DisqError, match="have changed"):
+        load_model(adapter, JUDGING, revision=revision)
+
+
+@pytest.mark.parametrize("kind", ["llava", "gemma3", "mistral3", "qwen2_5_vl"])
+def test_a_multimodal_model_runs_on_text_alone(tmp_path, kind):
+    usual = CONFIG_MAPPING[kind]()
+    text = tiny_network(
+        usual.text_config.model_type.replace("qwen2_5_vl_text", "qwen2")
+    ).config.to_dict()
+    if kind == "qwen2_5_vl":
+        text |= {"model_type": "qwen2_5_vl_text"}
+        text["rope_parameters"] |= {"mrope_section": [1, 1, 2]}
+    small = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "depth": 1}
+    small |= {"num_attention_heads": 2, "num_heads": 2, "head_dim": 8, "out_hidden_size": 32}
+    config = CONFIG_MAPPING[kind](
+        text_config=text, vision_config=usual.vision_config.to_dict() | small
+    )
+    network = AutoModelForImageTextToText.from_config(config).eval()
+    folder, tokenizer = saved(tmp_path, network), tiny_tokenizer(["yes", "no", "it", "rained"])
+    plain = network(
+        **tokenizer(f"{PROMPT}\nAnswer:", return_tensors="pt", return_token_type_ids=False)
+    ).logits[0, -1]
+    yes, no = plain[tokenizer.convert_tokens_to_ids(["yes", "no"])].tolist()
+    assert logit(folder) == pytest.approx(yes - no, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"quantization_config": {"quant_method": "gptq", "bits": 4}}, "quantised.*serve this one"),
+        (
+            {"quantization_config": {"quant_method": "bitsandbytes", "load_in_4bit": True}},
+            "pip install.*bitsandbytes",
+        ),
+        ({"quantization": {"bits": 4}}, "mlx_lm.server"),
+    ],
+)
+def test_a_quantised_model_that_cannot_run_is_refused_before_its_weights(tmp_path, change, message):
+    saved(tmp_path, tiny_network("llama"))
+    (tmp_path / "model.safetensors").write_bytes(b"never read")
+    config = tmp_path / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | change))
+    with pytest.raises(DisqError, match=message):
+        load_model(str(tmp_path), JUDGING)
+
+
+def test_gguf_is_sent_to_llama_cpp(tmp_path):
+    (tmp_path / "model-q4.gguf").write_bytes(b"GGUF")
+    with pytest.raises(DisqError, match="llama-server"):
+        load_model(str(tmp_path))
+
+
+def test_one_model_is_in_memory_once_for_each_number_type(tmp_path):
+    folder = saved(tmp_path, tiny_network("llama"))
+    judge, half = load_model(folder, JUDGING), load_model(folder, JUDGING, dtype="bfloat16")
+    assert load_model(folder, ANSWERING, device=judge.info.device).writer is judge.writer
+    assert half.info.dtype == "bfloat16" and half.info.torch == torch.__version__
+    assert half.writer.weigh([PROMPT])[0].logit == pytest.approx(logit(folder), abs=0.5)
+
+
+def test_a_gpu_that_torch_cannot_use_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(devices, "_lists_gpu", lambda: True)
+    monkeypatch.setattr(devices, "gpu_fault", devices.gpu_fault.__wrapped__)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    folder = saved(tmp_path, tiny_network("llama"))
+    assert (
+        "This ran on the CPU. This machine has a GPU"
+        in load_model(folder, JUDGING).info.warnings[-1]
+    )
+    with pytest.raises(DisqError, match=r"no device 'cuda'.*pip install.*cu126"):
+        load_model(folder, JUDGING, device="cuda")
+
+
+def test_a_second_model_never_waits_in_main_memory(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(devices, "free_memory", lambda _: 10)
+    with pytest.raises(DisqError, match="needs"):
+        devices.place("second", 15, "cuda", spill=False)
