@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
+from benchmarks.baselines.products import share_of_limit
 from benchmarks.sense_auc import GUM_PAIRS
 from disq_core.corpus.pair import other_side
 from disq_core.events.finding import find_events
@@ -122,6 +123,10 @@ def main() -> None:
     print(f"answers that differ: {sum(reply.text != text for reply, (text, _) in both)}")
     print(f"one at a time: {len(queries) / single:.1f} questions/s")
     print(f"batched: {len(queries) / batched:.1f} questions/s ({single / batched:.2f}×)")
+    texts = [(query.question, f"{query.sentence1} {query.sentence2}") for query in queries]
+    tokens = sum(map(len, plain.tokenizer(texts)["input_ids"]))
+    weights = plain.network.base_model.num_parameters(exclude_embeddings=True)
+    print(share_of_limit(plain.network, 2 * weights * tokens, batched))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM
 
+from benchmarks.baselines.products import share_of_limit
 from benchmarks.baselines.rivals import Rivals
 from benchmarks.made_up.random_llama import SHAPES, random_llama
 from disq_core.corpus.alignment import align_event
@@ -123,9 +124,7 @@ def report(
     head = network.get_output_embeddings().weight.numel()
     body = network.base_model.num_parameters(exclude_embeddings=True)
     operations = 2 * (body * tokens["needed"] + head * count)
-    print(
-        f"achieved: {operations / seconds[FAST] / 1e12:.3g} TFLOP/s, without attention or padding"
-    )
+    print(share_of_limit(network, operations, seconds[FAST]))
     both = list(zip(logits[FAST], logits[SINGLE], strict=True))
     moved = max(abs(fast - single) for fast, single in both)
     print(f"largest difference in a verdict's logit from one call a question: {moved:.2g}")

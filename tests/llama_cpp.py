@@ -19,7 +19,7 @@ from tests.servers import free_port
 
 @contextmanager
 def llama_server(name, folder, key):
-    """Yields the URL of llama.cpp serving the SmolLM2 model `name` in float32."""
+    """Yields the URL of llama.cpp serving `name`, a Llama with a byte-level tokenizer."""
     program = shutil.which("llama-server") or Path(sys.prefix, "llama.cpp/bin/llama-server")
     if not Path(program).exists():
         pytest.skip("llama-server is not installed: `make test` fetches it with a conda client")
@@ -59,7 +59,7 @@ def _write_gguf(name, path):
     writer.add_head_count(config["num_attention_heads"])
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_rope_freq_base(config["rope_theta"])
+    writer.add_rope_freq_base(config.get("rope_parameters", config)["rope_theta"])
 
     tokenizer = json.loads((source.folder / "tokenizer.json").read_bytes())
     vocabulary = tokenizer["model"]["vocab"]

@@ -27,16 +27,20 @@ MIXING = (aten.index, aten.index_put, aten.index_put_, aten.copy_, aten._to_copy
 
 
 class AsOnGpu(TorchDispatchMode):
-    """What is read back from the device is zeros."""
+    """What is read back from the device is zeros, or true, which ends a loop."""
 
     def __torch_dispatch__(self, operation, _, args=(), kwargs=None):
         kwargs = kwargs or {}
+        with self:
+            # In inference mode, composite operations arrive whole.
+            if (parts := operation.decompose(*args, **kwargs)) is not NotImplemented:
+                return parts
         tensors = [one for one in tree_leaves((args, kwargs)) if isinstance(one, torch.Tensor)]
         devices = {one.device.type for one in tensors if one.dim()}
         assert len(devices) < 2 or operation.overloadpacket in MIXING, f"{operation} mixes devices"
         if tensors and tensors[0].is_meta:
             if operation is aten._local_scalar_dense.default:
-                return torch.zeros((), dtype=tensors[0].dtype).item()
+                return tensors[0].dtype == torch.bool or 0
             if operation is aten._to_copy.default and kwargs.get("device") == torch.device("cpu"):
                 return torch.zeros(tensors[0].shape, dtype=kwargs.get("dtype", tensors[0].dtype))
         return operation(*args, **kwargs)
@@ -79,7 +83,13 @@ def test_generative(on_meta, monkeypatch, kind, family, trees):
 
 def test_encoders(on_meta):
     meta, classifier = Placing("meta"), "AutoModelForSequenceClassification"
-    problem = Problem(sentences=("It rained.", "We left.", "It ended."), anchor=1, question="Why?")
+    problem = Problem(
+        sentences=("It rained.", "We left.", "It ended."),
+        start=1,
+        first=2,
+        anchor=1,
+        question="Why?",
+    )
     reading = ExtractiveModel(on_meta("bert", "AutoModelForQuestionAnswering"), meta)
     marker = MarkerFinder(reading._network, reading._tokenizer, 64, reading.info)
     nli = NliModel(on_meta("bert", classifier, id2label={0: "entailment", 1: "other"}), meta)
