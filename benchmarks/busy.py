@@ -45,10 +45,20 @@ def probe_stand_in(arguments: list[str]) -> None:
     from disq_core.models.families.local import LocalModel
     from disq_core.models.files import locate
     from disq_core.models.generative import GenerativeModel
+    from disq_core.models.runtime.batching import Batcher
     from disq_core.models.runtime.pretrained import load_tokenizer
     from disq_core.models.runtime.trees import pack
 
-    spells, kernel = [], torch.zeros(1)
+    spells, kernel, batcher = [], torch.zeros(1), Batcher(BATCH_QUESTIONS)
+
+    def forward(batch: list[Sequence[int]]) -> list[list[float]]:
+        share, began = len(batch) / BATCH_QUESTIONS, time.time()
+        seconds = BATCH_SECONDS + share * (BATCH_QUESTIONS / RATE - BATCH_SECONDS)
+        for _ in range(_KERNELS):
+            kernel.add_(1)
+        time.sleep(max(0, began + seconds - time.time()))
+        spells.append((began, began + seconds))
+        return [[-1.0, -2.0]] * len(batch)
 
     class Waiting:
         def longest(self, written: int) -> int:
@@ -56,15 +66,7 @@ def probe_stand_in(arguments: list[str]) -> None:
 
         def read(self, prompts: Sequence[Sequence[int]], reading: Any) -> list[list[float]]:
             pack(prompts, limit=4096, break_even=6 * 4096)
-            for start in range(0, len(prompts), BATCH_QUESTIONS):
-                share = len(prompts[start : start + BATCH_QUESTIONS]) / BATCH_QUESTIONS
-                seconds = BATCH_SECONDS + share * (BATCH_QUESTIONS / RATE - BATCH_SECONDS)
-                began = time.time()
-                for _ in range(_KERNELS):
-                    kernel.add_(1)
-                time.sleep(max(0, began + seconds - time.time()))
-                spells.append((began, began + seconds))
-            return [[-1.0, -2.0]] * len(prompts)
+            return batcher.run(prompts, lambda _: 1, forward)
 
     engine: Any = Waiting()
     info = ModelInfo(name="stand-in", family="causal", revision="0", dtype="none", device="cuda")
@@ -94,7 +96,9 @@ def measure(
         whole = time.time() - began
     own, questions = spells(ran.stderr), json.loads(ran.stdout)["questions"]
     busy, span = sum(end - start for start, end in own) / lanes, own[-1][1] - own[0][0]
-    print(f"{title}: {questions:,} questions in {whole:.0f} s")
+    print(
+        f"{title}: {questions:,} questions in {whole:.0f} s, the first after {own[0][0] - began:.0f}"
+    )
     print(f"  busy {busy / whole:.1%} of the whole command, {busy / span:.1%} once it has begun")
     print(f"  {questions / whole:.0f} questions/s, {questions / whole / rate:.1%} of its full rate")
 
@@ -103,7 +107,7 @@ def main() -> None:
     from tests.chat_servers import completion, fake_server
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=120, help="the model's work in each run")
+    parser.add_argument("--seconds", type=int, default=300, help="the model's work in each run")
     seconds = parser.parse_args().seconds
 
     def logged(stderr: str) -> Any:
@@ -120,7 +124,7 @@ def main() -> None:
 
     with fake_server() as server:
         server.usual, command = slowly, ["disq_cli", "--endpoint", server.url]
-        measure("a server", int(seconds * rate / 12), command, lambda _: served, AT_ONCE, rate)
+        measure("a server", int(seconds * rate / 12), command, lambda _: served[1:], AT_ONCE, rate)
 
 
 if __name__ == "__main__":

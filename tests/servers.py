@@ -29,9 +29,11 @@ def launch_chromium(playwright):
 
 
 class Server:
-    def __init__(self, database, *options, command=(sys.executable, "-m", "disq_cli"), **popen):
+    def __init__(
+        self, database, *options, command=(sys.executable, "-m", "disq_cli"), base="", **popen
+    ):
         self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http://127.0.0.1:{self.port}{base}"
         self._command = [
             *command,
             "serve",
@@ -40,6 +42,7 @@ class Server:
             "--port",
             str(self.port),
             *options,
+            *["--base-path", base] * bool(base),
         ]
         self._popen, self.process = popen, None
         self._log = Path(tempfile.mkstemp(suffix=".log")[1])

@@ -114,6 +114,23 @@ def test_a_split_asks_for_the_half_and_a_search_counts_what_it_shows(owner, at):
     assert dataset_material(owner, find_dataset(owner, "news@2")).questions[0].answers == (2,)
 
 
+def test_an_event_with_no_sentence_is_asked_about(at):
+    page = at("/?run=1&pair=plain")
+    press(page, "Correct the events")
+    grid = page.get_by_test_id("data-grid-canvas")
+    expect(page.get_by_text("Saving makes made up@2")).to_be_visible()
+    box = grid.bounding_box()
+    row = box["height"] / 6
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + 5.5 * row)
+    page.wait_for_timeout(600)
+    page.mouse.dblclick(box["x"] + box["width"] / 2, box["y"] + 5.5 * row)
+    page.locator(".gdg-input").fill("rain and wind")
+    page.keyboard.press("Enter")
+    page.wait_for_timeout(600)
+    press(page, "Save and probe")
+    expect(page.get_by_role("alert")).to_contain_text("Choose the sentence of the event")
+
+
 def test_an_error_names_the_pages_control(at):
     page = at("/data?view=import")
     rows = b"sentence1,sentence2\nIt rained.,We left.\nIt snowed.,\n"

@@ -17,7 +17,7 @@ _LARGEST_STEP = 64
 _LONGEST_SECONDS = 30
 _AT_ONCE = 3
 _STOP_SECONDS = 5
-# torch lets go of the interpreter at each kernel, and would wait the usual 5 ms to get it back.
+# A thread lets go of the interpreter at each kernel or socket call, and would wait 5 ms for it.
 _SWITCH_SECONDS = 1e-4
 
 
@@ -30,7 +30,7 @@ class Steps:
         self._begun: deque[tuple[Any, AsyncResult[Any] | None]] = deque()
         self._size, self._at_once, self._since = 1, 1, time.perf_counter()
         self._switch = sys.getswitchinterval()
-        if self._pool and not job.run.endpoint:
+        if self._pool:
             sys.setswitchinterval(_SWITCH_SECONDS)
 
     def __len__(self) -> int:

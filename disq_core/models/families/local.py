@@ -1,7 +1,6 @@
 """A generative model on this machine: from text to its tokens, and back."""
 
 import math
-import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
@@ -80,8 +79,6 @@ class LocalModel:
         self._line_breaks = frozenset(
             number for mark in _LINE_BREAKS for token, number in vocabulary.items() if mark in token
         )
-        # One batch is on the device at a time, while another thread makes its prompts.
-        self._lock = threading.Lock()
 
     def find_thinking(self, tokens: int | None) -> None:
         """Whether its template opens a thought, or it opens one itself. `tokens` are the user's."""
@@ -149,8 +146,7 @@ class LocalModel:
                 refusals[n] = Refusal(reason=reason)
             else:
                 begun.append(_Begun(tokens, Said(prompt=texts[n])))
-        with self._lock:
-            answers = iter(answer(self._thought(begun, self._marks) if self._marks else begun))
+        answers = iter(answer(self._thought(begun, self._marks) if self._marks else begun))
         return [refusals.get(n) or next(answers) for n in range(len(prompts))]
 
     def _thought(self, begun: list[_Begun], marks: Marks) -> list[_Begun]:

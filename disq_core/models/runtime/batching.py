@@ -1,6 +1,7 @@
 """Batches of similar length, within a budget of tokens that shrinks when memory runs out."""
 
 import math
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -34,6 +35,8 @@ class Batcher:
 
     def __init__(self, budget: int) -> None:
         self.budget = budget
+        # One thread's batches are on the device, while another makes its prompts and trees.
+        self._lock = threading.Lock()
 
     def run(
         self,
@@ -42,6 +45,15 @@ class Batcher:
         forward: Callable[[list[Input]], Sequence[Outcome]],
     ) -> list[Outcome]:
         """`forward`'s outputs, in the order of `inputs`."""
+        with self._lock:
+            return self._run(inputs, length, forward)
+
+    def _run(
+        self,
+        inputs: Sequence[Input],
+        length: Callable[[Input], int],
+        forward: Callable[[list[Input]], Sequence[Outcome]],
+    ) -> list[Outcome]:
         order = sorted(range(len(inputs)), key=lambda n: -length(inputs[n]))
         outputs: dict[int, Outcome] = {}
         while len(outputs) < len(order):
