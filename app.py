@@ -6,7 +6,7 @@ from starlette.middleware import Middleware
 from pages.components.server.lifecycle import lifespan
 from pages.components.server.media import owners_downloads
 from pages.components.server.sign_in import ROUTES
-from pages.components.session import current_user, guard, show_failure
+from pages.components.session import current_user, guard, show_failure, visiting
 from pages.components.study.task_route import TASK_ROUTE
 from pages.components.text import apply_style
 
@@ -19,6 +19,7 @@ OWNER_PAGES = {
     "agreement": "Agreement",
     "data": "Data",
 }
+COAUTHORS_PAGES = 4
 
 
 def main() -> None:
@@ -26,10 +27,11 @@ def main() -> None:
     apply_style()
     with guard():
         user = current_user()
-        if user and user.is_owner:
-            pages = [
-                st.Page(f"pages/{name}.py", title=title) for name, title in OWNER_PAGES.items()
-            ]
+        if user and (user.is_owner or user.is_coauthor):
+            names = OWNER_PAGES if user.is_owner else list(OWNER_PAGES)[:COAUTHORS_PAGES]
+            pages = [st.Page(f"pages/{name}.py", title=OWNER_PAGES[name]) for name in names]
+            if user.is_coauthor:
+                visiting("You are a co-author here: you can read and download, and change nothing.")
             st.navigation(pages, position="top").run()
             return
         # Whatever page the URL names, anyone else gets their own one.

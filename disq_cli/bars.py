@@ -14,13 +14,14 @@ class Bars:
 
     def __init__(self) -> None:
         self._bar: Any = None
+        self._title = ""
 
     def show(
         self, title: str, done: int, total: int | None, note: str = "", **options: Any
     ) -> None:
-        if self._bar is None or self._bar.desc != title:
+        if self._bar is None or self._title != title:
             self.close()
-            pace = 0.2 if sys.stderr.isatty() else 10
+            self._title, pace = title, 0.2 if sys.stderr.isatty() else 10
             self._bar = tqdm(desc=title, initial=done, total=total, mininterval=pace, **options)
         self._bar.total = total
         self._bar.set_postfix_str(note, refresh=False)

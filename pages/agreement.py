@@ -12,9 +12,9 @@ from disq_core.files.archives import unpack
 from disq_core.files.cells import display
 from disq_core.files.sheets import Sheet, read_sheet
 from disq_core.files.source import SourceFile
-from disq_core.report.agreement import agreement_tables
 from disq_core.report.table import Table
 from disq_core.statistics.agreement import LEVELS
+from disq_core.statistics.replacing import EPSILON
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.ratings.layout import LAYOUTS, Choices
 from disq_core.studies.ratings.tools import opened
@@ -79,6 +79,9 @@ order = second.text_input(
     "Labels in order", placeholder="low, middle, high", disabled=level != "ordinal"
 )
 raters = third.text_input("Only these raters", placeholder="All of them")
+with st.expander("May a model replace a rater?"):
+    by_models = st.file_uploader("Models' labels for the same items, with each model as a rater")
+    epsilon = st.number_input("ε, the lead that a rater may have", 0.0, 1.0, EPSILON, 0.05)
 if upload:
     file = SourceFile(upload.name, upload.getvalue())
     # Each choice starts over with a new file.
@@ -88,7 +91,12 @@ if upload:
     chosen = choices(sheet, key, listed(raters), headed=headed)
     try:
         found = file_agreement(
-            file, chosen, level=level, order=listed(order) if level == "ordinal" else ()
+            file,
+            chosen,
+            level=level,
+            order=listed(order) if level == "ordinal" else (),
+            models=SourceFile(by_models.name, by_models.getvalue()) if by_models else None,
+            epsilon=round(epsilon, 4),
         )
     except DisqError:
         show_tables(preview(sheet, {}))
@@ -96,6 +104,6 @@ if upload:
     show_tables(preview(found.layouts[0].sheet, found.layouts[0].roles()))
     for note in found.notes:
         aside(note)
-    tables = agreement_tables(found.agreement)
+    tables = found.tables()
     show_tables(*tables)
     table_downloads(tables, f"agreement-{Path(upload.name).stem}")

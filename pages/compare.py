@@ -103,7 +103,8 @@ def main() -> None:
     if not groups:
         st.title("Compare models")
         notice("A comparison needs two runs of the same probe on the same dataset.")
-        link_to("data", "Start a run", view="runs")
+        if user.is_owner:
+            link_to("data", "Start a run", view="runs")
         return
     with st.sidebar:
         chosen = choose_runs(groups)

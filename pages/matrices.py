@@ -71,7 +71,7 @@ def pairs(user: User, run: Run, wanted: PairFilter) -> None:
         show_reading(PROBES[run.probe], probed, run.short_model)
         star_control(user, run, position, pair_stars(user, run, position))
         show_pair(user, run, position, probed, wanted)
-    if st.button("Correct the events", icon=":material/edit:", type="tertiary"):
+    if user.is_owner and st.button("Correct the events", icon=":material/edit:", type="tertiary"):
         with guard():
             edit_events(user, run, position, probed, begin_correction(user, run, position))
     with st.bottom:
@@ -83,7 +83,7 @@ def main() -> None:
     user = require_user()
     runs = {run.id: run for run in list_runs(user)}
     if not runs:
-        welcome(user)
+        welcome(user) if user.is_owner else notice("No model has answered yet.")
         return
     if (asked := st.query_params.get("run")) and asked not in map(str, runs):
         notice(f"There is no run {asked!r} of a probe. It may have been deleted.", "warning")
@@ -100,7 +100,7 @@ def main() -> None:
         threshold = threshold_slider() if moves else THRESHOLD
         if view == "Pairs":
             wanted = pair_filter(user, run, threshold)
-        if st.button("Type a pair", icon=":material/add:", width="stretch"):
+        if user.is_owner and st.button("Type a pair", icon=":material/add:", width="stretch"):
             type_pair(user, run)
     show_outcome()
     for warning in run.warnings:

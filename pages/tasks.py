@@ -4,7 +4,7 @@ import streamlit as st
 
 from db.workflows.studies.rating import my_studies
 from pages.components.choice import pick
-from pages.components.session import require_user, signed_in_as
+from pages.components.session import require_user, signed_in_as, visiting
 from pages.components.study.form import rate
 from pages.components.text import notice, tag
 
@@ -12,9 +12,7 @@ user = require_user()
 studies = {study.id: study for study in my_studies(user)}
 with st.container(horizontal_alignment="center"), st.container(width=820):
     if signed_in_as("owner"):
-        who = tag("span", f"You are rating as {user.name}. ")
-        back = '<a href="leave" target="_self">Back to the owner’s pages</a>'
-        st.html(f'<div class="disq-notice">{who}{back}</div>')
+        visiting(f"You are rating as {user.name}.")
     if not studies:
         notice("You have no tasks at present.")
     elif len(studies) == 1:

@@ -18,7 +18,8 @@ from db.workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
 from db.workflows.runs.starring import star
 from db.workflows.studies import crowd, raters, rating
 from db.workflows.studies.adjudication import adjudicate, disagreements
-from db.workflows.studies.reports import add_model_labels, item_records
+from db.workflows.studies.judges import add_model_labels
+from db.workflows.studies.reports import item_records
 from db.workflows.studies.samples import SampleRequest
 from db.workflows.studies.setup import set_open
 from disq_core.corpus.article import AnchorQuestion, Article

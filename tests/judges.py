@@ -52,6 +52,7 @@ SERVED = {
     "doubter": lambda prompt: "No",
     "reader": lambda prompt: "Yes" if knows(prompt) else "No",
     "quoter": _quotes,
+    "labeller": lambda prompt: "Incorrect" if "the reason of" in prompt else "Correct",
 }
 
 

@@ -1,5 +1,6 @@
 import argparse
 import re
+from importlib.util import find_spec
 
 from disq_cli.main import build_parser
 from tests.conftest import ROOT
@@ -44,4 +45,4 @@ def test_the_files_that_the_docs_name_exist():
         for name in re.findall(r"`(\w+/[\w/]+\.(?:py|js))`", page.read_text()):
             assert (ROOT / name).exists() or (ROOT / "disq_core" / name).exists(), name
         for name in re.findall(r"python -m (benchmarks\.[a-z_]+)", page.read_text()):
-            assert (ROOT / f"{name.replace('.', '/')}.py").exists(), name
+            assert find_spec(name), name

@@ -29,6 +29,8 @@ from disq_core.errors import DisqError
 from disq_core.probes.summary.tallies import Labels, Rows
 
 PAIRS, QUESTIONS, TYPED = "pairs", "questions", "typed"
+OF_STUDIES = "of studies"
+"""The kind of an empty dataset that stays hidden, on which the runs that judge studies stand."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +59,13 @@ def dataset_title(name: str, version: int) -> str:
 def create_hidden(connection: Connection, **values: Any) -> int:
     values = {"version": 1, "notes": [], "skipped": 0, "created_at": time.time()} | values
     return connection.execute(insert(datasets).values(values).returning(datasets.c.id)).scalar_one()
+
+
+def of_studies(connection: Connection) -> Dataset:
+    query = select(datasets).filter_by(kind=OF_STUDIES).order_by(datasets.c.id)
+    if connection.execute(query).first() is None:
+        create_hidden(connection, kind=OF_STUDIES, format="", size=0)
+    return Dataset(**connection.execute(query).mappings().all()[0])
 
 
 def change(connection: Connection, dataset_id: int, **values: Any) -> None:

@@ -9,6 +9,7 @@ import time
 from sqlalchemy import Connection, Table, delete, exists, select, update
 
 from db.store.database import Database
+from db.store.datasets import OF_STUDIES
 from db.store.schema import (
     articles,
     datasets,
@@ -40,7 +41,9 @@ def hide_dataset(connection: Connection, dataset_id: int) -> None:
 def clear_hidden(database: Database) -> None:
     jobless = select(runs.c.id).where(~exists().where(jobs.c.run_id == runs.c.id))
     abandoned = select(datasets.c.id).where(
-        datasets.c.name.is_(None), datasets.c.created_at < time.time() - ABANDONED_SECONDS
+        datasets.c.kind != OF_STUDIES,
+        datasets.c.name.is_(None),
+        datasets.c.created_at < time.time() - ABANDONED_SECONDS,
     )
     for table, hidden, key, parts in (
         (runs, jobless, "run_id", (results, predictions, replies)),

@@ -12,7 +12,7 @@ from db.store.schema import links, people
 from db.store.statements import find_rows
 from disq_core.files.cells import name_key
 
-OWNER, RATER = "owner", "rater"
+OWNER, RATER, COAUTHOR = "owner", "rater", "co-author"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +22,7 @@ class Person:
     platform: str
     role: str
     released: bool
+    is_model: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +56,7 @@ def find_invited(connection: Connection, name: str) -> Person | None:
 def find_worker(connection: Connection, worker_id: str) -> Person | None:
     """On whichever platform and in any case, so that one id cannot sign up twice."""
     same = func.lower(people.c.name) == func.lower(worker_id)
-    query = select(people).where(same, people.c.platform != "")
+    query = select(people).where(same, people.c.platform != "", people.c.role == RATER)
     query = query.order_by(people.c.name != worker_id)
     row = connection.execute(query).mappings().first()
     return Person(**row) if row else None
@@ -64,6 +65,17 @@ def find_worker(connection: Connection, worker_id: str) -> Person | None:
 def add_rater(connection: Connection, name: str, platform: str = "") -> Person:
     row = {"name": name, "platform": platform, "role": RATER, "released": bool(platform)}
     return Person(**connection.execute(insert(people).returning(people), row).mappings().one())
+
+
+def coauthor(connection: Connection) -> Person:
+    """One person stands for all of them."""
+    row = {"name": COAUTHOR, "platform": COAUTHOR, "role": COAUTHOR, "released": False}
+    adding = insert(people).values(row).returning(people)
+    return find(connection, role=COAUTHOR) or Person(**connection.execute(adding).mappings().one())
+
+
+def mark_model(connection: Connection, person_id: int, is_model: bool) -> None:
+    connection.execute(update(people).filter_by(id=person_id).values(is_model=is_model))
 
 
 def set_released(connection: Connection, person_id: int, released: bool) -> None:

@@ -21,7 +21,6 @@ from sqlalchemy import (
 
 from db.store import runs as run_store
 from db.store.datasets import event_from, moves, pair_from
-from db.store.outputs import replies
 from db.store.runs import Run
 from db.store.schema import pairs, results, runs, tallies
 from db.store.statements import read_columns
@@ -140,7 +139,6 @@ def carry(connection: Connection, source: Run, target: Run) -> None:
         kept = select(*(own.get(column.name, column) for column in table.c))
         kept = kept.where(table.c.run_id == source.id, table.c.position == moved.c.old, within)
         connection.execute(insert(table).from_select(list(table.c), kept))
-    replies.copy(connection, source.id, target.id)
     taken = set(connection.scalars(select(moved.c.old).where(within)))
     left = [position for position in finished(connection, source.id) if position not in taken]
     done = source.done - len(left)

@@ -12,7 +12,7 @@ from db.store.schema import datasets, jobs, runs
 from disq_core.report.table import counted
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
-PROBING, FINDING, TRAINING = "probing", "finding", "training"
+PROBING, FINDING, TRAINING, JUDGING = "probing", "finding", "training", "judging"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +22,8 @@ class Run:
     `provenance` is None until the model has been loaded. `message` and `fraction` tell of a
     download or a load, and `message` of a failure too. A run with a `parent_id` is the whole
     matrix of one of that run's pairs. Where `job` is not `PROBING`, `size` counts that job's units
-    and `probe` is a word for it in lists. `reused` counts the answers taken from other runs, and
+    and `probe` is a word for it in lists. A judge's `dataset` is its study's name.
+    `reused` counts the answers taken from other runs, and
     the tokens are those that a server has counted.
     """
 
@@ -141,5 +142,6 @@ def find(connection: Connection, **where: int | str | None) -> list[Run]:
         name, version, lease = row.pop("name"), row.pop("version"), row.pop("lease_until")
         if row["state"] == RUNNING and lease < time.time():
             row |= {"state": QUEUED, "message": "Interrupted; the next worker resumes it"}
-        found.append(Run(**row, dataset=dataset_title(name, version)))
+        title = dataset_title(name, version) if name else row["settings"].get("study", "")
+        found.append(Run(**row, dataset=title))
     return found

@@ -17,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -199,6 +200,7 @@ people = _numbered(
     _needed("platform", Text),
     _needed("role", Text),
     _needed("released", Boolean),
+    _needed("is_model", Boolean, server_default=false()),
     UniqueConstraint("name", "platform"),
 )
 

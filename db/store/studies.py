@@ -10,13 +10,17 @@ from sqlalchemy import Connection, Row, bindparam, delete, insert, literal, sele
 from db.store.people import person_id_of
 from db.store.schema import authors, enrolments, item_groups, items, links, slots, studies
 from db.store.statements import find_rows
+from disq_core.studies.contract import Kind
 from disq_core.studies.items import Item
+from disq_core.studies.registry import kind_under
 from disq_core.studies.settings import StudySettings
 
 PREPARING, OPEN, CLOSED = "preparing", "open", "closed"
 MAIN, QUALIFICATION, ATTENTION = "main", "qualification", "attention"
 REVIEW = "review"
 """Not a role of items, but of a rater's second look at a main one."""
+REST = "rest"
+"""Items that the sample was drawn from and did not take, which only a model judges."""
 ACTIVE, SCREENED_OUT, EXCLUDED = "active", "screened out", "excluded"
 
 _LOCK = select(studies).where(studies.c.id == bindparam("study")).with_for_update(key_share=True)
@@ -36,6 +40,10 @@ class Study:
     sizes: dict[str, int]
     erased: int
     created_at: float
+
+    @property
+    def own_kind(self) -> Kind:
+        return kind_under(self.kind, self.settings)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +71,16 @@ def create(connection: Connection, *, settings: StudySettings, **values: Any) ->
 
 def change(connection: Connection, study_id: int, **values: Any) -> None:
     connection.execute(update(studies).where(studies.c.id == study_id).values(values))
+
+
+def add_to_design(connection: Connection, study_id: int, **values: Any) -> None:
+    """What is settled after a study has opened: its judges, and their test's ε."""
+    if study := lock(connection, study_id):
+        merged = {
+            k: {**study.design.get(k, {}), **v} if isinstance(v, dict) else v
+            for k, v in values.items()
+        }
+        change(connection, study_id, design=study.design | merged)
 
 
 def remove_unfinished(connection: Connection, name: str) -> None:
@@ -150,6 +168,16 @@ def read_items(
     if prefix:
         query = query.where(items.c.key.startswith(prefix, autoescape=True))
     return {row.id: item_from(row) for row in connection.execute(query)}
+
+
+def items_from(
+    connection: Connection, study_id: int, role: str, start: int, limit: int
+) -> dict[int, Item]:
+    query = select(items).filter_by(study_id=study_id, role=role).where(items.c.position >= start)
+    return {
+        r.id: item_from(r)
+        for r in connection.execute(query.order_by(items.c.position).limit(limit))
+    }
 
 
 def read_item(connection: Connection, item_id: int) -> tuple[Item, dict[str, Any]]:

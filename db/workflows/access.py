@@ -35,29 +35,38 @@ def discreet() -> Iterator[None]:
 class User:
     """`link_id` is None at the command line, where access to the database is the authority.
 
-    `read` and `write` are for the owner alone. The link is checked in each transaction, so a
-    revoked one stops working in a page that is already open.
+    `write` is for the owner alone. A co-author may `read`, except what is `private`: raters' names,
+    and whatever leads to a change. The link is checked in each transaction, so a revoked one stops
+    working in a page that is already open.
     """
 
     database: Database
     id: int
     name: str
     is_owner: bool
+    is_coauthor: bool = False
     platform: str = ""
     link_id: int | None = None
 
-    def read(self, *, raters_too: bool = False) -> AbstractContextManager[Connection]:
-        return self._checked(self.database.read(), raters_too)
+    def read(
+        self, *, raters_too: bool = False, private: bool = False
+    ) -> AbstractContextManager[Connection]:
+        return self._checked(self.database.read(), raters_too or (self.is_coauthor and not private))
 
     def write(self, *, raters_too: bool = False) -> AbstractContextManager[Connection]:
-        return self._checked(self.database.write(), raters_too)
+        return self._checked(self.database.write(), raters_too and not self.is_coauthor)
+
+    def must_own(self) -> None:
+        """Before work that changes something outside a transaction, or loads a model."""
+        if not self.is_owner:
+            raise AccessError("Only the owner can do this.")
 
     @contextmanager
     def _checked(
-        self, transaction: AbstractContextManager[Connection], raters_too: bool
+        self, transaction: AbstractContextManager[Connection], allowed: bool
     ) -> Iterator[Connection]:
-        if not (self.is_owner or raters_too):
-            raise AccessError("Only the owner can do this.")
+        if not allowed:
+            self.must_own()
         with nullcontext() if self.is_owner else discreet(), transaction as connection:
             if self.link_id is not None and not people.link_stands(connection, self.link_id):
                 raise AccessError("Your link is no longer valid. Ask for a new one.")
@@ -85,7 +94,8 @@ def sign_in(database: Database, token: str | None) -> User | None:
         id=person.id,
         name=person.name,
         is_owner=is_owner,
-        platform=person.platform,
+        is_coauthor=person.role == people.COAUTHOR,
+        platform=person.platform * (person.role == people.RATER),
         link_id=link.id,
     )
 
@@ -103,6 +113,18 @@ def owner_path(user: User, *, revoke_others: bool = False) -> str:
         return f"/enter/{people.issue_link(connection, person_id=user.id, study_id=None)}"
 
 
+def coauthor_path(user: User, study_id: int | None = None) -> str:
+    """The path of a new link for a co-author, who sees everything but lands on this study."""
+    with user.write() as connection:
+        person = people.coauthor(connection)
+        return f"/enter/{people.issue_link(connection, person_id=person.id, study_id=study_id)}"
+
+
+def revoke_coauthors(user: User) -> int:
+    with user.write() as connection:
+        return people.revoke_links(connection, person_id=people.coauthor(connection).id)
+
+
 def remember_address(user: User, address: str) -> None:
     """Where the server was last reached, so that commands can print whole links."""
     with user.write() as connection:
@@ -118,5 +140,5 @@ def link_url(user: User, path: str, address: str | None = None) -> str:
 
 
 def backup(user: User, target: Path) -> None:
-    with user.read():
+    with user.read(private=True):
         back_up(user.database, target)

@@ -4,11 +4,12 @@ from db.store.database import Database
 from db.store.datasets import PAIRS, QUESTIONS, TYPED, Dataset
 from db.store.rating.collected import Rater
 from db.store.results import PairFilter
-from db.store.runs import CANCELLED, DONE, FAILED, FINDING, PROBING, QUEUED, RUNNING, Run
+from db.store.runs import CANCELLED, DONE, FAILED, FINDING, JUDGING, PROBING, QUEUED, RUNNING, Run
 from db.store.studies import ACTIVE, ATTENTION, MAIN, OPEN, QUALIFICATION, Study
 
 __all__ = [
-    "ACTIVE", "ATTENTION", "CANCELLED", "DONE", "FAILED", "FINDING", "MAIN", "OPEN", "PAIRS",
+    "ACTIVE", "ATTENTION", "CANCELLED", "DONE", "FAILED", "FINDING", "JUDGING",
+    "MAIN", "OPEN", "PAIRS",
     "PROBING", "QUALIFICATION", "QUESTIONS", "QUEUED", "RUNNING", "TYPED", "Database", "Dataset",
     "PairFilter", "Rater", "Run", "Study",
 ]  # fmt: skip

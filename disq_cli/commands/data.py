@@ -18,7 +18,12 @@ from db.workflows.jobs.queue import delete_run, export_run, find_job
 from db.workflows.runs.importing import import_runs
 from db.workflows.runs.listing import find_run
 from db.workflows.runs.starring import export_stars
-from db.workflows.studies.exports import STUDY_EXPORTS, export_study_articles, unsettled_note
+from db.workflows.studies.exports import (
+    STUDY_EXPORTS,
+    export_links,
+    export_study_articles,
+    unsettled_note,
+)
 from db.workflows.studies.picks import delete_dataset
 from db.workflows.studies.setup import delete_study, find_study, list_studies
 from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
@@ -132,7 +137,7 @@ def export(args: Namespace) -> Output:
         write = partial(export_run, user, find_job(user, args.name))
     else:
         study = find_study(user, args.name)
-        write = partial(STUDY_EXPORTS[args.what], user, study)
+        write = partial(STUDY_EXPORTS.get(args.what, export_links), user, study)
         if args.to.suffix.lower() == ".json" and (note := unsettled_note(user, study)):
             warn([note])
     with replacing(args.to) as path, path.open("w", encoding="utf-8", newline="") as out:

@@ -7,8 +7,11 @@ from functools import partial
 from db.workflows.access import User, link_url
 from db.workflows.records import Rater
 from db.workflows.studies import crowd, raters
+from db.workflows.studies.reports import rater_reliability
 from db.workflows.studies.setup import find_study
 from disq_cli.console import Output, owner, tables_text
+from disq_core.report.agreement import reliability_table
+from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
 
 
@@ -48,7 +51,9 @@ def progress(args: Namespace) -> Output:
         rows=[[record[key] for key in keys] for record in records],
     )
     counts = {"needed": found.needed, "filled": found.filled, "held": found.held}
-    return Output(counts | {"raters": records}, tables_text([table]))
+    each = rater_reliability(user, study)
+    tables = [table, *[reliability_table(each, {})] * (len(each) > 1)]
+    return Output(counts | {"raters": records, "by_rater": plain(each)}, tables_text(tables))
 
 
 def _act(action: Callable[[User, Rater], None], done: str, args: Namespace) -> Output:
@@ -68,3 +73,8 @@ erase = partial(_act, raters.erase, "Erased")
 
 def message(args: Namespace) -> Output:
     return _act(partial(raters.leave_message, message=args.text), "Left a message for", args)
+
+
+def mark_model(args: Namespace) -> Output:
+    done = f"Marked as a {'person' if args.undo else 'model'}:"
+    return _act(partial(raters.mark_model, is_model=not args.undo), done, args)

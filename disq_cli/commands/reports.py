@@ -1,19 +1,21 @@
-"""study report, adjudicate, add-model; agreement"""
+"""study report, adjudicate, add-model; agreement, reproduce"""
 
 from argparse import Namespace
 
 from db.workflows.studies import adjudication
-from db.workflows.studies.reports import add_model_labels, study_report
+from db.workflows.studies.judges import add_model_labels
+from db.workflows.studies.reports import study_report
 from db.workflows.studies.setup import find_study
 from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
 from disq_core.errors import DisqError
 from disq_core.folders import replacing
-from disq_core.report.agreement import agreement_tables
 from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
+from disq_core.statistics.replacing import check_epsilon
+from disq_core.studies import evidence
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.ratings.layout import Choices
-from disq_core.studies.registry import KINDS
+from disq_core.studies.report import Report
 from disq_core.studies.report_files import REPORT_FILES
 
 
@@ -21,18 +23,30 @@ def report(args: Namespace) -> Output:
     if args.to and args.to.suffix.lower() not in REPORT_FILES:
         raise DisqError(f"A report's file must end in {', '.join(REPORT_FILES)}: {args.to}")
     user = owner(args)
-    found = study_report(user, find_study(user, args.name))
+    found = study_report(user, find_study(user, args.name), args.epsilon)
     if args.to:
         with replacing(args.to) as path:
             path.write_bytes(REPORT_FILES[args.to.suffix.lower()](found))
         warn([f"Wrote {args.to}."])
-    return Output(found.as_json(), f"{found.methods}\n\n{tables_text(found.findings.tables)}")
+    return Output(found.as_json(), _text(found))
+
+
+def _text(found: Report) -> str:
+    parts = ["\n".join(found.lead), tables_text(found.findings.tables), found.methods]
+    return "\n\n".join(filter(None, parts))
+
+
+def reproduce(args: Namespace) -> Output:
+    found, unlike = evidence.reproduce(one_file(args.file))
+    said = f"These parts differ from the zip's report.json: {', '.join(unlike)}."
+    warn([said if unlike else "Every figure equals that in the zip's report.json."])
+    return Output(found.as_json() | {"differs": unlike}, _text(found))
 
 
 def adjudicate(args: Namespace) -> Output:
     user = owner(args)
     study = find_study(user, args.name)
-    kind = KINDS[study.kind]
+    kind = study.own_kind
     if args.item is not None:
         if args.decision is None:
             raise DisqError(f"Give a decision for {args.item}, or `undo` to withdraw one.")
@@ -72,7 +86,16 @@ def agreement(args: Namespace) -> Output:
         headed=not args.no_header,
     )
     found = file_agreement(
-        one_file(args.file), chosen, level=args.level, order=args.order, seed=args.seed
+        one_file(args.file),
+        chosen,
+        level=args.level,
+        order=args.order,
+        seed=args.seed,
+        models=args.models and one_file(args.models),
+        epsilon=check_epsilon(args.epsilon),
     )
     warn(found.notes)
-    return Output(plain(found.agreement), tables_text(agreement_tables(found.agreement)))
+    more: dict[str, object] = {"by_rater": found.by_rater} | (
+        {"models": found.models} if args.models else {}
+    )
+    return Output(plain(found.agreement) | plain(more), tables_text(found.tables()))

@@ -6,7 +6,7 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from db.workflows.access import link_url, owner_path
+from db.workflows.access import coauthor_path, link_url, owner_path, revoke_coauthors
 from disq_cli.console import Output, owner, warn
 from disq_core.errors import DisqError
 
@@ -50,5 +50,12 @@ def worker(args: Namespace) -> None:
 
 def link(args: Namespace) -> Output:
     user = owner(args)
-    url = link_url(user, owner_path(user, revoke_others=args.revoke_others))
+    if args.co_author and args.revoke_others:
+        revoke_coauthors(user)
+    path = (
+        coauthor_path(user)
+        if args.co_author
+        else owner_path(user, revoke_others=args.revoke_others)
+    )
+    url = link_url(user, path)
     return Output({"url": url}, url)

@@ -79,6 +79,8 @@ def _request(user: User, args: Namespace) -> StudyRequest:
     names = ("raters", "seed", "quota", "attention_every", "attention_misses")
     changes = _given(
         **{name: getattr(args, name) for name in (*names, "completion_code", "screened_out_code")},
+        labels=args.labels,
+        follow_up=args.follow_up,
         lease_minutes=args.lease,
         **rules,
         instructions=_text(args.instructions),

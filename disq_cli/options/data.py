@@ -35,7 +35,10 @@ def declare(commands: Any) -> None:
     add("what", choices=("dataset", "run", "study"))
     add("name", metavar="NAME")
     add = command(commands, "export", "data:export", "write a dataset, a run or a study to a file")
-    add("what", choices=("dataset", "run", "study", "items", "payments", "articles", "stars"))
+    add(
+        "what",
+        choices=("dataset", "run", "study", "items", "links", "payments", "articles", "stars"),
+    )
     add("name", metavar="NAME")
     add(
         "--to",

@@ -14,4 +14,9 @@ def declare(commands: Any) -> None:
     add("--no-worker", action="store_true", help="leave model work to `disq worker`")
     command(commands, "worker", "server:worker", "work on queued runs until stopped")
     add = command(commands, "link", "server:link", "print a new sign-in link for the owner")
-    add("--revoke-others", action="store_true", help="and end all of the owner's earlier links")
+    add("--revoke-others", action="store_true", help="and end all earlier links of that kind")
+    add(
+        "--co-author",
+        action="store_true",
+        help="instead, one that shows results and changes nothing",
+    )

@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from disq_cli.options.command import command, declare_options, group
+from disq_cli.options.command import command, declare_model_options, declare_options, group
+
+_EPSILON = "the lead that a rater may have over a model that replaces them"
 
 
 def declare(commands: Any) -> None:
@@ -21,6 +23,10 @@ def declare(commands: Any) -> None:
     add("--no-header", action="store_true", help="the first row holds ratings")
     add("--order", metavar="LABEL", nargs="+", default=[], help="the labels, lowest first")
     add("--seed", type=int, default=0, help="default: 0")
+    add("--models", metavar="FILE", type=Path, help="models' labels, to test as replacements")
+    add("--epsilon", metavar="E", type=float, default=0.1, help=f"{_EPSILON} (default: 0.1)")
+    summary = "compute a report's figures again from its zip"
+    command(commands, "reproduce", "reports:reproduce", summary, "file")
 
 
 def _study_setup(study: Any) -> None:
@@ -48,6 +54,8 @@ def _study_setup(study: Any) -> None:
     add("--quota", metavar="N", type=int, help="at most N items a rater")
     add("--lease", metavar="MINUTES", type=float, help="how long an item is held (default: 30)")
     add("--instructions", metavar="FILE", type=Path, help="replaces the standard instructions")
+    add("--labels", metavar="LABEL", nargs="+", help='2 to 9 of your own, as "Name [key]: meaning"')
+    add("--follow-up", metavar="TEXT", help='as "Incorrect: wrong relation, fragment"')
     add("--consent", metavar="FILE", type=Path, help="text that raters must agree to")
     add("--gold", metavar="FILE", type=Path, help="labelled Q&A pairs to test the raters with")
     add("--gold-study", metavar="STUDY", help="or: the items that this study settled")
@@ -99,5 +107,19 @@ def _study_running(study: Any) -> None:
     )
     summary = "set a model's labels (a table of item, label) beside the raters'"
     command(study, "add-model", "reports:add_model", summary, "name", "model", "file")
+    add = command(study, "judge", "judges:judge", "let a model label the items", "name")
+    add("--model", metavar="ID", required=True, help="a generative or NLI model")
+    declare_model_options(add)
+    add("--all", action="store_true", help="also every link that the sample was drawn from")
+    add("--device", help="as for `disq probe`")
+    add("--epsilon", metavar="E", type=float, help=f"{_EPSILON}, from now on")
+    add("--background", action="store_true", help="queue the run for a worker, and return")
+    add = command(study, "items", "judges:items", "list the labelled items", "name")
+    add("--differ", metavar="JUDGE", help="only those on which this model and the raters differ")
+    add = command(
+        study, "mark-model", "raters:mark_model", "say that a rater is a model", "name", "rater"
+    )
+    add("--undo", action="store_true", help="they are a person after all")
     add = command(study, "report", "reports:report", "figures, tables and methods", "name")
     add("--to", metavar="FILE", type=Path, help="also write .html, .tex, .json, or .zip with CSV")
+    add("--epsilon", metavar="E", type=float, help=f"{_EPSILON} (default: the study's, or 0.1)")

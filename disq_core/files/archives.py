@@ -32,6 +32,18 @@ def unpack(files: Iterable[SourceFile]) -> list[SourceFile]:
     return [member for file in files for member in unpacker.members(file, depth=1)]
 
 
+def members_named(file: SourceFile, *names: str) -> list[bytes]:
+    """In any folder of the zip."""
+    with _opened(file) as archive:
+        _check_totals(file, len(archive.infolist()), _size(archive))
+        found = {PurePosixPath(name).name: name for name in archive.namelist()}
+        if lacking := [name for name in names if name not in found]:
+            raise DisqError(
+                f"{file.name} holds no {lacking[0]}. Download the report as a zip again."
+            )
+        return [archive.read(found[name]) for name in names]
+
+
 def is_workbook(file: SourceFile) -> bool:
     if not file.data.startswith(_SIGNATURES):
         return False

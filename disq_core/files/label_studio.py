@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from disq_core.files.cells import display
 from disq_core.files.json_values import embedded_json
 from disq_core.files.sheets import Row, Sheet
-from disq_core.report.table import some_of
 
 _OWN = {"annotation_id", "annotator", "created_at", "updated_at", "id", "lead_time"}
 
@@ -59,8 +58,8 @@ def as_tasks(sheet: Sheet) -> Sheet:
                 cells[f"{name}_by_rater"] = by_rater
         rows.append(replace(own[0], cells=cells))
     note = (
-        f"Read as Label Studio's export, a task a row. Annotators differ in {some_of(differing)}, "
-        "which has the label of their majority, or none."
+        f"Read as Label Studio's export, a task a row. Annotators differ in "
+        f"{', '.join(differing)}, which has the label of their majority, or none."
     )
     return replace(sheet.with_rows(rows), notes=sheet.notes + (note,) * bool(differing))
 

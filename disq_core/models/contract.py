@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
@@ -46,16 +46,18 @@ class Said:
     """What a model that writes adds to a result.
 
     `prompt` is the exact text that it got, and `thinking` what it wrote before its answer. `cut` is
-    "answer" or "thought" where that reached its limit of tokens.
+    "answer" or "thought" where that reached its limit of tokens. `reply` has the words from which
+    a verdict was read.
     """
 
     prompt: str | None = None
     thinking: str | None = None
     cut: str | None = None
+    reply: str | None = None
 
     @property
     def said(self) -> dict[str, Any]:
-        return {"prompt": self.prompt, "thinking": self.thinking, "cut": self.cut}
+        return {field.name: getattr(self, field.name) for field in fields(Said)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,6 +110,28 @@ class Generation(Said):
 
     text: str
     logit: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """A `question` whose reply is one of `words`, each of which stands for one of `names`.
+
+    No two of the words begin alike. An NLI model gets `passage` and a statement for each.
+    """
+
+    question: str
+    words: tuple[str, ...]
+    names: tuple[str, ...]
+    passage: str
+    statements: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Picked(Said):
+    """The place of a choice's option. `chances` add up to 1, where the model gives them."""
+
+    option: int
+    chances: list[float] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

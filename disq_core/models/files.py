@@ -22,7 +22,16 @@ from disq_core.models.contract import Progress
 from disq_core.models.downloads import download_files, silent_hub
 
 _CONFIG, _ADAPTER = "config.json", "adapter_config.json"
-_UNMERGED = ("PROMPT_TUNING", "MULTITASK_PROMPT_TUNING", "P_TUNING", "PREFIX_TUNING", "CPT")
+_UNMERGED = (
+    "PROMPT_TUNING",
+    "MULTITASK_PROMPT_TUNING",
+    "P_TUNING",
+    "PREFIX_TUNING",
+    "CPT",
+    "XLORA",
+    "POLY",
+    "ADAPTION_PROMPT",
+)
 _ENDPOINT = "and give its --endpoint."
 # In order of preference: a repository often holds the same weights in several formats.
 _WEIGHTS = (
@@ -32,6 +41,7 @@ _WEIGHTS = (
     "adapter_model.bin",
 )
 _SETTINGS = ("*.json", "*.jinja", "vocab.txt", "merges.txt", "*.model")
+_SHAPING = ("*config.json", "*token*.json", "*template*", "vocab.*", "merges.txt", "*.model")
 _HUB_SECONDS = 10
 
 
@@ -56,8 +66,8 @@ class ModelFiles:
         return sum(sizes[file] or 0 for file in _weights(list(sizes)))
 
     def digest(self) -> str:
-        """Of all but the weights."""
-        own = sorted({path for form in _SETTINGS for path in self.folder.glob(form)})
+        """Of what shapes its answers, beside the weights."""
+        own = sorted({path for form in _SHAPING for path in self.folder.glob(form)})
         return _fingerprint(own)[-16:] + (self.base.digest() if self.base else "")
 
     @property
@@ -92,8 +102,8 @@ def locate(name: str, revision: str | None = None) -> ModelFiles:
     if "peft_type" not in found.config:
         return found
     kind, task, base = map(found.config.get, ("peft_type", "task_type", "base_model_name_or_path"))
-    if kind in _UNMERGED:
-        raise DisqError(f"{name!r} is an adapter that adds to the prompt. Serve it, {_ENDPOINT}")
+    if kind in _UNMERGED or found.config.get("alora_invocation_tokens"):
+        raise DisqError(f"{name!r} is an adapter that cannot be merged. Serve it, {_ENDPOINT}")
     try:
         if task not in ("CAUSAL_LM", "SEQ_2_SEQ_LM", None):
             raise DisqError("It has a head of its own.")
@@ -133,7 +143,10 @@ def _in_folder(name: str, folder: Path, revision: str | None) -> ModelFiles:
             f"The folder {name!r} holds no model. It needs {_CONFIG}, the weights and the "
             "tokenizer, as `save_pretrained` writes them."
         )
-    fingerprint = _fingerprint(weights)
+    # `transformers` applies an adapter that it finds beside the weights.
+    fingerprint = _fingerprint(
+        list(dict.fromkeys([*weights, *sorted(folder.glob("adapter_model.*"))]))
+    )
     if revision not in (None, fingerprint):
         raise DisqError(
             f"The weights in {name!r} have changed, from {revision} to {fingerprint}. "

@@ -6,9 +6,11 @@ from typing import Protocol
 
 from disq_core.models.contract import (
     CERTAIN,
+    Choice,
     Claim,
     Generation,
     Generator,
+    Picked,
     Query,
     Refusal,
     Reply,
@@ -30,10 +32,15 @@ _PROMPT = (
     'If sentence {q.answer_side} does not answer it, say "None".\n\n'
     "Question: {q.question}"
 )
-_LEAD_IN = re.compile(r"^\W*(?:(?:the )?answer(?: is)?|sentence [12])\W*:\W*", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"^\W*(?:(?:here is )?(?:the )?answer(?: is)?|sentence [12])\W*:\W*"
+    r"|^```\w*\s|^\W*boxed\{(?:\\text\{)?|\}+\$*$",
+    re.IGNORECASE,
+)
 # Models also abstain in words of their own.
 _ABSTENTION = re.compile(
-    r"\W*$|\W*(?:none|nothing|n/a|unknown|unanswerable|no answer|not (?:stated|mentioned|given)"
+    r"\W*$|\W*(?:the answer is\W*)?"
+    r"(?:none|nothing|n/a|unknown|unanswerable|no answer|not (?:stated|mentioned|given)"
     r"|i (?:do not|don['’]t) know)\s*(?:$|[^\w\s])"
     r"|.*\b(?:sentence(?: [12])?|text|passage) (?:does not|doesn['’]t) "
     r"(?:answer|say|state|mention|provide|contain|specify|give)\b",
@@ -50,6 +57,10 @@ class LanguageModel(Generator, Protocol):
         """As `generate`, where one line is enough, with the log-odds against `ABSTAIN`."""
         ...
 
+    def choose(self, choices: Sequence[Choice]) -> list[Picked | Refusal]:
+        """All have the same options."""
+        ...
+
 
 class GenerativeModel:
     def __init__(self, model: LanguageModel) -> None:
@@ -58,6 +69,9 @@ class GenerativeModel:
 
     def judge(self, claims: Sequence[Claim]) -> list[Verdict | Refusal]:
         return self.writer.weigh([claim_prompt(claim) for claim in claims])
+
+    def choose(self, choices: Sequence[Choice]) -> list[Picked | Refusal]:
+        return self.writer.choose(choices)
 
     def answer(self, queries: Sequence[Query]) -> list[Reply | Refusal]:
         prompts = list(map(query_prompt, queries))

@@ -1,7 +1,7 @@
 """From a model's name to a model that answers. Cheap to import: torch loads on first use."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
@@ -52,6 +52,9 @@ JUDGING = Capability(
     suggested=(*_GENERATIVE_MODELS, "cross-encoder/nli-deberta-v3-xsmall"),
     lacking="cannot take the true/false probe: its config names {heads}. Choose a generative "
     f"model, such as {_GENERATIVE_MODELS[0]}, or a classifier with the label 'entailment'.",
+)
+CHOOSING = replace(
+    JUDGING, method="choose", lacking=JUDGING.lacking.replace("take the true/false probe", "judge")
 )
 FILLING = Capability(
     method="fill",

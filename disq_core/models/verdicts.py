@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from disq_core.models.contract import CERTAIN, Refusal, Said, Verdict, bounded, sigmoid
@@ -10,16 +11,26 @@ from disq_core.models.generative import NO, YES
 VERDICT_TOKENS = 16
 """Enough for "The answer is **yes**", and the least that some hosts allow."""
 _SLIGHTEST = 1e-3
-_WORD = rf"(?P<word>{'|'.join(YES + NO)})\b(?!\W*(?:or|/)\W*(?:no|false)\b)"
+_ANY = re.compile(rf"\b(?:{'|'.join(YES + NO)})\b", re.IGNORECASE)
+_ECHO = re.compile(r"\b(?:yes|true)\W*(?:or|/)\W*(?:no|false)\b", re.IGNORECASE)
+_WORD = rf"(?P<not>not\W+)?(?P<word>{'|'.join(YES + NO)})\b"
+_ENDS = r"(?= *(?:$|[^\w ]|_|because|since))"
 _PLACES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"^[\W_]*{_WORD}(?! (?:one|doubt|answer)\b)",
-        r"\b(?:answer|statement|claim|verdict|this|that|it|say)(?:\W+(?:is|was|s|would be))?"
-        rf"[\W_]+(?P<negated>not\W+)?{_WORD}(?= *(?:$|[^\w ]|because|since|as\b|that\b))",
-        rf"(?:[,.:\n]|\bso)[\W_]*{_WORD}\W*$",
+        # As the answer, in so many words.
+        r"(?:\b(?:answer|verdict)(?: to \w+ \w+)?(?:\W+(?:is|would be)\b|\W*:)|\\boxed(?:\W+text)?)"
+        rf"[\W_]*{_WORD}(?! (?:one|doubt|longer)\b)",
+        # At the start. "No" can also begin a phrase.
+        rf"^[\W_]*{_WORD}(?:(?<!no)|{_ENDS}|(?= (?:it|the|this|that|there|they|i)\b))",
+        # As a clause of its own.
+        rf"(?:[,.:;?!\n]|\b(?:so|probably|therefore|likely)\b)[\W_]*{_WORD}{_ENDS}",
+        # As what something is.
+        rf"(?:\b(?:is|was)|['’]s)(?P<short>n['’]t)?[\W_]+{_WORD}{_ENDS}",
     )
 ]
+_HEDGE = re.compile(r"n['’]t\b|\b(?:not|cannot|unlikely|whether|if|doubt|although|unclear)\b", re.I)
+_DENIAL = re.compile(r"\W*I (?:do not|don['’]t) (?:think|believe)\b", re.IGNORECASE)
 
 
 class Stated(NamedTuple):
@@ -30,12 +41,25 @@ class Stated(NamedTuple):
 
 
 def stated_verdict(text: str) -> Stated | None:
-    if not (found := next(filter(None, (place.search(text) for place in _PLACES)), None)):
-        return None
-    negated = bool(found.groupdict().get("negated"))
-    return Stated(
-        (found["word"].lower() in YES) != negated, None if negated else found.start("word")
-    )
+    """By the plainest way in which it is said. None where two such places differ."""
+    text = _ECHO.sub(lambda echo: "?" * len(echo[0]), text)
+    for place in _PLACES:
+        said = []
+        for found in place.finditer(text):
+            turns = bool(found["not"]) + bool(found.groupdict().get("short"))
+            if place is _PLACES[-1]:
+                clause = re.split(r"[.!?\n]", re.sub('["“][^"”]*["”]', "", text[: found.start()]))[
+                    -1
+                ]
+                if _DENIAL.match(clause):
+                    turns += 1
+                elif _HEDGE.search(clause):
+                    continue
+            yes = (found["word"].lower() in YES) != turns % 2
+            said.append(Stated(yes, None if turns else found.start("word")))
+        if said:
+            return said[0] if len({one.yes for one in said}) == 1 else None
+    return None
 
 
 def verdict_of(
@@ -43,9 +67,10 @@ def verdict_of(
 ) -> Verdict | Refusal:
     """`chances` are the logarithms of P(yes) and P(no). They never overrule the text."""
     stated = stated_verdict(text)
-    if stated is None and chances is None:
-        return Refusal(reason=f"the reply {text!r} is neither yes nor no")
+    if stated is None and (chances is None or _ANY.search(_ECHO.sub("", text))):
+        return Refusal(reason=f"the reply {text!r} is neither yes nor no, or not plainly")
     logit = bounded(chances[0] - chances[1]) if chances else CERTAIN
     if stated and (logit == 0 or (logit > 0) != stated.yes):
         logit = math.copysign(_SLIGHTEST if chances else CERTAIN, stated.yes - 0.5)
+    how = replace(how, reply=text or None, cut=None if stated and how.cut == "answer" else how.cut)
     return Verdict(strength=sigmoid(logit), logit=logit, mass=mass, **how.said)

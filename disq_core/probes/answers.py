@@ -30,7 +30,7 @@ class Answer:
 
     A true/false question names its `target`, and its `text` is yes or no. `expected` is the right
     answer where the pair's sense gives one, and `paraphrase` the number of its wording.
-    `prompt`, `thinking` and `cut` are as in `Said`.
+    `prompt`, `thinking`, `cut` and `reply` are as in `Said`.
     """
 
     source: str
@@ -49,6 +49,7 @@ class Answer:
     mass: float | None = None
     thinking: str | None = None
     cut: str | None = None
+    reply: str | None = None
 
     @property
     def unsupported(self) -> bool:

@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from disq_core.models.contract import CERTAIN, Claim, Filling, Gap, ModelInfo, Query, Reply, Verdict
+from disq_core.models.contract import (
+    CERTAIN,
+    THINKING_TOKENS,
+    Claim,
+    Filling,
+    Gap,
+    ModelInfo,
+    Query,
+    Reply,
+    Verdict,
+)
 from disq_core.models.generative import ANSWER_TOKENS, claim_prompt, query_prompt
 from disq_core.models.verdicts import VERDICT_TOKENS
 from disq_core.report.table import counted
@@ -71,15 +81,19 @@ class Cost:
     completion_tokens: int
     guessed: bool
     controls: bool
+    may_think: bool
 
     def sentence(self) -> str:
         scaled = self.sampled < self.pairs
         said = f"{self.model}: {'about ' * scaled}{counted(self.questions, 'question')}"
         said += f" on {counted(self.pairs, 'pair')}"
-        said += f", {self.reused:,} of them answered before" * bool(self.reused)
+        said += f", {'about ' * scaled}{self.reused:,} answered before" * bool(self.reused)
         said += f"; {'about ' * (scaled or self.guessed)}{self.prompt_tokens:,} tokens in"
         said += f", and at most {self.completion_tokens:,} out" * bool(self.completion_tokens)
-        return said + "." + " Each link is asked three more times, as its controls." * self.controls
+        said += f", or {THINKING_TOKENS:,} more a question if it thinks first" * self.may_think
+        return (
+            said + ". Controls add three questions for each link." if self.controls else f"{said}."
+        )
 
 
 def scaled_up(counts: Mapping[str, int], by: float) -> dict[str, Any]:

@@ -100,7 +100,10 @@ def _answer(record: Mapping[str, Any]) -> Answer:
         "mass",
     )
     own = {name: record[name] for name in same}
-    own |= {name: record.get(name) and str(record[name]) for name in ("prompt", "thinking", "cut")}
+    own |= {
+        name: record.get(name) and str(record[name])
+        for name in ("prompt", "thinking", "cut", "reply")
+    }
     return Answer(
         relation=RELATIONS[record["relation"]].name,
         question=str(record["question"]),

@@ -44,6 +44,7 @@ def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
                 "mass": answer.mass,
                 "thinking": answer.thinking,
                 "cut": answer.cut,
+                "reply": answer.reply,
             }
         )
     return pair_record(probed.pair) | {
@@ -72,7 +73,7 @@ class AnswerTable:
     def __init__(self, probe: Probe, own: Sequence[str]) -> None:
         self._probe = probe
         self._ours = [*_COLUMNS, *probe.export_keys, "weaker", *(_OUTCOME * probe.reads)]
-        self._ours += ["thinking", "cut"]
+        self._ours += ["thinking", "cut", "reply"]
         self._own: dict[str, str] = {}
         for name in own:
             column = name

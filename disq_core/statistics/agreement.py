@@ -63,11 +63,12 @@ def measure_agreement(
     labels: Sequence[Hashable] | None = None,
     seed: int = 0,
     details: bool = True,
+    pairs: bool = True,
 ) -> Agreement:
     """`labels` is the scale, in order; by default the labels that were used, sorted.
 
     At the level "masi", a label is a frozenset. Only α depends on the level. `details` adds
-    the figures for each pair of raters and each document.
+    the figures for each document and, with `pairs`, for each pair of raters.
     """
     items = [item for item in items if item.labels]
     if labels is None:
@@ -81,7 +82,7 @@ def measure_agreement(
         fleiss = undefined("the items do not all have the same number of ratings", n)
     else:
         fleiss = bootstrap.estimate(counts.fleiss_kappa(), paired, empty=why, n=n)
-    closest, rater_pairs = _overlaps(items) if details else ([], 0)
+    closest, rater_pairs = _overlaps(items) if details and pairs else ([], 0)
     small = len(labels) <= MAX_CONFUSION_LABELS and level != "masi"
     return Agreement(
         level=level,
@@ -95,7 +96,7 @@ def measure_agreement(
         gwet_ac1=bootstrap.estimate(counts.gwet_ac1(), paired, empty=why, n=n),
         cohen_kappa=tuple(_rater_pair(a, b, items, seed) for a, b in closest),
         rater_pairs=rater_pairs,
-        labels=tuple(_name(label) for label in labels) if small else (),
+        labels=tuple(label_name(label) for label in labels) if small else (),
         confusion=counts.confusion() if small else [],
         by_document={
             name: measure_agreement(own, level=level, labels=labels, seed=seed, details=False)
@@ -154,5 +155,7 @@ def _rater_pair(first: str, second: str, items: Sequence[RatedItem], seed: int) 
     return RaterPair(first=first, second=second, kappa=kappa)
 
 
-def _name(label: Hashable) -> str:
+def label_name(label: Hashable) -> str:
+    if isinstance(label, frozenset):
+        return ", ".join(map(str, sorted(label))) or "none"
     return f"{label:g}" if isinstance(label, float) else str(label)

@@ -1,18 +1,20 @@
 """What a kind of study gives the rest of the product, which never asks for a kind by name."""
 
+import dataclasses
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.options import Option
+from disq_core.probes.answers import ProbedPair
 from disq_core.probes.leaderboard import RatersStandings
-from disq_core.statistics.agreement import Agreement
+from disq_core.statistics.agreement import Agreement, RatedItem
 from disq_core.studies.items import Item, JudgedItem, Sample, Value, unanimous
-from disq_core.studies.report import Findings
+from disq_core.studies.report import Collected, Findings
 from disq_core.studies.settings import RULES
 
 Shown = Mapping[str, Any]
@@ -40,6 +42,34 @@ class ItemSource:
     hint: str = ""
 
 
+class Briefing(NamedTuple):
+    """What raters read before their first item."""
+
+    instructions: str
+    examples: Sequence[Mapping[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judging:
+    """For a kind whose items a model can judge.
+
+    - `ask(briefing, shown, model)` gives its response to each item, and `read_file(file)` gives
+      responses by item.
+    - `population(answers, design)` has every item that some pairs of the runs could have given.
+    - `warning(name, model, items, design)` speaks against a judge, or is empty.
+    - `report(findings, collected)` adds the judges to the findings.
+    - `knows(value)` says whether a response of another study is one here too.
+    """
+
+    ask: Callable[[Briefing, Sequence[Shown], Any], list[Value]]
+    read_file: Callable[[SourceFile], Mapping[str, Value]]
+    population: Callable[[Mapping[str, Sequence[ProbedPair]], Mapping[str, Any]], list[Item]]
+    warning: Callable[[str, str, Sequence[JudgedItem], Mapping[str, Any]], str]
+    report: Callable[[Findings, Collected], Findings]
+    knows: Callable[[Value], bool]
+    definitions: Sequence[str]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Kind:
     """Assignment, drafts, undo, adjudication and export are the engine's; these are the kind's.
@@ -64,7 +94,9 @@ class Kind:
       the label or answer that it ends up with, or None. `opinions(judged)` tell the adjudicator
       more than `describe` would, each in a text whose first line is its gist.
     - `read_gold(file)` gives items to test raters on; `trial(article, options)` does in its place.
-    - `read_model_file(file)` gives a model's responses by item, to set beside the raters'.
+    - `rated(items)` are the ratings on which each rater is set against the others.
+    - `other_outcomes` are further fields of a response that are adjudicated, each with its outcome.
+    - `with_labels(labels, follow_up)` is this kind under a study's own labels.
     - `questions(items)` are the anchor questions that it exports as DCQA's JSON. Those of a kind
       that `asks` are its raters' own, and can feed a kind that has a `follow_up` button.
     - `picks(judged)` are the sentences of each rater, to set beside answer finders'.
@@ -99,7 +131,12 @@ class Kind:
     review: Review | None = None
     read_gold: Callable[[SourceFile], list[Item]] | None = None
     trial: Callable[[Article, Mapping[str, Any]], tuple[Item, ...]] | None = None
-    read_model_file: Callable[[SourceFile], Mapping[str, Value]] | None = None
+    rated: Callable[[Sequence[JudgedItem]], list[RatedItem]] | None = None
+    other_outcomes: Mapping[str, Callable[[JudgedItem], Any]] = dataclasses.field(
+        default_factory=dict
+    )
+    with_labels: Callable[[tuple[str, ...], str], "Kind"] | None = None
+    judging: Judging | None = None
     questions: Callable[[Sequence[JudgedItem]], list[AnchorQuestion]] | None = None
     asks: bool = False
     follow_up: str = ""
@@ -121,6 +158,10 @@ class Kind:
     def verdict(self, value: Value) -> Hashable:
         given = value[self.field]
         return frozenset(given) if isinstance(given, list) else given
+
+    def disputed(self, judged: JudgedItem) -> bool:
+        said = ((self.verdict(v), *map(v.get, self.other_outcomes)) for v in self.positions(judged))
+        return len(set(said)) > 1
 
     def unanimous(self, judged: JudgedItem) -> Value | None:
         return unanimous(self.positions(judged), self.field)

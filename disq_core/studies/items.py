@@ -39,13 +39,15 @@ class Item:
 class Sample:
     """A study's items in their seeded order. `groups` has what each group's items all show.
 
-    `design` records how the sample was drawn, for the report.
+    `design` records how the sample was drawn, for the report. `rest` has what was not drawn, where
+    it cannot be found again later.
     """
 
     items: tuple[Item, ...]
     design: Mapping[str, Any]
     groups: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    rest: tuple[Item, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +85,7 @@ class Fieldwork:
     attention_responses: int = 0
     attention_missed: int = 0
     consented: int = 0
+    model_raters: int = 0
     median_seconds: float | None = None
 
 

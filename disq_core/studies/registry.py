@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from disq_core.errors import DisqError
 from disq_core.studies.answer.kind import ANSWER
 from disq_core.studies.ask.kind import ASK
 from disq_core.studies.contract import Kind
 from disq_core.studies.label.kind import LABEL
+from disq_core.studies.settings import StudySettings
 from disq_core.studies.similarity.kind import SIMILARITY
 
 KINDS: dict[str, Kind] = {kind.name: kind for kind in (LABEL, ASK, SIMILARITY, ANSWER)}
@@ -14,3 +16,15 @@ KINDS: dict[str, Kind] = {kind.name: kind for kind in (LABEL, ASK, SIMILARITY, A
 def kinds_that(can: Callable[[Kind], object]) -> str:
     """For a message."""
     return " or ".join(name for name, kind in KINDS.items() if can(kind))
+
+
+def kind_under(name: str, settings: StudySettings) -> Kind:
+    """With any labels of the study's own."""
+    kind = KINDS[name]
+    if not (settings.labels or settings.follow_up):
+        return kind
+    if kind.with_labels is None:
+        raise DisqError(
+            f"Only the kind {kinds_that(lambda k: k.with_labels)} takes your own labels."
+        )
+    return kind.with_labels(tuple(settings.labels), settings.follow_up)

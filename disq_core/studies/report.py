@@ -11,17 +11,45 @@ from disq_core.report.table import Share, Table, cell_text, counted
 from disq_core.statistics.agreement import Agreement
 from disq_core.statistics.bootstrap import RESAMPLES
 from disq_core.studies.items import Fieldwork, JudgedItem
+from disq_core.studies.settings import StudySettings
 
 
 @dataclass(frozen=True, kw_only=True)
 class Findings:
-    """A kind's part of the report. `sample` and `scoring` are sentences for the methods."""
+    """A kind's part of the report. `sample` and `scoring` are sentences for the methods.
+
+    `lead` are those that open the report.
+    """
 
     agreement: Agreement
     figures: Mapping[str, Any]
     tables: Sequence[Table]
     sample: str
     scoring: str
+    lead: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Collected:
+    """All that a report is computed from, which names no rater.
+
+    `rest` has what the sample was drawn from and did not take, and is `whole` if that is known.
+    """
+
+    name: str
+    kind: str
+    settings: StudySettings
+    examples: Sequence[Mapping[str, Any]]
+    design: Mapping[str, Any]
+    items: Sequence[JudgedItem]
+    rest: Sequence[JudgedItem] = ()
+    whole: bool = False
+    fieldwork: Fieldwork
+    epsilon: float
+
+    @property
+    def seed(self) -> int:
+        return self.settings.seed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,24 +62,25 @@ class Report:
     fieldwork: Fieldwork
     findings: Findings
     methods: str
+    lead: Sequence[str]
+    collected: Collected
 
     def as_json(self) -> dict[str, Any]:
-        head = {name: value for name, value in vars(self).items() if name != "findings"}
+        head = {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("findings", "collected")
+        }
         return plain(head | {"agreement": self.findings.agreement, **self.findings.figures})
 
 
-def build_report(
-    study: str,
-    kind: str,
-    items: Sequence[JudgedItem],
-    fieldwork: Fieldwork,
-    findings: Findings,
-    seed: int,
-) -> Report:
+def build_report(collected: Collected, findings: Findings) -> Report:
+    items, fieldwork, seed = collected.items, collected.fieldwork, collected.seed
     raters = len({rater for judged in items for rater in judged.responses})
     sentences = [
         findings.sample,
         _collected(items, raters, fieldwork),
+        _by_models(fieldwork, raters),
         *_quality(fieldwork),
         _agreed(findings.agreement),
         f"{counted(adjudicated, 'item')} received an adjudicated decision afterwards"
@@ -63,9 +92,12 @@ def build_report(
         f"Intervals are 95% expanded percentile intervals from {RESAMPLES:,} bootstrap resamples "
         f"(seed {seed}). Figures were computed with DISQ Studio {__version__}.",
     ]
+    lead = [*findings.lead, _agreed(findings.agreement), _by_models(fieldwork, raters)]
     return Report(
-        study=study,
-        kind=kind,
+        study=collected.name,
+        kind=collected.kind,
+        collected=collected,
+        lead=list(filter(None, lead)) if raters else [],
         items=len(items),
         responses=sum(len(judged.responses) for judged in items),
         raters=raters,
@@ -90,6 +122,17 @@ def _collected(items: Sequence[JudgedItem], raters: int, fieldwork: Fieldwork) -
         f"{counted(raters, 'rater')} gave {counted(total, 'response')} to {reached} "
         f"{counted(len(items), 'item')} ({spread}){pace}."
     )
+
+
+def _by_models(work: Fieldwork, raters: int) -> str:
+    if not work.model_raters:
+        return ""
+    if work.model_raters == raters:
+        return (
+            "Every rater was a model, so all of this is model-labelled, and none of it by people."
+        )
+    models = counted(work.model_raters, "model")
+    return f"The {raters:,} raters included {models}, so their figures are in part model-labelled."
 
 
 def _quality(work: Fieldwork) -> list[str]:

@@ -6,12 +6,14 @@ from html import escape
 
 from disq_core.report.latex import latex, tables_latex
 from disq_core.report.render import html_page, table_html, tables_zip
+from disq_core.studies.evidence import evidence_files
 from disq_core.studies.report import Report
 
 
 def report_html(report: Report) -> bytes:
     tables = "".join(map(table_html, report.findings.tables))
-    body = f"<h2>Methods</h2><p>{escape(report.methods)}</p><h2>Results</h2>{tables}"
+    lead = "".join(f"<p><b>{escape(sentence)}</b></p>" for sentence in report.lead)
+    body = f"{lead}<h2>Results</h2>{tables}<h2>Methods</h2><p>{escape(report.methods)}</p>"
     return html_page(report.study, body)
 
 
@@ -31,7 +33,7 @@ def report_zip(report: Report) -> bytes:
         "report.json": report_json(report),
         "methods.txt": f"{report.methods}\n".encode(),
     }
-    return tables_zip(report.findings.tables, files)
+    return tables_zip(report.findings.tables, files | evidence_files(report))
 
 
 REPORT_FILES: dict[str, Callable[[Report], bytes]] = {

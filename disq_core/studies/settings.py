@@ -41,8 +41,9 @@ class StudySettings:
     """Empty `instructions` stand for the kind's own, and empty codes for random ones.
 
     With no `pass_mark` the owner judges the qualification round. With no `attention_misses` a
-    missed attention item is shown to the owner, and ends nobody's work. The last three are for the
-    kinds that have them: `fresh_raters` bars those who met an article in another study.
+    missed attention item is shown to the owner, and ends nobody's work. The last five are for the
+    kinds that have them: `fresh_raters` bars those who met an article in another study, and
+    `labels` and `follow_up` are as the owner typed them.
     """
 
     raters: int = 2
@@ -59,6 +60,8 @@ class StudySettings:
     fresh_raters: bool = True
     conditions: Sequence[str] = ("full",)
     review: bool = True
+    labels: Sequence[str] = ()
+    follow_up: str = ""
 
     def __post_init__(self) -> None:
         rules = {

@@ -12,7 +12,7 @@ from db.workflows.access import AccessError, User, instance_name, link_url, sign
 from db.workflows.opening import open_database
 from db.workflows.records import Database
 from disq_core.errors import DisqError
-from pages.components.text import notice, paragraph
+from pages.components.text import notice, paragraph, tag
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ def signed_in_as(role: str, cookies: Mapping[str, str] | None = None) -> User | 
 
 
 def current_user(cookies: Mapping[str, str] | None = None) -> User | None:
-    """An owner who opens a rater's link is that rater until they leave."""
+    """An owner who opens a rater's or a co-author's link is that person until they leave."""
     return signed_in_as("rater", cookies) or signed_in_as("owner", cookies)
 
 
@@ -43,6 +43,14 @@ def require_user(cookies: Mapping[str, str] | None = None) -> User:
     if user := current_user(cookies):
         return user
     raise AccessError("Your link is no longer valid. Ask for a new one.")
+
+
+def visiting(text: str) -> None:
+    """Says whose view this is, with the way back for an owner who opened someone else's link."""
+    back = ' <a href="leave" target="_self">Back to the owner’s pages</a>'
+    st.html(
+        f'<div class="disq-notice">{tag("span", text)}{back * bool(signed_in_as("owner"))}</div>'
+    )
 
 
 def whole_link(user: User, path: str) -> str:

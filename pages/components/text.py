@@ -54,7 +54,7 @@ def tag(name: str, text: str, css: str = "") -> str:
 
 def notice(text: str, kind: str = "info") -> None:
     """`kind` is info, success, warning or error."""
-    for flag, control in _CONTROLS if kind == "error" else ():
+    for flag, control in _CONTROLS if kind in ("error", "warning") else ():
         text = re.sub(flag, control, text)
     role = "alert" if kind == "error" else "status"
     st.html(f'<div class="disq-notice {kind}" role="{role}">{escape(text)}</div>')

@@ -109,6 +109,7 @@ study release @label @worker
 study erase more newcomer
 study adjudicate @answer @2 3
 study add-model @label second labels.csv
+export links @label --to links.csv
 study close more
 study reopen more
 link
@@ -118,6 +119,12 @@ delete run 2
 delete dataset again
 import labelled.csv --name labelled
 calibrate labelled --model masked --to readout.json
+study judge @label --model labeller --endpoint SERVER
+study items @label
+study mark-model @label @a
+link --co-author
+study report @label --to judged.zip
+reproduce judged.zip
 """
 _SQUAD = "Marie Curie moved to Paris in 1891. She studied physics there. Curie died in 1934."
 _QUESTION = {"id": "1", "question": "When did Marie Curie die?"}

@@ -32,7 +32,7 @@ from tests.filled import fill
 FOLDER = Path(__file__).parent
 GROWS = re.compile(r"/to_frame/(columns|types|data/\d+)$")
 # Layout, a table's note, and why a figure has no interval are for people and may be improved.
-LATEX = re.compile(r"\.tex(/file)?$")
+LAID_OUT = re.compile(r"\.tex(/file)?$|report\.html(/file)?$")
 WORDING = re.compile(r' <small>\(n = \d\)</small>| \(n = \d\)|<p class="note">.*?</p>')
 FREE = re.compile(r"/heatmap$|/sense_auc/\w+/reason$|/summary\.csv/\d+/[^/]*/[^/]* reason$")
 
@@ -47,7 +47,7 @@ def assert_kept(recorded, now, place="contents"):
     if FREE.search(place):
         assert bool(now) == bool(recorded), place
         return
-    if LATEX.search(place):
+    if LAID_OUT.search(place):
         old, new = (Counter(re.findall(r"\d+\.\d+", " ".join(own))) for own in (recorded, now))
         assert old <= new, place
         return

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, insert, literal, select, update
 from db.store.schema import replies, runs
 
 _KEYS_A_QUERY = 500
+_NO_RUN = 2**31 - 1
 
 
 class Stored(NamedTuple):
@@ -15,10 +16,15 @@ class Stored(NamedTuple):
     value: bytes
 
 
-def find(connection: Connection, keys: Collection[bytes], **where: int) -> dict[bytes, Stored]:
-    """Of several, the newest run's."""
+def find(
+    connection: Connection, keys: Collection[bytes], since: int, own: int = 0
+) -> dict[bytes, Stored]:
+    """In the run `own`, else in the newest from the run `since` on."""
     found, wanted = dict[bytes, Stored](), list(keys)
-    query = select(replies).filter_by(**where).order_by(replies.c.run_id)
+    mine = replies.c.run_id == own
+    query = (
+        select(replies).where(mine | (replies.c.run_id >= since)).order_by(mine, replies.c.run_id)
+    )
     for start in range(0, len(wanted), _KEYS_A_QUERY):
         some = query.where(replies.c.key.in_(wanted[start : start + _KEYS_A_QUERY]))
         found |= {row.key: Stored(row.run_id, row.value) for row in connection.execute(some)}
@@ -32,7 +38,7 @@ def add(
     more = {f"{p}_tokens": runs.c[f"{p}_tokens"] + used.get(p, 0) for p in ("prompt", "completion")}
     # This also locks the run's row, so that no two threads add one key.
     if connection.execute(update(runs).filter_by(id=run_id).values(more)).rowcount:
-        known = find(connection, new, run_id=run_id)
+        known = find(connection, new, _NO_RUN, run_id)
         rows = [{"run_id": run_id, "key": k, "value": v} for k, v in new.items() if k not in known]
         if rows:
             connection.execute(insert(replies), rows)

@@ -51,7 +51,7 @@ def claim(connection: Connection, study: Study, person_id: int, within: Sequence
 
     `within` limits the choice to some groups.
     """
-    kind, who = KINDS[study.kind], {"study": study.id, "person": person_id}
+    kind, who = study.own_kind, {"study": study.id, "person": person_id}
     if (first := first_free(connection, study, person_id, within)) is None:
         return False
     wanted, done, condition = {first.item_id: first.id}, {}, None
@@ -85,7 +85,7 @@ def any_free(connection: Connection, study_id: int) -> bool:
 
 
 def _allowed(connection: Connection, study: Study, person_id: int) -> list[ColumnElement[bool]]:
-    kind, own = KINDS[study.kind], assignments.c.person_id == person_id
+    kind, own = study.own_kind, assignments.c.person_id == person_id
     rules: list[ColumnElement[bool]] = []
     if kind.needs_fresh_raters and study.settings.fresh_raters:
         seen = (assignments.c.revision > 0) | assignments.c.shown_at.is_not(None)

@@ -42,6 +42,7 @@ class Rater:
     name: str
     pseudonym: str
     platform: str
+    is_model: bool
     enrolment: Enrolment
     main: RaterCount
     qualification: RaterCount
@@ -80,7 +81,7 @@ def read_raters(connection: Connection, study_id: int) -> list[Rater]:
         scores[person_id, role] = RaterCount(done=count, passed=passed)
         pace[person_id, role] = seconds
     query = (
-        select(enrolments, people.c.name, people.c.platform)
+        select(enrolments, people.c.name, people.c.platform, people.c.is_model)
         .join(people)
         .where(enrolments.c.study_id == study_id)
         .order_by(people.c.id)
@@ -90,6 +91,7 @@ def read_raters(connection: Connection, study_id: int) -> list[Rater]:
             name=row.name,
             pseudonym=pseudonym(row.person_id),
             platform=row.platform,
+            is_model=row.is_model,
             enrolment=Enrolment(
                 **{column.name: getattr(row, column.name) for column in enrolments.c}
             ),
@@ -132,13 +134,30 @@ def set_model_responses(
 ) -> None:
     own = model_responses.c.item_id.in_(select(items.c.id).filter_by(study_id=study_id))
     connection.execute(delete(model_responses).where(own, model_responses.c.model == model))
+    put_model_responses(connection, model, values)
+
+
+def put_model_responses(connection: Connection, model: str, values: Mapping[int, Value]) -> None:
+    """Beside the model's others."""
+    for start in range(0, len(ids := list(values)), 500):
+        same = model_responses.c.item_id.in_(ids[start : start + 500])
+        connection.execute(delete(model_responses).filter_by(model=model).where(same))
     rows = [{"item_id": item_id, "model": model, "value": v} for item_id, v in values.items()]
     connection.execute(insert(model_responses), rows)
 
 
-def read_model_responses(connection: Connection, study_id: int) -> dict[int, dict[str, Value]]:
+def model_names(connection: Connection, study_id: int) -> list[str]:
+    query = select(model_responses.c.model).join(items).where(items.c.study_id == study_id)
+    return sorted(connection.scalars(query.distinct()))
+
+
+def read_model_responses(
+    connection: Connection, study_id: int, role: str = MAIN
+) -> dict[int, dict[str, Value]]:
     found: dict[int, dict[str, Value]] = defaultdict(dict)
     query = select(model_responses).join(items).where(items.c.study_id == study_id)
-    for row in connection.execute(query):
+    for row in connection.execute(
+        query.where(items.c.role == role).order_by(model_responses.c.model)
+    ):
         found[row.item_id][row.model] = row.value
     return found

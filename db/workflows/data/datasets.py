@@ -77,7 +77,7 @@ def import_corpus(
 
 def check_new_name(user: User, name: str, new_version: bool = False) -> None:
     """For work that takes long before it has a corpus to import."""
-    with user.read() as connection:
+    with user.read(private=True) as connection:
         _version(connection, clean_name(name, "dataset"), new_version)
 
 

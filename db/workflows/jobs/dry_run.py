@@ -12,9 +12,10 @@ from db.store.datasets import Dataset
 from db.store.outputs import replies
 from db.workflows.access import User
 from db.workflows.jobs.contract import MODEL_OPTIONS, Plan
-from db.workflows.jobs.memory import FRESH, input_text, model_key, reply_key
+from db.workflows.jobs.memory import FRESH, first_lender, input_text, model_key, reply_key
 from db.workflows.jobs.probing import RunRequest, all_pairs, same_run
 from disq_core.models.loading import check_model, token_counter
+from disq_core.models.served.client import LIMIT_FIELDS
 from disq_core.probes.costs import Cost, Counting, scaled_up
 from disq_core.probes.registry import PROBES
 
@@ -24,6 +25,7 @@ _CHARACTERS_A_TOKEN, _TEMPLATE_TOKENS = 4, 8
 
 def run_cost(user: User, dataset: Dataset, request: RunRequest, sample: int = SAMPLE) -> Cost:
     """Past `sample` pairs, it counts that many, spread evenly."""
+    user.must_own()
     plan, probe = request.plan(user, dataset), PROBES[request.probe]
     family, revision = "served", None
     count: Callable[[Sequence[str]], int] = _guessed_tokens
@@ -45,20 +47,28 @@ def run_cost(user: User, dataset: Dataset, request: RunRequest, sample: int = SA
     key = model_key(plan.model, plan.settings, known)
     keys = [reply_key(key, input_text(method, one, {})) for method, one, _ in model.asked]
     with user.read() as connection:
-        stored = {} if plan.settings.get(FRESH) else replies.find(connection, keys)
+        since = first_lender(connection, plan.model, key)
+        lendable = sum(r.questions for r in runs.find(connection, model=plan.model))
+        stored = {} if plan.settings.get(FRESH) else replies.find(connection, keys, since)
     unasked = [asked for asked, own in zip(model.asked, keys, strict=True) if own not in stored]
     thought = plan.settings.get("thinking_tokens", known.get("thinking_tokens", 0))
     counts["questions"] = sum(len(one.answers) for one in (*old, *new))
     counts["reused"] = sum(len(one.answers) for one in old) + len(keys) - len(unasked)
     counts["prompt_tokens"] = count([text for *_, text in unasked])
-    counts["completion_tokens"] = sum(model.most_written(how) + thought for how, *_ in unasked)
+    own_limit = next(filter(None, map(plan.settings.get("request", {}).get, LIMIT_FIELDS)), None)
+    own_limit = own_limit if isinstance(own_limit, int) else None
+    most = (own_limit or model.most_written(how) + thought for how, *_ in unasked)
+    counts["completion_tokens"] = sum(most)
+    whole = scaled_up(counts, plan.size / sampled)
+    unknown = not (known or own_limit or "thinking_tokens" in plan.settings)
     return Cost(
         model=plan.model,
         pairs=plan.size,
         sampled=sampled,
         guessed=bool(request.endpoint),
         controls="hallucination" in probe.flags and bool(unasked),
-        **scaled_up(counts, plan.size / sampled),
+        may_think=unknown and family in ("causal", "served"),
+        **whole | {"reused": min(whole["reused"], lendable)},
     )
 
 

@@ -66,7 +66,7 @@ def run_cases(connection: Connection, run: Run) -> list[Case]:
 
 
 class Finding(Job):
-    name, unit, fixed = FINDING, "question", ("revision", "dtype", "version")
+    name, unit, fixed = FINDING, "question", ("revision", "dtype", "version", "files")
     reuses_finished, on_delete = True, "Its picks also leave the reports of studies."
     elsewhere = (
         "is an answer finder's, and this needs a probe's. For its figures, repeat its "

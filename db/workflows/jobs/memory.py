@@ -3,31 +3,43 @@
 import hashlib
 import json
 import threading
+import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from multiprocessing.pool import ThreadPool
+from multiprocessing.pool import AsyncResult, ThreadPool
+from queue import SimpleQueue
 from typing import Any
 
+from sqlalchemy import Connection
+
+from db.store import runs
 from db.store.database import Database
 from db.store.outputs import replies
 from db.store.runs import Run
 from disq_core.errors import DisqError
-from disq_core.models.contract import Generation, Refusal, Reply, Verdict
+from disq_core.models.contract import Generation, Picked, Refusal, Reply, Verdict
 from disq_core.models.served.endpoints import concurrency
 
 READING = 1
 """Raised with any change to our prompts, or to how a reply is read, so that none is reused."""
 FRESH = "fresh"
-_RESULTS = {kind.__name__: kind for kind in (Generation, Refusal, Reply, Verdict)}
+_SAVE_SECONDS = 1
+_RESULTS = {kind.__name__: kind for kind in (Generation, Picked, Refusal, Reply, Verdict)}
 
 
 def model_key(name: str, settings: Mapping[str, Any], provenance: Mapping[str, Any]) -> str:
     """A served model is known by its endpoint and its name, and any other by its files."""
-    asked = [settings.get(key) for key in ("endpoint", "request", "thinking_tokens")]
+    asked = [settings.get("endpoint"), settings.get("request"), provenance.get("thinking_tokens")]
     own = [provenance.get(key) for key in ("family", "revision", "files", "dtype")]
     return json.dumps([READING, asked, name if asked[0] else own], sort_keys=True)
+
+
+def first_lender(connection: Connection, name: str, key: str) -> int:
+    """The id of the model's last fresh run: what came before may be another model's word."""
+    fresh = (run for run in runs.find(connection, model=name) if run.settings.get(FRESH))
+    return next((r.id for r in fresh if model_key(name, r.settings, r.provenance or {}) == key), 0)
 
 
 def input_text(method: str, asked: Any, options: Mapping[str, Any]) -> bytes:
@@ -66,6 +78,12 @@ class Memory:
         self._key = model_key(run.model, run.settings, identity)
         self._turn, self._over = threading.Lock(), threading.Event()
         self._requests = ThreadPool(concurrency()) if run.endpoint else None
+        self._sent: dict[bytes, AsyncResult[Any]] = {}
+        self._unsaved: SimpleQueue[tuple[bytes, bytes]] = SimpleQueue()
+        self._saving, self._saved_at = threading.Lock(), time.monotonic()
+        with database.read() as connection:
+            fresh = run.settings.get(FRESH)
+            self._since = run.id if fresh else first_lender(connection, run.model, self._key)
 
     @contextmanager
     def step(self) -> Iterator["Recalling"]:
@@ -79,6 +97,8 @@ class Memory:
     def release(self) -> None:
         if self._requests:
             self._requests.close()
+            with suppress(DisqError):
+                self._save()
 
     def apart(self, work: Callable[[], Any]) -> Any:
         """Lets another step have its turn meanwhile."""
@@ -94,48 +114,75 @@ class Memory:
         """The results, and how many of them are another run's."""
         texts = [input_text(method, one, options) for one in inputs]
         keys = [reply_key(self._key, text) for text in texts]
-        own = {"run_id": self._run.id} if self._run.settings.get(FRESH) else {}
+        text_of, found, lent = dict(zip(keys, texts, strict=True)), {}, set()
         with self._database.read() as connection:
-            known = replies.find(connection, set(keys), **own)
-        text_of = dict(zip(keys, texts, strict=True))
-        found = {key: _unpacked(stored.value, text_of[key]) for key, stored in known.items()}
-        new = {key: one for key, one in zip(keys, inputs, strict=True) if key not in known}
+            known = replies.find(connection, text_of, self._since, self._run.id)
+        for key, stored in known.items():
+            result, theirs = _unpacked(stored.value, text_of[key]), stored.run_id != self._run.id
+            # What a server refused once, it may take now.
+            if not (theirs and isinstance(result, Refusal)):
+                found[key] = result
+                if theirs:
+                    lent.add(key)
+                    self._unsaved.put((key, stored.value))
+        new = {key: one for key, one in zip(keys, inputs, strict=True) if key not in found}
+        call = partial(self._call, partial(getattr(self.model, method), **options), text_of)
         try:
-            if new:
-                call = partial(getattr(self.model, method), **options)
-                self.apart(partial(self._call, call, new, found))
+            if new and self._requests:
+                found |= self._by_requests(self._requests, call, new)
+            elif new:
+                found |= self.apart(partial(call, new))
         finally:
-            values = {
-                k: known[k].value if k in known else _packed(found[k], text_of[k]) for k in found
-            }
-            served = getattr(self.model, "writer", self.model)
-            used = served.take_usage() if self._requests else {}
-            with self._database.write() as connection:
-                replies.add(connection, self._run.id, values, used)
-        reused = sum(key in known and known[key].run_id != self._run.id for key in keys)
-        return [found[key] for key in keys], reused
+            self._save()
+        return [found[key] for key in keys], sum(key in lent for key in keys)
 
     def _call(
-        self, call: Callable[..., Any], new: Mapping[bytes, Any], found: dict[bytes, Any]
-    ) -> None:
-        """A server's requests wait in one queue for all steps, so that it never runs dry."""
-        if self._requests is None:
-            found.update(zip(new, call(list(new.values())), strict=True))
-            return
-        errors: list[Exception] = []
+        self, ask: Callable[..., Any], texts: Mapping[bytes, bytes], new: Mapping[bytes, Any]
+    ) -> dict[bytes, Any]:
+        found = dict(zip(new, ask(list(new.values())), strict=True))
+        for key, result in found.items():
+            self._unsaved.put((key, _packed(result, texts[key])))
+        return found
 
-        def request(key: bytes) -> None:
+    def _by_requests(
+        self, requests: ThreadPool, call: Callable[..., Any], new: Mapping[bytes, Any]
+    ) -> dict[bytes, Any]:
+        """All steps share one queue, so that a server never runs dry, or gets a question twice."""
+        errors: list[DisqError] = []
+
+        def request(key: bytes) -> Any:
+            if self._over.is_set() or errors:
+                raise errors[0] if errors else DisqError("The run has stopped.")
             try:
-                if self._over.is_set():
-                    raise DisqError("The run has stopped.")
-                if not errors:
-                    [found[key]] = call([new[key]])
+                return call({key: new[key]})[key]
             except DisqError as error:
                 errors.append(error)
+                raise
 
-        self._requests.map(request, new, chunksize=1)
-        if errors:
-            raise errors[0]
+        def wait() -> dict[bytes, Any]:
+            for result in sent.values():
+                while not result.ready():
+                    result.wait(_SAVE_SECONDS)
+                    if time.monotonic() - self._saved_at > _SAVE_SECONDS:
+                        self._save()
+            return {key: result.get() for key, result in sent.items()}
+
+        sent = {key: self._sent.get(key) or requests.apply_async(request, (key,)) for key in new}
+        self._sent |= sent
+        try:
+            return dict(self.apart(wait))
+        finally:
+            for key in sent:
+                self._sent.pop(key, None)
+
+    def _save(self) -> None:
+        with self._saving:
+            values = dict(self._unsaved.get() for _ in range(self._unsaved.qsize()))
+            served = getattr(self.model, "writer", self.model)
+            used, self._saved_at = served.take_usage() if self._requests else {}, time.monotonic()
+            if values or used:
+                with self._database.write() as connection:
+                    replies.add(connection, self._run.id, values, used)
 
 
 class Recalling:

@@ -9,10 +9,11 @@ from sqlalchemy import Connection
 from db.store import datasets, results, runs
 from db.store.database import Database
 from db.store.datasets import QUESTIONS, TYPED, Dataset
+from db.store.outputs import replies
 from db.store.runs import PROBING, Run
 from db.workflows.access import User
 from db.workflows.jobs.contract import Job, ModelRequest, Plan, Tell
-from db.workflows.jobs.memory import FRESH, Memory, model_key
+from db.workflows.jobs.memory import FRESH, Memory, first_lender, model_key
 from disq_core import english
 from disq_core.corpus.own_columns import own_names
 from disq_core.corpus.pair import Pair
@@ -26,6 +27,7 @@ from disq_core.probes.records import AnswerTable, probed_record
 from disq_core.probes.registry import PROBES
 from disq_core.report.plain import plain
 
+_CUT = "Some thoughts of run {} were cut at their limit. Allow more --thinking-tokens."
 EXPORTED_COUNTS = ("size", "seconds", "reused", "prompt_tokens", "completion_tokens")
 
 
@@ -65,7 +67,7 @@ class RunRequest(Method, ModelRequest):
 
 
 class Probing(Job):
-    name, unit, fixed = PROBING, "pair", ("revision", "dtype", "parser")
+    name, unit, fixed = PROBING, "pair", ("revision", "dtype", "parser", "files")
     overlaps = True
 
     @staticmethod
@@ -100,6 +102,7 @@ class Probing(Job):
             write_csv(table.rows(probed), table.columns, out)
             return
         origin = {"id": run.id, "model": run.model, "probe": run.probe, "settings": run.settings}
+        origin |= {"dataset": run.dataset}
         origin |= (run.provenance or {}) | {key: getattr(run, key) for key in EXPORTED_COUNTS}
         whole = {
             name: {"whole_matrix": probed_record(probe, one)["answers"]}
@@ -132,10 +135,12 @@ class Probing(Job):
         before = self.run.provenance
         if before and before.get("event_rules") != EVENT_RULES and self.run.parent_id is None:
             mixed = f"Run {self.run.id} went on under a later release's rules for finding events."
-            warnings = list(dict.fromkeys([*before.get("warnings", ()), mixed]))
-            runs.change(connection, self.run.id, provenance=before | {"warnings": warnings})
+            self._warn(connection, mixed)
         if not self.run.done and (earlier := same_run(connection, self.run, self.provenance)):
             results.carry(connection, earlier, self.run)
+            replies.copy(connection, earlier.id, self.run.id)
+            if _CUT.format(earlier.id) in earlier.warnings:
+                self._warn(connection, _CUT.format(self.run.id))
 
     def pending(self, connection: Connection, limit: int) -> dict[int, Pair]:
         found = results.remaining(connection, self.run, limit, self._start)
@@ -159,7 +164,14 @@ class Probing(Job):
         tallied, reused = found
         results.add(connection, self.run.id, self._layout, dict(zip(batch, tallied, strict=True)))
         runs.count_reused(connection, self.run.id, reused)
+        if any(answer.cut == "thought" for probed, _ in tallied for answer in probed.answers):
+            self._warn(connection, _CUT.format(self.run.id))
         return sum(len(probed.answers) for probed, _ in tallied)
+
+    def _warn(self, connection: Connection, warning: str) -> None:
+        made = runs.find(connection, id=self.run.id)[0].provenance or {}
+        warnings = list(dict.fromkeys([*made.get("warnings", ()), warning]))
+        runs.change(connection, self.run.id, provenance=made | {"warnings": warnings})
 
 
 def same_run(connection: Connection, run: Run | Plan, provenance: Mapping[str, Any]) -> Run | None:
@@ -177,6 +189,8 @@ def same_run(connection: Connection, run: Run | Plan, provenance: Mapping[str, A
     begun = [
         r for r in runs.find(connection, **own, parent_id=None) if r.done and "files" in r.facts
     ]
+    since = first_lender(connection, run.model, model_key(run.model, run.settings, provenance))
+    begun = [r for r in begun if r.id >= since and not (r.endpoint and r.refused)]
     return next((r for r in begun if made(r, r.provenance or {}) == made(run, provenance)), None)
 
 

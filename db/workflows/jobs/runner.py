@@ -125,9 +125,11 @@ def work_on(
 def _changes(run: Run, model: Any) -> list[str]:
     job = JOBS[run.job]
     now = job.identity(model)
-    before = run.provenance or now
+    before = now | (run.provenance or {})
+    changed = [key for key in job.fixed if before[key] != now[key]]
+    other = "tokenizer, template or config has changed"
     return [
-        f"{key} {before[key]} is now {now[key]}" for key in job.fixed if before[key] != now[key]
+        other if key == "files" else f"{key} {before[key]} is now {now[key]}" for key in changed
     ]
 
 
@@ -140,6 +142,7 @@ def run_now(
     on_step: Callable[[Run], None] = lambda _: None,
 ) -> list[Run]:
     """Runs each in this process. An unfinished run of the same request and weights is resumed."""
+    user.must_own()
     plans = [request.plan(user, dataset) for request in requests]
     model, loaded, done = None, None, []
     for plan in plans:

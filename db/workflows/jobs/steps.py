@@ -26,7 +26,9 @@ class Steps:
 
     def __init__(self, job: Job, tell: Tell) -> None:
         self._job, self._tell, self._full = job, tell, full_batch(job.run, job.provenance)
-        self._pool = ThreadPool(_AT_ONCE) if job.overlaps and self._full else None
+        # torch does not promise that MPS can be used from two threads.
+        overlaps = job.overlaps and self._full and job.provenance["device"] != "mps"
+        self._pool = ThreadPool(_AT_ONCE) if overlaps else None
         self._begun: deque[tuple[Any, AsyncResult[Any] | None]] = deque()
         self._size, self._at_once, self._since = 1, 1, time.perf_counter()
         self._switch = sys.getswitchinterval()

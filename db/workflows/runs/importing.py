@@ -26,15 +26,17 @@ _NEEDED = ("revision", "dtype", "device", "parser", "version")
 def import_runs(
     user: User, name: str, exported: Sequence[ExportedRun]
 ) -> tuple[Dataset, list[Run]]:
-    """Onto the dataset `name`, which must begin with their pairs; else it is made from them."""
+    """Onto the dataset `name`, which must begin with their pairs; else it is made from them.
+
+    A run that is there already is not made again.
+    """
     known = next((d for d in list_datasets(user) if d.title == " ".join(name.split())), None)
     longest = max(exported, key=lambda one: len(one.probed))
     dataset, made = known or import_corpus(user, name, longest.corpus), list[Run]()
     try:
         for one in exported:
             _check_pairs(user, dataset, one)
-        for one in exported:
-            _store(user, dataset, one, made)
+        ids = [_known(user, dataset, one) or _store(user, dataset, one, made) for one in exported]
     except BaseException:
         with suppress(DisqError):
             for run in made:
@@ -42,7 +44,7 @@ def import_runs(
             if not known:
                 remove_dataset(user, dataset.id)
         raise
-    return dataset, [find_run(user, run.id) for run in made]
+    return dataset, [find_run(user, run_id) for run_id in ids]
 
 
 def _check_pairs(user: User, dataset: Dataset, one: ExportedRun) -> None:
@@ -52,6 +54,11 @@ def _check_pairs(user: User, dataset: Dataset, one: ExportedRun) -> None:
         [(pair.id, pair.sentence1, pair.sentence2, pair.sense) for pair in pairs]
         for pairs in (stored, one.corpus.pairs)
     )
+    if ours != theirs and ours == theirs[: len(ours)]:
+        raise DisqError(
+            f"{one.name} has {len(theirs):,} pairs, and {dataset.title} only the first "
+            f"{len(ours):,}. Import it under another name, and the shorter runs onto that."
+        )
     if ours != theirs:
         raise DisqError(
             f"{one.name} has other pairs than the first {len(theirs):,} of {dataset.title}. Import "
@@ -59,7 +66,7 @@ def _check_pairs(user: User, dataset: Dataset, one: ExportedRun) -> None:
         )
 
 
-def _store(user: User, dataset: Dataset, one: ExportedRun, made: list[Run]) -> None:
+def _store(user: User, dataset: Dataset, one: ExportedRun, made: list[Run]) -> int:
     """Adds the run to `made` before its answers, so that a failure can take it away again."""
     probe = PROBES[one.origin["probe"]]
     try:
@@ -89,6 +96,22 @@ def _store(user: User, dataset: Dataset, one: ExportedRun, made: list[Run]) -> N
         raise DisqError(
             f"{one.name}: its `run` is not as an export has it ({error!r}). Export the run again."
         ) from error
+    return run_id
+
+
+def _known(user: User, dataset: Dataset, one: ExportedRun) -> int | None:
+    """The run that is this export already."""
+    with user.read() as connection:
+        for run in runs.find(connection, dataset_id=dataset.id, job=PROBING, parent_id=None):
+            same = (run.model, run.settings) == (
+                one.origin.get("model"),
+                one.origin.get("settings"),
+            )
+            if same and run.done == run.size == len(one.probed):
+                stored = zip(results.read(connection, run), one.probed, strict=True)
+                if all(ours.answers == theirs.answers for ours, theirs in stored):
+                    return run.id
+    return None
 
 
 def _run_values(one: ExportedRun) -> dict[str, Any]:
@@ -97,7 +120,7 @@ def _run_values(one: ExportedRun) -> dict[str, Any]:
     named = {name: str(origin.pop(name)) for name in ("model", "probe")}
     settings = dict(origin.pop("settings"))
     settings |= {name: int(settings[name]) for name in ("seed", "event_limit")}
-    origin.pop("id", None)
+    origin = {name: own for name, own in origin.items() if name not in ("id", "dataset")}
     origin |= {name: str(origin[name]) for name in _NEEDED}
     origin["warnings"] = list(map(str, origin.get("warnings", ())))
     if counts["size"] > size:

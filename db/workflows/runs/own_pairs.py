@@ -62,6 +62,7 @@ def probe_typed(
     if not models:
         raise DisqError("Choose at least one model.")
     requests = [_as_in_app(model, probe, endpoint) for model in models]
+    user.must_own()
     pair, proven = typed_pair("", sentence1, sentence2), known_models(user, probe)
     for request in requests:
         if not endpoint and request.model_name not in proven:

@@ -14,7 +14,6 @@ from db.workflows.studies.reports import judged_now
 from disq_core.errors import DisqError
 from disq_core.studies.contract import Kind
 from disq_core.studies.items import Item, Value
-from disq_core.studies.registry import KINDS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +39,7 @@ class DecidedMeanwhileError(DisqError):
 
 
 def _adjudicated(study: Study) -> Kind:
-    kind = KINDS[study.kind]
+    kind = study.own_kind
     if kind.parse is None:
         raise DisqError(f"The responses of {study.name} are free text, so they settle nothing.")
     return kind
@@ -63,13 +62,13 @@ def disagreements(user: User, study: Study) -> list[Disagreement]:
             decision=judged.decision,
         )
         for item_id, judged in judged_now(user, study).items()
-        if judged.decision or len(set(map(kind.verdict, kind.positions(judged)))) > 1
+        if judged.decision or kind.disputed(judged)
     ]
 
 
 def shown_item(user: User, study: Study, item_id: int) -> Mapping[str, Any]:
     with user.read() as connection:
-        return KINDS[study.kind].present(studies.read_item(connection, item_id)[1], None)
+        return study.own_kind.present(studies.read_item(connection, item_id)[1], None)
 
 
 def find_item(user: User, study: Study, key: str) -> int:
@@ -110,7 +109,7 @@ def settled_items(user: User, study: Study) -> list[Item]:
 
 
 def qualification_round(user: User, study: Study, rater: Rater) -> list[tuple[Item, Value]]:
-    with user.read() as connection:
+    with user.read(private=True) as connection:
         items = studies.read_items(connection, study.id, QUALIFICATION)
         own = {"person_id": rater.enrolment.person_id, "role": QUALIFICATION}
         responses = collected.read_responses(connection, study.id, **own)

@@ -61,7 +61,7 @@ def join(
                 "mistake."
             )
         other = known and not returning and people.find(connection, id=known.id)
-        if other and other.platform:
+        if other and other.platform and other.role == people.RATER:
             raise AccessError("This browser is already in use under another worker id.")
         if study.state != OPEN and not (
             person and studies.enrolment(connection, study.id, person.id)

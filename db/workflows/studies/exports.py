@@ -4,17 +4,17 @@ from typing import TextIO
 
 from db.store.studies import MAIN, Study
 from db.workflows.access import User
+from db.workflows.studies.judges import link_records
 from db.workflows.studies.questions import study_material
 from db.workflows.studies.raters import rater_record, study_progress
 from db.workflows.studies.reports import item_records, response_records
 from disq_core.corpus.records import articles_zip, write_dcqa
 from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
 from disq_core.report.table import counted
-from disq_core.studies.registry import KINDS
 
 
 def study_endings(study: Study) -> tuple[str, ...]:
-    return (*ROW_ENDINGS, ".json") if KINDS[study.kind].questions else ROW_ENDINGS
+    return (*ROW_ENDINGS, ".json") if study.own_kind.questions else ROW_ENDINGS
 
 
 def export_study(user: User, study: Study, ending: str, out: TextIO) -> None:
@@ -29,7 +29,7 @@ def export_study(user: User, study: Study, ending: str, out: TextIO) -> None:
 
 def unsettled_note(user: User, study: Study) -> str:
     """For an export in DCQA's layout; empty if it leaves nothing out."""
-    if not KINDS[study.kind].picks:
+    if not study.own_kind.picks:
         return ""
     lacking = study.sizes[MAIN] - len(study_material(user, study).questions)
     said = f"DCQA's JSON leaves out {counted(lacking, 'question')} whose answer is not settled yet."
@@ -49,6 +49,10 @@ def export_payments(user: User, study: Study, ending: str, out: TextIO) -> None:
     """The one export that has the raters' names and worker ids."""
     records = [rater_record(rater, study) for rater in study_progress(user, study).raters]
     write_rows(records, ending, out, columns=("name", "rater"))
+
+
+def export_links(user: User, study: Study, ending: str, out: TextIO) -> None:
+    write_rows(link_records(user, study), ending, out)
 
 
 STUDY_EXPORTS = {"study": export_study, "items": export_items, "payments": export_payments}

@@ -9,7 +9,6 @@ from db.store.studies import MAIN
 from db.workflows.access import User
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.studies.items import JudgedItem
-from disq_core.studies.registry import KINDS
 from disq_core.studies.sampling import shown_answer
 
 
@@ -30,7 +29,7 @@ def link_labels(user: User, probed: ProbedPair) -> Labelled:
     found, shown = defaultdict(list), [(a, shown_answer(probed, a)) for a in probed.answers]
     with user.read() as connection:
         for study in (one for one in studies.visible(connection) if one.design.get("runs")):
-            kind = KINDS[study.kind]
+            kind = study.own_kind
             items = studies.read_items(connection, study.id, MAIN, f"{probed.pair.id}/")
             decisions = collected.read_decisions(connection, study.id) if items else {}
             for number, item in items.items():

@@ -13,7 +13,6 @@ from db.workflows.data.datasets import remove_dataset
 from db.workflows.runs.finders import finder_names, predictions_on
 from disq_core.dcqa.finder.task import question_key
 from disq_core.studies.items import Item, JudgedItem, Value
-from disq_core.studies.registry import KINDS
 
 
 def item_keys(user: User, study: Study, items: Sequence[Item]) -> list[str]:
@@ -65,7 +64,7 @@ def delete_dataset(user: User, dataset: Dataset) -> None:
         answering = [
             (study, studies.read_items(connection, study.id, MAIN))
             for study in studies.visible(connection)
-            if KINDS[study.kind].picks and dataset.kind == QUESTIONS
+            if study.own_kind.picks and dataset.kind == QUESTIONS
         ]
     for study, items in answering:
         for name, run, picks in _picks(user, study, items):

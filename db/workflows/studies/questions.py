@@ -14,11 +14,10 @@ from disq_core.corpus.article import Article
 from disq_core.corpus.corpus import Corpus
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
-from disq_core.studies.registry import KINDS
 
 
 def study_material(user: User, study: Study) -> Material:
-    kind = KINDS[study.kind]
+    kind = study.own_kind
     if kind.questions is None:
         raise DisqError(f"{study.name} is a {study.kind} study, which yields no anchor questions.")
     questions = kind.questions(list(judged_now(user, study).values()))
@@ -32,7 +31,7 @@ def study_material(user: User, study: Study) -> Material:
 def asking_studies(user: User) -> list[Study]:
     """Those whose raters write anchor questions."""
     with user.read() as connection:
-        return [study for study in studies.visible(connection) if KINDS[study.kind].asks]
+        return [study for study in studies.visible(connection) if study.own_kind.asks]
 
 
 def save_questions(user: User, study: Study) -> Dataset:
@@ -67,7 +66,7 @@ def raters_answers(user: User, article: Article) -> dict[str, Answered]:
         held = [
             (study, picked)
             for study in reversed(studies.visible(connection))
-            if (picked := KINDS[study.kind].picks)
+            if (picked := study.own_kind.picks)
             and any(
                 tuple(shown["article"]) == article.sentences
                 for shown in studies.read_groups(connection, study.id).values()

@@ -16,7 +16,6 @@ from db.workflows.names import clean_name, named
 from db.workflows.studies.screens import locked_state
 from disq_core.errors import DisqError
 from disq_core.files.cells import name_key
-from disq_core.studies.registry import KINDS
 
 MAX_MESSAGE = 2000
 
@@ -57,7 +56,7 @@ def rate_as_owner(user: User, study: Study) -> None:
 
 
 def study_progress(user: User, study: Study) -> StudyProgress:
-    with user.read() as connection:
+    with user.read(private=True) as connection:
         filled, held = slots.count(connection, study.id)
         raters = collected.read_raters(connection, study.id)
         revisions = collected.count_revisions(connection, study.id)
@@ -106,6 +105,12 @@ def admit(user: User, rater: Rater) -> None:
         for assignment in assignments.find(connection, **own, state=assignments.DONE):
             slots.fill(connection, assignment, displace=False)
         locked_state(connection, study_id, person_id).revise_ending()
+
+
+def mark_model(user: User, rater: Rater, is_model: bool = True) -> None:
+    """In every study. Their responses go on counting, and the reports say what they are."""
+    with user.write() as connection:
+        people.mark_model(connection, rater.enrolment.person_id, is_model)
 
 
 def leave_message(user: User, rater: Rater, message: str) -> None:
@@ -177,11 +182,12 @@ def rater_record(rater: Rater, study: Study) -> dict[str, Any]:
         "items": rater.main.done,
         "mean_seconds": rater.mean_seconds and round(rater.mean_seconds, 1),
         "qualification_items": rater.qualification.done,
-        "qualification_right": rater.qualification.passed if KINDS[study.kind].parse else None,
+        "qualification_right": rater.qualification.passed if study.own_kind.parse else None,
         "attention_items": rater.attention.done,
         "attention_missed": rater.attention.done - rater.attention.passed,
         "finished_at": own.finished_at and timestamp(own.finished_at),
         "code": own.code,
+        "is_model": rater.is_model,
     }
 
 

@@ -15,7 +15,6 @@ from db.workflows.access import User
 from db.workflows.studies.screens import RaterState, Screen, Ticket, locked_state
 from disq_core.errors import DisqError
 from disq_core.studies.items import Value
-from disq_core.studies.registry import KINDS
 
 MAX_DRAFT = 20_000
 
@@ -65,7 +64,7 @@ def give_consent(user: User, study_id: int) -> Screen:
 def respond(user: User, study_id: int, ticket: Ticket, value: Value) -> Screen:
     """Sending twice stores once. Work sent after its lease has expired is kept."""
     with _rater_state(user, study_id) as state:
-        connection, kind = state.connection, KINDS[state.study.kind]
+        connection, kind = state.connection, state.study.own_kind
         assignment = state.assignment(ticket)
         item, shown = state.presented(assignment)
         reviewing = kind.review if assignment.role == REVIEW else None
@@ -104,7 +103,7 @@ def undo(user: User, study_id: int, ticket: Ticket) -> Screen:
 def lock_answers(user: User, study_id: int) -> Screen:
     """Ends the blind work on an article, so that its gold answers can be shown."""
     with _rater_state(user, study_id) as state:
-        connection, review = state.connection, KINDS[state.study.kind].review
+        connection, review = state.connection, state.study.own_kind.review
         if review and state.screen().stage == "lock":
             groups = assignments.unlocked_groups(connection, study_id, user.id)
             for done in assignments.lock_groups(connection, study_id, user.id, groups):

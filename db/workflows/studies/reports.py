@@ -11,19 +11,28 @@ from db.store.people import pseudonym
 from db.store.rating import collected
 from db.store.rating.collected import Rater, Response
 from db.store.runs import Run
-from db.store.studies import ACTIVE, EXCLUDED, MAIN, QUALIFICATION, REVIEW, SCREENED_OUT, Study
+from db.store.studies import (
+    ACTIVE,
+    EXCLUDED,
+    MAIN,
+    QUALIFICATION,
+    REST,
+    REVIEW,
+    SCREENED_OUT,
+    Study,
+)
 from db.workflows.access import User
-from db.workflows.names import clean_name, named
+from db.workflows.names import named
 from db.workflows.runs.listing import run_names
 from db.workflows.studies.picks import with_finders
 from db.workflows.studies.raters import timestamp
-from disq_core.errors import DisqError
-from disq_core.files.source import SourceFile
 from disq_core.probes.leaderboard import RatersStandings
 from disq_core.statistics.agreement import Agreement
+from disq_core.statistics.reliability import Reliability, reliabilities
+from disq_core.statistics.replacing import EPSILON, check_epsilon
+from disq_core.studies.evidence import make_report
 from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
-from disq_core.studies.registry import KINDS, kinds_that
-from disq_core.studies.report import Report, build_report
+from disq_core.studies.report import Collected, Report
 
 
 def judged_items(
@@ -56,7 +65,7 @@ def _reviews(
     """By item and rater. Half an article's reviews would understate the noise in its gold, so
     responses that needed none are through the step only once their rater has done the rest."""
     found: dict[int, dict[str, Value | None]] = defaultdict(dict)
-    if (review := KINDS[study.kind].review) is None:
+    if (review := study.own_kind.review) is None:
         return found
     given = {
         (response.item_id, response.person_id): response.value
@@ -81,20 +90,54 @@ def judged_now(user: User, study: Study) -> dict[int, JudgedItem]:
 
 
 def study_agreement(user: User, study: Study) -> Agreement:
-    return KINDS[study.kind].agreement(list(judged_now(user, study).values()), study.settings.seed)
+    return study.own_kind.agreement(list(judged_now(user, study).values()), study.settings.seed)
 
 
-def study_report(user: User, study: Study) -> Report:
+def rater_reliability(user: User, study: Study) -> dict[str, Reliability]:
+    """By pseudonym; empty for free text."""
     with user.read() as connection:
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        items = list(judged_items(connection, study, responses).values())
+    seconds = defaultdict(list)
+    for response in responses:
+        if response.counted and response.seconds is not None:
+            seconds[pseudonym(response.person_id)].append(response.seconds)
+    rated = study.own_kind.rated
+    return reliabilities(rated(items), study.settings.seed, seconds) if rated else {}
+
+
+def study_report(user: User, study: Study, epsilon: float | None = None) -> Report:
+    """`epsilon` stands in for the study's own."""
+    with user.read() as connection:
+        study = next((now for now in studies.visible(connection) if now.id == study.id), study)
         responses = collected.read_responses(connection, study.id, role=MAIN)
         judged = judged_items(connection, study, responses)
         items = list(judged.values())
         fieldwork = _fieldwork(study, items, responses, collected.read_raters(connection, study.id))
-    if KINDS[study.kind].picks:
+        said = collected.read_model_responses(connection, study.id, REST)
+        beyond = studies.read_items(connection, study.id, REST) if said else {}
+    if study.own_kind.picks:
         items = with_finders(user, study, judged)
-    seed = study.settings.seed
-    findings = KINDS[study.kind].findings(items, study.design, seed)
-    return build_report(study.name, study.kind, items, fieldwork, findings, seed)
+    drawn_all = "runs" not in study.design and study.design.get("population") == len(items)
+    return make_report(
+        Collected(
+            name=study.name,
+            kind=study.kind,
+            settings=study.settings,
+            examples=study.examples,
+            design=study.design,
+            items=items,
+            rest=[
+                JudgedItem(item=i, responses={}, by_models=said.get(n, {}))
+                for n, i in beyond.items()
+            ],
+            whole=drawn_all or len(beyond) == study.sizes.get(REST),
+            fieldwork=fieldwork,
+            epsilon=check_epsilon(
+                study.design.get("epsilon", EPSILON) if epsilon is None else epsilon
+            ),
+        )
+    )
 
 
 def _fieldwork(
@@ -104,6 +147,7 @@ def _fieldwork(
     tally = Counter(status.values())
     apart = Counter(status[r.person_id] == ACTIVE for r in responses if not r.counted)
     seconds = [r.seconds for r in responses if r.counted and r.seconds is not None]
+    counting = {response.person_id for response in responses if response.counted}
     return Fieldwork(
         excluded_raters=tally[EXCLUDED],
         excluded_responses=apart[False],
@@ -114,12 +158,13 @@ def _fieldwork(
         qualified=sum(_passed(rater, study) for rater in raters),
         pass_mark=study.settings.pass_mark,
         attention_misses=study.settings.attention_misses,
-        overruled=sum(map(KINDS[study.kind].overruled, items)),
+        overruled=sum(map(study.own_kind.overruled, items)),
         readmitted=sum(r.enrolment.pardoned and r.enrolment.status == ACTIVE for r in raters),
         revised_responses=sum(r.counted and r.revision > 1 for r in responses),
         attention_responses=sum(rater.attention.done for rater in raters),
         attention_missed=sum(rater.attention.done - rater.attention.passed for rater in raters),
         consented=sum(rater.enrolment.consented_at is not None for rater in raters),
+        model_raters=sum(r.is_model and r.enrolment.person_id in counting for r in raters),
         median_seconds=median(seconds) if seconds else None,
     )
 
@@ -133,7 +178,7 @@ def _passed(rater: Rater, study: Study) -> bool:
 
 def response_records(user: User, study: Study) -> list[dict[str, Any]]:
     """A row for each response to the study's own items; `counted` ones enter the figures."""
-    kind = KINDS[study.kind]
+    kind = study.own_kind
     with user.read() as connection:
         responses = collected.read_responses(connection, study.id, role=MAIN)
         items = judged_items(connection, study, responses)
@@ -169,21 +214,9 @@ def _completed(record: dict[str, Any], judged: JudgedItem) -> dict[str, Any]:
     return record | {"adjudication_note": judged.decision and judged.decision.get("note")}
 
 
-def add_model_labels(user: User, study: Study, model: str, file: SourceFile) -> int:
-    """A model's labels for the study's items, to set beside the raters'. Returns how many."""
-    if (read := KINDS[study.kind].read_model_file) is None:
-        raise DisqError(f"{study.name} is not a {kinds_that(lambda k: k.read_model_file)} study.")
-    model, given = clean_name(model, "model"), read(file)
-    with user.write() as connection:
-        ids = {i.key: n for n, i in studies.read_items(connection, study.id, MAIN).items()}
-        values = {named(ids, key, "item"): value for key, value in given.items()}
-        collected.set_model_responses(connection, study.id, model, values)
-    return len(values)
-
-
 def item_records(user: User, study: Study) -> list[dict[str, Any]]:
     """A row for each item, judged or not, with the label or answer that it ended up with."""
-    kind = KINDS[study.kind]
+    kind = study.own_kind
     return [
         _completed(
             {
@@ -193,6 +226,8 @@ def item_records(user: User, study: Study) -> list[dict[str, Any]]:
                 "adjudicated": judged.decision and judged.decision[kind.field],
                 "probability": judged.item.probability,
                 **kind.columns(judged.item),
+                **{f"final_{name}": of(judged) for name, of in kind.other_outcomes.items()},
+                **({"judges": judged.by_models} if kind.judging else {}),
             },
             judged,
         )
@@ -204,7 +239,7 @@ def label_studies(user: User, runs: list[Run]) -> list[Study]:
     """Those that drew from any of these runs: the most of them first, then the newest."""
     wanted = {run.id for run in runs}
     with user.read() as connection:
-        found = [study for study in studies.visible(connection) if KINDS[study.kind].standings]
+        found = [study for study in studies.visible(connection) if study.own_kind.standings]
     shared = {s.id: len(wanted & {run["id"] for run in s.design.get("runs", ())}) for s in found}
     return sorted((s for s in found if shared[s.id]), key=lambda s: (-shared[s.id], -s.id))
 
@@ -217,7 +252,7 @@ def human_labels(user: User, runs: list[Run], study: str | None = None) -> Rater
     names = dict(zip((run.id for run in runs), run_names(runs), strict=True))
     for one in candidates:
         items = list(judged_now(user, one).values())
-        standings = KINDS[one.kind].standings
+        standings = one.own_kind.standings
         if found := standings and standings(one.name, items, one.design, names, one.settings.seed):
             return found
     return None

@@ -24,7 +24,6 @@ from db.store.studies import (
 )
 from db.workflows.access import AccessError
 from disq_core.studies.items import Item, Value
-from disq_core.studies.registry import KINDS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +81,7 @@ class RaterState:
     def presented(self, assignment: Assignment) -> tuple[Item, Mapping[str, Any]]:
         """The item, and what the rater may see of it. Only a review shows the gold."""
         item, whole = studies.read_item(self.connection, assignment.item_id)
-        shown = KINDS[self.study.kind].present(whole, assignment.condition)
+        shown = self.study.own_kind.present(whole, assignment.condition)
         if assignment.role != REVIEW:
             return item, shown
         own = {"item_id": assignment.item_id, "person_id": assignment.person_id, "role": MAIN}
@@ -93,7 +92,7 @@ class RaterState:
     def can_undo(self, assignment: Assignment) -> bool:
         """A qualification round that has been judged stays as it is."""
         settled = assignment.role == QUALIFICATION and self.enrolment.qualified
-        if KINDS[self.study.kind].reveals_more:
+        if self.study.own_kind.reveals_more:
             last = assignments.last_done(self.connection, *self._who)
             undone = any(held.revision for held in self.open_assignments())
             settled = settled or undone or last is None or last.id != assignment.id
@@ -168,7 +167,7 @@ class RaterState:
     def _next_items(self, done: int) -> tuple[str, list[Assignment]]:
         """The stage, empty if nothing is left, and the assignments that are open in it."""
         connection, study, person_id = self.connection, self.study, self.enrolment.person_id
-        kind, quota, held = KINDS[study.kind], study.settings.quota, self._held()
+        kind, quota, held = study.own_kind, study.settings.quota, self._held()
         if reviews := [a for a in held if a.role == REVIEW]:
             slots.renew(connection, study, person_id)
             return "review", reviews

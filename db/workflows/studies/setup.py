@@ -4,9 +4,10 @@ import secrets
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
-from db.store import studies
+from db.store import deletion, runs, studies
 from db.store.rating import collected
-from db.store.studies import ATTENTION, CLOSED, MAIN, OPEN, QUALIFICATION, Study
+from db.store.runs import JUDGING
+from db.store.studies import ATTENTION, CLOSED, MAIN, OPEN, QUALIFICATION, REST, Study
 from db.workflows.access import User
 from db.workflows.data.datasets import CHUNK, find_article
 from db.workflows.names import clean_name, named
@@ -15,8 +16,9 @@ from db.workflows.studies.samples import SampleRequest, draw_sample, material_of
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.options import with_defaults
+from disq_core.studies.contract import Kind
 from disq_core.studies.items import Item, Sample
-from disq_core.studies.registry import KINDS, kinds_that
+from disq_core.studies.registry import KINDS, kind_under, kinds_that
 from disq_core.studies.sampling import draw_simple
 from disq_core.studies.settings import StudySettings
 
@@ -38,6 +40,20 @@ class StudyRequest:
     settings: StudySettings = field(default_factory=StudySettings)
     checks: Checks = field(default_factory=Checks)
     leave_out: tuple[str, ...] = ()
+
+    @property
+    def own_kind(self) -> Kind:
+        named(KINDS, self.kind, "kind of study")
+        return kind_under(self.kind, self.settings)
+
+    @property
+    def instructions(self) -> str:
+        """The usual ones name the usual labels, so they do not pass to a clone with others."""
+        given, kind = self.settings.instructions.strip(), KINDS[self.kind]
+        usual = [kind, *([kind.with_labels(("a", "b"), "")] if kind.with_labels else [])]
+        return (
+            self.own_kind.instructions if given in ("", *(k.instructions for k in usual)) else given
+        )
 
 
 def list_studies(user: User) -> list[Study]:
@@ -61,7 +77,7 @@ def with_checks(
         pool, origin, pool_kind = settled_items(user, earlier), earlier.name, earlier.kind
         leave_out += (earlier.name,)
     else:
-        read, origin = KINDS[kind].read_gold, gold.name
+        read, origin = request.own_kind.read_gold, gold.name
         pool, pool_kind = (read(gold), kind) if read else ([], kinds_that(lambda k: k.read_gold))
     if pool_kind != kind:
         raise DisqError(f"{origin} has items for a {pool_kind} study, not for a {kind} study.")
@@ -81,7 +97,7 @@ def with_checks(
 
 def with_qualification_article(user: User, request: StudyRequest, name: str) -> StudyRequest:
     """Raters do this article first, and the owner passes or fails them."""
-    kind = KINDS[request.kind]
+    kind = request.own_kind
     if kind.trial is None:
         raise DisqError(
             f"Only the kind {kinds_that(lambda k: k.trial)} has a qualification article."
@@ -94,7 +110,7 @@ def with_qualification_article(user: User, request: StudyRequest, name: str) -> 
 
 def prepare_sample(user: User, request: StudyRequest) -> Sample:
     """The items that the study would have. Nothing is stored."""
-    kind, checks = named(KINDS, request.kind, "kind of study"), request.checks
+    kind, checks = request.own_kind, request.checks
     used = {item.content for item in (*checks.qualification, *checks.attention)}
     earlier = [find_study(user, name) for name in dict.fromkeys(request.leave_out)]
     with user.read() as connection:
@@ -111,20 +127,27 @@ def open_study(user: User, name: str, request: StudyRequest, sample: Sample) -> 
     name = clean_name(name, "study")
     if any(study.name == name for study in list_studies(user)):
         raise DisqError(f"A study named {name!r} exists. Choose another name.")
-    kind, settings, checks = KINDS[request.kind], request.settings, request.checks
+    kind, settings, checks = request.own_kind, request.settings, request.checks
     scored = checks.qualification if settings.pass_mark is not None else ()
     if lacking := [item.key for item in (*scored, *checks.attention) if item.gold is None]:
         raise DisqError(
             f"The item {lacking[0]} has no gold label. Attention items need one, and so do "
             "qualification items unless you pass the raters yourself."
         )
+    for item in (*checks.qualification, *checks.attention):
+        if item.gold and kind.judging and not kind.judging.knows(item.gold):
+            raise DisqError(
+                f"The gold of the item {item.key} is {kind.describe(item.gold)}, which is none of "
+                "this study's labels. Test the raters on other items."
+            )
     settings = replace(
         settings,
-        instructions=settings.instructions.strip() or kind.instructions,
+        instructions=request.instructions,
         completion_code=settings.completion_code.strip() or secrets.token_hex(4).upper(),
         screened_out_code=settings.screened_out_code.strip() or secrets.token_hex(4).upper(),
     )
     roles = {MAIN: sample.items, QUALIFICATION: checks.qualification, ATTENTION: checks.attention}
+    roles |= {REST: sample.rest} if kind.judging and "runs" not in sample.design else {}
     with user.write() as connection:
         studies.remove_unfinished(connection, name)
         study_id = studies.create(
@@ -165,7 +188,7 @@ def clone_request(user: User, study: Study) -> StudyRequest:
             dataset=None if "runs" in design else design.get("dataset"),
             study=design.get("study"),
             size=design.get("size"),
-            options=with_defaults(KINDS[study.kind].sample_options, design),
+            options=with_defaults(study.own_kind.sample_options, design),
         ),
         settings=replace(study.settings, completion_code="", screened_out_code=""),
         checks=Checks(qualification=qualification, attention=attention),
@@ -175,7 +198,7 @@ def clone_request(user: User, study: Study) -> StudyRequest:
 
 def follow_up_request(study: Study, kind: str) -> StudyRequest:
     """A study on the questions that another has collected, for the same crowd."""
-    if not (KINDS[study.kind].asks and "study" in KINDS[kind].sources):
+    if not (study.own_kind.asks and "study" in KINDS[kind].sources):
         raise DisqError(f"The {study.kind} study {study.name} cannot feed one of the kind {kind}.")
     return StudyRequest(
         kind=kind,
@@ -216,7 +239,11 @@ def delete_study(user: User, study: Study) -> None:
             raise DisqError(
                 f"{study.name} has responses, so it cannot be deleted. Close it instead."
             )
+        for run in runs.find(connection, job=JUDGING):
+            if run.settings["study_id"] == study.id:
+                deletion.hide_run(connection, run.id)
         studies.remove(connection, study.id)
+    deletion.clear_hidden(user.database)
 
 
 def set_open(user: User, study: Study, is_open: bool) -> None:

@@ -42,12 +42,14 @@ class CausalEngine(Engine):
     def _shrinking(self, work: Callable[[], T]) -> T:
         """A tree that does not fit in memory is packed anew, as smaller ones."""
         while True:
+            # Another thread may lower it meanwhile.
+            limit = self.tree_limit
             try:
                 return work()
             except TooLargeError as error:
-                if error.tokens > self.tree_limit:
+                if error.tokens > limit:
                     raise
-                self.tree_limit = error.tokens // 2
+                self.tree_limit = min(self.tree_limit, error.tokens // 2)
 
     @torch.inference_mode()
     def _read(self, prompts: Sequence[Tokens], reading: Reading) -> list[list[float]]:

@@ -1,7 +1,7 @@
 """A generative model on this machine: from text to its tokens, and back."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -13,8 +13,10 @@ from transformers import AutoModelForCausalLM, AutoModelForImageTextToText, Auto
 from disq_core.errors import DisqError
 from disq_core.models.contract import (
     THINKING_TOKENS,
+    Choice,
     Generation,
     ModelInfo,
+    Picked,
     Refusal,
     Said,
     Verdict,
@@ -26,6 +28,7 @@ from disq_core.models.families.prompts import CUE, Prompter
 from disq_core.models.families.seq2seq import Seq2SeqEngine
 from disq_core.models.files import ModelFiles
 from disq_core.models.generative import ABSTAIN, NO, YES
+from disq_core.models.options import named_option, shares
 from disq_core.models.runtime.devices import Placing
 from disq_core.models.runtime.greedy import Decoding, Engine
 from disq_core.models.runtime.kernels import pack_weights
@@ -127,6 +130,13 @@ class LocalModel:
         )
         return self._each(prompts, max_tokens, partial(self._generations, decoding))
 
+    def choose(self, choices: Sequence[Choice]) -> list[Picked | Refusal]:
+        prompts, written = (
+            [choice.question for choice in choices],
+            VERDICT_TOKENS * bool(self._marks),
+        )
+        return self._each(prompts, written, lambda begun: self._picks(choices[0], begun))
+
     def _each(
         self, prompts: Sequence[str], written: int, answer: Callable[[list[_Begun]], Sequence[T]]
     ) -> list[T | Refusal]:
@@ -192,37 +202,67 @@ class LocalModel:
         return found
 
     def _verdicts(self, begun: list[_Begun]) -> list[Verdict | Refusal]:
-        """After a thought, a model may open with other words: it is read at its verdict."""
-        rows, texts = [one.tokens for one in begun], [""] * len(begun)
-        if self._marks:
-            replies = self.engine.write(rows, Decoding(max_tokens=VERDICT_TOKENS, stops=self._ends))
-            texts = [self._prompter.text(written.tokens) for written in replies]
-            rows = [
-                row + self._before_verdict(w.tokens) for row, w in zip(rows, replies, strict=True)
-            ]
+        def place(text: str) -> int | None:
+            return stated.at if (stated := stated_verdict(text)) else 0
+
         found = []
-        readings = self.engine.read(rows, self._yes_and_no)
-        for one, text, (yes, no) in zip(begun, texts, readings, strict=True):
-            self._checked(yes - no)
-            mass = min(1.0, math.exp(yes) + math.exp(no))
-            found.append(verdict_of(text, (yes, no), mass, one.how))
+        for one, text, chances in self._read(begun, (self._yes, self._no), place):
+            both = None if chances is None else (chances[0], chances[1])
+            mass = both and min(1.0, sum(map(math.exp, both)))
+            found.append(verdict_of(text, both, mass, one.how))
         return found
 
-    def _before_verdict(self, tokens: list[int]) -> list[int]:
-        stated = stated_verdict(self._prompter.text(tokens))
-        at = (stated and stated.at) or 0
-        within = (n for n in range(len(tokens)) if len(self._prompter.text(tokens[: n + 1])) > at)
-        return tokens[: next(within, 0)]
+    def _picks(self, choice: Choice, begun: list[_Begun]) -> list[Picked]:
+        """By the first tokens of its words."""
+        groups = list(map(self._prompter.openings, choice.words))
+        groups = [[t for t in own if sum(t in other for other in groups) == 1] for own in groups]
+        if not all(groups):
+            raise DisqError(f"The tokens of {self.info.name!r} cannot tell these labels apart.")
+        found = []
+        for one, text, logs in self._read(
+            begun, groups, lambda t: (named_option(t, choice) or (0, 0))[1]
+        ):
+            assert logs
+            named, chances = (
+                named_option(text, choice),
+                shares([math.exp(x - max(logs)) for x in logs]),
+            )
+            option = named[0] if named else logs.index(max(logs))
+            found.append(Picked(option=option, chances=chances, **one.how.said))
+        return found
 
-    def _yes_and_no(self, logits: torch.Tensor) -> torch.Tensor:
-        logits = logits.float()
-        sums = [logits[:, tokens].logsumexp(-1) for tokens in (self._yes, self._no)]
-        return torch.stack(sums, dim=-1) - logits.logsumexp(-1, keepdim=True)
+    def _read(
+        self, begun: list[_Begun], groups: Sequence[list[int]], place: Callable[[str], int | None]
+    ) -> Iterator[tuple[_Begun, str, list[float] | None]]:
+        """Each one's reply, if it thought, and the logarithm of each group of tokens' chance.
+
+        After a thought it may open with other words, so it is read at the `place` in its reply.
+        """
+        text, rows = self._prompter.text, [one.tokens for one in begun]
+        replies: list[list[int]] = [[]] * len(rows)
+        if self._marks:
+            decoding = Decoding(max_tokens=VERDICT_TOKENS, stops=self._ends)
+            replies = [written.tokens for written in self.engine.write(rows, decoding)]
+        texts = [text(own) if own else "" for own in replies]
+        places = list(map(place, texts))
+        for number, (own, at) in enumerate(zip(replies, places, strict=True)):
+            within = (n for n in range(len(own)) if len(text(own[: n + 1])) > (at or 0))
+            rows[number] = rows[number] + own[: next(within, 0)]
+        readings = self.engine.read(rows, partial(_log_chances, groups))
+        for one, said, at, logs in zip(begun, texts, places, readings, strict=True):
+            self._checked(logs[0] - logs[1])
+            yield one, said, None if at is None else logs
 
     def _checked(self, logit: float) -> float:
         if math.isnan(logit):
             raise not_numbers(self.info)
         return bounded(logit)
+
+
+def _log_chances(groups: Sequence[list[int]], logits: torch.Tensor) -> torch.Tensor:
+    logits = logits.float()
+    sums = [logits[:, tokens].logsumexp(-1) for tokens in groups]
+    return torch.stack(sums, dim=-1) - logits.logsumexp(-1, keepdim=True)
 
 
 def load_local(

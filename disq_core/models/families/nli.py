@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from disq_core.models.contract import Claim, Refusal, Verdict, sigmoid
+from disq_core.models.contract import Choice, Claim, Picked, Refusal, Verdict, sigmoid
 from disq_core.models.families.detection import entailment_label
+from disq_core.models.options import shares
 from disq_core.models.runtime.pretrained import Encoder, not_numbers
 
 
@@ -46,6 +48,23 @@ class NliModel(Encoder):
             )
             for n, size in enumerate(sizes)
         ]
+
+    def choose(self, choices: Sequence[Choice]) -> list[Picked | Refusal]:
+        """The option whose statement is entailed most."""
+        claims = [
+            Claim(passage=choice.passage, statement=statement, preamble="", question="")
+            for choice in choices
+            for statement in choice.statements
+        ]
+        verdicts, found = iter(self.judge(claims)), list[Picked | Refusal]()
+        for choice in choices:
+            own = list(islice(verdicts, len(choice.statements)))
+            chances = [one.strength for one in own if isinstance(one, Verdict)]
+            refusal = next((one for one in own if isinstance(one, Refusal)), None)
+            found.append(
+                refusal or Picked(option=chances.index(max(chances)), chances=shares(chances))
+            )
+        return found
 
     def _read(self, encoded: Any, numbers: list[int]) -> Sequence[torch.Tensor]:
         batch = self._padded([{name: rows[n] for name, rows in encoded.items()} for n in numbers])

@@ -59,3 +59,10 @@ class Prompter:
     def text(self, tokens: Sequence[int], *, marks: bool = False) -> str:
         with self._lock:
             return str(self._tokenizer.decode(list(tokens), skip_special_tokens=not marks))
+
+    def openings(self, word: str) -> list[int]:
+        """The tokens with which a reply of this word may begin."""
+        forms = [word] if len(word) == 1 else [word, word.lower(), word.capitalize()]
+        rows = self.tokens([space + form for form in forms for space in ("", " ")], whole=False)
+        firsts = (next((t for t in row if self.text([t]).strip()), None) for row in rows)
+        return sorted({token for token in firsts if token is not None})

@@ -1,6 +1,7 @@
 """Loading a `transformers` network and its tokenizer: quietly, and with none of their own code."""
 
 import json
+import re
 import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -124,11 +125,18 @@ def _stays_quantised(source: ModelFiles, device: str) -> bool:
 
 def _adapted(network: Any, adapter: ModelFiles, tokens: int) -> Any:
     """Merged, so that it runs as fast as its base."""
-    from peft import PeftModel
+    from peft import PeftConfig, PeftModel
 
     if tokens > network.get_input_embeddings().num_embeddings:
         network.resize_token_embeddings(tokens, mean_resizing=False)
+    settings = PeftConfig.from_pretrained(adapter.folder)
+    head, table = network.get_output_embeddings(), network.get_input_embeddings()
+    reaches = re.search("lm_head|embed|wte|shared", str(getattr(settings, "target_modules", "")))
+    if reaches and head.weight is table.weight and not getattr(settings, "ensure_weight_tying", 0):
+        # Merged into a weight that two layers share, it would change both.
+        head.weight = torch.nn.Parameter(head.weight.detach().clone())
     with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         # Otherwise an adapter that fits no layer would leave the base as it is, unsaid.
         warnings.filterwarnings("error", ".*missing adapter keys")
         return PeftModel.from_pretrained(network, adapter.folder).merge_and_unload()

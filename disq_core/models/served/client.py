@@ -21,6 +21,7 @@ from disq_core.models.contract import Refusal
 from disq_core.models.served import endpoints
 from disq_core.models.thinking import split_thought
 
+LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
 ATTEMPTS = 6
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 300
@@ -147,7 +148,7 @@ class ChatClient:
             "model": self._model,
             "messages": [{"role": "user", "content": prompt}],
         }
-        if self._own.keys().isdisjoint(("max_tokens", "max_completion_tokens")):
+        if self._own.keys().isdisjoint(LIMIT_FIELDS):
             fields |= {self._limit_name: max(max_tokens, self._least_tokens)}
         fields |= {**self._options, **self._own}
         if not fields.get("logprobs"):
@@ -217,10 +218,13 @@ class ChatClient:
             }
             hidden = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
             message, ending = choice["message"], choice.get("finish_reason")
+            content = message.get("content")
             apart = message.get("reasoning_content") or message.get("reasoning")
+            if isinstance(content, list):
+                apart, content = apart or _parts(content, "thinking"), _parts(content, "text")
             text, apart = (
                 self._hide_key((own or "").strip(), piece=_PIECE_IN_ANSWER)
-                for own in (message.get("content"), apart)
+                for own in (content, apart)
             )
             tokens = tuple(map(_alternatives, (choice.get("logprobs") or {}).get("content") or ()))
         except (ValueError, LookupError, TypeError, AttributeError):
@@ -261,6 +265,12 @@ class ChatClient:
         parts = {key[n : n + piece] for n in range(len(key) - piece + 1)}
         text = text.replace(key, "[key]")
         return re.sub(r"\S+", lambda w: "[key]" if any(p in w[0] for p in parts) else w[0], text)
+
+
+def _parts(content: list[Any], kind: str) -> str:
+    """Mistral sends a list of typed parts, of which a thought is again such a list."""
+    own = (part[kind] for part in content if part.get("type") == kind)
+    return "".join(_parts(one, "text") if isinstance(one, list) else one for one in own)
 
 
 def _alternatives(place: dict[str, Any]) -> tuple[str, tuple[tuple[str, float], ...]]:

@@ -10,15 +10,18 @@ from disq_core.errors import DisqError
 from disq_core.models.contract import (
     CERTAIN,
     THINKING_TOKENS,
+    Choice,
     Generation,
     ModelInfo,
+    Picked,
     Refusal,
     Said,
     Verdict,
     bounded,
 )
 from disq_core.models.generative import ABSTAIN, NO, YES
-from disq_core.models.served.client import ChatClient, Completion
+from disq_core.models.options import named_option, shares
+from disq_core.models.served.client import LIMIT_FIELDS, ChatClient, Completion
 from disq_core.models.thinking import ALWAYS_THINKS
 from disq_core.models.verdicts import VERDICT_TOKENS, stated_verdict, verdict_of
 
@@ -48,15 +51,20 @@ class ServedModel:
         [trial] = self._client.complete([_TRIAL], VERDICT_TOKENS + (thinking_tokens or 0))
         if isinstance(trial, Refusal):
             raise DisqError(f"The model {name!r} cannot be probed: {trial.reason}.")
-        unasked = trial.thinking is not None and thinking_tokens is None
+        # A thought that the template opened shows only at its end.
+        unclear = trial.cut and stated_verdict(trial.text) is None
+        unasked = thinking_tokens is None and (trial.thinking is not None or unclear)
         if trial.still_thinking and thinking_tokens == 0:
             raise DisqError(
                 f"The model {name!r} thinks before it answers. Allow it some --thinking-tokens, "
                 "or turn its thinking off with --request."
             )
         if unasked:
-            thinking_tokens = THINKING_TOKENS
-            [trial] = self._client.complete([_TRIAL], VERDICT_TOKENS + thinking_tokens)
+            [trial] = self._client.complete([_TRIAL], VERDICT_TOKENS + THINKING_TOKENS)
+            unasked = isinstance(trial, Completion) and trial.thinking is not None
+            thinking_tokens = THINKING_TOKENS * unasked
+        self._thinks = isinstance(trial, Completion) and trial.thinking is not None
+        self._own_limit = next((name for name in LIMIT_FIELDS if request.get(name)), None)
         graded = isinstance(trial, Refusal) or trial.still_thinking or _listed_at(trial, 0)
         warnings = {
             _NO_PROBABILITIES: not graded,
@@ -82,16 +90,23 @@ class ServedModel:
     def reply(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
         return self._each(prompts, max_tokens, _reply)
 
+    def choose(self, choices: Sequence[Choice]) -> list[Picked | Refusal]:
+        prompts = [choice.question for choice in choices]
+        return self._each(prompts, 2 * VERDICT_TOKENS, lambda p, c: _picked(choices[0], p, c))
+
     def _each(
         self, prompts: Sequence[str], max_tokens: int, read: Callable[[str, Completion], Result]
     ) -> list[Result | Refusal]:
         results: list[Result | Refusal] = []
         most = max_tokens + self.info.thinking_tokens
         for prompt, result in zip(prompts, self._client.complete(prompts, most), strict=True):
-            if isinstance(result, Completion) and result.still_thinking:
+            if isinstance(result, Completion) and (
+                result.still_thinking or (self._thinks and result.cut and result.thinking is None)
+            ):
+                more = f"{self._own_limit} in --request" if self._own_limit else "--thinking-tokens"
                 result = Refusal(
-                    reason=f"the thought of {self.info.name} was cut at {most:,} tokens, before "
-                    "any answer. Allow it more --thinking-tokens"
+                    reason=f"the thought of {self.info.name} was cut before any answer. Allow it "
+                    f"more {more}"
                 )
             results.append(result if isinstance(result, Refusal) else read(prompt, result))
         return results
@@ -105,8 +120,19 @@ def _verdict(prompt: str, completion: Completion) -> Verdict | Refusal:
     if yes or no:
         chances = math.log(yes or _unlisted(listed)), math.log(no or _unlisted(listed))
         mass = min(1, yes + no)
-    how = Said(prompt=prompt, thinking=completion.thinking or None)
+    how = Said(**_generation(prompt, completion).said)
     return verdict_of(completion.text, chances, mass, how)
+
+
+def _picked(choice: Choice, prompt: str, completion: Completion) -> Picked | Refusal:
+    if not (named := named_option(completion.text, choice)):
+        return Refusal(reason=f"the reply {completion.text!r} names no one label")
+    listed = [(token.lstrip("Ġ▁ġ*"), p) for token, p in _listed_at(completion, named[1])]
+    own = [sum(p for t, p in listed if t and word.lower().startswith(t)) for word in choice.words]
+    chances = shares(own) if own[named[0]] else None
+    return Picked(
+        option=named[0], chances=chances, prompt=prompt, thinking=completion.thinking or None
+    )
 
 
 def _generation(prompt: str, completion: Completion) -> Generation:

@@ -23,7 +23,7 @@ from disq_core.studies.items import JudgedItem
 from disq_core.studies.report import Findings
 
 
-def _rated(items: Sequence[JudgedItem]) -> list[RatedItem]:
+def rated_alike(items: Sequence[JudgedItem]) -> list[RatedItem]:
     """Only raters who saw an item under the same condition are set against each other."""
     rated = []
     for judged in items:
@@ -35,7 +35,7 @@ def _rated(items: Sequence[JudgedItem]) -> list[RatedItem]:
 
 
 def answer_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
-    found = measure_agreement(_rated(items), level="masi", seed=seed)
+    found = measure_agreement(rated_alike(items), level="masi", seed=seed)
     if found.alpha.n or all(len(judged.responses) < 2 for judged in items):
         return found
     apart = undefined("no two raters saw a question under the same condition")
@@ -62,7 +62,7 @@ def answer_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed
         "against_models": against_models(items, scores, conditions[0]),
         "models_left_out": models_left_out(items, conditions[0]),
         "differences": scores.differences(conditions),
-        "between_raters": _between_raters(_rated(items), seed),
+        "between_raters": _between_raters(rated_alike(items), seed),
         "settled": {
             "questions": len(settled),
             "answerable": sum(len(answer) > 0 for answer in settled),

@@ -6,7 +6,7 @@ from typing import Any
 
 from disq_core.dcqa.material import FULL
 from disq_core.errors import DisqError
-from disq_core.studies.answer.findings import answer_agreement, answer_findings
+from disq_core.studies.answer.findings import answer_agreement, answer_findings, rated_alike
 from disq_core.studies.answer.from_questions import GOLD, draw_questions
 from disq_core.studies.answer.gold import VERDICTS
 from disq_core.studies.answer.settling import (
@@ -98,6 +98,7 @@ ANSWER = Kind(
     parse=_parse,
     columns=_columns,
     agreement=answer_agreement,
+    rated=rated_alike,
     findings=answer_findings,
     positions=final_positions,
     outcome=settled_answer,

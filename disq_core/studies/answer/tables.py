@@ -11,7 +11,8 @@ from disq_core.studies.answer.gold import NO_GOLD_ANSWER, SCORES, VERDICTS, mode
 
 
 def answer_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[Table]:
-    tables = [*(_gold_tables(figures, design) if design["gold"] else ()), _between_raters(figures)]
+    tables = _gold_tables(figures, design) if design["gold"] else []
+    tables += [_between_raters(figures)] * bool(figures["between_raters"]["answerability"].n)
     return [table for table in tables if table.rows]
 
 

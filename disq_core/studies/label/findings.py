@@ -11,23 +11,37 @@ from disq_core.report.table import counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS
 from disq_core.studies.items import JudgedItem
-from disq_core.studies.label.labels import BROKEN, LABELS, UNRESOLVED, item_label, majority
+from disq_core.studies.label.follow_up import follow_up_figures, follow_up_table
+from disq_core.studies.label.labels import (
+    BROKEN,
+    CORRECT,
+    PREDICTED_BY,
+    UNRESOLVED,
+    item_label,
+    majority,
+)
+from disq_core.studies.label.scheme import USUAL, Scheme
 from disq_core.studies.label.shares import Answers, Mask, Shares
-from disq_core.studies.label.tables import label_tables
+from disq_core.studies.label.tables import label_tables, lead_sentences
 from disq_core.studies.report import Findings
 
 ALL, UNNAMED = "All items", "No model named"
 
 
-def label_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
-    """On the three labels: a rating that calls the question broken is a missing one."""
-    return measure_agreement(_rated(items, LABELS), labels=LABELS, seed=seed)
+def label_agreement(items: Sequence[JudgedItem], seed: int, scheme: Scheme = USUAL) -> Agreement:
+    """A rating that calls the question broken is a missing one."""
+    return measure_agreement(rated_on(items, scheme.names), labels=scheme.names, seed=seed)
 
 
-def label_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int) -> Findings:
-    agreement = label_agreement(items, seed)
-    answers = Answers(items, seed)
+def label_findings(
+    items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int, scheme: Scheme = USUAL
+) -> Findings:
+    agreement, labels = label_agreement(items, seed, scheme), scheme.names
+    answers = Answers(items, seed, labels)
     links_per_pair = {run["name"]: run["links_per_pair"] for run in design.get("runs", ())}
+    # Own labels have these figures where they keep the usual names.
+    per_pair = links_per_pair if CORRECT in labels else {}
+    flags = [flag for flag in FLAGS if PREDICTED_BY[flag] in labels]
     named = list(links_per_pair) or sorted({str(model) for model in answers.model if model})
     models = {name: answers.model == name for name in named}
     if named and (unnamed := answers.model == "").any():
@@ -64,33 +78,40 @@ def label_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed:
             if design.get("below")
         },
         "correct_links_per_pair": {
-            name: answers.correct_per_pair(name, links) for name, links in links_per_pair.items()
+            name: answers.correct_per_pair(name, links) for name, links in per_pair.items()
         },
-        "differences": {label: answers.differences(named, label) for label in LABELS}
-        | {"correct_links_per_pair": answers.per_pair_differences(links_per_pair)},
+        "differences": {label: answers.differences(named, label) for label in labels}
+        | {"correct_links_per_pair": answers.per_pair_differences(per_pair)},
         "flags": {
-            name: {flag: answers.check_flag(flag, models[name]) for flag in FLAGS}
+            name: {flag: answers.check_flag(flag, models[name]) for flag in flags}
             for name in links_per_pair
         },
-        "comparisons": _comparisons(items, seed),
+        "comparisons": _comparisons(items, labels, seed),
     }
+    if scheme.follow_up:
+        figures["follow_up"] = follow_up_figures(scheme.follow_up, items, answers, models, seed)
     broken = sum(r["label"] == BROKEN for judged in items for r in judged.responses.values())
     if broken:
-        scale = (*LABELS, BROKEN)
-        figures["comparisons"][f'Raters, with "{BROKEN}" as a fourth label'] = measure_agreement(
-            _rated(items, scale), labels=scale, seed=seed, details=False
+        scale, which = (*labels, BROKEN), "a fourth" if len(labels) == 3 else "one more"
+        figures["comparisons"][f'Raters, with "{BROKEN}" as {which} label'] = measure_agreement(
+            rated_on(items, scale), labels=scale, seed=seed, details=False
         )
     headline, *details = agreement_tables(agreement)
+    tables = label_tables(figures, labels, weighted=bool(links_per_pair))
+    first, more = tables[:1], tables[1:]
+    if scheme.follow_up:
+        more.insert(0, follow_up_table(scheme.follow_up, figures["follow_up"]))
     return Findings(
         agreement=agreement,
         figures=figures,
-        tables=[headline, *label_tables(figures, weighted=bool(links_per_pair)), *details],
-        sample=sample_sentences(items, design),
+        lead=lead_sentences(figures, labels),
+        tables=[*first, headline, *more, *details],
+        sample=sample_sentences(items, design, scheme),
         scoring=scoring_sentences(figures, design, broken),
     )
 
 
-def _rated(items: Sequence[JudgedItem], scale: Sequence[str]) -> list[RatedItem]:
+def rated_on(items: Sequence[JudgedItem], scale: Sequence[str]) -> list[RatedItem]:
     return [
         RatedItem(
             labels={who: r["label"] for who, r in judged.responses.items() if r["label"] in scale},
@@ -100,7 +121,9 @@ def _rated(items: Sequence[JudgedItem], scale: Sequence[str]) -> list[RatedItem]
     ]
 
 
-def _comparisons(items: Sequence[JudgedItem], seed: int) -> dict[str, Agreement]:
+def _comparisons(
+    items: Sequence[JudgedItem], labels: Sequence[str], seed: int
+) -> dict[str, Agreement]:
     """The items' labels against the labels that came with the file, and against each model's."""
     rated: dict[str, list[RatedItem]] = {}
     for judged in items:
@@ -115,12 +138,12 @@ def _comparisons(items: Sequence[JudgedItem], seed: int) -> dict[str, Agreement]
             if ours and theirs and not {ours, theirs} & {UNRESOLVED, BROKEN}:
                 both.append(RatedItem(labels={"a": ours, "b": theirs}, units=judged.item.units))
     return {
-        name: measure_agreement(both, labels=LABELS, seed=seed, details=False)
+        name: measure_agreement(both, labels=labels, seed=seed, details=False)
         for name, both in rated.items()
     }
 
 
-def sample_sentences(items: Sequence[JudgedItem], design: Mapping[str, Any]) -> str:
+def sample_sentences(items: Sequence[JudgedItem], design: Mapping[str, Any], scheme: Scheme) -> str:
     drawn = f"We drew {counted(len(items), 'question–answer pair')} with seed {design['seed']}"
     if "runs" in design:
         models = "; ".join(
@@ -143,10 +166,13 @@ def sample_sentences(items: Sequence[JudgedItem], design: Mapping[str, Any]) -> 
         text = f"{drawn} from the {design['population']:,} in the file {design['file']}."
     if design.get("left_out"):
         text += f" The items of the earlier study {', '.join(design['left_out'])} were left out."
-    return (
-        f"{text} Raters labelled each answer Correct, Incorrect or Non-contextual, blind to the "
-        "model, its confidence, the flags, the gold sense and each other's labels."
+    text += (
+        f" Raters labelled each answer {scheme.listed}, blind to the model, its confidence, the "
+        "flags, the gold sense and each other's labels."
     )
+    if asked := scheme.follow_up:
+        text += f" After {asked.label}, they chose among {', '.join(asked.options)}."
+    return text
 
 
 def scoring_sentences(figures: Mapping[str, Any], design: Mapping[str, Any], broken: int) -> str:

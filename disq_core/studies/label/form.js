@@ -18,12 +18,48 @@ function labelForm(form, { shown, draft, opinions }) {
     if (["Enter", "Escape"].includes(event.key)) note.blur();
   };
 
-  const keys = { n: () => note.focus() };
-  const buttons = ["Correct", "Incorrect", "Non-contextual", "Broken"].map((label, index) => {
-    keys[index + 1] = () => form.respond({ label, note: note.value });
-    const text = label === "Broken" ? "Broken question" : label;
-    return button(text, String(index + 1), keys[index + 1], draft?.label === label ? "earlier" : "");
-  });
+  const keys = {};
+  const choices = element("div", "choices");
+  const asked = element("p", "asked");
+  let since = 0;
+
+  // `options` is a list of [text, key, action, whether it was chosen before].
+  function offer(question, options) {
+    for (const key of Object.keys(keys)) delete keys[key];
+    keys.n = () => note.focus();
+    asked.textContent = question;
+    asked.hidden = !question;
+    choices.replaceChildren(
+      ...options.map(([text, key, action, earlier]) => {
+        keys[key] = action;
+        const shortcut = key === "escape" ? "Esc" : key.toUpperCase();
+        return button(text, shortcut, action, earlier ? "earlier" : "");
+      }),
+    );
+  }
+
+  function choose(label) {
+    const more = shown.follow_up;
+    if (label !== more?.label) return form.respond({ label, note: note.value });
+    since = performance.now();
+    // The key that chose the label must not bounce into its follow-up.
+    const send = (follow_up) =>
+      performance.now() - since > BOUNCE_MS && form.respond({ label, follow_up, note: note.value });
+    offer(`${label}. ${more.question}`, [
+      ...more.options.map((own, n) => [own, String(n + 1), () => send(own), draft?.follow_up === own]),
+      ["Back", "escape", offerLabels],
+    ]);
+  }
+
+  function offerLabels() {
+    const labels = [...shown.labels, { name: "Broken", text: "Broken question", key: shown.broken_key }];
+    offer("", labels.map(({ name, text, key }) => [text ?? name, key, () => choose(name), draft?.label === name]));
+  }
+
+  offerLabels();
+  const meanings = shown.labels
+    .filter(({ definition }) => definition)
+    .map(({ name, definition }) => element("div", "", element("b", "", name), `: ${definition}`));
   const line = (name, ...parts) => element("p", name.toLowerCase(), element("small", "", name), ...parts);
   form.body.append(
     element(
@@ -34,8 +70,10 @@ function labelForm(form, { shown, draft, opinions }) {
       line("Answer", element("span", "", element("mark", "", shown.answer))),
     ),
     opinionRow(opinions),
-    element("div", "choices", ...buttons),
+    asked,
+    choices,
     note,
+    element("div", "meanings disq-muted", ...meanings),
   );
   return keys;
 }

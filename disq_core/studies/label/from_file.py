@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from disq_core.corpus.formats.columns import PAIR_HEADERS
 from disq_core.errors import DisqError
@@ -14,7 +15,8 @@ from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
 from disq_core.studies.contract import ItemSource
 from disq_core.studies.items import Item, Sample, Value
-from disq_core.studies.label.labels import BROKEN, LABELS, UNRESOLVED, known_label, majority
+from disq_core.studies.label.labels import BROKEN, UNRESOLVED, majority
+from disq_core.studies.label.scheme import Scheme
 from disq_core.studies.sampling import draw_simple
 
 _TEXTS = ("sentence1", "sentence2", "question", "answer")
@@ -33,19 +35,21 @@ _HEADERS = {
 
 
 def draw_from_file(
-    file: SourceFile, *, size: int | None, seed: int, leave_out: Collection[str]
+    scheme: Scheme, file: SourceFile, *, size: int | None, seed: int, leave_out: Collection[str]
 ) -> Sample:
-    items = [item for item in read_items(file) if item.content not in leave_out]
+    items = [item for item in read_items(scheme, file) if item.content not in leave_out]
     if not items:
         raise DisqError(f"{file.name}: every Q&A pair in it has been used before.")
     drawn, chance = draw_simple(items, size, seed)
+    keys = {item.key for item in drawn}
     return Sample(
+        rest=tuple(item for item in items if item.key not in keys),
         items=tuple(replace(item, probability=chance) for item in drawn),
         design={"file": file.name.replace("\\", "/").rpartition("/")[2], "population": len(items)},
     )
 
 
-def read_items(file: SourceFile) -> list[Item]:
+def read_items(scheme: Scheme, file: SourceFile) -> list[Item]:
     """Rows with the same Q&A make one item. Its gold is the majority of their labels."""
     sheet = read_sheet(file)
     columns = _columns(file, sheet.headers, _TEXTS)
@@ -72,7 +76,7 @@ def read_items(file: SourceFile) -> list[Item]:
             if any(origin.values()) and origin_record not in hidden["origins"]:
                 hidden["origins"].append(origin_record)
         if cells.get("label"):
-            hidden["earlier"].append(_label(row, cells["label"]))
+            hidden["earlier"].append(_label(scheme, row, cells["label"]))
     return [
         item
         if (label := majority(item.hidden["earlier"])) in (None, UNRESOLVED)
@@ -81,17 +85,18 @@ def read_items(file: SourceFile) -> list[Item]:
     ]
 
 
-def read_labels(file: SourceFile) -> dict[str, Value]:
-    """From a table with the columns item and label."""
+def read_labels(scheme: Scheme, file: SourceFile) -> dict[str, Value]:
+    """From a table with the columns item and label, and perhaps follow_up."""
     sheet, needed = read_sheet(file), ("item", "label")
     columns = _columns(file, sheet.headers, needed)
-    labels: dict[str, str] = {}
+    columns = {f: columns[f] for f in needed} | recognise(sheet.headers, {"more": ("followup",)})
+    labels: dict[str, Value] = {}
     for row in sheet.rows:
-        cells = _cells(row, {field: columns[field] for field in needed}, needed)
-        label = _label(row, cells["label"])
-        if labels.setdefault(cells["item"], label) != label:
+        cells = _cells(row, columns, needed)
+        value = scheme.parse(f"{_label(scheme, row, cells['label'])}:{cells.get('more', '')}")
+        if labels.setdefault(cells["item"], value) != value:
             raise DisqError(f"{row.place}: the item {cells['item']!r} has two different labels.")
-    return {item: {"label": label} for item, label in labels.items()}
+    return labels
 
 
 def _columns(file: SourceFile, headers: Sequence[str], needed: Sequence[str]) -> dict[str, str]:
@@ -111,10 +116,12 @@ def _cells(row: Row, columns: Mapping[str, str], needed: Sequence[str]) -> dict[
     return cells
 
 
-def _label(row: Row, text: str) -> str:
-    if label := known_label(text):
+def _label(scheme: Scheme, row: Row, text: str) -> str:
+    if label := scheme.known(text):
         return label
-    raise DisqError(f"{row.place}: {text!r} is not a label. Use {', '.join(LABELS)} or {BROKEN}.")
+    raise DisqError(
+        f"{row.place}: {text!r} is not a label. Use {', '.join(scheme.names)} or {BROKEN}."
+    )
 
 
 def _models(row: Row, header: str) -> list[str]:
@@ -161,9 +168,10 @@ def _locate(
     return {"side": None, "start": None, "end": None}
 
 
-FROM_FILE = ItemSource(
-    what="a file of Q&A pairs",
-    draw=draw_from_file,
-    hint="A table with the columns sentence1, sentence2, question and answer. Optional: id, doc, "
-    "model, relation, and label for earlier labels",
-)
+def from_file(scheme: Scheme) -> ItemSource:
+    return ItemSource(
+        what="a file of Q&A pairs",
+        draw=partial(draw_from_file, scheme),
+        hint="A table with the columns sentence1, sentence2, question and answer. Optional: id, "
+        "doc, model, relation, and label for earlier labels",
+    )

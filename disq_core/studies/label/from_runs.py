@@ -72,6 +72,12 @@ def draw_answers(
     return Sample(items=tuple(items), design=design, warnings=(warning,) * bool(unseen))
 
 
+def all_links(runs: Mapping[str, Sequence[ProbedPair]], design: Mapping[str, Any]) -> list[Item]:
+    """Of some pairs, under the keys that the sample would give them."""
+    found = _candidates(runs, with_weak=bool(design.get("below")))
+    return [item for item in found if any(origin["link"] for origin in item.hidden["origins"])]
+
+
 def _cell(origin: Mapping[str, Any], spread: str) -> tuple[str, str]:
     by_flag = spread == "flag" and origin["link"]
     return origin["model"], " ".join(origin["flags"]) if by_flag else origin["relation"]

@@ -1,24 +1,27 @@
 """What a rater of Q&A pairs is told, and what they may send."""
 
 from collections.abc import Mapping
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from disq_core.errors import DisqError
-from disq_core.studies.contract import Kind, typed_text
-from disq_core.studies.items import Item, Value
-from disq_core.studies.label.findings import label_agreement, label_findings
-from disq_core.studies.label.from_file import FROM_FILE, read_items, read_labels
-from disq_core.studies.label.from_runs import FROM_RUNS
+from disq_core.studies.contract import Judging, Kind, typed_text
+from disq_core.studies.items import Item
+from disq_core.studies.label.asking import judge_items
+from disq_core.studies.label.findings import label_agreement, label_findings, rated_on
+from disq_core.studies.label.from_file import from_file, read_items, read_labels
+from disq_core.studies.label.from_runs import FROM_RUNS, all_links
+from disq_core.studies.label.judges import under_test, with_judges
 from disq_core.studies.label.labels import (
     BROKEN,
     CORRECT,
     INCORRECT,
-    LABELS,
     NON_CONTEXTUAL,
+    described,
+    item_follow_up,
     item_label,
-    known_label,
 )
+from disq_core.studies.label.scheme import read_scheme
 from disq_core.studies.label.standings import label_standings
 
 # The steps have no numbers, which raters would take for the keys.
@@ -55,11 +58,9 @@ EXAMPLES = (
 )
 
 
-def _check(shown: Mapping[str, Any], value: Value) -> Value:
-    label = value.get("label")
-    if label not in (*LABELS, BROKEN):
-        raise DisqError(f"The label must be {', '.join(LABELS)} or {BROKEN}, not {label!r}.")
-    return {"label": label, "note": typed_text(value, "note")}
+OWN_INSTRUCTIONS = """\
+Read both sentences, the question, and the answer marked in the text. Choose the label that fits \
+best. If the question itself makes no sense, choose "Broken question"."""
 
 
 def _columns(item: Item) -> Mapping[str, Any]:
@@ -78,27 +79,52 @@ def _columns(item: Item) -> Mapping[str, Any]:
     }
 
 
-LABEL = Kind(
-    name="label",
-    title="Have people label the answers",
-    introduction="Raters see a sentence pair, a question and a model's answer, and press one "
-    "key: Correct, Incorrect or Non-contextual. They never see which model "
-    "answered.",
-    usual_name="usability test 2",
-    sources={"runs": FROM_RUNS, "file": FROM_FILE},
-    form=Path(__file__).with_name("form.js"),
-    instructions=INSTRUCTIONS,
-    examples=EXAMPLES,
-    check=_check,
-    field="label",
-    summarise=lambda shown: "{sentence1} {sentence2} · {question} → {answer}".format_map(shown),
-    describe=lambda value: str(value["label"]),
-    parse=lambda text: {"label": known_label(text) or text},
-    columns=_columns,
-    agreement=label_agreement,
-    findings=label_findings,
-    outcome=item_label,
-    read_gold=read_items,
-    read_model_file=read_labels,
-    standings=label_standings,
-)
+@lru_cache(32)
+def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
+    """With a study's own labels and follow-up, as it stores them."""
+    scheme = read_scheme(labels, follow_up)
+    keys = [{**vars(label), "definition": label.definition * scheme.own} for label in scheme.labels]
+    form = {"labels": keys, "broken_key": "0" if scheme.own else "4"}
+    form_fields = form | {"follow_up": scheme.follow_up and vars(scheme.follow_up)}
+    more = {"follow_up": item_follow_up} if scheme.follow_up else {}
+    return Kind(
+        name="label",
+        title="Have people label the answers",
+        introduction="Raters see a sentence pair, a question and a model's answer, and press one "
+        "key: Correct, Incorrect or Non-contextual, or a label of your own. They never see which "
+        "model answered.",
+        usual_name="usability test 2",
+        sources={"runs": FROM_RUNS, "file": from_file(scheme)},
+        form=Path(__file__).with_name("form.js"),
+        instructions=OWN_INSTRUCTIONS if scheme.own else INSTRUCTIONS,
+        examples=() if scheme.own else EXAMPLES,
+        present=lambda shown, _: {**shown, **form_fields},
+        check=lambda _, value: scheme.checked(value) | {"note": typed_text(value, "note")},
+        field="label",
+        summarise=lambda shown: "{sentence1} {sentence2} · {question} → {answer}".format_map(shown),
+        describe=described,
+        parse=scheme.parse,
+        columns=_columns,
+        agreement=partial(label_agreement, scheme=scheme),
+        rated=partial(rated_on, scale=scheme.names),
+        findings=partial(label_findings, scheme=scheme),
+        outcome=item_label,
+        other_outcomes=more,
+        read_gold=partial(read_items, scheme),
+        with_labels=label_kind,
+        judging=Judging(
+            ask=partial(judge_items, scheme),
+            read_file=partial(read_labels, scheme),
+            population=all_links,
+            warning=under_test,
+            report=partial(with_judges, scheme),
+            knows=lambda value: value["label"] in (*scheme.names, BROKEN),
+            definitions=[f"{one.name} [{one.key}]: {one.definition}" for one in scheme.labels],
+        ),
+        standings=partial(label_standings, labels=scheme.names)
+        if CORRECT in scheme.names
+        else None,
+    )
+
+
+LABEL = label_kind((), "")

@@ -1,10 +1,10 @@
-"""The three labels, and how an item gets its own."""
+"""The three usual labels, and how an item gets its own."""
 
 import re
 from collections.abc import Iterable
 from statistics import multimode
 
-from disq_core.studies.items import JudgedItem
+from disq_core.studies.items import JudgedItem, Value
 
 CORRECT, INCORRECT, NON_CONTEXTUAL = LABELS = ("Correct", "Incorrect", "Non-contextual")
 BROKEN = "Broken"
@@ -33,3 +33,16 @@ def item_label(judged: JudgedItem) -> str | None:
     """The adjudicated label, else the raters'."""
     given = (response["label"] for response in judged.responses.values())
     return judged.decision["label"] if judged.decision else majority(given)
+
+
+def item_follow_up(judged: JudgedItem) -> str | None:
+    """The adjudicator's answer, else that of the raters who gave the item's label."""
+    said, label = (
+        [judged.decision] if judged.decision else judged.responses.values(),
+        item_label(judged),
+    )
+    return majority(v["follow_up"] for v in said if v["label"] == label and v.get("follow_up"))
+
+
+def described(value: Value) -> str:
+    return ": ".join(filter(None, (value["label"], value.get("follow_up"))))

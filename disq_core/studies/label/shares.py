@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from disq_core.statistics.bootstrap import Bootstrap, Floats, levels_of
 from disq_core.statistics.estimate import Difference, Estimate
-from disq_core.studies.items import JudgedItem
+from disq_core.studies.items import Item, JudgedItem
 from disq_core.studies.label.labels import (
     BROKEN,
     CORRECT,
@@ -45,19 +46,26 @@ class FlagCheck:
     gain: Estimate
 
 
+def origins_of(item: Item) -> Sequence[Mapping[str, Any]]:
+    return item.hidden.get("origins") or [_NO_ORIGIN]
+
+
 class Answers:
     """The labelled items, a row for each model that gave the item's answer.
 
     `first` marks one row of each item.
     """
 
-    def __init__(self, items: Sequence[JudgedItem], seed: int) -> None:
+    def __init__(
+        self, items: Sequence[JudgedItem], seed: int, labels: Sequence[str] = LABELS
+    ) -> None:
         rows = [
             (judged.item, label, origin)
             for judged in items
             if (label := item_label(judged))
-            for origin in judged.item.hidden.get("origins") or [_NO_ORIGIN]
+            for origin in origins_of(judged.item)
         ]
+        self.labels = labels
         self.label = np.array([label for _, label, _ in rows], str)
         self.model = np.array([origin["model"] for *_, origin in rows], str)
         self.relation = np.array([origin["relation"] for *_, origin in rows], str)
@@ -73,7 +81,7 @@ class Answers:
         )
         self.document = np.array([item.units.get("documents", "") for item, *_ in rows], str)
         self._weight = np.array([1 / item.probability for item, *_ in rows], float)
-        self._is = {label: self.label == label for label in (*LABELS, UNRESOLVED, BROKEN)}
+        self._is = {label: self.label == label for label in (*labels, UNRESOLVED, BROKEN)}
         units = [{**item.units, "items": item.key} for item, *_ in rows]
         self.bootstrap = Bootstrap(levels_of(units), seed)
 
@@ -81,7 +89,7 @@ class Answers:
         weights = self._weight * whole
         return self.bootstrap.cautious_draws(weights * part, weights, name)
 
-    def _share(self, part: Mask, whole: Mask) -> Estimate:
+    def share(self, part: Mask, whole: Mask) -> Estimate:
         weights = self._weight * whole
         return self.bootstrap.share(weights * part, weights, empty=NOTHING, n=int(whole.sum()))
 
@@ -89,8 +97,10 @@ class Answers:
         sound = rows & ~self._is[BROKEN]
         return Shares(
             items=int(rows.sum()),
-            labels={label: self._share(self._is[label], sound) for label in (*LABELS, UNRESOLVED)},
-            broken=self._share(self._is[BROKEN], rows),
+            labels={
+                label: self.share(self._is[label], sound) for label in (*self.labels, UNRESOLVED)
+            },
+            broken=self.share(self._is[BROKEN], rows),
         )
 
     def differences(self, models: Sequence[str], label: str) -> tuple[Difference, ...]:
@@ -104,7 +114,7 @@ class Answers:
 
     def correct_per_pair(self, model: str, links_per_pair: float) -> Estimate:
         """A link whose question is broken, or whose label is unresolved, is not a correct one."""
-        share = self._share(self._is[CORRECT], self.link & (self.model == model))
+        share = self.share(self._is[CORRECT], self.link & (self.model == model))
         value, low, high = (
             None if part is None else part * links_per_pair
             for part in (share.value, share.low, share.high)
@@ -127,8 +137,8 @@ class Answers:
         gain = self._draws(hit, rows & raised, "flagged") - self._draws(hit, rows, "all")
         return FlagCheck(
             label=PREDICTED_BY[flag],
-            precision=self._share(hit, rows & raised),
-            recall=self._share(raised, rows & hit),
-            base_rate=self._share(hit, rows),
+            precision=self.share(hit, rows & raised),
+            recall=self.share(raised, rows & hit),
+            base_rate=self.share(hit, rows),
             gain=self.bootstrap.estimate(gain, rows & raised, empty=NOTHING, n=int(rows.sum())),
         )

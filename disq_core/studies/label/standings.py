@@ -46,9 +46,10 @@ def label_standings(
     design: Mapping[str, Any],
     names: Mapping[int, str],
     seed: int,
+    labels: Sequence[str],
 ) -> LabelStandings | None:
     """`names` has the leaderboard's name for each run id. None while they have no label."""
-    answers = Answers(items, seed)
+    answers = Answers(items, seed, labels)
     drawn = {run["id"]: run for run in design.get("runs", ())}
     renamed = {drawn[run_id]["name"]: name for run_id, name in names.items() if run_id in drawn}
     links = {model: answers.link & (answers.model == model) for model in renamed}

@@ -1,27 +1,53 @@
 """The tables of a label study's report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from disq_core.report.table import Cell, Share, Table, p_text, resampled
+from disq_core.report.table import LEVEL, Cell, Share, Table, cell_text, p_text, resampled
 from disq_core.statistics.estimate import Estimate
-from disq_core.studies.label.labels import LABELS, UNRESOLVED
+from disq_core.studies.label.labels import UNRESOLVED
 from disq_core.studies.label.shares import Shares
 
-_SHARES = ("Items", *LABELS, UNRESOLVED, "Broken question")
+_PER_PAIR = "correct_links_per_pair"
 
 
-def label_tables(figures: Mapping[str, Any], *, weighted: bool) -> list[Table]:
+def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[str]:
+    """On the first label."""
+    first = labels[0]
+    shares = {
+        name: own.labels[first] for name, own in figures["by_model"].items() if own.labels[first].n
+    }
+    ranked = sorted(shares, key=lambda name: -(shares[name].value or 0))
+    each = "; ".join(f"{name}, {cell_text(Share(shares[name]))}" for name in ranked)
+    said = [f"Labelled {first}: {each}."] * bool(shares)
+    tested = [d for d in figures["differences"][first] if d.p is not None]
+    for d in (d for d in tested if d.p < LEVEL):
+        ahead, behind = (d.first, d.second)[:: 1 if d.estimate.value > 0 else -1]
+        said.append(f"{ahead} has more of them than {behind} (p {p_words(d.p)}).")
+    return said + ["No two models differ in that beyond chance."] * (
+        bool(tested) and len(said) == 1
+    )
+
+
+def p_words(p: float) -> str:
+    return text.replace("<", "< ") if "<" in (text := p_text(p)) else f"= {text}"
+
+
+def label_tables(
+    figures: Mapping[str, Any], labels: Sequence[str], *, weighted: bool
+) -> list[Table]:
+    shown = ("Items", *labels, UNRESOLVED, "Broken question")
+    others = "four columns" if len(labels) == 3 else "columns"
     note = (
         ("Shares are weighted back to the runs. " if weighted else "")
-        + "Broken questions are counted apart; the other four columns add up to 100%. "
+        + f"Broken questions are counted apart; the other {others} add up to 100%. "
         + resampled(figures["unit"])
     )
     tables = [
         Table(
             key="by-model",
             title="Labels by model",
-            columns=["Model", *_SHARES],
+            columns=["Model", *shown],
             rows=[[name, *_cells(shares)] for name, shares in figures["by_model"].items()],
             note=note,
         ),
@@ -37,7 +63,7 @@ def label_tables(figures: Mapping[str, Any], *, weighted: bool) -> list[Table]:
         Table(
             key="under-threshold",
             title="Answers under the threshold",
-            columns=["Model", *_SHARES],
+            columns=["Model", *shown],
             rows=[[name, *_cells(shares)] for name, shares in figures["under_threshold"].items()],
             note="What is Correct here, the model missed.",
         ),
@@ -45,7 +71,7 @@ def label_tables(figures: Mapping[str, Any], *, weighted: bool) -> list[Table]:
             Table(
                 key=f"by-{by}",
                 title=f"Labels by {by}",
-                columns=["Model", by.capitalize(), *_SHARES],
+                columns=["Model", by.capitalize(), *shown],
                 rows=[
                     [model, name, *_cells(shares)]
                     for model, parts in figures[f"by_{by}"].items()
@@ -79,9 +105,9 @@ def _differences(figures: Mapping[str, Any]) -> Table:
         columns=["Figure", "Models", "Difference", "p"],
         rows=[
             [
-                name if name in LABELS else "Correct links per pair",
+                "Correct links per pair" if name == _PER_PAIR else name,
                 f"{d.first} − {d.second}",
-                Share(d.estimate) if name in LABELS else d.estimate,
+                d.estimate if name == _PER_PAIR else Share(d.estimate),
                 p_text(d.p),
             ]
             for name, differences in figures["differences"].items()

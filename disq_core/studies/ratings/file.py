@@ -2,17 +2,26 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from unicodedata import normalize
 
 from disq_core.errors import DisqError
 from disq_core.files.archives import unpack
 from disq_core.files.cells import name_key
-from disq_core.files.headers import header_key
+from disq_core.files.headers import header_key, recognise
 from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
-from disq_core.report.table import counted
-from disq_core.statistics.agreement import LEVELS, Agreement, RatedItem, measure_agreement
+from disq_core.report.agreement import agreement_tables, reliability_table, replacement_table
+from disq_core.report.table import Table, counted, some_of
+from disq_core.statistics.agreement import (
+    LEVELS,
+    Agreement,
+    RatedItem,
+    label_name,
+    measure_agreement,
+)
+from disq_core.statistics.reliability import Reliability, reliabilities
+from disq_core.statistics.replacing import EPSILON, Replacement, replacement_test
 from disq_core.studies.ratings.layout import (
     COUNTS,
     IN_ROWS,
@@ -27,6 +36,7 @@ from disq_core.studies.ratings.scale import Rating, as_number, missing_marks, re
 
 MOST_COUNTED = 2_000_000
 _UNITS = {"doc": "documents", "pair": "pairs"}
+_SECONDS = ("seconds", "leadtime", "worktimeinseconds")
 _TOTALS = {"total", "totals", "sum", "mean", "average"}
 
 
@@ -37,6 +47,13 @@ class FileAgreement:
     agreement: Agreement
     notes: tuple[str, ...]
     layouts: tuple[Arrangement, ...]
+    by_rater: Mapping[str, Reliability]
+    models: Mapping[str, Replacement]
+
+    def tables(self) -> list[Table]:
+        head, *rest = agreement_tables(self.agreement)
+        more = [replacement_table(self.models), reliability_table(self.by_rater, {})]
+        return [head, *(table for table in more if table.rows), *rest]
 
 
 def file_agreement(
@@ -46,13 +63,38 @@ def file_agreement(
     level: str = "nominal",
     order: Sequence[str] = (),
     seed: int = 0,
+    models: SourceFile | None = None,
+    epsilon: float = EPSILON,
 ) -> FileAgreement:
-    """`order` ranks labels that are words."""
+    """`order` ranks labels that are words. The raters of the file `models` are models."""
     if level not in LEVELS:
         raise DisqError(f"The level is {', '.join(LEVELS)}, not {level!r}.")
     if seed < 0:
         raise DisqError(f"The seed must be 0 or more, not {seed}.")
-    chosen, layouts, notes, ratings = chosen or Choices(), [], list[str](), list[Rating]()
+    notes: list[str] = []
+    ratings, layouts = _read(file, chosen or Choices(), order, notes)
+    values, scale = read_scale(ratings, level, order, notes)
+    by_key = _items([rating for rating in ratings if rating.text in values], values, notes)
+    items, named = list(by_key.values()), all(layout.kind != COUNTS for layout in layouts)
+    found = measure_agreement(items, level=level, labels=scale, seed=seed, pairs=named)
+    tests = {}
+    if models:
+        if not named:
+            raise DisqError(
+                f"{file.name} counts raters, and names none that a model could replace."
+            )
+        said = _by_models(models, ratings, by_key, level, order, notes)
+        for name, own in said.items():
+            both = ((by_key[key].labels, label) for key, label in own.items())
+            tests[name] = replacement_test(both, epsilon, interval=level == "interval")
+    by_rater = reliabilities(items, seed, _seconds(ratings)) if named and found.alpha.n else {}
+    return FileAgreement(found, tuple(dict.fromkeys(notes)), tuple(layouts), by_rater, tests)
+
+
+def _read(
+    file: SourceFile, chosen: Choices, order: Sequence[str], notes: list[str]
+) -> tuple[list[Rating], list[Arrangement]]:
+    layouts, ratings = [], list[Rating]()
     for own in unpack([file]):
         layout = find_layout(own.name, read_sheet(own, headed=chosen.headed), chosen)
         layouts.append(layout)
@@ -66,12 +108,47 @@ def file_agreement(
     ratings = [rating for rating in ratings if rating.text.lower() not in missing]
     if not ratings:
         raise DisqError(f"{file.name}: it has no ratings.")
-    values, scale = read_scale(ratings, level, order, notes)
-    items = _items([rating for rating in ratings if rating.text in values], values, notes)
-    found = measure_agreement(items, level=level, labels=scale, seed=seed)
-    if any(layout.kind == COUNTS for layout in layouts):
-        found = replace(found, cohen_kappa=(), rater_pairs=0)
-    return FileAgreement(found, tuple(dict.fromkeys(notes)), tuple(layouts))
+    return ratings, layouts
+
+
+def _by_models(
+    file: SourceFile,
+    people: Sequence[Rating],
+    items: Mapping[Hashable, RatedItem],
+    level: str,
+    order: Sequence[str],
+    notes: list[str],
+) -> dict[str, dict[Hashable, Hashable]]:
+    """By model and item. A label that no rater gave is a label all the same."""
+    own_notes: list[str] = []
+    ratings, _ = _read(file, Choices(of_models=True), order, own_notes)
+    values, _ = read_scale([*people, *ratings], level, order, [])
+    said: dict[str, dict[Hashable, Hashable]] = defaultdict(dict)
+    by_doc = any(isinstance(key, tuple) for key in items)
+    for row, item, model, text, units in ratings:
+        key = (item, units.get("documents")) if by_doc else item
+        label = values.get(text, text)
+        if key in items and said[model].setdefault(key, label) != label:
+            raise DisqError(
+                f"{row.place}: {model!r} has two different labels for the item {item!r}."
+            )
+    if not said:
+        raise DisqError(f"{file.name} has none of the raters' items. Give both files the same ids.")
+    used = {label for item in items.values() for label in item.labels.values()}
+    if level != "interval" and (odd := {x for own in said.values() for x in own.values()} - used):
+        own_notes.append(f"No rater gave these labels: {some_of(sorted(map(label_name, odd)))}.")
+    notes += [f"{file.name}: {note}" for note in own_notes]
+    return said
+
+
+def _seconds(ratings: Sequence[Rating]) -> dict[str, list[float]]:
+    """Where a row is a rating, and has its time."""
+    header = recognise(list(ratings[0].row.cells), {"seconds": _SECONDS}).get("seconds")
+    found = defaultdict(list)
+    for rating in ratings if header and len({id(r.row) for r in ratings}) == len(ratings) else ():
+        if (seconds := as_number(cell(rating.row, header))) is not None:
+            found[rating.rater].append(seconds)
+    return found
 
 
 def _ratings(layout: Arrangement, notes: list[str]) -> Iterator[Rating]:
@@ -132,7 +209,7 @@ def _of_raters(
 
 def _items(
     ratings: Sequence[Rating], values: dict[str, Hashable], notes: list[str]
-) -> list[RatedItem]:
+) -> dict[Hashable, RatedItem]:
     homes = {(r.item, r.units["documents"]) for r in ratings if "documents" in r.units}
     restarts = max(Counter(item for item, _ in homes).values(), default=0) > 1
     if restarts:
@@ -146,4 +223,4 @@ def _items(
                 f"{row.place}: {rater!r} has two different labels for the item {item!r}."
             )
         units[key] = own
-    return [RatedItem(labels=own, units=units[key]) for key, own in labels.items()]
+    return {key: RatedItem(labels=own, units=units[key]) for key, own in labels.items()}

@@ -53,13 +53,17 @@ _INDEX = ("column 1", "Unnamed: 0")
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
-    """What the user has said of a file. `columns` has headers by field."""
+    """What the user has said of a file. `columns` has headers by field.
+
+    A file `of_models` may have a single one, and name it in a column `model`.
+    """
 
     layout: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     raters: Sequence[str] = ()
     ignored: Sequence[str] = ()
     headed: bool = True
+    of_models: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +113,8 @@ def find_layout(name: str, sheet: Sheet, chosen: Choices) -> Arrangement:
     if len(labels := [h for h in export.labels if h not in chosen.ignored]) == 1:
         columns["label"] = labels[0]
     columns |= chosen.columns
+    if chosen.of_models and "label" in columns:
+        columns = recognise(free, {"rater": ("model", "llm")}) | columns
     if "label" in columns and not export.tool and chosen.layout in (None, LONG):
         more = recognise(free, _IN_LONG_FILES) | columns
         columns = more if {"item", "rater"} <= more.keys() else columns
@@ -164,6 +170,8 @@ def _with_grid(name: str, layout: Arrangement, rest: list[str], chosen: Choices)
     filled = [h for h in rest if any(cells[h]) and not (h in _INDEX and _counts_rows(cells[h]))]
     given = [header for header in filled if not _DERIVED.fullmatch(header_key(header))]
     layout = replace(layout, grid=given if len(given) > 1 else filled)
+    if chosen.of_models and layout.grid and layout.columns.get("item"):
+        return layout
     if len(layout.grid) < 2:
         raise DisqError(
             f"{name}: agreement needs the columns item, rater and label, or a column for "

@@ -24,12 +24,15 @@ SCALE = {
 _PUBLISHED = {1: (26.1, 35.8), 2: (14.6, 23.7), 3: (17.6, 34.8), 4: (16.9, 43.1), 5: (24.9, 69.8)}
 
 
-def similarity_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
-    rated = [
+def rated_pairs(items: Sequence[JudgedItem]) -> list[RatedItem]:
+    return [
         RatedItem(labels={who: r["rating"] for who, r in j.responses.items()}, units=j.item.units)
         for j in items
     ]
-    return measure_agreement(rated, level="ordinal", labels=list(SCALE), seed=seed)
+
+
+def similarity_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
+    return measure_agreement(rated_pairs(items), level="ordinal", labels=list(SCALE), seed=seed)
 
 
 def similarity_findings(

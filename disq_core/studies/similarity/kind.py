@@ -12,7 +12,12 @@ from disq_core.errors import DisqError
 from disq_core.studies.articles import draw_by_article, question_sources
 from disq_core.studies.contract import Kind, Shown
 from disq_core.studies.items import Item, JudgedItem, Sample, Value
-from disq_core.studies.similarity.findings import SCALE, similarity_agreement, similarity_findings
+from disq_core.studies.similarity.findings import (
+    SCALE,
+    rated_pairs,
+    similarity_agreement,
+    similarity_findings,
+)
 
 INSTRUCTIONS = (
     "Two people each wrote a question that the marked sentence answers. Rate how far the two ask "
@@ -93,6 +98,7 @@ SIMILARITY = Kind(
     parse=lambda text: {"rating": int(text) if text.isdecimal() else text},
     columns=_columns,
     agreement=similarity_agreement,
+    rated=rated_pairs,
     findings=similarity_findings,
     outcome=_outcome,
     shows_answers=True,

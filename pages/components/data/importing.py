@@ -45,11 +45,15 @@ def import_view(user: User) -> None:
         return
     files = [SourceFile(upload.name, upload.getvalue()) for upload in uploads]
     batch = "-".join(upload.file_id for upload in uploads)
+    exported = remembered("exported", batch, lambda: read_runs(files, ReadOptions()))
+    usual = exported[0].origin.get("dataset") if exported else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name", PurePath(files[0].name).stem[:100], key=f"name-{batch}")
+        name = st.text_input(
+            "Name", str(usual or PurePath(files[0].name).stem)[:100], key=f"name-{batch}"
+        )
         forced = st.selectbox("Format", list(FORMATS), None, placeholder="From the content")
         skip = st.checkbox("Skip invalid rows")
-    if exported := remembered("exported", batch, lambda: read_runs(files, ReadOptions())):
+    if exported:
         _offer_runs(user, name, exported)
         return
     layout = remembered(

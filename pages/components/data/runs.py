@@ -13,13 +13,12 @@ from db.workflows.jobs.dry_run import run_cost
 from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import progress_text, start_once
 from db.workflows.jobs.registry import JOBS
-from db.workflows.records import FINDING, PROBING, QUESTIONS, Dataset, Run
+from db.workflows.records import FINDING, JUDGING, PROBING, QUESTIONS, Dataset, Run
 from db.workflows.runs.listing import list_runs
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_LIMIT
 from disq_core.files.source import SourceFile
-from disq_core.models.contract import DTYPES
 from disq_core.probes.method import read_wording
 from disq_core.probes.registry import PROBES
 from disq_core.report.table import counted
@@ -27,6 +26,7 @@ from pages.components.choice import option_fields, pick
 from pages.components.data.datasets import dataset_title
 from pages.components.matrices.navigation import run_buttons, run_status, run_title
 from pages.components.matrices.own_pair import model_choice, open_pair
+from pages.components.model_fields import model_fields, server_field
 from pages.components.session import guard, remembered
 from pages.components.text import aside, notice, tag
 
@@ -75,22 +75,7 @@ def _start(user: User) -> Callable[[], None] | None:
         own = option_fields(PROBES[probe].options, PROBES[probe].app_options)
         options: dict[str, Any] = {**where, "options": own}
         events = st.number_input("Events a sentence, at most", 1, MAX_EVENTS, EVENT_LIMIT)
-        if not where:
-            options["device"] = st.selectbox(
-                "Device", ["cuda", "mps", "cpu"], None, placeholder="The fastest there is"
-            )
-            options["dtype"] = st.selectbox("Number type", DTYPES, None, placeholder="As suits it")
-        else:
-            example = '{"reasoning_effort": "low"}'
-            options["request"] = st.text_input("More fields of the request", placeholder=example)
-        options["thinking_tokens"] = st.number_input(
-            "Tokens to think first",
-            0,
-            value=None,
-            step=256,
-            placeholder="None, unless the model always thinks",
-        )
-        options["fresh"] = st.checkbox("Ask anew what an earlier run has answered")
+        options |= model_fields(served=bool(where))
         file = st.file_uploader("Your own wording of the questions (TOML or JSON)")
     cost, starting = st.container(), st.button("Start", type="primary")
     if starting and not models:
@@ -111,7 +96,7 @@ def _show_costs(
 ) -> None:
     def count() -> str:
         try:
-            return "\n".join(run_cost(user, dataset, one, _SAMPLE).sentence() for one in asked)
+            return "\n\n".join(run_cost(user, dataset, one, _SAMPLE).sentence() for one in asked)
         except DisqError as error:
             return f"No count of the questions: {error}"
 
@@ -122,19 +107,10 @@ def _show_costs(
 
 def _models(user: User, probe: str) -> tuple[list[str], dict[str, Any]]:
     """The models' names, and their endpoint if they are served."""
-    served = st.toggle(
-        "On an OpenAI-compatible server", help="vLLM, llama.cpp, Ollama or a hosted API."
-    )
-    if not served:
+    if not (where := server_field("pairs")):
         return model_choice(user, probe, list(PROBES[probe].default_models)), {}
-    endpoint = st.text_input(
-        "Endpoint",
-        placeholder="http://localhost:8000/v1",
-        help="The pairs are sent to this server. If it needs a key, set `DISQ_API_KEY` where DISQ "
-        "Studio runs: a key is never typed here, and never stored.",
-    )
     names = st.text_input("Models", placeholder="The server's names for them, with commas between")
-    return [name for name in map(str.strip, names.split(",")) if name], {"endpoint": endpoint}
+    return [name for name in map(str.strip, names.split(",")) if name], where
 
 
 def _run_card(user: User, run: Run) -> None:
@@ -161,4 +137,13 @@ def _open_finder(run: Run) -> None:
     st.switch_page("pages/articles.py", query_params=params)
 
 
-_VIEWS: dict[str, Callable[[Run], None]] = {PROBING: open_pair, FINDING: _open_finder}
+def _open_judge(run: Run) -> None:
+    params = {"study": str(run.settings["study_id"]), "view": "judge"}
+    st.switch_page("pages/label.py", query_params=params)
+
+
+_VIEWS: dict[str, Callable[[Run], None]] = {
+    PROBING: open_pair,
+    FINDING: _open_finder,
+    JUDGING: _open_judge,
+}

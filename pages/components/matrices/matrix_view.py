@@ -106,6 +106,7 @@ def _on_demand(user: User, run: Run, position: int, probed: ProbedPair, wanted: 
                 icon=":material/grid_on:",
                 on_click=attempt,
                 args=(request_matrix, user, run, position),
+                disabled=not user.is_owner,
             )
             cells = sum(a.side != b.side for a in probed.events for b in probed.events)
             questions = counted(cells * len(PROBES[run.probe].relations(run.facts)), "question")

@@ -137,6 +137,7 @@ def _status_row(user: User, run: Run) -> None:
             size="medium",
             on_click=attempt,
             args=(action, user, run),
+            disabled=not user.is_owner,
         )
 
 

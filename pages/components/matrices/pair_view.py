@@ -138,6 +138,8 @@ def _thought(answer: Answer) -> str:
     """With a word on what was cut."""
     shown = tag("p", "The answer was cut at its limit of tokens.", "disq-muted")
     shown *= answer.cut == "answer"
+    if answer.reply and answer.reply.strip(".").lower() != answer.text:
+        shown += tag("p", f"It wrote: {answer.reply}", "disq-text disq-muted")
     if answer.thinking:
         title = "Its thinking" + ", cut at its limit of tokens" * (answer.cut == "thought")
         text = tag("p", answer.thinking, "disq-text disq-muted")

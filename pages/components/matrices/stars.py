@@ -24,6 +24,10 @@ def star_control(
     user: User, run: Run, position: int, stars: Mapping[str, str], link: str = ""
 ) -> None:
     """For a link by its name, or for the pair. Once it is starred, a note can be typed."""
+    if not user.is_owner:
+        if link in stars:
+            aside(f"★ {stars[link]}")
+        return
     what, whose = "link" if link else "pair", (user, run, position, link)
     key = f"{run.id}-{position}-{link}"
     if link not in stars:

@@ -61,6 +61,9 @@ def _enter(request: Request) -> Response:
         return _page("The server cannot reach its database. Try again in a minute.", 503)
     if user is None:
         return _page(_INVALID, 403)
+    if user.is_coauthor:
+        page = study and ("anchor_questions" if "dataset" in study.own_kind.sources else "label")
+        return _redirect(request, f"../{page}?study={study.id}" if study else "../", "rater", token)
     if not user.is_owner:
         return _redirect(request, f"../?study={study.id}" if study else "../", "rater", token)
     response = _redirect(request, "../", "owner", token)

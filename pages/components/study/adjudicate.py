@@ -14,7 +14,6 @@ from db.workflows.studies.adjudication import (
     disagreements,
     shown_item,
 )
-from disq_core.studies.registry import KINDS
 from pages.components.choice import pick
 from pages.components.session import go, guard
 from pages.components.study.form import Event, judging_form
@@ -39,7 +38,7 @@ def adjudicate_view(user: User, study: Study) -> None:
 @st.fragment
 def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: list[int]) -> None:
     """`found` and `decided` outlive the fragment's reruns, so a key press reads one item only."""
-    kind = KINDS[study.kind]
+    kind = study.own_kind
 
     def handle(event: Event) -> None:
         if event["action"] == "draft":

@@ -1,4 +1,4 @@
-"""The owner's page for the studies on articles, or for all others."""
+"""The page for the studies on articles, or for all others."""
 
 from functools import partial
 
@@ -14,6 +14,8 @@ from pages.components.choice import pick, view_switch
 from pages.components.session import attempt, confirm, go, show_outcome
 from pages.components.study.adjudicate import adjudicate_view
 from pages.components.study.form import rate
+from pages.components.study.items import items_view
+from pages.components.study.judge import judge_view
 from pages.components.study.raters import raters_view
 from pages.components.study.report import report_view
 from pages.components.study.setup import setup_view
@@ -29,20 +31,20 @@ def owner_page(user: User, *, on_articles: bool) -> None:
             n: s.name + ("" if s.state == OPEN else " (closed)") for n, s in studies.items()
         }
         with st.container(horizontal=True, vertical_alignment="center"):
-            options["new"] = "A new study"
+            options |= {"new": "A new study"} if user.is_owner else {}
             study = studies.get(
                 pick(
                     "Study",
                     "study",
                     options,
-                    resets=["clone", "item", "rater"],
+                    resets=["clone", "item", "rater", "label", "model", "show"],
                     what="study",
                     label_visibility="collapsed",
                 )
             )
             if study:
-                free_text = KINDS[study.kind].parse is None
-                view = view_switch([v for v in _VIEWS if not (free_text and v == "Adjudicate")])
+                view = view_switch(_views(user, study))
+            if study and user.is_owner:
                 _menu(user, study)
     # The owner's own claim must not keep an item from the raters.
     held = st.session_state.pop("rating-in", None)
@@ -52,6 +54,8 @@ def owner_page(user: User, *, on_articles: bool) -> None:
     if study and view:
         go(study=study.id)
         _VIEWS[view](user, study)
+    elif not user.is_owner:
+        notice("There is no such study yet.")
     else:
         clone = {str(n): s for n, s in studies.items()}.get(st.query_params.get("clone", ""))
         if not clone and "clone" in st.query_params:
@@ -60,6 +64,14 @@ def owner_page(user: User, *, on_articles: bool) -> None:
         if len(kinds) > 1 and not clone:
             kind = view_switch([kind.capitalize() for kind in kinds], param="kind").lower()
         setup_view(user, KINDS[kind], clone)
+
+
+def _views(user: User, study: Study) -> list[str]:
+    kind = study.own_kind
+    lacking = ["Adjudicate"] * (kind.parse is None) + ["Judge", "Items"] * (kind.judging is None)
+    return [
+        view for view in (_VIEWS if user.is_owner else ("Report", "Items")) if view not in lacking
+    ]
 
 
 def _menu(user: User, study: Study) -> None:
@@ -105,5 +117,7 @@ _VIEWS = {
     "Raters": raters_view,
     "Rate": _rate_view,
     "Adjudicate": adjudicate_view,
+    "Judge": judge_view,
+    "Items": items_view,
     "Report": report_view,
 }

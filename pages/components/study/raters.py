@@ -11,12 +11,14 @@ from db.workflows.records import ACTIVE, ATTENTION, QUALIFICATION, Rater, Study
 from db.workflows.studies import crowd, raters
 from db.workflows.studies.adjudication import qualification_round
 from db.workflows.studies.exports import export_payments
-from db.workflows.studies.reports import study_agreement
+from db.workflows.studies.reports import rater_reliability, study_agreement
 from disq_core.errors import DisqError
+from disq_core.report.agreement import confusion_table, reliability_table
 from disq_core.report.table import Cell, Share, Table, cell_text
-from disq_core.studies.registry import KINDS
+from disq_core.statistics.reliability import Reliability
 from pages.components.choice import pick
 from pages.components.downloads import export_buttons
+from pages.components.server.media import NAMES_RATERS
 from pages.components.session import attempt, confirm, guard, whole_link
 from pages.components.text import aside, notice, paragraph, progress_bar, show_tables, tag
 
@@ -31,6 +33,8 @@ _ACTIONS: dict[str, tuple[Callable[[User, Rater], None], str]] = {
         "Their rows stay but enter no figure, their items reopen, and "
         "their code is the one for those screened out.",
     ),
+    "Is a model": (raters.mark_model, "Reports say that their responses are model-labelled."),
+    "Is a person": (partial(raters.mark_model, is_model=False), "Reports count them as a person."),
     "Revoke links": (raters.revoke, "Their links stop working. Their responses still count."),
     "Release id": (raters.release, "The next browser to bring this worker id gets it."),
 }
@@ -50,7 +54,7 @@ def raters_view(user: User, study: Study) -> None:
             if chosen := pick("Rater", "rater", titles, label_visibility="collapsed"):
                 _manage(user, study, everyone[chosen])
             export_buttons(
-                f"{study.name}-payments",
+                study.name + NAMES_RATERS,
                 [".csv"],
                 partial(export_payments, user, study),
                 "Who finished, as ",
@@ -113,12 +117,12 @@ def _progress(user: User, study: Study, known: int) -> None:
         if not progress.raters:
             notice("No raters yet. Invite some, or rate yourself under Rate.")
             return
-        _headline(user, study, progress.stamp)
+        each = _headline(user, study, progress.stamp)
         checks = [role for role in (QUALIFICATION, ATTENTION) if study.sizes[role]]
-        scored = KINDS[study.kind].parse is not None
+        scored = study.own_kind.parse is not None
         rows: list[list[Cell]] = [
             [
-                rater.name,
+                rater.name + " (a model)" * rater.is_model,
                 rater.pseudonym,
                 raters.standing(rater, study),
                 rater.main.done,
@@ -134,14 +138,19 @@ def _progress(user: User, study: Study, known: int) -> None:
         columns += [f"{role.capitalize()}: {'right' if scored else 'done'}" for role in checks]
         more = f"The last {SHOWN} to join; the download has everyone." if known > SHOWN else ""
         show_tables(Table(title="Raters", columns=columns, rows=rows, note=more))
+        if any(own.agreement.n for own in each.values()):
+            names = {rater.pseudonym: rater.name for rater in progress.raters}
+            show_tables(reliability_table(each, names))
+            if (own := each.get(key := st.query_params.get("rater", ""))) and own.confusion:
+                show_tables(confusion_table(names[key], own))
 
 
-def _headline(user: User, study: Study, stamp: object) -> None:
+def _headline(user: User, study: Study, stamp: object) -> dict[str, Reliability]:
     """In a large study under way, it takes no more than a twentieth of the server's time."""
     key = f"headline-{study.id}"
-    before, text, rest_until = st.session_state.get(key, (None, "", 0.0))
+    before, text, each, rest_until = st.session_state.get(key, (None, "", {}, 0.0))
     if stamp != before and (began := time.monotonic()) >= rest_until:
-        agreement = study_agreement(user, study)
+        agreement, each = study_agreement(user, study), rater_reliability(user, study)
         took = time.monotonic() - began
         text = f"No agreement yet: {agreement.raw_agreement.reason}."
         if agreement.alpha.n:
@@ -150,8 +159,9 @@ def _headline(user: User, study: Study, stamp: object) -> None:
                 f"Raw agreement {cell_text(Share(agreement.raw_agreement))} · Krippendorff's α "
                 f"{cell_text(agreement.alpha)}{why} · on {agreement.alpha.n:,} shared items"
             )
-        st.session_state[key] = (stamp, text, began + 20 * took * (took > 0.5))
+        st.session_state[key] = (stamp, text, each, began + 20 * took * (took > 0.5))
     paragraph(text)
+    return dict(each)
 
 
 def _manage(user: User, study: Study, rater: Rater) -> None:
@@ -160,7 +170,7 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
         done = {"done": f"{rater.name}: {meaning}"}
         st.button(label, help=meaning, on_click=attempt, args=(action, user, rater), kwargs=done)
 
-    own, kind = rater.enrolment, KINDS[study.kind]
+    own, kind = rater.enrolment, study.own_kind
     with st.container(horizontal=True):
         if own.status != ACTIVE:
             offer("Let back in")
@@ -169,6 +179,7 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
             offer("Screen out")
         else:
             offer("Exclude")
+        offer("Is a person" if rater.is_model else "Is a model")
         if own.person_id != user.id:
             offer("Revoke links")
             if rater.platform:

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from db.workflows.access import User
+from db.workflows.access import User, coauthor_path, revoke_coauthors
 from db.workflows.records import Study
 from db.workflows.studies.exports import (
     export_items,
@@ -13,22 +13,23 @@ from db.workflows.studies.exports import (
     study_endings,
     unsettled_note,
 )
-from db.workflows.studies.reports import add_model_labels, study_report
+from db.workflows.studies.reports import study_report
 from db.workflows.studies.setup import open_follow_up
-from disq_core.errors import DisqError
-from disq_core.files.source import SourceFile
 from disq_core.files.writing import ROW_ENDINGS
+from disq_core.report.table import counted
 from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import report_html, report_latex, report_zip
 from pages.components.choice import link_to
 from pages.components.downloads import download, export_buttons
-from pages.components.session import announce, attempt, go, guard
-from pages.components.text import aside, notice, paragraph, show_tables
+from pages.components.session import announce, attempt, go, whole_link
+from pages.components.text import aside, findings, notice, paragraph, show_tables
 
 
 def report_view(user: User, study: Study) -> None:
     with st.spinner("Working out the figures…"):
         report = study_report(user, study)
+    if report.lead:
+        findings(*report.lead)
     with st.container(horizontal=True):
         download("Report as HTML", study.name, ".html", partial(report_html, report), primary=True)
         download("LaTeX", study.name, ".tex", partial(report_latex, report))
@@ -53,7 +54,7 @@ def report_view(user: User, study: Study) -> None:
             download("Their articles", f"{study.name}-articles", ".zip", articles)
     if report.responses and (note := unsettled_note(user, study)):
         aside(note)
-    if KINDS[study.kind].asks and report.responses:
+    if study.own_kind.asks and report.responses and user.is_owner:
         _next_steps(user, study)
     if report.responses:
         show_tables(*report.findings.tables)
@@ -64,8 +65,8 @@ def report_view(user: User, study: Study) -> None:
     st.subheader("Methods", anchor=False)
     with st.container(width=900):
         paragraph(report.methods)
-    if KINDS[study.kind].read_model_file:
-        _model_labels(user, study)
+    if user.is_owner:
+        _share(user, study)
 
 
 def _next_steps(user: User, study: Study) -> None:
@@ -83,19 +84,17 @@ def _next_steps(user: User, study: Study) -> None:
         link_to("articles", "Read the questions", source=f"study-{study.id}")
 
 
-def _model_labels(user: User, study: Study) -> None:
-    with st.expander("Set a model's labels beside the raters'"), st.form("model", border=False):
+def _share(user: User, study: Study) -> None:
+    with st.expander("A link for a co-author"):
         st.caption(
-            "Have a model label the downloaded items, and upload a table with the columns `item` "
-            "and `label`. It is shown as a model, and never enters the raters' agreement."
+            "They see every matrix, comparison and report here, with raters under pseudonyms. They "
+            "can change nothing, and start no job."
         )
-        model, upload = st.text_input("The model's name"), st.file_uploader("Its labels")
-        if st.form_submit_button("Add"):
-            with guard():
-                if upload is None:
-                    raise DisqError("Upload the file of labels first.")
-                count = add_model_labels(
-                    user, study, model, SourceFile(upload.name, upload.getvalue())
-                )
-                announce(f"Stored {count:,} labels. They are under “Other agreement”.")
-                st.rerun()
+        with st.container(horizontal=True):
+            if st.button("Make a co-author's link"):
+                st.session_state["co-author"] = whole_link(user, coauthor_path(user, study.id))
+            if st.button("Revoke all co-authors' links"):
+                st.session_state.pop("co-author", None)
+                notice(f"Revoked {counted(revoke_coauthors(user), 'link')}.", "success")
+        if url := st.session_state.get("co-author"):
+            st.code(url, language=None, wrap_lines=True)

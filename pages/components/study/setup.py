@@ -16,7 +16,7 @@ from disq_core.studies.forecast import forecast_table
 from disq_core.studies.settings import MAX_RATERS
 from pages.components.choice import option_fields
 from pages.components.session import announce, go, guard
-from pages.components.study.setup_rules import choose_checks, choose_rules
+from pages.components.study.setup_rules import choose_checks, choose_labels, choose_rules
 from pages.components.study.setup_sources import choose_source
 from pages.components.text import aside, notice, paragraph, show_tables
 
@@ -68,15 +68,22 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
                 "Leave out the items of", earlier, base.leave_out, select_all=False
             )
         request = replace(base, source=source, settings=settings, leave_out=tuple(leave_out))
+        request, sound = choose_labels(request)
         request = choose_checks(user, choose_rules(request), earlier)
-    if given:
+    if given and sound:
         with right, guard():
             _preview_and_open(user, name, request)
 
 
 def _preview_and_open(user: User, name: str, request: StudyRequest) -> None:
     kept = st.session_state.get("drawn")
-    inputs = (request.source, request.settings.seed, request.leave_out, request.checks)
+    inputs = (
+        request.source,
+        request.settings.seed,
+        request.leave_out,
+        request.checks,
+        request.own_kind,
+    )
     if kept is None or kept[0] != inputs or kept[2] < time.monotonic():
         with st.spinner("Drawing the sample…"):
             drawn = setup.prepare_sample(user, request)

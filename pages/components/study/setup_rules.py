@@ -9,8 +9,9 @@ from db.workflows.studies.samples import material_of
 from db.workflows.studies.setup import Checks, StudyRequest, with_checks, with_qualification_article
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
-from disq_core.studies.registry import KINDS
+from disq_core.studies.registry import KINDS, kind_under
 from pages.components.choice import option_fields
+from pages.components.session import guard
 
 _NONE, _KEEP, _FILE, _STUDY = (
     "None",
@@ -20,11 +21,38 @@ _NONE, _KEEP, _FILE, _STUDY = (
 )
 
 
+def choose_labels(request: StudyRequest) -> tuple[StudyRequest, bool]:
+    """Also whether they are sound. If not, the cause is shown, and it has the usual ones."""
+    settings = request.settings
+    if not KINDS[request.kind].with_labels:
+        return request, True
+    with st.expander("Labels", expanded=bool(settings.labels or settings.follow_up)):
+        lines = st.text_area(
+            "Labels of your own",
+            "\n".join(settings.labels),
+            placeholder="Correct, Incorrect and Non-contextual. Or 2 to 9, one a line:\n"
+            "Sound: the sentences bear the answer out\nDoubtful [d]: they leave it open",
+            help="A name, perhaps a key in square brackets, and after a colon its definition.",
+        )
+        follow_up = st.text_input(
+            "Follow-up question",
+            settings.follow_up,
+            placeholder="Incorrect: What is wrong? direction reversed, wrong relation, fragment",
+            help="A label, and what those who give it choose among. The question may be left out.",
+        )
+    own = replace(
+        settings, labels=tuple(filter(str.strip, lines.splitlines())), follow_up=follow_up.strip()
+    )
+    with guard():
+        kind_under(request.kind, own)
+        return replace(request, settings=own), True
+    return replace(request, settings=replace(settings, labels=(), follow_up="")), False
+
+
 def choose_rules(request: StudyRequest) -> StudyRequest:
     settings = request.settings
     with st.expander("Instructions and consent"):
-        standard = settings.instructions or KINDS[request.kind].instructions
-        instructions = st.text_area("Instructions", standard, height=160)
+        instructions = st.text_area("Instructions", request.instructions, height=160)
         consent = st.text_area(
             "Consent text",
             settings.consent,
@@ -54,7 +82,7 @@ def choose_rules(request: StudyRequest) -> StudyRequest:
         completion_code=finished,
         screened_out_code=screened,
     )
-    if rules := KINDS[request.kind].rules:
+    if rules := request.own_kind.rules:
         with st.expander("What raters see"):
             changed = replace(changed, **option_fields(rules, vars(settings)))
     return replace(request, settings=changed)
@@ -78,7 +106,7 @@ def _qualification_article(user: User, request: StudyRequest) -> StudyRequest:
 
 
 def choose_checks(user: User, request: StudyRequest, earlier: list[str]) -> StudyRequest:
-    if (kind := KINDS[request.kind]).trial:
+    if (kind := request.own_kind).trial:
         return _qualification_article(user, request) if request.source.given else request
     origins = [_KEEP] * (request.checks != Checks()) + [_NONE]
     origins += [_FILE] * bool(kind.read_gold) + [_STUDY] * bool(earlier)

@@ -25,13 +25,26 @@ def logit(folder, **how):
     return load_model(folder, JUDGING, device="cpu", **how).writer.weigh([PROMPT])[0].logit
 
 
-def test_an_adapter_answers_as_its_merged_model(tmp_path):
-    base = saved(tmp_path / "base", network := tiny_network("llama"))
-    adapted = get_peft_model(network, LoraConfig(task_type="CAUSAL_LM", init_lora_weights=False))
+def plain_logit(network):
+    tokenizer = tiny_tokenizer(["yes", "no", "it", "rained"])
+    tokens = tokenizer(f"{PROMPT}\nAnswer:", return_tensors="pt")["input_ids"]
+    yes, no = (
+        network(input_ids=tokens)
+        .logits[0, -1, tokenizer.convert_tokens_to_ids(["yes", "no"])]
+        .tolist()
+    )
+    return yes - no
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("layer", ["q_proj", "lm_head"])
+def test_an_adapter_answers_as_it_does_in_peft(tmp_path, layer):
+    base = saved(tmp_path / "base", network := tiny_network("llama", tie_word_embeddings=True))
+    settings = LoraConfig(task_type="CAUSAL_LM", target_modules=[layer], init_lora_weights=False)
+    adapted = get_peft_model(network, settings)
     adapted.peft_config["default"].base_model_name_or_path = base
     adapted.save_pretrained(adapter := str(tmp_path / "adapter"))
-    merged = saved(tmp_path / "merged", adapted.merge_and_unload())
-    assert logit(adapter) == pytest.approx(logit(merged), abs=1e-4) != logit(base)
+    assert logit(adapter) == pytest.approx(plain_logit(adapted), abs=1e-3) != logit(base)
     revision = load_model(adapter, JUDGING).info.revision
     saved(tmp_path / "base", tiny_network("llama", initializer_range=0.1))
     with pytest.raises(DisqError, match="have changed"):
@@ -53,12 +66,7 @@ def test_a_multimodal_model_runs_on_text_alone(tmp_path, kind):
         text_config=text, vision_config=usual.vision_config.to_dict() | small
     )
     network = AutoModelForImageTextToText.from_config(config).eval()
-    folder, tokenizer = saved(tmp_path, network), tiny_tokenizer(["yes", "no", "it", "rained"])
-    plain = network(
-        **tokenizer(f"{PROMPT}\nAnswer:", return_tensors="pt", return_token_type_ids=False)
-    ).logits[0, -1]
-    yes, no = plain[tokenizer.convert_tokens_to_ids(["yes", "no"])].tolist()
-    assert logit(folder) == pytest.approx(yes - no, abs=1e-3)
+    assert logit(saved(tmp_path, network)) == pytest.approx(plain_logit(network), abs=1e-3)
 
 
 @pytest.mark.parametrize(

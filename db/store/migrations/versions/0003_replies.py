@@ -1,4 +1,7 @@
-"""Models' replies are kept by their input, runs count what they cost, and a job can pause."""
+"""Models' replies are kept by their input, runs count what they cost, and a job can pause.
+
+A rater can be marked as a model.
+"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,6 +14,9 @@ def upgrade() -> None:
     op.add_column("jobs", sa.Column("pause_at", sa.Integer(), nullable=True))
     for name in ("reused", "prompt_tokens", "completion_tokens"):
         op.add_column("runs", sa.Column(name, sa.BigInteger(), nullable=False, server_default="0"))
+    op.add_column(
+        "people", sa.Column("is_model", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     op.create_table(
         "replies",
         sa.Column("run_id", sa.Integer(), nullable=False),

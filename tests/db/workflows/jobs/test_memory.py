@@ -24,7 +24,7 @@ from disq_core.corpus.corrections import edit_of
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.probes.exported import read_runs
-from tests.judges import REASON, RESULT, sensed
+from tests.judges import REASON, RESULT, SERVED, sensed
 
 PAIRS = tuple(sensed(f"p{n}", (REASON, RESULT)[n % 2], doc=f"d{n % 3}") for n in range(20))
 
@@ -109,16 +109,33 @@ def test_exported_runs_open_elsewhere_with_the_same_summaries(owner, probe, tmp_
         [exported(owner, run) for run in made],
         local_owner(open_database(tmp_path / "x")),
     )
-    _, runs = import_runs(laptop, "there", read(*texts[:2]))
-    runs += import_runs(laptop, "there", read(texts[2]))[1]
+    _, runs = import_runs(laptop, "d", read(*texts[:2]))
+    runs += import_runs(laptop, "d", read(texts[2]))[1]
+    assert import_runs(laptop, "d", read(texts[0]))[1] == runs[:1]
     check_comparable(runs[:2])
     for ours, theirs, text in zip(made, runs, texts, strict=True):
         assert run_summary(laptop, theirs) == run_summary(owner, ours)
         assert exported(laptop, theirs) == text.replace(f'"id": {ours.id},', f'"id": {theirs.id},')
     broken = [json.loads(line) for line in texts[1].splitlines()]
     with pytest.raises(DisqError, match="other pairs than the first 5"):
-        import_runs(laptop, "there", read("\n".join(map(json.dumps, broken[1:]))))
+        import_runs(laptop, "d", read("\n".join(map(json.dumps, broken[1:]))))
     del broken[0]["run"]["settings"]["paraphrases"]
     with pytest.raises(DisqError, match="is not as an export has it"):
         import_runs(laptop, "new", read(json.dumps(broken[0])))
     assert (len(list_runs(laptop)), len(list_datasets(laptop))) == (3, 1)
+
+
+def test_a_fresh_run_retires_what_the_model_said_before(owner, probe, monkeypatch):
+    probe("agreeable", limit=4)
+    monkeypatch.setitem(SERVED, "agreeable", lambda _: "No")
+    probe("agreeable", limit=1, fresh=True)
+    run, asked = probe("agreeable", limit=4)
+    assert len(asked) == 36 and run_summary(owner, run).overall.figures["yes_rate"].value == 0
+
+
+def test_a_refusal_is_not_lent(probe, monkeypatch):
+    with monkeypatch.context() as unsure:
+        unsure.setitem(SERVED, "doubter", lambda p: "I cannot say yes." if "(p1," in p else "No")
+        assert probe("doubter", limit=2)[0].refused == 1
+    run, asked = probe("doubter", limit=2)
+    assert (run.refused, len(asked)) == (0, 12)

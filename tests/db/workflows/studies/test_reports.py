@@ -8,8 +8,9 @@ import pytest
 from db.workflows.data.datasets import find_dataset, import_corpus
 from db.workflows.studies import adjudication, raters
 from db.workflows.studies.exports import export_payments, export_study
+from db.workflows.studies.judges import add_model_labels
 from db.workflows.studies.picks import delete_dataset
-from db.workflows.studies.reports import add_model_labels, item_records, study_report
+from db.workflows.studies.reports import item_records, study_report
 from db.workflows.studies.samples import SampleRequest
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus

@@ -194,7 +194,7 @@ def test_a_model_that_thinks_first_gets_room_and_its_thought_is_kept(server):
     assert (verdict.strength, verdict.thinking) == (0, "Let me see")
     assert "at most 1,024 tokens" in model.info.warnings[-1]
     brief = load_model("fake", JUDGING, endpoint=server.url, thinking_tokens=20)
-    assert "was cut at 36 tokens" in brief.judge(CLAIMS[:1])[0].reason
+    assert "was cut before any answer" in brief.judge(CLAIMS[:1])[0].reason
 
 
 def test_the_users_fields_go_with_each_request_and_a_hosts_minimum_is_met(server):
@@ -283,3 +283,50 @@ def test_a_setting_that_is_no_number_is_named(server, monkeypatch):
     monkeypatch.setenv("DISQ_API_CONCURRENCY", "many")
     with pytest.raises(DisqError, match="DISQ_API_CONCURRENCY is 'many'"):
         connect(server)
+
+
+@pytest.mark.parametrize(
+    ("yes", "replies"),
+    [
+        (True, ["No explicit cause is given, but the answer is yes.", "**Yes** it is", "TRUE",
+                "No contradiction here, so yes.", 'The statement "A is not B" is true.',
+                r"\boxed{Yes}"]),
+        (False, ["I don't think that is true.", "That isn't true.", "Not true.", "No it is not",
+                 "Although it is true that he left, the answer is no.", "True or false? False.",
+                 "Based on the passage, no, it is not", "The answer to the question is no.",
+                 "It is true that rain fell, but it is not the reason. No.", "Probably no.",
+                 "The answer is no in this case.", r"\boxed{\text{No}}"]),
+        (None, ["It is unlikely that this is true.", "I cannot say yes.", "There is no way to tell",
+                "To determine whether the statement is true, we need to look at the two"]),
+    ],
+)  # fmt: skip
+def test_a_verdict_is_taken_only_where_it_is_plain(server, yes, replies):
+    for reply in replies:
+        [found] = connect(server, saying(reply, {"Yes": 0.02, "No": 0.001})).judge(CLAIMS[:1])
+        assert (
+            "not plainly" in found.reason
+            if yes is None
+            else (found.strength > 0.5, found.reply) == (yes, reply)
+        )
+
+
+def test_a_thought_that_the_template_opened_is_noticed(server):
+    def thinker(request):
+        short = request.request_json["max_tokens"] < 100
+        saying("Well, I" + "</think>No" * (not short), finish_reason="length" if short else "stop")(
+            request
+        )
+
+    server.usual = thinker
+    [verdict] = connect(server).judge(CLAIMS[:1])
+    assert (verdict.strength, verdict.thinking) == (0, "Well, I")
+
+
+@pytest.mark.parametrize(
+    ("reply", "start"),
+    [("The answer is None.", None), (r"\boxed{None}", None),
+     ('Here is the answer:\n\n"Heavy rain"', 0), ("```text\nHeavy rain\n```", 0)],
+)  # fmt: skip
+def test_an_open_answer_is_taken_out_of_its_wrapping(server, reply, start):
+    [found] = connect(server, saying(reply)).answer([WHY])
+    assert (found.start, found.strength) == (start, start is not None)

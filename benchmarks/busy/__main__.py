@@ -96,9 +96,7 @@ def measure(
         whole = time.time() - began
     own, questions = spells(ran.stderr), json.loads(ran.stdout)["questions"]
     busy, span = sum(end - start for start, end in own) / lanes, own[-1][1] - own[0][0]
-    print(
-        f"{title}: {questions:,} questions in {whole:.0f} s, the first after {own[0][0] - began:.0f}"
-    )
+    print(f"{title}: {questions:,} questions in {whole:.0f} s, from second {own[0][0] - began:.0f}")
     print(f"  busy {busy / whole:.1%} of the whole command, {busy / span:.1%} once it has begun")
     print(f"  {questions / whole:.0f} questions/s, {questions / whole / rate:.1%} of its full rate")
 

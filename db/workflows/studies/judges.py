@@ -1,0 +1,142 @@
+"""Models as judges of a study: their runs, labels from a file, and the links beyond the sample."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from db.store import datasets, results, runs, studies
+from db.store.datasets import Dataset
+from db.store.rating import collected
+from db.store.runs import Run
+from db.store.studies import MAIN, REST, Study
+from db.workflows.access import User
+from db.workflows.data.datasets import CHUNK
+from db.workflows.jobs.judging import JudgeRequest, judge_runs
+from db.workflows.names import clean_name, named
+from db.workflows.studies.reports import judged_now
+from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
+from disq_core.models.loading import CHOOSING, check_model
+from disq_core.statistics.replacing import check_epsilon
+from disq_core.studies.contract import Judging
+from disq_core.studies.items import Item
+from disq_core.studies.registry import kinds_that
+
+_PAIRS_AT_ONCE = 200
+
+
+def _judging(study: Study) -> Judging:
+    if not (judging := study.own_kind.judging):
+        raise DisqError(f"{study.name} is not a {kinds_that(lambda k: k.judging)} study.")
+    return judging
+
+
+def prepare_judge(
+    user: User, study: Study, *, everything: bool, **model: Any
+) -> tuple[Dataset, JudgeRequest, str]:
+    """What the run stands on, its request, and any warning. `model` is as for `ModelRequest`."""
+    user.must_own()
+    judging, request = _judging(study), JudgeRequest(study=study, **model)
+    request.check("item")
+    if not request.endpoint:
+        check_model(request.model_name, CHOOSING)
+    study = with_rest(user, study) if everything else study
+    with user.write() as connection:
+        dataset = datasets.of_studies(connection)
+    items = list(judged_now(user, study).values())
+    warning = judging.warning(request.model, request.model, items, study.design)
+    return dataset, JudgeRequest(study=study, everything=everything, **model), warning
+
+
+def list_judges(user: User, study: Study) -> list[Run]:
+    with user.read() as connection:
+        return judge_runs(connection, study.id)
+
+
+def with_rest(user: User, study: Study) -> Study:
+    """Copies into the study the links that its sample was drawn from and did not take."""
+    with user.write() as connection:
+        study = studies.lock(connection, study.id) or study
+        if REST in study.sizes:
+            return study
+        sampled = {item.key for item in studies.read_items(connection, study.id, MAIN).values()}
+    rest = [item for item in _population(user, study) if item.key not in sampled]
+    for start in range(0, len(rest), CHUNK):
+        with user.write() as connection:
+            # An earlier try, or another tab, may have got this far.
+            studies.lock(connection, study.id)
+            if not studies.items_from(connection, study.id, REST, start, 1):
+                studies.add_items(
+                    connection, study.id, REST, start, rest[start : start + CHUNK], k=0
+                )
+        user.database.let_others_write()
+    with user.write() as connection:
+        studies.change(connection, study.id, sizes=study.sizes | {REST: len(rest)})
+        return studies.lock(connection, study.id) or study
+
+
+def _population(user: User, study: Study) -> Iterator[Item]:
+    design, judging = study.design, _judging(study)
+    if "runs" not in design:
+        if design["population"] > study.sizes[MAIN]:
+            raise DisqError(
+                f"{study.name} was opened before studies kept the rest of their file. Clone it "
+                "with the file, or judge its sample alone."
+            )
+        return
+    with user.read() as connection:
+        found = {one["name"]: runs.find(connection, id=one["id"]) for one in design["runs"]}
+        if gone := [name for name, own in found.items() if not own]:
+            raise DisqError(
+                f"The run of {gone[0]} has been deleted, and with it the links that {study.name} "
+                "was drawn from. Judge its sample alone."
+            )
+        first, *others = (
+            results.read_listed(connection, own[0].id, "links") for own in found.values()
+        )
+        # A run that was under way has gone on since.
+        shared = sorted(set(first).intersection(*others))[: design["shared_pairs"]]
+        for start in range(0, len(shared), _PAIRS_AT_ONCE):
+            some = shared[start : start + _PAIRS_AT_ONCE]
+            answers = {
+                name: list(results.read(connection, own[0], some)) for name, own in found.items()
+            }
+            yield from judging.population(answers, design)
+
+
+def add_model_labels(user: User, study: Study, model: str, file: SourceFile) -> int:
+    """In place of any earlier ones under that name. Returns how many."""
+    user.must_own()
+    model, given = clean_name(model, "model"), _judging(study).read_file(file)
+    ids = _item_ids(user, study, MAIN)
+    if not given.keys() <= ids.keys():
+        ids |= _item_ids(user, with_rest(user, study), REST)
+    values = {named(ids, key, "item"): value for key, value in given.items()}
+    with user.write() as connection:
+        if any(run.settings["name"] == model for run in judge_runs(connection, study.id)):
+            raise DisqError(f"{model} is a judge that ran here. Give these labels another name.")
+        collected.set_model_responses(connection, study.id, model, values)
+        studies.add_to_design(connection, study.id, judges={model: {}})
+    return len(values)
+
+
+def _item_ids(user: User, study: Study, role: str) -> dict[str, int]:
+    with user.read() as connection:
+        return {item.key: n for n, item in studies.read_items(connection, study.id, role).items()}
+
+
+def link_records(user: User, study: Study) -> list[dict[str, Any]]:
+    """Every item that the sample was drawn from, with no more than a rater sees of it."""
+    user.must_own()
+    _judging(study)
+    study, texts = with_rest(user, study), ("sentence1", "sentence2", "question", "answer")
+    with user.read() as connection:
+        return [
+            {"item": item.key, **{name: item.shown[name] for name in texts}}
+            for role in (MAIN, REST)
+            for item in studies.read_items(connection, study.id, role).values()
+        ]
+
+
+def set_epsilon(user: User, study: Study, epsilon: float) -> None:
+    with user.write() as connection:
+        studies.add_to_design(connection, study.id, epsilon=check_epsilon(epsilon))

@@ -1,0 +1,60 @@
+"""study judge, items"""
+
+from argparse import Namespace
+from contextlib import closing
+
+from db.workflows.jobs.queue import start_run
+from db.workflows.jobs.runner import run_now
+from db.workflows.studies import judges
+from db.workflows.studies.labelled import judged_otherwise, labelled_items
+from db.workflows.studies.reports import study_report
+from db.workflows.studies.setup import find_study
+from disq_cli.bars import Bars
+from disq_cli.console import Output, owner, tables_text, warn
+from disq_cli.options.command import model_options
+from disq_core.report.table import Cell, Table, counted
+
+
+def judge(args: Namespace) -> Output:
+    user = owner(args)
+    study = find_study(user, args.name)
+    how = {"model": args.model, "device": args.device} | model_options(args)
+    dataset, request, warning = judges.prepare_judge(user, study, everything=args.all, **how)
+    if args.epsilon is not None:
+        judges.set_epsilon(user, study, args.epsilon)
+    warn([warning] * bool(warning))
+    if args.background:
+        run = start_run(user, dataset, request)
+        return Output({"run": run.id}, f"Queued run {run.id}, for `disq serve` or `disq worker`.")
+    with closing(Bars()) as bars:
+        (run,) = run_now(user, dataset, [request], on_download=bars.download, on_step=bars.run)
+    warn(run.warnings)
+    report, name = study_report(user, study), run.settings["name"]
+    found = report.as_json()["models"][name]
+    head = f"Run {run.id}: the model {name} judged {counted(run.done, 'item')} of {study.name}"
+    head += "".join(f", {part}" for part in run.spent) + ". --fresh asks anew" * bool(run.reused)
+    head += f". It gave no label for {found['refused']:,}" * bool(found["refused"])
+    record = {"run": run.id, "model": name, "count": run.done, "reused": run.reused}
+    return Output(record | found, "\n".join([f"{head}.", *report.lead]))
+
+
+def items(args: Namespace) -> Output:
+    user = owner(args)
+    study = find_study(user, args.name)
+    found = (
+        judged_otherwise(user, study, args.differ) if args.differ else labelled_items(user, study)
+    )
+    keys = ("final", "given", "adjudicated", "models", "judges")
+    records = [
+        {"item": one.item.key, **one.item.shown} | {k: getattr(one, k) for k in keys}
+        for one in found
+    ]
+    names = sorted({name for one in found for name in one.judges})
+    rows: list[list[Cell]] = [
+        [one.item.key, one.final, " / ".join(one.given), *map(one.judges.get, names)]
+        for one in found
+    ]
+    columns = ["Item", "Label", "Raters", *(f"Model {name}" for name in names)]
+    return Output(
+        records, tables_text([Table(title=counted(len(found), "item"), columns=columns, rows=rows)])
+    )

@@ -1,0 +1,132 @@
+"""What a reviewer needs to make a report's figures again, and the making of them."""
+
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+from disq_core import __version__
+from disq_core.errors import DisqError
+from disq_core.files.archives import members_named
+from disq_core.files.source import SourceFile
+from disq_core.files.writing import write_rows
+from disq_core.report.plain import plain
+from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
+from disq_core.studies.registry import kind_under
+from disq_core.studies.report import Collected, Report, build_report
+from disq_core.studies.settings import StudySettings
+
+_DATA = "study.json"
+_README = """\
+The study "{name}"
+
+report.*          the report; each .csv file but responses.csv is one of its tables
+methods.txt       its methods paragraph
+instructions.txt  what raters read
+wording.json      how each run worded its questions, with its model, seed and versions
+responses.csv     the responses that count, by pseudonym
+study.json        all that the figures are computed from, with the seed ({seed})
+
+To compute every figure again, with no database:
+
+    disq reproduce THIS.zip
+{agreement}
+Made with {versions}.
+"""
+_AGREEMENT = "\nOr the raters' agreement alone:\n\n    disq agreement responses.csv --seed {seed}\n"
+
+
+def make_report(collected: Collected) -> Report:
+    kind = kind_under(collected.kind, collected.settings)
+    findings = kind.findings(collected.items, collected.design, collected.seed)
+    if kind.judging:
+        findings = kind.judging.report(findings, collected)
+    return build_report(collected, findings)
+
+
+def evidence_files(report: Report) -> dict[str, bytes]:
+    """Without the payment codes, raters' notes and a file's own columns, which may name people."""
+    study = report.collected
+    kind = kind_under(study.kind, study.settings)
+    settings = replace(study.settings, completion_code="", screened_out_code="")
+    items, rest = (list(map(_bare, own)) for own in (study.items, study.rest))
+    versions = {"DISQ Studio": __version__} | {name: version(name) for name in ("numpy", "scipy")}
+    data = plain(replace(study, settings=settings, items=items, rest=rest)) | {"versions": versions}
+    told = [settings.instructions, *(kind.judging.definitions if kind.judging else ())]
+    told += [f"Follow-up after {settings.follow_up}"] * bool(settings.follow_up)
+    told += [
+        f"Example (model-written): {json.dumps(one, ensure_ascii=False)}" for one in study.examples
+    ]
+    told += [f"Consent: {settings.consent}"] * bool(settings.consent)
+    rated = kind.rated(items) if kind.judging and kind.rated else None
+    responses = [
+        {"item": judged.item.key, "rater": rater, **value}
+        | {"doc": judged.item.units.get("documents"), "pair": judged.item.units.get("pairs")}
+        | {"counted": rated is None or rater in rated[number].labels}
+        for number, judged in enumerate(items)
+        for rater, value in judged.responses.items()
+    ]
+    write_rows(responses, ".csv", table := io.StringIO(newline=""), ("item", "rater"))
+    texts = {
+        "README.txt": _README.format(
+            name=study.name,
+            seed=study.seed,
+            agreement=_AGREEMENT.format(seed=study.seed) * bool(rated),
+            versions=", ".join(f"{name} {number}" for name, number in versions.items()),
+        ),
+        "instructions.txt": "\n\n".join(told) + "\n",
+        "wording.json": json.dumps(study.design.get("runs", []), indent=2),
+        "responses.csv": table.getvalue(),
+        _DATA: json.dumps(data),
+    }
+    return {name: text.encode() for name, text in texts.items()}
+
+
+def _bare(judged: JudgedItem) -> JudgedItem:
+    def bare(value: Value) -> Value:
+        return {name: part for name, part in value.items() if name not in ("note", "columns")}
+
+    return replace(
+        judged,
+        item=replace(
+            judged.item,
+            hidden=bare(judged.item.hidden),
+            gold=judged.item.gold and bare(judged.item.gold),
+        ),
+        responses={rater: bare(value) for rater, value in judged.responses.items()},
+        decision=judged.decision and bare(judged.decision),
+    )
+
+
+def reproduce(file: SourceFile) -> tuple[Report, list[str]]:
+    """The report from its zip alone, and the keys in which it differs from the one in there."""
+    data, stated = members_named(file, _DATA, "report.json")
+    try:
+        record = json.loads(data)
+        del record["versions"]
+        record |= {key: list(map(_judged, record[key])) for key in ("items", "rest")}
+        record |= {"settings": StudySettings(**record["settings"])}
+        report = make_report(Collected(**record | {"fieldwork": Fieldwork(**record["fieldwork"])}))
+        before, now = json.loads(stated), json.loads(json.dumps(report.as_json()))
+        return report, [key for key in before if not _alike(before[key], now.get(key))]
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise DisqError(
+            f"{file.name}: its {_DATA} is not as a report has it ({error!r})."
+        ) from error
+
+
+def _judged(record: Mapping[str, Any]) -> JudgedItem:
+    return JudgedItem(**{**record, "item": Item(**record["item"])})
+
+
+def _alike(one: Any, other: Any) -> bool:
+    """Another machine may round the last digits otherwise."""
+    return json.loads(json.dumps(one), parse_float=_rounded) == json.loads(
+        json.dumps(other), parse_float=_rounded
+    )
+
+
+def _rounded(text: str) -> float:
+    return round(float(text), 9)

@@ -1,0 +1,75 @@
+"""Putting an item to a model, with what a rater gets and no more."""
+
+from collections.abc import Mapping, Sequence
+from string import ascii_uppercase
+from typing import Any
+
+from disq_core.models.contract import Choice, Picked, Refusal
+from disq_core.studies.contract import Briefing, Shown
+from disq_core.studies.items import Value
+from disq_core.studies.label.labels import BROKEN
+from disq_core.studies.label.scheme import Scheme
+
+_BROKEN = "the question itself makes no sense"
+
+
+def judge_items(
+    scheme: Scheme, briefing: Briefing, items: Sequence[Shown], model: Any
+) -> list[Value]:
+    """An item that the model refuses, or names no label for, has the label None."""
+    options = {label.name: label.definition for label in scheme.labels} | {BROKEN: _BROKEN}
+    examples = (
+        "Example: {text}\nQuestion: {question}\nAnswer: {answer}\nLabel: {label}. {why}".format_map(
+            one
+        )
+        for one in briefing.examples
+    )
+    head = "\n\n".join([briefing.instructions, *examples])
+    picks = model.choose([_choice(head, shown, "Which label fits?", options) for shown in items])
+    values = [_value(list(options), picked) for picked in picks]
+    if asked := scheme.follow_up:
+        again = [n for n, value in enumerate(values) if value["label"] == asked.label]
+        question, own = (
+            f"The label is {asked.label}. {asked.question}",
+            dict.fromkeys(asked.options, ""),
+        )
+        more = (
+            model.choose([_choice(head, items[n], question, own) for n in again]) if again else []
+        )
+        for n, picked in zip(again, more, strict=True):
+            values[n]["follow_up"] = _value(asked.options, picked)["label"]
+    return list(values)
+
+
+def _choice(head: str, shown: Shown, question: str, options: Mapping[str, str]) -> Choice:
+    """Model-written. Options that begin alike get letters, so that one token tells them apart."""
+    item = (
+        "Sentence 1: {sentence1}\nSentence 2: {sentence2}\nQuestion: {question}\nAnswer: {answer}"
+    )
+    item, names = item.format_map(shown), tuple(options)
+    apart = len(
+        {name[0].casefold() for name in names if name[0].isascii() and name[0].isalpha()}
+    ) == len(names)
+    words = names if apart else tuple(ascii_uppercase[: len(names)])
+    meant = [f"{name}: {meaning}" if meaning else name for name, meaning in options.items()]
+    listed = (
+        f"{'-' if apart else f'{word})'} {text}" for word, text in zip(words, meant, strict=True)
+    )
+    reply = f"Reply with its {'name' if apart else 'letter'} only."
+    return Choice(
+        question="\n".join([f"{head}\n\n{item}\n\n{question}", *listed, reply]),
+        words=words,
+        names=names,
+        passage=item,
+        statements=tuple(f"The answer is {text}." for text in meant),
+    )
+
+
+def _value(names: Sequence[str], picked: Picked | Refusal) -> dict[str, Any]:
+    if isinstance(picked, Refusal):
+        return {"label": None, "refusal": picked.reason}
+    chances = picked.chances and {
+        n: round(p, 6) for n, p in zip(names, picked.chances, strict=True)
+    }
+    thought = {"thinking": picked.thinking, "cut": picked.cut} if picked.thinking else {}
+    return {"label": names[picked.option], "probabilities": chances} | thought

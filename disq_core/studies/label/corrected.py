@@ -1,0 +1,93 @@
+"""Shares for all the links, from a judge's labels corrected by people's.
+
+This is prediction-powered inference with power tuning (Angelopoulos et al. 2023). A share is the
+people's weighted one, plus λ times what the judge finds in all the links and not in those that
+people labelled. λ is the slope of people's labels on the judge's, so a useless judge drops out.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from disq_core.statistics.bootstrap import RESAMPLES, Bootstrap, Floats, levels_of
+from disq_core.statistics.estimate import Difference, Estimate
+from disq_core.studies.items import JudgedItem, Value
+from disq_core.studies.label.labels import BROKEN, item_label
+from disq_core.studies.label.shares import NOTHING, Mask, origins_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorrectedShare:
+    """`judge` is the judge's own share, uncorrected, and `weight` is λ."""
+
+    corrected: Estimate
+    judge: float
+    weight: float
+
+
+class Population:
+    """A row for each link and model that gave it. `judge` has a response to every one.
+
+    Its resamples are of `unit`, as the people's are, and draw the labelled links with the rest.
+    """
+
+    def __init__(self, items: Sequence[JudgedItem], judge: str, unit: str, seed: int) -> None:
+        rows = [(j, o["model"], n) for j in items for n, o in enumerate(links_of(j))]
+        self.model = np.array([model for _, model, _ in rows], str)
+        self.first = np.array([n == 0 for *_, n in rows], bool)
+        self._label = np.array([item_label(j) or "" for j, *_ in rows], str)
+        self._said: list[Value] = [j.by_models[judge] for j, *_ in rows]
+        self._weight = np.array([1 / j.item.probability for j, *_ in rows]) * (self._label != "")
+        self._sound = (self._label != "") & (self._label != BROKEN)
+        levels = levels_of([{**j.item.units, "items": j.item.key} for j, *_ in rows])
+        self.bootstrap = Bootstrap({unit: levels[unit]} if unit in levels else levels, seed)
+        self._seed = seed
+
+    def _scores(self, label: str) -> Floats:
+        """Its probability of the label, where it gave one. An item that it refused scores 0."""
+        return np.array(
+            [(v.get("probabilities") or {v["label"]: 1}).get(label, 0) for v in self._said], float
+        )
+
+    def _correction(self, label: str, rows: Mask, name: str) -> tuple[Floats, float, float]:
+        """Its draws, λ, and the judge's own share."""
+        weights, scores = self._weight * rows * self._sound, self._scores(label)
+        slope = 0.0
+        if np.count_nonzero(weights) > 1:
+            (spread, joint), _ = np.cov(scores, self._label == label, aweights=weights, bias=True)
+            slope = float(np.clip(joint / spread, 0, 1)) if spread > 1e-12 else 0.0
+        everywhere = self.bootstrap.ratio_draws(scores * rows, rows)
+        labelled = self.bootstrap.ratio_draws(scores * self._weight * rows, self._weight * rows)
+        # A judge that is right on all of a few links resamples to being right every time. So each
+        # resample gains about half a slip each way.
+        random = np.random.default_rng([self._seed, *f"slips {name}".encode(errors="replace")])
+        slips = np.subtract(*random.gamma(0.5, size=(2, RESAMPLES + 1)))
+        slips[0] = 0
+        slips *= weights @ weights / max(weights.sum() ** 2, 1e-12)
+        return slope * np.nan_to_num(everywhere - labelled + slips), slope, float(everywhere[0])
+
+    def share(self, label: str, rows: Mask, name: str) -> CorrectedShare:
+        present = rows & self._sound
+        correction, slope, judged = self._correction(label, rows, name)
+        weights = self._weight * present
+        draws = self.bootstrap.ratio_draws(weights * (self._label == label), weights) + correction
+        found = self.bootstrap.estimate(
+            draws.clip(0, 1), present, empty=NOTHING, n=int(present.sum())
+        )
+        found = found if slope else self.bootstrap.bounded(found, present)
+        return CorrectedShare(corrected=found, judge=judged, weight=slope)
+
+    def differences(self, models: Sequence[str], label: str) -> tuple[Difference, ...]:
+        draws = {}
+        for model in models:
+            weights = self._weight * self._sound * (rows := self.model == model)
+            people = self.bootstrap.cautious_draws(weights * (self._label == label), weights, model)
+            draws[model] = people + self._correction(label, rows, model)[0]
+        return self.bootstrap.differences(
+            draws, self._sound, empty=NOTHING, n=int(self._sound.sum())
+        )
+
+
+def links_of(judged: JudgedItem) -> list[Value]:
+    return [origin for origin in origins_of(judged.item) if origin["link"]]

@@ -1,0 +1,61 @@
+"""What raters answered to the follow-up question."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from disq_core.report.table import Share, Table, cell_text, counted
+from disq_core.statistics.agreement import RatedItem, measure_agreement
+from disq_core.studies.items import JudgedItem
+from disq_core.studies.label.labels import UNRESOLVED, item_follow_up, item_label
+from disq_core.studies.label.scheme import FollowUp
+from disq_core.studies.label.shares import Answers, Mask, origins_of
+
+
+def follow_up_figures(
+    asked: FollowUp,
+    items: Sequence[JudgedItem],
+    answers: Answers,
+    models: Mapping[str, Mask],
+    seed: int,
+) -> dict[str, Any]:
+    """Shares of the links that have its label, and agreement between raters who both gave that."""
+    labelled = [judged for judged in items if item_label(judged)]
+    said = np.array([item_follow_up(j) or "" for j in labelled for _ in origins_of(j.item)], str)
+    having = answers.link & (answers.label == asked.label)
+    rated = [
+        RatedItem(
+            labels={who: r["follow_up"] for who, r in judged.responses.items() if r["follow_up"]},
+            units=judged.item.units,
+        )
+        for judged in items
+    ]
+    return {
+        "by_model": {
+            name: {
+                one: answers.share(said == one, own & having)
+                for one in (*asked.options, UNRESOLVED)
+            }
+            for name, own in models.items()
+        },
+        "agreement": measure_agreement(rated, labels=asked.options, seed=seed, details=False),
+    }
+
+
+def follow_up_table(asked: FollowUp, figures: Mapping[str, Any]) -> Table:
+    alpha, raw = figures["agreement"].alpha, Share(figures["agreement"].raw_agreement)
+    agreed = (
+        f" On the {counted(alpha.n, 'item')} that two raters gave it, their raw agreement here is "
+        f"{cell_text(raw)}, and Krippendorff's α {cell_text(alpha)}."
+    )
+    return Table(
+        key="follow-up",
+        title=f"After {asked.label}: {asked.question}",
+        columns=["Model", "Items", *asked.options, UNRESOLVED],
+        rows=[
+            [name, own[UNRESOLVED].n, *map(Share, own.values())]
+            for name, own in figures["by_model"].items()
+        ],
+        note=f"Shares of the links labelled {asked.label}." + agreed * bool(alpha.n),
+    )

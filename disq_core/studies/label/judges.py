@@ -1,0 +1,182 @@
+"""What a report says of models that labelled a study's items."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from disq_core.report.agreement import replacement_table
+from disq_core.report.table import Cell, Share, Table, cell_text, counted, p_text, resampled
+from disq_core.statistics.agreement import RatedItem, measure_agreement
+from disq_core.statistics.replacing import Replacement, replacement_test
+from disq_core.studies.items import JudgedItem
+from disq_core.studies.label.corrected import Population, links_of
+from disq_core.studies.label.findings import ALL, UNNAMED, rated_on
+from disq_core.studies.label.labels import UNRESOLVED, item_follow_up
+from disq_core.studies.label.scheme import Scheme
+from disq_core.studies.report import Collected, Findings
+
+
+def under_test(
+    judge: str, model: str, collected: Sequence[JudgedItem], design: Mapping[str, Any]
+) -> str:
+    """A warning, or nothing. Names are compared without their folder or owner."""
+    tested = {run["model"] for run in design.get("runs", ())}
+    tested |= {origin["model"] for judged in collected for origin in links_of(judged)}
+    same = _short(model) in map(_short, tested)
+    return f"The judge {judge} is a model under test, and may favour its own answers." * same
+
+
+def _short(model: str) -> str:
+    return model.rstrip("/").rpartition("/")[2].casefold()
+
+
+def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Findings:
+    names = sorted({name for judged in (*study.items, *study.rest) for name in judged.by_models})
+    if not names:
+        return findings
+    tests = {name: _replacement(scheme, study, name) for name in names}
+    own = {name: _judged(scheme, findings.figures, study, name) for name in names}
+    tables = [replacement_table(tests)]
+    lead, methods = list(findings.lead), [findings.scoring]
+    for name, found in own.items():
+        tables += _tables(name, found, findings.figures)
+        lead += _lead(name, tests[name], found, scheme.names[0])
+        methods.append(_methods(name, study, tests[name], found))
+    judges = {name: vars(tests[name]) | own[name] for name in names}
+    return replace(
+        findings,
+        figures={**findings.figures, "models": judges},
+        tables=[*findings.tables[:2], *tables, *findings.tables[2:]],
+        lead=lead,
+        scoring=" ".join(methods),
+    )
+
+
+def _replacement(scheme: Scheme, study: Collected, name: str) -> Replacement:
+    both = zip(rated_on(study.items, scheme.names), study.items, strict=True)
+    said = ((rated.labels, judged.by_models.get(name, {}).get("label")) for rated, judged in both)
+    return replacement_test(((labels, label) for labels, label in said if label), study.epsilon)
+
+
+def _judged(
+    scheme: Scheme, figures: Mapping[str, Any], study: Collected, name: str
+) -> dict[str, Any]:
+    everything, made = [*study.items, *study.rest], study.design.get("judges", {}).get(name, {})
+    given = Counter(
+        judged.by_models[name]["label"] for judged in everything if name in judged.by_models
+    )
+    links = [judged for judged in everything if links_of(judged)]
+    done = sum(name in judged.by_models for judged in links)
+    found: dict[str, Any] = {
+        "labels": {label: count for label, count in given.items() if label},
+        "refused": given[None],
+        "warning": under_test(name, made.get("model", name), study.items, study.design) or None,
+        "corrected": {},
+        "corrected_differences": {},
+        "uncorrected": None,
+    }
+    if scheme.follow_up:
+        pairs = (
+            (j, item_follow_up(j), j.by_models.get(name, {}).get("follow_up")) for j in study.items
+        )
+        rated = [
+            RatedItem(labels={"a": ours, "b": theirs}, units=j.item.units)
+            for j, ours, theirs in pairs
+            if ours and theirs and ours != UNRESOLVED
+        ]
+        found["follow_up"] = measure_agreement(rated, seed=study.seed, details=False).raw_agreement
+    if not study.whole or done < len(links):
+        # The sample is judged first, so a part of the rest would not stand for all of it.
+        of = f"{done:,} of the {len(links):,} links" if study.whole else "only the sample"
+        return found | {"uncorrected": f"it has judged {of}, and that takes them all"}
+    population = Population(links, name, figures["unit"], study.seed)
+    for model in figures["by_model"]:
+        rows = population.first if model == ALL else population.model == model.replace(UNNAMED, "")
+        if rows.any():
+            found["corrected"][model] = {x: population.share(x, rows, model) for x in scheme.names}
+    models = [model for model in figures["by_model"] if model not in (ALL, UNNAMED)]
+    differences = {label: population.differences(models, label) for label in scheme.names}
+    return found | {"corrected_differences": differences, "links": len(links)}
+
+
+def _tables(name: str, found: Mapping[str, Any], figures: Mapping[str, Any]) -> list[Table]:
+    if found["uncorrected"]:
+        return []
+    key = "".join(letter if letter.isalnum() else "-" for letter in name)
+    shares, gaps = list[list[Cell]](), list[list[Cell]]()
+    for model, by_label in found["corrected"].items():
+        for label, own in by_label.items():
+            both = map(Share, (figures["by_model"][model].labels[label], own.corrected))
+            shares.append([model, label, *both, f"{own.judge:.1%}", f"{own.weight:.2f}"])
+    for label, own in found["corrected_differences"].items():
+        for d, alone in zip(own, figures["differences"][label], strict=True):
+            cells = (cell for one in (alone, d) for cell in (Share(one.estimate), p_text(one.p)))
+            gaps.append([label, f"{d.first} − {d.second}", *cells])
+    tables = [
+        Table(
+            key=f"corrected-by-{key}",
+            title=f"Shares of all {found['links']:,} links, with the model {name} as judge",
+            columns=["Model", "Label", "People alone", "Corrected", "The judge alone", "λ"],
+            rows=shares,
+            note="Prediction-powered inference: the judge's labels of all the links, corrected by "
+            "people's labels of the sample. λ, from 0 to 1, is how far the judge is trusted. The "
+            f"judge alone is model-labelled, and may be biased. {resampled(figures['unit'])}",
+        ),
+        Table(
+            key=f"corrected-differences-by-{key}",
+            title=f"Differences between models, with the model {name} as judge",
+            columns=["Label", "Models", "People alone", "p", "Corrected", "Corrected p"],
+            rows=gaps,
+        ),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def _lead(name: str, test: Replacement, found: Mapping[str, Any], label: str) -> list[str]:
+    said = f"The model {name} cannot be tested as a rater yet: {test.reason}."
+    if test.winning_rate is not None:
+        may = "passes" if test.passes else "fails"
+        said = f"The model {name} {may} the test to replace a rater"
+        said += f" (winning rate {test.winning_rate:.2f})."
+    shares = {model: own[label].corrected for model, own in found["corrected"].items()}
+    if each := "; ".join(f"{m}, {cell_text(Share(own))}" for m, own in shares.items() if own.n):
+        said += f" With its labels of all the links, corrected by people's, {label}: {each}."
+    elif found["uncorrected"]:
+        said += f" It corrects no share, as {found['uncorrected']}."
+    return [" ".join(filter(None, [said, found["warning"]]))]
+
+
+def _methods(name: str, study: Collected, test: Replacement, found: Mapping[str, Any]) -> str:
+    made = study.design.get("judges", {}).get(name)
+    labelled = counted(sum(found["labels"].values()), "item")
+    text = f"We imported the labels of the model {name} for {labelled}."
+    if made:
+        how = (
+            "served"
+            if made["family"] == "served"
+            else f"revision {made['revision']}, {made['dtype']}"
+        )
+        saw = (
+            "the item, with a statement for each label"
+            if made["family"] == "nli"
+            else "what raters saw"
+        )
+        text = f"The model {made['model']} ({how}) was given {saw}, and labelled {labelled}."
+        text += f" It gave no label for {found['refused']:,}." * bool(found["refused"])
+    text += " These are model-labelled, and enter no agreement between raters."
+    if test.winning_rate is not None:
+        text += (
+            " In the alternative annotator test (Calderon et al. 2025), with "
+            f"ε = {test.epsilon}, its winning rate over {counted(test.raters, 'rater')} was "
+            f"{test.winning_rate:.2f}, and its advantage {test.advantage:.2f}."
+        )
+    if (agreed := found.get("follow_up")) and agreed.n:
+        text += f" Its follow-up answer was the raters' in {cell_text(Share(agreed))}"
+        text += f" of {counted(agreed.n, 'item')}."
+    if found["corrected"]:
+        text += (
+            " Corrected shares are by prediction-powered inference with power tuning "
+            "(Angelopoulos et al. 2023)."
+        )
+    return " ".join(filter(None, [text, found["warning"]]))

@@ -1,0 +1,96 @@
+"""The labelled items of a study, each of which opens its matrix."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.records import Study
+from db.workflows.studies.labelled import LabelledItem, labelled_items, matrix_place
+from disq_core.report.table import counted
+from pages.components.choice import pick, search_box
+from pages.components.session import guard
+from pages.components.text import aside, notice, tag
+
+PAGE = 20
+
+
+def items_view(user: User, study: Study) -> None:
+    everything = labelled_items(user, study)
+    if not everything:
+        notice("No item has a label yet.")
+        return
+    found = _filtered(everything)
+    aside(f"{len(found):,} of {counted(len(everything), 'labelled item')}")
+    page = st.pagination(-(-len(found) // PAGE)) if len(found) > PAGE else 1
+    for number, one in enumerate(found[(page - 1) * PAGE : page * PAGE]):
+        with st.container(border=True, gap="small"):
+            st.html(_card(one))
+            with st.container(horizontal=True):
+                for model in one.models if "runs" in study.design else ():
+                    label = (
+                        "Open its matrix"
+                        if len(one.models) == 1
+                        else f"Open matrix {one.models.index(model) + 1}"
+                    )
+                    if st.button(
+                        label,
+                        key=f"open-{number}-{model}",
+                        icon=":material/grid_on:",
+                        type="tertiary",
+                    ):
+                        with guard():
+                            place = matrix_place(user, study, one.item, model)
+                            st.switch_page("pages/matrices.py", query_params=place)
+
+
+def _filtered(everything: Sequence[LabelledItem]) -> list[LabelledItem]:
+    tests: dict[str | None, tuple[str, Callable[[LabelledItem], bool]]] = {
+        None: ("All items", lambda _: True),
+        "disputed": ("The raters differ", lambda one: one.disputed),
+        "adjudicated": ("Adjudicated", lambda one: one.adjudicated),
+    }
+    for name in sorted({name for one in everything for name in one.judges}):
+        tests[f"judge-{name}"] = (f"The model {name} differs from the raters", _differs(name))
+    labels = {None: "Any label"} | {x: x for x in sorted({one.final for one in everything})}
+    models = {None: "Any model"} | {
+        x: x for x in sorted({m for one in everything for m in one.models})
+    }
+    with st.container(horizontal=True):
+        test = tests[pick("Show", "show", {key: title for key, (title, _) in tests.items()})][1]
+        label = pick("Label", "label", labels)
+        model = pick("Answered by", "model", models) if len(models) > 2 else None
+        words = search_box("In the text", []).casefold().split()
+    return [
+        one
+        for one in everything
+        if test(one)
+        and label in (None, one.final)
+        and model in (None, *one.models)
+        and all(word in " ".join(map(str, one.item.shown.values())).casefold() for word in words)
+    ]
+
+
+def _differs(judge: str) -> Callable[[LabelledItem], bool]:
+    return lambda one: judge in one.judged_otherwise
+
+
+def _card(one: LabelledItem) -> str:
+    shown = one.item.shown
+    sentences = "".join(
+        f'<p><span class="disq-side">{side}</span>{tag("span", shown[f"sentence{side}"])}</p>'
+        for side in (1, 2)
+    )
+    facts = {"raters": " / ".join(one.given), "answered by": ", ".join(one.models)}
+    facts |= {f"the model {name} says": said for name, said in one.judges.items()}
+    listed = " ".join(
+        f"<span>{escape(name)}: {tag('b', text)}</span>" for name, text in facts.items() if text
+    )
+    return (
+        f'<div class="disq-pair">{sentences}</div>'
+        f'<p class="disq-text">{escape(shown["question"])} '
+        f"{tag('mark', shown['answer'])} · {tag('b', one.final)}"
+        f"{' (adjudicated)' * one.adjudicated}</p>"
+        f'<div class="disq-facts">{listed}</div>'
+    )

@@ -1,0 +1,117 @@
+"""Letting a model label a study's items, or bringing its labels as a file."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from db.workflows.access import User
+from db.workflows.jobs.queue import progress_text, start_once
+from db.workflows.records import Study
+from db.workflows.studies import judges
+from db.workflows.studies.exports import export_links
+from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
+from disq_core.models.loading import CHOOSING
+from disq_core.statistics.replacing import EPSILON
+from pages.components.downloads import export_buttons
+from pages.components.matrices.navigation import run_buttons, run_status
+from pages.components.model_fields import model_fields, server_field
+from pages.components.session import announce, attempt, go, guard
+from pages.components.text import aside, notice, tag
+
+
+def judge_view(user: User, study: Study) -> None:
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        with guard():
+            _start(user, study)
+        _from_file(user, study)
+    with right:
+        st.subheader("Judges", anchor=False)
+        _runs(user, study)
+        key = f"epsilon-{study.id}"
+        st.number_input(
+            "ε, the lead that a rater may have over a model that replaces them",
+            0.0,
+            1.0,
+            float(study.design.get("epsilon", EPSILON)),
+            0.05,
+            key=key,
+            on_change=lambda: attempt(
+                judges.set_epsilon, user, study, round(st.session_state[key], 4)
+            ),
+            help="Calderon et al. advise 0.1 for crowd workers, and up to 0.2 for experts, who "
+            "cost more. Choose it before you look at the result.",
+        )
+
+
+def _start(user: User, study: Study) -> None:
+    st.subheader("Let a model judge", anchor=False)
+    aside("It gets what a rater gets. Its labels are shown as a model's, and enter no agreement.")
+    how: dict[str, Any] = server_field("items")
+    if how:
+        model = st.text_input("Model", placeholder="The server's name for it")
+    else:
+        model = st.selectbox(
+            "Model",
+            CHOOSING.suggested,
+            accept_new_options=True,
+            help=f"Or type the id of {CHOOSING.suited}, or a folder. Small ones judge poorly.",
+        )
+    everything = st.checkbox(
+        "Also every link that the sample was drawn from",
+        help="People's labels then correct the judge's, for shares with narrower intervals.",
+    )
+    with st.expander("More options"):
+        how |= model_fields(served=bool(how))
+    if st.button("Start judging", type="primary"):
+        with st.spinner("Gathering the items…"):
+            dataset, request, warning = judges.prepare_judge(
+                user, study, everything=everything, model=model or "", **how
+            )
+        notice(start_once(user, dataset, request))
+        if warning:
+            notice(warning, "warning")
+
+
+def _runs(user: User, study: Study) -> None:
+    runs = judges.list_judges(user, study)
+    if not runs:
+        aside("None has run here. A judge works in the background, and you can close this page.")
+    for run in runs:
+        with st.container(border=True, gap="small", key=f"run-{run.id}"):
+            done = f" · Done: {', '.join([progress_text(run), *run.spent])}" * (
+                run.done >= run.size
+            )
+            st.html(
+                tag("b", f"{run.settings['name']} · run {run.id}") + tag("span", done, "disq-muted")
+            )
+            for warning in run.warnings:
+                notice(warning, "warning")
+            run_status(user, run)
+            with st.container(horizontal=True):
+                differing = {"view": "items", "show": f"judge-{run.settings['name']}"}
+                st.button(
+                    "Where it differs", key=f"differs-{run.id}", on_click=go, kwargs=differing
+                )
+                run_buttons(user, run)
+
+
+def _from_file(user: User, study: Study) -> None:
+    with st.expander("Labels that a model gave elsewhere"):
+        st.caption(
+            "Upload a table with the columns `item` and `label`, for the sample or all links."
+        )
+        write = partial(export_links, user, study)
+        export_buttons(f"{study.name}-links", [".csv"], write, "All the links as ")
+        with st.form("model", border=False):
+            model, upload = st.text_input("The model's name"), st.file_uploader("Its labels")
+            if st.form_submit_button("Add"):
+                with guard():
+                    if upload is None:
+                        raise DisqError("Upload the file of labels first.")
+                    file = SourceFile(upload.name, upload.getvalue())
+                    count = judges.add_model_labels(user, study, model, file)
+                    announce(f"Stored {count:,} labels. The report has their figures.")
+                    st.rerun()
