@@ -8,7 +8,7 @@ relations, so that an unweighted share would be wrong. Judges label every link.
 import argparse
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -91,7 +91,7 @@ def _link(
     )
 
 
-def coverage(documents: int, studies: int) -> dict[str, float]:
+def coverage(documents: int, studies: int, judges: Collection[str] = JUDGES) -> dict[str, float]:
     dice, pooled = random.Random(documents), []
     found: dict[str, list[Estimate]] = defaultdict(list)
     for seed in range(studies):
@@ -104,7 +104,7 @@ def coverage(documents: int, studies: int) -> dict[str, float]:
         found["flag precision"].append(answers.check_flag("symmetric", second).precision)
         found["raw agreement"].append(agreement.raw_agreement)
         found["alpha"].append(agreement.alpha)
-        for name in JUDGES:
+        for name in judges:
             whole = Population(links, name, "documents", seed)
             found[f"{name} judge, share"].append(
                 whole.share(CORRECT, whole.model == "b", "b").corrected
@@ -120,7 +120,7 @@ def coverage(documents: int, studies: int) -> dict[str, float]:
         "raw agreement": overall.raw_agreement.value,
         "alpha": overall.alpha.value,
     }
-    for name in JUDGES:
+    for name in judges:
         truth |= {f"{name} judge, share": SHARE, f"{name} judge, difference": EDGE}
     return {name: float(np.mean([_covers(e, truth[name]) for e in found[name]])) for name in truth}
 

@@ -94,5 +94,5 @@ def test_answers_under_the_threshold_come_only_when_asked_for():
 
 def test_intervals_cover_a_known_truth():
     """A quick run of the benchmark; its bounds allow for the noise of 200 studies."""
-    for figure, share in coverage(documents=20, studies=200).items():
-        assert 0.9 <= share <= 0.995, figure
+    for figure, share in coverage(documents=20, studies=200, judges=["biased"]).items():
+        assert 0.9 <= share <= 0.99, figure
