@@ -5,9 +5,11 @@ change.
 """
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 from db.store import jobs
 from db.store.runs import TRAINING
+from db.workflows.access import coauthor_path
 from db.workflows.data.datasets import find_dataset, fix_split, import_corpus
 from db.workflows.jobs.contract import Plan
 from db.workflows.jobs.finding import FinderRequest
@@ -18,7 +20,7 @@ from db.workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
 from db.workflows.runs.starring import star
 from db.workflows.studies import crowd, raters, rating
 from db.workflows.studies.adjudication import adjudicate, disagreements
-from db.workflows.studies.judges import add_model_labels
+from db.workflows.studies.judges import add_model_labels, prepare_judge
 from db.workflows.studies.reports import item_records
 from db.workflows.studies.samples import SampleRequest
 from db.workflows.studies.setup import set_open
@@ -27,7 +29,7 @@ from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.pair import Pair
 from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.files.source import SourceFile
-from disq_core.models.contract import ModelInfo
+from disq_core.models.contract import ModelInfo, Picked
 from disq_core.probes.answers import Control, ProbedPair
 from tests.judges import Scripted
 from tests.made_up import EVENTS, Rater, answer, store_runs, study_of
@@ -48,7 +50,26 @@ def fill(owner):
     waiting = _label_study(owner, runs)
     _article_studies(owner)
     _other_runs(owner, find_dataset(owner, odd("pairs")))
+    _own_labels(owner, runs)
     return waiting
+
+
+def _own_labels(owner, runs):
+    """With a follow-up, a rater who is a model, a judge of all the links, and a co-author."""
+    source = SampleRequest(runs=tuple(run.id for run in runs), size=2)
+    scheme = {"labels": ("Fine [f]: it fits", "Off"), "follow_up": "Off: far, near"}
+    study = study_of(owner, source, odd("own"), **scheme)
+    Rater(owner, study, odd("g")).finish(lambda _: {"label": "Off", "follow_up": "far"})
+    raters.mark_model(owner, raters.find_rater(owner, study, odd("g")), True)
+    dataset, request, _ = prepare_judge(
+        owner, study, everything=True, model=odd("five"), endpoint="http://127.0.0.1:9/v1"
+    )
+    judge = SimpleNamespace(
+        info=ModelInfo(name=odd("five"), family="served", revision="0", dtype="", device=""),
+        choose=lambda choices: [Picked(option=1, chances=None) for _ in choices],
+    )
+    _work(owner, start_run(owner, dataset, request), judge)
+    coauthor_path(owner, study.id)
 
 
 def _other_runs(owner, pairs):

@@ -14,9 +14,10 @@ import db.workflows
 from db.store.runs import Run
 from db.store.schema import metadata
 from db.store.studies import Study
-from db.workflows.access import AccessError, User, sign_in
+from db.workflows.access import AccessError, User, coauthor_path, revoke_coauthors, sign_in
 from db.workflows.data.datasets import find_dataset
 from db.workflows.jobs.finding import FinderRequest
+from db.workflows.jobs.judging import JudgeRequest
 from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.training import TrainingRequest
 from db.workflows.studies import crowd, raters, rating, reports, setup
@@ -25,6 +26,7 @@ from db.workflows.studies.samples import SampleRequest
 from db.workflows.studies.setup import StudyRequest, clone_request, prepare_sample
 from disq_core.corpus.corpus import Corpus
 from disq_core.dcqa.finder.recipe import Recipe
+from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.studies.registry import KINDS
 from tests.finders import corpus_of, cued
@@ -49,12 +51,13 @@ def workflows():
                     yield function
 
 
-def test_a_rater_can_call_none_of_the_owners_workflows(owner, tmp_path):
+def calls(owner, tmp_path, who):
+    """Each workflow but the raters' own, ready to be called by the user that `who(study)` gives."""
     (run,) = store_runs(owner, {"m": [probed(answer("A1", "reason", "B1"))]})
     study = label_study(owner, 2)
-    user, other = Rater(owner, study, "a").user, Rater(owner, study, "b")
+    user, other = who(study), Rater(owner, study, "Secret Name")
     other.send("C")
-    rater, request = find_rater(owner, study, "b"), clone_request(owner, study)
+    rater, request = find_rater(owner, study, "Secret Name"), clone_request(owner, study)
     request = replace(request, source=SampleRequest(file=items_file(3)))
     labels = SourceFile("labels.csv", b"item,label\nQuestion0,Correct")
     # By a parameter's name or type. Each lets its workflow get as far as the database.
@@ -72,6 +75,8 @@ def test_a_rater_can_call_none_of_the_owners_workflows(owner, tmp_path):
     }  # fmt: skip
     special = {
         "FinderRequest": {"self": FinderRequest()},
+        "JudgeRequest": {"self": JudgeRequest(model="x", study=study)},
+        "matrix_place": {"study": replace(study, design={"runs": [{"id": 1, "name": "study"}]})},
         "RunRequest": {"self": RunRequest(model="x")},
         "TrainingRequest": {
             "self": TrainingRequest(datasets=["d"], recipe=Recipe(base="b"), folder=tmp_path)
@@ -90,7 +95,6 @@ def test_a_rater_can_call_none_of_the_owners_workflows(owner, tmp_path):
             for name in ("study_material", "save_questions", "export_study_articles")
         },
     }
-    before, reached = everything_stored(owner), set()
     for workflow in workflows():
         if workflow.__module__ == rating.__name__:
             continue
@@ -101,11 +105,44 @@ def test_a_rater_can_call_none_of_the_owners_workflows(owner, tmp_path):
             if p.default is p.empty
             for keys in [(p.annotation, name) if name == "request" else (name, p.annotation)]
         }
+        yield workflow.__name__, partial(workflow, **arguments)
+
+
+def test_a_rater_can_call_none_of_the_owners_workflows(owner, tmp_path):
+    found = list(calls(owner, tmp_path, lambda study: Rater(owner, study, "a").user))
+    before = everything_stored(owner)
+    for _, call in found:
         with pytest.raises(AccessError, match="Only the owner"):
-            workflow(**arguments)
-        reached.add(workflow.__name__)
+            call()
+    reached = dict(found).keys()
     assert {"run_now", "evaluate_runs", "tuned_threshold", "prepare", "erase", "backup"} <= reached
     assert everything_stored(owner) == before
+
+
+def test_a_co_author_changes_nothing_and_sees_no_name(owner, tmp_path):
+    def co_author(study):
+        return sign_in(owner.database, coauthor_path(owner, study.id).rpartition("/")[2])
+
+    found, read, refused = list(calls(owner, tmp_path, co_author)), set(), set()
+    before = everything_stored(owner)
+    for name, call in found:
+        try:
+            given = call()
+        except AccessError:
+            refused.add(name)
+        except (DisqError, AttributeError, LookupError, TypeError, ValueError):
+            # It may read, and then meets an argument that is only a placeholder.
+            continue
+        else:
+            read.add(name)
+            written = call.keywords.get("out", io.StringIO()).getvalue()
+            assert "Secret Name" not in repr(given) + written, name
+    assert {"study_report", "run_summary", "labelled_items", "export_study"} <= read
+    assert {"run_now", "start_run", "prepare_judge", "star", "backup", "find_rater"} <= refused
+    assert everything_stored(owner) == before and not (tmp_path / "never").exists()
+    revoke_coauthors(owner)
+    with pytest.raises(AccessError, match="no longer valid"):
+        dict(found)["study_report"]()
 
 
 def test_a_rater_reaches_only_their_own_studies_and_is_one_person_in_all(owner):

@@ -1,0 +1,191 @@
+"""Models as judges, a study's own labels, and what a reviewer can compute again."""
+
+import csv
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from db.workflows.access import local_owner
+from db.workflows.opening import open_database
+from db.workflows.studies.setup import find_study
+from tests.made_up import Rater, answer, probed, store_runs
+
+ALT_TEST = [
+    ("wax", 0.1, "nominal", [0.5, 0.730, 0.5, 0.737, 0, 0.573]),
+    ("mtbench", 0.2, "nominal", [0, 0.773, 0, 0.765, 0, 0.687]),
+    ("cebab_stars", 0.1, "interval", [0.9, 0.899, 0.8, 0.867, 0.6, 0.853]),
+]
+
+
+@pytest.fixture
+def owner(disq):
+    """Run 1 has 80 links, half of them reasons. Run 2 has the 40 results alone."""
+    user = local_owner(open_database("disq.db"))
+    links = (answer("A1", "result", "B1"), answer("B1", "reason", "A1"))
+    texts = [{"name": n, "sentence2": f"Play ended and fans left {n}."} for n in range(40)]
+    store_runs(
+        user,
+        {
+            "maker": [probed(*links, **own) for own in texts],
+            "labeller": [probed(links[0], **own) for own in texts],
+        },
+    )
+    yield user
+    user.database.engine.dispose()
+
+
+def rate(owner, *names, wrong="I", right="C"):
+    """As the served labeller does: a reason is wrong."""
+    for name in names:
+        rater = Rater(owner, find_study(owner, "s"), name)
+        rater.finish(lambda shown: wrong if "reason" in shown["question"] else right)
+
+
+def create(disq, *more, size=32):
+    return disq("study", "create", "s", "--kind", "label", "--run", 1, "--size", size, *more)
+
+
+def judge(disq, served, model, *more):
+    return disq("study", "judge", "s", "--model", model, "--endpoint", served.url, *more)
+
+
+@pytest.mark.parametrize(("task", "epsilon", "level", "published"), ALT_TEST)
+def test_the_alternative_annotator_test_gives_its_authors_figures(
+    disq, corpora, task, epsilon, level, published
+):
+    people, models = (corpora / "alttest" / f"{task}_{own}.csv" for own in ("people", "models"))
+    found = disq("agreement", people, "--models", models, "--epsilon", epsilon, "--level", level)
+    tests = [found["models"][name] for name in ("gpt-4o", "gemini_pro", "llama-31")]
+    figures = [test[key] for test in tests for key in ("winning_rate", "advantage")]
+    assert figures == pytest.approx(published, abs=5e-4)
+
+
+def test_a_judge_is_tested_corrects_the_shares_and_enters_no_agreement(disq, owner, served):
+    create(disq, "--raters", 3)
+    rate(owner, "a", "b", "c")
+    before = disq("study", "report", "s")
+    first = judge(disq, served, "labeller")
+    assert (first["count"], first["winning_rate"], first["advantage"]) == (32, 1, 1)
+    assert "only the sample" in first["uncorrected"] and not first["corrected"]
+    asked = len(served.requests)
+    whole = judge(disq, served, "labeller", "--all")
+    assert whole["count"] == 80 and len(served.requests) - asked <= 48 + 1
+    own = whole["corrected"]["maker"]["Correct"]
+    assert (own["corrected"]["value"], own["weight"]) == pytest.approx((0.5, 1))
+    after = disq("study", "report", "s")
+    assert all(after[key] == before[key] for key in ("agreement", "by_model"))
+    assert "model-labelled" in after["methods"]
+    assert disq("study", "items", "s", "--differ", "labeller") == []
+
+
+def test_a_judge_sees_nothing_that_is_hidden_from_raters(disq, owner, served):
+    create(disq, size=4)
+    judge(disq, served, "labeller")
+    prompts = " ".join(request.prompt for request in served.requests)
+    assert find_study(owner, "s").settings.instructions in prompts
+    assert not any(word in prompts for word in ("maker", "0.9", "symmetric"))
+
+
+def test_a_model_under_test_is_warned_of_and_few_items_are_counted(disq, owner, served):
+    create(disq, "--run", 2, size=6)
+    rate(owner, "a", "b")
+    found = judge(disq, served, "labeller")
+    assert "model under test" in found["warning"]
+    assert found["winning_rate"] is None and "30" in found["reason"]
+
+
+def test_a_stopped_judge_goes_on_and_asks_nothing_twice(disq, owner, served):
+    create(disq, size=4)
+    served.down_for = "fans left 39."
+    args = ("study", "judge", "s", "--model", "labeller", "--endpoint", served.url, "--all")
+    assert "gone" in disq(*args, fails=True)
+    assert disq("study", "report", "s")["models"]["labeller"]["uncorrected"]
+    served.down_for = None
+    assert disq(*args)["count"] == 80
+    answered = [r.prompt for r in served.requests if "fans left" in r.prompt]
+    answered = [prompt for prompt in answered if "fans left 39." not in prompt]
+    assert len(answered) == len(set(answered)) == 78
+
+
+def test_a_file_of_a_biased_models_labels_for_all_links_is_corrected(disq, owner):
+    create(disq)
+    rate(owner, "a", "b")
+    disq("export", "links", "s", "--to", "links.csv")
+    with Path("links.csv").open(encoding="utf-8-sig") as file:
+        keys = [row["item"] for row in csv.DictReader(file)]
+    Path("said.csv").write_text("item,label\n" + "".join(f"{key},correct\n" for key in keys))
+    assert disq("study", "add-model", "s", "kind", "said.csv") == {"count": 80}
+    report = disq("study", "report", "s")
+    own = report["models"]["kind"]["corrected"]["maker"]["Correct"]
+    assert (own["judge"], own["weight"]) == (1, 0)
+    assert own["corrected"]["value"] == pytest.approx(0.5)
+    differing = disq("study", "items", "s", "--differ", "kind")
+    assert [one["final"] for one in differing] == ["Incorrect"] * 16
+
+
+def test_own_labels_and_a_follow_up_reach_every_figure_and_export(disq, owner):
+    create(disq, "--labels", "Fine [f]: it fits", "Off", "--follow-up", "Off: far, near", size=4)
+    fine = {"label": "Fine"}
+    rate(owner, "a", wrong={"label": "Off", "follow_up": "far"}, right=fine)
+    rate(owner, "b", wrong={"label": "Off", "follow_up": "near"}, right=fine)
+    first, _ = disq("study", "adjudicate", "s")
+    assert "needs one of far, near" in disq(
+        "study", "adjudicate", "s", first["item"], "off", fails=True
+    )
+    disq("study", "adjudicate", "s", first["item"], "off: Near")
+    disq("export", "items", "s", "--to", "items.jsonl")
+    items = [json.loads(line) for line in Path("items.jsonl").read_text().splitlines()]
+    ends = sorted((one["final"], one["final_follow_up"] or "") for one in items)
+    assert ends == [("Fine", ""), ("Fine", ""), ("Off", "Unresolved"), ("Off", "near")]
+    report = disq("study", "report", "s")
+    shares = report["by_model"]["maker"]["labels"]
+    assert shares["Off"]["value"] == 0.5 and "Correct" not in shares
+    assert report["agreement"]["raw_agreement"]["value"] == 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        (["One"], "2 to 9 labels"),
+        (["A [x]", "B [X]"], "'x' is taken"),
+        (["A [u]", "B"], "'u' is taken"),
+        (["Good one", "good-one"], "same name"),
+        (["Broken", "B"], "has a meaning"),
+    ],
+)
+def test_unsound_labels_are_refused_with_the_cause(disq, owner, labels, cause):
+    args = ("study", "create", "s", "--kind", "label", "--run", 1, "--labels", *labels)
+    assert cause in disq(*args, fails=True)
+
+
+def test_a_rater_who_is_a_model_is_said_to_be_one(disq, owner):
+    create(disq, size=2)
+    rate(owner, "a", "b")
+    assert "model-labelled" not in disq("study", "report", "s")["methods"]
+    disq("study", "mark-model", "s", "a")
+    assert "model-labelled" in disq("study", "report", "s")["methods"]
+
+
+def test_each_raters_agreement_with_the_others(disq):
+    rows = (f"{n},x,x,{'x' if n < 15 else 'y'}\n" for n in range(20))
+    Path("ratings.csv").write_text("item,a,b,c\n" + "".join(rows))
+    found = disq("agreement", "ratings.csv")["by_rater"]
+    assert [found[name]["agreement"]["value"] for name in "abc"] == [0.875, 0.875, 0.75]
+    assert found["c"]["agreement"]["low"] < 0.75 < found["c"]["agreement"]["high"]
+
+
+def test_the_zip_alone_gives_the_reports_figures_again(disq, owner, served, monkeypatch):
+    create(disq, "--run", 2, "--seed", 7)
+    rate(owner, "Secret Name")
+    rate(owner, "b", right="N")
+    judge(disq, served, "labeller", "--all")
+    report = disq("study", "report", "s", "--to", "report.zip")
+    monkeypatch.setenv("DISQ_DB", "nowhere/disq.db")
+    assert disq("reproduce", "report.zip") == report | {"differs": []}
+    with zipfile.ZipFile("report.zip") as archive:
+        archive.extractall("opened")
+    assert not any(b"Secret" in path.read_bytes() for path in Path("opened").iterdir())
+    again = disq("agreement", "opened/responses.csv", "--seed", 7)
+    assert again["alpha"] == pytest.approx(report["agreement"]["alpha"])
