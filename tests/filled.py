@@ -66,7 +66,8 @@ def _own_labels(owner, runs):
     )
     judge = SimpleNamespace(
         info=ModelInfo(name=odd("five"), family="served", revision="0", dtype="", device=""),
-        choose=lambda choices: [Picked(option=1, chances=None) for _ in choices],
+        choose=lambda choices: [Picked(option=1) for _ in choices],
+        take_usage=dict,
     )
     _work(owner, start_run(owner, dataset, request), judge)
     coauthor_path(owner, study.id)

@@ -34,6 +34,7 @@ GROWS = re.compile(r"/to_frame/(columns|types|data/\d+)$")
 # Layout, a table's note, and why a figure has no interval are for people and may be improved.
 LAID_OUT = re.compile(r"\.tex(/file)?$|report\.html(/file)?$")
 WORDING = re.compile(r' <small>\(n = \d\)</small>| \(n = \d\)|<p class="note">.*?</p>')
+METHODS = re.compile(r"/methods(\.txt/0)?$")
 FREE = re.compile(r"/heatmap$|/sense_auc/\w+/reason$|/summary\.csv/\d+/[^/]*/[^/]* reason$")
 
 
@@ -43,7 +44,7 @@ def restore(name, path):
 
 
 def assert_kept(recorded, now, place="contents"):
-    """Later releases may add keys, a frame's columns after the rest, and a new figure's tests."""
+    """Later releases may add keys, a frame's last columns, a new figure's tests and methods."""
     if FREE.search(place):
         assert bool(now) == bool(recorded), place
         return
@@ -53,6 +54,10 @@ def assert_kept(recorded, now, place="contents"):
         return
     if isinstance(now, str) and isinstance(recorded, str):
         recorded, now = (WORDING.sub("", own) for own in (recorded, now))
+    if METHODS.search(place):
+        assert set(recorded.split(". ")[:-1]) <= set(now.split(". ")), place
+        assert recorded.split(". ")[-1] in now, place
+        return
     if place.endswith("/differences.csv"):
         now = [row for row in now if row["Figure"] in {old["Figure"] for old in recorded}]
     if isinstance(recorded, dict | list):

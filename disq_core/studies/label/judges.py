@@ -88,8 +88,8 @@ def _judged(
         found["follow_up"] = measure_agreement(rated, seed=study.seed, details=False).raw_agreement
     if not study.whole or done < len(links):
         # The sample is judged first, so a part of the rest would not stand for all of it.
-        of = f"{done:,} of the {len(links):,} links" if study.whole else "only the sample"
-        return found | {"uncorrected": f"it has judged {of}, and that takes them all"}
+        of = f"{done:,} of the {len(links):,}" if study.whole else "the sample, not all the"
+        return found | {"uncorrected": f"it has judged only {of} links"}
     population = Population(links, name, figures["unit"], study.seed)
     for model in figures["by_model"]:
         rows = population.first if model == ALL else population.model == model.replace(UNNAMED, "")
