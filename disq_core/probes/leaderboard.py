@@ -20,6 +20,7 @@ class RatersStandings(ABC):
     study: str
     figures: Mapping[str, Mapping[str, Estimate]]
     differences: Mapping[str, tuple[Difference, ...]]
+    model_raters: int = 0
 
     @abstractmethod
     def note(self) -> str: ...

@@ -2,9 +2,11 @@
 
 import io
 import json
+import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib.metadata import version
+from pathlib import PurePath
 from typing import Any
 
 from disq_core import __version__
@@ -35,7 +37,7 @@ To compute every figure again, with no database:
 {agreement}
 Made with {versions}.
 """
-_AGREEMENT = "\nOr the raters' agreement alone:\n\n    disq agreement responses.csv --seed {seed}\n"
+_AGREEMENT = "\nOr the raters' agreement alone:\n\n    disq agreement responses.csv {options}\n"
 
 
 def make_report(collected: Collected) -> Report:
@@ -47,11 +49,11 @@ def make_report(collected: Collected) -> Report:
 
 
 def evidence_files(report: Report) -> dict[str, bytes]:
-    """Without the payment codes, raters' notes and a file's own columns, which may name people."""
+    """Without the payment codes, or anything that may name people."""
     study = report.collected
     kind = kind_under(study.kind, study.settings)
     settings = replace(study.settings, completion_code="", screened_out_code="")
-    items, rest = (list(map(_bare, own)) for own in (study.items, study.rest))
+    items, rest = (list(map(_without_names, own)) for own in (study.items, study.rest))
     versions = {"DISQ Studio": __version__} | {name: version(name) for name in ("numpy", "scipy")}
     data = plain(replace(study, settings=settings, items=items, rest=rest)) | {"versions": versions}
     told = [settings.instructions, *(kind.judging.definitions if kind.judging else ())]
@@ -69,11 +71,12 @@ def evidence_files(report: Report) -> dict[str, bytes]:
         for rater, value in judged.responses.items()
     ]
     write_rows(responses, ".csv", table := io.StringIO(newline=""), ("item", "rater"))
+    options = ["--seed", str(study.seed), "--order", *map(str, report.findings.agreement.labels)]
     texts = {
         "README.txt": _README.format(
             name=study.name,
             seed=study.seed,
-            agreement=_AGREEMENT.format(seed=study.seed) * bool(rated),
+            agreement=_AGREEMENT.format(options=shlex.join(options)) * bool(rated),
             versions=", ".join(f"{name} {number}" for name, number in versions.items()),
         ),
         "instructions.txt": "\n\n".join(told) + "\n",
@@ -84,10 +87,27 @@ def evidence_files(report: Report) -> dict[str, bytes]:
     return {name: text.encode() for name, text in texts.items()}
 
 
-def _bare(judged: JudgedItem) -> JudgedItem:
-    def bare(value: Value) -> Value:
-        return {name: part for name, part in value.items() if name not in ("note", "columns")}
+def bare(value: Value) -> Value:
+    """Without a note or a file's own columns, which may name people."""
+    return {name: part for name, part in value.items() if name not in ("note", "columns")}
 
+
+def without_places(design: Any) -> Any:
+    """A folder by its own name, and no server's address: they would tell who the authors are."""
+    if isinstance(design, Mapping):
+        return {name: without_places(part) for name, part in design.items()}
+    if isinstance(design, list):
+        return list(map(without_places, design))
+    if isinstance(design, str) and design.startswith(("http://", "https://")):
+        return "a server"
+    return (
+        PurePath(design).name
+        if isinstance(design, str) and PurePath(design).is_absolute()
+        else design
+    )
+
+
+def _without_names(judged: JudgedItem) -> JudgedItem:
     return replace(
         judged,
         item=replace(

@@ -17,6 +17,7 @@ from tests.browser.actions import (
     open_page,
     press,
     switch_view,
+    ticket,
     type_into,
 )
 from tests.made_up import answer, probed, store_runs
@@ -46,9 +47,9 @@ def test_own_labels_a_judge_and_a_co_author(tmp_path, visit):
                 expect(rater.get_by_role("button", name="Flawed")).to_be_visible()
                 if "reason" in rater.locator(".question").inner_text():
                     rater.wait_for_timeout(GLANCE_MS)
-                    rater.keyboard.press("f")
-                    expect(rater.get_by_text("Flawed. What is wrong?")).to_be_visible()
-                    judge(rater, "2")
+                    before = ticket(rater)
+                    rater.keyboard.type("f2")
+                    expect(rater.locator(".disq-form")).not_to_have_attribute("data-ticket", before)
                 else:
                     judge(rater, "s")
 

@@ -2,14 +2,21 @@
 
 import csv
 import json
+import re
+import shlex
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from db.workflows.access import local_owner
+from db.workflows.access import coauthor_path, local_owner, sign_in
+from db.workflows.jobs.judging import JudgingJob
 from db.workflows.opening import open_database
+from db.workflows.studies.reports import response_records
 from db.workflows.studies.setup import find_study
+from disq_core.models.contract import Choice
+from disq_core.models.options import named_option
+from tests.judges import SERVED
 from tests.made_up import Rater, answer, probed, store_runs
 
 ALT_TEST = [
@@ -186,6 +193,102 @@ def test_the_zip_alone_gives_the_reports_figures_again(disq, owner, served, monk
     assert disq("reproduce", "report.zip") == report | {"differs": []}
     with zipfile.ZipFile("report.zip") as archive:
         archive.extractall("opened")
-    assert not any(b"Secret" in path.read_bytes() for path in Path("opened").iterdir())
+    inside = b"".join(path.read_bytes() for path in Path("opened").iterdir())
+    assert b"Secret" not in inside and served.url.encode() not in inside
     again = disq("agreement", "opened/responses.csv", "--seed", 7)
     assert again["alpha"] == pytest.approx(report["agreement"]["alpha"])
+
+
+def test_a_judge_asked_afresh_keeps_its_labels_apart(disq, owner, served, monkeypatch):
+    create(disq)
+    rate(owner, "a", "b")
+    first = judge(disq, served, "labeller", "--all")
+    monkeypatch.setitem(SERVED, "labeller", lambda prompt: "Correct")
+    assert judge(disq, served, "labeller", "--fresh")["model"] == "labeller (2)"
+    assert judge(disq, served, "labeller", "--all")["model"] == "labeller (2)"
+    models = disq("study", "report", "s")["models"]
+    assert models["labeller"]["corrected"] == first["corrected"]
+    assert models["labeller (2)"]["labels"] == {"Correct": 80}
+
+
+def test_other_weights_in_the_same_folder_are_another_judge(disq, owner, served, monkeypatch):
+    create(disq, size=2)
+    judge(disq, served, "labeller")
+    identity = JudgingJob.identity
+    monkeypatch.setattr(
+        JudgingJob, "identity", staticmethod(lambda m: identity(m) | {"files": "new"})
+    )
+    assert judge(disq, served, "labeller", "--all")["model"] == "labeller (2)"
+    assert sum(disq("study", "report", "s")["models"]["labeller"]["labels"].values()) == 2
+
+
+def test_a_judge_that_refuses_the_hard_items_fails(disq, owner, served, monkeypatch):
+    create(disq, "--raters", 3, size=64)
+    rate(owner, "a", "b", "c")
+    monkeypatch.setitem(SERVED, "shy", lambda p: "Hm" if "the reason of" in p else "Correct")
+    found = judge(disq, served, "shy", "--all")
+    assert (found["passes"], found["advantage"]) == (False, 0.5)
+    assert found["corrected"]["maker"]["Correct"]["judge"] == 1
+    assert "no label for 40 of 80" in " ".join(disq("study", "report", "s")["lead"])
+
+
+@pytest.mark.parametrize(
+    ("reply", "label"),
+    [
+        ("**Incorrect**. The answer is not correct.", "Incorrect"),
+        ("Non\u2011contextual", "Non-contextual"),
+        ("Incorrect because the sentences do not say so", "Incorrect"),
+        ("Label: Correct, though it could be called non-contextual", "Correct"),
+        ("The answer is correct.", "Correct"),
+        ("Broken question", "Broken"),
+        ("The answer is not entirely correct", None),
+        ("The answer is factually correct but the sentences do not make that link", None),
+        ("The answer is correct in general, but Non-contextual", None),
+        ("Correct answer would be: Incorrect", None),
+    ],
+)
+def test_a_reply_in_prose_gives_a_label_only_where_that_is_plain(reply, label):
+    names = ("Correct", "Incorrect", "Non-contextual", "Broken")
+    choice = Choice(question="", words=names, names=names, passage="", statements=())
+    found = named_option(reply, choice)
+    assert (found and names[found[0]]) == label
+
+
+def test_a_judge_gets_no_definition_that_raters_lack(disq, owner, served):
+    Path("own.txt").write_text("Say Correct if the answer is grammatical.")
+    create(disq, "--instructions", "own.txt", size=2)
+    judge(disq, served, "labeller")
+    assert "possible answer" not in served.requests[-1].prompt
+
+
+def test_a_files_follow_up_is_checked_and_compared(disq, owner):
+    create(disq, "--follow-up", "Incorrect: far, near", size=2)
+    rate(owner, "a", wrong={"label": "Incorrect", "follow_up": "far"})
+    (key,) = (one["item"] for one in disq("study", "items", "s") if one["final"] == "Incorrect")
+    Path("said.csv").write_text(f"item,label,follow_up\n{key},Incorrect,banana\n")
+    assert "'banana' is no follow-up" in disq(
+        "study", "add-model", "s", "m", "said.csv", fails=True
+    )
+    Path("said.csv").write_text(f"item,label\n{key},Incorrect: Near\n")
+    disq("study", "add-model", "s", "m", "said.csv")
+    assert [one["item"] for one in disq("study", "items", "s", "--differ", "m")] == [key]
+
+
+def test_the_zips_own_command_gives_the_agreement_on_own_labels(disq, owner):
+    create(disq, "--labels", "Yes", "N/A", "Never used", size=12)
+    rate(owner, "a", wrong={"label": "N/A"}, right={"label": "Yes"})
+    rate(owner, "b", wrong={"label": "Yes"}, right={"label": "Yes"})
+    report = disq("study", "report", "s", "--to", "report.zip")["agreement"]
+    with zipfile.ZipFile("report.zip") as archive:
+        archive.extractall()
+    (command,) = re.findall(r"disq (agreement .*)", Path("README.txt").read_text())
+    again = disq(*shlex.split(command))
+    assert all(again[key] == pytest.approx(report[key]) for key in ("alpha", "gwet_ac1"))
+
+
+def test_a_co_authors_exports_have_no_notes(disq, owner):
+    create(disq, size=2)
+    rate(owner, "a", right={"label": "Correct", "note": "Ask Maria"})
+    reader = sign_in(owner.database, coauthor_path(owner).rpartition("/")[2])
+    found = [str(response_records(user, find_study(user, "s"))) for user in (owner, reader)]
+    assert ["Maria" in text for text in found] == [True, False]

@@ -1,6 +1,7 @@
 """Letting a model label a study's items, as a rater would."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any, TextIO
 
@@ -14,7 +15,7 @@ from db.store.runs import JUDGING, Run
 from db.store.studies import MAIN, REST, Study
 from db.workflows.access import User
 from db.workflows.jobs.contract import MODEL_OPTIONS, Job, ModelRequest, Plan, Tell
-from db.workflows.jobs.memory import Memory
+from db.workflows.jobs.memory import FRESH, Memory
 from disq_core.errors import DisqError
 from disq_core.files.writing import write_rows
 from disq_core.models.loading import CHOOSING, load_model
@@ -34,21 +35,7 @@ class JudgeRequest(ModelRequest):
         self.check(JudgingJob.unit)
         study, own = self.study, self.model_settings
         with user.read(private=True) as connection:
-            earlier = judge_runs(connection, study.id)
-            taken = {
-                *collected.model_names(connection, study.id),
-                *(r.settings["name"] for r in earlier),
-            }
-        # The same model under the same options goes on under its name. Any other gets its own.
-        alike = (
-            run.settings["name"]
-            for run in earlier
-            if run.model == self.model_name
-            and all(run.settings.get(k) == own.get(k) for k in MODEL_OPTIONS)
-        )
-        short = PurePath(self.model_name).name or self.model_name
-        free = (short if n == 1 else f"{short} ({n})" for n in range(1, len(taken) + 2))
-        name = next(alike, None) or next(name for name in free if name not in taken)
+            name = _name(connection, study.id, {"model": self.model_name, "settings": own})
         return Plan(
             job=JUDGING,
             dataset_id=dataset.id,
@@ -64,6 +51,38 @@ def judge_runs(connection: Connection, study_id: int) -> list[Run]:
     return [
         run for run in runs.find(connection, job=JUDGING) if run.settings["study_id"] == study_id
     ]
+
+
+def _name(connection: Connection, study_id: int, made: Mapping[str, Any]) -> str:
+    """A name holds one judge's labels: a mix of two would make the corrected shares wrong.
+
+    So the same weights under the same options go on under theirs, unless they are asked afresh.
+    """
+    own = judge_runs(connection, study_id)
+    design = next((s.design for s in studies.visible(connection) if s.id == study_id), {})
+    known: dict[str, Any] = {
+        r.settings["name"]: {"model": r.model, "settings": r.settings} for r in own
+    }
+    known |= design.get("judges", {})
+    unfinished = {r.settings["name"] for r in own if r.settings.get(FRESH) and r.done < r.size}
+    alike = [
+        name
+        for name, other in known.items()
+        if other.get("model") == made["model"]
+        and all(other["settings"].get(k) == made["settings"].get(k) for k in MODEL_OPTIONS)
+        and _same_weights(other, made)
+        and (name in unfinished or not made["settings"].get(FRESH))
+    ]
+    taken = {*collected.model_names(connection, study_id), *known}
+    short = PurePath(made["model"]).name or made["model"]
+    names = [short, *(f"{short} ({n})" for n in range(2, len(taken) + 2))]
+    newest = max(alike, key=lambda name: (len(name), name), default=None)
+    return newest or next(name for name in names if name not in taken)
+
+
+def _same_weights(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """As far as is known: only a model that has been loaded says what they are."""
+    return all(one[k] == other[k] for k in JudgingJob.fixed if k in one and k in other)
 
 
 class JudgingJob(Job):
@@ -105,8 +124,17 @@ class JudgingJob(Job):
         self.memory = Memory(database, run, model, self.provenance)
 
     def resume(self, connection: Connection) -> None:
-        made = self.provenance | {"model": self.run.model, "settings": self.run.settings}
-        studies.add_to_design(connection, self._study.id, judges={self.run.settings["name"]: made})
+        made: dict[str, Any] = self.provenance | {
+            "model": self.run.model,
+            "settings": self.run.settings,
+        }
+        study, name = studies.lock(connection, self._study.id), self.run.settings["name"]
+        if study and not _same_weights(study.design.get("judges", {}).get(name, {}), made):
+            name = _name(connection, study.id, made)
+            made["settings"] = self.run.settings | {"name": name}
+            self.run = replace(self.run, settings=made["settings"])
+            runs.change(connection, self.run.id, settings=self.run.settings)
+        studies.add_to_design(connection, self._study.id, judges={name: made})
 
     def pending(self, connection: Connection, limit: int) -> dict[int, Item]:
         sampled, limit = self._study.sizes[MAIN], min(limit, self.run.size - self._taken)

@@ -108,8 +108,11 @@ def add_model_labels(user: User, study: Study, model: str, file: SourceFile) -> 
     user.must_own()
     model, given = clean_name(model, "model"), _judging(study).read_file(file)
     ids = _item_ids(user, study, MAIN)
-    if not given.keys() <= ids.keys():
-        ids |= _item_ids(user, with_rest(user, study), REST)
+    if beyond := [key for key in given if key not in ids]:
+        try:
+            ids |= _item_ids(user, with_rest(user, study), REST)
+        except DisqError as error:
+            raise DisqError(f"The item {beyond[0]!r} is not in the sample. {error}") from error
     values = {named(ids, key, "item"): value for key, value in given.items()}
     with user.write() as connection:
         if any(run.settings["name"] == model for run in judge_runs(connection, study.id)):

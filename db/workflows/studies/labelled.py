@@ -10,7 +10,8 @@ from db.workflows.names import named
 from db.workflows.studies.reports import judged_now
 from disq_core.errors import DisqError
 from disq_core.probes.matrix import place_name
-from disq_core.studies.items import Item
+from disq_core.studies.contract import Kind
+from disq_core.studies.items import Item, JudgedItem, Value
 from disq_core.studies.sampling import shown_answer
 
 
@@ -45,12 +46,20 @@ def labelled_items(user: User, study: Study) -> list[LabelledItem]:
                     one["model"] for one in judged.item.hidden.get("origins", ()) if one["model"]
                 ],
                 judges={name: kind.describe(value) for name, value in said.items()},
-                judged_otherwise=[
-                    name for name, value in said.items() if value[kind.field] != final
-                ],
+                judged_otherwise=[name for name in said if _differs(kind, judged, said[name])],
             )
         )
     return found
+
+
+def _differs(kind: Kind, judged: JudgedItem, said: Value) -> bool:
+    """In any part that it answered. Where raters are tied, it differs only from all of them."""
+    given = [judged.decision] if judged.decision else list(judged.responses.values())
+    for part, outcome in {kind.field: kind.outcome, **kind.other_outcomes}.items():
+        theirs, final = [value.get(part) for value in given], outcome(judged)
+        if said.get(part) and said[part] not in ([final] if final in theirs else theirs):
+            return True
+    return False
 
 
 def judged_otherwise(user: User, study: Study, judge: str) -> list[LabelledItem]:

@@ -1,6 +1,7 @@
 """A study's responses and its report, and what it says of the runs on a leaderboard."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from statistics import median
 from typing import Any
 
@@ -30,7 +31,7 @@ from disq_core.probes.leaderboard import RatersStandings
 from disq_core.statistics.agreement import Agreement
 from disq_core.statistics.reliability import Reliability, reliabilities
 from disq_core.statistics.replacing import EPSILON, check_epsilon
-from disq_core.studies.evidence import make_report
+from disq_core.studies.evidence import bare, make_report, without_places
 from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
 from disq_core.studies.report import Collected, Report
 
@@ -125,7 +126,7 @@ def study_report(user: User, study: Study, epsilon: float | None = None) -> Repo
             kind=study.kind,
             settings=study.settings,
             examples=study.examples,
-            design=study.design,
+            design=without_places(study.design),
             items=items,
             rest=[
                 JudgedItem(item=i, responses={}, by_models=said.get(n, {}))
@@ -190,7 +191,7 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
         record: dict[str, Any] = {
             "item": judged.item.key,
             "rater": pseudonym(response.person_id),
-            **response.value,
+            **(response.value if user.is_owner else bare(response.value)),
             "seconds": response.seconds,
             "submitted_at": timestamp(response.submitted_at),
             "revised": response.revision > 1,
@@ -200,15 +201,18 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
             "adjudicated": judged.decision and judged.decision[kind.field],
             "probability": judged.item.probability,
             **kind.columns(judged.item),
+            **{f"adjudicated_{k}": (judged.decision or {}).get(k) for k in kind.other_outcomes},
         }
         if kind.review:
             record |= judged.reviews.get(record["rater"]) or {"review": None}
-        records.append(_completed(record, judged))
+        records.append(_completed(user, record, judged))
     return records
 
 
-def _completed(record: dict[str, Any], judged: JudgedItem) -> dict[str, Any]:
-    """With the columns of the item's own file, and the adjudicator's note."""
+def _completed(user: User, record: dict[str, Any], judged: JudgedItem) -> dict[str, Any]:
+    """For the owner, with the columns of the item's own file, and the adjudicator's note."""
+    if not user.is_owner:
+        return record
     for column, cell in judged.item.hidden.get("columns", {}).items():
         record[f"item_{column}" if column in record else column] = cell
     return record | {"adjudication_note": judged.decision and judged.decision.get("note")}
@@ -219,6 +223,7 @@ def item_records(user: User, study: Study) -> list[dict[str, Any]]:
     kind = study.own_kind
     return [
         _completed(
+            user,
             {
                 "item": judged.item.key,
                 "final": kind.outcome(judged),
@@ -254,5 +259,9 @@ def human_labels(user: User, runs: list[Run], study: str | None = None) -> Rater
         items = list(judged_now(user, one).values())
         standings = one.own_kind.standings
         if found := standings and standings(one.name, items, one.design, names, one.settings.seed):
-            return found
+            with user.read() as connection:
+                raters = collected.read_raters(connection, one.id)
+            rated = {who for judged in items for who in judged.responses}
+            marked = {pseudonym(r.enrolment.person_id) for r in raters if r.is_model}
+            return replace(found, model_raters=len(marked & rated))
     return None

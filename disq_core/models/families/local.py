@@ -28,7 +28,7 @@ from disq_core.models.families.prompts import CUE, Prompter
 from disq_core.models.families.seq2seq import Seq2SeqEngine
 from disq_core.models.files import ModelFiles
 from disq_core.models.generative import ABSTAIN, NO, YES
-from disq_core.models.options import named_option, shares
+from disq_core.models.options import named_option, no_option, shares
 from disq_core.models.runtime.devices import Placing
 from disq_core.models.runtime.greedy import Decoding, Engine
 from disq_core.models.runtime.kernels import pack_weights
@@ -212,13 +212,13 @@ class LocalModel:
             found.append(verdict_of(text, both, mass, one.how))
         return found
 
-    def _picks(self, choice: Choice, begun: list[_Begun]) -> list[Picked]:
+    def _picks(self, choice: Choice, begun: list[_Begun]) -> list[Picked | Refusal]:
         """By the first tokens of its words."""
         groups = list(map(self._prompter.openings, choice.words))
         groups = [[t for t in own if sum(t in other for other in groups) == 1] for own in groups]
         if not all(groups):
             raise DisqError(f"The tokens of {self.info.name!r} cannot tell these labels apart.")
-        found = []
+        found: list[Picked | Refusal] = []
         for one, text, logs in self._read(
             begun, groups, lambda t: (named_option(t, choice) or (0, 0))[1]
         ):
@@ -228,7 +228,9 @@ class LocalModel:
                 shares([math.exp(x - max(logs)) for x in logs]),
             )
             option = named[0] if named else logs.index(max(logs))
-            found.append(Picked(option=option, chances=chances, **one.how.said))
+            how = replace(one.how, reply=text or None)
+            picked = Picked(option=option, chances=chances, **how.said)
+            found.append(picked if named or not text else no_option(text))
         return found
 
     def _read(

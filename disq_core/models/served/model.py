@@ -20,7 +20,7 @@ from disq_core.models.contract import (
     bounded,
 )
 from disq_core.models.generative import ABSTAIN, NO, YES
-from disq_core.models.options import named_option, shares
+from disq_core.models.options import named_option, no_option, shares
 from disq_core.models.served.client import LIMIT_FIELDS, ChatClient, Completion
 from disq_core.models.thinking import ALWAYS_THINKS
 from disq_core.models.verdicts import VERDICT_TOKENS, stated_verdict, verdict_of
@@ -125,14 +125,13 @@ def _verdict(prompt: str, completion: Completion) -> Verdict | Refusal:
 
 
 def _picked(choice: Choice, prompt: str, completion: Completion) -> Picked | Refusal:
-    if not (named := named_option(completion.text, choice)):
-        return Refusal(reason=f"the reply {completion.text!r} names no one label")
+    if not (named := named_option(completion.text, choice, cut=completion.cut)):
+        return no_option(completion.text)
     listed = [(token.lstrip("Ġ▁ġ*"), p) for token, p in _listed_at(completion, named[1])]
     own = [sum(p for t, p in listed if t and word.lower().startswith(t)) for word in choice.words]
     chances = shares(own) if own[named[0]] else None
-    return Picked(
-        option=named[0], chances=chances, prompt=prompt, thinking=completion.thinking or None
-    )
+    how = {"prompt": prompt, "thinking": completion.thinking or None, "reply": completion.text}
+    return Picked(option=named[0], chances=chances, **how)
 
 
 def _generation(prompt: str, completion: Completion) -> Generation:

@@ -1,6 +1,7 @@
 """Putting an item to a model, with what a rater gets and no more."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from string import ascii_uppercase
 from typing import Any
 
@@ -25,7 +26,9 @@ def judge_items(
         for one in briefing.examples
     )
     head = "\n\n".join([briefing.instructions, *examples])
-    picks = model.choose([_choice(head, shown, "Which label fits?", options) for shown in items])
+    # Raters find the usual labels explained in the instructions, and nowhere else.
+    first = partial(_choice, head, question="Which label fits?", options=options, told=scheme.own)
+    picks = model.choose(list(map(first, items)))
     values = [_value(list(options), picked) for picked in picks]
     if asked := scheme.follow_up:
         again = [n for n, value in enumerate(values) if value["label"] == asked.label]
@@ -41,7 +44,9 @@ def judge_items(
     return list(values)
 
 
-def _choice(head: str, shown: Shown, question: str, options: Mapping[str, str]) -> Choice:
+def _choice(
+    head: str, shown: Shown, question: str, options: Mapping[str, str], *, told: bool = False
+) -> Choice:
     """Model-written. Options that begin alike get letters, so that one token tells them apart."""
     item = (
         "Sentence 1: {sentence1}\nSentence 2: {sentence2}\nQuestion: {question}\nAnswer: {answer}"
@@ -53,7 +58,8 @@ def _choice(head: str, shown: Shown, question: str, options: Mapping[str, str]) 
     words = names if apart else tuple(ascii_uppercase[: len(names)])
     meant = [f"{name}: {meaning}" if meaning else name for name, meaning in options.items()]
     listed = (
-        f"{'-' if apart else f'{word})'} {text}" for word, text in zip(words, meant, strict=True)
+        f"{'-' if apart else f'{word})'} {text}"
+        for word, text in zip(words, meant if told else names, strict=True)
     )
     reply = f"Reply with its {'name' if apart else 'letter'} only."
     return Choice(
@@ -72,4 +78,5 @@ def _value(names: Sequence[str], picked: Picked | Refusal) -> dict[str, Any]:
         n: round(p, 6) for n, p in zip(names, picked.chances, strict=True)
     }
     thought = {"thinking": picked.thinking, "cut": picked.cut} if picked.thinking else {}
-    return {"label": names[picked.option], "probabilities": chances} | thought
+    reply = {"reply": picked.reply} if picked.reply else {}
+    return {"label": names[picked.option], "probabilities": chances} | thought | reply

@@ -19,10 +19,10 @@ from disq_core.studies.label.shares import NOTHING, Mask, origins_of
 
 @dataclass(frozen=True, kw_only=True)
 class CorrectedShare:
-    """`judge` is the judge's own share, uncorrected, and `weight` is λ."""
+    """`judge` is the judge's own share of the sound links that it labelled, and `weight` is λ."""
 
     corrected: Estimate
-    judge: float
+    judge: float | None
     weight: float
 
 
@@ -50,8 +50,8 @@ class Population:
             [(v.get("probabilities") or {v["label"]: 1}).get(label, 0) for v in self._said], float
         )
 
-    def _correction(self, label: str, rows: Mask, name: str) -> tuple[Floats, float, float]:
-        """Its draws, λ, and the judge's own share."""
+    def _correction(self, label: str, rows: Mask, name: str) -> tuple[Floats, float]:
+        """Its draws, and λ."""
         weights, scores = self._weight * rows * self._sound, self._scores(label)
         slope = 0.0
         if np.count_nonzero(weights) > 1:
@@ -65,17 +65,21 @@ class Population:
         slips = np.subtract(*random.gamma(0.5, size=(2, RESAMPLES + 1)))
         slips[0] = 0
         slips *= weights @ weights / max(weights.sum() ** 2, 1e-12)
-        return slope * np.nan_to_num(everywhere - labelled + slips), slope, float(everywhere[0])
+        return slope * np.nan_to_num(everywhere - labelled + slips), slope
 
     def share(self, label: str, rows: Mask, name: str) -> CorrectedShare:
         present = rows & self._sound
-        correction, slope, judged = self._correction(label, rows, name)
+        correction, slope = self._correction(label, rows, name)
         weights = self._weight * present
         draws = self.bootstrap.ratio_draws(weights * (self._label == label), weights) + correction
         found = self.bootstrap.estimate(
             draws.clip(0, 1), present, empty=NOTHING, n=int(present.sum())
         )
         found = found if slope else self.bootstrap.bounded(found, present)
+        answered = np.array([v["label"] is not None for v in self._said]) - self._scores(BROKEN)
+        judged = (
+            float(self._scores(label) @ rows / total) if (total := answered @ rows) > 1e-6 else None
+        )
         return CorrectedShare(corrected=found, judge=judged, weight=slope)
 
     def differences(self, models: Sequence[str], label: str) -> tuple[Difference, ...]:

@@ -21,7 +21,6 @@ function labelForm(form, { shown, draft, opinions }) {
   const keys = {};
   const choices = element("div", "choices");
   const asked = element("p", "asked");
-  let since = 0;
 
   // `options` is a list of [text, key, action, whether it was chosen before].
   function offer(question, options) {
@@ -31,7 +30,7 @@ function labelForm(form, { shown, draft, opinions }) {
     asked.hidden = !question;
     choices.replaceChildren(
       ...options.map(([text, key, action, earlier]) => {
-        keys[key] = action;
+        keys[key] = () => form.bounces(key) || action();
         const shortcut = key === "escape" ? "Esc" : key.toUpperCase();
         return button(text, shortcut, action, earlier ? "earlier" : "");
       }),
@@ -41,10 +40,8 @@ function labelForm(form, { shown, draft, opinions }) {
   function choose(label) {
     const more = shown.follow_up;
     if (label !== more?.label) return form.respond({ label, note: note.value });
-    since = performance.now();
-    // The key that chose the label must not bounce into its follow-up.
-    const send = (follow_up) =>
-      performance.now() - since > BOUNCE_MS && form.respond({ label, follow_up, note: note.value });
+    form.asksMore();
+    const send = (follow_up) => form.respond({ label, follow_up, note: note.value });
     offer(`${label}. ${more.question}`, [
       ...more.options.map((own, n) => [own, String(n + 1), () => send(own), draft?.follow_up === own]),
       ["Back", "escape", offerLabels],

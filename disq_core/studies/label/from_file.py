@@ -93,10 +93,25 @@ def read_labels(scheme: Scheme, file: SourceFile) -> dict[str, Value]:
     labels: dict[str, Value] = {}
     for row in sheet.rows:
         cells = _cells(row, columns, needed)
-        value = scheme.parse(f"{_label(scheme, row, cells['label'])}:{cells.get('more', '')}")
+        value = _response(scheme, row, cells["label"], cells.get("more", ""))
         if labels.setdefault(cells["item"], value) != value:
             raise DisqError(f"{row.place}: the item {cells['item']!r} has two different labels.")
     return labels
+
+
+def _response(scheme: Scheme, row: Row, text: str, more: str) -> Value:
+    """A follow-up may be left out, or follow its label as in "Incorrect: fragment"."""
+    if not (asked := scheme.follow_up):
+        return {"label": _label(scheme, row, text)}
+    label, _, joined = text.partition(":")
+    value = scheme.parse(f"{_label(scheme, row, label)}:{more or joined}")
+    said = value.get("follow_up")
+    if said and (value["label"] != asked.label or said not in asked.options):
+        raise DisqError(
+            f"{row.place}: {said!r} is no follow-up to {value['label']}. {asked.label} alone has "
+            f"one: {', '.join(asked.options)}."
+        )
+    return value
 
 
 def _columns(file: SourceFile, headers: Sequence[str], needed: Sequence[str]) -> dict[str, str]:

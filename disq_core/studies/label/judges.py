@@ -39,9 +39,10 @@ def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Finding
     own = {name: _judged(scheme, findings.figures, study, name) for name in names}
     tables = [replacement_table(tests)]
     lead, methods = list(findings.lead), [findings.scoring]
-    for name, found in own.items():
-        tables += _tables(name, found, findings.figures)
-        lead += _lead(name, tests[name], found, scheme.names[0])
+    who = "raters" if study.fieldwork.model_raters else "people"
+    for number, (name, found) in enumerate(own.items(), 1):
+        tables += _tables(name, f"judge-{number}", found, findings.figures, who)
+        lead += _lead(name, tests[name], found, scheme.names[0], who)
         methods.append(_methods(name, study, tests[name], found))
     judges = {name: vars(tests[name]) | own[name] for name in names}
     return replace(
@@ -55,8 +56,9 @@ def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Finding
 
 def _replacement(scheme: Scheme, study: Collected, name: str) -> Replacement:
     both = zip(rated_on(study.items, scheme.names), study.items, strict=True)
-    said = ((rated.labels, judged.by_models.get(name, {}).get("label")) for rated, judged in both)
-    return replacement_test(((labels, label) for labels, label in said if label), study.epsilon)
+    # An item that it refused counts against it, or it could pass on the easy ones alone.
+    said = ((rated.labels, j.by_models[name]["label"]) for rated, j in both if name in j.by_models)
+    return replacement_test(said, study.epsilon)
 
 
 def _judged(
@@ -100,48 +102,56 @@ def _judged(
     return found | {"corrected_differences": differences, "links": len(links)}
 
 
-def _tables(name: str, found: Mapping[str, Any], figures: Mapping[str, Any]) -> list[Table]:
+def _tables(
+    name: str, key: str, found: Mapping[str, Any], figures: Mapping[str, Any], who: str
+) -> list[Table]:
     if found["uncorrected"]:
         return []
-    key = "".join(letter if letter.isalnum() else "-" for letter in name)
+    alone = f"{who.capitalize()} alone"
     shares, gaps = list[list[Cell]](), list[list[Cell]]()
     for model, by_label in found["corrected"].items():
         for label, own in by_label.items():
             both = map(Share, (figures["by_model"][model].labels[label], own.corrected))
-            shares.append([model, label, *both, f"{own.judge:.1%}", f"{own.weight:.2f}"])
+            judged = None if own.judge is None else f"{own.judge:.1%}"
+            shares.append([model, label, *both, judged, f"{own.weight:.2f}"])
     for label, own in found["corrected_differences"].items():
-        for d, alone in zip(own, figures["differences"][label], strict=True):
-            cells = (cell for one in (alone, d) for cell in (Share(one.estimate), p_text(one.p)))
+        for d, theirs in zip(own, figures["differences"][label], strict=True):
+            cells = (cell for one in (theirs, d) for cell in (Share(one.estimate), p_text(one.p)))
             gaps.append([label, f"{d.first} − {d.second}", *cells])
     tables = [
         Table(
             key=f"corrected-by-{key}",
             title=f"Shares of all {found['links']:,} links, with the model {name} as judge",
-            columns=["Model", "Label", "People alone", "Corrected", "The judge alone", "λ"],
+            columns=["Model", "Label", alone, "Corrected", "The judge alone", "λ"],
             rows=shares,
             note="Prediction-powered inference: the judge's labels of all the links, corrected by "
-            "people's labels of the sample. λ, from 0 to 1, is how far the judge is trusted. The "
-            f"judge alone is model-labelled, and may be biased. {resampled(figures['unit'])}",
+            "the raters' labels of the sample. λ, from 0 to 1, is how far the judge is trusted. "
+            f"The judge alone is model-labelled, and may be biased. {resampled(figures['unit'])}",
         ),
         Table(
             key=f"corrected-differences-by-{key}",
             title=f"Differences between models, with the model {name} as judge",
-            columns=["Label", "Models", "People alone", "p", "Corrected", "Corrected p"],
+            columns=["Label", "Models", alone, "p", "Corrected", "Corrected p"],
             rows=gaps,
         ),
     ]
     return [table for table in tables if table.rows]
 
 
-def _lead(name: str, test: Replacement, found: Mapping[str, Any], label: str) -> list[str]:
+def _lead(
+    name: str, test: Replacement, found: Mapping[str, Any], label: str, who: str
+) -> list[str]:
     said = f"The model {name} cannot be tested as a rater yet: {test.reason}."
     if test.winning_rate is not None:
         may = "passes" if test.passes else "fails"
         said = f"The model {name} {may} the test to replace a rater"
         said += f" (winning rate {test.winning_rate:.2f})."
+    if refused := found["refused"]:
+        asked = refused + sum(found["labels"].values())
+        said += f" It gave no label for {refused:,} of {counted(asked, 'item')}."
     shares = {model: own[label].corrected for model, own in found["corrected"].items()}
     if each := "; ".join(f"{m}, {cell_text(Share(own))}" for m, own in shares.items() if own.n):
-        said += f" With its labels of all the links, corrected by people's, {label}: {each}."
+        said += f" With its labels of all the links, corrected by those of {who}, {label}: {each}."
     elif found["uncorrected"]:
         said += f" It corrects no share, as {found['uncorrected']}."
     return [" ".join(filter(None, [said, found["warning"]]))]

@@ -119,7 +119,7 @@ def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
             warning=under_test,
             report=partial(with_judges, scheme),
             knows=lambda value: value["label"] in (*scheme.names, BROKEN),
-            definitions=[f"{one.name} [{one.key}]: {one.definition}" for one in scheme.labels],
+            definitions=["{name} [{key}] {definition}".format_map(one).strip() for one in keys],
         ),
         standings=partial(label_standings, labels=scheme.names)
         if CORRECT in scheme.names

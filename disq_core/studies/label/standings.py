@@ -25,10 +25,11 @@ class LabelStandings(RatersStandings):
     )
 
     def note(self) -> str:
+        models = f" They are model-labelled by {self.model_raters:,} of its raters."
         return (
             f"Labels are the raters' in the study {self.study}, weighted back to the links that it "
             "drew from, at the threshold 0.5."
-        )
+        ) + models * bool(self.model_raters)
 
     def tables(self, ranking: Sequence[str]) -> list[Table]:
         rows: list[list[Cell]] = [

@@ -148,6 +148,18 @@ class Form {
     this.deliver({ id: this.pending, ...event });
   }
 
+  // A key that bounces would answer the next question unseen.
+  bounces(key) {
+    if (key === this.lastKey && performance.now() - this.pressedAt < BOUNCE_MS) return true;
+    [this.lastKey, this.pressedAt] = [key, performance.now()];
+    return false;
+  }
+
+  // A second question on the same item is guarded as the next item is.
+  asksMore() {
+    [this.lastInput, this.sentAt] = [null, performance.now()];
+  }
+
   respond(value) {
     this.send({ action: "respond", ticket: this.data.ticket, value });
   }
