@@ -55,12 +55,13 @@ def test_a_generative_model_is_asked_and_its_replies_are_kept(disq, news, tmp_pa
     assert found["accuracy"]["value"] == sum(row["pick"] in row["gold"] for row in rows) / 2
 
 
-def test_a_served_model_is_scored_and_never_taken_from_an_earlier_run(disq, news):
+def test_a_served_model_is_scored_and_asked_again_only_when_told(disq, news):
     with fake_server() as server:
         server.usual = lambda request: request.send(completion("Sentence 2."))
         command = ("answer", "news", "--model", "big", "--endpoint", server.url, "--limit", 3)
-        first, second = disq(*command), disq(*command)
-    assert "[12] A free ferry" in server.requests[-1].prompt and first["run"] != second["run"]
+        first, second, fresh = disq(*command), disq(*command), disq(*command, "--fresh")
+    assert sum("[12] A free ferry" in request.prompt for request in server.requests) == 2 * 3
+    assert first["accuracy"] == second["accuracy"] == fresh["accuracy"]
     # The gold sentences are 2, 4 and 6, and the third question is anchored after sentence 2.
     assert (first["accuracy"]["value"], first["failed"]) == (1 / 3, 1)
 

@@ -15,6 +15,7 @@ from disq_core.errors import DisqError
 from disq_core.files.sheets import read_sheet
 from disq_core.files.source import SourceFile
 from disq_core.studies.label.from_file import read_items
+from disq_core.studies.label.scheme import USUAL
 from disq_core.studies.ratings.file import file_agreement
 
 SRL = {"words": ["We", "ran"], "verbs": [{"tags": ["B-ARG0", "B-V"]}]}
@@ -101,7 +102,7 @@ def test_damaged_ratings_and_items(edits, level):
             assert file_agreement(file, level=level).agreement.raters
     with contextlib.suppress(DisqError):
         data = b"s1,s2,question,answer,start,label\nWe ran,it fell,Why?,fell,3,Correct\n"
-        assert read_items(SourceFile("data", damaged(data, edits)))
+        assert read_items(USUAL, SourceFile("data", damaged(data, edits)))
 
 
 @settings(max_examples=150)
