@@ -150,7 +150,10 @@ def _grid_sheet(
     }
     for header, count in Counter(headers.values()).items():
         if count > 1:
-            raise DisqError(f"{place}: {count} columns are headed {header!r}. Rename all but one.")
+            raise DisqError(
+                f"{place}: {count} columns are headed {header!r}. Rename all but one; if this row "
+                "is data, add a header above it."
+            )
     return Sheet(
         headers=tuple(headers.values()),
         rows=tuple(_rows(content, body, headers, len(names))),

@@ -24,8 +24,6 @@ def check_wide(name: str, grid: Cells, key: str | None, names: Sequence[str] | N
         return
     rows, (head, *_) = list(zip(*grid.values(), strict=True)), grid
     used = {text for row in rows for text in row}
-    first = [as_number(text) for text in grid[head]]
-    whole = [number for number in first if number is not None and number.is_integer()]
     questions = 2 * sum(bool(_A_QUESTION.fullmatch(header)) for header in grid) > len(grid)
     lying = names and len(grid) > len(rows) and as_number(names[0]) is None
     if (key is None or names) and used >= set(grid):
@@ -36,7 +34,7 @@ def check_wide(name: str, grid: Cells, key: str | None, names: Sequence[str] | N
         doubt = "a row may be a rater, and a column an item", "--layout raters-in-rows"
     elif key is None and len(grid) == 3 and _crossed(rows):
         doubt = "its first two columns may be the item and the rater", "--layout long"
-    elif key is None and len(first) > 4 and first == sorted(set(whole)):
+    elif key is None and len(rows) > 4 and _may_number(grid):
         doubt = f"{head!r} may number the items", f"--column item={head}"
     else:
         return
@@ -61,6 +59,15 @@ def _may_count(grid: Cells, rows: Sequence[Sequence[str]], used: set[str]) -> bo
     apart = sum(pvariance(column) for column in zip(*numbers, strict=True))
     opposed = len(rows) > 5 and used - {"0", "1", ""} and 2 * pvariance(sums) < apart
     return len(set(sums)) == 1 or bool(opposed)
+
+
+def _may_number(grid: Cells) -> bool:
+    """The first column rises, or alone has each of 1, 2, 3… once, as shuffled items do."""
+    first, *others = ([as_number(text) for text in own] for own in grid.values())
+    whole = {number for number in first if number is not None and number.is_integer()}
+    counting = set(range(1, len(first) + 1))
+    ranks = any(set(own) == counting for own in others)
+    return first == sorted(whole) or (whole == counting and not ranks)
 
 
 def _crossed(rows: Sequence[Sequence[str]]) -> bool:

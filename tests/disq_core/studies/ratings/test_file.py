@@ -158,6 +158,7 @@ def test_every_layout_and_export_gives_the_same_figure(text, chosen):
         ("item,a,b\np,2,0\nq,2,0\nr,0,2\ns,1,1\n", "--layout counts"),
         ("1,2\n1,1\n2,2\n2,1\n", "--no-header"),
         ("n,x,y\n1,1,7\n2,3,3\n4,2,2\n5,7,7\n7,1,1\n", "--column item=n"),
+        ("n,x,y\n3,1,5\n1,3,3\n5,2,2\n2,5,5\n4,1,1\n", "--column item=n"),
     ],
 )
 def test_a_file_with_two_readings_is_refused_with_both_options(text, option):
