@@ -1,4 +1,4 @@
-"""study judge, items"""
+"""study judge, add-model, remove-model, items"""
 
 from argparse import Namespace
 from contextlib import closing
@@ -10,7 +10,7 @@ from db.workflows.studies.labelled import judged_otherwise, labelled_items
 from db.workflows.studies.reports import study_report
 from db.workflows.studies.setup import find_study
 from disq_cli.bars import Bars
-from disq_cli.console import Output, owner, tables_text, warn
+from disq_cli.console import Output, one_file, owner, tables_text, warn
 from disq_cli.options.command import model_options
 from disq_core.report.table import Cell, Table, counted
 
@@ -33,9 +33,23 @@ def judge(args: Namespace) -> Output:
     found = report.as_json()["models"][name]
     head = f"Run {run.id}: the model {name} judged {counted(run.done, 'item')} of {study.name}"
     head += "".join(f", {part}" for part in run.spent) + ". --fresh asks anew" * bool(run.reused)
-    head += f". It gave no label for {found['refused']:,}" * bool(found["refused"])
     record = {"run": run.id, "model": name, "count": run.done, "reused": run.reused}
     return Output(record | found, "\n".join([f"{head}.", *report.lead]))
+
+
+def add_model(args: Namespace) -> Output:
+    user = owner(args)
+    study, file = find_study(user, args.name), one_file(args.file)
+    count, dropped = judges.add_model_labels(user, study, args.model, file, keep=args.keep)
+    gone = f"This dropped its earlier labels of {counted(dropped, 'other item')}. To have both, "
+    warn([gone + "add the earlier file again with --keep."] * bool(dropped))
+    return Output({"count": count}, f"Stored {counted(count, 'label')} by the model {args.model}.")
+
+
+def remove_model(args: Namespace) -> Output:
+    user = owner(args)
+    judges.remove_judge(user, find_study(user, args.name), args.model)
+    return Output({"model": args.model}, f"Removed the model {args.model} from {args.name}.")
 
 
 def items(args: Namespace) -> Output:

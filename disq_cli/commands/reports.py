@@ -1,9 +1,8 @@
-"""study report, adjudicate, add-model; agreement, reproduce"""
+"""study report, adjudicate; agreement, reproduce"""
 
 from argparse import Namespace
 
 from db.workflows.studies import adjudication
-from db.workflows.studies.judges import add_model_labels
 from db.workflows.studies.reports import study_report
 from db.workflows.studies.setup import find_study
 from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
@@ -69,12 +68,6 @@ def adjudicate(args: Namespace) -> Output:
     )
     records = [{"item": d.item, "responses": d.responses, "decision": d.decision} for d in found]
     return Output(records, tables_text([table]))
-
-
-def add_model(args: Namespace) -> Output:
-    user = owner(args)
-    count = add_model_labels(user, find_study(user, args.name), args.model, one_file(args.file))
-    return Output({"count": count}, f"Stored {counted(count, 'label')} by the model {args.model}.")
 
 
 def agreement(args: Namespace) -> Output:

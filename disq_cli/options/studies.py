@@ -106,7 +106,10 @@ def _study_running(study: Any) -> None:
         help="a label or rating; sentences as 4,5 or none; undo",
     )
     summary = "set a model's labels (a table of item, label) beside the raters'"
-    command(study, "add-model", "reports:add_model", summary, "name", "model", "file")
+    add = command(study, "add-model", "judges:add_model", summary, "name", "model", "file")
+    add("--keep", action="store_true", help="keep its earlier labels of other items")
+    summary = "delete a model's labels, and its runs as a judge"
+    command(study, "remove-model", "judges:remove_model", summary, "name", "model")
     add = command(study, "judge", "judges:judge", "let a model label the items", "name")
     add("--model", metavar="ID", required=True, help="a generative or NLI model")
     declare_model_options(add)

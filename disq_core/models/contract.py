@@ -155,6 +155,8 @@ class Refusal:
     """Why a model cannot take a query, as a clause that follows a colon."""
 
     reason: str
+    replied: bool = False
+    """It gave a reply that could not be read, and would give the same again."""
 
 
 class Model(Protocol):

@@ -46,7 +46,7 @@ def named_option(text: str, choice: Choice, *, cut: bool = False) -> tuple[int, 
 
 
 def no_option(text: str) -> Refusal:
-    return Refusal(reason=f"the reply {text!r} names no one label")
+    return Refusal(reason=f"the reply {text!r} names no one label", replied=True)
 
 
 def _pattern(name: str) -> str:

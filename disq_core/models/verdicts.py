@@ -68,7 +68,9 @@ def verdict_of(
     """`chances` are the logarithms of P(yes) and P(no). They never overrule the text."""
     stated = stated_verdict(text)
     if stated is None and (chances is None or _ANY.search(_ECHO.sub("", text))):
-        return Refusal(reason=f"the reply {text!r} is neither yes nor no, or not plainly")
+        return Refusal(
+            reason=f"the reply {text!r} is neither yes nor no, or not plainly", replied=True
+        )
     logit = bounded(chances[0] - chances[1]) if chances else CERTAIN
     if stated and (logit == 0 or (logit > 0) != stated.yes):
         logit = math.copysign(_SLIGHTEST if chances else CERTAIN, stated.yes - 0.5)

@@ -1,5 +1,6 @@
 """The tables of agreement between raters."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from disq_core.report.table import Cell, Share, Table, counted, resampled
@@ -103,7 +104,9 @@ def replacement_table(found: Mapping[str, Replacement]) -> Table:
         said = {None: "not tested", True: "passes", False: "fails"}[own.passes]
         return [name, *figures, own.raters, own.items, said]
 
-    lacks = dict.fromkeys(own.reason for own in found.values() if own.reason)
+    lacks = defaultdict(list)
+    for name, own in found.items():
+        lacks[own.reason].append(name)
     epsilon = next((own.epsilon for own in found.values()), None)
     return Table(
         key="replacement",
@@ -113,5 +116,5 @@ def replacement_table(found: Mapping[str, Replacement]) -> Table:
         note=f"The alternative annotator test (Calderon et al. 2025), with ε = {epsilon}. The "
         "winning rate is the share of raters whose lead over the model is under ε, and passes from "
         "0.5. The advantage is the share of items on which the model is at least as good."
-        + "".join(f" Note that {why}." for why in lacks),
+        + "".join(f" For {', '.join(names)}, {why}." for why, names in lacks.items() if why),
     )

@@ -27,7 +27,7 @@ class Reliability:
     def commonest_slip(self) -> str | None:
         slips = [(n, a, b) for a, row in self.confusion.items() for b, n in row.items() if a != b]
         count, own, other = max(slips, default=(0, "", ""))
-        return f"{own} for another's {other} ({count:,})" if count else None
+        return f"{own} where another gave {other}, {count:,}×" if count else None
 
 
 def reliabilities(

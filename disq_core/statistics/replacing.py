@@ -68,8 +68,8 @@ def replacement_test(
     if not tested:
         most = max(map(len, wins.values()), default=0)
         why = (
-            f"it needs {ADVISED_RATERS} raters, or at least 2, with {LEAST_ITEMS} items each that "
-            f"the model and another rater have labelled too; the most that a rater has is {most}"
+            f"the test needs 2 raters (better {ADVISED_RATERS}) who share {LEAST_ITEMS} items "
+            f"with the model and with another rater, and no rater shares more than {most}"
         )
         return Replacement(
             epsilon=check_epsilon(epsilon), items=len(shared), by_rater={}, reason=why
@@ -82,7 +82,7 @@ def replacement_test(
         for (rater, own), q, b in zip(tested.items(), p, _rejected(p), strict=True)
     }
     rate = float(np.mean([own.beaten for own in by_rater.values()]))
-    few = f"its authors advise {ADVISED_RATERS} raters or more with {LEAST_ITEMS} shared items each"
+    few = f"the test wants {ADVISED_RATERS} raters or more with {LEAST_ITEMS} shared items each"
     return Replacement(
         epsilon=check_epsilon(epsilon),
         winning_rate=rate,

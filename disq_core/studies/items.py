@@ -7,6 +7,8 @@ from typing import Any
 
 Value = Mapping[str, Any]
 """A response, in the fields of its kind of study."""
+NO_LABEL = "no label"
+"""In words, the response of a judge that gave none."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -35,11 +35,14 @@ def test_own_labels_a_judge_and_a_co_author(tmp_path, visit):
         page = visit(server.owner_link)
         open_page(page, "Label")
         type_into(page, "Items", 4)
+        page.get_by_text("Instructions and consent").click()
+        type_into(page, "Instructions", "Go by the text alone.")
         page.get_by_text("Labels", exact=True).click()
         type_into(page, "Labels of your own", "Sound [s]: the text bears it out\nFlawed [f]")
         type_into(page, "Follow-up question", "Flawed: What is wrong? reversed, fragment")
         type_into(page, "Name", "own")
         press(page, "Open the study")
+        assert find_study(owner, "own").settings.instructions == "Go by the text alone."
         for link in invite(page, "Rater-One", "Rater-Two"):
             rater = visit(link)
             expect(rater.get_by_text("the text bears it out").last).to_be_visible()

@@ -12,8 +12,10 @@ import pytest
 from db.workflows.access import coauthor_path, local_owner, sign_in
 from db.workflows.jobs.judging import JudgingJob
 from db.workflows.opening import open_database
+from db.workflows.studies.judges import add_model_labels, list_judges
 from db.workflows.studies.reports import response_records
 from db.workflows.studies.setup import find_study
+from disq_core.files.source import SourceFile
 from disq_core.models.contract import Choice
 from disq_core.models.options import named_option
 from tests.judges import SERVED
@@ -75,7 +77,7 @@ def test_a_judge_is_tested_corrects_the_shares_and_enters_no_agreement(disq, own
     before = disq("study", "report", "s")
     first = judge(disq, served, "labeller")
     assert (first["count"], first["winning_rate"], first["advantage"]) == (32, 1, 1)
-    assert "only the sample" in first["uncorrected"] and not first["corrected"]
+    assert "only 32 of the sample's" in first["uncorrected"] and not first["corrected"]
     asked = len(served.requests)
     whole = judge(disq, served, "labeller", "--all")
     assert whole["count"] == 80 and len(served.requests) - asked <= 48 + 1
@@ -128,6 +130,7 @@ def test_a_file_of_a_biased_models_labels_for_all_links_is_corrected(disq, owner
     own = report["models"]["kind"]["corrected"]["maker"]["Correct"]
     assert (own["judge"], own["weight"]) == (1, 0)
     assert own["corrected"]["value"] == pytest.approx(0.5)
+    assert own["corrected"] == report["by_model"]["maker"]["labels"]["Correct"]
     differing = disq("study", "items", "s", "--differ", "kind")
     assert [one["final"] for one in differing] == ["Incorrect"] * 16
 
@@ -158,6 +161,8 @@ def test_own_labels_and_a_follow_up_reach_every_figure_and_export(disq, owner):
         (["One"], "2 to 9 labels"),
         (["A [x]", "B [X]"], "'x' is taken"),
         (["A [u]", "B"], "'u' is taken"),
+        (["A [ü]", "B"], "not on every keyboard"),
+        (["A [a] - it fits", "B"], "put a colon"),
         (["Good one", "good-one"], "same name"),
         (["Broken", "B"], "has a meaning"),
     ],
@@ -284,6 +289,46 @@ def test_the_zips_own_command_gives_the_agreement_on_own_labels(disq, owner):
     (command,) = re.findall(r"disq (agreement .*)", Path("README.txt").read_text())
     again = disq(*shlex.split(command))
     assert all(again[key] == pytest.approx(report[key]) for key in ("alpha", "gwet_ac1"))
+
+
+def test_an_export_with_own_labels_gives_the_reports_agreement(disq, owner):
+    create(disq, "--labels", "Yes", "N/A", "--raters", 3, size=12)
+    rate(owner, "a", "b", wrong={"label": "N/A"}, right={"label": "Yes"})
+    rate(owner, "c", wrong={"label": "Yes"}, right={"label": "Broken"})
+    disq("export", "study", "s", "--to", "responses.csv")
+    again, report = disq("agreement", "responses.csv"), disq("study", "report", "s")["agreement"]
+    assert again["raw_agreement"]["value"] == pytest.approx(2 / 3)
+    assert again["alpha"]["value"] == pytest.approx(report["alpha"]["value"])
+
+
+def test_a_second_file_of_a_model_replaces_or_joins_the_first(disq, owner):
+    create(disq, size=2)
+    rate(owner, "a")
+    first, second = (one["item"] for one in disq("study", "items", "s"))
+    Path("1.csv").write_text(f"item,label\n{first},Correct\n")
+    Path("2.csv").write_text(f"item,label\n{second},No label\n")
+    disq("study", "add-model", "s", "m", "1.csv")
+    disq("study", "add-model", "s", "m", "2.csv", "--keep")
+    found = disq("study", "report", "s")["models"]["m"]
+    assert (found["labels"], found["refused"]) == ({"Correct": 1}, 1)
+    file = SourceFile("1.csv", Path("1.csv").read_bytes())
+    assert add_model_labels(owner, find_study(owner, "s"), "m", file) == (1, 1)
+
+
+def test_a_judge_with_no_label_corrects_nothing_is_asked_once_and_can_be_removed(
+    disq, owner, served, monkeypatch
+):
+    create(disq, size=4)
+    rate(owner, "a")
+    before = disq("study", "report", "s")
+    monkeypatch.setitem(SERVED, "mute", lambda _: "Hm")
+    assert judge(disq, served, "mute", "--all")["corrected"] == {}
+    assert judge(disq, served, "mute", "--all")["reused"] == 80
+    assert len(disq("study", "items", "s", "--differ", "mute")) == 4
+    disq("study", "remove-model", "s", "mute")
+    after = disq("study", "report", "s")
+    assert (after["lead"], after["methods"]) == (before["lead"], before["methods"])
+    assert list_judges(owner, find_study(owner, "s")) == []
 
 
 def test_a_co_authors_exports_have_no_notes(disq, owner):

@@ -125,6 +125,8 @@ study mark-model @label @a
 link --co-author
 study report @label --to judged.zip
 reproduce judged.zip
+study add-model @label second labels.csv --keep
+study remove-model @label second
 """
 _SQUAD = "Marie Curie moved to Paris in 1891. She studied physics there. Curie died in 1934."
 _QUESTION = {"id": "1", "question": "When did Marie Curie die?"}

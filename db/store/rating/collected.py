@@ -1,7 +1,7 @@
 """What a study has collected, for its owner."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -129,12 +129,19 @@ def read_decisions(connection: Connection, study_id: int, **only: int) -> dict[i
     return {row.item_id: row.value for row in connection.execute(query.order_by(decisions.c.id))}
 
 
-def set_model_responses(
-    connection: Connection, study_id: int, model: str, values: Mapping[int, Value]
-) -> None:
+def drop_model_responses(connection: Connection, study_id: int, model: str) -> set[int]:
+    """Returns the items that had one."""
     own = model_responses.c.item_id.in_(select(items.c.id).filter_by(study_id=study_id))
-    connection.execute(delete(model_responses).where(own, model_responses.c.model == model))
-    put_model_responses(connection, model, values)
+    found = connection.scalars(select(model_responses.c.item_id).filter_by(model=model).where(own))
+    ids = set(found)
+    connection.execute(delete(model_responses).filter_by(model=model).where(own))
+    return ids
+
+
+def model_tally(connection: Connection, study_id: int) -> Counter[tuple[str, bool]]:
+    """How many responses there are, by model and by whether they have a label."""
+    query = select(model_responses).join(items).where(items.c.study_id == study_id)
+    return Counter((row.model, bool(row.value.get("label"))) for row in connection.execute(query))
 
 
 def put_model_responses(connection: Connection, model: str, values: Mapping[int, Value]) -> None:

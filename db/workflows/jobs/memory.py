@@ -120,7 +120,7 @@ class Memory:
         for key, stored in known.items():
             result, theirs = _unpacked(stored.value, text_of[key]), stored.run_id != self._run.id
             # What a server refused once, it may take now.
-            if not (theirs and isinstance(result, Refusal)):
+            if not (theirs and isinstance(result, Refusal) and not result.replied):
                 found[key] = result
                 if theirs:
                     lent.add(key)

@@ -1,6 +1,7 @@
 """Models as judges of a study: their runs, labels from a file, and the links beyond the sample."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from db.store import datasets, results, runs, studies
@@ -11,6 +12,7 @@ from db.store.studies import MAIN, REST, Study
 from db.workflows.access import User
 from db.workflows.data.datasets import CHUNK
 from db.workflows.jobs.judging import JudgeRequest, judge_runs
+from db.workflows.jobs.queue import delete_run
 from db.workflows.names import clean_name, named
 from db.workflows.studies.reports import judged_now
 from disq_core.errors import DisqError
@@ -47,9 +49,49 @@ def prepare_judge(
     return dataset, JudgeRequest(study=study, everything=everything, **model), warning
 
 
-def list_judges(user: User, study: Study) -> list[Run]:
+@dataclass(frozen=True, kw_only=True)
+class Judge:
+    """It has no runs if its labels came in a file, or its runs were deleted."""
+
+    name: str
+    labelled: int
+    unlabelled: int
+    runs: list[Run]
+    warning: str
+
+
+def list_judges(user: User, study: Study) -> list[Judge]:
+    judging = _judging(study)
     with user.read() as connection:
-        return judge_runs(connection, study.id)
+        own, said = judge_runs(connection, study.id), collected.model_tally(connection, study.id)
+    items, found = list(judged_now(user, study).values()), []
+    for name in dict.fromkeys(
+        [*(run.settings["name"] for run in own), *sorted({n for n, _ in said})]
+    ):
+        model = study.design.get("judges", {}).get(name, {}).get("model", name)
+        found.append(
+            Judge(
+                name=name,
+                labelled=said[name, True],
+                unlabelled=said[name, False],
+                runs=[run for run in own if run.settings["name"] == name],
+                warning=judging.warning(name, model, items, study.design),
+            )
+        )
+    return found
+
+
+def remove_judge(user: User, study: Study, name: str) -> None:
+    """Its runs go first, so that none adds a label afterwards."""
+    user.must_own()
+    judge = named({own.name: own for own in list_judges(user, study)}, name, "judge")
+    for run in judge.runs:
+        delete_run(user, run)
+    with user.write() as connection:
+        design = (studies.lock(connection, study.id) or study).design
+        others = {n: made for n, made in design.get("judges", {}).items() if n != judge.name}
+        studies.change(connection, study.id, design={**design, "judges": others})
+        collected.drop_model_responses(connection, study.id, judge.name)
 
 
 def with_rest(user: User, study: Study) -> Study:
@@ -103,8 +145,10 @@ def _population(user: User, study: Study) -> Iterator[Item]:
             yield from judging.population(answers, design)
 
 
-def add_model_labels(user: User, study: Study, model: str, file: SourceFile) -> int:
-    """In place of any earlier ones under that name. Returns how many."""
+def add_model_labels(
+    user: User, study: Study, model: str, file: SourceFile, *, keep: bool = False
+) -> tuple[int, int]:
+    """How many it stored, and how many earlier ones of other items it dropped."""
     user.must_own()
     model, given = clean_name(model, "model"), _judging(study).read_file(file)
     ids = _item_ids(user, study, MAIN)
@@ -115,11 +159,14 @@ def add_model_labels(user: User, study: Study, model: str, file: SourceFile) -> 
             raise DisqError(f"The item {beyond[0]!r} is not in the sample. {error}") from error
     values = {named(ids, key, "item"): value for key, value in given.items()}
     with user.write() as connection:
-        if any(run.settings["name"] == model for run in judge_runs(connection, study.id)):
+        design = (studies.lock(connection, study.id) or study).design
+        running = {run.settings["name"] for run in judge_runs(connection, study.id)}
+        if model in running or design.get("judges", {}).get(model):
             raise DisqError(f"{model} is a judge that ran here. Give these labels another name.")
-        collected.set_model_responses(connection, study.id, model, values)
+        earlier = set() if keep else collected.drop_model_responses(connection, study.id, model)
+        collected.put_model_responses(connection, model, values)
         studies.add_to_design(connection, study.id, judges={model: {}})
-    return len(values)
+    return len(values), len(earlier - values.keys())
 
 
 def _item_ids(user: User, study: Study, role: str) -> dict[str, int]:

@@ -11,7 +11,7 @@ from db.workflows.studies.reports import judged_now
 from disq_core.errors import DisqError
 from disq_core.probes.matrix import place_name
 from disq_core.studies.contract import Kind
-from disq_core.studies.items import Item, JudgedItem, Value
+from disq_core.studies.items import NO_LABEL, Item, JudgedItem, Value
 from disq_core.studies.sampling import shown_answer
 
 
@@ -34,7 +34,7 @@ def labelled_items(user: User, study: Study) -> list[LabelledItem]:
     for judged in judged_now(user, study).values():
         if (final := kind.outcome(judged)) is None:
             continue
-        said = {name: value for name, value in judged.by_models.items() if value[kind.field]}
+        said = judged.by_models
         found.append(
             LabelledItem(
                 item=judged.item,
@@ -45,7 +45,7 @@ def labelled_items(user: User, study: Study) -> list[LabelledItem]:
                 models=[
                     one["model"] for one in judged.item.hidden.get("origins", ()) if one["model"]
                 ],
-                judges={name: kind.describe(value) for name, value in said.items()},
+                judges={name: kind.describe(value) or NO_LABEL for name, value in said.items()},
                 judged_otherwise=[name for name in said if _differs(kind, judged, said[name])],
             )
         )
@@ -54,6 +54,8 @@ def labelled_items(user: User, study: Study) -> list[LabelledItem]:
 
 def _differs(kind: Kind, judged: JudgedItem, said: Value) -> bool:
     """In any part that it answered. Where raters are tied, it differs only from all of them."""
+    if not said[kind.field]:
+        return True
     given = [judged.decision] if judged.decision else list(judged.responses.values())
     for part, outcome in {kind.field: kind.outcome, **kind.other_outcomes}.items():
         theirs, final = [value.get(part) for value in given], outcome(judged)

@@ -70,5 +70,6 @@ def delete_dataset(user: User, dataset: Dataset) -> None:
         for name, run, picks in _picks(user, study, items):
             if run.dataset_id == dataset.id and len(picks) == len(items):
                 with user.write() as connection:
-                    collected.set_model_responses(connection, study.id, name, picks)
+                    collected.drop_model_responses(connection, study.id, name)
+                    collected.put_model_responses(connection, name, picks)
     remove_dataset(user, dataset.id)

@@ -31,8 +31,8 @@ _ROUNDING = 1e-7
 _SPACES = re.compile(r"[\sĠ▁Ċ]")
 _TRIAL = "Is water wet? Answer yes or no."
 _NO_PROBABILITIES = (
-    "This server gives no probabilities, so every answer is either certain or none: "
-    "moving a threshold changes nothing, and a figure that ranks answers says little."
+    "This server gives no probabilities, so every answer is either certain or none, and "
+    "whatever ranks answers or sets a threshold on them says little."
 )
 _NOT_GREEDY = (
     "This server is not asked at a temperature of 0, so its answers may differ from run to run."

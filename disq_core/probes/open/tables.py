@@ -68,7 +68,8 @@ def disputed_tables(
     answers = [{(a.source, a.relation): a for a in one.answers} for one in probed.values()]
     rows: list[list[Cell]] = []
     for asked, first in answers[0].items():
-        given = [own[asked] for own in answers]
+        if len(given := [own[asked] for own in answers if asked in own]) < len(answers):
+            continue
         targets = [(a.target or "no event") if a.is_link(threshold) else None for a in given]
         if len(set(targets)) > 1 and of_relation(next(iter(probed.values())), relation)(first):
             cells = (

@@ -32,10 +32,9 @@ def judge_items(
     values = [_value(list(options), picked) for picked in picks]
     if asked := scheme.follow_up:
         again = [n for n, value in enumerate(values) if value["label"] == asked.label]
-        question, own = (
-            f"The label is {asked.label}. {asked.question}",
-            dict.fromkeys(asked.options, ""),
-        )
+        meant = f" ({options[asked.label]})" * bool(scheme.own and options[asked.label])
+        question = f"The label is {asked.label}{meant}. {asked.question}"
+        own = dict.fromkeys(asked.options, "")
         more = (
             model.choose([_choice(head, items[n], question, own) for n in again]) if again else []
         )

@@ -13,9 +13,11 @@ from disq_core.statistics.bootstrap import MIN_UNITS
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.label.follow_up import follow_up_figures, follow_up_table
 from disq_core.studies.label.labels import (
+    ALL,
     BROKEN,
     CORRECT,
     PREDICTED_BY,
+    UNNAMED,
     UNRESOLVED,
     item_label,
     majority,
@@ -24,8 +26,6 @@ from disq_core.studies.label.scheme import USUAL, Scheme
 from disq_core.studies.label.shares import Answers, Mask, Shares
 from disq_core.studies.label.tables import label_tables, lead_sentences
 from disq_core.studies.report import Findings
-
-ALL, UNNAMED = "All items", "No model named"
 
 
 def label_agreement(items: Sequence[JudgedItem], seed: int, scheme: Scheme = USUAL) -> Agreement:

@@ -14,7 +14,7 @@ from disq_core.files.limits import check_text
 from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
 from disq_core.studies.contract import ItemSource
-from disq_core.studies.items import Item, Sample, Value
+from disq_core.studies.items import NO_LABEL, Item, Sample, Value
 from disq_core.studies.label.labels import BROKEN, UNRESOLVED, majority
 from disq_core.studies.label.scheme import Scheme
 from disq_core.studies.sampling import draw_simple
@@ -101,6 +101,8 @@ def read_labels(scheme: Scheme, file: SourceFile) -> dict[str, Value]:
 
 def _response(scheme: Scheme, row: Row, text: str, more: str) -> Value:
     """A follow-up may be left out, or follow its label as in "Incorrect: fragment"."""
+    if text.casefold() == NO_LABEL and not scheme.known(text):
+        return {"label": None}
     if not (asked := scheme.follow_up):
         return {"label": _label(scheme, row, text)}
     label, _, joined = text.partition(":")

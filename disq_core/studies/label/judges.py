@@ -1,7 +1,7 @@
 """What a report says of models that labelled a study's items."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +11,8 @@ from disq_core.statistics.agreement import RatedItem, measure_agreement
 from disq_core.statistics.replacing import Replacement, replacement_test
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.label.corrected import Population, links_of
-from disq_core.studies.label.findings import ALL, UNNAMED, rated_on
-from disq_core.studies.label.labels import UNRESOLVED, item_follow_up
+from disq_core.studies.label.findings import rated_on
+from disq_core.studies.label.labels import ALL, UNNAMED, UNRESOLVED, item_follow_up
 from disq_core.studies.label.scheme import Scheme
 from disq_core.studies.report import Collected, Findings
 
@@ -44,6 +44,7 @@ def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Finding
         tables += _tables(name, f"judge-{number}", found, findings.figures, who)
         lead += _lead(name, tests[name], found, scheme.names[0], who)
         methods.append(_methods(name, study, tests[name], found))
+    methods += _citations(tests.values(), own.values())
     judges = {name: vars(tests[name]) | own[name] for name in names}
     return replace(
         findings,
@@ -90,15 +91,28 @@ def _judged(
         found["follow_up"] = measure_agreement(rated, seed=study.seed, details=False).raw_agreement
     if not study.whole or done < len(links):
         # The sample is judged first, so a part of the rest would not stand for all of it.
-        of = f"{done:,} of the {len(links):,}" if study.whole else "the sample, not all the"
-        return found | {"uncorrected": f"it has judged only {of} links"}
+        of = f"the {len(links):,} links" if study.whole else "the sample's links, and no others"
+        return found | {"uncorrected": f"it has judged only {done:,} of {of}"}
+    if not found["labels"]:
+        return found | {"uncorrected": "it gave no label at all"}
     population = Population(links, name, figures["unit"], study.seed)
     for model in figures["by_model"]:
         rows = population.first if model == ALL else population.model == model.replace(UNNAMED, "")
         if rows.any():
-            found["corrected"][model] = {x: population.share(x, rows, model) for x in scheme.names}
+            shares = {x: population.share(x, rows, model) for x in scheme.names}
+            # Other resamples would move the people's figure by chance alone.
+            alone = figures["by_model"][model].labels
+            found["corrected"][model] = {
+                x: own if own.weight else replace(own, corrected=alone[x])
+                for x, own in shares.items()
+            }
     models = [model for model in figures["by_model"] if model not in (ALL, UNNAMED)]
-    differences = {label: population.differences(models, label) for label in scheme.names}
+    differences = {
+        label: population.differences(models, label)
+        if any(own[label].weight for own in found["corrected"].values())
+        else figures["differences"][label]
+        for label in scheme.names
+    }
     return found | {"corrected_differences": differences, "links": len(links)}
 
 
@@ -126,7 +140,10 @@ def _tables(
             rows=shares,
             note="Prediction-powered inference: the judge's labels of all the links, corrected by "
             "the raters' labels of the sample. λ, from 0 to 1, is how far the judge is trusted. "
-            f"The judge alone is model-labelled, and may be biased. {resampled(figures['unit'])}",
+            "The judge alone is model-labelled, and may be biased. "
+            + "Unresolved items have no row, so the other two columns add up to under 100%. "
+            * (UNRESOLVED in figures["item_labels"])
+            + f"{resampled(figures['unit'])}",
         ),
         Table(
             key=f"corrected-differences-by-{key}",
@@ -174,19 +191,27 @@ def _methods(name: str, study: Collected, test: Replacement, found: Mapping[str,
         )
         text = f"The model {made['model']} ({how}) was given {saw}, and labelled {labelled}."
         text += f" It gave no label for {found['refused']:,}." * bool(found["refused"])
-    text += " These are model-labelled, and enter no agreement between raters."
     if test.winning_rate is not None:
         text += (
-            " In the alternative annotator test (Calderon et al. 2025), with "
-            f"ε = {test.epsilon}, its winning rate over {counted(test.raters, 'rater')} was "
+            f" Its winning rate over {counted(test.raters, 'rater')} was "
             f"{test.winning_rate:.2f}, and its advantage {test.advantage:.2f}."
         )
     if (agreed := found.get("follow_up")) and agreed.n:
-        text += f" Its follow-up answer was the raters' in {cell_text(Share(agreed))}"
+        text += f" Its follow-up answer was the raters' in {agreed.value:.1%}"
         text += f" of {counted(agreed.n, 'item')}."
-    if found["corrected"]:
-        text += (
-            " Corrected shares are by prediction-powered inference with power tuning "
+    return " ".join(filter(None, [text, found["warning"]]))
+
+
+def _citations(tests: Iterable[Replacement], found: Iterable[Mapping[str, Any]]) -> list[str]:
+    said = ["These are model-labelled, and enter no agreement between raters."]
+    if tested := [test for test in tests if test.winning_rate is not None]:
+        said.append(
+            "Winning rate and advantage are those of the alternative annotator test (Calderon et "
+            f"al. 2025), with ε = {tested[0].epsilon}."
+        )
+    if any(own["corrected"] for own in found):
+        said.append(
+            "Corrected shares are by prediction-powered inference with power tuning "
             "(Angelopoulos et al. 2023)."
         )
-    return " ".join(filter(None, [text, found["warning"]]))
+    return said

@@ -10,6 +10,8 @@ CORRECT, INCORRECT, NON_CONTEXTUAL = LABELS = ("Correct", "Incorrect", "Non-cont
 BROKEN = "Broken"
 """The question is at fault, not the model; counted apart."""
 UNRESOLVED = "Unresolved"
+ALL, UNNAMED = "All items", "No model named"
+"""Rows that stand among the models."""
 
 PREDICTED_BY = {"symmetric": CORRECT, "contradiction": INCORRECT, "hallucination": NON_CONTEXTUAL}
 """The label that each flag is meant to predict."""

@@ -88,12 +88,15 @@ def read_scheme(lines: Sequence[str] = (), follow_up: str = "") -> Scheme:
 
 def _own_labels(lines: Sequence[str]) -> tuple[Label, ...]:
     parts = [found.groups("") for line in lines if (found := _LINE.fullmatch(line.strip()))]
+    if run_on := [name for name, *_ in parts if re.search(r"\[.\]", name)]:
+        raise DisqError(f"In {run_on[0][:60]!r}, put a colon between the key and the definition.")
     _check_names([name for name, *_ in parts], "labels")
     stated = [key.lower() for _, key, _ in parts if key]
     if bad := [key for key in stated if key not in _KEYS or stated.count(key) > 1]:
+        fault = "is taken" if bad[0] in f"{_KEYS}un0" else "is not on every keyboard"
         raise DisqError(
-            f"The key {bad[0]!r} is taken. Each label has its own: a digit from 1 to 9, or a "
-            "letter other than U and N."
+            f"The key {bad[0]!r} {fault}. Each label has its own: a digit from 1 to 9, or a "
+            "letter from A to Z other than U and N."
         )
     if taken := [
         name for name, *_ in parts if known_label(name) == BROKEN or _among([UNRESOLVED], name)
@@ -103,8 +106,15 @@ def _own_labels(lines: Sequence[str]) -> tuple[Label, ...]:
         )
     if any(len(definition) > _LONGEST_TEXT for *_, definition in parts):
         raise DisqError(f"A label's definition has at most {_LONGEST_TEXT} characters.")
-    free = (key for key in _KEYS if key not in stated)
-    return tuple(Label(name, key.lower() or next(free), said) for name, key, said in parts)
+    # A label without a key has its place in the list, unless another has taken that digit.
+    keys = [
+        key.lower() or str(n) * (str(n) not in stated) for n, (_, key, _) in enumerate(parts, 1)
+    ]
+    free = (key for key in _KEYS if key not in keys)
+    return tuple(
+        Label(name, key or next(free), said)
+        for (name, _, said), key in zip(parts, keys, strict=True)
+    )
 
 
 def _follow_up(text: str, names: Sequence[str]) -> FollowUp:

@@ -5,7 +5,7 @@ from typing import Any
 
 from disq_core.report.table import LEVEL, Cell, Share, Table, cell_text, p_text, resampled
 from disq_core.statistics.estimate import Estimate
-from disq_core.studies.label.labels import UNRESOLVED
+from disq_core.studies.label.labels import ALL, UNRESOLVED
 from disq_core.studies.label.shares import Shares
 
 _PER_PAIR = "correct_links_per_pair"
@@ -17,13 +17,13 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
     shares = {
         name: own.labels[first] for name, own in figures["by_model"].items() if own.labels[first].n
     }
-    ranked = sorted(shares, key=lambda name: -(shares[name].value or 0))
+    ranked = sorted(shares, key=lambda name: (name == ALL, -(shares[name].value or 0)))
     each = "; ".join(f"{name}, {cell_text(Share(shares[name]))}" for name in ranked)
     said = [f"Labelled {first}: {each}."] * bool(shares)
     tested = [d for d in figures["differences"][first] if d.p is not None]
     for d in (d for d in tested if d.p < LEVEL):
         ahead, behind = (d.first, d.second)[:: 1 if d.estimate.value > 0 else -1]
-        said.append(f"{ahead} has more of them than {behind} (p {p_words(d.p)}).")
+        said.append(f"The share is higher for {ahead} than for {behind} (p {p_words(d.p)}).")
     return said + ["No two models differ in that beyond chance."] * (
         bool(tested) and len(said) == 1
     )

@@ -22,6 +22,7 @@ from disq_core.statistics.agreement import (
 )
 from disq_core.statistics.reliability import Reliability, reliabilities
 from disq_core.statistics.replacing import EPSILON, Replacement, replacement_test
+from disq_core.studies.label.labels import BROKEN
 from disq_core.studies.ratings.layout import (
     COUNTS,
     IN_ROWS,
@@ -38,6 +39,7 @@ MOST_COUNTED = 2_000_000
 _UNITS = {"doc": "documents", "pair": "pairs"}
 _SECONDS = ("seconds", "leadtime", "worktimeinseconds")
 _TOTALS = {"total", "totals", "sum", "mean", "average"}
+_OUR_EXPORT = {"label", "revised", "counted", "adjudicated"}
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,9 @@ def _read(
         ratings += _ratings(layout, notes)
     ratings = _of_raters(file.name, ratings, chosen.raters, notes)
     missing = missing_marks(ratings, order)
+    if all(set(layout.sheet.headers) >= _OUR_EXPORT for layout in layouts):
+        # A study's labels mean what they say, "N/A" too, whatever its owner called them.
+        missing = {"", BROKEN.lower()} - {label.lower() for label in order}
     marks = sorted({r.text for r in ratings if r.text.lower() in missing and r.text})
     if marks:
         notes.append(f"Read as missing, not as a label: {', '.join(marks)}.")

@@ -83,7 +83,7 @@ def _side_by_side(
                 stripes = link_stripes(one, matrices[name], label_marks(link_labels(user, one)))
                 figure = heatmap(one, stripes, f"Strength for {name}", beside=used)
                 show_figure(figure, f"model-{index}", f"{name}-{one.pair.id}")
-            link_to("matrices", "Open its answers, or star it", run=str(run.id), pair=one.pair.id)
+            link_to("matrices", "Open its answers", run=str(run.id), pair=one.pair.id)
     if not alike:
         notice("These runs found different events in this pair, so their cells do not line up.")
     elif not probe.matrix_on_demand:

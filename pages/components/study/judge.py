@@ -6,18 +6,20 @@ from typing import Any
 import streamlit as st
 
 from db.workflows.access import User
-from db.workflows.jobs.queue import progress_text, start_once
+from db.workflows.jobs.queue import export_run, progress_text, start_once
 from db.workflows.records import Study
 from db.workflows.studies import judges
 from db.workflows.studies.exports import export_links
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
+from disq_core.files.writing import ROW_ENDINGS
 from disq_core.models.loading import CHOOSING
+from disq_core.report.table import counted
 from disq_core.statistics.replacing import EPSILON
 from pages.components.downloads import export_buttons
-from pages.components.matrices.navigation import run_buttons, run_status
+from pages.components.matrices.navigation import run_status
 from pages.components.model_fields import model_fields, server_field
-from pages.components.session import announce, attempt, go, guard
+from pages.components.session import announce, attempt, confirm, go, guard
 from pages.components.text import aside, notice, tag
 
 
@@ -29,7 +31,7 @@ def judge_view(user: User, study: Study) -> None:
         _from_file(user, study)
     with right:
         st.subheader("Judges", anchor=False)
-        _runs(user, study)
+        _judges(user, study)
         key = f"epsilon-{study.id}"
         st.number_input(
             "ε, the lead that a rater may have over a model that replaces them",
@@ -75,33 +77,42 @@ def _start(user: User, study: Study) -> None:
             notice(warning, "warning")
 
 
-def _runs(user: User, study: Study) -> None:
-    runs = judges.list_judges(user, study)
-    if not runs:
-        aside("None has run here. A judge works in the background, and you can close this page.")
-    for run in runs:
-        with st.container(border=True, gap="small", key=f"run-{run.id}"):
-            done = f" · Done: {', '.join([progress_text(run), *run.spent])}" * (
-                run.done >= run.size
-            )
-            st.html(
-                tag("b", f"{run.settings['name']} · run {run.id}") + tag("span", done, "disq-muted")
-            )
-            for warning in run.warnings:
-                notice(warning, "warning")
-            run_status(user, run)
-            with st.container(horizontal=True):
-                differing = {"view": "items", "show": f"judge-{run.settings['name']}"}
-                st.button(
-                    "Where it differs", key=f"differs-{run.id}", on_click=go, kwargs=differing
-                )
-                run_buttons(user, run)
+def _judges(user: User, study: Study) -> None:
+    found = judges.list_judges(user, study)
+    if not found:
+        aside("None yet. A judge works in the background, and you can close this page.")
+    for number, judge in enumerate(found):
+        with st.container(border=True, gap="small", key=f"judge-{number}"):
+            _card(user, study, judge, number)
+
+
+def _card(user: User, study: Study, judge: judges.Judge, number: int) -> None:
+    given = f" · {counted(judge.labelled, 'label')}"
+    given += f", and none for {counted(judge.unlabelled, 'item')}" * bool(judge.unlabelled)
+    st.html(tag("b", judge.name) + tag("span", given, "disq-muted"))
+    for warning in dict.fromkeys([judge.warning, *(w for r in judge.runs for w in r.warnings)]):
+        if warning:
+            notice(warning, "warning")
+    for run in judge.runs:
+        if run.done >= run.size:
+            aside(f"Run {run.id} · Done: {', '.join([progress_text(run), *run.spent])}")
+        run_status(user, run)
+    with st.container(horizontal=True):
+        differing = {"view": "items", "show": f"judge-{judge.name}"}
+        st.button("Where it differs", key=f"differs-{number}", on_click=go, kwargs=differing)
+        for run in judge.runs[:1]:
+            export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
+        if st.button("Remove", key=f"remove-{number}", icon=":material/delete:"):
+            asked = f"Remove {judge.name}? This deletes its labels and its runs."
+            remove = partial(judges.remove_judge, user, study, judge.name)
+            confirm(asked, "Remove it", remove, f"Removed {judge.name}.")
 
 
 def _from_file(user: User, study: Study) -> None:
     with st.expander("Labels that a model gave elsewhere"):
         st.caption(
-            "Upload a table with the columns `item` and `label`, for the sample or all links."
+            "Upload a table with the columns `item` and `label`, for the sample or all links. "
+            "Under a name that is here already, it adds to that model's labels."
         )
         write = partial(export_links, user, study)
         export_buttons(f"{study.name}-links", [".csv"], write, "All the links as ")
@@ -112,6 +123,6 @@ def _from_file(user: User, study: Study) -> None:
                     if upload is None:
                         raise DisqError("Upload the file of labels first.")
                     file = SourceFile(upload.name, upload.getvalue())
-                    count = judges.add_model_labels(user, study, model, file)
-                    announce(f"Stored {count:,} labels. The report has their figures.")
+                    count, _ = judges.add_model_labels(user, study, model, file, keep=True)
+                    announce(f"Stored {counted(count, 'label')}. The report has their figures.")
                     st.rerun()

@@ -126,7 +126,7 @@ def _progress(user: User, study: Study, known: int) -> None:
                 rater.pseudonym,
                 raters.standing(rater, study),
                 rater.main.done,
-                None if rater.mean_seconds is None else round(rater.mean_seconds),
+                None if rater.mean_seconds is None else f"{rater.mean_seconds:.1f}",
                 *(
                     f"{s.passed} of {s.done}" if scored else s.done
                     for s in (getattr(rater, role) for role in checks)
@@ -134,7 +134,7 @@ def _progress(user: User, study: Study, known: int) -> None:
             ]
             for rater in progress.raters[-SHOWN:]
         ]
-        columns = ["Rater", "Pseudonym", "Status", "Items", "Seconds each"]
+        columns = ["Rater", "Pseudonym", "Status", "Items", "Mean seconds"]
         columns += [f"{role.capitalize()}: {'right' if scored else 'done'}" for role in checks]
         more = f"The last {SHOWN} to join; the download has everyone." if known > SHOWN else ""
         show_tables(Table(title="Raters", columns=columns, rows=rows, note=more))

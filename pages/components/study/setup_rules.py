@@ -52,7 +52,11 @@ def choose_labels(request: StudyRequest) -> tuple[StudyRequest, bool]:
 def choose_rules(request: StudyRequest) -> StudyRequest:
     settings = request.settings
     with st.expander("Instructions and consent"):
-        instructions = st.text_area("Instructions", request.instructions, height=160)
+        # Other labels change the usual instructions, and leave the owner's own as they are.
+        key = f"instructions-{request.kind}-{hash(settings.instructions)}"
+        typed = replace(settings, instructions=st.session_state.get(key, settings.instructions))
+        st.session_state[key] = replace(request, settings=typed).instructions
+        instructions = st.text_area("Instructions", key=key, height=160)
         consent = st.text_area(
             "Consent text",
             settings.consent,
