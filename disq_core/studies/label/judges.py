@@ -167,7 +167,10 @@ def _lead(
         asked = refused + sum(found["labels"].values())
         said += f" It gave no label for {refused:,} of {counted(asked, 'item')}."
     shares = {model: own[label].corrected for model, own in found["corrected"].items()}
-    if each := "; ".join(f"{m}, {cell_text(Share(own))}" for m, own in shares.items() if own.n):
+    each = "; ".join(f"{m}, {cell_text(Share(own))}" for m, own in shares.items() if own.n)
+    if each and not any(round(own[label].weight, 2) for own in found["corrected"].values()):
+        said += f" Its labels do not predict those of {who}, and add nothing to the share {label}."
+    elif each:
         said += f" With its labels of all the links, corrected by those of {who}, {label}: {each}."
     elif found["uncorrected"]:
         said += f" It corrects no share, as {found['uncorrected']}."
