@@ -48,7 +48,8 @@ DRIVE = """([presses, pause]) => { window.timings = (async () => {
 def bare_server() -> Iterator[str]:
     port, script = free_port(), Path(__file__).parent / "baselines/bare_fragment.py"
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
-    with subprocess.Popen(command, cwd=script.parents[1]) as process:
+    # From the project's root, it has the app's own settings.
+    with subprocess.Popen(command, cwd=script.parents[2]) as process:
         try:
             time.sleep(5)
             yield f"http://127.0.0.1:{port}"

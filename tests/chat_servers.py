@@ -36,10 +36,14 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+class _KeepingAlive(_Handler):
+    protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
+
+
 @contextmanager
-def fake_server():
+def fake_server(keep_alive=False):
     """Each request goes to the next function of its `script`, and after those to `usual`."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), _KeepingAlive if keep_alive else _Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.socket.listen(256)
         server.requests, server.script = [], []

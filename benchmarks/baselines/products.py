@@ -19,7 +19,7 @@ def best_flops(network: Any) -> float:
     states = torch.ones(size, size, **like)
     pack_weights(holder)
     ways = (partial(torch.matmul, states, states), partial(holder, states))
-    return 2 * size**3 / min(_seconds(way) for way in ways for _ in range(15))
+    return 2 * size**3 / min(_seconds(way) for way in ways for _ in range(200))
 
 
 @torch.inference_mode()

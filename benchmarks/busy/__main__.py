@@ -120,7 +120,7 @@ def main() -> None:
         served.append((began, began + REQUEST_SECONDS))
         request.send(completion("Yes", {"Yes": 0.6, "No": 0.2}))
 
-    with fake_server() as server:
+    with fake_server(keep_alive=True) as server:
         server.usual, command = slowly, ["disq_cli", "--endpoint", server.url]
         measure("a server", int(seconds * rate / 12), command, lambda _: served[1:], AT_ONCE, rate)
 
