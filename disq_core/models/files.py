@@ -41,6 +41,8 @@ _WEIGHTS = (
     "adapter_model.bin",
 )
 _SETTINGS = ("*.json", "*.jinja", "vocab.txt", "merges.txt", "*.model")
+# Nothing loads these records of training, and a mirror may list them without holding them.
+_RECORDS = ("*_results.json", "trainer_state.json", "data_config.json")
 _SHAPING = ("*config.json", "*token*.json", "*template*", "vocab.*", "merges.txt", "*.model")
 _HUB_SECONDS = 10
 
@@ -186,7 +188,7 @@ def _on_hub(name: str, revision: str | None) -> ModelFiles:
     weights = _weights(list(sizes))
     if not weights:
         raise DisqError(f"The model {name!r} has no PyTorch weights. Choose one that has.")
-    settings = [file for file in sizes if any(map(Path(file).match, _SETTINGS))]
+    settings = [file for file in sizes if _is_any(file, _SETTINGS) and not _is_any(file, _RECORDS)]
     return ModelFiles(
         name=name,
         folder=folder,
@@ -234,6 +236,10 @@ def _explain(name: str, revision: str | None, error: Exception) -> str:
         f"({why}). Check the name and the network, or give the path of a "
         "folder that holds the model."
     )
+
+
+def _is_any(file: str, forms: tuple[str, ...]) -> bool:
+    return any(map(Path(file).match, forms))
 
 
 def _weights(files: list[str]) -> list[str]:

@@ -87,6 +87,13 @@ def test_a_download_reports_its_bytes_and_prints_nothing(hub, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_the_records_of_a_models_training_are_not_downloaded(hub, tmp_path):
+    hub.files |= {"all_results.json": b"{}", "trainer_state.json": b"{}"}
+    load_model("lab/tiny")
+    fetched = {path.name for path in tmp_path.glob(f"cache/*/snapshots/{COMMIT}/*")}
+    assert set(hub.files) - fetched == {"all_results.json", "trainer_state.json"}
+
+
 def test_an_exception_from_the_progress_report_ends_the_load(hub):
     def cancel(*_):
         raise InterruptedError
