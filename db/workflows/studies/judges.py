@@ -50,7 +50,7 @@ def prepare_judge(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Judge:
+class JudgeStanding:
     """It has no runs if its labels came in a file, or its runs were deleted."""
 
     name: str
@@ -60,7 +60,7 @@ class Judge:
     warning: str
 
 
-def list_judges(user: User, study: Study) -> list[Judge]:
+def list_judges(user: User, study: Study) -> list[JudgeStanding]:
     judging = _judging(study)
     with user.read() as connection:
         own, said = judge_runs(connection, study.id), collected.model_tally(connection, study.id)
@@ -70,7 +70,7 @@ def list_judges(user: User, study: Study) -> list[Judge]:
     ):
         model = study.design.get("judges", {}).get(name, {}).get("model", name)
         found.append(
-            Judge(
+            JudgeStanding(
                 name=name,
                 labelled=said[name, True],
                 unlabelled=said[name, False],

@@ -86,7 +86,7 @@ def _judges(user: User, study: Study) -> None:
             _card(user, study, judge, number)
 
 
-def _card(user: User, study: Study, judge: judges.Judge, number: int) -> None:
+def _card(user: User, study: Study, judge: judges.JudgeStanding, number: int) -> None:
     given = f" · {counted(judge.labelled, 'label')}"
     given += f", and none for {counted(judge.unlabelled, 'item')}" * bool(judge.unlabelled)
     st.html(tag("b", judge.name) + tag("span", given, "disq-muted"))

@@ -133,9 +133,24 @@ def test_a_fresh_run_retires_what_the_model_said_before(owner, probe, monkeypatc
     assert len(asked) == 36 and run_summary(owner, run).overall.figures["yes_rate"].value == 0
 
 
-def test_a_refusal_is_not_lent(probe, monkeypatch):
-    with monkeypatch.context() as unsure:
-        unsure.setitem(SERVED, "doubter", lambda p: "I cannot say yes." if "(p1," in p else "No")
+def test_what_a_server_refused_is_asked_again(probe, served, monkeypatch):
+    usual = served.usual
+
+    def filtering(request):
+        if "(p1," in request.prompt:
+            request.send({"error": {"message": "stopped by the content filter"}}, 400)
+        else:
+            usual(request)
+
+    with monkeypatch.context() as strict:
+        strict.setattr(served, "usual", filtering)
         assert probe("doubter", limit=2)[0].refused == 1
     run, asked = probe("doubter", limit=2)
     assert (run.refused, len(asked)) == (0, 12)
+
+
+def test_a_reply_that_could_not_be_read_is_not_paid_for_again(probe, monkeypatch):
+    monkeypatch.setitem(SERVED, "doubter", lambda p: "I cannot say yes." if "(p1," in p else "No")
+    assert probe("doubter", limit=2)[0].refused == 1
+    run, asked = probe("doubter", limit=2)
+    assert (run.refused, asked) == (1, [])
