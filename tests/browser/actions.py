@@ -1,14 +1,11 @@
-"""What a person does in the app, for tests and benchmarks."""
+"""What a person does in the app."""
 
 from playwright.sync_api import expect
 
+from tests.browser.redraws import settled
+
 # Longer than the time in which the form takes a repeated key for a bounce.
 GLANCE_MS = 280
-
-
-def settled(page):
-    page.wait_for_timeout(150)
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def press(page, name):
@@ -40,7 +37,8 @@ def type_into(page, label, text):
 
 
 def upload(page, files):
-    page.locator("input[type=file]").first.set_input_files(files)
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        page.locator("input[type=file]").first.set_input_files(files)
     settled(page)
 
 

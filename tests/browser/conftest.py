@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.redraws import watch
 from tests.servers import launch_chromium
 
 expect.set_options(timeout=30_000)
@@ -30,6 +31,7 @@ def visit(browser):
         contexts.append(
             browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options)
         )
+        contexts[-1].on("page", watch)
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
         if received is not None:

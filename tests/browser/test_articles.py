@@ -6,7 +6,8 @@ from db.workflows.access import local_owner
 from db.workflows.data.datasets import import_corpus
 from db.workflows.opening import open_database
 from db.workflows.studies.samples import SampleRequest
-from tests.browser.actions import press, settled, switch_view
+from tests.browser.actions import press, switch_view
+from tests.browser.redraws import settled
 from tests.finders import corpus_of, cued
 from tests.made_up import Rater, study_of
 from tests.servers import Server

@@ -12,12 +12,12 @@ from tests.browser.actions import (
     judge,
     open_page,
     press,
-    settled,
     switch_view,
     ticket,
     type_into,
     upload,
 )
+from tests.browser.redraws import settled
 from tests.made_up import dcqa_rows
 from tests.servers import Server
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from db.workflows.access import local_owner
 from db.workflows.opening import open_database
-from tests.browser.actions import settled
+from tests.browser.redraws import settled
 from tests.filled import fill
 from tests.servers import Server
 from tests.tex import compiled

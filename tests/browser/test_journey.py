@@ -13,12 +13,12 @@ from tests.browser.actions import (
     judge,
     open_page,
     press,
-    settled,
     switch_view,
     ticket,
     type_into,
     upload,
 )
+from tests.browser.redraws import settled
 from tests.servers import Server
 
 MODELS_MS = 600_000

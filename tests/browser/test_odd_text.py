@@ -8,7 +8,8 @@ from db.workflows.opening import open_database
 from db.workflows.studies.reports import study_report
 from db.workflows.studies.setup import list_studies
 from disq_core.studies.report_files import report_html
-from tests.browser.actions import press, settled, upload
+from tests.browser.actions import press, upload
+from tests.browser.redraws import settled
 from tests.filled import ODD, fill
 from tests.servers import Server
 

@@ -12,7 +12,8 @@ from db.workflows.studies import crowd, rating
 from db.workflows.studies.adjudication import disagreements
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
-from tests.browser.actions import choose, judge, press, settled, switch_view, type_into, upload
+from tests.browser.actions import choose, judge, press, switch_view, type_into, upload
+from tests.browser.redraws import settled
 from tests.made_up import Rater, answer, label_study, probed, store_runs
 from tests.servers import Server
 

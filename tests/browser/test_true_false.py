@@ -8,15 +8,8 @@ from db.workflows.access import local_owner
 from db.workflows.data.datasets import import_corpus
 from db.workflows.opening import open_database
 from disq_core.corpus.corpus import Corpus
-from tests.browser.actions import (
-    choose,
-    downloaded,
-    open_page,
-    press,
-    settled,
-    switch_view,
-    type_into,
-)
+from tests.browser.actions import choose, downloaded, open_page, press, switch_view, type_into
+from tests.browser.redraws import settled
 from tests.judges import CONJUNCTION, REASON, RESULT, sensed
 from tests.servers import Server
 
