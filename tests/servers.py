@@ -14,6 +14,13 @@ from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# The address bar's hidden pages would double the cost of each window. This list takes the place of
+# Playwright's own, so it also has those that call out or that upset a driven browser.
+UNWANTED = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,AimEnabled,LensOverlay,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,HttpsUpgrades,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding"
+)
 
 
 def free_port():
@@ -25,7 +32,8 @@ def launch_chromium(playwright):
     """The system's, or `DISQ_CHROMIUM`, else the one that Playwright downloads."""
     names = (os.environ.get("DISQ_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
     found = next(filter(None, map(shutil.which, names)), None)
-    return playwright.chromium.launch(executable_path=found, args=QUIET)
+    args = [*QUIET, f"--disable-features={UNWANTED}"]
+    return playwright.chromium.launch(executable_path=found, args=args)
 
 
 class Server:

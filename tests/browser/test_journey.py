@@ -26,7 +26,10 @@ MODELS_MS = 600_000
 
 def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit):
     ten = tmp_path / "gum.jsonl"
-    ten.write_text("".join((corpora / "gum/pairs.jsonl").read_text().splitlines(True)[:10]))
+    lines = (corpora / "gum/pairs.jsonl").read_text().splitlines(True)
+    # Long pairs would keep the models busy for minutes.
+    short = [x for x in lines if len("{sentence1} {sentence2}".format_map(json.loads(x))) < 160]
+    ten.write_text("".join(short[:10]))
     with Server(tmp_path / "disq.db") as server:
         page = visit(server.owner_link)
         assert "/enter/" not in page.url

@@ -41,11 +41,14 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
     rows, database = shortest(corpora), tmp_path / "disq.db"
     (tmp_path / "d.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     commands = [["import", tmp_path / "d.jsonl", "--name", "d"]]
-    for run, model in enumerate((MASKED_MODEL, QA_MODEL), 1):
-        commands.append(["probe", "d", "--model", model, "--relations", "all", "--events", 1])
+    asking = ["probe", "d", "--relations", "all", "--events", 1]
+    # The slower model is only there to be compared with, on the pairs that both have.
+    for run, (model, limit) in enumerate([(MASKED_MODEL, len(rows)), (QA_MODEL, A_GENRE)], 1):
+        commands.append([*asking, "--model", model, "--limit", limit])
         commands.append(["export", "run", run, "--to", tmp_path / f"{run}.jsonl"])
     assert not any(main([*map(str, words), "--db", str(database)]) for words in commands)
-    first, second = (counted_by_hand(tmp_path / f"{run}.jsonl", rows) for run in (1, 2))
+    first = counted_by_hand(tmp_path / "1.jsonl", rows)
+    second = counted_by_hand(tmp_path / "2.jsonl", rows[:A_GENRE])
     right = Counter({row["genre"]: 0 for row in rows})
     right.update(row["genre"] for row in rows if first[row["id"]][1])
     confusions = Counter((people, top) for top, is_right, people in first.values() if not is_right)
@@ -93,7 +96,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         assert text.count(f"reads “{top}”") == 2 and "Note 1" in text and "Note 2" in text
 
         page.goto(f"{server.url}/compare?view=leaderboard")
-        duel = Counter((first[name][1], second[name][1]) for name in first)
+        duel = Counter((first[name][1], second[name][1]) for name in second)
         cells = page.locator(".disq-table", has_text="Who is right").locator("tbody td.figure")
         for place, case in enumerate([(1, 0), (0, 1), (1, 1), (0, 0)]):
             expect(cells.nth(place)).to_have_text(str(duel[case]))
