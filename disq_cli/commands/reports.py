@@ -10,7 +10,7 @@ from disq_core.errors import DisqError
 from disq_core.folders import replacing
 from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
-from disq_core.statistics.replacing import check_epsilon
+from disq_core.statistics.replacing import EPSILON, check_epsilon
 from disq_core.studies import evidence
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.ratings.layout import Choices
@@ -71,6 +71,8 @@ def adjudicate(args: Namespace) -> Output:
 
 
 def agreement(args: Namespace) -> Output:
+    if args.epsilon is not None and not args.models:
+        raise DisqError("--epsilon is for testing models against the raters. Add --models FILE.")
     chosen = Choices(
         layout=args.layout,
         columns=mapped_columns(args.column),
@@ -85,7 +87,7 @@ def agreement(args: Namespace) -> Output:
         order=args.order,
         seed=args.seed,
         models=args.models and one_file(args.models),
-        epsilon=check_epsilon(args.epsilon),
+        epsilon=check_epsilon(EPSILON if args.epsilon is None else args.epsilon),
     )
     warn(found.notes)
     more: dict[str, object] = {"by_rater": found.by_rater} | (

@@ -24,7 +24,7 @@ def declare(commands: Any) -> None:
     add("--order", metavar="LABEL", nargs="+", default=[], help="the labels, lowest first")
     add("--seed", type=int, default=0, help="default: 0")
     add("--models", metavar="FILE", type=Path, help="models' labels, to test as replacements")
-    add("--epsilon", metavar="E", type=float, default=0.1, help=f"{_EPSILON} (default: 0.1)")
+    add("--epsilon", metavar="E", type=float, help=f"{_EPSILON} (default: 0.1)")
     summary = "compute a report's figures again from its zip"
     command(commands, "reproduce", "reports:reproduce", summary, "file")
 

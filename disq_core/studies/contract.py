@@ -54,7 +54,7 @@ class Judging:
     """For a kind whose items a model can judge.
 
     - `ask(briefing, shown, model)` gives its response to each item, and `read_file(file)` gives
-      responses by item.
+      responses by item. `wording(briefing, family)` is what `ask` gives a model of that family.
     - `population(answers, design)` has every item that some pairs of the runs could have given.
     - `warning(name, model, items, design)` speaks against a judge, or is empty.
     - `report(findings, collected)` adds the judges to the findings.
@@ -62,6 +62,7 @@ class Judging:
     """
 
     ask: Callable[[Briefing, Sequence[Shown], Any], list[Value]]
+    wording: Callable[[Briefing, str], str]
     read_file: Callable[[SourceFile], Mapping[str, Value]]
     population: Callable[[Mapping[str, Sequence[ProbedPair]], Mapping[str, Any]], list[Item]]
     warning: Callable[[str, str, Sequence[JudgedItem], Mapping[str, Any]], str]

@@ -28,6 +28,7 @@ report.*          the report; each .csv file but responses.csv is one of its tab
 methods.txt       its methods paragraph
 instructions.txt  what raters read
 wording.json      how each run worded its questions, with its model, seed and versions
+judges.txt        if models judged: the number of each in the tables' names, and what it was asked
 responses.csv     the responses that count, by pseudonym
 study.json        all that the figures are computed from, with the seed ({seed})
 
@@ -84,7 +85,18 @@ def evidence_files(report: Report) -> dict[str, bytes]:
         "responses.csv": table.getvalue(),
         _DATA: json.dumps(data),
     }
+    if kind.judging and (judges := _judges(report)):
+        texts["judges.txt"] = judges
     return {name: text.encode() for name, text in texts.items()}
+
+
+def _judges(report: Report) -> str:
+    made = report.collected.design.get("judges", {})
+    return "\n".join(
+        f"== judge-{number}: {name} ==\n\n"
+        f"{made.get(name, {}).get('wording', 'Its labels came without their wording.')}\n"
+        for number, name in enumerate(report.findings.figures.get("models", ()), 1)
+    )
 
 
 def bare(value: Value) -> Value:

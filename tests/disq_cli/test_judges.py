@@ -331,6 +331,38 @@ def test_a_judge_with_no_label_corrects_nothing_is_asked_once_and_can_be_removed
     assert list_judges(owner, find_study(owner, "s")) == []
 
 
+def test_the_methods_name_a_judge_whose_labels_were_removed(disq, owner, served):
+    create(disq, size=4)
+    rate(owner, "a")
+    for _ in range(2):
+        judge(disq, served, "labeller")
+        disq("study", "remove-model", "s", "labeller")
+    report = disq("study", "report", "s", "--to", "report.zip")
+    assert "We tried and removed 1 judge: labeller." in report["methods"]
+    assert "models" not in report and disq("reproduce", "report.zip")["differs"] == []
+
+
+def test_the_zip_has_the_very_words_that_a_judge_was_sent(disq, owner, served, monkeypatch):
+    create(disq, "--follow-up", "Incorrect: Why? reversed, fragment", size=1)
+    monkeypatch.setitem(SERVED, "strict", lambda p: "fragment" if "Why?" in p else "Incorrect")
+    judge(disq, served, "strict")
+    rate(owner, "a", wrong="C")
+    disq("study", "report", "s", "--to", "report.zip")
+    with zipfile.ZipFile("report.zip") as archive:
+        head, *prompts = archive.read("judges.txt").decode().split("Prompt:\n")
+    (item,) = disq("study", "items", "s")
+    assert head.strip() == "== judge-1: strict =="
+    sent = [request.prompt for request in served.requests[-2:]]
+    assert [prompt.strip().format_map(item) for prompt in prompts] == sent
+
+
+def test_a_models_file_that_names_no_model_goes_by_its_own_name(disq):
+    Path("people.csv").write_text("item,a,b\nx,yes,yes\ny,no,yes\n")
+    Path("my-llm.csv").write_text("item,Label\nx,yes\ny,no\n")
+    assert list(disq("agreement", "people.csv", "--models", "my-llm.csv")["models"]) == ["my-llm"]
+    assert "Add --models" in disq("agreement", "people.csv", "--epsilon", 0.2, fails=True)
+
+
 def test_a_co_authors_exports_have_no_notes(disq, owner):
     create(disq, size=2)
     rate(owner, "a", right={"label": "Correct", "note": "Ask Maria"})

@@ -121,12 +121,16 @@ class JudgingJob(Job):
         if not found:
             raise DisqError(f"The study {run.dataset} has been deleted.")
         self._study, self._taken, self._done = found[0], run.done, run.done
+        self._briefing = Briefing(self._study.settings.instructions, self._study.examples)
         self.memory = Memory(database, run, model, self.provenance)
 
     def resume(self, connection: Connection) -> None:
+        judging = self._study.own_kind.judging
+        assert judging
         made: dict[str, Any] = self.provenance | {
             "model": self.run.model,
             "settings": self.run.settings,
+            "wording": judging.wording(self._briefing, self.provenance["family"]),
         }
         study, name = studies.lock(connection, self._study.id), self.run.settings["name"]
         if study and not _same_weights(study.design.get("judges", {}).get(name, {}), made):
@@ -146,13 +150,11 @@ class JudgingJob(Job):
         return batch
 
     def step(self, batch: dict[int, Item], tell: Tell) -> tuple[list[Value], int]:
-        study, judging = self._study, self._study.own_kind.judging
+        judging = self._study.own_kind.judging
         assert self.memory and judging
-        briefing = Briefing(study.settings.instructions, study.examples)
         with self.memory.step() as model:
-            return judging.ask(
-                briefing, [item.shown for item in batch.values()], model
-            ), model.reused
+            shown = [item.shown for item in batch.values()]
+            return judging.ask(self._briefing, shown, model), model.reused
 
     def commit(self, connection: Connection, batch: dict[int, Item], found: Any) -> int:
         values, reused = found

@@ -90,7 +90,9 @@ def remove_judge(user: User, study: Study, name: str) -> None:
     with user.write() as connection:
         design = (studies.lock(connection, study.id) or study).design
         others = {n: made for n, made in design.get("judges", {}).items() if n != judge.name}
-        studies.change(connection, study.id, design={**design, "judges": others})
+        removed = [*design.get("removed_judges", ()), *[judge.name] * bool(judge.labelled)]
+        design = {**design, "judges": others, "removed_judges": list(dict.fromkeys(removed))}
+        studies.change(connection, study.id, design=design)
         collected.drop_model_responses(connection, study.id, judge.name)
 
 

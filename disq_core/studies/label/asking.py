@@ -1,6 +1,6 @@
 """Putting an item to a model, with what a rater gets and no more."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from string import ascii_uppercase
 from typing import Any
@@ -12,35 +12,47 @@ from disq_core.studies.label.labels import BROKEN
 from disq_core.studies.label.scheme import Scheme
 
 _BROKEN = "the question itself makes no sense"
+_EXAMPLE = "Example: {text}\nQuestion: {question}\nAnswer: {answer}\nLabel: {label}. {why}"
 
 
 def judge_items(
     scheme: Scheme, briefing: Briefing, items: Sequence[Shown], model: Any
 ) -> list[Value]:
     """An item that the model refuses, or names no label for, has the label None."""
-    options = {label.name: label.definition for label in scheme.labels} | {BROKEN: _BROKEN}
-    examples = (
-        "Example: {text}\nQuestion: {question}\nAnswer: {answer}\nLabel: {label}. {why}".format_map(
-            one
-        )
-        for one in briefing.examples
-    )
-    head = "\n\n".join([briefing.instructions, *examples])
-    # Raters find the usual labels explained in the instructions, and nowhere else.
-    first = partial(_choice, head, question="Which label fits?", options=options, told=scheme.own)
+    first, *follow_up = _questions(scheme, briefing)
     picks = model.choose(list(map(first, items)))
-    values = [_value(list(options), picked) for picked in picks]
+    values = [_value([*scheme.names, BROKEN], picked) for picked in picks]
     if asked := scheme.follow_up:
         again = [n for n, value in enumerate(values) if value["label"] == asked.label]
-        meant = f" ({options[asked.label]})" * bool(scheme.own and options[asked.label])
-        question = f"The label is {asked.label}{meant}. {asked.question}"
-        own = dict.fromkeys(asked.options, "")
-        more = (
-            model.choose([_choice(head, items[n], question, own) for n in again]) if again else []
-        )
+        more = model.choose([follow_up[0](items[n]) for n in again]) if again else []
         for n, picked in zip(again, more, strict=True):
             values[n]["follow_up"] = _value(asked.options, picked)["label"]
     return list(values)
+
+
+def judge_wording(scheme: Scheme, briefing: Briefing, family: str) -> str:
+    """What a model of this family is given, with a {slot} for each text of an item."""
+    slots = {name: f"{{{name}}}" for name in ("sentence1", "sentence2", "question", "answer")}
+    return "\n\n".join(
+        "\n".join([f"Premise:\n{choice.passage}", "Hypotheses:", *choice.statements])
+        if family == "nli"
+        else f"Prompt:\n{choice.question}"
+        for choice in (question(slots) for question in _questions(scheme, briefing))
+    )
+
+
+def _questions(scheme: Scheme, briefing: Briefing) -> list[Callable[[Shown], Choice]]:
+    """That for the label, and any follow-up."""
+    options = {label.name: label.definition for label in scheme.labels} | {BROKEN: _BROKEN}
+    head = "\n\n".join([briefing.instructions, *map(_EXAMPLE.format_map, briefing.examples)])
+    # Raters find the usual labels explained in the instructions, and nowhere else.
+    first = partial(_choice, head, question="Which label fits?", options=options, told=scheme.own)
+    if not (asked := scheme.follow_up):
+        return [first]
+    meant = f" ({options[asked.label]})" * bool(scheme.own and options[asked.label])
+    question = f"The label is {asked.label}{meant}. {asked.question}"
+    own = dict.fromkeys(asked.options, "")
+    return [first, partial(_choice, head, question=question, options=own)]
 
 
 def _choice(

@@ -17,14 +17,25 @@ from disq_core.studies.label.scheme import Scheme
 from disq_core.studies.report import Collected, Findings
 
 
-def under_test(
-    judge: str, model: str, collected: Sequence[JudgedItem], design: Mapping[str, Any]
+def judge_warning(
+    scheme: Scheme,
+    judge: str,
+    model: str,
+    collected: Sequence[JudgedItem],
+    design: Mapping[str, Any],
 ) -> str:
     """A warning, or nothing. Names are compared without their folder or owner."""
     tested = {run["model"] for run in design.get("runs", ())}
     tested |= {origin["model"] for judged in collected for origin in links_of(judged)}
     same = _short(model) in map(_short, tested)
-    return f"The judge {judge} is a model under test, and may favour its own answers." * same
+    said = [f"The judge {judge} is a model under test, and may favour its own answers."] * same
+    bare = [label.name for label in scheme.labels if not label.definition]
+    if bare and design.get("judges", {}).get(judge, {}).get("family") == "nli":
+        said.append(
+            f"The judge {judge} reads no instructions, and had only the name of each label that "
+            f"has no definition: {', '.join(bare)}."
+        )
+    return " ".join(said)
 
 
 def _short(model: str) -> str:
@@ -33,6 +44,10 @@ def _short(model: str) -> str:
 
 def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Findings:
     names = sorted({name for judged in (*study.items, *study.rest) for name in judged.by_models})
+    if removed := study.design.get("removed_judges"):
+        # Keeping the best of several judges flatters its test, so a reader must know of the others.
+        tried = f"We tried and removed {counted(len(removed), 'judge')}: {', '.join(removed)}."
+        findings = replace(findings, scoring=f"{findings.scoring} {tried}")
     if not names:
         return findings
     tests = {name: _replacement(scheme, study, name) for name in names}
@@ -71,10 +86,11 @@ def _judged(
     )
     links = [judged for judged in everything if links_of(judged)]
     done = sum(name in judged.by_models for judged in links)
+    warning = judge_warning(scheme, name, made.get("model", name), study.items, study.design)
     found: dict[str, Any] = {
         "labels": {label: count for label, count in given.items() if label},
         "refused": given[None],
-        "warning": under_test(name, made.get("model", name), study.items, study.design) or None,
+        "warning": warning or None,
         "corrected": {},
         "corrected_differences": {},
         "uncorrected": None,

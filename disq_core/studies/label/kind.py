@@ -7,11 +7,11 @@ from typing import Any
 
 from disq_core.studies.contract import Judging, Kind, typed_text
 from disq_core.studies.items import Item
-from disq_core.studies.label.asking import judge_items
+from disq_core.studies.label.asking import judge_items, judge_wording
 from disq_core.studies.label.findings import label_agreement, label_findings, rated_on
 from disq_core.studies.label.from_file import from_file, read_items, read_labels
 from disq_core.studies.label.from_runs import FROM_RUNS, all_links
-from disq_core.studies.label.judges import under_test, with_judges
+from disq_core.studies.label.judges import judge_warning, with_judges
 from disq_core.studies.label.labels import (
     BROKEN,
     CORRECT,
@@ -114,9 +114,10 @@ def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
         with_labels=label_kind,
         judging=Judging(
             ask=partial(judge_items, scheme),
+            wording=partial(judge_wording, scheme),
             read_file=partial(read_labels, scheme),
             population=all_links,
-            warning=under_test,
+            warning=partial(judge_warning, scheme),
             report=partial(with_judges, scheme),
             knows=lambda value: value["label"] in (*scheme.names, BROKEN),
             definitions=["{name} [{key}] {definition}".format_map(one).strip() for one in keys],

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from unicodedata import normalize
 
 from disq_core.errors import DisqError
@@ -126,7 +127,10 @@ def _by_models(
 ) -> dict[str, dict[Hashable, Hashable]]:
     """By model and item. A label that no rater gave is a label all the same."""
     own_notes: list[str] = []
-    ratings, _ = _read(file, Choices(of_models=True), order, own_notes)
+    ratings, layouts = _read(file, Choices(of_models=True), order, own_notes)
+    if [header_key(header) for layout in layouts for header in layout.grid] == ["label"]:
+        own_notes.append("It names no model, so the model goes by the file's name.")
+        ratings = [rating._replace(rater=PurePath(file.name).stem) for rating in ratings]
     values, _ = read_scale([*people, *ratings], level, order, [])
     said: dict[str, dict[Hashable, Hashable]] = defaultdict(dict)
     by_doc = any(isinstance(key, tuple) for key in items)

@@ -104,6 +104,7 @@ def _card(user: User, study: Study, judge: judges.JudgeStanding, number: int) ->
             export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
         if st.button("Remove", key=f"remove-{number}", icon=":material/delete:"):
             asked = f"Remove {judge.name}? This deletes its labels and its runs."
+            asked += " The methods paragraph will say that it was tried." * bool(judge.labelled)
             remove = partial(judges.remove_judge, user, study, judge.name)
             confirm(asked, "Remove it", remove, f"Removed {judge.name}.")
 
