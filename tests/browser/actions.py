@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.redraws import settled
+from tests.browser.redraws import redrawing, settled
 
 # Longer than the time in which the form takes a repeated key for a bounce.
 GLANCE_MS = 280
@@ -37,9 +37,8 @@ def type_into(page, label, text):
 
 
 def upload(page, files):
-    with page.expect_response(lambda response: response.request.method == "PUT"):
+    with redrawing(page):
         page.locator("input[type=file]").first.set_input_files(files)
-    settled(page)
 
 
 def downloaded(page, button):
@@ -84,7 +83,8 @@ def click_cell(page, name, trace="cells"):
     bar.scroll_into_view_if_needed()
     box = bar.bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
-    page.wait_for_timeout(200)
+    # Plotly reads a click from the last hover, which it puts off on a timer of its own.
+    page.evaluate("new Promise((done) => setTimeout(done, 200))")
     page.mouse.down()
     page.mouse.up()
     settled(page)

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.redraws import watch
+from tests.browser.redraws import Redraws
 from tests.servers import launch_chromium
 
 expect.set_options(timeout=30_000)
@@ -31,7 +31,7 @@ def visit(browser):
         contexts.append(
             browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options)
         )
-        contexts[-1].on("page", watch)
+        contexts[-1].on("page", lambda page: Redraws(page))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
         if received is not None:

@@ -97,6 +97,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
 
         page.goto(f"{server.url}/compare?view=leaderboard")
         duel = Counter((first[name][1], second[name][1]) for name in second)
+        assert duel[0, 1] != duel[1, 0] > 0
         cells = page.locator(".disq-table", has_text="Who is right").locator("tbody td.figure")
         for place, case in enumerate([(1, 0), (0, 1), (1, 1), (0, 0)]):
             expect(cells.nth(place)).to_have_text(str(duel[case]))

@@ -80,8 +80,8 @@ def test_a_reload_a_second_tab_and_leaving_lose_nothing_and_show_nobody_elses(ow
     page = enter(study)
     item, url = ticket(page), page.url
     page.keyboard.press("n")
-    page.keyboard.type("note 123")
-    page.wait_for_timeout(1500)
+    with page.expect_response(lambda reply: "note 123" in (reply.request.post_data or "")):
+        page.keyboard.type("note 123")
     page.goto("about:blank")
     page.goto(url)
     expect(page.get_by_label("Note")).to_have_value("note 123")

@@ -13,7 +13,7 @@ from db.workflows.studies.adjudication import disagreements
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
 from tests.browser.actions import choose, judge, press, switch_view, type_into, upload
-from tests.browser.redraws import settled
+from tests.browser.redraws import redrawing, settled
 from tests.made_up import Rater, answer, label_study, probed, store_runs
 from tests.servers import Server
 
@@ -122,12 +122,12 @@ def test_an_event_with_no_sentence_is_asked_about(at):
     expect(page.get_by_text("Saving makes made up@2")).to_be_visible()
     box = grid.bounding_box()
     row = box["height"] / 6
-    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + 5.5 * row)
-    page.wait_for_timeout(600)
+    with redrawing(page):
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + 5.5 * row)
     page.mouse.dblclick(box["x"] + box["width"] / 2, box["y"] + 5.5 * row)
     page.locator(".gdg-input").fill("rain and wind")
-    page.keyboard.press("Enter")
-    page.wait_for_timeout(600)
+    with redrawing(page):
+        page.keyboard.press("Enter")
     press(page, "Save and probe")
     expect(page.get_by_role("alert")).to_contain_text("Choose the sentence of the event")
 
