@@ -40,15 +40,16 @@ def judge(args: Namespace) -> Output:
 def add_model(args: Namespace) -> Output:
     user = owner(args)
     study, file = find_study(user, args.name), one_file(args.file)
-    count, dropped = judges.add_model_labels(user, study, args.model, file, keep=args.keep)
+    count, dropped, changed = judges.add_model_labels(user, study, args.model, file, keep=args.keep)
     gone = f"This dropped its earlier labels of {counted(dropped, 'other item')}. To have both, "
     warn([gone + "add the earlier file again with --keep."] * bool(dropped))
+    warn([f"This changed {counted(changed, 'label')}. {judges.DISCARDED}"] * bool(changed))
     return Output({"count": count}, f"Stored {counted(count, 'label')} by the model {args.model}.")
 
 
 def remove_model(args: Namespace) -> Output:
     user = owner(args)
-    judges.remove_judge(user, find_study(user, args.name), args.model)
+    warn([judges.DISCARDED] * judges.remove_judge(user, find_study(user, args.name), args.model))
     return Output({"model": args.model}, f"Removed the model {args.model} from {args.name}.")
 
 

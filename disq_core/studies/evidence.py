@@ -28,8 +28,8 @@ report.*          the report; each .csv file but responses.csv is one of its tab
 methods.txt       its methods paragraph
 instructions.txt  what raters read
 wording.json      how each run worded its questions, with its model, seed and versions
-judges.txt        if models judged: the number of each in the tables' names, and what it was asked
-responses.csv     the responses that count, by pseudonym
+judges.txt        what each model judge was asked, and its N in corrected-by-judge-N.csv
+responses.csv     the raters' responses that count, by pseudonym; judges' labels are in study.json
 study.json        all that the figures are computed from, with the seed ({seed})
 
 To compute every figure again, with no database:
@@ -94,7 +94,7 @@ def _judges(report: Report) -> str:
     made = report.collected.design.get("judges", {})
     return "\n".join(
         f"== judge-{number}: {name} ==\n\n"
-        f"{made.get(name, {}).get('wording', 'Its labels came without their wording.')}\n"
+        f"{made.get(name, {}).get('wording', 'It judged elsewhere, so its prompt is not known.')}\n"
         for number, name in enumerate(report.findings.figures.get("models", ()), 1)
     )
 

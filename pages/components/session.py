@@ -123,7 +123,7 @@ def remembered(slot: str, inputs: object, find: Callable[[], T]) -> T:
 
 
 @st.dialog("This cannot be undone")
-def confirm(question: str, verb: str, action: Callable[[], None], done: str) -> None:
+def confirm(question: str, verb: str, action: Callable[[], object], done: str) -> None:
     paragraph(question)
     with st.container(horizontal=True):
         if st.button(verb, type="primary"):

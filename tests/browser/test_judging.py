@@ -61,7 +61,9 @@ def test_own_labels_a_judge_and_a_co_author(tmp_path, visit):
         page.get_by_text("Also every link").click()
         press(page, "Start judging")
         expect(page.get_by_text("Done: 12 of 12")).to_be_visible(timeout=180_000)
-        expect(page.get_by_text("that has no definition: Flawed.")).to_be_visible()
+        expect(
+            page.get_by_text("only their names: Flawed, reversed, fragment.").last
+        ).to_be_visible()
         records = item_records(owner, find_study(owner, "own"))
         ends = {(record["final"], record["final_follow_up"]) for record in records}
         assert ends == {("Sound", None), ("Flawed", "fragment")}

@@ -12,7 +12,7 @@ import pytest
 from db.workflows.access import coauthor_path, local_owner, sign_in
 from db.workflows.jobs.judging import JudgingJob
 from db.workflows.opening import open_database
-from db.workflows.studies.judges import add_model_labels, list_judges
+from db.workflows.studies.judges import add_model_labels, list_judges, prepare_judge
 from db.workflows.studies.reports import response_records
 from db.workflows.studies.setup import find_study
 from disq_core.files.source import SourceFile
@@ -312,7 +312,11 @@ def test_a_second_file_of_a_model_replaces_or_joins_the_first(disq, owner):
     found = disq("study", "report", "s")["models"]["m"]
     assert (found["labels"], found["refused"]) == ({"Correct": 1}, 1)
     file = SourceFile("1.csv", Path("1.csv").read_bytes())
-    assert add_model_labels(owner, find_study(owner, "s"), "m", file) == (1, 1)
+    assert add_model_labels(owner, find_study(owner, "s"), "m", file) == (1, 1, 0)
+    assert "discarded" not in disq("study", "report", "s")["methods"]
+    file = SourceFile("3.csv", f"item,label\n{first},Incorrect\n".encode())
+    assert add_model_labels(owner, find_study(owner, "s"), "m", file) == (1, 0, 1)
+    assert "labels of 1 earlier model judge: m." in disq("study", "report", "s")["methods"]
 
 
 def test_a_judge_with_no_label_corrects_nothing_is_asked_once_and_can_be_removed(
@@ -338,8 +342,15 @@ def test_the_methods_name_a_judge_whose_labels_were_removed(disq, owner, served)
         judge(disq, served, "labeller")
         disq("study", "remove-model", "s", "labeller")
     report = disq("study", "report", "s", "--to", "report.zip")
-    assert "We tried and removed 1 judge: labeller." in report["methods"]
+    assert "labels of 2 earlier model judges: labeller (2 times)." in report["methods"]
     assert "models" not in report and disq("reproduce", "report.zip")["differs"] == []
+
+
+def test_an_nli_judge_of_undefined_labels_is_warned_of_before_it_starts(disq, owner):
+    create(disq, "--labels", "Sound: the text bears it out", "Flawed", size=1)
+    model = "cross-encoder/nli-deberta-v3-xsmall"
+    *_, warning = prepare_judge(owner, find_study(owner, "s"), everything=False, model=model)
+    assert warning.endswith("it sees only their names: Flawed.")
 
 
 def test_the_zip_has_the_very_words_that_a_judge_was_sent(disq, owner, served, monkeypatch):
@@ -349,7 +360,9 @@ def test_the_zip_has_the_very_words_that_a_judge_was_sent(disq, owner, served, m
     rate(owner, "a", wrong="C")
     disq("study", "report", "s", "--to", "report.zip")
     with zipfile.ZipFile("report.zip") as archive:
-        head, *prompts = archive.read("judges.txt").decode().split("Prompt:\n")
+        head, *prompts = re.split(
+            "(?:-- Then.*\n\n)?Prompt:\n", archive.read("judges.txt").decode()
+        )
     (item,) = disq("study", "items", "s")
     assert head.strip() == "== judge-1: strict =="
     sent = [request.prompt for request in served.requests[-2:]]
@@ -360,6 +373,10 @@ def test_a_models_file_that_names_no_model_goes_by_its_own_name(disq):
     Path("people.csv").write_text("item,a,b\nx,yes,yes\ny,no,yes\n")
     Path("my-llm.csv").write_text("item,Label\nx,yes\ny,no\n")
     assert list(disq("agreement", "people.csv", "--models", "my-llm.csv")["models"]) == ["my-llm"]
+    with zipfile.ZipFile("both.zip", "w") as archive:
+        for name in ("one.csv", "folder/two.csv"):
+            archive.writestr(name, "item,label,follow_up\nx,yes,a\ny,no,b\n")
+    assert set(disq("agreement", "people.csv", "--models", "both.zip")["models"]) == {"one", "two"}
     assert "Add --models" in disq("agreement", "people.csv", "--epsilon", 0.2, fails=True)
 
 

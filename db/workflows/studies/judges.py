@@ -1,8 +1,10 @@
 """Models as judges of a study: their runs, labels from a file, and the links beyond the sample."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+from sqlalchemy import Connection
 
 from db.store import datasets, results, runs, studies
 from db.store.datasets import Dataset
@@ -23,6 +25,7 @@ from disq_core.studies.contract import Judging
 from disq_core.studies.items import Item
 from disq_core.studies.registry import kinds_that
 
+DISCARDED = "The methods paragraph will say that its earlier labels were discarded."
 _PAIRS_AT_ONCE = 200
 
 
@@ -39,13 +42,13 @@ def prepare_judge(
     user.must_own()
     judging, request = _judging(study), JudgeRequest(study=study, **model)
     request.check("item")
-    if not request.endpoint:
-        check_model(request.model_name, CHOOSING)
+    family = "served" if request.endpoint else check_model(request.model_name, CHOOSING)[1]
     study = with_rest(user, study) if everything else study
     with user.write() as connection:
         dataset = datasets.of_studies(connection)
     items = list(judged_now(user, study).values())
-    warning = judging.warning(request.model, request.model, items, study.design)
+    planned = {**study.design, "judges": {request.model: {"family": family}}}
+    warning = judging.warning(request.model, request.model, items, planned)
     return dataset, JudgeRequest(study=study, everything=everything, **model), warning
 
 
@@ -81,8 +84,8 @@ def list_judges(user: User, study: Study) -> list[JudgeStanding]:
     return found
 
 
-def remove_judge(user: User, study: Study, name: str) -> None:
-    """Its runs go first, so that none adds a label afterwards."""
+def remove_judge(user: User, study: Study, name: str) -> bool:
+    """Whether it had labels. Its runs go first, so that none adds a label afterwards."""
     user.must_own()
     judge = named({own.name: own for own in list_judges(user, study)}, name, "judge")
     for run in judge.runs:
@@ -90,10 +93,15 @@ def remove_judge(user: User, study: Study, name: str) -> None:
     with user.write() as connection:
         design = (studies.lock(connection, study.id) or study).design
         others = {n: made for n, made in design.get("judges", {}).items() if n != judge.name}
-        removed = [*design.get("removed_judges", ()), *[judge.name] * bool(judge.labelled)]
-        design = {**design, "judges": others, "removed_judges": list(dict.fromkeys(removed))}
-        studies.change(connection, study.id, design=design)
+        studies.change(connection, study.id, design={**design, "judges": others})
         collected.drop_model_responses(connection, study.id, judge.name)
+        if judge.labelled:
+            _discard(connection, study, design, judge.name)
+    return bool(judge.labelled)
+
+
+def _discard(connection: Connection, study: Study, design: Mapping[str, Any], name: str) -> None:
+    studies.add_to_design(connection, study.id, discarded=[*design.get("discarded", ()), name])
 
 
 def with_rest(user: User, study: Study) -> Study:
@@ -149,8 +157,8 @@ def _population(user: User, study: Study) -> Iterator[Item]:
 
 def add_model_labels(
     user: User, study: Study, model: str, file: SourceFile, *, keep: bool = False
-) -> tuple[int, int]:
-    """How many it stored, and how many earlier ones of other items it dropped."""
+) -> tuple[int, int, int]:
+    """How many it stored, and how many earlier ones it dropped, and changed."""
     user.must_own()
     model, given = clean_name(model, "model"), _judging(study).read_file(file)
     ids = _item_ids(user, study, MAIN)
@@ -165,10 +173,18 @@ def add_model_labels(
         running = {run.settings["name"] for run in judge_runs(connection, study.id)}
         if model in running or design.get("judges", {}).get(model):
             raise DisqError(f"{model} is a judge that ran here. Give these labels another name.")
+        changed = sum(
+            said[model]["label"] not in (None, values[n]["label"])
+            for role in (MAIN, REST)
+            for n, said in collected.read_model_responses(connection, study.id, role).items()
+            if model in said and n in values
+        )
+        if changed:
+            _discard(connection, study, design, model)
         earlier = set() if keep else collected.drop_model_responses(connection, study.id, model)
         collected.put_model_responses(connection, model, values)
         studies.add_to_design(connection, study.id, judges={model: {}})
-    return len(values), len(earlier - values.keys())
+    return len(values), len(earlier - values.keys()), changed
 
 
 def _item_ids(user: User, study: Study, role: str) -> dict[str, int]:

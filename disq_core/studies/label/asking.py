@@ -33,12 +33,14 @@ def judge_items(
 def judge_wording(scheme: Scheme, briefing: Briefing, family: str) -> str:
     """What a model of this family is given, with a {slot} for each text of an item."""
     slots = {name: f"{{{name}}}" for name in ("sentence1", "sentence2", "question", "answer")}
-    return "\n\n".join(
+    texts = [
         "\n".join([f"Premise:\n{choice.passage}", "Hypotheses:", *choice.statements])
         if family == "nli"
         else f"Prompt:\n{choice.question}"
         for choice in (question(slots) for question in _questions(scheme, briefing))
-    )
+    ]
+    after = scheme.follow_up and scheme.follow_up.label
+    return f"\n\n-- Then, after the label {after} --\n\n".join(texts)
 
 
 def _questions(scheme: Scheme, briefing: Briefing) -> list[Callable[[Shown], Choice]]:

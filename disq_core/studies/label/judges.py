@@ -30,10 +30,11 @@ def judge_warning(
     same = _short(model) in map(_short, tested)
     said = [f"The judge {judge} is a model under test, and may favour its own answers."] * same
     bare = [label.name for label in scheme.labels if not label.definition]
+    bare += scheme.follow_up.options if scheme.follow_up else ()
     if bare and design.get("judges", {}).get(judge, {}).get("family") == "nli":
         said.append(
-            f"The judge {judge} reads no instructions, and had only the name of each label that "
-            f"has no definition: {', '.join(bare)}."
+            f"The judge {judge} is an NLI model, which reads definitions and no instructions. "
+            f"These have no definition, so it sees only their names: {', '.join(bare)}."
         )
     return " ".join(said)
 
@@ -44,12 +45,8 @@ def _short(model: str) -> str:
 
 def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Findings:
     names = sorted({name for judged in (*study.items, *study.rest) for name in judged.by_models})
-    if removed := study.design.get("removed_judges"):
-        # Keeping the best of several judges flatters its test, so a reader must know of the others.
-        tried = f"We tried and removed {counted(len(removed), 'judge')}: {', '.join(removed)}."
-        findings = replace(findings, scoring=f"{findings.scoring} {tried}")
     if not names:
-        return findings
+        return replace(findings, scoring=" ".join([findings.scoring, *_discarded(study)]))
     tests = {name: _replacement(scheme, study, name) for name in names}
     own = {name: _judged(scheme, findings.figures, study, name) for name in names}
     tables = [replacement_table(tests)]
@@ -59,7 +56,7 @@ def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Finding
         tables += _tables(name, f"judge-{number}", found, findings.figures, who)
         lead += _lead(name, tests[name], found, scheme.names[0], who)
         methods.append(_methods(name, study, tests[name], found))
-    methods += _citations(tests.values(), own.values())
+    methods += [*_citations(tests.values(), own.values()), *_discarded(study)]
     judges = {name: vars(tests[name]) | own[name] for name in names}
     return replace(
         findings,
@@ -68,6 +65,14 @@ def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Finding
         lead=lead,
         scoring=" ".join(methods),
     )
+
+
+def _discarded(study: Collected) -> list[str]:
+    """Keeping the best of several tries flatters a judge, so a reader must know of the others."""
+    if not (tries := Counter(study.design.get("discarded", ()))):
+        return []
+    each = ", ".join(name + f" ({count} times)" * (count > 1) for name, count in tries.items())
+    return [f"We discarded the labels of {counted(tries.total(), 'earlier model judge')}: {each}."]
 
 
 def _replacement(scheme: Scheme, study: Collected, name: str) -> Replacement:
@@ -156,6 +161,7 @@ def _tables(
             rows=shares,
             note="Prediction-powered inference: the judge's labels of all the links, corrected by "
             "the raters' labels of the sample. λ, from 0 to 1, is how far the judge is trusted. "
+            "Each label has its own λ, so corrected shares need not add up to 100%. "
             "The judge alone is model-labelled, and may be biased. "
             + "Unresolved items have no row, so the other two columns add up to under 100%. "
             * (UNRESOLVED in figures["item_labels"])

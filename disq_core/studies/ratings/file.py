@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from unicodedata import normalize
 
@@ -101,8 +101,15 @@ def _read(
     for own in unpack([file]):
         layout = find_layout(own.name, read_sheet(own, headed=chosen.headed), chosen)
         layouts.append(layout)
-        notes += [*layout.sheet.notes, layout.description()]
-        ratings += _ratings(layout, notes)
+        notes += layout.sheet.notes
+        if chosen.of_models and (labels := [h for h in layout.grid if header_key(h) == "label"]):
+            model = PurePath(own.name).stem
+            notes.append(f"No model is named, so only {labels[0]!r} is read, as that of {model}.")
+            found = _ratings(replace(layout, grid=labels[:1]), notes)
+            ratings += (rating._replace(rater=model) for rating in found)
+        else:
+            notes.append(layout.description())
+            ratings += _ratings(layout, notes)
     ratings = _of_raters(file.name, ratings, chosen.raters, notes)
     missing = missing_marks(ratings, order)
     if all(set(layout.sheet.headers) >= _OUR_EXPORT for layout in layouts):
@@ -127,10 +134,7 @@ def _by_models(
 ) -> dict[str, dict[Hashable, Hashable]]:
     """By model and item. A label that no rater gave is a label all the same."""
     own_notes: list[str] = []
-    ratings, layouts = _read(file, Choices(of_models=True), order, own_notes)
-    if [header_key(header) for layout in layouts for header in layout.grid] == ["label"]:
-        own_notes.append("It names no model, so the model goes by the file's name.")
-        ratings = [rating._replace(rater=PurePath(file.name).stem) for rating in ratings]
+    ratings, _ = _read(file, Choices(of_models=True), order, own_notes)
     values, _ = read_scale([*people, *ratings], level, order, [])
     said: dict[str, dict[Hashable, Hashable]] = defaultdict(dict)
     by_doc = any(isinstance(key, tuple) for key in items)

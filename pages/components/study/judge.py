@@ -50,7 +50,10 @@ def judge_view(user: User, study: Study) -> None:
 
 def _start(user: User, study: Study) -> None:
     st.subheader("Let a model judge", anchor=False)
-    aside("It gets what a rater gets. Its labels are shown as a model's, and enter no agreement.")
+    aside(
+        "It gets what a rater gets, or as an NLI model the item and the definitions alone. Its "
+        "labels are shown as a model's, and enter no agreement."
+    )
     how: dict[str, Any] = server_field("items")
     if how:
         model = st.text_input("Model", placeholder="The server's name for it")
@@ -104,7 +107,7 @@ def _card(user: User, study: Study, judge: judges.JudgeStanding, number: int) ->
             export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
         if st.button("Remove", key=f"remove-{number}", icon=":material/delete:"):
             asked = f"Remove {judge.name}? This deletes its labels and its runs."
-            asked += " The methods paragraph will say that it was tried." * bool(judge.labelled)
+            asked += f" {judges.DISCARDED}" * bool(judge.labelled)
             remove = partial(judges.remove_judge, user, study, judge.name)
             confirm(asked, "Remove it", remove, f"Removed {judge.name}.")
 
@@ -124,6 +127,7 @@ def _from_file(user: User, study: Study) -> None:
                     if upload is None:
                         raise DisqError("Upload the file of labels first.")
                     file = SourceFile(upload.name, upload.getvalue())
-                    count, _ = judges.add_model_labels(user, study, model, file, keep=True)
-                    announce(f"Stored {counted(count, 'label')}. The report has their figures.")
+                    count, _, changed = judges.add_model_labels(user, study, model, file, keep=True)
+                    said = f"Stored {counted(count, 'label')}. The report has their figures."
+                    announce(said + f" {changed:,} changed. {judges.DISCARDED}" * bool(changed))
                     st.rerun()
