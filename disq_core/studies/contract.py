@@ -56,7 +56,8 @@ class Judging:
     - `ask(briefing, shown, model)` gives its response to each item, and `read_file(file)` gives
       responses by item. `wording(briefing, family)` is what `ask` gives a model of that family.
     - `population(answers, design)` has every item that some pairs of the runs could have given.
-    - `warning(name, model, items, design)` speaks against a judge, or is empty.
+    - `warning(name, made, items, design)` speaks against a judge, or is empty. `made` has the
+      judge's `model` and `family`, where they are known.
     - `report(findings, collected)` adds the judges to the findings.
     - `knows(value)` says whether a response of another study is one here too.
     """
@@ -65,7 +66,7 @@ class Judging:
     wording: Callable[[Briefing, str], str]
     read_file: Callable[[SourceFile], Mapping[str, Value]]
     population: Callable[[Mapping[str, Sequence[ProbedPair]], Mapping[str, Any]], list[Item]]
-    warning: Callable[[str, str, Sequence[JudgedItem], Mapping[str, Any]], str]
+    warning: Callable[[str, Mapping[str, Any], Sequence[JudgedItem], Mapping[str, Any]], str]
     report: Callable[[Findings, Collected], Findings]
     knows: Callable[[Value], bool]
     definitions: Sequence[str]

@@ -47,8 +47,8 @@ def prepare_judge(
     with user.write() as connection:
         dataset = datasets.of_studies(connection)
     items = list(judged_now(user, study).values())
-    planned = {**study.design, "judges": {request.model: {"family": family}}}
-    warning = judging.warning(request.model, request.model, items, planned)
+    made = {"model": request.model, "family": family}
+    warning = judging.warning(request.model, made, items, study.design)
     return dataset, JudgeRequest(study=study, everything=everything, **model), warning
 
 
@@ -71,14 +71,14 @@ def list_judges(user: User, study: Study) -> list[JudgeStanding]:
     for name in dict.fromkeys(
         [*(run.settings["name"] for run in own), *sorted({n for n, _ in said})]
     ):
-        model = study.design.get("judges", {}).get(name, {}).get("model", name)
+        made = study.design.get("judges", {}).get(name, {})
         found.append(
             JudgeStanding(
                 name=name,
                 labelled=said[name, True],
                 unlabelled=said[name, False],
                 runs=[run for run in own if run.settings["name"] == name],
-                warning=judging.warning(name, model, items, study.design),
+                warning=judging.warning(name, made, items, study.design),
             )
         )
     return found

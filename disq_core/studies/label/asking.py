@@ -1,15 +1,14 @@
 """Putting an item to a model, with what a rater gets and no more."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
 from typing import Any
 
 from disq_core.models.contract import Choice, Picked, Refusal
 from disq_core.studies.contract import Briefing, Shown
 from disq_core.studies.items import Value
-from disq_core.studies.label.labels import BROKEN
-from disq_core.studies.label.scheme import Scheme
+from disq_core.studies.label.labels import BROKEN, TEXTS
+from disq_core.studies.label.scheme import FollowUp, Scheme
 
 _BROKEN = "the question itself makes no sense"
 _EXAMPLE = "Example: {text}\nQuestion: {question}\nAnswer: {answer}\nLabel: {label}. {why}"
@@ -19,12 +18,13 @@ def judge_items(
     scheme: Scheme, briefing: Briefing, items: Sequence[Shown], model: Any
 ) -> list[Value]:
     """An item that the model refuses, or names no label for, has the label None."""
-    first, *follow_up = _questions(scheme, briefing)
-    picks = model.choose(list(map(first, items)))
-    values = [_value([*scheme.names, BROKEN], picked) for picked in picks]
+    head, names = _head(briefing), list(_options(scheme))
+    picks = model.choose([_label_choice(scheme, head, shown) for shown in items])
+    values = [_value(names, picked) for picked in picks]
     if asked := scheme.follow_up:
         again = [n for n, value in enumerate(values) if value["label"] == asked.label]
-        more = model.choose([follow_up[0](items[n]) for n in again]) if again else []
+        choices = [_follow_up_choice(scheme, asked, head, items[n]) for n in again]
+        more = model.choose(choices) if choices else []
         for n, picked in zip(again, more, strict=True):
             values[n]["follow_up"] = _value(asked.options, picked)["label"]
     return list(values)
@@ -32,29 +32,38 @@ def judge_items(
 
 def judge_wording(scheme: Scheme, briefing: Briefing, family: str) -> str:
     """What a model of this family is given, with a {slot} for each text of an item."""
-    slots = {name: f"{{{name}}}" for name in ("sentence1", "sentence2", "question", "answer")}
-    texts = [
-        "\n".join([f"Premise:\n{choice.passage}", "Hypotheses:", *choice.statements])
-        if family == "nli"
-        else f"Prompt:\n{choice.question}"
-        for choice in (question(slots) for question in _questions(scheme, briefing))
-    ]
-    after = scheme.follow_up and scheme.follow_up.label
-    return f"\n\n-- Then, after the label {after} --\n\n".join(texts)
+    head, slots = _head(briefing), {name: f"{{{name}}}" for name in TEXTS}
+    text = _as_given(_label_choice(scheme, head, slots), family)
+    if asked := scheme.follow_up:
+        then = _as_given(_follow_up_choice(scheme, asked, head, slots), family)
+        text += f"\n\n-- Then, after the label {asked.label} --\n\n{then}"
+    return text
 
 
-def _questions(scheme: Scheme, briefing: Briefing) -> list[Callable[[Shown], Choice]]:
-    """That for the label, and any follow-up."""
-    options = {label.name: label.definition for label in scheme.labels} | {BROKEN: _BROKEN}
-    head = "\n\n".join([briefing.instructions, *map(_EXAMPLE.format_map, briefing.examples)])
+def _as_given(choice: Choice, family: str) -> str:
+    if family == "nli":
+        return "\n".join([f"Premise:\n{choice.passage}", "Hypotheses:", *choice.statements])
+    return f"Prompt:\n{choice.question}"
+
+
+def _head(briefing: Briefing) -> str:
+    return "\n\n".join([briefing.instructions, *map(_EXAMPLE.format_map, briefing.examples)])
+
+
+def _options(scheme: Scheme) -> dict[str, str]:
+    return {label.name: label.definition for label in scheme.labels} | {BROKEN: _BROKEN}
+
+
+def _label_choice(scheme: Scheme, head: str, shown: Shown) -> Choice:
     # Raters find the usual labels explained in the instructions, and nowhere else.
-    first = partial(_choice, head, question="Which label fits?", options=options, told=scheme.own)
-    if not (asked := scheme.follow_up):
-        return [first]
-    meant = f" ({options[asked.label]})" * bool(scheme.own and options[asked.label])
+    return _choice(head, shown, "Which label fits?", _options(scheme), told=scheme.own)
+
+
+def _follow_up_choice(scheme: Scheme, asked: FollowUp, head: str, shown: Shown) -> Choice:
+    definition = _options(scheme)[asked.label]
+    meant = f" ({definition})" * bool(scheme.own and definition)
     question = f"The label is {asked.label}{meant}. {asked.question}"
-    own = dict.fromkeys(asked.options, "")
-    return [first, partial(_choice, head, question=question, options=own)]
+    return _choice(head, shown, question, dict.fromkeys(asked.options, ""))
 
 
 def _choice(

@@ -15,11 +15,10 @@ from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
 from disq_core.studies.contract import ItemSource
 from disq_core.studies.items import NO_LABEL, Item, Sample, Value
-from disq_core.studies.label.labels import BROKEN, UNRESOLVED, majority
+from disq_core.studies.label.labels import BROKEN, TEXTS, UNRESOLVED, majority
 from disq_core.studies.label.scheme import Scheme
 from disq_core.studies.sampling import draw_simple
 
-_TEXTS = ("sentence1", "sentence2", "question", "answer")
 _HEADERS = {
     "item": ("item", "itemid", "id"),
     "sentence1": PAIR_HEADERS["sentence1"],
@@ -52,17 +51,17 @@ def draw_from_file(
 def read_items(scheme: Scheme, file: SourceFile) -> list[Item]:
     """Rows with the same Q&A make one item. Its gold is the majority of their labels."""
     sheet = read_sheet(file)
-    columns = _columns(file, sheet.headers, _TEXTS)
+    columns = _columns(file, sheet.headers, TEXTS)
     items: dict[str, Item] = {}
     keys: dict[str, str] = {}
     pairs: dict[tuple[str, str], str] = {}
     for number, row in enumerate(sheet.rows, 1):
-        cells = _cells(row, {f: h for f, h in columns.items() if f != "model"}, _TEXTS)
+        cells = _cells(row, {f: h for f, h in columns.items() if f != "model"}, TEXTS)
         pair = pairs.setdefault((cells["sentence1"], cells["sentence2"]), str(number))
         own = {h: cell for h, cell in row.cells.items() if h not in columns.values()}
         new = Item(
             key=cells.get("item") or str(number),
-            shown={text: cells[text] for text in _TEXTS} | _locate(row, columns, cells),
+            shown={text: cells[text] for text in TEXTS} | _locate(row, columns, cells),
             hidden={"origins": [], "earlier": [], "columns": own},
             units=({"documents": cells["doc"]} if cells.get("doc") else {}) | {"pairs": pair},
         )

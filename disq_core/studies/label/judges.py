@@ -20,18 +20,18 @@ from disq_core.studies.report import Collected, Findings
 def judge_warning(
     scheme: Scheme,
     judge: str,
-    model: str,
+    made: Mapping[str, Any],
     collected: Sequence[JudgedItem],
     design: Mapping[str, Any],
 ) -> str:
     """A warning, or nothing. Names are compared without their folder or owner."""
     tested = {run["model"] for run in design.get("runs", ())}
     tested |= {origin["model"] for judged in collected for origin in links_of(judged)}
-    same = _short(model) in map(_short, tested)
+    same = _short(made.get("model", judge)) in map(_short, tested)
     said = [f"The judge {judge} is a model under test, and may favour its own answers."] * same
     bare = [label.name for label in scheme.labels if not label.definition]
     bare += scheme.follow_up.options if scheme.follow_up else ()
-    if bare and design.get("judges", {}).get(judge, {}).get("family") == "nli":
+    if bare and made.get("family") == "nli":
         said.append(
             f"The judge {judge} is an NLI model, which reads definitions and no instructions. "
             f"These have no definition, so it sees only their names: {', '.join(bare)}."
@@ -91,11 +91,10 @@ def _judged(
     )
     links = [judged for judged in everything if links_of(judged)]
     done = sum(name in judged.by_models for judged in links)
-    warning = judge_warning(scheme, name, made.get("model", name), study.items, study.design)
     found: dict[str, Any] = {
         "labels": {label: count for label, count in given.items() if label},
         "refused": given[None],
-        "warning": warning or None,
+        "warning": judge_warning(scheme, name, made, study.items, study.design) or None,
         "corrected": {},
         "corrected_differences": {},
         "uncorrected": None,

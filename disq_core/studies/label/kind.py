@@ -17,6 +17,7 @@ from disq_core.studies.label.labels import (
     CORRECT,
     INCORRECT,
     NON_CONTEXTUAL,
+    TEXTS,
     described,
     item_follow_up,
     item_label,
@@ -66,7 +67,7 @@ best. If the question itself makes no sense, choose "Broken question"."""
 def _columns(item: Item) -> Mapping[str, Any]:
     origins = item.hidden.get("origins", [])
     return {
-        **{key: item.shown[key] for key in ("sentence1", "sentence2", "question", "answer")},
+        **{key: item.shown[key] for key in TEXTS},
         "start": item.shown["start"],
         "end": item.shown["end"],
         "pair": item.units.get("pairs"),

@@ -13,6 +13,9 @@ UNRESOLVED = "Unresolved"
 ALL, UNNAMED = "All items", "No model named"
 """Rows that stand among the models."""
 
+TEXTS = ("sentence1", "sentence2", "question", "answer")
+"""What is read of an item, to label it."""
+
 PREDICTED_BY = {"symmetric": CORRECT, "contradiction": INCORRECT, "hallucination": NON_CONTEXTUAL}
 """The label that each flag is meant to predict."""
 
