@@ -72,15 +72,15 @@ def test_training_then_a_pipeline_with_a_tuned_threshold(disq, made_up, tmp_path
     assert "8 articles of test" in refusal and not (tmp_path / "no").exists()
     where = disq("train", "train", *base, "--to", "where", "--test", "test")
     assert (where["articles"], where["accuracy"]["n"], where["before"]["n"]) == (18, 2, 2)
-    assert (
-        disq("answer", "train", "--model", "where")["unseen"]["value"] == where["accuracy"]["value"]
-    )
+    again = disq("answer", "train", "--model", "where")
+    assert (again["accuracy"], len(again["left_out"])) == (where["accuracy"], 18)
 
     whether = disq("train", "train", *base, "--to", "whether", "--cut", 6, "--validation", "val")
     pipeline = ("answer", "test", "--model", "where", "--answerability", "whether", "--cut", 6)
     assert disq(*pipeline)["threshold"] == whether["threshold"] is not None
     assert disq(*pipeline, "--threshold", 1e6)["pipeline"]["f1"]["value"] == 0
     assert disq(*pipeline, "--tune-on", "val")["pipeline"]["f1"]["n"] == 8
+    assert disq("answer", "val", "--model", "whether", "--cut", 6)["accuracy"]["n"] == 0
     assert "shares articles" in disq(*pipeline, "--tune-on", "test", fails=True)
 
 

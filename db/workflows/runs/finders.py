@@ -46,6 +46,20 @@ def predictions_on(user: User, keys: Collection[str]) -> list[tuple[Run, dict[st
     return [(run, found[run.id]) for run in whole if run in best.values()]
 
 
+def seen_articles(run: Run) -> set[str]:
+    """The ids of those of its dataset that the finder was trained or tuned on."""
+    made = run.provenance or {}
+    return {*made.get("seen", ()), *made.get("tuned_on", ())}
+
+
+def seen_questions(user: User, run: Run) -> set[str]:
+    """The keys of the questions on those articles, which hold where the articles have other ids."""
+    seen = seen_articles(run)
+    with user.read() as connection:
+        cases = run_cases(connection, run) if seen else []
+    return {case.key for case in cases if case.article.id in seen}
+
+
 def _system(user: User, run: Run, gate: Run | None) -> tuple[list[Case], System]:
     """With a `gate`, that run says whether there is an answer, and this one where."""
     with user.read() as connection:
@@ -56,7 +70,7 @@ def _system(user: User, run: Run, gate: Run | None) -> tuple[list[Case], System]
         found = gated(found, said)
         if all(one.confidence is None for one in said):
             threshold = SAID_SO
-    seen = {one for each in filter(None, (run, gate)) for one in (each.provenance or {})["seen"]}
+    seen = seen_articles(run) | seen_articles(gate or run)
     return cases, System(predictions=found, threshold=threshold, seen=seen)
 
 
@@ -111,15 +125,10 @@ def finder_warnings(user: User, chosen: Sequence[Run]) -> list[str]:
                 f"{run.short_model} never reads the text before the anchor or the anchor itself, "
                 "so hiding them says nothing of whether they help."
             )
-        if seen := (run.provenance or {}).get("seen"):
+        if seen := seen_articles(run):
             found.append(
-                f"{name} was trained on {counted(len(seen), 'article')} of {run.dataset} "
-                f"({some_of(seen)}). Only its accuracy on unseen articles is a fair test."
-            )
-        if tuned := (run.provenance or {}).get("tuned_on"):
-            found.append(
-                f"The threshold of {name} was tuned on {counted(len(tuned), 'article')} of "
-                f"{run.dataset} ({some_of(tuned)}), which flatters its F1."
+                f"{name} was trained or tuned on {counted(len(seen), 'article')} of {run.dataset} "
+                f"({some_of(sorted(seen))}). The figures are on the other articles alone."
             )
         with user.read() as connection:
             shortened = sum(one.shortened for one in predictions.read(connection, run.id))

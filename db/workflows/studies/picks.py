@@ -10,7 +10,7 @@ from db.store.runs import Run
 from db.store.studies import MAIN, Study
 from db.workflows.access import User
 from db.workflows.data.datasets import remove_dataset
-from db.workflows.runs.finders import finder_names, predictions_on
+from db.workflows.runs.finders import finder_names, predictions_on, seen_questions
 from disq_core.dcqa.finder.task import question_key
 from disq_core.studies.items import Item, JudgedItem, Value
 
@@ -32,7 +32,7 @@ def _picks(
     keys = dict(zip(items, item_keys(user, study, list(items.values())), strict=True))
     found = predictions_on(user, set(keys.values()))
     for name, (run, own) in zip(finder_names([run for run, _ in found]), found, strict=True):
-        seen = set((run.provenance or {})["seen"])
+        seen = seen_questions(user, run)
         yield (
             name,
             run,
@@ -40,7 +40,7 @@ def _picks(
                 item_id: {
                     "sentences": [number for number, _ in own[key].ranked[:1]],
                     "condition": run.settings["condition"],
-                    "seen": items[item_id].group in seen,
+                    "seen": key in seen,
                 }
                 for item_id, key in keys.items()
                 if key in own

@@ -1,7 +1,8 @@
 """Several finders' figures on the same questions, and the paired tests between them."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +17,13 @@ from disq_core.statistics.estimate import Difference, Estimate
 Mask = NDArray[np.bool_]
 
 _NOTHING = "no such question has a gold answer"
+_ALL_SEEN = "a finder was trained or tuned on every one of these articles"
 
 
 @dataclass(frozen=True, kw_only=True)
 class System:
-    """A finder's prediction for each case. `seen` has the ids of the articles it learnt from."""
+    """A finder's prediction for each case. `seen` has the ids of the articles that it was trained
+    on, or that its threshold was tuned on."""
 
     predictions: Sequence[Prediction]
     threshold: float | None = None
@@ -31,7 +34,6 @@ class System:
 class Figures:
     """`failed` counts the replies that name no candidate; they count as wrong.
 
-    `unseen` is set if any system learnt from some of the articles, and is the accuracy on the rest.
     `pipeline` is set if some questions have no answer.
     """
 
@@ -39,7 +41,6 @@ class Figures:
     by_distance: Mapping[str, Estimate]
     by_type: Mapping[str, Estimate]
     failed: int
-    unseen: Estimate | None
     threshold: float | None
     pipeline: Mapping[str, Estimate] | None
 
@@ -59,18 +60,31 @@ class PairedTest:
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """`systems` ends with the baseline. `resampled` is the unit of the intervals."""
+    """`systems` ends with the baseline. `resampled` is the unit of the intervals.
+
+    `left_out` has the articles that some system has seen, which enter no system's figures.
+    """
 
     systems: Mapping[str, Figures]
     comparisons: Sequence[PairedTest]
     resampled: str
     types_from: str
+    left_out: Sequence[str]
 
 
 def evaluate(
     cases: Sequence[Case], systems: Mapping[str, System], seed: int, classifier: str | None = None
 ) -> Evaluation:
     """Accuracy is on the questions that have an answer, where any one gold sentence is right."""
+    seen = {article for system in systems.values() for article in system.seen}
+    left_out = sorted(seen.intersection(case.article.id for case in cases))
+    unseen = [case.article.id not in seen for case in cases]
+    cases = list(compress(cases, unseen))
+    systems = {
+        name: replace(system, predictions=list(compress(system.predictions, unseen)))
+        for name, system in systems.items()
+    }
+    empty = _NOTHING if cases else _ALL_SEEN
     following = [Prediction(ranked=(((case.question.anchor or 0) + 1, None),)) for case in cases]
     systems = {**systems, NEXT_SENTENCE: systems.get(NEXT_SENTENCE, System(predictions=following))}
     kept = {n: case for n, case in enumerate(cases) if case.gold}
@@ -84,12 +98,10 @@ def evaluate(
     # To the nearest gold sentence.
     distances = (min(case.gold or ()) - (case.question.anchor or 0) for case in scored)
     bands = np.array([distance_band(distance) for distance in distances], str)
-    seen = {article for system in systems.values() for article in system.seen}
-    unseen = np.array([case.article.id not in seen for case in scored], dtype=bool)
     some_lack_answers = any(case.gold == () for case in cases)
 
     def accuracy(name: str, rows: Mask) -> Estimate:
-        return bootstrap.share(hits[name] & rows, rows, empty=_NOTHING, n=int(rows.sum()))
+        return bootstrap.share(hits[name] & rows, rows, empty=empty, n=int(rows.sum()))
 
     def figures(name: str, system: System) -> Figures:
         own, threshold = system.predictions, system.threshold
@@ -98,18 +110,18 @@ def evaluate(
             by_distance={band: accuracy(name, bands == band) for band in BANDS},
             by_type={kind: accuracy(name, types == kind) for kind in TYPES if kind in types},
             failed=sum(prediction.failed for prediction in own),
-            unseen=None if unseen.all() else accuracy(name, unseen),
             threshold=threshold,
             pipeline=pipeline_figures(cases, own, threshold, seed) if some_lack_answers else None,
         )
 
     draws = {name: bootstrap.ratio_draws(own, every) for name, own in hits.items()}
-    tests = bootstrap.differences(draws, every, empty=_NOTHING, n=len(scored))
+    tests = bootstrap.differences(draws, every, empty=empty, n=len(scored))
     return Evaluation(
         systems={name: figures(name, system) for name, system in systems.items()},
         comparisons=[_paired_test(test, hits[test.first], hits[test.second]) for test in tests],
         resampled=bootstrap.unit,
         types_from=classified_by(classifier),
+        left_out=left_out,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from disq_core.dcqa.finder.answerability import FIGURES
 from disq_core.dcqa.finder.evaluation import Evaluation, Figures
-from disq_core.report.table import Cell, Share, Table, p_text
+from disq_core.report.table import Cell, Share, Table, counted, p_text
 from disq_core.statistics.estimate import Estimate
 
 
@@ -23,7 +23,7 @@ def finder_tables(evaluation: Evaluation) -> list[Table]:
     ]
     if any(own.pipeline for own in evaluation.systems.values()):
         tables.append(_pipeline(evaluation))
-    return tables
+    return [table for table in tables if table.rows]
 
 
 def _accuracy(evaluation: Evaluation) -> Table:
@@ -33,17 +33,21 @@ def _accuracy(evaluation: Evaluation) -> Table:
         "Questions": [own.accuracy.n for own in systems.values()],
         "Accuracy": [Share(own.accuracy) for own in systems.values()],
     }
-    if unseen := [own.unseen for own in systems.values() if own.unseen]:
-        columns[f"On unseen articles ({unseen[0].n:,} questions)"] = list(map(Share, unseen))
     if any(own.failed for own in systems.values()):
         columns["Unusable replies"] = [own.failed for own in systems.values()]
+    note = (
+        "Of the questions that have an answer; any one gold sentence counts. "
+        f"95% intervals resample {evaluation.resampled}."
+    )
+    if evaluation.left_out:
+        articles = counted(len(evaluation.left_out), "article")
+        note += f" Every figure leaves out the {articles} that a finder was trained or tuned on."
     return Table(
         key="accuracy",
         title="Finding the answer",
         columns=list(columns),
         rows=list(zip(*columns.values(), strict=True)),
-        note="Of the questions that have an answer; any one gold sentence counts. "
-        f"95% intervals resample {evaluation.resampled}.",
+        note=note,
     )
 
 

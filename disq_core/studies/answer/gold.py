@@ -101,24 +101,31 @@ class GoldScores:
 
 def models_left_out(items: Sequence[JudgedItem], condition: str) -> dict[str, str]:
     """Why each of them cannot be set against the raters."""
-    under = {name: v["condition"] for judged in items for name, v in judged.by_models.items()}
-    return {
-        name: f"has done only {done:,} of the {len(items):,} questions"
-        if done < len(items)
-        else "ran under another condition than the raters'"
-        for name, done in _done(items).items()
-        if done < len(items) or under[name] != condition
-    }
+    reasons = {}
+    for name, done in _done(items).items():
+        picks = [judged.by_models[name] for judged in items if name in judged.by_models]
+        if done < len(items):
+            reasons[name] = f"has done only {done:,} of the {len(items):,} questions"
+        elif picks[0]["condition"] != condition:
+            reasons[name] = "ran under another condition than the raters'"
+        elif all(pick["seen"] for pick in picks):
+            reasons[name] = "was trained or tuned on all of these articles"
+    return reasons
 
 
 def against_models(
     items: Sequence[JudgedItem], scores: GoldScores, condition: str
 ) -> dict[str, Any]:
-    """On the responses under `condition`, for the models that ran under it. Empty if none did."""
+    """On the responses under `condition`, for the models that ran under it. Empty if none did.
+
+    An article that one of them was trained or tuned on counts for none, nor for the people.
+    """
     left_out = models_left_out(items, condition)
     names = [name for name in _done(items) if name not in left_out]
     distance = scores.facets["distance"]
     rows = (scores.facets["condition"] == condition) & (distance != NO_GOLD_ANSWER)
+    seen = [j.item.group or "" for j in items if any(j.by_models[n]["seen"] for n in names)]
+    rows &= ~np.isin(scores.facets["article"], seen)
     if not names or not rows.any():
         return {}
     parts = {_ALL: rows} | {band: rows & (distance == band) for band in BANDS}
@@ -148,8 +155,8 @@ def models_table(found: Mapping[str, Any], left_out: Mapping[str, str], under: s
         ]
         for band, people in found.get("people", {}).items()
     ]
-    unfair = "".join(
-        f" {name} was trained on some of these articles, so its figures are too high."
+    omitted = "".join(
+        f" The table leaves out the articles that {name} was trained or tuned on."
         for name in found.get("trained_on_these", ())
     ) + "".join(f" Left out: {name}, which {why}." for name, why in left_out.items())
     return Table(
@@ -164,5 +171,5 @@ def models_table(found: Mapping[str, Any], left_out: Mapping[str, str], under: s
         note=f"{under} People's expected agreement with the gold, and each model's accuracy on "
         "the same questions, each counted once for each response. On DCQA, Table 6 of Ko et al. "
         "(2022) has 81.8%, 69.3% and 57.1% for a person, and 85.4%, 46.3% and 51.0% for their "
-        f"model.{unfair}",
+        f"model.{omitted}",
     )

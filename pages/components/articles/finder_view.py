@@ -6,7 +6,7 @@ from db.workflows.access import User
 from db.workflows.jobs.finding import FinderRequest
 from db.workflows.jobs.queue import progress_text, start_once
 from db.workflows.records import FINDING, Dataset, Run, Study
-from db.workflows.runs.finders import evaluate_runs, finder_names, finder_warnings
+from db.workflows.runs.finders import evaluate_runs, finder_names, finder_warnings, seen_articles
 from db.workflows.runs.listing import list_runs
 from db.workflows.studies.questions import save_questions
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
@@ -87,7 +87,8 @@ def _chosen(finished: list[Run]) -> list[Run]:
         groups.setdefault(counted(run.size, "question") + cut, []).append(run)
     titles = {name: name for name in groups}
     alike = groups[pick("Runs on", "on", titles) if len(groups) > 1 else next(iter(groups))]
-    if len(alike) <= COMPARED:
+    # A finder's own training articles leave the figures of all that it is compared with.
+    if len(alike) == 1 or (len(alike) <= COMPARED and not any(map(seen_articles, alike))):
         return alike
     names = dict(zip((run.id for run in alike), finder_names(alike), strict=True))
     ids = st.multiselect(

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import func, select
 
+from db.store import runs
 from db.store.schema import predictions
 from db.workflows.data.datasets import import_corpus
 from db.workflows.jobs.finding import FinderRequest
@@ -105,3 +106,28 @@ def test_an_answer_report_sets_a_model_against_people_by_distance(owner):
     [article] = material.articles
     answered = raters_answers(owner, article)[question_key(article.sentences, 1, "3")]
     assert list(answered.picks.values()) == [[3], [3, 4]]
+
+
+def test_an_answer_report_leaves_out_the_articles_that_a_finder_has_seen(owner):
+    material = cued(3, asked=1)
+    import_corpus(owner, "rated", corpus_of(material))
+    study = study_of(owner, SampleRequest(dataset="rated"), "s", "answer", review=False)
+    Rater(owner, study, "r").finish(lambda shown: {"sentences": [2]})
+    renamed = replace(
+        material,
+        articles=[replace(article, id=f"x{article.id}") for article in material.articles],
+        questions=[replace(asked, article=f"x{asked.article}") for asked in material.questions],
+    )
+    [run] = run_now(owner, import_corpus(owner, "renamed", corpus_of(renamed)), [BASELINE])
+
+    def report_with(**seen):
+        with owner.write() as connection:
+            runs.change(connection, run.id, provenance=run.provenance | seen)
+        return study_report(owner, study).as_json()
+
+    found = report_with(seen=["xa0"], tuned_on=["xa1"])["against_models"]
+    accuracy = found["models"]["next-sentence"]["all"]["accuracy"]
+    assert (accuracy["n"], found["people"]["all"]["n"]) == (1, 1)
+    report = report_with(seen=["xa0", "xa1", "xa2"])
+    assert report["against_models"] == {}
+    assert "on all of these articles" in report["models_left_out"]["next-sentence"]

@@ -8,7 +8,6 @@ from disq_core.dcqa.finder.evaluation import System, evaluate
 from disq_core.dcqa.finder.tables import finder_tables
 from disq_core.dcqa.finder.task import Prediction, cases_of
 from disq_core.dcqa.material import Material
-from disq_core.report.render import table_text
 
 
 def cases(*golds):
@@ -29,18 +28,32 @@ def said(pick, confidence=None):
 
 def test_any_gold_sentence_counts_and_distance_is_to_the_nearest():
     asked = cases((2,), (2,), (3, 8), (7,), (), (4,))
-    own = System(predictions=[said(n) for n in (2, 3, 8, 7, 2, 4)], seen={"0", "1"})
+    own = System(predictions=[said(n) for n in (2, 3, 8, 7, 2, 4)])
     found = evaluate(asked, {"model": own}, 0)
     model, baseline = found.systems["model"], found.systems["next-sentence"]
     assert (model.accuracy.value, model.accuracy.n, baseline.accuracy.value) == (0.8, 5, 0.4)
     by_distance = {band: (e.value, e.n) for band, e in model.by_distance.items()}
     assert by_distance == {"1": (0.5, 2), "2-4": (1, 2), "5+": (1, 1)}
-    assert (model.by_type["cause"].n, model.unseen.value, baseline.unseen.value) == (5, 1, 0)
+    assert model.by_type["cause"].n == 5
     [test] = found.comparisons
     assert test.difference.value == pytest.approx(0.4)
     # Three or more of four coins fall the same way 10 times in 16.
     assert (test.only_first, test.only_second, test.binomial_p) == (3, 1, pytest.approx(10 / 16))
-    assert "On unseen articles (3 questions)" in table_text(finder_tables(found)[0])
+
+
+def test_no_figure_counts_an_article_that_a_finder_was_trained_or_tuned_on():
+    asked = cases((2,), (2,), (3,), (7,), ())
+    picks = [said(n) for n in (2, 2, 3, 4, 2)]
+    found = evaluate(asked, {"model": System(predictions=picks, seen={"0", "1"})}, 0)
+    model, baseline = found.systems["model"], found.systems["next-sentence"]
+    assert (model.accuracy.value, model.accuracy.n, baseline.accuracy.value) == (0.5, 2, 0)
+    # One of three picks is right, and one of two answers is found.
+    assert model.pipeline["f1"].value == pytest.approx(2 / 5)
+    assert (found.comparisons[0].difference.value, found.left_out) == (0.5, ["0", "1"])
+    assert "leaves out the 2 articles" in finder_tables(found)[0].note
+    found = evaluate(asked, {"model": System(predictions=picks, seen=set("01234"))}, 0)
+    assert "trained or tuned on every one" in found.systems["model"].accuracy.reason
+    assert [table.key for table in finder_tables(found)] == ["accuracy", "paired-tests"]
 
 
 def test_intervals_resample_articles_where_there_are_ten():
