@@ -15,7 +15,9 @@ IMPOSSIBLE = "is_impossible"
 MARKED_SENTENCE = "marked_sentence"
 
 SENTENCES = "sentences"
-"""Beside an article's questions in a study's JSON."""
+"""Beside an article's questions in the JSON that we export."""
+ARTICLE_SENTENCES = "article_sentences"
+"""In the first row of each article, in a table of questions that we export."""
 
 _SPAN = re.compile(r"<[^<>]*>")
 _ID = re.compile(r"(\d{1,9})(?:\.0)?")

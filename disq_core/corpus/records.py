@@ -8,6 +8,7 @@ from typing import Any, TextIO
 from disq_core.corpus.anchoring import (
     ANCHOR,
     ANSWER,
+    ARTICLE_SENTENCES,
     IMPOSSIBLE,
     MARKED_SENTENCE,
     SENTENCES,
@@ -52,15 +53,29 @@ def question_record(question: AnchorQuestion) -> dict[str, Any]:
     }
 
 
+def question_records(
+    questions: Iterable[AnchorQuestion], texts: Mapping[str, Article]
+) -> list[dict[str, Any]]:
+    """The first question on each article brings the sentences by which they all count."""
+    unwritten, records = dict(texts), []
+    for question in questions:
+        record = question_record(question)
+        if article := unwritten.pop(question.article, None):
+            record[ARTICLE_SENTENCES] = article.sentences
+        records.append(record)
+    return records
+
+
 def write_dcqa(
-    questions: Iterable[AnchorQuestion], out: TextIO, texts: Mapping[str, Article] | None = None
+    questions: Iterable[AnchorQuestion], out: TextIO, texts: Mapping[str, Article]
 ) -> None:
-    """With `texts`, each article has the sentences by which its questions count."""
+    """Each article that is among `texts` has the sentences by which its questions count."""
     rows = defaultdict(list)
     for question in questions:
         rows[question.article].append(_dcqa_row(question))
     articles = [
-        {"qas": qas, "ArticleID": name} | ({SENTENCES: texts[name].sentences} if texts else {})
+        {"qas": qas, "ArticleID": name}
+        | ({SENTENCES: texts[name].sentences} if name in texts else {})
         for name, qas in rows.items()
     ]
     json.dump([{"Article": [article]} for article in articles], out)

@@ -13,7 +13,7 @@ from disq_core.corpus.records import (
     articles_zip,
     event_record,
     pair_record,
-    question_record,
+    question_records,
     write_dcqa,
 )
 from disq_core.errors import DisqError
@@ -40,11 +40,14 @@ def export_dataset(
             )
         elif events:
             raise DisqError(f"{dataset.title} holds anchor questions, which have no events.")
-        elif ending == ".json":
-            write_dcqa(datasets.read_questions(connection, dataset.id), out)
         else:
             questions = datasets.read_questions(connection, dataset.id)
-            write_rows([question_record(question) for question in questions], ending, out)
+            articles = datasets.read_articles(connection, dataset.id)
+            texts = {article.id: article for article in articles}
+            if ending == ".json":
+                write_dcqa(questions, out, texts)
+            else:
+                write_rows(question_records(questions, texts), ending, out)
 
 
 def _with_events(pairs: Iterator[Pair]) -> Iterator[dict[str, Any]]:

@@ -1,14 +1,15 @@
 """What the readers of one import have found so far, and the rules that every row must meet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.article import AnchorQuestion, Article, article_id
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
+from disq_core.files.cells import field_text
 from disq_core.files.content import Content
 from disq_core.files.limits import check_text
 
@@ -81,6 +82,18 @@ class Collector:
         check_text("sentence1", pair.sentence1)
         check_text("sentence2", pair.sentence2)
         self.pairs.add(pair, place, spare_id)
+
+    def add_article(self, name: str, sentences: Sequence[Any]) -> None:
+        """Sentences that come with their questions win over any other text of the article."""
+        texts = tuple(field_text(text, "a sentence") for text in sentences)
+        article = Article(id=article_id(name), sentences=texts)
+        other = self.articles.get(article.id, article).sentences
+        if [text.split() for text in other] != [text.split() for text in texts]:
+            self.notes.append(
+                f"The questions on {name} count by the sentences that came with them. The other "
+                "text of this article differs, and was not used."
+            )
+        self.articles[article.id] = article
 
     def add_question(self, question: AnchorQuestion, place: str, spare_id: str) -> None:
         check_text("the question", question.text)

@@ -11,7 +11,7 @@ from disq_core.corpus.anchoring import (
     anchored_question,
     split_marked,
 )
-from disq_core.corpus.article import AnchorQuestion, Article, article_id
+from disq_core.corpus.article import AnchorQuestion
 from disq_core.corpus.formats.collector import Collector
 from disq_core.errors import DisqError
 from disq_core.files.cells import display, field_text
@@ -42,15 +42,7 @@ def _read_article(article: Any, line: str, collector: Collector) -> None:
         raise DisqError("each article needs an `ArticleID` and a list `qas`")
     name = field_text(article.get("ArticleID"), "ArticleID")
     if isinstance(article.get(SENTENCES), list):
-        sentences = tuple(field_text(text, "a sentence") for text in article[SENTENCES])
-        own = Article(id=article_id(name), sentences=sentences)
-        given = collector.articles.get(own.id, own).sentences
-        if [text.split() for text in given] != [text.split() for text in sentences]:
-            collector.notes.append(
-                f"The questions on {name} count by the sentences that came with them. The other "
-                "text of this article differs, and was not used."
-            )
-        collector.articles[own.id] = own
+        collector.add_article(name, article[SENTENCES])
     for number, row in enumerate(article["qas"], 1):
         place = f"{line}, article {name}, question {number}"
         with collector.row(place):

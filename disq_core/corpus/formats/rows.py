@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from disq_core.corpus.anchoring import anchored_question
+from disq_core.corpus.anchoring import ARTICLE_SENTENCES, anchored_question
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.formats.columns import pair_columns, question_columns
@@ -30,6 +30,8 @@ def read(sheet: Sheet, content: Content, collector: Collector) -> None:
     if sheet.headers and not questions:
         columns = recognise(sheet.headers, _EVENT_HEADERS)
         columns |= pair_columns(content.name, sheet.headers, chosen)
+    if questions:
+        _read_articles(sheet, questions["article"], collector)
     for number, row in enumerate(sheet.rows, 1):
         if row.fault:
             collector.reject(row.place, row.fault)
@@ -42,6 +44,16 @@ def read(sheet: Sheet, content: Content, collector: Collector) -> None:
                 )
             else:
                 collector.add_pair(_pair(row.cells, columns), row.place, spare_id)
+
+
+def _read_articles(sheet: Sheet, header: str, collector: Collector) -> None:
+    """Before any question, as the rows may have been sorted."""
+    for row in sheet.rows:
+        if cell := row.cells.get(ARTICLE_SENTENCES):
+            with collector.row(row.place):
+                if not isinstance(sentences := embedded_json(cell), list):
+                    raise DisqError(f"{ARTICLE_SENTENCES} must be a JSON list of sentences")
+                collector.add_article(field_text(row.cells.get(header), "article"), sentences)
 
 
 def _pair(cells: Mapping[str, Any], columns: Mapping[str, str]) -> Pair:
@@ -104,7 +116,7 @@ def _question(
         text=field_text(fields.get("question"), "question"),
         anchor=fields.get("anchor"),
         answers=embedded_json(fields.get("answers")),
-        meta=other_cells(cells, columns.values()),
+        meta=other_cells(cells, {*columns.values(), ARTICLE_SENTENCES}),
         articles=collector.articles,
     )
     return replace(question, fault=field_text(fields.get("fault"), "fault") or question.fault)

@@ -49,11 +49,14 @@ def draw_from_file(
 
 
 def read_items(scheme: Scheme, file: SourceFile) -> list[Item]:
-    """Rows with the same Q&A make one item. Its gold is the majority of their labels."""
+    """Rows with the same id make one item, and so do rows with no id and the same Q&A.
+
+    An item's gold is the majority of its rows' labels.
+    """
     sheet = read_sheet(file)
     columns = _columns(file, sheet.headers, TEXTS)
     items: dict[str, Item] = {}
-    keys: dict[str, str] = {}
+    keys_by_content: dict[str, str] = {}
     pairs: dict[tuple[str, str], str] = {}
     for number, row in enumerate(sheet.rows, 1):
         cells = _cells(row, {f: h for f, h in columns.items() if f != "model"}, TEXTS)
@@ -65,10 +68,11 @@ def read_items(scheme: Scheme, file: SourceFile) -> list[Item]:
             hidden={"origins": [], "earlier": [], "columns": own},
             units=({"documents": cells["doc"]} if cells.get("doc") else {}) | {"pairs": pair},
         )
-        if keys.setdefault(new.key, new.content) != new.content:
+        key = cells.get("item") or keys_by_content.setdefault(new.content, new.key)
+        item = items.setdefault(key, new)
+        if item.content != new.content:
             raise DisqError(f"{row.place}: the id {new.key!r} is used for two different Q&A pairs.")
-        hidden = items.setdefault(new.content, new).hidden
-        weak = _weak(row)
+        hidden, weak = item.hidden, _weak(row)
         for model in _models(row, columns.get("model", "")):
             origin = {"model": model, "relation": cells.get("relation", "")}
             origin_record = origin | {"link": model not in weak, "flags": [], "checked": False}

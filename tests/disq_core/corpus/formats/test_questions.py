@@ -68,7 +68,7 @@ def test_pairs_and_questions_do_not_mix(read):
 
 def test_export_gives_back_dcqas_own_layout(read):
     out = io.StringIO()
-    write_dcqa(read(UNTIDY).questions, out)
+    write_dcqa(read(UNTIDY).questions, out, {})
     assert out.getvalue() == UNTIDY
 
 
@@ -97,5 +97,5 @@ def test_the_published_files_give_the_published_figures(corpora, read):
     stats = question_stats(questions)
     assert (stats.count, stats.answerable, stats.distance) == (719, 424, None)
     out = io.StringIO()
-    write_dcqa(questions, out)
+    write_dcqa(questions, out, {})
     assert read(out.getvalue()).questions == questions
