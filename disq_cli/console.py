@@ -1,5 +1,6 @@
 """What a command reads from and gives to the terminal and the disk."""
 
+import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
@@ -22,6 +23,9 @@ class Output:
     data: Any
     text: str
 
+    def show(self, *, as_json: bool) -> None:
+        print(json.dumps(self.data, allow_nan=False) if as_json else self.text, flush=True)
+
 
 def owner(args: Namespace) -> User:
     return local_owner(open_database(args.db))
@@ -30,6 +34,17 @@ def owner(args: Namespace) -> User:
 def warn(messages: Iterable[str]) -> None:
     for message in messages:
         print(message, file=sys.stderr)
+
+
+def confirm(args: Namespace, loss: str) -> None:
+    """Returns only if the user accepts the `loss`, which is in whole sentences."""
+    if args.yes:
+        return
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise DisqError(f"{loss} It cannot be undone. To go ahead, add --yes.")
+    print(f"{loss} It cannot be undone. Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise DisqError("Nothing was deleted.")
 
 
 def tables_text(tables: Iterable[Table]) -> str:

@@ -15,8 +15,9 @@ from db.workflows.data.datasets import (
 )
 from db.workflows.data.exports import export_articles, export_dataset
 from db.workflows.jobs.queue import delete_run, export_run, find_job
+from db.workflows.jobs.registry import JOBS
 from db.workflows.runs.importing import import_runs
-from db.workflows.runs.listing import find_run
+from db.workflows.runs.listing import find_run, list_runs
 from db.workflows.runs.starring import export_stars
 from db.workflows.studies.exports import (
     STUDY_EXPORTS,
@@ -26,7 +27,7 @@ from db.workflows.studies.exports import (
 )
 from db.workflows.studies.picks import delete_dataset
 from db.workflows.studies.setup import delete_study, find_study, list_studies
-from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
+from disq_cli.console import Output, confirm, mapped_columns, one_file, owner, tables_text, warn
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.formats.text import is_numbered, read_article
 from disq_core.corpus.reading import read_corpus
@@ -108,12 +109,22 @@ def stats(args: Namespace) -> Output:
 def delete(args: Namespace) -> Output:
     user = owner(args)
     if args.what == "run":
-        delete_run(user, find_job(user, args.name))
+        run = find_job(user, args.name)
+        what = f"run {run.id}, of {run.model} on {run.dataset}"
+        confirm(args, f"This deletes {what}. {JOBS[run.job].on_delete}")
+        delete_run(user, run)
     elif args.what == "study":
-        delete_study(user, find_study(user, args.name))
+        study = find_study(user, args.name)
+        what = f"the study {study.name}"
+        confirm(args, f"This deletes {what}, with its items and its judges' labels.")
+        delete_study(user, study)
     else:
-        delete_dataset(user, find_dataset(user, args.name))
-    return Output({"deleted": args.name}, f"Deleted the {args.what} {args.name}.")
+        dataset = find_dataset(user, args.name)
+        what = f"the dataset {dataset.title}"
+        runs = counted(sum(run.dataset_id == dataset.id for run in list_runs(user, None)), "run")
+        confirm(args, f"This deletes {what} and its {runs}. Studies keep their copies.")
+        delete_dataset(user, dataset)
+    return Output({"deleted": args.name}, f"Deleted {what}.")
 
 
 def export(args: Namespace) -> Output:

@@ -10,7 +10,7 @@ from db.workflows.studies.labelled import judged_otherwise, labelled_items
 from db.workflows.studies.reports import study_report
 from db.workflows.studies.setup import find_study
 from disq_cli.bars import Bars
-from disq_cli.console import Output, one_file, owner, tables_text, warn
+from disq_cli.console import Output, confirm, one_file, owner, tables_text, warn
 from disq_cli.options.command import model_options
 from disq_core.report.table import Cell, Table, counted
 
@@ -40,16 +40,23 @@ def judge(args: Namespace) -> Output:
 def add_model(args: Namespace) -> Output:
     user = owner(args)
     study, file = find_study(user, args.name), one_file(args.file)
-    count, dropped, changed = judges.add_model_labels(user, study, args.model, file, keep=args.keep)
-    gone = f"This dropped its earlier labels of {counted(dropped, 'other item')}. To have both, "
-    warn([gone + "add the earlier file again with --keep."] * bool(dropped))
-    warn([f"This changed {counted(changed, 'label')}. {judges.DISCARDED}"] * bool(changed))
+    count, dropped, changed = judges.add_model_labels(
+        user, study, args.model, file, keep=not args.replace
+    )
+    if dropped or changed:
+        said = f"Of its earlier labels, {dropped:,} were dropped and {changed:,} changed."
+        warn([f"{said} {judges.DISCARDED}"])
     return Output({"count": count}, f"Stored {counted(count, 'label')} by the model {args.model}.")
 
 
 def remove_model(args: Namespace) -> Output:
     user = owner(args)
-    warn([judges.DISCARDED] * judges.remove_judge(user, find_study(user, args.name), args.model))
+    study = find_study(user, args.name)
+    found = judges.find_judge(user, study, args.model)
+    what = f"{counted(found.labelled, 'label')} and {counted(len(found.runs), 'run')}"
+    confirm(args, f"This deletes the judge {found.name} of {study.name}, with its {what}.")
+    if judges.remove_judge(user, study, found.name):
+        warn([judges.DISCARDED])
     return Output({"model": args.model}, f"Removed the model {args.model} from {args.name}.")
 
 

@@ -9,7 +9,7 @@ from db.workflows.records import Rater
 from db.workflows.studies import crowd, raters
 from db.workflows.studies.reports import rater_reliability
 from db.workflows.studies.setup import find_study
-from disq_cli.console import Output, owner, tables_text
+from disq_cli.console import Output, confirm, owner, tables_text
 from disq_core.report.agreement import reliability_table
 from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
@@ -68,7 +68,15 @@ admit = partial(_act, raters.admit, "Admitted")
 screen_out = partial(_act, raters.screen_out, "Screened out")
 revoke = partial(_act, raters.revoke, "Revoked the links of")
 release = partial(_act, raters.release, "Released")
-erase = partial(_act, raters.erase, "Erased")
+
+
+def erase(args: Namespace) -> Output:
+    def erase_if_confirmed(user: User, rater: Rater) -> None:
+        who = f"{rater.name} ({rater.pseudonym})"
+        confirm(args, f"This deletes {who} and all of their responses, in every study.")
+        raters.erase(user, rater)
+
+    return _act(erase_if_confirmed, "Erased", args)
 
 
 def message(args: Namespace) -> Output:

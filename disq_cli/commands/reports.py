@@ -37,9 +37,13 @@ def _text(found: Report) -> str:
 
 def reproduce(args: Namespace) -> Output:
     found, unlike = evidence.reproduce(one_file(args.file))
-    said = f"These parts differ from the zip's report.json: {', '.join(unlike)}."
-    warn([said if unlike else "Every figure equals that in the zip's report.json."])
-    return Output(found.as_json() | {"differs": unlike}, _text(found))
+    output = Output(found.as_json() | {"differs": unlike}, _text(found))
+    if unlike:
+        output.show(as_json=args.json)
+        warn([f"These parts differ from the zip's report.json: {', '.join(unlike)}."])
+        raise SystemExit(1)
+    warn(["Every figure equals that in the zip's report.json."])
+    return output
 
 
 def adjudicate(args: Namespace) -> Output:

@@ -5,6 +5,8 @@ from typing import Any
 
 from disq_cli.options.command import command
 
+YES_HELP = "do not ask first"
+
 
 def declare(commands: Any) -> None:
     add = command(commands, "import", "data:import_files", "import pairs or anchor questions")
@@ -34,6 +36,7 @@ def declare(commands: Any) -> None:
     )
     add("what", choices=("dataset", "run", "study"))
     add("name", metavar="NAME")
+    add("--yes", action="store_true", help=YES_HELP)
     add = command(commands, "export", "data:export", "write a dataset, a run or a study to a file")
     add(
         "what",

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from disq_cli.options.command import command, declare_model_options, declare_options, group
+from disq_cli.options.data import YES_HELP
 
 _EPSILON = "the lead that a rater may have over a model that replaces them"
 
@@ -93,9 +94,11 @@ def _study_running(study: Any) -> None:
         "screen-out": "fail a rater's qualification round",
         "revoke": "end all of a rater's links",
         "release": "let another browser take a worker id",
-        "erase": "delete a rater who withdraws, and all their responses in every study",
     }.items():
         command(study, name, f"raters:{name.replace('-', '_')}", summary, "name", "rater")
+    summary = "delete a rater who withdraws, and all their responses in every study"
+    add = command(study, "erase", "raters:erase", summary, "name", "rater")
+    add("--yes", action="store_true", help=YES_HELP)
     command(study, "message", "raters:message", "leave a rater a message", "name", "rater", "text")
     add = command(study, "adjudicate", "reports:adjudicate", "list or settle disagreements", "name")
     add("item", metavar="ITEM", nargs="?")
@@ -107,9 +110,10 @@ def _study_running(study: Any) -> None:
     )
     summary = "set a model's labels (a table of item, label) beside the raters'"
     add = command(study, "add-model", "judges:add_model", summary, "name", "model", "file")
-    add("--keep", action="store_true", help="keep its earlier labels of other items")
+    add("--replace", action="store_true", help="first discard all of its earlier labels")
     summary = "delete a model's labels, and its runs as a judge"
-    command(study, "remove-model", "judges:remove_model", summary, "name", "model")
+    add = command(study, "remove-model", "judges:remove_model", summary, "name", "model")
+    add("--yes", action="store_true", help=YES_HELP)
     add = command(study, "judge", "judges:judge", "let a model label the items", "name")
     add("--model", metavar="ID", required=True, help="a generative or NLI model")
     declare_model_options(add)

@@ -21,6 +21,8 @@ from disq_core.studies.report import Collected, Report, build_report
 from disq_core.studies.settings import StudySettings
 
 _DATA = "study.json"
+# Each release words these in its own way, and names itself in them.
+_PROSE = ("methods", "lead")
 _README = """\
 The study "{name}"
 
@@ -137,15 +139,17 @@ def reproduce(file: SourceFile) -> tuple[Report, list[str]]:
     data, stated = members_named(file, _DATA, "report.json")
     try:
         record = json.loads(data)
-        del record["versions"]
+        same_release = record.pop("versions")["DISQ Studio"] == __version__
         record |= {key: list(map(_judged, record[key])) for key in ("items", "rest")}
         record |= {"settings": StudySettings(**record["settings"])}
         report = make_report(Collected(**record | {"fieldwork": Fieldwork(**record["fieldwork"])}))
         before, now = json.loads(stated), json.loads(json.dumps(report.as_json()))
-        return report, [key for key in before if not _alike(before[key], now.get(key))]
+        compared = [key for key in before if same_release or key not in _PROSE]
+        return report, [key for key in compared if not _alike(before[key], now.get(key))]
     except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise DisqError(
-            f"{file.name}: its {_DATA} is not as a report has it ({error!r})."
+            f"{file.name}: its {_DATA} or report.json is not as a report has it. Download the "
+            "report as a zip again."
         ) from error
 
 

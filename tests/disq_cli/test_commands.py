@@ -55,7 +55,7 @@ def test_import_probe_compare_and_export(disq):
     assert lines("out.csv.jsonl") == lines("out.jsonl.jsonl") == lines("out.jsonl")
     queued = disq("probe", "d", "--model", "later", "--background")["run"]
     assert disq("jobs", "--cancel", queued)[0]["state"] == "cancelled"
-    disq("delete", "dataset", "d")
+    disq("delete", "dataset", "d", "--yes")
     assert disq("jobs") == []
 
 

@@ -308,15 +308,17 @@ def test_a_second_file_of_a_model_replaces_or_joins_the_first(disq, owner):
     Path("1.csv").write_text(f"item,label\n{first},Correct\n")
     Path("2.csv").write_text(f"item,label\n{second},No label\n")
     disq("study", "add-model", "s", "m", "1.csv")
-    disq("study", "add-model", "s", "m", "2.csv", "--keep")
+    disq("study", "add-model", "s", "m", "2.csv")
     found = disq("study", "report", "s")["models"]["m"]
     assert (found["labels"], found["refused"]) == ({"Correct": 1}, 1)
-    file = SourceFile("1.csv", Path("1.csv").read_bytes())
-    assert add_model_labels(owner, find_study(owner, "s"), "m", file) == (1, 1, 0)
     assert "discarded" not in disq("study", "report", "s")["methods"]
     file = SourceFile("3.csv", f"item,label\n{first},Incorrect\n".encode())
     assert add_model_labels(owner, find_study(owner, "s"), "m", file) == (1, 0, 1)
     assert "labels of 1 earlier model judge: m." in disq("study", "report", "s")["methods"]
+    Path("3.csv").write_bytes(file.data)
+    disq("study", "add-model", "s", "m", "3.csv", "--replace")
+    report = disq("study", "report", "s")
+    assert report["models"]["m"]["refused"] == 0 and "m (2 times)" in report["methods"]
 
 
 def test_a_judge_with_no_label_corrects_nothing_is_asked_once_and_can_be_removed(
@@ -329,7 +331,7 @@ def test_a_judge_with_no_label_corrects_nothing_is_asked_once_and_can_be_removed
     assert judge(disq, served, "mute", "--all")["corrected"] == {}
     assert judge(disq, served, "mute", "--all")["reused"] == 80
     assert len(disq("study", "items", "s", "--differ", "mute")) == 4
-    disq("study", "remove-model", "s", "mute")
+    disq("study", "remove-model", "s", "mute", "--yes")
     after = disq("study", "report", "s")
     assert (after["lead"], after["methods"]) == (before["lead"], before["methods"])
     assert list_judges(owner, find_study(owner, "s")) == []
@@ -340,7 +342,7 @@ def test_the_methods_name_a_judge_whose_labels_were_removed(disq, owner, served)
     rate(owner, "a")
     for _ in range(2):
         judge(disq, served, "labeller")
-        disq("study", "remove-model", "s", "labeller")
+        disq("study", "remove-model", "s", "labeller", "--yes")
     report = disq("study", "report", "s", "--to", "report.zip")
     assert "labels of 2 earlier model judges: labeller (2 times)." in report["methods"]
     assert "models" not in report and disq("reproduce", "report.zip")["differs"] == []

@@ -39,7 +39,7 @@ def test_served_models_are_scored_compared_exported_and_deleted(disq, pairs, ser
         rows = list(csv.DictReader(file))
     assert [row["answer"] for row in rows] == (["yes"] * 2 + ["no"] * 10) * 2
     assert rows[0]["prompt"].startswith(f"It is a case of {REASON}. Rain fell. Play ended.")
-    disq("delete", "run", 1)
+    disq("delete", "run", 1, "--yes")
     assert [run["run"] for run in disq("jobs")] == [2]
 
 

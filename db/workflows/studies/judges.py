@@ -16,11 +16,10 @@ from db.workflows.data.datasets import CHUNK
 from db.workflows.jobs.judging import JudgeRequest, judge_runs
 from db.workflows.jobs.queue import delete_run
 from db.workflows.names import clean_name, named
-from db.workflows.studies.reports import judged_now
+from db.workflows.studies.reports import judged_now, with_epsilon
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.models.loading import CHOOSING, check_model
-from disq_core.statistics.replacing import check_epsilon
 from disq_core.studies.contract import Judging
 from disq_core.studies.items import Item
 from disq_core.studies.registry import kinds_that
@@ -84,10 +83,14 @@ def list_judges(user: User, study: Study) -> list[JudgeStanding]:
     return found
 
 
+def find_judge(user: User, study: Study, name: str) -> JudgeStanding:
+    return named({judge.name: judge for judge in list_judges(user, study)}, name, "judge")
+
+
 def remove_judge(user: User, study: Study, name: str) -> bool:
     """Whether it had labels. Its runs go first, so that none adds a label afterwards."""
     user.must_own()
-    judge = named({own.name: own for own in list_judges(user, study)}, name, "judge")
+    judge = find_judge(user, study, name)
     for run in judge.runs:
         delete_run(user, run)
     with user.write() as connection:
@@ -156,7 +159,7 @@ def _population(user: User, study: Study) -> Iterator[Item]:
 
 
 def add_model_labels(
-    user: User, study: Study, model: str, file: SourceFile, *, keep: bool = False
+    user: User, study: Study, model: str, file: SourceFile, *, keep: bool = True
 ) -> tuple[int, int, int]:
     """How many it stored, and how many earlier ones it dropped, and changed."""
     user.must_own()
@@ -179,12 +182,13 @@ def add_model_labels(
             for n, said in collected.read_model_responses(connection, study.id, role).items()
             if model in said and n in values
         )
-        if changed:
-            _discard(connection, study, design, model)
         earlier = set() if keep else collected.drop_model_responses(connection, study.id, model)
+        dropped = len(earlier - values.keys())
+        if changed or dropped:
+            _discard(connection, study, design, model)
         collected.put_model_responses(connection, model, values)
         studies.add_to_design(connection, study.id, judges={model: {}})
-    return len(values), len(earlier - values.keys()), changed
+    return len(values), dropped, changed
 
 
 def _item_ids(user: User, study: Study, role: str) -> dict[str, int]:
@@ -207,4 +211,5 @@ def link_records(user: User, study: Study) -> list[dict[str, Any]]:
 
 def set_epsilon(user: User, study: Study, epsilon: float) -> None:
     with user.write() as connection:
-        studies.add_to_design(connection, study.id, epsilon=check_epsilon(epsilon))
+        study = studies.lock(connection, study.id) or study
+        studies.change(connection, study.id, design=with_epsilon(connection, study, epsilon))

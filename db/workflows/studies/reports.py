@@ -107,10 +107,22 @@ def rater_reliability(user: User, study: Study) -> dict[str, Reliability]:
     return reliabilities(rated(items), study.settings.seed, seconds) if rated else {}
 
 
+def with_epsilon(connection: Connection, study: Study, epsilon: float) -> dict[str, Any]:
+    """The study's design under this ε. One that is given up after a judge's labels have come in
+    joins `earlier_epsilons`, as the new one may have been chosen to let the judge pass."""
+    design, before = dict(study.design), study.design.get("epsilon", EPSILON)
+    judged = design.get("discarded") or collected.model_names(connection, study.id)
+    if judged and epsilon != before:
+        design["earlier_epsilons"] = [*design.get("earlier_epsilons", ()), before]
+    return design | {"epsilon": check_epsilon(epsilon)}
+
+
 def study_report(user: User, study: Study, epsilon: float | None = None) -> Report:
-    """`epsilon` stands in for the study's own."""
+    """`epsilon` stands in for the study's own, in this report alone."""
     with user.read() as connection:
         study = next((now for now in studies.visible(connection) if now.id == study.id), study)
+        if epsilon is not None:
+            study = replace(study, design=with_epsilon(connection, study, epsilon))
         responses = collected.read_responses(connection, study.id, role=MAIN)
         judged = judged_items(connection, study, responses)
         items = list(judged.values())
@@ -134,9 +146,7 @@ def study_report(user: User, study: Study, epsilon: float | None = None) -> Repo
             ],
             whole=drawn_all or len(beyond) == study.sizes.get(REST),
             fieldwork=fieldwork,
-            epsilon=check_epsilon(
-                study.design.get("epsilon", EPSILON) if epsilon is None else epsilon
-            ),
+            epsilon=study.design.get("epsilon", EPSILON),
         )
     )
 

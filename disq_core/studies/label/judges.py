@@ -57,6 +57,7 @@ def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Finding
         lead += _lead(name, tests[name], found, scheme.names[0], who)
         methods.append(_methods(name, study, tests[name], found))
     methods += [*_citations(tests.values(), own.values()), *_discarded(study)]
+    methods += _epsilon_changes(study)
     judges = {name: vars(tests[name]) | own[name] for name in names}
     return replace(
         findings,
@@ -73,6 +74,13 @@ def _discarded(study: Collected) -> list[str]:
         return []
     each = ", ".join(name + f" ({count} times)" * (count > 1) for name, count in tries.items())
     return [f"We discarded the labels of {counted(tries.total(), 'earlier model judge')}: {each}."]
+
+
+def _epsilon_changes(study: Collected) -> list[str]:
+    if not (earlier := study.design.get("earlier_epsilons")):
+        return []
+    steps = ", then ".join(f"to {epsilon}" for epsilon in [*earlier[1:], study.epsilon])
+    return [f"After a judge's labels had come in, we changed ε from {earlier[0]} {steps}."]
 
 
 def _replacement(scheme: Scheme, study: Collected, name: str) -> Replacement:
