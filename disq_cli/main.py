@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -16,6 +17,8 @@ from disq_core.errors import DisqError
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     module, function = args.handler.split(":")
+    # Schedulers and containers stop a command with SIGTERM, which must keep its work too.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         output = getattr(import_module(f"disq_cli.commands.{module}"), function)(args)
         if output is not None:
@@ -30,6 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has had enough; Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        signal.signal(signal.SIGTERM, handler)
     return 0
 
 

@@ -1,6 +1,6 @@
 """Facts about the database as a whole."""
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, insert, select, update
 
 from db.store.schema import properties
 
@@ -15,4 +15,11 @@ def get(connection: Connection, name: str) -> str | None:
 
 
 def put(connection: Connection, name: str, value: str) -> None:
-    connection.execute(update(properties).filter_by(name=name).values(value=value))
+    lock(connection)
+    if not connection.execute(update(properties).filter_by(name=name).values(value=value)).rowcount:
+        connection.execute(insert(properties).values(name=name, value=value))
+
+
+def lock(connection: Connection) -> None:
+    """Transactions that look for a row, and add it if it is missing, take turns from here on."""
+    connection.execute(select(properties).filter_by(name=INSTANCE).with_for_update())

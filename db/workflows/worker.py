@@ -20,7 +20,7 @@ from db.store.database import Database
 from db.store.runs import QUEUED, Run
 from db.workflows.jobs.contract import load_options
 from db.workflows.jobs.registry import JOBS
-from db.workflows.jobs.runner import Lease, work_on
+from db.workflows.jobs.runner import Lease, load_model_of, work_on
 from db.workflows.opening import open_database
 from disq_core.errors import DisqError
 
@@ -69,6 +69,10 @@ class Worker:
             message = f"Downloading the model: {done / 1e6:,.0f}{of} MB"
             lease.tell(message=message, fraction=min(1.0, done / total) if total else None)
 
+        if run.endpoint:
+            # Each job asks the server anew which model it has.
+            lease.tell(message="Asking the server")
+            return load_model_of(self._database, run)
         job, how = JOBS[run.job], load_options(run)
         key, revision = (run.model, run.probe, repr(how)), (run.provenance or {}).get("revision")
         model = self._models.pop(key, None)
@@ -84,7 +88,9 @@ class Worker:
             shared = [known for known in self._models if known[0] == run.model]
             self._keep(shared[-1:] or list(self._models)[-1:] * run.urgent)
             lease.tell(message="Loading the model")
-            loading = partial(job.load, run, revision=revision, on_progress=downloading, **how)
+            loading = partial(
+                load_model_of, self._database, run, revision=revision, on_progress=downloading
+            )
             if self._models:
                 # It may fit only alone.
                 with suppress(DisqError):

@@ -28,6 +28,7 @@ from disq_core.report.table import counted, some_of
 
 # The other models run here, as they are.
 _LOCAL: dict[str, Any] = dict.fromkeys(("endpoint", "request", "thinking_tokens", "dtype"))
+_LOCAL["chat_template"] = True
 
 
 def answer(args: Namespace) -> Output:

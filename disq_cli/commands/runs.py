@@ -9,7 +9,14 @@ from db.workflows.access import User
 from db.workflows.data.datasets import find_dataset
 from db.workflows.jobs.dry_run import run_cost
 from db.workflows.jobs.probing import EXPORTED_COUNTS, RunRequest
-from db.workflows.jobs.queue import cancel_run, find_job, progress_text, resume_run, start_run
+from db.workflows.jobs.queue import (
+    cancel_run,
+    confirm_and_resume,
+    find_job,
+    progress_text,
+    resume_run,
+    start_run,
+)
 from db.workflows.jobs.runner import run_now
 from db.workflows.records import Run
 from db.workflows.runs.browsing import compare_runs, first_refusal, run_summary, sliced_runs
@@ -129,7 +136,11 @@ def jobs(args: Namespace) -> Output:
     user = owner(args)
     if args.cancel is not None:
         cancel_run(user, find_job(user, args.cancel))
-    if args.resume is not None:
+    if args.endpoint is not None:
+        if args.resume is None:
+            raise DisqError("--endpoint confirms a run's server. Name the run with --resume.")
+        confirm_and_resume(user, find_job(user, args.resume), args.endpoint)
+    elif args.resume is not None:
         resume_run(user, find_job(user, args.resume))
     runs = list_runs(user, None)
     table = Table(

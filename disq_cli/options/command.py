@@ -82,9 +82,15 @@ def declare_model_options(add: Any) -> None:
     add("--request", metavar="JSON", help='more fields for it, such as {"reasoning_effort": "low"}')
     add("--thinking-tokens", metavar="N", type=int, help="let it think first, for at most N tokens")
     add("--dtype", choices=("float32", "bfloat16", "float16"), help="the weights' number type")
+    add(
+        "--no-chat-template",
+        dest="chat_template",
+        action="store_false",
+        help="give a local model each prompt as plain text",
+    )
     add("--fresh", action="store_true", help="ask anew what an earlier run has answered")
 
 
 def model_options(args: Namespace) -> dict[str, Any]:
-    names = ("endpoint", "request", "thinking_tokens", "dtype", "fresh")
+    names = ("endpoint", "request", "thinking_tokens", "dtype", "chat_template", "fresh")
     return {name: getattr(args, name) for name in names}

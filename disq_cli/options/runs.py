@@ -28,6 +28,7 @@ def declare(commands: Any) -> None:
     add = command(commands, "jobs", "runs:jobs", "list the runs and the state of their jobs")
     add("--cancel", metavar="ID", help="stop this run; its finished pairs stay")
     add("--resume", metavar="ID", help="queue a cancelled or failed run again")
+    add("--endpoint", metavar="URL", help="with --resume: confirm that the run may use its server")
     summary = command(commands, "summary", "runs:summary", "summarise a run", "run")
     compare = command(commands, "compare", "runs:compare", "rank runs on the pairs they share")
     compare("runs", metavar="RUN", nargs="+")

@@ -74,12 +74,19 @@ _in_use: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
 
 
 def check_options(
-    endpoint: str | None, dtype: str | None, request: object, thinking_tokens: int | None
+    endpoint: str | None,
+    dtype: str | None,
+    request: object,
+    thinking_tokens: int | None,
+    chat_template: bool,
 ) -> None:
     rules = {
         f"The number type is one of {', '.join(DTYPES)}, not {dtype!r}.": dtype in (None, *DTYPES),
         "A served model's number type is its server's. Leave it out.": not (endpoint and dtype),
         "A request's fields are for a served model. Give its endpoint.": endpoint or not request,
+        "A server applies its model's chat template itself. Leave --no-chat-template out.": (
+            chat_template or not endpoint
+        ),
         f"The tokens to think are 0 to {_MOST_THOUGHT:,}, not {thinking_tokens}.": (
             0 <= (thinking_tokens or 0) <= _MOST_THOUGHT
         ),
@@ -118,6 +125,7 @@ def load_model(
     dtype: str | None = None,
     request: str | Mapping[str, Any] | None = None,
     thinking_tokens: int | None = None,
+    chat_template: bool | None = None,
     spill: bool = True,
 ) -> Any:
     """`name` is a hub id or a folder; `revision`, from an earlier `info`, pins its weights.
@@ -129,7 +137,8 @@ def load_model(
     `on_progress` is called about twice a second during a download, from the calling thread.
     An exception that it raises ends the download and passes through.
     """
-    check_options(endpoint, dtype, request, thinking_tokens)
+    chat_template = chat_template is not False
+    check_options(endpoint, dtype, request, thinking_tokens, chat_template)
     suited: Callable[[Any], Any] = (lambda one: one) if capability is WRITING else GenerativeModel
     if endpoint:
         from disq_core.models.served.model import ServedModel
@@ -147,26 +156,30 @@ def load_model(
     source, family = check_model(name, capability, revision)
     if thinking_tokens and family != "causal":
         raise DisqError(f"Only a causal model can think first, and {name!r} is {family}.")
+    if not chat_template and family not in _GENERATIVE:
+        raise DisqError(f"Only a generative model has a chat template, and {name!r} is {family}.")
     if family == "masked" and dtype not in (None, "float32"):
         raise DisqError("A masked model runs in float32, on which read-outs are fitted.")
     where = placing.device.removesuffix(":0")
     own = source.digest() if Path(name).expanduser().is_dir() else None
-    key = (name, source.revision, own, where, dtype, thinking_tokens)
+    key = (name, source.revision, own, where, dtype, thinking_tokens, chat_template)
     if (model := _in_use.get(key)) is None:
         model = _in_use[key] = (
-            load_local(source, family, placing, thinking_tokens)
+            load_local(source, family, placing, thinking_tokens, chat_template)
             if family in _GENERATIVE
             else loaders[family](source, placing)
         )
     return suited(model) if family in _GENERATIVE else model
 
 
-def token_counter(source: "ModelFiles", family: str) -> Callable[[Sequence[str]], int]:
+def token_counter(
+    source: "ModelFiles", family: str, chat_template: bool
+) -> Callable[[Sequence[str]], int]:
     """Counts texts as the model would get them. It fetches the tokenizer, and no weights."""
     from disq_core.models.families.prompts import Prompter
     from disq_core.models.runtime.pretrained import load_tokenizer
 
     source.download(None, weights=False)
-    prompter = Prompter(load_tokenizer(source), source.name, family)
+    prompter = Prompter(load_tokenizer(source), source.name, family, chat_template)
     frame: Callable[..., list[str]] = prompter.framed if family in _GENERATIVE else list
     return lambda texts: sum(map(len, prompter.tokens(frame(texts))))

@@ -22,6 +22,7 @@ from disq_core.models.contract import is_masked
 from disq_core.models.served.endpoints import check_endpoint
 from disq_core.notebook.checking import CheckedModel
 from disq_core.notebook.results import PairResult, Results
+from disq_core.probes.batches import within_limits
 from disq_core.probes.method import Method, read_wording
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 from disq_core.probes.relations import chosen_relations
@@ -47,11 +48,13 @@ def load_model(
     dtype: str | None = None,
     thinking_tokens: int | None = None,
     request: Mapping[str, Any] | None = None,
+    chat_template: bool = True,
 ) -> Any:
     """A model on the hub, in a folder or at an `endpoint`, to pass to `probe` many times."""
     capability = PROBES[Method(probe=probe).probe].capability
     served = None if endpoint is None else check_endpoint(endpoint)
     how: dict[str, Any] = {"dtype": dtype, "thinking_tokens": thinking_tokens, "request": request}
+    how["chat_template"] = chat_template
     return loading.load_model(os.fspath(name), capability, device=device, endpoint=served, **how)
 
 
@@ -89,7 +92,7 @@ def probe(
         raise DisqError("There are no pairs to probe.")
     chosen.check_pairs(settings, lambda: given)
     whole_matrix = whole_matrix and chosen.matrix_on_demand
-    ask = chosen.asker(settings, lambda: given, whole_matrix=whole_matrix)
+    ask = within_limits(chosen.asker(settings, lambda: given, whole_matrix=whole_matrix))
     if isinstance(model, str | os.PathLike):
         model = load_model(model, probe=probe)
     checked = CheckedModel(model, chosen)

@@ -1,18 +1,55 @@
 """Putting several pairs' questions to a model in one call, so that it can batch across them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
-from disq_core.events.finding import PairEvents
+from disq_core.events.finding import PairEvents, find_events
 from disq_core.models.contract import Refusal
 from disq_core.probes.answers import Answer, ProbedPair
 
+PAIR_CHARACTERS = 10_000
+
 Asked = TypeVar("Asked")
 Result = TypeVar("Result")
+
+
+def within_limits(
+    ask: Callable[[Sequence[Pair], Any], list[ProbedPair]],
+) -> Callable[[Sequence[Pair], Any], list[ProbedPair]]:
+    """A probe's `ask`, which refuses a pair past the limits before it makes any question of it."""
+
+    def limited(pairs: Sequence[Pair], model: Any) -> list[ProbedPair]:
+        refused = list(map(_past_limits, pairs))
+        taken = [pair for pair, refusal in zip(pairs, refused, strict=True) if refusal is None]
+        probed = iter(ask(taken, model) if taken else ())
+        return [refusal or next(probed) for refusal in refused]
+
+    return limited
+
+
+def _past_limits(pair: Pair) -> ProbedPair | None:
+    """The questions grow with the square of the events, and each holds both sentences."""
+    events = max(sum(event.side == side for event in pair.events) for side in (1, 2))
+    characters = len(pair.sentence1) + len(pair.sentence2)
+    if events > MAX_EVENTS:
+        reason = f"a sentence of it has {events:,} events, and the limit is {MAX_EVENTS}"
+    elif characters > PAIR_CHARACTERS:
+        reason = f"it has {characters:,} characters, and the limit is {PAIR_CHARACTERS:,}"
+    else:
+        return None
+    (found,) = find_events([pair], 1)
+    return _refused(pair, found, reason)
+
+
+def _refused(pair: Pair, found: PairEvents, reason: str) -> ProbedPair:
+    refusal = f"Pair {pair.id} was not probed: {reason}."
+    return ProbedPair(
+        pair=pair, events=found.events, answers=(), left_out=found.left_out, refusal=refusal
+    )
 
 
 def ask_groups(
@@ -37,10 +74,11 @@ def collect(
     read: Callable[[Asked, Result], Answer],
 ) -> ProbedPair:
     """One refused question refuses its whole pair."""
-    probed = ProbedPair(pair=pair, events=found.events, answers=(), left_out=found.left_out)
     answers = []
     for question, result in zip(asked, results, strict=True):
         if isinstance(result, Refusal):
-            return replace(probed, refusal=f"Pair {pair.id} was not probed: {result.reason}.")
+            return _refused(pair, found, result.reason)
         answers.append(read(question, result))
-    return replace(probed, answers=tuple(answers))
+    return ProbedPair(
+        pair=pair, events=found.events, answers=tuple(answers), left_out=found.left_out
+    )

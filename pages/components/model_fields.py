@@ -23,15 +23,16 @@ def server_field(sent: str) -> dict[str, Any]:
 
 
 def model_fields(*, served: bool) -> dict[str, Any]:
-    own: dict[str, Any] = {}
+    fields: dict[str, Any] = {}
     if served:
         example = '{"reasoning_effort": "low"}'
-        own["request"] = st.text_input("More fields of the request", placeholder=example)
+        fields["request"] = st.text_input("More fields of the request", placeholder=example)
     else:
         devices = ["cuda", "mps", "cpu"]
-        own["device"] = st.selectbox("Device", devices, None, placeholder="The fastest there is")
-        own["dtype"] = st.selectbox("Number type", DTYPES, None, placeholder="As suits it")
+        fields["device"] = st.selectbox("Device", devices, None, placeholder="The fastest there is")
+        fields["dtype"] = st.selectbox("Number type", DTYPES, None, placeholder="As suits it")
+        fields["chat_template"] = not st.checkbox("Leave out a generative model's chat template")
     unless = "None, unless the model always thinks"
     thinking = st.number_input("Tokens to think first", 0, value=None, step=256, placeholder=unless)
     fresh = st.checkbox("Ask anew what an earlier run has answered")
-    return own | {"thinking_tokens": thinking, "fresh": fresh}
+    return fields | {"thinking_tokens": thinking, "fresh": fresh}

@@ -19,7 +19,7 @@ from disq_core.errors import DisqError
 from disq_core.models.loading import check_options
 from disq_core.models.served.endpoints import check_endpoint, check_request, concurrency
 
-MODEL_OPTIONS = ("endpoint", "dtype", "request", "thinking_tokens")
+MODEL_OPTIONS = ("endpoint", "dtype", "request", "thinking_tokens", "chat_template")
 _GPU_QUESTIONS = 512
 Tell = Callable[[str, float], bool]
 """Shows a long step's message and fraction. True asks the step to keep what it has, and return."""
@@ -37,6 +37,10 @@ class Plan:
     settings: dict[str, Any]
     layout: dict[str, Any] | None = None
     device: str | None = None
+
+    @property
+    def endpoint(self) -> str | None:
+        return self.settings.get("endpoint")
 
 
 def load_options(run: Run | Plan) -> dict[str, Any]:
@@ -70,6 +74,7 @@ class ModelRequest:
     dtype: str | None = None
     request: str | None = None
     thinking_tokens: int | None = None
+    chat_template: bool = True
     fresh: bool = False
 
     def check(self, unit: str) -> None:
@@ -82,18 +87,22 @@ class ModelRequest:
             raise DisqError(f"The limit must be 1 {unit} or more, not {self.limit}.")
         if self.endpoint and self.device:
             raise DisqError("A served model runs where its server is. Leave the device out.")
-        check_options(self.endpoint, self.dtype, self.request, self.thinking_tokens)
+        check_options(
+            self.endpoint, self.dtype, self.request, self.thinking_tokens, self.chat_template
+        )
 
     @property
     def model_settings(self) -> dict[str, Any]:
         """Those that are set, as a run stores them."""
-        own: dict[str, Any] = {
+        settings = {
             "endpoint": self.address,
             "dtype": self.dtype,
             "thinking_tokens": self.thinking_tokens,
+            "chat_template": None if self.chat_template else False,
+            "request": check_request(self.request or {}) or None,
+            FRESH: self.fresh or None,
         }
-        own |= {"request": check_request(self.request or {}) or None, FRESH: self.fresh or None}
-        return {name: value for name, value in own.items() if value is not None}
+        return {name: value for name, value in settings.items() if value is not None}
 
     @property
     def model_name(self) -> str:

@@ -16,6 +16,7 @@ from db.workflows.jobs.memory import FRESH, first_lender, input_text, model_key,
 from db.workflows.jobs.probing import RunRequest, all_pairs, same_run
 from disq_core.models.loading import check_model, token_counter
 from disq_core.models.served.client import LIMIT_FIELDS
+from disq_core.probes.batches import within_limits
 from disq_core.probes.costs import Cost, Counting, scaled_up
 from disq_core.probes.registry import PROBES
 
@@ -31,12 +32,12 @@ def run_cost(user: User, dataset: Dataset, request: RunRequest, sample: int = SA
     count: Callable[[Sequence[str]], int] = _guessed_tokens
     if not request.endpoint:
         source, family = check_model(plan.model, probe.capability)
-        revision, count = source.revision, token_counter(source, family)
+        revision, count = source.revision, token_counter(source, family, request.chat_template)
     sampled = min(sample, plan.size)
     places = {number * plan.size // sampled for number in range(sampled)}
     settings = {key: own for key, own in plan.settings.items() if not key.startswith("readout")}
     with user.read() as connection:
-        ask = probe.asker(settings, all_pairs(connection, plan), whole_matrix=False)
+        ask = within_limits(probe.asker(settings, all_pairs(connection, plan), whole_matrix=False))
         pairs = islice(datasets.read_pairs(connection, dataset.id), plan.size)
         chosen = {position: pair for position, pair in enumerate(pairs) if position in places}
         known = _provenance(connection, plan, revision)

@@ -32,6 +32,7 @@ _RESULTS = {kind.__name__: kind for kind in (Generation, Picked, Refusal, Reply,
 def model_key(name: str, settings: Mapping[str, Any], provenance: Mapping[str, Any]) -> str:
     """A served model is known by its endpoint and its name, and any other by its files."""
     asked = [settings.get("endpoint"), settings.get("request"), provenance.get("thinking_tokens")]
+    asked.append(settings.get("chat_template"))
     own = [provenance.get(key) for key in ("family", "revision", "files", "dtype")]
     return json.dumps([READING, asked, name if asked[0] else own], sort_keys=True)
 

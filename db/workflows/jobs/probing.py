@@ -21,6 +21,7 @@ from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_RULES
 from disq_core.files.writing import write_csv, write_jsonl
 from disq_core.models.loading import load_model
+from disq_core.probes.batches import within_limits
 from disq_core.probes.contract import AllPairs
 from disq_core.probes.method import Method
 from disq_core.probes.records import AnswerTable, probed_record
@@ -118,7 +119,9 @@ class Probing(Job):
         with database.read() as connection:
             pairs = all_pairs(connection, run)
             own = probe.provenance(run.settings, pairs, model)
-            self._ask = probe.asker(run.settings, pairs, whole_matrix=run.parent_id is not None)
+            self._ask = within_limits(
+                probe.asker(run.settings, pairs, whole_matrix=run.parent_id is not None)
+            )
             self._tally, self._layout = (
                 probe.tallier(run.settings, pairs),
                 probe.layout(run.settings),

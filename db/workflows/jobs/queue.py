@@ -8,11 +8,13 @@ from db.store import deletion, jobs, runs
 from db.store.datasets import Dataset
 from db.store.runs import Run
 from db.workflows.access import User
+from db.workflows.jobs.confirmations import confirm_endpoint
 from db.workflows.jobs.contract import Plan, Request
 from db.workflows.jobs.memory import FRESH
 from db.workflows.jobs.registry import JOBS
 from disq_core.errors import DisqError
 from disq_core.files.writing import check_ending
+from disq_core.models.served.endpoints import check_endpoint
 from disq_core.report.table import counted
 
 
@@ -36,6 +38,7 @@ def run_like(connection: Connection, source: Run, **values: Any) -> int:
 def start_run(user: User, dataset: Dataset, request: Request) -> Run:
     """Queues a run. The same request, made while it is active or cancelled, is that run."""
     plan = request.plan(user, dataset)
+    confirm_endpoint(user, plan.endpoint)
     with user.write() as connection:
         begun = [run for run in twins(connection, plan) if run.size == plan.size and run.resumable]
         run_id = begun[0].id if begun else create_run(connection, plan)
@@ -46,13 +49,14 @@ def start_run(user: User, dataset: Dataset, request: Request) -> Run:
 def start_once(user: User, dataset: Dataset, request: Request) -> str:
     """For a button, which people press twice. Says which run has the request.
 
-    A finished one stands for it, unless it is to be fresh.
+    A finished one stands for it, unless it is to be fresh. A server may have another model behind
+    the name by now, so it gets a new run, which reuses what it can.
     """
     plan = request.plan(user, dataset)
     with user.read() as connection:
         same = [run for run in twins(connection, plan) if run.size == plan.size]
     done = next((run for run in same if run.done == run.size), None)
-    if done and not plan.settings.get(FRESH):
+    if done and not plan.settings.get(FRESH) and not plan.endpoint:
         return f"Run {done.id} has done just this with {done.short_model}, so none was started."
     run = start_run(user, dataset, request)
     state = "had begun this, and goes on" if any(run.id == r.id for r in same) else "is queued"
@@ -90,6 +94,20 @@ def resume_run(user: User, run: Run) -> None:
     with user.write() as connection:
         urgent = run.urgent and run.pause_at is None
         jobs.enqueue(connection, run.id, urgent=urgent, device=run.device)
+
+
+def confirm_and_resume(user: User, run: Run, endpoint: str) -> None:
+    """Lets jobs use the run's endpoint, which the owner repeats so as to have read it."""
+    if not run.endpoint:
+        raise DisqError(f"Run {run.id} is not of a served model. Leave the endpoint out.")
+    if check_endpoint(endpoint) != check_endpoint(run.endpoint):
+        raise DisqError(
+            f"Run {run.id} is served at {run.endpoint}. Give that address to confirm it, or start "
+            "a new run on the other."
+        )
+    confirm_endpoint(user, endpoint)
+    if run.done < run.size:
+        resume_run(user, run)
 
 
 def delete_run(user: User, run: Run) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import shlex
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,7 @@ from db.store.database import Database
 from db.store.datasets import Dataset
 from db.store.runs import CANCELLED, DONE, FAILED, QUEUED, Run
 from db.workflows.access import User
+from db.workflows.jobs.confirmations import confirm_endpoint, is_confirmed
 from db.workflows.jobs.contract import Plan, Request, load_options
 from db.workflows.jobs.memory import FRESH
 from db.workflows.jobs.queue import create_run, find_job, twins
@@ -24,6 +26,7 @@ from db.workflows.jobs.registry import JOBS
 from db.workflows.jobs.steps import STEP_SECONDS, Steps
 from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
+from disq_core.models.served.endpoints import check_endpoint
 
 HEARTBEAT_SECONDS = jobs.LEASE_SECONDS / 5
 
@@ -73,6 +76,19 @@ class Lease:
             raise
         finally:
             over.set()
+
+
+def load_model_of(database: Database, run: Run | Plan, **how: Any) -> Any:
+    """Every job gets its model here, so that none reaches an endpoint that is not confirmed."""
+    if run.endpoint and not is_confirmed(database, run.endpoint):
+        address = check_endpoint(run.endpoint)
+        raise DisqError(
+            f"Nothing was sent to {address}, as you have not entered that address for this "
+            "database on this machine. If it may have your texts and your key, confirm it where "
+            f"the worker runs: disq jobs --resume {getattr(run, 'id', 'ID')} --endpoint "
+            f"{shlex.quote(address)}"
+        )
+    return JOBS[run.job].load(run, **load_options(run), **how)
 
 
 def work_on(
@@ -146,11 +162,12 @@ def run_now(
     plans = [request.plan(user, dataset) for request in requests]
     model, loaded, done = None, None, []
     for plan in plans:
+        confirm_endpoint(user, plan.endpoint)
         how = load_options(plan)
         if loaded != (plan.probe, plan.model, how):
             # The last model goes before the next one comes.
             model, loaded = None, (plan.probe, plan.model, how)
-            model = JOBS[plan.job].load(plan, revision=None, on_progress=on_download, **how)
+            model = load_model_of(user.database, plan, revision=None, on_progress=on_download)
         done.append(_finish(user, plan, model, on_step))
     return done
 

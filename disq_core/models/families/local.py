@@ -46,6 +46,7 @@ _NO_TEMPLATE = (
     "This model has no chat template, so it was probably not tuned to follow instructions. "
     f"It gets each prompt as plain text, ending in “{CUE}”."
 )
+_TEMPLATE_OFF = "This model got each prompt as plain text, without a chat template."
 _NO_SHARING = (
     "In a trial, this model answered differently when its prompts shared their opening. It runs "
     "in plain batches, which are exact but slower."
@@ -68,11 +69,16 @@ class _Begun(NamedTuple):
 
 class LocalModel:
     def __init__(
-        self, engine: Engine, tokenizer: Any, ends: Collection[int], info: ModelInfo
+        self,
+        engine: Engine,
+        tokenizer: Any,
+        ends: Collection[int],
+        info: ModelInfo,
+        chat_template: bool = True,
     ) -> None:
         self.info = info
         self.engine = engine
-        self._prompter = Prompter(tokenizer, info.name, info.family)
+        self._prompter = Prompter(tokenizer, info.name, info.family, chat_template)
         self._ends = frozenset(ends)
         self._marks: Marks | None = None
         vocabulary = tokenizer.get_vocab()
@@ -268,21 +274,29 @@ def _log_chances(groups: Sequence[list[int]], logits: torch.Tensor) -> torch.Ten
 
 
 def load_local(
-    source: ModelFiles, family: str, placing: Placing, thinking_tokens: int | None = None
+    source: ModelFiles,
+    family: str,
+    placing: Placing,
+    thinking_tokens: int | None = None,
+    chat_template: bool = True,
 ) -> LocalModel:
     auto_class, engine = _ENGINES[family]
     if is_multimodal(source):
         auto_class = AutoModelForImageTextToText
     network, tokenizer = load_pretrained(auto_class, source, placing, halved=True)
     pack_weights(network)
-    warnings = [_NO_TEMPLATE] if family == "causal" and not tokenizer.chat_template else []
+    warnings = []
+    if not chat_template:
+        warnings.append(_TEMPLATE_OFF)
+    elif family == "causal" and not tokenizer.chat_template:
+        warnings.append(_NO_TEMPLATE)
     running = engine(network)
     if isinstance(running, CausalEngine) and largest_tree(network) and not running.tree_limit:
         warnings.append(_NO_SHARING)
     declared = network.generation_config.eos_token_id
     ends = {tokenizer.eos_token_id, *(declared if isinstance(declared, list) else [declared])}
     info = describe(source, family, network, placing, *warnings)
-    model = LocalModel(running, tokenizer, ends - {None}, info)
+    model = LocalModel(running, tokenizer, ends - {None}, info, chat_template)
     if family == "causal":
         model.find_thinking(thinking_tokens)
     return model

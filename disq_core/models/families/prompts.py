@@ -15,8 +15,9 @@ CUE = "Answer:"
 class Prompter:
     """With `thinks`, a template that has the choice lets it think. `lead` opens its reply."""
 
-    def __init__(self, tokenizer: Any, name: str, family: str) -> None:
+    def __init__(self, tokenizer: Any, name: str, family: str, chat_template: bool) -> None:
         self._tokenizer, self._name, self._family = tokenizer, name, family
+        self._templated = chat_template and bool(tokenizer.chat_template)
         self.thinks, self.lead = False, ""
         # Some corpora write rare words as the unknown token. In GPT-2 it also ends the text.
         harmless = {tokenizer.unk_token} - {tokenizer.eos_token}
@@ -29,10 +30,8 @@ class Prompter:
         self._lock = threading.Lock()
 
     def framed(self, prompts: Sequence[str]) -> list[str]:
-        if not self._tokenizer.chat_template or not prompts:
-            plain = self._family == "seq2seq"
-            texts = [one if plain or one.endswith(CUE) else f"{one}\n{CUE}" for one in prompts]
-            return [text + self.lead for text in texts]
+        if not self._templated or not prompts:
+            return [self._cued(prompt) + self.lead for prompt in prompts]
         try:
             texts = self._tokenizer.apply_chat_template(
                 [[{"role": "user", "content": prompt}] for prompt in prompts],
@@ -49,9 +48,15 @@ class Prompter:
             ) from error
         return [text + self.lead for text in texts]
 
+    def _cued(self, prompt: str) -> str:
+        """Plain text needs a cue for the answer, unless its wording ends in one of its own."""
+        if self._family == "seq2seq" or prompt.rstrip().endswith(":"):
+            return prompt
+        return f"{prompt}\n{CUE}"
+
     def tokens(self, texts: Sequence[str], *, whole: bool = True) -> list[list[int]]:
         """A template writes the special tokens of a `whole` prompt itself."""
-        special = whole and not self._tokenizer.chat_template
+        special = whole and not self._templated
         how = {"add_special_tokens": special, "truncation": False, "verbose": False}
         with self._lock:
             return list(self._tokenizer(list(texts), **how)["input_ids"]) if texts else []

@@ -74,6 +74,8 @@ class ChatClient:
         self._http = httpx.Client(
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
             timeout=self._timeout,
+            # A proxy could read the key in plain HTTP. For HTTPS it only carries a tunnel.
+            trust_env=self.url.startswith("https:"),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
         )
         weakref.finalize(self, self._http.close)

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from disq_core.errors import DisqError
 
 _EXAMPLE = "http://localhost:8000/v1"
-_OPENAI_HOSTS = ("api.openai.com", "localhost", "127.0.0.1", "::1")
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def check_endpoint(url: str) -> str:
@@ -55,8 +55,9 @@ def check_request(given: str | Mapping[str, Any]) -> dict[str, Any]:
 
 def find_key(url: str) -> str | None:
     """OpenAI's own variable is set on many machines, and must not go to just any host."""
-    own, openai = _keys()
-    key = own or (openai if urlsplit(url).hostname in _OPENAI_HOSTS else "")
+    key, openai_key = _keys()
+    if url.startswith("https://api.openai.com/") or urlsplit(url).hostname in _THIS_MACHINE:
+        key = key or openai_key
     if not (key.isascii() and key.isprintable()):
         raise DisqError("The API key holds characters that no key has. Set it again.")
     return key or None

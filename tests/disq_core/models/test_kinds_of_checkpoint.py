@@ -95,6 +95,16 @@ def test_gguf_is_sent_to_llama_cpp(tmp_path):
         load_model(str(tmp_path))
 
 
+def test_without_its_chat_template_a_model_gets_plain_text(tmp_path):
+    folder = saved(tmp_path, network := tiny_network("llama"))
+    (tmp_path / "chat_template.jinja").write_text("< {{ messages[0].content }} >")
+    chat, plain = (load_model(folder, JUDGING, chat_template=on).writer for on in (True, False))
+    assert chat.weigh([PROMPT])[0].prompt == f"< {PROMPT} >"
+    usual, cued = plain.weigh([PROMPT, f"{PROMPT} Answer: "])
+    assert usual.logit == pytest.approx(plain_logit(network), abs=1e-3)
+    assert cued.prompt == f"{PROMPT} Answer: "
+
+
 def test_one_model_is_in_memory_once_for_each_number_type(tmp_path):
     folder = saved(tmp_path, tiny_network("llama"))
     judge, half = load_model(folder, JUDGING), load_model(folder, JUDGING, dtype="bfloat16")

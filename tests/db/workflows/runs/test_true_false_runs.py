@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from db.store import schema
 from db.workflows.data.datasets import import_corpus
+from db.workflows.jobs.confirmations import confirm_endpoint
 from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import cancel_run, delete_run, export_run, resume_run, start_run
 from db.workflows.runs.browsing import compare_runs, probed_pair, run_summary
@@ -80,6 +81,7 @@ def test_a_whole_matrix_leaves_the_score_alone_and_goes_with_its_run(owner, star
 
 
 def test_a_typed_pair_gets_its_whole_matrix_and_a_corrected_one_its_claims(owner, served, start):
+    confirm_endpoint(owner, served.url)
     typed, *_ = probe_typed(
         owner, "Rain fell.", "Play ended.", ["doubter"], probe="true-false", endpoint=served.url
     )

@@ -277,6 +277,19 @@ def test_openais_variable_is_used_for_openai_alone(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     assert find_key("https://api.openai.com/v1") == KEY
     assert find_key("https://example.org/v1") is None
+    assert find_key("http://api.openai.com/v1") is None
+
+
+def test_the_key_goes_to_no_proxy_and_follows_no_redirect(server, monkeypatch):
+    with fake_server() as other:
+        for name in ("http_proxy", "all_proxy"):
+            monkeypatch.setenv(name, other.url.removesuffix("/v1"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        model = connect(server, failing(307, headers={"Location": other.url}))
+        with pytest.raises(DisqError, match="307"):
+            model.judge(CLAIMS[:1])
+    assert other.requests == []
 
 
 def test_a_setting_that_is_no_number_is_named(server, monkeypatch):
