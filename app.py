@@ -3,9 +3,11 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
+from db.workflows.access import User
+from db.workflows.studies.setup import list_studies
 from pages.components.server.lifecycle import lifespan
-from pages.components.server.media import owners_downloads
-from pages.components.server.sign_in import ROUTES
+from pages.components.server.media import makers_only
+from pages.components.server.sign_in import ROUTES, study_page
 from pages.components.session import current_user, guard, show_failure, visiting
 from pages.components.study.task_route import TASK_ROUTE
 from pages.components.text import apply_style
@@ -19,7 +21,10 @@ OWNER_PAGES = {
     "agreement": "Agreement",
     "data": "Data",
 }
-COAUTHORS_PAGES = 4
+
+
+def coauthor_pages(user: User) -> list[str]:
+    return ["matrices", "compare", *map(study_page, list_studies(user))]
 
 
 def main() -> None:
@@ -28,7 +33,7 @@ def main() -> None:
     with guard():
         user = current_user()
         if user and (user.is_owner or user.is_coauthor):
-            names = OWNER_PAGES if user.is_owner else list(OWNER_PAGES)[:COAUTHORS_PAGES]
+            names = OWNER_PAGES if user.is_owner else coauthor_pages(user)
             pages = [st.Page(f"pages/{name}.py", title=OWNER_PAGES[name]) for name in names]
             if user.is_coauthor:
                 visiting("You are a co-author here: you can read and download, and change nothing.")
@@ -45,7 +50,7 @@ def main() -> None:
 app = st.App(
     main,
     routes=[*ROUTES, TASK_ROUTE],
-    middleware=[Middleware(owners_downloads)],
+    middleware=[Middleware(makers_only)],
     lifespan=lifespan,
     on_script_error=show_failure,
 )

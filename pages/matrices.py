@@ -83,7 +83,7 @@ def main() -> None:
     user = require_user()
     runs = {run.id: run for run in list_runs(user)}
     if not runs:
-        welcome(user) if user.is_owner else notice("No model has answered yet.")
+        welcome(user) if user.is_owner else notice("Your link opens no run of a model.")
         return
     if (asked := st.query_params.get("run")) and asked not in map(str, runs):
         notice(f"There is no run {asked!r} of a probe. It may have been deleted.", "warning")

@@ -8,14 +8,14 @@ from db.store import schema
 from db.store.database import Database
 from db.store.upgrade import create_or_upgrade
 from disq_core.errors import DisqError
-from disq_core.folders import replacing
+from disq_core.folders import atomic_write
 
 
 def back_up(database: Database, target: Path) -> None:
     """The copy is a SQLite file whatever the source, so `--db FILE` opens it."""
     if target.exists():
         raise DisqError(f"{target} exists, and a backup never replaces a file. Choose a new name.")
-    with replacing(target) as partial:
+    with atomic_write(target, private=True) as partial:
         if database.path:
             database.copy_file(partial)
         else:

@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
 from disq_core.errors import DisqError
-from disq_core.folders import data_folder
+from disq_core.folders import PRIVATE_FILE, PRIVATE_FOLDER, data_folder
 
 BUSY_SECONDS = 30
 _OPTIONS: dict[str, Any] = {
@@ -116,9 +116,12 @@ class Database:
 
 def _sqlite(path: Path) -> Engine:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
     except OSError as error:
         raise DisqError(f"The folder {path.parent} could not be made: {error.strerror}.") from error
+    # SQLite gives its -wal and -shm files the permissions of this one, and explains any failure.
+    with suppress(OSError):
+        path.touch(PRIVATE_FILE, exist_ok=False)
     engine = create_engine(
         URL.create("sqlite", database=str(path)),
         # The driver starts no transactions of its own, so that `read` and `write` choose theirs.

@@ -30,6 +30,16 @@ class SignInLink:
     id: int
     person_id: int | None
     study_id: int | None
+    run_ids: list[int] | None
+    is_browser: bool
+    created_at: float
+    expires_at: float | None
+    revoked_at: float | None
+
+    @property
+    def stands(self) -> bool:
+        expired = self.expires_at is not None and self.expires_at <= time.time()
+        return self.revoked_at is None and not expired
 
 
 def pseudonym(person_id: int) -> str:
@@ -87,10 +97,11 @@ def remove(connection: Connection, person_id: int) -> None:
     connection.execute(delete(people).where(people.c.id == person_id))
 
 
-def issue_link(connection: Connection, *, person_id: int | None, study_id: int | None) -> str:
-    token = secrets.token_urlsafe(24)
-    row = {"person_id": person_id, "study_id": study_id, "created_at": time.time()}
-    connection.execute(insert(links), row | {"token_hash": _hash(token)})
+def issue_link(connection: Connection, *, seconds: float | None = None, **values: Any) -> str:
+    """It expires after `seconds`, or never."""
+    token, now = secrets.token_urlsafe(24), time.time()
+    row = {"token_hash": _hash(token), "created_at": now, "expires_at": seconds and now + seconds}
+    connection.execute(insert(links), row | values)
     return token
 
 
@@ -101,36 +112,33 @@ def count_sign_ups(connection: Connection, study_id: int, since: float) -> int:
     return connection.scalar(query.where(*recent)) or 0
 
 
+def _links(connection: Connection, **wanted: Any) -> list[SignInLink]:
+    rows = find_rows(connection, links, **wanted).mappings()
+    return [SignInLink(**{k: v for k, v in row.items() if k != "token_hash"}) for row in rows]
+
+
 def find_link(connection: Connection, token: str) -> SignInLink | None:
-    """None for a link that is unknown or revoked."""
-    query = select(links.c.id, links.c.person_id, links.c.study_id).where(
-        links.c.token_hash == _hash(token), links.c.revoked_at.is_(None)
-    )
-    row = connection.execute(query).mappings().first()
-    return SignInLink(**row) if row else None
+    """Whether or not it still stands."""
+    return next(iter(_links(connection, token_hash=_hash(token))), None)
 
 
-def link_stands(connection: Connection, link_id: int) -> bool:
-    link = find_rows(connection, links, id=link_id).first()
-    return link is not None and link.revoked_at is None
+def standing_links(connection: Connection, **wanted: Any) -> list[SignInLink]:
+    """Oldest first."""
+    found = (link for link in _links(connection, **wanted) if link.stands)
+    return sorted(found, key=lambda link: link.id)
 
 
-def revoke_links(connection: Connection, **whose: int | None) -> int:
-    query = update(links).filter_by(**whose, revoked_at=None).values(revoked_at=time.time())
-    return connection.execute(query).rowcount
+def revoke_links(connection: Connection, *, keep: int | None = None, **whose: int | None) -> int:
+    """All but the one with the id `keep`."""
+    query = update(links).filter_by(**whose, revoked_at=None).where(links.c.id != keep)
+    return connection.execute(query.values(revoked_at=time.time())).rowcount
 
 
 def keep_only_link(connection: Connection, person_id: int, link_id: int) -> None:
     """If the person's id is released, it no longer is, and their other links are revoked."""
     query = update(people).filter_by(id=person_id, released=True).values(released=False)
     if connection.execute(query).rowcount:
-        others = update(links).filter_by(person_id=person_id, revoked_at=None)
-        connection.execute(others.where(links.c.id != link_id).values(revoked_at=time.time()))
-
-
-def has_link(connection: Connection, person_id: int) -> bool:
-    own = find_rows(connection, links, person_id=person_id).all()
-    return any(link.revoked_at is None for link in own)
+        revoke_links(connection, person_id=person_id, keep=link_id)
 
 
 def _hash(token: str) -> str:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, insert, select, update
 
 from db.store.datasets import dataset_title
 from db.store.schema import datasets, jobs, runs
+from db.store.scope import scope_of
 from disq_core.report.table import counted
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
@@ -137,6 +138,8 @@ def find(connection: Connection, **where: int | str | None) -> list[Run]:
         .order_by(runs.c.id.desc())
     )
     query = query.where(*(runs.c[name] == value for name, value in where.items()))
+    if scope := scope_of(connection):
+        query = query.where(runs.c.id.in_(scope.run_ids) | runs.c.parent_id.in_(scope.run_ids))
     found = []
     for row in map(dict, connection.execute(query).mappings()):
         name, version, lease = row.pop("name"), row.pop("version"), row.pop("lease_until")

@@ -204,7 +204,8 @@ people = _numbered(
     UniqueConstraint("name", "platform"),
 )
 
-# A personal link has a person, and leads to its study; a study link has only the study.
+# A personal link has a person, and leads to its study; a study link has only the study. The owner
+# exchanges a link for a browser's own. A co-author's opens its study and its `run_ids`.
 links = _numbered(
     "links",
     _needed("token_hash", Text, unique=True),
@@ -212,6 +213,9 @@ links = _numbered(
     _part_of("study_id", "studies", nullable=True),
     _needed("created_at", Double),
     Column("revoked_at", Double),
+    Column("expires_at", Double),
+    Column("run_ids", _JSON),
+    _needed("is_browser", Boolean, server_default=false()),
 )
 
 # A study holds copies of all that it shows, and refers to no dataset and no run.

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, delete, insert, literal, sele
 
 from db.store.people import person_id_of
 from db.store.schema import authors, enrolments, item_groups, items, links, slots, studies
+from db.store.scope import scope_of
 from db.store.statements import find_rows
 from disq_core.studies.contract import Kind
 from disq_core.studies.items import Item
@@ -44,6 +45,11 @@ class Study:
     @property
     def own_kind(self) -> Kind:
         return kind_under(self.kind, self.settings)
+
+    @property
+    def run_ids(self) -> tuple[int, ...]:
+        """The runs that it drew from."""
+        return tuple(run["id"] for run in self.design.get("runs", ()))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +112,8 @@ def visible(connection: Connection, person_id: int | None = None) -> list[Study]
     query = select(studies).where(studies.c.state != PREPARING).order_by(studies.c.id.desc())
     if person_id is not None:
         query = query.join(enrolments).where(enrolments.c.person_id == person_id)
+    if scope := scope_of(connection):
+        query = query.where(studies.c.id == scope.study_id)
     return [_study(row) for row in connection.execute(query).mappings()]
 
 

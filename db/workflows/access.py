@@ -2,17 +2,24 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import Connection
 
-from db.store import people, properties
+from db.store import people, properties, studies
 from db.store.backup import back_up
 from db.store.database import Database, StorageError
+from db.store.people import SignInLink
+from db.store.scope import Scope, confine
 from disq_core.errors import DisqError
+
+OWNER_LINK_MINUTES = 15
+SIGN_IN_DAYS = 30
+"""How long the owner's browser stays signed in, and a co-author's link works."""
+_SIGN_IN_SECONDS = SIGN_IN_DAYS * 24 * 3600
 
 
 class AccessError(DisqError):
@@ -35,9 +42,9 @@ def discreet() -> Iterator[None]:
 class User:
     """`link_id` is None at the command line, where access to the database is the authority.
 
-    `write` is for the owner alone. A co-author may `read`, except what is `private`: raters' names,
-    and whatever leads to a change. The link is checked in each transaction, so a revoked one stops
-    working in a page that is already open.
+    `write` is for the owner alone. A co-author may `read` what is in their `scope`, except what is
+    `private`: raters' names, and whatever leads to a change. The link is checked in each
+    transaction, so one that is revoked or expires stops working in a page that is already open.
     """
 
     database: Database
@@ -47,6 +54,7 @@ class User:
     is_coauthor: bool = False
     platform: str = ""
     link_id: int | None = None
+    scope: Scope | None = None
 
     def read(
         self, *, raters_too: bool = False, private: bool = False
@@ -68,8 +76,9 @@ class User:
         if not allowed:
             self.must_own()
         with nullcontext() if self.is_owner else discreet(), transaction as connection:
-            if self.link_id is not None and not people.link_stands(connection, self.link_id):
+            if self.link_id is not None and not people.standing_links(connection, id=self.link_id):
                 raise AccessError("Your link is no longer valid. Ask for a new one.")
+            confine(connection, self.scope)
             yield connection
 
 
@@ -81,23 +90,45 @@ def local_owner(database: Database) -> User:
 
 
 def sign_in(database: Database, token: str | None) -> User | None:
-    if not token:
-        return None
+    """By a browser's cookie, which the owner's link itself never is."""
+    with discreet(), database.read() as connection:
+        link = people.find_link(connection, token) if token else None
+        person = link and link.person_id and people.find(connection, id=link.person_id)
+        if not link or not link.stands or not person:
+            return None
+        is_owner, is_coauthor = person.role == people.OWNER, person.role == people.COAUTHOR
+        if is_owner and not link.is_browser:
+            return None
+        return User(
+            database=database,
+            id=person.id,
+            name=person.name,
+            is_owner=is_owner,
+            is_coauthor=is_coauthor,
+            platform=person.platform if person.role == people.RATER else "",
+            link_id=link.id,
+            scope=_scope(connection, link) if is_coauthor else None,
+        )
+
+
+def _scope(connection: Connection, link: SignInLink) -> Scope:
+    drawn_from = (s.run_ids for s in studies.visible(connection) if s.id == link.study_id)
+    return Scope(study_id=link.study_id, run_ids=(*next(drawn_from, ()), *(link.run_ids or ())))
+
+
+def exchange_owner_link(database: Database, token: str) -> str | None:
+    """A sign-in for one browser. None unless the token is of an owner's link that stands."""
     with discreet(), database.read() as connection:
         link = people.find_link(connection, token)
-        person = link and link.person_id and people.find(connection, id=link.person_id)
-    if not link or not person:
+    if not link or not link.stands or link.is_browser or link.person_id != local_owner(database).id:
         return None
-    is_owner = person.role == people.OWNER
-    return User(
-        database=database,
-        id=person.id,
-        name=person.name,
-        is_owner=is_owner,
-        is_coauthor=person.role == people.COAUTHOR,
-        platform=person.platform * (person.role == people.RATER),
-        link_id=link.id,
-    )
+    with discreet(), database.write() as connection:
+        # Again, as it may have been revoked while this waited for its turn.
+        if not people.standing_links(connection, id=link.id):
+            return None
+        return people.issue_link(
+            connection, person_id=link.person_id, is_browser=True, seconds=_SIGN_IN_SECONDS
+        )
 
 
 def instance_name(database: Database) -> str:
@@ -105,24 +136,54 @@ def instance_name(database: Database) -> str:
         return str(properties.get(connection, properties.INSTANCE))
 
 
-def owner_path(user: User, *, revoke_others: bool = False) -> str:
+def owner_path(user: User) -> str:
     """The path of a new sign-in link for the owner."""
     with user.write() as connection:
-        if revoke_others:
-            people.revoke_links(connection, person_id=user.id)
-        return f"/enter/{people.issue_link(connection, person_id=user.id, study_id=None)}"
+        token = people.issue_link(connection, person_id=user.id, seconds=60 * OWNER_LINK_MINUTES)
+    return f"/enter/{token}"
 
 
-def coauthor_path(user: User, study_id: int | None = None) -> str:
-    """The path of a new link for a co-author, who sees everything but lands on this study."""
+def coauthor_path(user: User, study_id: int | None = None, run_ids: Sequence[int] = ()) -> str:
+    """The path of a new link that opens a study with the runs that it drew from, and `run_ids`."""
     with user.write() as connection:
-        person = people.coauthor(connection)
-        return f"/enter/{people.issue_link(connection, person_id=person.id, study_id=study_id)}"
+        if study_id is None and not run_ids:
+            raise DisqError("Say what the co-author may read, with --study NAME or --run RUN.")
+        token = people.issue_link(
+            connection,
+            person_id=people.coauthor(connection).id,
+            study_id=study_id,
+            run_ids=list(run_ids),
+            seconds=_SIGN_IN_SECONDS,
+        )
+    return f"/enter/{token}"
 
 
-def revoke_coauthors(user: User) -> int:
+def owner_browsers(user: User) -> list[SignInLink]:
+    with user.read(private=True) as connection:
+        return people.standing_links(connection, person_id=user.id, is_browser=True)
+
+
+def coauthor_links(user: User) -> list[SignInLink]:
+    with user.read(private=True) as connection:
+        person = people.find(connection, role=people.COAUTHOR)
+        return people.standing_links(connection, person_id=person.id) if person else []
+
+
+def revoke_link(user: User, link_id: int) -> None:
     with user.write() as connection:
-        return people.revoke_links(connection, person_id=people.coauthor(connection).id)
+        people.revoke_links(connection, id=link_id)
+
+
+def sign_out_others(user: User) -> None:
+    """Ends the owner's links, and the sign-in of every browser but the one that asks."""
+    with user.write() as connection:
+        people.revoke_links(connection, person_id=user.id, keep=user.link_id)
+
+
+def revoke_coauthors(user: User, **on: int) -> None:
+    """All their links, or those made on a `study_id`."""
+    with user.write() as connection:
+        people.revoke_links(connection, person_id=people.coauthor(connection).id, **on)
 
 
 def remember_address(user: User, address: str) -> None:

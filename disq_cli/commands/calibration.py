@@ -9,7 +9,7 @@ from db.workflows.jobs.contract import ModelRequest
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner, tables_text, warn
 from disq_core.errors import DisqError
-from disq_core.folders import replacing
+from disq_core.folders import atomic_write
 from disq_core.models.loading import FILLING, load_model
 from disq_core.probes.open import calibration
 from disq_core.probes.open.tables import reading_table
@@ -31,9 +31,8 @@ def calibrate(args: Namespace) -> Output:
         raise DisqError(f"{args.to} exists, and a run may rest on it. Choose a new file with --to.")
     dataset = find_dataset(user, args.dataset)
     pairs = calibration.labelled_pairs(dataset.title, dataset_pairs(user, dataset))
-    with replacing(args.to) as file, closing(Bars()) as bars:
-        # So that a place which cannot be written is told before the work.
-        file.touch()
+    # Begun first, so that a place which cannot be written is told before the work.
+    with atomic_write(args.to) as file, closing(Bars()) as bars:
         how = {"device": args.device, "on_progress": bars.download}
         model = load_model(request.model_name, FILLING, **how)
         reading = calibration.Remembering(model, partial(bars.show, "Reading", unit="gap"))

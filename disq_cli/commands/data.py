@@ -35,7 +35,7 @@ from disq_core.dcqa.profile import type_profile
 from disq_core.errors import DisqError
 from disq_core.files.content import Content
 from disq_core.files.source import SourceFile, load_files
-from disq_core.folders import replacing
+from disq_core.folders import atomic_write
 from disq_core.probes.exported import ExportedRun, read_runs
 from disq_core.report.plain import plain
 from disq_core.report.render import table_text
@@ -134,7 +134,7 @@ def export(args: Namespace) -> Output:
     if args.what == "articles" and args.to.suffix.lower() != ".zip":
         raise DisqError(f"Articles go into a file that ends in .zip, not into {args.to}.")
     if args.what in ("articles", "stars"):
-        with replacing(args.to) as path:
+        with atomic_write(args.to) as path:
             path.write_bytes(
                 export_stars(user, find_run(user, args.name), args.to.suffix.lower())
                 if args.what == "stars"
@@ -151,7 +151,7 @@ def export(args: Namespace) -> Output:
         write = partial(STUDY_EXPORTS.get(args.what, export_links), user, study)
         if args.to.suffix.lower() == ".json" and (note := unsettled_note(user, study)):
             warn([note])
-    with replacing(args.to) as path, path.open("w", encoding="utf-8", newline="") as out:
+    with atomic_write(args.to) as path, path.open("w", encoding="utf-8", newline="") as out:
         write(args.to.suffix.lower(), out)
     return Output({"file": str(args.to)}, f"Wrote {args.to}.")
 

@@ -7,7 +7,7 @@ from db.workflows.studies.reports import study_report
 from db.workflows.studies.setup import find_study
 from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
 from disq_core.errors import DisqError
-from disq_core.folders import replacing
+from disq_core.folders import atomic_write
 from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
 from disq_core.statistics.replacing import EPSILON, check_epsilon
@@ -24,7 +24,7 @@ def report(args: Namespace) -> Output:
     user = owner(args)
     found = study_report(user, find_study(user, args.name), args.epsilon)
     if args.to:
-        with replacing(args.to) as path:
+        with atomic_write(args.to) as path:
             path.write_bytes(REPORT_FILES[args.to.suffix.lower()](found))
         warn([f"Wrote {args.to}."])
     return Output(found.as_json(), _text(found))

@@ -33,7 +33,7 @@ from disq_cli.console import Output, one_file, owner, tables_text, warn
 from disq_cli.options.command import given_options, model_options
 from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_LIMIT
-from disq_core.folders import replacing
+from disq_core.folders import atomic_write
 from disq_core.probes.analysis.findings import run_findings, slice_findings
 from disq_core.probes.leaderboard import Leaderboard
 from disq_core.probes.method import read_wording
@@ -120,7 +120,7 @@ def _write(tables: list[Table], runs: list[Run], to: Path | None) -> None:
     }
     if to.suffix.lower() not in writers:
         raise DisqError(f"The tables' file must end in {' or '.join(writers)}, not {to.suffix!r}.")
-    with replacing(to) as partial:
+    with atomic_write(to) as partial:
         partial.write_bytes(writers[to.suffix.lower()]())
 
 

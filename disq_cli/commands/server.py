@@ -6,7 +6,14 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from db.workflows.access import coauthor_path, link_url, owner_path, revoke_coauthors
+from db.workflows.access import (
+    User,
+    coauthor_path,
+    link_url,
+    owner_path,
+    revoke_coauthors,
+    sign_out_others,
+)
 from disq_cli.console import Output, owner, warn
 from disq_core.errors import DisqError
 
@@ -50,12 +57,28 @@ def worker(args: Namespace) -> None:
 
 def link(args: Namespace) -> Output:
     user = owner(args)
-    if args.co_author and args.revoke_others:
-        revoke_coauthors(user)
-    path = (
-        coauthor_path(user)
-        if args.co_author
-        else owner_path(user, revoke_others=args.revoke_others)
-    )
+    if args.co_author:
+        if (path := _coauthor_path(user, args)) is None:
+            return Output({"url": None}, "Revoked the co-authors' links.")
+    elif args.study or args.run:
+        raise DisqError("--study and --run say what a co-author may read. Add --co-author.")
+    else:
+        if args.revoke_others:
+            sign_out_others(user)
+        path = owner_path(user)
     url = link_url(user, path)
     return Output({"url": url}, url)
+
+
+def _coauthor_path(user: User, args: Namespace) -> str | None:
+    """None where links were only to be revoked."""
+    from db.workflows.runs.listing import find_run
+    from db.workflows.studies.setup import find_study
+
+    study_id = find_study(user, args.study).id if args.study else None
+    run_ids = [find_run(user, run).id for run in args.run]
+    if args.revoke_others:
+        revoke_coauthors(user)
+        if not (study_id or run_ids):
+            return None
+    return coauthor_path(user, study_id, run_ids)

@@ -14,9 +14,11 @@ def declare(commands: Any) -> None:
     add("--no-worker", action="store_true", help="leave model work to `disq worker`")
     command(commands, "worker", "server:worker", "work on queued runs until stopped")
     add = command(commands, "link", "server:link", "print a new sign-in link for the owner")
-    add("--revoke-others", action="store_true", help="and end all earlier links of that kind")
     add(
-        "--co-author",
+        "--revoke-others",
         action="store_true",
-        help="instead, one that shows results and changes nothing",
+        help="and end all earlier links of that kind, which signs their browsers out",
     )
+    add("--co-author", action="store_true", help="instead, one that only reads a study or runs")
+    add("--study", metavar="NAME", help="for a co-author: this study, and the runs it drew from")
+    add("--run", nargs="+", action="extend", default=[], help="for a co-author: these runs")

@@ -12,6 +12,8 @@ import streamlit as st
 from disq_core.report.latex import tables_latex
 from disq_core.report.render import tables_zip
 from disq_core.report.table import Table
+from pages.components.server.media import media_type_for
+from pages.components.session import require_user
 from pages.components.text import static
 
 _FORMATS = {".jsonl": "JSON Lines", ".csv": "CSV", ".json": "DCQA JSON"}
@@ -27,6 +29,7 @@ def download(
         label,
         make,
         re.sub(r"[^\w.@-]+", "-", name).strip("-") + ending,
+        media_type_for(require_user()),
         key=f"download-{label}-{name}",
         on_click="ignore",
         icon=":material/download:",

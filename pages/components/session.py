@@ -48,9 +48,8 @@ def require_user(cookies: Mapping[str, str] | None = None) -> User:
 def visiting(text: str) -> None:
     """Says whose view this is, with the way back for an owner who opened someone else's link."""
     back = ' <a href="leave" target="_self">Back to the owner’s pages</a>'
-    st.html(
-        f'<div class="disq-notice">{tag("span", text)}{back * bool(signed_in_as("owner"))}</div>'
-    )
+    content = tag("span", text) + (back if signed_in_as("owner") else "")
+    st.html(f'<div class="disq-notice">{content}</div>')
 
 
 def whole_link(user: User, path: str) -> str:

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import text
 
+from db.workflows.access import coauthor_path, owner_path, revoke_coauthors
 from db.workflows.studies import crowd, raters
 from db.workflows.studies.reports import response_records
 from db.workflows.studies.samples import SampleRequest
@@ -201,6 +202,7 @@ def test_a_crowd_worker_goes_from_consent_to_completion_code_on_a_phone(owner, s
         "href", re.compile(f"cc={code}$")
     )
     expect(visit(link).get_by_text("in use in another browser")).to_be_visible()
+    crowd.revoke_study_links(owner, study)
     page.goto(link)
     expect(page.get_by_text(code)).to_be_visible()
 
@@ -285,17 +287,57 @@ def test_the_task_route_refuses_what_no_form_sends(owner, study, server, enter, 
     assert (status(sound), labels(owner, study)) == (200, ["Correct"])
 
 
-def test_a_downloads_address_opens_for_the_owner_alone(owner, server, study, visit):
+def test_a_downloads_address_opens_for_its_maker_alone(owner, server, study, visit):
     rater = Rater(owner, study, "curious")
     rater.label("C")
     page = visit(server.owner_link)
     page.goto(f"{server.url}/label?study={study.id}&view=report")
-    with page.expect_download() as download:
-        press(page, "Report as HTML")
-    address = download.value.url
-    assert "/media/" in address and page.request.get(address).status == 200
-    for other in (visit("about:blank"), visit(server.url + rater.path)):
-        assert other.request.get(address).status == 403
+    co_author = visit(server.url + coauthor_path(owner, study.id))
+    addresses = []
+    for maker in (page, co_author):
+        with maker.expect_download() as download:
+            press(maker, "Report as HTML")
+        addresses.append(download.value.url)
+    askers = (page, co_author, visit("about:blank"), visit(server.url + rater.path))
+    assert [[asker.request.get(address).status for asker in askers] for address in addresses] == [
+        [200, 403, 403, 403],
+        [403, 200, 403, 403],
+    ]
+
+
+def test_the_owner_signs_other_browsers_and_a_co_author_out(owner, server, study, visit):
+    revoke_coauthors(owner)
+    page, other = visit(server.owner_link), visit(server.owner_link)
+    co_author = visit(server.url + coauthor_path(owner, study.id))
+    cookies = {cookie["value"] for each in (page, other) for cookie in each.context.cookies()}
+    assert server.owner_link.rpartition("/")[2] not in cookies
+    page.goto(f"{server.url}/data?view=access")
+    press(page, "Revoke")
+    press(page, "Sign out everywhere else")
+    expect(page.get_by_text("Another browser")).to_have_count(0)
+    assert other.request.get(server.owner_link).status == 403
+    server.owner_link = server.url + owner_path(owner)
+    page.get_by_role("button", name="Sign out", exact=True).click()
+    other.reload()
+    co_author.reload()
+    for each in (page, other, co_author):
+        expect(each.get_by_text("You are not signed in")).to_be_visible()
+
+
+def test_mturks_frame_has_the_form_that_submits_the_assignment(owner, server, study, visit):
+    link = f"{server.url}{crowd.study_link(owner, study)}?workerId=W1&assignmentId=A%221"
+    page = visit(f"{server.url}/_stcore/health")
+    page.set_content(f'<iframe src="{link}&turkSubmitTo=https://www.mturk.com"></iframe>')
+    form = page.frame_locator("iframe").locator("form")
+    expect(form).to_have_attribute("action", "https://www.mturk.com/mturk/externalSubmit")
+    form.get_by_label("Completion code").fill("C0DE")
+    sent = form.evaluate("form => [form.method, ...new FormData(form)]")
+    assert sent == ["post", ["assignmentId", 'A"1'], ["code", "C0DE"]]
+    with page.context.expect_page() as tab:
+        page.frame_locator("iframe").get_by_text("Open the task").click()
+    ticket(tab.value)
+    page.set_content(f'<iframe src="{link}&turkSubmitTo={server.url}"></iframe>')
+    expect(page.frame_locator("iframe").get_by_text("cannot be submitted")).to_be_visible()
 
 
 def test_a_refused_name_drops_no_other_and_a_head_request_takes_no_id(owner, server, study, visit):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from db.workflows.access import coauthor_path, local_owner, sign_in
+from db.workflows.access import local_owner, sign_in
 from db.workflows.jobs.judging import JudgingJob
 from db.workflows.opening import open_database
 from db.workflows.studies.judges import add_model_labels, list_judges, prepare_judge
@@ -385,6 +385,7 @@ def test_a_models_file_that_names_no_model_goes_by_its_own_name(disq):
 def test_a_co_authors_exports_have_no_notes(disq, owner):
     create(disq, size=2)
     rate(owner, "a", right={"label": "Correct", "note": "Ask Maria"})
-    reader = sign_in(owner.database, coauthor_path(owner).rpartition("/")[2])
+    link = disq("link", "--co-author", "--study", "s")["url"]
+    reader = sign_in(owner.database, link.rpartition("/")[2])
     found = [str(response_records(user, find_study(user, "s"))) for user in (owner, reader)]
     assert ["Maria" in text for text in found] == [True, False]

@@ -16,7 +16,7 @@ from db.workflows.studies import rating
 from tests.filled import odd
 from tests.releases.snapshot import FOLDER, assert_kept, restore, snapshot
 
-FORMATS = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+FORMATS = sorted(path.name[:4] for path in FOLDER.glob("[0-9]*.sql"))
 
 
 def copy_to_postgresql(name, path, url):

@@ -94,7 +94,7 @@ def _version(connection: Connection, name: str, new_version: bool) -> int:
 
 
 def list_datasets(user: User) -> list[Dataset]:
-    with user.read() as connection:
+    with user.read(private=True) as connection:
         return datasets.visible(connection)
 
 
@@ -135,7 +135,7 @@ def dataset_stats(user: User, dataset: Dataset) -> DatasetStats:
 
 def article_datasets(user: User) -> list[Dataset]:
     """Those with articles, with questions, or with both."""
-    with user.read() as connection:
+    with user.read(private=True) as connection:
         have = datasets.with_articles(connection)
         return [d for d in datasets.visible(connection) if d.id in have or d.kind == QUESTIONS]
 

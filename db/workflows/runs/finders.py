@@ -35,7 +35,8 @@ def predictions_on(user: User, keys: Collection[str]) -> list[tuple[Run, dict[st
 
     A question's key is its content, so the run may be on any dataset. Cut articles do not count.
     """
-    with user.read() as connection:
+    # The picks are part of a study's report, so a co-author gets them without the runs.
+    with replace(user, scope=None).read() as connection:
         known = runs.find(connection, job=FINDING)
         found = predictions.on_questions(connection, keys) if known else {}
     whole = [run for run in known if run.id in found and run.settings["cut"] is None]

@@ -10,6 +10,7 @@ from db.workflows.names import clean_name
 
 PROLIFIC_PARAMETER = "?PROLIFIC_PID={{%PROLIFIC_PID%}}"
 SIGN_UPS_A_MINUTE = 600
+REVOKED = "This link has been revoked, so nobody new can join with it."
 
 
 class CrowdedError(AccessError):
@@ -19,7 +20,7 @@ class CrowdedError(AccessError):
 def study_link(user: User, study: Study) -> str:
     """The path of a new link for a crowd platform."""
     with user.write() as connection:
-        return f"/join/{people.issue_link(connection, person_id=None, study_id=study.id)}"
+        return f"/join/{people.issue_link(connection, study_id=study.id)}"
 
 
 def revoke_study_links(user: User, study: Study) -> int:
@@ -28,13 +29,13 @@ def revoke_study_links(user: User, study: Study) -> int:
         return people.revoke_links(connection, person_id=None, study_id=study.id)
 
 
-def linked_study(database: Database, token: str) -> Study | None:
-    """The study that a personal link or a study link was made for."""
+def linked_study(database: Database, token: str) -> tuple[Study | None, bool]:
+    """The study that a personal link or a study link was made for, and whether the link stands."""
     with discreet(), database.read() as connection:
-        link = people.find_link(connection, token)
-        return next(
-            (s for s in studies.visible(connection) if link and s.id == link.study_id), None
-        )
+        if (link := people.find_link(connection, token)) is None:
+            return None, False
+        found = (study for study in studies.visible(connection) if study.id == link.study_id)
+        return next(found, None), link.stands
 
 
 def join(
@@ -42,30 +43,32 @@ def join(
 ) -> str | None:
     """Enrols a crowd worker. Returns a token for their browser, or None if it has one.
 
-    This does not use their id up: a link scanner or a platform's frame gets this far too.
+    This does not use their id up: a link scanner or a platform's frame gets this far too. The
+    platform sends a worker back by the same link, so a revoked one still serves those who joined.
     """
     worker_id = clean_name(worker_id, "worker")
     with discreet(), database.write() as connection:
         link = people.find_link(connection, token)
         study = link and link.person_id is None and studies.lock(connection, link.study_id or 0)
-        if not study:
-            raise AccessError("This link is not valid, or has been revoked.")
+        if not link or not study:
+            raise AccessError("This link is not valid.")
         person = people.find_worker(connection, worker_id)
+        has_joined = person and studies.enrolment(connection, study.id, person.id)
+        if not link.stands and not has_joined:
+            raise AccessError(REVOKED)
         returning = known is not None and person is not None and known.id == person.id
         if person and not returning and not person.released:
             raise AccessError(
                 "This worker id is in use in another browser. Go on there, or ask the researcher "
                 "to release it."
-                if people.has_link(connection, person.id)
+                if people.standing_links(connection, person_id=person.id)
                 else "The researcher has revoked this worker id's access. Ask them if that is a "
                 "mistake."
             )
         other = known and not returning and people.find(connection, id=known.id)
         if other and other.platform and other.role == people.RATER:
             raise AccessError("This browser is already in use under another worker id.")
-        if study.state != OPEN and not (
-            person and studies.enrolment(connection, study.id, person.id)
-        ):
+        if study.state != OPEN and not has_joined:
             raise AccessError("This study is closed.")
         recent = 0 if person else people.count_sign_ups(connection, study.id, time.time() - 60)
         if recent >= SIGN_UPS_A_MINUTE:

@@ -184,7 +184,7 @@ def clone_request(user: User, study: Study) -> StudyRequest:
     return StudyRequest(
         kind=study.kind,
         source=SampleRequest(
-            runs=tuple(run["id"] for run in design.get("runs", ())),
+            runs=study.run_ids,
             dataset=None if "runs" in design else design.get("dataset"),
             study=design.get("study"),
             size=design.get("size"),

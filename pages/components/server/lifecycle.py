@@ -9,7 +9,13 @@ from contextlib import asynccontextmanager, nullcontext
 
 import streamlit as st
 
-from db.workflows.access import link_url, local_owner, owner_path, remember_address
+from db.workflows.access import (
+    OWNER_LINK_MINUTES,
+    link_url,
+    local_owner,
+    owner_path,
+    remember_address,
+)
 from db.workflows.supervision import supervised_worker
 from pages.components.session import base_path, database
 
@@ -21,7 +27,11 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     remember_address(owner, f"http://{host}:{st.get_option('server.port')}{base_path()}")
     url = link_url(owner, owner_path(owner))
-    print(f"DISQ Studio is running on {database()}. Sign in as the owner:\n\n  {url}\n", flush=True)
+    print(
+        f"DISQ Studio is running on {database()}. Sign in as the owner:\n\n  {url}\n\n"
+        f"The link works for {OWNER_LINK_MINUTES} minutes, and `disq link` prints another.",
+        flush=True,
+    )
     if "--open" in sys.argv:
         threading.Thread(target=_open_browser, args=(url,), daemon=True).start()
     with nullcontext() if "--no-worker" in sys.argv else supervised_worker(database()):

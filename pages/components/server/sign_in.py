@@ -1,6 +1,7 @@
 """The routes that turn a link into a cookie, so that no page's URL ever carries a secret."""
 
 import os
+from collections.abc import Mapping
 from html import escape
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,15 +10,20 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from db.workflows.access import sign_in
-from db.workflows.studies.crowd import CrowdedError, join, linked_study
+from db.workflows.access import exchange_owner_link, revoke_link, sign_in
+from db.workflows.records import Study
+from db.workflows.studies.crowd import REVOKED, CrowdedError, join, linked_study
 from disq_core.errors import DisqError
 from pages.components.session import base_path, cookie_name, database, signed_in_as
 
 _WORKER_PARAMETERS = {"prolific_pid": "Prolific", "workerid": "MTurk", "worker": "other"}
 _YEAR = 365 * 24 * 3600
 _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
-_INVALID = "This link is not valid, or has been revoked. Ask the researcher for a new one."
+_INVALID = (
+    "This link is not valid: it may have expired, or been revoked. Ask the researcher for a new "
+    "one. If you are the researcher, run `disq link`."
+)
+_MTURK = ("https://www.mturk.com", "https://workersandbox.mturk.com")
 _NEW_TAB = '<p><a href="" target="_blank">Open the task</a></p>'
 _ASK_ID = (
     '<form><p><label>Your worker id <input name="worker" required maxlength="100" autofocus>'
@@ -56,19 +62,49 @@ def _redirect(request: Request, target: str, role: str, token: str | None) -> Re
 def _enter(request: Request) -> Response:
     token = request.path_params["token"]
     try:
-        user, study = sign_in(database(), token), linked_study(database(), token)
+        if (user := sign_in(database(), token)) is None or user.is_owner:
+            return _enter_as_owner(request, token)
+        study, _ = linked_study(database(), token)
     except DisqError:
         return _page("The server cannot reach its database. Try again in a minute.", 503)
-    if user is None:
+    if study is None:
+        return _redirect(request, "../", "rater", token)
+    page = study_page(study) if user.is_coauthor else ""
+    return _redirect(request, f"../{page}?study={study.id}", "rater", token)
+
+
+def _enter_as_owner(request: Request, token: str) -> Response:
+    if (cookie := exchange_owner_link(database(), token)) is None:
         return _page(_INVALID, 403)
-    if user.is_coauthor:
-        page = study and ("anchor_questions" if "dataset" in study.own_kind.sources else "label")
-        return _redirect(request, f"../{page}?study={study.id}" if study else "../", "rater", token)
-    if not user.is_owner:
-        return _redirect(request, f"../?study={study.id}" if study else "../", "rater", token)
-    response = _redirect(request, "../", "owner", token)
+    # The new cookie takes the place of any that this browser had, which would count as another.
+    if (earlier := signed_in_as("owner", request.cookies)) and earlier.link_id:
+        revoke_link(earlier, earlier.link_id)
+    response = _redirect(request, "../", "owner", cookie)
     response.delete_cookie(cookie_name("rater"), _cookie_path(request))
     return response
+
+
+def study_page(study: Study) -> str:
+    return "anchor_questions" if "dataset" in study.own_kind.sources else "label"
+
+
+def _framed(given: Mapping[str, str]) -> Response:
+    """Inside another site's frame a browser keeps no cookie, so the task opens in a tab.
+
+    MTurk's ExternalQuestion has no button of its own: the frame must post the assignment.
+    """
+    text = "This task opens in a tab of its own."
+    if "turksubmitto" not in given:
+        return _page(text, 200, _NEW_TAB)
+    if (site := given["turksubmitto"].rstrip("/")) not in _MTURK:
+        return _page("This task cannot be submitted: its address is not MTurk's.", 400)
+    form = (
+        f'<form method="post" action="{site}/mturk/externalSubmit">'
+        f'<input type="hidden" name="assignmentId" value="{escape(given.get("assignmentid", ""))}">'
+        '<p><label>Completion code <input name="code" required></label> '
+        "<button>Submit</button></p></form>"
+    )
+    return _page(f"{text} It ends on a code, which you submit here.", 200, _NEW_TAB + form)
 
 
 def _join(request: Request) -> Response:
@@ -77,14 +113,15 @@ def _join(request: Request) -> Response:
     # A platform that only previews the link leaves its placeholder, such as {{%…%}}, unfilled.
     ids = {p: given[n] for n, p in _WORKER_PARAMETERS.items() if given.get(n, "{")[:1] not in "{$"}
     try:
-        study = linked_study(database(), token)
+        study, stands = linked_study(database(), token)
         if study is None:
             return _page(_INVALID, 403)
         if given.get("assignmentid") == "ASSIGNMENT_ID_NOT_AVAILABLE":
             return _page("Accept the task first, and then open this link again.", 200)
         if request.headers.get("sec-fetch-dest") in ("iframe", "frame"):
-            # Inside another site's frame, a browser keeps no cookie.
-            return _page("This task opens in a tab of its own.", 200, _NEW_TAB)
+            return _framed(given)
+        if not ids and not stands:
+            return _page(f"{REVOKED} If you have joined, enter your id.", 403, _ASK_ID)
         if not ids or request.method == "HEAD":
             return _page("Enter the id that your platform knows you by.", 200, _ASK_ID)
         known = signed_in_as("rater", request.cookies)

@@ -18,7 +18,6 @@ from disq_core.report.table import Cell, Share, Table, cell_text
 from disq_core.statistics.reliability import Reliability
 from pages.components.choice import pick
 from pages.components.downloads import export_buttons
-from pages.components.server.media import NAMES_RATERS
 from pages.components.session import attempt, confirm, guard, whole_link
 from pages.components.text import aside, notice, paragraph, progress_bar, show_tables, tag
 
@@ -54,7 +53,7 @@ def raters_view(user: User, study: Study) -> None:
             if chosen := pick("Rater", "rater", titles, label_visibility="collapsed"):
                 _manage(user, study, everyone[chosen])
             export_buttons(
-                study.name + NAMES_RATERS,
+                f"{study.name}-payments",
                 [".csv"],
                 partial(export_payments, user, study),
                 "Who finished, as ",

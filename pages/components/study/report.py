@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from db.workflows.access import User, coauthor_path, revoke_coauthors
+from db.workflows.access import SIGN_IN_DAYS, User, coauthor_path, revoke_coauthors
 from db.workflows.records import Study
 from db.workflows.studies.exports import (
     export_items,
@@ -16,7 +16,6 @@ from db.workflows.studies.exports import (
 from db.workflows.studies.reports import study_report
 from db.workflows.studies.setup import open_follow_up
 from disq_core.files.writing import ROW_ENDINGS
-from disq_core.report.table import counted
 from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import report_html, report_latex, report_zip
 from pages.components.choice import link_to
@@ -85,16 +84,18 @@ def _next_steps(user: User, study: Study) -> None:
 
 
 def _share(user: User, study: Study) -> None:
+    made = f"co-author-{study.id}"
     with st.expander("A link for a co-author"):
         st.caption(
-            "They see every matrix, comparison and report here, with raters under pseudonyms. They "
-            "can change nothing, and start no job."
+            f"For {SIGN_IN_DAYS} days it opens this study's report, with raters under pseudonyms, "
+            "and the runs that the study drew from. They can change nothing, and start no job."
         )
         with st.container(horizontal=True):
             if st.button("Make a co-author's link"):
-                st.session_state["co-author"] = whole_link(user, coauthor_path(user, study.id))
-            if st.button("Revoke all co-authors' links"):
-                st.session_state.pop("co-author", None)
-                notice(f"Revoked {counted(revoke_coauthors(user), 'link')}.", "success")
-        if url := st.session_state.get("co-author"):
+                st.session_state[made] = whole_link(user, coauthor_path(user, study.id))
+            if st.button("Revoke this study's co-author links"):
+                st.session_state.pop(made, None)
+                revoke_coauthors(user, study_id=study.id)
+                notice("They no longer work.", "success")
+        if url := st.session_state.get(made):
             st.code(url, language=None, wrap_lines=True)
