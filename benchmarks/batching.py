@@ -10,7 +10,7 @@ import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from benchmarks.baselines.products import share_of_limit
-from benchmarks.sense_auc import GUM_PAIRS
+from benchmarks.corpora import GUM_PAIRS
 from disq_core.corpus.pair import other_side
 from disq_core.events.finding import find_events
 from disq_core.events.phrasing import phrase_events
@@ -18,7 +18,7 @@ from disq_core.models.contract import Query, Reply
 from disq_core.models.loading import QA_MODEL, load_model
 from disq_core.notebook.asking import read_pairs
 from disq_core.probes.open.wording import DEFAULT_WORDING
-from disq_core.probes.relations import BASIC_RELATIONS
+from disq_core.probes.relations import RELATIONS
 
 _TURN = 72
 
@@ -88,7 +88,7 @@ def product_queries(path: Path, count: int) -> Sequence[Query]:
         )
         for pair, found in zip(pairs, find_events(pairs), strict=True)
         for event in found.events
-        for relation in BASIC_RELATIONS
+        for relation in RELATIONS
     ]
 
 

@@ -13,7 +13,7 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.sense_auc import GUM_PAIRS
+from benchmarks.corpora import GUM_PAIRS
 from disq_core.probes.true_false.senses import SENSE_TESTS
 
 SIZES = (100, 1000)

@@ -6,7 +6,7 @@ when it is first used, so that `import disq_core` costs nothing.
 
 from importlib import import_module
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _PUBLIC = {
     "disq_core.notebook.asking": ("load_model", "probe", "probe_pair", "read_pairs"),

@@ -75,9 +75,8 @@ def figures(user: User, runs: list[Run], view: str) -> None:
                 "Match link rates",
                 key="match",
                 bind="query-params",
-                help="Gives each later model the threshold at which its links per pair come "
-                "closest to the first model's, so that being surer does not count as "
-                "understanding more.",
+                help="Moves the models' thresholds until they make about as many links, so that "
+                "being surer does not count as understanding more.",
             )
     for run in runs:
         run_status(user, run)

@@ -67,13 +67,15 @@ def read_as(top, name, sense, **fields):
     return probed(*answers, name=name, sense=sense, **fields)
 
 
-def store_runs(owner, by_model, name="made up"):
+def store_runs(owner, by_model, name="made up", relations=None):
     """`by_model` has each model's probed pairs, all on the same pairs."""
     pairs = tuple(one.pair for one in next(iter(by_model.values())))
     dataset, ids = import_corpus(owner, name, Corpus(format="jsonl", pairs=pairs)), []
     with owner.write() as connection:
         for model, probed_pairs in by_model.items():
-            ids.append(create_run(connection, RunRequest(model=model).plan_on(dataset)))
+            options = {"relations": (relations or {}).get(model, ())}
+            request = RunRequest(model=model, options=options)
+            ids.append(create_run(connection, request.plan_on(dataset)))
             made = {"revision": f"{model}-rev", "dtype": "float32", "device": "cpu"}
             runs.change(connection, ids[-1], provenance=made | {"parser": "none", "version": "0"})
             found = {n: (one, tally_pair(one)) for n, one in enumerate(probed_pairs)}

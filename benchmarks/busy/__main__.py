@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from benchmarks.sense_auc import GUM_PAIRS
+from benchmarks.corpora import GUM_PAIRS
 
 RATE, BATCH_SECONDS, BATCH_QUESTIONS = 600, 0.03, 512
 REQUEST_SECONDS, AT_ONCE = 0.5, 64

@@ -27,7 +27,7 @@ def store_large_runs(owner: User, models: tuple[str, ...], size: int) -> None:
     )
     dataset = import_corpus(owner, "repeated", Corpus(format="jsonl", pairs=pairs))
     for model in models:
-        request = RunRequest(model=model, options=PROBE.app_options)
+        request = RunRequest(model=model)
         ask = PROBE.asker(request.settings(), lambda: distinct, whole_matrix=False)
         probed = ask(distinct, load_model(model))
         with owner.write() as connection:

@@ -11,7 +11,7 @@ from db.workflows.studies.samples import SampleRequest
 from db.workflows.studies.setup import StudyRequest, open_study
 from disq_core.corpus.sample import sample_pairs
 from disq_core.probes.flags import FLAGS
-from disq_core.probes.relations import BASIC_RELATIONS
+from disq_core.probes.relations import RELATIONS
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.settings import StudySettings
 
@@ -29,7 +29,7 @@ def large_study(owner: User, name: str, size: int, **settings: Any) -> Study:
     items = []
     for number in range(size):
         pair = pairs[number % len(pairs)]
-        origin = {"model": dice.choice("ab"), "relation": dice.choice(list(BASIC_RELATIONS))}
+        origin = {"model": dice.choice("ab"), "relation": dice.choice(list(RELATIONS))}
         flags = [flag for flag in FLAGS if dice.random() < 0.3]
         items.append(
             Item(

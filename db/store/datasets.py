@@ -14,6 +14,7 @@ from sqlalchemy import (
     Table,
     Text,
     cast,
+    delete,
     func,
     insert,
     literal,
@@ -21,7 +22,7 @@ from sqlalchemy import (
     update,
 )
 
-from db.store.schema import articles, datasets, pairs, questions
+from db.store.schema import articles, datasets, last_versions, pairs, questions
 from db.store.statements import read_columns
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.pair import Event, Pair
@@ -35,11 +36,15 @@ OF_STUDIES = "of studies"
 
 @dataclass(frozen=True, kw_only=True)
 class Dataset:
-    """Only the newest dataset of kind `TYPED`, which collects the pairs typed in the app, grows."""
+    """One version of a name, whose highest version is `newest`.
+
+    Only the newest dataset of kind `TYPED`, which collects the pairs typed in the app, grows.
+    """
 
     id: int
     name: str
     version: int
+    newest: int
     kind: str
     format: str
     size: int
@@ -49,11 +54,39 @@ class Dataset:
 
     @property
     def title(self) -> str:
-        return dataset_title(self.name, self.version)
+        return dataset_title(self.name, self.version, self.newest)
+
+    @property
+    def pinned(self) -> str:
+        """The name that goes on meaning this version after a correction."""
+        return f"{self.name}@{self.version}"
 
 
-def dataset_title(name: str, version: int) -> str:
-    return name if version == 1 else f"{name}@{version}"
+def dataset_title(name: str, version: int, newest: int) -> str:
+    """A bare name means the newest version, so it is a title only while there is no other."""
+    return name if newest == 1 else f"{name}@{version}"
+
+
+_versions = datasets.alias()
+_highest = select(func.max(_versions.c.version)).where(_versions.c.name == datasets.c.name)
+NEWEST = func.coalesce(_highest.scalar_subquery(), datasets.c.version).label("newest")
+
+
+def next_version(connection: Connection, name: str) -> int:
+    """A name that is free starts at 1. No later number is given twice, whatever was deleted."""
+    if not any(dataset.name == name for dataset in visible(connection)):
+        return 1
+    last = connection.scalar(select(last_versions.c.version).filter_by(name=name))
+    return 1 + (last or 1)
+
+
+def publish(connection: Connection, dataset_id: int, name: str) -> None:
+    """Makes a hidden dataset the newest version of `name`."""
+    version = next_version(connection, name)
+    change(connection, dataset_id, name=name, version=version)
+    if version > 1:
+        connection.execute(delete(last_versions).filter_by(name=name))
+        connection.execute(insert(last_versions).values(name=name, version=version))
 
 
 def create_hidden(connection: Connection, **values: Any) -> int:
@@ -62,7 +95,7 @@ def create_hidden(connection: Connection, **values: Any) -> int:
 
 
 def of_studies(connection: Connection) -> Dataset:
-    query = select(datasets).filter_by(kind=OF_STUDIES).order_by(datasets.c.id)
+    query = select(datasets, NEWEST).where(datasets.c.kind == OF_STUDIES).order_by(datasets.c.id)
     if connection.execute(query).first() is None:
         create_hidden(connection, kind=OF_STUDIES, format="", size=0)
     return Dataset(**connection.execute(query).mappings().all()[0])
@@ -74,7 +107,8 @@ def change(connection: Connection, dataset_id: int, **values: Any) -> None:
 
 def visible(connection: Connection) -> list[Dataset]:
     """Newest first."""
-    query = select(datasets).where(datasets.c.name.is_not(None)).order_by(datasets.c.id.desc())
+    query = select(datasets, NEWEST).where(datasets.c.name.is_not(None))
+    query = query.order_by(datasets.c.id.desc())
     return [Dataset(**row) for row in connection.execute(query).mappings()]
 
 
@@ -92,12 +126,11 @@ def add_rows(connection: Connection, dataset_id: int, start: int, new: Sequence[
     connection.execute(insert(table), rows)
 
 
-def copy_rows(connection: Connection, source: int, target: int, start: int, *, but: int) -> None:
-    """The articles and the pairs from position `start` on, less one pair."""
+def copy_rows(connection: Connection, source: int, target: int, *, but: int) -> None:
+    """The articles and the pairs, less the pair at the position `but`."""
     for table, skipped in ((pairs, but), (articles, -1)):
         columns = [literal(target) if c is table.c.dataset_id else c for c in table.c]
-        wanted = (table.c.position >= start, table.c.position != skipped)
-        kept = select(*columns).where(table.c.dataset_id == source, *wanted)
+        kept = select(*columns).where(table.c.dataset_id == source, table.c.position != skipped)
         connection.execute(insert(table).from_select(list(table.c), kept))
 
 

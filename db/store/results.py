@@ -84,7 +84,7 @@ def add(
     """`found` is by position."""
     rows = [
         {"run_id": run_id, "position": position, "refusal": probed.refusal}
-        | {"events": plain(probed.events), "left_out": probed.left_out}
+        | {"events": plain(probed.events), "left_out": probed.left_out, "fitted": probed.fitted}
         | {"answers": list(map(_answer_row, probed.answers))}
         for position, (probed, _) in found.items()
     ]
@@ -168,7 +168,8 @@ def read(
 ) -> Iterator[ProbedPair]:
     """In the file's order."""
     found = (results.c.events.label("found"), results.c.answers, results.c.left_out)
-    query = _with_pairs(run, results, pairs, *found, results.c.refusal).order_by(results.c.position)
+    query = _with_pairs(run, results, pairs, *found, results.c.refusal, results.c.fitted)
+    query = query.order_by(results.c.position)
     if positions is None:
         yield from map(_probed, connection.execute(query.execution_options(yield_per=200)))
         return
@@ -188,6 +189,7 @@ def _probed(row: Row[Any]) -> ProbedPair:
         ),
         left_out=tuple(row.left_out),
         refusal=row.refusal,
+        fitted=row.fitted,
     )
 
 

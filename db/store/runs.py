@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, select, update
 
-from db.store.datasets import dataset_title
+from db.store.datasets import NEWEST, dataset_title
 from db.store.schema import datasets, jobs, runs
 from db.store.scope import scope_of
 from disq_core.report.table import counted
@@ -31,6 +31,7 @@ class Run:
     id: int
     dataset_id: int
     dataset: str
+    newest_dataset: str
     parent_id: int | None
     model: str
     job: str
@@ -97,11 +98,18 @@ class Run:
     @property
     def warnings(self) -> list[str]:
         """What a reader of its figures should know."""
-        refused = (
-            f"{self.model} could not take {counted(self.refused, 'pair')}, which no figure counts. "
-            "Each one's page, and its `refusal` in an export, says why."
-        )
-        return [*(self.provenance or {}).get("warnings", ()), *([refused] if self.refused else [])]
+        found = list((self.provenance or {}).get("warnings", ()))
+        if self.dataset != self.newest_dataset:
+            found.append(
+                f"Run {self.id} is on {self.dataset}, an older version: the newest is "
+                f"{self.newest_dataset}."
+            )
+        if self.refused:
+            found.append(
+                f"{self.model} could not take {counted(self.refused, 'pair')}, which no figure "
+                "counts. Each one's page, and its `refusal` in an export, says why."
+            )
+        return found
 
 
 def create(connection: Connection, **values: Any) -> int:
@@ -133,7 +141,7 @@ def find(connection: Connection, **where: int | str | None) -> list[Run]:
     """Those with these values, newest first."""
     job = jobs.c["state", "urgent", "device", "message", "fraction", "pause_at", "lease_until"]
     query = (
-        select(runs, *job, datasets.c.name, datasets.c.version)
+        select(runs, *job, datasets.c.name, datasets.c.version, NEWEST)
         .select_from(runs.join(jobs).join(datasets))
         .order_by(runs.c.id.desc())
     )
@@ -145,6 +153,10 @@ def find(connection: Connection, **where: int | str | None) -> list[Run]:
         name, version, lease = row.pop("name"), row.pop("version"), row.pop("lease_until")
         if row["state"] == RUNNING and lease < time.time():
             row |= {"state": QUEUED, "message": "Interrupted; the next worker resumes it"}
-        title = dataset_title(name, version) if name else row["settings"].get("study", "")
-        found.append(Run(**row, dataset=title))
+        newest = row.pop("newest")
+        if name:
+            title, newest_title = (dataset_title(name, n, newest) for n in (version, newest))
+        else:
+            title = newest_title = row["settings"].get("study", "")
+        found.append(Run(**row, dataset=title, newest_dataset=newest_title))
     return found

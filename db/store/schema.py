@@ -81,6 +81,11 @@ datasets = _numbered(
     UniqueConstraint("name", "version"),
 )
 
+# The highest version that each name has had, so that a deleted one's number is not given again.
+last_versions = Table(
+    "last_versions", metadata, Column("name", Text, primary_key=True), _needed("version", Integer)
+)
+
 pairs = _rows_of_dataset(
     "pairs",
     _needed("sentence1", Text),
@@ -163,6 +168,7 @@ results = Table(
     _needed("answers", _JSON),
     _needed("left_out", _JSON),
     Column("refusal", Text),
+    _needed("fitted", Boolean, server_default=false()),
 )
 
 # `link` is empty for a whole pair.

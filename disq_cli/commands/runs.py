@@ -93,7 +93,6 @@ def _summary(
         + ". --fresh asks anew." * bool(run.reused)
     )
     tables = [probe.summary_table({run.model: found}), *probe.slice_tables(found)]
-    lead = probe.lead_tables({run.model: found})
     record = _record(run) | {"summary": (own := probe.summary_record(found)), "warnings": warnings}
     findings = run_findings(probe, found, run.short_model)
     if by is not None:
@@ -101,10 +100,10 @@ def _summary(
         own["slices"] = sliced.records(run.short_model)
         record |= sliced.record()
         metric = sliced.usual_metric()
-        tables, lead = [sliced.table(metric), *sliced.all_figures()], []
+        tables = [sliced.table(metric), *sliced.all_figures()]
         findings.append(slice_findings(sliced, metric))
-    _write(tables + lead, [run], to)
-    text = "\n\n".join([head, "\n".join(findings), tables_text(lead + tables)])
+    _write(tables, [run], to)
+    text = "\n\n".join([head, "\n".join(findings), tables_text(tables)])
     return Output(record | {"findings": findings}, text)
 
 

@@ -32,7 +32,7 @@ def declare(commands: Any) -> None:
     summary = command(commands, "summary", "runs:summary", "summarise a run", "run")
     compare = command(commands, "compare", "runs:compare", "rank runs on the pairs they share")
     compare("runs", metavar="RUN", nargs="+")
-    compare("--match-links", action="store_true", help="match the first run's links per pair")
+    compare("--match-links", action="store_true", help="give the runs about as many links")
     compare("--study", metavar="NAME", help="the label study whose labels join the leaderboard")
     compare("--by", metavar="FIGURE", help="the figure to rank by and to break down by sense")
     for add in (summary, compare):

@@ -49,7 +49,7 @@ def _number(value: Any, what: str) -> float:
 
 
 def people_votes(pair: Pair) -> dict[str, int]:
-    """An import refuses faulty votes. Those that an earlier release let in are left as `meta`."""
+    """An import refuses faulty votes, so any that are stored are a column of the user's own."""
     try:
         return read_votes(pair.meta)
     except DisqError:

@@ -96,9 +96,6 @@ def probe(
     if isinstance(model, str | os.PathLike):
         model = load_model(model, probe=probe)
     checked = CheckedModel(model, chosen)
-    made = chosen.provenance(settings, lambda: given, model)
-    for warning in made.get("warnings", ()):
-        warnings.warn(warning, stacklevel=2)
     found = []
     # The bar appears only where the work takes a while.
     with tqdm(total=len(given), unit="pair", delay=3, leave=False) as bar:

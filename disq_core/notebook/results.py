@@ -191,6 +191,6 @@ class Results:
         if self._tally is None:
             return None
         summaries = self._summaries()
-        tables = [*self._probe.lead_tables(summaries), self._probe.summary_table(summaries)]
+        table = table_html(self._probe.summary_table(summaries))
         findings = run_findings(self._probe, summaries[self._model], self._model)
-        return "".join([*(f"<p>{escape(one)}</p>" for one in findings), *map(table_html, tables)])
+        return "".join([*(f"<p>{escape(one)}</p>" for one in findings), table])

@@ -72,7 +72,8 @@ class ProbedPair:
     """`left_out` counts the events over the limit, for each side.
 
     A pair that the model could not take has no answers, and `refusal` says why. One whose
-    sense the true/false probe leaves out has neither.
+    sense the true/false probe leaves out has neither. With `fitted`, the model's read-out was
+    fitted on this pair, so it is no test of it.
     """
 
     pair: Pair
@@ -80,6 +81,7 @@ class ProbedPair:
     answers: tuple[Answer, ...]
     left_out: tuple[int, int] = (0, 0)
     refusal: str | None = None
+    fitted: bool = False
 
     def event(self, event_id: str) -> Event:
         return next(event for event in self.events if event.id == event_id)

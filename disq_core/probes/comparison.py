@@ -14,9 +14,10 @@ from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.contract import Probe
 from disq_core.probes.readings import RIGHT, WRONG
 from disq_core.probes.summary.metrics import RIGHT_PAIRS, Measured, Summary
-from disq_core.probes.summary.outcomes import having
+from disq_core.probes.summary.outcomes import Outcomes, having, judged, scored
 from disq_core.probes.summary.tallies import Tallies
 from disq_core.report.plain import plain
+from disq_core.report.table import counted
 from disq_core.statistics.estimate import Difference, Estimate
 
 
@@ -52,9 +53,9 @@ class Comparison:
     duels: Sequence[Duel] = ()
     notes: Sequence[str] = ()
 
-    def leading(self, *preferred: str) -> str:
+    def leading(self) -> str:
         """The figure that a leaderboard takes unless it is told another."""
-        return self.probe.leader(self.summaries.values(), *preferred).name
+        return self.probe.leader(self.summaries.values()).name
 
     @property
     def first(self) -> Summary:
@@ -89,12 +90,26 @@ def compare(
         },
         summaries=summaries,
         duels=_duels(runs) if probe.reads else (),
+        notes=_held_back_notes(runs[first].outcomes),
     )
 
 
+def _held_back_notes(outcomes: Outcomes) -> list[str]:
+    held_back = int(np.sum(judged(outcomes) & outcomes["held_back"]))
+    if not held_back:
+        return []
+    pairs = counted(int(scored(outcomes).sum()), "pair")
+    return [
+        f"The readings and their baselines are scored on {pairs} that every run could get right "
+        f"and no read-out was fitted on. That leaves out {held_back:,}."
+    ]
+
+
 def _duels(runs: Mapping[str, Tallies]) -> list[Duel]:
-    right = {name: having(own.outcomes, RIGHT) for name, own in runs.items()}
-    wrong = {name: having(own.outcomes, WRONG) for name, own in runs.items()}
+    counts = np.all([scored(run.outcomes) for run in runs.values()], axis=0)
+    outcomes = {name: run.outcomes[counts] for name, run in runs.items()}
+    right = {name: having(outcomes[name], RIGHT) for name in runs}
+    wrong = {name: having(outcomes[name], WRONG) for name in runs}
     return [
         Duel(
             first=a,
@@ -111,11 +126,32 @@ def _duels(runs: Mapping[str, Tallies]) -> list[Duel]:
 def thresholds(
     probe: Probe, runs: Mapping[str, Tallies], threshold: float, *, match_links: bool
 ) -> dict[str, float]:
-    """With `match_links`, each later run takes the threshold nearest the first's link rate."""
+    """With `match_links`, those at which the runs make most nearly as many links.
+
+    One run stays at `threshold`: the one that the others can come closest to.
+    """
     if match_links and probe.one_threshold:
         raise DisqError(f"Link rates cannot be matched between runs of the {probe.label} probe.")
-    first, at = next(iter(runs.values())), probe.checked_threshold(threshold)
-    return {name: _nearest(own, first, at) if match_links else at for name, own in runs.items()}
+    threshold = probe.checked_threshold(threshold)
+    if not match_links:
+        return dict.fromkeys(runs, threshold)
+    links = {
+        name: dict(zip(THRESHOLDS, run.count("links").sum(axis=0).tolist(), strict=True))
+        for name, run in runs.items()
+    }
+
+    def nearest(target: int) -> dict[str, float]:
+        return {
+            name: min(counts, key=lambda at: (abs(counts[at] - target), abs(at - threshold)))
+            for name, counts in links.items()
+        }
+
+    def spread(matched: Mapping[str, float]) -> int:
+        counts = [links[name][at] for name, at in matched.items()]
+        return int(max(counts) - min(counts))
+
+    targets = sorted(counts[threshold] for counts in links.values())
+    return min(map(nearest, targets), key=spread)
 
 
 def compared_figures(probe: Probe) -> list[str]:
@@ -154,17 +190,18 @@ def standings(
     )
 
 
-def on_shared_pairs(runs: Mapping[str, Tallies]) -> dict[str, Tallies]:
+def on_shared_pairs(runs: Mapping[str, Tallies], *, unlike_relations: bool) -> dict[str, Tallies]:
+    """Under the same resamples. A pair that is held back from one run is held back from all.
+
+    Where the runs asked `unlike_relations`, so is a pair that one of them could not get right.
+    """
     name, first = next(iter(runs.items()))
-    if all(np.array_equal(run.rows.positions, first.rows.positions) for run in runs.values()):
-        return {name: replace(tallies, rows=first.rows) for name, tallies in runs.items()}
-    shared = reduce(np.intersect1d, [tallies.rows.positions for tallies in runs.values()])
+    shared = reduce(np.intersect1d, [run.rows.positions for run in runs.values()])
     places = {name: np.searchsorted(run.rows.positions, shared) for name, run in runs.items()}
     rows = first.rows if len(first.rows) == len(shared) else first.rows.only(places[name])
-    return {name: tallies.only(places[name], rows) for name, tallies in runs.items()}
-
-
-def _nearest(tallies: Tallies, first: Tallies, preferred: float) -> float:
-    own, links = (run.count("links").sum(axis=0, dtype=np.int64) for run in (tallies, first))
-    gaps = dict(zip(THRESHOLDS, abs(own - links[THRESHOLDS.index(preferred)]), strict=True))
-    return min(THRESHOLDS, key=lambda t: (gaps[t], abs(t - preferred)))
+    if (seed := min(run.rows.seed for run in runs.values())) != rows.seed:
+        rows = replace(rows, seed=seed)
+    runs = {name: run.only(places[name], rows) for name, run in runs.items()}
+    reasons = ("held_back", "unasked") if unlike_relations else ("held_back",)
+    held_back = np.any([run.outcomes[why] for run in runs.values() for why in reasons], axis=0)
+    return {name: run.holding_back(held_back) for name, run in runs.items()}

@@ -27,7 +27,7 @@ from disq_core.probes.summary.metrics import (
     Totals,
     WholeRun,
 )
-from disq_core.probes.summary.outcomes import confusion, having
+from disq_core.probes.summary.outcomes import confusion, having, judged, scored
 from disq_core.probes.summary.tallies import Index, Layout, Tallies, Tally
 from disq_core.report.plain import plain
 from disq_core.report.table import Cell, Table, resampled
@@ -52,9 +52,7 @@ class Probe(ABC):
     """A way to question a model on a pair. Only what has no default here has to be written.
 
     - `title` and `purpose` are for the page's form; `label` completes "the … probe".
-    - `metrics` are its figures. The leaderboard ranks by the first of `leading` that has a value,
-      and in the app tries `leading_in_app` before those.
-    - `app_options` are the values of its `options` that the app starts from.
+    - `metrics` are its figures. The leaderboard ranks by the first of `leading` that has a value.
     - `conditions` names the options whose values make runs unlike.
     - `one_threshold` says why its figures hold at the default threshold alone. Left empty, its
       layout's steps are `THRESHOLDS`, and it counts `links`.
@@ -74,8 +72,6 @@ class Probe(ABC):
     conditions: Mapping[str, str] = MappingProxyType({})
     metrics: tuple[Metric, ...]
     leading: tuple[str, ...]
-    leading_in_app: tuple[str, ...] = ()
-    app_options: Mapping[str, Any] = MappingProxyType({})
     flags: tuple[str, ...] = tuple(FLAGS)
     one_threshold: str = f"This probe's figures are defined at the threshold {THRESHOLD}."
     chart_title: str = "By sense, as a chart"
@@ -158,9 +154,9 @@ class Probe(ABC):
     def metric(self, name: str) -> Metric:
         return next(metric for metric in self.metrics if metric.name == name)
 
-    def leader(self, summaries: Collection[Summary], *preferred: str) -> Metric:
-        """The first of `preferred` and `leading` that has a value."""
-        names, runs = (*preferred, *self.leading), [own.overall.figures for own in summaries]
+    def leader(self, summaries: Collection[Summary]) -> Metric:
+        """The first of `leading` that has a value."""
+        names, runs = self.leading, [own.overall.figures for own in summaries]
         known = (name for name in names if any(run[name].value is not None for run in runs))
         return self.metric(next(known, names[-1]))
 
@@ -183,10 +179,6 @@ class Probe(ABC):
 
     def part_record(self, part: Part) -> dict[str, Any]:
         return {"pairs": part.pairs, **part.figures}
-
-    def lead_tables(self, summaries: Mapping[str, Summary]) -> list[Table]:
-        """Shown before the summary's table. In files they come last, as that one is the first."""
-        return []
 
     def summary_table(self, summaries: Mapping[str, Summary]) -> Table:
         runs = [summary.overall for summary in summaries.values()]
@@ -236,11 +228,13 @@ class Probe(ABC):
 
 
 def _rights(tallies: Tallies, overall: Measured) -> dict[str, Any]:
+    outcomes = tallies.outcomes[scored(tallies.outcomes)]
     return {
         "right": overall.figures[RIGHT_PAIRS.name].estimate,
-        "reversed": int(having(tallies.outcomes, REVERSED).sum()),
-        "unasked": int(tallies.outcomes["unasked"].sum()),
-        "tied": int(tallies.outcomes["tied"].sum()),
-        "tied_right": int((tallies.outcomes["tied"] & having(tallies.outcomes, RIGHT)).sum()),
-        "confusion": confusion(tallies.outcomes),
+        "reversed": int(having(outcomes, REVERSED).sum()),
+        "unasked": int(outcomes["unasked"].sum()),
+        "tied": int(outcomes["tied"].sum()),
+        "tied_right": int((outcomes["tied"] & having(outcomes, RIGHT)).sum()),
+        "held_back": int(np.sum(judged(tallies.outcomes) & tallies.outcomes["held_back"])),
+        "confusion": confusion(outcomes),
     }

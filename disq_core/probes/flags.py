@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
-from disq_core.probes.relations import BASIC_RELATIONS, RELATIONS
+from disq_core.probes.relations import RELATIONS
 
 FLAGS = {
     "symmetric": "the question asked the other way round leads back to the same event",
@@ -69,9 +69,7 @@ def find_links(probed: ProbedPair, threshold: float = THRESHOLD) -> tuple[Link, 
 
     links = []
     for answer, forwards in strong:
-        # The true/false probe's contradictions are defined on the basic relations alone.
-        exempt = answer.is_claim and forwards not in BASIC_RELATIONS
-        barred = frozenset() if exempt else RELATIONS[forwards].incompatible
+        barred = RELATIONS[forwards].incompatible
         others = between.get(_ends(answer), [])
         mirrors = (a for a, r in others if r == forwards and a.source != answer.source)
         conflicts = tuple(a for a, r in others if r in barred)

@@ -53,6 +53,7 @@ def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
         "events_left_out": list(probed.left_out),
         "answers": answers,
         "refusal": probed.refusal,
+        "fitted": probed.fitted,
         **{key: value(probed) for key, value in probe.export_keys.items()},
         **_outcome(probe, probed),
     }
@@ -73,7 +74,7 @@ class AnswerTable:
     def __init__(self, probe: Probe, own: Sequence[str]) -> None:
         self._probe = probe
         self._ours = [*_COLUMNS, *probe.export_keys, "weaker", *(_OUTCOME * probe.reads)]
-        self._ours += ["thinking", "cut", "reply"]
+        self._ours += ["thinking", "cut", "reply", "fitted"]
         self._own: dict[str, str] = {}
         for name in own:
             column = name

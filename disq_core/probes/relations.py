@@ -269,8 +269,6 @@ RELATIONS = {
 }
 NONE = "none"
 """In a reading: the two sentences are unrelated."""
-BASIC_RELATIONS = tuple(RELATIONS)[:9]
-"""What the open probe asks a model that answers questions, unless others are named."""
 _USUAL_SENSES = {
     sense.rpartition(".")[0]: relation.name
     for relation in RELATIONS.values()

@@ -79,9 +79,7 @@ def cell_parts(cell: Cell) -> tuple[str, str]:
     beside = []
     if estimate.low is not None and estimate.high is not None:
         beside.append(f"[{estimate.low * scale:z.{digits}f}, {estimate.high * scale:z.{digits}f}]")
-    if estimate.positives is not None and 0 < estimate.positives < FEW:
-        beside.append(f"({counted(estimate.positives, 'positive')})")
-    elif 0 < estimate.n < FEW:
+    if 0 < estimate.n < FEW:
         beside.append(f"(n = {estimate.n})")
     return value, " ".join(beside)
 

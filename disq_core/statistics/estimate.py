@@ -6,17 +6,13 @@ from typing import Any
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
-    """`reason` says why `value` is undefined or, where there is a value, why its interval is.
-
-    Of the `n` cases of an AUC, `positives` are the ones to be picked out.
-    """
+    """`reason` says why `value` is undefined or, where there is a value, why its interval is."""
 
     value: float | None
     low: float | None = None
     high: float | None = None
     n: int = 0
     reason: str | None = None
-    positives: int | None = None
 
     def as_json(self) -> dict[str, Any]:
         record: dict[str, Any] = {
@@ -25,8 +21,7 @@ class Estimate:
             "high": self.high,
             "n": self.n,
         }
-        more = {"reason": self.reason, "positives": self.positives}
-        return record | {key: value for key, value in more.items() if value is not None}
+        return record if self.reason is None else record | {"reason": self.reason}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -38,14 +38,15 @@ def test_a_fitted_readout_is_used_named_and_compared_on_shared_relations(disq, m
     assert plain["summary"]["reading"] == fitted["before"]
     assert (plain["provenance"]["readout"], len(plain["provenance"]["relations"])) == (None, 16)
     assert own["provenance"]["readout"] == fitted["readout"]
-    assert "fitted on 40 pairs of this dataset" in own["warnings"][0]
+    assert own["summary"]["reading"]["agreement"]["value"] is None
+    assert own["summary"]["reading"]["held_back"] == 40
 
     both = disq("compare", plain["run"], own["run"])
     narrow = disq(*probe, "--relations", "reason", "detail")
     assert list(both["fitted"].values()) == [None, fitted["readout"]]
     assert both["relations"] == ["reason", "detail"] and "the wording" not in str(both["warnings"])
-    for key in ("reading", "overall"):
-        assert both["summaries"]["tiny (run 1)"][key] == narrow["summary"][key]
+    shared = both["summaries"]["tiny (run 1)"]["overall"]
+    assert shared["rates"] == narrow["summary"]["overall"]["rates"]
 
     other = tiny_masked(tmp_path / "other", "roberta")
     wrong = ("probe", "d", "--model", other, "--readout")

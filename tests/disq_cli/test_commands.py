@@ -40,8 +40,8 @@ def test_import_probe_compare_and_export(disq):
     assert disq("import", "pairs.txt", "--name", "d", *MAPPED)["count"] == 2
     assert disq("stats", "d")["senses"] == {"Contingency.Cause.Reason": 1}
     first = disq("probe", "d", "--model", QA_MODEL, "--limit", 1)
-    assert (first["run"], first["pairs"], first["questions"]) == (1, 1, 18)
-    assert first["summary"]["sense_auc"]["mean"].keys() >= {"value", "reason"}
+    assert (first["run"], first["pairs"], first["questions"]) == (1, 1, 32)
+    assert first["summary"]["reading"]["mean_auc"].keys() >= {"value", "reason"}
     disq("probe", "d", "--model", QA_MODEL)
     assert disq("compare", 1, 2)["pairs"] == 1
     disq("export", "run", 1, "--to", "run.jsonl")

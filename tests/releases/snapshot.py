@@ -5,10 +5,8 @@ A recorded format is never written again: it stands for what users have stored.
 
 import io
 import json
-import re
 import sqlite3
 import tempfile
-from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -30,12 +28,7 @@ from disq_core.report.plain import plain
 from tests.filled import fill
 
 FOLDER = Path(__file__).parent
-GROWS = re.compile(r"/to_frame/(columns|types|data/\d+)$")
-# Layout, a table's note, and why a figure has no interval are for people and may be improved.
-LAID_OUT = re.compile(r"\.tex(/file)?$|report\.html(/file)?$")
-WORDING = re.compile(r' <small>\(n = \d\)</small>| \(n = \d\)|<p class="note">.*?</p>')
-METHODS = re.compile(r"/methods(\.txt/0)?$")
-FREE = re.compile(r"/heatmap$|/sense_auc/\w+/reason$|/summary\.csv/\d+/[^/]*/[^/]* reason$")
+FLAGS = ("flags", "weaker", "contradiction")
 
 
 def restore(name, path):
@@ -44,24 +37,11 @@ def restore(name, path):
 
 
 def assert_kept(recorded, now, place="contents"):
-    """Later releases may add keys, a frame's last columns, a new figure's tests and methods."""
-    if FREE.search(place):
-        assert bool(now) == bool(recorded), place
+    """Later releases may add keys, and define the flags anew."""
+    if place.rpartition("/")[2] in FLAGS:
         return
-    if LAID_OUT.search(place):
-        old, new = (Counter(re.findall(r"\d+\.\d+", " ".join(own))) for own in (recorded, now))
-        assert old <= new, place
-        return
-    if isinstance(now, str) and isinstance(recorded, str):
-        recorded, now = (WORDING.sub("", own) for own in (recorded, now))
-    if METHODS.search(place):
-        assert set(recorded.split(". ")[:-1]) <= set(now.split(". ")), place
-        assert recorded.split(". ")[-1] in now, place
-        return
-    if place.endswith("/differences.csv"):
-        now = [row for row in now if row["Figure"] in {old["Figure"] for old in recorded}]
     if isinstance(recorded, dict | list):
-        assert isinstance(recorded, dict) or GROWS.search(place) or len(now) == len(recorded), place
+        assert isinstance(recorded, dict) or len(now) == len(recorded), place
         for key, value in recorded.items() if isinstance(recorded, dict) else enumerate(recorded):
             assert_kept(value, now[key], f"{place}/{key}")
     else:
@@ -74,8 +54,10 @@ def snapshot(owner):
         return [json.loads(line) for line in out.getvalue().splitlines()]
 
     found = {
-        "datasets": {d.title: lines(export_dataset, d) for d in list_datasets(owner)},
-        "articles": {d.title: dataset_material(owner, d).articles for d in article_datasets(owner)},
+        "datasets": {_name(d): lines(export_dataset, d) for d in list_datasets(owner)},
+        "articles": {
+            _name(d): dataset_material(owner, d).articles for d in article_datasets(owner)
+        },
         "runs": {
             str(r.id): [r.state, r.settings, lines(export_run, r) if r.done else []]
             for r in list_runs(owner, None)
@@ -95,6 +77,10 @@ def snapshot(owner):
         },
     }
     return json.loads(json.dumps(plain(found)))
+
+
+def _name(dataset):
+    return dataset.pinned.removesuffix("@1")
 
 
 def _values(figures):

@@ -11,7 +11,10 @@ from sqlalchemy import MetaData, create_engine, delete, insert, select, text
 
 from db.store.upgrade import MIGRATIONS
 from db.workflows.access import local_owner, sign_in
+from db.workflows.data.datasets import dataset_pairs, find_dataset
 from db.workflows.opening import open_database
+from db.workflows.runs.browsing import run_summary
+from db.workflows.runs.listing import find_run
 from db.workflows.studies import rating
 from tests.filled import odd
 from tests.releases.snapshot import FOLDER, assert_kept, restore, snapshot
@@ -58,3 +61,33 @@ def test_a_recorded_format_has_a_row_in_every_table(name, tmp_path):
     with closing(sqlite3.connect(tmp_path / "disq.db")) as file:
         names = file.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
         assert [n for (n,) in names if not file.execute(f"SELECT 1 FROM {n}").fetchone()] == []
+
+
+def test_typed_pairs_of_the_first_format_are_gathered_in_their_newest_version(tmp_path):
+    restore("0001", tmp_path / "disq.db")
+    typed = "INSERT INTO datasets VALUES (?, 'Typed pairs', ?, ?, 'typed', ?, '[]', 0, 1)"
+    pair = "INSERT INTO pairs VALUES (?, ?, ?, ?, 'It ended.', NULL, NULL, '{}', '[]', '[]')"
+    with closing(sqlite3.connect(tmp_path / "disq.db")) as file, file:
+        file.execute("UPDATE datasets SET name = 'other' WHERE name = 'Typed pairs'")
+        file.executemany(typed, [(91, 1, "typed", 2), (92, 2, "pairs", 1)])
+        rows = [(91, 0, "t1", "First."), (91, 1, "t2", "Later."), (92, 0, "t1", "Corrected.")]
+        file.executemany(pair, rows)
+    owner = local_owner(open_database(tmp_path / "disq.db"))
+    newest = find_dataset(owner, "Typed pairs")
+    assert (newest.version, newest.kind) == (3, "typed")
+    assert [pair.sentence1 for pair in dataset_pairs(owner, newest)] == ["Corrected.", "Later."]
+
+
+def test_a_stored_run_is_no_longer_scored_on_pairs_that_its_read_out_saw(tmp_path, corpora):
+    restore("0003", tmp_path / "disq.db")
+    seen = json.loads((corpora / "gum/pairs.jsonl").read_text().splitlines()[0])
+    warned = json.dumps(["The read-out of m was fitted on 1 pair of this dataset, so…"])
+    with closing(sqlite3.connect(tmp_path / "disq.db")) as file, file:
+        texts = seen["sentence1"], seen["sentence2"]
+        file.execute("UPDATE pairs SET sentence1 = ?, sentence2 = ? WHERE position = 0", texts)
+        change = "UPDATE runs SET provenance = json_set(provenance, '$.warnings', json(?))"
+        file.execute(f"{change} WHERE id = 1", [warned])
+    owner = local_owner(open_database(tmp_path / "disq.db"))
+    run = find_run(owner, 1)
+    reading = run_summary(owner, run).details["reading"]
+    assert (run.warnings, reading["agreement"].n, reading["held_back"]) == ([], 3, 1)

@@ -64,25 +64,25 @@ def import_corpus(
                     datasets.add_rows(connection, dataset_id, start, rows[start : start + CHUNK])
                 user.database.let_others_write()
         with user.write() as connection:
-            version = _version(connection, name, new_version)
+            _check_name(connection, name, new_version)
             if base and datasets.newest(connection, name).id != base.id:
                 raise DisqError(f"{name} was corrected meanwhile. Save again, to keep both.")
-            datasets.change(connection, dataset_id, name=name, version=version)
+            datasets.publish(connection, dataset_id, name)
     except BaseException:
         with suppress(DisqError):
             remove_dataset(user, dataset_id)
         raise
-    return find_dataset(user, f"{name}@{version}")
+    return next(dataset for dataset in list_datasets(user) if dataset.id == dataset_id)
 
 
 def check_new_name(user: User, name: str, new_version: bool = False) -> None:
     """For work that takes long before it has a corpus to import."""
     with user.read(private=True) as connection:
-        _version(connection, clean_name(name, "dataset"), new_version)
+        _check_name(connection, clean_name(name, "dataset"), new_version)
 
 
-def _version(connection: Connection, name: str, new_version: bool) -> int:
-    taken = [dataset.version for dataset in datasets.visible(connection) if dataset.name == name]
+def _check_name(connection: Connection, name: str, new_version: bool) -> None:
+    taken = any(dataset.name == name for dataset in datasets.visible(connection))
     if re.search(r"@\d+$", name) or name == TYPED_NAME:
         raise DisqError(
             f"A dataset cannot be named {name!r}: {TYPED_NAME!r} and endings such as @2, which "
@@ -90,7 +90,6 @@ def _version(connection: Connection, name: str, new_version: bool) -> int:
         )
     if taken and not new_version:
         raise DisqError(f"A dataset named {name!r} exists, and never changes. Choose another name.")
-    return 1 + max(taken, default=0)
 
 
 def list_datasets(user: User) -> list[Dataset]:
@@ -99,9 +98,14 @@ def list_datasets(user: User) -> list[Dataset]:
 
 
 def find_dataset(user: User, name: str) -> Dataset:
-    """NAME is the dataset as imported; NAME@2 is its first corrected version, and so on."""
-    known = {dataset.title: dataset for dataset in list_datasets(user)}
-    return named(known, name.removesuffix("@1"), "dataset")
+    """NAME is the newest version, and NAME@1 the first."""
+    return named(datasets_by_name(user), name, "dataset")
+
+
+def datasets_by_name(user: User) -> dict[str, Dataset]:
+    known = list_datasets(user)
+    newest = {dataset.name: dataset for dataset in known if dataset.version == dataset.newest}
+    return newest | {dataset.pinned: dataset for dataset in known}
 
 
 def remove_dataset(user: User, dataset_id: int) -> None:
@@ -167,7 +171,7 @@ def plan_split(user: User, dataset: Dataset, name: str, text: str) -> Resplit:
     base = newest_version(user, dataset)
     material = dataset_material(user, base)
     article = find_article(material, name)
-    if base != dataset and article != find_article(dataset_material(user, dataset), name):
+    if base.id != dataset.id and article != find_article(dataset_material(user, dataset), name):
         raise DisqError(
             f"{base.title} has split {article.id} anew since. Go on from that version, so that "
             "its correction is kept."
@@ -177,7 +181,7 @@ def plan_split(user: User, dataset: Dataset, name: str, text: str) -> Resplit:
         pairs=dataset_pairs(user, base),
         questions=tuple(material.questions),
         articles=tuple(material.articles),
-        notes=(f"{base.title} with the sentences of article {article.id} split anew.",),
+        notes=(f"{base.pinned} with the sentences of article {article.id} split anew.",),
     )
     return resplit(corpus, article, text)
 

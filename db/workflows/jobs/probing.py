@@ -82,7 +82,7 @@ class Probing(Job):
     @staticmethod
     def describe(run: Run) -> str:
         probe = PROBES[run.probe]
-        named = (one.name for one in probe.options if one.name not in probe.app_options)
+        named = (option.name for option in probe.options if not option.default)
         added = [name for name in named if run.settings.get(name)]
         return ", ".join([probe.title.lower(), *added, *filter(None, [run.endpoint])])
 
@@ -188,10 +188,7 @@ def same_run(connection: Connection, run: Run | Plan, provenance: Mapping[str, A
     if run.settings.get(FRESH) or getattr(run, "parent_id", None):
         return None
     own = {key: getattr(run, key) for key in ("dataset_id", "job", "model", "probe")}
-    # Runs from before `files` was recorded read some replies otherwise.
-    begun = [
-        r for r in runs.find(connection, **own, parent_id=None) if r.done and "files" in r.facts
-    ]
+    begun = [r for r in runs.find(connection, **own, parent_id=None) if r.done]
     since = first_lender(connection, run.model, model_key(run.model, run.settings, provenance))
     begun = [r for r in begun if r.id >= since and not (r.endpoint and r.refused)]
     return next((r for r in begun if made(r, r.provenance or {}) == made(run, provenance)), None)

@@ -16,7 +16,7 @@ from db.workflows.runs.listing import (
     comparison_notes,
     shared_relations,
 )
-from db.workflows.runs.tallies import Kept, outcomes_on, own_columns, shared_tallies, stored_tallies
+from db.workflows.runs.tallies import Kept, own_columns, shared_tallies, stored_tallies
 from disq_core.errors import DisqError
 from disq_core.probes.analysis.parts import Columns, cut, known_way
 from disq_core.probes.analysis.slices import Slicing, slice_runs
@@ -26,7 +26,7 @@ from disq_core.probes.readings import WRONG
 from disq_core.probes.registry import PROBES
 from disq_core.probes.summary.claims import disputed_links
 from disq_core.probes.summary.metrics import Summary
-from disq_core.probes.summary.outcomes import Confusion, confusion, having, in_cell
+from disq_core.probes.summary.outcomes import Confusion, confusion, having, in_cell, scored
 from disq_core.probes.summary.tallies import Index
 
 _figures = Kept(16)
@@ -150,7 +150,7 @@ def compare_runs(
         def find() -> Comparison:
             tallies = shared_tallies(connection, runs)
             found = compare(PROBES[runs[0].probe], tallies, threshold, match_links=match_links)
-            return replace(found, notes=comparison_notes(runs))
+            return replace(found, notes=[*comparison_notes(runs), *found.notes])
 
         return _figures.of_runs(connection, runs, ("comparison", threshold, match_links), find)
 
@@ -174,11 +174,12 @@ def most_different(
 
         found = _figures.of_runs(connection, runs, "disputed", count)
         kept = [_in_part(connection, runs, *part)] if part else []
-        for run in runs:
-            if outcome := (outcomes or {}).get(run.id):
-                positions, own = outcomes_on(connection, run, shared_relations(runs))
-                kept.append(positions[having(own, outcome)])
+        each = shared_tallies(connection, runs).values() if outcomes else ()
+        for run, tallies in zip(runs, each, strict=False):
+            if outcomes and run.id in outcomes:
+                wanted = having(tallies.outcomes, outcomes[run.id]) & scored(tallies.outcomes)
+                kept.append(tallies.rows.positions[wanted])
     if not kept:
         return found
-    wanted = set(reduce(np.intersect1d, kept).tolist())
-    return {position: links for position, links in found.items() if position in wanted}
+    listed = set(reduce(np.intersect1d, kept).tolist())
+    return {position: links for position, links in found.items() if position in listed}

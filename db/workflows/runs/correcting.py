@@ -7,10 +7,9 @@ from typing import Any
 from sqlalchemy import Connection
 
 from db.store import datasets, jobs, results, runs, stars
-from db.store.datasets import PAIRS, TYPED, Dataset
+from db.store.datasets import Dataset
 from db.store.runs import PROBING, Run
 from db.workflows.access import User
-from db.workflows.data.datasets import TYPED_NAME
 from db.workflows.jobs.queue import run_like
 from db.workflows.runs.listing import find_run
 from disq_core.corpus.corrections import EventEdit, corrected_pair
@@ -23,23 +22,19 @@ from disq_core.report.table import counted, some_of
 class Correction:
     """A pair as the newest version has it, and the runs that a new version would take along.
 
-    The new version has the rows of `parts`, each from where the one before it ends. The first of
-    `carried` stands for the run in which the pair was opened.
+    The first of `carried` stands for the run in which the pair was opened.
     """
 
-    parts: tuple[Dataset, ...]
+    base: Dataset
+    version: int
     position: int
     pair: Pair
     events: tuple[Event, ...]
     carried: tuple[Run, ...]
 
-    @property
-    def base(self) -> Dataset:
-        return self.parts[0]
-
     def consequences(self, edits: Sequence[EventEdit]) -> list[str]:
         """What saving will do. Edits that cannot be saved yet drop nothing."""
-        title = datasets.dataset_title(self.base.name, self.base.version + 1)
+        title = f"{self.base.name}@{self.version}"
         names = some_of(f"run {run.id}" for run in self.carried)
         said = [
             f"Saving makes {title} from {self.base.title}, the newest version, with a copy of "
@@ -69,27 +64,21 @@ def _correction(connection: Connection, run: Run, position: int) -> Correction:
     probed = next(results.read(connection, run, [position]), None)
     if own is None or probed is None:
         raise DisqError("This run or its dataset has been deleted.")
-    parts = [datasets.newest(connection, own.name)]
-    # The first release went on adding typed pairs to their first version.
-    parts += [
-        d for d in known if d.kind == TYPED and d.name == own.name and d.size > parts[0].size
-    ][:1]
-    found = (datasets.counterpart(connection, part.id, probed.pair) for part in parts)
-    if not (match := next(filter(None, found), None)):
+    base = datasets.newest(connection, own.name)
+    if not (match := datasets.counterpart(connection, base.id, probed.pair)):
         raise DisqError(
-            f"{parts[0].title}, the newest version, has no pair with these two sentences. Run a "
+            f"{base.title}, the newest version, has no pair with these two sentences. Run a "
             "model on it, and correct the events there."
         )
     place, pair = match
     probing = runs.find(connection, job=PROBING, parent_id=None)
     (run,) = (one for one in probing if one.id == run.id)
-    reached = [
-        r for r in probing if r.dataset_id == parts[0].id and not r.start and r.reach > place
-    ]
+    reached = [r for r in probing if r.dataset_id == base.id and not r.start and r.reach > place]
     twins = [r for r in reached if _asked(r) == _asked(run) and r.reach >= run.reach]
     first = run if run in reached or not twins else twins[0]
     return Correction(
-        parts=tuple(parts),
+        base=base,
+        version=datasets.next_version(connection, base.name),
         position=place,
         pair=pair,
         events=pair.events or probed.events,
@@ -121,19 +110,17 @@ def correct_events(
                 f"{base.title} has corrected this pair's events since. Open the correction again, "
                 "to go on from those."
             )
-        pair, size = corrected_pair(plan.pair, plan.events, edits), plan.parts[-1].size
+        pair, size = corrected_pair(plan.pair, plan.events, edits), base.size
         new_id = datasets.create_hidden(
             connection,
-            name=base.name,
-            version=base.version + 1,
-            kind=TYPED if base.name == TYPED_NAME else PAIRS,
+            kind=base.kind,
             format=base.format,
             size=size,
             skipped=base.skipped,
-            notes=[f"{base.title} with the events of pair {pair.id} corrected."],
+            notes=[f"{base.pinned} with the events of pair {pair.id} corrected."],
         )
-        for part, start in zip(plan.parts, (0, base.size), strict=False):
-            datasets.copy_rows(connection, part.id, new_id, start, but=plan.position)
+        datasets.publish(connection, new_id, base.name)
+        datasets.copy_rows(connection, base.id, new_id, but=plan.position)
         datasets.add_rows(connection, new_id, plan.position, [pair])
         copies = {
             source.id: _carry(connection, source, new_id, size, plan.position)

@@ -67,8 +67,7 @@ def comparison_notes(chosen: list[Run]) -> list[str]:
     ]
     if 0 < len(notes) < len(chosen):
         notes.append("The other runs have no fitted read-out.")
-    begun = all(run.provenance for run in chosen)
-    if begun and any(len(shared_relations([run])) > len(shared) for run in chosen):
+    if any(len(shared_relations([run])) > len(shared) for run in chosen):
         notes.append(f"Only the relations that all the runs asked count: {', '.join(shared)}.")
     return notes
 

@@ -10,7 +10,7 @@ from db.store import datasets, jobs, runs
 from db.store.datasets import TYPED
 from db.store.runs import Run
 from db.workflows.access import User
-from db.workflows.data.datasets import TYPED_NAME, import_corpus, list_datasets
+from db.workflows.data.datasets import TYPED_NAME, datasets_by_name, import_corpus
 from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import create_run, run_like, start_run, twins
 from db.workflows.runs.listing import find_run, known_models
@@ -30,18 +30,13 @@ class Typed(NamedTuple):
     is_new: bool
 
 
-def _as_in_app(model: str, probe: str = DEFAULT_PROBE, endpoint: str | None = None) -> RunRequest:
-    options = PROBES[probe].app_options
-    return RunRequest(model=model, probe=probe, endpoint=endpoint, options=options)
-
-
 def try_sample(user: User) -> Run:
     """Imports the sample if it is not there, and queues both default models on it."""
-    known = {dataset.title: dataset for dataset in list_datasets(user)}
+    known = datasets_by_name(user)
     if SAMPLE_QUESTIONS not in known:
         import_corpus(user, SAMPLE_QUESTIONS, sample_questions())
     dataset = known.get(SAMPLE_PAIRS) or import_corpus(user, SAMPLE_PAIRS, sample_pairs())
-    first, *_ = [start_run(user, dataset, _as_in_app(model)) for model in DEFAULT_MODELS]
+    first, *_ = [start_run(user, dataset, RunRequest(model=model)) for model in DEFAULT_MODELS]
     return first
 
 
@@ -61,7 +56,7 @@ def probe_typed(
     """
     if not models:
         raise DisqError("Choose at least one model.")
-    requests = [_as_in_app(model, probe, endpoint) for model in models]
+    requests = [RunRequest(model=model, probe=probe, endpoint=endpoint) for model in models]
     user.must_own()
     pair, proven = typed_pair("", sentence1, sentence2), known_models(user, probe)
     for request in requests:
@@ -69,9 +64,8 @@ def probe_typed(
             check_model(request.model_name, PROBES[probe].capability)
     with user.write() as connection:
         if not any(dataset.kind == TYPED for dataset in datasets.visible(connection)):
-            taken = (d.version for d in datasets.visible(connection) if d.name == TYPED_NAME)
-            named = {"name": TYPED_NAME, "version": 1 + max(taken, default=0)}
-            datasets.create_hidden(connection, **named, kind=TYPED, format=TYPED, size=0)
+            new_id = datasets.create_hidden(connection, kind=TYPED, format=TYPED, size=0)
+            datasets.publish(connection, new_id, TYPED_NAME)
         dataset = next(d for d in datasets.visible(connection) if d.kind == TYPED)
         new = (dataset.size, replace(pair, id=f"typed-{dataset.size + 1}"))
         position, pair = datasets.counterpart(connection, dataset.id, pair) or new

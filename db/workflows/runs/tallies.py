@@ -14,8 +14,7 @@ from db.workflows.runs.listing import run_names, shared_relations
 from disq_core.probes.analysis.parts import Columns, own_labels
 from disq_core.probes.comparison import on_shared_pairs
 from disq_core.probes.registry import PROBES
-from disq_core.probes.summary.outcomes import Outcomes
-from disq_core.probes.summary.tallies import Index, Tallies
+from disq_core.probes.summary.tallies import Tallies
 
 T = TypeVar("T")
 
@@ -75,15 +74,9 @@ def stored_tallies(connection: Connection, run: Run) -> Tallies:
 def shared_tallies(connection: Connection, runs: list[Run]) -> dict[str, Tallies]:
     """By the runs' names, on the pairs and the relations that they share."""
     named, shared = zip(run_names(runs), runs, strict=True), shared_relations(runs)
-    return on_shared_pairs({name: _tallies_on(connection, run, shared) for name, run in named})
-
-
-def outcomes_on(connection: Connection, run: Run, relations: list[str]) -> tuple[Index, Outcomes]:
-    """With their positions."""
-    if len(shared_relations([run])) == len(relations):
-        return results.read_outcomes(connection, run.id)
-    tallies = _tallies_on(connection, run, relations)
-    return tallies.rows.positions, tallies.outcomes
+    tallies = {name: _tallies_on(connection, run, shared) for name, run in named}
+    unlike = any(shared_relations([run]) != shared for run in runs)
+    return on_shared_pairs(tallies, unlike_relations=unlike)
 
 
 def _tallies_on(connection: Connection, run: Run, relations: list[str]) -> Tallies:

@@ -13,12 +13,13 @@ from disq_core.statistics.estimate import Difference, Estimate
 
 _ABOVE, _LEVEL, _BELOW = "above", "not clearly different from", "below"
 _ANSWER = "people's votes or a PDTB-3 sense with a direction"
+_HELD_BACK = "a read-out was fitted on, or that not every run could get right"
 
 
 def run_findings(probe: Probe, summary: Summary, name: str) -> list[str]:
     if not summary.overall.pairs:
         return []
-    leader = probe.leader([summary], *probe.leading_in_app)
+    leader = probe.leader([summary])
     found = [] if leader.chance else [_standing(leader, summary, name)]
     if probe.reads:
         found += _readings(summary.details["reading"], summary.overall.pairs)
@@ -73,6 +74,9 @@ def _standing(metric: Metric, summary: Summary, name: str) -> str:
 
 def _readings(reading: Mapping[str, Any], pairs: int) -> list[str]:
     right, unasked, counts = reading["right"], reading["unasked"], reading["confusion"]
+    held_back = reading["held_back"]
+    if right.value is None and held_back:
+        return [f"The reading is not scored: there are only pairs that {_HELD_BACK}."]
     if right.value is None:
         return [f"No pair has {_ANSWER}, so none is right or wrong."]
     hits = round(right.value * right.n)
@@ -92,8 +96,10 @@ def _readings(reading: Mapping[str, Any], pairs: int) -> list[str]:
             f"On {counted(unasked, 'pair')} it could not be right: the run asked about no relation "
             "that people chose most."
         )
-    if right.n < pairs:
-        found.append(f"Not judged, for want of {_ANSWER}: {counted(pairs - right.n, 'pair')}.")
+    if held_back:
+        found.append(f"These figures leave out {counted(held_back, 'pair')} that {_HELD_BACK}.")
+    if unjudged := pairs - right.n - held_back:
+        found.append(f"Not judged, for want of {_ANSWER}: {counted(unjudged, 'pair')}.")
     return found
 
 

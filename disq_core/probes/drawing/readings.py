@@ -50,11 +50,10 @@ def reading_sentences(reading: Reading, model: str) -> list[str]:
     each = " each" * (len(reading.chosen) > 1)
     said = f"People say {names} ({most:,} of {votes:,} votes{each})."
     said = said if votes > 1 else f"The gold is {names}."
-    if reading.unasked:
-        lacking = (
-            "We have no relation for" if reading.people == OTHER else "This run never asked about"
-        )
-        said += f" {lacking} that, so the model could not be right."
+    if reading.people == OTHER:
+        said += " We have no relation for that, so the model could not be right."
+    elif reading.unasked:
+        said += " This run never asked about that, so the model could not be right."
     return [own, said]
 
 

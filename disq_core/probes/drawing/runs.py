@@ -21,7 +21,7 @@ TIES = "Where people's votes tie, a pair stands under the model's relation if th
 
 def lead_figure(probe: Probe, summaries: Mapping[str, Summary]) -> go.Figure:
     """The leading figure beside its baselines; where that is a flag, each flag beside chance."""
-    metric = probe.leader(summaries.values(), *probe.leading_in_app)
+    metric = probe.leader(summaries.values())
     if metric.chance:
         flags = [one for one in probe.metrics if one.chance]
         values = {

@@ -14,7 +14,7 @@ from disq_core.statistics.bootstrap import Floats, divide
 
 LEAST_PAIRS = 8
 """A relation enters the mean AUC once people chose it for this many pairs."""
-_UNVOTED = "no pair has people's votes or a PDTB-3 sense with a direction"
+_UNVOTED = "no pair that counts has people's votes or a PDTB-3 sense with a direction"
 
 AGREEMENT = Metric(
     "agreement",
@@ -40,18 +40,25 @@ READING_METRICS = (
 )
 
 
+def _kept_score(tallies: Tallies, name: str, index: Index) -> Floats:
+    """A pair that is held back counts as one that nobody voted on."""
+    return tallies.score(name, index) * ~tallies.outcomes["held_back"][index]
+
+
 def agreement_columns(tallies: Tallies, index: Index) -> dict[str, Floats]:
-    voted = np.minimum(tallies.score("voters", index), 1)
-    return {"agreement": tallies.score("agreement", index), "voted": voted}
+    voted = np.minimum(_kept_score(tallies, "voters", index), 1)
+    return {"agreement": _kept_score(tallies, "agreement", index), "voted": voted}
 
 
 def people_figures(tallies: Tallies) -> WholeRun:
     """Each of `READING_METRICS`, and what they rest on."""
     everyone, bootstrap = np.arange(len(tallies.rows)), tallies.rows.bootstrap
-    scores = {name: tallies.score(name, everyone) for name in READING_SCORES}
+    scores = {name: _kept_score(tallies, name, everyone) for name in READING_SCORES}
     voters = scores["voters"]
     shares = {name: np.nan_to_num(divide(scores[f"votes {name}"], voters)) for name in RELATIONS}
-    commonest = max(shares, key=lambda name: shares[name].sum())
+    # A baseline that gives a relation which the run never asked would be out of its reach.
+    asked = [name for name in RELATIONS if not np.isnan(scores[f"reading {name}"]).all()]
+    commonest = max(asked or shares, key=lambda name: shares[name].sum())
     columns: dict[str, Any] = agreement_columns(tallies, everyone) | {"several": voters > 1}
     columns |= {name: scores[name] for name in ("two_people", "panel")}
     columns["rival"] = scores["agreement"] * columns["several"]

@@ -11,7 +11,7 @@ from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.batches import ask_groups, collect
 from disq_core.probes.controls import ControlPool, with_controls
 from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
-from disq_core.probes.relations import BASIC_RELATIONS
+from disq_core.probes.relations import RELATIONS
 
 _Asked = tuple[Event, str, Query]
 
@@ -23,7 +23,7 @@ def probe_pairs(
     controls: ControlPool | None,
     wording: Wording = DEFAULT_WORDING,
     event_limit: int = EVENT_LIMIT,
-    relations: Sequence[str] = BASIC_RELATIONS,
+    relations: Sequence[str] = tuple(RELATIONS),
 ) -> list[ProbedPair]:
     """One result for each pair, in order. A pair that the model cannot take has a `refusal`.
 

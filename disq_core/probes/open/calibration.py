@@ -158,10 +158,10 @@ def calibrate(model: Filler, name: str, pairs: Sequence[Pair], seed: int = 0) ->
         own = [pair for pair in pairs if pair.doc in apart]
         held_out |= {p.pair.id: p for p in probe_masked(own, model, readout=fitted, controls=None)}
     warnings = []
-    if seen := sum(pair_mark(pair) in start.seen for pair in pairs):
+    if seen := sum(probed.fitted for probed in before):
         warnings.append(
             f"It starts from the read-out that ships, which was fitted on {counted(seen, 'pair')} "
-            "of these. So even the cross-validated figures are too high for a paper."
+            "of these. The figures leave those out."
         )
     return Calibration(
         readout=credited(whole, f"{counted(len(pairs), 'pair')} of {name}", pairs),

@@ -13,7 +13,7 @@ from disq_core.probes.answers import Answer, Control, ProbedPair
 from disq_core.probes.batches import collect
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.gaps import CLASSES, fill_gaps
-from disq_core.probes.open.readout import Readout
+from disq_core.probes.open.readout import Readout, pair_mark
 from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
 from disq_core.probes.relations import RELATIONS
 from disq_core.statistics.bootstrap import Floats
@@ -52,7 +52,8 @@ def probe_masked(
     for pair, own in found:
         asked = wording.questions(own.events, relations)
         answers = [_answer(_row(pair, own.events, one[0]), rated, *one) for one in asked]
-        probed.append(collect(pair, own, asked, answers, lambda _, answer: answer))
+        collected = collect(pair, own, asked, answers, lambda _, answer: answer)
+        probed.append(replace(collected, fitted=pair_mark(pair) in readout.seen))
     return _check_links(probed, model, readout, controls) if controls else probed
 
 

@@ -18,18 +18,17 @@ from disq_core.probes.open.agreement import AGREEMENT, READING_METRICS
 from disq_core.probes.open.asking import probe_pairs
 from disq_core.probes.open.masked_asking import probe_masked
 from disq_core.probes.open.reading import open_reading, pair_reading
-from disq_core.probes.open.readout import Readout, pair_mark, read_readout, readout_for
-from disq_core.probes.open.summary import LINKS, RATES, SENSE_AUC, open_totals, open_whole_run
+from disq_core.probes.open.readout import Readout, read_readout, readout_for
+from disq_core.probes.open.summary import LINKS, RATES, open_totals, open_whole_run
 from disq_core.probes.open.tables import (
     curves_figure,
     disputed_tables,
     rates_table,
     reading_note,
-    reading_table,
 )
 from disq_core.probes.open.tally import LAYOUT, tally_pair
 from disq_core.probes.open.wording import Wording
-from disq_core.probes.relations import BASIC_RELATIONS, RELATIONS, chosen_relations
+from disq_core.probes.relations import RELATIONS, chosen_relations
 from disq_core.probes.summary.metrics import RIGHT_PAIRS, Metric, Part, Summary
 from disq_core.probes.summary.tables import PARTS_RESAMPLED, metric_cells, slice_tables
 from disq_core.probes.summary.tallies import Layout, Tally
@@ -43,8 +42,8 @@ class OpenProbe(Probe):
     options = (
         Option(
             name="relations",
-            default=(),
-            help="`all`, or their names (default: all for a masked model, else the first nine)",
+            default=tuple(RELATIONS),
+            help="ask only these (default: all)",
             label="Relations",
             metavar="NAME",
             choices={name: name for name in RELATIONS},
@@ -59,9 +58,8 @@ class OpenProbe(Probe):
             metavar="FILE",
         ),
     )
-    app_options = MappingProxyType({"relations": tuple(RELATIONS)})
-    metrics = (SENSE_AUC, *RATES, LINKS, *READING_METRICS, RIGHT_PAIRS)
-    leading, leading_in_app = ("sense_auc", "symmetric_uncontradicted"), (AGREEMENT.name,)
+    metrics = (*READING_METRICS, *RATES, LINKS, RIGHT_PAIRS)
+    leading = (AGREEMENT.name, "symmetric_uncontradicted")
     export_keys = MappingProxyType({"reading": pair_reading})
     one_threshold = unrated = ""
     chart_title = "Links and flags as the threshold moves"
@@ -71,32 +69,22 @@ class OpenProbe(Probe):
     reading = staticmethod(open_reading)
 
     def settings(self, wording: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
-        """With no `relations`, they depend on the model, and the run's provenance has them."""
-        whole, named = Wording.from_dict(wording), chosen_relations(options["relations"] or ())
-        found: dict[str, Any] = {"relations": named} if named else {}
+        relations = chosen_relations(options["relations"] or "all")
+        found: dict[str, Any] = {"wording": Wording.from_dict(wording).of(relations)}
+        found["relations"] = relations
         if options["readout"]:
             path = Path(options["readout"]).expanduser().resolve()
             found |= {"readout_file": str(path), "readout": read_readout(path).name}
-        worded = named or chosen_relations([*BASIC_RELATIONS, *wording])
-        return {"wording": whole.of(worded)} | found
-
-    def relations(self, facts: Settings) -> Sequence[str]:
-        return chosen_relations(facts.get("relations") or facts["wording"])
-
-    def provenance(self, settings: Settings, pairs: AllPairs, model: Any) -> dict[str, Any]:
-        found: dict[str, Any] = {"relations": self._asked(settings, model)}
-        if readout := _readout(settings, model):
-            found["readout"] = readout.name
-            if readout.seen and (seen := sum(pair_mark(p) in readout.seen for p in pairs())):
-                found["warnings"] = [
-                    f"The read-out of {model.info.name} was fitted on {counted(seen, 'pair')} of "
-                    "this dataset, so its agreement with people here is too high for a paper."
-                ]
         return found
 
-    def _asked(self, settings: Settings, model: Any) -> list[str]:
-        unnamed = is_masked(model) and "relations" not in settings
-        return list(RELATIONS if unnamed else self.relations(settings))
+    def relations(self, facts: Settings) -> Sequence[str]:
+        return list(facts["relations"])
+
+    def provenance(self, settings: Settings, pairs: AllPairs, model: Any) -> dict[str, Any]:
+        found: dict[str, Any] = {"relations": settings["relations"]}
+        if readout := _readout(settings, model):
+            found["readout"] = readout.name
+        return found
 
     def asker(self, settings: Settings, pairs: AllPairs, *, whole_matrix: bool) -> Ask:
         wording, limit = Wording.from_dict(settings["wording"]), settings["event_limit"]
@@ -106,7 +94,7 @@ class OpenProbe(Probe):
         def ask(some: Sequence[Pair], model: Any) -> list[ProbedPair]:
             if not readouts:
                 readouts.append(_readout(settings, model))
-            relations, readout = self._asked(settings, model), readouts[0]
+            relations, readout = settings["relations"], readouts[0]
             if readout is None:
                 return probe_pairs(some, model, relations=relations, **how)
             return probe_masked(some, model, relations=relations, readout=readout, **how)
@@ -120,7 +108,7 @@ class OpenProbe(Probe):
         return partial(tally_pair, seed=settings["seed"])
 
     def _rates(self) -> list[Metric]:
-        others = (*READING_METRICS, SENSE_AUC, LINKS, RIGHT_PAIRS)
+        others = (*READING_METRICS, LINKS, RIGHT_PAIRS)
         return [metric for metric in self.metrics if metric not in others]
 
     def summary_record(self, summary: Summary) -> dict[str, Any]:
@@ -134,10 +122,6 @@ class OpenProbe(Probe):
             "chance": part.chance,
             "agreement": part.figures["agreement"],
         }
-
-    def lead_tables(self, summaries: Mapping[str, Summary]) -> list[Table]:
-        voted = any(own.overall.figures[AGREEMENT.name].n for own in summaries.values())
-        return [reading_table(summaries)] if voted else []
 
     def summary_table(self, summaries: Mapping[str, Summary]) -> Table:
         return rates_table(summaries, self._rates())

@@ -1,4 +1,4 @@
-"""The open probe's figures: links and flags beside chance, and how well it tells senses apart."""
+"""The open probe's figures: links and flags beside chance."""
 
 from functools import partial
 
@@ -7,11 +7,9 @@ import numpy as np
 from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.flags import FLAG_TITLES
 from disq_core.probes.open.agreement import agreement_columns, people_figures
-from disq_core.probes.open.tally import AUC_RELATIONS, COUNTS, SHUFFLES
-from disq_core.probes.relations import gold_relation
+from disq_core.probes.open.tally import COUNTS, SHUFFLES
 from disq_core.probes.summary.metrics import Measure, Metric, Slices, Totals, WholeRun
 from disq_core.probes.summary.tallies import Index, Tallies
-from disq_core.statistics.auc import auc_of
 from disq_core.statistics.bootstrap import divide
 
 _RATES = {
@@ -30,7 +28,6 @@ def _share(part: str, whole: str, totals: Totals) -> Measure:
     return totals.share(part, whole, empty=empty)
 
 
-SENSE_AUC = Metric("sense_auc", "Sense AUC, mean", baselines={"guessing": 0.5})
 LINKS = Metric(
     "links_per_pair",
     "Links per pair",
@@ -57,43 +54,8 @@ def open_totals(tallies: Tallies, index: Index, threshold: float) -> Totals:
 
 
 def open_whole_run(tallies: Tallies, slices: Slices) -> WholeRun:
-    aucs = _sense_aucs(tallies)
-    each = {name: measure.estimate for name, measure in aucs.items()}
     figures, details = people_figures(tallies)
-    more = {"sense_auc": each, "curves": _curves(tallies)}
-    return {"sense_auc": aucs["mean"], **figures}, {**details, **more}
-
-
-def _sense_aucs(tallies: Tallies) -> dict[str, Measure]:
-    """Their mean, then each relation's."""
-    rows = tallies.rows
-    index = rows.with_sense(lambda sense: gold_relation(sense) in AUC_RELATIONS)
-    bootstrap, found = rows.part(index).bootstrap, {}
-    pairs = Totals(bootstrap, {"pairs": np.ones(len(index))})
-    unasked: list[str] = []
-    for relation in AUC_RELATIONS:
-        scores, gold = tallies.score(relation, index), np.zeros(len(rows), dtype=bool)
-        for sense, own in rows.by_sense.items():
-            gold[own] = gold_relation(sense) == relation
-        unasked += [relation] * bool(np.isnan(scores[gold[index]]).any())
-        # With no row marked as gold, the AUC of a relation that was not asked is undefined.
-        draws = auc_of(bootstrap, scores, gold[index] & ~np.isnan(scores))
-        found[relation] = pairs.auc(
-            draws, "pairs", int(gold.sum()), empty=_no_auc(relation, unasked)
-        )
-    mean = np.mean([own.draws for own in found.values()], axis=0)
-    rarest = min(own.estimate.positives or 0 for own in found.values())
-    return {"mean": pairs.auc(mean, "pairs", rarest, empty=_no_auc("mean", unasked)), **found}
-
-
-def _no_auc(name: str, unasked: list[str]) -> str:
-    if lacking := [relation for relation in unasked if name in (relation, "mean")]:
-        return f"the run did not ask about {', '.join(lacking)}"
-    if name == "mean":
-        return (
-            "it needs pairs of each of the senses Reason, Result, Precedence and Arg2-as-instance"
-        )
-    return f"it needs pairs whose gold relation is {name}, and pairs of one of the other three"
+    return figures, {**details, "curves": _curves(tallies)}
 
 
 def _curves(tallies: Tallies) -> dict[str, list[float | None]]:

@@ -9,7 +9,7 @@ from plotly.subplots import make_subplots
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.matrix import of_relation
 from disq_core.probes.open.agreement import READING_METRICS
-from disq_core.probes.open.summary import LINKS, RATES, SENSE_AUC
+from disq_core.probes.open.summary import LINKS, RATES
 from disq_core.probes.summary.metrics import Metric, Summary
 from disq_core.probes.summary.tables import metric_rows, summary_table
 from disq_core.report.charts import literal, looks
@@ -27,15 +27,11 @@ def rates_table(summaries: Mapping[str, Summary], rates: Sequence[Metric]) -> Ta
         ["Links checked for hallucination", *(run.overall.figures["control"].n for run in runs)],
         *metric_rows(summaries, [LINKS, *rates]),
     ]
-    for relation, estimate in runs[0].details["sense_auc"].items():
-        title = f"… {relation}"
-        if relation == "mean":
-            title = f"{SENSE_AUC.title} ({counted(estimate.n, 'pair')})"
-        rows.append([title, *(run.details["sense_auc"][relation] for run in runs)])
+    if any(run.overall.figures["agreement"].n for run in runs):
+        rows = metric_rows(summaries, READING_METRICS) + rows
     note = (
-        f"{resampled(runs[0].overall.unit)} Chance is the rate after shuffling the relations "
-        "among each event's answers. Sense AUC says how well the answers pick out a pair's gold "
-        "sense: 0.5 is guessing, 1 is perfect."
+        f"{resampled(runs[0].overall.unit)} {reading_note(runs[0])} Chance is the rate after "
+        "shuffling the relations among each event's answers."
     )
     return summary_table(summaries, rows, note)
 
@@ -50,6 +46,8 @@ def reading_table(summaries: Mapping[str, Summary]) -> Table:
 def reading_note(summary: Summary) -> str:
     reading = summary.details["reading"]
     voted, several = reading["agreement"].n, reading["two_people"].n
+    if not voted and reading["held_back"]:
+        return "No pair with people's votes or a PDTB-3 sense is left to score the readings on."
     if not voted:
         return "No pair has people's votes or a PDTB-3 sense, so the readings are not scored."
     aucs = ", ".join(reading["auc"])

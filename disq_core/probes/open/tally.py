@@ -3,7 +3,6 @@
 import random
 from collections import defaultdict
 from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,6 @@ from disq_core.probes.flags import Link, find_links
 from disq_core.probes.open.reading import READING_SCORES, open_reading, reading_scores
 from disq_core.probes.summary.tallies import Layout, Tally
 
-AUC_RELATIONS = ("reason", "result", "after", "example")
 SHUFFLES = 20
 _TOPOLOGY = ("symmetric", "contradiction", "symmetric_uncontradicted")
 COUNTS = (
@@ -22,24 +20,7 @@ COUNTS = (
     *(f"shuffled_{name}" for name in _TOPOLOGY),
 )  # fmt: skip
 """The shuffled counts are summed over `SHUFFLES` shuffles."""
-LAYOUT = Layout(
-    version=2, counts=COUNTS, steps=THRESHOLDS, scores=(*AUC_RELATIONS, *READING_SCORES)
-)
-
-
-def sense_scores(probed: ProbedPair) -> tuple[float, ...]:
-    """One score for each of `AUC_RELATIONS`. The pair must have answers.
-
-    The score for r is the highest logit among sentence 1's r questions and sentence 2's
-    converse(r) questions, minus the pair's mean logit. It is NaN if there are none.
-    """
-    mean = fmean(answer.logit for answer in probed.answers)
-
-    def score(relation: str) -> float:
-        logits = (a.logit for a in probed.answers if probed.forwards(a) == relation)
-        return max(logits, default=np.nan) - mean
-
-    return tuple(map(score, AUC_RELATIONS))
+LAYOUT = Layout(version=3, counts=COUNTS, steps=THRESHOLDS, scores=READING_SCORES)
 
 
 def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
@@ -57,10 +38,9 @@ def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
         _topology(find_links(_shuffle(probed, shuffler), THRESHOLDS[0])) for _ in range(SHUFFLES)
     )
     counts = [alive[np.array(kind, dtype=bool)].sum(axis=0) for kind in kinds]
-    scores = sense_scores(probed) if probed.answers else (0.0,) * len(AUC_RELATIONS)
     counts += [*_topology(links), *np.asarray(shuffled)]
     named, reading = dict(zip(COUNTS, counts, strict=True)), open_reading(probed)
-    return Tally.of(probed, named, [[*scores, *reading_scores(reading)]], reading)
+    return Tally.of(probed, named, [reading_scores(reading)], reading)
 
 
 def _above(ceilings: list[float]) -> NDArray[np.bool_]:

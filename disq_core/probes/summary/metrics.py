@@ -12,7 +12,6 @@ from disq_core.report.table import Cell, Share
 from disq_core.statistics.bootstrap import Floats, Resampling, divide
 from disq_core.statistics.estimate import Difference, Estimate
 
-LEAST_OF_A_CLASS = 5
 CHANCE = "chance"
 
 
@@ -47,17 +46,6 @@ class Totals:
 
     def ratio(self, above: str, below: str, *, empty: str) -> Measure:
         return self.measure(divide(self.sums[above], self.sums[below]), below, empty=empty)
-
-    def auc(self, draws: Floats, of: str, positives: int, *, empty: str) -> Measure:
-        """A few positive or negative cases resample to themselves, as if they were certain."""
-        found = self.measure(draws, of, empty=empty)
-        estimate = replace(found.estimate, positives=positives)
-        rarer = min(positives, estimate.n - positives)
-        if estimate.value is None or rarer >= LEAST_OF_A_CLASS:
-            return replace(found, estimate=estimate)
-        why = f"an AUC needs {LEAST_OF_A_CLASS} pairs that have its relation, and as many without"
-        estimate = replace(estimate, low=None, high=None, reason=why)
-        return replace(found, estimate=estimate, draws=np.r_[draws[0], draws[1:] * np.nan])
 
     def share(self, part: str, whole: str, *, empty: str) -> Measure:
         ratio = self.ratio(part, whole, empty=empty)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from disq_core.corpus.pair import Pair
+from disq_core.probes.answers import ProbedPair
 from disq_core.probes.readings import OTHER, RIGHT, UNDECIDED, WRONG, Reading, relation_votes
 from disq_core.probes.relations import RELATIONS
 
@@ -20,32 +20,41 @@ OUTCOME = np.dtype(
         ("people", "i1"),
         ("unasked", "?"),
         ("tied", "?"),
+        ("held_back", "?"),
         ("consensus", "u1"),
         ("confidence", "<f4"),
         ("words", "<u4"),
     ]
 )
 """`top` and `people` are places in `NAMES`, or -1. `consensus` is the percentage of the votes that
-the most-voted relation has, rounded down; 0 with fewer than two votes."""
+the most-voted relation has, rounded down; 0 with fewer than two votes. A pair that is `held_back`
+is listed as right or wrong, but enters no figure of the reading."""
 NAMES = (*RELATIONS, OTHER, UNDECIDED)
 _CODES: dict[str | None, int] = {name: code for code, name in enumerate(NAMES)} | {None: -1}
 _CONVERSES = np.array([*(_CODES[r.converse] for r in RELATIONS.values()), -2, -2, -2])
 
 
-def pack_outcome(pair: Pair, reading: Reading | None) -> bytes:
+def pack_outcome(probed: ProbedPair, reading: Reading | None) -> bytes:
+    pair = probed.pair
     votes = relation_votes(pair)
     consensus = 100 * max(votes.values()) // votes.total() if votes.total() > 1 else 0
     words = len(pair.sentence1.split()) + len(pair.sentence2.split())
     if reading is None:
-        return np.array((-1, -1, False, False, consensus, 0, words), OUTCOME).tobytes()
+        unread = (-1, -1, False, False, probed.fitted, consensus, 0, words)
+        return np.array(unread, OUTCOME).tobytes()
     codes = _CODES[reading.top], _CODES[reading.people]
-    own = (*codes, reading.unasked, len(reading.chosen) > 1, consensus, reading.confidence, words)
-    return np.array(own, OUTCOME).tobytes()
+    facts = reading.unasked, len(reading.chosen) > 1, probed.fitted
+    return np.array((*codes, *facts, consensus, reading.confidence, words), OUTCOME).tobytes()
 
 
 def judged(outcomes: Outcomes) -> Mask:
     """Those that have a right and a wrong."""
     return outcomes["people"] >= 0
+
+
+def scored(outcomes: Outcomes) -> Mask:
+    """Those that enter the figures of the reading."""
+    return judged(outcomes) & ~outcomes["held_back"]
 
 
 def having(outcomes: Outcomes, outcome: str) -> Mask:
@@ -59,16 +68,16 @@ def having(outcomes: Outcomes, outcome: str) -> Mask:
 
 def in_cell(outcomes: Outcomes, people: str, top: str) -> Mask:
     """One cell of the confusion. A name that is no relation's has no pairs."""
-    own = outcomes["people"] == _CODES.get(people, -2)
+    own = scored(outcomes) & (outcomes["people"] == _CODES.get(people, -2))
     return np.asarray(own & (outcomes["top"] == _CODES.get(top, -2)))
 
 
 def outcome_columns(outcomes: Outcomes) -> dict[str, Mask]:
-    return {"right": having(outcomes, RIGHT), "judged": judged(outcomes)}
+    return {"right": having(outcomes, RIGHT) & scored(outcomes), "judged": scored(outcomes)}
 
 
 def confusion(outcomes: Outcomes) -> Confusion:
-    own, size = outcomes[judged(outcomes)], len(NAMES)
+    own, size = outcomes[scored(outcomes)], len(NAMES)
     cells = np.bincount(own["people"].astype(int) * size + own["top"], minlength=size * size)
     return {
         people: {top: count for top, count in zip(NAMES, row, strict=True) if count}

@@ -133,7 +133,7 @@ class Tally:
             | {f: sum(f in link.flags for link in links) for f in FLAGS},
             ceilings=pack_ceilings(probed, faint),
             claims=pack_claims(probed, links),
-            outcome=pack_outcome(probed.pair, reading),
+            outcome=pack_outcome(probed, reading),
         )
 
 
@@ -208,6 +208,8 @@ class Tallies:
 
     def only(self, index: Index, rows: Rows) -> "Tallies":
         """`rows` are those at `index`. Runs that are compared share them."""
+        if len(index) == len(self.rows):
+            return replace(self, rows=rows)
         return replace(
             self,
             rows=rows,
@@ -216,6 +218,11 @@ class Tallies:
             sizes=self.sizes[index],
             outcomes=self.outcomes[index],
         )
+
+    def holding_back(self, held_back: NDArray[np.bool_]) -> "Tallies":
+        outcomes = self.outcomes.copy()
+        outcomes["held_back"] = held_back
+        return replace(self, outcomes=outcomes)
 
     def _score_rows(self, index: Index) -> Index | slice:
         if len(index) == len(self.rows):

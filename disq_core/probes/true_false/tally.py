@@ -25,7 +25,7 @@ flags; then 1 or 0 for what is so of the pair."""
 
 def verdict_layout(wordings: int) -> Layout:
     """A step is a wording. The scores have a row for each scored question of the first."""
-    return Layout(version=2, counts=COUNTS, steps=list(range(wordings)), scores=("logit", "mass"))
+    return Layout(version=3, counts=COUNTS, steps=list(range(wordings)), scores=("logit", "mass"))
 
 
 def verdict_reading(probed: ProbedPair) -> Reading | None:

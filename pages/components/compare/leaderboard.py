@@ -29,7 +29,7 @@ def show_leaderboard(user: User, runs: list[Run], comparison: Comparison) -> Non
         labels = human_labels(user, runs, study)
         usual = Leaderboard(comparison, labels)
         figures = {figure: usual.metrics[figure].title for figure in usual.figures}
-        leading = comparison.leading(*comparison.probe.leading_in_app)
+        leading = comparison.leading()
         board = Leaderboard(comparison, labels, pick("Rank by", "by", figures, default=leading))
     show_tables(board.table())
     if studies and labels is None:

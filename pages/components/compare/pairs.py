@@ -61,11 +61,12 @@ def _difference(probed: ProbedPair, matrices: dict[str, Matrix]) -> None:
 def _side_by_side(
     user: User,
     runs: list[Run],
-    probed: dict[str, ProbedPair],
+    whole: dict[str, ProbedPair],
     threshold: float,
     relation: str | None,
 ) -> None:
     probe: Probe = PROBES[runs[0].probe]
+    probed = {name: pair.only(shared_relations(runs)) for name, pair in whole.items()}
     matrices = {
         n: build_matrix(one, threshold, of_relation(one, relation)) for n, one in probed.items()
     }
@@ -77,7 +78,9 @@ def _side_by_side(
     for index, (run, (name, one)) in enumerate(zip(runs, probed.items(), strict=True)):
         with spots[index][0]:
             st.html(tag("h3", name, "disq-heading"))
-            show_reading(probe, one, name)
+            # Where the shared relations leave no right answer, the run's own reading says more.
+            reading = probe.reading(one)
+            show_reading(probe, whole[name] if reading and reading.unasked else one, name)
         with spots[index][1]:
             if not probe.matrix_on_demand:
                 stripes = link_stripes(one, matrices[name], label_marks(link_labels(user, one)))
@@ -120,7 +123,7 @@ def show_pairs(user: User, runs: list[Run]) -> None:
         lambda at: f"{counted(disputed[at], 'disputed link')} · ",
     )
     probed = {
-        name: one.only(shared_relations(runs))
+        name: one
         for name, run in zip(run_names(runs), runs, strict=True)
         if (one := probed_pair(user, run, position))
     }

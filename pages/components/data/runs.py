@@ -72,7 +72,7 @@ def _start(user: User) -> Callable[[], None] | None:
     models, where = _models(user, probe)
     limit = st.number_input("Only the first pairs", 1, value=None, placeholder="All of them")
     with st.expander("More options"):
-        own = option_fields(PROBES[probe].options, PROBES[probe].app_options)
+        own = option_fields(PROBES[probe].options, {})
         options: dict[str, Any] = {**where, "options": own}
         events = st.number_input("Events a sentence, at most", 1, MAX_EVENTS, EVENT_LIMIT)
         options |= model_fields(served=bool(where))

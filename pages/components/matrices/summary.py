@@ -32,9 +32,7 @@ def show_summaries(runs: Sequence[Run], summaries: Mapping[str, Summary], *more:
     else:
         with st.container(width=900):
             show_figure(lead_figure(probe, summaries), "lead", file_name("summary", runs))
-            for table in probe.lead_tables(summaries):
-                aside(table.note)
-    tables = [*probe.lead_tables(summaries), probe.summary_table(summaries), *more]
+    tables = [probe.summary_table(summaries), *more]
     parts = [
         replace(table, key=f"run-{run.id}-{table.key}")
         for run, (name, summary) in zip(runs, summaries.items(), strict=True)

@@ -1,5 +1,6 @@
 """Stored tallies follow their probe's layout, and are recomputed from the answers when it moves."""
 
+import json
 import sqlite3
 import time
 from contextlib import closing
@@ -20,11 +21,9 @@ from disq_core.probes.open import probe as open_probe
 from disq_core.probes.open.tally import LAYOUT, tally_pair
 from disq_core.probes.registry import PROBES
 from disq_core.probes.summary.metrics import Metric
-from disq_core.report.plain import plain
 from disq_core.report.table import cell_parts
 from tests.made_up import answer, probed, store_runs
-from tests.releases.interface import recorded
-from tests.releases.snapshot import restore
+from tests.releases.snapshot import FOLDER, restore
 
 PAIRS = [probed(answer("A1", "reason", "B1"), answer("B1", "result", "A1"), name=n) for n in "abc"]
 
@@ -99,6 +98,7 @@ def test_the_first_formats_tallies_are_recomputed_once(tmp_path, capsys):
     open_database(path).engine.dispose()
     assert not capsys.readouterr().err
     assert [run.job for run in list_runs(owner, None)] == ["probing", "finding", *["probing"] * 4]
-    summary, old = run_summary(owner, find_run(owner, 3)), recorded()["summary 3 --to summary.csv"]
-    assert plain(summary.overall.figures["score"]) == old["json"]["summary"]["overall"]["score"]
+    summary = run_summary(owner, find_run(owner, 3))
+    recorded = json.loads((FOLDER / "0001.json").read_text(encoding="utf-8"))["contents"]
+    assert summary.overall.figures["score"].value == recorded["summaries"]["3"]["score"]
     assert [score.n for score in summary.details["paraphrases"].scores] == [4, 0]

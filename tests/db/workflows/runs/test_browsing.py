@@ -1,10 +1,8 @@
 import io
 import json
-import random
-from statistics import fmean
+from dataclasses import replace
 
 import pytest
-from sklearn.metrics import roc_auc_score
 
 from db.workflows.jobs.queue import export_run
 from db.workflows.records import PairFilter
@@ -16,8 +14,10 @@ from db.workflows.runs.browsing import (
     search_pairs,
 )
 from disq_core.errors import DisqError
-from disq_core.probes.relations import BASIC_RELATIONS
-from tests.made_up import answer, probed, store_runs
+from disq_core.probes.relations import RELATIONS
+from tests.made_up import answer, probed, read_as, store_runs
+
+REASON = "Contingency.Cause.Reason"
 
 CLEAN, FOOLED = (-5, -5, -5), (5, 5, -5)
 THREE = [
@@ -69,54 +69,56 @@ def test_the_summary_matches_a_count_by_hand(owner):
     assert rates["symmetric"] == rates["contradiction"] == (0.4, 5)
     assert rates["hallucination"] == (pytest.approx(1 / 3), 3)
     assert summary.slices["sense"]["Contingency.Cause.Reason"].figures["symmetric"].value == 1
-    assert summary.details["sense_auc"]["mean"].value is None
     assert run_summary(owner, run, 0.15).overall.figures["links_per_pair"].value == 2
 
 
 def test_a_model_that_ignores_the_relation_is_at_chance(owner):
-    same = [answer(s, r, t) for s, t in (("A1", "B1"), ("B1", "A1")) for r in BASIC_RELATIONS]
+    same = [answer(s, r, t) for s, t in (("A1", "B1"), ("B1", "A1")) for r in RELATIONS]
     (run,) = store_runs(owner, {"m": [probed(*same)]})
     overall = run_summary(owner, run).overall
     assert overall.figures["symmetric"].value == overall.chance["symmetric"].value == 1
-    assert overall.figures["symmetric_uncontradicted"].value == 0
+    # Of the 16 relations, only same-situation holds together with every other.
+    assert overall.figures["symmetric_uncontradicted"].value == 1 / 16
 
 
-def test_sense_auc_equals_scikit_learns(owner):
-    senses = {
-        "reason": ("Contingency.Cause.Reason", "result"),
-        "result": ("Contingency.Cause.Result", "reason"),
-        "after": ("Temporal.Asynchronous.Precedence", "before"),
-        "example": ("Expansion.Instantiation.Arg2-as-instance", "general"),
-    }
-    dice = random.Random(1)
-    pairs = [
-        probed(
-            *(
-                answer(s, r, None, dice.choice([0.1, 0.4, 0.8]))
-                for s in ("A1", "B1")
-                for r in BASIC_RELATIONS
-            ),
-            name=number,
-            sense=sense,
-        )
-        for number, sense in enumerate(
-            [s for s, _ in senses.values()] * 6 + ["Expansion.Conjunction"]
-        )
-    ]
-    found = run_summary(owner, store_runs(owner, {"m": pairs})[0]).details["sense_auc"]
-    for relation, (sense, converse) in senses.items():
-        scores = [
-            max(
-                a.logit
-                for a in one.answers
-                if (a.source, a.relation) in (("A1", relation), ("B1", converse))
+def test_runs_that_asked_unlike_relations_are_scored_on_the_pairs_that_all_could_get_right(owner):
+    senses = {"reason": "Contingency.Cause.Reason", "same-situation": "Expansion.Conjunction"}
+    truth = ["reason"] * 4 + ["same-situation"] * 8
+
+    def model(asked):
+        return [
+            probed(
+                *(answer("A1", r, "B1", 0.9 if r == right else 0.1) for r in asked),
+                name=n,
+                sense=senses[right],
             )
-            - fmean(a.logit for a in one.answers)
-            for one in pairs[:-1]
+            for n, right in enumerate(truth)
         ]
-        expected = roc_auc_score([one.pair.sense == sense for one in pairs[:-1]], scores)
-        assert found[relation].value == pytest.approx(expected)
-    assert found["mean"].n == 24
+
+    few = ["reason", "result"]
+    runs = store_runs(owner, {"all": model(RELATIONS), "few": model(few)}, relations={"few": few})
+    for order in (runs, runs[::-1]):
+        found = compare_runs(owner, order)
+        assert {(e.value, e.n) for e in found.overall.figures["agreement"].values()} == {(1, 4)}
+        reading = found.summaries["all"].details["reading"]
+        assert (reading["commonest_relation"], reading["held_back"]) == ("reason", 8)
+        assert "scored on 4 pairs that every run could get right" in " ".join(found.notes)
+    assert run_summary(owner, runs[0]).overall.figures["agreement"].n == 12
+    assert run_summary(owner, runs[1]).details["reading"]["commonest_relation"] == "reason"
+
+
+def test_pairs_that_a_read_out_was_fitted_on_enter_no_figure_of_the_reading(owner):
+    def model(fitted):
+        pairs = [read_as("result" if n > 5 else "reason", n, REASON) for n in range(8)]
+        return [replace(pair, fitted=n in fitted) for n, pair in enumerate(pairs)]
+
+    fitted, plain = store_runs(owner, {"fitted": model(range(5)), "plain": model(())})
+    reading = run_summary(owner, fitted).details["reading"]
+    assert reading["agreement"].value == reading["right"].value == pytest.approx(1 / 3)
+    assert reading["confusion"] == {"reason": {"reason": 1, "result": 2}}
+    assert run_summary(owner, plain).details["reading"]["agreement"].value == 6 / 8
+    compared = compare_runs(owner, [plain, fitted]).overall.figures["agreement"]
+    assert [estimate.n for estimate in compared.values()] == [3, 3]
 
 
 def test_runs_are_compared_on_their_pairs_and_link_rates_can_be_matched(owner):
@@ -135,7 +137,9 @@ def test_runs_are_compared_on_their_pairs_and_link_rates_can_be_matched(owner):
     (difference,) = compare_runs(owner, runs).overall.differences["links_per_pair"]
     assert difference.estimate.value == -0.5
     assert difference.estimate.high < 0 and difference.p < 0.01
-    assert compare_runs(owner, runs, match_links=True).summaries["bold"].threshold == 0.65
+    for order in (runs, runs[::-1]):
+        matched = compare_runs(owner, order, match_links=True).summaries
+        assert (matched["shy"].threshold, matched["bold"].threshold) == (0.5, 0.65)
     assert list(most_different(owner, runs).items())[:2] == [(1, 1), (3, 1)]
     with pytest.raises(DisqError, match="share no pairs"):
         compare_runs(owner, [runs[0], *store_runs(owner, {"m": THREE}, "other")])

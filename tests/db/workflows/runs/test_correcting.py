@@ -20,6 +20,7 @@ from db.workflows.data.datasets import (
     list_datasets,
     newest_version,
     plan_split,
+    remove_dataset,
 )
 from db.workflows.jobs.probing import RunRequest
 from db.workflows.jobs.queue import cancel_run, delete_run, resume_run, start_once, start_run
@@ -33,6 +34,7 @@ from db.workflows.studies.picks import delete_dataset
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.corrections import EventEdit, corrected_pair, edit_of
+from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.models.contract import ModelInfo
 from tests.judges import REASON, Scripted, sensed
@@ -287,3 +289,20 @@ def test_a_deleted_events_claims_go_to_no_other():
     edits = [EventEdit(side=1, text="wind rose in the rain", predicate="rose")]
     edits += [edit_of(pair, event) for event in pair.events[2:]]
     assert corrected_pair(pair, pair.events, edits).salient == ()
+
+
+def test_a_bare_name_is_the_newest_version_and_no_number_is_given_twice(owner):
+    def split(*lines):
+        return fix_split(owner, find_dataset(owner, "art"), "a", "\n".join(lines)).title
+
+    article = Article(id="a", sentences=("One. Two.", "Three."))
+    pairs = (Pair(id="a-1", sentence1="One. Two.", sentence2="Three.", doc="a"),)
+    first = import_corpus(owner, "art", Corpus(format="text", articles=(article,), pairs=pairs))
+    run = start_run(owner, first, RunRequest(model="m"))
+    assert (first.title, run.warnings) == ("art", [])
+    assert split("One.", "Two.", "Three.") == "art@2"
+    assert [find_dataset(owner, name).size for name in ("art", "art@1", "art@2")] == [2, 1, 2]
+    older = "Run 1 is on art@1, an older version: the newest is art@2."
+    assert find_run(owner, run.id).warnings == [older]
+    remove_dataset(owner, find_dataset(owner, "art").id)
+    assert split("One.", "Two. Three.") == "art@3"

@@ -1,5 +1,6 @@
 """Runs of served models, through the queue and the worker."""
 
+import csv
 import io
 import json
 
@@ -88,7 +89,7 @@ def test_a_typed_pair_gets_its_whole_matrix_and_a_corrected_one_its_claims(owner
     assert run_summary(owner, finished(owner, typed)).details["left_out"] == {"(no sense)": 1}
     assert len(probed_pair(owner, matrix_run(owner, typed, 0), 0).answers) == 32
     export_run(owner, typed, ".csv", out := io.StringIO())
-    assert out.getvalue().count(",No,") + out.getvalue().count(",no,") == 32
+    assert [row["answer"] for row in csv.DictReader(io.StringIO(out.getvalue()))] == ["no"] * 32
     run = finished(owner, start("reader", limit=2))
     edits = [
         EventEdit(side=1, text="wind rose", predicate="rose"),

@@ -75,12 +75,6 @@ def test_the_findings_count_right_pairs_and_name_the_commonest_mistake():
     assert "people say “reason” and the model reads “result” (3 pairs)" in html
 
 
-def test_an_auc_of_one_positive_pair_says_so_and_has_no_interval():
-    pairs = [read_as("reason", n, RESULT if n else REASON) for n in range(30)]
-    auc = results(pairs).summary()["sense_auc"]["reason"]
-    assert (auc["positives"], auc["low"]) == (1, None)
-
-
 def test_a_common_number_stands_alone_and_long_numbers_stay_apart():
     metas = [{"n": max(0, n - 74), "id": 10**12 + n} for n in range(100)]
     pairs = [read_as("reason", n, REASON, meta=meta) for n, meta in enumerate(metas)]

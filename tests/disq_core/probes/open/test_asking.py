@@ -5,11 +5,9 @@ import pytest
 from disq_core.corpus.pair import Event, Pair
 from disq_core.models.contract import Reply
 from disq_core.models.loading import QA_MODEL, load_model
-from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.asking import find_target, probe_pairs
-from disq_core.probes.open.tally import sense_scores
-from disq_core.probes.relations import BASIC_RELATIONS
+from disq_core.probes.relations import RELATIONS
 
 FLOOD = Pair(id="flood", sentence1="The town closed the bridge.", sentence2="The river flooded.")
 POOL = ControlPool(())
@@ -28,7 +26,7 @@ def model():
 def test_every_event_is_asked_every_relation_and_only_links_are_checked(model):
     [probed] = probe_pairs([FLOOD], model, controls=POOL)
     asked = [(answer.source, answer.relation) for answer in probed.answers]
-    assert asked == [(source, relation) for source in ("A1", "B1") for relation in BASIC_RELATIONS]
+    assert asked == [(source, relation) for source in ("A1", "B1") for relation in RELATIONS]
     why = probed.answers[0]
     assert (why.question, why.target) == ("Why did the town close the bridge?", "B1")
     assert "river flooded" in why.text
@@ -58,7 +56,7 @@ def test_a_pair_too_long_is_refused_by_name_and_the_others_go_on(model):
     assert "endless" in refused.refusal
     assert "512" in refused.refusal
     assert refused.answers == ()
-    assert (len(probed.answers), probed.refusal) == (18, None)
+    assert (len(probed.answers), probed.refusal) == (32, None)
 
 
 @pytest.mark.parametrize(
@@ -67,15 +65,3 @@ def test_a_pair_too_long_is_refused_by_name_and_the_others_go_on(model):
 def test_the_target_is_the_event_overlapped_most_and_of_equals_the_shortest(span, target):
     events = [event("B1", (0, 20)), event("B2", (10, 20)), event("B3", (0, 3), (25, 30))]
     assert getattr(find_target(events, *span), "id", None) == target
-
-
-def test_a_sense_score_is_the_best_logit_in_its_direction_less_the_mean():
-    logits = {("A1", "reason"): 9, ("B1", "before"): 18, ("A1", "general"): 9}
-    blank = {"target": None, "question": "", "text": "", "start": 0, "end": 0, "strength": 0}
-    answers = tuple(
-        Answer(source=source, relation=relation, logit=logits.get((source, relation), 0), **blank)
-        for source in ("A1", "B1")
-        for relation in BASIC_RELATIONS
-    )
-    events = (event("A1", (0, 3)), event("B1", (0, 3)))
-    assert sense_scores(ProbedPair(pair=FLOOD, events=events, answers=answers)) == (7, -2, 16, -2)

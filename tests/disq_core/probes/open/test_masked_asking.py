@@ -64,6 +64,10 @@ def test_an_answer_depends_on_neither_the_other_relations_nor_the_gold(model, re
     assert list(some.reading) == ["reason", "result", "none"]
 
 
-def test_pairs_that_it_was_fitted_on_get_a_warning(model, corpora):
-    with pytest.warns(UserWarning, match="fitted on 1 pair of this dataset"):
-        disq.probe(disq.read_pairs(corpora / "gum/pairs.jsonl")[:1], model)
+def test_pairs_that_it_was_fitted_on_are_not_scored(model, corpora):
+    pairs = [
+        *disq.read_pairs(corpora / "gum/pairs.jsonl")[:1],
+        ("It rained.", "We left.", "Result"),
+    ]
+    reading = disq.probe(pairs, model).summary()["reading"]
+    assert (reading["agreement"]["n"], reading["held_back"]) == (1, 1)

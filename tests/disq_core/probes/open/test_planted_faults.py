@@ -67,9 +67,9 @@ def test_a_contradiction_says_which_link_is_the_weaker():
     assert [link.weaker for link in links] == [False, True, None]
 
 
-def test_true_false_claims_contradict_only_in_the_basic_relations():
+def test_true_false_claims_contradict_as_links_do():
     def conflicts(relation):
         claims = (answer(a, relation, b, in_text=False) for a, b in (("A1", "B1"), ("B1", "A1")))
         return [link.flags for link in find_links(probed(*claims))]
 
-    assert conflicts("reason") == [("contradiction",)] * 2 and conflicts("detail") == [()] * 2
+    assert conflicts("reason") == conflicts("detail") == [("contradiction",)] * 2

@@ -81,13 +81,6 @@ def test_mean_auc_is_over_the_relations_that_two_people_chose_eight_times():
     assert auc["value"] == pytest.approx(mannwhitneyu(chosen, rest)[0] / len(chosen) / len(rest))
 
 
-def test_a_relation_that_was_not_asked_has_no_sense_auc():
-    senses = [REASON, RESULT, "Temporal.Asynchronous.Precedence"] * 2
-    found = summary([believing(0.9, name=n, sense=s) for n, s in enumerate(senses)])["sense_auc"]
-    assert found["reason"]["value"] == 0.5
-    assert found["after"]["value"] is None and "did not ask about after" in found["after"]["reason"]
-
-
 def test_every_relation_has_a_sense_and_turns_with_it():
     for relation in RELATIONS.values():
         assert {voted_relation(turned(sense)) for sense in relation.senses} == {relation.converse}
