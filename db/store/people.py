@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from db.store.schema import links, people
 from db.store.statements import find_rows
@@ -126,6 +126,13 @@ def standing_links(connection: Connection, **wanted: Any) -> list[SignInLink]:
     """Oldest first."""
     found = (link for link in _links(connection, **wanted) if link.stands)
     return sorted(found, key=lambda link: link.id)
+
+
+def locked_out(connection: Connection) -> set[int]:
+    """The raters whose links have all been revoked, and who cannot join again by themselves."""
+    has_link = exists().where(links.c.person_id == people.c.id, links.c.revoked_at.is_(None))
+    query = select(people.c.id).filter_by(role=RATER, released=False).where(~has_link)
+    return set(connection.scalars(query))
 
 
 def revoke_links(connection: Connection, *, keep: int | None = None, **whose: int | None) -> int:

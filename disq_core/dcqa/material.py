@@ -1,6 +1,6 @@
 """Articles with their anchor questions, and what of them a person or a model gets to see."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -21,13 +21,14 @@ ASKER = "rater"
 class Material:
     """Articles and their questions, from a dataset or from an ask study (`origin`).
 
-    Only an ask study's questions are known to be by the raters of this database.
+    `askers` has the pseudonyms of those who wrote a question in any study, by its `asking_key`.
     """
 
     origin: str
     name: str
     articles: Sequence[Article]
     questions: Sequence[AnchorQuestion] = field(default_factory=tuple)
+    askers: Mapping[tuple[str, str], Collection[str]] = field(default_factory=dict)
 
     @cached_property
     def texts(self) -> dict[str, Article]:
@@ -49,4 +50,10 @@ class Material:
         ]
 
     def authors(self, *questions: AnchorQuestion) -> tuple[str, ...]:
-        return tuple({q.meta[ASKER] for q in questions}) if self.origin == "study" else ()
+        keys = (asking_key(self.hashes[question.article], question.text) for question in questions)
+        return tuple({asker for key in keys for asker in self.askers.get(key, ())})
+
+
+def asking_key(text_hash: str, words: str) -> tuple[str, str]:
+    """What stays of a question when it is saved, exported or imported, or its article re-split."""
+    return text_hash, " ".join(words.split()).casefold()

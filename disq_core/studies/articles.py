@@ -40,7 +40,7 @@ def draw_by_article(
     none: str,
 ) -> Sample:
     """Articles in random order, and shuffled within each, so that the order gives nothing away."""
-    items = [item for item in items if item.content not in leave_out]
+    items = [item for item in items if item.identity not in leave_out]
     lacking = sorted({question.article for question in material.questions} - set(material.texts))
     lacks = (
         f"{material.name} lacks the articles {some_of(lacking)}. To use their questions, import "

@@ -33,8 +33,17 @@ class Item:
     @property
     def content(self) -> str:
         """Equal for two items that a rater could not tell apart."""
-        own = {name: part for name, part in self.shown.items() if name != "article"}
-        return json.dumps([self.text_hash, own], sort_keys=True)
+        seen = {name: part for name, part in self.shown.items() if name != "article"}
+        return json.dumps([self.text_hash, seen], sort_keys=True)
+
+    @property
+    def identity(self) -> str:
+        """For items on anchor questions, of which two may read alike and differ only in their id.
+
+        It leaves out sentence numbers, which a corrected split changes.
+        """
+        words = self.shown.get("question") or self.shown.get("questions")
+        return json.dumps([self.text_hash, self.key, words])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from sqlalchemy import text
 
 from db.workflows.access import coauthor_path, owner_path, revoke_coauthors
-from db.workflows.studies import crowd, raters
+from db.workflows.studies import crowd, raters, rating
 from db.workflows.studies.reports import response_records
 from db.workflows.studies.samples import SampleRequest
 from disq_core.files.source import SourceFile
@@ -104,6 +104,20 @@ def test_a_reload_a_second_tab_and_leaving_lose_nothing_and_show_nobody_elses(ow
     expect(other.locator(".question")).to_have_text(question, use_inner_text=True)
     expect(other.get_by_label("Note")).to_have_value("")
     expect(other.locator("button.earlier")).to_have_count(0)
+
+
+def test_a_waiting_page_goes_on_when_the_last_item_is_handed_back(owner, server, visit):
+    study = label_study(owner, 2, name="one short", raters=1)
+    holder, page = Rater(owner, study, "holder"), visit("about:blank")
+    holder.screen()
+    page.clock.install()
+    page.goto(server.url + Rater(owner, study, "waiter").path)
+    judge(page, "1")
+    expect(page.get_by_text("Please wait")).to_be_visible()
+    rating.step_away(holder.user, study.id)
+    page.clock.fast_forward(15_000)
+    judge(page, "1")
+    expect(page.get_by_text("You are done")).to_be_visible()
 
 
 def test_a_failed_save_says_so_and_keeps_the_item(owner, study, enter):

@@ -4,11 +4,12 @@ Slots go out in the items' order, so an item that one rater has begun is the fir
 rater gets, and a claim is one indexed query.
 """
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
 
 from db.store.rating import assignments as assignment_store
 from db.store.rating import slots as slot_store
@@ -18,6 +19,8 @@ from db.store.studies import MAIN, Study
 from db.store.studies import OPEN as STUDY_OPEN
 from disq_core.studies.registry import KINDS
 
+IDLE_MINUTES = 5
+
 
 def _of_item(column: Any) -> Any:
     return select(column).where(items.c.id == slots.c.item_id).correlate(slots).scalar_subquery()
@@ -26,24 +29,62 @@ def _of_item(column: Any) -> Any:
 _AUTHOR = select(authors.c.item_id).where(
     authors.c.item_id == slots.c.item_id, authors.c.person_id == bindparam("person")
 )
-_FREE = select(slots.c.id, slots.c.item_id, _of_item(items.c.group_key).label("group_key")).where(
-    slots.c.assignment_id.is_(None),
-    untaken(slots.c.item_id, bindparam("person"), MAIN),
-    _AUTHOR.scalar_subquery().is_(None),
+_MAY_TAKE = select(slots.c.id, slots.c.item_id).where(
+    untaken(slots.c.item_id, bindparam("person"), MAIN), _AUTHOR.scalar_subquery().is_(None)
+)
+_FREE = _MAY_TAKE.add_columns(_of_item(items.c.group_key).label("group_key")).where(
+    slots.c.assignment_id.is_(None)
 )
 _FIRST_FREE = (
     _FREE.where(slots.c.study_id == bindparam("study")).order_by(slots.c.position).limit(1)
 )
+_LONGEST_IDLE = (
+    _MAY_TAKE.add_columns(slots.c.assignment_id, slots.c.lease_until)
+    .where(slots.c.study_id == bindparam("study"), slots.c.lease_until.is_not(None))
+    .order_by(slots.c.lease_until)
+    .limit(1)
+)
+
+
+def _first(
+    connection: Connection,
+    query: Select[Any],
+    study: Study,
+    person_id: int,
+    within: Sequence[str] = (),
+) -> Row[Any] | None:
+    rules, who = _allowed(connection, study, person_id), {"study": study.id, "person": person_id}
+    if within:
+        rules.append(_of_item(items.c.group_key).in_(within))
+    return connection.execute(query.where(*rules) if rules else query, who).first()
+
+
+def longest_idle(
+    connection: Connection, study: Study, person_id: int, within: Sequence[str] = ()
+) -> Row[Any] | None:
+    """Of the slots that others hold, and that the person could take."""
+    return _first(connection, _LONGEST_IDLE, study, person_id, within)
 
 
 def first_free(
     connection: Connection, study: Study, person_id: int, within: Sequence[str] = ()
 ) -> Row[Any] | None:
-    """The first slot that the person may take."""
+    """The first slot that the person may take. If there is none, an idle hold is taken back.
+
+    An article that has to be done whole is not, as its rater's work so far would stop counting.
+    """
     slot_store.expire(connection, study.id)
-    rules, who = _allowed(connection, study, person_id), {"study": study.id, "person": person_id}
-    rules += [_of_item(items.c.group_key).in_(within)] if within else []
-    return connection.execute(_FIRST_FREE.where(*rules) if rules else _FIRST_FREE, who).first()
+    idle_since = time.time() - 60 * IDLE_MINUTES
+    while (free := _first(connection, _FIRST_FREE, study, person_id, within)) is None:
+        held = longest_idle(connection, study, person_id, within)
+        if held is None or study.own_kind.whole_groups:
+            return None
+        # Each of a rater's requests renews their lease, so it tells when they were last there.
+        if held.lease_until - 60 * study.settings.lease_minutes > idle_since:
+            return None
+        (assignment,) = assignment_store.find(connection, id=held.assignment_id)
+        slot_store.release(connection, study.id, assignment.person_id, filled=False)
+    return free
 
 
 def claim(connection: Connection, study: Study, person_id: int, within: Sequence[str] = ()) -> bool:
@@ -79,9 +120,17 @@ def claim(connection: Connection, study: Study, person_id: int, within: Sequence
     return True
 
 
-def any_free(connection: Connection, study_id: int) -> bool:
-    query = select(slots.c.id).where(slots.c.study_id == study_id, slots.c.assignment_id.is_(None))
-    return connection.scalar(query.limit(1)) is not None
+def is_barred(connection: Connection, study: Study, person_id: int) -> bool:
+    """Whether the study has free items, and none that the person holds or could come to take."""
+    free = select(slots.c.id).where(slots.c.study_id == study.id, slots.c.assignment_id.is_(None))
+    return (
+        connection.scalar(free.limit(1)) is not None
+        and not _first(connection, _FIRST_FREE, study, person_id)
+        and not longest_idle(connection, study, person_id)
+        and not assignment_store.find(
+            connection, study_id=study.id, person_id=person_id, state=OPEN
+        )
+    )
 
 
 def _allowed(connection: Connection, study: Study, person_id: int) -> list[ColumnElement[bool]]:

@@ -39,6 +39,8 @@ class Response(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Rater:
+    """`obstacle` says in a word or two why an active rater can get no item, where that is known."""
+
     name: str
     pseudonym: str
     platform: str
@@ -48,6 +50,7 @@ class Rater:
     qualification: RaterCount
     attention: RaterCount
     mean_seconds: float | None
+    obstacle: str = ""
 
 
 def read_responses(connection: Connection, study_id: int, **wanted: Any) -> list[Response]:
@@ -65,6 +68,16 @@ def read_responses(connection: Connection, study_id: int, **wanted: Any) -> list
     )  # fmt: skip
     found = [Response(*row) for row in connection.execute(query)]
     return sorted(found, key=lambda response: (response.item_id, response.person_id))
+
+
+def read_by_article(connection: Connection, study_id: int) -> list[tuple[str, int, Value]]:
+    """Each response's article, by its `text_hash`, with its rater and its value."""
+    query = (
+        select(items.c.text_hash, assignments.c.person_id, responses.c.value)
+        .select_from(assignments.join(items).join(responses, STANDING))
+        .where(assignments.c.study_id == study_id, assignments.c.state == DONE)
+    )
+    return [tuple(row) for row in connection.execute(query)]
 
 
 def read_raters(connection: Connection, study_id: int) -> list[Rater]:

@@ -1,18 +1,20 @@
 """The anchor questions that studies collect or settle, and the raters' answers to them."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from db.store import studies
 from db.store.datasets import Dataset
+from db.store.people import pseudonym
+from db.store.rating import collected
 from db.store.studies import Study
 from db.workflows.access import User
 from db.workflows.data.datasets import dataset_material, import_corpus, list_datasets
-from db.workflows.studies.picks import item_keys
 from db.workflows.studies.reports import judged_now
-from disq_core.corpus.article import Article
+from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
-from disq_core.dcqa.material import Material
+from disq_core.corpus.resplit import resplit
+from disq_core.dcqa.material import Material, asking_key
 from disq_core.errors import DisqError
 
 
@@ -34,22 +36,54 @@ def asking_studies(user: User) -> list[Study]:
         return [study for study in studies.visible(connection) if study.own_kind.asks]
 
 
+def with_askers(user: User, material: Material) -> Material:
+    """By what raters have written here, so that it holds however a question came back."""
+    askers = defaultdict(set)
+    for study in asking_studies(user):
+        with user.read() as connection:
+            for text_hash, person_id, value in collected.read_by_article(connection, study.id):
+                if words := value[study.own_kind.field]:
+                    askers[asking_key(text_hash, words)].add(pseudonym(person_id))
+    return replace(material, askers=askers)
+
+
 def save_questions(user: User, study: Study) -> Dataset:
-    """An ask study's questions so far, as a dataset, which is what a model runs on."""
+    """An ask study's questions so far, as a dataset, which is what a model runs on.
+
+    Saved again, they take the sentence split of the dataset's newest version.
+    """
     material = study_material(user, study)
     if not material.questions:
         raise DisqError(f"{study.name} has no questions yet.")
     name = f"{study.name[:80]} questions"
-    for saved in (dataset for dataset in list_datasets(user) if dataset.name == name):
-        if dataset_material(user, saved).questions == material.questions:
-            return saved
     corpus = Corpus(
         format="ask study",
         questions=tuple(material.questions),
         articles=tuple(material.articles),
         notes=(f"The questions that the study {study.name} had when this was saved.",),
     )
-    return import_corpus(user, name, corpus, new_version=True)
+    versions = [dataset for dataset in list_datasets(user) if dataset.name == name]
+    if newest := max(versions, key=lambda dataset: dataset.version, default=None):
+        saved = dataset_material(user, newest)
+        for article in material.articles:
+            corpus = _split_as_saved(corpus, article, saved)
+        if list(corpus.questions) == list(saved.questions):
+            return newest
+    return import_corpus(user, name, corpus, new_version=True, base=newest)
+
+
+def _split_as_saved(corpus: Corpus, article: Article, saved: Material) -> Corpus:
+    """Where the split cuts an answer, the owner's choice stands; a new question has every part."""
+    corrected = saved.texts.get(article.id, article)
+    old, new = (["".join(line.split()) for line in a.sentences] for a in (article, corrected))
+    if old == new or "".join(old) != "".join(new):
+        return corpus
+    plan, chosen = resplit(corpus, article, "\n".join(corrected.sentences)), {}
+    answers = {(question.id, question.text): question.answers for question in saved.questions}
+    for question, parts in plan.undecided():
+        earlier = answers.get((question.id, question.text), ())
+        chosen[question.id] = [number for number in parts if number in earlier] or parts
+    return plan.result(chosen)
 
 
 @dataclass(frozen=True)
@@ -60,23 +94,21 @@ class Answered:
     decided: list[int] | None = None
 
 
-def raters_answers(user: User, article: Article) -> dict[str, Answered]:
-    """By `question_key`. Where a rater met a question twice, the newer study counts."""
+def raters_answers(user: User, article: Article, question: AnchorQuestion) -> Answered:
+    """From the studies that split the article alike. Of a rater's two answers, the newer counts."""
     with user.read() as connection:
-        held = [
-            (study, picked)
+        answering = [
+            (study, picks)
             for study in reversed(studies.visible(connection))
-            if (picked := study.own_kind.picks)
-            and any(
-                tuple(shown["article"]) == article.sentences
-                for shown in studies.read_groups(connection, study.id).values()
-            )
+            if (picks := study.own_kind.picks)
+            for group, shown in studies.read_groups(connection, study.id).items()
+            if group == article.id and tuple(shown["article"]) == article.sentences
         ]
-    text_hash = article.text_hash
-    found: dict[str, Answered] = defaultdict(Answered)
-    for study, picked in held:
-        items = [j for j in judged_now(user, study).values() if j.item.text_hash == text_hash]
-        for key, judged in zip(item_keys(user, study, [j.item for j in items]), items, strict=True):
-            decided = judged.decision["sentences"] if judged.decision else found[key].decided
-            found[key] = Answered(found[key].picks | picked(judged), decided)
-    return dict(found)
+    wanted = (question.id, article.id, {"anchor": question.anchor, "question": question.text})
+    found = Answered()
+    for study, picks in answering:
+        for judged in judged_now(user, study).values():
+            if (judged.item.key, judged.item.group, judged.item.shown) == wanted:
+                decided = judged.decision["sentences"] if judged.decision else found.decided
+                found = Answered(found.picks | picks(judged), decided)
+    return found

@@ -1,6 +1,6 @@
 """Letting raters in, following their work, and ending it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from db.store import people, studies
-from db.store.rating import assignments, collected, slots
+from db.store.rating import assignments, claims, collected, slots
 from db.store.rating.collected import Rater
 from db.store.studies import ACTIVE, EXCLUDED, MAIN, SCREENED_OUT, Study
 from db.workflows.access import User
@@ -58,11 +58,25 @@ def rate_as_owner(user: User, study: Study) -> None:
 def study_progress(user: User, study: Study) -> StudyProgress:
     with user.read(private=True) as connection:
         filled, held = slots.count(connection, study.id)
-        raters = collected.read_raters(connection, study.id)
+        raters = _with_obstacles(connection, study, collected.read_raters(connection, study.id))
         revisions = collected.count_revisions(connection, study.id)
     stamp = (filled, revisions, [rater.enrolment.status for rater in raters])
     needed = study.sizes[MAIN] * study.settings.raters
     return StudyProgress(needed=needed, filled=filled, held=held, raters=raters, stamp=stamp)
+
+
+def _with_obstacles(connection: Connection, study: Study, raters: list[Rater]) -> list[Rater]:
+    locked_out = people.locked_out(connection)
+
+    def obstacle(rater: Rater) -> str:
+        person_id = rater.enrolment.person_id
+        if person_id in locked_out:
+            return "revoked"
+        if not rater.main.done and claims.is_barred(connection, study, person_id):
+            return "barred"
+        return ""
+
+    return [replace(rater, obstacle=obstacle(rater)) for rater in raters]
 
 
 def find_rater(user: User, study: Study, name: str) -> Rater:
@@ -163,13 +177,17 @@ def _not_the_owner(user: User, rater: Rater) -> int:
 
 def standing(rater: Rater, study: Study) -> str:
     """Where a rater is, in a word or two."""
-    own = rater.enrolment
-    if own.status != ACTIVE:
-        return own.status
-    if not own.qualified and rater.qualification.done:
+    enrolment = rater.enrolment
+    if enrolment.status != ACTIVE:
+        return enrolment.status
+    if enrolment.finished_at and enrolment.qualified:
+        return "finished"
+    if rater.obstacle:
+        return rater.obstacle
+    if not enrolment.qualified and rater.qualification.done:
         waiting = rater.qualification.done == study.sizes[studies.QUALIFICATION]
         return "waiting for you" if waiting else "qualifying"
-    return "finished" if own.finished_at else "working" if rater.main.done else "not started"
+    return "working" if rater.main.done else "not started"
 
 
 def rater_record(rater: Rater, study: Study) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from db.workflows.access import User
 from db.workflows.data.datasets import dataset_material, find_dataset
 from db.workflows.names import named
 from db.workflows.runs.listing import check_comparable, find_run, run_names
-from db.workflows.studies.questions import asking_studies, study_material
+from db.workflows.studies.questions import asking_studies, study_material, with_askers
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
@@ -59,7 +59,8 @@ def draw_sample(
     if request.runs:
         sample = _from_runs(user, request, seed, draw)
     else:
-        sample = draw(request.file or material_of(user, request), size=request.size)
+        pool = request.file or with_askers(user, material_of(user, request))
+        sample = draw(pool, size=request.size)
     drawn, warnings = len(sample.groups if kind.whole_groups else sample.items), sample.warnings
     if drawn < (request.size or 0):
         warnings += (f"Only {drawn:,} of the {request.size:,} wanted could be drawn.",)

@@ -36,8 +36,9 @@ class Ticket:
 
 @dataclass(frozen=True, kw_only=True)
 class Screen:
-    """`stage` is one of: consent, qualification, waiting, task, lock, review, finished, full,
-    barred, screened out, excluded, closed. `ticket` and `shown` come with an item to judge."""
+    """`stage` is one of: consent, qualification, waiting, task, lock, review, held, finished,
+    full, barred, screened out, excluded, closed. `ticket` and `shown` come with an item to judge.
+    In the stage `held`, others hold all that is left for this rater, and may yet leave it."""
 
     stage: str
     kind: str
@@ -148,9 +149,12 @@ class RaterState:
         return self.study.settings.completion_code if worked else ""
 
     def _has_work(self, done: int) -> bool:
-        if (quota := self.study.settings.quota) is not None and done >= quota:
+        if self._reaches_quota(done):
             return False
         return claims.first_free(self.connection, self.study, self.enrolment.person_id) is not None
+
+    def _reaches_quota(self, done: int) -> bool:
+        return (quota := self.study.settings.quota) is not None and done >= quota
 
     def _judge(self, scores: Mapping[str, RaterCount]) -> None:
         settings, trial, attention = self.study.settings, scores[QUALIFICATION], scores[ATTENTION]
@@ -167,12 +171,12 @@ class RaterState:
     def _next_items(self, done: int) -> tuple[str, list[Assignment]]:
         """The stage, empty if nothing is left, and the assignments that are open in it."""
         connection, study, person_id = self.connection, self.study, self.enrolment.person_id
-        kind, quota, held = study.own_kind, study.settings.quota, self._held()
+        kind, held = study.own_kind, self._held()
         if reviews := [a for a in held if a.role == REVIEW]:
             slots.renew(connection, study, person_id)
             return "review", reviews
         # A quota never cuts short an article that has to be done whole.
-        spent = quota is not None and done >= quota and not (kind.whole_groups and held)
+        spent = self._reaches_quota(done) and not (kind.whole_groups and held)
         reviewed = kind.review and study.settings.review and study.design["gold"]
         unlocked = assignments.unlocked_groups(connection, *self._who) if reviewed else []
         if spent:
@@ -228,14 +232,21 @@ class RaterState:
 
     def _ending(self, scores: Mapping[str, RaterCount]) -> Screen:
         done, code = scores[MAIN].done + scores[ATTENTION].done, self._code(scores)
-        stage = self.enrolment.status
-        if stage == ACTIVE:
-            stage = "closed" if not self.working else "finished" if done else "full"
-            if stage == "full" and claims.any_free(self.connection, self.study.id):
-                stage = "barred"
         if code and (self.enrolment.finished_at is None or code != self.enrolment.code):
             self.change(finished_at=time.time(), code=code)
-        return replace(self._show(stage, [], done, done), code=code)
+        return replace(self._show(self._last_stage(done), [], done, done), code=code)
+
+    def _last_stage(self, done: int) -> str:
+        if self.enrolment.status != ACTIVE:
+            return self.enrolment.status
+        if not self.working:
+            return "closed"
+        asker = (self.connection, self.study, self.enrolment.person_id)
+        if not self._reaches_quota(done) and claims.longest_idle(*asker):
+            return "held"
+        if done:
+            return "finished"
+        return "barred" if claims.is_barred(*asker) else "full"
 
 
 def locked_state(connection: Connection, study_id: int, person_id: int) -> RaterState:

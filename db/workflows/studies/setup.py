@@ -111,13 +111,12 @@ def with_qualification_article(user: User, request: StudyRequest, name: str) -> 
 def prepare_sample(user: User, request: StudyRequest) -> Sample:
     """The items that the study would have. Nothing is stored."""
     kind, checks = request.own_kind, request.checks
-    used = {item.content for item in (*checks.qualification, *checks.attention)}
     earlier = [find_study(user, name) for name in dict.fromkeys(request.leave_out)]
+    taken = [*checks.qualification, *checks.attention]
     with user.read() as connection:
         for study in earlier:
-            used |= {
-                item.content for item in studies.read_items(connection, study.id, MAIN).values()
-            }
+            taken += studies.read_items(connection, study.id, MAIN).values()
+    used = {item.content for item in taken} | {item.identity for item in taken if item.text_hash}
     sample = draw_sample(user, kind, request.source, request.settings.seed, used)
     return replace(sample, design={**sample.design, "left_out": [study.name for study in earlier]})
 

@@ -28,11 +28,11 @@ def answers_view(user: User, article: Article, question: AnchorQuestion) -> None
     columns: dict[str, Column] = {}
     if gold := question.answers or none:
         columns["Gold"] = dict.fromkeys(gold, "<b>✓</b>")
-    if answered := raters_answers(user, article).get(key):
-        if answered.picks:
-            columns["Raters"] = _raters(list(answered.picks.values()))
-        if answered.decided is not None:
-            columns["Adjudicated"] = dict.fromkeys(answered.decided or (NO_ANSWER,), "<b>✓</b>")
+    answered = raters_answers(user, article, question)
+    if answered.picks:
+        columns["Raters"] = _raters(list(answered.picks.values()))
+    if answered.decided is not None:
+        columns["Adjudicated"] = dict.fromkeys(answered.decided or (NO_ANSWER,), "<b>✓</b>")
     found = [(r, p[key]) for r, p in predictions_on(user, [key]) if r.settings["condition"] == FULL]
     replies = []
     for name, (run, prediction) in zip(finder_names([r for r, _ in found]), found, strict=True):

@@ -8,6 +8,7 @@ const FORMS = {};
 const NO_REPLY_MS = 5000;
 const NO_REPLY = "The server has not answered. Try again in a moment.";
 const DRAFT_MS = 400;
+const ASK_AGAIN_MS = 15000;
 // The same input twice within this time is a bounce, not a judgement of the next item.
 const BOUNCE_MS = 250;
 const HEADER_PX = 64;
@@ -52,6 +53,10 @@ class Form {
     this.task = { study, person };
     this.deliver = (event) => this.post(event);
     this.post({ id: "first" });
+    clearInterval(this.askTimer);
+    this.askTimer = setInterval(() => {
+      if (this.data.asksAgain && !this.pending) this.post({ id: "again" });
+    }, ASK_AGAIN_MS);
   }
 
   async post(event) {
@@ -215,6 +220,7 @@ class Form {
     document.removeEventListener("keydown", this.onKey, true);
     document.removeEventListener("keyup", this.onRelease);
     clearTimeout(this.replyTimer);
+    clearInterval(this.askTimer);
     this.root.remove();
   }
 }

@@ -136,7 +136,9 @@ def _progress(user: User, study: Study, known: int) -> None:
         columns = ["Rater", "Pseudonym", "Status", "Items", "Mean seconds"]
         columns += [f"{role.capitalize()}: {'right' if scored else 'done'}" for role in checks]
         more = f"The last {SHOWN} to join; the download has everyone." if known > SHOWN else ""
-        show_tables(Table(title="Raters", columns=columns, rows=rows, note=more))
+        if any(rater.obstacle == "barred" for rater in progress.raters):
+            more += " Barred: what is left is their own work, or on articles that they have met."
+        show_tables(Table(title="Raters", columns=columns, rows=rows, note=more.strip()))
         if any(own.agreement.n for own in each.values()):
             names = {rater.pseudonym: rater.name for rater in progress.raters}
             show_tables(reliability_table(each, names))

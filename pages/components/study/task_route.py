@@ -39,7 +39,13 @@ async def _task(request: Request) -> Response:
 _PANELS = {
     "waiting": (
         "Thank you",
-        "The researcher will look at your answers. Open your link again later.",
+        "The researcher will look at your answers. Keep this page open, or open your link again "
+        "later.",
+    ),
+    "held": (
+        "Please wait",
+        "What is left for you is with other raters at present. If they leave it, it comes to you, "
+        "and this page goes on by itself.",
     ),
     "finished": ("You are done", "There is nothing left for you in this study. Thank you."),
     "full": ("This study is full", "Every item has its raters. Thank you for coming."),
@@ -146,6 +152,10 @@ def form_data(user: User, screen: Screen) -> dict[str, Any]:
         }
     title, text = _PANELS[screen.stage]
     panel: dict[str, Any] = {"title": title, "text": text, "code": screen.code}
+    if screen.stage in ("waiting", "held"):
+        data["asksAgain"] = True
+    if screen.stage == "held" and screen.code:
+        panel["text"] += " If you cannot wait, you may stop here."
     if screen.stage == "lock":
         panel["step"] = ["lock", "Lock and go on"]
     if screen.code and user.platform == "Prolific":

@@ -84,6 +84,7 @@ def calls(owner, tmp_path, who):
         "request_matrix": {"run": replace(run, probe="true-false")},
         "unsettled_note": {"study": replace(study, kind="answer")},
         "with_finders": {"items": {}},
+        "confirm_endpoint": {"endpoint": "http://127.0.0.1:9/v1"},
         "export_stars": {"ending": ".tex"},
         "resume_run": {"run": replace(run, done=0)},
         "release": {"rater": replace(rater, platform="Prolific")},

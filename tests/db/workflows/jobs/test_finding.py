@@ -21,7 +21,6 @@ from db.workflows.studies.reports import study_report
 from db.workflows.studies.samples import SampleRequest
 from db.workflows.worker import Worker
 from disq_core.corpus.article import AnchorQuestion
-from disq_core.dcqa.finder.task import question_key
 from disq_core.errors import DisqError
 from tests.finders import corpus_of, cued
 from tests.made_up import Rater, study_of
@@ -104,7 +103,7 @@ def test_an_answer_report_sets_a_model_against_people_by_distance(owner):
     assert model["all"]["difference"]["value"] == 0.25 - 4.5 / 8
     assert "Models against people" in [table.title for table in report.findings.tables]
     [article] = material.articles
-    answered = raters_answers(owner, article)[question_key(article.sentences, 1, "3")]
+    answered = raters_answers(owner, article, questions[1])
     assert list(answered.picks.values()) == [[3], [3, 4]]
 
 

@@ -63,10 +63,30 @@ def test_work_after_an_expired_lease_is_kept_and_one_response_is_extra(owner, la
     ]
 
 
-def test_a_held_item_goes_to_nobody_else(owner):
-    study = label_study(owner, 1, raters=1)
-    assert Rater(owner, study, "a").screen().ticket
-    assert Rater(owner, study, "b").screen().stage == "full"
+def test_whoever_lacks_only_a_held_item_waits_and_gets_it_once_it_is_idle(owner, monkeypatch):
+    def minutes_later(minutes):
+        later = time.time() + 60 * minutes
+        monkeypatch.setattr("time.time", lambda: later)
+
+    study = label_study(owner, 3, raters=1)
+    idler, worker, newcomer = (Rater(owner, study, name) for name in "abc")
+    left_open = idler.screen()
+    assert len(worker.finish()) == 2
+    minutes_later(4)
+    rating.save_draft(idler.user, study.id, left_open.ticket, {"note": "still here"})
+    minutes_later(4)
+    assert [worker.screen().stage, newcomer.screen().stage] == ["held", "held"]
+    minutes_later(2)
+    assert worker.screen().shown == left_open.shown
+    assert [worker.send("C").stage, newcomer.screen().stage] == ["finished", "full"]
+    idler.send("I", left_open)
+    assert rows(owner, study, "label", "extra")[0] == ("Incorrect", True)
+
+
+def test_a_rater_who_has_met_their_quota_waits_for_nobody(owner):
+    study = label_study(owner, 2, raters=1, quota=1)
+    Rater(owner, study, "a").screen()
+    assert Rater(owner, study, "b").send("C").stage == "finished"
 
 
 def test_sending_twice_stores_once_and_labels_nothing_unseen(owner):

@@ -14,6 +14,7 @@ from db.workflows.studies.adjudication import adjudicate, disagreements
 from db.workflows.studies.exports import export_study
 from db.workflows.studies.picks import delete_dataset
 from db.workflows.studies.questions import raters_answers, save_questions
+from db.workflows.studies.raters import find_rater, revoke, standing
 from db.workflows.studies.reports import response_records, study_report
 from db.workflows.studies.samples import SampleRequest
 from db.workflows.studies.setup import (
@@ -84,14 +85,15 @@ def test_an_asker_gets_one_whole_article_in_order_and_no_later_sentence(owner):
     assert [len(shown["article"]) for shown in seen] == [2, 3, 2, 4]
     titles = [shown["article"][0] for shown in seen]
     assert titles[0] == titles[1] == titles[3] != titles[2]
-    assert ask(first, 1).stage == "finished"
+    assert ask(first, 1).stage == "held"
+    assert [ask(second, 3).stage, first.screen().stage] == ["finished", "finished"]
 
 
 def test_whoever_abandons_an_article_gives_way_to_someone_who_does_it_whole(owner):
     study = asking(owner, article("a"), raters=1)
     leaver, stayer = Rater(owner, study, "leaver"), Rater(owner, study, "stayer")
     ask(leaver, 1)
-    assert stayer.screen().stage == "full"
+    assert stayer.screen().stage == "held"
     rating.step_away(leaver.user, study.id)
     assert stayer.screen().shown["target"] == 2
     ask(stayer, 3)
@@ -274,7 +276,8 @@ def test_a_lone_raters_answers_are_exported_with_the_split_that_they_count_by(ow
 
 
 def test_the_adjudicator_and_articles_show_what_each_rater_picked(owner):
-    study = answering(owner, [question("x", 1, 4), replace(question("x", 1, 4), id="twin")])
+    twins = {name: replace(question("x", 1, 4), id=name) for name in ("x", "twin")}
+    study = answering(owner, list(twins.values()))
     for name, picked, verdict in (("one", 5, "both"), ("two", 3, "noise")):
         rater = Rater(owner, study, name)
         pick(rater, x=[picked])
@@ -285,7 +288,8 @@ def test_the_adjudicator_and_articles_show_what_each_rater_picked(owner):
     adjudicate(owner, study, seen.item_id, {"sentences": [5]}, seen)
     with pytest.raises(DisqError, match="decided as 5 in another tab"):
         adjudicate(owner, study, seen.item_id, {"sentences": [3]}, seen)
-    (answered,) = raters_answers(owner, article("a", 6)).values()
+    answered = raters_answers(owner, article("a", 6), twins.pop(seen.item))
+    assert raters_answers(owner, article("a", 6), *twins.values()).decided is None
     assert (sorted(answered.picks.values()), answered.decided) == ([[3], [5]], [5])
     assert table_of(owner, study, "review").note.startswith("Condition: whole article")
 
@@ -314,3 +318,59 @@ def test_a_second_follow_up_takes_only_the_questions_that_the_first_lacks(owner)
     assert save_questions(owner, study) == save_questions(owner, study)
     ask(Rater(owner, study, "two"), 1)
     assert open_follow_up(owner, study, "answer")[0].sizes["main"] == 1
+
+
+def test_a_second_follow_up_takes_a_question_that_reads_like_an_earlier_one(owner):
+    study, sizes = asking(owner, article("a")), []
+    for name in ("one", "two"):
+        Rater(owner, study, name).send({"question": "Why?", "anchor": 1})
+        following, _ = open_follow_up(owner, study, "answer")
+        sizes.append((following.name, following.sizes["main"]))
+    assert sizes == [("asking: answer", 1), ("asking: answer (2)", 1)]
+
+
+@pytest.mark.parametrize("way", ["saved", "exported"])
+def test_an_asker_gets_no_question_of_their_own_back_through_a_dataset(owner, way):
+    study = asking(owner, article("a", 3))
+    for name in ("first", "second"):
+        ask(Rater(owner, study, name), 2)
+    if way == "saved":
+        copy = save_questions(owner, study)
+    else:
+        copy = import_corpus(owner, "back", read_corpus([exported(owner, study)], ReadOptions()))
+    source = SampleRequest(dataset=copy.title)
+    first = Rater(owner, study_of(owner, source, "any", "answer", fresh_raters=False), "first")
+    seen = first.finish(lambda shown: {"sentences": []})
+    assert len(seen) == 2 and not any(first.pseudonym in text for text in seen)
+    similarity = study_of(owner, source, "alike", "similarity")
+    assert Rater(owner, similarity, "second").screen().stage == "barred"
+
+
+def test_the_owner_sees_who_is_barred_and_whose_links_are_revoked(owner):
+    study = asking(owner, article("a", 3))
+    ask(Rater(owner, study, "asker"), 2)
+    answer, names = follow_up(owner, study, "answer"), ("asker", "reading", "invited", "revoked")
+    crew = {name: Rater(owner, answer, name) for name in names}
+    crew["reading"].screen()
+    revoke(owner, find_rater(owner, answer, "revoked"))
+    found = [standing(find_rater(owner, answer, name), answer) for name in names]
+    assert found == ["barred", "not started", "not started", "revoked"]
+
+
+def test_saving_questions_again_keeps_a_corrected_split(owner):
+    fused = Article(id="a", sentences=("One.", "Two. Three.", "Four."))
+    study = asking(owner, fused)
+    one, two = Rater(owner, study, "one"), Rater(owner, study, "two")
+    ask(one, 2)
+    choice = {f"a-2-{one.pseudonym}": [3]}
+    fixed = fix_split(owner, save_questions(owner, study), "a", "One.\nTwo.\nThree.\nFour.", choice)
+    assert save_questions(owner, study) == fixed
+    ask(two, 2)
+    saved = dataset_material(owner, save_questions(owner, study))
+    assert saved.texts["a"].sentences == ("One.", "Two.", "Three.", "Four.")
+    assert {q.id: q.answers for q in saved.questions} == {
+        f"a-2-{one.pseudonym}": (3,),
+        f"a-3-{one.pseudonym}": (4,),
+        f"a-2-{two.pseudonym}": (2, 3),
+        f"a-3-{two.pseudonym}": (4,),
+    }

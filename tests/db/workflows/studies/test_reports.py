@@ -182,7 +182,7 @@ def test_answers_are_scored_against_the_gold_by_distance(owner):
     study = study_of(owner, SampleRequest(dataset="q"), kind="answer", raters=1)
     a, picks = Rater(owner, study, "a"), {"near": [2], "mid": [4, 5], "far": [6], "lost": []}
     assert set(a.screen().shown) == {"article", "start", "first", "anchor", "question"}
-    assert Rater(owner, study, "b").screen().stage == "full", "one rater takes a whole article"
+    assert Rater(owner, study, "b").screen().stage == "held", "one rater takes a whole article"
     with pytest.raises(DisqError, match="only 2 to 7"):
         a.send({"sentences": [1]})
     a.finish(lambda shown: {"sentences": picks[shown["question"]]})
