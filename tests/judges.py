@@ -64,12 +64,17 @@ def _judge(request):
         return
     said = SERVED[request.request_json["model"]](request.prompt)
     first = said.split()[0]
-    request.send(completion(said, {first: 0.9, "No" if first == "Yes" else "Yes": 0.05}))
+    reply = completion(said, {first: 0.9, "No" if first == "Yes" else "Yes": 0.05})
+    request.send(reply | {"model": server.weights})
 
 
 @contextmanager
 def served_judges():
-    """Offers `SERVED` at `.url`, and turns down the prompts that hold the text `.down_for`."""
+    """Offers `SERVED` at `.url`, and turns down the prompts that hold the text `.down_for`.
+
+    It reports `.weights` as the model that has answered.
+    """
     with fake_server() as server:
         server.usual, server.keys, server.down_for = _judge, set(), None
+        server.weights = "first"
         yield server

@@ -9,6 +9,7 @@ from db.store.runs import CANCELLED, FAILED, QUEUED, RUNNING
 from db.store.schema import jobs
 
 LEASE_SECONDS = 15
+HEARTBEAT_SECONDS = 1
 MAX_CRASHES = 3
 
 
@@ -49,6 +50,13 @@ def end(connection: Connection, run_id: int, state: str) -> None:
 def any_waiting(connection: Connection, *, urgent: bool = False) -> bool:
     query = select(jobs.c.run_id).where(_waiting())
     return connection.scalar(query.where(jobs.c.urgent) if urgent else query) is not None
+
+
+def at_work(connection: Connection) -> list[int]:
+    """The runs whose worker has just shown that it lives, and so is worth waiting for."""
+    lately = time.time() + LEASE_SECONDS - 5 * HEARTBEAT_SECONDS
+    query = select(jobs.c.run_id).where(jobs.c.state == RUNNING, jobs.c.lease_until > lately)
+    return list(connection.scalars(query))
 
 
 def claim(connection: Connection, worker: str) -> int | None:

@@ -1,8 +1,8 @@
 """What a probe needs from a model: a batch of questions in, a batch of replies out."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
@@ -18,13 +18,18 @@ CERTAIN = 100.0
 DTYPES = ("float32", "bfloat16", "float16")
 THINKING_TOKENS = 1024
 """For a model that always thinks first, where the user names no number."""
+TRIAL = "Is water wet? Answer yes or no."
+"""What a generative model is asked as it loads, to learn how it answers."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelInfo:
     """`revision` is the hub's commit, or for a folder a fingerprint of its weights.
 
-    `family` is extractive, masked, seq2seq, causal, nli or served. A served `device` is a URL.
+    `family` is extractive, masked, seq2seq, causal, nli or served. A served `device` is a URL,
+    and its `revision` the model that the server reports. One that is not `graded` gives no
+    probabilities.
+
     `warnings` say in words what a reader of this model's answers should know. `files` is a digest
     of its config, tokenizer and template, and `thinking_tokens` what it may spend before an answer.
     """
@@ -37,6 +42,7 @@ class ModelInfo:
     warnings: tuple[str, ...] = ()
     files: str | None = None
     thinking_tokens: int = 0
+    graded: bool = True
     torch: str | None = None
     transformers: str | None = None
 
@@ -57,7 +63,7 @@ class Said:
 
     @property
     def said(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(Said)}
+        return {entry.name: getattr(self, entry.name) for entry in fields(Said)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,6 +141,35 @@ class Picked(Said):
 
 
 @dataclass(frozen=True, kw_only=True)
+class StructuredPrompt:
+    """A `prompt` whose reply has these `fields`, each with its JSON schema.
+
+    Not every model can be held to a schema, so the prompt must say what the reply is to be. A
+    single field may be given alone: after its name or `lead_words`, and as one of `spellings`,
+    which maps a text to the value that it stands for.
+    """
+
+    prompt: str
+    fields: Mapping[str, Mapping[str, Any]]
+    spellings: Mapping[str, Any] = field(default_factory=dict)
+    lead_words: tuple[str, ...] = ()
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "properties": dict(self.fields),
+            "required": list(self.fields),
+            "additionalProperties": False,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class StructuredReply(Said):
+    values: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Gap:
     """The text on each side of one masked word."""
 
@@ -155,8 +190,9 @@ class Refusal:
     """Why a model cannot take a query, as a clause that follows a colon."""
 
     reason: str
-    replied: bool = False
-    """It gave a reply that could not be read, and would give the same again."""
+    reply: str | None = None
+    """What it said, if that could not be read. It would say the same again."""
+    too_long: bool = False
 
 
 class Model(Protocol):
@@ -194,8 +230,10 @@ class Judge(Model, Protocol):
 class Generator(Model, Protocol):
     """A model that writes."""
 
-    def generate(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
-        """The greedy reply to each prompt, in order. A prompt too long is refused, never cut."""
+    def write_fields(
+        self, prompts: Sequence[StructuredPrompt], *, max_tokens: int
+    ) -> list[StructuredReply | Refusal]:
+        """One result for each prompt, in order. A prompt too long is refused, never cut."""
         ...
 
 

@@ -1,23 +1,31 @@
-"""Both probes for a model that writes, whether it runs here or is served."""
+"""Probes, choices and structured replies for a model that writes, here or on a server."""
 
 import re
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 from disq_core.models.contract import (
     CERTAIN,
     Choice,
     Claim,
     Generation,
-    Generator,
+    Model,
     Picked,
     Query,
     Refusal,
     Reply,
+    StructuredPrompt,
+    StructuredReply,
     Verdict,
     sigmoid,
 )
 from disq_core.models.grounding import ground, repeats
+from disq_core.models.structured import read_fields
+
+Asked = TypeVar("Asked")
+Result = TypeVar("Result")
 
 YES = ("yes", "true")
 NO = ("no", "false")
@@ -32,6 +40,9 @@ _PROMPT = (
     'If sentence {q.answer_side} does not answer it, say "None".\n\n'
     "Question: {q.question}"
 )
+# Model-written. They follow a prompt whose first reply could not be read.
+_YES_OR_NO = "\nReply with one word: yes or no."
+_NOTHING_ELSE = "\nGive no explanation, and no other words."
 _LEAD_IN = re.compile(
     r"^\W*(?:(?:here is )?(?:the )?answer(?: is)?|sentence [12])\W*:\W*"
     r"|^```\w*\s|^\W*boxed\{(?:\\text\{)?|\}+\$*$",
@@ -48,7 +59,13 @@ _ABSTENTION = re.compile(
 )
 
 
-class LanguageModel(Generator, Protocol):
+class LanguageModel(Model, Protocol):
+    def generate(
+        self, prompts: Sequence[str], *, max_tokens: int, schemas: Sequence[Mapping[str, Any]] = ()
+    ) -> list[Generation | Refusal]:
+        """The greedy reply to each prompt, held to its JSON schema where the model can be."""
+        ...
+
     def weigh(self, prompts: Sequence[str]) -> list[Verdict | Refusal]:
         """`YES` against `NO`, at the first token of each reply or where it gives its verdict."""
         ...
@@ -68,10 +85,32 @@ class GenerativeModel:
         self.writer = model
 
     def judge(self, claims: Sequence[Claim]) -> list[Verdict | Refusal]:
-        return self.writer.weigh([claim_prompt(claim) for claim in claims])
+        prompts = list(map(claim_prompt, claims))
+        return _ask_twice(self.writer.weigh, prompts, lambda prompt: prompt + _YES_OR_NO)
 
     def choose(self, choices: Sequence[Choice]) -> list[Picked | Refusal]:
-        return self.writer.choose(choices)
+        def reminded(choice: Choice) -> Choice:
+            return replace(choice, question=choice.question + _NOTHING_ELSE)
+
+        return _ask_twice(self.writer.choose, choices, reminded)
+
+    def write_fields(
+        self, prompts: Sequence[StructuredPrompt], *, max_tokens: int
+    ) -> list[StructuredReply | Refusal]:
+        def reminded(asked: StructuredPrompt) -> StructuredPrompt:
+            return replace(asked, prompt=asked.prompt + _NOTHING_ELSE)
+
+        return _ask_twice(partial(self._write_fields, max_tokens), prompts, reminded)
+
+    def _write_fields(
+        self, max_tokens: int, prompts: Sequence[StructuredPrompt]
+    ) -> list[StructuredReply | Refusal]:
+        texts, schemas = [asked.prompt for asked in prompts], [asked.schema for asked in prompts]
+        results = self.writer.generate(texts, max_tokens=max_tokens, schemas=schemas)
+        return [
+            result if isinstance(result, Refusal) else _structured(asked, result)
+            for asked, result in zip(prompts, results, strict=True)
+        ]
 
     def answer(self, queries: Sequence[Query]) -> list[Reply | Refusal]:
         prompts = list(map(query_prompt, queries))
@@ -80,6 +119,32 @@ class GenerativeModel:
             result if isinstance(result, Refusal) else read_reply(query, result)
             for query, result in zip(queries, results, strict=True)
         ]
+
+
+def _ask_twice(
+    ask: Callable[[Sequence[Asked]], list[Result | Refusal]],
+    questions: Sequence[Asked],
+    reminded: Callable[[Asked], Asked],
+) -> list[Result | Refusal]:
+    """A reply that cannot be read gets one more try. If that fails too, the first one is kept."""
+    results = ask(questions)
+    if again := [n for n, result in enumerate(results) if _is_unreadable(result)]:
+        for n, result in zip(again, ask([reminded(questions[n]) for n in again]), strict=True):
+            if not _is_unreadable(result):
+                results[n] = result
+    return results
+
+
+def _is_unreadable(result: object) -> bool:
+    return isinstance(result, Refusal) and result.reply is not None
+
+
+def _structured(asked: StructuredPrompt, written: Generation) -> StructuredReply | Refusal:
+    values = read_fields(written.text, asked, cut=written.cut == "answer")
+    if values is None:
+        reason = f"the reply {written.text!r} is not in the form that was asked for"
+        return Refusal(reason=reason, reply=written.text)
+    return StructuredReply(values=values, **replace(written, reply=written.text).said)
 
 
 def query_prompt(query: Query) -> str:

@@ -63,7 +63,7 @@ FILLING = Capability(
     f"Choose one such as {MASKED_MODEL}.",
 )
 WRITING = Capability(
-    method="generate",
+    method="write_fields",
     lacking="writes no text: its config names {heads}. "
     f"Choose a generative model, such as {_GENERATIVE_MODELS[0]}.",
 )
@@ -139,11 +139,12 @@ def load_model(
     """
     chat_template = chat_template is not False
     check_options(endpoint, dtype, request, thinking_tokens, chat_template)
-    suited: Callable[[Any], Any] = (lambda one: one) if capability is WRITING else GenerativeModel
     if endpoint:
         from disq_core.models.served.model import ServedModel
 
-        return suited(ServedModel(name, endpoint, check_request(request or {}), thinking_tokens))
+        return GenerativeModel(
+            ServedModel(name, endpoint, check_request(request or {}), thinking_tokens)
+        )
 
     from disq_core.models.families.extractive import load_extractive
     from disq_core.models.families.local import load_local
@@ -163,13 +164,14 @@ def load_model(
     where = placing.device.removesuffix(":0")
     own = source.digest() if Path(name).expanduser().is_dir() else None
     key = (name, source.revision, own, where, dtype, thinking_tokens, chat_template)
-    if (model := _in_use.get(key)) is None:
+    model: Any = _in_use.get(key)
+    if model is None:
         model = _in_use[key] = (
             load_local(source, family, placing, thinking_tokens, chat_template)
             if family in _GENERATIVE
             else loaders[family](source, placing)
         )
-    return suited(model) if family in _GENERATIVE else model
+    return GenerativeModel(model) if family in _GENERATIVE else model
 
 
 def token_counter(

@@ -23,6 +23,9 @@ _PLACES = [
         rf"[\W_]*{_WORD}(?! (?:one|doubt|longer)\b)",
         # At the start. "No" can also begin a phrase.
         rf"^[\W_]*{_WORD}(?:(?<!no)|{_ENDS}|(?= (?:it|the|this|that|there|they|i)\b))",
+        # As the model's own view, in a sentence that holds nothing else.
+        r"(?:^|[.!?\n])\W*I(?: would|['’]d| will|['’]ll)?(?: have to)? "
+        rf"(?:say|answer|go with|think|believe|guess)[\W_]+{_WORD}{_ENDS}",
         # As a clause of its own.
         rf"(?:[,.:;?!\n]|\b(?:so|probably|therefore|likely)\b)[\W_]*{_WORD}{_ENDS}",
         # As what something is.
@@ -63,14 +66,19 @@ def stated_verdict(text: str) -> Stated | None:
 
 
 def verdict_of(
-    text: str, chances: tuple[float, float] | None, mass: float | None, how: Said
+    text: str, chances: tuple[float, float] | None, mass: float | None, how: Said, *, graded: bool
 ) -> Verdict | Refusal:
-    """`chances` are the logarithms of P(yes) and P(no). They never overrule the text."""
+    """`chances` are the logarithms of P(yes) and P(no). They never overrule the text.
+
+    Among the verdicts of a `graded` model, one without them would pass for a certain one.
+    """
     stated = stated_verdict(text)
     if stated is None and (chances is None or _ANY.search(_ECHO.sub("", text))):
-        return Refusal(
-            reason=f"the reply {text!r} is neither yes nor no, or not plainly", replied=True
-        )
+        reason = f"the reply {text!r} is neither yes nor no, or not plainly"
+        return Refusal(reason=reason, reply=text)
+    if graded and chances is None:
+        reason = f"the reply {text!r} has no probability for its yes or no"
+        return Refusal(reason=reason, reply=text)
     logit = bounded(chances[0] - chances[1]) if chances else CERTAIN
     if stated and (logit == 0 or (logit > 0) != stated.yes):
         logit = math.copysign(_SLIGHTEST if chances else CERTAIN, stated.yes - 0.5)

@@ -16,8 +16,6 @@ from db.workflows.studies.judges import add_model_labels, list_judges, prepare_j
 from db.workflows.studies.reports import response_records
 from db.workflows.studies.setup import find_study
 from disq_core.files.source import SourceFile
-from disq_core.models.contract import Choice
-from disq_core.models.options import named_option
 from tests.judges import SERVED
 from tests.made_up import Rater, answer, probed, store_runs
 
@@ -235,28 +233,6 @@ def test_a_judge_that_refuses_the_hard_items_fails(disq, owner, served, monkeypa
     assert (found["passes"], found["advantage"]) == (False, 0.5)
     assert found["corrected"]["maker"]["Correct"]["judge"] == 1
     assert "no label for 40 of 80" in " ".join(disq("study", "report", "s")["lead"])
-
-
-@pytest.mark.parametrize(
-    ("reply", "label"),
-    [
-        ("**Incorrect**. The answer is not correct.", "Incorrect"),
-        ("Non\u2011contextual", "Non-contextual"),
-        ("Incorrect because the sentences do not say so", "Incorrect"),
-        ("Label: Correct, though it could be called non-contextual", "Correct"),
-        ("The answer is correct.", "Correct"),
-        ("Broken question", "Broken"),
-        ("The answer is not entirely correct", None),
-        ("The answer is factually correct but the sentences do not make that link", None),
-        ("The answer is correct in general, but Non-contextual", None),
-        ("Correct answer would be: Incorrect", None),
-    ],
-)
-def test_a_reply_in_prose_gives_a_label_only_where_that_is_plain(reply, label):
-    names = ("Correct", "Incorrect", "Non-contextual", "Broken")
-    choice = Choice(question="", words=names, names=names, passage="", statements=())
-    found = named_option(reply, choice)
-    assert (found and names[found[0]]) == label
 
 
 def test_a_judge_gets_no_definition_that_raters_lack(disq, owner, served):

@@ -13,7 +13,7 @@ from db.store.database import Database
 from db.store.datasets import Dataset
 from db.store.runs import Run
 from db.workflows.access import User
-from db.workflows.jobs.memory import FRESH, Memory
+from db.workflows.jobs.cache import FRESH, CachedModel
 from disq_core import __version__
 from disq_core.errors import DisqError
 from disq_core.models.loading import check_options
@@ -160,7 +160,7 @@ class Job(ABC):
         """`provenance` is stored with the run's first step, and `outcome` is its last message."""
         self.run, self.model = run, model
         self.provenance, self.outcome = self.identity(model) | {"version": __version__}, ""
-        self.memory: Memory | None = None
+        self.cache: CachedModel | None = None
 
     def resume(self, connection: Connection) -> None:  # noqa: B027
         """Before the first batch, under the lease."""

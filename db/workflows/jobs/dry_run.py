@@ -11,8 +11,8 @@ from db.store import datasets, runs
 from db.store.datasets import Dataset
 from db.store.outputs import replies
 from db.workflows.access import User
+from db.workflows.jobs.cache import FRESH, input_text, model_key, reply_key, valid_since
 from db.workflows.jobs.contract import MODEL_OPTIONS, Plan
-from db.workflows.jobs.memory import FRESH, first_lender, input_text, model_key, reply_key
 from db.workflows.jobs.probing import RunRequest, all_pairs, same_run
 from disq_core.models.loading import check_model, token_counter
 from disq_core.models.served.client import LIMIT_FIELDS
@@ -48,7 +48,7 @@ def run_cost(user: User, dataset: Dataset, request: RunRequest, sample: int = SA
     key = model_key(plan.model, plan.settings, known)
     keys = [reply_key(key, input_text(method, one, {})) for method, one, _ in model.asked]
     with user.read() as connection:
-        since = first_lender(connection, plan.model, key)
+        since = valid_since(connection, plan.model, key)
         lendable = sum(r.questions for r in runs.find(connection, model=plan.model))
         stored = {} if plan.settings.get(FRESH) else replies.find(connection, keys, since)
     unasked = [asked for asked, own in zip(model.asked, keys, strict=True) if own not in stored]

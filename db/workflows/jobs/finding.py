@@ -13,8 +13,8 @@ from db.store.outputs import predictions
 from db.store.runs import FINDING, Run
 from db.workflows.access import User
 from db.workflows.data.datasets import dataset_material
+from db.workflows.jobs.cache import CachedModel
 from db.workflows.jobs.contract import Job, ModelRequest, Plan, Tell
-from db.workflows.jobs.memory import Memory
 from disq_core import __version__
 from disq_core.corpus.records import question_record
 from disq_core.dcqa.finder.answerability import answer_of
@@ -105,7 +105,7 @@ class Finding(Job):
         with database.read() as connection:
             self._cases, self._done = run_cases(connection, run), run.done
         if isinstance(model, PromptedFinder):
-            self.memory = Memory(database, run, model.generator, self.provenance)
+            self.cache = CachedModel(database, run, model.generator, self.provenance)
         self.provenance |= {"threshold": None, "seen": [], "tuned_on": []}
         if model.info.family == "trained" and (card := read_card(Path(model.info.name))):
             articles = articles_of(self._cases)
@@ -118,10 +118,9 @@ class Finding(Job):
 
     def step(self, batch: list[Case], tell: Tell) -> tuple[list[Prediction], int]:
         problems = [case.problem for case in batch]
-        if self.memory is None:
+        if self.cache is None:
             return list(self.model.find(problems)), 0
-        with self.memory.step() as model:
-            return PromptedFinder(model).find(problems), model.reused
+        return self.cache.step(lambda model: PromptedFinder(model).find(problems))
 
     def commit(self, connection: Connection, batch: list[Case], found: Any) -> int:
         keyed = [(case.key, one) for case, one in zip(batch, found[0], strict=True)]

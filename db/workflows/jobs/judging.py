@@ -14,8 +14,8 @@ from db.store.rating import collected
 from db.store.runs import JUDGING, Run
 from db.store.studies import MAIN, REST, Study
 from db.workflows.access import User
+from db.workflows.jobs.cache import FRESH, CachedModel
 from db.workflows.jobs.contract import MODEL_OPTIONS, Job, ModelRequest, Plan, Tell
-from db.workflows.jobs.memory import FRESH, Memory
 from disq_core.errors import DisqError
 from disq_core.files.writing import write_rows
 from disq_core.models.loading import CHOOSING, load_model
@@ -122,7 +122,7 @@ class JudgingJob(Job):
             raise DisqError(f"The study {run.dataset} has been deleted.")
         self._study, self._taken, self._done = found[0], run.done, run.done
         self._briefing = Briefing(self._study.settings.instructions, self._study.examples)
-        self.memory = Memory(database, run, model, self.provenance)
+        self.cache = CachedModel(database, run, model, self.provenance)
 
     def resume(self, connection: Connection) -> None:
         judging = self._study.own_kind.judging
@@ -151,10 +151,9 @@ class JudgingJob(Job):
 
     def step(self, batch: dict[int, Item], tell: Tell) -> tuple[list[Value], int]:
         judging = self._study.own_kind.judging
-        assert self.memory and judging
-        with self.memory.step() as model:
-            shown = [item.shown for item in batch.values()]
-            return judging.ask(self._briefing, shown, model), model.reused
+        assert self.cache and judging
+        shown = [item.shown for item in batch.values()]
+        return self.cache.step(lambda model: judging.ask(self._briefing, shown, model))
 
     def commit(self, connection: Connection, batch: dict[int, Item], found: Any) -> int:
         values, reused = found

@@ -12,8 +12,8 @@ from db.store.datasets import QUESTIONS, TYPED, Dataset
 from db.store.outputs import replies
 from db.store.runs import PROBING, Run
 from db.workflows.access import User
+from db.workflows.jobs.cache import FRESH, CachedModel, model_key, valid_since
 from db.workflows.jobs.contract import Job, ModelRequest, Plan, Tell
-from db.workflows.jobs.memory import FRESH, Memory, first_lender, model_key
 from disq_core import english
 from disq_core.corpus.own_columns import own_names
 from disq_core.corpus.pair import Pair
@@ -21,14 +21,20 @@ from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_RULES
 from disq_core.files.writing import write_csv, write_jsonl
 from disq_core.models.loading import load_model
+from disq_core.models.served.client import NO_PROBABILITIES
 from disq_core.probes.batches import within_limits
 from disq_core.probes.contract import AllPairs
 from disq_core.probes.method import Method
 from disq_core.probes.records import AnswerTable, probed_record
 from disq_core.probes.registry import PROBES
 from disq_core.report.plain import plain
+from disq_core.report.table import counted
 
 _CUT = "Some thoughts of run {} were cut at their limit. Allow more --thinking-tokens."
+_UNGRADED = (
+    ", replies came with no probabilities, and cannot be mixed with those that have them. Run it "
+    """again, or ask for none at all with --request '{"logprobs": null}'."""
+)
 EXPORTED_COUNTS = ("size", "seconds", "reused", "prompt_tokens", "completion_tokens")
 
 
@@ -68,7 +74,7 @@ class RunRequest(Method, ModelRequest):
 
 
 class Probing(Job):
-    name, unit, fixed = PROBING, "pair", ("revision", "dtype", "parser", "files")
+    name, unit, fixed = PROBING, "pair", ("revision", "dtype", "parser", "files", "graded")
     overlaps = True
 
     @staticmethod
@@ -115,7 +121,7 @@ class Probing(Job):
     def __init__(self, database: Database, run: Run, model: Any) -> None:
         super().__init__(database, run, model)
         probe, self._start = PROBES[run.probe], 0
-        self.memory = Memory(database, run, model, self.provenance)
+        self.cache = CachedModel(database, run, model, self.provenance)
         with database.read() as connection:
             pairs = all_pairs(connection, run)
             own = probe.provenance(run.settings, pairs, model)
@@ -158,10 +164,12 @@ class Probing(Job):
         return found
 
     def step(self, batch: dict[int, Pair], tell: Tell) -> tuple[list[Any], int]:
-        assert self.memory
-        with self.memory.step() as model:
+        def probe(model: Any) -> list[Any]:
             found = self._ask(list(batch.values()), model)
-            return [(one, self._tally(one)) for one in found], model.reused
+            return [(probed, self._tally(probed)) for probed in found]
+
+        assert self.cache
+        return self.cache.step(probe)
 
     def commit(self, connection: Connection, batch: dict[int, Pair], found: Any) -> int:
         tallied, reused = found
@@ -169,7 +177,17 @@ class Probing(Job):
         runs.count_reused(connection, self.run.id, reused)
         if any(answer.cut == "thought" for probed, _ in tallied for answer in probed.answers):
             self._warn(connection, _CUT.format(self.run.id))
+        if ungraded := sum(NO_PROBABILITIES in (probed.refusal or "") for probed, _ in tallied):
+            self._count_ungraded(connection, ungraded)
         return sum(len(probed.answers) for probed, _ in tallied)
+
+    def _count_ungraded(self, connection: Connection, more: int) -> None:
+        made = runs.find(connection, id=self.run.id)[0].provenance or {}
+        count = made.get("ungraded_pairs", 0) + more
+        warnings = [said for said in made.get("warnings", ()) if not said.endswith(_UNGRADED)]
+        warnings.append(f"In {counted(count, 'pair')}{_UNGRADED}")
+        made |= {"ungraded_pairs": count, "warnings": warnings}
+        runs.change(connection, self.run.id, provenance=made)
 
     def _warn(self, connection: Connection, warning: str) -> None:
         made = runs.find(connection, id=self.run.id)[0].provenance or {}
@@ -189,7 +207,7 @@ def same_run(connection: Connection, run: Run | Plan, provenance: Mapping[str, A
         return None
     own = {key: getattr(run, key) for key in ("dataset_id", "job", "model", "probe")}
     begun = [r for r in runs.find(connection, **own, parent_id=None) if r.done]
-    since = first_lender(connection, run.model, model_key(run.model, run.settings, provenance))
+    since = valid_since(connection, run.model, model_key(run.model, run.settings, provenance))
     begun = [r for r in begun if r.id >= since and not (r.endpoint and r.refused)]
     return next((r for r in begun if made(r, r.provenance or {}) == made(run, provenance)), None)
 

@@ -8,9 +8,9 @@ from db.store import deletion, jobs, runs
 from db.store.datasets import Dataset
 from db.store.runs import Run
 from db.workflows.access import User
+from db.workflows.jobs.cache import FRESH
 from db.workflows.jobs.confirmations import confirm_endpoint
 from db.workflows.jobs.contract import Plan, Request
-from db.workflows.jobs.memory import FRESH
 from db.workflows.jobs.registry import JOBS
 from disq_core.errors import DisqError
 from disq_core.files.writing import check_ending

@@ -7,32 +7,30 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection
 
-from db.store import jobs, runs
+from db.store import jobs, properties, runs
 from db.store.database import Database
 from db.store.datasets import Dataset
-from db.store.runs import CANCELLED, DONE, FAILED, QUEUED, Run
+from db.store.runs import CANCELLED, DONE, FAILED, PROBING, QUEUED, Run
 from db.workflows.access import User
+from db.workflows.jobs.cache import FRESH
 from db.workflows.jobs.confirmations import confirm_endpoint, is_confirmed
 from db.workflows.jobs.contract import Plan, Request, load_options
-from db.workflows.jobs.memory import FRESH
 from db.workflows.jobs.queue import create_run, find_job, twins
 from db.workflows.jobs.registry import JOBS
 from db.workflows.jobs.steps import STEP_SECONDS, Steps
 from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
 from disq_core.models.served.endpoints import check_endpoint
+from disq_core.models.stopping import StoppedError, stopped_by
 
-HEARTBEAT_SECONDS = jobs.LEASE_SECONDS / 5
-
-
-class JobLostError(Exception):
-    """The job was cancelled, deleted or taken over."""
+_UNKNOWN = "unknown"
+"""The revision of a served model in a run of release 0.1."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +38,15 @@ class Lease:
     database: Database
     run_id: int
     worker: str
+    stop: threading.Event = field(default_factory=threading.Event)
+    """Set once the job is cancelled, deleted or taken over, or the work on it has ended."""
 
     @contextmanager
     def write(self, **values: Any) -> Iterator[Connection]:
         """A transaction that renews the lease and sets `values`, if the job is still held."""
         with self.database.write() as connection:
             if not jobs.hold(connection, self.run_id, self.worker, **values):
-                raise JobLostError
+                raise StoppedError
             yield connection
 
     def tell(self, **values: Any) -> None:
@@ -56,26 +56,28 @@ class Lease:
     @contextmanager
     def held(self, *, if_stopped: str) -> Iterator["Lease"]:
         """Keeps the job alive from a thread, and records how the work on it ended."""
-        over = threading.Event()
 
         def beat() -> None:
-            while not over.wait(HEARTBEAT_SECONDS):
-                with suppress(DisqError, JobLostError):
-                    self.tell()
+            while not self.stop.wait(jobs.HEARTBEAT_SECONDS):
+                try:
+                    with suppress(DisqError):
+                        self.tell()
+                except StoppedError:
+                    self.stop.set()
 
         threading.Thread(target=beat, daemon=True).start()
         try:
-            with suppress(JobLostError):
+            with suppress(StoppedError), stopped_by(self.stop):
                 yield self
         except BaseException as error:
             message = f"An unexpected error ended the run: {error!r}"[:1000]
             message = str(error) if isinstance(error, DisqError) else message
             ending = (FAILED, message) if isinstance(error, Exception) else (if_stopped, "")
-            with suppress(DisqError, JobLostError):
+            with suppress(DisqError, StoppedError):
                 self.tell(state=ending[0], message=ending[1], fraction=None)
             raise
         finally:
-            over.set()
+            self.stop.set()
 
 
 def load_model_of(database: Database, run: Run | Plan, **how: Any) -> Any:
@@ -96,9 +98,13 @@ def work_on(
 ) -> None:
     """Does what the run still lacks. A `polite` run steps back for an urgent one.
 
-    A step is committed whole, and can then be cancelled.
+    A step is committed whole. A cancel drops the one in hand, but for the replies in the cache.
     """
-    if changed := _changes(run, model):
+    changed = _changes(run, model)
+    # Such a run's pairs can still be corrected, though there is nothing to check its model by.
+    if run.job == PROBING and run.facts.get("revision") == _UNKNOWN:
+        changed = []
+    if changed:
         raise DisqError(
             f"Run {run.id} cannot go on, as its {' and '.join(changed)}. Start a new run."
         )
@@ -118,7 +124,7 @@ def work_on(
         if run.provenance is None:
             runs.change(connection, run.id, provenance=job.provenance)
         job.resume(connection)
-    with closing(Steps(job, tell)) as steps:
+    with closing(Steps(job, tell, lease.stop)) as steps:
         while True:
             with lease.write(message=job.outcome, fraction=None) as connection:
                 (now,) = runs.find(connection, id=run.id)
@@ -143,10 +149,13 @@ def _changes(run: Run, model: Any) -> list[str]:
     now = job.identity(model)
     before = now | (run.provenance or {})
     changed = [key for key in job.fixed if before[key] != now[key]]
-    other = "tokenizer, template or config has changed"
-    return [
-        other if key == "files" else f"{key} {before[key]} is now {now[key]}" for key in changed
-    ]
+    in_words = {
+        "files": "tokenizer, template or config has changed",
+        "graded": f"server {'now gives' if now.get('graded') else 'no longer gives'} probabilities",
+    }
+    if run.endpoint:
+        in_words["revision"] = f"server has {now['revision']} in place of {before['revision']}"
+    return [in_words.get(key, f"{key} {before[key]} is now {now[key]}") for key in changed]
 
 
 def run_now(
@@ -174,18 +183,23 @@ def run_now(
 
 def _finish(user: User, plan: Plan, model: Any, on_step: Callable[[Run], None]) -> Run:
     job, worker = JOBS[plan.job], secrets.token_hex(8)
-    with user.write() as connection:
-        same = [
-            r for r in twins(connection, plan) if r.size == plan.size and not _changes(r, model)
-        ]
-        # A served model gets a new run, which reuses the replies unless it is to be fresh.
-        finished = [run for run in same if run.done == run.size and not run.endpoint]
-        if finished and job.reuses_finished and not plan.settings.get(FRESH):
-            return finished[0]
-        begun = [run.id for run in same if run.done < run.size]
-        run_id = begun[0] if begun else create_run(connection, plan)
-        jobs.enqueue(connection, run_id, device=plan.device)
-        jobs.take(connection, run_id, worker)
+    run_id: int | None = None
+    while True:
+        with user.write() as connection:
+            # So that two commands which start together make one run.
+            properties.lock(connection)
+            known = runs.find(connection, id=run_id) if run_id else []
+            run = known[0] if known else _run_for(connection, plan, model)
+            run_id = run.id
+            if run.done == run.size:
+                return run
+            if run.id not in jobs.at_work(connection):
+                jobs.enqueue(connection, run.id, device=plan.device)
+                jobs.take(connection, run.id, worker)
+                break
+        # Another process is doing just this, so its work is followed and not repeated.
+        on_step(run)
+        time.sleep(jobs.HEARTBEAT_SECONDS)
     now = partial(find_job, user, run_id)
     with Lease(user.database, run_id, worker).held(if_stopped=CANCELLED) as lease:
         work_on(lease, now(), model, polite=False, on_step=lambda: on_step(now()))
@@ -195,3 +209,14 @@ def _finish(user: User, plan: Plan, model: Any, on_step: Callable[[Run], None]) 
             "The same command resumes it."
         )
     return run
+
+
+def _run_for(connection: Connection, plan: Plan, model: Any) -> Run:
+    """The finished run that stands for the plan, else an unfinished one, else a new one."""
+    same = [r for r in twins(connection, plan) if r.size == plan.size and not _changes(r, model)]
+    # A served model gets a new run, which reuses the replies unless it is to be fresh.
+    finished = [run for run in same if run.done == run.size and not run.endpoint]
+    if finished and JOBS[plan.job].reuses_finished and not plan.settings.get(FRESH):
+        return finished[0]
+    begun = [run for run in same if run.done < run.size]
+    return begun[0] if begun else runs.find(connection, id=create_run(connection, plan))[0]

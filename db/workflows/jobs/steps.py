@@ -2,21 +2,24 @@
 
 import math
 import sys
+import threading
 import time
 from collections import deque
+from contextvars import copy_context
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import Any
 
 from sqlalchemy import Connection
 
 from db.workflows.jobs.contract import Job, Tell, full_batch
+from disq_core.models.stopping import GRACE_SECONDS
 
 STEP_SECONDS = 1.5
 _LARGEST_STEP = 64
-# A step is committed whole, so a full batch may make a cancel wait no longer than this.
+# A step is committed whole, so an urgent pair waits no longer than this for a full batch.
 _LONGEST_SECONDS = 30
 _AT_ONCE = 3
-_STOP_SECONDS = 5
+_STOP_SECONDS = 2 * GRACE_SECONDS
 # A thread lets go of the interpreter at each kernel or socket call, and would wait 5 ms for it.
 _SWITCH_SECONDS = 1e-4
 
@@ -24,7 +27,8 @@ _SWITCH_SECONDS = 1e-4
 class Steps:
     """While a GPU or a server works on one batch, the next are parsed and the last is stored."""
 
-    def __init__(self, job: Job, tell: Tell) -> None:
+    def __init__(self, job: Job, tell: Tell, stop: threading.Event) -> None:
+        self._stop = stop
         self._job, self._tell, self._full = job, tell, full_batch(job.run, job.provenance)
         # torch does not promise that MPS can be used from two threads.
         overlaps = job.overlaps and self._full and job.provenance["device"] != "mps"
@@ -44,8 +48,9 @@ class Steps:
             room = most - sum(len(batch) for batch, _ in self._begun)
             if room < 1 or not (batch := self._job.pending(connection, int(min(room, self._size)))):
                 return
-            begun = self._pool and self._pool.apply_async(self._job.step, (batch, self._tell))
-            self._begun.append((batch, begun or None))
+            call = (self._job.step, batch, self._tell)
+            begun = self._pool.apply_async(copy_context().run, call) if self._pool else None
+            self._begun.append((batch, begun))
 
     def finish_one(self) -> tuple[Any, Any, float]:
         """The oldest batch, what was found, and the seconds since the one before it."""
@@ -70,13 +75,12 @@ class Steps:
     def close(self) -> None:
         """Waits a moment for the replies that are on their way, which are paid for."""
         sys.setswitchinterval(self._switch)
-        if memory := self._job.memory:
-            memory.close()
+        self._stop.set()
         deadline = time.monotonic() + _STOP_SECONDS
         for _, begun in self._begun:
             if begun:
                 begun.wait(max(0, deadline - time.monotonic()))
-        if memory:
-            memory.release()
+        if self._job.cache:
+            self._job.cache.close()
         if self._pool:
             self._pool.close()

@@ -5,20 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from disq_core.dcqa.finder.task import Prediction, Problem
-from disq_core.models.contract import Generator, Refusal
+from disq_core.models.contract import Generator, Refusal, StructuredPrompt, StructuredReply
 
 _REPLY_TOKENS = 24
 # Sentences shown on each side of the first candidate, in turn, while the prompt is too long.
 _REACHES = (None, 80, 40, 20, 10, 5)
-_NUMBER = re.compile(
-    r"\W*(?:(?:the|answer|is|in|it|sentence|number|no)\W+)*(\d{1,6})\b(?![.,]\d)", re.I
-)
-_NAMED = re.compile(r"(?:\bsentence\W+|\[)(\d{1,6})\b", re.IGNORECASE)
-_NONE = re.compile(
-    r"\W*(?:answer\W+)?(?:there is )?(?:none|no answer|no (?:later )?sentence|unanswerable)\b"
-    r"(?! of (?!(?:them|(?:these|the) (?:later )?sentences|the above)\b))",
-    re.IGNORECASE,
-)
 _QUOTED_LETTERS = 8
 
 
@@ -32,14 +23,14 @@ class PromptedFinder:
         for reach in _REACHES:
             shown = {n: _within(problems[n], reach) for n in waiting}
             fresh = [n for n in waiting if n not in found or shown[n] != problems[n]]
-            prompts = [prompt(shown[n]) for n in fresh]
-            replies = self.generator.generate(prompts, max_tokens=_REPLY_TOKENS) if fresh else []
+            prompts = [_structured_prompt(shown[n]) for n in fresh]
+            replies = (
+                self.generator.write_fields(prompts, max_tokens=_REPLY_TOKENS) if fresh else []
+            )
             for n, reply in zip(fresh, replies, strict=True):
-                if isinstance(reply, Refusal):
-                    found[n] = Prediction(ranked=(), reply=reply.reason, failed=True)
-                else:
-                    shortened = shown[n] != problems[n]
-                    found[n] = replace(read_reply(shown[n], reply.text), shortened=shortened)
+                found[n] = _prediction(shown[n], reply)
+                if not (isinstance(reply, Refusal) and reply.too_long):
+                    found[n] = replace(found[n], shortened=shown[n] != problems[n])
                     waiting.remove(n)
         return [found[n] for n in range(len(problems))]
 
@@ -67,16 +58,33 @@ def prompt(problem: Problem) -> str:
     )
 
 
-def read_reply(problem: Problem, reply: str) -> Prediction:
-    """A sentence's number, or words that only one candidate holds, or that there is none."""
-    if _NONE.match(reply):
-        return Prediction(ranked=(), reply=reply)
-    named = [_NUMBER.match(reply), *_NAMED.finditer(reply)]
-    picks = [int(match[1]) for match in named if match and int(match[1]) in problem.candidates]
-    if not picks and len(quoted := _letters(reply)) >= _QUOTED_LETTERS:
-        holders = [n for n in problem.candidates if quoted in _letters(problem.sentence(n))]
-        picks = holders if len(holders) == 1 else []
-    return Prediction(ranked=tuple((n, None) for n in picks[:1]), reply=reply, failed=not picks)
+def _structured_prompt(problem: Problem) -> StructuredPrompt:
+    return StructuredPrompt(
+        prompt=prompt(problem),
+        fields={"sentence": {"type": ["integer", "null"]}},
+        spellings={"None": None},
+        lead_words=("answer",),
+    )
+
+
+def _prediction(problem: Problem, reply: StructuredReply | Refusal) -> Prediction:
+    if isinstance(reply, Refusal):
+        pick = _quoted(problem, reply.reply or "")
+        said = reply.reason if reply.reply is None else reply.reply
+    else:
+        pick, said = reply.values["sentence"], reply.reply or ""
+        if pick is None:
+            return Prediction(ranked=(), reply=said)
+    if pick is None or pick not in problem.candidates:
+        return Prediction(ranked=(), reply=said, failed=True)
+    return Prediction(ranked=((int(pick), None),), reply=said)
+
+
+def _quoted(problem: Problem, reply: str) -> int | None:
+    """The one candidate whose line in the prompt holds the whole reply."""
+    quoted = _letters(reply)
+    holders = [n for n in problem.candidates if quoted in _letters(f"{n} {problem.sentence(n)}")]
+    return holders[0] if len(holders) == 1 and len(quoted) >= _QUOTED_LETTERS else None
 
 
 def _letters(text: str) -> str:

@@ -11,6 +11,7 @@ from disq_core.models.runtime.batching import TooLargeError, is_out_of_memory
 from disq_core.models.runtime.greedy import Decoding, Engine, Reading, Written
 from disq_core.models.runtime.tree_attention import largest_tree, logits_at, read_trees, write_trees
 from disq_core.models.runtime.trees import Tokens, Tree, pack
+from disq_core.models.stopping import StoppedError
 
 # How far a logit may move between a tree and a plain batch by rounding alone.
 _ROUNDING = {torch.float32: 1e-3, torch.bfloat16: 1.0, torch.float16: 1.0}
@@ -125,7 +126,7 @@ class CausalEngine(Engine):
             write_trees(self._network, trees, Decoding(max_tokens=2, stops=frozenset()))
         # A network that takes no such mask or cache fails in a way of its own.
         except Exception as error:
-            if is_out_of_memory(error):
+            if is_out_of_memory(error) or isinstance(error, StoppedError):
                 raise
             return False
         return float(moved) <= _ROUNDING[self._network.dtype]

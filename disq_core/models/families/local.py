@@ -1,7 +1,7 @@
 """A generative model on this machine: from text to its tokens, and back."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -13,6 +13,7 @@ from transformers import AutoModelForCausalLM, AutoModelForImageTextToText, Auto
 from disq_core.errors import DisqError
 from disq_core.models.contract import (
     THINKING_TOKENS,
+    TRIAL,
     Choice,
     Generation,
     ModelInfo,
@@ -28,12 +29,12 @@ from disq_core.models.families.prompts import CUE, Prompter
 from disq_core.models.families.seq2seq import Seq2SeqEngine
 from disq_core.models.files import ModelFiles
 from disq_core.models.generative import ABSTAIN, NO, YES
-from disq_core.models.options import named_option, no_option, shares
 from disq_core.models.runtime.devices import Placing
 from disq_core.models.runtime.greedy import Decoding, Engine
 from disq_core.models.runtime.kernels import pack_weights
 from disq_core.models.runtime.pretrained import describe, load_pretrained, not_numbers
 from disq_core.models.runtime.tree_attention import largest_tree
+from disq_core.models.structured import named_option, no_option, shares
 from disq_core.models.thinking import ALWAYS_THINKS, HARMONY, MARKS, Marks, left_open
 from disq_core.models.verdicts import VERDICT_TOKENS, stated_verdict, verdict_of
 
@@ -41,7 +42,6 @@ _ENGINES: dict[str, tuple[Any, Callable[[Any], Engine]]] = {
     "causal": (AutoModelForCausalLM, CausalEngine),
     "seq2seq": (AutoModelForSeq2SeqLM, Seq2SeqEngine),
 }
-_TRIAL = "Is water wet? Answer yes or no."
 _NO_TEMPLATE = (
     "This model has no chat template, so it was probably not tuned to follow instructions. "
     f"It gets each prompt as plain text, ending in “{CUE}”."
@@ -93,8 +93,8 @@ class LocalModel:
         """Whether its template opens a thought, or it opens one itself. `tokens` are the user's."""
         prompter = self._prompter
         prompter.thinks = bool(tokens)
-        [text] = prompter.framed([_TRIAL])
-        marks = left_open(text.rpartition(_TRIAL)[2])
+        [text] = prompter.framed([TRIAL])
+        marks = left_open(text.rpartition(TRIAL)[2])
         if (
             marks is None
             and text.endswith("<|start|>assistant")
@@ -108,11 +108,12 @@ class LocalModel:
             prompter.lead = "".join(begun.partition(marks.opening)[:2]) if marks else ""
         self._marks = marks
         allowed = 0 if marks is None else THINKING_TOKENS if tokens is None else tokens
-        said = [ALWAYS_THINKS] * bool(marks and tokens is None)
-        said += [_NEVER_THINKS] * bool(tokens and not marks)
-        self.info = replace(
-            self.info, thinking_tokens=allowed, warnings=(*self.info.warnings, *said)
-        )
+        warnings = list(self.info.warnings)
+        if marks and tokens is None:
+            warnings.append(ALWAYS_THINKS)
+        if tokens and not marks:
+            warnings.append(_NEVER_THINKS)
+        self.info = replace(self.info, thinking_tokens=allowed, warnings=tuple(warnings))
 
     def weigh(self, prompts: Sequence[str]) -> list[Verdict | Refusal]:
         if not (self._yes and self._no):
@@ -122,7 +123,10 @@ class LocalModel:
             )
         return self._each(prompts, VERDICT_TOKENS * bool(self._marks), self._verdicts)
 
-    def generate(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
+    def generate(
+        self, prompts: Sequence[str], *, max_tokens: int, schemas: Sequence[Mapping[str, Any]] = ()
+    ) -> list[Generation | Refusal]:
+        """Nothing holds it to the `schemas`."""
         decoding = Decoding(max_tokens=max_tokens, stops=self._ends)
         return self._each(prompts, max_tokens, partial(self._generations, decoding))
 
@@ -154,9 +158,9 @@ class LocalModel:
         for n, tokens in enumerate(self._prompter.tokens(texts)):
             if len(tokens) > longest:
                 reason = f"a prompt has {len(tokens)} tokens, and {name} takes {max(longest, 0)}"
-                refusals[n] = Refusal(
-                    reason=reason + " beside its --thinking-tokens" * bool(thought)
-                )
+                if thought:
+                    reason += " beside its --thinking-tokens"
+                refusals[n] = Refusal(reason=reason, too_long=True)
             elif control := next((c for c in self._prompter.controls if c in prompts[n]), None):
                 reason = f"the text holds {control!r}, which {name} would read as a command"
                 refusals[n] = Refusal(reason=reason)
@@ -215,7 +219,7 @@ class LocalModel:
         for one, text, chances in self._read(begun, (self._yes, self._no), place):
             both = None if chances is None else (chances[0], chances[1])
             mass = both and min(1.0, sum(map(math.exp, both)))
-            found.append(verdict_of(text, both, mass, one.how))
+            found.append(verdict_of(text, both, mass, one.how, graded=True))
         return found
 
     def _picks(self, choice: Choice, begun: list[_Begun]) -> list[Picked | Refusal]:

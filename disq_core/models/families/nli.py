@@ -10,8 +10,8 @@ from transformers import AutoModelForSequenceClassification
 
 from disq_core.models.contract import Choice, Claim, Picked, Refusal, Verdict, sigmoid
 from disq_core.models.families.detection import entailment_label
-from disq_core.models.options import shares
 from disq_core.models.runtime.pretrained import Encoder, not_numbers
+from disq_core.models.structured import shares
 
 
 class NliModel(Encoder):

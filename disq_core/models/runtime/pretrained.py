@@ -14,6 +14,7 @@ from transformers import AutoConfig, AutoTokenizer
 from transformers.utils import logging
 
 from disq_core.errors import DisqError
+from disq_core.models import stopping
 from disq_core.models.contract import ModelInfo
 from disq_core.models.files import ModelFiles
 from disq_core.models.runtime.batching import Batcher, is_out_of_memory, pad, token_budget
@@ -89,7 +90,16 @@ def load_pretrained(
             f"The model {source.name!r} has no tokenizer that gives character offsets. "
             "Save a fast tokenizer (tokenizer.json) beside its weights."
         )
+    _make_stoppable(network)
     return network.eval(), tokenizer
+
+
+def _make_stoppable(network: Any) -> None:
+    """Before each layer, as a whole pass of a large model can take a CPU a minute."""
+    for stack in network.modules():
+        if isinstance(stack, torch.nn.ModuleList):
+            for layer in stack:
+                layer.register_forward_pre_hook(lambda *_: stopping.check())
 
 
 def load_tokenizer(source: ModelFiles) -> Any:

@@ -1,6 +1,5 @@
 """Requests to an OpenAI-compatible server: a few at a time, retried, and with no key let out."""
 
-import json
 import random
 import re
 import threading
@@ -8,23 +7,29 @@ import time
 import weakref
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import partial
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import httpx
 
 from disq_core.errors import DisqError
-from disq_core.models.contract import Refusal
+from disq_core.models import stopping
+from disq_core.models.contract import TRIAL, Refusal
 from disq_core.models.served import endpoints
-from disq_core.models.thinking import split_thought
+from disq_core.models.served.completions import Completion, Failure, read_completion, read_failure
 
 LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
 ATTEMPTS = 6
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 300
+NO_PROBABILITIES = "no probabilities with a reply, though it gives them with others"
+# A useless reply is paid for, so it gets fewer tries, and a long row of them ends the run.
+_USELESS_ATTEMPTS, _USELESS_IN_A_ROW = 3, 50
 # In an answer, a shorter piece may be a word, as in the placeholder "sk-no-key-required".
 _PIECE_IN_ANSWER = 12
 _PASSING = {408, 409, 425, 429}
@@ -32,41 +37,38 @@ _TOO_LONG = re.compile(
     r"context.(length|size|window)|(prompt|input|message|string).*too long|too many tokens"
     r"|maximum model len"
 )
-_RAN_OUT = re.compile(r"could not finish the message")
 _LEAST = re.compile(r"max_\w*tokens.*(?:>=|at least|minimum(?: value)?(?: of| is)?) ?(\d{1,4})\b")
-_FILTERED = re.compile(r"content.(filter|policy|management)")
+_FILTERED = re.compile(r"content.(filter|policy|management)|flagged")
+_ABOUT_FORMAT = re.compile(r"response.format|schema|structured|grammar|requested parameters")
+_PADDING = "Read on. " * 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Completion:
-    """`tokens` gives each token, and the log-probabilities of the likeliest in its place.
+class ChatRequest:
+    """The reply should fit the JSON `schema`. If `graded`, it is useless without probabilities."""
 
-    They may include those of the `thinking`, which is empty where the server keeps it to itself.
-    """
-
-    text: str
-    tokens: tuple[tuple[str, tuple[tuple[str, float], ...]], ...] = ()
-    thinking: str | None = None
-    cut: bool = False
-
-    @property
-    def still_thinking(self) -> bool:
-        return self.cut and not self.text
+    prompt: str
+    max_tokens: int
+    schema: Mapping[str, Any] | None = None
+    graded: bool = False
 
 
-class _Passing(Exception):
-    """A failure that may not happen again."""
+class _PassingError(Exception):
+    """A failure that may not happen again. A `useless` reply came whole, but says nothing."""
 
-    def __init__(self, cause: str, wait: float | None = None) -> None:
+    def __init__(self, cause: str, wait: float | None = None, *, useless: bool = False) -> None:
         super().__init__(cause)
-        self.wait = wait
+        self.wait, self.useless = wait, useless
 
 
 class ChatClient:
+    """Its first request finds which options the server takes, and later ones keep to those."""
+
     def __init__(self, model: str, endpoint: str, request: Mapping[str, Any]) -> None:
         """`request` has fields of the user's own. They win over ours, and a null leaves one out."""
         self.url = endpoints.check_endpoint(endpoint)
-        self._model, self._own = model, request
+        self.reported_model: str | None = None
+        self._model, self._user_fields = model, request
         self._used, self._counting = Counter[str](), threading.Lock()
         self._key = endpoints.find_key(self.url)
         self._concurrency = endpoints.concurrency()
@@ -81,13 +83,14 @@ class ChatClient:
         weakref.finalize(self, self._http.close)
         self._limit_name, self._least_tokens = "max_tokens", 0
         self._options: dict[str, Any] = {"temperature": 0, "logprobs": True, "top_logprobs": 20}
-        self._settled = False
+        self._takes_schemas, self._useless_in_a_row = True, 0
+        self._first: Completion | None = None
         # A server that asks one request to wait means all of them.
         self._not_before = 0.0
 
     @property
     def greedy(self) -> bool:
-        return {**self._options, **self._own}.get("temperature") == 0
+        return {**self._options, **self._user_fields}.get("temperature") == 0
 
     def take_usage(self) -> Counter[str]:
         """The `prompt` and `completion` tokens that the server has counted since the last call."""
@@ -95,42 +98,27 @@ class ChatClient:
             used, self._used = self._used, Counter()
         return used
 
-    def complete(self, prompts: Sequence[str], max_tokens: int) -> list[Completion | Refusal]:
-        """The first call also finds which options the server takes; later ones keep to those."""
-        stop = threading.Event()
-        errors: list[DisqError] = []
+    def complete(self, requests: Sequence[ChatRequest]) -> list[Completion | Refusal]:
+        if len(requests) == 1 and requests[0].prompt != TRIAL:
+            # A job sends its requests one by one, from threads that it can leave behind.
+            return [self._ask(requests[0])]
+        with closing(ThreadPool(max(1, min(len(requests), self._concurrency)))) as pool:
+            return stopping.run_each(pool, self._ask, requests)
 
-        def ask(prompt: str) -> Completion | Refusal:
-            try:
-                return self._ask(prompt, max_tokens, stop)
-            except DisqError as error:
-                errors.append(error)
-                stop.set()
-                return Refusal(reason="the request was called off")
-
-        pool = ThreadPoolExecutor(self._concurrency)
-        try:
-            results = list((pool.map if len(prompts) > 1 else map)(ask, prompts))
-        finally:
-            stop.set()
-            pool.shutdown(wait=False, cancel_futures=True)
-        if errors:
-            raise errors[0]
-        self._settled = True
-        return results
-
-    def _ask(self, prompt: str, max_tokens: int, stop: threading.Event) -> Completion | Refusal:
-        cause, resume = "", 0.0
+    def _ask(self, request: ChatRequest) -> Completion | Refusal:
+        cause, resume, useless = "", 0.0, 0
         for attempt in range(ATTEMPTS):
             while (left := max(resume, self._not_before) - time.monotonic()) > 0:
-                if stop.wait(left):
-                    break
-            if stop.is_set():
-                break
+                stopping.pause(left)
+            stopping.check()
             try:
-                return self._request(prompt, max_tokens)
-            except _Passing as failure:
+                result = self._send(request)
+                return self._checked(request, result) if isinstance(result, Completion) else result
+            except _PassingError as failure:
                 cause, wait = str(failure), failure.wait
+                useless += failure.useless
+            if useless == _USELESS_ATTEMPTS:
+                return self._give_up(cause)
             if wait is None:
                 resume = time.monotonic() + FIRST_WAIT_SECONDS * 2**attempt * random.uniform(1, 1.5)
             elif wait <= LONGEST_WAIT_SECONDS:
@@ -145,47 +133,131 @@ class ChatClient:
             "Check the server, and try again."
         )
 
-    def _request(self, prompt: str, max_tokens: int) -> Completion | Refusal:
+    def _give_up(self, cause: str) -> Refusal:
+        self._useless_in_a_row += 1
+        if self._useless_in_a_row >= _USELESS_IN_A_ROW:
+            raise DisqError(
+                f"For {_USELESS_IN_A_ROW} questions in a row, the server at {self.url} {cause}. "
+                "Check the server, and try again."
+            )
+        return Refusal(reason=f"in {_USELESS_ATTEMPTS} tries, the server {cause}")
+
+    def _send(self, request: ChatRequest) -> Completion | Refusal:
+        fields = self._fields(request)
+        response, body = self._post(fields)
+        if failure := read_failure(response.status_code, body):
+            failure = failure._replace(words=self._hide_key(failure.words))
+            return self._failed(request, fields, failure, _retry_after(response.headers))
+        completion = read_completion(body, partial(self._hide_key, piece=_PIECE_IN_ANSWER))
+        if completion is None:
+            raise _PassingError("sent a reply that is cut short or is no chat completion")
+        with self._counting:
+            self._used["prompt"] += completion.prompt_tokens
+            self._used["completion"] += completion.completion_tokens
+        return completion
+
+    def _fields(self, request: ChatRequest) -> dict[str, Any]:
         fields: dict[str, Any] = {
             "model": self._model,
-            "messages": [{"role": "user", "content": prompt}],
+            "messages": [{"role": "user", "content": request.prompt}],
         }
-        if self._own.keys().isdisjoint(LIMIT_FIELDS):
-            fields |= {self._limit_name: max(max_tokens, self._least_tokens)}
-        fields |= {**self._options, **self._own}
+        if self._user_fields.keys().isdisjoint(LIMIT_FIELDS):
+            fields[self._limit_name] = max(request.max_tokens, self._least_tokens)
+        if request.schema and self._takes_schemas:
+            form = {"name": "reply", "strict": True, "schema": request.schema}
+            fields["response_format"] = {"type": "json_schema", "json_schema": form}
+        fields |= {**self._options, **self._user_fields}
         if not fields.get("logprobs"):
             fields.pop("top_logprobs", None)
-        response, body = self._post({name: v for name, v in fields.items() if v is not None})
-        status = response.status_code
-        if response.is_success:
-            return self._read(body)
-        said = self._hide_key(_complaint(body))
-        quoted = f"{status}: {said[:200]}" if said else str(status)
-        if status in (400, 413, 422, 500) and _TOO_LONG.search(said.lower()):
-            return Refusal(reason=f"a prompt is too long for {self._model} ({quoted})")
-        if status == 400 and _FILTERED.search(said.lower()):
-            return Refusal(reason=f"the server's content filter stopped a prompt ({quoted})")
-        if status == 400 and _RAN_OUT.search(said.lower()):
-            return Completion(text="", thinking="", cut=True)
-        if status not in _PASSING and not self._settled and self._give_up_option(said.lower()):
-            return self._request(prompt, max_tokens)
-        if status in _PASSING or status >= 500:
-            raise _Passing(f"failed ({quoted})", _retry_after(response.headers))
+        return {name: value for name, value in fields.items() if value is not None}
+
+    def _checked(self, request: ChatRequest, completion: Completion) -> Completion | Refusal:
+        """Only a reply that the same model gave whole, to the whole prompt, is an answer."""
+        first = self._first or completion
+        self.reported_model = self.reported_model or completion.model
+        if completion.model not in (None, self.reported_model):
+            raise DisqError(
+                f"The model behind {self._model!r} at {self.url} has changed from "
+                f"{self.reported_model} to {completion.model}. Resume once the first is back, or "
+                "start a new run."
+            )
+        if completion.declined:
+            return Refusal(reason=f"{self._model} or its content filter declined a prompt")
+        # A server that never says how a reply ended shows that in its first.
+        if not completion.ended_well and (completion.ending or first.ending):
+            raise _PassingError(f"broke off its reply ({completion.ending!r:.60})")
+        if not completion.text and not completion.cut:
+            sent = "a thought and no answer" if completion.thinking else "an empty reply"
+            raise _PassingError(f"sent {sent}", useless=True)
+        if request.graded and not completion.tokens and not completion.still_thinking:
+            raise _PassingError(f"sent {NO_PROBABILITIES}", useless=True)
+        self._first, self._useless_in_a_row = first, 0
+        if self._prompt_was_cut(request, completion.prompt_tokens, first.prompt_tokens):
+            return Refusal(
+                reason=f"a prompt is too long for {self._model}, whose server read only "
+                f"{completion.prompt_tokens:,} tokens of it. Give it a longer context",
+                too_long=True,
+            )
+        return completion
+
+    def _prompt_was_cut(self, request: ChatRequest, tokens: int, first_tokens: int) -> bool:
+        """Ollama cuts a long prompt to its context or to half of it, and only its count tells."""
+        if tokens <= max(first_tokens, 32):
+            return False
+        if tokens < len(request.prompt.split()):
+            return True
+        # Near a usual size of context, the count is that of a cut prompt if it cannot grow.
+        if (tokens + 8) % 512 > 16:
+            return False
+        longer = self._send(replace(request, prompt=_PADDING + request.prompt))
+        return isinstance(longer, Completion) and longer.prompt_tokens == tokens
+
+    def _failed(
+        self, request: ChatRequest, fields: Mapping[str, Any], failure: Failure, wait: float | None
+    ) -> Completion | Refusal:
+        status, words = failure.status, failure.words.lower()
+        if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(words)):
+            reason = f"a prompt is too long for {self._model} ({failure})"
+            return Refusal(reason=reason, too_long=True)
+        if status in (400, 403) and _FILTERED.search(words):
+            return Refusal(reason=f"the server's content filter stopped a prompt ({failure})")
+        if status == 402 or "insufficient_quota" in words:
+            raise DisqError(
+                f"The account at {self.url} is out of credit ({failure}). Add some, and try again."
+            )
+        if status == 403 and request.prompt != TRIAL:
+            # The trial passes if just this prompt is forbidden, and fails if the key is.
+            self._send(ChatRequest(prompt=TRIAL, max_tokens=request.max_tokens))
+            return Refusal(reason=f"the server forbade a prompt ({failure})")
         if status in (401, 403):
-            # What the server says here often quotes a part of the key.
+            # What a server says with a 401 often quotes a part of the key.
             problem = "did not accept the key" if self._key else "needs a key"
             raise DisqError(
-                f"The server at {self.url} {problem} ({status}). "
+                f"The server at {self.url} {problem} ({status if status == 401 else failure}). "
                 f"{'Check' if self._key else 'Set'} the environment variable DISQ_API_KEY where "
                 "the model is run."
             )
+        if status == 400 and "could not finish the message" in words:
+            return Completion(text="", thinking="", ending="length")
+        if status not in _PASSING:
+            if self._first is None and self._give_up_option(words):
+                return self._send(request)
+            has_schema = request.schema and "response_format" in fields
+            if has_schema and (status in (400, 422, 501) or _ABOUT_FORMAT.search(words)):
+                result = self._send(replace(request, schema=None))
+                self._takes_schemas = False
+                return result
+        if status in _PASSING or status >= 500:
+            raise _PassingError(f"failed ({failure})", wait)
         advice = "Check the model's name and the URL, which usually ends in /v1."
-        if status in (400, 422) and any(name in said for name in fields.keys() - {"model"}):
+        if 300 <= status < 400:
+            advice = "A redirect is never followed, so give the address that it leads to."
+        elif status in (400, 422) and any(name in words for name in fields.keys() - {"model"}):
             advice = (
                 "Set the field that it names with --request, or leave it out with a null there."
             )
         raise DisqError(
-            f"The server at {self.url} turned down a request for {self._model!r} ({quoted}). "
+            f"The server at {self.url} turned down a request for {self._model!r} ({failure}). "
             + advice
         )
 
@@ -203,44 +275,13 @@ class ChatClient:
             cause = f"gave no reply in {self._timeout:g} s (DISQ_API_TIMEOUT)"
         except (httpx.ConnectError, httpx.InvalidURL) as error:
             cause = f"cannot be reached ({self._hide_key(str(error))})"
-            if not self._settled:
+            if self._first is None:
                 raise DisqError(
                     f"The server at {self.url} {cause}. Check the URL, and that it is running."
                 ) from None
         except httpx.HTTPError as error:
             cause = f"broke off its reply ({type(error).__name__})"
-        raise _Passing(cause)
-
-    def _read(self, body: bytes) -> Completion | Refusal:
-        try:
-            reply = json.loads(body)
-            choice, usage = reply["choices"][0], reply.get("usage") or {}
-            used = {
-                part: int(usage.get(f"{part}_tokens") or 0) for part in ("prompt", "completion")
-            }
-            hidden = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
-            message, ending = choice["message"], choice.get("finish_reason")
-            content = message.get("content")
-            apart = message.get("reasoning_content") or message.get("reasoning")
-            if isinstance(content, list):
-                apart, content = apart or _parts(content, "thinking"), _parts(content, "text")
-            text, apart = (
-                self._hide_key((own or "").strip(), piece=_PIECE_IN_ANSWER)
-                for own in (content, apart)
-            )
-            tokens = tuple(map(_alternatives, (choice.get("logprobs") or {}).get("content") or ()))
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise _Passing("sent a reply that is cut short or is no chat completion") from None
-        with self._counting:
-            self._used.update(used)
-        if ending in ("abort", "error"):
-            raise _Passing("broke off its reply")
-        if ending == "content_filter" or message.get("refusal"):
-            return Refusal(reason=f"{self._model} or its content filter declined a prompt")
-        thought, text = split_thought(text)
-        if apart or (thought is None and (hidden or (ending == "length" and not text))):
-            thought = apart
-        return Completion(text=text, tokens=tokens, thinking=thought, cut=ending == "length")
+        raise _PassingError(cause)
 
     def _give_up_option(self, complaint: str) -> bool:
         options = self._options
@@ -267,29 +308,6 @@ class ChatClient:
         parts = {key[n : n + piece] for n in range(len(key) - piece + 1)}
         text = text.replace(key, "[key]")
         return re.sub(r"\S+", lambda w: "[key]" if any(p in w[0] for p in parts) else w[0], text)
-
-
-def _parts(content: list[Any], kind: str) -> str:
-    """Mistral sends a list of typed parts, of which a thought is again such a list."""
-    own = (part[kind] for part in content if part.get("type") == kind)
-    return "".join(_parts(one, "text") if isinstance(one, list) else one for one in own)
-
-
-def _alternatives(place: dict[str, Any]) -> tuple[str, tuple[tuple[str, float], ...]]:
-    listed = [e for e in place.get("top_logprobs") or [place] if e.get("logprob") is not None]
-    return place["token"].strip(), tuple((e["token"].strip(), float(e["logprob"])) for e in listed)
-
-
-def _complaint(body: bytes) -> str:
-    said: Any = body.decode(errors="replace")
-    try:
-        said = json.loads(said)
-        for name in ("error", "detail", "message"):
-            if isinstance(said, dict):
-                said = said.get(name) or said
-    except ValueError:
-        said = "" if said.lstrip().startswith("<") else said
-    return " ".join(str(said).split())
 
 
 def _retry_after(headers: httpx.Headers) -> float | None:

@@ -2,14 +2,16 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from itertools import zip_longest
+from typing import Any
 
 from disq_core.errors import DisqError
 from disq_core.models.contract import (
     CERTAIN,
     THINKING_TOKENS,
+    TRIAL,
     Choice,
     Generation,
     ModelInfo,
@@ -20,16 +22,15 @@ from disq_core.models.contract import (
     bounded,
 )
 from disq_core.models.generative import ABSTAIN, NO, YES
-from disq_core.models.options import named_option, no_option, shares
-from disq_core.models.served.client import LIMIT_FIELDS, ChatClient, Completion
-from disq_core.models.thinking import ALWAYS_THINKS
+from disq_core.models.served.client import LIMIT_FIELDS, ChatClient, ChatRequest
+from disq_core.models.served.completions import Completion
+from disq_core.models.structured import choice_prompt, named_option, no_option, shares
+from disq_core.models.thinking import ALWAYS_THINKS, split_thought
 from disq_core.models.verdicts import VERDICT_TOKENS, stated_verdict, verdict_of
-
-Result = TypeVar("Result")
 
 _ROUNDING = 1e-7
 _SPACES = re.compile(r"[\sĠ▁Ċ]")
-_TRIAL = "Is water wet? Answer yes or no."
+_LABEL_TOKENS = 64
 _NO_PROBABILITIES = (
     "This server gives no probabilities, so every answer is either certain or none, and "
     "whatever ranks answers or sets a threshold on them says little."
@@ -48,9 +49,7 @@ class ServedModel:
             raise DisqError("Give the name under which the server offers the model.")
         self._client = ChatClient(name, endpoint, request)
         self.take_usage = self._client.take_usage
-        [trial] = self._client.complete([_TRIAL], VERDICT_TOKENS + (thinking_tokens or 0))
-        if isinstance(trial, Refusal):
-            raise DisqError(f"The model {name!r} cannot be probed: {trial.reason}.")
+        trial = self._try(name, thinking_tokens or 0)
         # A thought that the template opened shows only at its end.
         unclear = trial.cut and stated_verdict(trial.text) is None
         unasked = thinking_tokens is None and (trial.thinking is not None or unclear)
@@ -60,12 +59,12 @@ class ServedModel:
                 "or turn its thinking off with --request."
             )
         if unasked:
-            [trial] = self._client.complete([_TRIAL], VERDICT_TOKENS + THINKING_TOKENS)
-            unasked = isinstance(trial, Completion) and trial.thinking is not None
-            thinking_tokens = THINKING_TOKENS * unasked
-        self._thinks = isinstance(trial, Completion) and trial.thinking is not None
+            trial = self._try(name, THINKING_TOKENS)
+            unasked = trial.thinking is not None
+            thinking_tokens = THINKING_TOKENS if unasked else 0
+        self._thinks = trial.thinking is not None
         self._own_limit = next((name for name in LIMIT_FIELDS if request.get(name)), None)
-        graded = isinstance(trial, Refusal) or trial.still_thinking or _listed_at(trial, 0)
+        graded = bool(trial.tokens if trial.still_thinking else _listed_at(trial, 0))
         warnings = {
             _NO_PROBABILITIES: not graded,
             _NOT_GREEDY: not self._client.greedy,
@@ -74,64 +73,113 @@ class ServedModel:
         self.info = ModelInfo(
             name=name,
             family="served",
-            revision="unknown",
+            revision=self._client.reported_model or "unreported",
             dtype="unknown",
             device=self._client.url,
             warnings=tuple(warning for warning, applies in warnings.items() if applies),
             thinking_tokens=thinking_tokens or 0,
+            graded=graded,
         )
 
-    def weigh(self, prompts: Sequence[str]) -> list[Verdict | Refusal]:
-        return self._each(prompts, VERDICT_TOKENS, _verdict)
+    def _try(self, name: str, thinking_tokens: int) -> Completion:
+        request = ChatRequest(prompt=TRIAL, max_tokens=VERDICT_TOKENS + thinking_tokens)
+        [trial] = self._client.complete([request])
+        if isinstance(trial, Refusal):
+            raise DisqError(f"The model {name!r} cannot be probed: {trial.reason}.")
+        return trial
 
-    def generate(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
-        return self._each(prompts, max_tokens, _generation)
+    def weigh(self, prompts: Sequence[str]) -> list[Verdict | Refusal]:
+        graded = self.info.graded
+        results = self._complete(prompts, VERDICT_TOKENS, graded=graded)
+        return [
+            result if isinstance(result, Refusal) else _verdict(prompt, result, graded)
+            for prompt, result in zip(prompts, results, strict=True)
+        ]
+
+    def generate(
+        self, prompts: Sequence[str], *, max_tokens: int, schemas: Sequence[Mapping[str, Any]] = ()
+    ) -> list[Generation | Refusal]:
+        results = self._complete(prompts, max_tokens, schemas=schemas)
+        return [
+            result if isinstance(result, Refusal) else _generation(prompt, result)
+            for prompt, result in zip(prompts, results, strict=True)
+        ]
 
     def reply(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
-        return self._each(prompts, max_tokens, _reply)
+        graded = self.info.graded
+        results = self._complete(prompts, max_tokens, graded=graded)
+        return [
+            result if isinstance(result, Refusal) else _reply(prompt, result, graded)
+            for prompt, result in zip(prompts, results, strict=True)
+        ]
 
     def choose(self, choices: Sequence[Choice]) -> list[Picked | Refusal]:
         prompts = [choice.question for choice in choices]
-        return self._each(prompts, 2 * VERDICT_TOKENS, lambda p, c: _picked(choices[0], p, c))
+        schemas = [choice_prompt(choice).schema for choice in choices]
+        results = self._complete(prompts, _LABEL_TOKENS, schemas=schemas)
+        return [
+            result if isinstance(result, Refusal) else _picked(choice, result)
+            for choice, result in zip(choices, results, strict=True)
+        ]
 
-    def _each(
-        self, prompts: Sequence[str], max_tokens: int, read: Callable[[str, Completion], Result]
-    ) -> list[Result | Refusal]:
-        results: list[Result | Refusal] = []
+    def _complete(
+        self,
+        prompts: Sequence[str],
+        max_tokens: int,
+        *,
+        schemas: Sequence[Mapping[str, Any]] = (),
+        graded: bool = False,
+    ) -> list[Completion | Refusal]:
         most = max_tokens + self.info.thinking_tokens
-        for prompt, result in zip(prompts, self._client.complete(prompts, most), strict=True):
-            if isinstance(result, Completion) and (
-                result.still_thinking or (self._thinks and result.cut and result.thinking is None)
-            ):
-                more = f"{self._own_limit} in --request" if self._own_limit else "--thinking-tokens"
-                result = Refusal(
-                    reason=f"the thought of {self.info.name} was cut before any answer. Allow it "
-                    f"more {more}"
-                )
-            results.append(result if isinstance(result, Refusal) else read(prompt, result))
-        return results
+        requests = [
+            ChatRequest(prompt=prompt, max_tokens=most, schema=schema, graded=graded)
+            for prompt, schema in zip_longest(prompts, schemas)
+        ]
+        more = f"{self._own_limit} in --request" if self._own_limit else "--thinking-tokens"
+        cut = Refusal(
+            reason=f"the thought of {self.info.name} was cut before any answer. Allow it "
+            f"more {more}"
+        )
+        results = self._client.complete(requests)
+        return [cut if self._was_thinking(result) else result for result in results]
+
+    def _was_thinking(self, result: Completion | Refusal) -> bool:
+        """A thought that the template opened has no mark until it ends."""
+        if isinstance(result, Refusal):
+            return False
+        return result.still_thinking or (self._thinks and result.cut and result.thinking is None)
 
 
-def _verdict(prompt: str, completion: Completion) -> Verdict | Refusal:
+def _verdict(prompt: str, completion: Completion, graded: bool) -> Verdict | Refusal:
     stated, chances, mass = stated_verdict(completion.text), None, None
     at = stated.at if stated else 0
-    listed = [] if at is None else _listed_at(completion, at)
+    listed = _listed_at(completion, at) if graded and at is not None else []
     yes, no = _probability(listed, YES), _probability(listed, NO)
     if yes or no:
         chances = math.log(yes or _unlisted(listed)), math.log(no or _unlisted(listed))
         mass = min(1, yes + no)
     how = Said(**_generation(prompt, completion).said)
-    return verdict_of(completion.text, chances, mass, how)
+    return verdict_of(completion.text, chances, mass, how, graded=graded)
 
 
-def _picked(choice: Choice, prompt: str, completion: Completion) -> Picked | Refusal:
+def _picked(choice: Choice, completion: Completion) -> Picked | Refusal:
     if not (named := named_option(completion.text, choice, cut=completion.cut)):
         return no_option(completion.text)
-    listed = [(token.lstrip("Ġ▁ġ*"), p) for token, p in _listed_at(completion, named[1])]
-    own = [sum(p for t, p in listed if t and word.lower().startswith(t)) for word in choice.words]
-    chances = shares(own) if own[named[0]] else None
-    how = {"prompt": prompt, "thinking": completion.thinking or None, "reply": completion.text}
-    return Picked(option=named[0], chances=chances, **how)
+    option, at = named
+    listed = [(token.lstrip('Ġ▁ġ*": '), p) for token, p in _listed_at(completion, at)]
+    weights = [
+        sum(p for token, p in listed if token and word.lower().startswith(token))
+        for word in choice.words
+    ]
+    # Where the reply is not the option's word, the tokens in that place say nothing of it.
+    as_asked = completion.text[at:].lstrip('*_" ').lower().startswith(choice.words[option].lower())
+    return Picked(
+        option=option,
+        chances=shares(weights) if as_asked and weights[option] else None,
+        prompt=choice.question,
+        thinking=completion.thinking or None,
+        reply=completion.text,
+    )
 
 
 def _generation(prompt: str, completion: Completion) -> Generation:
@@ -140,13 +188,16 @@ def _generation(prompt: str, completion: Completion) -> Generation:
     return Generation(text=completion.text, prompt=prompt, thinking=thinking, cut=cut)
 
 
-def _reply(prompt: str, completion: Completion) -> Generation:
+def _reply(prompt: str, completion: Completion, graded: bool) -> Generation | Refusal:
     """Only its first line is read, so what is cut after that is no loss."""
-    found = _generation(
-        prompt, replace(completion, cut=completion.cut and "\n" not in completion.text)
-    )
-    if not (listed := _listed_at(completion, 0)):
+    found = _generation(prompt, completion)
+    if "\n" in completion.text:
+        found = replace(found, cut=None)
+    if not graded or not any(map(str.isalnum, completion.text)):
         return found
+    if not (listed := _listed_at(completion, 0)):
+        reason = f"the reply {completion.text!r} has no probability for its first word"
+        return Refusal(reason=reason, reply=completion.text)
     abstains = _probability(listed, (ABSTAIN,)) or _unlisted(listed)
     logit = bounded(math.log(1 - abstains) - math.log(abstains)) if abstains < 1 else -CERTAIN
     return replace(found, logit=logit)
@@ -158,9 +209,14 @@ def _listed_at(completion: Completion, at: int) -> list[tuple[str, float]]:
     Servers write spaces in their own ways, so places are counted without any.
     """
     pieces = [_SPACES.sub("", token) for token, _ in completion.tokens]
-    start = 0
-    if completion.thinking is not None:
-        start = "".join(pieces).rfind(_SPACES.sub("", completion.text))
+    written, text = "".join(pieces), _SPACES.sub("", completion.text)
+    thought, answer = split_thought(written)
+    start = len(written) - len(answer)
+    if thought is None and completion.thinking is not None:
+        start = written.rfind(text)
+    elif thought is None and not written.startswith(text):
+        # The server may have taken marks of its own out of the text.
+        start = max(0, written.rfind(text))
     if start < 0:
         return []
     left = start + len(_SPACES.sub("", completion.text[:at]))

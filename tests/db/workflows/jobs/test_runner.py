@@ -65,11 +65,11 @@ def test_a_cancelled_run_keeps_its_pairs_and_resumes(owner, dataset, monkeypatch
     Worker(owner.database).work_once()
     run = find_run(owner, run.id)
     assert (run.state, run.done) == ("cancelled", 1)
-    assert len(probed_pair(owner, run, 0).answers) == 18
+    assert len(probed_pair(owner, run, 0).answers) == 32
     resume_run(owner, run)
     Worker(owner.database).work_once()
     run = find_run(owner, run.id)
-    assert (run.state, run.done, run.questions) == ("done", 3, 54)
+    assert (run.state, run.done, run.questions) == ("done", 3, 96)
     assert len(run.provenance["revision"]) == 40 and run.provenance["parser"].startswith("en_core")
 
 
@@ -111,14 +111,14 @@ def test_corrected_events_make_a_new_version_and_only_that_pair_is_probed(
     new = correct_events(owner, old, 1, edits)
     calls = after_first_step(monkeypatch, lambda: None)
     Worker(owner.database).work_once()
-    assert [d.title for d in list_datasets(owner)] == ["d@2", "d"]
+    assert [d.title for d in list_datasets(owner)] == ["d@2", "d@1"]
     assert [p.id for batch in calls for p in batch] == ["1"]
     assert probed_pair(owner, new, 1).events[0].text == "the bus stopped"
     assert (probed_pair(owner, old, 1), probed_pair(owner, new, 0)) == (
         before,
         probed_pair(owner, old, 0),
     )
-    assert (find_run(owner, new.id).done, find_run(owner, new.id).questions) == (2, 36)
+    assert (find_run(owner, new.id).done, find_run(owner, new.id).questions) == (2, 64)
 
 
 def test_a_model_that_cannot_load_fails_its_run_in_words(owner, dataset, tmp_path):
@@ -157,4 +157,4 @@ def test_a_killed_run_resumes_where_it_stopped(owner, location, dataset):
     assert find_run(owner, run.id).state == "queued"
     Worker(owner.database).work_once()
     resumed = find_run(owner, run.id)
-    assert (resumed.state, resumed.done, resumed.questions) == ("done", 6, 6 * 36)
+    assert (resumed.state, resumed.done, resumed.questions) == ("done", 6, 6 * 64)

@@ -1,15 +1,17 @@
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.finder.models.reranker import FALL, NEAREST, READ, shortlist, weigh
-from disq_core.dcqa.finder.prompting import PromptedFinder, prompt, read_reply
+from disq_core.dcqa.finder.prompting import PromptedFinder, prompt
 from disq_core.dcqa.finder.task import Problem, cases_of, highlighted
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
 from disq_core.models.contract import Generation, Refusal
+from disq_core.models.generative import GenerativeModel
 
 SENTENCES = ("It rained.", "The match was off.", "Fans left early.", "The pitch lay under water.")
 PROBLEM = Problem(question="Why?", sentences=SENTENCES, start=1, first=3, anchor=2)
@@ -76,12 +78,13 @@ def test_the_shortlist_reaches_a_far_sentence_with_the_questions_rare_word():
         ("4", 4, False),
         ("**[4]** The pitch lay", 4, False),
         ("The answer is sentence 3.", 3, False),
-        ("Sentence 2 is answered by sentence 4.", 4, False),
+        ('{"sentence": 4}', 4, False),
         ("the pitch lay under", 4, False),
         ("None.", None, False),
-        ("None. Sentence 4 only mentions it.", None, False),
-        ("None of the sentences answer the question.", None, False),
-        ("There is no sentence that answers it.", None, False),
+        ('{"sentence": null}', None, False),
+        ("Sentence 3 does not answer it, but sentence 4 does.", None, True),
+        ("3 or 4", None, True),
+        ("No sentence before 4 answers it.", None, True),
         ("2", None, True),
         ("3.5 million", None, True),
         ("I like trains", None, True),
@@ -89,22 +92,28 @@ def test_the_shortlist_reaches_a_far_sentence_with_the_questions_rare_word():
     ],
 )
 def test_a_reply_is_read_as_a_number_a_quotation_or_an_abstention(reply, pick, failed):
-    found = read_reply(PROBLEM, reply)
+    [found] = PromptedFinder(writing(lambda _: Generation(text=reply))).find([PROBLEM])
     assert (found.pick, found.failed, found.reply) == (pick, failed, reply)
 
 
+def writing(reply):
+    writer = SimpleNamespace(info=None, generate=lambda prompts, **_: list(map(reply, prompts)))
+    return GenerativeModel(writer)
+
+
+def test_an_article_is_shortened_for_no_other_refusal():
+    filtered = writing(lambda p: Refusal(reason="no") if len(p) > 900 else Generation(text="4"))
+    [found] = PromptedFinder(filtered).find([replace(PROBLEM, sentences=SENTENCES * 30)])
+    assert (found.failed, found.shortened) == (True, False)
+
+
 def test_an_article_too_long_for_a_model_is_shortened_and_marked():
-    class ShortOfRoom:
-        info = None
-
-        def generate(self, prompts, *, max_tokens):
-            refusal = Refusal(reason="too long")
-            return [refusal if len(p) > 900 else Generation(text="4", prompt=p) for p in prompts]
-
+    refusal = Refusal(reason="too long", too_long=True)
+    short_of_room = writing(lambda p: refusal if len(p) > 900 else Generation(text="4"))
     long, hopeless = (
         replace(PROBLEM, sentences=SENTENCES * 30),
         replace(PROBLEM, question="?" * 999),
     )
-    found = PromptedFinder(ShortOfRoom()).find([long, PROBLEM, hopeless])
+    found = PromptedFinder(short_of_room).find([long, PROBLEM, hopeless])
     assert [(one.pick, one.shortened) for one in found] == [(4, True), (4, False), (None, False)]
     assert (found[2].failed, found[2].reply) == (True, "too long")

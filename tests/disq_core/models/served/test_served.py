@@ -38,6 +38,10 @@ def failing(status, message="busy", headers=None):
     return lambda request: request.send({"error": {"message": message}}, status, headers)
 
 
+def within_200(error):
+    return lambda request: request.send({"error": error})
+
+
 def saying(*arguments, **choice):
     return lambda request: request.send(completion(*arguments, **choice))
 
@@ -98,7 +102,12 @@ def dripping(request):
         lambda request: request.send(completion("No"), cut=True),
         lambda request: request.send(completion("No"), headers={"Content-Length": 20}),
         lambda request: request.send({"choices": []}),
-        saying("No", finish_reason="abort"),
+        saying("No", {"No": 1}, finish_reason="abort"),
+        saying("No", {"No": 1}, finish_reason="network_error"),
+        saying("No", {"No": 1}, finish_reason=None),
+        saying("No", {"No": 1}, error={"code": 502, "message": "Provider disconnected"}),
+        saying(""),
+        saying("No"),
     ],
 )
 def test_a_passing_fault_is_retried(server, monkeypatch, fault):
@@ -123,6 +132,10 @@ def test_retry_after_holds_back_the_next_request(server, as_date):
     [
         (failing(500, "out of workers"), r"500: out of workers\), on the last of 6 tries", 6),
         (failing(429, headers={"Retry-After": 3600}), "a wait of 60 minutes", 1),
+        (failing(402, "Ask for fewer max_tokens"), "out of credit .402: Ask for fewer", 1),
+        (within_200({"code": 402, "message": "Insufficient credits"}), "out of credit", 1),
+        (within_200({"message": "Upstream is down"}), "Upstream is down", 6),
+        (failing(403, "Key limit exceeded"), "the key .403: Key limit exceeded", 2),
         (failing(404, "no such model"), "Check the model's name", 1),
         (failing(307, headers={"Location": "/elsewhere"}), "turned down", 1),
     ],
@@ -133,6 +146,73 @@ def test_a_lasting_fault_ends_with_its_cause(server, fault, message, tries):
     with pytest.raises(DisqError, match=message):
         model.judge(CLAIMS[:1])
     assert len(server.requests) == tries
+
+
+FLAGGED = {"message": "Your input needs moderation", "metadata": {"reasons": ["violence"]}}
+PROVIDERS = {"message": "Provider returned error", "metadata": {"raw": "maximum context length"}}
+
+
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ([within_200({"code": 400, "message": "The prompt is too long"})], "is too long for fake"),
+        ([lambda request: request.send({"error": PROVIDERS}, 400)], "is too long for fake"),
+        ([lambda request: request.send({"error": FLAGGED}, 403)], "flagged for violence"),
+        ([failing(403, "Blocked by a firewall")], "forbade a prompt (403: Blocked by a firewall)"),
+        ([saying("")] * 3, "an empty reply"),
+        ([saying(message={"content": None, "reasoning": "Yes"})] * 3, "a thought and no answer"),
+        ([saying("Yes")] * 3, "no probabilities"),
+        ([saying("It is not true.", {"It": 0.9, "No": 0.1})] * 2, "no probability for its yes"),
+    ],
+)
+def test_a_fault_of_one_question_refuses_it_alone(server, monkeypatch, script, reason):
+    monkeypatch.setenv("DISQ_API_CONCURRENCY", "1")
+    model = connect(server, *script)
+    assert reason in model.judge(CLAIMS[:1])[0].reason
+    assert model.judge(CLAIMS[:1])[0].strength == pytest.approx(0.75)
+
+
+def test_a_long_row_of_useless_replies_is_not_paid_for_to_the_end(server, monkeypatch):
+    monkeypatch.setattr(chat_client, "_USELESS_IN_A_ROW", 3)
+    model = connect(server)
+    server.usual = saying("Yes")
+    with pytest.raises(DisqError, match="3 questions in a row"):
+        model.judge(CLAIMS)
+
+
+def test_probabilities_that_come_late_are_not_mixed_in_either(server):
+    server.script.append(saying("Yes"))
+    assert connect(server).judge(CLAIMS[:1])[0].strength == 1
+
+
+def test_the_chosen_token_counts_where_it_is_not_listed(server):
+    listed = [
+        {"token": "Yes", "logprob": math.log(0.2)},
+        {"token": "ĠNo", "logprob": math.log(0.1)},
+    ]
+    place = {"token": "No", "logprob": math.log(0.7), "top_logprobs": listed}
+    [verdict] = connect(server, saying("No", logprobs={"content": [place]})).judge(CLAIMS[:1])
+    assert verdict.strength == pytest.approx(0.2)
+
+
+def test_an_empty_thought_is_no_thinking(server):
+    server.usual = spelt("<think>\n\n</think>\n\nyes", "<think>", "\n\n", "</think>", YES_HERE)
+    info = connect(server).info
+    assert (info.thinking_tokens, info.warnings) == (0, ())
+
+
+@pytest.mark.parametrize(
+    ("words", "cut"), [(1000, False), (1020, False), (1100, True), (3000, True)]
+)
+def test_a_prompt_that_the_server_cut_in_silence_is_refused(server, words, cut):
+    def ollama(request):
+        tokens = 2 * len(request.prompt.split())
+        usage = {"prompt_tokens": tokens if tokens <= 2048 else 2050}
+        request.send(completion("Yes") | {"usage": usage})
+
+    server.usual = ollama
+    [found] = connect(server).writer.weigh(["raining " * words])
+    assert getattr(found, "too_long", False) == cut
 
 
 def test_a_server_that_is_not_running_is_named_at_once():
@@ -162,9 +242,10 @@ YES_HERE = (" yes", {" yes": 0.8, " no": 0.2})
         (spelt("Yes", "Yes"), 1),
         (spelt("No", "No"), 0),
         (spelt("The answer is yes.", "The", " answer", " is", YES_HERE, "."), 0.8),
-        (saying("The answer is yes.", {"The": 0.7, "No": 0.2, "Yes": 0.1}), 1),
+        (spelt("I would say yes.", "I", " would", " say", YES_HERE, "."), 0.8),
         (spelt("No doubt: yes", "No", " doubt", ":", YES_HERE), 0.8),
-        (spelt("That is not true.", "That", " is", " not", " true", "."), 0),
+        (spelt("yes", "<think>", "\n\n", "</think>", YES_HERE, reasoning_content=""), 0.8),
+        (spelt("<think>\n</think>yes", "<think>", "\n", "</think>", YES_HERE), 0.8),
         (spelt("Yes", ("Yes", {"Yes": 0.4, "No": 0.35, "no": 0.25})), 0.50025),
         (spelt("<think>No?</think> yes", "<think>", "No", "?", "</think>", YES_HERE), 0.8),
         (spelt("yes", "yes", " or no", "</think>", YES_HERE, reasoning_content="yes or no"), 0.8),
@@ -234,7 +315,7 @@ def test_requests_run_a_few_at_a_time_and_keep_their_order(server, monkeypatch):
         request.send(completion(request.prompt))
 
     server.usual, prompts = echo, list("abcdefghijkl")
-    assert [each.text for each in model.generate(prompts, max_tokens=4)] == prompts
+    assert [each.text for each in model.writer.generate(prompts, max_tokens=4)] == prompts
     assert max(counts) == 3
 
 
@@ -253,7 +334,10 @@ def test_a_key_that_the_server_echoes_goes_no_further(server, caplog, status):
 
 def test_a_word_of_a_placeholder_key_stays_in_an_answer(server, monkeypatch):
     monkeypatch.setenv("DISQ_API_KEY", "sk-no-key-required")
-    assert connect(server, saying("repairs required")).answer([WHY])[0].text == "repairs required"
+    assert (
+        connect(server, saying("repairs required", {"repairs": 1})).answer([WHY])[0].text
+        == "repairs required"
+    )
 
 
 @pytest.mark.parametrize(
@@ -302,20 +386,26 @@ def test_a_setting_that_is_no_number_is_named(server, monkeypatch):
     ("yes", "replies"),
     [
         (True, ["No explicit cause is given, but the answer is yes.", "**Yes** it is", "TRUE",
-                "No contradiction here, so yes.", 'The statement "A is not B" is true.',
+                "No contradiction here, so yes.", "I would say yes.", "Hard one. I’d say **yes**",
+                'The statement "A is not B" is true.',
                 r"\boxed{Yes}"]),
         (False, ["I don't think that is true.", "That isn't true.", "Not true.", "No it is not",
                  "Although it is true that he left, the answer is no.", "True or false? False.",
                  "Based on the passage, no, it is not", "The answer to the question is no.",
                  "It is true that rain fell, but it is not the reason. No.", "Probably no.",
+                 "I think no, because it came first.",
                  "The answer is no in this case.", r"\boxed{\text{No}}"]),
         (None, ["It is unlikely that this is true.", "I cannot say yes.", "There is no way to tell",
+                "I would not say yes.", "I would say no one knows.",
                 "To determine whether the statement is true, we need to look at the two"]),
     ],
 )  # fmt: skip
 def test_a_verdict_is_taken_only_where_it_is_plain(server, yes, replies):
+    server.usual = saying("Yes")
+    model = connect(server)
     for reply in replies:
-        [found] = connect(server, saying(reply, {"Yes": 0.02, "No": 0.001})).judge(CLAIMS[:1])
+        server.usual = saying(reply)
+        [found] = model.judge(CLAIMS[:1])
         assert (
             "not plainly" in found.reason
             if yes is None
@@ -341,5 +431,6 @@ def test_a_thought_that_the_template_opened_is_noticed(server):
      ('Here is the answer:\n\n"Heavy rain"', 0), ("```text\nHeavy rain\n```", 0)],
 )  # fmt: skip
 def test_an_open_answer_is_taken_out_of_its_wrapping(server, reply, start):
+    server.usual = saying("Yes")
     [found] = connect(server, saying(reply)).answer([WHY])
     assert (found.start, found.strength) == (start, start is not None)

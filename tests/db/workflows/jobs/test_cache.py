@@ -2,15 +2,21 @@
 
 import io
 import json
+import re
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import update
 
+from db.store import schema
 from db.workflows.access import local_owner
 from db.workflows.data.datasets import import_corpus, list_datasets
 from db.workflows.jobs.dry_run import run_cost
 from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import delete_run, export_run
+from db.workflows.jobs.queue import delete_run, export_run, resume_run
 from db.workflows.jobs.runner import run_now
 from db.workflows.opening import open_database
 from db.workflows.runs.browsing import run_summary
@@ -23,7 +29,9 @@ from disq_core.corpus.corpus import Corpus, ReadOptions
 from disq_core.corpus.corrections import edit_of
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
+from disq_core.models.served import client
 from disq_core.probes.exported import read_runs
+from tests.chat_servers import completion
 from tests.judges import REASON, RESULT, SERVED, sensed
 
 PAIRS = tuple(sensed(f"p{n}", (REASON, RESULT)[n % 2], doc=f"d{n % 3}") for n in range(20))
@@ -154,3 +162,74 @@ def test_a_reply_that_could_not_be_read_is_not_paid_for_again(probe, monkeypatch
     assert probe("doubter", limit=2)[0].refused == 1
     run, asked = probe("doubter", limit=2)
     assert (run.refused, asked) == (1, [])
+
+
+def test_another_model_behind_the_same_name_is_asked_anew(probe, served):
+    assert probe(limit=1)[0].provenance["revision"] == "first"
+    served.weights = "second"
+    run, asked = probe(limit=1)
+    assert (run.provenance["revision"], run.reused, len(asked)) == ("second", 0, 12)
+
+
+def test_a_run_stops_where_its_model_changes_and_is_not_resumed_with_the_other(
+    owner, probe, served
+):
+    usual = served.usual
+
+    def swapping(request):
+        if "(p1," in request.prompt:
+            served.weights = "second"
+        usual(request)
+
+    served.usual = swapping
+    with pytest.raises(DisqError, match="changed from first to second"):
+        probe(limit=2)
+    resume_run(owner, list_runs(owner)[0])
+    with pytest.raises(DisqError, match="has second in place of first"):
+        Worker(owner.database).work_once()
+    assert list_runs(owner)[0].done == 1
+
+
+def test_a_run_says_how_many_pairs_had_no_probabilities(probe, served, monkeypatch):
+    monkeypatch.setattr(client, "FIRST_WAIT_SECONDS", 0.001)
+    usual = served.usual
+    served.usual = lambda request: (
+        request.send(completion("Yes"))
+        if re.search(r"\(p[02],", request.prompt)
+        else usual(request)
+    )
+    run, _ = probe(limit=3)
+    assert run.refused == 2 and run.warnings[0].startswith("In 2 pairs, replies came with no prob")
+    served.usual = usual
+    run, asked = probe(limit=3)
+    assert (run.warnings, len(asked)) == ([], 24)
+
+
+@pytest.mark.parametrize("limits", [(3, 4), (4, 4)])
+def test_two_jobs_at_once_pay_once(owner, served, limits):
+    dataset = import_corpus(owner, "d", Corpus(format="jsonl", pairs=PAIRS))
+    usual, both_loaded = served.usual, threading.Barrier(2, timeout=60)
+
+    def slowly(request):
+        if "wet" in request.prompt:
+            both_loaded.wait()
+        time.sleep(0.02)
+        usual(request)
+
+    def job(limit):
+        request = RunRequest(model="reader", probe="true-false", endpoint=served.url, limit=limit)
+        return run_now(owner, dataset, [request])[0].done
+
+    served.usual = slowly
+    with ThreadPoolExecutor(2) as pool:
+        assert tuple(pool.map(job, limits)) == limits
+    assert len(served.requests) == 2 + 4 * 12
+
+
+def test_what_a_killed_job_had_claimed_is_asked(owner, probe):
+    first, _ = probe(limit=1)
+    with owner.write() as connection:
+        connection.execute(update(schema.replies).values(value=b""))
+        connection.execute(update(schema.jobs).values(state="running", lease_until=0))
+    run, asked = probe(limit=1, seed=1)
+    assert (run.done, len(asked)) == (1, 12) and run.id != first.id
