@@ -139,14 +139,14 @@ def pair_claims(pair: Pair) -> list[Claim]:
     return [word_claim(text, asked, DEFAULT_CLAIMS) for asked in scored_questions(pair, found)]
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pairs", nargs="?", type=Path, help="default: the TED set")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--random-weights", choices=SHAPES, help="a shape, in place of a model")
     parser.add_argument("--device")
     parser.add_argument("--limit", type=int, help="how many pairs: 8 on a CPU, else 96")
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
 
     device = choose_device(options.device)
     limit, step = (8, 2) if device == "cpu" else (96, 32)

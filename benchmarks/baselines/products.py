@@ -12,7 +12,8 @@ from disq_core.models.runtime.kernels import pack_weights
 
 def best_flops(network: Any) -> float:
     """Operations a second on one large product, by torch's own code or by oneDNN, at its best."""
-    size = 1024 if network.device.type == "cpu" else 8192
+    # A toy network is run only to try a benchmark out, which should take no time.
+    size = min(4 * network.config.hidden_size, 1024 if network.device.type == "cpu" else 8192)
     like = {"device": network.device, "dtype": network.dtype}
     holder = torch.nn.Sequential(torch.nn.Linear(size, size, bias=False, **like))
     holder.device, holder.get_output_embeddings = network.device, lambda: None

@@ -4,7 +4,12 @@ from typing import Any
 
 import streamlit as st
 
+from db.workflows.access import User
+from db.workflows.jobs.confirmations import is_confirmed
+from db.workflows.jobs.queue import confirm_and_resume
+from db.workflows.records import FAILED, Run
 from disq_core.models.contract import DTYPES
+from pages.components.session import attempt
 
 
 def server_field(sent: str) -> dict[str, Any]:
@@ -20,6 +25,19 @@ def server_field(sent: str) -> dict[str, Any]:
         "DISQ Studio runs: a key is never typed here, and never stored.",
     )
     return {"endpoint": endpoint}
+
+
+def confirm_server_button(user: User, run: Run) -> None:
+    """For a run that failed because its endpoint is not confirmed. Its message has the address."""
+    if not (user.is_owner and run.state == FAILED and run.endpoint):
+        return
+    if not is_confirmed(user.database, run.endpoint):
+        st.button(
+            "Trust this server and resume",
+            key=f"trust-{run.id}",
+            on_click=attempt,
+            args=(confirm_and_resume, user, run, run.endpoint),
+        )
 
 
 def model_fields(*, served: bool) -> dict[str, Any]:

@@ -78,6 +78,7 @@ def run_warnings(chosen: list[Run]) -> list[str]:
     own = PROBES[chosen[0].probe].conditions if chosen else {}
     conditions = {**own, "event_limit": "the limit on events"}
     conditions |= {"thinking_tokens": "the tokens to think", "request": "the request's fields"}
+    conditions["chat_template"] = "the use of a chat template"
     wordings = [run.settings.get("wording", {}) for run in chosen]
     reworded = any(a[key] != b[key] for a, b in combinations(wordings, 2) for key in a.keys() & b)
     unlike = ["the wording"] * reworded + [

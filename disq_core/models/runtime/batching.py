@@ -76,7 +76,8 @@ class Batcher:
 def is_out_of_memory(error: BaseException) -> bool:
     # Only CUDA has an exception class for it; MPS and the CPU say so in a RuntimeError.
     words = str(error).lower()
-    return isinstance(error, MemoryError) or "out of memory" in words or "allocate memory" in words
+    signs = ("out of memory", "allocate memory", "invalid buffer size")
+    return isinstance(error, MemoryError) or any(sign in words for sign in signs)
 
 
 def pad(rows: Sequence[Sequence[Any]], device: torch.device | str, filler: Any = 0) -> torch.Tensor:

@@ -37,46 +37,70 @@ class Placing:
 
 def placing_on(name: str | None, **how: Any) -> Placing:
     device = choose_device(name)
-    fault = gpu_fault() if device == "cpu" and (name or "auto").strip().lower() == "auto" else None
-    return Placing(device, warnings=(f"This ran on the CPU. {fault}",) if fault else (), **how)
+    if device == "cpu" and _wanted(name) == "auto" and (fault := gpu_fault()):
+        return Placing(device, warnings=(f"This ran on the CPU. {fault}",), **how)
+    return Placing(device, **how)
 
 
 def choose_device(name: str | None = None) -> str:
-    """The named device if it is present; with no name or "auto", CUDA, then MPS, then the CPU."""
-    wanted = (name or "auto").strip().lower()
+    """The named device if it works; with no name or "auto", CUDA, then MPS, then the CPU.
+
+    "cuda" is the first GPU that works. A GPU is tried only if it may be the one that is used.
+    """
+    wanted = _wanted(name)
     if wanted == "cpu":
         return wanted
-    present = _present_devices()
-    if wanted != "auto" and wanted not in present:
-        raise DisqError(
-            f"PyTorch finds no device {name!r} on this machine. Choose from "
-            f"{', '.join(present)}, or name none to have the best one chosen. {gpu_fault() or ''}"
-        )
-    # cuDNN's attention makes a new plan for each shape, and nearly every batch has its own.
-    torch.backends.cuda.enable_cudnn_sdp(False)
-    return present[0] if wanted == "auto" else wanted
+    numbers = {f"cuda:{number}": number for number in _gpu_numbers()}
+    for device, number in numbers.items():
+        if wanted in ("auto", "cuda", device) and _trial_fault(number) is None:
+            # cuDNN's attention makes a new plan for each shape, and nearly every batch has its own.
+            torch.backends.cuda.enable_cudnn_sdp(False)
+            return device if number or wanted == device else "cuda"
+    others = ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
+    if wanted in ("auto", others[0]):
+        return others[0]
+    working = [device for device, number in numbers.items() if _trial_fault(number) is None]
+    raise DisqError(
+        f"PyTorch finds no device {name!r} that works on this machine. Choose from "
+        f"{', '.join([*working, *others])}, or name none to have the best one chosen. "
+        f"{gpu_fault(numbers.get(wanted, 0)) or ''}".strip()
+    )
 
 
-@cache
-def gpu_fault() -> str | None:
-    """Why this build of torch cannot use an NVIDIA GPU that is there, and what to do."""
+def _wanted(name: str | None) -> str:
+    return (name or "auto").strip().lower()
+
+
+def _gpu_numbers() -> range:
     with warnings.catch_warnings():
+        # Torch warns of an old driver, which `gpu_fault` explains.
         warnings.simplefilter("ignore")
-        if torch.cuda.is_available():
-            try:
-                torch.ones(1, device="cuda").add(1).item()
-            except RuntimeError as error:
-                if is_out_of_memory(error):
-                    return None
-                cause = f"has no code for its GPU ({str(error).splitlines()[0]})"
-            else:
-                return None
-        elif os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not _lists_gpu():
+        return range(torch.cuda.device_count() if torch.cuda.is_available() else 0)
+
+
+def _trial_fault(number: int) -> str | None:
+    """A GPU that is only full works: `place` says what does not fit."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            torch.ones(1, device=f"cuda:{number}").add(1).item()
+    except RuntimeError as error:
+        return None if is_out_of_memory(error) else str(error).partition("\n")[0]
+    return None
+
+
+def gpu_fault(number: int = 0) -> str | None:
+    """Why this build of torch cannot use an NVIDIA GPU that is there, and what to do."""
+    if number in _gpu_numbers():
+        if (fault := _trial_fault(number)) is None:
             return None
-        elif torch.version.cuda:
-            cause = f"needs CUDA {torch.version.cuda}, for which its driver is too old"
-        else:
-            cause = "was built without CUDA"
+        cause = f"cannot run on cuda:{number} ({fault})"
+    elif os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not _lists_gpu():
+        return None
+    elif torch.version.cuda:
+        cause = f"needs CUDA {torch.version.cuda}, for which its driver is too old"
+    else:
+        cause = "was built without CUDA"
     return (
         f"This machine has a GPU, but torch {torch.__version__} {cause}. The build for CUDA 12.6 "
         f"also runs on a V100 and on older drivers: pip install --force-reinstall "
@@ -84,6 +108,7 @@ def gpu_fault() -> str | None:
     )
 
 
+@cache
 def _lists_gpu() -> bool:
     try:
         listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, timeout=20, check=False)
@@ -94,8 +119,10 @@ def _lists_gpu() -> bool:
 
 def choose_dtype(device: str) -> torch.dtype:
     """For a generative model. Float16 must be asked for, as it overflows in T5 and others."""
-    if device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False):
-        return torch.bfloat16
+    if device.startswith("cuda"):
+        with torch.cuda.device(device):
+            if torch.cuda.is_bf16_supported(including_emulation=False):
+                return torch.bfloat16
     return torch.float32
 
 
@@ -109,7 +136,9 @@ def place(name: str, size: int, device: str, *, spill: bool = True) -> dict[str,
         return {"device_map": device}
     if device == "cuda":
         rooms: dict[int | str, int] = {
-            number: free_memory(f"cuda:{number}") for number in range(torch.cuda.device_count())
+            number: free_memory(f"cuda:{number}")
+            for number in _gpu_numbers()
+            if _trial_fault(number) is None
         }
         rooms |= {"cpu": free_memory("cpu")} if spill else {}
         room = sum(rooms.values())
@@ -133,12 +162,3 @@ def free_memory(device: str) -> int:
         return min(free, int(_CONTAINER_LIMIT.read_text()))
     except (OSError, ValueError):
         return free
-
-
-def _present_devices() -> list[str]:
-    devices = []
-    if not gpu_fault() and torch.cuda.is_available():
-        devices += ["cuda", *(f"cuda:{number}" for number in range(torch.cuda.device_count()))]
-    if torch.backends.mps.is_available():
-        devices.append("mps")
-    return [*devices, "cpu"]

@@ -23,6 +23,8 @@ from disq_core.models.runtime.kernels import pack_weights
 
 _USUAL_POSITIONS = 512
 _OPTIONS = {"local_files_only": True, "trust_remote_code": False}
+# On CUDA, `transformers` would fetch kernels from the Hub, and any that a model's config names.
+NETWORK_OPTIONS = _OPTIONS | {"use_kernels": False, "attn_implementation": None}
 _OFFLOADED = (
     "Part or all of this model did not fit on the GPU and waits in main memory, so it is slow."
 )
@@ -67,7 +69,8 @@ def load_pretrained(
     with _explained(source.name, device):
         config = AutoConfig.from_pretrained(whole.folder, **_OPTIONS)
         with torch.device("meta"):
-            size = auto_class.from_config(config).num_parameters() * dtype.itemsize
+            outline = auto_class.from_config(config, attn_implementation=None)
+    size = outline.num_parameters() * dtype.itemsize
     if _stays_quantised(whole, device):
         size = whole.weight_bytes
     placement = place(source.name, size, device, spill=placing.spill)
@@ -75,7 +78,7 @@ def load_pretrained(
     tokenizer = load_tokenizer(source)
     with _explained(source.name, device):
         network, report = auto_class.from_pretrained(
-            whole.folder, dtype=dtype, output_loading_info=True, **placement, **_OPTIONS
+            whole.folder, dtype=dtype, output_loading_info=True, **placement, **NETWORK_OPTIONS
         )
         if source.base:
             network = _adapted(network, source, len(tokenizer))

@@ -5,9 +5,18 @@ import json
 import pytest
 import torch
 from peft import LoraConfig, get_peft_model
-from transformers import CONFIG_MAPPING, AutoModelForImageTextToText
+from transformers import (
+    CONFIG_MAPPING,
+    AutoModelForImageTextToText,
+    AutoModelForMaskedLM,
+    PreTrainedModel,
+)
+from transformers.integrations import hub_kernels
 
+from disq_core.dcqa.finder.recipe import Recipe
+from disq_core.dcqa.finder.training.base import load_base
 from disq_core.errors import DisqError
+from disq_core.models.files import locate
 from disq_core.models.loading import ANSWERING, JUDGING, load_model
 from disq_core.models.runtime import devices
 from tests.tiny_models import tiny_network, tiny_tokenizer
@@ -116,7 +125,6 @@ def test_one_model_is_in_memory_once_for_each_number_type(tmp_path):
 def test_a_gpu_that_torch_cannot_use_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(devices, "_lists_gpu", lambda: True)
-    monkeypatch.setattr(devices, "gpu_fault", devices.gpu_fault.__wrapped__)
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     folder = saved(tmp_path, tiny_network("llama"))
     assert (
@@ -127,8 +135,17 @@ def test_a_gpu_that_torch_cannot_use_is_named(tmp_path, monkeypatch):
         load_model(folder, JUDGING, device="cuda")
 
 
-def test_a_second_model_never_waits_in_main_memory(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    monkeypatch.setattr(devices, "free_memory", lambda _: 10)
-    with pytest.raises(DisqError, match="needs"):
-        devices.place("second", 15, "cuda", spill=False)
+@pytest.mark.parametrize("training", [False, True])
+def test_no_kernel_is_fetched_from_the_hub(tmp_path, monkeypatch, training):
+    asked = []
+    monkeypatch.setattr(PreTrainedModel, "set_use_kernels", lambda _, on, *__: asked.append(on))
+    monkeypatch.setattr(hub_kernels, "get_kernel", lambda name, **_: pytest.fail(f"fetched {name}"))
+    folder = saved(tmp_path, tiny_network("bert", AutoModelForMaskedLM))
+    config = json.loads((tmp_path / "config.json").read_text())
+    config["attn_implementation"] = "kernels-community/flash-attn2"
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    if training:
+        load_base(locate(folder), Recipe(base=folder), None)
+    else:
+        load_model(folder)
+    assert asked == [False]

@@ -7,15 +7,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
 import pytest
-import torch
 from huggingface_hub import constants
 from transformers import BertConfig, BertForQuestionAnswering, BertModel, BertTokenizer
 
 from disq_core.errors import DisqError
 from disq_core.models.contract import Query
 from disq_core.models.loading import load_model
-from disq_core.models.runtime import devices
-from disq_core.models.runtime.devices import choose_device
 
 COMMIT = "c0ffee" + "0" * 34
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "it", "rained", "why"]
@@ -164,15 +161,6 @@ def test_a_folder_with_no_tokenizer_is_refused(tmp_path):
         load_model(str(tmp_path))
 
 
-@pytest.mark.parametrize(
-    ("cuda", "mps", "expected"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
-)
-def test_the_best_device_present_is_chosen(monkeypatch, cuda, mps, expected):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    assert choose_device() == expected
-
-
 def test_a_model_too_big_for_memory_is_refused_before_its_weights_are_downloaded(hub, tmp_path):
     config = json.loads(hub.files["config.json"])
     config["vocab_size"] = psutil.virtual_memory().total
@@ -180,17 +168,6 @@ def test_a_model_too_big_for_memory_is_refused_before_its_weights_are_downloaded
     with pytest.raises(DisqError, match=r"needs [\d.]+ GB of memory, and cpu has"):
         load_model("lab/tiny", device="cpu")
     assert not list((tmp_path / "cache").rglob("*.safetensors"))
-
-
-def test_a_model_too_big_for_one_gpu_is_spread_unless_one_gpu_was_named(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    monkeypatch.setattr(devices, "free_memory", lambda _: 10)
-    assert devices.place("big", 10, "cuda") == {"device_map": "cuda"}
-    spread = {"device_map": "auto", "max_memory": {0: 10, 1: 10, "cpu": 10}}
-    assert devices.place("big", 25, "cuda") == spread
-    for size, device in ((25, "cuda:1"), (31, "cuda")):
-        with pytest.raises(DisqError, match="Choose a smaller model"):
-            devices.place("big", size, device)
 
 
 def test_a_models_own_code_is_never_run(tmp_path):

@@ -9,16 +9,21 @@ from disq_core.dcqa.finder.recipe import Card, Recipe
 from disq_core.errors import DisqError
 from disq_core.models.files import ModelFiles
 from disq_core.models.runtime.devices import Placing
-from disq_core.models.runtime.pretrained import describe, longest_input
+from disq_core.models.runtime.pretrained import NETWORK_OPTIONS, describe, longest_input
 
 
 def load_base(source: ModelFiles, recipe: Recipe, earlier: Card | None) -> MarkerFinder:
     """Unlike a model that answers, a base may lack the head, which then starts at random."""
-    options = {"local_files_only": True, "trust_remote_code": False}
     try:
-        tokenizer = AutoTokenizer.from_pretrained(source.folder, **options)
+        tokenizer = AutoTokenizer.from_pretrained(
+            source.folder, local_files_only=True, trust_remote_code=False
+        )
         network, report = AutoModelForQuestionAnswering.from_pretrained(
-            source.folder, num_labels=2, dtype=torch.float32, output_loading_info=True, **options
+            source.folder,
+            num_labels=2,
+            dtype=torch.float32,
+            output_loading_info=True,
+            **NETWORK_OPTIONS,
         )
     # Each file format has its own reader, and each reader its own exceptions.
     except Exception as error:

@@ -47,6 +47,14 @@ class Trained:
     after: list[Prediction]
 
 
+class _OneGpuEach(TrainingArguments):
+    """Else one process takes every GPU that it sees, and the batch grows with their number."""
+
+    @property
+    def n_gpu(self) -> int:
+        return min(1, super().n_gpu)
+
+
 class _MarkerTrainer(Trainer):
     def compute_loss(
         self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, **_: Any
@@ -117,12 +125,17 @@ def train(
     finder.network = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
     after = _check(finder, data.validation, "Checking after", report)
     threshold = tune_threshold(data.validation, after)
+    how = {
+        "version": __version__,
+        "device": arguments.device.type,
+        "windows_a_step": arguments.train_batch_size * recipe.accumulate * arguments.world_size,
+    }
     card = Card(
         window=finder.length,
         condition=recipe.condition,
         threshold=threshold,
         tuned_on=[] if threshold is None else sorted(fingerprints(articles_of(data.validation))),
-        stages=[*(earlier.stages if earlier else ()), stage | {"version": __version__}],
+        stages=[*(earlier.stages if earlier else ()), stage | how],
         seen=fingerprints(articles_of(data.training)).union(earlier.seen if earlier else ()),
     )
     finder.network.save_pretrained(folder)
@@ -160,11 +173,14 @@ def _run(trainer: Trainer, checkpoint: str | None) -> None:
 def _arguments(recipe: Recipe, folder: Path, device: str | None) -> TrainingArguments:
     chosen = choose_device(device)
     if ":" in chosen:
-        raise DisqError("Training uses every GPU that it sees. Choose with CUDA_VISIBLE_DEVICES.")
+        raise DisqError(
+            f"Training takes the first GPU that it sees, and not {chosen}. Choose with "
+            "CUDA_VISIBLE_DEVICES."
+        )
     if recipe.precision == "fp16" and chosen == "cpu":
         raise DisqError("fp16 needs a GPU. On a CPU, choose fp32 or bf16.")
     try:
-        return TrainingArguments(
+        return _OneGpuEach(
             output_dir=str(folder / CHECKPOINTS),
             num_train_epochs=recipe.epochs,
             learning_rate=recipe.learning_rate,

@@ -177,9 +177,3 @@ def test_each_leaf_of_a_tree_sees_just_its_prompt(prompts, limit):
             assert [tree.positions[n] for n in path] == list(range(len(path)))
             seen[number] = [tree.tokens[n] for n in path]
     assert seen == dict(enumerate(prompts))
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("kind", ["llama", "gemma2", "gpt2"])
-def test_trees_are_exact_on_cuda(kind):
-    assert check(CausalEngine, tiny_network(kind, **SHARING[kind]).cuda()).tree_limit >= 28

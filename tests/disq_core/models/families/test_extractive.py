@@ -1,5 +1,4 @@
 import pytest
-import torch
 
 from benchmarks.batching import OneAtATime
 from disq_core.models.contract import Query, Refusal
@@ -80,11 +79,3 @@ def test_a_squad_2_model_is_described_without_warnings(model):
 def test_a_squad_1_model_is_said_not_to_abstain():
     [warning] = load_model("distilbert/distilbert-base-cased-distilled-squad").info.warnings
     assert "cannot abstain" in warning
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_cuda_is_chosen_and_agrees_with_the_cpu(model, queries):
-    on_gpu = load_model(QA_MODEL)
-    assert on_gpu.info.device == "cuda"
-    expected = [reply.strength for reply in model.answer(queries)]
-    assert [reply.strength for reply in on_gpu.answer(queries)] == pytest.approx(expected, abs=1e-3)

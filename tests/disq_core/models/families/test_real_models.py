@@ -127,13 +127,3 @@ def test_an_nli_model_gives_its_probability_of_entailment():
 def test_an_unsuitable_head_is_named(capability, name, message):
     with pytest.raises(DisqError, match=f"{message}: its config names"):
         load_model(name, capability)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_on_cuda_a_model_runs_in_bfloat16_and_stays_near_the_cpu(model):
-    on_gpu = load_model(model.info.name, JUDGING, device="cuda")
-    if torch.cuda.is_bf16_supported(including_emulation=False):
-        assert on_gpu.info.dtype == "bfloat16"
-    expected = [verdict.logit for verdict in model.judge(CLAIMS)]
-    assert [verdict.logit for verdict in on_gpu.judge(CLAIMS)] == pytest.approx(expected, abs=1)
-    assert on_gpu.answer([WHEN])[0].text

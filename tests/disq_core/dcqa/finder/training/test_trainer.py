@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 import torch
+from transformers import TrainingArguments
 
 from disq_core.dcqa.finder.loading import load_finder
 from disq_core.dcqa.finder.recipe import Recipe, read_card
@@ -121,6 +122,12 @@ def test_a_second_stage_remembers_the_first_and_tunes_a_threshold(bert, tmp_path
     assert [stage["datasets"] for stage in second.stages] == [["pre"], ["a"]]
     assert (second.window, first.threshold, first.seen < second.seen) == (64, None, True)
     assert isinstance(second.threshold, float)
+
+
+def test_more_gpus_leave_the_batch_as_it_was_asked_for(bert, tmp_path, monkeypatch):
+    monkeypatch.setattr(TrainingArguments, "n_gpu", property(lambda _: 4))
+    _, trained = run(bert, tmp_path / "out", batch_size=2, accumulate=3)
+    assert trained.card.stages[-1]["windows_a_step"] == 6
 
 
 def test_training_never_writes_over_a_folder(bert, tmp_path):
