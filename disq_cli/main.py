@@ -17,8 +17,10 @@ from disq_core.errors import DisqError
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     module, function = args.handler.split(":")
-    # Schedulers and containers stop a command with SIGTERM, which must keep its work too.
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    handler = signal.getsignal(signal.SIGTERM)
+    # Schedulers stop a command with SIGTERM, which must keep its work too. The app sees to its own.
+    if function != "serve":
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         output = getattr(import_module(f"disq_cli.commands.{module}"), function)(args)
         if output is not None:

@@ -35,6 +35,7 @@ def confirm_server_button(user: User, run: Run) -> None:
         st.button(
             "Trust this server and resume",
             key=f"trust-{run.id}",
+            size="medium",
             on_click=attempt,
             args=(confirm_and_resume, user, run, run.endpoint),
         )

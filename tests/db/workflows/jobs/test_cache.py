@@ -16,14 +16,14 @@ from db.workflows.access import local_owner
 from db.workflows.data.datasets import import_corpus, list_datasets
 from db.workflows.jobs.dry_run import run_cost
 from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import delete_run, export_run, resume_run
+from db.workflows.jobs.queue import delete_run, export_run, resume_run, start_once
 from db.workflows.jobs.runner import run_now
 from db.workflows.opening import open_database
 from db.workflows.runs.browsing import run_summary
 from db.workflows.runs.correcting import correct_events
 from db.workflows.runs.importing import import_runs
 from db.workflows.runs.listing import check_comparable, list_runs
-from db.workflows.runs.own_pairs import request_matrix
+from db.workflows.runs.own_pairs import matrix_run, request_matrix
 from db.workflows.worker import Worker
 from disq_core.corpus.corpus import Corpus, ReadOptions
 from disq_core.corpus.corrections import edit_of
@@ -233,3 +233,19 @@ def test_what_a_killed_job_had_claimed_is_asked(owner, probe):
         connection.execute(update(schema.jobs).values(state="running", lease_until=0))
     run, asked = probe(limit=1, seed=1)
     assert (run.done, len(asked)) == (1, 12) and run.id != first.id
+
+
+def test_the_start_button_asks_a_server_which_model_it_has_now(owner, probe, served):
+    probe(limit=1)
+    request = RunRequest(model="reader", probe="true-false", endpoint=served.url, limit=1)
+    assert start_once(owner, list_datasets(owner)[0], request) == "Run 2 of reader is queued."
+
+
+def test_a_served_run_that_recorded_no_model_can_still_fill_a_matrix(owner, probe):
+    run, _ = probe(limit=1)
+    with owner.write() as connection:
+        provenance = run.provenance | {"revision": "unknown"}
+        connection.execute(update(schema.runs).values(provenance=provenance))
+    request_matrix(owner, list_runs(owner)[0], 0)
+    Worker(owner.database).work_once()
+    assert matrix_run(owner, run, 0).state == "done"
