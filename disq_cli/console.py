@@ -58,7 +58,7 @@ def mapped_columns(given: list[str]) -> dict[str, str]:
     return dict(one.split("=", 1) for one in given)
 
 
-def one_file(path: str | Path) -> SourceFile:
+def one_file(path: str | Path, encoding: str | None = None) -> SourceFile:
     if Path(path).is_dir():
         raise DisqError(f"{path} is a folder. Name one file.")
-    return load_files([Path(path)])[0]
+    return load_files([Path(path)], encoding)[0]

@@ -34,7 +34,7 @@ from disq_core.corpus.reading import read_corpus
 from disq_core.dcqa.profile import type_profile
 from disq_core.errors import DisqError
 from disq_core.files.content import Content
-from disq_core.files.source import SourceFile, load_files
+from disq_core.files.source import SourceFile, find_files, load_files
 from disq_core.folders import atomic_write
 from disq_core.probes.exported import ExportedRun, read_runs
 from disq_core.report.plain import plain
@@ -44,7 +44,7 @@ from disq_core.report.table import Cell, Table, counted
 
 def import_files(args: Namespace) -> Output:
     def companions(path: Path | None) -> tuple[SourceFile, ...]:
-        return load_files([path]) if path else ()
+        return load_files([path], args.encoding) if path else ()
 
     options = ReadOptions(
         format=args.format,
@@ -55,10 +55,10 @@ def import_files(args: Namespace) -> Output:
         skip_invalid=args.skip_invalid,
     )
     user = owner(args)
-    files = load_files(args.files)
-    if exported := read_runs(files, options):
+    files = find_files(args.files)
+    if exported := read_runs(files):
         return _import_runs(user, args.name, exported)
-    corpus = read_corpus(files, options)
+    corpus = read_corpus([file.read(args.encoding) for file in files], options)
     dataset = import_corpus(user, args.name, corpus)
     warn([*corpus.notes, *(f"Skipped: {message}" for message in corpus.skipped)])
     what = counted(dataset.size, "pair" if corpus.pairs else "question")

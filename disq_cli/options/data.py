@@ -5,6 +5,7 @@ from typing import Any
 
 from disq_cli.options.command import command
 
+ENCODING_HELP = "of files that are not Unicode, such as windows-1252"
 YES_HELP = "do not ask first"
 
 
@@ -17,6 +18,7 @@ def declare(commands: Any) -> None:
     add("--srl", metavar="FILE", type=Path, help="AllenNLP SRL output, to take the events from")
     add("--format", help="overrides the format that the content shows")
     add("--column", metavar="FIELD=HEADER", action="append", default=[], help="maps a column")
+    add("--encoding", metavar="NAME", help=ENCODING_HELP)
     add("--skip-invalid", action="store_true", help="leave invalid rows out, and import the rest")
     command(commands, "datasets", "data:datasets", "list the datasets")
     command(commands, "stats", "data:stats", "count a dataset's rows and distances", "dataset")

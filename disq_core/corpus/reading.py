@@ -25,7 +25,6 @@ from disq_core.files.cells import display
 from disq_core.files.content import Content
 from disq_core.files.headers import recognise
 from disq_core.files.source import SourceFile
-from disq_core.files.text import WINDOWS
 from disq_core.report.table import some_of
 
 _PROSE = ("text", "conllu")
@@ -179,12 +178,6 @@ def _file_notes(found: FileRoles, *, has_questions: bool) -> Iterator[str]:
         unused += found.raw
     if unused:
         yield f"Nothing was taken from {some_of(content.name for content in unused)}."
-    texts = [c for c, _ in found.main if not c.is_workbook] + found.articles
-    if guessed := [content.name for content in texts if content.decoded.encoding == WINDOWS]:
-        yield (
-            f"{some_of(guessed)}: not UTF-8, so read as {WINDOWS}. "
-            "If accents look wrong, save as UTF-8 and import again."
-        )
 
 
 def _sense_notes(pairs: Sequence[Pair]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Zip files, unpacked in memory."""
+"""Zip files, unpacked in memory or as streams."""
 
 import io
 import lzma
@@ -6,11 +6,13 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import PurePosixPath
+from typing import IO
 
 from disq_core.errors import DisqError
 from disq_core.files import limits
-from disq_core.files.source import SourceFile, is_clutter
+from disq_core.files.source import SourceFile, UnreadFile, is_clutter
 
 _SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
@@ -32,9 +34,32 @@ def unpack(files: Iterable[SourceFile]) -> list[SourceFile]:
     return [member for file in files for member in unpacker.members(file, depth=1)]
 
 
+def unread_members(file: UnreadFile) -> list[UnreadFile]:
+    """A zip's files, of any size, to be read as streams. Any other file stands for itself."""
+    with file.open() as stream:
+        if not stream.read(4).startswith(_SIGNATURES):
+            return [file]
+        with _opened(file.name, stream) as archive:
+            entries = _entries(file.name, archive)
+
+    @contextmanager
+    def opened(entry: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+        with (
+            file.open() as whole,
+            _opened(file.name, whole) as archive,
+            archive.open(entry) as member,
+        ):
+            yield member
+
+    return [
+        UnreadFile(f"{file.name}/{name}", entry.file_size, partial(opened, entry))
+        for name, entry in entries
+    ]
+
+
 def members_named(file: SourceFile, *names: str) -> list[bytes]:
     """In any folder of the zip."""
-    with _opened(file) as archive:
+    with _opened(file.name, io.BytesIO(file.data)) as archive:
         _check_totals(file, len(archive.infolist()), _size(archive))
         found = {PurePosixPath(name).name: name for name in archive.namelist()}
         if lacking := [name for name in names if name not in found]:
@@ -47,7 +72,7 @@ def members_named(file: SourceFile, *names: str) -> list[bytes]:
 def is_workbook(file: SourceFile) -> bool:
     if not file.data.startswith(_SIGNATURES):
         return False
-    with _opened(file) as archive:
+    with _opened(file.name, io.BytesIO(file.data)) as archive:
         _check_totals(file, len(archive.infolist()), _size(archive))
         return "xl/workbook.xml" in archive.namelist()
 
@@ -71,7 +96,7 @@ class _Unpacker:
             yield from self.members(member, depth + 1)
 
     def _extract(self, file: SourceFile, depth: int) -> list[SourceFile] | None:
-        with _opened(file) as archive:
+        with _opened(file.name, io.BytesIO(file.data)) as archive:
             if _OFFICE_MEMBERS.intersection(archive.namelist()):
                 return None
             if depth > limits.ZIP_DEPTH:
@@ -82,28 +107,35 @@ class _Unpacker:
             self._size += _size(archive)
             _check_totals(file, self._count, self._size)
             members = []
-            for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
-                name = entry.filename.replace("\\", "/")
-                if name.endswith("/") or is_clutter(PurePosixPath(name)):
-                    continue
-                if entry.flag_bits & 1:
-                    raise DisqError(f"{file.name}: the zip has a password. Unpack it first.")
+            for name, entry in _entries(file.name, archive):
                 with archive.open(entry) as member:
-                    members.append(SourceFile(f"{file.name}/{name}", member.read(entry.file_size)))
-        if not members:
-            raise DisqError(f"{file.name}: the zip holds no files.")
-        return members
+                    data = member.read(entry.file_size)
+                members.append(SourceFile(f"{file.name}/{name}", data, file.encoding))
+            return members
+
+
+def _entries(name: str, archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
+    """The user's files in it, by name."""
+    entries = []
+    for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+        path = entry.filename.replace("\\", "/")
+        if path.endswith("/") or is_clutter(PurePosixPath(path)):
+            continue
+        if entry.flag_bits & 1:
+            raise DisqError(f"{name}: the zip has a password. Unpack it first.")
+        entries.append((path, entry))
+    if not entries:
+        raise DisqError(f"{name}: the zip holds no files.")
+    return entries
 
 
 @contextmanager
-def _opened(file: SourceFile) -> Iterator[zipfile.ZipFile]:
+def _opened(name: str, stream: IO[bytes]) -> Iterator[zipfile.ZipFile]:
     try:
-        with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        with zipfile.ZipFile(stream) as archive:
             yield archive
     except _DAMAGE as error:
-        raise DisqError(
-            f"{file.name}: the zip or workbook is damaged ({error}). Save it again."
-        ) from error
+        raise DisqError(f"{name}: the zip or workbook is damaged. Save it again.") from error
 
 
 def _size(archive: zipfile.ZipFile) -> int:

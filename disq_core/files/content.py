@@ -7,7 +7,7 @@ from typing import Any
 from disq_core.files.archives import is_workbook
 from disq_core.files.json_values import JsonRecord, json_records, looks_like_json
 from disq_core.files.source import SourceFile
-from disq_core.files.text import Decoded, decode, split_lines
+from disq_core.files.text import decode, split_lines
 
 
 class Content:
@@ -21,12 +21,8 @@ class Content:
         return is_workbook(self.file)
 
     @cached_property
-    def decoded(self) -> Decoded:
-        return decode(self.file)
-
-    @property
     def text(self) -> str:
-        return self.decoded.text
+        return decode(self.file)
 
     @property
     def is_empty(self) -> bool:

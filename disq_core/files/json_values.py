@@ -55,7 +55,7 @@ def embedded_json(cell: Any) -> Any:
     if isinstance(cell, str) and cell.startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
             value = _DECODER.decode(cell)
-            return cell if _fault(value) else value
+            return cell if storage_fault(value) else value
     return cell
 
 
@@ -75,7 +75,7 @@ def _records(text: str, line: int) -> list[JsonRecord]:
             raise json.JSONDecodeError(
                 getattr(error, "msg", str(error)), text, getattr(error, "pos", at)
             ) from None
-        records.append(JsonRecord(line, value, _fault(value)))
+        records.append(JsonRecord(line, value, storage_fault(value)))
         if in_array and not text.startswith("]", at := _past_gap(text, at)):
             if not text.startswith(",", at):
                 raise json.JSONDecodeError("Expecting ',' delimiter", text, at)
@@ -91,7 +91,7 @@ def _cause(error: json.JSONDecodeError) -> str:
     return f"this is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
 
 
-def _fault(value: Any, depth: int = 0) -> str | None:
+def storage_fault(value: Any, depth: int = 0) -> str | None:
     """What JSON can spell but a database cannot store."""
     if isinstance(value, str):
         bad = _UNSTORABLE.search(value)
@@ -101,7 +101,7 @@ def _fault(value: Any, depth: int = 0) -> str | None:
     if depth >= limits.JSON_DEPTH:
         return f"the JSON is nested over {limits.JSON_DEPTH} deep"
     for part in [*value, *value.values()] if isinstance(value, dict) else value:
-        if fault := _fault(part, depth + 1):
+        if fault := storage_fault(part, depth + 1):
             return fault
     return None
 

@@ -1,16 +1,15 @@
 """From bytes to text: the one decoder that every reader goes through."""
 
+import io
+import json
 import re
-from typing import NamedTuple
-
-import chardet
+from collections.abc import Iterator
+from functools import partial
 
 from disq_core.errors import DisqError
-from disq_core.files.source import SourceFile
+from disq_core.files import limits
+from disq_core.files.source import SourceFile, UnreadFile
 
-WINDOWS = "Windows-1252"
-
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx or CSV",
     b"PK\x03\x04": "a document but not an Excel workbook. Save it as .xlsx, CSV or plain text",
@@ -25,30 +24,28 @@ _FENCE = re.compile(r"(\s*)```\w* *(?=[\r\n])")
 LINE_END = re.compile(r"\r{0,2}\n|\r")
 
 
-class Decoded(NamedTuple):
-    text: str
-    encoding: str
+def decode(file: SourceFile) -> str:
+    """The text as written, line ends included, less byte-order and end-of-file marks.
 
-
-def decode(file: SourceFile) -> Decoded:
-    """The text as written, line ends included, less byte-order and end-of-file marks."""
+    It is Unicode unless the user names another encoding. The bytes of a few rows cannot tell
+    Windows-1252 from Windows-1250, and a wrong guess would store other letters.
+    """
     for signature, advice in _NOT_TEXT.items():
         if file.data.startswith(signature):
             raise DisqError(f"{file.name}: this is {advice}.")
-    found = chardet.detect(file.data, max_bytes=len(file.data) or 1, include_encodings=_ENCODINGS)
-    # Read as Windows-1252, UTF-8 with a stray byte would have every other accent garbled.
-    garbles = found["encoding"] == WINDOWS and _is_mostly_utf8(file.data)
-    encoding = "UTF-8" if garbles else found["encoding"] or "UTF-8"
+    encoding = _encoding(file.data, file.encoding)
     try:
-        # Windows-1252 leaves five bytes undefined.
-        text = file.data.decode(encoding, "replace" if encoding == WINDOWS else "strict")
+        text = file.data.decode(encoding)
     except UnicodeDecodeError as error:
         line = len(split_lines(error.object[: error.start].decode(encoding, "replace")))
-        known = f"the file is {encoding.upper().removesuffix('-SIG')}, but this line is not"
-        cause = known if found["encoding"] else "this is not text in UTF-8, UTF-16 or Windows-1252"
         raise DisqError(
-            f"{file.name}, line {line}: {cause}. Mend the line and save the file as UTF-8."
+            f"{file.name}, line {line}: this is not text in {encoding.upper().removesuffix('-SIG')}"
+            ". Save the file as UTF-8 (in Excel, as CSV UTF-8). For an import or for agreement, "
+            "you can also name its encoding with --encoding or in the app, such as windows-1252 "
+            "(Western Europe) or windows-1250 (Central Europe)."
         ) from None
+    except (LookupError, ValueError):
+        raise DisqError(f"{encoding!r} is no encoding. One is windows-1252, for example.") from None
     text = text.lstrip("\ufeff").rstrip("\x1a\x00")
     if control := _CONTROL.search(text):
         line = len(split_lines(text[: control.start()]))
@@ -57,7 +54,30 @@ def decode(file: SourceFile) -> Decoded:
             f"U+{ord(control[0]):04X}). Save it as UTF-8 text or as .xlsx."
         )
     # Files that were joined end to end each bring a mark.
-    return Decoded(_unfenced(text.replace("\n\ufeff", "\n")), encoding)
+    return _unfenced(text.replace("\n\ufeff", "\n"))
+
+
+def stream_lines(file: UnreadFile) -> Iterator[tuple[int, str]]:
+    """The lines of a Unicode file that are not blank, with their numbers.
+
+    A byte that is no text comes as a lone surrogate, so that the reader can name its line.
+    """
+    with file.open() as stream:
+        encoding = _encoding(stream.read(4), None)
+        stream.seek(0)
+        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+        try:
+            for number, line in enumerate(iter(partial(text.readline, limits.FILE_BYTES), ""), 1):
+                if line.strip():
+                    yield number, line
+        except UnicodeError:
+            raise DisqError(f"{file.name}: this is not text. Save it as UTF-8.") from None
+
+
+def _encoding(data: bytes, named: str | None) -> str:
+    """A file that shows itself to be Unicode, as by a byte-order mark, needs no name."""
+    shown = json.detect_encoding(data)
+    return named if named and shown == "utf-8" else shown
 
 
 def split_lines(text: str) -> list[str]:
@@ -71,11 +91,3 @@ def _unfenced(text: str) -> str:
     if fence and text.rstrip().endswith("\n```"):
         return fence[1] + text.rstrip()[fence.end() : -len("```")]
     return text
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    """Windows-1252 text forms a valid UTF-8 sequence only by rare accident."""
-    text = data.decode(errors="replace")
-    broken = text.count("\ufffd")
-    sound = len(text) - len(text.encode("ascii", "ignore")) - broken
-    return sound * 4 >= broken

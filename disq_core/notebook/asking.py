@@ -31,9 +31,12 @@ File = str | os.PathLike[str]
 _STEP_PAIRS = 16
 
 
-def read_pairs(*paths: File) -> list[Pair]:
-    """The sentence pairs in files of any format that `disq import` reads."""
-    pairs = read_corpus(load_files([Path(path) for path in paths]), ReadOptions()).pairs
+def read_pairs(*paths: File, encoding: str | None = None) -> list[Pair]:
+    """The sentence pairs in files of any format that `disq import` reads.
+
+    Files that are not Unicode need their `encoding`, such as "windows-1252".
+    """
+    pairs = read_corpus(load_files(map(Path, paths), encoding), ReadOptions()).pairs
     if not pairs:
         raise DisqError("These files hold anchor questions; a probe needs sentence pairs.")
     return list(pairs)

@@ -51,7 +51,7 @@ class Method:
 
 def read_wording(file: SourceFile, probe: str) -> dict[str, Any]:
     """A wording file in TOML or JSON, told apart by its content, and checked by the probe."""
-    text = decode(file).text
+    text = decode(file)
     try:
         wording = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
         # JSON can escape half of a character, which no tokenizer takes.

@@ -8,19 +8,21 @@ from disq_core.corpus.reading import read_corpus
 from disq_core.files.source import SourceFile
 
 
-def _file(name, data):
-    return SourceFile(name, data if isinstance(data, bytes) else data.encode())
+def _file(name, data, encoding):
+    return SourceFile(name, data if isinstance(data, bytes) else data.encode(), encoding)
 
 
 @pytest.fixture(scope="session")
 def read():
     """Reads one file's text or bytes, or several files by name; so too for the companions."""
 
-    def read(files, **options):
+    def read(files, encoding=None, **options):
         for kind in {"articles", "raw", "srl"} & options.keys():
-            options[kind] = tuple(_file(*named) for named in options[kind].items())
+            options[kind] = tuple(_file(*named, encoding) for named in options[kind].items())
         named = files if isinstance(files, dict) else {"data": files}
-        return read_corpus([_file(*item) for item in named.items()], ReadOptions(**options))
+        return read_corpus(
+            [_file(*item, encoding) for item in named.items()], ReadOptions(**options)
+        )
 
     return read
 

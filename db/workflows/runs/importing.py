@@ -1,7 +1,7 @@
 """Runs that were made on another machine."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -19,8 +19,7 @@ from disq_core.probes.exported import ExportedRun
 from disq_core.probes.registry import PROBES
 from disq_core.report.plain import plain
 
-_AT_ONCE = 200
-_NEEDED = ("revision", "dtype", "device", "parser", "version")
+_AT_ONCE = 50
 
 
 def import_runs(
@@ -31,12 +30,15 @@ def import_runs(
     A run that is there already is not made again.
     """
     known = next((d for d in list_datasets(user) if d.title == " ".join(name.split())), None)
-    longest = max(exported, key=lambda one: len(one.probed))
+    longest = max(exported, key=lambda export: len(export.corpus.pairs))
     dataset, made = known or import_corpus(user, name, longest.corpus), list[Run]()
     try:
-        for one in exported:
-            _check_pairs(user, dataset, one)
-        ids = [_known(user, dataset, one) or _store(user, dataset, one, made) for one in exported]
+        for export in exported:
+            _check_pairs(user, dataset, export)
+        ids = [
+            _known(user, dataset, export) or _store(user, dataset, export, made)
+            for export in exported
+        ]
     except BaseException:
         with suppress(DisqError):
             for run in made:
@@ -47,30 +49,29 @@ def import_runs(
     return dataset, [find_run(user, run_id) for run_id in ids]
 
 
-def _check_pairs(user: User, dataset: Dataset, one: ExportedRun) -> None:
+def _check_pairs(user: User, dataset: Dataset, export: ExportedRun) -> None:
     with user.read() as connection:
-        stored = list(islice(datasets.read_pairs(connection, dataset.id), len(one.probed)))
+        stored = list(islice(datasets.read_pairs(connection, dataset.id), len(export.corpus.pairs)))
     ours, theirs = (
         [(pair.id, pair.sentence1, pair.sentence2, pair.sense) for pair in pairs]
-        for pairs in (stored, one.corpus.pairs)
+        for pairs in (stored, export.corpus.pairs)
     )
     if ours != theirs and ours == theirs[: len(ours)]:
         raise DisqError(
-            f"{one.name} has {len(theirs):,} pairs, and {dataset.title} only the first "
+            f"{export.file.name} has {len(theirs):,} pairs, and {dataset.title} only the first "
             f"{len(ours):,}. Import it under another name, and the shorter runs onto that."
         )
     if ours != theirs:
         raise DisqError(
-            f"{one.name} has other pairs than the first {len(theirs):,} of {dataset.title}. Import "
-            "it under another name."
+            f"{export.file.name} has other pairs than the first {len(theirs):,} of "
+            f"{dataset.title}. Import it under another name."
         )
 
 
-def _store(user: User, dataset: Dataset, one: ExportedRun, made: list[Run]) -> int:
+def _store(user: User, dataset: Dataset, export: ExportedRun, made: list[Run]) -> int:
     """Adds the run to `made` before its answers, so that a failure can take it away again."""
-    probe = PROBES[one.origin["probe"]]
-    try:
-        values = _run_values(one)
+    probe, values = PROBES[export.origin["probe"]], _run_values(export)
+    with _fitting(f"{export.file.name}, line 1", "run.settings"):
         layout = probe.layout(values["settings"])
         with user.write() as connection:
             run_id = runs.create(connection, dataset_id=dataset.id, layout=plain(layout), **values)
@@ -78,53 +79,61 @@ def _store(user: User, dataset: Dataset, one: ExportedRun, made: list[Run]) -> i
         probe.facts(run.facts)
         with user.read() as connection:
             tally = probe.tallier(run.settings, all_pairs(connection, run))
-            own = islice(datasets.read_pairs(connection, dataset.id), len(one.probed))
-            probed = [replace(p, pair=pair) for p, pair in zip(one.probed, own, strict=True)]
-        for start in range(0, len(probed), _AT_ONCE):
-            some = {n: (p, tally(p)) for n, p in enumerate(probed[start : start + _AT_ONCE], start)}
-            with user.write() as connection:
-                results.add(connection, run_id, layout, some)
-            user.database.let_others_write()
+    entries = enumerate(export.entries())
+    while batch := list(islice(entries, _AT_ONCE)):
+        tallied, matrices = {}, {}
+        with user.read() as connection:
+            for position, (place, probed, matrix) in batch:
+                # The dataset's own pair may have other columns than the exported one.
+                probed = replace(probed, pair=datasets.pair_at(connection, dataset.id, position))
+                with _fitting(place, "answers"):
+                    tallied[position] = (probed, tally(probed))
+                    if matrix:
+                        matrices[position] = (matrix, tally(matrix))
         with user.write() as connection:
-            jobs.end(connection, run_id, DONE)
-            for position, whole in one.matrices.items():
-                place = {"dataset_id": dataset.id, "start": position, "size": 1}
-                child = run_like(connection, run, parent_id=run_id, **place)
-                results.add(connection, child, layout, {position: (whole, tally(whole))})
+            results.add(connection, run_id, layout, tallied)
+            for position, whole in matrices.items():
+                span = {"dataset_id": dataset.id, "start": position, "size": 1}
+                child = run_like(connection, run, parent_id=run_id, **span)
+                results.add(connection, child, layout, {position: whole})
                 jobs.end(connection, child, DONE)
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise DisqError(
-            f"{one.name}: its `run` is not as an export has it ({error!r}). Export the run again."
-        ) from error
+        user.database.let_others_write()
+    with user.write() as connection:
+        jobs.end(connection, run_id, DONE)
     return run_id
 
 
-def _known(user: User, dataset: Dataset, one: ExportedRun) -> int | None:
+@contextmanager
+def _fitting(place: str, key: str) -> Iterator[None]:
+    """Each probe has settings of its own, and expects its own questions under them."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        lacking = f" It lacks {error.args[0]!r}." if isinstance(error, KeyError) else ""
+        raise DisqError(
+            f"{place}: `{key}` is not as an export has it.{lacking} Export the run again."
+        ) from error
+
+
+def _known(user: User, dataset: Dataset, export: ExportedRun) -> int | None:
     """The run that is this export already."""
     with user.read() as connection:
         for run in runs.find(connection, dataset_id=dataset.id, job=PROBING, parent_id=None):
-            same = (run.model, run.settings) == (
-                one.origin.get("model"),
-                one.origin.get("settings"),
-            )
-            if same and run.done == run.size == len(one.probed):
-                stored = zip(results.read(connection, run), one.probed, strict=True)
-                if all(ours.answers == theirs.answers for ours, theirs in stored):
+            same = run.model == export.origin["model"] and run.settings == export.origin["settings"]
+            if same and run.done == run.size == len(export.corpus.pairs):
+                both = zip(results.read(connection, run), export.entries(), strict=True)
+                if all(stored.answers == entry.probed.answers for stored, entry in both):
                     return run.id
     return None
 
 
-def _run_values(one: ExportedRun) -> dict[str, Any]:
-    origin, size = dict(one.origin), len(one.probed)
-    counts = {name: abs(origin.pop(name, 0)) for name in EXPORTED_COUNTS}
-    named = {name: str(origin.pop(name)) for name in ("model", "probe")}
-    settings = dict(origin.pop("settings"))
-    settings |= {name: int(settings[name]) for name in ("seed", "event_limit")}
-    origin = {name: own for name, own in origin.items() if name not in ("id", "dataset")}
-    origin |= {name: str(origin[name]) for name in _NEEDED}
-    origin["warnings"] = list(map(str, origin.get("warnings", ())))
-    if counts["size"] > size:
-        origin["warnings"].append(f"{one.name} had {size:,} of its run's {counts['size']:,} pairs.")
-    return (
-        named | counts | {"job": PROBING, "size": size, "settings": settings, "provenance": origin}
-    )
+def _run_values(export: ExportedRun) -> dict[str, Any]:
+    provenance, size = dict(export.origin), len(export.corpus.pairs)
+    values = {name: provenance.pop(name, 0) for name in EXPORTED_COUNTS}
+    values |= {name: provenance.pop(name) for name in ("model", "probe", "settings")}
+    provenance = {name: part for name, part in provenance.items() if name not in ("id", "dataset")}
+    provenance["warnings"] = list(provenance.get("warnings", ()))
+    if values["size"] > size:
+        partial = f"{export.file.name} had {size:,} of its run's {values['size']:,} pairs."
+        provenance["warnings"].append(partial)
+    return values | {"job": PROBING, "size": size, "provenance": provenance}

@@ -30,6 +30,11 @@ def read(sheet: Sheet, content: Content, collector: Collector) -> None:
     if sheet.headers and not questions:
         columns = recognise(sheet.headers, _EVENT_HEADERS)
         columns |= pair_columns(content.name, sheet.headers, chosen)
+    if {"run", "answers", "events"} <= set(sheet.headers):
+        collector.notes.append(
+            f"{content.name}: only the pairs were taken, and no answers. To import a run, give its "
+            "JSON Lines as they were exported, with no files beside them but other runs."
+        )
     if questions:
         _read_articles(sheet, questions["article"], collector)
     for number, row in enumerate(sheet.rows, 1):

@@ -72,7 +72,7 @@ def pair_mark(pair: Pair) -> str:
 def read_readout(path: Path) -> Readout:
     if not path.is_file():
         raise DisqError(f"There is no read-out file {path}. `disq calibrate` writes one.")
-    text = decode(load_files([path])[0]).text
+    text = decode(load_files([path])[0])
     try:
         record = json.loads(text)
         if (record["format"], record["classes"], record["words"]) != (

@@ -12,7 +12,7 @@ from disq_core.corpus.corpus import Corpus, ReadOptions
 from disq_core.corpus.formats.columns import ColumnLayout
 from disq_core.corpus.formats.registry import FORMATS
 from disq_core.corpus.reading import column_layout, read_corpus
-from disq_core.files.source import SourceFile
+from disq_core.files.source import UnreadFile
 from disq_core.probes.exported import ExportedRun, read_runs
 from disq_core.report.table import Cell, Table, counted
 from pages.components.matrices.own_pair import open_pair
@@ -26,16 +26,24 @@ FIELDS = {
     "sense": "Sense",
     "doc": "Document",
 }
+ENCODINGS = {
+    "windows-1252": "Western Europe",
+    "windows-1250": "Central Europe",
+    "windows-1251": "Cyrillic",
+    "mac-roman": "Excel on a Mac",
+}
 PREVIEW = 5
 
 
 def import_view(user: User) -> None:
     st.caption(
         "**Sentence pairs:** CSV, TSV, xlsx, JSON Lines or JSON; PDTB-3 pipe files; DISRPT "
-        "`.rels`; the DiSQ benchmark's JSON; or plain text, whose adjacent sentences become pairs. "
+        "`.rels`; CoNLL-2016's relations; the DiSQ benchmark's JSON; or plain text, whose adjacent "
+        "sentences become pairs. "
         "**Articles:** plain text, numbered sentences or CoNLL-U. "
         "**Anchor questions:** DCQA's JSON. Put articles, PDTB's raw text or AllenNLP SRL output "
-        "in the same box, or all of it in one zip. **Runs:** their exports, in JSON Lines."
+        "in the same box, or all of it in one zip. **Runs:** their exports, in JSON Lines; zip one "
+        "that is over 200 MB."
     )
     round_key = f"upload-{st.session_state.get('imports', 0)}"
     uploads = st.file_uploader(
@@ -43,21 +51,24 @@ def import_view(user: User) -> None:
     )
     if not uploads:
         return
-    files = [SourceFile(upload.name, upload.getvalue()) for upload in uploads]
+    unread = [UnreadFile.holding(upload.name, upload.getvalue()) for upload in uploads]
     batch = "-".join(upload.file_id for upload in uploads)
-    exported = remembered("exported", batch, lambda: read_runs(files, ReadOptions()))
+    with st.spinner("Reading…"):
+        exported = remembered("exported", batch, lambda: read_runs(unread))
     usual = exported[0].origin.get("dataset") if exported else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(
-            "Name", str(usual or PurePath(files[0].name).stem)[:100], key=f"name-{batch}"
+            "Name", str(usual or PurePath(unread[0].name).stem)[:100], key=f"name-{batch}"
         )
         forced = st.selectbox("Format", list(FORMATS), None, placeholder="From the content")
+        encoding = encoding_field(f"encoding-{batch}")
         skip = st.checkbox("Skip invalid rows")
     if exported:
         _offer_runs(user, name, exported)
         return
+    files, as_read = [file.read(encoding) for file in unread], (batch, encoding)
     layout = remembered(
-        "layout", (batch, forced), lambda: column_layout(files, ReadOptions(format=forced))
+        "layout", (as_read, forced), lambda: column_layout(files, ReadOptions(format=forced))
     )
     columns = _mapping(layout, batch) if layout else {}
     if layout and not (columns["sentence1"] and columns["sentence2"]):
@@ -69,7 +80,7 @@ def import_view(user: User) -> None:
     changed = {f: h for f, h in columns.items() if layout and h != layout.guess.get(f, "")}
     options = ReadOptions(format=forced, columns=changed, skip_invalid=skip)
     with st.spinner("Reading…"):
-        corpus = remembered("corpus", (batch, options), lambda: read_corpus(files, options))
+        corpus = remembered("corpus", (as_read, options), lambda: read_corpus(files, options))
     what = counted(len(corpus.pairs or corpus.questions), "pair" if corpus.pairs else "question")
     if st.button(f"Import {what}", type="primary"):
         with guard():
@@ -98,15 +109,31 @@ def import_view(user: User) -> None:
     show_tables(_preview(corpus))
 
 
+def encoding_field(key: str) -> str | None:
+    """None for Unicode."""
+    return st.selectbox(
+        "Encoding",
+        ENCODINGS,
+        None,
+        format_func=lambda name: f"{name} ({ENCODINGS[name]})" if name in ENCODINGS else name,
+        placeholder="Unicode (UTF-8)",
+        accept_new_options=True,
+        key=key,
+    )
+
+
 def _offer_runs(user: User, name: str, exported: list[ExportedRun]) -> None:
-    lines = [f"{one.origin.get('model')} on {counted(len(one.probed), 'pair')}" for one in exported]
+    lines = [
+        f"{run.origin['model']} on {counted(len(run.corpus.pairs), 'pair')}" for run in exported
+    ]
     notice(
         f"Exported runs: {'; '.join(lines)}. Under the name of a dataset that has these pairs, "
         "they join its runs, and can be compared with them."
     )
     if st.button(f"Import {counted(len(exported), 'run')}", type="primary"):
         with guard():
-            dataset, runs = import_runs(user, name, exported)
+            with st.spinner("Importing…"):
+                dataset, runs = import_runs(user, name, exported)
             st.session_state["imports"] = st.session_state.get("imports", 0) + 1
             del st.session_state["exported"]
             announce(f"Imported {counted(len(runs), 'run')} on {dataset.title}.")

@@ -40,7 +40,6 @@ SAVED_AS = {
     "utf-32": CLEAN.encode("utf-32"),
     "doubled carriage returns": CLEAN.replace("\n", "\r\r\n"),
     "padded quotes": CLEAN.replace("The café shut.", ' "The café shut." '),
-    "windows-1252": CLEAN.encode("cp1252"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "semicolons": CLEAN.replace(",", ";"),
@@ -66,11 +65,24 @@ def test_a_table_reads_the_same_however_it_was_saved(read, way):
     assert (pair.sense, pair.doc, pair.meta) == ("Contingency.Cause.Reason", None, {})
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_a_lone_accent_far_down_a_file_is_read_rightly(read, encoding):
-    corpus = read(("s1,s2\n" + f"{'It rained. ' * 100},B\n" * 300 + "Café,B\n").encode(encoding))
-    assert corpus.pairs[-1].sentence1 == "Café"
-    assert ("Windows-1252" in "".join(corpus.notes)) == (encoding == "cp1252")
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("windows-1252", "Café"), ("windows-1250", "Łódź"), ("cp1251", "Река")]
+)
+def test_other_text_than_unicode_is_refused_until_its_encoding_is_named(
+    read, zipped, encoding, word
+):
+    text = "s1,s2\n" + "It rained.,B\n" * 300 + f"{word},B\n"
+    data = text.encode(encoding)
+    with pytest.raises(DisqError, match=r"line 302: .*Save the file as UTF-8.*--encoding"):
+        read(data)
+    for saved in (data, zipped({"a.csv": data}), text.encode("utf-8-sig"), text.encode("utf-16")):
+        assert read(saved, encoding).pairs[-1].sentence1 == word
+
+
+@pytest.mark.parametrize("encoding", ["windows", "hex", "undefined", "\0"])
+def test_an_unknown_encoding_is_named(read, encoding):
+    with pytest.raises(DisqError, match="is no encoding"):
+        read(CLEAN, encoding)
 
 
 def test_a_stray_quote_spoils_no_other_row_and_no_other_cell(read):
@@ -88,11 +100,6 @@ def test_a_stray_quote_leaves_the_quoted_cells_of_its_row_whole(read):
         ("A B.", '"Go" he said.'),
     ]
     assert [message[:12] for message in corpus.skipped] == ["data, line 5"]
-
-
-def test_a_byte_that_windows_1252_lacks_is_marked_and_the_rest_is_read(read):
-    corpus = read("s1,s2\nThe café shut.,“Rents rose".encode("cp1252") + b"\x9d.\n")
-    assert texts(corpus) == [("The café shut.", "“Rents rose\ufffd.")]
 
 
 def test_cells_stay_text(read):
@@ -144,7 +151,7 @@ def test_quoting_by_pandas_is_undone(read, separator):
         ('[{"s1": "A", "s2": "B"}\n{"s1": "C", "s2": "D"}]', "line 2: .*Expecting ','"),
         ('[{"s1": "A", "s2": "B"},,{"s1": "C", "s2": "D"}]', "line 1: .*Expecting value"),
         ("[" * 100_000, "line 1: .*Nested over 50 deep"),
-        ("s1,s2\né,ü\n".encode() + "é,B\n".encode("cp1252"), "line 3: the file is UTF-8"),
+        ("s1,s2\né,ü\n".encode() + "é,B\n".encode("cp1252"), "line 3: this is not text in UTF-8"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
         (b"\xd0\xcf\x11\xe0", "Save it as .xlsx"),
     ],

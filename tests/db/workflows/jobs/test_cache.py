@@ -25,10 +25,10 @@ from db.workflows.runs.importing import import_runs
 from db.workflows.runs.listing import check_comparable, list_runs
 from db.workflows.runs.own_pairs import matrix_run, request_matrix
 from db.workflows.worker import Worker
-from disq_core.corpus.corpus import Corpus, ReadOptions
+from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.corrections import edit_of
 from disq_core.errors import DisqError
-from disq_core.files.source import SourceFile
+from disq_core.files.source import UnreadFile
 from disq_core.models.served import client
 from disq_core.probes.exported import read_runs
 from tests.chat_servers import completion
@@ -104,9 +104,7 @@ def exported(owner, run):
 
 
 def read(*texts):
-    return read_runs(
-        [SourceFile(f"{n}.jsonl", t.encode()) for n, t in enumerate(texts)], ReadOptions()
-    )
+    return read_runs([UnreadFile.holding(f"{n}.jsonl", t.encode()) for n, t in enumerate(texts)])
 
 
 def test_exported_runs_open_elsewhere_with_the_same_summaries(owner, probe, tmp_path):
@@ -128,7 +126,7 @@ def test_exported_runs_open_elsewhere_with_the_same_summaries(owner, probe, tmp_
     with pytest.raises(DisqError, match="other pairs than the first 5"):
         import_runs(laptop, "d", read("\n".join(map(json.dumps, broken[1:]))))
     del broken[0]["run"]["settings"]["paraphrases"]
-    with pytest.raises(DisqError, match="is not as an export has it"):
+    with pytest.raises(DisqError, match=r"line 1: `run\.settings`.* lacks 'paraphrases'"):
         import_runs(laptop, "new", read(json.dumps(broken[0])))
     assert (len(list_runs(laptop)), len(list_datasets(laptop))) == (3, 1)
 
