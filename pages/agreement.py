@@ -16,10 +16,10 @@ from disq_core.report.table import Table
 from disq_core.statistics.agreement import LEVELS
 from disq_core.statistics.replacing import EPSILON
 from disq_core.studies.ratings.file import file_agreement
-from disq_core.studies.ratings.layout import LAYOUTS, Choices
-from disq_core.studies.ratings.tools import opened
+from disq_core.studies.ratings.layout import LAYOUTS, Choices, recognised
+from pages.components.data.importing import encoding_field
 from pages.components.downloads import table_downloads
-from pages.components.text import aside, show_tables
+from pages.components.text import aside, notice, shorten, show_tables
 
 _ROWS, _COLUMNS = 4, 8
 
@@ -29,7 +29,8 @@ def listed(text: str) -> list[str]:
 
 
 def choices(sheet: Sheet, key: str, raters: list[str], *, headed: bool) -> Choices:
-    headers = opened(sheet, has_items=True).sheet.headers
+    export = recognised(sheet)
+    headers = export.sheet.headers
     how: dict[str, Any] = {"index": None, "placeholder": "As found"}
     first, *others = st.columns([2, 1, 1, 1])
     layout = first.selectbox(
@@ -43,11 +44,21 @@ def choices(sheet: Sheet, key: str, raters: list[str], *, headed: bool) -> Choic
         name: place.selectbox(f"Column of the {name}", headers, key=f"{name}-{key}", **how)
         for name, place in zip(("item", "rater", "label"), others, strict=True)
     }
-    ignored = st.multiselect(
-        "Columns to leave out", headers, key=f"ignored-{key}", placeholder="None"
+
+    def with_question(header: str) -> str:
+        question = export.questions.get(header, "")
+        return shorten(header if question in header else f"{header}: {question}", 100)
+
+    ratings = st.multiselect(
+        "Columns of ratings",
+        [header for header in headers if header not in export.columns.values()],
+        format_func=with_question,
+        key=f"ratings-{key}",
+        placeholder="As found",
+        help="Where a row has several ratings: a survey's questions, or a column for each rater.",
     )
     columns = {name: header for name, header in named.items() if header}
-    return Choices(layout=layout, columns=columns, raters=raters, ignored=ignored, headed=headed)
+    return Choices(layout=layout, columns=columns, raters=raters, ratings=ratings, headed=headed)
 
 
 def preview(sheet: Sheet, roles: Mapping[str, str]) -> Table:
@@ -83,11 +94,14 @@ with st.expander("May a model replace a rater?"):
     by_models = st.file_uploader("Models' labels for the same items, with each model as a rater")
     epsilon = st.number_input("ε, the lead that a rater may have", 0.0, 1.0, EPSILON, 0.05)
 if upload:
-    file = SourceFile(upload.name, upload.getvalue())
     # Each choice starts over with a new file.
-    key = f"{file.name}-{zlib.crc32(file.data)}"
-    headed = not st.checkbox("The first row holds ratings, and no header", key=f"headless-{key}")
-    sheet = read_sheet(unpack([file])[0], headed=headed)
+    key = f"{upload.name}-{zlib.crc32(upload.getvalue())}"
+    left, right = st.columns([2, 3], vertical_alignment="bottom")
+    with left:
+        encoding = encoding_field(f"encoding-{key}")
+    headed = not right.checkbox("The first row holds ratings, and no header", key=f"headless-{key}")
+    file = SourceFile(upload.name, upload.getvalue(), encoding)
+    sheet = read_sheet(unpack([file])[0], headed=headed, may_repeat=True)
     chosen = choices(sheet, key, listed(raters), headed=headed)
     try:
         found = file_agreement(
@@ -95,12 +109,16 @@ if upload:
             chosen,
             level=level,
             order=listed(order) if level == "ordinal" else (),
-            models=SourceFile(by_models.name, by_models.getvalue()) if by_models else None,
+            models=SourceFile(by_models.name, by_models.getvalue(), encoding)
+            if by_models
+            else None,
             epsilon=round(epsilon, 4),
         )
-    except DisqError:
-        show_tables(preview(sheet, {}))
-        raise
+    except DisqError as question:
+        # Above the rows, and so beside the fields that answer it.
+        notice(str(question), "warning")
+        show_tables(preview(recognised(sheet).sheet, {}))
+        st.stop()
     show_tables(preview(found.layouts[0].sheet, found.layouts[0].roles()))
     for note in found.notes:
         aside(note)

@@ -81,16 +81,17 @@ def agreement(args: Namespace) -> Output:
         layout=args.layout,
         columns=mapped_columns(args.column),
         raters=args.raters,
+        ratings=args.ratings,
         ignored=args.ignore,
         headed=not args.no_header,
     )
     found = file_agreement(
-        one_file(args.file),
+        one_file(args.file, args.encoding),
         chosen,
         level=args.level,
         order=args.order,
         seed=args.seed,
-        models=args.models and one_file(args.models),
+        models=args.models and one_file(args.models, args.encoding),
         epsilon=check_epsilon(EPSILON if args.epsilon is None else args.epsilon),
     )
     warn(found.notes)

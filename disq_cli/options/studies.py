@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from disq_cli.options.command import command, declare_model_options, declare_options, group
-from disq_cli.options.data import YES_HELP
+from disq_cli.options.data import ENCODING_HELP, YES_HELP
 
 _EPSILON = "the lead that a rater may have over a model that replaces them"
 
@@ -20,8 +20,10 @@ def declare(commands: Any) -> None:
     add("--raters", metavar="NAME", nargs="+", default=[], help="only these raters, or columns")
     add("--layout", choices=("long", "wide", "raters-in-rows", "counts"), help="what a row is")
     add("--column", metavar="FIELD=HEADER", action="append", default=[], help="maps a column")
+    add("--ratings", metavar="HEADER", nargs="+", default=[], help="the columns with ratings")
     add("--ignore", metavar="HEADER", nargs="+", default=[], help="columns with no ratings")
     add("--no-header", action="store_true", help="the first row holds ratings")
+    add("--encoding", metavar="NAME", help=ENCODING_HELP)
     add("--order", metavar="LABEL", nargs="+", default=[], help="the labels, lowest first")
     add("--seed", type=int, default=0, help="default: 0")
     add("--models", metavar="FILE", type=Path, help="models' labels, to test as replacements")

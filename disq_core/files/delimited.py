@@ -28,10 +28,12 @@ def find_delimiter(text: str, is_header: HeaderTest | None = None) -> str:
     if declared := _DECLARATION.match(text):
         return declared[1]
     samples = {delimiter: _sample(text, delimiter) for delimiter in _DELIMITERS}
-    return max(
-        samples,
-        key=lambda d: (known_header(samples[d], is_header) is not None, _evenness(samples[d])),
-    )
+
+    def merit(delimiter: str) -> tuple[bool, float, float]:
+        rows = samples[delimiter]
+        return known_header(rows, is_header) is not None, _fit(rows), _evenness(rows)
+
+    return max(samples, key=merit)
 
 
 def looks_like_table(text: str, is_header: HeaderTest) -> bool:
@@ -119,6 +121,12 @@ def _typed_row(line: int, text: str, offset: int, between: str) -> GridRow:
         if not more:
             break
     return GridRow(line, cells, fault)
+
+
+def _fit(rows: Sequence[GridRow]) -> float:
+    """The share of rows that are a header or fit under it. A row may stop short of its end."""
+    table = rows[first_full_row(rows) :]
+    return sum(1 < len(row.cells) <= len(table[0].cells) for row in table) / max(len(rows), 1)
 
 
 def _evenness(rows: Sequence[GridRow]) -> float:

@@ -104,10 +104,15 @@ def _records(value: Any) -> list[dict[str, Any]]:
 
 
 def chosen_value(value: Any) -> Any:
-    """What a result holds. Several choices make a set."""
-    if isinstance(value, dict):
-        held = (value[key] for key in ("choices", "rating", "number") if key in value)
-        return chosen_value(next(held, None))
-    return (
-        "#".join(display(chosen_value(one)) for one in value) if isinstance(value, list) else value
-    )
+    """What a result holds for its whole task. Several choices make a set."""
+    if isinstance(value, list):
+        return "#".join(display(chosen_value(choice)) for choice in value)
+    if not isinstance(value, dict):
+        return value
+    if "start" in value:
+        return None
+    if isinstance(paths := value.get("taxonomy"), list):
+        steps = (path if isinstance(path, list) else [path] for path in paths)
+        return "#".join(" > ".join(map(display, path)) for path in steps)
+    held = (value[key] for key in ("choices", "rating", "number", "selected") if key in value)
+    return chosen_value(next(held, None))

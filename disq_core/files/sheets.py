@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from disq_core.errors import DisqError
@@ -38,9 +38,22 @@ class Row:
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet:
+    """A header that comes again gets a number. `repeats` has those, each with what was written."""
+
     headers: tuple[str, ...]
     rows: tuple[Row, ...]
     notes: tuple[str, ...] = ()
+    repeats: Mapping[str, str] = field(default_factory=dict)
+    header_place: str = ""
+
+    def refuse_repeats(self) -> "Sheet":
+        """For a reader that finds its columns by their headers."""
+        if written := list(self.repeats.values()):
+            raise DisqError(
+                f"{self.header_place}: {written.count(written[0]) + 1} columns are headed "
+                f"{written[0]!r}. Rename all but one; if this row is data, add a header above it."
+            )
+        return self
 
     def with_rows(self, rows: Iterable[Row]) -> "Sheet":
         """Under the headers that they have."""
@@ -49,7 +62,7 @@ class Sheet:
         return replace(self, headers=tuple(headers), rows=found)
 
 
-def read_sheet(file: SourceFile, *, headed: bool = True) -> Sheet:
+def read_sheet(file: SourceFile, *, headed: bool = True, may_repeat: bool = False) -> Sheet:
     """A table with any headers. It has at least one row, and none with a fault."""
     limits.Budget().spend(file.name, file.data)
     content = Content(file)
@@ -62,7 +75,7 @@ def read_sheet(file: SourceFile, *, headed: bool = True) -> Sheet:
     for row in sheet.rows:
         if row.fault:
             raise DisqError(f"{row.place}: {row.fault}.")
-    return sheet
+    return sheet if may_repeat else sheet.refuse_repeats()
 
 
 def delimited_sheet(
@@ -134,7 +147,8 @@ def _grid_sheet(
         return Sheet(headers=(), rows=())
     known = known_header(grid, is_header)
     top = first_full_row(grid) if known is None else known
-    if not headed or (known is None and holds_sentences(grid[top])):
+    # Sentences are data in a table of pairs, but they may well head a survey.
+    if not headed or (is_header and known is None and holds_sentences(grid[top])):
         names, body, top = [""] * len(grid[top].cells), grid, 0
     else:
         names = grid[top].cells
@@ -148,14 +162,16 @@ def _grid_sheet(
         for column, name in enumerate(names)
         if name or any(row.cells[column] for row in body if column < len(row.cells))
     }
-    for header, count in Counter(headers.values()).items():
-        if count > 1:
-            raise DisqError(
-                f"{place}: {count} columns are headed {header!r}. Rename all but one; if this row "
-                "is data, add a header above it."
-            )
+    seen, repeats = Counter[str](), {}
+    for column, header in headers.items():
+        seen[header] += 1
+        if seen[header] > 1:
+            headers[column] = f"{header} (column {column + 1})"
+            repeats[headers[column]] = header
     return Sheet(
         headers=tuple(headers.values()),
+        repeats=repeats,
+        header_place=place,
         rows=tuple(_rows(content, body, headers, len(names))),
         notes=(f"{place}: this is the header; what is above it was left out.",) if top else (),
     )

@@ -41,7 +41,7 @@ def recognises(content: Content) -> bool:
 
 
 def read(content: Content, collector: Collector) -> None:
-    sheet = delimited_sheet(content, _is_header)
+    sheet = delimited_sheet(content, _is_header).refuse_repeats()
     if not _is_header(sheet.headers):
         raise DisqError(f"{content.name}: a .rels file needs the columns unit1_txt and unit2_txt.")
     keys = {header: header_key(header) for header in sheet.headers}

@@ -15,6 +15,7 @@ from disq_core.report.table import counted
 
 _TYPE, _CONNECTIVE, _ARG1, _ARG2, _ADJUDICATION = 0, 7, 14, 20, 27
 _SENSES = (8, 9, 11, 12)
+_BLANK = ("", "_")
 _RELATION = re.compile(r"\s*(Explicit|Implicit|AltLexC?|EntRel|NoRel|Hypophora)\s*\|", re.I)
 _SPAN = re.compile(r"\s*(\d{1,9})\.\.(\d{1,9})\s*")
 
@@ -72,7 +73,14 @@ def read(content: Content, collector: Collector) -> None:
     raw = _raw_text(content, collector.raw[content.stem], spans)
     for number, line, fields, arg1, arg2 in relations:
         with collector.row(content.place(line)):
-            pair = _pair(fields, arg1, arg2, raw, content.stem)
+            pair = relation_pair(
+                (arg1[0][0], raw.argument(arg1)),
+                (arg2[0][0], raw.argument(arg2)),
+                doc=content.stem,
+                relation_type=fields[_TYPE],
+                senses=[fields[n] for n in _SENSES],
+                connective=fields[_CONNECTIVE],
+            )
             collector.add_pair(pair, content.place(line), f"{content.stem}-{number}")
 
 
@@ -104,23 +112,27 @@ def _raw_text(content: Content, raw: Content, spans: Sequence[Range]) -> _RawTex
     return best
 
 
-def _pair(fields: list[str], arg1: list[Range], arg2: list[Range], raw: _RawText, doc: str) -> Pair:
-    senses = [full_sense(fields[n]) for n in _SENSES if fields[n] not in ("", "_")]
-    if not senses and full_sense(fields[_TYPE]) in UNSENSED:
-        senses = [full_sense(fields[_TYPE])]
-    meta: dict[str, Any] = {"relation_type": fields[_TYPE].lower()}
-    if fields[_CONNECTIVE] not in ("", "_"):
-        meta["Conn"] = fields[_CONNECTIVE]
+def relation_pair(
+    arg1: tuple[int, str],
+    arg2: tuple[int, str],
+    *,
+    id: str = "",
+    doc: str | None,
+    relation_type: str,
+    senses: Sequence[str],
+    connective: str,
+) -> Pair:
+    """Each argument is its offset and its text. The one that starts first becomes sentence 1."""
+    names = [full_sense(sense) for sense in senses if sense not in _BLANK]
+    if not names and full_sense(relation_type) in UNSENSED:
+        names = [full_sense(relation_type)]
+    meta: dict[str, Any] = {"relation_type": relation_type.lower()}
+    if connective not in _BLANK:
+        meta["Conn"] = connective
     if arg2[0] < arg1[0]:
-        arg1, arg2, senses = arg2, arg1, [turned(sense) for sense in senses]
+        arg1, arg2, names = arg2, arg1, [turned(name) for name in names]
         meta["turned"] = True
-    if senses[1:]:
-        meta["other_senses"] = senses[1:]
-    return Pair(
-        id="",
-        sentence1=raw.argument(arg1),
-        sentence2=raw.argument(arg2),
-        sense=senses[0] if senses else None,
-        doc=doc,
-        meta=meta,
-    )
+    if names[1:]:
+        meta["other_senses"] = names[1:]
+    sense = names[0] if names else None
+    return Pair(id=id, sentence1=arg1[1], sentence2=arg2[1], sense=sense, doc=doc, meta=meta)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.formats import dcqa, disq, disrpt, pdtb, rows, squad, text
+from disq_core.corpus.formats import conll16, dcqa, disq, disrpt, pdtb, rows, squad, text
 from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.formats.columns import header_test
 from disq_core.corpus.formats.text import is_conllu, is_numbered
@@ -34,7 +34,7 @@ def _fixed(recognises: Callable[[Content], bool], read: Reader) -> Format:
 
 def _tabular(recognises: Callable[[Content, HeaderTest], bool], reader: SheetReader) -> Format:
     def sheet(content: Content, is_header: HeaderTest) -> Sheet:
-        return as_tasks(reader(content, is_header))
+        return as_tasks(reader(content, is_header).refuse_repeats())
 
     def read(content: Content, collector: Collector) -> None:
         rows.read(sheet(content, header_test(collector.options.columns)), content, collector)
@@ -60,6 +60,7 @@ FORMATS: Mapping[str, Format] = {
     "quac": _fixed(squad.is_quac, squad.read),
     "squad": _fixed(squad.recognises, squad.read),
     "disq": _fixed(disq.recognises, disq.read),
+    "conll16": _fixed(conll16.recognises, conll16.read),
     "jsonl": _tabular(_is_json_lines, json_sheet),
     "json": _tabular(lambda content, _: content.is_json, json_sheet),
     "pdtb": _fixed(pdtb.recognises, pdtb.read),

@@ -1,46 +1,56 @@
-"""Signs that a grid of cells is not what it is taken for. Each ends in a question to the user."""
+"""Where it is not plain what a grid of cells holds, the user is asked."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import median, pvariance
 
 from disq_core.errors import DisqError
 from disq_core.files.headers import header_key
+from disq_core.report.table import some_of
 from disq_core.studies.label.labels import known_label
 from disq_core.studies.ratings.scale import MISSING, as_number, spelling_of
 
 Cells = Mapping[str, Sequence[str]]
 """By header."""
-A_RATER = re.compile("rater|annotator|coder|worker|judge")
+_A_RATER = re.compile(r"rater|annotator|coder|worker|judge|^(r|ann)\d+$")
 _A_QUESTION = re.compile(r"(q|question|item|stim|stimulus|trial|sentence)[\W_]*\d.*|.*\?", re.I)
 _A_THING = re.compile("(batch|block|trial|round|condition|stimulus|sentence|list|index)(no|nr)?$")
 _A_RESPONDENT = re.compile("participant|respondent|prolific|email|rater|annotator")
+_NUMBERING = re.compile(r"^(q|question)?\s*\d+[\s.:)_-]*", re.I)
+# What follows is the item: "How clear is this? It rained.", "Rate these [It rained.]"
+_END_OF_STEM = re.compile(r'(?<=\w)\s*[?:\["“]| - ')
 
 
-def check_wide(name: str, grid: Cells, key: str | None, names: Sequence[str] | None) -> None:
-    """`key` heads the column of items, and `names` are its cells if that is only a guess."""
-    if sum(bool(A_RATER.search(header_key(header))) for header in grid) > 1:
+def named_raters(headers: Iterable[str]) -> list[str]:
+    """Those such as rater1 and coder_ann, if there are several."""
+    names = (header for header in headers if len(header.split()) < 4 and "?" not in header)
+    found = [header for header in names if _A_RATER.search(header_key(header))]
+    return found if len(found) > 1 else []
+
+
+def check_wide(name: str, grid: Cells, item: str | None, *, headed_as_item: bool) -> None:
+    """`item` heads the column that names the rows, if there is one."""
+    if named_raters(grid):
         return
-    rows, (head, *_) = list(zip(*grid.values(), strict=True)), grid
+    rows = list(zip(*grid.values(), strict=True))
     used = {text for row in rows for text in row}
     questions = 2 * sum(bool(_A_QUESTION.fullmatch(header)) for header in grid) > len(grid)
-    lying = names and len(grid) > len(rows) and as_number(names[0]) is None
-    if (key is None or names) and used >= set(grid):
-        doubt = "its first row may be ratings, and no header", "--no-header"
+    lying = not headed_as_item and len(grid) > len(rows)
+    if not headed_as_item and used >= set(grid):
+        doubt, option = "its first row may be ratings, and no header", "--no-header"
     elif _may_count(grid, rows, used):
-        doubt = "its cells may count raters", "--layout counts"
-    elif questions or lying or _A_RESPONDENT.search(header_key(key or "")):
-        doubt = "a row may be a rater, and a column an item", "--layout raters-in-rows"
-    elif key is None and len(grid) == 3 and _crossed(rows):
-        doubt = "its first two columns may be the item and the rater", "--layout long"
-    elif key is None and len(rows) > 4 and _may_number(grid):
-        doubt = f"{head!r} may number the items", f"--column item={head}"
+        doubt, option = "its cells may count raters", "--layout counts"
+    elif questions or lying or _A_RESPONDENT.search(header_key(item or "")):
+        doubt, option = "a row may be a rater, and a column an item", "--layout raters-in-rows"
+    elif item is None and len(grid) > 2:
+        doubt = f"{next(iter(grid))!r} may name the items, or a row may be a rater or one rating"
+        option = "--column item=HEADER, --layout raters-in-rows or --layout long"
     else:
         return
     raise DisqError(
-        f"{name} can be read in two ways: {doubt[0]}. If so, say {doubt[1]}; if each column is a "
-        "rater, --layout wide. The app has both choices."
+        f"{name} can be read in two ways: {doubt}. If so, say {option}; if each column is a "
+        "rater, --layout wide. The app has the same choices."
     )
 
 
@@ -61,70 +71,77 @@ def _may_count(grid: Cells, rows: Sequence[Sequence[str]], used: set[str]) -> bo
     return len(set(sums)) == 1 or bool(opposed)
 
 
-def _may_number(grid: Cells) -> bool:
-    """The first column rises, or alone has each of 1, 2, 3… once, as shuffled items do."""
-    first, *others = ([as_number(text) for text in own] for own in grid.values())
-    whole = {number for number in first if number is not None and number.is_integer()}
-    counting = set(range(1, len(first) + 1))
-    ranks = any(set(own) == counting for own in others)
-    return first == sorted(whole) or (whole == counting and not ranks)
+def check_columns(
+    name: str, grid: Cells, questions: Mapping[str, str], *, trust_headers: bool
+) -> None:
+    """One column of ages or comments among the ratings would quietly ruin every figure.
+
+    A survey has `questions`, by header. They are plainly all ratings only if they ask the same.
+    """
+    texts = {h: _NUMBERING.sub("", questions[h]) if questions else h for h in grid}
+    alike = _largest_family(texts)
+    if questions and not trust_headers:
+        odd = [header for header in grid if header not in alike]
+        _ask(name, odd, "These do not ask what the others ask")
+    elif not trust_headers:
+        family = alike or named_raters(grid) or list(grid)
+        odd = [h for h in grid if h not in family or _A_THING.match(header_key(h))]
+        _ask(name, odd, "These are not named like the others")
+    same_question = bool(questions) and len(alike) == len(grid)
+    _ask(name, _share_no_label(grid, same_question), "These share no label with the others")
+    if not same_question:
+        _ask(name, _far_off(grid), "These are far off the others' scale")
 
 
-def _crossed(rows: Sequence[Sequence[str]]) -> bool:
-    """No two rows begin alike, though each value of the first two columns comes again."""
-    again = all(min(Counter(row[n] for row in rows).values()) > 1 for n in (0, 1))
-    return again and len({tuple(row[:2]) for row in rows}) == len(rows) > 5
-
-
-def check_raters(name: str, grid: Cells) -> None:
-    """Beside rater1 and rater2, a column of another name is more often no rater."""
-    stems = {header: re.sub(r"\d+$", "#", header_key(header)) for header in grid}
-    alike = Counter(stem for stem in stems.values() if stem.endswith("#"))
-    raters = [h for h, stem in stems.items() if alike[stem] > 1 or A_RATER.search(stem)]
-    others = [h for h in grid if _A_THING.match(header_key(h)) or (raters[1:] and h not in raters)]
-    if others:
+def _ask(name: str, odd: Sequence[str], why: str) -> None:
+    if odd:
         raise DisqError(
-            f"{name}: the column {others[0]!r} may be no rater. Leave it out with --ignore, or in "
-            "the app. If it is one, name all the raters with --raters."
+            f"{name}: which columns hold ratings? {why}: {some_of(map(repr, odd))}. Name those "
+            "that do with --ratings ('*' is all, 'Q2_*' all that start so), or leave the others "
+            "out with --ignore. In the app, choose them under Columns of ratings."
         )
 
 
-def check_scale(name: str, grid: Cells, *, in_rows: bool) -> None:
-    """A column of numbers that are far off the others' scale: an id, an age, a time."""
-    found = {h: [as_number(t) for t in own if t.lower() not in MISSING] for h, own in grid.items()}
-    columns = {
-        h: [n for n in own if n is not None] for h, own in found.items() if own and None not in own
+def _largest_family(texts: Mapping[str, str]) -> list[str]:
+    """The headers whose texts differ only in a number, or in the item that they end with."""
+    stems = {
+        header: re.sub(r"\d+", "#", _END_OF_STEM.split(text)[0].casefold())
+        for header, text in texts.items()
     }
-    if len(columns) < 3:
-        return
-    low, high = median(map(min, columns.values())), median(map(max, columns.values()))
-    for header, own in columns.items():
-        span = max(high - low, 1)
-        off = 3 * sum(not low - span <= n <= high + span for n in own) > len(own) > 3
-        # Items that are measured, and not rated on a few steps, each have a range of their own.
-        if off and (not in_rows or (span <= 10 and len(set(own)) > 2 * span and high <= 10)):
-            kept = "" if in_rows else " If it is a rater, name all the raters with --raters."
-            raise DisqError(
-                f"{name}: the column {header!r} is far off the others' scale, so it may hold no "
-                f"ratings. Leave it out with --ignore, or in the app.{kept}"
-            )
+    stem, count = Counter(stems.values()).most_common(1)[0]
+    return [header for header in stems if stems[header] == stem] if count > 1 and stem else []
 
 
-def check_labels(name: str, grid: Cells, *, in_rows: bool) -> None:
-    """A column of text or ids that passed for ratings would quietly ruin every figure."""
+def _share_no_label(grid: Cells, same_question: bool) -> list[str]:
     used = {
-        header: {spelling_of(text) for text in grid[header] if text.lower() not in MISSING}
-        for header in grid
+        header: {spelling_of(text) for text in cells if text.lower() not in MISSING}
+        for header, cells in grid.items()
     }
-    numbers = {h for h, own in used.items() if all(isinstance(label, float) for label in own)}
-    columns_with = Counter(label for own in used.values() for label in own)
-    for header, own in used.items():
-        shared = any(columns_with[label] > 1 for label in own)
+    numeric = [h for h, labels in used.items() if all(isinstance(x, float) for x in labels)]
+    columns_with = Counter(label for labels in used.values() for label in labels)
+    return [
+        header
+        for header, labels in used.items()
         # All the raters of one item may well choose a label that no other item gets.
-        unanimous = in_rows and len(own) == 1
-        on_scale = shared or unanimous or (header in numbers and len(numbers) > 1)
-        if own and len(columns_with) > 2 and not on_scale:
-            raise DisqError(
-                f"{name}: the column {header!r} shares no label with the others, so it may hold "
-                "no ratings. Leave it out with --ignore, or in the app."
-            )
+        if len(labels) > (1 if same_question else 0) and len(columns_with) > 2
+        if all(columns_with[label] == 1 for label in labels)
+        if header not in numeric or len(numeric) == 1
+    ]
+
+
+def _far_off(grid: Cells) -> list[str]:
+    """Columns with a third of their numbers more than the usual range outside the usual range."""
+    columns = {}
+    for header, cells in grid.items():
+        numbers = [as_number(text) for text in cells if text.lower() not in MISSING]
+        if numbers and None not in numbers:
+            columns[header] = [number for number in numbers if number is not None]
+    if len(columns) < 3:
+        return []
+    low, high = median(map(min, columns.values())), median(map(max, columns.values()))
+    span = max(high - low, 1)
+    return [
+        header
+        for header, numbers in columns.items()
+        if 3 * sum(not low - span <= n <= high + span for n in numbers) > len(numbers) > 2
+    ]

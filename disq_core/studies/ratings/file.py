@@ -99,7 +99,9 @@ def _read(
 ) -> tuple[list[Rating], list[Arrangement]]:
     layouts, ratings = [], list[Rating]()
     for own in unpack([file]):
-        layout = find_layout(own.name, read_sheet(own, headed=chosen.headed), chosen)
+        layout = find_layout(
+            own.name, read_sheet(own, headed=chosen.headed, may_repeat=True), chosen
+        )
         layouts.append(layout)
         notes += layout.sheet.notes
         if chosen.of_models and (labels := [h for h in layout.grid if header_key(h) == "label"]):

@@ -11,16 +11,9 @@ from disq_core.files.cells import field_text
 from disq_core.files.headers import header_key, recognise
 from disq_core.files.sheets import Row, Sheet
 from disq_core.report.table import some_of
-from disq_core.studies.ratings.doubts import (
-    A_RATER,
-    Cells,
-    check_labels,
-    check_raters,
-    check_scale,
-    check_wide,
-)
+from disq_core.studies.ratings.doubts import Cells, check_columns, check_wide
 from disq_core.studies.ratings.scale import as_number
-from disq_core.studies.ratings.tools import opened
+from disq_core.studies.ratings.tools import Export, opened
 
 LONG, WIDE, IN_ROWS, COUNTS = "long", "wide", "raters-in-rows", "counts"
 LAYOUTS = {
@@ -55,12 +48,14 @@ _INDEX = ("column 1", "Unnamed: 0")
 class Choices:
     """What the user has said of a file. `columns` has headers by field.
 
+    `ratings` are the columns that hold ratings; one that ends in * is all that start so.
     A file `of_models` may have a single one, and name it in a column `model`.
     """
 
     layout: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     raters: Sequence[str] = ()
+    ratings: Sequence[str] = ()
     ignored: Sequence[str] = ()
     headed: bool = True
     of_models: bool = False
@@ -90,7 +85,7 @@ class Arrangement:
         if self.grid:
             parts.append(f"the {roles[self.grid[0]]}s {', '.join(self.grid)}")
         unused = [header for header in self.sheet.headers if header not in roles]
-        left = f" Not read: {some_of(unused)}." * bool(unused and self.kind != LONG)
+        left = f" Not read: {some_of(unused)}." if unused and self.kind != LONG else ""
         return f"Read as {source}, with {'; '.join(parts)}.{left}"
 
 
@@ -101,45 +96,88 @@ def cell(row: Row, header: str | None) -> str:
     return "#".join(field_text(part, f"{row.place}: {header}") for part in parts)
 
 
+def recognised(sheet: Sheet) -> Export:
+    fields = recognise(sheet.headers, FIELDS)
+    is_long = {"rater", "label"} <= {*fields, *recognise(sheet.headers, _IN_LONG_FILES)}
+    return opened(sheet, is_plain_table=is_long or "item" in fields)
+
+
 def find_layout(name: str, sheet: Sheet, chosen: Choices) -> Arrangement:
-    export = opened(sheet, has_items="item" in recognise(sheet.headers, FIELDS))
+    export = recognised(sheet)
     sheet = export.sheet
     if unknown := [f for f in chosen.columns if f not in FIELDS]:
         raise DisqError(f"{unknown[0]!r} is no field of a rating. Use {', '.join(FIELDS)}.")
     if absent := [h for h in (*chosen.columns.values(), *chosen.ignored) if h not in sheet.headers]:
         raise DisqError(f"{name}: no column is headed {absent[0]!r}.")
+    if not (chosen.headed or chosen.layout or chosen.columns or chosen.raters):
+        raise DisqError(
+            f"{name} has no header to tell what a row is. Say --layout wide if it is an item, "
+            "raters-in-rows if it is a rater, or long or counts. The app has the same choices."
+        )
     free = [h for h in sheet.headers if h not in (*chosen.ignored, *chosen.columns.values())]
+    columns = _named_columns(export, free, chosen)
+    kind = chosen.layout or export.layout or _evident(sheet, columns, free)
+    if kind != IN_ROWS:
+        sheet.refuse_repeats()
+    if kind == LONG:
+        if chosen.ratings:
+            raise DisqError(f"{name} has one rating a row. Name its column as that of the label.")
+        columns |= _last_column(name, columns, export.labels if export.tool else free)
+        return Arrangement(sheet=sheet, kind=kind, columns=columns, tool=export.tool)
+    fields = ("rater",) if kind == IN_ROWS else ("item", "doc", "pair")
+    known = {f: columns[f] for f in fields if f in columns}
+    sheet = _without_footers(sheet, known.get(fields[0]))
+    layout = Arrangement(sheet=sheet, kind=kind, columns=known, tool=export.tool)
+    rest = [header for header in free if header not in known.values()]
+    if chosen.raters and kind == WIDE:
+        return replace(layout, grid=_matching(name, chosen.raters, sheet.headers))
+    if chosen.ratings:
+        return replace(layout, grid=_matching(name, chosen.ratings, rest))
+    return _with_grid(name, layout, rest, chosen, export.questions)
+
+
+def _named_columns(export: Export, free: Sequence[str], chosen: Choices) -> dict[str, str]:
+    """Headers by field."""
     columns = dict(export.columns) if export.tool else recognise(free, FIELDS)
     if len(labels := [h for h in export.labels if h not in chosen.ignored]) == 1:
         columns["label"] = labels[0]
     columns |= chosen.columns
     if chosen.of_models and "label" in columns:
         columns = recognise(free, {"rater": ("model", "llm")}) | columns
-    if "label" in columns and not export.tool and chosen.layout in (None, LONG):
-        more = recognise(free, _IN_LONG_FILES) | columns
-        columns = more if {"item", "rater"} <= more.keys() else columns
-        # An id that no two rows share numbers the ratings.
-        ids = [cell(row, columns.get("item")) for row in sheet.rows]
-        if (
-            len(set(ids)) == len(ids)
-            and {"item", "rater"} <= columns.keys()
-            and "item" not in chosen.columns
-        ):
-            rest = [header for header in free if header not in columns.values()]
-            columns |= recognise(rest, {"item": (*FIELDS["item"], *_IN_LONG_FILES["item"])})
-    kind = chosen.layout or export.layout or _evident(sheet, columns, free)
-    if kind == LONG:
-        if missing := [f for f in ("item", "rater", "label") if f not in columns]:
-            raise DisqError(
-                f"{name}: it has a row for each rating, but of its columns none headed "
-                f"{' or '.join(missing)}. Choose among {some_of(labels or free)} with "
-                f"--column {missing[0]}=HEADER, or in the app."
-            )
-        return Arrangement(sheet=sheet, kind=kind, columns=columns, tool=export.tool)
-    fields = ("rater",) if kind == IN_ROWS else ("item", "doc", "pair")
-    known = {f: columns[f] for f in fields if f in columns}
-    found = Arrangement(sheet=sheet, kind=kind, columns=known, tool=export.tool)
-    return _with_grid(name, found, [h for h in free if h not in known.values()], chosen)
+    if "label" not in columns or export.tool or chosen.layout not in (None, LONG):
+        return columns
+    more = recognise(free, _IN_LONG_FILES) | columns
+    if "rater" not in more:
+        return columns
+    # An id that no two rows share numbers the ratings.
+    ids = [cell(row, more.get("item")) for row in export.sheet.rows]
+    if len(set(ids)) == len(ids) and "item" not in chosen.columns:
+        rest = [header for header in free if header not in more.values()]
+        more |= recognise(rest, {"item": (*FIELDS["item"], *_IN_LONG_FILES["item"])})
+    return more
+
+
+def _last_column(name: str, columns: Mapping[str, str], free: Sequence[str]) -> dict[str, str]:
+    """A long file's item, rater or label, where one of them and one column are left."""
+    missing = [field for field in ("item", "rater", "label") if field not in columns]
+    left = [header for header in free if header not in (*columns.values(), *_INDEX)]
+    if missing and not len(missing) == len(left) == 1:
+        raise DisqError(
+            f"{name}: it has a row for each rating, but of its columns none headed "
+            f"{' or '.join(missing)}. Choose among {some_of(free) or 'its columns'} with "
+            f"--column {missing[0]}=HEADER, or in the app."
+        )
+    return dict(zip(missing, left, strict=False))
+
+
+def _matching(name: str, wanted: Sequence[str], headers: Sequence[str]) -> list[str]:
+    found = []
+    for pattern in wanted:
+        begun = [h for h in headers if pattern.endswith("*") and h.startswith(pattern[:-1])]
+        if not (begun or pattern in headers):
+            raise DisqError(f"{name}: no column of ratings is headed {pattern!r}.")
+        found += [pattern] if pattern in headers else begun
+    return list(dict.fromkeys(found))
 
 
 def _evident(sheet: Sheet, columns: Mapping[str, str], free: Sequence[str]) -> str:
@@ -153,41 +191,32 @@ def _evident(sheet: Sheet, columns: Mapping[str, str], free: Sequence[str]) -> s
     return LONG if {"item", "label"} <= columns.keys() and repeats("doc", "item") else WIDE
 
 
-def _with_grid(name: str, layout: Arrangement, rest: list[str], chosen: Choices) -> Arrangement:
-    key = "rater" if layout.kind == IN_ROWS else "item"
-    layout = replace(
-        layout, sheet=(sheet := _without_footers(layout.sheet, layout.columns.get(key)))
-    )
-    if chosen.raters and layout.kind == WIDE:
-        if unknown := [rater for rater in chosen.raters if rater not in sheet.headers]:
-            raise DisqError(f"{name}: no column is headed {unknown[0]!r}.")
-        return replace(layout, grid=chosen.raters)
-    cells = {header: [cell(row, header) for row in sheet.rows] for header in rest}
-    unnamed = key not in layout.columns
-    if unnamed and rest and not layout.tool and _names_rows(rest[0], cells):
-        layout = replace(layout, columns={**layout.columns, key: rest[0]})
-        rest = rest[1:]
+def _with_grid(
+    name: str, layout: Arrangement, rest: list[str], chosen: Choices, questions: Mapping[str, str]
+) -> Arrangement:
+    """Takes the columns of ratings from among the `rest`, or asks."""
+    key, rows = "rater" if layout.kind == IN_ROWS else "item", layout.sheet.rows
+    cells = {header: [cell(row, header) for row in rows] for header in rest}
+    is_headed = key in layout.columns
+    if rest and not (is_headed or layout.tool) and _names_rows(rest[0], cells, chosen.headed):
+        layout, rest = replace(layout, columns={**layout.columns, key: rest[0]}), rest[1:]
     filled = [h for h in rest if any(cells[h]) and not (h in _INDEX and _counts_rows(cells[h]))]
     given = [header for header in filled if not _DERIVED.fullmatch(header_key(header))]
-    layout = replace(layout, grid=given if len(given) > 1 else filled)
-    if chosen.of_models and layout.grid and layout.columns.get("item"):
-        return layout
-    if len(layout.grid) < 2:
+    grid = {header: cells[header] for header in (given if len(given) > 1 else filled)}
+    if chosen.of_models and grid and layout.columns.get("item"):
+        return replace(layout, grid=list(grid))
+    if len(grid) < 2:
         raise DisqError(
             f"{name}: agreement needs the columns item, rater and label, or a column for "
             "each of two or more raters."
         )
-    grid, in_rows = {header: cells[header] for header in layout.grid}, layout.kind == IN_ROWS
     if layout.kind == COUNTS:
         return replace(layout, grid=[header for header in grid if not _is_total(header, grid)])
     if layout.kind == WIDE and not chosen.layout:
-        item = layout.columns.get("item")
-        check_wide(name, grid, item, cells.get(item or ""))
-    check_labels(name, grid, in_rows=in_rows)
-    check_scale(name, grid, in_rows=in_rows)
-    if layout.kind == WIDE and not chosen.layout:
-        check_raters(name, grid)
-    return layout
+        check_wide(name, grid, layout.columns.get("item"), headed_as_item=is_headed)
+    trusted = bool(chosen.ignored) or chosen.layout == WIDE
+    check_columns(name, grid, questions, trust_headers=trusted)
+    return replace(layout, grid=list(grid))
 
 
 def _without_footers(sheet: Sheet, key: str | None) -> Sheet:
@@ -214,22 +243,17 @@ def _is_total(header: str, grid: Cells) -> bool:
     return len(grid) > 2 and all(2 * row[own] == sum(row) for row in rows)
 
 
-def _counts_rows(own: Sequence[str]) -> bool:
-    counts = ([str(n + first) for n in range(len(own))] for first in (0, 1))
-    return len(own) > 3 and list(own) in counts
+def _counts_rows(cells: Sequence[str]) -> bool:
+    counts = ([str(n + first) for n in range(len(cells))] for first in (0, 1))
+    return len(cells) > 3 and list(cells) in counts
 
 
-def _names_rows(header: str, cells: Cells) -> bool:
-    """Its cells differ, and it has no header, counts the rows, or is mostly off the scale."""
-    own = cells[header]
-    if len(set(own)) < len(own):
+def _names_rows(header: str, cells: Cells, headed: bool) -> bool:
+    """Its cells all differ, and are headed as ids, count the rows, or are words but no labels."""
+    names = cells[header]
+    if len(set(names)) < len(names):
         return False
-    others = {text for name, column in cells.items() if name != header for text in column}
-    numbers = [number for text in own if (number := as_number(text)) is not None]
-    scale = [number for text in others if (number := as_number(text)) is not None]
-    low, high = min(scale, default=0), max(scale, default=-1)
-    off = sum(number.is_integer() and not low <= number <= high for number in numbers)
-    astray = len(own) > 3 and 2 * off > len(own) and not A_RATER.search(header_key(header))
-    words = not numbers and not set(own) & others
-    named = re.search(r"(?i:^(column 1|unnamed: 0)$|[\W_]id$)|[a-z]I[dD]$", header)
-    return bool(named) or _counts_rows(own) or words or astray
+    labels = {text for other, column in cells.items() if other != header for text in column}
+    words = all(as_number(text) is None and text not in labels for text in names)
+    ids = (headed and header in _INDEX) or re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", header)
+    return bool(ids) or _counts_rows(names) or words

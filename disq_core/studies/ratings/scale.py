@@ -25,7 +25,7 @@ class Rating(NamedTuple):
     units: Mapping[str, str]
 
 
-_CODES = (99, -99, 999, -999)
+_CODES = (99, 999, -9, -66, -77, -88, -99, -999)
 
 
 def missing_marks(ratings: Sequence[Rating], order: Sequence[str]) -> set[str]:
@@ -69,7 +69,9 @@ def read_scale(
         notes += [f"{code} is read as another label than {code.rstrip('0')}." for code in codes]
         spellings |= {code: code for code in codes}
     used = set(spellings.values())
-    _check_spellings(used, first, spellings)
+    if not order:
+        _check_codes(first, spellings)
+    _check_sets(first, spellings)
     if len(used) > _MAX_LABELS and level != "interval":
         raise DisqError(
             f"The ratings have over {_MAX_LABELS:,} different values. If they are measurements, "
@@ -102,25 +104,31 @@ def read_scale(
     return {text: label for text, label in spellings.items() if label in known}, scale
 
 
-def _check_spellings(
-    used: set[Hashable], first: Mapping[str, Rating], spellings: Mapping[str, Hashable]
-) -> None:
-    """Refuses a code for a missing rating, and sets that are joined by commas in any order."""
-    numbers, sets = (
-        sorted(n for n in used if isinstance(n, float)),
-        dict[frozenset[str], Hashable](),
-    )
+def _check_codes(first: Mapping[str, Rating], spellings: Mapping[str, Hashable]) -> None:
+    """Survey tools write a number that is far off the scale for a missing rating."""
+    labels = set(spellings.values())
+    scale = [label for label in labels if isinstance(label, float) and label not in _CODES]
+    short, signed = all(abs(n) <= 10 for n in scale), any(n < 0 for n in scale)
     for text, label in spellings.items():
-        place = first[text].row.place
-        if (
-            label in _CODES
-            and len(numbers) > 2
-            and all(abs(n) <= 10 or n == label for n in numbers)
-        ):
-            raise DisqError(f"{place}: {text} is far off the scale. If it means missing, write NA.")
+        if not (isinstance(label, float) and label in _CODES and len(labels) > 2):
+            continue
+        if (short and abs(label) > 10) or (label < 0 and not signed):
+            raise DisqError(
+                f"{first[text].row.place}: {text} is far off the scale. If it means missing, "
+                "write NA; if it is a label, list all the labels with --order."
+            )
+
+
+def _check_sets(first: Mapping[str, Rating], spellings: Mapping[str, Hashable]) -> None:
+    """Refuses sets that are joined by commas, in any order."""
+    sets: dict[frozenset[str], Hashable] = {}
+    for text, label in spellings.items():
         members = frozenset(part.strip() for part in str(label).split(","))
         if sets.setdefault(members, label) != label and len(members) > 1:
-            raise DisqError(f"{place}: {text!r} comes in two orders. Join a set of labels with ;.")
+            raise DisqError(
+                f"{first[text].row.place}: {text!r} comes in two orders. Join a set of labels "
+                "with ;."
+            )
 
 
 def _label_counts(ratings: Sequence[Rating], spellings: Mapping[str, Hashable]) -> str:

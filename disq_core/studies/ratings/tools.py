@@ -7,41 +7,49 @@ from typing import Any
 
 from disq_core.errors import DisqError
 from disq_core.files.cells import display
-from disq_core.files.headers import header_key, recognise
+from disq_core.files.headers import recognise
 from disq_core.files.json_values import embedded_json
 from disq_core.files.label_studio import annotations, chosen_value
 from disq_core.files.sheets import Row, Sheet
-from disq_core.report.table import counted
-from disq_core.studies.ratings.doubts import A_RATER
+from disq_core.report.table import counted, some_of
+from disq_core.studies.ratings.doubts import named_raters
+from disq_core.studies.ratings.scale import as_number
 
-_QUALTRICS_OWN = {
-    "startdate", "enddate", "status", "ipaddress", "progress", "durationinseconds", "finished",
-    "recordeddate", "recipientlastname", "recipientfirstname", "recipientemail",
-    "externalreference", "locationlatitude", "locationlongitude", "distributionchannel",
-    "userlanguage",
-}  # fmt: skip
-_QUALTRICS_MEASURED = re.compile(
-    r"Q_.*|SC\d+|.*_(First Click|Last Click|Page Submit|Click Count|DO(_.*)?)"
+_QUALTRICS_OWN = re.compile(
+    r"(Start|End|Recorded)Date|Status|IPAddress|Progress|Duration.*in.seconds.*|Finished|"
+    r"Recipient(LastName|FirstName|Email)|ExternalReference|Location(Lat|Long)itude|Q_.*|SC\d+|"
+    r"DistributionChannel|UserLanguage|"
+    r".*_(First Click|Last Click|Page Submit|Click Count|\d+_TEXT|DO(_.*)?)"
 )
-_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
-_QUALTRICS_UNREAL = ("1", "Survey Preview", "2", "Survey Test", "8", "Spam")
-_FORMS_OWN = {"timestamp", "score", "totalscore"}
+# A status is a sum of flags. The others mark a preview, a test, spam or a synthetic response.
+_QUALTRICS_REAL_FLAGS = 4 | 16 | 32 | 128
+_QUALTRICS_UNREAL = re.compile("preview|test|spam|synthetic", re.I)
+_QUALTRICS_REAL = {"", "IP Address", "Imported", "Offline", "EX", "EX Offline"}
+_SEEN_BUT_UNANSWERED = "-99"
+_DATE = re.compile(r"\d+[-/.] ?\d+[-/.] ?\d+")
+_DATE_AND_TIME = re.compile(_DATE.pattern + r"\D+\d+[:.]\d\d")
+_POINTS = re.compile(r"(--|[\d.,]+) / \d+")
 _FORMS_RATER = {"rater": ("emailaddress", "username", "email", "name", "yourname")}
 
 
 @dataclass(frozen=True)
 class Export:
-    """`columns` has headers by field, and `labels` those that may be the label's."""
+    """`columns` has headers by field, and `labels` those that may be the label's.
+
+    A survey has its `questions` by header.
+    """
 
     sheet: Sheet
     tool: str = ""
     layout: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     labels: tuple[str, ...] = ()
+    questions: Mapping[str, str] = field(default_factory=dict)
 
 
-def opened(sheet: Sheet, *, has_items: bool) -> Export:
-    """Any other table stays as it is. One that `has_items` in a column is no survey."""
+def opened(sheet: Sheet, *, is_plain_table: bool) -> Export:
+    """Any other table stays as it is. Times in the first column make it a Google form, unless its
+    headers show that it `is_plain_table`."""
     headers = set(sheet.headers)
     if found := annotations(sheet):
         rated = _without(found.sheet, "no annotation", lambda c: not display(c.get(found.rater)))
@@ -56,25 +64,29 @@ def opened(sheet: Sheet, *, has_items: bool) -> Export:
             sheet, "rejected", lambda cells: cells.get("AssignmentStatus") == "Rejected"
         )
         return Export(kept, "MTurk", "long", {"item": "HITId", "rater": "WorkerId"}, answers)
-    if {"ResponseId", "StartDate"} <= headers:
+    if "ResponseId" in headers and headers & {"StartDate", "RecordedDate", "Status"}:
         return _qualtrics(sheet)
-    if header_key(sheet.headers[0]) == "timestamp" and not has_items and _is_form(sheet):
-        questions = _dropping(sheet, _FORMS_OWN)
-        return Export(
-            questions, "Google Forms", "raters-in-rows", recognise(sheet.headers, _FORMS_RATER)
-        )
+    first = sheet.headers[0]
+    stamp = _DATE if first.lower() == "timestamp" else _DATE_AND_TIME
+    if (
+        all(map(stamp.match, _column(sheet, first)))
+        and not is_plain_table
+        and not named_raters(headers)
+    ):
+        return _google_form(sheet)
     return Export(sheet)
+
+
+def _column(sheet: Sheet, header: str) -> list[str]:
+    return [display(row.cells.get(header)) for row in sheet.rows]
 
 
 def _without(sheet: Sheet, why: str, unwanted: Callable[[Mapping[str, Any]], bool]) -> Sheet:
     rows = tuple(row for row in sheet.rows if not unwanted(row.cells))
-    gone = len(sheet.rows) - len(rows)
-    notes = (f"Left out {counted(gone, 'row')}: {why}.",) * bool(gone)
-    return replace(sheet, rows=rows, notes=sheet.notes + notes)
-
-
-def _dropping(sheet: Sheet, keys: set[str]) -> Sheet:
-    return replace(sheet, headers=tuple(h for h in sheet.headers if header_key(h) not in keys))
+    if not (gone := len(sheet.rows) - len(rows)):
+        return sheet
+    note = f"Left out {counted(gone, 'row')}: {why}."
+    return replace(sheet, rows=rows, notes=(*sheet.notes, note))
 
 
 def _mturk_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
@@ -96,13 +108,18 @@ def _mturk_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
     return found | {name: "#".join(options) for name, options in groups.items()}
 
 
-def _is_form(sheet: Sheet) -> bool:
-    """Its times have dates, and its other headers are questions and not the names of people."""
-    dated = all(_DATE.search(display(row.cells.get(sheet.headers[0]))) for row in sheet.rows)
-    names = [
-        header for header in sheet.headers[1:] if header.isalpha() or A_RATER.search(header.lower())
-    ]
-    return dated and len(names) < len(sheet.headers) - 1
+def _google_form(sheet: Sheet) -> Export:
+    """In any language. A quiz has a total, and `QUESTION [Score]` and `QUESTION [Feedback]`."""
+    written = {header: sheet.repeats.get(header, header) for header in sheet.headers[1:]}
+    questions = {
+        header: text
+        for header, text in written.items()
+        if text.rpartition(" [")[0] not in written
+        and not all(map(_POINTS.fullmatch, _column(sheet, header)))
+    }
+    sheet = replace(sheet, headers=tuple(questions))
+    rater = recognise(sheet.headers, _FORMS_RATER)
+    return Export(sheet, "Google Forms", "raters-in-rows", rater, questions=questions)
 
 
 def _prodigy(sheet: Sheet) -> Export:
@@ -125,16 +142,42 @@ def _prodigy(sheet: Sheet) -> Export:
 
 
 def _qualtrics(sheet: Sheet) -> Export:
-    def heading(cells: Mapping[str, Any]) -> bool:
-        return display(cells.get("ResponseId")).startswith(("Response ID", '{"ImportId"'))
+    """Under the header may stand the questions, in any language, and then their import ids."""
+    headers = tuple(h for h in sheet.headers if not _QUALTRICS_OWN.fullmatch(h))
+    texts = next((row.cells for row in sheet.rows if _is_qualtrics_header(row.cells)), {})
+    questions = {header: display(texts.get(header)) for header in headers}
+    sheet = _without(replace(sheet, headers=headers), "more headers", _is_qualtrics_header)
+    sheet = _without(sheet, "a preview, a test or spam", _is_qualtrics_trial)
+    statuses = {status for status in _column(sheet, "Status") if as_number(status) is None}
+    if len(statuses) > 1 and not statuses <= _QUALTRICS_REAL:
+        raise DisqError(
+            f"{sheet.header_place}: some of the statuses {some_of(map(repr, sorted(statuses)))} "
+            "may mark previews or spam. Export the responses with numeric values, or delete such "
+            "rows and the column Status."
+        )
+    rows = tuple(
+        replace(row, cells={h: c for h, c in row.cells.items() if c != _SEEN_BUT_UNANSWERED})
+        for row in sheet.rows
+    )
+    if rows != sheet.rows:
+        note = f"Read as missing: {_SEEN_BUT_UNANSWERED}, a question seen but not answered."
+        sheet = replace(sheet, rows=rows, notes=(*sheet.notes, note))
+    rater = {"rater": "ResponseId"}
+    return Export(sheet, "Qualtrics", "raters-in-rows", rater, questions=questions)
 
-    sheet = _without(sheet, "more headers", heading)
-    sheet = _without(
-        sheet, "a preview, a test or spam", lambda cells: cells.get("Status") in _QUALTRICS_UNREAL
+
+def _is_qualtrics_header(cells: Mapping[str, Any]) -> bool:
+    """A response has an id that starts with R_, or at least a digit in its id or its dates."""
+    known = [display(cells.get(h)) for h in ("ResponseId", "StartDate", "RecordedDate")]
+    if known[0].startswith('{"ImportId"'):
+        return True
+    return bool(known[0]) and not re.search(r"^R_|\d", " ".join(known))
+
+
+def _is_qualtrics_trial(cells: Mapping[str, Any]) -> bool:
+    status = display(cells.get("Status"))
+    return bool(
+        int(as_number(status) or 0) & ~_QUALTRICS_REAL_FLAGS
+        or _QUALTRICS_UNREAL.search(status)
+        or cells.get("DistributionChannel") in ("preview", "test")
     )
-    questions = _dropping(sheet, _QUALTRICS_OWN)
-    kept = tuple(
-        header for header in questions.headers if not _QUALTRICS_MEASURED.fullmatch(header)
-    )
-    questions = replace(questions, headers=kept)
-    return Export(questions, "Qualtrics", "raters-in-rows", {"rater": "ResponseId"})

@@ -22,11 +22,13 @@ SRL = {"words": ["We", "ran"], "verbs": [{"tags": ["B-ARG0", "B-V"]}]}
 EVENT = {"id": "B1", "side": 2, "text": "it", "ranges": [[0, 2]], "predicate": [0, 2]}
 QUESTION = {"Question": "Why?", "AnchorSentenceID": 1, "QuestionID": "1", "AnswerSentenceID": 2}
 PAIR = {"id": 1, "s1": "We ran", "s2": "it fell", "sense": "reason", "meta": {"n": 1}}
+ARGUMENT = {"RawText": "We ran", "CharacterSpanList": [[0, 6]]}
 RECORDS = {
     "pairs": [PAIR | {"events": [EVENT], "srl1": SRL, "salient": [["A1", "B1"]]}],
     "questions": [{"article": "a", "question": "Why?", "anchor": 1, "answers": [2], "meta": {}}],
     "disq": {"0": {"arg1": "We ran", "arg2": "it fell", "DR": "", "events": [["ran", "fell"]]}},
     "dcqa": [{"Article": [{"qas": [QUESTION | {"is_impossible": False}], "ArticleID": 1}]}],
+    "conll16": [{"Arg1": ARGUMENT, "Arg2": ARGUMENT, "DocID": "d", "ID": 1, "Sense": ["Cause"]}],
     "srl": [SRL],
 }
 

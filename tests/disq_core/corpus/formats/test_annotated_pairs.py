@@ -34,10 +34,39 @@ def load(*paths):
 )
 def test_pdtb_arguments_are_put_in_text_order(read, raw, arg1, arg2):
     gold = pipe("Explicit", "Contingency.Cause.Reason", arg1, arg2, "because")
-    (pair,) = read({"wsj_0001": gold}, raw={"00/wsj_0001": raw}).pairs
+    encoding = "latin-1" if raw == RAW.encode("latin-1") else None
+    (pair,) = read({"wsj_0001": gold}, encoding, raw={"00/wsj_0001": raw}).pairs
     assert (pair.sentence1, pair.sentence2) == ("it rained", "the fête ended")
     assert (pair.sense, pair.doc) == ("Contingency.Cause.Result", "wsj_0001")
     assert pair.meta == {"relation_type": "explicit", "Conn": "because", "turned": True}
+
+
+def test_conll16_relations_are_put_in_text_order(read):
+    def relation(doc, arg1_start, sense, connective):
+        return {
+            "Arg1": {"CharacterSpanList": [[arg1_start, arg1_start + 6]], "RawText": "we ran"},
+            "Arg2": {"CharacterSpanList": [[10, 19]], "RawText": "it rained"},
+            "Connective": {"CharacterSpanList": [], "RawText": connective},
+            "DocID": doc,
+            "ID": 1,
+            "Sense": sense,
+            "Type": "Explicit" if connective else "EntRel",
+        }
+
+    senses = ["Contingency.Cause.Reason", "Temporal.Asynchronous.Succession"]
+    relations = [relation("a", 0, senses[0], "as"), relation("b", 30, senses, "as")]
+    relations.append(relation("c", 0, [], ""))
+    corpus = read("\n".join(map(json.dumps, relations)))
+    assert [(pair.id, pair.sentence1, pair.sense) for pair in corpus.pairs] == [
+        ("a-1", "we ran", "Contingency.Cause.Reason"),
+        ("b-1", "it rained", "Contingency.Cause.Result"),
+        ("c-1", "we ran", "EntRel"),
+    ]
+    assert corpus.pairs[1].meta["other_senses"] == ["Temporal.Asynchronous.Precedence"]
+    assert read(json.dumps(relations, indent=1)).pairs == corpus.pairs
+    del relations[1]["Arg2"]["RawText"]
+    with pytest.raises(DisqError, match="line 2: Arg2 needs its `RawText`"):
+        read("\n".join(map(json.dumps, relations)))
 
 
 def test_pdtb_finds_its_raw_text_in_the_same_zip(read, zipped):

@@ -54,8 +54,8 @@ def test_words_are_ranked_by_the_given_order():
             "line 3.*'two' is not a number",
         ),
         ("item,rater\na,x\n", {}, "none headed label"),
-        ("item,text,x,y\na,It rained,1,1\nb,It snowed,2,1\n", {}, "'text' shares no label"),
-        ("item,x,y,note\na,1,1,\nb,2,1,hard\n", {}, "'note' shares no label"),
+        ("item,text,x,y\na,It rained,1,1\nb,It snowed,2,1\n", {}, "share no label.*'text'"),
+        ("item,x,y,note\na,1,1,\nb,2,1,hard\n", {}, "share no label.*'note'"),
         ("item,x\na,1\nb,2\n", {}, "two or more raters"),
     ],
 )
@@ -120,21 +120,24 @@ def zipped(*texts):
 @pytest.mark.parametrize(
     ("text", "chosen"),
     [
-        ("number,x,y\n17,1,1\n40,1,1\n23,2,2\n2,1,2\n", {}),
+        ("number,x,y\n17,1,1\n40,1,1\n23,2,2\n2,1,2\n", {"columns": {"item": "number"}}),
         ("item,x,y,Gold label\n1,a,a,a\n2,a,a,a\n3,b,b,b\n4,a,b,b\n", {}),
         ("item,x,y\n1,1.1,1.1\n2,1.1,1.1\n3,1.10,1.10\n4,1.1,1.10\n", {}),
         ("item,x,y\n1,a#b,b;a\n2,b | a,A#B\n3,a,a#a\n4,a#b,a\n", {}),
         ("coder,p,q,r,s\nx,a,a,b,a\ny,a,a,b,b\n", {}),
         (",p,q,r,s\nx,a,a,b,a\ny,a,a,b,b\n", {"layout": "raters-in-rows"}),
         ("item,a,b\np,2,0\nq,2,\nr,0,2\ns,1,1\nTotal,5,3\n", {"layout": "counts"}),
-        ("a,a\na,a\nb,b\na,b\n", {"headed": False}),
-        ("Timestamp,P?,Q?,R?,S?\n1/1/26 9:00,a,a,b,a\n1/1/26 9:00,a,a,b,b\n", {}),
+        ("a,a\na,a\nb,b\na,b\n", {"headed": False, "layout": "wide"}),
+        ("Timestamp,P?,Q?,R?,S?\n1/1/26 9:00,a,a,b,a\n1/1/26 9:00,a,a,b,b\n", {"ratings": ["*"]}),
         (
             "StartDate,Status,ResponseId,Q1,Q2,Q3,Q4,Q5\nStart Date,Type,Response ID,P,Q,R,S,Age\n"
             "now,0,R_1,a,a,b,a,31\nnow,0,R_2,a,a,b,b,45\nnow,1,R_3,b,b,b,b,1\n",
             {"ignored": ["Q5"]},
         ),
         (rows("item,rater,label", "{i},{r},{v}", "1,X,a", "1, ｙ,a", "Total,,8"), {}),
+        (rows("sentence_id,annotator,label", "s{i},{r},{v}"), {}),
+        (rows("item,annotator,sense", "s{i},{r},{v}"), {}),
+        (rows("item,who,label", "s{i},{r},{v}"), {}),
         (rows("task,worker,label", "{i},{r},{v}"), {}),
         (rows("doc,item,participant,rating", "d{i},1,{r},{v}"), {}),
         (rows("A,B,C", "{i},{r},{v}"), {"columns": {"item": "A", "rater": "B", "label": "C"}}),
@@ -157,8 +160,8 @@ def test_every_layout_and_export_gives_the_same_figure(text, chosen):
         (",p,q,r,s\nx,a,a,b,a\ny,a,a,b,b\n", "--layout raters-in-rows"),
         ("item,a,b\np,2,0\nq,2,0\nr,0,2\ns,1,1\n", "--layout counts"),
         ("1,2\n1,1\n2,2\n2,1\n", "--no-header"),
-        ("n,x,y\n1,1,7\n2,3,3\n4,2,2\n5,7,7\n7,1,1\n", "--column item=n"),
-        ("n,x,y\n3,1,5\n1,3,3\n5,2,2\n2,5,5\n4,1,1\n", "--column item=n"),
+        ("n,x,y\n1,1,7\n2,3,3\n4,2,2\n5,7,7\n7,1,1\n", "--column item="),
+        ("n,x,y\n3,1,5\n1,3,3\n5,2,2\n2,5,5\n4,1,1\n", "--column item="),
     ],
 )
 def test_a_file_with_two_readings_is_refused_with_both_options(text, option):
@@ -220,10 +223,15 @@ def test_what_stands_around_the_ratings_is_no_rating(text):
     [
         (table("participant,a,b", "p{},{},{}"), "a row may be a rater"),
         (table("name,Q1,Q2", "p{},{},{}"), "a row may be a rater"),
-        (table("x,y,words", "{1},{2},3{0}"), "'words' is far off"),
-        (table("item,r1,r2,expert", "i{0},{1},{2},{1}"), "'expert' may be no rater"),
-        (table("item,batch,x,y", "i{},1,{},{}"), "'batch' may be no rater"),
+        (table("item,x,y,words", "i{0},{1},{2},3{0}"), "far off.*'words'"),
+        (table("item,r1,r2,expert", "i{0},{1},{2},{1}"), "not named like the others: 'expert'"),
+        (table("item,batch,x,y", "i{},1,{},{}"), "not named like the others: 'batch'"),
         (table("item,x,y", "i{},{},{}", "z,99,1"), "99 is far off the scale"),
+        (table("item,x,y", "i{},v{},v{}", "z,-99,v1"), "-99 is far off the scale"),
+        (table("item,x,y", "i{},{}0,{}5", "z,-99,10"), "-99 is far off the scale"),
+        (table("item,r1,r2,sure1,sure2", "i{0},{1},{2},{1},{1}"), "'sure1', 'sure2'"),
+        (table("item,rater,label,label", "i{0},x,{1},{2}"), "2 columns are headed 'label'"),
+        (table("text,notes,rater,label", "i{0},,x,{1}"), "--column item=HEADER"),
         ('item,x,y\na,"p, q","q, p"\nb,p,p\n', "comes in two orders"),
     ],
 )
