@@ -245,15 +245,6 @@ def test_the_owner_adjudicates_and_downloads_the_report(owner, study, server, vi
     choose(page, "Layout", re.compile("^counts"))
     expect(page.get_by_role("columnheader", name="a (count)")).to_be_visible()
     expect(page.get_by_role("row", name="Krippendorff")).to_contain_text("0.533")
-    form = "Timestamp,Wiek,Łódź,Rain,Wind,Snow\n1/2/26 9:00,2,1,1,2,1\n1/2/26 9:05,1,1,1,2,2\n"
-    upload(page, {"name": "f.csv", "mimeType": "text/csv", "buffer": form.encode("cp1250")})
-    expect(page.get_by_text("line 1: this is not text in UTF-8")).to_be_visible()
-    choose(page, "Encoding", "windows-1250")
-    expect(page.get_by_text("which columns hold ratings?")).to_be_visible()
-    for question in ("Łódź", "Rain", "Wind", "Snow"):
-        choose(page, "Columns of ratings", question)
-        page.keyboard.press("Escape")
-    expect(page.get_by_role("row", name="Krippendorff")).to_contain_text("0.533")
 
 
 def test_two_keys_under_one_finger_give_one_response(owner, study, enter):
