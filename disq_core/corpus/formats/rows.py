@@ -15,7 +15,7 @@ from disq_core.corpus.votes import read_votes
 from disq_core.errors import DisqError
 from disq_core.files.cells import display, field_text, other_cells
 from disq_core.files.content import Content
-from disq_core.files.headers import recognise
+from disq_core.files.headers import header_key, recognise
 from disq_core.files.json_values import embedded_json
 from disq_core.files.sheets import Sheet
 
@@ -36,7 +36,8 @@ def read(sheet: Sheet, content: Content, collector: Collector) -> None:
             "JSON Lines as they were exported, with no files beside them but other runs."
         )
     if questions:
-        _read_articles(sheet, questions["article"], collector)
+        columns |= recognise(sheet.headers, {ARTICLE_SENTENCES: [header_key(ARTICLE_SENTENCES)]})
+        _read_articles(sheet, columns, collector)
     for number, row in enumerate(sheet.rows, 1):
         if row.fault:
             collector.reject(row.place, row.fault)
@@ -51,14 +52,15 @@ def read(sheet: Sheet, content: Content, collector: Collector) -> None:
                 collector.add_pair(_pair(row.cells, columns), row.place, spare_id)
 
 
-def _read_articles(sheet: Sheet, header: str, collector: Collector) -> None:
+def _read_articles(sheet: Sheet, columns: Mapping[str, str], collector: Collector) -> None:
     """Before any question, as the rows may have been sorted."""
     for row in sheet.rows:
-        if cell := row.cells.get(ARTICLE_SENTENCES):
+        if cell := ARTICLE_SENTENCES in columns and row.cells.get(columns[ARTICLE_SENTENCES]):
             with collector.row(row.place):
                 if not isinstance(sentences := embedded_json(cell), list):
                     raise DisqError(f"{ARTICLE_SENTENCES} must be a JSON list of sentences")
-                collector.add_article(field_text(row.cells.get(header), "article"), sentences)
+                name = field_text(row.cells.get(columns["article"]), "article")
+                collector.add_article(name, sentences)
 
 
 def _pair(cells: Mapping[str, Any], columns: Mapping[str, str]) -> Pair:
@@ -121,7 +123,7 @@ def _question(
         text=field_text(fields.get("question"), "question"),
         anchor=fields.get("anchor"),
         answers=embedded_json(fields.get("answers")),
-        meta=other_cells(cells, {*columns.values(), ARTICLE_SENTENCES}),
+        meta=other_cells(cells, columns.values()),
         articles=collector.articles,
     )
     return replace(question, fault=field_text(fields.get("fault"), "fault") or question.fault)
