@@ -167,11 +167,10 @@ def _qualtrics(sheet: Sheet) -> Export:
 
 
 def _is_qualtrics_header(cells: Mapping[str, Any]) -> bool:
-    """A response has an id that starts with R_, or at least a digit in its id or its dates."""
-    known = [display(cells.get(h)) for h in ("ResponseId", "StartDate", "RecordedDate")]
-    if known[0].startswith('{"ImportId"'):
-        return True
-    return bool(known[0]) and not re.search(r"^R_|\d", " ".join(known))
+    """A response has a date, or an id that starts with R_."""
+    response_id = display(cells.get("ResponseId"))
+    date = display(cells.get("StartDate") or cells.get("RecordedDate") or response_id)
+    return "ImportId" in date or not (re.search(r"^$|\d", date) or response_id.startswith("R_"))
 
 
 def _is_qualtrics_trial(cells: Mapping[str, Any]) -> bool:
