@@ -2,21 +2,31 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 Range = tuple[int, int]
 """[start, end) in Unicode code points of one sentence."""
+Tense = Literal["past", "past perfect", "present", "present perfect", "future", "modal", "none"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """A predicate with its arguments. `ranges` and `predicate` lie in sentence `side`."""
+    """A predicate with its arguments. `ranges` and `predicate` lie in sentence `side`.
+
+    The fields with defaults are what a parse says of it, and do not make it another event. `depth`
+    is 0 for a main clause or one coordinated with it, 1 for a clause directly under one, and so on;
+    a reported claim has the depth of its report. An `episodic` event happens at one time, and is
+    no state, habit, generic truth or negated event.
+    """
 
     id: str
     side: int
     text: str
     ranges: tuple[Range, ...]
     predicate: Range
+    depth: int = field(default=0, compare=False)
+    tense: Tense = field(default="none", compare=False)
+    episodic: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

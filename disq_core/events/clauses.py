@@ -228,7 +228,11 @@ def _is_filler(verb: Token) -> bool:
     return aside and bare and is_reporting(verb)
 
 
+def depth(verb: Token) -> int:
+    """A conjunct is as central as its partner, and what is said as central as the saying."""
+    verbs = (token for token in (verb, *verb.ancestors) if token.tag_.startswith("VB"))
+    return sum(token.dep_ not in ("ROOT", "conj", "ccomp") for token in verbs)
+
+
 def _remoteness(verb: Token) -> tuple[int, bool, int]:
-    # A conjunct is as central as its partner, and what is said as central as the saying.
-    depth = sum(token.dep_ not in ("ROOT", "conj", "ccomp") for token in (verb, *verb.ancestors))
-    return depth, not is_finite(first_conjunct(verb)), sum(1 for _ in verb.ancestors)
+    return depth(verb), not is_finite(first_conjunct(verb)), sum(1 for _ in verb.ancestors)

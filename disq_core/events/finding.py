@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from disq_core.corpus.pair import Event, Pair, Range, event_id
 from disq_core.english import pipeline
 from disq_core.errors import DisqError
-from disq_core.events.clauses import lexical_verb, predicates
+from disq_core.events.clauses import depth, lexical_verb, predicates
 from disq_core.events.restating import Piece, restate, stands_alone
 from disq_core.events.spelling import is_word, spell
+from disq_core.events.tenses import is_episodic, tense
 from disq_core.events.tidying import Tidied, tidied
 
 if TYPE_CHECKING:
@@ -109,6 +110,7 @@ def _parsed_events(parse: Doc, tidy: Tidied, side: int, limit: int) -> _Side:
         words: list[Piece] = [token for token in parse if is_word(token)]
         head = min(filter(is_word, parse), key=lambda token: token.dep_ != "ROOT")
         clauses = {head: words}
+    verbs = {lexical_verb(verb): verb for verb in ranked}
     events = tuple(
         Event(
             id=event_id(side, number),
@@ -116,6 +118,9 @@ def _parsed_events(parse: Doc, tidy: Tidied, side: int, limit: int) -> _Side:
             text=spell(pieces),
             ranges=tuple(map(tidy.original, _ranges(parse, [*pieces, predicate]))),
             predicate=tidy.original((predicate.idx, predicate.idx + len(predicate))),
+            depth=depth(verbs.get(predicate, predicate)),
+            tense=tense(verbs.get(predicate, predicate)),
+            episodic=is_episodic(verbs.get(predicate, predicate)),
         )
         for number, (predicate, pieces) in enumerate(clauses.items(), start=1)
     )
