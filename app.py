@@ -8,7 +8,7 @@ from db.workflows.studies.setup import list_studies
 from pages.components.server.lifecycle import lifespan
 from pages.components.server.media import makers_only
 from pages.components.server.sign_in import ROUTES, study_page
-from pages.components.session import current_user, guard, show_failure, visiting
+from pages.components.session import OPEN_DIALOG, current_user, guard, show_failure, visiting
 from pages.components.study.task_route import TASK_ROUTE
 from pages.components.text import apply_style
 
@@ -30,6 +30,8 @@ def coauthor_pages(user: User) -> list[str]:
 def main() -> None:
     st.set_page_config(page_title="DISQ Studio", page_icon=":material/grid_on:", layout="wide")
     apply_style()
+    # A run of the whole page closes any dialog.
+    st.session_state.pop(OPEN_DIALOG, None)
     with guard():
         user = current_user()
         if user and (user.is_owner or user.is_coauthor):

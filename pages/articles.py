@@ -17,6 +17,7 @@ from pages.components.articles.article_view import article_view
 from pages.components.articles.finder_view import finder_view
 from pages.components.choice import link_to, pick, search_box, view_switch
 from pages.components.downloads import show_figure, table_downloads
+from pages.components.forms import Form
 from pages.components.session import guard, remembered, require_user, show_outcome
 from pages.components.text import aside, notice, show_tables
 
@@ -106,13 +107,16 @@ def main() -> None:
     with st.sidebar:
         search = search_box("In questions and text", PLACE)
         classifier = (
-            st.text_input(
+            Form("articles")
+            .field(
+                st.text_input,
                 "Question types by",
-                key="classifier",
+                "",
                 placeholder="The built-in rules",
                 help="Types are automatic. To use a classifier of your own, give its Hugging "
                 "Face id or its folder; its labels must be the ten types.",
-            ).strip()
+            )
+            .strip()
             or None
         )
     found = matching(material, search.casefold().split())

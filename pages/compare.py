@@ -48,10 +48,9 @@ def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
     titles = dict(zip(options, run_names(own), strict=True))
     # A run that is still waiting would leave the others no pair in common.
     begun = [run for run in own if run.done]
-    live = begun if len(begun) > 1 else [run for run in own if run.done or run.active]
+    live = begun if len(begun) > 1 else own
     latest = list({run.model: str(run.id) for run in live}.values())
-    newest = (live if len(live) > 1 else own)[-2:]
-    default = latest if len(latest) > 1 else [str(run.id) for run in newest]
+    default = latest if len(latest) > 1 else [str(run.id) for run in live[-2:]]
     chosen = default if asked is None else [key for key in named if key in options]
     st.session_state["compared"] = chosen
     st.multiselect(
@@ -97,7 +96,9 @@ def main() -> None:
     user = require_user()
     everything: dict[tuple[int, str], list[Run]] = {}
     for run in list_runs(user):
-        everything.setdefault((run.dataset_id, run.probe), []).append(run)
+        # One that stopped before its first pair has nothing to compare.
+        if run.done or run.active:
+            everything.setdefault((run.dataset_id, run.probe), []).append(run)
     groups = {key: own for key, own in everything.items() if len(own) > 1}
     if not groups:
         st.title("Compare models")

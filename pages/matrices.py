@@ -90,7 +90,7 @@ def main() -> None:
         st.button("Open the newest run", on_click=go, kwargs=dict.fromkeys(["run", "pair", "cell"]))
         return
     with st.sidebar:
-        answered = next((run.id for run in runs.values() if run.done), None)
+        answered = max(runs.values(), key=lambda run: (run.done > 0, run.done > 0 or run.active)).id
         options = {run.id: run_title(run) for run in runs.values()}
         run = runs[pick("Run", "run", options, default=answered, resets=["cell", "slice", "value"])]
         probe = PROBES[run.probe]

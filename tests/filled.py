@@ -67,7 +67,7 @@ def _own_labels(owner, runs):
     judge = SimpleNamespace(
         info=ModelInfo(name=odd("five"), family="served", revision="0", dtype="", device=""),
         choose=lambda choices: [Picked(option=1) for _ in choices],
-        take_usage=dict,
+        writer=SimpleNamespace(take_usage=dict),
     )
     _work(owner, start_run(owner, dataset, request), judge)
     coauthor_path(owner, study.id)

@@ -1,12 +1,11 @@
 """Widgets to choose with. Where their value lives in the URL, the view can be linked to."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from disq_core.options import Option
 from pages.components.session import go
 from pages.components.text import notice
 
@@ -62,16 +61,16 @@ def view_switch(views: Sequence[str], default: str | None = None, param: str = "
 
 
 def search_box(placeholder: str, resets: Sequence[str]) -> str:
-    typed = st.text_input(
+    """Its text lives in the URL alone, so a link to another view never brings it along."""
+    typed = st.session_state["searched"] = st.query_params.get("search", "")
+    st.text_input(
         "Search",
-        key="search",
-        bind="query-params",
+        key="searched",
         type="search",
         placeholder=placeholder,
-        on_change=go,
-        kwargs=dict.fromkeys(resets),
+        on_change=lambda: go(search=st.session_state["searched"] or None, **dict.fromkeys(resets)),
     )
-    return typed or ""
+    return typed
 
 
 def folded(label: str) -> DeltaGenerator | None:
@@ -84,26 +83,3 @@ def link_to(page: str, label: str, **params: str) -> None:
     st.page_link(
         f"pages/{page}.py", label=label, query_params=params, icon=":material/arrow_forward:"
     )
-
-
-def option_fields(options: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        option.name: _field(option, given.get(option.name, option.default)) for option in options
-    }
-
-
-def _field(option: Option, value: Any) -> Any:
-    label, default, names, hint = option.label, option.default, list(option.choices), option.hint
-    title = option.choices.__getitem__
-    if isinstance(default, bool):
-        return st.checkbox(label, value, help=hint)
-    if isinstance(default, tuple):
-        return st.multiselect(label, names, value, title, help=hint) or list(default or value)
-    if names:
-        return st.selectbox(label, names, names.index(value), title, help=hint)
-    if isinstance(default, float):
-        return st.slider(label, option.low, option.high, value, 0.05, help=hint)
-    if isinstance(default, int):
-        return st.number_input(label, option.low, option.high, value, help=hint)
-    typed = st.text_input(label, value or "", help=hint, placeholder=option.placeholder)
-    return typed.strip() or default

@@ -64,10 +64,14 @@ def show_figure(
     """
 
     def clicked() -> None:
+        st.session_state[f"clicks-{key}"] = clicks + 1
         for point in st.session_state[key]["selection"]["points"][:1]:
             if on_click and point.get("customdata", "") != "":
                 on_click(point["customdata"])
 
+    # Plotly fades all but what was clicked, until it is given another figure. This makes it one.
+    clicks = st.session_state.get(f"clicks-{key}", 0)
+    figure.update_layout(datarevision=clicks)
     options: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"} if on_click else {}
     with st.container(key=f"figure-{key}", gap=None):
         st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **options)

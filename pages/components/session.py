@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
-from typing import Any, TypeVar
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -15,6 +15,8 @@ from disq_core.errors import DisqError
 from pages.components.text import notice, paragraph, tag
 
 T = TypeVar("T")
+P = ParamSpec("P")
+OPEN_DIALOG = "open-dialog"
 
 
 @cache
@@ -121,7 +123,28 @@ def remembered(slot: str, inputs: object, find: Callable[[], T]) -> T:
     return result
 
 
-@st.dialog("This cannot be undone")
+def dialog(title: str, **options: Any) -> Callable[[Callable[P, None]], Callable[P, None]]:
+    """Like `st.dialog`, but `refresh` leaves it open."""
+
+    def decorate(draw: Callable[P, None]) -> Callable[P, None]:
+        @st.dialog(title, on_dismiss="rerun", **options)
+        @wraps(draw)
+        def marked(*args: P.args, **keywords: P.kwargs) -> None:
+            st.session_state[OPEN_DIALOG] = True
+            draw(*args, **keywords)
+
+        return marked
+
+    return decorate
+
+
+def refresh() -> None:
+    """Redraws the page unasked, except under a dialog, which would close with all typed in it."""
+    if OPEN_DIALOG not in st.session_state:
+        st.rerun()
+
+
+@dialog("This cannot be undone")
 def confirm(question: str, verb: str, action: Callable[[], object], done: str) -> None:
     paragraph(question)
     with st.container(horizontal=True):

@@ -23,6 +23,16 @@ def switch_view(page, name):
     settled(page)
 
 
+def unfold(page, title):
+    """Waits until it has opened, as a list that is opened while the page moves closes again."""
+    fold = page.get_by_test_id("stExpander").filter(has_text=title)
+    fold.locator("summary").click()
+    fold.evaluate("""(node) =>
+      Promise.allSettled(node.getAnimations({ subtree: true }).map((move) => move.finished))""")
+    fold.scroll_into_view_if_needed()
+    settled(page)
+
+
 def choose(page, label, option):
     page.get_by_role("combobox", name=label).first.click()
     page.get_by_role("option", name=option).first.click()

@@ -360,6 +360,7 @@ def test_a_refused_name_drops_no_other_and_a_head_request_takes_no_id(owner, ser
     type_into(page, "Invite raters by name", f"early\n{owner.name}\nlate")
     press(page, "Make their links")
     expect(page.get_by_text("is your own name here")).to_be_visible()
+    expect(page.get_by_label("Invite raters by name")).to_have_value(owner.name)
     expect(page.get_by_test_id("stCode").filter(has_text="/enter/")).to_have_count(2)
     assert page.request.head(f"{server.url}{crowd.study_link(owner, study)}?worker=w").status == 200
     assert {rater.name for rater in raters.study_progress(owner, study).raters} == {"early", "late"}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from db.workflows.access import local_owner
+from db.workflows.access import local_owner, sign_in
 from db.workflows.opening import open_database
 from db.workflows.studies.setup import find_study
 from disq_cli.main import main
@@ -67,6 +67,12 @@ def test_a_study_from_sample_to_report(disq, capsys):
     disq(*create)
     assert "/enter/" in disq("study", "invite", "s", "a")["url"]
     assert "/join/" in disq("study", "link", "s")["url"]
+    shared = disq("link", "--co-author", "--study", "s")["url"].rpartition("/")[2]
+    assert "--study NAME or --run RUN" in disq("link", "--co-author", fails=True)
+    assert "Add --co-author" in disq("link", "--study", "s", fails=True)
+    assert sign_in(open_database(), shared).is_coauthor
+    disq("link", "--co-author", "--revoke-others")
+    assert sign_in(open_database(), shared) is None
     owner = local_owner(open_database())
     for name, labels in {"a": "CI", "b": "CN"}.items():
         Rater(owner, find_study(owner, "s"), name).label(labels)

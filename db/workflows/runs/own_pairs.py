@@ -40,6 +40,17 @@ def try_sample(user: User) -> Run:
     return first
 
 
+def check_models(user: User, requests: Sequence[RunRequest]) -> None:
+    """Before any of them is queued, so that a mistyped or unsuitable model leaves no run."""
+    user.must_own()
+    if not requests:
+        raise DisqError("Choose at least one model.")
+    for request in requests:
+        request.check("pair")
+        if not request.endpoint and request.model_name not in known_models(user, request.probe):
+            check_model(request.model_name, PROBES[request.probe].capability)
+
+
 def probe_typed(
     user: User,
     sentence1: str,
@@ -54,14 +65,10 @@ def probe_typed(
     The pair has no sense to be scored on, so a matrix that is filled on demand is filled now. One
     that was typed before is that pair.
     """
-    if not models:
-        raise DisqError("Choose at least one model.")
     requests = [RunRequest(model=model, probe=probe, endpoint=endpoint) for model in models]
     user.must_own()
-    pair, proven = typed_pair("", sentence1, sentence2), known_models(user, probe)
-    for request in requests:
-        if not endpoint and request.model_name not in proven:
-            check_model(request.model_name, PROBES[probe].capability)
+    pair = typed_pair("", sentence1, sentence2)
+    check_models(user, requests)
     with user.write() as connection:
         if not any(dataset.kind == TYPED for dataset in datasets.visible(connection)):
             new_id = datasets.create_hidden(connection, kind=TYPED, format=TYPED, size=0)

@@ -9,7 +9,7 @@ from db.store.people import pseudonym
 from db.store.rating import collected
 from db.store.studies import Study
 from db.workflows.access import User
-from db.workflows.data.datasets import dataset_material, import_corpus, list_datasets
+from db.workflows.data.datasets import dataset_material, datasets_by_name, import_corpus
 from db.workflows.studies.reports import judged_now
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
@@ -62,8 +62,7 @@ def save_questions(user: User, study: Study) -> Dataset:
         articles=tuple(material.articles),
         notes=(f"The questions that the study {study.name} had when this was saved.",),
     )
-    versions = [dataset for dataset in list_datasets(user) if dataset.name == name]
-    if newest := max(versions, key=lambda dataset: dataset.version, default=None):
+    if newest := datasets_by_name(user).get(name):
         saved = dataset_material(user, newest)
         for article in material.articles:
             corpus = _split_as_saved(corpus, article, saved)

@@ -46,10 +46,9 @@ class StudyRequest:
         named(KINDS, self.kind, "kind of study")
         return kind_under(self.kind, self.settings)
 
-    @property
-    def instructions(self) -> str:
+    def fitted(self, instructions: str) -> str:
         """The usual ones name the usual labels, so they do not pass to a clone with others."""
-        given, kind = self.settings.instructions.strip(), KINDS[self.kind]
+        given, kind = instructions.strip(), KINDS[self.kind]
         usual = [kind, *([kind.with_labels(("a", "b"), "")] if kind.with_labels else [])]
         return (
             self.own_kind.instructions if given in ("", *(k.instructions for k in usual)) else given
@@ -141,7 +140,7 @@ def open_study(user: User, name: str, request: StudyRequest, sample: Sample) -> 
             )
     settings = replace(
         settings,
-        instructions=request.instructions,
+        instructions=request.fitted(settings.instructions),
         completion_code=settings.completion_code.strip() or secrets.token_hex(4).upper(),
         screened_out_code=settings.screened_out_code.strip() or secrets.token_hex(4).upper(),
     )

@@ -15,19 +15,20 @@ from db.workflows.jobs.queue import progress_text, start_once
 from db.workflows.jobs.registry import JOBS
 from db.workflows.records import FINDING, JUDGING, PROBING, QUESTIONS, Dataset, Run
 from db.workflows.runs.listing import list_runs
+from db.workflows.runs.own_pairs import check_models
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_LIMIT
-from disq_core.files.source import SourceFile
 from disq_core.probes.method import read_wording
 from disq_core.probes.registry import PROBES
 from disq_core.report.table import counted
-from pages.components.choice import option_fields, pick
+from pages.components.choice import pick
 from pages.components.data.datasets import dataset_title
+from pages.components.forms import Form
 from pages.components.matrices.navigation import run_buttons, run_status, run_title
 from pages.components.matrices.own_pair import model_choice, open_pair
 from pages.components.model_fields import model_fields, server_field
-from pages.components.session import guard, remembered
+from pages.components.session import go, guard, remembered
 from pages.components.text import aside, notice, tag
 
 PAGE = 10
@@ -59,34 +60,42 @@ def _start(user: User) -> Callable[[], None] | None:
     if not datasets:
         notice("Import sentence pairs first.")
         return None
-    dataset = datasets[
-        pick("Dataset", "dataset", {n: dataset_title(d) for n, d in datasets.items()})
-    ]
-    probe = st.radio(
+    titles = {n: dataset_title(dataset) for n, dataset in datasets.items()}
+    form, dataset = Form("run"), datasets[pick("Dataset", "dataset", titles)]
+    # Pinned, so that a dataset which is imported meanwhile does not take its place.
+    go(dataset=dataset.id)
+    probe = form.choice(
         "Probe",
-        list(PROBES),
-        format_func=lambda name: PROBES[name].title,
+        {name: probe.title for name, probe in PROBES.items()},
+        widget=st.radio,
         horizontal=True,
-        help=" ".join(f"**{one.title}** {one.purpose}." for one in PROBES.values()),
+        help=" ".join(f"**{probe.title}** {probe.purpose}." for probe in PROBES.values()),
     )
-    models, where = _models(user, probe)
-    limit = st.number_input("Only the first pairs", 1, value=None, placeholder="All of them")
+    with st.container():
+        models, where = _models(user, form, probe)
+    limit = form.optional_number("Only the first pairs", min_value=1, placeholder="All of them")
     with st.expander("More options"):
-        own = option_fields(PROBES[probe].options, {})
-        options: dict[str, Any] = {**where, "options": own}
-        events = st.number_input("Events a sentence, at most", 1, MAX_EVENTS, EVENT_LIMIT)
+        of_probe = form.part(probe)
+        options: dict[str, Any] = {**where, "options": of_probe.options(PROBES[probe].options, {})}
+        events = form.field(
+            st.number_input,
+            "Events a sentence, at most",
+            EVENT_LIMIT,
+            min_value=1,
+            max_value=MAX_EVENTS,
+        )
         options |= model_fields(served=bool(where))
-        file = st.file_uploader("Your own wording of the questions (TOML or JSON)")
+        file = of_probe.upload("Your own wording of the questions (TOML or JSON)")
     cost, starting = st.container(), st.button("Start", type="primary")
-    if starting and not models:
-        raise DisqError("Choose at least one model.")
     if file:
-        options["wording"] = read_wording(SourceFile(file.name, file.getvalue()), probe)
+        options["wording"] = read_wording(file, probe)
     requests = [
         RunRequest(model=model, probe=probe, limit=limit, event_limit=events, **options)
         for model in models
     ]
     if starting:
+        with st.spinner("Looking for the models…"):
+            check_models(user, requests)
         notice("\n".join(start_once(user, dataset, one) for one in requests))
     return None if starting else partial(_show_costs, cost, user, dataset, requests)
 
@@ -105,11 +114,12 @@ def _show_costs(
         aside(remembered("costs", (dataset, asked, known), count))
 
 
-def _models(user: User, probe: str) -> tuple[list[str], dict[str, Any]]:
+def _models(user: User, form: Form, probe: str) -> tuple[list[str], dict[str, Any]]:
     """The models' names, and their endpoint if they are served."""
     if not (where := server_field("pairs")):
-        return model_choice(user, probe, list(PROBES[probe].default_models)), {}
-    names = st.text_input("Models", placeholder="The server's names for them, with commas between")
+        return model_choice(user, form, probe, PROBES[probe].default_models), {}
+    hint = "The server's names for them, with commas between"
+    names = form.field(st.text_input, "Models", "", placeholder=hint)
     return [name for name in map(str.strip, names.split(",")) if name], where
 
 

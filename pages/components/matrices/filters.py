@@ -20,12 +20,11 @@ from pages.components.text import aside
 ORDERS = {"file": "File order", "flags": "Most flagged first", "links": "Most links first"}
 _START_OVER = ["pair", "cell"]
 _CHOSEN = ["slice", "value", "people", "model"]
-_FILTERS = ["sense", "flag", "outcome", *_CHOSEN]
+_FILTERS = ["search", "sense", "flag", "relation", "outcome", *_CHOSEN]
 
 
 def open_pairs(**params: Any) -> None:
     """The list of just these, whatever was filtered before."""
-    st.session_state["search"] = ""
     go(**dict.fromkeys([*_FILTERS, *_START_OVER]) | {"view": "pairs"} | params)
 
 

@@ -24,7 +24,7 @@ from disq_core.probes.relations import RELATIONS
 from disq_core.report.table import counted
 from pages.components.choice import pick
 from pages.components.downloads import export_buttons
-from pages.components.session import attempt, confirm, go, guard
+from pages.components.session import attempt, confirm, go, guard, refresh
 from pages.components.text import notice, progress_bar, shorten
 
 # The list offers this many pairs on each side of the open one; search reaches the rest.
@@ -114,7 +114,7 @@ def run_status(
         with guard():
             now = find_job(user, run.id)
             if now.active != run.active or refresh_when(now):
-                st.rerun()
+                refresh()
             _status_row(user, now)
 
     if run.done < run.size:

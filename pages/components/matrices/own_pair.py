@@ -1,5 +1,6 @@
 """Dialogs for typing a pair, and for correcting a pair's events."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,38 +16,39 @@ from disq_core.corpus.corrections import EventEdit, edit_of
 from disq_core.models.loading import DEFAULT_MODELS
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES
+from pages.components.forms import Form
 from pages.components.matrices.pair_view import show_sentences
-from pages.components.session import announce, guard
+from pages.components.session import announce, dialog, guard
 from pages.components.text import aside, notice
 
 
-def model_choice(user: User, probe: str, default: list[str]) -> list[str]:
+def model_choice(user: User, form: Form, probe: str, default: Sequence[str]) -> list[str]:
     suited = PROBES[probe].capability.suited
-    return st.multiselect(
+    return form.part(probe).choices(
         "Models",
-        list(dict.fromkeys([*default, *known_models(user, probe)])),
+        [*default, *known_models(user, probe)],
         default,
         accept_new_options=True,
-        select_all=False,
         help=f"Pick one, or type the id of {suited} on the Hugging Face hub, or the path "
         "of a folder on the server.",
     )
 
 
-@st.dialog("Probe a pair of your own", width="medium")
+@dialog("Probe a pair of your own", width="medium")
 def type_pair(user: User, like: Run | None = None) -> None:
     """With the probe of the run `like`, and on its server if it has one."""
     probe, endpoint = (like.probe, like.endpoint) if like else (DEFAULT_PROBE, None)
-    models = [like.model if like else DEFAULT_MODELS[0]]
-    with st.form("typed", border=False):
-        first, second = st.text_area("Sentence 1", height=68), st.text_area("Sentence 2", height=68)
-        if endpoint:
-            aside(f"It goes to {models[0]} at {endpoint}.")
-        else:
-            models = model_choice(user, probe, models)
-        if st.form_submit_button("Probe", type="primary"):
-            with guard():
-                open_typed(probe_typed(user, first, second, models, probe=probe, endpoint=endpoint))
+    form, models = Form("typed"), [like.model if like else DEFAULT_MODELS[0]]
+    first, second = (form.field(st.text_area, f"Sentence {n}", "", height=68) for n in (1, 2))
+    if endpoint:
+        aside(f"It goes to {models[0]} at {endpoint}.")
+    else:
+        models = model_choice(user, form, probe, models)
+    if st.button("Probe", type="primary"):
+        with guard():
+            typed = probe_typed(user, first, second, models, probe=probe, endpoint=endpoint)
+            form.clear()
+            open_typed(typed)
 
 
 def open_typed(typed: Typed) -> None:
@@ -60,7 +62,7 @@ def open_pair(run: Run, pair_id: str | None = None) -> None:
     st.switch_page("pages/matrices.py", query_params=params)
 
 
-@st.dialog("Correct the events", width="large")
+@dialog("Correct the events", width="large")
 def edit_events(user: User, run: Run, position: int, probed: ProbedPair, plan: Correction) -> None:
     """`plan` stays as it was when the dialog opened, as the edits are to its events."""
     show_sentences(replace(probed, pair=plan.pair, events=plan.events))

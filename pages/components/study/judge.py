@@ -1,7 +1,6 @@
 """Letting a model label a study's items, or bringing its labels as a file."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -11,12 +10,12 @@ from db.workflows.records import Study
 from db.workflows.studies import judges
 from db.workflows.studies.exports import export_links
 from disq_core.errors import DisqError
-from disq_core.files.source import SourceFile
 from disq_core.files.writing import ROW_ENDINGS
 from disq_core.models.loading import CHOOSING
 from disq_core.report.table import counted
 from disq_core.statistics.replacing import EPSILON
 from pages.components.downloads import export_buttons
+from pages.components.forms import Form
 from pages.components.matrices.navigation import run_status
 from pages.components.model_fields import model_fields, server_field
 from pages.components.session import announce, attempt, confirm, go, guard
@@ -54,18 +53,21 @@ def _start(user: User, study: Study) -> None:
         "It gets what a rater gets, or as an NLI model the item and the definitions alone. Its "
         "labels are shown as a model's, and enter no agreement."
     )
-    how: dict[str, Any] = server_field("items")
+    form, how = Form(f"judge-{study.id}"), server_field("items")
     if how:
-        model = st.text_input("Model", placeholder="The server's name for it")
+        hint = "The server's name for it"
+        model = form.part("served").field(st.text_input, "Model", "", placeholder=hint)
     else:
-        model = st.selectbox(
+        model = form.choice(
             "Model",
             CHOOSING.suggested,
             accept_new_options=True,
             help=f"Or type the id of {CHOOSING.suited}, or a folder. Small ones judge poorly.",
         )
-    everything = st.checkbox(
+    everything = form.field(
+        st.checkbox,
         "Also every link that the sample was drawn from",
+        False,
         help="People's labels then correct the judge's, for shares with narrower intervals.",
     )
     with st.expander("More options"):
@@ -120,14 +122,14 @@ def _from_file(user: User, study: Study) -> None:
         )
         write = partial(export_links, user, study)
         export_buttons(f"{study.name}-links", [".csv"], write, "All the links as ")
-        with st.form("model", border=False):
-            model, upload = st.text_input("The model's name"), st.file_uploader("Its labels")
-            if st.form_submit_button("Add"):
-                with guard():
-                    if upload is None:
-                        raise DisqError("Upload the file of labels first.")
-                    file = SourceFile(upload.name, upload.getvalue())
-                    count, _, changed = judges.add_model_labels(user, study, model, file, keep=True)
-                    said = f"Stored {counted(count, 'label')}. The report has their figures."
-                    announce(said + f" {changed:,} changed. {judges.DISCARDED}" * bool(changed))
-                    st.rerun()
+        form = Form(f"labels-{study.id}")
+        model, file = form.field(st.text_input, "The model's name", ""), form.upload("Its labels")
+        if st.button("Add"):
+            with guard():
+                if file is None:
+                    raise DisqError("Upload the file of labels first.")
+                count, _, changed = judges.add_model_labels(user, study, model, file, keep=True)
+                said = f"Stored {counted(count, 'label')}. The report has their figures."
+                announce(f"{said} {changed:,} changed. {judges.DISCARDED}" if changed else said)
+                form.clear()
+                st.rerun()

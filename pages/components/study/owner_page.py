@@ -37,7 +37,7 @@ def owner_page(user: User, *, on_articles: bool) -> None:
                     "Study",
                     "study",
                     options,
-                    resets=["clone", "item", "rater", "label", "model", "show"],
+                    resets=["clone", "source", "item", "rater", "label", "model", "show"],
                     what="study",
                     label_visibility="collapsed",
                 )
@@ -80,7 +80,7 @@ def _menu(user: User, study: Study) -> None:
     )
     with st.popover("More"):
         meaning = "The same study again, to edit, without this one's items. For after a pilot."
-        clone = {"study": "new", "clone": study.id}
+        clone = {"study": "new", "clone": study.id, "source": None}
         st.button("Clone", help=meaning, on_click=go, kwargs=clone, width="stretch")
         is_open = study.state == OPEN
         label = "Close the study" if is_open else "Reopen the study"

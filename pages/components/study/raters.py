@@ -18,11 +18,13 @@ from disq_core.report.table import Cell, Share, Table, cell_text
 from disq_core.statistics.reliability import Reliability
 from pages.components.choice import pick
 from pages.components.downloads import export_buttons
-from pages.components.session import attempt, confirm, guard, whole_link
+from pages.components.forms import Form
+from pages.components.session import announce, attempt, confirm, guard, refresh, whole_link
 from pages.components.text import aside, notice, paragraph, progress_bar, show_tables, tag
 
 REFRESH_SECONDS = 5
 SHOWN = 200
+_NAMES = "Invite raters by name"
 _ACTIONS: dict[str, tuple[Callable[[User, Rater], None], str]] = {
     "Let back in": (raters.admit, "They go on, and their responses count where an item has room."),
     "Pass": (raters.admit, "They go on to the study's own items."),
@@ -60,16 +62,23 @@ def raters_view(user: User, study: Study) -> None:
             )
 
 
+def _invite(user: User, study: Study, typed: str, made: dict[str, str]) -> str:
+    """Adds the links to those `made`. Returns the names that were refused, to be corrected."""
+    if not (names := [name.strip() for name in typed.splitlines() if name.strip()]):
+        raise DisqError("Type a name first. Only you see it; exports use a pseudonym.")
+    for name in names:
+        with guard():
+            made[name] = whole_link(user, raters.invite(user, study, name)[1])
+    return "\n".join(name for name in names if name not in made)
+
+
 def _invitations(user: User, study: Study) -> None:
     made = st.session_state.setdefault(f"links-{study.id}", {})
-    with st.form("invite", clear_on_submit=True, border=False):
-        names = st.text_area("Invite raters by name", placeholder="One name a line", height=80)
-        if st.form_submit_button("Make their links", type="primary"):
-            if not names.strip():
-                raise DisqError("Type a name first. Only you see it; exports use a pseudonym.")
-            for name in filter(str.strip, names.splitlines()):
-                with guard():
-                    made[name.strip()] = whole_link(user, raters.invite(user, study, name)[1])
+    form, field = Form(f"invite-{study.id}"), st.container()
+    if st.button("Make their links", type="primary"):
+        with guard():
+            form.put(_NAMES, _invite(user, study, form.entered.get(_NAMES, ""), made))
+    form.field(field.text_area, _NAMES, "", placeholder="One name a line", height=80)
     for name, url in made.items():
         with st.container(gap=None):
             st.html(tag("b", name))
@@ -108,7 +117,7 @@ def _progress(user: User, study: Study, known: int) -> None:
     with guard():
         progress = raters.study_progress(user, study)
         if len(progress.raters) != known:
-            st.rerun()
+            refresh()
         progress_bar(
             progress.filled / progress.needed,
             f"{progress.filled:,} of {progress.needed:,} responses, {progress.held:,} in progress",
@@ -193,12 +202,14 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
                     partial(raters.erase, user, rater),
                     "The rater was erased.",
                 )
-    with st.form(f"message-{rater.pseudonym}", border=False):
-        message = st.text_input("Message, shown above their task", own.message)
-        if st.form_submit_button("Save message"):
-            with guard():
-                raters.leave_message(user, rater, message)
-                notice("Saved.", "success")
+    form = Form(f"message-{study.id}-{rater.pseudonym}")
+    message = form.field(st.text_input, "Message, shown above their task", own.message)
+    if st.button("Save message"):
+        with guard():
+            raters.leave_message(user, rater, message)
+            form.clear()
+            announce("The message is saved.")
+            st.rerun()
     if trial := qualification_round(user, study, rater):
         rows: list[list[Cell]] = [
             [

@@ -14,7 +14,7 @@ from disq_core.report.table import counted
 from disq_core.studies.contract import Kind
 from disq_core.studies.forecast import forecast_table
 from disq_core.studies.settings import MAX_RATERS
-from pages.components.choice import option_fields
+from pages.components.forms import Form
 from pages.components.session import announce, go, guard
 from pages.components.study.setup_rules import choose_checks, choose_labels, choose_rules
 from pages.components.study.setup_sources import choose_source
@@ -33,49 +33,53 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
     others = setup.list_studies(user)
     st.subheader(kind.title, anchor=False)
     st.caption(kind.introduction)
+    form = Form(f"study-{kind.name}-{clone and clone.id}")
     left, right = st.columns([3, 2], gap="large")
     with left:
-        name = st.text_input(
-            "Name",
-            setup.free_name(user, clone.name[:90] if clone else kind.usual_name),
-            help="Raters see it.",
-        )
-        # The fields below stay on the page without a source, or they would lose what was typed.
-        chosen, given = choose_source(user, kind, base.source, cloned=clone is not None)
-        source = given or SampleRequest()
+        usual_name = setup.free_name(user, clone.name[:90] if clone else kind.usual_name)
+        name = form.field(st.text_input, "Name", usual_name, help="Raters see it.")
+        # In a container, so that the fields below keep their place under any source.
+        with st.container():
+            chosen, given = choose_source(user, form, kind, base.source, cloned=clone is not None)
+        usual_size = DEFAULT_SIZE if chosen == "runs" else None
         first, second, third = st.columns(3)
-        usual = str(DEFAULT_SIZE) if chosen == "runs" else "All"
-        size = first.number_input(
-            f"{unit.capitalize()}s",
-            1,
-            value=base.source.size,
-            placeholder=usual,
-            key=f"size-{kind.name}-{clone and clone.id}",
+        with first:
+            size = form.optional_number(
+                f"{unit.capitalize()}s",
+                base.source.size,
+                min_value=1,
+                placeholder=str(usual_size or "All"),
+            )
+        raters = form.field(
+            second.number_input,
+            f"Raters an {unit}",
+            base.settings.raters,
+            min_value=1,
+            max_value=MAX_RATERS,
         )
-        source = replace(source, size=size or (DEFAULT_SIZE if chosen == "runs" else None))
-        settings = replace(
-            base.settings,
-            raters=second.number_input(f"Raters an {unit}", 1, MAX_RATERS, base.settings.raters),
-            seed=third.number_input(
-                "Seed", 0, value=base.settings.seed, help="The same seed draws the same sample."
-            ),
+        seed = form.field(
+            third.number_input,
+            "Seed",
+            base.settings.seed,
+            min_value=0,
+            help="The same seed draws the same sample.",
         )
         earlier = [study.name for study in others if study.kind == kind.name]
         with st.expander("Sample"):
-            options = option_fields(kind.sources[chosen].options, base.source.options)
-            source = replace(source, options=options)
-            leave_out = st.multiselect(
-                "Leave out the items of", earlier, base.leave_out, select_all=False
-            )
-        request = replace(base, source=source, settings=settings, leave_out=tuple(leave_out))
-        request, sound = choose_labels(request)
-        request = choose_checks(user, choose_rules(request), earlier)
-    if given and sound:
-        with right, guard():
-            _preview_and_open(user, name, request)
+            options = form.options(kind.sources[chosen].options, base.source.options)
+            leave_out = form.choices("Leave out the items of", earlier, base.leave_out)
+        source = replace(given or SampleRequest(), size=size or usual_size, options=options)
+        request = replace(base, source=source, leave_out=tuple(leave_out))
+        request, sound = choose_labels(form, request)
+        rules = choose_rules(form, request)
+        check_rules, add_checks = choose_checks(user, form, request, earlier)
+    with right, guard():
+        settings = replace(request.settings, raters=raters, seed=seed, **rules, **check_rules)
+        if given and sound:
+            _preview_and_open(user, form, name, add_checks(replace(request, settings=settings)))
 
 
-def _preview_and_open(user: User, name: str, request: StudyRequest) -> None:
+def _preview_and_open(user: User, form: Form, name: str, request: StudyRequest) -> None:
     kept = st.session_state.get("drawn")
     inputs = (
         request.source,
@@ -100,6 +104,7 @@ def _preview_and_open(user: User, name: str, request: StudyRequest) -> None:
         # A run or an ask study may have moved on since the preview was drawn.
         study = setup.open_study(user, name, request, setup.prepare_sample(user, request))
         del st.session_state["drawn"]
+        form.clear()
         announce(f"{study.name} is open. Invite raters here, or rate it yourself under Rate.")
         go(study=study.id, view="raters", clone=None, source=None, kind=None)
         st.rerun()

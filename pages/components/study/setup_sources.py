@@ -10,16 +10,17 @@ from db.workflows.records import QUESTIONS
 from db.workflows.runs.listing import list_runs
 from db.workflows.studies.questions import asking_studies
 from db.workflows.studies.samples import SampleRequest
-from disq_core.files.source import SourceFile
 from disq_core.probes.registry import PROBES
 from disq_core.studies.contract import Kind
 from pages.components.choice import link_to, pick
+from pages.components.forms import Form
 from pages.components.matrices.navigation import run_title
+from pages.components.session import go
 from pages.components.text import notice
 
 
 def choose_source(
-    user: User, kind: Kind, base: SampleRequest, *, cloned: bool
+    user: User, form: Form, kind: Kind, base: SampleRequest, *, cloned: bool
 ) -> tuple[str, SampleRequest | None]:
     """Which of the kind's sources, and what it is to draw from, if there is anything yet."""
     titles = {name: own.what[0].upper() + own.what[1:] for name, own in kind.sources.items()}
@@ -27,24 +28,18 @@ def choose_source(
     titles.pop("study", None)
     chosen = "file" if cloned and not base.given else next(iter(titles))
     if len(titles) > 1:
-        chosen = st.segmented_control(
-            "Draw from", list(titles), default=chosen, format_func=titles.__getitem__, required=True
-        )
-    if "file" in titles:
-        # Hidden and not left out, which would lose the upload.
-        with st.container(key="shown-upload" if chosen == "file" else "hidden-upload"):
-            upload = st.file_uploader(kind.sources["file"].hint, key="items-file")
+        chosen = form.choice("Draw from", titles, chosen, st.segmented_control)
     if chosen == "file":
-        if cloned and not upload:
+        file = form.upload(kind.sources["file"].hint)
+        if cloned and not file:
             notice("A study keeps only the items that it drew. Upload the file again.")
-        file = SourceFile(upload.name, upload.getvalue()) if upload else None
         return chosen, SampleRequest(file=file) if file else None
     if chosen == "runs":
-        return chosen, _run_source(user, base)
+        return chosen, _run_source(user, form, base)
     return chosen, _article_source(user, kind, base)
 
 
-def _run_source(user: User, base: SampleRequest) -> SampleRequest | None:
+def _run_source(user: User, form: Form, base: SampleRequest) -> SampleRequest | None:
     runs = {run.id: run for run in list_runs(user) if run.done and not PROBES[run.probe].unrated}
     if not runs:
         notice("No model has answered open questions yet. Start a run on the Data page.")
@@ -56,9 +51,7 @@ def _run_source(user: User, base: SampleRequest) -> SampleRequest | None:
     default = [n for n in base.runs if n in runs] if base.runs else list(latest.values())
     if gone := [f"run {n}" for n in base.runs if n not in runs]:
         notice(f"The cloned study also drew from {', '.join(gone)}, since deleted.", "warning")
-    chosen = st.multiselect(
-        "Runs", list(runs), default, format_func=lambda n: run_title(runs[n]), select_all=False
-    )
+    chosen = form.choices("Runs", {n: run_title(run) for n, run in runs.items()}, default)
     if not chosen:
         notice("Choose one or more runs on the same dataset.")
     return replace(base, runs=tuple(chosen)) if chosen else None
@@ -86,6 +79,7 @@ def _article_source(user: User, kind: Kind, base: SampleRequest) -> SampleReques
         notice(
             f"{base.dataset or base.study}, which the cloned study drew from, is gone.", "warning"
         )
-    return sources[
-        pick("Articles" if not on_questions else "Questions", "source", titles, default=cloned)
-    ]
+    chosen = pick("Questions" if on_questions else "Articles", "source", titles, default=cloned)
+    # Pinned, so that a source which is added meanwhile does not take its place.
+    go(source=chosen)
+    return sources[chosen]

@@ -32,6 +32,8 @@ from disq_core.studies.registry import KINDS
 from tests.finders import corpus_of, cued
 from tests.made_up import Rater, answer, items_file, label_study, probed, store_runs
 
+_ENDPOINT = "http://127.0.0.1:9/v1"
+
 
 def everything_stored(owner):
     with owner.read() as connection:
@@ -70,6 +72,7 @@ def calls(owner, tmp_path, who):
         "chosen": [replace(run, settings={"condition": "full"})],
         "gate": None, "probed": probed(answer("A1", "reason", "B1")), "file": labels,
         "request": RunRequest(model="x"), "requests": [RunRequest(model="x")], "models": ["x"],
+        "endpoint": _ENDPOINT,
         "ending": ".csv", "out": io.StringIO(), Path: tmp_path / "never", "value": None,
         str: "study", "gold": "study", int: 1, float: 0.5, bool: False,
     }  # fmt: skip
@@ -84,7 +87,7 @@ def calls(owner, tmp_path, who):
         "request_matrix": {"run": replace(run, probe="true-false")},
         "unsettled_note": {"study": replace(study, kind="answer")},
         "with_finders": {"items": {}},
-        "confirm_endpoint": {"endpoint": "http://127.0.0.1:9/v1"},
+        "confirm_and_resume": {"run": replace(run, settings={"endpoint": _ENDPOINT})},
         "export_stars": {"ending": ".tex"},
         "resume_run": {"run": replace(run, done=0)},
         "release": {"rater": replace(rater, platform="Prolific")},

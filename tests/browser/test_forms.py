@@ -1,0 +1,136 @@
+"""A form keeps what was entered, and acts on what it shows."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from db.store import jobs, runs
+from db.workflows.access import local_owner
+from db.workflows.data.datasets import find_dataset, import_corpus
+from db.workflows.jobs.probing import RunRequest
+from db.workflows.jobs.queue import start_run
+from db.workflows.opening import open_database
+from db.workflows.runs.listing import list_runs
+from db.workflows.studies.setup import find_study
+from disq_core.corpus.corpus import Corpus
+from tests.browser.actions import choose, click_cell, open_page, press, type_into, unfold, upload
+from tests.browser.redraws import settled
+from tests.made_up import answer, items_file, pair, probed, store_runs
+from tests.servers import Server
+
+PAIRS = [probed(answer("A1", "reason", "B1"), answer("A2", "after", "B2"), name=n) for n in "ab"]
+CLEAR = """() => {
+  const texts = [...document.querySelectorAll(".barlayer text")];
+  return texts.length && texts.every((text) => getComputedStyle(text).fillOpacity == 1);
+}"""
+
+
+@pytest.fixture(scope="module")
+def owner(tmp_path_factory):
+    return local_owner(open_database(str(tmp_path_factory.mktemp("forms") / "disq.db")))
+
+
+@pytest.fixture(scope="module")
+def server(owner):
+    store_runs(owner, {"first": PAIRS, "second": PAIRS})
+    with Server(owner.database.location, "--no-worker") as running:
+        yield running
+
+
+@pytest.fixture
+def page(server, visit):
+    page = visit("about:blank")
+    page.request.get(server.owner_link)
+    return page
+
+
+def fail(owner, run):
+    with owner.write() as connection:
+        jobs.take(connection, run.id, "test")
+        jobs.hold(connection, run.id, "test", state=runs.FAILED)
+
+
+def test_a_study_opens_as_entered_after_an_error_another_source_and_another_page(
+    owner, server, page
+):
+    page.goto(f"{server.url}/label?study=new")
+    type_into(page, "Name", "kept")
+    type_into(page, "Items", 3)
+    press(page, re.compile("Remove second"))
+    unfold(page, "Qualification and attention items")
+    choose(page, "Items with a known answer", "From a file")
+    checks = items_file(2, "Check", "Correct").data
+    upload(page, {"name": "checks.csv", "mimeType": "text/csv", "buffer": checks})
+    type_into(page, "Qualification items", 2)
+    type_into(page, "Pass mark, %", "")
+    unfold(page, "Workload and payment")
+    type_into(page, "Completion code", "SAME")
+    type_into(page, "Code for those screened out", "SAME")
+    expect(page.get_by_role("alert")).to_contain_text("must differ")
+    type_into(page, "Code for those screened out", "OUT")
+    for place in (1, 0):
+        page.get_by_test_id("stButtonGroup").get_by_role("radio").nth(place).click()
+        settled(page)
+    open_page(page, "Agreement")
+    open_page(page, "Label")
+    expect(page.get_by_label("Name", exact=True)).to_have_value("kept")
+    expect(page.get_by_label("Items", exact=True)).to_have_value("3")
+    expect(page.get_by_text("Uploaded: checks.csv")).to_be_attached()
+    press(page, "Open the study")
+    study = find_study(owner, "kept")
+    assert (study.run_ids, study.sizes["main"], study.sizes["qualification"]) == ((1,), 3, 2)
+    assert (study.settings.pass_mark, study.settings.screened_out_code) == (None, "OUT")
+    press(page, "New study")
+    expect(page.get_by_label("Items", exact=True)).to_have_value("")
+    expect(page.get_by_label("Name", exact=True)).not_to_have_value("kept")
+
+
+def test_a_mistyped_model_starts_no_run_and_a_second_start_takes_the_typed_one(
+    owner, server, page, tmp_path
+):
+    dataset = import_corpus(owner, "to start on", Corpus(format="csv", pairs=(pair(),)))
+    typed = str(tmp_path / "typed")
+    page.goto(f"{server.url}/data?view=runs")
+    press(page, "Clear all")
+    page.get_by_role("combobox", name="Models").fill(typed)
+    page.get_by_role("option", name="Add:").click()
+    page.keyboard.press("Tab")
+    settled(page)
+    press(page, re.compile("^Start$"))
+    expect(page.get_by_role("alert")).to_contain_text(typed)
+    assert [run for run in list_runs(owner) if run.dataset_id == dataset.id] == []
+    # A model that has answered joins the field's options, and a newer dataset heads the list.
+    store_runs(owner, {typed: PAIRS}, "newer")
+    press(page, re.compile("^Start$"))
+    assert [run.model for run in list_runs(owner) if run.dataset_id == dataset.id] == [typed]
+
+
+def test_compare_does_not_open_on_a_run_that_never_began(owner, server, page):
+    store_runs(owner, {"alive": PAIRS}, "with a dead run")
+    fail(owner, start_run(owner, find_dataset(owner, "with a dead run"), RunRequest(model="dead")))
+    page.goto(f"{server.url}/compare")
+    expect(page.get_by_role("combobox", name="Dataset")).to_have_value("made up")
+
+
+def test_a_click_on_the_outlined_cell_fades_nothing(server, page):
+    page.goto(f"{server.url}/?run=1&cell=A1-B1")
+    expect(page.locator(".barlayer text").first).to_be_visible()
+    click_cell(page, "A1-B1")
+    page.wait_for_function(CLEAR)
+
+
+def test_a_pair_is_typed_while_a_run_ends_and_no_search_hides_it(owner, server, page):
+    run = start_run(owner, find_dataset(owner, "made up"), RunRequest(model="first", limit=1))
+    page.goto(f"{server.url}/?run={run.id}")
+    type_into(page, "Search", "rain")
+    expect(page).to_have_url(re.compile("search=rain"))
+    press(page, "Type a pair")
+    type_into(page, "Sentence 1", "It snowed.")
+    page.get_by_label("Sentence 2").fill("We stayed in.")
+    fail(owner, run)
+    expect(page.get_by_text(f"Run {run.id} failed")).to_be_attached()
+    press(page, "Probe")
+    expect(page).to_have_url(re.compile("pair=typed-1"))
+    expect(page.get_by_label("Search", exact=True)).to_have_value("")
+    expect(page.get_by_text("as soon as the model has answered")).to_be_visible()
