@@ -3,8 +3,8 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from db.workflows.access import User
-from db.workflows.studies.setup import list_studies
+from disq_workflows.access import User
+from disq_workflows.studies.setup import list_studies
 from pages.components.server.lifecycle import lifespan
 from pages.components.server.media import makers_only
 from pages.components.server.sign_in import ROUTES, study_page

@@ -16,9 +16,9 @@ from statistics import median, quantiles
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.made_up.studies import fresh_owner, large_study, token_for
-from db.workflows.records import Study
-from db.workflows.runs.listing import find_run, list_runs
-from db.workflows.runs.own_pairs import try_sample
+from disq_workflows.records import Study
+from disq_workflows.runs.listing import find_run, list_runs
+from disq_workflows.runs.own_pairs import try_sample
 from tests.servers import Server, free_port, launch_chromium
 
 PRESSES = 40

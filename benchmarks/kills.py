@@ -8,7 +8,7 @@ import threading
 from playwright.sync_api import Browser, TimeoutError, sync_playwright
 
 from benchmarks.made_up.studies import fresh_owner, large_study, token_for
-from db.workflows.studies.reports import response_records
+from disq_workflows.studies.reports import response_records
 from disq_core.studies.label.labels import LABELS
 from tests.postgresql import postgresql_server
 from tests.servers import Server, launch_chromium

@@ -11,23 +11,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from benchmarks.made_up.studies import fresh_owner
-from db.store import results
-from db.store.runs import Run
-from db.workflows.access import User
-from db.workflows.data.datasets import import_corpus
-from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import create_run
-from db.workflows.runs.browsing import compare_runs, most_different, run_summary
-from db.workflows.runs.listing import find_run
+from db import results
+from db.runs import Run
+from disq_workflows.access import User
+from disq_workflows.data.datasets import import_corpus
+from disq_workflows.jobs.probing import plan_probing
+from disq_workflows.jobs.queue import create_run
+from disq_workflows.runs.browsing import most_different
+from disq_workflows.runs.figures import run_figures
+from disq_workflows.runs.listing import find_run
 from disq_core.corpus.corpus import Corpus
 from disq_core.models.contract import Claim, Verdict, sigmoid
-from disq_core.probes.leaderboard import Leaderboard
-from disq_core.probes.true_false.probe import TrueFalseProbe
+from disq_core.probes.registry import PROBES, complete
+from disq_core.probes.spec import RunSpec
 from disq_core.probes.true_false.senses import SENSE_TESTS
 from disq_core.report.render import table_html
+from disq_core.results.leaderboard import Leaderboard
 from tests.judges import sensed
 
-PROBE = TrueFalseProbe()
+PROBE = PROBES["true-false"]
 DISTINCT = 10 * len(SENSE_TESTS)
 
 
@@ -45,19 +47,16 @@ def store_runs(owner: User, count: int, size: int) -> list[Run]:
     pairs = tuple(replace(distinct[n % DISTINCT], id=str(n)) for n in range(size))
     dataset, ids = import_corpus(owner, "repeated", Corpus(format="jsonl", pairs=pairs)), []
     for number in range(count):
-        plan = RunRequest(model=f"model-{number}", probe=PROBE.name).plan_on(dataset)
-        probed = PROBE.asker(plan.settings, tuple, whole_matrix=False)(distinct, Dice(number))
-        tallies, layout = (
-            list(map(PROBE.tallier(plan.settings, tuple), probed)),
-            PROBE.layout(plan.settings),
-        )
+        spec = complete(RunSpec(model=f"model-{number}", probe=PROBE.name))
+        probed = PROBE.asker(spec, tuple, False)(distinct, Dice(number))
+        tallies = list(map(PROBE.tallier(spec, tuple), probed))
         if number:
             # Only the baseline reads answers, and only the first run's.
-            probed = [replace(one, events=(), answers=()) for one in probed]
+            probed = [replace(pair, events=(), answers=()) for pair in probed]
         with owner.write() as connection:
-            ids.append(create_run(connection, plan))
+            ids.append(create_run(connection, plan_probing(dataset, spec)))
             found = {n: (probed[n % DISTINCT], tallies[n % DISTINCT]) for n in range(size)}
-            results.add(connection, ids[-1], layout, found)
+            results.add(connection, ids[-1], found)
     return [find_run(owner, run_id) for run_id in ids]
 
 
@@ -79,15 +78,15 @@ def main() -> None:
         runs = store_runs(owner, args.runs, args.pairs)
 
         def leaderboard() -> list[str]:
-            board = Leaderboard(compare_runs(owner, runs))
-            tables = (board.table(), board.tests(board.figure), *board.breakdowns(board.figure))
+            board = Leaderboard(run_figures(owner, runs))
+            tables = (board.table(), board.tests(board.metric), *board.breakdowns(board.metric))
             return list(map(table_html, tables))
 
         with owner.read() as connection:
             baseline = milliseconds(lambda: sum(1 for _ in results.read(connection, runs[0])))
         print(f"Reading one run's answers to {args.pairs:,} pairs: {baseline:,.0f} ms")
         views: dict[str, Callable[[], object]] = {
-            "One run's summary": lambda: run_summary(owner, runs[0]),
+            "One run's summary": lambda: run_figures(owner, runs[:1]),
             f"Leaderboard of {args.runs} runs": leaderboard,
             "Their most different pairs": lambda: most_different(owner, runs),
         }

@@ -15,14 +15,14 @@ from typing import Any
 from sqlalchemy import insert, select, update
 
 from benchmarks.made_up.studies import fresh_owner, large_study, token_for
-from db.store import properties
-from db.store.rating import collected
-from db.store.schema import assignments, responses, slots
-from db.workflows.access import User, sign_in
-from db.workflows.opening import open_database
-from db.workflows.records import Study
-from db.workflows.studies import rating
-from db.workflows.studies.reports import response_records, study_report
+from db import properties
+from db.rating import collected
+from db.schema import assignments, responses, slots
+from disq_workflows.access import User, sign_in
+from disq_workflows.opening import open_database
+from disq_workflows.records import Study
+from disq_workflows.studies import rating
+from disq_workflows.studies.reports import response_records, study_report
 from disq_core.studies.label.labels import LABELS
 from disq_core.studies.report_files import report_zip
 from tests.postgresql import postgresql_server

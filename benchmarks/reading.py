@@ -24,21 +24,23 @@ from disq_core.notebook.results import Results
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.flags import FLAGS, Link, find_links
-from disq_core.probes.method import Method
 from disq_core.probes.open.reading import pair_reading
-from disq_core.probes.open.tally import tally_pair
 from disq_core.probes.readings import relation_votes
 from disq_core.probes.registry import PROBES
+from disq_core.probes.spec import RunSpec
 from disq_core.report.render import table_text
 from disq_core.report.table import Table
 
 DISCOGEM = Path(os.environ.get("DISQ_TEST_DATA", "../shared/data")) / "discogem" / "pairs.jsonl"
-ALL = Method(options={"relations": "all"})
+ALL = RunSpec(model="any")
 _STEP = 16
 
 
-def fill(pairs: Sequence[Pair], among: Sequence[Pair], model: Any, how: Method) -> list[ProbedPair]:
-    ask = PROBES["open"].asker(how.settings(), lambda: among, whole_matrix=False)
+def fill(
+    pairs: Sequence[Pair], among: Sequence[Pair], model: Any, how: RunSpec
+) -> list[ProbedPair]:
+    ask = PROBES["open"].asker(how, lambda: among, False)
+    model = PROBES["open"].equip(how, model)
     steps = tqdm(range(0, len(pairs), _STEP), mininterval=30)
     return [one for start in steps for one in ask(pairs[start : start + _STEP], model)]
 
@@ -111,7 +113,7 @@ def report(probed: Sequence[ProbedPair], unrelated: Sequence[ProbedPair]) -> Non
     columns = {}
     for title, kept in (("All", docs), ("First half", docs[::2]), ("Second half", docs[1::2])):
         own, false = ([p for p in some if p.pair.doc in kept] for some in (probed, unrelated))
-        reading = Results("", ALL, tally_pair, own).summary()["reading"]
+        reading = Results(ALL, PROBES["open"].tallier(ALL, tuple), own).summary()["reading"]
         columns[title] = {
             "Pairs": str(len(own)),
             **{
@@ -132,14 +134,14 @@ def unrelated_pairs(pairs: Sequence[Pair]) -> list[Pair]:
 
 def race(pairs: Sequence[Pair], model: Any) -> None:
     some, seconds = pairs[:: max(1, len(pairs) // _STEP)][:_STEP], []
-    for runner, how in ((model, ALL), (load_model(QA_MODEL), Method())):
+    for runner, how in ((model, ALL), (load_model(QA_MODEL), ALL)):
         fill(pairs[1:2], pairs, runner, how)
         began = time.perf_counter()
         fill(some, pairs, runner, how)
         seconds.append((time.perf_counter() - began) / len(some))
     print(
         f"A pair takes {seconds[0]:.2f} s with all relations, and {seconds[1]:.2f} s with "
-        f"{QA_MODEL} and nine: {seconds[1] / seconds[0]:.2f} times as fast."
+        f"{QA_MODEL}: {seconds[1] / seconds[0]:.2f} times as fast."
     )
 
 

@@ -1,1 +1,1 @@
-"""Everything stored."""
+"""Tables, migrations and queries. A query runs in the transaction of its caller."""

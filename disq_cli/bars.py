@@ -5,8 +5,8 @@ from typing import Any
 
 from tqdm import tqdm
 
-from db.workflows.jobs.registry import JOBS
-from db.workflows.records import Run
+from disq_workflows.jobs.registry import JOBS
+from disq_workflows.records import Run
 
 
 class Bars:

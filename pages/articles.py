@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.data.datasets import article_datasets, dataset_material
-from db.workflows.records import Dataset, Study
-from db.workflows.studies.questions import asking_studies, study_material
+from disq_workflows.access import User
+from disq_workflows.data.datasets import article_datasets, dataset_material
+from disq_workflows.records import Dataset, Study
+from disq_workflows.studies.questions import asking_studies, study_material
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.dcqa.charts import distance_figure
 from disq_core.dcqa.material import Material

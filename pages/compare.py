@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.records import Run
-from db.workflows.runs.browsing import compare_runs
-from db.workflows.runs.listing import (
+from disq_workflows.access import User
+from disq_workflows.records import Run
+from disq_workflows.runs.browsing import compare_runs
+from disq_workflows.runs.listing import (
     comparison_notes,
     list_runs,
     run_names,

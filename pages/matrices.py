@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.records import PairFilter, Run
-from db.workflows.runs.browsing import pair_position, probed_pair, run_summary, search_pairs
-from db.workflows.runs.correcting import begin_correction
-from db.workflows.runs.listing import list_runs
-from db.workflows.runs.starring import pair_stars
+from disq_workflows.access import User
+from disq_workflows.records import PairFilter, Run
+from disq_workflows.runs.browsing import pair_position, probed_pair, run_summary, search_pairs
+from disq_workflows.runs.correcting import begin_correction
+from disq_workflows.runs.listing import list_runs
+from disq_workflows.runs.starring import pair_stars
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
 from pages.components.choice import pick, view_switch

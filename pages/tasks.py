@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from db.workflows.studies.rating import my_studies
+from disq_workflows.studies.rating import my_studies
 from pages.components.choice import pick
 from pages.components.session import require_user, signed_in_as, visiting
 from pages.components.study.form import rate

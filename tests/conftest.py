@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from db.workflows.access import local_owner
-from db.workflows.opening import open_database
+from disq_workflows.access import local_owner
+from disq_workflows.opening import open_database
 from tests.judges import served_judges
 from tests.postgresql import postgresql_server
 

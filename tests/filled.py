@@ -7,23 +7,23 @@ change.
 from dataclasses import replace
 from types import SimpleNamespace
 
-from db.store import jobs
-from db.store.runs import TRAINING
-from db.workflows.access import coauthor_path
-from db.workflows.data.datasets import find_dataset, fix_split, import_corpus
-from db.workflows.jobs.contract import Plan
-from db.workflows.jobs.finding import FinderRequest
-from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import create_run, start_run
-from db.workflows.jobs.runner import Lease, run_now, work_on
-from db.workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
-from db.workflows.runs.starring import star
-from db.workflows.studies import crowd, raters, rating
-from db.workflows.studies.adjudication import adjudicate, disagreements
-from db.workflows.studies.judges import add_model_labels, prepare_judge
-from db.workflows.studies.reports import item_records
-from db.workflows.studies.samples import SampleRequest
-from db.workflows.studies.setup import set_open
+from db import jobs
+from db.runs import TRAINING
+from disq_workflows.access import coauthor_path
+from disq_workflows.data.datasets import find_dataset, fix_split, import_corpus
+from disq_workflows.jobs.contract import Plan
+from disq_workflows.jobs.finding import FinderSpec
+from disq_workflows.jobs.queue import create_run, start_run
+from disq_workflows.jobs.runner import Lease, run_now, work_on
+from disq_workflows.jobs.training import TrainingSpec
+from disq_workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
+from disq_workflows.runs.starring import star
+from disq_workflows.studies import crowd, raters, rating
+from disq_workflows.studies.adjudication import adjudicate, disagreements
+from disq_workflows.studies.judges import add_model_labels, prepare_judge
+from disq_workflows.studies.reports import item_records
+from disq_workflows.studies.samples import SampleRequest
+from disq_workflows.studies.setup import set_open
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.pair import Pair
@@ -31,6 +31,7 @@ from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.files.source import SourceFile
 from disq_core.models.contract import ModelInfo, Picked
 from disq_core.probes.answers import Control, ProbedPair
+from disq_core.probes.spec import RunSpec
 from tests.judges import Scripted
 from tests.made_up import EVENTS, Rater, answer, store_runs, study_of
 
@@ -80,19 +81,24 @@ def _other_runs(owner, pairs):
         judge.info = ModelInfo(
             name=odd(name), family="causal", revision="0", dtype="float32", device="cpu"
         )
-        run = start_run(owner, pairs, RunRequest(model=odd(name), probe="true-false"))
+        run = start_run(owner, pairs, RunSpec(model=odd(name), probe="true-false"))
         _work(owner, run, judge)
     request_matrix(owner, run, 0)
     _work(owner, matrix_run(owner, run, 0), judge)
     questions = find_dataset(owner, odd("questions@2"))
-    run_now(owner, questions, [FinderRequest(model="next-sentence")])
+    run_now(owner, questions, [FinderSpec(model="next-sentence")])
     probe_typed(owner, odd("typed."), "It rained.", [odd("one")])
-    settings = {"datasets": [odd("questions@2")], "recipe": vars(Recipe(base=odd("base")))}
-    settings |= {"folder": odd("folder"), "validation": 0.5, "tests": [], "drop_overlap": False}
-    settings["digests"] = ["0", "0"]
-    named = {"job": TRAINING, "probe": "training", "model": odd("base"), "size": 1}
+    training = TrainingSpec(
+        model=odd("base"),
+        datasets=[odd("questions@2")],
+        recipe=Recipe(base=odd("base")),
+        folder=odd("folder"),
+        validation=0.5,
+        digests=["0", "0"],
+    )
+    plan = Plan(job=TRAINING, dataset_id=questions.id, spec=training, probe="training", size=1)
     with owner.write() as connection:
-        create_run(connection, Plan(dataset_id=questions.id, settings=settings, **named))
+        create_run(connection, plan)
 
 
 def _work(owner, run, judge):

@@ -3,21 +3,24 @@
 import json
 import math
 
-from db.store import jobs, results, runs
-from db.workflows.access import sign_in
-from db.workflows.data.datasets import import_corpus
-from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import create_run
-from db.workflows.runs.listing import find_run
-from db.workflows.studies import rating
-from db.workflows.studies.raters import invite
-from db.workflows.studies.samples import SampleRequest
-from db.workflows.studies.setup import StudyRequest, open_study, prepare_sample, with_checks
+from db import jobs, results, runs
+from disq_workflows.access import sign_in
+from disq_workflows.data.datasets import import_corpus
+from disq_workflows.jobs.probing import plan_probing
+from disq_workflows.jobs.queue import create_run
+from disq_workflows.runs.figures import run_figures
+from disq_workflows.runs.listing import find_run
+from disq_workflows.studies import rating
+from disq_workflows.studies.raters import invite
+from disq_workflows.studies.samples import SampleRequest
+from disq_workflows.studies.setup import StudyRequest, open_study, prepare_sample, with_checks
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.pair import Event, Pair
 from disq_core.files.source import SourceFile
+from disq_core.notebook.results import Results
 from disq_core.probes.answers import Answer, Control, ProbedPair
-from disq_core.probes.open.tally import LAYOUT, tally_pair
+from disq_core.probes.registry import PROBES
+from disq_core.probes.spec import RunSpec
 from disq_core.studies.settings import StudySettings
 
 EVENTS = tuple(
@@ -73,16 +76,26 @@ def store_runs(owner, by_model, name="made up", relations=None):
     dataset, ids = import_corpus(owner, name, Corpus(format="jsonl", pairs=pairs)), []
     with owner.write() as connection:
         for model, probed_pairs in by_model.items():
-            options = {"relations": (relations or {}).get(model, ())}
-            request = RunRequest(model=model, options=options)
-            ids.append(create_run(connection, request.plan_on(dataset)))
+            spec = RunSpec(model=model, relations=(relations or {}).get(model, "all"))
+            ids.append(create_run(connection, plan_probing(dataset, spec)))
+            tally = PROBES["open"].tallier(spec, tuple)
             made = {"revision": f"{model}-rev", "dtype": "float32", "device": "cpu"}
             runs.change(connection, ids[-1], provenance=made | {"parser": "none", "version": "0"})
-            found = {n: (one, tally_pair(one)) for n, one in enumerate(probed_pairs)}
-            results.add(connection, ids[-1], LAYOUT, found)
+            found = {n: (one, tally(one)) for n, one in enumerate(probed_pairs)}
+            results.add(connection, ids[-1], found)
             jobs.take(connection, ids[-1], "test")
             jobs.hold(connection, ids[-1], "test", state=runs.DONE)
     return [find_run(owner, run_id) for run_id in ids]
+
+
+def results_of(pairs):
+    """As Python gives them."""
+    spec = RunSpec(model="m")
+    return Results(spec, PROBES["open"].tallier(spec, tuple), pairs)
+
+
+def run_summary(owner, run, threshold=0.5):
+    return run_figures(owner, [run], threshold).summary(run.short_model)
 
 
 def items_file(count, word="Question", label=""):

@@ -7,7 +7,7 @@ from disq_core.probes.registry import PROBES
 from disq_core.studies.registry import KINDS
 from tests.conftest import ROOT
 
-PRODUCT = ("db", "disq_cli", "disq_core", "pages")
+PRODUCT = ("db", "disq_cli", "disq_core", "disq_workflows", "pages")
 
 
 def modules(*tops):

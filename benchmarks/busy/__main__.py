@@ -39,7 +39,7 @@ def probe_stand_in(arguments: list[str]) -> None:
     """`disq` itself, with a real tokenizer and real trees, and a GPU that only takes time."""
     import torch
 
-    from db.workflows.jobs import probing
+    from disq_workflows.jobs import probing
     from disq_cli.main import main as disq
     from disq_core.models.contract import ModelInfo
     from disq_core.models.families.local import LocalModel

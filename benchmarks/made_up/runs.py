@@ -4,16 +4,16 @@ from dataclasses import replace
 
 from sqlalchemy import insert, literal, select
 
-from db.store import jobs, results, runs, schema
-from db.workflows.access import User
-from db.workflows.data.datasets import import_corpus
-from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import create_run
+from db import jobs, results, runs, schema
+from disq_workflows.access import User
+from disq_workflows.data.datasets import import_corpus
+from disq_workflows.jobs.probing import plan_probing
+from disq_workflows.jobs.queue import create_run
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.sample import sample_pairs
 from disq_core.models.loading import load_model
-from disq_core.probes.open.tally import LAYOUT, tally_pair
 from disq_core.probes.registry import PROBES
+from disq_core.probes.spec import RunSpec
 
 PROBE = PROBES["open"]
 DISTINCT, PAIRS_A_DOCUMENT = 8, 40
@@ -27,13 +27,12 @@ def store_large_runs(owner: User, models: tuple[str, ...], size: int) -> None:
     )
     dataset = import_corpus(owner, "repeated", Corpus(format="jsonl", pairs=pairs))
     for model in models:
-        request = RunRequest(model=model)
-        ask = PROBE.asker(request.settings(), lambda: distinct, whole_matrix=False)
-        probed = ask(distinct, load_model(model))
+        spec = RunSpec(model=model)
+        ask, tally = PROBE.asker(spec, lambda: distinct, False), PROBE.tallier(spec, tuple)
+        probed = ask(distinct, PROBE.equip(spec, load_model(model)))
         with owner.write() as connection:
-            run_id = create_run(connection, request.plan_on(dataset))
-            for position, one in enumerate(probed):
-                results.add(connection, run_id, LAYOUT, {position: (one, tally_pair(one))})
+            run_id = create_run(connection, plan_probing(dataset, spec))
+            results.add(connection, run_id, {n: (p, tally(p)) for n, p in enumerate(probed)})
             done = DISTINCT
             while done < size:
                 for table in (schema.results, schema.tallies):

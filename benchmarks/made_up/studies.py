@@ -3,12 +3,12 @@
 import random
 from typing import Any
 
-from db.workflows.access import User, local_owner
-from db.workflows.opening import open_database
-from db.workflows.records import Study
-from db.workflows.studies.raters import invite
-from db.workflows.studies.samples import SampleRequest
-from db.workflows.studies.setup import StudyRequest, open_study
+from disq_workflows.access import User, local_owner
+from disq_workflows.opening import open_database
+from disq_workflows.records import Study
+from disq_workflows.studies.raters import invite
+from disq_workflows.studies.samples import SampleRequest
+from disq_workflows.studies.setup import StudyRequest, open_study
 from disq_core.corpus.sample import sample_pairs
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.relations import RELATIONS

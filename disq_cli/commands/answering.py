@@ -3,20 +3,19 @@
 import math
 from argparse import Namespace
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from db.workflows.access import User
-from db.workflows.data.datasets import dataset_material, find_dataset, named_material
-from db.workflows.jobs.finding import FinderRequest
-from db.workflows.jobs.queue import start_run
-from db.workflows.jobs.runner import run_now
-from db.workflows.records import Dataset
-from db.workflows.runs.finders import evaluate_runs, finder_warnings, tuned_threshold
+from disq_workflows.access import User
+from disq_workflows.data.datasets import dataset_material, find_dataset, named_material
+from disq_workflows.jobs.finding import FinderSpec
+from disq_workflows.jobs.queue import start_run
+from disq_workflows.jobs.runner import run_now
+from disq_workflows.records import Dataset
+from disq_workflows.runs.finders import evaluate_runs, finder_warnings, tuned_threshold
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner, tables_text, warn
-from disq_cli.options.command import model_options
+from disq_cli.options.command import spec_values
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.tables import finder_tables
 from disq_core.dcqa.finder.task import NEXT_SENTENCE
@@ -35,28 +34,27 @@ def answer(args: Namespace) -> Output:
     user = owner(args)
     dataset = find_dataset(user, args.dataset)
     _check(args)
-    requests = _requests(args)
-    gates = [replace(requests[0], model=args.answerability, **_LOCAL)] * bool(args.answerability)
+    specs = _specs(args)
+    gates = [specs[0].changed(model=args.answerability, **_LOCAL)] if args.answerability else []
     if args.background:
-        ids = [start_run(user, dataset, request).id for request in requests]
+        ids = [start_run(user, dataset, request).id for request in specs]
         text = f"Queued run {', '.join(map(str, ids))}, for `disq serve` or `disq worker`."
         return Output({"run": ids[0], "runs": ids}, text)
     # A mistyped second model should not wait for the first one's whole run.
-    for one in requests + gates:
-        one.check("question")
-        if one.model_name not in (NEXT_SENTENCE, requests[0].model_name):
+    for spec in specs + gates:
+        if spec.model not in (NEXT_SENTENCE, specs[0].model):
             from disq_core.models.files import locate
 
-            locate(one.model_name)
+            locate(spec.model)
     with closing(Bars()) as bars:
         run_all = partial(run_now, user, on_download=bars.download, on_step=bars.run)
         threshold = args.threshold
         if args.tune_on:
-            unlimited = [replace(one, limit=None) for one in (requests[0], *gates)]
+            unlimited = [spec.changed(limit=None) for spec in (specs[0], *gates)]
             tried, *gate = run_all(_validation(user, args.tune_on, dataset), unlimited)
             threshold = tuned_threshold(user, tried, gate[0] if gate else None)
-        done = run_all(dataset, requests + gates)
-    runs = list({run.id: run for run in done[: len(requests)]}.values())
+        done = run_all(dataset, specs + gates)
+    runs = list({run.id: run for run in done[: len(specs)]}.values())
     found = evaluate_runs(
         user,
         runs,
@@ -73,7 +71,7 @@ def answer(args: Namespace) -> Output:
         )
     record = {
         "run": run.id,
-        "runs": dict(zip(found.systems, (one.id for one in runs), strict=False)),
+        "runs": dict(zip(found.systems, (run.id for run in runs), strict=False)),
         "model": run.model,
         "questions": run.size,
         "seconds": run.seconds,
@@ -106,17 +104,15 @@ def _check(args: Namespace) -> None:
             raise DisqError(message)
 
 
-def _requests(args: Namespace) -> list[FinderRequest]:
-    first = FinderRequest(
+def _specs(args: Namespace) -> list[FinderSpec]:
+    first = FinderSpec(
         model=DEFAULT_FINDER if args.model is None else args.model,
         condition=args.condition,
         cut=args.cut,
-        limit=args.limit,
-        device=args.device,
-        **model_options(args),
+        **spec_values(args, FinderSpec),
     )
-    own = [replace(first, condition=name) for name in CONDITIONS] if args.ablations else [first]
-    return own + [replace(first, model=name, **_LOCAL) for name in args.against or ()]
+    specs = [first.changed(condition=name) for name in CONDITIONS] if args.ablations else [first]
+    return specs + [first.changed(model=name, **_LOCAL) for name in args.against or ()]
 
 
 def _validation(user: User, name: str, test: Dataset) -> Dataset:

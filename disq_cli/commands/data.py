@@ -4,8 +4,8 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
-from db.workflows import access
-from db.workflows.data.datasets import (
+from disq_workflows import access
+from disq_workflows.data.datasets import (
     dataset_material,
     dataset_stats,
     find_dataset,
@@ -13,20 +13,20 @@ from db.workflows.data.datasets import (
     import_corpus,
     list_datasets,
 )
-from db.workflows.data.exports import export_articles, export_dataset
-from db.workflows.jobs.queue import delete_run, export_run, find_job
-from db.workflows.jobs.registry import JOBS
-from db.workflows.runs.importing import import_runs
-from db.workflows.runs.listing import find_run, list_runs
-from db.workflows.runs.starring import export_stars
-from db.workflows.studies.exports import (
+from disq_workflows.data.exports import export_articles, export_dataset
+from disq_workflows.jobs.queue import delete_run, export_run, find_job
+from disq_workflows.jobs.registry import JOBS
+from disq_workflows.runs.importing import import_runs
+from disq_workflows.runs.listing import find_run, list_runs
+from disq_workflows.runs.starring import export_stars
+from disq_workflows.studies.exports import (
     STUDY_EXPORTS,
     export_links,
     export_study_articles,
     unsettled_note,
 )
-from db.workflows.studies.picks import delete_dataset
-from db.workflows.studies.setup import delete_study, find_study, list_studies
+from disq_workflows.studies.picks import delete_dataset
+from disq_workflows.studies.setup import delete_study, find_study, list_studies
 from disq_cli.console import Output, confirm, mapped_columns, one_file, owner, tables_text, warn
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.formats.text import is_numbered, read_article

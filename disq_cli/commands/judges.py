@@ -3,22 +3,24 @@
 from argparse import Namespace
 from contextlib import closing
 
-from db.workflows.jobs.queue import start_run
-from db.workflows.jobs.runner import run_now
-from db.workflows.studies import judges
-from db.workflows.studies.labelled import judged_otherwise, labelled_items
-from db.workflows.studies.reports import study_report
-from db.workflows.studies.setup import find_study
+from disq_workflows.jobs.judging import JudgeSpec
+from disq_workflows.jobs.queue import start_run
+from disq_workflows.jobs.runner import run_now
+from disq_workflows.studies import judges
+from disq_workflows.studies.labelled import judged_otherwise, labelled_items
+from disq_workflows.studies.reports import study_report
+from disq_workflows.studies.setup import find_study
 from disq_cli.bars import Bars
 from disq_cli.console import Output, confirm, one_file, owner, tables_text, warn
-from disq_cli.options.command import model_options
+from disq_cli.options.command import spec_values
+from disq_core.models.spec import ModelSpec
 from disq_core.report.table import Cell, Table, counted
 
 
 def judge(args: Namespace) -> Output:
     user = owner(args)
     study = find_study(user, args.name)
-    how = {"model": args.model, "device": args.device} | model_options(args)
+    how = {"model": args.model} | spec_values(args, ModelSpec)
     dataset, request, warning = judges.prepare_judge(user, study, everything=args.all, **how)
     if args.epsilon is not None:
         judges.set_epsilon(user, study, args.epsilon)
@@ -29,7 +31,7 @@ def judge(args: Namespace) -> Output:
     with closing(Bars()) as bars:
         (run,) = run_now(user, dataset, [request], on_download=bars.download, on_step=bars.run)
     warn(run.warnings)
-    report, name = study_report(user, study), run.settings["name"]
+    report, name = study_report(user, study), run.spec_as(JudgeSpec).name
     found = report.as_json()["models"][name]
     head = f"Run {run.id}: the model {name} judged {counted(run.done, 'item')} of {study.name}"
     head += "".join(f", {part}" for part in run.spent) + ". --fresh asks anew" * bool(run.reused)

@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from db.workflows.studies import adjudication
-from db.workflows.studies.reports import study_report
-from db.workflows.studies.setup import find_study
+from disq_workflows.studies import adjudication
+from disq_workflows.studies.reports import study_report
+from disq_workflows.studies.setup import find_study
 from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
 from disq_core.errors import DisqError
 from disq_core.folders import atomic_write

@@ -5,11 +5,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from db.workflows.access import User
-from db.workflows.data.datasets import find_dataset
-from db.workflows.jobs.dry_run import run_cost
-from db.workflows.jobs.probing import EXPORTED_COUNTS, RunRequest
-from db.workflows.jobs.queue import (
+from disq_workflows.access import User
+from disq_workflows.data.datasets import find_dataset
+from disq_workflows.jobs.dry_run import run_cost
+from disq_workflows.jobs.probing import EXPORTED_COUNTS
+from disq_workflows.jobs.queue import (
     cancel_run,
     confirm_and_resume,
     find_job,
@@ -17,57 +17,54 @@ from db.workflows.jobs.queue import (
     resume_run,
     start_run,
 )
-from db.workflows.jobs.runner import run_now
-from db.workflows.records import Run
-from db.workflows.runs.browsing import compare_runs, first_refusal, run_summary, sliced_runs
-from db.workflows.runs.listing import (
+from disq_workflows.jobs.runner import run_now
+from disq_workflows.records import Run
+from disq_workflows.runs.browsing import first_refusal
+from disq_workflows.runs.figures import run_figures, slice_records
+from disq_workflows.runs.listing import (
+    comparison_notes,
     file_notes,
     find_run,
     list_runs,
     run_warnings,
     shared_relations,
 )
-from db.workflows.studies.reports import human_labels
+from disq_workflows.studies.reports import human_labels
 from disq_cli.bars import Bars
 from disq_cli.console import Output, one_file, owner, tables_text, warn
-from disq_cli.options.command import given_options, model_options
+from disq_cli.options.command import spec_values
 from disq_core.errors import DisqError
-from disq_core.events.finding import EVENT_LIMIT
 from disq_core.folders import atomic_write
-from disq_core.probes.analysis.findings import run_findings, slice_findings
-from disq_core.probes.leaderboard import Leaderboard
-from disq_core.probes.method import read_wording
-from disq_core.probes.registry import PROBES
+from disq_core.probes.answers import THRESHOLD
+from disq_core.probes.registry import read_wording
+from disq_core.probes.spec import RunSpec
 from disq_core.report.latex import tables_latex
 from disq_core.report.plain import plain
 from disq_core.report.render import table_csv, tables_zip
 from disq_core.report.table import Table, counted, noted
+from disq_core.results.findings import held_back_notes, run_findings, slice_findings
+from disq_core.results.leaderboard import Leaderboard
+from disq_core.results.records import comparison_record, slices_record, summary_record
+from disq_core.results.slices import usual_metric
+from disq_core.results.tables import metric_table, slice_tables, summary_tables
 
 
 def probe(args: Namespace) -> Output:
     user = owner(args)
     dataset = find_dataset(user, args.dataset)
-    file = args.wording and one_file(args.wording)
-    request = RunRequest(
-        model=args.model,
-        probe=args.probe,
-        options=given_options(args),
-        limit=args.limit,
-        device=args.device,
-        event_limit=EVENT_LIMIT if args.events is None else args.events,
-        wording=read_wording(file, args.probe) if file else {},
-        seed=args.seed,
-        **model_options(args),
+    wording = read_wording(one_file(args.wording), args.probe) if args.wording else {}
+    spec = RunSpec(
+        model=args.model, probe=args.probe, wording=wording, **spec_values(args, RunSpec)
     )
     if args.dry_run:
-        cost = run_cost(user, dataset, request)
+        cost = run_cost(user, dataset, spec)
         return Output(plain(cost), cost.sentence())
     if args.background:
-        run = start_run(user, dataset, request)
+        run = start_run(user, dataset, spec)
         return Output(_record(run), f"Queued run {run.id}, for `disq serve` or `disq worker`.")
     with closing(Bars()) as bars:
-        (run,) = run_now(user, dataset, [request], on_download=bars.download, on_step=bars.run)
-    return _summary(user, run, 0.5)
+        (run,) = run_now(user, dataset, [spec], on_download=bars.download, on_step=bars.run)
+    return _summary(user, run, THRESHOLD)
 
 
 def summary(args: Namespace) -> Output:
@@ -78,33 +75,35 @@ def summary(args: Namespace) -> Output:
 def _summary(
     user: User, run: Run, threshold: float, to: Path | None = None, by: str | None = None
 ) -> Output:
-    probe, found = PROBES[run.probe], run_summary(user, run, threshold)
-    warnings = [*probe.warnings({run.short_model: found}), *run.warnings]
+    figures, name = run_figures(user, [run], threshold), run.short_model
+    warnings = [*figures.warnings, *run.warnings]
     if run.refused:
         warnings.append(f"The first of those: {first_refusal(user, run)}")
     warn(warnings)
-    so_far = f" so far of {run.size:,}" * (run.done < run.size)
-    head = (
-        (
-            f"Run {run.id}: {run.model} on {run.dataset}, {counted(run.done, 'pair')}{so_far}, "
-            f"{counted(run.questions, 'question')}, {run.seconds:.1f} s"
-        )
-        + "".join(f", {part}" for part in run.spent)
-        + ". --fresh asks anew." * bool(run.reused)
-    )
-    tables = [probe.summary_table({run.model: found}), *probe.slice_tables(found)]
-    record = _record(run) | {"summary": (own := probe.summary_record(found)), "warnings": warnings}
-    findings = run_findings(probe, found, run.short_model)
+    tables, findings = summary_tables(figures), run_findings(figures, name)
+    record: dict[str, Any] = _record(run) | {
+        "summary": summary_record(figures, name),
+        "warnings": warnings,
+    }
     if by is not None:
-        sliced = sliced_runs(user, [run], by, threshold)
-        own["slices"] = sliced.records(run.short_model)
-        record |= sliced.record()
-        metric = sliced.usual_metric()
-        tables = [sliced.table(metric), *sliced.all_figures()]
-        findings.append(slice_findings(sliced, metric))
+        sliced = run_figures(user, [run], threshold, by=by)
+        (way,), metric = sliced.slices, usual_metric(sliced)
+        record["summary"]["slices"] = slice_records(user, [run], sliced)[name]
+        record |= slices_record(sliced)
+        tables = [metric_table(sliced, way, metric), *slice_tables(sliced)]
+        findings.append(slice_findings(sliced, way, metric))
     _write(tables, [run], to)
-    text = "\n\n".join([head, "\n".join(findings), tables_text(tables)])
+    text = "\n\n".join([_heading(run), "\n".join(findings), tables_text(tables)])
     return Output(record | {"findings": findings}, text)
+
+
+def _heading(run: Run) -> str:
+    pairs = counted(run.done, "pair")
+    if run.done < run.size:
+        pairs += f" so far of {run.size:,}"
+    parts = [pairs, counted(run.questions, "question"), f"{run.seconds:.1f} s", *run.spent]
+    heading = f"Run {run.id}: {run.model} on {run.dataset}, {', '.join(parts)}"
+    return f"{heading}. --fresh asks anew." if run.reused else heading
 
 
 def _write(tables: list[Table], runs: list[Run], to: Path | None) -> None:
@@ -124,11 +123,20 @@ def _write(tables: list[Table], runs: list[Run], to: Path | None) -> None:
 
 
 def _record(run: Run) -> dict[str, Any]:
-    keys = ("id", "dataset", "model", "probe", "state", "size", "refused", "questions", "seconds")
-    return {"run": run.id, "pairs": run.done} | {
-        key: getattr(run, key)
-        for key in (*keys, "seconds_left", "message", "provenance", "settings", *EXPORTED_COUNTS)
-    }
+    keys: tuple[str, ...] = (
+        "id",
+        "dataset",
+        "model",
+        "probe",
+        "state",
+        "size",
+        "refused",
+        "questions",
+        "seconds",
+    )
+    keys += ("seconds_left", "message", "settings", *EXPORTED_COUNTS)
+    record = {"run": run.id, "pairs": run.done, "provenance": run.provenance.record() or None}
+    return record | {key: getattr(run, key) for key in keys}
 
 
 def jobs(args: Namespace) -> Output:
@@ -155,32 +163,40 @@ def jobs(args: Namespace) -> Output:
 def compare(args: Namespace) -> Output:
     user = owner(args)
     runs = [find_run(user, run_id) for run_id in args.runs]
-    found = compare_runs(user, runs, args.threshold, match_links=args.match_links)
+    if len(runs) < 2:
+        raise DisqError("A comparison needs two or more runs.")
+    figures = run_figures(user, runs, args.threshold, match_links=args.match_links)
     labels = human_labels(user, runs, args.study)
-    board = Leaderboard(found, labels, args.by)
-    warnings = [*run_warnings(runs), *found.probe.warnings(found.summaries)]
+    board = Leaderboard(figures, labels, args.by)
+    notes = [*comparison_notes(runs), *held_back_notes(figures)]
+    warnings = [*run_warnings(runs), *figures.warnings]
     if args.study is not None and labels is None:
         warnings.append(f"The study {args.study} has no labels for these runs yet.")
     warn(warnings)
-    fitted = {n: r.facts.get("readout") for n, r in zip(found.summaries, runs, strict=True)}
-    record: dict[str, Any] = {
-        "runs": dict(zip(found.summaries, (run.id for run in runs), strict=True))
+    named = dict(zip(figures.runs, runs, strict=True))
+    record: dict[str, Any] = comparison_record(figures) | {
+        "runs": {name: run.id for name, run in named.items()},
+        "fitted": {name: run.provenance.readout for name, run in named.items()},
+        "ranked_by": board.metric.name,
+        "ranking": board.ranking,
+        "relations": shared_relations(runs),
+        "labels": plain(labels),
+        "notes": notes,
+        "warnings": warnings,
     }
-    record |= found.record() | {"ranked_by": board.figure, "ranking": board.ranking}
-    record |= {"fitted": fitted, "relations": shared_relations(runs)}
-    record |= {"labels": plain(labels), "warnings": warnings}
+    shown = [board.table(notes), *board.duels()]
     if args.slice is None:
-        _write(board.all_tables(), runs, args.to)
+        _write(board.all_tables(notes), runs, args.to)
         # The tests grow with the square of the runs. The JSON and the file have them all.
-        tests = board.tests(*(board.figures if len(runs) == 2 else [board.figure]))
-        shown = [board.table(), *board.duels(), tests, *board.breakdowns(board.figure)]
-        return Output(record, tables_text(shown))
-    sliced = sliced_runs(user, runs, args.slice, args.threshold, match_links=args.match_links)
-    for name, summary in record["summaries"].items():
-        summary["slices"] = sliced.records(name)
-    metric = (
-        found.probe.metric(args.by) if args.by in found.overall.figures else sliced.usual_metric()
-    )
-    _write([sliced.table(metric), *sliced.all_figures()], runs, args.to)
-    text = tables_text([board.table(), *board.duels(), sliced.table(metric)])
-    return Output(record | sliced.record(), f"{text}\n\n{slice_findings(sliced, metric)}")
+        tests = board.tests(*(board.figures.compared if len(runs) == 2 else [board.metric]))
+        return Output(record, tables_text([*shown, tests, *board.breakdowns(board.metric)]))
+    metric = figures.metrics.get(args.by) or usual_metric(figures)
+    how = {"match_links": args.match_links, "by": args.slice, "slow_too": metric.slow}
+    sliced = run_figures(user, runs, args.threshold, **how)
+    for name, summaries in slice_records(user, runs, sliced).items():
+        record["summaries"][name]["slices"] = summaries
+    (way,) = sliced.slices
+    table = metric_table(sliced, way, metric)
+    _write([table, *slice_tables(sliced)], runs, args.to)
+    text = f"{tables_text([*shown, table])}\n\n{slice_findings(sliced, way, metric)}"
+    return Output(record | slices_record(sliced), text)

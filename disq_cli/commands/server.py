@@ -6,7 +6,7 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from db.workflows.access import (
+from disq_workflows.access import (
     User,
     coauthor_path,
     link_url,
@@ -47,7 +47,7 @@ def _check_address(host: str, port: int) -> None:
 
 
 def worker(args: Namespace) -> None:
-    from db.workflows.worker import Worker
+    from disq_workflows.worker import Worker
 
     database = owner(args).database
     warn([f"Working on the runs queued in {database}. Stop with Ctrl-C."])
@@ -72,8 +72,8 @@ def link(args: Namespace) -> Output:
 
 def _coauthor_path(user: User, args: Namespace) -> str | None:
     """None where links were only to be revoked."""
-    from db.workflows.runs.listing import find_run
-    from db.workflows.studies.setup import find_study
+    from disq_workflows.runs.listing import find_run
+    from disq_workflows.studies.setup import find_study
 
     study_id = find_study(user, args.study).id if args.study else None
     run_ids = [find_run(user, run).id for run in args.run]

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from db.workflows.access import User
-from db.workflows.records import MAIN, Study
-from db.workflows.studies import setup
-from db.workflows.studies.samples import SampleRequest
-from db.workflows.studies.setup import StudyRequest
+from disq_workflows.access import User
+from disq_workflows.records import MAIN, Study
+from disq_workflows.studies import setup
+from disq_workflows.studies.samples import SampleRequest
+from disq_workflows.studies.setup import StudyRequest
 from disq_cli.console import Output, one_file, owner, tables_text, warn
 from disq_cli.options.command import flag_of, given_options
 from disq_core.errors import DisqError

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import fields
 
-from db.workflows.data.datasets import check_new_name, find_dataset, import_corpus, named_material
-from db.workflows.jobs.queue import start_run
-from db.workflows.jobs.training import TrainingRequest
-from db.workflows.records import Dataset
+from disq_workflows.data.datasets import check_new_name, find_dataset, import_corpus, named_material
+from disq_workflows.jobs.queue import start_run
+from disq_workflows.jobs.training import TrainingSpec
+from disq_workflows.records import Dataset
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner, tables_text, warn
 from disq_core.dcqa.finder.pretraining.chains import read_chains
@@ -26,12 +26,13 @@ def train(args: Namespace) -> Output | None:
     if args.validation and args.hold_out is not None:
         raise DisqError("Give --validation or --hold-out, not both.")
     given = {field.name: getattr(args, field.name) for field in fields(Recipe)}
-    request = TrainingRequest(
+    request = TrainingSpec(
+        model=args.base,
         datasets=args.datasets,
         recipe=Recipe(**{name: value for name, value in given.items() if value is not None}),
         folder=args.to,
         validation=args.validation or (HOLD_OUT if args.hold_out is None else args.hold_out),
-        tests=args.test or (),
+        tests=args.test or [],
         drop_overlap=args.drop_overlap,
         device=args.device,
     )

@@ -1,11 +1,12 @@
 """What every command has, and how one takes the options of probes and kinds of study."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
     from disq_core.options import Option
+    from disq_core.spec import Spec
 
 DB_HELP = "a SQLite file or a PostgreSQL URL (default: DISQ_DB, else your data folder)"
 _PREFIX = "plugged_"
@@ -77,20 +78,37 @@ def given_options(args: Namespace) -> dict[str, Any]:
     return {name.removeprefix(_PREFIX): value for name, value in given if name.startswith(_PREFIX)}
 
 
-def declare_model_options(add: Any) -> None:
-    add("--endpoint", metavar="URL", help="an OpenAI-compatible server that runs the model")
-    add("--request", metavar="JSON", help='more fields for it, such as {"reasoning_effort": "low"}')
-    add("--thinking-tokens", metavar="N", type=int, help="let it think first, for at most N tokens")
-    add("--dtype", choices=("float32", "bfloat16", "float16"), help="the weights' number type")
-    add(
-        "--no-chat-template",
-        dest="chat_template",
-        action="store_false",
-        help="give a local model each prompt as plain text",
-    )
-    add("--fresh", action="store_true", help="ask anew what an earlier run has answered")
+def declare_spec(add: Any, spec: type["Spec"], *, without: Collection[str] = ()) -> None:
+    """A flag for each of its options. One that is not given is left to the spec's default."""
+    from disq_core.spec import extras_of, flag_of, options_of, value_type
+
+    for name, field in options_of(spec).items():
+        if name in without:
+            continue
+        extras, kind, meaning = extras_of(field), value_type(field), field.description
+        how: dict[str, Any] = {"metavar": extras["metavar"] or name.upper()}
+        if kind is bool:
+            how = {"action": "store_const", "const": not field.default}
+        elif kind is list:
+            how |= {"nargs": "+", "action": "extend"}
+        elif extras["choices"]:
+            how = {"choices": list(extras["choices"])}
+        elif kind in (int, float):
+            how["type"] = kind
+        if kind in (int, float, str) and field.default is not None:
+            meaning = f"{meaning} (default: {field.default})"
+        add(f"--{flag_of(spec, name)}", dest=name, help=meaning, **how)
 
 
-def model_options(args: Namespace) -> dict[str, Any]:
-    names = ("endpoint", "request", "thinking_tokens", "dtype", "chat_template", "fresh")
-    return {name: getattr(args, name) for name in names}
+def spec_values(args: Namespace, spec: type["Spec"]) -> dict[str, Any]:
+    """Those of its options that were given."""
+    from disq_core.spec import options_of
+
+    given = {name: getattr(args, name, None) for name in options_of(spec)}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def declare_model_options(add: Any, *without: str) -> None:
+    from disq_core.models.spec import ModelSpec
+
+    declare_spec(add, ModelSpec, without=without)

@@ -27,19 +27,18 @@ def _task(add: Any) -> None:
         const=_CUT_AT,
         help=f"end articles at sentence N ({_CUT_AT} if left out); a later answer is no answer",
     )
-    add("--device", help=_DEVICE)
     add("--seed", type=int, default=0, help="default: 0")
 
 
 def _answer(commands: Any) -> None:
     summary = "find the sentences that answer anchor questions, and score them"
-    add = command(commands, "answer", "answering:answer", summary, "dataset")
+    add = command(
+        commands, "answer", "answering:answer", summary, "dataset", later=declare_model_options
+    )
     kinds = "a trained folder, a reranker, a generative model, or next-sentence"
     add("--model", metavar="ID", help=f"{kinds} (default: one that needs no training)")
-    declare_model_options(add)
     add("--against", metavar="ID", nargs="+", action="extend", help="others, for a paired test")
     add("--ablations", action="store_true", help="run the paper's three ablations as well")
-    add("--limit", metavar="N", type=int, help="only the first N questions")
     add("--answerability", metavar="ID", help="another finder says whether there is an answer")
     add("--threshold", type=float, help="the confidence under which there is no answer")
     add("--tune-on", metavar="DATASET", help="take the threshold with the best F1 there")
@@ -64,6 +63,7 @@ def _train(commands: Any) -> None:
     add("--accumulate", metavar="N", type=int, help="batches to an update (default: 1)")
     add("--window", metavar="TOKENS", type=int, help="default: all that the encoder can read")
     add("--precision", choices=("fp32", "bf16", "fp16"), help="default: fp32")
+    add("--device", help=_DEVICE)
     add("--background", action="store_true", help="queue the training for a worker, and return")
     _task(add)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from disq_cli.options.command import command, declare_model_options, declare_options
+from disq_cli.options.command import command, declare_spec
 
 
 def declare(commands: Any) -> None:
@@ -11,12 +11,7 @@ def declare(commands: Any) -> None:
         commands, "probe", "runs:probe", "let a model answer on a dataset", "dataset", later=_probes
     )
     add("--model", metavar="ID", required=True, help="an id on the Hugging Face hub, or a folder")
-    declare_model_options(add)
-    add("--limit", metavar="N", type=int, help="only the first N pairs")
-    add("--device", help="cuda, cuda:1, mps or cpu (default: the first of these that exists)")
-    add("--events", metavar="N", type=int, help="at most N events a sentence (default: 4)")
     add("--wording", metavar="FILE", type=Path, help="your own wording of the questions")
-    add("--seed", type=int, default=0, help="for chance levels and intervals (default: 0)")
     add("--background", action="store_true", help="queue the run for a worker, and return")
     add("--dry-run", action="store_true", help="only count the questions and tokens")
     purpose = "fit a masked model's read-out on labelled pairs"
@@ -43,6 +38,7 @@ def declare(commands: Any) -> None:
 
 def _probes(add: Any) -> None:
     from disq_core.probes.registry import DEFAULT_PROBE, PROBES
+    from disq_core.probes.spec import RunSpec
 
     add("--probe", choices=PROBES, default=DEFAULT_PROBE, help=f"default: {DEFAULT_PROBE}")
-    declare_options(add, {name: probe.options for name, probe in PROBES.items()})
+    declare_spec(add, RunSpec)

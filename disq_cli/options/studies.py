@@ -116,11 +116,16 @@ def _study_running(study: Any) -> None:
     summary = "delete a model's labels, and its runs as a judge"
     add = command(study, "remove-model", "judges:remove_model", summary, "name", "model")
     add("--yes", action="store_true", help=YES_HELP)
-    add = command(study, "judge", "judges:judge", "let a model label the items", "name")
+    add = command(
+        study,
+        "judge",
+        "judges:judge",
+        "let a model label the items",
+        "name",
+        later=lambda add: declare_model_options(add, "limit"),
+    )
     add("--model", metavar="ID", required=True, help="a generative or NLI model")
-    declare_model_options(add)
     add("--all", action="store_true", help="also every link that the sample was drawn from")
-    add("--device", help="as for `disq probe`")
     add("--epsilon", metavar="E", type=float, help=f"{_EPSILON}, from now on")
     add("--background", action="store_true", help="queue the run for a worker, and return")
     add = command(study, "items", "judges:items", "list the labelled items", "name")

@@ -75,9 +75,15 @@ def stream_lines(file: UnreadFile) -> Iterator[tuple[int, str]]:
 
 
 def _encoding(data: bytes, named: str | None) -> str:
-    """A file that shows itself to be Unicode, as by a byte-order mark, needs no name."""
+    """A file that shows itself to be Unicode, even among others that are named, is read so."""
     shown = json.detect_encoding(data)
-    return named if named and shown == "utf-8" else shown
+    if (
+        named
+        and shown == "utf-8"
+        and (data.isascii() or data.decode(errors="ignore").encode() != data)
+    ):
+        return named
+    return shown
 
 
 def split_lines(text: str) -> list[str]:

@@ -45,6 +45,7 @@ class ModelInfo:
     graded: bool = True
     torch: str | None = None
     transformers: str | None = None
+    readout: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -186,6 +187,22 @@ class Filling:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TextPair:
+    """Two texts whose relation is to be rated. `backwards`, the first is from sentence 2."""
+
+    first: str
+    second: str
+    backwards: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rating:
+    """A score for each relation, and last for none."""
+
+    scores: list[float]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Refusal:
     """Why a model cannot take a query, as a clause that follows a colon."""
 
@@ -235,10 +252,6 @@ class Generator(Model, Protocol):
     ) -> list[StructuredReply | Refusal]:
         """One result for each prompt, in order. A prompt too long is refused, never cut."""
         ...
-
-
-def is_masked(model: object) -> bool:
-    return getattr(getattr(model, "info", None), "family", None) == "masked"
 
 
 def sigmoid(logit: float) -> float:

@@ -1,15 +1,14 @@
 """From a model's name to a model that answers. Cheap to import: torch loads on first use."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from disq_core.errors import DisqError
-from disq_core.models.contract import DTYPES, FINDER_CARD, Progress
+from disq_core.models.contract import FINDER_CARD, Progress
 from disq_core.models.generative import GenerativeModel
-from disq_core.models.served.endpoints import check_request
 
 if TYPE_CHECKING:
     from disq_core.models.files import ModelFiles
@@ -18,7 +17,6 @@ MASKED_MODEL, QA_MODEL = "FacebookAI/roberta-base", "deepset/tinyroberta-squad2"
 DEFAULT_MODELS = (MASKED_MODEL, QA_MODEL)
 _GENERATIVE_MODELS = ("google/flan-t5-base", "HuggingFaceTB/SmolLM2-360M-Instruct")
 
-_MOST_THOUGHT = 100_000
 _GENERATIVE = ("seq2seq", "causal")
 
 
@@ -73,28 +71,6 @@ WRITING = Capability(
 _in_use: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
 
 
-def check_options(
-    endpoint: str | None,
-    dtype: str | None,
-    request: object,
-    thinking_tokens: int | None,
-    chat_template: bool,
-) -> None:
-    rules = {
-        f"The number type is one of {', '.join(DTYPES)}, not {dtype!r}.": dtype in (None, *DTYPES),
-        "A served model's number type is its server's. Leave it out.": not (endpoint and dtype),
-        "A request's fields are for a served model. Give its endpoint.": endpoint or not request,
-        "A server applies its model's chat template itself. Leave --no-chat-template out.": (
-            chat_template or not endpoint
-        ),
-        f"The tokens to think are 0 to {_MOST_THOUGHT:,}, not {thinking_tokens}.": (
-            0 <= (thinking_tokens or 0) <= _MOST_THOUGHT
-        ),
-    }
-    if broken := [message for message, holds in rules.items() if not holds]:
-        raise DisqError(broken[0])
-
-
 def check_model(
     name: str, capability: Capability, revision: str | None = None
 ) -> tuple["ModelFiles", str]:
@@ -123,28 +99,24 @@ def load_model(
     on_progress: Progress | None = None,
     endpoint: str | None = None,
     dtype: str | None = None,
-    request: str | Mapping[str, Any] | None = None,
+    request: dict[str, Any] | None = None,
     thinking_tokens: int | None = None,
-    chat_template: bool | None = None,
+    chat_template: bool = True,
     spill: bool = True,
 ) -> Any:
     """`name` is a hub id or a folder; `revision`, from an earlier `info`, pins its weights.
 
-    With an `endpoint`, `name` is the server's name for the model. Pass an endpoint through
-    `check_endpoint` before storing or showing it. Without `spill`, no part of the model may wait
-    in main memory for the GPU.
+    With an `endpoint`, `name` is the server's name for the model. The options are those
+    of a `ModelSpec`, which checks them. Without `spill`, no part of the model may wait in main
+    memory for the GPU.
 
     `on_progress` is called about twice a second during a download, from the calling thread.
     An exception that it raises ends the download and passes through.
     """
-    chat_template = chat_template is not False
-    check_options(endpoint, dtype, request, thinking_tokens, chat_template)
     if endpoint:
         from disq_core.models.served.model import ServedModel
 
-        return GenerativeModel(
-            ServedModel(name, endpoint, check_request(request or {}), thinking_tokens)
-        )
+        return GenerativeModel(ServedModel(name, endpoint, request or {}, thinking_tokens))
 
     from disq_core.models.families.extractive import load_extractive
     from disq_core.models.families.local import load_local

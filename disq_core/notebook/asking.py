@@ -15,17 +15,14 @@ from disq_core.corpus.pair import Pair
 from disq_core.corpus.reading import read_corpus
 from disq_core.corpus.senses import SENSES, full_sense
 from disq_core.errors import DisqError
-from disq_core.events.finding import EVENT_LIMIT
 from disq_core.files.source import load_files
 from disq_core.models import loading
-from disq_core.models.contract import is_masked
-from disq_core.models.served.endpoints import check_endpoint
-from disq_core.notebook.checking import CheckedModel
+from disq_core.notebook.checking import checked, model_name
 from disq_core.notebook.results import PairResult, Results
 from disq_core.probes.batches import within_limits
-from disq_core.probes.method import Method, read_wording
-from disq_core.probes.registry import DEFAULT_PROBE, PROBES
-from disq_core.probes.relations import chosen_relations
+from disq_core.probes.registry import DEFAULT_PROBE, PROBES, complete, read_wording
+from disq_core.probes.spec import RunSpec
+from disq_core.spec import flag_of, options_of
 
 File = str | os.PathLike[str]
 _STEP_PAIRS = 16
@@ -42,71 +39,60 @@ def read_pairs(*paths: File, encoding: str | None = None) -> list[Pair]:
     return list(pairs)
 
 
-def load_model(
-    name: File,
-    *,
-    probe: str = DEFAULT_PROBE,
-    device: str | None = None,
-    endpoint: str | None = None,
-    dtype: str | None = None,
-    thinking_tokens: int | None = None,
-    request: Mapping[str, Any] | None = None,
-    chat_template: bool = True,
-) -> Any:
+def _spec(model: Any, options: Mapping[str, Any]) -> RunSpec:
+    """An option goes by the name of its flag, as `events` does, or by its own."""
+    names = {flag_of(RunSpec, name): name for name in options_of(RunSpec)}
+    given = {names.get(name, name): value for name, value in options.items() if value is not None}
+    if unknown := given.keys() - RunSpec.model_fields.keys():
+        raise TypeError(f"There is no option {min(unknown)!r}.")
+    if isinstance(wording := given.get("wording"), str | os.PathLike):
+        (file,) = load_files([Path(wording)])
+        given["wording"] = read_wording(file, given.get("probe", DEFAULT_PROBE))
+    if "readout_file" in given:
+        given["readout_file"] = os.fspath(given["readout_file"])
+    return complete(RunSpec(model=model, **given))
+
+
+def _loaded(spec: RunSpec) -> Any:
+    return loading.load_model(spec.model, PROBES[spec.probe].capability, **spec.loading())
+
+
+def load_model(name: File, **options: Any) -> Any:
     """A model on the hub, in a folder or at an `endpoint`, to pass to `probe` many times."""
-    capability = PROBES[Method(probe=probe).probe].capability
-    served = None if endpoint is None else check_endpoint(endpoint)
-    how: dict[str, Any] = {"dtype": dtype, "thinking_tokens": thinking_tokens, "request": request}
-    how["chat_template"] = chat_template
-    return loading.load_model(os.fspath(name), capability, device=device, endpoint=served, **how)
+    return _loaded(_spec(name, options))
 
 
 def probe(
     pairs: Iterable[Pair | tuple[str, str] | tuple[str, str, str | None]],
     model: Any,
     *,
-    probe: str = DEFAULT_PROBE,
-    wording: File | Mapping[str, Any] | None = None,
-    paraphrases: bool = False,
-    connective: bool = False,
-    context: int = 0,
-    events: int = EVENT_LIMIT,
-    seed: int = 0,
     whole_matrix: bool = False,
-    relations: str | Iterable[str] = (),
-    readout: File | None = None,
     **options: Any,
 ) -> Results:
     """Asks `model`, which is a name, a loaded model or an object of your own, about each pair.
 
-    A pair is a `Pair`, or a tuple of two sentences and perhaps their sense. With `whole_matrix`,
-    the true/false probe asks every event pair, relation and direction, and not the scored claims.
+    A pair is a `Pair`, or a tuple of two sentences and perhaps their sense. The `options` are those
+    of `disq probe`. With `whole_matrix`, the true/false probe asks every event pair, relation and
+    direction, and not the scored claims.
     """
-    if wording is not None and not isinstance(wording, Mapping):
-        wording = read_wording(load_files([Path(wording)])[0], probe)
-    options |= {"paraphrases": paraphrases, "connective": connective, "context": context}
-    options |= {"relations": chosen_relations(relations), "readout": readout}
-    method = Method(
-        probe=probe, wording=wording or {}, event_limit=events, seed=seed, options=options
-    )
-    chosen, settings = PROBES[probe], method.settings()
-    given = [_pair(number, one) for number, one in enumerate(pairs, 1)]
+    is_name = isinstance(model, str | os.PathLike)
+    spec = _spec(model if is_name else model_name(model), options)
+    chosen = PROBES[spec.probe]
+    given = [_pair(number, pair) for number, pair in enumerate(pairs, 1)]
     if not given:
         raise DisqError("There are no pairs to probe.")
-    chosen.check_pairs(settings, lambda: given)
-    whole_matrix = whole_matrix and chosen.matrix_on_demand
-    ask = within_limits(chosen.asker(settings, lambda: given, whole_matrix=whole_matrix))
-    if isinstance(model, str | os.PathLike):
-        model = load_model(model, probe=probe)
-    checked = CheckedModel(model, chosen)
-    found = []
+    whole_matrix = whole_matrix and not chosen.asks_every_cell
+    if not whole_matrix:
+        chosen.check_pairs(spec, lambda: given)
+    ask = within_limits(chosen.asker(spec, lambda: given, whole_matrix))
+    model = checked(chosen.equip(spec, _loaded(spec) if is_name else model), chosen)
+    asked, probed = given[: spec.limit], []
     # The bar appears only where the work takes a while.
-    with tqdm(total=len(given), unit="pair", delay=3, leave=False) as bar:
-        for start in range(0, len(given), _STEP_PAIRS):
-            found += ask(given[start : start + _STEP_PAIRS], model if is_masked(model) else checked)
-            bar.update(len(found) - bar.n)
-    tally = None if whole_matrix else chosen.tallier(settings, lambda: given)
-    return Results(checked.name, method, tally, found)
+    with tqdm(total=len(asked), unit="pair", delay=3, leave=False) as bar:
+        for start in range(0, len(asked), _STEP_PAIRS):
+            probed += ask(asked[start : start + _STEP_PAIRS], model)
+            bar.update(len(probed) - bar.n)
+    return Results(spec, None if whole_matrix else chosen.tallier(spec, lambda: given), probed)
 
 
 def probe_pair(

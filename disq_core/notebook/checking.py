@@ -6,21 +6,29 @@ from numbers import Integral, Real
 from typing import Any
 
 from disq_core.errors import DisqError
-from disq_core.models.contract import Claim, Query, Refusal, Reply, Verdict, is_masked
+from disq_core.models.contract import Claim, Query, Refusal, Reply, Verdict
 from disq_core.probes.contract import Probe
 
 
+def model_name(model: Any) -> str:
+    return str(getattr(getattr(model, "info", None), "name", type(model).__name__))
+
+
+def checked(model: Any, probe: Probe) -> Any:
+    """A masked model with its read-out is ours, and needs no checks."""
+    if hasattr(model, "rate"):
+        return model
+    if not callable(getattr(model, probe.capability.method, None)):
+        raise DisqError(
+            f"The {probe.name} probe needs a model's name, or an object with the method "
+            f"{probe.capability.method}(), which this {type(model).__name__} lacks."
+        )
+    return CheckedModel(model)
+
+
 class CheckedModel:
-    def __init__(self, model: Any, probe: Probe) -> None:
-        self._model = model
-        self.name: str = getattr(getattr(model, "info", None), "name", type(model).__name__)
-        needed = probe.capability.method
-        fills = is_masked(model) and "masked" in probe.capability.families
-        if not fills and not callable(getattr(model, needed, None)):
-            raise DisqError(
-                f"The {probe.name} probe needs a model's name, or an object with the method "
-                f"{needed}(), which this {type(model).__name__} lacks."
-            )
+    def __init__(self, model: Any) -> None:
+        self._model, self.name = model, model_name(model)
 
     def judge(self, claims: Sequence[Claim]) -> list[Verdict | Refusal]:
         return self._checked(self._model.judge(claims), Verdict)

@@ -1,4 +1,4 @@
-"""What a probe found, as DataFrames, figures and plain values."""
+"""What a probe found, as DataFrames, charts and plain values."""
 
 import operator
 import warnings
@@ -14,24 +14,26 @@ import plotly.graph_objects as go
 from disq_core.corpus.own_columns import own_names
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.records import event_record
+from disq_core.drawing.heatmaps import heatmap
+from disq_core.drawing.panels import link_stripes
 from disq_core.errors import DisqError
-from disq_core.probes.analysis.findings import run_findings
-from disq_core.probes.analysis.parts import own_labels
-from disq_core.probes.analysis.slices import slice_runs
 from disq_core.probes.answers import THRESHOLD, ProbedPair
 from disq_core.probes.contract import Probe
-from disq_core.probes.drawing.heatmaps import heatmap
-from disq_core.probes.drawing.panels import link_stripes
 from disq_core.probes.flags import FLAGS, find_links
 from disq_core.probes.matrix import Matrix, build_matrix
-from disq_core.probes.method import Method
 from disq_core.probes.records import AnswerTable
 from disq_core.probes.registry import PROBES
 from disq_core.probes.relations import RELATIONS
-from disq_core.probes.summary.metrics import Summary
-from disq_core.probes.summary.tallies import Rows, Tallies, Tally
+from disq_core.probes.spec import RunSpec
+from disq_core.probes.tallies import PackedTally, Rows, Tallies
 from disq_core.report.render import table_html
 from disq_core.report.table import counted
+from disq_core.results.charts import detail_chart
+from disq_core.results.figures import Figures
+from disq_core.results.findings import run_findings
+from disq_core.results.records import slices_record, summary_record
+from disq_core.results.slices import measure_runs, slice_summaries, users_columns
+from disq_core.results.tables import summary_table
 
 _NO_EVENT = "no event"
 _LINK_COLUMNS = ("source", "relation", "target", "strength", "question", "answer")
@@ -44,7 +46,7 @@ def _checked(threshold: float) -> float:
 
 
 def _frame(probe: Probe, probed: Sequence[ProbedPair]) -> pd.DataFrame:
-    table = AnswerTable(probe, own_names(one.pair.meta for one in probed))
+    table = AnswerTable(probe, own_names(pair.pair.meta for pair in probed))
     return pd.DataFrame(table.rows(probed), columns=table.columns)
 
 
@@ -66,8 +68,8 @@ class PairResult:
     @property
     def reading(self) -> dict[str, float] | None:
         """Of the open probe: each relation's probability from sentence 1 to 2, and none's."""
-        read = self._probe.export_keys.get("reading")
-        return read(self._probed) if read else None
+        reading = self._probe.reading(self._probed)
+        return dict(reading.chances) if reading and self._probe.asks_every_cell else None
 
     @property
     def outcome(self) -> str | None:
@@ -126,14 +128,13 @@ class Results:
 
     def __init__(
         self,
-        model: str,
-        method: Method,
-        tally: Callable[[ProbedPair], Tally] | None,
+        spec: RunSpec,
+        tally: Callable[[ProbedPair], PackedTally] | None,
         probed: Sequence[ProbedPair],
     ) -> None:
-        self._model, self._method, self._tally, self._probed = model, method, tally, probed
-        self._probe = PROBES[method.probe]
-        if refusals := [one.refusal for one in probed if one.refusal]:
+        self._spec, self._tally, self._probed = spec, tally, probed
+        self._model, self._probe = spec.model, PROBES[spec.probe]
+        if refusals := [pair.refusal for pair in probed if pair.refusal]:
             count = counted(len(refusals), "pair")
             warnings.warn(f"No figure counts {count}. {refusals[0]}", stacklevel=3)
 
@@ -146,11 +147,11 @@ class Results:
     def __getitem__(self, index: slice) -> "Results": ...
     def __getitem__(self, index: int | slice) -> "PairResult | Results":
         if isinstance(index, slice):
-            return Results(self._model, self._method, self._tally, self._probed[index])
+            return Results(self._spec, self._tally, self._probed[index])
         return PairResult(self._probe, self._probed[operator.index(index)])
 
     def __iter__(self) -> Iterator[PairResult]:
-        return (PairResult(self._probe, one) for one in self._probed)
+        return (PairResult(self._probe, pair) for pair in self._probed)
 
     def to_frame(self) -> pd.DataFrame:
         """A row an answer, with the columns of a run's CSV export."""
@@ -158,31 +159,30 @@ class Results:
 
     def summary(self, threshold: float = THRESHOLD, slice: str | None = None) -> dict[str, Any]:
         """The `summary` of `disq summary --json`, with its `warnings` among the keys."""
-        summaries = self._summaries(threshold)
-        record = self._probe.summary_record(summaries[self._model])
+        figures = self._figures(threshold)
+        record = summary_record(figures, self._model)
         if slice is not None:
-            runs, at = {self._model: self._tallies}, {self._model: threshold}
-            columns = own_labels([one.pair.meta for one in self._probed if not one.refusal])
-            sliced = slice_runs(self._probe, runs, at, slice, columns, whole=True)
-            record["slices"] = sliced.records(self._model)
-            record |= sliced.record()
-        return record | {"warnings": self._probe.warnings(summaries)}
+            runs = {self._model: self._tallies}
+            columns = users_columns([pair.pair.meta for pair in self._probed if not pair.refusal])
+            sliced = measure_runs(self._probe, runs, threshold, by=slice, columns=columns)
+            record["slices"] = slice_summaries(sliced, runs, columns)[self._model]
+            record |= slices_record(sliced)
+        return record | {"warnings": figures.warnings}
 
     def figure(self) -> go.Figure:
         """The DiSQ score by sense, or for the open probe the rates over the threshold."""
-        return self._probe.chart(self._summaries()).figure
+        return detail_chart(self._figures())
 
-    def _summaries(self, threshold: float = THRESHOLD) -> dict[str, Summary]:
-        return {self._model: self._probe.measure(self._tallies, threshold)[0]}
+    def _figures(self, threshold: float = THRESHOLD) -> Figures:
+        return measure_runs(self._probe, {self._model: self._tallies}, threshold)
 
     @cached_property
     def _tallies(self) -> Tallies:
         if self._tally is None:
             raise DisqError("Whole matrices are not scored. Probe without whole_matrix for that.")
-        answered = [one for one in self._probed if not one.refusal]
-        rows = Rows.of([one.pair for one in answered], self._method.seed)
-        layout = self._probe.layout(self._method.settings())
-        return self._probe.scored(layout.gather(rows, map(self._tally, answered)))
+        answered = [pair for pair in self._probed if not pair.refusal]
+        rows = Rows.of([pair.pair for pair in answered], self._spec.seed)
+        return self._probe.layout(self._spec).gather(rows, map(self._tally, answered))
 
     def __repr__(self) -> str:
         return f"<Results of {self._model} on {counted(len(self), 'pair')}>"
@@ -190,7 +190,6 @@ class Results:
     def _repr_html_(self) -> str | None:
         if self._tally is None:
             return None
-        summaries = self._summaries()
-        table = table_html(self._probe.summary_table(summaries))
-        findings = run_findings(self._probe, summaries[self._model], self._model)
-        return "".join([*(f"<p>{escape(one)}</p>" for one in findings), table])
+        figures = self._figures()
+        findings = "".join(f"<p>{escape(text)}</p>" for text in run_findings(figures, self._model))
+        return findings + table_html(summary_table(figures))

@@ -91,5 +91,12 @@ class ProbedPair:
         first = self.event(answer.source).side == 1
         return answer.relation if first else RELATIONS[answer.relation].converse
 
+    def in_wording(self, number: int) -> "ProbedPair":
+        """With the answers to that wording, as if it were the only one."""
+        if not any(answer.paraphrase for answer in self.answers):
+            return self if number == 0 else replace(self, answers=())
+        answers = (replace(a, paraphrase=0) for a in self.answers if a.paraphrase == number)
+        return replace(self, answers=tuple(answers))
+
     def only(self, relations: Collection[str]) -> "ProbedPair":
         return replace(self, answers=tuple(a for a in self.answers if a.relation in relations))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from pydantic_core import from_json
 
 from disq_core.corpus.corpus import Corpus
@@ -21,6 +21,7 @@ from disq_core.files.text import stream_lines
 from disq_core.probes.answers import Answer, Control, ProbedPair
 from disq_core.probes.registry import PROBES
 from disq_core.probes.relations import RELATIONS
+from disq_core.probes.spec import RunSpec
 
 _Filled = Annotated[str, Field(min_length=1)]
 _ANSWERS = ("answers", "whole_matrix")
@@ -28,17 +29,12 @@ _ANSWERS = ("answers", "whole_matrix")
 _FAULTS = {"missing": "is missing", "model_type": "should be an object"}
 
 
-class _Settings(BaseModel, strict=True):
-    seed: NonNegativeInt
-    event_limit: PositiveInt
-
-
 class _Origin(BaseModel, strict=True):
     """What every run needs of the key `run`, which is stored whole."""
 
     model: _Filled
     probe: str
-    settings: _Settings
+    settings: dict[str, Any]
     revision: str
     dtype: str
     device: str
@@ -87,6 +83,7 @@ class _Line(BaseModel):
     salient: list[Any] = []
     events_left_out: tuple[NonNegativeInt, NonNegativeInt]
     refusal: str | None
+    fitted: bool = False
     answers: list[_Answer]
     whole_matrix: list[_Answer] | None = None
 
@@ -106,6 +103,7 @@ class ExportedRun:
     file: UnreadFile
     origin: Mapping[str, Any]
     corpus: Corpus
+    spec: RunSpec
 
     def entries(self) -> Iterator[Entry]:
         """Reads the file again."""
@@ -120,7 +118,9 @@ def read_runs(files: Sequence[UnreadFile]) -> list[ExportedRun]:
             return []
         exports.append((file, origin))
     return [
-        ExportedRun(file=file, origin=origin, corpus=_corpus(file, origin))
+        ExportedRun(
+            file=file, origin=origin, corpus=_corpus(file, origin), spec=_spec(file, origin)
+        )
         for file, origin in exports
     ]
 
@@ -136,6 +136,19 @@ def _origin(file: UnreadFile) -> dict[str, Any] | None:
         case {"answers": _, "run": {"probe": str(probe)} as origin} if probe in PROBES:
             return dict(origin)
     return None
+
+
+def _spec(file: UnreadFile, origin: Mapping[str, Any]) -> RunSpec:
+    """Checked as a user's own is, except that its model is not looked for on this machine."""
+    settings = dict(origin["settings"])
+    with _at(f"{file.name}, line 1: `run.settings`"):
+        if not isinstance(wording := settings.get("wording"), dict):
+            raise DisqError("it has no wording")
+        # The first exports name their relations only as the keys of their wording.
+        worded = [name for name in wording if name in RELATIONS]
+        settings.setdefault("relations", origin.get("relations") or worded)
+        checked = RunSpec(**dict(RunSpec.restored(settings, model="-", probe=origin["probe"])))
+    return checked.model_copy(update={"model": origin["model"]})
 
 
 def _corpus(file: UnreadFile, origin: Mapping[str, Any]) -> Corpus:
@@ -163,7 +176,7 @@ def _at(place: str) -> Iterator[None]:
     try:
         yield
     except DisqError as error:
-        raise DisqError(f"{place}: {error}. Nothing was imported.") from error
+        raise DisqError(f"{place}: {str(error).rstrip('.')}. Nothing was imported.") from error
 
 
 def _line(text: str, origin: Mapping[str, Any]) -> _Line:
@@ -203,6 +216,7 @@ def _probed(line: _Line) -> ProbedPair:
         answers=_answers(line.answers, events, "answers"),
         left_out=line.events_left_out,
         refusal=line.refusal,
+        fitted=line.fitted,
     )
 
 

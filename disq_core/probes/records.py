@@ -54,43 +54,53 @@ def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
         "answers": answers,
         "refusal": probed.refusal,
         "fitted": probed.fitted,
-        **{key: value(probed) for key, value in probe.export_keys.items()},
-        **_outcome(probe, probed),
+        **_reading_keys(probe, probed),
     }
 
 
-def _outcome(probe: Probe, probed: ProbedPair) -> dict[str, str | None]:
-    found = probe.reading(probed)
-    values = (found.top, found.people, found.outcome) if found else (None,) * len(_OUTCOME)
-    return dict(zip(_OUTCOME, values, strict=True)) if probe.reads else {}
+def _reading_keys(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
+    """Only a probe that asks every cell has probabilities that add up to 1."""
+    reading = probe.reading(probed)
+    values = (reading.top, reading.people, reading.outcome) if reading else (None, None, None)
+    keys: dict[str, Any] = dict(zip(_OUTCOME, values, strict=True))
+    return {"reading": reading and reading.chances, **keys} if probe.asks_every_cell else keys
 
 
 class AnswerTable:
     """A row an answer; a pair that was refused or left out has one row.
 
-    The user's own columns, `own`, come last; one with a name of ours gets `pair_` before it.
+    The user's columns come last; one with a name of ours gets `pair_` before it.
     """
 
-    def __init__(self, probe: Probe, own: Sequence[str]) -> None:
+    def __init__(self, probe: Probe, users_names: Sequence[str]) -> None:
         self._probe = probe
-        self._ours = [*_COLUMNS, *probe.export_keys, "weaker", *(_OUTCOME * probe.reads)]
-        self._ours += ["thinking", "cut", "reply", "fitted"]
-        self._own: dict[str, str] = {}
-        for name in own:
-            column = name
-            while column in self._ours or column in self._own or (column != name and column in own):
+        reading = ["reading"] if probe.asks_every_cell else []
+        self._ours = [
+            *_COLUMNS,
+            *reading,
+            "weaker",
+            *_OUTCOME,
+            "thinking",
+            "cut",
+            "reply",
+            "fitted",
+        ]
+        self._users: dict[str, str] = {}
+        for name in users_names:
+            column, taken = name, {*self._ours, *self._users, *users_names} - {name}
+            while column in taken or column in self._ours:
                 column = f"pair_{column}"
-            self._own[column] = name
-        self.columns = [*self._ours, *self._own]
+            self._users[column] = name
+        self.columns = [*self._ours, *self._users]
 
     def rows(self, pairs: Iterable[ProbedPair]) -> Iterator[dict[str, Any]]:
         for probed in pairs:
             record = probed_record(self._probe, probed)
             texts = {event.id: event.text for event in probed.events}
-            own = {column: probed.pair.meta.get(name) for column, name in self._own.items()}
+            users = {column: probed.pair.meta.get(name) for column, name in self._users.items()}
             for answer in record["answers"] or [{}]:
                 row = record | answer
                 row["source_text"] = texts.get(row.get("source", ""))
                 row["target_text"] = texts.get(row.get("target", ""))
                 row["flags"] = " ".join(row.get("flags", ()))
-                yield {column: row.get(column) for column in self._ours} | own
+                yield {column: row.get(column) for column in self._ours} | users

@@ -35,7 +35,7 @@ def looks() -> Iterator[tuple[str, str]]:
     return ((_COLOURS[n % len(_COLOURS)], _SYMBOLS[n % len(_SYMBOLS)]) for n in count())
 
 
-def ranking_figure(
+def ranking_chart(
     values: Mapping[str, Estimate],
     title: str,
     *,
@@ -54,7 +54,7 @@ def ranking_figure(
     return figure
 
 
-def parts_figure(
+def parts_chart(
     values: Mapping[str, Mapping[str, Estimate]],
     title: str,
     *,

@@ -31,9 +31,15 @@ class Bootstrap:
     """Resamples the first of `levels` that has enough units, else the last.
 
     Each level gives the unit of every row, widest level first: documents, then pairs, then items.
+
+    No p of 2,000 resamples falls below 0.001, which Holm's correction over 11 runs would lift above
+    0.05. So with `many_tests`, where no resample reaches zero, their spread may give a lower one.
     """
 
-    def __init__(self, levels: Mapping[str, Keys], seed: int = 0) -> None:
+    def __init__(
+        self, levels: Mapping[str, Keys], seed: int = 0, *, many_tests: bool = False
+    ) -> None:
+        self._many_tests = many_tests
         for unit, keys in levels.items():
             self.unit, groups = unit, _numbered(keys)
             self.units = int(groups.max(initial=-1)) + 1
@@ -42,6 +48,18 @@ class Bootstrap:
         pools, self._weights = _draw(self.units, seed)
         self._groups, self._seed = pools[groups], seed
         self._membership = _membership(self._groups, self._weights.shape[1])
+
+    def part(self, rows: NDArray[np.intp]) -> "Bootstrap":
+        """These rows alone, under the same resamples, so that figures of two parts are paired."""
+        part = copy.copy(self)
+        part._groups = self._groups[rows]
+        part._membership = _membership(part._groups, self._weights.shape[1])
+        return part
+
+    @property
+    def groups(self) -> int:
+        """How many of the resampled units, or pools of them, hold a row."""
+        return int(np.count_nonzero(np.bincount(self._groups)))
 
     def sums(self, values: Any) -> Floats:
         """Column sums of a dense or sparse array with one row for each of our rows."""
@@ -123,7 +141,7 @@ class Bootstrap:
         empty: str,
         n: int,
         corrected: bool = True,
-        floor: Callable[[str, str], float] = lambda *_: 0.0,
+        floor: Callable[[str, str], float] | None = None,
     ) -> tuple[Difference, ...]:
         """Of each difference against zero; unless they are part of a larger family, `corrected`.
 
@@ -133,7 +151,7 @@ class Bootstrap:
         # Rounded, so that a tie stays one in whichever order its sums were made.
         found = [self._p_value(gap.round(12), units) for gap in gaps.values()]
         found = [
-            None if p is None else max(p, floor(*names))
+            max(p, floor(*names)) if floor and p is not None else p
             for names, p in zip(gaps, found, strict=True)
         ]
         return tuple(
@@ -145,18 +163,37 @@ class Bootstrap:
             )
         )
 
+    def unusual(self, part: Floats, whole: Floats, share: float) -> float | None:
+        """The p of a part's figure against the whole's. The part holds this `share` of the cases.
+
+        A part with few units resamples to little more than itself. So the error is at least that
+        of a part of this size which is drawn at random.
+        """
+        gap = part - whole
+        known = np.isfinite(gap[1:])
+        if not np.isfinite(gap[0]) or not known.any() or share >= 1 or self.groups < 2:
+            return None
+        error = max(gap[1:][known].std(), whole[1:][known].std() * np.sqrt(1 / share - 1))
+        if error < 1e-12:
+            return None
+        t = abs(gap[0]) / error / np.sqrt(self.groups / (self.groups - 1))
+        return float(2 * special.stdtr(self.groups - 1, -t))
+
     def _units_among(self, present: ArrayLike) -> int:
         return int(np.count_nonzero(np.bincount(self._groups[np.asarray(present, dtype=bool)])))
 
-    @staticmethod
-    def _p_value(gap: Floats, units: int) -> float | None:
+    def _p_value(self, gap: Floats, units: int) -> float | None:
         """The level at which the interval of `estimate` would just reach zero."""
         resampled = gap[1:][np.isfinite(gap[1:])]
         if units < 2 or not np.isfinite(gap[0]) or len(resampled) == 0:
             return None
         beyond = np.sum(resampled * np.sign(gap[0]) <= 0)
         tail = min(0.5, (beyond + 1) / (len(resampled) + 1))
-        t = special.ndtri(tail) / np.sqrt(units / (units - 1))
+        widening = np.sqrt(units / (units - 1))
+        t = special.ndtri(tail) / widening
+        error = resampled.std() * widening
+        if self._many_tests and not beyond and error >= 1e-12:
+            t = min(t, -abs(gap[0]) / error)
         return float(2 * special.stdtr(units - 1, t))
 
 
@@ -208,50 +245,3 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
         floor = max(floor, min(1.0, p * (len(ranked) - rank)))
         corrected[index] = floor
     return corrected
-
-
-class Resampling(Bootstrap):
-    """At the size of a whole run: parts that share its draws, and many comparisons."""
-
-    def part(self, rows: NDArray[np.intp]) -> "Resampling":
-        """These rows alone, under the same resamples, so that figures of two parts are paired."""
-        part = copy.copy(self)
-        part._groups = self._groups[rows]
-        part._membership = _membership(part._groups, self._weights.shape[1])
-        return part
-
-    @property
-    def groups(self) -> int:
-        """How many of the resampled units, or pools of them, hold a row."""
-        return int(np.count_nonzero(np.bincount(self._groups)))
-
-    @staticmethod
-    def _p_value(gap: Floats, units: int) -> float | None:
-        """Where no resample reaches zero, a t test on their spread may go below their floor.
-
-        That floor is 0.001, which Holm's correction over 11 runs would lift above 0.05.
-        """
-        p = Bootstrap._p_value(gap, units)
-        resampled = gap[1:][np.isfinite(gap[1:])]
-        if p is None or resampled.size < 2 or not (resampled * gap[0] > 0).all():
-            return p
-        error = resampled.std() * np.sqrt(units / (units - 1))
-        if error < 1e-12:
-            return p
-        return min(p, float(2 * special.stdtr(units - 1, -abs(gap[0]) / error)))
-
-    def unusual(self, part: Floats, whole: Floats, share: float) -> float | None:
-        """The p of a part's figure against the whole's. The part holds this `share` of the cases.
-
-        A part with few units resamples to little more than itself. So the error is at least that
-        of a part of this size which is drawn at random.
-        """
-        gap = part - whole
-        known = np.isfinite(gap[1:])
-        if not np.isfinite(gap[0]) or not known.any() or share >= 1 or self.groups < 2:
-            return None
-        error = max(gap[1:][known].std(), whole[1:][known].std() * np.sqrt(1 / share - 1))
-        if error < 1e-12:
-            return None
-        t = abs(gap[0]) / error / np.sqrt(self.groups / (self.groups - 1))
-        return float(2 * special.stdtr(self.groups - 1, -t))

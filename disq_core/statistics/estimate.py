@@ -1,6 +1,6 @@
 """A figure with its 95% interval, or the reason why there is none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 
@@ -32,6 +32,13 @@ class Difference:
     second: str
     estimate: Estimate
     p: float | None
+
+    def turned(self) -> "Difference":
+        """`second` minus `first`."""
+        old = self.estimate
+        value, low, high = (None if end is None else -end for end in (old.value, old.high, old.low))
+        estimate = replace(old, value=value, low=low, high=high)
+        return replace(self, first=self.second, second=self.first, estimate=estimate)
 
 
 def undefined(reason: str, n: int = 0) -> Estimate:

@@ -11,7 +11,7 @@ from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.options import Option
 from disq_core.probes.answers import ProbedPair
-from disq_core.probes.leaderboard import RatersStandings
+from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.agreement import Agreement, RatedItem
 from disq_core.studies.items import Item, JudgedItem, Sample, Value, unanimous
 from disq_core.studies.report import Collected, Findings
@@ -143,7 +143,7 @@ class Kind:
     asks: bool = False
     follow_up: str = ""
     picks: Callable[[JudgedItem], dict[str, list[int]]] | None = None
-    standings: Callable[..., RatersStandings | None] | None = None
+    standings: Callable[..., StudyFigures | None] | None = None
 
     @property
     def sample_options(self) -> list[Option]:

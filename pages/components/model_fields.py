@@ -4,10 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.jobs.confirmations import is_confirmed
-from db.workflows.jobs.queue import confirm_and_resume
-from db.workflows.records import FAILED, Run
+from disq_workflows.access import User
+from disq_workflows.jobs.confirmations import is_confirmed
+from disq_workflows.jobs.queue import confirm_and_resume
+from disq_workflows.records import FAILED, Run
 from disq_core.models.contract import DTYPES
 from pages.components.session import attempt
 

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from db.workflows.access import AccessError, User, instance_name, link_url, sign_in
-from db.workflows.opening import open_database
-from db.workflows.records import Database
+from disq_workflows.access import AccessError, User, instance_name, link_url, sign_in
+from disq_workflows.opening import open_database
+from disq_workflows.records import Database
 from disq_core.errors import DisqError
 from pages.components.text import notice, paragraph, tag
 

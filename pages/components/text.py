@@ -11,7 +11,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from disq_core.probes.drawing.readings import READING_STYLE
+from disq_core.drawing.readings import READING_STYLE
 from disq_core.report.render import table_html
 from disq_core.report.table import Table
 

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from db.workflows.access import local_owner
-from db.workflows.data.datasets import import_corpus
-from db.workflows.opening import open_database
-from db.workflows.studies.samples import SampleRequest
+from disq_workflows.access import local_owner
+from disq_workflows.data.datasets import import_corpus
+from disq_workflows.opening import open_database
+from disq_workflows.studies.samples import SampleRequest
 from tests.browser.actions import press, switch_view
 from tests.browser.redraws import settled
 from tests.finders import corpus_of, cued

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from db.workflows.access import local_owner
-from db.workflows.opening import open_database
+from disq_workflows.access import local_owner
+from disq_workflows.opening import open_database
 from tests.browser.redraws import settled
 from tests.filled import fill
 from tests.servers import Server

@@ -5,14 +5,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from db.store import jobs, runs
-from db.workflows.access import local_owner
-from db.workflows.data.datasets import find_dataset, import_corpus
-from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import start_run
-from db.workflows.opening import open_database
-from db.workflows.runs.listing import list_runs
-from db.workflows.studies.setup import find_study
+from db import jobs, runs
+from disq_workflows.access import local_owner
+from disq_workflows.data.datasets import find_dataset, import_corpus
+from disq_workflows.jobs.probing import RunRequest
+from disq_workflows.jobs.queue import start_run
+from disq_workflows.opening import open_database
+from disq_workflows.runs.listing import list_runs
+from disq_workflows.studies.setup import find_study
 from disq_core.corpus.corpus import Corpus
 from tests.browser.actions import choose, click_cell, open_page, press, type_into, unfold, upload
 from tests.browser.redraws import settled

@@ -5,10 +5,10 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from db.workflows.access import local_owner
-from db.workflows.opening import open_database
-from db.workflows.studies.reports import item_records
-from db.workflows.studies.setup import find_study
+from disq_workflows.access import local_owner
+from disq_workflows.opening import open_database
+from disq_workflows.studies.reports import item_records
+from disq_workflows.studies.setup import find_study
 from tests.browser.actions import (
     GLANCE_MS,
     choose,

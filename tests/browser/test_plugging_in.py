@@ -8,9 +8,9 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from db.workflows.access import local_owner
-from db.workflows.data.datasets import import_corpus
-from db.workflows.opening import open_database
+from disq_workflows.access import local_owner
+from disq_workflows.data.datasets import import_corpus
+from disq_workflows.opening import open_database
 from disq_core.corpus.corpus import Corpus
 from tests.browser.actions import (
     downloaded,
@@ -47,13 +47,13 @@ def server(tmp_path):
 def test_a_toy_probe(disq, server, served, visit, tmp_path):
     owner = local_owner(open_database(tmp_path / "disq.db"))
     import_corpus(owner, "d", Corpus(format="jsonl", pairs=tuple(sensed(n, REASON) for n in "abc")))
-    asking = ("--probe", "order", "--word", "later than", "--endpoint", served.url)
+    asking = ("--probe", "order", "--endpoint", served.url)
     first = disq("probe", "d", "--model", "agreeable", *asking)
     assert first["summary"]["overall"]["in_order"]["value"] == 1
     assert served.requests[-1].prompt.endswith("Does sentence 2 come later than sentence 1?")
 
     page = visit(server.owner_link)
-    expect(page.locator(".disq-card")).to_contain_text("come later than sentence 1?")
+    expect(page.locator(".disq-cell")).to_contain_text("come later than sentence 1?")
     switch_view(page, "Summary")
     page.get_by_text("All figures, as tables").click()
     expect(page.get_by_role("row", name=re.compile(r"^In order\s*100\.0%"))).to_be_visible()
@@ -63,8 +63,6 @@ def test_a_toy_probe(disq, server, served, visit, tmp_path):
     page.get_by_text("On an OpenAI-compatible server").click()
     type_into(page, "Endpoint", served.url)
     type_into(page, "Models", "doubter")
-    page.get_by_text("More options").click()
-    type_into(page, "Connective", "behind")
     press(page, "Start")
     with subprocess.Popen([*TOYS, "worker", "--db", tmp_path / "disq.db"], cwd=ROOT) as worker:
         try:
@@ -72,14 +70,9 @@ def test_a_toy_probe(disq, server, served, visit, tmp_path):
         finally:
             worker.terminate()
     records = list(map(json.loads, downloaded(page, "JSON Lines").splitlines()))
-    assert [(r["in_order"], r["run"]["settings"]["word"]) for r in records] == [
-        (False, "behind")
-    ] * 3
-    assert "in_order" in downloaded(page, "CSV").splitlines()[0].split(",")
+    assert [record["answers"][0]["answer"] for record in records] == ["no"] * 3
 
     open_page(page, "Compare")
-    expect(page.locator(".js-plotly-plot")).to_have_count(3)
-    switch_view(page, "Leaderboard")
     expect(page.get_by_role("row", name=re.compile(r"^1\s*agreeable\s*100\.0%"))).to_be_visible()
     board = disq("compare", 2, 1)
     assert board["ranking"] == ["agreeable", "doubter"]

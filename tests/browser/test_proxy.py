@@ -9,8 +9,8 @@ from contextlib import contextmanager, nullcontext, suppress
 import pytest
 from playwright.sync_api import expect
 
-from db.workflows.access import local_owner
-from db.workflows.opening import open_database
+from disq_workflows.access import local_owner
+from disq_workflows.opening import open_database
 from tests.browser.actions import invite, judge, open_page
 from tests.made_up import label_study
 from tests.servers import Server, free_port

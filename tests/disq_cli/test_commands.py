@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from db.workflows.access import local_owner, sign_in
-from db.workflows.opening import open_database
-from db.workflows.studies.setup import find_study
+from disq_workflows.access import local_owner, sign_in
+from disq_workflows.opening import open_database
+from disq_workflows.studies.setup import find_study
 from disq_cli.main import main
 from disq_core.models.loading import QA_MODEL
 from tests.made_up import Rater, items_file

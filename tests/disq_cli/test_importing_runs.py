@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from db.workflows.access import local_owner
-from db.workflows.opening import open_database
+from disq_workflows.access import local_owner
+from disq_workflows.opening import open_database
 from disq_core.files import limits
 from tests.made_up import answer, probed, store_runs
 
@@ -38,7 +38,7 @@ def test_a_run_past_the_limits_of_a_file_imports_without_being_held(
     size = Path("run.jsonl").stat().st_size
     for limit in ("FILE_BYTES", "UNPACKED_BYTES"):
         monkeypatch.setattr(limits, limit, size // 10)
-    monkeypatch.setattr("db.workflows.runs.importing._AT_ONCE", 5)
+    monkeypatch.setattr("disq_workflows.runs.importing._AT_ONCE", 5)
     tracemalloc.start()
     try:
         found = disq("import", name, "--name", "large")

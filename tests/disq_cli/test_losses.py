@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from db.workflows.access import local_owner
-from db.workflows.opening import open_database
-from db.workflows.studies.judges import set_epsilon
-from db.workflows.studies.setup import find_study
+from disq_workflows.access import local_owner
+from disq_workflows.opening import open_database
+from disq_workflows.studies.judges import set_epsilon
+from disq_workflows.studies.setup import find_study
 from tests.made_up import Rater, answer, label_study, probed, store_runs
 
 

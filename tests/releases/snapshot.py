@@ -12,19 +12,19 @@ from pathlib import Path
 
 import pytest
 
-from db.workflows.access import local_owner
-from db.workflows.data.datasets import article_datasets, dataset_material, list_datasets
-from db.workflows.data.exports import export_dataset
-from db.workflows.jobs.queue import export_run
-from db.workflows.opening import open_database
-from db.workflows.runs.browsing import run_summary
-from db.workflows.runs.listing import list_runs
-from db.workflows.runs.starring import starred_examples
-from db.workflows.studies.exports import STUDY_EXPORTS
-from db.workflows.studies.reports import study_report
-from db.workflows.studies.setup import list_studies
-from disq_core.probes.registry import PROBES
+from disq_workflows.access import local_owner
+from disq_workflows.data.datasets import article_datasets, dataset_material, list_datasets
+from disq_workflows.data.exports import export_dataset
+from disq_workflows.jobs.queue import export_run
+from disq_workflows.opening import open_database
+from disq_workflows.runs.figures import run_figures
+from disq_workflows.runs.listing import list_runs
+from disq_workflows.runs.starring import starred_examples
+from disq_workflows.studies.exports import STUDY_EXPORTS
+from disq_workflows.studies.reports import study_report
+from disq_workflows.studies.setup import list_studies
 from disq_core.report.plain import plain
+from disq_core.results.records import summary_record
 from tests.filled import fill
 
 FOLDER = Path(__file__).parent
@@ -63,7 +63,7 @@ def snapshot(owner):
             for r in list_runs(owner, None)
         },
         "summaries": {
-            str(r.id): _values(PROBES[r.probe].summary_record(run_summary(owner, r))["overall"])
+            str(r.id): _values(summary_record(run_figures(owner, [r]), r.short_model)["overall"])
             for r in list_runs(owner)
         },
         "stars": {

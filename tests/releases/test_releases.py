@@ -9,14 +9,14 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import MetaData, create_engine, delete, insert, select, text
 
-from db.store.upgrade import MIGRATIONS
-from db.workflows.access import local_owner, sign_in
-from db.workflows.data.datasets import dataset_pairs, find_dataset
-from db.workflows.opening import open_database
-from db.workflows.runs.browsing import run_summary
-from db.workflows.runs.listing import find_run
-from db.workflows.studies import rating
+from db.upgrade import MIGRATIONS
+from disq_workflows.access import local_owner, sign_in
+from disq_workflows.data.datasets import dataset_pairs, find_dataset
+from disq_workflows.opening import open_database
+from disq_workflows.runs.listing import find_run
+from disq_workflows.studies import rating
 from tests.filled import odd
+from tests.made_up import run_summary
 from tests.releases.snapshot import FOLDER, assert_kept, restore, snapshot
 
 FORMATS = sorted(path.name[:4] for path in FOLDER.glob("[0-9]*.sql"))
@@ -89,5 +89,5 @@ def test_a_stored_run_is_no_longer_scored_on_pairs_that_its_read_out_saw(tmp_pat
         file.execute(f"{change} WHERE id = 1", [warned])
     owner = local_owner(open_database(tmp_path / "disq.db"))
     run = find_run(owner, 1)
-    reading = run_summary(owner, run).details["reading"]
-    assert (run.warnings, reading["agreement"].n, reading["held_back"]) == ([], 3, 1)
+    _, figures, details = run_summary(owner, run)
+    assert (run.warnings, figures["agreement"].n, details["reading"]["held_back"]) == ([], 3, 1)

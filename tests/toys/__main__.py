@@ -4,9 +4,9 @@ from disq_cli.main import main
 from disq_core.probes.registry import PROBES
 from disq_core.studies.registry import KINDS
 from tests.toys.fluency.kind import FLUENCY
-from tests.toys.order.probe import OrderProbe
+from tests.toys.order.probe import ORDER
 
-PROBES["order"] = OrderProbe()
+PROBES["order"] = ORDER
 KINDS["fluency"] = FLUENCY
 
 raise SystemExit(main())

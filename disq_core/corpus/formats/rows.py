@@ -72,7 +72,7 @@ def _pair(cells: Mapping[str, Any], columns: Mapping[str, str]) -> Pair:
     used = {header for field, header in columns.items() if field not in foreign}
     if {"meta", "events"} <= cells.keys():
         # In the export of a run, these belong to the run and not to the pair.
-        used |= {"answers", "reading", "top_relation", "people_relation", "outcome"}
+        used |= {"answers", "reading", "top_relation", "people_relation", "outcome", "fitted"}
         if "answers" in cells:
             used |= {"run", "refusal", "events_left_out", "whole_matrix"}
     meta = other_cells(cells, used)

@@ -15,7 +15,7 @@ from disq_core.probes.answers import ProbedPair
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.gaps import CLASSES, Texts, fill_gaps
 from disq_core.probes.open.masked_asking import probe_masked
-from disq_core.probes.open.readout import Readout, features, pair_mark, readout_for
+from disq_core.probes.open.readout import Readout, RelationRater, features, pair_mark, readout_for
 from disq_core.probes.readings import relation_votes
 from disq_core.probes.relations import NONE, RELATIONS
 from disq_core.report.table import counted
@@ -147,7 +147,7 @@ def calibrate(model: Filler, name: str, pairs: Sequence[Pair], seed: int = 0) ->
     """`model` is asked the same gaps for each fold, so it had better be `Remembering`."""
     start, docs = readout_for(model), sorted({pair.doc or "" for pair in pairs})
     random.Random(seed).shuffle(docs)
-    before = probe_masked(pairs, model, readout=start, controls=None)
+    before = probe_masked(pairs, RelationRater(model, start), controls=None)
     held_out: dict[str, ProbedPair] = {}
     pool, folds = ControlPool(pairs), min(FOLDS, len(docs))
     whole = fit_readout(model, examples_of(pairs, pool), start)
@@ -156,7 +156,8 @@ def calibrate(model: Filler, name: str, pairs: Sequence[Pair], seed: int = 0) ->
         rest = [pair for pair in pairs if pair.doc not in apart]
         fitted = fit_readout(model, examples_of(rest, pool), start)
         own = [pair for pair in pairs if pair.doc in apart]
-        held_out |= {p.pair.id: p for p in probe_masked(own, model, readout=fitted, controls=None)}
+        tried = probe_masked(own, RelationRater(model, fitted), controls=None)
+        held_out |= {probed.pair.id: probed for probed in tried}
     warnings = []
     if seen := sum(probed.fitted for probed in before):
         warnings.append(

@@ -8,12 +8,12 @@ import numpy as np
 
 from disq_core.corpus.pair import Event, Pair, other_side
 from disq_core.events.finding import EVENT_LIMIT, find_events
-from disq_core.models.contract import Filler, Filling, Refusal, sigmoid
+from disq_core.models.contract import Refusal, TextPair, sigmoid
 from disq_core.probes.answers import Answer, Control, ProbedPair
 from disq_core.probes.batches import collect
 from disq_core.probes.controls import ControlPool
-from disq_core.probes.open.gaps import CLASSES, fill_gaps
-from disq_core.probes.open.readout import Readout, pair_mark
+from disq_core.probes.open.gaps import CLASSES
+from disq_core.probes.open.readout import RelationRater, pair_mark
 from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
 from disq_core.probes.relations import RELATIONS
 from disq_core.statistics.bootstrap import Floats
@@ -37,9 +37,8 @@ _Rated = Mapping[_Cell, Floats | Refusal]
 
 def probe_masked(
     pairs: Sequence[Pair],
-    model: Filler,
+    model: RelationRater,
     *,
-    readout: Readout,
     controls: ControlPool | None,
     wording: Wording = DEFAULT_WORDING,
     event_limit: int = EVENT_LIMIT,
@@ -48,13 +47,13 @@ def probe_masked(
     """As `probe_pairs`. The model never reads the questions, which are there for people."""
     found = list(zip(pairs, find_events(pairs, event_limit), strict=True))
     cells = (c for p, f in found for e in f.events for c in _row(p, f.events, e).values())
-    rated, probed = _rate(model, readout, cells), []
+    rated, probed = _rate(model, cells), []
     for pair, own in found:
         asked = wording.questions(own.events, relations)
         answers = [_answer(_row(pair, own.events, one[0]), rated, *one) for one in asked]
         collected = collect(pair, own, asked, answers, lambda _, answer: answer)
-        probed.append(replace(collected, fitted=pair_mark(pair) in readout.seen))
-    return _check_links(probed, model, readout, controls) if controls else probed
+        probed.append(replace(collected, fitted=pair_mark(pair) in model.seen))
+    return _check_links(probed, model, controls) if controls else probed
 
 
 def _cell(pair: Pair, source: Event, other_event: str, other_sentence: str) -> _Cell:
@@ -67,18 +66,26 @@ def _row(pair: Pair, events: Sequence[Event], source: Event) -> dict[Event, _Cel
     return {other: _cell(pair, source, other.text, pair.sentence(other.side)) for other in others}
 
 
-def _rate(model: Filler, readout: Readout, cells: Iterable[_Cell]) -> _Rated:
+def _rate(model: RelationRater, cells: Iterable[_Cell]) -> _Rated:
     """A score for each of `CLASSES`. Each direction has its own passes through the model."""
-    texts = {c: ((c.sentence, c.other_sentence), (c.event, c.other_event)) for c in cells}
-    filled = fill_gaps(model, (one for both in texts.values() for one in both))
+    texts = {
+        cell: (
+            TextPair(first=cell.sentence, second=cell.other_sentence, backwards=cell.backwards),
+            TextPair(first=cell.event, second=cell.other_event, backwards=cell.backwards),
+        )
+        for cell in cells
+    }
+    distinct = list(dict.fromkeys(pair for both in texts.values() for pair in both))
+    ratings = dict(zip(distinct, model.rate(distinct) if distinct else (), strict=True))
     rated: dict[_Cell, Floats | Refusal] = {}
     for cell, both in texts.items():
-        whole, bare = (filled[one] for one in both)
-        if isinstance(whole, Filling) and isinstance(bare, Filling):
-            scores = readout.scores([whole, bare], [cell.backwards] * 2)
-            rated[cell] = np.array([1 - EVENT_WEIGHT, EVENT_WEIGHT]) @ scores
+        whole, bare = (ratings[pair] for pair in both)
+        if isinstance(whole, Refusal):
+            rated[cell] = whole
+        elif isinstance(bare, Refusal):
+            rated[cell] = bare
         else:
-            rated[cell] = next(one for one in (whole, bare) if isinstance(one, Refusal))
+            rated[cell] = np.array([1 - EVENT_WEIGHT, EVENT_WEIGHT]) @ [whole.scores, bare.scores]
     return rated
 
 
@@ -113,7 +120,7 @@ def _answer(
 
 
 def _check_links(
-    probed: Sequence[ProbedPair], model: Filler, readout: Readout, pool: ControlPool
+    probed: Sequence[ProbedPair], model: RelationRater, pool: ControlPool
 ) -> list[ProbedPair]:
     """Each unrelated sentence answers with its main event."""
     stand_ins = {
@@ -131,7 +138,7 @@ def _check_links(
         ]
         for (n, answer), own in stand_ins.items()
     }
-    rated = _rate(model, readout, (cell for own in cells.values() for cell in own))
+    rated = _rate(model, (cell for own in cells.values() for cell in own))
 
     def checked(n: int, answer: Answer) -> Answer:
         own = cells.get((n, answer), [])

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -13,8 +13,8 @@ from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.files.source import load_files
 from disq_core.files.text import decode
-from disq_core.models.contract import Filler, Filling
-from disq_core.probes.open.gaps import CLASSES, WORDS, connective_scores
+from disq_core.models.contract import Filler, Filling, Rating, Refusal, TextPair
+from disq_core.probes.open.gaps import CLASSES, WORDS, connective_scores, fill_gaps
 from disq_core.statistics.bootstrap import Floats
 
 SHIPPED = Path(__file__).with_name("readout-roberta-base.json")
@@ -105,3 +105,21 @@ def readout_for(model: Filler, own: Readout | None = None) -> Readout:
             f"{model.info.name} differ. Fit one for it with `disq calibrate`."
         )
     return own
+
+
+class RelationRater:
+    """A masked model with its read-out."""
+
+    def __init__(self, model: Filler, readout: Readout) -> None:
+        self.info, self.seen = replace(model.info, readout=readout.name), readout.seen
+        self._model, self._readout = model, readout
+
+    def rate(self, texts: Sequence[TextPair]) -> list[Rating | Refusal]:
+        filled = fill_gaps(self._model, ((pair.first, pair.second) for pair in texts))
+
+        def rated(pair: TextPair) -> Rating | Refusal:
+            if isinstance(filling := filled[pair.first, pair.second], Refusal):
+                return filling
+            return Rating(scores=self._readout.scores([filling], [pair.backwards])[0].tolist())
+
+        return list(map(rated, texts))

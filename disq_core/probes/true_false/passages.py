@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from disq_core.corpus.pair import Pair
 from disq_core.events.spelling import detokenise
 from disq_core.files.headers import header_key
+from disq_core.probes.contract import AllPairs
+from disq_core.probes.spec import RunSpec
 from disq_core.probes.true_false.wording import ClaimWording, fill
 
 _CLOSED = re.compile(r"[.?!…:;,。？！][\"'”’)\] ]*$")
@@ -58,6 +60,12 @@ class Surroundings:
                 # A sentence with two different neighbours on one side has no known one.
                 same = steps.get((pair.doc, here), there) == there
                 steps[pair.doc, here] = there if same else None
+
+    @classmethod
+    def of_run(cls, spec: RunSpec, pairs: AllPairs) -> "Surroundings":
+        return cls(
+            pairs() if spec.context else (), connective=spec.connective, context=spec.context
+        )
 
     def of(self, pair: Pair) -> Extras:
         connective = column(pair, "conn", "connective", "conn1") if self._connective else ""

@@ -1,151 +1,138 @@
-"""The true/false probe, as the rest of the product meets it."""
+"""The true/false probe: claims about two events, whose truth the pair's sense gives."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import asdict
 from functools import partial
-from types import MappingProxyType
+from statistics import fmean
 from typing import Any
 
+from scipy.special import expit
+
+from disq_core.corpus.votes import people_votes
 from disq_core.errors import DisqError
 from disq_core.models.loading import JUDGING
-from disq_core.options import Option
-from disq_core.probes.answers import THRESHOLD, ProbedPair
-from disq_core.probes.contract import AllPairs, Ask, Probe, Settings
+from disq_core.probes.answers import Answer, ProbedPair
+from disq_core.probes.contract import AllPairs, Ask, Probe
 from disq_core.probes.controls import ControlPool
-from disq_core.probes.summary.metrics import Part, Summary
-from disq_core.probes.summary.tallies import Layout, Tally
-from disq_core.probes.true_false import score, tables
+from disq_core.probes.readings import Reading, relation_votes
+from disq_core.probes.relations import RELATIONS
+from disq_core.probes.spec import RunSpec
 from disq_core.probes.true_false.asking import judge_matrix, judge_pairs
 from disq_core.probes.true_false.passages import Surroundings
+from disq_core.probes.true_false.questions import QUESTIONS
+from disq_core.probes.true_false.scoring import SCORING
 from disq_core.probes.true_false.senses import SENSE_TESTS
-from disq_core.probes.true_false.tally import tally_verdicts, verdict_layout, verdict_reading
 from disq_core.probes.true_false.wording import ClaimWording, claim_wordings
-from disq_core.report.table import Cell, Table, counted
-
-MAX_CONTEXT = 20
+from disq_core.report.table import Table
 
 
-class TrueFalseProbe(Probe):
-    name, title, label = "true-false", "True or false", "true/false"
-    purpose = "needs pairs with PDTB-3 senses, and gives the DiSQ score"
-    capability, default_models = JUDGING, JUDGING.suggested[:1]
-    options = (
-        Option(
-            name="paraphrases",
-            default=False,
-            help="also ask in two other wordings",
-            label="Ask in two more wordings",
-            hint="Shows how far the score depends on the wording. It takes three times as long.",
-        ),
-        Option(
-            name="connective",
-            default=False,
-            help="show each pair's connective",
-            label="Show the model the connective",
-            hint="From the data's column `connective` or `Conn`.",
-        ),
-        Option(
-            name="context",
-            default=0,
-            help="N more sentences a side",
-            label="Sentences of wider context, on each side",
-            hint="From neighbouring pairs, or the columns `context_before` and `context_after`.",
-            metavar="N",
-            low=0,
-            high=MAX_CONTEXT,
-        ),
+def _complete(spec: RunSpec) -> RunSpec:
+    if spec.other_wordings:
+        return spec
+    first, *others = map(asdict, claim_wordings(spec.wording, paraphrases=spec.paraphrases))
+    written = {"wording": first, "other_wordings": others, "paraphrases": bool(others)}
+    return spec.model_copy(update=written)
+
+
+def _check_pairs(spec: RunSpec, pairs: AllPairs) -> None:
+    """A run that names an addition which no pair has would be mislabelled."""
+    if not any(pair.sense in SENSE_TESTS for pair in pairs()):
+        raise DisqError(
+            "No pair here has a sense that the true/false probe tests, such as "
+            "Contingency.Cause.Reason. Import pairs with their PDTB-3 senses, or use the open "
+            "probe."
+        )
+    extras_of = Surroundings.of_run(spec, pairs).of
+    if spec.connective and not any(extras_of(pair).connective for pair in pairs()):
+        raise DisqError(
+            "No pair here has a connective. Import the pairs with a column named connective or "
+            "Conn, or leave that option out."
+        )
+    if spec.context and not any(
+        extras.before or extras.after for extras in map(extras_of, pairs())
+    ):
+        raise DisqError(
+            "No pair here has wider context: none shares a sentence with another, or has a column "
+            "named context_before or context_after. Leave that option out."
+        )
+
+
+def _asker(spec: RunSpec, all_pairs: AllPairs, whole_matrix: bool) -> Ask:
+    wordings = [ClaimWording(**wording) for wording in spec.wordings]
+    how: dict[str, Any] = {
+        "surroundings": Surroundings.of_run(spec, all_pairs),
+        "event_limit": spec.event_limit,
+    }
+    if not whole_matrix:
+        return partial(judge_pairs, wordings=wordings, **how)
+    how |= {"wording": wordings[0], "controls": ControlPool(all_pairs())}
+    return lambda pairs, model: [judge_matrix(pair, model, **how) for pair in pairs]
+
+
+def _reading(probed: ProbedPair) -> Reading | None:
+    """Each relation's probability of yes, at the mean logit of its claims in the first wording."""
+    logits, true = defaultdict(list), set()
+    for answer in probed.in_wording(0).answers:
+        if answer.expected is not None:
+            logits[probed.forwards(answer)].append(answer.logit)
+        if answer.expected:
+            true.add(probed.forwards(answer))
+    if not logits:
+        return None
+    return Reading(
+        chances={name: float(expit(fmean(values))) for name, values in logits.items()},
+        votes=relation_votes(probed.pair) if people_votes(probed.pair) else Counter(true),
+        gold=min(true, default=None),
     )
-    conditions = MappingProxyType({"connective": "the connective", "context": "the wider context"})
-    metrics, leading = score.METRICS, ("score",)
-    # The scored questions have no controls.
-    flags = ("symmetric", "contradiction")
-    one_threshold = (
-        f"The DiSQ score is defined at the threshold {THRESHOLD}. Its AUC needs no threshold."
-    )
-    matrix_on_demand = True
-    unasked = "The true/false probe does not test this sense, so the score leaves this pair out."
-    unrated = "whose answers the pairs' senses already score"
-    scored = staticmethod(score.asked_only)
-    slices = staticmethod(score.score_slices)
-    totals = staticmethod(score.verdict_totals)
-    whole_run = staticmethod(score.whole_run)
-    warnings = staticmethod(tables.score_warnings)
-    leaderboard_note = staticmethod(tables.leaderboard_note)
-    leaderboard_tables = staticmethod(tables.flag_tables)
-    reading = staticmethod(verdict_reading)
-    pair_tables = staticmethod(tables.verdict_tables)
 
-    def settings(self, wording: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
-        if not 0 <= (context := options["context"]) <= MAX_CONTEXT:
-            raise DisqError(f"The context is 0 to {MAX_CONTEXT} sentences, not {context}.")
-        first, *others = map(asdict, claim_wordings(wording, paraphrases=options["paraphrases"]))
-        return {"wording": first, **options, "paraphrases": others}
 
-    def check_senses(self, dataset: str, senses: Collection[str]) -> None:
-        if SENSE_TESTS.keys().isdisjoint(senses):
-            raise DisqError(
-                f"No pair of {dataset} has a sense that the true/false probe tests, such as "
-                "Contingency.Cause.Reason. Import pairs with their PDTB-3 senses, or use the open "
-                "probe."
+def _verdict_tables(
+    probed: Mapping[str, ProbedPair], threshold: float, relation: str | None
+) -> list[Table]:
+    """A table for each salient event pair."""
+    runs = [pair.in_wording(0).answers for pair in probed.values()]
+    first, tables = next(iter(probed.values())), []
+    for start in range(0, len(runs[0]), QUESTIONS):
+        asked = runs[0][start : start + QUESTIONS]
+        events = (first.event(asked[0].source), first.event(asked[0].target or ""))
+        rows = [
+            [
+                f"{answer.target} is {RELATIONS[answer.relation].phrases[0]} {answer.source}",
+                "true" if answer.expected else "false",
+                *(_verdict_text(answers[index]) for answers in runs),
+            ]
+            for index, answer in enumerate(asked, start)
+        ]
+        quoted = " ".join(f"{event.id}: “{event.text}”." for event in events)
+        tables.append(
+            Table(
+                key=f"verdicts-{start // QUESTIONS + 1}",
+                title=" and ".join(event.id for event in events),
+                columns=["Claim", "Truth", *probed],
+                rows=rows,
+                note=f"{quoted} ✓ is right and ✗ wrong. The number is the model's probability of "
+                "yes, and the score takes over 0.5 for yes.",
             )
-
-    def check_pairs(self, settings: Settings, pairs: AllPairs) -> None:
-        """A run that names an addition which no pair has would be mislabelled."""
-        known = _surroundings(settings, pairs)
-        if settings["connective"] and not any(known.of(pair).connective for pair in pairs()):
-            raise DisqError(
-                "No pair here has a connective. Import the pairs with a column named "
-                "connective or Conn, or leave that option out."
-            )
-        if settings["context"] and not any(e.before or e.after for e in map(known.of, pairs())):
-            raise DisqError(
-                "No pair here has wider context: none shares a sentence with another, or has a "
-                "column named context_before or context_after. Leave that option out."
-            )
-
-    def asker(self, settings: Settings, pairs: AllPairs, *, whole_matrix: bool) -> Ask:
-        wordings = [ClaimWording(**own) for own in (settings["wording"], *settings["paraphrases"])]
-        how = {
-            "surroundings": _surroundings(settings, pairs),
-            "event_limit": settings["event_limit"],
-        }
-        if not whole_matrix:
-            return partial(judge_pairs, wordings=wordings, **how)
-        how |= {"wording": wordings[0], "controls": ControlPool(pairs())}
-        return lambda some, model: [judge_matrix(pair, model, **how) for pair in some]
-
-    def layout(self, settings: Settings) -> Layout:
-        return verdict_layout(1 + len(settings["paraphrases"]))
-
-    def tallier(self, settings: Settings, pairs: AllPairs) -> Callable[[ProbedPair], Tally]:
-        wordings, known = len(self.layout(settings).steps), _surroundings(settings, pairs)
-        return partial(tally_verdicts, wordings=wordings, surroundings=known)
-
-    def summary_record(self, summary: Summary) -> dict[str, Any]:
-        record = {"unit": summary.overall.unit, **super().summary_record(summary)}
-        return record | {score.MEAN.name: record["overall"].pop(score.MEAN.name)}
-
-    def part_record(self, part: Part) -> dict[str, Any]:
-        return {"pairs": part.pairs, "event_pairs": part.figures["score"].n, **part.figures}
-
-    def summary_table(self, summaries: Mapping[str, Summary]) -> Table:
-        return tables.score_table(summaries, self.metrics)
-
-    def slice_tables(self, summary: Summary, run: str = "") -> list[Table]:
-        spread = summary.details["paraphrases"]
-        wordings = [tables.spread_table(spread, run)] if spread else []
-        return super().slice_tables(summary, run) + wordings
-
-    def part_cells(self, part: Part) -> dict[str, Cell]:
-        return tables.score_cells(part, self.metrics)
-
-    def facts(self, facts: Settings) -> list[str]:
-        wider = [f"{counted(facts['context'], 'sentence')} of context"] * bool(facts["context"])
-        return ["with the connective"] * facts["connective"] + wider
+        )
+    return tables
 
 
-def _surroundings(settings: Settings, pairs: AllPairs) -> Surroundings:
-    context = settings["context"]
-    return Surroundings(
-        pairs() if context else (), connective=settings["connective"], context=context
-    )
+def _verdict_text(answer: Answer) -> str:
+    mark = "✓" if answer.is_link() == answer.expected else "✗"
+    return f"{mark} {answer.text} {answer.strength:.2f}"
+
+
+TRUE_FALSE = Probe(
+    name="true-false",
+    title="True or false",
+    purpose="needs pairs with PDTB-3 senses, and gives the DiSQ score",
+    capability=JUDGING,
+    options=("paraphrases", "connective", "context"),
+    complete=_complete,
+    check_pairs=_check_pairs,
+    asker=_asker,
+    reading=_reading,
+    pair_tables=_verdict_tables,
+    scoring=SCORING,
+)

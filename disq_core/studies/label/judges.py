@@ -212,7 +212,7 @@ def _methods(name: str, study: Collected, test: Replacement, found: Mapping[str,
     text = f"We imported the labels of the model {name} for {labelled}."
     if made:
         how = (
-            "served"
+            f"served as {made['revision']}"
             if made["family"] == "served"
             else f"revision {made['revision']}, {made['dtype']}"
         )

@@ -5,9 +5,9 @@ from html import escape
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.runs.finders import finder_names, predictions_on
-from db.workflows.studies.questions import raters_answers
+from disq_workflows.access import User
+from disq_workflows.runs.finders import finder_names, predictions_on
+from disq_workflows.studies.questions import raters_answers
 from disq_core.corpus.anchoring import IMPOSSIBLE
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.finder.answerability import answer_of

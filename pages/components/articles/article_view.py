@@ -7,10 +7,10 @@ from html import escape
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.data.datasets import dataset_material, find_article, newest_version
-from db.workflows.records import Dataset
-from db.workflows.runs.own_pairs import probe_typed
+from disq_workflows.access import User
+from disq_workflows.data.datasets import dataset_material, find_article, newest_version
+from disq_workflows.records import Dataset
+from disq_workflows.runs.own_pairs import probe_typed
 from disq_core.corpus.anchoring import MARKED_SENTENCE
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.distances import distance_of

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.jobs.finding import FinderRequest
-from db.workflows.jobs.queue import progress_text, start_once
-from db.workflows.records import FINDING, Dataset, Run, Study
-from db.workflows.runs.finders import evaluate_runs, finder_names, finder_warnings, seen_articles
-from db.workflows.runs.listing import list_runs
-from db.workflows.studies.questions import save_questions
+from disq_workflows.access import User
+from disq_workflows.jobs.finding import FinderSpec
+from disq_workflows.jobs.queue import progress_text, start_once
+from disq_workflows.records import FINDING, Dataset, Run, Study
+from disq_workflows.runs.finders import evaluate_runs, finder_names, finder_warnings, seen_articles
+from disq_workflows.runs.listing import list_runs
+from disq_workflows.studies.questions import save_questions
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.tables import finder_tables
 from disq_core.dcqa.material import CONDITIONS, Material
@@ -71,7 +71,7 @@ def _start(user: User, dataset: Dataset, known: list[Run]) -> None:
         condition = st.selectbox("It sees", list(CONDITIONS), format_func=CONDITIONS.__getitem__)
         starting = st.button("Find the answers", type="primary")
     if starting:
-        notice(start_once(user, dataset, FinderRequest(model=model or "", condition=condition)))
+        notice(start_once(user, dataset, FinderSpec(model=model or "", condition=condition)))
     elif not any(run.dataset_id == dataset.id for run in known):
         aside(
             "Given a question and its anchor, a model ranks the later sentences. It runs in the "

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.records import Run
-from db.workflows.runs.listing import file_notes
-from db.workflows.studies.reports import human_labels, label_studies
+from disq_workflows.access import User
+from disq_workflows.records import Run
+from disq_workflows.runs.listing import file_notes
+from disq_workflows.studies.reports import human_labels, label_studies
 from disq_core.probes.analysis.findings import baselines_of
 from disq_core.probes.comparison import Comparison
 from disq_core.probes.leaderboard import Leaderboard
-from disq_core.report.charts import parts_figure, ranking_figure
+from disq_core.report.charts import parts_chart, ranking_chart
 from disq_core.report.latex import tables_latex
 from disq_core.report.render import table_csv, tables_zip
 from disq_core.report.table import Table, noted
@@ -39,7 +39,7 @@ def show_leaderboard(user: User, runs: list[Run], comparison: Comparison) -> Non
     if any(estimate.value is not None for estimate in ranked.values()):
         metric = board.metrics[board.figure]
         yardsticks = baselines_of(metric, comparison.first)
-        figure = ranking_figure(ranked, metric.title, yardsticks=yardsticks, share=metric.percent)
+        figure = ranking_chart(ranked, metric.title, yardsticks=yardsticks, share=metric.percent)
         show_figure(figure, "ranking", f"leaderboard-{board.figure}")
     for warning in comparison.probe.warnings(comparison.summaries):
         notice(warning, "warning")
@@ -78,5 +78,5 @@ def _by_sense(board: Leaderboard) -> None:
             for name in board.ranking
         }
         metric = board.metrics[shown]
-        figure = parts_figure(values, metric.title, baselines={}, share=metric.percent)
+        figure = parts_chart(values, metric.title, baselines={}, share=metric.percent)
         show_figure(figure, "senses", f"{shown}-by-sense")

@@ -4,15 +4,15 @@ from itertools import combinations, permutations
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.records import Run
-from db.workflows.runs.browsing import most_different, pair_position, probed_pair
-from db.workflows.runs.listing import run_names, shared_relations
-from db.workflows.studies.link_labels import link_labels
+from disq_workflows.access import User
+from disq_workflows.records import Run
+from disq_workflows.runs.browsing import most_different, pair_position, probed_pair
+from disq_workflows.runs.listing import run_names, shared_relations
+from disq_workflows.studies.link_labels import link_labels
+from disq_core.drawing.heatmaps import heatmap
+from disq_core.drawing.panels import difference_stripes, link_stripes
 from disq_core.probes.answers import THRESHOLD, ProbedPair
 from disq_core.probes.contract import Probe
-from disq_core.probes.drawing.heatmaps import heatmap
-from disq_core.probes.drawing.panels import difference_stripes, link_stripes
 from disq_core.probes.matrix import Matrix, build_matrix, of_relation
 from disq_core.probes.readings import RIGHT, WRONG
 from disq_core.probes.registry import PROBES

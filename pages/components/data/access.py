@@ -4,9 +4,9 @@ import time
 
 import streamlit as st
 
-from db.workflows.access import User, coauthor_links, owner_browsers, revoke_link, sign_out_others
-from db.workflows.records import SignInLink
-from db.workflows.studies.setup import list_studies
+from disq_workflows.access import User, coauthor_links, owner_browsers, revoke_link, sign_out_others
+from disq_workflows.records import SignInLink
+from disq_workflows.studies.setup import list_studies
 from pages.components.session import attempt
 from pages.components.text import aside, paragraph
 

@@ -4,10 +4,10 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.data.datasets import import_corpus
-from db.workflows.records import PAIRS
-from db.workflows.runs.importing import import_runs
+from disq_workflows.access import User
+from disq_workflows.data.datasets import import_corpus
+from disq_workflows.records import PAIRS
+from disq_workflows.runs.importing import import_runs
 from disq_core.corpus.corpus import Corpus, ReadOptions
 from disq_core.corpus.formats.columns import ColumnLayout
 from disq_core.corpus.formats.registry import FORMATS

@@ -7,20 +7,20 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from db.workflows.access import User
-from db.workflows.data.datasets import list_datasets
-from db.workflows.jobs.dry_run import run_cost
-from db.workflows.jobs.probing import RunRequest
-from db.workflows.jobs.queue import progress_text, start_once
-from db.workflows.jobs.registry import JOBS
-from db.workflows.records import FINDING, JUDGING, PROBING, QUESTIONS, Dataset, Run
-from db.workflows.runs.listing import list_runs
-from db.workflows.runs.own_pairs import check_models
+from disq_workflows.access import User
+from disq_workflows.data.datasets import list_datasets
+from disq_workflows.jobs.dry_run import run_cost
+from disq_workflows.jobs.queue import progress_text, start_once
+from disq_workflows.jobs.registry import JOBS
+from disq_workflows.records import FINDING, JUDGING, PROBING, QUESTIONS, Dataset, Run
+from disq_workflows.runs.listing import list_runs
+from disq_workflows.runs.own_pairs import check_models
 from disq_core.corpus.corrections import MAX_EVENTS
 from disq_core.errors import DisqError
 from disq_core.events.finding import EVENT_LIMIT
 from disq_core.probes.method import read_wording
 from disq_core.probes.registry import PROBES
+from disq_core.probes.spec import RunSpec
 from disq_core.report.table import counted
 from pages.components.choice import pick
 from pages.components.data.datasets import dataset_title
@@ -90,7 +90,7 @@ def _start(user: User) -> Callable[[], None] | None:
     if file:
         options["wording"] = read_wording(file, probe)
     requests = [
-        RunRequest(model=model, probe=probe, limit=limit, event_limit=events, **options)
+        RunSpec(model=model, probe=probe, limit=limit, event_limit=events, **options)
         for model in models
     ]
     if starting:
@@ -100,9 +100,7 @@ def _start(user: User) -> Callable[[], None] | None:
     return None if starting else partial(_show_costs, cost, user, dataset, requests)
 
 
-def _show_costs(
-    place: DeltaGenerator, user: User, dataset: Dataset, asked: list[RunRequest]
-) -> None:
+def _show_costs(place: DeltaGenerator, user: User, dataset: Dataset, asked: list[RunSpec]) -> None:
     def count() -> str:
         try:
             return "\n\n".join(run_cost(user, dataset, one, _SAMPLE).sentence() for one in asked)

@@ -4,11 +4,11 @@ from typing import Any
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.data.datasets import count_senses
-from db.workflows.records import PairFilter, Run
+from disq_workflows.access import User
+from disq_workflows.data.datasets import count_senses
+from disq_workflows.records import PairFilter, Run
+from disq_core.drawing.readings import VERDICTS
 from disq_core.probes.analysis.findings import mistake_text
-from disq_core.probes.drawing.readings import VERDICTS
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.readings import WRONG
 from disq_core.probes.registry import PROBES

@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.records import PairFilter, Run
-from db.workflows.runs.browsing import probed_pair
-from db.workflows.runs.own_pairs import matrix_run, request_matrix
-from db.workflows.runs.starring import pair_stars
-from db.workflows.studies.link_labels import Labelled, link_labels
+from disq_workflows.access import User
+from disq_workflows.records import PairFilter, Run
+from disq_workflows.runs.browsing import probed_pair
+from disq_workflows.runs.own_pairs import matrix_run, request_matrix
+from disq_workflows.runs.starring import pair_stars
+from disq_workflows.studies.link_labels import Labelled, link_labels
+from disq_core.drawing.heatmaps import heatmap
+from disq_core.drawing.panels import link_stripes
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.contract import Probe
-from disq_core.probes.drawing.heatmaps import heatmap
-from disq_core.probes.drawing.panels import link_stripes
 from disq_core.probes.matrix import Matrix, Place, build_matrix, link_name, of_relation, place_name
 from disq_core.probes.registry import PROBES
 from disq_core.report.table import counted

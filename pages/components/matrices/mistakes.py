@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.records import Run
-from db.workflows.runs.browsing import run_columns, run_confusion, sliced_runs
-from db.workflows.runs.listing import file_notes
+from disq_workflows.access import User
+from disq_workflows.records import Run
+from disq_workflows.runs.browsing import run_columns, run_confusion, sliced_runs
+from disq_workflows.runs.listing import file_notes
+from disq_core.drawing.runs import TIES, confusion_chart, confusion_table, slices_figure
 from disq_core.probes.analysis.findings import commonest_mistake, slice_findings
 from disq_core.probes.analysis.parts import usual_way, ways
-from disq_core.probes.drawing.runs import TIES, confusion_figure, confusion_table, slices_figure
+from disq_core.probes.outcomes import mistakes
 from disq_core.probes.registry import PROBES
-from disq_core.probes.summary.outcomes import mistakes
 from disq_core.report.table import FEW, counted, noted
 from pages.components.choice import folded, pick
 from pages.components.downloads import show_figure, table_downloads
@@ -37,7 +37,7 @@ def show_confusion(user: User, run: Run) -> None:
     with left:
         name = file_name("-".join(["confusion", *(part or ())]), [run])
         model = run.short_model + (f" ({part[0]}: {part[1]})" if part else "")
-        show_figure(confusion_figure(counts, model), "confusion", name, listed)
+        show_figure(confusion_chart(counts, model), "confusion", name, listed)
         aside(f"Numbers are pairs, and green ones are right. Click a cell to list them. {TIES}")
         table_downloads(noted([confusion_table(counts, model)], file_notes([run])), name)
     with right:

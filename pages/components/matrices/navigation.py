@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.jobs.queue import (
+from disq_workflows.access import User
+from disq_workflows.jobs.queue import (
     cancel_run,
     delete_run,
     export_run,
@@ -14,10 +14,10 @@ from db.workflows.jobs.queue import (
     progress_text,
     resume_run,
 )
-from db.workflows.jobs.registry import JOBS
-from db.workflows.records import FAILED, QUEUED, Run
-from db.workflows.runs.browsing import pair_headings
-from db.workflows.runs.listing import shared_relations
+from disq_workflows.jobs.registry import JOBS
+from disq_workflows.records import FAILED, QUEUED, Run
+from disq_workflows.runs.browsing import pair_headings
+from disq_workflows.runs.listing import shared_relations
 from disq_core.files.writing import ROW_ENDINGS
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS
 from disq_core.probes.relations import RELATIONS

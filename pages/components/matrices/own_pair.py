@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.records import Run
-from db.workflows.runs.correcting import Correction, correct_events
-from db.workflows.runs.listing import known_models
-from db.workflows.runs.own_pairs import Typed, probe_typed
+from disq_workflows.access import User
+from disq_workflows.records import Run
+from disq_workflows.runs.correcting import Correction, correct_events
+from disq_workflows.runs.listing import known_models
+from disq_workflows.runs.own_pairs import Typed, probe_typed
 from disq_core.corpus.corrections import EventEdit, edit_of
 from disq_core.models.loading import DEFAULT_MODELS
 from disq_core.probes.answers import ProbedPair

@@ -7,13 +7,13 @@ from statistics import median
 
 import streamlit as st
 
-from db.workflows.studies.link_labels import Labelled, LinkLabel
+from disq_workflows.studies.link_labels import Labelled, LinkLabel
 from disq_core.corpus.own_columns import own_columns
 from disq_core.corpus.pair import other_side
+from disq_core.drawing.panels import MARKS, hues
+from disq_core.drawing.readings import reading_html
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.contract import Probe
-from disq_core.probes.drawing.panels import MARKS, hues
-from disq_core.probes.drawing.readings import reading_html
 from disq_core.probes.flags import Link
 from disq_core.probes.relations import RELATIONS
 from disq_core.report.table import counted

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from db.workflows.records import Run
-from db.workflows.runs.listing import file_notes
+from disq_workflows.records import Run
+from disq_workflows.runs.listing import file_notes
+from disq_core.drawing.runs import lead_figure
 from disq_core.probes.analysis.findings import run_findings
-from disq_core.probes.drawing.runs import lead_figure
+from disq_core.probes.metrics import Summary
 from disq_core.probes.registry import PROBES
-from disq_core.probes.summary.metrics import Summary
 from disq_core.report.table import Table, noted
 from pages.components.choice import folded
 from pages.components.downloads import show_figure, table_downloads

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.runs.own_pairs import try_sample
+from disq_workflows.access import User
+from disq_workflows.runs.own_pairs import try_sample
 from pages.components.matrices.own_pair import open_pair, type_pair
 
 

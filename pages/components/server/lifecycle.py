@@ -9,14 +9,14 @@ from contextlib import asynccontextmanager, nullcontext
 
 import streamlit as st
 
-from db.workflows.access import (
+from disq_workflows.access import (
     OWNER_LINK_MINUTES,
     link_url,
     local_owner,
     owner_path,
     remember_address,
 )
-from db.workflows.supervision import supervised_worker
+from disq_workflows.supervision import supervised_worker
 from pages.components.session import base_path, database
 
 

@@ -10,7 +10,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from db.workflows.access import User
+from disq_workflows.access import User
 from disq_core.errors import DisqError
 from pages.components.session import base_path, signed_in_as
 

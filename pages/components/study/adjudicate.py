@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.records import Study
-from db.workflows.studies.adjudication import (
+from disq_workflows.access import User
+from disq_workflows.records import Study
+from disq_workflows.studies.adjudication import (
     DecidedMeanwhileError,
     Disagreement,
     adjudicate,

@@ -10,7 +10,7 @@ from typing import Any
 
 import streamlit as st
 
-from db.workflows.studies.rating import Invitation
+from disq_workflows.studies.rating import Invitation
 from disq_core.errors import DisqError
 from disq_core.studies.registry import KINDS
 from pages.components.text import static, tag

@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.jobs.queue import export_run, progress_text, start_once
-from db.workflows.records import Study
-from db.workflows.studies import judges
-from db.workflows.studies.exports import export_links
+from disq_workflows.access import User
+from disq_workflows.jobs.queue import export_run, progress_text, start_once
+from disq_workflows.records import Study
+from disq_workflows.studies import judges
+from disq_workflows.studies.exports import export_links
 from disq_core.errors import DisqError
 from disq_core.files.writing import ROW_ENDINGS
 from disq_core.models.loading import CHOOSING

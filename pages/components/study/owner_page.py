@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.records import OPEN, Study
-from db.workflows.studies.raters import rate_as_owner
-from db.workflows.studies.rating import my_studies, step_away
-from db.workflows.studies.setup import delete_study, list_studies, set_open
+from disq_workflows.access import User
+from disq_workflows.records import OPEN, Study
+from disq_workflows.studies.raters import rate_as_owner
+from disq_workflows.studies.rating import my_studies, step_away
+from disq_workflows.studies.setup import delete_study, list_studies, set_open
 from disq_core.studies.registry import KINDS
 from pages.components.choice import pick, view_switch
 from pages.components.session import attempt, confirm, go, show_outcome

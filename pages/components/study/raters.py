@@ -6,12 +6,12 @@ from functools import partial
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.records import ACTIVE, ATTENTION, QUALIFICATION, Rater, Study
-from db.workflows.studies import crowd, raters
-from db.workflows.studies.adjudication import qualification_round
-from db.workflows.studies.exports import export_payments
-from db.workflows.studies.reports import rater_reliability, study_agreement
+from disq_workflows.access import User
+from disq_workflows.records import ACTIVE, ATTENTION, QUALIFICATION, Rater, Study
+from disq_workflows.studies import crowd, raters
+from disq_workflows.studies.adjudication import qualification_round
+from disq_workflows.studies.exports import export_payments
+from disq_workflows.studies.reports import rater_reliability, study_agreement
 from disq_core.errors import DisqError
 from disq_core.report.agreement import confusion_table, reliability_table
 from disq_core.report.table import Cell, Share, Table, cell_text

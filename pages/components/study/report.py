@@ -4,17 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from db.workflows.access import SIGN_IN_DAYS, User, coauthor_path, revoke_coauthors
-from db.workflows.records import Study
-from db.workflows.studies.exports import (
+from disq_workflows.access import SIGN_IN_DAYS, User, coauthor_path, revoke_coauthors
+from disq_workflows.records import Study
+from disq_workflows.studies.exports import (
     export_items,
     export_study,
     export_study_articles,
     study_endings,
     unsettled_note,
 )
-from db.workflows.studies.reports import study_report
-from db.workflows.studies.setup import open_follow_up
+from disq_workflows.studies.reports import study_report
+from disq_workflows.studies.setup import open_follow_up
 from disq_core.files.writing import ROW_ENDINGS
 from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import report_html, report_latex, report_zip

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.records import Study
-from db.workflows.studies import setup
-from db.workflows.studies.samples import DEFAULT_SIZE, SampleRequest
-from db.workflows.studies.setup import StudyRequest
+from disq_workflows.access import User
+from disq_workflows.records import Study
+from disq_workflows.studies import setup
+from disq_workflows.studies.samples import DEFAULT_SIZE, SampleRequest
+from disq_workflows.studies.setup import StudyRequest
 from disq_core.report.table import counted
 from disq_core.studies.contract import Kind
 from disq_core.studies.forecast import forecast_table

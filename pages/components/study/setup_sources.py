@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from db.workflows.access import User
-from db.workflows.data.datasets import article_datasets
-from db.workflows.records import QUESTIONS
-from db.workflows.runs.listing import list_runs
-from db.workflows.studies.questions import asking_studies
-from db.workflows.studies.samples import SampleRequest
+from disq_workflows.access import User
+from disq_workflows.data.datasets import article_datasets
+from disq_workflows.records import QUESTIONS
+from disq_workflows.runs.listing import list_runs
+from disq_workflows.studies.questions import asking_studies
+from disq_workflows.studies.samples import SampleRequest
 from disq_core.probes.registry import PROBES
 from disq_core.studies.contract import Kind
 from pages.components.choice import link_to, pick

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.flags import find_links
 from disq_core.probes.matrix import build_matrix
-from disq_core.probes.open.tally import tally_pair
-from disq_core.probes.summary.claims import ceiling_test
+from disq_core.probes.open.scoring import tally_pair
+from disq_core.probes.packed_links import ceiling_test
 from tests.made_up import answer, probed
 
 TURNS = [("reason", "result"), ("before", "after"), ("example", "general")]

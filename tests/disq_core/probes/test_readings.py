@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from disq_core.probes.drawing.readings import reading_html, reading_sentences
+from disq_core.drawing.readings import reading_html, reading_sentences
 from disq_core.probes.readings import Reading, relation_votes
-from disq_core.probes.true_false.tally import verdict_reading
+from disq_core.probes.true_false.probe import TRUE_FALSE
 from tests.judges import REASON, RESULT
 from tests.made_up import answer, probed, read_as
 
@@ -60,6 +60,6 @@ def test_peoples_votes_judge_a_true_false_reading_too():
         replace(answer("A1", "reason", "B1", 0.2), expected=True),
         replace(answer("A1", "result", "B1", 0.9), expected=False),
     )
-    assert verdict_reading(probed(*claims, sense=REASON)).outcome == "reversed"
+    assert TRUE_FALSE.reading(probed(*claims, sense=REASON)).outcome == "reversed"
     tied = probed(*claims, sense=REASON, meta={"votes": {REASON: 5, RESULT: 5}})
-    assert verdict_reading(tied).outcome == "right"
+    assert TRUE_FALSE.reading(tied).outcome == "right"

@@ -6,12 +6,9 @@ import pytest
 from scipy.stats import mannwhitneyu
 
 from disq_core.corpus.senses import turned
-from disq_core.notebook.results import Results
-from disq_core.probes.method import Method
 from disq_core.probes.open.reading import pair_reading
-from disq_core.probes.open.tally import tally_pair
 from disq_core.probes.relations import RELATIONS, voted_relation
-from tests.made_up import answer, probed
+from tests.made_up import answer, probed, results_of
 
 REASON, RESULT = "Contingency.Cause.Reason", "Contingency.Cause.Result"
 MANNER = "Expansion.Manner.Arg2-as-manner"
@@ -24,7 +21,7 @@ def believing(reason, result=0.5, name="p", **fields):
 
 
 def summary(pairs):
-    return Results("m", Method(), tally_pair, pairs).summary()
+    return results_of(pairs).summary()
 
 
 def test_a_reading_runs_from_sentence_one_and_ignores_the_gold():

@@ -5,8 +5,8 @@ import pytest
 from disq_core.errors import DisqError
 from disq_core.events.phrasing import phrase_events
 from disq_core.files.source import SourceFile
-from disq_core.probes.method import read_wording
 from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
+from disq_core.probes.registry import read_wording
 from disq_core.probes.relations import RELATIONS
 
 

@@ -1,0 +1,245 @@
+"""Datasets and their rows."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from sqlalchemy import (
+    Connection,
+    Row,
+    Subquery,
+    Table,
+    Text,
+    cast,
+    delete,
+    func,
+    insert,
+    literal,
+    select,
+    update,
+)
+
+from db.schema import articles, datasets, last_versions, pairs, questions
+from db.statements import read_columns
+from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.pair import Event, Pair
+from disq_core.errors import DisqError
+from disq_core.probes.tallies import Column, Rows
+
+PAIRS, QUESTIONS, TYPED = "pairs", "questions", "typed"
+OF_STUDIES = "of studies"
+"""The kind of an empty dataset that stays hidden, on which the runs that judge studies stand."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dataset:
+    """One version of a name, whose highest version is `newest`.
+
+    Only the newest dataset of kind `TYPED`, which collects the pairs typed in the app, grows.
+    """
+
+    id: int
+    name: str
+    version: int
+    newest: int
+    kind: str
+    format: str
+    size: int
+    notes: list[str]
+    skipped: int
+    created_at: float
+
+    @property
+    def title(self) -> str:
+        return dataset_title(self.name, self.version, self.newest)
+
+    @property
+    def pinned(self) -> str:
+        """The name that goes on meaning this version after a correction."""
+        return f"{self.name}@{self.version}"
+
+
+def dataset_title(name: str, version: int, newest: int) -> str:
+    """A bare name means the newest version, so it is a title only while there is no other."""
+    return name if newest == 1 else f"{name}@{version}"
+
+
+_versions = datasets.alias()
+_highest = select(func.max(_versions.c.version)).where(_versions.c.name == datasets.c.name)
+NEWEST = func.coalesce(_highest.scalar_subquery(), datasets.c.version).label("newest")
+
+
+def next_version(connection: Connection, name: str) -> int:
+    """A name that is free starts at 1. No later number is given twice, whatever was deleted."""
+    if not any(dataset.name == name for dataset in visible(connection)):
+        return 1
+    last = connection.scalar(select(last_versions.c.version).filter_by(name=name))
+    return 1 + (last or 1)
+
+
+def publish(connection: Connection, dataset_id: int, name: str) -> None:
+    """Makes a hidden dataset the newest version of `name`."""
+    version = next_version(connection, name)
+    change(connection, dataset_id, name=name, version=version)
+    if version > 1:
+        connection.execute(delete(last_versions).filter_by(name=name))
+        connection.execute(insert(last_versions).values(name=name, version=version))
+
+
+def create_hidden(connection: Connection, **values: Any) -> int:
+    values = {"version": 1, "notes": [], "skipped": 0, "created_at": time.time()} | values
+    return connection.execute(insert(datasets).values(values).returning(datasets.c.id)).scalar_one()
+
+
+def of_studies(connection: Connection) -> Dataset:
+    query = select(datasets, NEWEST).where(datasets.c.kind == OF_STUDIES).order_by(datasets.c.id)
+    if connection.execute(query).first() is None:
+        create_hidden(connection, kind=OF_STUDIES, format="", size=0)
+    return Dataset(**connection.execute(query).mappings().all()[0])
+
+
+def change(connection: Connection, dataset_id: int, **values: Any) -> None:
+    connection.execute(update(datasets).where(datasets.c.id == dataset_id).values(values))
+
+
+def visible(connection: Connection) -> list[Dataset]:
+    """Newest first."""
+    query = select(datasets, NEWEST).where(datasets.c.name.is_not(None))
+    query = query.order_by(datasets.c.id.desc())
+    return [Dataset(**row) for row in connection.execute(query).mappings()]
+
+
+def add_rows(connection: Connection, dataset_id: int, start: int, new: Sequence[Any]) -> None:
+    """Pairs, articles or questions."""
+    table, rows = {Pair: pairs, Article: articles, AnchorQuestion: questions}[type(new[0])], []
+    for position, record in enumerate(new, start):
+        row = vars(record) | {"dataset_id": dataset_id, "position": position}
+        row["key"] = row.pop("id")
+        if "events" in row:
+            row["events"] = [asdict(event) for event in row["events"]]
+        if "meta" in row:
+            row["meta"] = dict(row["meta"])
+        rows.append(row)
+    connection.execute(insert(table), rows)
+
+
+def copy_rows(connection: Connection, source: int, target: int, *, but: int) -> None:
+    """The articles and the pairs, less the pair at the position `but`."""
+    for table, skipped in ((pairs, but), (articles, -1)):
+        columns = [literal(target) if c is table.c.dataset_id else c for c in table.c]
+        kept = select(*columns).where(table.c.dataset_id == source, table.c.position != skipped)
+        connection.execute(insert(table).from_select(list(table.c), kept))
+
+
+def newest(connection: Connection, name: str) -> Dataset:
+    """The version that a correction builds on."""
+    if versions := [dataset for dataset in visible(connection) if dataset.name == name]:
+        return max(versions, key=lambda dataset: dataset.version)
+    raise DisqError(f"The dataset {name} has been deleted.")
+
+
+def pair_at(connection: Connection, dataset_id: int, position: int) -> Pair:
+    query = select(pairs).filter_by(dataset_id=dataset_id, position=position)
+    return pair_from(connection.execute(query).one())
+
+
+def counterpart(connection: Connection, dataset_id: int, pair: Pair) -> tuple[int, Pair] | None:
+    """The pair with the same sentences, and its position. Of several, the one with the same id."""
+    own = {"dataset_id": dataset_id, "sentence1": pair.sentence1, "sentence2": pair.sentence2}
+    query = select(pairs).filter_by(**own).order_by(pairs.c.key != pair.id, pairs.c.position)
+    row = connection.execute(query.limit(1)).first()
+    return (row.position, pair_from(row)) if row else None
+
+
+def moves(source: int, target: int) -> Subquery:
+    """The `old` and the `new` position of each pair that two versions have alike."""
+    old, new = pairs.alias(), pairs.alias()
+    names = ("key", "sentence1", "sentence2")
+    same = [old.c[name] == new.c[name] for name in names] + [
+        cast(old.c[name], Text) == cast(new.c[name], Text) for name in ("events", "salient")
+    ]
+    query = select(old.c.position.label("old"), new.c.position.label("new"))
+    return query.where(old.c.dataset_id == source, new.c.dataset_id == target, *same).subquery()
+
+
+def event_from(record: dict[str, Any]) -> Event:
+    spans: dict[str, Any] = {
+        "ranges": tuple(map(tuple, record["ranges"])),
+        "predicate": tuple(record["predicate"]),
+    }
+    return Event(**record | spans)
+
+
+def pair_from(row: Row[Any]) -> Pair:
+    return Pair(
+        id=row.key,
+        sentence1=row.sentence1,
+        sentence2=row.sentence2,
+        sense=row.sense,
+        doc=row.doc,
+        meta=row.meta,
+        events=tuple(map(event_from, row.events)),
+        salient=tuple((first, second) for first, second in row.salient),
+    )
+
+
+def _rows(connection: Connection, table: Table, dataset_id: int) -> Iterator[Row[Any]]:
+    query = select(table).where(table.c.dataset_id == dataset_id).order_by(table.c.position)
+    yield from connection.execute(query.execution_options(yield_per=1000))
+
+
+def read_pairs(connection: Connection, dataset_id: int) -> Iterator[Pair]:
+    return map(pair_from, _rows(connection, pairs, dataset_id))
+
+
+def read_rows(connection: Connection, dataset_id: int) -> Rows:
+    """Its pairs' documents and senses."""
+    query = select(pairs.c.doc, pairs.c.sense).filter_by(dataset_id=dataset_id)
+    docs, senses = map(Column.of, read_columns(connection, query.order_by(pairs.c.position)))
+    return Rows(positions=np.arange(len(docs.codes)), docs=docs, senses=senses)
+
+
+def read_metas(connection: Connection, dataset_id: int) -> list[dict[str, Any]]:
+    query = select(cast(pairs.c.meta, Text)).where(pairs.c.dataset_id == dataset_id)
+    (texts,) = read_columns(connection, query.order_by(pairs.c.position))
+    return list(json.loads(f"[{','.join(texts)}]"))
+
+
+def read_questions(connection: Connection, dataset_id: int) -> list[AnchorQuestion]:
+    return [
+        AnchorQuestion(
+            id=row.key,
+            article=row.article,
+            text=row.text,
+            anchor=row.anchor,
+            answers=tuple(row.answers),
+            fault=row.fault,
+            meta=row.meta,
+        )
+        for row in _rows(connection, questions, dataset_id)
+    ]
+
+
+def read_articles(connection: Connection, dataset_id: int) -> list[Article]:
+    rows = _rows(connection, articles, dataset_id)
+    return [Article(id=row.key, sentences=tuple(row.sentences)) for row in rows]
+
+
+def count_articles(connection: Connection, dataset_id: int) -> int:
+    return connection.scalar(select(func.count()).where(articles.c.dataset_id == dataset_id)) or 0
+
+
+def with_articles(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(articles.c.dataset_id).where(articles.c.position == 0)))
+
+
+def count_senses(connection: Connection, dataset_id: int) -> dict[str, int]:
+    query = (
+        select(pairs.c.sense, func.count())
+        .where(pairs.c.dataset_id == dataset_id, pairs.c.sense.is_not(None))
+        .group_by(pairs.c.sense)
+    )
+    return dict(sorted((row[0], row[1]) for row in connection.execute(query)))

@@ -1,0 +1,256 @@
+"""A run's answers, pair by pair, and the tallies that follow from them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sqlalchemy import (
+    Connection,
+    LargeBinary,
+    Row,
+    Select,
+    and_,
+    delete,
+    exists,
+    func,
+    insert,
+    literal,
+    select,
+)
+
+from db import runs as run_store
+from db.datasets import event_from, moves, pair_from
+from db.runs import Run
+from db.schema import pairs, results, runs, tallies
+from db.statements import read_columns
+from disq_core.corpus.pair import Pair
+from disq_core.probes.answers import THRESHOLD, Answer, Control, ProbedPair
+from disq_core.probes.outcomes import OUTCOME, Outcomes
+from disq_core.probes.packed_links import ceiling_test, listing_columns
+from disq_core.probes.tallies import Index, Layout, PackedTally, Rows, Tallies
+from disq_core.report.plain import plain
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairFilter:
+    """Pairs that hold every word of `text`, have `sense`, and raise `flag` at `threshold`.
+
+    The flag is on a link of `relation`, from sentence 1 to 2. `confused` is people's relation and
+    the model's, and `part` a way to slice and one of its slices.
+    """
+
+    text: str = ""
+    sense: str | None = None
+    flag: str | None = None
+    relation: str | None = None
+    threshold: float = THRESHOLD
+    outcome: str | None = None
+    confused: tuple[str, str] | None = None
+    part: tuple[str, str] | None = None
+    order: str = "file"
+
+    @property
+    def narrows(self) -> bool:
+        return any((self.words, self.sense, self.flag, self.outcome, self.confused, self.part))
+
+    @property
+    def words(self) -> list[str]:
+        return self.text.lower().split()[:20]
+
+
+def remaining(connection: Connection, run: Run, limit: int, start: int = 0) -> dict[int, Pair]:
+    """The next pairs with no result, by position."""
+    end = select(runs.c.start + runs.c.size).where(runs.c.id == run.id).scalar_subquery()
+    done = exists().where(results.c.run_id == run.id, results.c.position == pairs.c.position)
+    query = (
+        select(pairs)
+        .where(pairs.c.dataset_id == run.dataset_id, ~done)
+        .where(pairs.c.position >= max(start, run.start), pairs.c.position < end)
+        .order_by(pairs.c.position)
+        .limit(limit)
+    )
+    return {row.position: pair_from(row) for row in connection.execute(query)}
+
+
+def add(
+    connection: Connection,
+    run_id: int,
+    found: Mapping[int, tuple[ProbedPair, PackedTally]],
+) -> None:
+    """`found` is by position."""
+    rows = [
+        {"run_id": run_id, "position": position, "refusal": probed.refusal}
+        | {"events": plain(probed.events), "left_out": probed.left_out, "fitted": probed.fitted}
+        | {"answers": list(map(_answer_row, probed.answers))}
+        for position, (probed, _) in found.items()
+    ]
+    connection.execute(insert(results), rows)
+    replace_tallies(connection, run_id, found)
+    refused, questions = _counts(probed for probed, _ in found.values())
+    run_store.change(
+        connection,
+        run_id,
+        done=runs.c.done + len(found),
+        refused=runs.c.refused + refused,
+        questions=runs.c.questions + questions,
+    )
+
+
+def _answer_row(answer: Answer) -> dict[str, Any]:
+    return vars(answer) | {"controls": list(map(vars, answer.controls))}
+
+
+def replace_tallies(
+    connection: Connection,
+    run_id: int,
+    found: Mapping[int, tuple[ProbedPair, PackedTally]],
+) -> None:
+    rows = [
+        {"run_id": run_id, "position": position, "refused": probed.refusal is not None}
+        | listing_columns(probed)
+        | tally._asdict()
+        for position, (probed, tally) in found.items()
+    ]
+    old = delete(tallies).filter_by(run_id=run_id).where(tallies.c.position.in_(found))
+    connection.execute(old)
+    connection.execute(insert(tallies), rows)
+
+
+def finished(connection: Connection, run_id: int) -> list[int]:
+    query = select(results.c.position).filter_by(run_id=run_id).order_by(results.c.position)
+    return list(connection.scalars(query))
+
+
+def carry(connection: Connection, source: Run, target: Run) -> None:
+    """To an empty run on any version of the dataset, the results of the pairs that are alike."""
+    moved = moves(source.dataset_id, target.dataset_id)
+    within = moved.c.new.between(target.start, target.start + target.size - 1)
+    for table in (results, tallies):
+        own = {"run_id": literal(target.id), "position": moved.c.new}
+        kept = select(*(own.get(column.name, column) for column in table.c))
+        kept = kept.where(table.c.run_id == source.id, table.c.position == moved.c.old, within)
+        connection.execute(insert(table).from_select(list(table.c), kept))
+    taken = set(connection.scalars(select(moved.c.old).where(within)))
+    left = [position for position in finished(connection, source.id) if position not in taken]
+    done = source.done - len(left)
+    if len(left) < done:
+        refused, questions = _counts(read(connection, source, left))
+        refused, questions = source.refused - refused, source.questions - questions
+    else:
+        refused, questions = _counts(read(connection, target))
+    counts = {"done": done, "refused": refused, "questions": questions, "reused": questions}
+    seconds = source.seconds * done / max(1, source.done)
+    run_store.change(connection, target.id, **counts, seconds=seconds)
+
+
+def _counts(probed: Iterator[ProbedPair]) -> tuple[int, int]:
+    """Of refused pairs, and of answers."""
+    each = [(pair.refusal is not None, len(pair.answers)) for pair in probed]
+    return sum(refused for refused, _ in each), sum(answers for _, answers in each)
+
+
+def _with_pairs(run: Run, table: Any, *columns: Any) -> Select[Any]:
+    same = and_(pairs.c.dataset_id == run.dataset_id, pairs.c.position == table.c.position)
+    return select(*columns).select_from(table.join(pairs, same)).where(table.c.run_id == run.id)
+
+
+def read(
+    connection: Connection, run: Run, positions: Sequence[int] | None = None
+) -> Iterator[ProbedPair]:
+    """In the file's order."""
+    found = (results.c.events.label("found"), results.c.answers, results.c.left_out)
+    query = _with_pairs(run, results, pairs, *found, results.c.refusal, results.c.fitted)
+    query = query.order_by(results.c.position)
+    if positions is None:
+        yield from map(_probed, connection.execute(query.execution_options(yield_per=200)))
+        return
+    ordered = sorted(positions)
+    for start in range(0, len(ordered), 500):
+        some = query.where(results.c.position.in_(ordered[start : start + 500]))
+        yield from map(_probed, connection.execute(some))
+
+
+def _probed(row: Row[Any]) -> ProbedPair:
+    return ProbedPair(
+        pair=pair_from(row),
+        events=tuple(map(event_from, row.found)),
+        answers=tuple(
+            Answer(**answer | {"controls": tuple(Control(**c) for c in answer["controls"])})
+            for answer in row.answers
+        ),
+        left_out=tuple(row.left_out),
+        refusal=row.refusal,
+        fitted=row.fitted,
+    )
+
+
+def search(connection: Connection, run: Run, wanted: PairFilter) -> list[int]:
+    """The positions of the finished pairs that match in text, sense and flag.
+
+    Orders count at the default threshold.
+    """
+    query = select(tallies.c.position).where(tallies.c.run_id == run.id)
+    if wanted.text or wanted.sense:
+        query = _with_pairs(run, tallies, tallies.c.position)
+    text = func.lower(pairs.c.key + " " + pairs.c.sentence1 + " " + pairs.c.sentence2)
+    for word in wanted.words:
+        query = query.where(text.contains(word, autoescape=True))
+    if wanted.sense:
+        query = query.where(pairs.c.sense == wanted.sense)
+    if wanted.flag:
+        place, least = ceiling_test(wanted.flag, wanted.relation, wanted.threshold)
+        raised = func.substr(tallies.c.ceilings, place + 1, 1, type_=LargeBinary)
+        query = query.where(raised > least)
+    if wanted.order == "links":
+        query = query.order_by(tallies.c.links.desc())
+    elif wanted.order == "flags":
+        flagged = tallies.c.symmetric + tallies.c.contradiction + tallies.c.hallucination
+        query = query.order_by((tallies.c[wanted.flag] if wanted.flag else flagged).desc())
+    return list(read_columns(connection, query.order_by(tallies.c.position))[0])
+
+
+def headings(
+    connection: Connection, run: Run, positions: Sequence[int]
+) -> dict[int, tuple[str, str]]:
+    """Each pair's id and first sentence, for a list to choose from."""
+    query = select(pairs.c.position, pairs.c.key, pairs.c.sentence1).where(
+        pairs.c.dataset_id == run.dataset_id, pairs.c.position.in_(positions)
+    )
+    return {row.position: (row.key, row.sentence1) for row in connection.execute(query)}
+
+
+def position_of(connection: Connection, run: Run, key: str) -> int | None:
+    query = select(pairs.c.position).where(pairs.c.dataset_id == run.dataset_id, pairs.c.key == key)
+    return connection.scalar(query)
+
+
+def _answered(connection: Connection, run_id: int, *names: str) -> list[Sequence[Any]]:
+    columns = (tallies.c[name] for name in ("position", *names))
+    query = select(*columns).filter_by(run_id=run_id, refused=False).order_by(tallies.c.position)
+    return read_columns(connection, query)
+
+
+def read_tallies(connection: Connection, run: Run, layout: Layout, everyone: Rows) -> Tallies:
+    """`everyone` has a row for each pair of the run's dataset."""
+    positions, *packed = _answered(connection, run.id, *PackedTally._fields)
+    rows = everyone.only(np.array(positions, dtype=np.intp))
+    return layout.unpack(replace(rows, seed=run.spec.seed), *packed)
+
+
+def read_outcomes(connection: Connection, run: Run) -> tuple[Index, Outcomes]:
+    """The positions of the answered pairs, and their outcomes in the main wording."""
+    positions, packed = _answered(connection, run.id, "outcome")
+    outcomes = np.frombuffer(b"".join(packed), dtype=OUTCOME)[:: len(run.spec.wordings)]
+    return np.array(positions, dtype=np.intp), outcomes
+
+
+def first_refusal(connection: Connection, run_id: int) -> str | None:
+    refused = select(func.min(tallies.c.position)).filter_by(run_id=run_id, refused=True)
+    query = select(results.c.refusal).filter_by(run_id=run_id, position=refused.scalar_subquery())
+    return connection.scalar(query)
+
+
+def read_listed(connection: Connection, run_id: int, name: str) -> dict[int, Any]:
+    """By position, each answered pair's number of `links`, or its `claims`."""
+    return dict(zip(*_answered(connection, run_id, name), strict=True))

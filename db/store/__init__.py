@@ -1,1 +1,0 @@
-"""Tables, migrations and queries. A query runs in the transaction of its caller."""

@@ -1,0 +1,163 @@
+"""Starred pairs as examples for a paper: sentences, reading and heatmap, in LaTeX or HTML."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from disq_core.corpus.pair import Event
+from disq_core.drawing.panels import (
+    MARKS,
+    SHADES,
+    Panel,
+    Stripe,
+    Stripes,
+    link_stripes,
+    panels,
+)
+from disq_core.drawing.readings import (
+    READING_STYLE,
+    VERDICTS,
+    reading_html,
+    reading_sentences,
+)
+from disq_core.probes.answers import Answer, ProbedPair
+from disq_core.probes.matrix import build_matrix, link_name
+from disq_core.probes.readings import Reading
+from disq_core.report.latex import fitted, floating, label_name, latex, latex_file
+from disq_core.report.render import html_page
+
+_STYLE = """
+section { border-top: 1px solid #d9dde3; margin-top: 2rem; } section p { white-space: pre-wrap; }
+.heatmap { margin-bottom: 1rem; font-size: .875rem; print-color-adjust: exact; }
+.heatmap caption { text-align: left; font-weight: 600; white-space: nowrap; }
+.heatmap th { font-weight: 400; max-width: 16rem; } .heatmap td { padding: 2px; }
+.heatmap div, .key span { padding: 0 .5rem; margin: 1px 0; white-space: nowrap; }
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StarredPair:
+    """`notes` are by link, and by "" for the pair. `probed` has the answers that are drawn."""
+
+    probed: ProbedPair
+    reading: Reading | None
+    notes: Mapping[str, str]
+
+    def remarks(self) -> Iterator[str]:
+        """The pair's note, then each starred link with its own."""
+        answers = {link_name(a): a for a in self.probed.answers if not a.paraphrase}
+        for link, note in sorted(self.notes.items()):
+            said = (
+                f" {a.question} “{a.text}” ({a.strength:.2f})." if (a := answers.get(link)) else ""
+            )
+            if remark := f"★ {link}.{said} {note}" if link else note:
+                yield remark.strip()
+
+    def stripes(self) -> Stripes:
+        def starred(answer: Answer) -> bool:
+            return link_name(answer) in self.notes
+
+        # A link that was starred at a lower threshold is drawn too.
+        weak = build_matrix(self.probed, 0, lambda a: starred(a) and not a.is_link())
+        found = {**link_stripes(self.probed, build_matrix(self.probed), lambda a: "★" * starred(a))}
+        for place, own in link_stripes(self.probed, weak, lambda _: "★").items():
+            found[place] = [*found.get(place, ()), *own]
+        return found
+
+
+def _head(event: Event | None) -> str:
+    return f"{event.id} {event.text}" if event else "no event"
+
+
+def _grid(panel: Panel, stripes: Stripes) -> Iterator[tuple[Event | None, list[Sequence[Stripe]]]]:
+    for row in panel.rows:
+        yield row, [stripes.get(panel.place(row, column), ()) for column in panel.columns]
+
+
+def _key(stripes: Stripes, box: Callable[[Stripe], str]) -> str:
+    """The flags and the shades that are there."""
+    drawn = [stripe for own in stripes.values() for stripe in own]
+    marks = [f"{mark} {flag}" for flag, mark in MARKS.items() if any(mark in s.text for s in drawn)]
+    shades = [shade for shade in SHADES if any(stripe.shade == shade for stripe in drawn)]
+    boxes = " ".join(box(Stripe(shade.name, shade, "")) for shade in shades)
+    return ", ".join([*marks, f"strength: {boxes}"]) if drawn else "No link."
+
+
+def examples_html(examples: Sequence[StarredPair], model: str, name: str) -> bytes:
+    def box(stripe: Stripe, tag: str = "div") -> str:
+        colours = f"background:{stripe.shade.fill};color:{stripe.shade.ink}"
+        return f'<{tag} style="{colours}">{escape(stripe.text)}</{tag}>'
+
+    def table(panel: Panel, stripes: Stripes) -> str:
+        rows = ["<td></td>" + "".join(f"<th>{escape(_head(c))}</th>" for c in panel.columns)]
+        for row, cells in _grid(panel, stripes):
+            drawn = "".join(f"<td>{''.join(map(box, own))}</td>" for own in cells)
+            rows.append(f"<th>{escape(_head(row))}</th>{drawn}")
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        return f'<table class="heatmap"><caption>{panel.title}</caption>{body}</table>'
+
+    sections = []
+    for example in examples:
+        pair, stripes = example.probed.pair, example.stripes()
+        drawn = panels(example.probed.events, stripes) if stripes else []
+        parts = [
+            f"<h2>{escape(pair.id)}</h2>",
+            *(f"<p><b>{side}</b> {escape(pair.sentence(side))}</p>" for side in (1, 2)),
+            reading_html(example.reading, model) if example.reading else "",
+            *(f"<p><i>{escape(remark)}</i></p>" for remark in example.remarks()),
+            f'<div class="scroll">{"".join(table(panel, stripes) for panel in drawn)}</div>',
+            f'<p class="note key">{_key(stripes, lambda stripe: box(stripe, "span"))}</p>',
+        ]
+        sections.append(f"<section>{''.join(parts)}</section>")
+    return html_page(f"Starred examples of {model}", "".join(sections), READING_STYLE + _STYLE)
+
+
+def _box(stripe: Stripe) -> str:
+    fill, ink = (",".join(map(str, bytes.fromhex(own[1:]))) for own in stripe.shade[1:])
+    return rf"\colorbox[RGB]{{{fill}}}{{\textcolor[RGB]{{{ink}}}{{\strut {latex(stripe.text)}}}}}"
+
+
+def _tabular(panel: Panel, stripes: Stripes, columns: int) -> list[str]:
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    def stacked(own: Sequence[Stripe]) -> str:
+        return r"\begin{tabular}{@{}l@{}}" + r" \\ ".join(map(_box, own)) + r"\end{tabular}"
+
+    def name(event: Event | None) -> str:
+        return latex(event.id if event else "no event")
+
+    return [
+        rf"\multicolumn{{{columns + 1}}}{{l}}{{\textit{{{panel.title}}}}} \\",
+        line(["", *map(name, panel.columns)]),
+        r"\midrule",
+        *(line([name(row), *map(stacked, cells)]) for row, cells in _grid(panel, stripes)),
+    ]
+
+
+def examples_latex(examples: Sequence[StarredPair], model: str, name: str) -> bytes:
+    figures = []
+    for number, example in enumerate(examples, 1):
+        probed, stripes, reading = example.probed, example.stripes(), example.reading
+        lines = [rf"\textbf{{{side}}}~{latex(probed.pair.sentence(side))}" for side in (1, 2)]
+        if reading:
+            verdict = rf"\textbf{{{VERDICTS[reading.outcome]}.}} " if reading.outcome else ""
+            lines.append(verdict + latex(" ".join(reading_sentences(reading, model))))
+        body = [r"\raggedright", *(rf"{line}\par\smallskip" for line in lines)]
+        if stripes:
+            both = panels(probed.events, stripes)
+            columns = max(len(panel.columns) for panel in both)
+            upper, lower = (_tabular(panel, stripes, columns) for panel in both)
+            rows = [r"\toprule", *upper, r"\midrule", *lower, r"\bottomrule"]
+            table = [rf"\begin{{tabular}}{{{'l' * (columns + 1)}}}", *rows, r"\end{tabular}%"]
+            events = "; ".join(rf"\textbf{{{latex(e.id)}}}~{latex(e.text)}" for e in probed.events)
+            key = re.sub("|".join(MARKS.values()), lambda mark: latex(mark[0]), _key(stripes, _box))
+            body += [r"\footnotesize\fboxsep=1pt", rf"{events}.\par\smallskip"]
+            body += [*fitted(table, height=0.55), rf"\par\smallskip {key}\par"]
+        title, note = f"{model} on the pair {probed.pair.id}", " ".join(example.remarks())
+        figures.append(floating("figure", body, title, note, f"fig:{label_name(name)}-{number}"))
+    return latex_file(figures, "booktabs,graphicx,xcolor")
+
+
+EXAMPLE_FILES = {".tex": examples_latex, ".html": examples_html}

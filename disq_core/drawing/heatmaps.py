@@ -1,0 +1,130 @@
+"""The matrix as a heatmap, with a stripe for each link."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from disq_core.corpus.pair import Event
+from disq_core.drawing.panels import INK, MARKS, SHADES, Panel, Stripes, hues, panels
+from disq_core.drawing.tiles import Tile, tile_chart, tile_trace
+from disq_core.probes.answers import ProbedPair
+from disq_core.probes.matrix import Place, place_name
+from disq_core.report.charts import EMPTY, literal, wrapped
+
+# Heights are in pixels, and widths in columns.
+_STRIPE, _HEAD, _TITLE, _LEGEND, _GAP = 21, 34, 26, 64, 0.02
+_CHOSEN = "#e69f00"
+# In a line of a head, by the number of columns.
+_LETTERS = {1: 34, 2: 26, 3: 19}
+
+
+class _Drawing:
+    def __init__(self, probed: ProbedPair, stripes: Stripes, labels: float) -> None:
+        self._probed, self._stripes, self._labels = probed, stripes, labels
+        self._hues = hues(probed.events)
+        self.heads: list[Tile] = []
+        self.cells: dict[Place, Tile] = {}
+        self.notes: list[dict[str, Any]] = []
+        self.bottom = 0
+
+    def add(self, panel: Panel) -> None:
+        note = {"x": 0, "xref": "paper", "xanchor": "left", "y": self.bottom + _TITLE - 10}
+        self.notes.append(note | {"text": f"<b>{panel.title}</b>", "showarrow": False})
+        self.bottom += _TITLE
+        letters = _LETTERS.get(len(panel.columns), 14)
+        for x, column in enumerate(panel.columns):
+            self._head(column, x, 1, _HEAD, letters)
+        self.bottom += _HEAD
+        for row in panel.rows:
+            places = [panel.place(row, column) for column in panel.columns]
+            most = max(len(self._stripes.get(place, ())) for place in places)
+            height = max(_HEAD, _STRIPE * most + 2)
+            self._head(row, -self._labels, self._labels, height, max(24, letters))
+            for x, place in enumerate(places):
+                tips = (wrapped(stripe.tip, 60, 3) for stripe in self._stripes.get(place, ()))
+                named = {"tip": "<br>".join(tips) or "No link", "key": place_name(place)}
+                self.cells[place] = Tile(x, self.bottom, 1 - _GAP, height - 2, EMPTY, **named)
+            self.bottom += height
+
+    def _head(self, event: Event | None, x: float, width: float, height: int, letters: int) -> None:
+        text, tip, fill = "no event", "The answer overlaps no event", "#e6e8eb"
+        if event is not None:
+            word = self._probed.pair.sentence(event.side)[slice(*event.predicate)]
+            # A long event is known by its predicate, which a cut must not lose.
+            said = event.text
+            if word in said and len(said) > 2 * letters - 6:
+                at = said.index(word)
+                said = "…" + said[at:] if at + len(word) > 2 * letters - 12 else said
+            lines = wrapped(said, letters, lines=2, indent=len(event.id) + 1)
+            text, tip = f"<b>{literal(event.id)}</b> {lines}", wrapped(event.text, 50)
+            fill = "rgb({}, {}, {})".format(*(round(178 + 0.3 * c) for c in self._hues[event.id]))
+        self.heads.append(Tile(x, self.bottom, width - _GAP, height - 2, fill, text, INK, tip))
+
+    def stripes(self) -> list[dict[str, Any]]:
+        """A trace for each shade, so that the legend is the scale."""
+        tiles: dict[Any, list[Tile]] = {shade: [] for shade in SHADES}
+        for place, own in self._stripes.items():
+            cell = self.cells[place]
+            height = (cell.height + 1) / len(own)
+            for n, (text, shade, _) in enumerate(own):
+                box = cell.x, cell.y + n * height, cell.width, height - 1
+                tiles.setdefault(shade, []).append(Tile(*box, shade.fill, literal(text), shade.ink))
+        return [
+            tile_trace(own, literal(shade.name), showlegend=True)
+            for shade, own in tiles.items()
+            if own
+        ]
+
+    def outline(self, place: Place, dash: str) -> dict[str, Any]:
+        x, y, width, height, *_ = self.cells[place]
+        line = {"color": _CHOSEN, "width": 3, "dash": dash}
+        box = {"x0": x, "x1": x + width, "y0": y, "y1": y + height}
+        return {"type": "rect", "name": "selection", "line": line, **box}
+
+
+def heatmap(
+    probed: ProbedPair,
+    stripes: Stripes,
+    legend: str,
+    *,
+    selected: Place | None = None,
+    beside: Collection[Place] = (),
+) -> go.Figure:
+    """`beside` are the places used in the heatmaps next to it, so that they have the same cells.
+
+    The mirror of the `selected` cell gets a dotted line.
+    """
+    both = panels(probed.events, {*stripes, *beside, *filter(None, [selected])})
+    columns = max(len(panel.columns) for panel in both)
+    drawing = _Drawing(probed, stripes, labels := max(0.8, 0.42 * columns))
+    for panel in both:
+        drawing.add(panel)
+    outlines = [drawing.outline(selected, "solid")] if selected else []
+    if selected and selected[1]:
+        outlines.append(drawing.outline((selected[1], selected[0]), "dot"))
+    hidden = {"visible": False, "fixedrange": True}
+    key = _key([stripe.text for own in stripes.values() for stripe in own])
+    return tile_chart(
+        [
+            tile_trace(drawing.heads, "events", size=11),
+            tile_trace(list(drawing.cells.values()), "cells"),
+            *drawing.stripes(),
+        ],
+        height=drawing.bottom + _LEGEND + 16 * bool(key),
+        margin={"l": 2, "r": 2, "t": 0, "b": _LEGEND + 16 * bool(key), "pad": 0},
+        xaxis=hidden | {"range": [-labels, columns]},
+        yaxis=hidden | {"range": [drawing.bottom + 2, 0]},
+        annotations=drawing.notes,
+        shapes=outlines,
+        showlegend=True,
+        legend={"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "font": {"size": 11}}
+        | {"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"}
+        | {"title": {"text": key + literal(legend), "side": "top", "font": {"size": 12}}},
+    )
+
+
+def _key(texts: Sequence[str]) -> str:
+    """Of the flags that are there."""
+    used = [f"{mark} {flag}" for flag, mark in MARKS.items() if any(mark in t for t in texts)]
+    return "   ".join(used) + "<br>" * bool(used)

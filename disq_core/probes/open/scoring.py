@@ -1,0 +1,158 @@
+"""The open probe's figures: its links and flags beside chance, and its agreement with people."""
+
+import random
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from disq_core.probes.answers import THRESHOLDS, ProbedPair
+from disq_core.probes.contract import Scoring, Summary
+from disq_core.probes.flags import FLAG_TITLES, Link, find_links
+from disq_core.probes.metrics import RIGHT_PAIRS, Measure, Metric, Totals, count_metric
+from disq_core.probes.open import agreement
+from disq_core.probes.tallies import Index, Layout, Tallies, Tally
+from disq_core.statistics.bootstrap import Floats, divide
+
+SHUFFLES = 20
+_TOPOLOGY = ("symmetric", "contradiction", "symmetric_uncontradicted")
+_SHUFFLED = tuple(f"shuffled_{name}" for name in _TOPOLOGY)
+"""These are summed over `SHUFFLES` shuffles."""
+
+_RATES = {
+    "symmetric": (FLAG_TITLES["symmetric"], "links"),
+    "contradiction": (FLAG_TITLES["contradiction"], "links"),
+    "symmetric_uncontradicted": ("Symmetric, uncontradicted", "links"),
+    "hallucination": (FLAG_TITLES["hallucination"], "checked"),
+    "unsupported": ("… not in the text", "checked"),
+    "control": ("… by the control test", "checked"),
+}
+"""Each rate's title, and the count that it is a share of."""
+
+
+def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
+    links = find_links(probed, THRESHOLDS[0])
+
+    def count(chosen: list[Link]) -> NDArray[np.int64]:
+        return np.asarray(_above([link.answer.strength for link in chosen]).sum(axis=0))
+
+    counts = {
+        "links": count(list(links)),
+        "checked": count([link for link in links if link.checked]),
+        "hallucination": count([link for link in links if link.hallucination]),
+        "unsupported": count([link for link in links if link.hallucination == "unsupported"]),
+        "control": count([link for link in links if link.hallucination == "control"]),
+    }
+    dice = random.Random(f"{seed} {probed.pair.id}")
+    shuffles = [find_links(_shuffle(probed, dice), THRESHOLDS[0]) for _ in range(SHUFFLES)]
+    counts.update(zip(_TOPOLOGY, _topology(links), strict=True))
+    counts.update(zip(_SHUFFLED, np.sum(list(map(_topology, shuffles)), axis=0), strict=True))
+    return Tally(counts, [agreement.reading_scores(probed)])
+
+
+def _above(ceilings: list[float]) -> NDArray[np.bool_]:
+    return np.array(ceilings).reshape(-1, 1) > np.array(THRESHOLDS)
+
+
+def _topology(links: tuple[Link, ...]) -> NDArray[np.int64]:
+    ceilings = [link.ceilings for link in links]
+    symmetric = _above([ceiling["symmetric"] for ceiling in ceilings])
+    contradiction = _above([ceiling["contradiction"] for ceiling in ceilings])
+    return np.array([symmetric, contradiction, symmetric & ~contradiction]).sum(axis=1)
+
+
+def _shuffle(probed: ProbedPair, dice: random.Random) -> ProbedPair:
+    """What a model that ignores the relation could equally have answered."""
+    by_event = defaultdict(list)
+    for answer in probed.answers:
+        by_event[answer.source].append(answer)
+    shuffled = []
+    for answers in by_event.values():
+        relations = dice.sample([answer.relation for answer in answers], len(answers))
+        shuffled += [
+            replace(answer, relation=relation)
+            for answer, relation in zip(answers, relations, strict=True)
+            if answer.is_link(THRESHOLDS[0])
+        ]
+    return replace(probed, answers=tuple(shuffled))
+
+
+def _columns(tallies: Tallies, index: Index, threshold: float) -> dict[str, Floats]:
+    columns = tallies.columns(index, threshold) | agreement.columns(tallies, index)
+    return columns | {name: columns[name] / SHUFFLES for name in _SHUFFLED}
+
+
+def _share(part: str, whole: str, totals: Totals) -> Measure:
+    empty = "no link was checked" if totals.columns["links"].any() else "there are no links"
+    return totals.share(part, whole, empty=empty)
+
+
+def _rate_metric(name: str, title: str, whole: str) -> Metric:
+    return Metric(
+        name,
+        title,
+        partial(_share, name, whole),
+        shown_as="share",
+        lower_is_better=name in ("contradiction", "hallucination"),
+        leads=name == "symmetric_uncontradicted",
+        chance=partial(_share, f"shuffled_{name}", whole) if name in _TOPOLOGY else None,
+        compared=name not in ("unsupported", "control"),
+        group="rates",
+    )
+
+
+def _details(totals: Totals) -> dict[str, Any]:
+    return {"reading": agreement.details(totals), "curves": _curves(totals.tallies)}
+
+
+def _curves(tallies: Tallies) -> dict[str, list[float | None]]:
+    """Each rate at every threshold."""
+    sums = {name: tallies.count(name).sum(axis=0, dtype=np.int64) for name in tallies.layout.counts}
+    curves = {
+        "threshold": np.array(THRESHOLDS),
+        "links_per_pair": divide(sums["links"], len(tallies.rows)),
+    }
+    for name, (_, whole) in _RATES.items():
+        curves[name] = divide(sums[name], sums[whole])
+        if name in _TOPOLOGY:
+            curves[f"{name}_chance"] = divide(sums[f"shuffled_{name}"] / SHUFFLES, sums[whole])
+    return {
+        name: [None if np.isnan(value) else float(value) for value in values]
+        for name, values in curves.items()
+    }
+
+
+def _note(summary: Summary) -> str:
+    return (
+        f"{agreement.note(summary)} Flags are shares of the links above the threshold. Chance is "
+        "the rate after shuffling the relations among each event's answers."
+    )
+
+
+SCORING = Scoring(
+    layout=Layout(
+        version=3,
+        counts=("links", "checked", *_RATES, *_SHUFFLED),
+        thresholds=THRESHOLDS,
+        scores=agreement.SCORES,
+    ),
+    tallier=lambda spec, _: partial(tally_pair, seed=spec.seed),
+    metrics=(
+        *agreement.METRICS,
+        RIGHT_PAIRS,
+        count_metric("links", "Links"),
+        Metric(
+            "links_per_pair",
+            "Links per pair",
+            lambda totals: totals.ratio("links", "pairs", empty="no pair was probed"),
+        ),
+        *(_rate_metric(name, title, whole) for name, (title, whole) in _RATES.items()),
+        count_metric("checked", "Links checked for hallucination"),
+    ),
+    columns=_columns,
+    details=_details,
+    note=_note,
+)

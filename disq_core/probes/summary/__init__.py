@@ -1,1 +1,0 @@
-"""From the pairs' tallies to a run's figures, whichever its probe."""

@@ -1,0 +1,147 @@
+"""The charts of whole runs: against their baselines, by slice, and against people's relations."""
+
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from disq_core.drawing.panels import INK, PAPER
+from disq_core.drawing.tiles import Tile, tile_chart, tile_trace
+from disq_core.probes.metrics import Metric
+from disq_core.probes.outcomes import NAMES, Confusion
+from disq_core.probes.readings import OTHER
+from disq_core.report.charts import EMPTY, literal, looks, parts_chart, ranking_chart
+from disq_core.report.table import counted
+from disq_core.results.figures import Figures
+from disq_core.results.findings import mistake_text
+
+_RIGHT, _WRONG = (0, 121, 88), (178, 74, 0)
+
+
+def baselines_chart(figures: Figures, metric: Metric, runs: Sequence[str]) -> go.Figure:
+    """A figure of these runs, in this order, beside its baselines."""
+    values = figures.whole.figures[metric.name]
+    return ranking_chart(
+        {run: values[run] for run in runs if run in values},
+        metric.title,
+        yardsticks=figures.baselines(metric, runs[0]),
+        share=metric.shown_as == "share",
+    )
+
+
+def lead_chart(figures: Figures) -> go.Figure:
+    """The leading figure beside its baselines; where that is a flag, each flag beside chance."""
+    if not figures.leader.chance:
+        return baselines_chart(figures, figures.leader, figures.runs)
+    flags, whole, values = [m for m in figures.metrics.values() if m.chance], figures.whole, {}
+    for run in figures.runs:
+        values[run] = {flag.title: whole.figures[flag.name][run] for flag in flags}
+        values[f"{run}, by chance"] = {flag.title: whole.chance[flag.name][run] for flag in flags}
+    return parts_chart(values, "Share of links", baselines={}, share=True)
+
+
+def slice_order(figures: Figures, way: str, metric: Metric) -> list[str]:
+    """The slices by the first run's figure, the highest first."""
+    parts, first = figures.slices[way], figures.runs[0]
+    values = {name: part.figures[metric.name][first].value for name, part in parts.items()}
+    return sorted(parts, key=lambda name: (values[name] is None, -(values[name] or 0)))
+
+
+def slices_chart(
+    figures: Figures, way: str, metric: Metric, *, clickable: bool = False
+) -> go.Figure:
+    """A click on a row sends its place in `slice_order`."""
+    parts, runs = figures.slices[way], figures.runs
+    values = {
+        run: {
+            f"{name} ({counted(parts[name].pairs, 'pair')})": parts[name].figures[metric.name][run]
+            for name in slice_order(figures, way, metric)
+        }
+        for run in runs
+    }
+    title, baselines = metric.title, {}
+    if len(runs) == 1:
+        title += f": {literal(runs[0])}"
+        if (whole := figures.whole.figures[metric.name][runs[0]].value) is not None:
+            baselines["all pairs"] = whole
+    share = metric.shown_as == "share"
+    return parts_chart(values, title, baselines=baselines, share=share, clickable=clickable)
+
+
+def detail_chart(figures: Figures) -> go.Figure:
+    """The rates as the threshold moves; where it cannot, the leading figure by sense."""
+    if not figures.probe.asks_every_cell:
+        return slices_chart(figures, "sense", figures.leader)
+    names = figures.details[figures.runs[0]]["curves"]
+    panels = [metric for metric in figures.compared if metric.name in names]
+    titles = [metric.title for metric in panels]
+    chart = make_subplots(rows=2, cols=3, subplot_titles=titles, vertical_spacing=0.2)
+    for run, (colour, symbol) in zip(figures.runs, looks(), strict=False):
+        curves = figures.details[run]["curves"]
+        for index, metric in enumerate(panels):
+            where = {"row": index // 3 + 1, "col": index % 3 + 1}
+            shared = {"x": curves["threshold"], "legendgroup": run, **where}
+            chart.add_scatter(
+                y=curves[metric.name],
+                name=literal(run),
+                mode="lines+markers",
+                line={"color": colour},
+                marker={"symbol": symbol, "size": 5},
+                showlegend=index == 0,
+                **shared,
+            )
+            if metric.chance:
+                chart.add_scatter(
+                    y=curves[f"{metric.name}_chance"],
+                    name=f"{literal(run)}, by chance",
+                    mode="lines",
+                    line={"color": colour, "dash": "dot", "width": 1.5},
+                    showlegend=index == 1,
+                    **shared,
+                )
+            chart.update_yaxes(tickformat=".1~%" if metric.shown_as == "share" else None, **where)
+    chart.update_xaxes(title={"text": "threshold", "standoff": 4}, range=[0, 1], automargin=True)
+    chart.update_yaxes(rangemode="tozero", automargin=True)
+    chart.update_annotations(font_size=13)
+    margin = {"l": 8, "r": 8, "t": 30, "b": 8}
+    return chart.update_layout(height=500, margin=margin, legend={"x": 0.7, "y": 0.36})
+
+
+def confusion_chart(counts: Confusion, model: str) -> go.Figure:
+    """Shaded by the number of pairs. A click on a cell sends its two relations."""
+    read = {top for row in counts.values() for top in row}
+    rows, columns = (
+        list(counts),
+        [name for name in NAMES if name in read or name in counts.keys() - {OTHER}],
+    )
+    most, tiles = max(max(row.values()) for row in counts.values()), []
+    for y, people in enumerate(rows):
+        for x, top in enumerate(columns):
+            tile = Tile(x - 0.47, y - 0.46, 0.94, 0.92, EMPTY, ink=INK)
+            if count := counts[people].get(top):
+                depth = 0.12 + 0.88 * (count / most) ** 0.6
+                mixed = (
+                    round(255 - depth * (255 - c)) for c in (_RIGHT if top == people else _WRONG)
+                )
+                tile = tile._replace(
+                    fill="rgb({}, {}, {})".format(*mixed),
+                    text=f"{count:,}",
+                    ink=PAPER if depth > 0.7 else INK,
+                    tip=f"{counted(count, 'pair')}: {mistake_text(people, top)}",
+                    key=f"{people} {top}",
+                )
+            tiles.append(tile)
+    axis = {"fixedrange": True, "automargin": True, "showgrid": False, "zeroline": False}
+    return tile_chart(
+        [tile_trace(tiles, "cells")],
+        height=150 + 30 * max(len(rows), 6),  # the axis title needs six rows
+        margin={"l": 8, "r": 8, "t": 8, "b": 8},
+        xaxis=axis
+        | {"tickvals": list(range(len(columns))), "ticktext": columns, "tickangle": -90}
+        | {"range": [-0.5, len(columns) - 0.5], "side": "top"}
+        | {"title": {"text": f"{literal(model)} reads", "standoff": 8}},
+        yaxis=axis
+        | {"tickvals": list(range(len(rows))), "range": [len(rows) - 0.5, -0.5]}
+        | {"ticktext": [f"{name} ({sum(counts[name].values()):,})" for name in rows]}
+        | {"title": {"text": "People or the gold say", "standoff": 8}},
+    )

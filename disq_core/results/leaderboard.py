@@ -1,0 +1,186 @@
+"""Figures as a leaderboard: the ranking by one of them, and its paired tests."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from disq_core.errors import DisqError
+from disq_core.probes.flags import FLAG_TITLES
+from disq_core.probes.metrics import RIGHT_PAIRS, Metric
+from disq_core.report.table import LEVEL, Cell, Table, counted, p_text
+from disq_core.results.figures import Figures
+from disq_core.results.tables import method_note, metric_table, wording_tables
+from disq_core.statistics.estimate import Difference, Estimate
+
+_LABELLED_CORRECT = Metric("correct", "Labelled Correct", shown_as="share")
+_CORRECT_LINKS = Metric("correct_links_per_pair", "Correct links per pair")
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyFigures:
+    """What a label study says of the same runs, as in a `Part`.
+
+    `by_flag` has the share labelled Correct among each run's links with a flag.
+    """
+
+    study: str
+    figures: Mapping[str, Mapping[str, Estimate]]
+    differences: Mapping[str, tuple[Difference, ...]]
+    by_flag: Mapping[str, Mapping[str, Estimate]]
+    model_raters: int = 0
+
+    def note(self) -> str:
+        note = (
+            f"Labels are the raters' in the study {self.study}, weighted back to the links that it "
+            "drew from, at the threshold 0.5."
+        )
+        if self.model_raters:
+            return f"{note} They are model-labelled by {self.model_raters:,} of its raters."
+        return note
+
+    def table(self, ranking: Sequence[str]) -> Table:
+        return Table(
+            key="by-flag",
+            title="Labelled Correct, by flag",
+            columns=["Flag", *ranking],
+            rows=[
+                [FLAG_TITLES[flag], *(_LABELLED_CORRECT.cell(runs.get(run)) for run in ranking)]
+                for flag, runs in self.by_flag.items()
+            ],
+            note=f"Among each model's links with the flag, in the study {self.study}.",
+        )
+
+
+class Leaderboard:
+    """Ranked by the metric named `by`, or else by the probe's own choice."""
+
+    def __init__(
+        self, figures: Figures, labels: StudyFigures | None = None, by: str | None = None
+    ) -> None:
+        if labels:
+            whole = replace(
+                figures.whole,
+                figures={**figures.whole.figures, **labels.figures},
+                differences={**figures.whole.differences, **labels.differences},
+            )
+            added = {metric.name: metric for metric in (_LABELLED_CORRECT, _CORRECT_LINKS)}
+            figures = replace(figures, whole=whole, metrics={**figures.metrics, **added})
+        self.figures, self.labels = figures, labels
+        choices = {metric.name: metric for metric in figures.compared}
+        if by is not None and by not in choices:
+            raise DisqError(f"These runs have no figure {by!r}. Choose from {', '.join(choices)}.")
+        self.metric = choices[by] if by else figures.leader
+        sign = 1 if self.metric.lower_is_better else -1
+        self._merit = {
+            run: sign * estimate.value
+            for run, estimate in figures.whole.figures[self.metric.name].items()
+            if estimate.value is not None
+        }
+        self.ranking = sorted(figures.runs, key=lambda run: self._merit.get(run, float("inf")))
+
+    def _rank(self, run: str) -> int | None:
+        merit = self._merit.get(run)
+        return None if merit is None else 1 + sum(other < merit for other in self._merit.values())
+
+    def _beaten(self, run: str) -> str:
+        """The runs that this one is ahead of by more than chance would explain."""
+        tests = self._in_order(self.figures.whole.differences[self.metric.name])
+        return ", ".join(
+            t.second for t in tests if t.first == run and t.p is not None and t.p < LEVEL
+        )
+
+    def table(self, notes: Sequence[str] = ()) -> Table:
+        figures, thresholds = self.figures, self.figures.thresholds
+        others = [
+            metric
+            for metric in figures.compared
+            if metric is not self.metric and metric.tabled and figures.has_value(metric)
+        ]
+
+        def cell(metric: Metric, run: str) -> Cell:
+            return metric.cell(figures.whole.figures[metric.name].get(run))
+
+        rows: list[list[Cell]] = [
+            [
+                self._rank(run),
+                f"{run} at {thresholds[run]:.2f}" if len(set(thresholds.values())) > 1 else run,
+                cell(self.metric, run),
+                self._beaten(run),
+                *(cell(metric, run) for metric in others),
+            ]
+            for run in self.ranking
+        ]
+        sentences = [
+            f"On {counted(figures.whole.pairs, 'shared pair')}. Clearly ahead of: the models that "
+            f"it beats in a paired test, at p < {LEVEL} after Holm's correction.",
+            method_note(figures),
+            *notes,
+            self.labels.note() if self.labels else "",
+        ]
+        heads = ["Rank", "Model", self.metric.title, "Clearly ahead of"]
+        return Table(
+            key="leaderboard",
+            title="Leaderboard",
+            columns=[*heads, *(metric.title for metric in others)],
+            rows=rows,
+            note=" ".join(filter(None, sentences)),
+        )
+
+    def tests(self, *metrics: Metric) -> Table:
+        whole = self.figures.whole
+        return Table(
+            key="differences",
+            title="Paired tests",
+            columns=["Figure", "Runs", "Difference", "p"],
+            rows=[
+                [metric.title, f"{t.first} − {t.second}", metric.cell(t.estimate), p_text(t.p)]
+                for metric in filter(self.figures.has_value, metrics)
+                for t in self._in_order(whole.differences[metric.name])
+            ],
+            note=f"A paired bootstrap over {whole.unit}, on {counted(whole.pairs, 'shared pair')}. "
+            "With more than two runs, p is Holm-corrected within each figure.",
+        )
+
+    def duels(self) -> list[Table]:
+        """Who is right where the other is wrong: one table, or none if no pair has an answer."""
+        tests = self.figures.whole.differences.get(RIGHT_PAIRS.name, ())
+        rows: list[list[Cell]] = [
+            [
+                *(duel.first, duel.second),
+                *(duel.only_first, duel.only_second, duel.both, duel.neither),
+                *(RIGHT_PAIRS.cell(test.estimate), p_text(test.p)),
+            ]
+            for duel, test in zip(self.figures.duels, tests, strict=False)
+            if duel.both + duel.only_first + duel.only_second + duel.neither
+        ]
+        counts = ["A right, B wrong", "B right, A wrong", "Both right", "Both wrong"]
+        table = Table(
+            key="who-is-right",
+            title="Who is right",
+            columns=["A", "B", *counts, "A − B", "p"],
+            rows=rows,
+            note="In pairs. A pair is right when the model's top relation is a most-voted one. "
+            f"The test is a paired bootstrap over {self.figures.whole.unit}, with a p no lower "
+            "than McNemar's exact one, Holm-corrected over the rows.",
+        )
+        return [table] if rows else []
+
+    def _in_order(self, tests: Sequence[Difference]) -> list[Difference]:
+        """Each as the higher-ranked run minus the lower, from the top of the ranking down."""
+        place = self.ranking.index
+        turned = (t if place(t.first) < place(t.second) else t.turned() for t in tests)
+        return sorted(turned, key=lambda test: (place(test.first), place(test.second)))
+
+    def breakdowns(self, *metrics: Metric) -> list[Table]:
+        """Those of `metrics` that the slices have, on each slice; then by wording and by flag."""
+        tables = [
+            metric_table(self.figures, way, metric)
+            for metric in filter(self.figures.has_value, metrics)
+            for way, parts in self.figures.slices.items()
+            if any(metric.name in part.differences for part in parts.values())
+        ]
+        tables += wording_tables(self.figures)
+        return [*tables, self.labels.table(self.ranking)] if self.labels else tables
+
+    def all_tables(self, notes: Sequence[str] = ()) -> list[Table]:
+        metrics = self.figures.compared
+        return [self.table(notes), self.tests(*metrics), *self.breakdowns(*metrics), *self.duels()]

@@ -1,0 +1,163 @@
+"""Figures as tables: of the whole, and of its slices."""
+
+from collections.abc import Mapping, Sequence
+
+from disq_core.probes.metrics import RIGHT_PAIRS, Metric
+from disq_core.probes.outcomes import NAMES, Confusion
+from disq_core.report.table import FEW, LEVEL, Cell, Table, counted, p_text, resampled
+from disq_core.results.figures import Figures, Part
+from disq_core.results.records import wording_spread
+from disq_core.statistics.estimate import Difference
+
+TIES = "Where people's votes tie, a pair stands under the model's relation if that is among them."
+_SLICES_RESAMPLED = (
+    "A row's intervals resample its documents, or its pairs where it has fewer than 10."
+)
+
+
+def _cells(figures: Figures, part: Part, run: str, metrics: Sequence[Metric]) -> dict[str, Cell]:
+    """By title, with each chance level after its figure."""
+    cells: dict[str, Cell] = {"Pairs": part.pairs}
+    for metric in metrics:
+        if metric.name in part.figures and figures.has_value(metric):
+            cells[metric.title] = metric.cell(part.figures[metric.name][run])
+            if metric.chance:
+                cells[f"{metric.title}, by chance"] = metric.cell(part.chance[metric.name][run])
+    return cells
+
+
+def method_note(figures: Figures) -> str:
+    note = figures.probe.scoring.note(figures.summary(figures.runs[0]))
+    return f"{resampled(figures.whole.unit)} {note}".strip()
+
+
+def summary_table(figures: Figures) -> Table:
+    """A column a run. A figure that no run has is left out."""
+    metrics = [metric for metric in figures.probe.scoring.metrics if metric.tabled]
+    columns = [_cells(figures, figures.whole, run, metrics) for run in figures.runs]
+    rows: list[list[Cell]] = [[title, *(run[title] for run in columns)] for title in columns[0]]
+    if figures.probe.asks_every_cell:
+        rows.append(["Threshold", *(f"{at:.2f}" for at in figures.thresholds.values())])
+    return Table(
+        key="summary",
+        title="Summary",
+        columns=["Figure", *figures.runs],
+        rows=rows,
+        note=method_note(figures),
+    )
+
+
+def slice_tables(figures: Figures) -> list[Table]:
+    """Every figure on each slice: a table for each way to cut and each run."""
+    metrics = [m for m in figures.probe.scoring.metrics if m.compared or m.baselines]
+    several, tables = len(figures.runs) > 1, []
+    for way, parts in figures.slices.items():
+        outside = figures.whole.pairs - sum(part.pairs for part in parts.values())
+        note = f" In no row: {counted(outside, 'pair')} with no {way}." if outside else ""
+        for number, run in enumerate(figures.runs if parts else (), 1):
+            cells = {name: _cells(figures, part, run, metrics) for name, part in parts.items()}
+            tables.append(
+                Table(
+                    key=f"by-{way}-{number}" if several else f"by-{way}",
+                    title=f"Every figure, by {way}: {run}",
+                    columns=[way.capitalize(), *next(iter(cells.values()))],
+                    rows=[[name, *row.values()] for name, row in cells.items()],
+                    note=_SLICES_RESAMPLED + note,
+                )
+            )
+    return tables
+
+
+def wording_tables(figures: Figures) -> list[Table]:
+    """One table, or none where there is one wording."""
+    spreads = [wording_spread(figures, run) for run in figures.runs]
+    columns = [[*spread["scores"], spread["mean"]] for spread in spreads if spread]
+    if len(columns) < len(spreads):
+        return []
+    metric = figures.leader
+    names = ["Main", *(f"Paraphrase {n}" for n in range(1, len(figures.wordings))), "Mean"]
+    table = Table(
+        key="paraphrases",
+        title=f"{metric.title}, by wording",
+        columns=["Wording", *figures.runs],
+        rows=[[name, *map(metric.cell, row)] for name, *row in zip(names, *columns, strict=True)],
+        note="All other figures are the main wording's.",
+    )
+    return [table]
+
+
+def summary_tables(figures: Figures) -> list[Table]:
+    return [summary_table(figures), *slice_tables(figures), *wording_tables(figures)]
+
+
+def metric_table(figures: Figures, way: str, metric: Metric) -> Table:
+    """One figure on each slice, with its tests. Between runs, the largest differences lead."""
+    runs, parts = figures.runs, figures.slices[way]
+    with_ties = metric is RIGHT_PAIRS and len(runs) == 1 and any(p.tied for p in parts.values())
+    rows: list[list[Cell]] = []
+    for name, part in parts.items() if len(runs) == 1 else by_gap(parts, metric).items():
+        values = [metric.cell(part.figures[metric.name][run]) for run in runs]
+        counts = [part.pairs, part.tied] if with_ties else [part.pairs]
+        rows.append([name, *counts, *values, *_tests(part, metric, runs)])
+    if len(runs) == 1:
+        heads, note = [metric.title, "p"], "p tests a slice against the whole run."
+    elif len(runs) == 2:
+        heads, note = [*runs, " − ".join(runs), "p"], "p is from a paired bootstrap."
+    else:
+        heads = [*(f"({number}) {run}" for number, run in enumerate(runs, 1)), "Higher than"]
+        note = f"“1 > 2” says that model (1) has a higher figure than model (2), at p < {LEVEL}."
+    return Table(
+        key=f"{metric.name}-by-{way}".replace("_", "-"),
+        title=f"{metric.title}, by {way}" + (f": {runs[0]}" if len(runs) == 1 else ""),
+        columns=[way.capitalize(), "Pairs", *(["With tied votes"] if with_ties else []), *heads],
+        rows=rows,
+        note=f"{note} The tests are Holm-corrected over the rows, and a slice needs "
+        f"{counted(FEW, 'case')} for one. {_SLICES_RESAMPLED}",
+    )
+
+
+def by_gap(parts: Mapping[str, Part], metric: Metric) -> dict[str, Part]:
+    """The largest difference first. Slices that are too small to be tested come last."""
+
+    def rank(name: str) -> tuple[bool, float]:
+        test = widest(parts[name], metric)
+        return test.p is None, -abs(test.estimate.value or 0)
+
+    return {name: parts[name] for name in sorted(parts, key=rank)}
+
+
+def widest(part: Part, metric: Metric) -> Difference:
+    tests = part.differences[metric.name]
+    return max(tests, key=lambda test: (test.p is not None, abs(test.estimate.value or 0)))
+
+
+def _tests(part: Part, metric: Metric, runs: Sequence[str]) -> list[Cell]:
+    def shown(p: float | None) -> Cell:
+        return None if p is None else p_text(p)
+
+    tests = part.differences[metric.name]
+    if len(runs) == 1:
+        return [shown(part.unusual.get(metric.name))]
+    if len(runs) == 2:
+        return [metric.cell(tests[0].estimate), shown(tests[0].p)]
+    below: dict[int, list[int]] = {}
+    for test in tests:
+        if test.p is not None and test.p < LEVEL and test.estimate.value:
+            order = [runs.index(test.first) + 1, runs.index(test.second) + 1]
+            higher, lower = order if test.estimate.value > 0 else order[::-1]
+            below.setdefault(higher, []).append(lower)
+    return ["; ".join(f"{n} > {', '.join(map(str, sorted(below[n])))}" for n in sorted(below))]
+
+
+def confusion_table(counts: Confusion, model: str) -> Table:
+    tops = [name for name in NAMES if any(name in row for row in counts.values())]
+    return Table(
+        key="confusion",
+        title=f"People's relation against that of {model}",
+        columns=["People or the gold", *tops, "All"],
+        rows=[
+            [people, *(row.get(top, 0) for top in tops), sum(row.values())]
+            for people, row in counts.items()
+        ],
+        note=f"In pairs. The columns are the model's top relation. {TIES}",
+    )

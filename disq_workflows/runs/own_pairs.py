@@ -1,0 +1,116 @@
+"""Pairs that someone is waiting to see: typed ones, whole matrices, and the sample."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from db import datasets, jobs, runs
+from db.datasets import TYPED
+from db.runs import Run
+from disq_workflows.access import User
+from disq_workflows.data.datasets import TYPED_NAME, datasets_by_name, import_corpus
+from disq_workflows.jobs.probing import plan_probing
+from disq_workflows.jobs.queue import create_run, run_like, start_run, twins
+from disq_workflows.runs.listing import find_run, known_models
+from disq_core.corpus.corrections import typed_pair
+from disq_core.corpus.sample import sample_pairs, sample_questions
+from disq_core.errors import DisqError
+from disq_core.models.loading import DEFAULT_MODELS, check_model
+from disq_core.probes.registry import DEFAULT_PROBE, PROBES
+from disq_core.probes.spec import RunSpec
+
+SAMPLE_PAIRS = "Sample pairs (model-written)"
+SAMPLE_QUESTIONS = "Sample questions (model-written)"
+
+
+class Typed(NamedTuple):
+    run: Run
+    pair_id: str
+    is_new: bool
+
+
+def try_sample(user: User) -> Run:
+    """Imports the sample if it is not there, and queues both default models on it."""
+    known = datasets_by_name(user)
+    if SAMPLE_QUESTIONS not in known:
+        import_corpus(user, SAMPLE_QUESTIONS, sample_questions())
+    dataset = known.get(SAMPLE_PAIRS) or import_corpus(user, SAMPLE_PAIRS, sample_pairs())
+    first, *_ = [start_run(user, dataset, RunSpec(model=model)) for model in DEFAULT_MODELS]
+    return first
+
+
+def check_models(user: User, specs: Sequence[RunSpec]) -> None:
+    """Before any of them is queued, so that a mistyped or unsuitable model leaves no run."""
+    user.must_own()
+    if not specs:
+        raise DisqError("Choose at least one model.")
+    for spec in specs:
+        if not spec.endpoint and spec.model not in known_models(user, spec.probe):
+            check_model(spec.model, PROBES[spec.probe].capability)
+
+
+def probe_typed(
+    user: User,
+    sentence1: str,
+    sentence2: str,
+    models: Sequence[str],
+    *,
+    probe: str = DEFAULT_PROBE,
+    endpoint: str | None = None,
+) -> Typed:
+    """Queues the pair for each model, and returns the first one's run.
+
+    The pair has no sense to be scored on, so a matrix that is filled on demand is filled now. One
+    that was typed before is that pair.
+    """
+    specs = [RunSpec(model=model, probe=probe, endpoint=endpoint) for model in models]
+    user.must_own()
+    pair = typed_pair("", sentence1, sentence2)
+    check_models(user, specs)
+    with user.write() as connection:
+        if not any(dataset.kind == TYPED for dataset in datasets.visible(connection)):
+            new_id = datasets.create_hidden(connection, kind=TYPED, format=TYPED, size=0)
+            datasets.publish(connection, new_id, TYPED_NAME)
+        dataset = next(d for d in datasets.visible(connection) if d.kind == TYPED)
+        new = (dataset.size, replace(pair, id=f"typed-{dataset.size + 1}"))
+        position, pair = datasets.counterpart(connection, dataset.id, pair) or new
+        if is_new := position == dataset.size:
+            datasets.add_rows(connection, dataset.id, position, [pair])
+            dataset = replace(dataset, size=position + 1)
+            datasets.change(connection, dataset.id, size=dataset.size)
+        run_ids = []
+        for plan in (plan_probing(dataset, spec) for spec in specs):
+            sound = [run for run in twins(connection, plan) if run.state != runs.FAILED]
+            run_ids.append(sound[0].id if sound else create_run(connection, plan))
+            runs.change(connection, run_ids[-1], size=dataset.size)
+            jobs.enqueue(connection, run_ids[-1], urgent=True)
+            if not PROBES[probe].asks_every_cell:
+                _queue_matrix(connection, runs.find(connection, id=run_ids[-1])[0], position)
+    return Typed(find_run(user, run_ids[0]), pair.id, is_new)
+
+
+def matrix_run(user: User, run: Run, position: int) -> Run | None:
+    """The job that fills a pair's whole matrix, once it has been asked for."""
+    with user.read() as connection:
+        return next(iter(runs.find(connection, parent_id=run.id, start=position)), None)
+
+
+def request_matrix(user: User, run: Run, position: int) -> None:
+    """With the weights and the wording of `run`, ahead of any long run."""
+    if PROBES[run.probe].asks_every_cell:
+        raise DisqError(f"The matrices of run {run.id} are whole already.")
+    with user.write() as connection:
+        if not runs.find(connection, id=run.id):
+            raise DisqError("This run or its dataset has been deleted.")
+        _queue_matrix(connection, run, position)
+
+
+def _queue_matrix(connection: Connection, run: Run, position: int) -> None:
+    known = runs.find(connection, parent_id=run.id, start=position)
+    if known and known[0].done:
+        return
+    own = {"dataset_id": run.dataset_id, "parent_id": run.id, "start": position, "size": 1}
+    run_id = known[0].id if known else run_like(connection, run, **own)
+    jobs.enqueue(connection, run_id, urgent=True, device=run.device)

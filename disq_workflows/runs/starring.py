@@ -1,0 +1,56 @@
+"""Starring pairs and links, and handing them over as examples for a paper."""
+
+from collections import defaultdict
+
+from db import results, runs, stars
+from db.runs import Run
+from disq_workflows.access import User
+from disq_core.drawing.examples import EXAMPLE_FILES, StarredPair
+from disq_core.errors import DisqError
+from disq_core.files.writing import check_ending
+from disq_core.probes.registry import PROBES
+from disq_core.studies.contract import typed_text
+
+
+def star(user: User, run: Run, position: int, link: str = "", note: str | None = None) -> None:
+    """A link by its `link_name`, or the pair. With no `note`, one that it has already is kept."""
+    note = note and typed_text({"note": note}, "note")
+    with user.write() as connection:
+        if not runs.find(connection, id=run.id):
+            raise DisqError("This run or its dataset has been deleted.")
+        stars.put(connection, run.id, position, link, note)
+
+
+def unstar(user: User, run: Run, position: int, link: str = "") -> None:
+    with user.write() as connection:
+        stars.remove(connection, run.id, position, link)
+
+
+def pair_stars(user: User, run: Run, position: int) -> dict[str, str]:
+    """The notes by link, and by "" for the pair."""
+    with user.read() as connection:
+        return {one.link: one.note for one in stars.read(connection, run.id, position=position)}
+
+
+def starred_examples(user: User, run: Run) -> dict[int, StarredPair]:
+    """By position, in the order in which they were starred. A whole matrix is drawn if filled."""
+    notes: dict[int, dict[str, str]] = defaultdict(dict)
+    with user.read() as connection:
+        for one in stars.read(connection, run.id):
+            notes[one.position][one.link] = one.note
+        wholes = {child.start: child for child in runs.find(connection, parent_id=run.id)}
+        found = {}
+        for position, own in notes.items():
+            for probed in results.read(connection, run, [position]):
+                filled = results.read(connection, wholes[position]) if position in wholes else ()
+                drawn = next((one for one in filled if not one.refusal), probed)
+                reading = PROBES[run.probe].reading(probed)
+                found[position] = StarredPair(probed=drawn, reading=reading, notes=own)
+    return found
+
+
+def export_stars(user: User, run: Run, ending: str) -> bytes:
+    check_ending(ending, list(EXAMPLE_FILES))
+    if not (examples := starred_examples(user, run)):
+        raise DisqError(f"Nothing in run {run.id} is starred. Star pairs or links on Matrices.")
+    return EXAMPLE_FILES[ending](list(examples.values()), run.short_model, f"run-{run.id}")

@@ -1,0 +1,58 @@
+"""A study's responses, items and raters as files."""
+
+from typing import TextIO
+
+from db.studies import MAIN, Study
+from disq_workflows.access import User
+from disq_workflows.studies.judges import link_records
+from disq_workflows.studies.questions import study_material
+from disq_workflows.studies.raters import rater_record, study_progress
+from disq_workflows.studies.reports import item_records, response_records
+from disq_core.corpus.records import articles_zip, write_dcqa
+from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
+from disq_core.report.table import counted
+
+
+def study_endings(study: Study) -> tuple[str, ...]:
+    return (*ROW_ENDINGS, ".json") if study.own_kind.questions else ROW_ENDINGS
+
+
+def export_study(user: User, study: Study, ending: str, out: TextIO) -> None:
+    """As DCQA's JSON, it has the study's questions with their articles, and not its responses."""
+    check_ending(ending, study_endings(study))
+    if ending == ".json":
+        material = study_material(user, study)
+        write_dcqa(material.questions, out, material.texts)
+    else:
+        write_rows(response_records(user, study), ending, out, columns=("item", "rater"))
+
+
+def unsettled_note(user: User, study: Study) -> str:
+    """For an export in DCQA's layout; empty if it leaves nothing out."""
+    if not study.own_kind.picks:
+        return ""
+    lacking = study.sizes[MAIN] - len(study_material(user, study).questions)
+    said = f"DCQA's JSON leaves out {counted(lacking, 'question')} whose answer is not settled yet."
+    return f"{said} Adjudicate those on which raters differ." if lacking else ""
+
+
+def export_study_articles(user: User, study: Study) -> bytes:
+    """A zip, split as the raters saw them."""
+    return articles_zip(study_material(user, study).articles)
+
+
+def export_items(user: User, study: Study, ending: str, out: TextIO) -> None:
+    write_rows(item_records(user, study), ending, out)
+
+
+def export_payments(user: User, study: Study, ending: str, out: TextIO) -> None:
+    """The one export that has the raters' names and worker ids."""
+    records = [rater_record(rater, study) for rater in study_progress(user, study).raters]
+    write_rows(records, ending, out, columns=("name", "rater"))
+
+
+def export_links(user: User, study: Study, ending: str, out: TextIO) -> None:
+    write_rows(link_records(user, study), ending, out)
+
+
+STUDY_EXPORTS = {"study": export_study, "items": export_items, "payments": export_payments}

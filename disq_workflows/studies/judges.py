@@ -1,0 +1,215 @@
+"""Models as judges of a study: their runs, labels from a file, and the links beyond the sample."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection
+
+from db import datasets, results, runs, studies
+from db.datasets import Dataset
+from db.rating import collected
+from db.runs import Run
+from db.studies import MAIN, REST, Study
+from disq_workflows.access import User
+from disq_workflows.data.datasets import CHUNK
+from disq_workflows.jobs.judging import JudgeSpec, judge_runs
+from disq_workflows.jobs.queue import delete_run
+from disq_workflows.names import clean_name, named
+from disq_workflows.studies.reports import judged_now, with_epsilon
+from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
+from disq_core.models.loading import CHOOSING, check_model
+from disq_core.studies.contract import Judging
+from disq_core.studies.items import Item
+from disq_core.studies.registry import kinds_that
+
+DISCARDED = "The methods paragraph will say that its earlier labels were discarded."
+_PAIRS_AT_ONCE = 200
+
+
+def _judging(study: Study) -> Judging:
+    if not (judging := study.own_kind.judging):
+        raise DisqError(f"{study.name} is not a {kinds_that(lambda k: k.judging)} study.")
+    return judging
+
+
+def prepare_judge(
+    user: User, study: Study, *, everything: bool, **model: Any
+) -> tuple[Dataset, JudgeSpec, str]:
+    """What the run stands on, its spec, and any warning. `model` is as for `ModelSpec`."""
+    user.must_own()
+    judging = _judging(study)
+    spec = JudgeSpec(study_id=study.id, study=study.name, everything=everything, **model)
+    family = "served" if spec.endpoint else check_model(spec.model, CHOOSING)[1]
+    study = with_rest(user, study) if everything else study
+    with user.write() as connection:
+        dataset = datasets.of_studies(connection)
+    items = list(judged_now(user, study).values())
+    made = {"model": spec.model, "family": family}
+    warning = judging.warning(spec.model, made, items, study.design)
+    return dataset, spec, warning
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeStanding:
+    """It has no runs if its labels came in a file, or its runs were deleted."""
+
+    name: str
+    labelled: int
+    unlabelled: int
+    runs: list[Run]
+    warning: str
+
+
+def list_judges(user: User, study: Study) -> list[JudgeStanding]:
+    judging = _judging(study)
+    with user.read() as connection:
+        own, said = judge_runs(connection, study.id), collected.model_tally(connection, study.id)
+    items, found = list(judged_now(user, study).values()), []
+    for name in dict.fromkeys(
+        [*(run.spec_as(JudgeSpec).name for run in own), *sorted({n for n, _ in said})]
+    ):
+        made = study.design.get("judges", {}).get(name, {})
+        found.append(
+            JudgeStanding(
+                name=name,
+                labelled=said[name, True],
+                unlabelled=said[name, False],
+                runs=[run for run in own if run.spec_as(JudgeSpec).name == name],
+                warning=judging.warning(name, made, items, study.design),
+            )
+        )
+    return found
+
+
+def find_judge(user: User, study: Study, name: str) -> JudgeStanding:
+    return named({judge.name: judge for judge in list_judges(user, study)}, name, "judge")
+
+
+def remove_judge(user: User, study: Study, name: str) -> bool:
+    """Whether it had labels. Its runs go first, so that none adds a label afterwards."""
+    user.must_own()
+    judge = find_judge(user, study, name)
+    for run in judge.runs:
+        delete_run(user, run)
+    with user.write() as connection:
+        design = (studies.lock(connection, study.id) or study).design
+        others = {n: made for n, made in design.get("judges", {}).items() if n != judge.name}
+        studies.change(connection, study.id, design={**design, "judges": others})
+        collected.drop_model_responses(connection, study.id, judge.name)
+        if judge.labelled:
+            _discard(connection, study, design, judge.name)
+    return bool(judge.labelled)
+
+
+def _discard(connection: Connection, study: Study, design: Mapping[str, Any], name: str) -> None:
+    studies.add_to_design(connection, study.id, discarded=[*design.get("discarded", ()), name])
+
+
+def with_rest(user: User, study: Study) -> Study:
+    """Copies into the study the links that its sample was drawn from and did not take."""
+    with user.write() as connection:
+        study = studies.lock(connection, study.id) or study
+        if REST in study.sizes:
+            return study
+        sampled = {item.key for item in studies.read_items(connection, study.id, MAIN).values()}
+    rest = [item for item in _population(user, study) if item.key not in sampled]
+    for start in range(0, len(rest), CHUNK):
+        with user.write() as connection:
+            # An earlier try, or another tab, may have got this far.
+            studies.lock(connection, study.id)
+            if not studies.items_from(connection, study.id, REST, start, 1):
+                studies.add_items(
+                    connection, study.id, REST, start, rest[start : start + CHUNK], k=0
+                )
+        user.database.let_others_write()
+    with user.write() as connection:
+        studies.change(connection, study.id, sizes=study.sizes | {REST: len(rest)})
+        return studies.lock(connection, study.id) or study
+
+
+def _population(user: User, study: Study) -> Iterator[Item]:
+    design, judging = study.design, _judging(study)
+    if "runs" not in design:
+        if design["population"] > study.sizes[MAIN]:
+            raise DisqError(
+                f"{study.name} was opened before studies kept the rest of their file. Clone it "
+                "with the file, or judge its sample alone."
+            )
+        return
+    with user.read() as connection:
+        found = {one["name"]: runs.find(connection, id=one["id"]) for one in design["runs"]}
+        if gone := [name for name, own in found.items() if not own]:
+            raise DisqError(
+                f"The run of {gone[0]} has been deleted, and with it the links that {study.name} "
+                "was drawn from. Judge its sample alone."
+            )
+        first, *others = (
+            results.read_listed(connection, own[0].id, "links") for own in found.values()
+        )
+        # A run that was under way has gone on since.
+        shared = sorted(set(first).intersection(*others))[: design["shared_pairs"]]
+        for start in range(0, len(shared), _PAIRS_AT_ONCE):
+            some = shared[start : start + _PAIRS_AT_ONCE]
+            answers = {
+                name: list(results.read(connection, own[0], some)) for name, own in found.items()
+            }
+            yield from judging.population(answers, design)
+
+
+def add_model_labels(
+    user: User, study: Study, model: str, file: SourceFile, *, keep: bool = True
+) -> tuple[int, int, int]:
+    """How many it stored, and how many earlier ones it dropped, and changed."""
+    user.must_own()
+    model, given = clean_name(model, "model"), _judging(study).read_file(file)
+    ids = _item_ids(user, study, MAIN)
+    if beyond := [key for key in given if key not in ids]:
+        try:
+            ids |= _item_ids(user, with_rest(user, study), REST)
+        except DisqError as error:
+            raise DisqError(f"The item {beyond[0]!r} is not in the sample. {error}") from error
+    values = {named(ids, key, "item"): value for key, value in given.items()}
+    with user.write() as connection:
+        design = (studies.lock(connection, study.id) or study).design
+        running = {run.spec_as(JudgeSpec).name for run in judge_runs(connection, study.id)}
+        if model in running or design.get("judges", {}).get(model):
+            raise DisqError(f"{model} is a judge that ran here. Give these labels another name.")
+        changed = sum(
+            said[model]["label"] not in (None, values[n]["label"])
+            for role in (MAIN, REST)
+            for n, said in collected.read_model_responses(connection, study.id, role).items()
+            if model in said and n in values
+        )
+        earlier = set() if keep else collected.drop_model_responses(connection, study.id, model)
+        dropped = len(earlier - values.keys())
+        if changed or dropped:
+            _discard(connection, study, design, model)
+        collected.put_model_responses(connection, model, values)
+        studies.add_to_design(connection, study.id, judges={model: {}})
+    return len(values), dropped, changed
+
+
+def _item_ids(user: User, study: Study, role: str) -> dict[str, int]:
+    with user.read() as connection:
+        return {item.key: n for n, item in studies.read_items(connection, study.id, role).items()}
+
+
+def link_records(user: User, study: Study) -> list[dict[str, Any]]:
+    """Every item that the sample was drawn from, with no more than a rater sees of it."""
+    user.must_own()
+    _judging(study)
+    study, texts = with_rest(user, study), ("sentence1", "sentence2", "question", "answer")
+    with user.read() as connection:
+        return [
+            {"item": item.key, **{name: item.shown[name] for name in texts}}
+            for role in (MAIN, REST)
+            for item in studies.read_items(connection, study.id, role).values()
+        ]
+
+
+def set_epsilon(user: User, study: Study, epsilon: float) -> None:
+    with user.write() as connection:
+        study = studies.lock(connection, study.id) or study
+        studies.change(connection, study.id, design=with_epsilon(connection, study, epsilon))

@@ -1,0 +1,84 @@
+"""A study's labelled items, as a list to look through."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from db import results, runs
+from db.studies import Study
+from disq_workflows.access import User
+from disq_workflows.names import named
+from disq_workflows.studies.reports import judged_now
+from disq_core.errors import DisqError
+from disq_core.probes.matrix import place_name
+from disq_core.studies.contract import Kind
+from disq_core.studies.items import NO_LABEL, Item, JudgedItem, Value
+from disq_core.studies.sampling import shown_answer
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelledItem:
+    """`given` are the raters' responses in words, and `judges` each model's."""
+
+    item: Item
+    final: str
+    given: list[str]
+    disputed: bool
+    adjudicated: bool
+    models: list[str]
+    judges: Mapping[str, str]
+    judged_otherwise: list[str]
+
+
+def labelled_items(user: User, study: Study) -> list[LabelledItem]:
+    kind, found = study.own_kind, []
+    for judged in judged_now(user, study).values():
+        if (final := kind.outcome(judged)) is None:
+            continue
+        said = judged.by_models
+        found.append(
+            LabelledItem(
+                item=judged.item,
+                final=str(final),
+                given=sorted(map(kind.describe, judged.responses.values())),
+                disputed=kind.disputed(judged),
+                adjudicated=judged.decision is not None,
+                models=[
+                    one["model"] for one in judged.item.hidden.get("origins", ()) if one["model"]
+                ],
+                judges={name: kind.describe(value) or NO_LABEL for name, value in said.items()},
+                judged_otherwise=[name for name in said if _differs(kind, judged, said[name])],
+            )
+        )
+    return found
+
+
+def _differs(kind: Kind, judged: JudgedItem, said: Value) -> bool:
+    """In any part that it answered. Where raters are tied, it differs only from all of them."""
+    if not said[kind.field]:
+        return True
+    given = [judged.decision] if judged.decision else list(judged.responses.values())
+    for part, outcome in {kind.field: kind.outcome, **kind.other_outcomes}.items():
+        theirs, final = [value.get(part) for value in given], outcome(judged)
+        if said.get(part) and said[part] not in ([final] if final in theirs else theirs):
+            return True
+    return False
+
+
+def judged_otherwise(user: User, study: Study, judge: str) -> list[LabelledItem]:
+    """Those on which it differs from the label that the raters' responses end up in."""
+    found = labelled_items(user, study)
+    judge = named({name: name for one in found for name in one.judges}, judge, "judge")
+    return [one for one in found if judge in one.judged_otherwise]
+
+
+def matrix_place(user: User, study: Study, item: Item, model: str) -> dict[str, str]:
+    """The run, pair and cell in which the model gave the item's answer."""
+    (run_id,) = (one["id"] for one in study.design["runs"] if one["name"] == model)
+    with user.read() as connection:
+        for run in runs.find(connection, id=run_id):
+            position = results.position_of(connection, run, item.hidden["pair"])
+            for probed in results.read(connection, run, [] if position is None else [position]):
+                for answer in (a for a in probed.answers if shown_answer(probed, a) == item.shown):
+                    cell = place_name((answer.source, answer.target))
+                    return {"run": str(run.id), "pair": probed.pair.id, "cell": cell}
+    raise DisqError(f"The run of {model} has been deleted, and its matrices with it.")

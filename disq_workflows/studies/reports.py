@@ -1,0 +1,277 @@
+"""A study's responses and its report, and what it says of the runs on a leaderboard."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from statistics import median
+from typing import Any
+
+from sqlalchemy import Connection
+
+from db import studies
+from db.people import pseudonym
+from db.rating import collected
+from db.rating.collected import Rater, Response
+from db.runs import Run
+from db.studies import (
+    ACTIVE,
+    EXCLUDED,
+    MAIN,
+    QUALIFICATION,
+    REST,
+    REVIEW,
+    SCREENED_OUT,
+    Study,
+)
+from disq_workflows.access import User
+from disq_workflows.names import named
+from disq_workflows.runs.listing import run_names
+from disq_workflows.studies.picks import with_finders
+from disq_workflows.studies.raters import timestamp
+from disq_core.results.leaderboard import StudyFigures
+from disq_core.statistics.agreement import Agreement
+from disq_core.statistics.reliability import Reliability, reliabilities
+from disq_core.statistics.replacing import EPSILON, check_epsilon
+from disq_core.studies.evidence import bare, make_report, without_places
+from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
+from disq_core.studies.report import Collected, Report
+
+
+def judged_items(
+    connection: Connection, study: Study, responses: list[Response]
+) -> dict[int, JudgedItem]:
+    items = studies.read_items(connection, study.id, MAIN)
+    counted: dict[int, dict[str, Value]] = defaultdict(dict)
+    for response in responses:
+        if response.counted:
+            counted[response.item_id][pseudonym(response.person_id)] = response.value
+    reviews = _reviews(connection, study, items, responses)
+    decisions = collected.read_decisions(connection, study.id)
+    by_models = collected.read_model_responses(connection, study.id)
+    return {
+        item_id: JudgedItem(
+            item=item,
+            responses=counted.get(item_id, {}),
+            decision=decisions.get(item_id),
+            by_models=by_models.get(item_id, {}),
+            reviews=reviews.get(item_id, {}),
+            complete=len(counted.get(item_id, ())) >= study.settings.raters,
+        )
+        for item_id, item in items.items()
+    }
+
+
+def _reviews(
+    connection: Connection, study: Study, items: dict[int, Item], responses: list[Response]
+) -> dict[int, dict[str, Value | None]]:
+    """By item and rater. Half an article's reviews would understate the noise in its gold, so
+    responses that needed none are through the step only once their rater has done the rest."""
+    found: dict[int, dict[str, Value | None]] = defaultdict(dict)
+    if (review := study.own_kind.review) is None:
+        return found
+    given = {
+        (response.item_id, response.person_id): response.value
+        for response in collected.read_responses(connection, study.id, role=REVIEW)
+    }
+    locked = [(r, items[r.item_id]) for r in responses if r.locked]
+    pending = {
+        (item.group, r.person_id)
+        for r, item in locked
+        if review.needed(item, r.value) and (r.item_id, r.person_id) not in given
+    }
+    for r, item in locked:
+        if (item.group, r.person_id) not in pending:
+            found[r.item_id][pseudonym(r.person_id)] = given.get((r.item_id, r.person_id))
+    return found
+
+
+def judged_now(user: User, study: Study) -> dict[int, JudgedItem]:
+    with user.read() as connection:
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        return judged_items(connection, study, responses)
+
+
+def study_agreement(user: User, study: Study) -> Agreement:
+    return study.own_kind.agreement(list(judged_now(user, study).values()), study.settings.seed)
+
+
+def rater_reliability(user: User, study: Study) -> dict[str, Reliability]:
+    """By pseudonym; empty for free text."""
+    with user.read() as connection:
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        items = list(judged_items(connection, study, responses).values())
+    seconds = defaultdict(list)
+    for response in responses:
+        if response.counted and response.seconds is not None:
+            seconds[pseudonym(response.person_id)].append(response.seconds)
+    rated = study.own_kind.rated
+    return reliabilities(rated(items), study.settings.seed, seconds) if rated else {}
+
+
+def with_epsilon(connection: Connection, study: Study, epsilon: float) -> dict[str, Any]:
+    """The study's design under this ε. One that is given up after a judge's labels have come in
+    joins `earlier_epsilons`, as the new one may have been chosen to let the judge pass."""
+    design, before = dict(study.design), study.design.get("epsilon", EPSILON)
+    judged = design.get("discarded") or collected.model_names(connection, study.id)
+    if judged and epsilon != before:
+        design["earlier_epsilons"] = [*design.get("earlier_epsilons", ()), before]
+    return design | {"epsilon": check_epsilon(epsilon)}
+
+
+def study_report(user: User, study: Study, epsilon: float | None = None) -> Report:
+    """`epsilon` stands in for the study's own, in this report alone."""
+    with user.read() as connection:
+        study = next((now for now in studies.visible(connection) if now.id == study.id), study)
+        if epsilon is not None:
+            study = replace(study, design=with_epsilon(connection, study, epsilon))
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        judged = judged_items(connection, study, responses)
+        items = list(judged.values())
+        fieldwork = _fieldwork(study, items, responses, collected.read_raters(connection, study.id))
+        said = collected.read_model_responses(connection, study.id, REST)
+        beyond = studies.read_items(connection, study.id, REST) if said else {}
+    if study.own_kind.picks:
+        items = with_finders(user, study, judged)
+    drawn_all = "runs" not in study.design and study.design.get("population") == len(items)
+    return make_report(
+        Collected(
+            name=study.name,
+            kind=study.kind,
+            settings=study.settings,
+            examples=study.examples,
+            design=without_places(study.design),
+            items=items,
+            rest=[
+                JudgedItem(item=i, responses={}, by_models=said.get(n, {}))
+                for n, i in beyond.items()
+            ],
+            whole=drawn_all or len(beyond) == study.sizes.get(REST),
+            fieldwork=fieldwork,
+            epsilon=study.design.get("epsilon", EPSILON),
+        )
+    )
+
+
+def _fieldwork(
+    study: Study, items: list[JudgedItem], responses: list[Response], raters: list[Rater]
+) -> Fieldwork:
+    status = {rater.enrolment.person_id: rater.enrolment.status for rater in raters}
+    tally = Counter(status.values())
+    apart = Counter(status[r.person_id] == ACTIVE for r in responses if not r.counted)
+    seconds = [r.seconds for r in responses if r.counted and r.seconds is not None]
+    counting = {response.person_id for response in responses if response.counted}
+    return Fieldwork(
+        excluded_raters=tally[EXCLUDED],
+        excluded_responses=apart[False],
+        screened_out=tally[SCREENED_OUT],
+        erased_raters=study.erased,
+        extra_responses=apart[True],
+        qualification_items=study.sizes[QUALIFICATION],
+        qualified=sum(_passed(rater, study) for rater in raters),
+        pass_mark=study.settings.pass_mark,
+        attention_misses=study.settings.attention_misses,
+        overruled=sum(map(study.own_kind.overruled, items)),
+        readmitted=sum(r.enrolment.pardoned and r.enrolment.status == ACTIVE for r in raters),
+        revised_responses=sum(r.counted and r.revision > 1 for r in responses),
+        attention_responses=sum(rater.attention.done for rater in raters),
+        attention_missed=sum(rater.attention.done - rater.attention.passed for rater in raters),
+        consented=sum(rater.enrolment.consented_at is not None for rater in raters),
+        model_raters=sum(r.is_model and r.enrolment.person_id in counting for r in raters),
+        median_seconds=median(seconds) if seconds else None,
+    )
+
+
+def _passed(rater: Rater, study: Study) -> bool:
+    """By their own work: someone whom the owner let in all the same did not."""
+    trial, mark = rater.qualification, study.settings.pass_mark
+    complete = 0 < trial.done == study.sizes[QUALIFICATION]
+    return complete and (rater.enrolment.qualified if mark is None else trial.reaches(mark))
+
+
+def response_records(user: User, study: Study) -> list[dict[str, Any]]:
+    """A row for each response to the study's own items; `counted` ones enter the figures."""
+    kind = study.own_kind
+    with user.read() as connection:
+        responses = collected.read_responses(connection, study.id, role=MAIN)
+        items = judged_items(connection, study, responses)
+        raters = collected.read_raters(connection, study.id)
+    active = {r.enrolment.person_id for r in raters if r.enrolment.status == ACTIVE}
+    records = []
+    for response in responses:
+        judged = items[response.item_id]
+        record: dict[str, Any] = {
+            "item": judged.item.key,
+            "rater": pseudonym(response.person_id),
+            **(response.value if user.is_owner else bare(response.value)),
+            "seconds": response.seconds,
+            "submitted_at": timestamp(response.submitted_at),
+            "revised": response.revision > 1,
+            "counted": response.counted,
+            "extra": not response.counted and response.person_id in active,
+            "excluded": response.person_id not in active,
+            "adjudicated": judged.decision and judged.decision[kind.field],
+            "probability": judged.item.probability,
+            **kind.columns(judged.item),
+            **{f"adjudicated_{k}": (judged.decision or {}).get(k) for k in kind.other_outcomes},
+        }
+        if kind.review:
+            record |= judged.reviews.get(record["rater"]) or {"review": None}
+        records.append(_completed(user, record, judged))
+    return records
+
+
+def _completed(user: User, record: dict[str, Any], judged: JudgedItem) -> dict[str, Any]:
+    """For the owner, with the columns of the item's own file, and the adjudicator's note."""
+    if not user.is_owner:
+        return record
+    for column, cell in judged.item.hidden.get("columns", {}).items():
+        record[f"item_{column}" if column in record else column] = cell
+    return record | {"adjudication_note": judged.decision and judged.decision.get("note")}
+
+
+def item_records(user: User, study: Study) -> list[dict[str, Any]]:
+    """A row for each item, judged or not, with the label or answer that it ended up with."""
+    kind = study.own_kind
+    return [
+        _completed(
+            user,
+            {
+                "item": judged.item.key,
+                "final": kind.outcome(judged),
+                "responses": [value[kind.field] for value in judged.responses.values()],
+                "adjudicated": judged.decision and judged.decision[kind.field],
+                "probability": judged.item.probability,
+                **kind.columns(judged.item),
+                **{f"final_{name}": of(judged) for name, of in kind.other_outcomes.items()},
+                **({"judges": judged.by_models} if kind.judging else {}),
+            },
+            judged,
+        )
+        for judged in judged_now(user, study).values()
+    ]
+
+
+def label_studies(user: User, runs: list[Run]) -> list[Study]:
+    """Those that drew from any of these runs: the most of them first, then the newest."""
+    wanted = {run.id for run in runs}
+    with user.read() as connection:
+        found = [study for study in studies.visible(connection) if study.own_kind.standings]
+    shared = {s.id: len(wanted & {run["id"] for run in s.design.get("runs", ())}) for s in found}
+    return sorted((s for s in found if shared[s.id]), key=lambda s: (-shared[s.id], -s.id))
+
+
+def human_labels(user: User, runs: list[Run], study: str | None = None) -> StudyFigures | None:
+    """From the study of this name, else from the first of `label_studies` that has labels."""
+    candidates = label_studies(user, runs)
+    if study is not None:
+        candidates = [named({s.name: s for s in candidates}, study, "label study of these runs")]
+    names = dict(zip((run.id for run in runs), run_names(runs), strict=True))
+    for one in candidates:
+        items = list(judged_now(user, one).values())
+        standings = one.own_kind.standings
+        if found := standings and standings(one.name, items, one.design, names, one.settings.seed):
+            with user.read() as connection:
+                raters = collected.read_raters(connection, one.id)
+            rated = {who for judged in items for who in judged.responses}
+            marked = {pseudonym(r.enrolment.person_id) for r in raters if r.is_model}
+            return replace(found, model_raters=len(marked & rated))
+    return None

@@ -1,0 +1,79 @@
+"""Slices, confusion and findings, on runs whose right pairs are known."""
+
+import pytest
+
+from disq_core.errors import DisqError
+from tests.judges import REASON, RESULT
+from tests.made_up import read_as, results_of
+
+
+def results(pairs):
+    return results_of(pairs)
+
+
+def sizes(pairs, by):
+    return {
+        name: own["overall"]["pairs"]
+        for name, own in results(pairs).summary(slice=by)["slices"].items()
+    }
+
+
+def test_a_slice_has_the_figures_of_its_pairs_alone():
+    pairs = [
+        read_as("reason" if n % 3 else "result", n, REASON, meta={"Genre": "ab"[n % 2]})
+        for n in range(23)
+    ]
+    whole = results(pairs).summary(slice="genre")
+    assert whole["reading"]["confusion"] == {"reason": {"reason": 15, "result": 8}}
+    for name, own in (("a", pairs[::2]), ("b", pairs[1::2])):
+        alone, sliced = results(own).summary(), whole["slices"][name]
+        assert sliced.keys() == alone.keys() - {"warnings"}
+        assert sliced["reading"] == alone["reading"]
+
+
+def test_pairs_with_tied_votes_are_counted_apart():
+    ties = [{"votes": {REASON: 5, RESULT: 5}, "genre": "a"}] * 12 + [{"genre": "b"}] * 12
+    pairs = [read_as("result", n, REASON, meta=meta) for n, meta in enumerate(ties)]
+    found = results(pairs)
+    reading = found.summary()["reading"]
+    assert (reading["tied"], reading["tied_right"], reading["right"]["value"]) == (12, 12, 0.5)
+    assert "Of the others it reads 0.0% rightly" in found._repr_html_()
+    assert found.summary(slice="genre")["slice_tests"]["right"].keys() == {"a", "b"}
+
+
+def test_every_pair_is_in_one_slice():
+    votes = [{REASON: 1, RESULT: 1}, {REASON: 9, RESULT: 1}, None]
+    metas = [{"votes": own, "year": year} for own, year in zip(votes, (10, 9, None), strict=True)]
+    pairs = [read_as("reason", n, [REASON, None, None][n], meta=metas[n]) for n in range(3)]
+    assert list(sizes(pairs, "year")) == ["9", "10", "(no value)"]
+    assert sorted(sizes(pairs, "sense").values()) == [1, 2]
+    assert sizes(pairs, "doc") == {"(no document)": 3}
+    assert sizes(pairs, "length") == {"up to 20 words": 3}
+    assert sizes(pairs, "agreement").keys() == {
+        "(fewer than two votes)", "40 to 59% agree", "80% or more agree",
+    }  # fmt: skip
+
+
+def test_many_numbers_make_quarters_and_many_names_are_pooled():
+    pairs = [read_as("reason", n, REASON, meta={"n": n, "name": f"x{n}"}) for n in range(104)]
+    assert sizes(pairs, "n") == dict.fromkeys(["0 to 25", "26 to 51", "52 to 77", "78 to 103"], 26)
+    assert sizes(pairs, "name")["(5 smaller ones)"] == 5
+
+
+def test_an_unknown_column_is_refused_with_those_that_exist():
+    with pytest.raises(DisqError, match=r"no column 'topic'\. Slice by genre, sense, document"):
+        sizes([read_as("reason", 0, REASON, meta={"genre": "a"})], "topic")
+
+
+def test_the_findings_count_right_pairs_and_name_the_commonest_mistake():
+    tops = ["reason"] * 6 + ["result"] * 3 + ["contrast"]
+    html = results([read_as(top, n, REASON) for n, top in enumerate(tops)])._repr_html_()
+    assert "It reads 6 of 10 pairs rightly (60.0%). On 3 it has the direction reversed." in html
+    assert "people say “reason” and the model reads “result” (3 pairs)" in html
+
+
+def test_a_common_number_stands_alone_and_long_numbers_stay_apart():
+    metas = [{"n": max(0, n - 74), "id": 10**12 + n} for n in range(100)]
+    pairs = [read_as("reason", n, REASON, meta=meta) for n, meta in enumerate(metas)]
+    assert sizes(pairs, "n") == {"0": 75, "1 to 25": 25}
+    assert list(sizes(pairs, "id").values()) == [25] * 4
