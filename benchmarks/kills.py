@@ -8,8 +8,8 @@ import threading
 from playwright.sync_api import Browser, TimeoutError, sync_playwright
 
 from benchmarks.made_up.studies import fresh_owner, large_study, token_for
-from disq_workflows.studies.reports import response_records
 from disq_core.studies.label.labels import LABELS
+from disq_workflows.studies.reports import response_records
 from tests.postgresql import postgresql_server
 from tests.servers import Server, launch_chromium
 

@@ -13,13 +13,6 @@ from dataclasses import replace
 from benchmarks.made_up.studies import fresh_owner
 from db import results
 from db.runs import Run
-from disq_workflows.access import User
-from disq_workflows.data.datasets import import_corpus
-from disq_workflows.jobs.probing import plan_probing
-from disq_workflows.jobs.queue import create_run
-from disq_workflows.runs.browsing import most_different
-from disq_workflows.runs.figures import run_figures
-from disq_workflows.runs.listing import find_run
 from disq_core.corpus.corpus import Corpus
 from disq_core.models.contract import Claim, Verdict, sigmoid
 from disq_core.probes.registry import PROBES, complete
@@ -27,6 +20,13 @@ from disq_core.probes.spec import RunSpec
 from disq_core.probes.true_false.senses import SENSE_TESTS
 from disq_core.report.render import table_html
 from disq_core.results.leaderboard import Leaderboard
+from disq_workflows.access import User
+from disq_workflows.data.datasets import import_corpus
+from disq_workflows.jobs.probing import plan_probing
+from disq_workflows.jobs.queue import create_run
+from disq_workflows.runs.browsing import most_different
+from disq_workflows.runs.figures import run_figures
+from disq_workflows.runs.listing import find_run
 from tests.judges import sensed
 
 PROBE = PROBES["true-false"]

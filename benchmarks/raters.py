@@ -18,13 +18,13 @@ from benchmarks.made_up.studies import fresh_owner, large_study, token_for
 from db import properties
 from db.rating import collected
 from db.schema import assignments, responses, slots
+from disq_core.studies.label.labels import LABELS
+from disq_core.studies.report_files import report_zip
 from disq_workflows.access import User, sign_in
 from disq_workflows.opening import open_database
 from disq_workflows.records import Study
 from disq_workflows.studies import rating
 from disq_workflows.studies.reports import response_records, study_report
-from disq_core.studies.label.labels import LABELS
-from disq_core.studies.report_files import report_zip
 from tests.postgresql import postgresql_server
 
 RATERS, EACH, PROCESSES = 50, 100, 2

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from disq_workflows.access import User, local_owner
-from disq_workflows.opening import open_database
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile, load_files
 from disq_core.report.render import table_text
 from disq_core.report.table import Table
+from disq_workflows.access import User, local_owner
+from disq_workflows.opening import open_database
 
 
 @dataclass(frozen=True)

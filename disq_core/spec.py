@@ -44,15 +44,16 @@ def option(
     flag: str | None = None,
     metavar: str | None = None,
     choices: dict[str, str] | None = None,
+    unset: str | None = None,
     **limits: Any,
 ) -> Any:
     """A field that the command and the page both offer.
 
     `label` names it on the page, and `meaning` explains it in both. Its `flag` is its name unless
     another is given; that of a switch turns its default round. `choices` have the page's words for
-    each value, and `limits` are pydantic's, such as `ge`.
+    each value, `unset` those for no value, and `limits` are pydantic's, such as `ge`.
     """
-    extra: dict[str, Any] = {"flag": flag, "metavar": metavar, "choices": choices}
+    extra: dict[str, Any] = {"flag": flag, "metavar": metavar, "choices": choices, "unset": unset}
     return Field(default, title=label, description=meaning, json_schema_extra=extra, **limits)
 
 
@@ -62,8 +63,19 @@ def options_of(spec: type[Spec]) -> dict[str, FieldInfo]:
 
 
 def extras_of(field: FieldInfo) -> dict[str, Any]:
-    """Its `flag`, `metavar` and `choices`."""
+    """Its `flag`, `metavar`, `choices` and `unset`."""
     return cast(dict[str, Any], field.json_schema_extra)
+
+
+def bounds_of(field: FieldInfo) -> dict[str, Any]:
+    """Its `min_value` and `max_value`, where it has them."""
+    names = {"ge": "min_value", "le": "max_value"}
+    return {
+        bound: getattr(limit, name)
+        for limit in field.metadata
+        for name, bound in names.items()
+        if hasattr(limit, name)
+    }
 
 
 def value_type(field: FieldInfo) -> type:

@@ -8,9 +8,9 @@ from db import results, runs
 from db.database import Database
 from db.runs import PROBING
 from db.upgrade import create_or_upgrade
-from disq_workflows.jobs.probing import all_pairs
 from disq_core.probes.registry import PROBES
 from disq_core.report.plain import plain
+from disq_workflows.jobs.probing import all_pairs
 
 _RETALLIED_AT_ONCE = 500
 

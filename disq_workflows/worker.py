@@ -18,10 +18,10 @@ import psutil
 from db import jobs, runs
 from db.database import Database
 from db.runs import QUEUED, Run
+from disq_core.errors import DisqError
 from disq_workflows.jobs.registry import JOBS
 from disq_workflows.jobs.runner import Lease, load_model_of, work_on
 from disq_workflows.opening import open_database
-from disq_core.errors import DisqError
 
 POLL_SECONDS = 0.2
 

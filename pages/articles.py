@@ -4,15 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from disq_workflows.access import User
-from disq_workflows.data.datasets import article_datasets, dataset_material
-from disq_workflows.records import Dataset, Study
-from disq_workflows.studies.questions import asking_studies, study_material
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.dcqa.charts import distance_figure
 from disq_core.dcqa.material import Material
 from disq_core.dcqa.profile import distance_profile, type_profile
 from disq_core.report.table import counted
+from disq_workflows.access import User
+from disq_workflows.data.datasets import article_datasets, dataset_material
+from disq_workflows.records import Dataset, Study
+from disq_workflows.studies.questions import asking_studies, study_material
 from pages.components.articles.article_view import article_view
 from pages.components.articles.finder_view import finder_view
 from pages.components.choice import link_to, pick, search_box, view_switch

@@ -2,18 +2,17 @@
 
 import streamlit as st
 
+from disq_core.probes.answers import THRESHOLD
+from disq_core.probes.registry import PROBES
 from disq_workflows.access import User
 from disq_workflows.records import Run
-from disq_workflows.runs.browsing import compare_runs
+from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.listing import (
     comparison_notes,
     list_runs,
     run_names,
     run_warnings,
 )
-from disq_core.probes.answers import THRESHOLD
-from disq_core.probes.leaderboard import Leaderboard
-from disq_core.probes.registry import PROBES
 from pages.components.choice import link_to, pick, view_switch
 from pages.components.compare.leaderboard import show_leaderboard
 from pages.components.compare.pairs import show_pairs
@@ -65,9 +64,9 @@ def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
     return [options[key] for key in chosen]
 
 
-def figures(user: User, runs: list[Run], view: str) -> None:
+def show_figures(user: User, runs: list[Run], view: str) -> None:
     threshold, matched = THRESHOLD, False
-    if not PROBES[runs[0].probe].one_threshold:
+    if PROBES[runs[0].probe].asks_every_cell:
         with st.sidebar:
             threshold = threshold_slider()
             matched = st.toggle(
@@ -82,14 +81,13 @@ def figures(user: User, runs: list[Run], view: str) -> None:
     if view == "Slices":
         show_slices(user, runs, threshold, match_links=matched)
         return
-    found = compare_runs(user, runs, threshold, match_links=matched)
-    if not found.overall.pairs:
+    figures = run_figures(user, runs, threshold, match_links=matched)
+    if not figures.whole.pairs:
         notice("These runs have no scored pair in common yet.")
     elif view == "Leaderboard":
-        show_leaderboard(user, runs, found)
+        show_leaderboard(user, runs, figures)
     else:
-        board = Leaderboard(found)
-        show_summaries(runs, found.summaries, *board.duels(), board.tests(*board.figures))
+        show_summaries(runs, figures)
 
 
 def main() -> None:
@@ -108,7 +106,7 @@ def main() -> None:
         return
     with st.sidebar:
         chosen = choose_runs(groups)
-        drawn = not any(PROBES[run.probe].matrix_on_demand for run in chosen)
+        drawn = all(PROBES[run.probe].asks_every_cell for run in chosen)
         side_by_side = drawn and len(chosen) <= SIDE_BY_SIDE
         view = view_switch(VIEWS, "Pairs" if side_by_side else "Leaderboard")
     show_outcome()
@@ -123,7 +121,7 @@ def main() -> None:
     if view == "Pairs":
         show_pairs(user, chosen)
     else:
-        figures(user, chosen, view)
+        show_figures(user, chosen, view)
 
 
 main()

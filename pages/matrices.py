@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from disq_workflows.access import User
-from disq_workflows.records import PairFilter, Run
-from disq_workflows.runs.browsing import pair_position, probed_pair, run_summary, search_pairs
-from disq_workflows.runs.correcting import begin_correction
-from disq_workflows.runs.listing import list_runs
-from disq_workflows.runs.starring import pair_stars
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
+from disq_workflows.access import User
+from disq_workflows.records import PairFilter, Run
+from disq_workflows.runs.browsing import pair_position, probed_pair, search_pairs
+from disq_workflows.runs.correcting import begin_correction
+from disq_workflows.runs.figures import run_figures
+from disq_workflows.runs.listing import list_runs
+from disq_workflows.runs.starring import pair_stars
 from pages.components.choice import pick, view_switch
 from pages.components.matrices.filters import pair_filter, show_chosen
 from pages.components.matrices.matrix_view import show_pair
@@ -95,8 +96,8 @@ def main() -> None:
         run = runs[pick("Run", "run", options, default=answered, resets=["cell", "slice", "value"])]
         probe = PROBES[run.probe]
         aside(f"Run {run.id}, on {run.dataset}: {probe.title.lower()}")
-        view = view_switch([view for view in VIEWS if probe.reads or view != "Confusion"])
-        moves = view == "Pairs" or (view in ("Summary", "Slices") and not probe.one_threshold)
+        view = view_switch([view for view in VIEWS if probe.scoring.reads or view != "Confusion"])
+        moves = view == "Pairs" or (view in ("Summary", "Slices") and probe.asks_every_cell)
         threshold = threshold_slider() if moves else THRESHOLD
         if view == "Pairs":
             wanted = pair_filter(user, run, threshold)
@@ -110,7 +111,7 @@ def main() -> None:
         return
     run_status(user, run)
     if view == "Summary":
-        show_summaries([run], {run.short_model: run_summary(user, run, threshold)})
+        show_summaries([run], run_figures(user, [run], threshold))
     elif view == "Confusion":
         show_confusion(user, run)
     elif view == "Slices":

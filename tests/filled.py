@@ -9,6 +9,14 @@ from types import SimpleNamespace
 
 from db import jobs
 from db.runs import TRAINING
+from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.corpus import Corpus
+from disq_core.corpus.pair import Pair
+from disq_core.dcqa.finder.recipe import Recipe
+from disq_core.files.source import SourceFile
+from disq_core.models.contract import ModelInfo, Picked
+from disq_core.probes.answers import Control, ProbedPair
+from disq_core.probes.spec import RunSpec
 from disq_workflows.access import coauthor_path
 from disq_workflows.data.datasets import find_dataset, fix_split, import_corpus
 from disq_workflows.jobs.contract import Plan
@@ -24,14 +32,6 @@ from disq_workflows.studies.judges import add_model_labels, prepare_judge
 from disq_workflows.studies.reports import item_records
 from disq_workflows.studies.samples import SampleRequest
 from disq_workflows.studies.setup import set_open
-from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.pair import Pair
-from disq_core.dcqa.finder.recipe import Recipe
-from disq_core.files.source import SourceFile
-from disq_core.models.contract import ModelInfo, Picked
-from disq_core.probes.answers import Control, ProbedPair
-from disq_core.probes.spec import RunSpec
 from tests.judges import Scripted
 from tests.made_up import EVENTS, Rater, answer, store_runs, study_of
 

@@ -4,6 +4,14 @@ import json
 import math
 
 from db import jobs, results, runs
+from disq_core.corpus.corpus import Corpus
+from disq_core.corpus.pair import Event, Pair
+from disq_core.files.source import SourceFile
+from disq_core.notebook.results import Results
+from disq_core.probes.answers import Answer, Control, ProbedPair
+from disq_core.probes.registry import PROBES
+from disq_core.probes.spec import RunSpec
+from disq_core.studies.settings import StudySettings
 from disq_workflows.access import sign_in
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.jobs.probing import plan_probing
@@ -14,14 +22,6 @@ from disq_workflows.studies import rating
 from disq_workflows.studies.raters import invite
 from disq_workflows.studies.samples import SampleRequest
 from disq_workflows.studies.setup import StudyRequest, open_study, prepare_sample, with_checks
-from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.pair import Event, Pair
-from disq_core.files.source import SourceFile
-from disq_core.notebook.results import Results
-from disq_core.probes.answers import Answer, Control, ProbedPair
-from disq_core.probes.registry import PROBES
-from disq_core.probes.spec import RunSpec
-from disq_core.studies.settings import StudySettings
 
 EVENTS = tuple(
     Event(id=name, side=side, text=text, ranges=(span,), predicate=predicate)

@@ -28,7 +28,9 @@ def test_every_command_and_option_is_documented():
 
 def test_every_setting_is_documented():
     sources = (
-        p for top in ("db", "disq_cli", "disq_core", "disq_workflows", "pages") for p in (ROOT / top).rglob("*.py")
+        p
+        for top in ("db", "disq_cli", "disq_core", "disq_workflows", "pages")
+        for p in (ROOT / top).rglob("*.py")
     )
     names = {name for path in sources for name in re.findall(r'"(DISQ_\w+)"', path.read_text())}
     assert names == set(re.findall(r"^\| `(DISQ_\w+)`", COMMANDS, re.MULTILINE))

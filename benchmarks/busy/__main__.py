@@ -39,7 +39,6 @@ def probe_stand_in(arguments: list[str]) -> None:
     """`disq` itself, with a real tokenizer and real trees, and a GPU that only takes time."""
     import torch
 
-    from disq_workflows.jobs import probing
     from disq_cli.main import main as disq
     from disq_core.models.contract import ModelInfo
     from disq_core.models.families.local import LocalModel
@@ -48,6 +47,7 @@ def probe_stand_in(arguments: list[str]) -> None:
     from disq_core.models.runtime.batching import Batcher
     from disq_core.models.runtime.pretrained import load_tokenizer
     from disq_core.models.runtime.trees import pack
+    from disq_workflows.jobs import probing
 
     spells, kernel, batcher = [], torch.zeros(1), Batcher(BATCH_QUESTIONS)
 

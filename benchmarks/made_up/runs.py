@@ -5,15 +5,15 @@ from dataclasses import replace
 from sqlalchemy import insert, literal, select
 
 from db import jobs, results, runs, schema
-from disq_workflows.access import User
-from disq_workflows.data.datasets import import_corpus
-from disq_workflows.jobs.probing import plan_probing
-from disq_workflows.jobs.queue import create_run
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.sample import sample_pairs
 from disq_core.models.loading import load_model
 from disq_core.probes.registry import PROBES
 from disq_core.probes.spec import RunSpec
+from disq_workflows.access import User
+from disq_workflows.data.datasets import import_corpus
+from disq_workflows.jobs.probing import plan_probing
+from disq_workflows.jobs.queue import create_run
 
 PROBE = PROBES["open"]
 DISTINCT, PAIRS_A_DOCUMENT = 8, 40

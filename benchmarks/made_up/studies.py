@@ -3,17 +3,17 @@
 import random
 from typing import Any
 
+from disq_core.corpus.sample import sample_pairs
+from disq_core.probes.flags import FLAGS
+from disq_core.probes.relations import RELATIONS
+from disq_core.studies.items import Item, Sample
+from disq_core.studies.settings import StudySettings
 from disq_workflows.access import User, local_owner
 from disq_workflows.opening import open_database
 from disq_workflows.records import Study
 from disq_workflows.studies.raters import invite
 from disq_workflows.studies.samples import SampleRequest
 from disq_workflows.studies.setup import StudyRequest, open_study
-from disq_core.corpus.sample import sample_pairs
-from disq_core.probes.flags import FLAGS
-from disq_core.probes.relations import RELATIONS
-from disq_core.studies.items import Item, Sample
-from disq_core.studies.settings import StudySettings
 
 
 def fresh_owner(location: str) -> User:

@@ -6,13 +6,6 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, find_dataset, named_material
-from disq_workflows.jobs.finding import FinderSpec
-from disq_workflows.jobs.queue import start_run
-from disq_workflows.jobs.runner import run_now
-from disq_workflows.records import Dataset
-from disq_workflows.runs.finders import evaluate_runs, finder_warnings, tuned_threshold
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner, tables_text, warn
 from disq_cli.options.command import spec_values
@@ -24,6 +17,13 @@ from disq_core.dcqa.material import CONDITIONS
 from disq_core.errors import DisqError
 from disq_core.report.plain import plain
 from disq_core.report.table import counted, some_of
+from disq_workflows.access import User
+from disq_workflows.data.datasets import dataset_material, find_dataset, named_material
+from disq_workflows.jobs.finding import FinderSpec
+from disq_workflows.jobs.queue import start_run
+from disq_workflows.jobs.runner import run_now
+from disq_workflows.records import Dataset
+from disq_workflows.runs.finders import evaluate_runs, finder_warnings, tuned_threshold
 
 # The other models run here, as they are.
 _LOCAL: dict[str, Any] = dict.fromkeys(("endpoint", "request", "thinking_tokens", "dtype"))

@@ -4,7 +4,6 @@ from argparse import Namespace
 from contextlib import closing
 from functools import partial
 
-from disq_workflows.data.datasets import dataset_pairs, find_dataset
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner, tables_text, warn
 from disq_core.errors import DisqError
@@ -20,6 +19,7 @@ from disq_core.report.table import counted
 from disq_core.results.records import summary_record
 from disq_core.results.slices import measure_runs
 from disq_core.results.tables import summary_table
+from disq_workflows.data.datasets import dataset_pairs, find_dataset
 
 _FITTED, _BEFORE = "Fitted, cross-validated", "Before"
 

@@ -4,6 +4,19 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
+from disq_cli.console import Output, confirm, mapped_columns, one_file, owner, tables_text, warn
+from disq_core.corpus.corpus import ReadOptions
+from disq_core.corpus.formats.text import is_numbered, read_article
+from disq_core.corpus.reading import read_corpus
+from disq_core.dcqa.profile import type_profile
+from disq_core.errors import DisqError
+from disq_core.files.content import Content
+from disq_core.files.source import SourceFile, find_files, load_files
+from disq_core.folders import atomic_write
+from disq_core.probes.exported import ExportedRun, read_runs
+from disq_core.report.plain import plain
+from disq_core.report.render import table_text
+from disq_core.report.table import Cell, Table, counted
 from disq_workflows import access
 from disq_workflows.data.datasets import (
     dataset_material,
@@ -27,19 +40,6 @@ from disq_workflows.studies.exports import (
 )
 from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.studies.setup import delete_study, find_study, list_studies
-from disq_cli.console import Output, confirm, mapped_columns, one_file, owner, tables_text, warn
-from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.formats.text import is_numbered, read_article
-from disq_core.corpus.reading import read_corpus
-from disq_core.dcqa.profile import type_profile
-from disq_core.errors import DisqError
-from disq_core.files.content import Content
-from disq_core.files.source import SourceFile, find_files, load_files
-from disq_core.folders import atomic_write
-from disq_core.probes.exported import ExportedRun, read_runs
-from disq_core.report.plain import plain
-from disq_core.report.render import table_text
-from disq_core.report.table import Cell, Table, counted
 
 
 def import_files(args: Namespace) -> Output:

@@ -3,6 +3,11 @@
 from argparse import Namespace
 from contextlib import closing
 
+from disq_cli.bars import Bars
+from disq_cli.console import Output, confirm, one_file, owner, tables_text, warn
+from disq_cli.options.command import spec_values
+from disq_core.models.spec import ModelSpec
+from disq_core.report.table import Cell, Table, counted
 from disq_workflows.jobs.judging import JudgeSpec
 from disq_workflows.jobs.queue import start_run
 from disq_workflows.jobs.runner import run_now
@@ -10,11 +15,6 @@ from disq_workflows.studies import judges
 from disq_workflows.studies.labelled import judged_otherwise, labelled_items
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.setup import find_study
-from disq_cli.bars import Bars
-from disq_cli.console import Output, confirm, one_file, owner, tables_text, warn
-from disq_cli.options.command import spec_values
-from disq_core.models.spec import ModelSpec
-from disq_core.report.table import Cell, Table, counted
 
 
 def judge(args: Namespace) -> Output:

@@ -4,15 +4,15 @@ from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 
+from disq_cli.console import Output, confirm, owner, tables_text
+from disq_core.report.agreement import reliability_table
+from disq_core.report.plain import plain
+from disq_core.report.table import Table, counted
 from disq_workflows.access import User, link_url
 from disq_workflows.records import Rater
 from disq_workflows.studies import crowd, raters
 from disq_workflows.studies.reports import rater_reliability
 from disq_workflows.studies.setup import find_study
-from disq_cli.console import Output, confirm, owner, tables_text
-from disq_core.report.agreement import reliability_table
-from disq_core.report.plain import plain
-from disq_core.report.table import Table, counted
 
 
 def invite(args: Namespace) -> Output:

@@ -2,9 +2,6 @@
 
 from argparse import Namespace
 
-from disq_workflows.studies import adjudication
-from disq_workflows.studies.reports import study_report
-from disq_workflows.studies.setup import find_study
 from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
 from disq_core.errors import DisqError
 from disq_core.folders import atomic_write
@@ -16,6 +13,9 @@ from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.ratings.layout import Choices
 from disq_core.studies.report import Report
 from disq_core.studies.report_files import REPORT_FILES
+from disq_workflows.studies import adjudication
+from disq_workflows.studies.reports import study_report
+from disq_workflows.studies.setup import find_study
 
 
 def report(args: Namespace) -> Output:

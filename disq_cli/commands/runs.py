@@ -5,6 +5,23 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from disq_cli.bars import Bars
+from disq_cli.console import Output, one_file, owner, tables_text, warn
+from disq_cli.options.command import spec_values
+from disq_core.errors import DisqError
+from disq_core.folders import atomic_write
+from disq_core.probes.answers import THRESHOLD
+from disq_core.probes.registry import read_wording
+from disq_core.probes.spec import RunSpec
+from disq_core.report.latex import tables_latex
+from disq_core.report.plain import plain
+from disq_core.report.render import table_csv, tables_zip
+from disq_core.report.table import Table, counted, noted
+from disq_core.results.findings import held_back_notes, run_findings, slice_findings
+from disq_core.results.leaderboard import Leaderboard
+from disq_core.results.records import comparison_record, slices_record, summary_record
+from disq_core.results.slices import usual_metric
+from disq_core.results.tables import metric_table, slice_tables, summary_tables
 from disq_workflows.access import User
 from disq_workflows.data.datasets import find_dataset
 from disq_workflows.jobs.dry_run import run_cost
@@ -30,23 +47,6 @@ from disq_workflows.runs.listing import (
     shared_relations,
 )
 from disq_workflows.studies.reports import human_labels
-from disq_cli.bars import Bars
-from disq_cli.console import Output, one_file, owner, tables_text, warn
-from disq_cli.options.command import spec_values
-from disq_core.errors import DisqError
-from disq_core.folders import atomic_write
-from disq_core.probes.answers import THRESHOLD
-from disq_core.probes.registry import read_wording
-from disq_core.probes.spec import RunSpec
-from disq_core.report.latex import tables_latex
-from disq_core.report.plain import plain
-from disq_core.report.render import table_csv, tables_zip
-from disq_core.report.table import Table, counted, noted
-from disq_core.results.findings import held_back_notes, run_findings, slice_findings
-from disq_core.results.leaderboard import Leaderboard
-from disq_core.results.records import comparison_record, slices_record, summary_record
-from disq_core.results.slices import usual_metric
-from disq_core.results.tables import metric_table, slice_tables, summary_tables
 
 
 def probe(args: Namespace) -> Output:

@@ -6,6 +6,8 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
+from disq_cli.console import Output, owner, warn
+from disq_core.errors import DisqError
 from disq_workflows.access import (
     User,
     coauthor_path,
@@ -14,8 +16,6 @@ from disq_workflows.access import (
     revoke_coauthors,
     sign_out_others,
 )
-from disq_cli.console import Output, owner, warn
-from disq_core.errors import DisqError
 
 
 def serve(args: Namespace) -> None:

@@ -6,11 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from disq_workflows.access import User
-from disq_workflows.records import MAIN, Study
-from disq_workflows.studies import setup
-from disq_workflows.studies.samples import SampleRequest
-from disq_workflows.studies.setup import StudyRequest
 from disq_cli.console import Output, one_file, owner, tables_text, warn
 from disq_cli.options.command import flag_of, given_options
 from disq_core.errors import DisqError
@@ -19,6 +14,11 @@ from disq_core.report.table import Table, counted
 from disq_core.studies.forecast import forecast_table
 from disq_core.studies.registry import KINDS
 from disq_core.studies.settings import RULES
+from disq_workflows.access import User
+from disq_workflows.records import MAIN, Study
+from disq_workflows.studies import setup
+from disq_workflows.studies.samples import SampleRequest
+from disq_workflows.studies.setup import StudyRequest
 
 
 def create(args: Namespace) -> Output:

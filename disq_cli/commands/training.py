@@ -5,10 +5,6 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import fields
 
-from disq_workflows.data.datasets import check_new_name, find_dataset, import_corpus, named_material
-from disq_workflows.jobs.queue import start_run
-from disq_workflows.jobs.training import TrainingSpec
-from disq_workflows.records import Dataset
 from disq_cli.bars import Bars
 from disq_cli.console import Output, owner, tables_text, warn
 from disq_core.dcqa.finder.pretraining.chains import read_chains
@@ -20,6 +16,10 @@ from disq_core.dcqa.finder.training.data import HOLD_OUT
 from disq_core.errors import DisqError
 from disq_core.files.source import load_files
 from disq_core.report.table import counted
+from disq_workflows.data.datasets import check_new_name, find_dataset, import_corpus, named_material
+from disq_workflows.jobs.queue import start_run
+from disq_workflows.jobs.training import TrainingSpec
+from disq_workflows.records import Dataset
 
 
 def train(args: Namespace) -> Output | None:

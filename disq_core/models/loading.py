@@ -24,13 +24,15 @@ _GENERATIVE = ("seq2seq", "causal")
 class Capability:
     """What a caller needs of a model: its `method`, which generative models and `families` have.
 
-    `suggested` models are small enough for a CPU. `lacking` is said of any other family.
+    `suggested` models are small enough for a CPU, and a form begins with the `defaults`.
+    `lacking` is said of any other family.
     """
 
     method: str
     families: tuple[str, ...] = ()
     suited: str = "a generative model"
     suggested: tuple[str, ...] = _GENERATIVE_MODELS
+    defaults: tuple[str, ...] = _GENERATIVE_MODELS[:1]
     lacking: str
 
 
@@ -39,6 +41,7 @@ ANSWERING = Capability(
     families=("extractive", "masked"),
     suited="a masked, extractive (SQuAD 2), seq2seq or causal model",
     suggested=(*DEFAULT_MODELS, "deepset/roberta-base-squad2", *_GENERATIVE_MODELS),
+    defaults=DEFAULT_MODELS,
     lacking="has no question-answering head and writes no text: its config names {heads}. Choose a "
     f"masked model such as {MASKED_MODEL}, one fine-tuned on SQuAD 2 such as {QA_MODEL}, or a "
     "generative one.",

@@ -20,7 +20,12 @@ class ModelSpec(Spec):
 
     model: str
     limit: int | None = option(
-        None, "Only the first", "take only the dataset's first N rows", metavar="N", ge=1
+        None,
+        "Only the first rows",
+        "take only the dataset's first N rows",
+        metavar="N",
+        unset="All of them",
+        ge=1,
     )
     endpoint: str | None = option(
         None, "Endpoint", "an OpenAI-compatible server that runs the model", metavar="URL"
@@ -30,18 +35,27 @@ class ModelSpec(Spec):
         "More fields of the request",
         'more fields for that server, such as {"reasoning_effort": "low"}',
         metavar="JSON",
+        unset='{"reasoning_effort": "low"}',
     )
     device: str | None = option(
-        None, "Device", "cuda, cuda:1, mps or cpu (default: the first of these that exists)"
+        None,
+        "Device",
+        "cuda, cuda:1, mps or cpu (default: the first of these that exists)",
+        unset="The fastest there is",
     )
     dtype: str | None = option(
-        None, "Number type", "the weights' number type", choices={name: name for name in DTYPES}
+        None,
+        "Number type",
+        "the weights' number type",
+        choices={name: name for name in DTYPES},
+        unset="As suits it",
     )
     thinking_tokens: int | None = option(
         None,
         "Tokens to think first",
         "let the model think first, for at most N tokens",
         metavar="N",
+        unset="None, unless the model always thinks",
         ge=0,
         le=MOST_THINKING_TOKENS,
     )

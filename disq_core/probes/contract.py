@@ -9,7 +9,8 @@ import numpy as np
 from disq_core.corpus.pair import Pair
 from disq_core.models.loading import Capability
 from disq_core.probes.answers import ProbedPair
-from disq_core.probes.metrics import Metric, Totals
+from disq_core.probes.flags import FLAGS
+from disq_core.probes.metrics import RIGHT_PAIRS, Metric, Totals
 from disq_core.probes.outcomes import OUTCOME, outcome_row
 from disq_core.probes.readings import Reading
 from disq_core.probes.spec import RunSpec
@@ -23,6 +24,8 @@ AllPairs = Callable[[], Iterable[Pair]]
 
 Ask = Callable[[Sequence[Pair], Any], list[ProbedPair]]
 """Puts pairs to a model, and gives one result for each, in order."""
+
+PairTables = Callable[[Mapping[str, ProbedPair], float, str | None], list[Table]]
 
 
 class Summary(NamedTuple):
@@ -54,6 +57,15 @@ class Scoring:
     warnings: Callable[[Summary], list[str]] = lambda _: []
     """Reasons not to take a run's figures at their face value."""
 
+    @property
+    def reads(self) -> bool:
+        """Whether a pair can be right or wrong."""
+        return RIGHT_PAIRS in self.metrics
+
+    @property
+    def flags(self) -> list[str]:
+        return [metric.name for metric in self.metrics if metric.name in FLAGS]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Probe:
@@ -77,7 +89,7 @@ class Probe:
     asker: Callable[[RunSpec, AllPairs, bool], Ask]
     """Its last argument asks for whole matrices."""
     reading: Callable[[ProbedPair], Reading | None] = lambda _: None
-    pair_tables: Callable[[Mapping[str, ProbedPair], float, str | None], list[Table]] = lambda *_: []
+    pair_tables: PairTables = lambda *_: []
     """What follows a pair's heatmaps, for runs with the same events, a threshold and a relation."""
     scoring: Scoring
 

@@ -7,11 +7,12 @@ from typing import Any
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.files.text import decode
+from disq_core.models.spec import ModelSpec
 from disq_core.probes.contract import Probe
 from disq_core.probes.open.probe import OPEN
 from disq_core.probes.spec import RunSpec
 from disq_core.probes.true_false.probe import TRUE_FALSE
-from disq_core.spec import flag_of
+from disq_core.spec import flag_of, options_of
 
 PROBES: dict[str, Probe] = {probe.name: probe for probe in (OPEN, TRUE_FALSE)}
 DEFAULT_PROBE: str = RunSpec.model_fields["probe"].default
@@ -21,6 +22,13 @@ def find_probe(name: str) -> Probe:
     if name not in PROBES:
         raise DisqError(f"The probe is {' or '.join(PROBES)}, not {name!r}.")
     return PROBES[name]
+
+
+def spec_options(probe: str) -> list[str]:
+    """The options that `RunSpec` adds to a model's, less those that only other probes read."""
+    foreign = {name for other in PROBES.values() for name in other.options}
+    foreign -= set(find_probe(probe).options)
+    return [name for name in options_of(RunSpec) if name not in {*foreign, *ModelSpec.model_fields}]
 
 
 def complete(spec: RunSpec) -> RunSpec:

@@ -8,8 +8,6 @@ from sqlalchemy import Connection
 
 from db import datasets, deletion
 from db.datasets import PAIRS, QUESTIONS, Dataset
-from disq_workflows.access import User
-from disq_workflows.names import clean_name, named
 from disq_core.corpus.article import Article, article_id
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.distances import question_stats
@@ -17,6 +15,8 @@ from disq_core.corpus.pair import Pair
 from disq_core.corpus.resplit import Chosen, Resplit, resplit
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
+from disq_workflows.access import User
+from disq_workflows.names import clean_name, named
 
 CHUNK = 2000
 TYPED_NAME = "Typed pairs"

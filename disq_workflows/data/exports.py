@@ -6,8 +6,6 @@ from typing import Any, TextIO
 
 from db import datasets
 from db.datasets import QUESTIONS, Dataset
-from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.records import (
     articles_zip,
@@ -19,6 +17,8 @@ from disq_core.corpus.records import (
 from disq_core.errors import DisqError
 from disq_core.events.finding import find_events
 from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
+from disq_workflows.access import User
+from disq_workflows.data.datasets import dataset_material
 
 _PAIR_COLUMNS = ["id", "sentence1", "sentence2", "sense", "doc", "meta"]
 

@@ -13,10 +13,10 @@ from filelock import FileLock
 
 from db import properties
 from db.database import Database
-from disq_workflows.access import User
 from disq_core.errors import DisqError
 from disq_core.folders import data_folder
 from disq_core.models.served.endpoints import check_endpoint
+from disq_workflows.access import User
 
 
 def confirm_endpoint(user: User, endpoint: str | None) -> None:

@@ -10,11 +10,11 @@ from sqlalchemy import Connection
 from db.database import Database
 from db.datasets import Dataset
 from db.runs import Run
-from disq_workflows.access import User
-from disq_workflows.jobs.cache import CachedModel
 from disq_core import __version__
 from disq_core.models.spec import ModelSpec, Provenance
 from disq_core.report.plain import plain
+from disq_workflows.access import User
+from disq_workflows.jobs.cache import CachedModel
 
 Tell = Callable[[str, float], bool]
 """Shows a long step's message and fraction. True asks the step to keep what it has, and return."""

@@ -11,9 +11,6 @@ from db import datasets, runs
 from db.datasets import Dataset
 from db.outputs import replies
 from db.runs import PROBING
-from disq_workflows.access import User
-from disq_workflows.jobs.cache import input_text, model_key, reply_key, valid_since
-from disq_workflows.jobs.probing import Probing, all_pairs
 from disq_core.models.contract import THINKING_TOKENS
 from disq_core.models.counting import CountingModel, counting_model
 from disq_core.models.loading import check_model, token_counter
@@ -23,6 +20,9 @@ from disq_core.probes.batches import within_limits
 from disq_core.probes.registry import PROBES, complete
 from disq_core.probes.spec import RunSpec
 from disq_core.report.table import counted
+from disq_workflows.access import User
+from disq_workflows.jobs.cache import input_text, model_key, reply_key, valid_since
+from disq_workflows.jobs.probing import Probing, all_pairs
 
 SAMPLE = 1000
 _CHARACTERS_A_TOKEN, _TEMPLATE_TOKENS = 4, 8

@@ -10,10 +10,6 @@ from db.database import Database
 from db.datasets import Dataset
 from db.outputs import predictions
 from db.runs import FINDING, Run
-from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material
-from disq_workflows.jobs.cache import CachedModel
-from disq_workflows.jobs.contract import Job, Plan, Tell
 from disq_core.corpus.records import question_record
 from disq_core.dcqa.finder.answerability import answer_of
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER, load_finder
@@ -25,6 +21,10 @@ from disq_core.dcqa.material import FULL, Material
 from disq_core.files.writing import write_rows
 from disq_core.models.spec import ModelSpec
 from disq_core.report.plain import plain
+from disq_workflows.access import User
+from disq_workflows.data.datasets import dataset_material
+from disq_workflows.jobs.cache import CachedModel
+from disq_workflows.jobs.contract import Job, Plan, Tell
 
 
 class FinderSpec(ModelSpec):

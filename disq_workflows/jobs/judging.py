@@ -13,15 +13,15 @@ from db.datasets import Dataset
 from db.rating import collected
 from db.runs import JUDGING, Run
 from db.studies import MAIN, REST, Study
-from disq_workflows.access import User
-from disq_workflows.jobs.cache import CachedModel
-from disq_workflows.jobs.contract import Job, Plan, Tell
 from disq_core.errors import DisqError
 from disq_core.files.writing import write_rows
 from disq_core.models.loading import CHOOSING, load_model
 from disq_core.models.spec import ModelSpec
 from disq_core.studies.contract import Briefing
 from disq_core.studies.items import Item, Value
+from disq_workflows.access import User
+from disq_workflows.jobs.cache import CachedModel
+from disq_workflows.jobs.contract import Job, Plan, Tell
 
 
 class JudgeSpec(ModelSpec):

@@ -9,9 +9,6 @@ from db import datasets, results, runs
 from db.database import Database
 from db.datasets import QUESTIONS, TYPED, Dataset
 from db.runs import PROBING, Run
-from disq_workflows.access import User
-from disq_workflows.jobs.cache import CachedModel
-from disq_workflows.jobs.contract import Job, Plan, Tell
 from disq_core import english
 from disq_core.corpus.own_columns import own_names
 from disq_core.corpus.pair import Pair
@@ -30,6 +27,9 @@ from disq_core.probes.spec import RunSpec
 from disq_core.probes.tallies import PackedTally
 from disq_core.report.plain import plain
 from disq_core.spec import describe_options
+from disq_workflows.access import User
+from disq_workflows.jobs.cache import CachedModel
+from disq_workflows.jobs.contract import Job, Plan, Tell
 
 EXPORTED_COUNTS = ("size", "seconds", "reused", "prompt_tokens", "completion_tokens")
 

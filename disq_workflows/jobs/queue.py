@@ -7,15 +7,15 @@ from sqlalchemy import Connection
 from db import deletion, jobs, runs
 from db.datasets import Dataset
 from db.runs import Run
-from disq_workflows.access import User
-from disq_workflows.jobs.confirmations import confirm_endpoint
-from disq_workflows.jobs.contract import Plan
-from disq_workflows.jobs.registry import JOBS, plan_run
 from disq_core.errors import DisqError
 from disq_core.files.writing import check_ending
 from disq_core.models.served.endpoints import check_endpoint
 from disq_core.models.spec import ModelSpec
 from disq_core.report.table import counted
+from disq_workflows.access import User
+from disq_workflows.jobs.confirmations import confirm_endpoint
+from disq_workflows.jobs.contract import Plan
+from disq_workflows.jobs.registry import JOBS, plan_run
 
 
 def twins(connection: Connection, plan: Plan) -> list[Run]:

@@ -17,17 +17,17 @@ from db import jobs, properties, runs
 from db.database import Database
 from db.datasets import Dataset
 from db.runs import CANCELLED, DONE, FAILED, PROBING, QUEUED, Run
+from disq_core.errors import DisqError
+from disq_core.models.contract import Progress
+from disq_core.models.served.endpoints import check_endpoint
+from disq_core.models.spec import ModelSpec
+from disq_core.models.stopping import StoppedError, stopped_by
 from disq_workflows.access import User
 from disq_workflows.jobs.confirmations import confirm_endpoint, is_confirmed
 from disq_workflows.jobs.contract import Plan
 from disq_workflows.jobs.queue import create_run, find_job, twins
 from disq_workflows.jobs.registry import JOBS, plan_run
 from disq_workflows.jobs.steps import STEP_SECONDS, Steps
-from disq_core.errors import DisqError
-from disq_core.models.contract import Progress
-from disq_core.models.served.endpoints import check_endpoint
-from disq_core.models.spec import ModelSpec
-from disq_core.models.stopping import StoppedError, stopped_by
 
 _UNKNOWN = "unknown"
 """The revision of a served model in a run of release 0.1."""

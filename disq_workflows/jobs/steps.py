@@ -11,9 +11,9 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from disq_workflows.jobs.contract import Job, Tell
 from disq_core.models.served.endpoints import concurrency
 from disq_core.models.stopping import GRACE_SECONDS
+from disq_workflows.jobs.contract import Job, Tell
 
 STEP_SECONDS = 1.5
 _LARGEST_STEP = 64

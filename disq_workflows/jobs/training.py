@@ -11,9 +11,6 @@ from db import runs
 from db.database import Database
 from db.datasets import Dataset
 from db.runs import TRAINING, Run
-from disq_workflows.access import User, local_owner
-from disq_workflows.data.datasets import find_dataset, named_material
-from disq_workflows.jobs.contract import Job, Plan, Tell
 from disq_core import __version__
 from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
 from disq_core.dcqa.finder.recipe import Card, Recipe, Reporter, check_folder, read_card
@@ -24,6 +21,9 @@ from disq_core.files.writing import write_rows
 from disq_core.models.spec import ModelSpec, Provenance
 from disq_core.report.plain import plain
 from disq_core.report.table import Share, cell_text
+from disq_workflows.access import User, local_owner
+from disq_workflows.data.datasets import find_dataset, named_material
+from disq_workflows.jobs.contract import Job, Plan, Tell
 
 BEFORE, AFTER = "before training", "after training"
 

@@ -10,9 +10,6 @@ from sqlalchemy import Connection
 from db import results
 from db.results import PairFilter
 from db.runs import Run
-from disq_workflows.access import User
-from disq_workflows.runs.figures import FIGURES, dataset_columns, shared_tallies
-from disq_workflows.runs.listing import check_comparable, shared_relations
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.outcomes import Confusion, confusion, having, in_cell, scored
 from disq_core.probes.packed_links import disputed_links
@@ -20,6 +17,9 @@ from disq_core.probes.readings import WRONG
 from disq_core.probes.registry import PROBES
 from disq_core.probes.tallies import Index
 from disq_core.results.slices import Columns, cut, known_way
+from disq_workflows.access import User
+from disq_workflows.runs.figures import FIGURES, dataset_columns, shared_tallies
+from disq_workflows.runs.listing import check_comparable, shared_relations
 
 
 def search_pairs(user: User, run: Run, wanted: PairFilter) -> list[int]:

@@ -9,13 +9,13 @@ from sqlalchemy import Connection
 from db import datasets, jobs, results, runs, stars
 from db.datasets import Dataset
 from db.runs import PROBING, Run
-from disq_workflows.access import User
-from disq_workflows.jobs.queue import run_like
-from disq_workflows.runs.listing import find_run
 from disq_core.corpus.corrections import EventEdit, corrected_pair
 from disq_core.corpus.pair import Event, Pair
 from disq_core.errors import DisqError
 from disq_core.report.table import counted, some_of
+from disq_workflows.access import User
+from disq_workflows.jobs.queue import run_like
+from disq_workflows.runs.listing import find_run
 
 
 @dataclass(frozen=True, kw_only=True)

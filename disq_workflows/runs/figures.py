@@ -9,14 +9,14 @@ from sqlalchemy import Connection
 from db import datasets, results
 from db import runs as run_store
 from db.runs import Run
-from disq_workflows.access import User
-from disq_workflows.jobs.probing import all_pairs
-from disq_workflows.runs.listing import check_comparable, run_names, shared_relations
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
 from disq_core.probes.tallies import Tallies
 from disq_core.results.figures import Figures, on_shared_pairs
 from disq_core.results.slices import Columns, measure_runs, slice_summaries, users_columns
+from disq_workflows.access import User
+from disq_workflows.jobs.probing import all_pairs
+from disq_workflows.runs.listing import check_comparable, run_names, shared_relations
 
 T = TypeVar("T")
 

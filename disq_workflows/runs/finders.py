@@ -6,9 +6,6 @@ from dataclasses import replace
 from db import runs
 from db.outputs import predictions
 from db.runs import FINDING, Run
-from disq_workflows.access import User
-from disq_workflows.jobs.finding import FinderSpec, run_cases
-from disq_workflows.runs.listing import run_names
 from disq_core.dcqa.finder.answerability import SAID_SO, gated, tune_threshold
 from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
@@ -16,6 +13,9 @@ from disq_core.dcqa.finder.task import Case, Prediction
 from disq_core.dcqa.material import FULL
 from disq_core.errors import DisqError
 from disq_core.report.table import counted, some_of
+from disq_workflows.access import User
+from disq_workflows.jobs.finding import FinderSpec, run_cases
+from disq_workflows.runs.listing import run_names
 
 
 def finder_names(chosen: Sequence[Run]) -> list[str]:

@@ -9,15 +9,15 @@ from typing import Any
 from db import datasets, jobs, results, runs
 from db.datasets import Dataset
 from db.runs import DONE, PROBING, Run
+from disq_core.errors import DisqError
+from disq_core.probes.exported import ExportedRun
+from disq_core.probes.registry import PROBES
+from disq_core.report.plain import plain
 from disq_workflows.access import User
 from disq_workflows.data.datasets import datasets_by_name, import_corpus, remove_dataset
 from disq_workflows.jobs.probing import EXPORTED_COUNTS, all_pairs
 from disq_workflows.jobs.queue import delete_run, run_like
 from disq_workflows.runs.listing import find_run
-from disq_core.errors import DisqError
-from disq_core.probes.exported import ExportedRun
-from disq_core.probes.registry import PROBES
-from disq_core.report.plain import plain
 
 _AT_ONCE = 50
 

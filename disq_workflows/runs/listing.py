@@ -1,14 +1,17 @@
 """Finding the runs of probes, naming them, and telling whether they can be compared."""
 
+import json
 from itertools import combinations
 
 from db import runs
 from db.runs import PROBING, Run
+from disq_core.errors import DisqError
+from disq_core.probes.registry import PROBES
+from disq_core.report.table import counted
+from disq_core.spec import describe_options
 from disq_workflows.access import User
 from disq_workflows.jobs.queue import find_job
 from disq_workflows.jobs.registry import JOBS
-from disq_core.errors import DisqError
-from disq_core.probes.registry import PROBES
 
 _CONDITIONS = {
     "connective": "the connective",
@@ -107,3 +110,25 @@ def file_notes(chosen: list[Run]) -> list[str]:
         if run.done < run.size
     ]
     return [*unfinished, *comparison_notes(chosen), *run_warnings(chosen)]
+
+
+def provenance_text(run: Run) -> str:
+    """What a paper must say for the run to be made again."""
+    made, spec = run.provenance, run.spec
+    if run.endpoint:
+        facts = [f"{run.model}, served at {run.endpoint}, which reported it as {made.revision}"]
+    else:
+        facts = [f"{run.model}, revision {made.revision}, {made.dtype} on {made.device}"]
+    if made.torch:
+        facts += [f"torch {made.torch}", f"transformers {made.transformers}"]
+    if spec.request:
+        facts.append(f"request {json.dumps(spec.request)}")
+    if made.thinking_tokens:
+        facts.append(f"{made.thinking_tokens} tokens to think")
+    facts += [*run.spent, f"parser {made.parser}", f"at most {spec.event_limit} events a sentence"]
+    if PROBES[run.probe].asks_every_cell:
+        facts.append(counted(len(spec.relations), "relation"))
+    if made.readout:
+        facts.append(f"read-out fitted on {made.readout}")
+    facts += describe_options(spec, ("chat_template", "paraphrases", "connective", "context"))
+    return f"Run {run.id}: {'; '.join(facts)}; seed {spec.seed}; DISQ Studio {made.version}."

@@ -9,17 +9,17 @@ from sqlalchemy import Connection
 from db import datasets, jobs, runs
 from db.datasets import TYPED
 from db.runs import Run
-from disq_workflows.access import User
-from disq_workflows.data.datasets import TYPED_NAME, datasets_by_name, import_corpus
-from disq_workflows.jobs.probing import plan_probing
-from disq_workflows.jobs.queue import create_run, run_like, start_run, twins
-from disq_workflows.runs.listing import find_run, known_models
 from disq_core.corpus.corrections import typed_pair
 from disq_core.corpus.sample import sample_pairs, sample_questions
 from disq_core.errors import DisqError
 from disq_core.models.loading import DEFAULT_MODELS, check_model
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 from disq_core.probes.spec import RunSpec
+from disq_workflows.access import User
+from disq_workflows.data.datasets import TYPED_NAME, datasets_by_name, import_corpus
+from disq_workflows.jobs.probing import plan_probing
+from disq_workflows.jobs.queue import create_run, run_like, start_run, twins
+from disq_workflows.runs.listing import find_run, known_models
 
 SAMPLE_PAIRS = "Sample pairs (model-written)"
 SAMPLE_QUESTIONS = "Sample questions (model-written)"

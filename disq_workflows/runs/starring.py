@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from db import results, runs, stars
 from db.runs import Run
-from disq_workflows.access import User
 from disq_core.drawing.examples import EXAMPLE_FILES, StarredPair
 from disq_core.errors import DisqError
 from disq_core.files.writing import check_ending
 from disq_core.probes.registry import PROBES
 from disq_core.studies.contract import typed_text
+from disq_workflows.access import User
 
 
 def star(user: User, run: Run, position: int, link: str = "", note: str | None = None) -> None:

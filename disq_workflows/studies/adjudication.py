@@ -8,12 +8,12 @@ from db import studies
 from db.rating import collected
 from db.rating.collected import Rater
 from db.studies import MAIN, QUALIFICATION, Study
-from disq_workflows.access import User
-from disq_workflows.names import named
-from disq_workflows.studies.reports import judged_now
 from disq_core.errors import DisqError
 from disq_core.studies.contract import Kind
 from disq_core.studies.items import Item, Value
+from disq_workflows.access import User
+from disq_workflows.names import named
+from disq_workflows.studies.reports import judged_now
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,14 +3,14 @@
 from typing import TextIO
 
 from db.studies import MAIN, Study
+from disq_core.corpus.records import articles_zip, write_dcqa
+from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
+from disq_core.report.table import counted
 from disq_workflows.access import User
 from disq_workflows.studies.judges import link_records
 from disq_workflows.studies.questions import study_material
 from disq_workflows.studies.raters import rater_record, study_progress
 from disq_workflows.studies.reports import item_records, response_records
-from disq_core.corpus.records import articles_zip, write_dcqa
-from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
-from disq_core.report.table import counted
 
 
 def study_endings(study: Study) -> tuple[str, ...]:

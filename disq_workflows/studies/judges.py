@@ -11,18 +11,18 @@ from db.datasets import Dataset
 from db.rating import collected
 from db.runs import Run
 from db.studies import MAIN, REST, Study
-from disq_workflows.access import User
-from disq_workflows.data.datasets import CHUNK
-from disq_workflows.jobs.judging import JudgeSpec, judge_runs
-from disq_workflows.jobs.queue import delete_run
-from disq_workflows.names import clean_name, named
-from disq_workflows.studies.reports import judged_now, with_epsilon
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.models.loading import CHOOSING, check_model
 from disq_core.studies.contract import Judging
 from disq_core.studies.items import Item
 from disq_core.studies.registry import kinds_that
+from disq_workflows.access import User
+from disq_workflows.data.datasets import CHUNK
+from disq_workflows.jobs.judging import JudgeSpec, judge_runs
+from disq_workflows.jobs.queue import delete_run
+from disq_workflows.names import clean_name, named
+from disq_workflows.studies.reports import judged_now, with_epsilon
 
 DISCARDED = "The methods paragraph will say that its earlier labels were discarded."
 _PAIRS_AT_ONCE = 200

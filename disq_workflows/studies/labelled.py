@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from db import results, runs
 from db.studies import Study
-from disq_workflows.access import User
-from disq_workflows.names import named
-from disq_workflows.studies.reports import judged_now
 from disq_core.errors import DisqError
 from disq_core.probes.matrix import place_name
 from disq_core.studies.contract import Kind
 from disq_core.studies.items import NO_LABEL, Item, JudgedItem, Value
 from disq_core.studies.sampling import shown_answer
+from disq_workflows.access import User
+from disq_workflows.names import named
+from disq_workflows.studies.reports import judged_now
 
 
 @dataclass(frozen=True, kw_only=True)

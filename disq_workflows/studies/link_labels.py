@@ -6,10 +6,10 @@ from typing import NamedTuple
 from db import studies
 from db.rating import collected
 from db.studies import MAIN
-from disq_workflows.access import User
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.sampling import shown_answer
+from disq_workflows.access import User
 
 
 class LinkLabel(NamedTuple):

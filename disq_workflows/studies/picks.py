@@ -8,12 +8,12 @@ from db.datasets import QUESTIONS, Dataset
 from db.rating import collected
 from db.runs import Run
 from db.studies import MAIN, Study
+from disq_core.dcqa.finder.task import question_key
+from disq_core.studies.items import Item, JudgedItem, Value
 from disq_workflows.access import User
 from disq_workflows.data.datasets import remove_dataset
 from disq_workflows.jobs.finding import FinderSpec
 from disq_workflows.runs.finders import finder_names, predictions_on, seen_questions
-from disq_core.dcqa.finder.task import question_key
-from disq_core.studies.items import Item, JudgedItem, Value
 
 
 def item_keys(user: User, study: Study, items: Sequence[Item]) -> list[str]:

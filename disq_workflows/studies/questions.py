@@ -8,14 +8,14 @@ from db.datasets import Dataset
 from db.people import pseudonym
 from db.rating import collected
 from db.studies import Study
-from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, datasets_by_name, import_corpus
-from disq_workflows.studies.reports import judged_now
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.resplit import resplit
 from disq_core.dcqa.material import Material, asking_key
 from disq_core.errors import DisqError
+from disq_workflows.access import User
+from disq_workflows.data.datasets import dataset_material, datasets_by_name, import_corpus
+from disq_workflows.studies.reports import judged_now
 
 
 def study_material(user: User, study: Study) -> Material:

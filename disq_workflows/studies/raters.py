@@ -11,11 +11,11 @@ from db import people, studies
 from db.rating import assignments, claims, collected, slots
 from db.rating.collected import Rater
 from db.studies import ACTIVE, EXCLUDED, MAIN, SCREENED_OUT, Study
+from disq_core.errors import DisqError
+from disq_core.files.cells import name_key
 from disq_workflows.access import User
 from disq_workflows.names import clean_name, named
 from disq_workflows.studies.screens import locked_state
-from disq_core.errors import DisqError
-from disq_core.files.cells import name_key
 
 MAX_MESSAGE = 2000
 

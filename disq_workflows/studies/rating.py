@@ -11,10 +11,10 @@ from db import people, studies
 from db.rating import assignments, slots
 from db.rating.assignments import DONE
 from db.studies import ATTENTION, MAIN, QUALIFICATION, REVIEW
-from disq_workflows.access import User
-from disq_workflows.studies.screens import RaterState, Screen, Ticket, locked_state
 from disq_core.errors import DisqError
 from disq_core.studies.items import Value
+from disq_workflows.access import User
+from disq_workflows.studies.screens import RaterState, Screen, Ticket, locked_state
 
 MAX_DRAFT = 20_000
 

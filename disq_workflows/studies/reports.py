@@ -22,11 +22,6 @@ from db.studies import (
     SCREENED_OUT,
     Study,
 )
-from disq_workflows.access import User
-from disq_workflows.names import named
-from disq_workflows.runs.listing import run_names
-from disq_workflows.studies.picks import with_finders
-from disq_workflows.studies.raters import timestamp
 from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.agreement import Agreement
 from disq_core.statistics.reliability import Reliability, reliabilities
@@ -34,6 +29,11 @@ from disq_core.statistics.replacing import EPSILON, check_epsilon
 from disq_core.studies.evidence import bare, make_report, without_places
 from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
 from disq_core.studies.report import Collected, Report
+from disq_workflows.access import User
+from disq_workflows.names import named
+from disq_workflows.runs.listing import run_names
+from disq_workflows.studies.picks import with_finders
+from disq_workflows.studies.raters import timestamp
 
 
 def judged_items(

@@ -6,11 +6,6 @@ from functools import partial
 from typing import Any
 
 from db import results
-from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, find_dataset
-from disq_workflows.names import named
-from disq_workflows.runs.listing import check_comparable, find_run, run_names
-from disq_workflows.studies.questions import asking_studies, study_material, with_askers
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
@@ -20,6 +15,11 @@ from disq_core.probes.registry import PROBES
 from disq_core.studies.contract import Kind
 from disq_core.studies.items import Sample
 from disq_core.studies.sampling import SharedPairs, draw_simple
+from disq_workflows.access import User
+from disq_workflows.data.datasets import dataset_material, find_dataset
+from disq_workflows.names import named
+from disq_workflows.runs.listing import check_comparable, find_run, run_names
+from disq_workflows.studies.questions import asking_studies, study_material, with_askers
 
 DEFAULT_SIZE = 200
 # The first stage takes at least this many pairs, so that rare relations and flags turn up.

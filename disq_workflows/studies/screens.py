@@ -22,8 +22,8 @@ from db.studies import (
     Enrolment,
     Study,
 )
-from disq_workflows.access import AccessError
 from disq_core.studies.items import Item, Value
+from disq_workflows.access import AccessError
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,12 +7,6 @@ from itertools import chain, count
 from db import deletion, studies
 from db.rating import collected
 from db.studies import ATTENTION, CLOSED, MAIN, OPEN, QUALIFICATION, REST, Study
-from disq_workflows.access import User
-from disq_workflows.data.datasets import CHUNK, find_article
-from disq_workflows.jobs.judging import judge_runs
-from disq_workflows.names import clean_name, named
-from disq_workflows.studies.adjudication import settled_items
-from disq_workflows.studies.samples import SampleRequest, draw_sample, material_of
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.options import with_defaults
@@ -21,6 +15,12 @@ from disq_core.studies.items import Item, Sample
 from disq_core.studies.registry import KINDS, kind_under, kinds_that
 from disq_core.studies.sampling import draw_simple
 from disq_core.studies.settings import StudySettings
+from disq_workflows.access import User
+from disq_workflows.data.datasets import CHUNK, find_article
+from disq_workflows.jobs.judging import judge_runs
+from disq_workflows.names import clean_name, named
+from disq_workflows.studies.adjudication import settled_items
+from disq_workflows.studies.samples import SampleRequest, draw_sample, material_of
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
+from pydantic.fields import FieldInfo
 
 from disq_core.files.source import SourceFile
 from disq_core.options import Option
+from disq_core.spec import Spec, bounds_of, extras_of, value_type
 from pages.components.text import aside
 
 
@@ -105,6 +107,37 @@ class Form:
                 key = f"remove-{self._key(label)}"
                 st.button("Remove", key=key, on_click=self.put, args=(label, None))
         return SourceFile(file.name, file.getvalue())
+
+    def options_of(
+        self, spec: type[Spec], names: Iterable[str], given: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """A field for each of these options. It shows what is `given`, else the spec's default."""
+        fields, given = spec.model_fields, given or {}
+        return {
+            name: self._spec_field(fields[name], given.get(name, fields[name].default))
+            for name in names
+        }
+
+    def _spec_field(self, field: FieldInfo, value: Any) -> Any:
+        label, kind, choices = field.title or "", value_type(field), extras_of(field)["choices"]
+        meaning = field.description or ""
+        how: dict[str, Any] = {"help": f"{meaning[0].upper()}{meaning[1:]}."}
+        if kind is bool:
+            return self.field(st.checkbox, label, value, **how)
+        if kind is list:
+            chosen = self.choices(label, choices, value, placeholder="As usual", **how)
+            return chosen or field.default or value
+        if choices:
+            unset = {None: extras_of(field)["unset"]} if field.default is None else {}
+            return self.choice(label, unset | choices, value, **how)
+        if kind is float:
+            return self.field(st.slider, label, value, step=0.05, **bounds_of(field), **how)
+        how["placeholder"] = extras_of(field)["unset"]
+        if kind is int and field.default is None:
+            return self.optional_number(label, value, step=1, **bounds_of(field), **how)
+        if kind is int:
+            return self.field(st.number_input, label, value, **bounds_of(field), **how)
+        return self.field(st.text_input, label, value or "", **how).strip() or field.default
 
     def options(self, declared: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:
         """A field for each of a probe's or a kind's options."""

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from disq_core.errors import DisqError
 from disq_workflows.access import AccessError, User, instance_name, link_url, sign_in
 from disq_workflows.opening import open_database
 from disq_workflows.records import Database
-from disq_core.errors import DisqError
 from pages.components.text import notice, paragraph, tag
 
 T = TypeVar("T")

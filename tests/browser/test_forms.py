@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from db import jobs, runs
+from disq_core.corpus.corpus import Corpus
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import find_dataset, import_corpus
 from disq_workflows.jobs.probing import RunRequest
@@ -13,7 +14,6 @@ from disq_workflows.jobs.queue import start_run
 from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.setup import find_study
-from disq_core.corpus.corpus import Corpus
 from tests.browser.actions import choose, click_cell, open_page, press, type_into, unfold, upload
 from tests.browser.redraws import settled
 from tests.made_up import answer, items_file, pair, probed, store_runs

@@ -3,11 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from disq_core.studies.report_files import report_html
 from disq_workflows.access import local_owner
 from disq_workflows.opening import open_database
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.setup import list_studies
-from disq_core.studies.report_files import report_html
 from tests.browser.actions import press, upload
 from tests.browser.redraws import settled
 from tests.filled import ODD, fill

@@ -8,10 +8,10 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from disq_core.corpus.corpus import Corpus
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.opening import open_database
-from disq_core.corpus.corpus import Corpus
 from tests.browser.actions import (
     downloaded,
     invite,

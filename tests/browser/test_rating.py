@@ -9,11 +9,11 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import text
 
+from disq_core.files.source import SourceFile
 from disq_workflows.access import coauthor_path, owner_path, revoke_coauthors
 from disq_workflows.studies import crowd, raters, rating
 from disq_workflows.studies.reports import response_records
 from disq_workflows.studies.samples import SampleRequest
-from disq_core.files.source import SourceFile
 from tests.browser.actions import (
     GLANCE_MS,
     choose,

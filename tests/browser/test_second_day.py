@@ -5,13 +5,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.corpus import Corpus
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import dataset_material, find_dataset, import_corpus
 from disq_workflows.opening import open_database
 from disq_workflows.studies import crowd, rating
 from disq_workflows.studies.adjudication import disagreements
-from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.corpus import Corpus
 from tests.browser.actions import choose, judge, press, switch_view, type_into, upload
 from tests.browser.redraws import redrawing, settled
 from tests.made_up import Rater, answer, label_study, probed, store_runs

@@ -16,6 +16,8 @@ from sqlalchemy import func, select
 from db import database as database_module
 from db import deletion
 from db.schema import pairs, results
+from disq_core.corpus.corpus import Corpus
+from disq_core.errors import DisqError
 from disq_workflows.access import local_owner
 from disq_workflows.data import datasets
 from disq_workflows.jobs import queue
@@ -24,8 +26,6 @@ from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.studies.reports import response_records, study_report
 from disq_workflows.studies.samples import SampleRequest
-from disq_core.corpus.corpus import Corpus
-from disq_core.errors import DisqError
 from tests.made_up import Rater, answer, label_study, pair, probed, store_runs, study_of
 
 

@@ -10,10 +10,10 @@ from contextlib import closing
 
 import pytest
 
-from disq_workflows.access import backup, local_owner
-from disq_workflows.opening import open_database
 from disq_core.errors import DisqError
 from disq_core.folders import atomic_write
+from disq_workflows.access import backup, local_owner
+from disq_workflows.opening import open_database
 from tests.releases.snapshot import restore
 
 KILLED_WHILE_COPYING = """

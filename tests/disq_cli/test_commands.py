@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from disq_cli.main import main
+from disq_core.models.loading import QA_MODEL
 from disq_workflows.access import local_owner, sign_in
 from disq_workflows.opening import open_database
 from disq_workflows.studies.setup import find_study
-from disq_cli.main import main
-from disq_core.models.loading import QA_MODEL
 from tests.made_up import Rater, items_file
 
 PAIRS = (

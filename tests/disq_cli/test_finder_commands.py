@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from disq_core.corpus import sample
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.opening import open_database
-from disq_core.corpus import sample
 from tests.chat_servers import completion, fake_server
 from tests.finders import corpus_of, cued, tiny_encoder
 

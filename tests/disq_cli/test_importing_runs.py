@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from disq_core.files import limits
 from disq_workflows.access import local_owner
 from disq_workflows.opening import open_database
-from disq_core.files import limits
 from tests.made_up import answer, probed, store_runs
 
 

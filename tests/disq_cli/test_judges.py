@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from disq_core.files.source import SourceFile
 from disq_workflows.access import local_owner, sign_in
 from disq_workflows.jobs.judging import JudgingJob
 from disq_workflows.opening import open_database
 from disq_workflows.studies.judges import add_model_labels, list_judges, prepare_judge
 from disq_workflows.studies.reports import response_records
 from disq_workflows.studies.setup import find_study
-from disq_core.files.source import SourceFile
 from tests.judges import SERVED
 from tests.made_up import Rater, answer, probed, store_runs
 

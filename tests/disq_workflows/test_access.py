@@ -14,6 +14,12 @@ import disq_workflows
 from db.runs import Run
 from db.schema import metadata
 from db.studies import Study
+from disq_core.corpus.corpus import Corpus
+from disq_core.dcqa.finder.recipe import Recipe
+from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
+from disq_core.probes.spec import RunSpec
+from disq_core.studies.registry import KINDS
 from disq_workflows.access import AccessError, User, coauthor_path, revoke_coauthors, sign_in
 from disq_workflows.data.datasets import find_dataset
 from disq_workflows.jobs.finding import FinderSpec
@@ -23,12 +29,6 @@ from disq_workflows.studies import crowd, raters, rating, reports, setup
 from disq_workflows.studies.raters import find_rater
 from disq_workflows.studies.samples import SampleRequest
 from disq_workflows.studies.setup import StudyRequest, clone_request, prepare_sample
-from disq_core.corpus.corpus import Corpus
-from disq_core.dcqa.finder.recipe import Recipe
-from disq_core.errors import DisqError
-from disq_core.files.source import SourceFile
-from disq_core.probes.spec import RunSpec
-from disq_core.studies.registry import KINDS
 from tests.finders import corpus_of, cued
 from tests.made_up import Rater, answer, items_file, label_study, probed, store_runs
 

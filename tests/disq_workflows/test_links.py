@@ -7,8 +7,16 @@ from contextlib import closing
 import pytest
 
 from db import people
+from disq_core.errors import DisqError
+from disq_core.studies.report_files import report_html
 from disq_workflows import access
-from disq_workflows.access import AccessError, coauthor_path, exchange_owner_link, owner_path, sign_in
+from disq_workflows.access import (
+    AccessError,
+    coauthor_path,
+    exchange_owner_link,
+    owner_path,
+    sign_in,
+)
 from disq_workflows.data.datasets import list_datasets
 from disq_workflows.jobs.queue import find_job
 from disq_workflows.opening import open_database
@@ -19,8 +27,6 @@ from disq_workflows.studies import crowd, raters, rating
 from disq_workflows.studies.link_labels import link_labels
 from disq_workflows.studies.reports import label_studies, study_report
 from disq_workflows.studies.setup import list_studies
-from disq_core.errors import DisqError
-from disq_core.studies.report_files import report_html
 from tests.filled import fill, odd
 from tests.made_up import Rater, label_study
 from tests.releases.snapshot import restore

@@ -8,11 +8,6 @@ import pytest
 from sqlalchemy import update
 
 from db import schema
-from disq_workflows import opening
-from disq_workflows.access import local_owner
-from disq_workflows.opening import open_database
-from disq_workflows.runs.figures import run_figures
-from disq_workflows.runs.listing import find_run, list_runs
 from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.metrics import Metric
 from disq_core.probes.open.scoring import SCORING, tally_pair
@@ -21,6 +16,11 @@ from disq_core.report.table import cell_parts
 from disq_core.results.leaderboard import Leaderboard
 from disq_core.results.records import summary_record
 from disq_core.results.tables import slice_tables, summary_table
+from disq_workflows import opening
+from disq_workflows.access import local_owner
+from disq_workflows.opening import open_database
+from disq_workflows.runs.figures import run_figures
+from disq_workflows.runs.listing import find_run, list_runs
 from tests.made_up import answer, probed, run_summary, store_runs
 from tests.releases.snapshot import FOLDER, restore
 

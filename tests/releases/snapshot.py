@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from disq_core.report.plain import plain
+from disq_core.results.records import summary_record
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import article_datasets, dataset_material, list_datasets
 from disq_workflows.data.exports import export_dataset
@@ -23,8 +25,6 @@ from disq_workflows.runs.starring import starred_examples
 from disq_workflows.studies.exports import STUDY_EXPORTS
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.setup import list_studies
-from disq_core.report.plain import plain
-from disq_core.results.records import summary_record
 from tests.filled import fill
 
 FOLDER = Path(__file__).parent

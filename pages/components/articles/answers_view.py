@@ -5,14 +5,14 @@ from html import escape
 
 import streamlit as st
 
-from disq_workflows.access import User
-from disq_workflows.runs.finders import finder_names, predictions_on
-from disq_workflows.studies.questions import raters_answers
 from disq_core.corpus.anchoring import IMPOSSIBLE
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.finder.answerability import answer_of
 from disq_core.dcqa.finder.task import Prediction, highlighted, question_key
 from disq_core.dcqa.material import FULL
+from disq_workflows.access import User
+from disq_workflows.runs.finders import finder_names, predictions_on
+from disq_workflows.studies.questions import raters_answers
 from pages.components.text import aside, tag
 
 RANKS = ("1st", "2nd", "3rd")
@@ -36,7 +36,7 @@ def answers_view(user: User, article: Article, question: AnchorQuestion) -> None
     found = [(r, p[key]) for r, p in predictions_on(user, [key]) if r.settings["condition"] == FULL]
     replies = []
     for name, (run, prediction) in zip(finder_names([r for r, _ in found]), found, strict=True):
-        columns[f"{name} "] = _model(prediction, (run.provenance or {})["threshold"])
+        columns[f"{name} "] = _model(prediction, run.provenance.threshold)
         if prediction.failed:
             replies.append(f"{name} named no sentence after the anchor: {prediction.reply}")
     st.html(_table(article, question, columns))

@@ -7,10 +7,6 @@ from html import escape
 
 import streamlit as st
 
-from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, find_article, newest_version
-from disq_workflows.records import Dataset
-from disq_workflows.runs.own_pairs import probe_typed
 from disq_core.corpus.anchoring import MARKED_SENTENCE
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.distances import distance_of
@@ -18,6 +14,10 @@ from disq_core.dcqa.charts import arc_figure
 from disq_core.dcqa.material import ASKER
 from disq_core.dcqa.question_types import classified_by, question_types
 from disq_core.models.loading import DEFAULT_MODELS
+from disq_workflows.access import User
+from disq_workflows.data.datasets import dataset_material, find_article, newest_version
+from disq_workflows.records import Dataset
+from disq_workflows.runs.own_pairs import probe_typed
 from pages.components.articles.answers_view import answers_view
 from pages.components.articles.split_dialog import edit_split
 from pages.components.choice import pick

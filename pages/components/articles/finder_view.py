@@ -2,6 +2,10 @@
 
 import streamlit as st
 
+from disq_core.dcqa.finder.loading import DEFAULT_FINDER
+from disq_core.dcqa.finder.tables import finder_tables
+from disq_core.dcqa.material import CONDITIONS, Material
+from disq_core.report.table import Table, counted
 from disq_workflows.access import User
 from disq_workflows.jobs.finding import FinderSpec
 from disq_workflows.jobs.queue import progress_text, start_once
@@ -9,10 +13,6 @@ from disq_workflows.records import FINDING, Dataset, Run, Study
 from disq_workflows.runs.finders import evaluate_runs, finder_names, finder_warnings, seen_articles
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.questions import save_questions
-from disq_core.dcqa.finder.loading import DEFAULT_FINDER
-from disq_core.dcqa.finder.tables import finder_tables
-from disq_core.dcqa.material import CONDITIONS, Material
-from disq_core.report.table import Table, counted
 from pages.components.choice import pick
 from pages.components.downloads import table_downloads
 from pages.components.matrices.navigation import run_buttons, run_status

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from disq_core.corpus.article import Article
 from disq_workflows.access import User
 from disq_workflows.data.datasets import fix_split, plan_split
 from disq_workflows.records import Dataset
-from disq_core.corpus.article import Article
 from pages.components.session import announce, go, guard
 from pages.components.text import aside, notice, paragraph, shorten
 

@@ -4,11 +4,6 @@ from itertools import combinations, permutations
 
 import streamlit as st
 
-from disq_workflows.access import User
-from disq_workflows.records import Run
-from disq_workflows.runs.browsing import most_different, pair_position, probed_pair
-from disq_workflows.runs.listing import run_names, shared_relations
-from disq_workflows.studies.link_labels import link_labels
 from disq_core.drawing.heatmaps import heatmap
 from disq_core.drawing.panels import difference_stripes, link_stripes
 from disq_core.probes.answers import THRESHOLD, ProbedPair
@@ -17,6 +12,11 @@ from disq_core.probes.matrix import Matrix, build_matrix, of_relation
 from disq_core.probes.readings import RIGHT, WRONG
 from disq_core.probes.registry import PROBES
 from disq_core.report.table import counted
+from disq_workflows.access import User
+from disq_workflows.records import Run
+from disq_workflows.runs.browsing import most_different, pair_position, probed_pair
+from disq_workflows.runs.listing import run_names, shared_relations
+from disq_workflows.studies.link_labels import link_labels
 from pages.components.choice import link_to, pick
 from pages.components.downloads import show_figure
 from pages.components.matrices.filters import chosen_part, show_chosen
@@ -82,14 +82,14 @@ def _side_by_side(
             reading = probe.reading(one)
             show_reading(probe, whole[name] if reading and reading.unasked else one, name)
         with spots[index][1]:
-            if not probe.matrix_on_demand:
+            if probe.asks_every_cell:
                 stripes = link_stripes(one, matrices[name], label_marks(link_labels(user, one)))
                 figure = heatmap(one, stripes, f"Strength for {name}", beside=used)
                 show_figure(figure, f"model-{index}", f"{name}-{one.pair.id}")
             link_to("matrices", "Open its answers", run=str(run.id), pair=one.pair.id)
     if not alike:
         notice("These runs found different events in this pair, so their cells do not line up.")
-    elif not probe.matrix_on_demand:
+    elif probe.asks_every_cell:
         with spots[len(probed)][1]:
             _difference(next(iter(probed.values())), matrices)
 
@@ -97,8 +97,8 @@ def _side_by_side(
 def show_pairs(user: User, runs: list[Run]) -> None:
     probe, threshold, relation = PROBES[runs[0].probe], THRESHOLD, None
     with st.sidebar:
-        outcomes, part = _outcomes(runs) if probe.reads else {}, chosen_part()
-        if not probe.matrix_on_demand:
+        outcomes, part = _outcomes(runs) if probe.scoring.reads else {}, chosen_part()
+        if probe.asks_every_cell:
             threshold, relation = threshold_slider(), relation_choice(runs)
         meaning = (
             "By the links, at the threshold 0.5, that some of the models make and others do not."

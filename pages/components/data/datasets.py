@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
+from disq_core.report.table import Cell, Table, counted
 from disq_workflows.access import User
 from disq_workflows.data.datasets import dataset_stats, list_datasets
 from disq_workflows.data.exports import dataset_endings, export_articles, export_dataset
 from disq_workflows.records import QUESTIONS, Dataset
 from disq_workflows.studies.picks import delete_dataset
-from disq_core.report.table import Cell, Table, counted
 from pages.components.choice import pick
 from pages.components.downloads import download, export_buttons
 from pages.components.session import confirm, go

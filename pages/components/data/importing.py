@@ -4,10 +4,6 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from disq_workflows.access import User
-from disq_workflows.data.datasets import import_corpus
-from disq_workflows.records import PAIRS
-from disq_workflows.runs.importing import import_runs
 from disq_core.corpus.corpus import Corpus, ReadOptions
 from disq_core.corpus.formats.columns import ColumnLayout
 from disq_core.corpus.formats.registry import FORMATS
@@ -15,6 +11,10 @@ from disq_core.corpus.reading import column_layout, read_corpus
 from disq_core.files.source import UnreadFile
 from disq_core.probes.exported import ExportedRun, read_runs
 from disq_core.report.table import Cell, Table, counted
+from disq_workflows.access import User
+from disq_workflows.data.datasets import import_corpus
+from disq_workflows.records import PAIRS
+from disq_workflows.runs.importing import import_runs
 from pages.components.matrices.own_pair import open_pair
 from pages.components.session import announce, go, guard, remembered
 from pages.components.text import notice, shorten, show_tables

@@ -7,6 +7,10 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from disq_core.errors import DisqError
+from disq_core.probes.registry import PROBES, read_wording, spec_options
+from disq_core.probes.spec import RunSpec
+from disq_core.report.table import counted
 from disq_workflows.access import User
 from disq_workflows.data.datasets import list_datasets
 from disq_workflows.jobs.dry_run import run_cost
@@ -15,13 +19,6 @@ from disq_workflows.jobs.registry import JOBS
 from disq_workflows.records import FINDING, JUDGING, PROBING, QUESTIONS, Dataset, Run
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.runs.own_pairs import check_models
-from disq_core.corpus.corrections import MAX_EVENTS
-from disq_core.errors import DisqError
-from disq_core.events.finding import EVENT_LIMIT
-from disq_core.probes.method import read_wording
-from disq_core.probes.registry import PROBES
-from disq_core.probes.spec import RunSpec
-from disq_core.report.table import counted
 from pages.components.choice import pick
 from pages.components.data.datasets import dataset_title
 from pages.components.forms import Form
@@ -73,37 +70,27 @@ def _start(user: User) -> Callable[[], None] | None:
     )
     with st.container():
         models, where = _models(user, form, probe)
-    limit = form.optional_number("Only the first pairs", min_value=1, placeholder="All of them")
+    options = where | form.options_of(RunSpec, ["limit"])
     with st.expander("More options"):
         of_probe = form.part(probe)
-        options: dict[str, Any] = {**where, "options": of_probe.options(PROBES[probe].options, {})}
-        events = form.field(
-            st.number_input,
-            "Events a sentence, at most",
-            EVENT_LIMIT,
-            min_value=1,
-            max_value=MAX_EVENTS,
-        )
-        options |= model_fields(served=bool(where))
+        options |= of_probe.options_of(RunSpec, spec_options(probe))
+        options |= model_fields(form, served=bool(where))
         file = of_probe.upload("Your own wording of the questions (TOML or JSON)")
     cost, starting = st.container(), st.button("Start", type="primary")
     if file:
         options["wording"] = read_wording(file, probe)
-    requests = [
-        RunSpec(model=model, probe=probe, limit=limit, event_limit=events, **options)
-        for model in models
-    ]
+    specs = [RunSpec(model=model, probe=probe, **options) for model in models]
     if starting:
         with st.spinner("Looking for the models…"):
-            check_models(user, requests)
-        notice("\n".join(start_once(user, dataset, one) for one in requests))
-    return None if starting else partial(_show_costs, cost, user, dataset, requests)
+            check_models(user, specs)
+        notice("\n".join(start_once(user, dataset, spec) for spec in specs))
+    return None if starting else partial(_show_costs, cost, user, dataset, specs)
 
 
 def _show_costs(place: DeltaGenerator, user: User, dataset: Dataset, asked: list[RunSpec]) -> None:
     def count() -> str:
         try:
-            return "\n\n".join(run_cost(user, dataset, one, _SAMPLE).sentence() for one in asked)
+            return "\n\n".join(run_cost(user, dataset, spec, _SAMPLE).sentence() for spec in asked)
         except DisqError as error:
             return f"No count of the questions: {error}"
 
@@ -114,8 +101,8 @@ def _show_costs(place: DeltaGenerator, user: User, dataset: Dataset, asked: list
 
 def _models(user: User, form: Form, probe: str) -> tuple[list[str], dict[str, Any]]:
     """The models' names, and their endpoint if they are served."""
-    if not (where := server_field("pairs")):
-        return model_choice(user, form, probe, PROBES[probe].default_models), {}
+    if not (where := server_field(form, "pairs")):
+        return model_choice(user, form, probe, PROBES[probe].capability.defaults), {}
     hint = "The server's names for them, with commas between"
     names = form.field(st.text_input, "Models", "", placeholder=hint)
     return [name for name in map(str.strip, names.split(",")) if name], where
@@ -123,10 +110,12 @@ def _models(user: User, form: Form, probe: str) -> tuple[list[str], dict[str, An
 
 def _run_card(user: User, run: Run) -> None:
     with st.container(border=True, gap="small", key=f"run-{run.id}"):
-        asked = f", {counted(run.questions, 'question')}" * (run.job == PROBING)
-        done = f"Done: {progress_text(run)}{asked}, {run.seconds:,.0f} s"
-        done = ", ".join([done, *run.spent])
-        done += ". “Ask anew”, under More options, reuses none." * bool(run.reused)
+        facts = [progress_text(run)]
+        if run.job == PROBING:
+            facts.append(counted(run.questions, "question"))
+        done = "Done: " + ", ".join([*facts, f"{run.seconds:,.0f} s", *run.spent])
+        if run.reused:
+            done += ". “Ask anew”, under More options, reuses none."
         st.html(
             tag("b", run_title(run))
             + tag("span", f" · {JOBS[run.job].describe(run)}", "disq-muted")

@@ -4,14 +4,14 @@ from typing import Any
 
 import streamlit as st
 
-from disq_workflows.access import User
-from disq_workflows.data.datasets import count_senses
-from disq_workflows.records import PairFilter, Run
 from disq_core.drawing.readings import VERDICTS
-from disq_core.probes.analysis.findings import mistake_text
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.readings import WRONG
 from disq_core.probes.registry import PROBES
+from disq_core.results.findings import mistake_text
+from disq_workflows.access import User
+from disq_workflows.data.datasets import count_senses
+from disq_workflows.records import PairFilter, Run
 from pages.components.choice import pick, search_box
 from pages.components.matrices.navigation import relation_choice
 from pages.components.session import go
@@ -41,14 +41,14 @@ def pair_filter(user: User, run: Run, threshold: float) -> PairFilter:
     probe = PROBES[run.probe]
     text = search_box("Words, an id, a column's value", _START_OVER)
     orders, outcome = ORDERS, None
-    if probe.reads:
+    if probe.scoring.reads:
         orders = orders | {WRONG: "Most confidently wrong"}
         meaning = "A pair is **right** when the model's top relation is a most-voted one."
         outcomes = {None: "Right or wrong"} | VERDICTS
         outcome = pick("Reading", "outcome", outcomes, resets=_START_OVER, help=meaning)
     senses = {name: name.partition(".")[2] or name for name in count_senses(user, run.dataset_id)}
-    flags = {None: "Any pair"} | {flag: flag for flag in probe.flags}
-    meanings = "\n\n".join(f"**{flag}**: {FLAGS[flag]}." for flag in probe.flags)
+    flags = {None: "Any pair"} | {flag: flag for flag in probe.scoring.flags}
+    meanings = "\n\n".join(f"**{flag}**: {FLAGS[flag]}." for flag in probe.scoring.flags)
     counting = "Links and flags are counted at the threshold 0.5."
     return PairFilter(
         text=text,

@@ -4,12 +4,6 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from disq_workflows.access import User
-from disq_workflows.records import PairFilter, Run
-from disq_workflows.runs.browsing import probed_pair
-from disq_workflows.runs.own_pairs import matrix_run, request_matrix
-from disq_workflows.runs.starring import pair_stars
-from disq_workflows.studies.link_labels import Labelled, link_labels
 from disq_core.drawing.heatmaps import heatmap
 from disq_core.drawing.panels import link_stripes
 from disq_core.probes.answers import Answer, ProbedPair
@@ -17,6 +11,12 @@ from disq_core.probes.contract import Probe
 from disq_core.probes.matrix import Matrix, Place, build_matrix, link_name, of_relation, place_name
 from disq_core.probes.registry import PROBES
 from disq_core.report.table import counted
+from disq_workflows.access import User
+from disq_workflows.records import PairFilter, Run
+from disq_workflows.runs.browsing import probed_pair
+from disq_workflows.runs.own_pairs import matrix_run, request_matrix
+from disq_workflows.runs.starring import pair_stars
+from disq_workflows.studies.link_labels import Labelled, link_labels
 from pages.components.choice import pick
 from pages.components.downloads import show_figure
 from pages.components.matrices.navigation import run_status
@@ -76,12 +76,12 @@ def _show_matrix(
 def show_pair(user: User, run: Run, position: int, probed: ProbedPair, wanted: PairFilter) -> None:
     """Its matrix, and what its probe adds."""
     probe = PROBES[run.probe]
-    if probe.matrix_on_demand:
-        _on_demand(user, run, position, probed, wanted)
-    else:
+    if probe.asks_every_cell:
         _show_matrix(user, run, position, probed, wanted)
+    else:
+        _on_demand(user, run, position, probed, wanted)
     show_pair_tables(probe, {run.short_model: probed}, wanted.threshold, wanted.relation)
-    if probe.matrix_on_demand:
+    if not probe.asks_every_cell:
         show_prompts(probed)
 
 
@@ -91,9 +91,12 @@ def show_pair_tables(
     first = next(iter(probed.values()))
     if first.answers:
         show_tables(*probe.pair_tables(probed, threshold, relation))
+    elif first.pair.sense:
+        aside(
+            f"The {probe.name} probe does not test this sense, so the score leaves this pair out."
+        )
     else:
-        no_sense = "This pair has no sense to be scored on, so the score leaves it out."
-        aside(probe.unasked if first.pair.sense else no_sense)
+        aside("This pair has no sense to be scored on, so the score leaves it out.")
 
 
 def _on_demand(user: User, run: Run, position: int, probed: ProbedPair, wanted: PairFilter) -> None:
@@ -109,7 +112,7 @@ def _on_demand(user: User, run: Run, position: int, probed: ProbedPair, wanted: 
                 disabled=not user.is_owner,
             )
             cells = sum(a.side != b.side for a in probed.events for b in probed.events)
-            questions = counted(cells * len(PROBES[run.probe].relations(run.facts)), "question")
+            questions = counted(cells * len(run.spec.relations), "question")
             aside(f"Every event pair, relation and direction: {questions}, and their controls.")
     elif whole is None:
         run_status(user, job, refresh_when=lambda now: now.done > 0)

@@ -2,16 +2,17 @@
 
 import streamlit as st
 
+from disq_core.probes.outcomes import mistakes
+from disq_core.report.table import FEW, counted, noted
+from disq_core.results.charts import confusion_chart, slice_order, slices_chart
+from disq_core.results.findings import commonest_mistake, slice_findings
+from disq_core.results.slices import usual_metric, usual_way, ways
+from disq_core.results.tables import TIES, confusion_table, metric_table, slice_tables
 from disq_workflows.access import User
 from disq_workflows.records import Run
-from disq_workflows.runs.browsing import run_columns, run_confusion, sliced_runs
+from disq_workflows.runs.browsing import run_columns, run_confusion
+from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.listing import file_notes
-from disq_core.drawing.runs import TIES, confusion_chart, confusion_table, slices_figure
-from disq_core.probes.analysis.findings import commonest_mistake, slice_findings
-from disq_core.probes.analysis.parts import usual_way, ways
-from disq_core.probes.outcomes import mistakes
-from disq_core.probes.registry import PROBES
-from disq_core.report.table import FEW, counted, noted
 from pages.components.choice import folded, pick
 from pages.components.downloads import show_figure, table_downloads
 from pages.components.matrices.filters import chosen_part, open_pairs, show_chosen
@@ -49,35 +50,37 @@ def show_confusion(user: User, run: Run) -> None:
 def show_slices(
     user: User, runs: list[Run], threshold: float, *, match_links: bool = False
 ) -> None:
-    probe, columns = PROBES[runs[0].probe], run_columns(user, runs[0])
+    columns = run_columns(user, runs[0])
     first, second, third = st.columns(3)
     with first:
         by = pick("Slice by", "by_column", ways(columns), default=usual_way(columns))
-    slicing = sliced_runs(user, runs, by, threshold, match_links=match_links, whole=False)
+    figures = run_figures(user, runs, threshold, match_links=match_links, by=by)
     with second:
-        titles = {metric.name: metric.title for metric in probe.metrics if metric.compared}
-        metric = probe.metric(pick("Figure", "figure", titles, default=slicing.usual_metric().name))
-    if not metric.measure:
-        slicing = sliced_runs(user, runs, by, threshold, match_links=match_links)
-    if not (names := list(next(iter(slicing.parts.values())))):
+        titles = {metric.name: metric.title for metric in figures.compared}
+        chosen = pick("Figure", "figure", titles, default=usual_metric(figures).name)
+    if (metric := figures.metrics[chosen]).slow:
+        figures = run_figures(user, runs, threshold, match_links=match_links, by=by, slow_too=True)
+    if not (names := slice_order(figures, by, metric)):
         notice("No scored pair is finished yet.")
         return
     third.selectbox(
         "List the pairs of",
-        names,
+        list(figures.slices[by]),
         index=None,
         placeholder="Choose, or click a row",
         key="listed",
         on_change=lambda: open_pairs(slice=by, value=st.session_state["listed"]),
     )
-    findings(slice_findings(slicing, metric))
+    findings(slice_findings(figures, by, metric))
     name = file_name(f"{metric.name}-by-{by}", runs)
-    figure = slices_figure(slicing, metric)
-    show_figure(figure, "slices", name, lambda row: open_pairs(slice=by, value=names[row]))
-    if any(0 < e.n < FEW for own in slicing.values(metric.name).values() for e in own.values()):
+    chart = slices_chart(figures, by, metric, clickable=True)
+    show_figure(chart, "slices", name, lambda row: open_pairs(slice=by, value=names[row]))
+    by_run = (part.figures[metric.name].values() for part in figures.slices[by].values())
+    if any(0 < estimate.n < FEW for estimates in by_run for estimate in estimates):
         aside(f"A hollow mark rests on fewer than {FEW} cases.")
-    show_tables(slicing.table(metric))
+    table, all_figures = metric_table(figures, by, metric), slice_tables(figures)
+    show_tables(table)
     if fold := folded("Every figure"):
         with fold:
-            show_tables(*slicing.all_figures())
-    table_downloads(noted([slicing.table(metric), *slicing.all_figures()], file_notes(runs)), name)
+            show_tables(*all_figures)
+    table_downloads(noted([table, *all_figures], file_notes(runs)), name)

@@ -5,6 +5,10 @@ from functools import partial
 
 import streamlit as st
 
+from disq_core.files.writing import ROW_ENDINGS
+from disq_core.probes.answers import THRESHOLD, THRESHOLDS
+from disq_core.probes.relations import RELATIONS
+from disq_core.report.table import counted
 from disq_workflows.access import User
 from disq_workflows.jobs.queue import (
     cancel_run,
@@ -18,12 +22,9 @@ from disq_workflows.jobs.registry import JOBS
 from disq_workflows.records import FAILED, QUEUED, Run
 from disq_workflows.runs.browsing import pair_headings
 from disq_workflows.runs.listing import shared_relations
-from disq_core.files.writing import ROW_ENDINGS
-from disq_core.probes.answers import THRESHOLD, THRESHOLDS
-from disq_core.probes.relations import RELATIONS
-from disq_core.report.table import counted
 from pages.components.choice import pick
 from pages.components.downloads import export_buttons
+from pages.components.model_fields import confirm_server_button
 from pages.components.session import attempt, confirm, go, guard, refresh
 from pages.components.text import notice, progress_bar, shorten
 
@@ -130,6 +131,7 @@ def _status_row(user: User, run: Run) -> None:
             state = {QUEUED: "waiting its turn"}.get(run.state, run.state)
             fraction = run.fraction if run.active and run.message else run.done / run.size
             progress_bar(fraction, f"{run.short_model}, {state}: {progress_text(run)}")
+        confirm_server_button(user, run)
         label, action = ("Cancel", cancel_run) if run.active else ("Resume", resume_run)
         st.button(
             label,

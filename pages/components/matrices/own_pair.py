@@ -7,15 +7,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from disq_core.corpus.corrections import EventEdit, edit_of
+from disq_core.models.loading import DEFAULT_MODELS
+from disq_core.probes.answers import ProbedPair
+from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.correcting import Correction, correct_events
 from disq_workflows.runs.listing import known_models
 from disq_workflows.runs.own_pairs import Typed, probe_typed
-from disq_core.corpus.corrections import EventEdit, edit_of
-from disq_core.models.loading import DEFAULT_MODELS
-from disq_core.probes.answers import ProbedPair
-from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 from pages.components.forms import Form
 from pages.components.matrices.pair_view import show_sentences
 from pages.components.session import announce, dialog, guard

@@ -7,7 +7,6 @@ from statistics import median
 
 import streamlit as st
 
-from disq_workflows.studies.link_labels import Labelled, LinkLabel
 from disq_core.corpus.own_columns import own_columns
 from disq_core.corpus.pair import other_side
 from disq_core.drawing.panels import MARKS, hues
@@ -17,6 +16,7 @@ from disq_core.probes.contract import Probe
 from disq_core.probes.flags import Link
 from disq_core.probes.relations import RELATIONS
 from disq_core.report.table import counted
+from disq_workflows.studies.link_labels import Labelled, LinkLabel
 from pages.components.text import tag
 
 _CONTEXT, _BRIEF, _FACTS = 140, 40, 5

@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
+from disq_core.drawing.readings import reading_html
+from disq_core.report.table import counted
 from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.starring import export_stars, star, starred_examples, unstar
-from disq_core.drawing.readings import reading_html
-from disq_core.report.table import counted
 from pages.components.downloads import download
 from pages.components.matrices.filters import open_pairs
 from pages.components.matrices.pair_view import show_sentences

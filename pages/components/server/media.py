@@ -10,8 +10,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from disq_workflows.access import User
 from disq_core.errors import DisqError
+from disq_workflows.access import User
 from pages.components.session import base_path, signed_in_as
 
 _REFUSAL = PlainTextResponse("A download opens only in the browser that made it.", 403)

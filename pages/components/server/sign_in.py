@@ -10,10 +10,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from disq_core.errors import DisqError
 from disq_workflows.access import exchange_owner_link, revoke_link, sign_in
 from disq_workflows.records import Study
 from disq_workflows.studies.crowd import REVOKED, CrowdedError, join, linked_study
-from disq_core.errors import DisqError
 from pages.components.session import base_path, cookie_name, database, signed_in_as
 
 _WORKER_PARAMETERS = {"prolific_pid": "Prolific", "workerid": "MTurk", "worker": "other"}

@@ -10,9 +10,9 @@ from typing import Any
 
 import streamlit as st
 
-from disq_workflows.studies.rating import Invitation
 from disq_core.errors import DisqError
 from disq_core.studies.registry import KINDS
+from disq_workflows.studies.rating import Invitation
 from pages.components.text import static, tag
 
 _SCRIPTS = ["form.js", "form_article.js", *(kind.form for kind in KINDS.values())]

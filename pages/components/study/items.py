@@ -5,10 +5,10 @@ from html import escape
 
 import streamlit as st
 
+from disq_core.report.table import counted
 from disq_workflows.access import User
 from disq_workflows.records import Study
 from disq_workflows.studies.labelled import LabelledItem, labelled_items, matrix_place
-from disq_core.report.table import counted
 from pages.components.choice import pick, search_box
 from pages.components.session import guard
 from pages.components.text import aside, notice, tag

@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from disq_workflows.access import User
-from disq_workflows.jobs.queue import export_run, progress_text, start_once
-from disq_workflows.records import Study
-from disq_workflows.studies import judges
-from disq_workflows.studies.exports import export_links
 from disq_core.errors import DisqError
 from disq_core.files.writing import ROW_ENDINGS
 from disq_core.models.loading import CHOOSING
 from disq_core.report.table import counted
 from disq_core.statistics.replacing import EPSILON
+from disq_workflows.access import User
+from disq_workflows.jobs.queue import export_run, progress_text, start_once
+from disq_workflows.records import Study
+from disq_workflows.studies import judges
+from disq_workflows.studies.exports import export_links
 from pages.components.downloads import export_buttons
 from pages.components.forms import Form
 from pages.components.matrices.navigation import run_status
@@ -53,7 +53,8 @@ def _start(user: User, study: Study) -> None:
         "It gets what a rater gets, or as an NLI model the item and the definitions alone. Its "
         "labels are shown as a model's, and enter no agreement."
     )
-    form, how = Form(f"judge-{study.id}"), server_field("items")
+    form = Form(f"judge-{study.id}")
+    how = server_field(form, "items")
     if how:
         hint = "The server's name for it"
         model = form.part("served").field(st.text_input, "Model", "", placeholder=hint)
@@ -71,7 +72,7 @@ def _start(user: User, study: Study) -> None:
         help="People's labels then correct the judge's, for shares with narrower intervals.",
     )
     with st.expander("More options"):
-        how |= model_fields(served=bool(how))
+        how |= model_fields(form, served=bool(how))
     if st.button("Start judging", type="primary"):
         with st.spinner("Gathering the items…"):
             dataset, request, warning = judges.prepare_judge(

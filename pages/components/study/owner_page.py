@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
+from disq_core.studies.registry import KINDS
 from disq_workflows.access import User
 from disq_workflows.records import OPEN, Study
 from disq_workflows.studies.raters import rate_as_owner
 from disq_workflows.studies.rating import my_studies, step_away
 from disq_workflows.studies.setup import delete_study, list_studies, set_open
-from disq_core.studies.registry import KINDS
 from pages.components.choice import pick, view_switch
 from pages.components.session import attempt, confirm, go, show_outcome
 from pages.components.study.adjudicate import adjudicate_view

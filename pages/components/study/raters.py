@@ -6,16 +6,16 @@ from functools import partial
 
 import streamlit as st
 
+from disq_core.errors import DisqError
+from disq_core.report.agreement import confusion_table, reliability_table
+from disq_core.report.table import Cell, Share, Table, cell_text
+from disq_core.statistics.reliability import Reliability
 from disq_workflows.access import User
 from disq_workflows.records import ACTIVE, ATTENTION, QUALIFICATION, Rater, Study
 from disq_workflows.studies import crowd, raters
 from disq_workflows.studies.adjudication import qualification_round
 from disq_workflows.studies.exports import export_payments
 from disq_workflows.studies.reports import rater_reliability, study_agreement
-from disq_core.errors import DisqError
-from disq_core.report.agreement import confusion_table, reliability_table
-from disq_core.report.table import Cell, Share, Table, cell_text
-from disq_core.statistics.reliability import Reliability
 from pages.components.choice import pick
 from pages.components.downloads import export_buttons
 from pages.components.forms import Form

@@ -4,6 +4,9 @@ from functools import partial
 
 import streamlit as st
 
+from disq_core.files.writing import ROW_ENDINGS
+from disq_core.studies.registry import KINDS
+from disq_core.studies.report_files import report_html, report_latex, report_zip
 from disq_workflows.access import SIGN_IN_DAYS, User, coauthor_path, revoke_coauthors
 from disq_workflows.records import Study
 from disq_workflows.studies.exports import (
@@ -15,9 +18,6 @@ from disq_workflows.studies.exports import (
 )
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.setup import open_follow_up
-from disq_core.files.writing import ROW_ENDINGS
-from disq_core.studies.registry import KINDS
-from disq_core.studies.report_files import report_html, report_latex, report_zip
 from pages.components.choice import link_to
 from pages.components.downloads import download, export_buttons
 from pages.components.session import announce, attempt, go, whole_link

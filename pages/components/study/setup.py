@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import streamlit as st
 
+from disq_core.report.table import counted
+from disq_core.studies.contract import Kind
+from disq_core.studies.forecast import forecast_table
+from disq_core.studies.settings import MAX_RATERS
 from disq_workflows.access import User
 from disq_workflows.records import Study
 from disq_workflows.studies import setup
 from disq_workflows.studies.samples import DEFAULT_SIZE, SampleRequest
 from disq_workflows.studies.setup import StudyRequest
-from disq_core.report.table import counted
-from disq_core.studies.contract import Kind
-from disq_core.studies.forecast import forecast_table
-from disq_core.studies.settings import MAX_RATERS
 from pages.components.forms import Form
 from pages.components.session import announce, go, guard
 from pages.components.study.setup_rules import choose_checks, choose_labels, choose_rules

@@ -10,11 +10,16 @@ from typing import Any
 
 import streamlit as st
 
-from disq_workflows.access import User
-from disq_workflows.studies.samples import material_of
-from disq_workflows.studies.setup import Checks, StudyRequest, with_checks, with_qualification_article
 from disq_core.errors import DisqError
 from disq_core.studies.registry import KINDS, kind_under
+from disq_workflows.access import User
+from disq_workflows.studies.samples import material_of
+from disq_workflows.studies.setup import (
+    Checks,
+    StudyRequest,
+    with_checks,
+    with_qualification_article,
+)
 from pages.components.forms import Form
 from pages.components.session import guard
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import streamlit as st
 
+from disq_core.probes.registry import PROBES
+from disq_core.studies.contract import Kind
 from disq_workflows.access import User
 from disq_workflows.data.datasets import article_datasets
 from disq_workflows.records import QUESTIONS
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.questions import asking_studies
 from disq_workflows.studies.samples import SampleRequest
-from disq_core.probes.registry import PROBES
-from disq_core.studies.contract import Kind
 from pages.components.choice import link_to, pick
 from pages.components.forms import Form
 from pages.components.matrices.navigation import run_title
@@ -40,7 +40,9 @@ def choose_source(
 
 
 def _run_source(user: User, form: Form, base: SampleRequest) -> SampleRequest | None:
-    runs = {run.id: run for run in list_runs(user) if run.done and not PROBES[run.probe].unrated}
+    runs = {
+        run.id: run for run in list_runs(user) if run.done and PROBES[run.probe].asks_every_cell
+    }
     if not runs:
         notice("No model has answered open questions yet. Start a run on the Data page.")
         return None

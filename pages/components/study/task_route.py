@@ -14,10 +14,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from disq_core.errors import DisqError
 from disq_workflows.access import AccessError, User
 from disq_workflows.studies import rating
 from disq_workflows.studies.screens import Screen, Ticket
-from disq_core.errors import DisqError
 from pages.components.session import base_path, require_user, signed_in_as
 
 MAX_BYTES = 200_000

@@ -12,6 +12,13 @@ import pytest
 from sqlalchemy import update
 
 from db import schema
+from disq_core.corpus.corpus import Corpus
+from disq_core.corpus.corrections import edit_of
+from disq_core.errors import DisqError
+from disq_core.files.source import UnreadFile
+from disq_core.models.served import client
+from disq_core.probes.exported import read_runs
+from disq_core.probes.spec import RunSpec
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import import_corpus, list_datasets
 from disq_workflows.jobs.dry_run import run_cost
@@ -23,13 +30,6 @@ from disq_workflows.runs.importing import import_runs
 from disq_workflows.runs.listing import check_comparable, list_runs
 from disq_workflows.runs.own_pairs import matrix_run, request_matrix
 from disq_workflows.worker import Worker
-from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.corrections import edit_of
-from disq_core.errors import DisqError
-from disq_core.files.source import UnreadFile
-from disq_core.models.served import client
-from disq_core.probes.exported import read_runs
-from disq_core.probes.spec import RunSpec
 from tests.chat_servers import completion
 from tests.judges import REASON, RESULT, SERVED, sensed
 from tests.made_up import run_summary

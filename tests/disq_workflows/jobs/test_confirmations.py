@@ -7,16 +7,6 @@ from dataclasses import replace
 
 import pytest
 
-from disq_workflows.access import backup, local_owner
-from disq_workflows.data.datasets import find_dataset, import_corpus
-from disq_workflows.jobs.dry_run import run_cost
-from disq_workflows.jobs.queue import confirm_and_resume, export_run, find_job, resume_run, start_run
-from disq_workflows.jobs.runner import run_now
-from disq_workflows.opening import open_database
-from disq_workflows.runs.correcting import correct_events
-from disq_workflows.runs.importing import import_runs
-from disq_workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
-from disq_workflows.worker import Worker
 from disq_cli.main import main
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.corrections import edit_of
@@ -25,6 +15,22 @@ from disq_core.files.source import UnreadFile
 from disq_core.folders import data_folder
 from disq_core.probes.exported import read_runs
 from disq_core.probes.spec import RunSpec
+from disq_workflows.access import backup, local_owner
+from disq_workflows.data.datasets import find_dataset, import_corpus
+from disq_workflows.jobs.dry_run import run_cost
+from disq_workflows.jobs.queue import (
+    confirm_and_resume,
+    export_run,
+    find_job,
+    resume_run,
+    start_run,
+)
+from disq_workflows.jobs.runner import run_now
+from disq_workflows.opening import open_database
+from disq_workflows.runs.correcting import correct_events
+from disq_workflows.runs.importing import import_runs
+from disq_workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
+from disq_workflows.worker import Worker
 from tests.judges import REASON, sensed
 
 PAIR = sensed("p", REASON)

@@ -9,6 +9,8 @@ from sqlalchemy import func, select
 
 from db import runs
 from db.schema import predictions
+from disq_core.corpus.article import AnchorQuestion
+from disq_core.errors import DisqError
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.jobs.finding import FinderSpec
 from disq_workflows.jobs.queue import export_run, find_job, progress_text, start_run
@@ -20,8 +22,6 @@ from disq_workflows.studies.questions import raters_answers
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.samples import SampleRequest
 from disq_workflows.worker import Worker
-from disq_core.corpus.article import AnchorQuestion
-from disq_core.errors import DisqError
 from tests.finders import corpus_of, cued
 from tests.made_up import Rater, study_of
 

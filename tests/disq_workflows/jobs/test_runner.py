@@ -10,6 +10,11 @@ from sqlalchemy import update
 
 from db import jobs
 from db.schema import jobs as job_table
+from disq_core.corpus.corpus import Corpus
+from disq_core.corpus.corrections import EventEdit
+from disq_core.models.loading import QA_MODEL, load_model
+from disq_core.probes.open import probe as open_probe
+from disq_core.probes.spec import RunSpec
 from disq_workflows.data.datasets import import_corpus, list_datasets
 from disq_workflows.jobs import probing, steps
 from disq_workflows.jobs.queue import cancel_run, resume_run, start_run
@@ -19,11 +24,6 @@ from disq_workflows.runs.correcting import correct_events
 from disq_workflows.runs.listing import find_run, run_warnings
 from disq_workflows.runs.own_pairs import probe_typed
 from disq_workflows.worker import Worker
-from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.corrections import EventEdit
-from disq_core.models.loading import QA_MODEL, load_model
-from disq_core.probes.open import probe as open_probe
-from disq_core.probes.spec import RunSpec
 from tests.made_up import pair
 
 TINY = QA_MODEL

@@ -8,14 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from disq_workflows.data.datasets import import_corpus
-from disq_workflows.jobs import probing
-from disq_workflows.jobs.queue import cancel_run, find_job, start_run
-from disq_workflows.worker import Worker
 from disq_core.corpus.corpus import Corpus
 from disq_core.models import stopping
 from disq_core.models.loading import JUDGING, load_model
 from disq_core.probes.spec import RunSpec
+from disq_workflows.data.datasets import import_corpus
+from disq_workflows.jobs import probing
+from disq_workflows.jobs.queue import cancel_run, find_job, start_run
+from disq_workflows.worker import Worker
 from tests.judges import REASON, sensed
 from tests.tiny_models import tiny_network, tiny_tokenizer
 

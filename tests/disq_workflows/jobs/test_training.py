@@ -10,6 +10,9 @@ import torch
 from safetensors.torch import load_file
 
 from db import jobs
+from disq_core.dcqa.finder.recipe import Recipe
+from disq_core.dcqa.finder.task import NEXT_SENTENCE
+from disq_core.errors import DisqError
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.jobs import runner, training
 from disq_workflows.jobs.finding import FinderSpec
@@ -25,9 +28,6 @@ from disq_workflows.jobs.training import TrainingSpec
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.worker import Worker
-from disq_core.dcqa.finder.recipe import Recipe
-from disq_core.dcqa.finder.task import NEXT_SENTENCE
-from disq_core.errors import DisqError
 from tests.finders import corpus_of, cued, tiny_encoder
 
 

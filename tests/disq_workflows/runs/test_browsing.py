@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from disq_core.errors import DisqError
+from disq_core.probes.relations import RELATIONS
+from disq_core.results.findings import held_back_notes
 from disq_workflows.jobs.queue import export_run
 from disq_workflows.records import PairFilter
 from disq_workflows.runs.browsing import most_different, probed_pair, search_pairs
 from disq_workflows.runs.figures import run_figures
-from disq_core.errors import DisqError
-from disq_core.probes.relations import RELATIONS
-from disq_core.results.findings import held_back_notes
 from tests.made_up import answer, probed, read_as, run_summary, store_runs
 
 REASON = "Contingency.Cause.Reason"

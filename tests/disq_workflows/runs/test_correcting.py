@@ -10,6 +10,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from db import datasets, jobs, results, runs
+from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.corpus import Corpus
+from disq_core.corpus.corrections import EventEdit, corrected_pair, edit_of
+from disq_core.corpus.pair import Pair
+from disq_core.errors import DisqError
+from disq_core.models.contract import ModelInfo
+from disq_core.probes.spec import RunSpec
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import (
     dataset_material,
@@ -30,13 +37,6 @@ from disq_workflows.runs.correcting import begin_correction, correct_events
 from disq_workflows.runs.listing import find_run, list_runs
 from disq_workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
 from disq_workflows.studies.picks import delete_dataset
-from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.corrections import EventEdit, corrected_pair, edit_of
-from disq_core.corpus.pair import Pair
-from disq_core.errors import DisqError
-from disq_core.models.contract import ModelInfo
-from disq_core.probes.spec import RunSpec
 from tests.judges import REASON, Scripted, sensed
 
 REQUEST = RunSpec(model="judge", probe="true-false")

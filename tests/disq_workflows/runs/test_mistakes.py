@@ -7,6 +7,10 @@ from dataclasses import replace
 
 import pytest
 
+from disq_core.corpus.corrections import EventEdit
+from disq_core.errors import DisqError
+from disq_core.results.findings import run_findings, slice_findings
+from disq_core.results.slices import usual_metric
 from disq_workflows.jobs.queue import delete_run, export_run
 from disq_workflows.records import PairFilter
 from disq_workflows.runs.browsing import most_different, probed_pair, run_confusion, search_pairs
@@ -15,10 +19,6 @@ from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.starring import export_stars, pair_stars, star, starred_examples, unstar
 from disq_workflows.studies.link_labels import link_labels
 from disq_workflows.studies.samples import SampleRequest
-from disq_core.corpus.corrections import EventEdit
-from disq_core.errors import DisqError
-from disq_core.results.findings import run_findings, slice_findings
-from disq_core.results.slices import usual_metric
 from tests.filled import ODD
 from tests.judges import REASON, RESULT
 from tests.made_up import Rater, answer, read_as, store_runs, study_of

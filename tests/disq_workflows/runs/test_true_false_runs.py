@@ -8,6 +8,11 @@ import pytest
 from sqlalchemy import func, select
 
 from db import schema
+from disq_core.corpus.corpus import Corpus
+from disq_core.corpus.corrections import EventEdit
+from disq_core.errors import DisqError
+from disq_core.probes.spec import RunSpec
+from disq_core.results.leaderboard import Leaderboard
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.jobs.confirmations import confirm_endpoint
 from disq_workflows.jobs.queue import cancel_run, delete_run, export_run, resume_run, start_run
@@ -19,11 +24,6 @@ from disq_workflows.runs.own_pairs import matrix_run, probe_typed, request_matri
 from disq_workflows.studies.reports import human_labels
 from disq_workflows.studies.samples import SampleRequest
 from disq_workflows.worker import Worker
-from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.corrections import EventEdit
-from disq_core.errors import DisqError
-from disq_core.probes.spec import RunSpec
-from disq_core.results.leaderboard import Leaderboard
 from tests.judges import CONJUNCTION, REASON, RESULT, sensed
 from tests.made_up import Rater, answer, probed, run_summary, store_runs, study_of
 

@@ -6,13 +6,13 @@ import pytest
 from sqlalchemy import select
 
 from db.schema import responses
+from disq_core.errors import DisqError
 from disq_workflows.access import AccessError, local_owner
 from disq_workflows.opening import open_database
 from disq_workflows.studies import rating
 from disq_workflows.studies.raters import admit, exclude, find_rater, study_progress
 from disq_workflows.studies.reports import response_records
 from disq_workflows.studies.setup import set_open
-from disq_core.errors import DisqError
 from tests.made_up import Rater, label_study
 
 BRIEF = 0.002

@@ -6,6 +6,11 @@ from unittest.mock import ANY
 
 import pytest
 
+from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.corpus import Corpus, ReadOptions
+from disq_core.corpus.reading import read_corpus
+from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
 from disq_workflows.data.datasets import dataset_material, find_dataset, fix_split, import_corpus
 from disq_workflows.jobs.finding import FinderSpec
 from disq_workflows.jobs.runner import run_now
@@ -24,11 +29,6 @@ from disq_workflows.studies.setup import (
     open_study,
     prepare_sample,
 )
-from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.corpus import Corpus, ReadOptions
-from disq_core.corpus.reading import read_corpus
-from disq_core.errors import DisqError
-from disq_core.files.source import SourceFile
 from tests.made_up import Rater, dcqa_rows, study_of
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from disq_core.errors import DisqError
 from disq_workflows.studies import raters, rating
 from disq_workflows.studies.adjudication import qualification_round
 from disq_workflows.studies.reports import response_records, study_report
@@ -11,7 +12,6 @@ from disq_workflows.studies.setup import (
     prepare_sample,
     with_checks,
 )
-from disq_core.errors import DisqError
 from tests.made_up import Rater, answer, items_file, label_study, probed, store_runs, study_of
 
 

@@ -5,13 +5,6 @@ import zipfile
 
 import pytest
 
-from disq_workflows.data.datasets import find_dataset, import_corpus
-from disq_workflows.studies import adjudication, raters
-from disq_workflows.studies.exports import export_payments, export_study
-from disq_workflows.studies.judges import add_model_labels
-from disq_workflows.studies.picks import delete_dataset
-from disq_workflows.studies.reports import item_records, study_report
-from disq_workflows.studies.samples import SampleRequest
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
 from disq_core.errors import DisqError
@@ -20,6 +13,13 @@ from disq_core.files.writing import write_rows
 from disq_core.studies.answer.gold import SCORES
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.report_files import report_html, report_zip
+from disq_workflows.data.datasets import find_dataset, import_corpus
+from disq_workflows.studies import adjudication, raters
+from disq_workflows.studies.exports import export_payments, export_study
+from disq_workflows.studies.judges import add_model_labels
+from disq_workflows.studies.picks import delete_dataset
+from disq_workflows.studies.reports import item_records, study_report
+from disq_workflows.studies.samples import SampleRequest
 from tests.made_up import Rater, answer, items_file, label_study, probed, store_runs, study_of
 
 
