@@ -1,10 +1,12 @@
-"""spaCy's English pipeline: found where it is installed, else fetched once into the cache."""
+"""spaCy's English pipelines: found where they are installed, else fetched once into the cache."""
 
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -18,45 +20,61 @@ from disq_core.folders import cache_folder
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Doc
 
-_NAME = "en_core_web_sm"
+ACCURATE, QUICK = "en_core_web_trf", "en_core_web_sm"
 _VERSION = "3.8.0"
-_RELEASE = f"{_NAME}-{_VERSION}"
 _WHEEL = (
     "https://github.com/explosion/spacy-models/releases/download/"
-    f"{_RELEASE}/{_RELEASE}-py3-none-any.whl"
+    "{release}/{release}-py3-none-any.whl"
 )
-_WHEEL_SHA256 = "1932429db727d4bff3deed6b34cfc05df17794f4a52eeb26cf8928f7c1a0fb85"
+_WHEEL_SHA256 = {
+    ACCURATE: "272a31e9d8530d1e075351d30a462d7e80e31da23574f1b274e200f3fff35bf5",
+    QUICK: "1932429db727d4bff3deed6b34cfc05df17794f4a52eeb26cf8928f7c1a0fb85",
+}
 _CONDA_CLIENTS = ("micromamba", "mamba", "conda")
-_CONDA_SECONDS = 600
+_CONDA_SECONDS = 1800
+# A batch is padded to its longest sentence.
+_BATCH = 8
+# Neighbouring pairs share a sentence, and a control is a sentence of another pair.
+_PARSES_KEPT = 10_000
+_parsing = threading.Lock()
 
 
-@cache
 def pipeline() -> "Language":
-    """`DISQ_SPACY` may name another pipeline, as an installed package or a folder."""
-    # Importing spaCy imports torch, which takes seconds.
-    import spacy
+    """The quick pipeline, for all but finding events. `DISQ_SPACY` replaces both."""
+    return _load(os.environ.get("DISQ_SPACY") or QUICK)
 
-    source = os.environ.get("DISQ_SPACY") or _default_source()
-    try:
-        english = spacy.load(source)
-    except (OSError, ValueError) as error:
-        raise DisqError(
-            f"spaCy cannot load the pipeline {str(source)!r}. Set DISQ_SPACY to an installed "
-            f"English pipeline or its folder, or unset it to use {_NAME}."
-        ) from error
-    if english.lang != "en" or not {"tagger", "parser", "lemmatizer"} <= set(english.pipe_names):
-        raise DisqError(
-            f"The spaCy pipeline {str(source)!r} is not an English one with a tagger, a parser "
-            f"and a lemmatizer. Set DISQ_SPACY to one that is, or unset it to use {_NAME}."
-        )
-    return english
+
+def event_parser() -> "Language":
+    return _load(os.environ.get("DISQ_SPACY") or ACCURATE, "ner")
 
 
 def pipeline_name() -> str:
-    """As a run records it, such as "en_core_web_sm 3.8.0"."""
-    meta = pipeline().meta
+    """The event parser as a run records it, such as "en_core_web_trf 3.8.0"."""
+    meta = event_parser().meta
     return f"{meta['lang']}_{meta['name']} {meta['version']}"
+
+
+def parse_sentences(sentences: Iterable[str]) -> "dict[str, Doc]":
+    """By the event parser, which does not see a recent sentence twice."""
+    wanted = list(dict.fromkeys(sentences))
+    if not wanted:
+        return {}
+    with _parsing:
+        parser = event_parser()
+        recent = _recent_parses(parser)
+        new = sorted((sentence for sentence in wanted if sentence not in recent), key=len)
+        for sentence, parse in zip(new, parser.pipe(new, batch_size=_BATCH), strict=True):
+            # The transformer's states are a hundred times the size of the parse.
+            parse.user_data.clear()
+            parse.tensor = parse.tensor[:0].copy()
+            recent[sentence] = parse
+        parses = {sentence: recent.pop(sentence) for sentence in wanted}
+        recent.update(parses)
+        for oldest in list(recent)[:-_PARSES_KEPT]:
+            del recent[oldest]
+    return parses
 
 
 def split_sentences(text: str) -> list[str]:
@@ -74,16 +92,41 @@ def split_sentences(text: str) -> list[str]:
     return [sentence.text for parse in parses for sentence in parse.sents]
 
 
-def _default_source() -> str | Path:
-    if find_spec(_NAME):
-        return _NAME
-    folder = cache_folder() / _RELEASE
+@cache
+def _recent_parses(parser: "Language") -> "dict[str, Doc]":
+    return {}
+
+
+@cache
+def _load(name: str, *unused_pipes: str) -> "Language":
+    """`name` is an installed package, a folder, or one of the two that can be fetched."""
+    # Importing spaCy imports torch, which takes seconds.
+    import spacy
+
+    source = _cached(name) if name in _WHEEL_SHA256 and not find_spec(name) else name
+    try:
+        english = spacy.load(source, exclude=unused_pipes)
+    except (OSError, ValueError) as error:
+        raise DisqError(
+            f"spaCy cannot load the pipeline {str(source)!r}. Set DISQ_SPACY to an installed "
+            f"English pipeline, its folder or {QUICK}, or unset it to use {ACCURATE}."
+        ) from error
+    if english.lang != "en" or not {"tagger", "parser", "lemmatizer"} <= set(english.pipe_names):
+        raise DisqError(
+            f"The spaCy pipeline {str(source)!r} is not an English one with a tagger, a parser "
+            f"and a lemmatizer. Set DISQ_SPACY to one that is, or unset it to use {ACCURATE}."
+        )
+    return english
+
+
+def _cached(name: str) -> Path:
+    folder = cache_folder() / f"{name}-{_VERSION}"
     if not folder.is_dir():
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder.parent / f"{_RELEASE}.lock"):
+            with FileLock(folder.parent / f"{folder.name}.lock"):
                 if not folder.is_dir():
-                    _fetch(folder)
+                    _fetch(name, folder)
         except OSError as error:
             raise DisqError(
                 f"Cannot store spaCy's English pipeline in {folder.parent}: {error}. "
@@ -92,40 +135,41 @@ def _default_source() -> str | Path:
     return folder
 
 
-def _fetch(folder: Path) -> None:
+def _fetch(name: str, folder: Path) -> None:
     """The pipeline is not on PyPI, and a cluster may reach conda-forge but not GitHub."""
     for download in (_download_wheel, _download_conda_package):
         # Beside its destination, so that one rename makes the whole pipeline appear.
-        with tempfile.TemporaryDirectory(dir=folder.parent) as name:
-            scratch = Path(name)
-            download(scratch)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
+            scratch = Path(temporary)
+            download(name, scratch)
             # Each source and client nests the folder differently.
-            config = next(scratch.rglob(f"{_RELEASE}/config.cfg"), None)
+            config = next(scratch.rglob(f"{folder.name}/config.cfg"), None)
             if config:
                 # A copy, because a conda client may only have linked the files to its own cache.
                 shutil.copytree(config.parent, scratch / "complete").rename(folder)
                 return
     raise DisqError(
-        f"spaCy's English pipeline {_NAME} is not installed, and neither spaCy's releases nor "
-        f"conda-forge could supply it. With a network, run `python -m spacy download {_NAME}`; "
+        f"spaCy's English pipeline {name} is not installed, and neither spaCy's releases nor "
+        f"conda-forge could supply it. With a network, run `python -m spacy download {name}`; "
         "without one, copy the pipeline's folder here and set DISQ_SPACY to its path."
     )
 
 
-def _download_wheel(scratch: Path) -> None:
+def _download_wheel(name: str, scratch: Path) -> None:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
+    address = _WHEEL.format(release=f"{name}-{_VERSION}")
     with suppress(OSError, ValueError):
-        pooch.retrieve(_WHEEL, _WHEEL_SHA256, path=scratch, processor=pooch.Unzip())
+        pooch.retrieve(address, _WHEEL_SHA256[name], path=scratch, processor=pooch.Unzip())
 
 
-def _download_conda_package(scratch: Path) -> None:
+def _download_conda_package(name: str, scratch: Path) -> None:
     prefix = scratch / "conda"
     for client in filter(None, map(shutil.which, _CONDA_CLIENTS)):
         command = [client, "create", "--yes", "--quiet", "--no-deps", "--prefix", str(prefix)]
         command += ["--override-channels", "--channel", "conda-forge"]
-        command += [f"spacy-model-{_NAME}={_VERSION}"]
+        command += [f"spacy-model-{name}={_VERSION}"]
         try:
             subprocess.run(command, capture_output=True, check=True, timeout=_CONDA_SECONDS)
             return
@@ -135,6 +179,7 @@ def _download_conda_package(scratch: Path) -> None:
 
 if __name__ == "__main__":
     try:
+        pipeline()
         print(f"spaCy pipeline: {pipeline_name()}")
     except DisqError as problem:
         print(problem, file=sys.stderr)

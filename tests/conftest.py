@@ -15,6 +15,9 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     # Each process has one core, where more threads would only wait for each other.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+# The default parser is far slower. A test whose point is the parse asks for `default_parser`.
+os.environ.setdefault("DISQ_SPACY", "en_core_web_sm")
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
@@ -24,6 +27,11 @@ def data_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DISQ_HOME", str(tmp_path_factory.mktemp("home")))
         yield
+
+
+@pytest.fixture
+def default_parser(monkeypatch):
+    monkeypatch.delenv("DISQ_SPACY")
 
 
 @pytest.fixture(scope="session")

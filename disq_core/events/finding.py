@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from disq_core.corpus.pair import Event, Pair, Range, event_id
-from disq_core.english import pipeline
+from disq_core.english import parse_sentences
 from disq_core.errors import DisqError
 from disq_core.events.clauses import depth, lexical_verb, predicates
 from disq_core.events.restating import Piece, restate, stands_alone
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 EVENT_LIMIT = 4
 EVENT_RULES = 2
 """Runs record it. Raise it in a release whose rules find other events."""
+# A longer text is no sentence, and the parser's memory grows with its input.
+_LONGEST_SENTENCE = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +49,7 @@ def find_events(pairs: Sequence[Pair], limit: int = EVENT_LIMIT) -> list[PairEve
         raise DisqError(f"The limit on events must be at least 1, not {limit}.")
     unparsed = (pair.sentence(side) for pair in pairs for side in (1, 2) if not _given(pair, side))
     tidy = {sentence: tidied(sentence) for sentence in unparsed}
-    parses = _parse(own.text for own in tidy.values())
+    parses = parse_sentences(t.text for t in tidy.values() if len(t.text) <= _LONGEST_SENTENCE)
 
     def side_events(pair: Pair, side: int) -> _Side:
         if given := _given(pair, side):
@@ -75,14 +77,6 @@ def find_events(pairs: Sequence[Pair], limit: int = EVENT_LIMIT) -> list[PairEve
 
 def _given(pair: Pair, side: int) -> tuple[Event, ...]:
     return tuple(event for event in pair.events if event.side == side)
-
-
-def _parse(sentences: Iterable[str]) -> dict[str, Doc]:
-    """Leaves out what is too long for spaCy."""
-    distinct = [s for s in dict.fromkeys(sentences) if len(s) <= pipeline().max_length]
-    if not distinct:
-        return {}
-    return dict(zip(distinct, pipeline().pipe(distinct, disable=["ner"]), strict=True))
 
 
 def _whole_sentence(sentence: str, side: int) -> Event:

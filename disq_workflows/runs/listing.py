@@ -97,6 +97,8 @@ def run_warnings(chosen: list[Run]) -> list[str]:
         unlike.insert(0, "the wording")
     if len({run.provenance.event_rules for run in chosen if run.provenance}) > 1:
         unlike.append("the rules that found their events, which changed between releases")
+    if len({run.provenance.parser for run in chosen if run.provenance} - {""}) > 1:
+        unlike.append("the parser that found their events")
     if unlike:
         found.append(f"These runs differ in more than their model: {', '.join(unlike)}.")
     return list(dict.fromkeys(found))

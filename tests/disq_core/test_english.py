@@ -10,7 +10,9 @@ import pytest
 from disq_core import english
 from disq_core.errors import DisqError
 
-load = english.pipeline.__wrapped__
+
+def load():
+    return english._load.__wrapped__("en_core_web_sm")
 
 
 @pytest.fixture
@@ -46,7 +48,7 @@ def test_the_pipeline_is_fetched_from_the_wheel_once_if_it_is_whole(
     with pytest.raises(DisqError, match="could supply it"):
         load()
     digest = hashlib.sha256((tmp_path / "wheel.zip").read_bytes()).hexdigest()
-    monkeypatch.setattr(english, "_WHEEL_SHA256", digest)
+    monkeypatch.setitem(english._WHEEL_SHA256, "en_core_web_sm", digest)
     assert load().path.parent == tmp_path / "cache"
     (tmp_path / "wheel.zip").unlink()
     assert load().path.parent == tmp_path / "cache"
@@ -72,4 +74,23 @@ def test_with_no_source_the_error_says_what_to_install(bare_machine):
 def test_a_named_pipeline_that_is_absent_is_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("DISQ_SPACY", str(tmp_path / "absent"))
     with pytest.raises(DisqError, match="Set DISQ_SPACY"):
-        load()
+        english.event_parser()
+
+
+def test_only_events_need_the_large_pipeline_and_the_small_one_can_be_chosen(
+    default_parser, monkeypatch
+):
+    assert english.pipeline_name() == "en_core_web_trf 3.8.0"
+    assert english.pipeline().meta["name"] == "core_web_sm"
+    large = english.parse_sentences(["It rained."])["It rained."]
+    monkeypatch.setenv("DISQ_SPACY", "en_core_web_sm")
+    assert english.pipeline_name() == "en_core_web_sm 3.8.0"
+    assert english.parse_sentences(["It rained."])["It rained."] is not large
+
+
+def test_only_recent_sentences_are_not_parsed_again(monkeypatch):
+    monkeypatch.setattr(english, "_PARSES_KEPT", 2)
+    first = english.parse_sentences(["We ran far away.", "He sat.", "Go."])
+    assert [parse.text for parse in first.values()] == ["We ran far away.", "He sat.", "Go."]
+    again = english.parse_sentences(first)
+    assert [again[text] is first[text] for text in first] == [False, True, True]

@@ -12,6 +12,7 @@ from db import jobs
 from db.schema import jobs as job_table
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.corrections import EventEdit
+from disq_core.errors import DisqError
 from disq_core.models.loading import QA_MODEL, load_model
 from disq_core.probes.open import probe as open_probe
 from disq_core.probes.spec import RunSpec
@@ -86,6 +87,21 @@ def test_a_run_under_older_event_rules_goes_on_and_says_so(owner, dataset, monke
     mixed, unlike = run_warnings([find_run(owner, old.id), new])
     assert "went on under a later release's rules" in mixed and "found their events" in unlike
     assert (find_run(owner, old.id).done, new.warnings) == (3, [])
+
+
+@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+def test_a_run_does_not_go_on_with_another_parser(owner, dataset, monkeypatch):
+    old = start_run(owner, dataset, RunSpec(model=TINY))
+    after_first_step(monkeypatch, lambda: cancel_run(owner, old))
+    Worker(owner.database).work_once()
+    monkeypatch.setattr(probing.english, "pipeline_name", lambda: "en_other 1.0")
+    (new,) = run_now(owner, dataset, [RunSpec(model=TINY)])
+    resume_run(owner, old)
+    with pytest.raises(DisqError, match="is now en_other"):
+        Worker(owner.database).work_once()
+    old = find_run(owner, old.id)
+    assert (old.done, new.done) == (1, 3)
+    assert "the parser that found their events" in run_warnings([old, new])[-1]
 
 
 def test_a_typed_pair_goes_ahead_of_a_long_run(owner, dataset, monkeypatch):
