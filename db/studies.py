@@ -1,8 +1,8 @@
 """Studies, their frozen items, and who takes part."""
 
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, insert, literal, select, update
@@ -12,9 +12,10 @@ from db.schema import authors, enrolments, item_groups, items, links, slots, stu
 from db.scope import scope_of
 from db.statements import find_rows
 from disq_core.studies.contract import Kind
+from disq_core.studies.design import Design
 from disq_core.studies.items import Item
 from disq_core.studies.registry import kind_under
-from disq_core.studies.settings import StudySettings
+from disq_core.studies.spec import StudySettings
 
 PREPARING, OPEN, CLOSED = "preparing", "open", "closed"
 MAIN, QUALIFICATION, ATTENTION = "main", "qualification", "attention"
@@ -37,19 +38,20 @@ class Study:
     state: str
     settings: StudySettings
     examples: list[dict[str, Any]]
-    design: dict[str, Any]
+    design: Design
     sizes: dict[str, int]
     erased: int
     created_at: float
 
     @property
-    def own_kind(self) -> Kind:
+    def contract(self) -> Kind:
+        """Its kind, with any labels of its own."""
         return kind_under(self.kind, self.settings)
 
     @property
     def run_ids(self) -> tuple[int, ...]:
         """The runs that it drew from."""
-        return tuple(run["id"] for run in self.design.get("runs", ()))
+        return tuple(run.id for run in self.design.runs)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,8 +72,11 @@ class Enrolment:
     code: str | None
 
 
-def create(connection: Connection, *, settings: StudySettings, **values: Any) -> int:
-    row = {"state": PREPARING, "settings": asdict(settings), "erased": 0, "created_at": time.time()}
+def create(
+    connection: Connection, *, settings: StudySettings, design: Design, **values: Any
+) -> int:
+    row = {"state": PREPARING, "erased": 0, "created_at": time.time()}
+    row |= {"settings": settings.model_dump(mode="json"), "design": design.record()}
     return connection.execute(insert(studies).returning(studies.c.id), row | values).scalar_one()
 
 
@@ -79,14 +84,10 @@ def change(connection: Connection, study_id: int, **values: Any) -> None:
     connection.execute(update(studies).where(studies.c.id == study_id).values(values))
 
 
-def add_to_design(connection: Connection, study_id: int, **values: Any) -> None:
-    """What is settled after a study has opened: its judges, and their test's ε."""
+def change_design(connection: Connection, study_id: int, new: Callable[[Design], Design]) -> None:
+    """For what is settled after a study has opened: its judges, and their test's ε."""
     if study := lock(connection, study_id):
-        merged = {
-            k: {**study.design.get(k, {}), **v} if isinstance(v, dict) else v
-            for k, v in values.items()
-        }
-        change(connection, study_id, design=study.design | merged)
+        change(connection, study_id, design=new(study.design).record())
 
 
 def remove_unfinished(connection: Connection, name: str) -> None:
@@ -104,7 +105,8 @@ def remove(connection: Connection, study_id: int) -> None:
 
 
 def _study(row: Mapping[Any, Any]) -> Study:
-    return Study(**{**row, "settings": StudySettings(**row["settings"])})
+    settings, design = StudySettings(**row["settings"]), Design(**row["design"])
+    return Study(**{**row, "settings": settings, "design": design})
 
 
 def visible(connection: Connection, person_id: int | None = None) -> list[Study]:

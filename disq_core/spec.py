@@ -31,9 +31,29 @@ class Spec(BaseModel):
         """A copy with other values, which are checked too."""
         return type(self)(**dict(self) | values)
 
+    def values_of(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}
+
     def is_set(self, name: str) -> bool:
         """Whether an option has another value than its default."""
         return bool(getattr(self, name) != type(self).model_fields[name].get_default())
+
+
+class Record(BaseModel):
+    """What is found out on the way, and stored as JSON. It keeps keys that it does not declare."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+
+    def __bool__(self) -> bool:
+        """Whether anything has been set."""
+        return bool(self.model_fields_set)
+
+    def record(self) -> dict[str, Any]:
+        """As it is stored and exported: what has been set, and no defaults."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    def changed(self, **values: Any) -> Self:
+        return type(self)(**self.record() | values)
 
 
 def option(
@@ -68,10 +88,10 @@ def extras_of(field: FieldInfo) -> dict[str, Any]:
 
 
 def bounds_of(field: FieldInfo) -> dict[str, Any]:
-    """Its `min_value` and `max_value`, where it has them."""
-    names = {"ge": "min_value", "le": "max_value"}
+    """Its `min_value` and `max_value`, where it has them. It may not reach them."""
+    names = {"ge": "min_value", "gt": "min_value", "le": "max_value", "lt": "max_value"}
     return {
-        bound: getattr(limit, name)
+        bound: value_type(field)(getattr(limit, name))
         for limit in field.metadata
         for name, bound in names.items()
         if hasattr(limit, name)

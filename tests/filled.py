@@ -30,7 +30,6 @@ from disq_workflows.studies import crowd, raters, rating
 from disq_workflows.studies.adjudication import adjudicate, disagreements
 from disq_workflows.studies.judges import add_model_labels, prepare_judge
 from disq_workflows.studies.reports import item_records
-from disq_workflows.studies.samples import SampleRequest
 from disq_workflows.studies.setup import set_open
 from tests.judges import Scripted
 from tests.made_up import EVENTS, Rater, answer, store_runs, study_of
@@ -57,7 +56,7 @@ def fill(owner):
 
 def _own_labels(owner, runs):
     """With a follow-up, a rater who is a model, a judge of all the links, and a co-author."""
-    source = SampleRequest(runs=tuple(run.id for run in runs), size=2)
+    source = {"runs": tuple(run.id for run in runs), "size": 2}
     scheme = {"labels": ("Fine [f]: it fits", "Off"), "follow_up": "Off: far, near"}
     study = study_of(owner, source, odd("own"), **scheme)
     Rater(owner, study, odd("g")).finish(lambda _: {"label": "Off", "follow_up": "far"})
@@ -136,7 +135,7 @@ def _probed(strength):
 
 
 def _label_study(owner, runs):
-    source = SampleRequest(runs=tuple(run.id for run in runs), size=6)
+    source = {"runs": tuple(run.id for run in runs), "size": 6}
     texts = {"instructions": odd("read"), "consent": odd("agree"), "completion_code": odd("code")}
     study = study_of(owner, source, odd("label"), checks=(1, 1), attention_every=2, **texts)
     crew = [Rater(owner, study, odd(name)) for name in ("out", "gone", "failed", "a", "b")]
@@ -173,19 +172,19 @@ def _article_studies(owner):
     corpus = Corpus(format="dcqa", articles=(article,), questions=questions, notes=(odd("note"),))
     first = import_corpus(owner, odd("questions"), corpus)
     dataset = fix_split(owner, first, name, "\n".join(lines), {odd(3): [3]})
-    asking = study_of(owner, SampleRequest(dataset=dataset.title), odd("ask"), "ask")
+    asking = study_of(owner, {"dataset": dataset.title}, odd("ask"), "ask")
     for asker in ("a", "b"):
         rater = Rater(owner, asking, odd(asker))
         for n in (2, 3):
             rater.send({"question": odd(f"what does {asker} ask at {n}?"), "anchor": n - 1})
         rater.send({"reason": odd("reason")})
     set_open(owner, asking, False)
-    alike = study_of(owner, SampleRequest(study=asking.name), odd("similarity"), "similarity")
+    alike = study_of(owner, {"study": asking.name}, odd("similarity"), "similarity")
     for judge, step in (("c", 2), ("d", 5)):
         rater = Rater(owner, alike, odd(judge))
         for _ in range(2):
             rater.send({"rating": step})
-    answering = study_of(owner, SampleRequest(dataset=dataset.title), odd("answer"), "answer")
+    answering = study_of(owner, {"dataset": dataset.title}, odd("answer"), "answer")
     for reader, pick in (("e", [2]), ("f", [2, 4])):
         rater = Rater(owner, answering, odd(reader))
         rater.finish(lambda _, pick=pick: {"sentences": pick})

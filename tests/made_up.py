@@ -11,7 +11,7 @@ from disq_core.notebook.results import Results
 from disq_core.probes.answers import Answer, Control, ProbedPair
 from disq_core.probes.registry import PROBES
 from disq_core.probes.spec import RunSpec
-from disq_core.studies.settings import StudySettings
+from disq_core.studies.spec import StudySpec
 from disq_workflows.access import sign_in
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.jobs.probing import plan_probing
@@ -20,8 +20,7 @@ from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.listing import find_run
 from disq_workflows.studies import rating
 from disq_workflows.studies.raters import invite
-from disq_workflows.studies.samples import SampleRequest
-from disq_workflows.studies.setup import StudyRequest, open_study, prepare_sample, with_checks
+from disq_workflows.studies.setup import open_study, prepare_sample, with_checks
 
 EVENTS = tuple(
     Event(id=name, side=side, text=text, ranges=(span,), predicate=predicate)
@@ -108,7 +107,7 @@ def items_file(count, word="Question", label=""):
 
 
 def study_of(owner, source, name="study", kind="label", checks=None, **settings):
-    request = StudyRequest(kind=kind, source=source, settings=StudySettings(**settings))
+    request = StudySpec(kind=kind, **source, **settings)
     if checks:
         request = with_checks(owner, request, items_file(sum(checks), "Check", "Correct"), *checks)
     return open_study(owner, name, request, prepare_sample(owner, request))
@@ -116,7 +115,7 @@ def study_of(owner, source, name="study", kind="label", checks=None, **settings)
 
 def label_study(owner, items, **options):
     """`checks` is (qualification items, attention items); their gold is Correct."""
-    return study_of(owner, SampleRequest(file=items_file(items)), **options)
+    return study_of(owner, {"file": items_file(items)}, **options)
 
 
 def dcqa_rows(text):

@@ -3,8 +3,6 @@
 import ast
 from collections import Counter
 
-from disq_core.probes.registry import PROBES
-from disq_core.studies.registry import KINDS
 from tests.conftest import ROOT
 
 PRODUCT = ("db", "disq_cli", "disq_core", "disq_workflows", "pages")
@@ -29,11 +27,3 @@ def test_the_map_names_every_package_of_the_core():
     manual = (ROOT / "docs/development.md").read_text()
     folders = {path.parent.name for path in (ROOT / "disq_core").rglob("__init__.py")}
     assert [name for name in folders if f"{name}/" not in manual] == []
-
-
-def test_an_option_name_means_one_thing():
-    of_probes = [option for probe in PROBES.values() for option in probe.options]
-    of_kinds = [option for kind in KINDS.values() for option in (*kind.sample_options, *kind.rules)]
-    for options in (of_probes, of_kinds):
-        by_name = {option.name: option for option in options}
-        assert [option.name for option in options if option != by_name[option.name]] == []

@@ -6,14 +6,14 @@ from typing import Any
 from disq_core.corpus.sample import sample_pairs
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.relations import RELATIONS
+from disq_core.studies.design import Design
 from disq_core.studies.items import Item, Sample
-from disq_core.studies.settings import StudySettings
+from disq_core.studies.spec import StudySpec
 from disq_workflows.access import User, local_owner
 from disq_workflows.opening import open_database
 from disq_workflows.records import Study
 from disq_workflows.studies.raters import invite
-from disq_workflows.studies.samples import SampleRequest
-from disq_workflows.studies.setup import StudyRequest, open_study
+from disq_workflows.studies.setup import open_study
 
 
 def fresh_owner(location: str) -> User:
@@ -48,5 +48,7 @@ def large_study(owner: User, name: str, size: int, **settings: Any) -> Study:
     ]
     design = {"seed": 0, "dataset": "synthetic", "runs": runs, "threshold": 0.5, "left_out": []}
     design |= {"spread": "relation", "drawn_pairs": size // 4, "shared_pairs": size // 4}
-    request = StudyRequest(kind="label", source=SampleRequest(), settings=StudySettings(**settings))
-    return open_study(owner, name, request, Sample(items=tuple(items), design=design))
+    request = StudySpec(kind="label", **settings)
+    return open_study(
+        owner, name, request, Sample(items=tuple(items), design=Design.model_validate(design))
+    )

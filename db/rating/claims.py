@@ -77,7 +77,7 @@ def first_free(
     idle_since = time.time() - 60 * IDLE_MINUTES
     while (free := _first(connection, _FIRST_FREE, study, person_id, within)) is None:
         held = longest_idle(connection, study, person_id, within)
-        if held is None or study.own_kind.whole_groups:
+        if held is None or study.contract.task.in_order:
             return None
         # Each of a rater's requests renews their lease, so it tells when they were last there.
         if held.lease_until - 60 * study.settings.lease_minutes > idle_since:
@@ -92,7 +92,7 @@ def claim(connection: Connection, study: Study, person_id: int, within: Sequence
 
     `within` limits the choice to some groups.
     """
-    kind, who = study.own_kind, {"study": study.id, "person": person_id}
+    kind, who = study.contract, {"study": study.id, "person": person_id}
     if (first := first_free(connection, study, person_id, within)) is None:
         return False
     wanted, done, condition = {first.item_id: first.id}, {}, None
@@ -102,13 +102,13 @@ def claim(connection: Connection, study: Study, person_id: int, within: Sequence
         mine = connection.execute(
             own.where(assignments.c.person_id == person_id, assignments.c.role == MAIN)
         ).all()
-        if kind.whole_groups:
+        if kind.task.in_order:
             wanted = _make_room(connection, in_group, person_id)
             done = {row.item_id: row.id for row in mine if row.state == DONE}
         else:
             rest = _FREE.where(slots.c.item_id.in_(select(items.c.id).where(*in_group)))
             wanted = {row.item_id: row.id for row in connection.execute(rest, who)}
-        if kind.has_conditions:
+        if "conditions" in kind.rules:
             condition = (
                 mine[0].condition if mine else _rarest_condition(connection, study, first.item_id)
             )
@@ -134,21 +134,23 @@ def is_barred(connection: Connection, study: Study, person_id: int) -> bool:
 
 
 def _allowed(connection: Connection, study: Study, person_id: int) -> list[ColumnElement[bool]]:
-    kind, own = study.own_kind, assignments.c.person_id == person_id
+    kind, own = study.contract, assignments.c.person_id == person_id
     rules: list[ColumnElement[bool]] = []
-    if kind.needs_fresh_raters and study.settings.fresh_raters:
+    if "fresh_raters" in kind.rules and study.settings.fresh_raters:
         seen = (assignments.c.revision > 0) | assignments.c.shown_at.is_not(None)
         met = select(items.c.text_hash).join(assignments).where(own, seen).distinct()
         met = met.where(assignments.c.study_id != study.id, items.c.text_hash.is_not(None))
         rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(met).all()))
-    if kind.shows_answers:
+    if kind.task.shows_answers:
         blind = select(items.c.text_hash).join(assignments).where(own, ~assignments.c.locked)
-        finding = studies.c.kind.in_([name for name, other in KINDS.items() if other.picks])
+        finding = studies.c.kind.in_(
+            [name for name, other in KINDS.items() if other.responses.picks]
+        )
         answering = select(studies.c.id).where(finding, studies.c.state == STUDY_OPEN)
         blind = blind.where(assignments.c.study_id.in_(answering), assignments.c.role == MAIN)
         begun = blind.where((assignments.c.state != LAPSED) | (assignments.c.revision > 0))
         rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(begun.distinct()).all()))
-    if kind.review:
+    if kind.task.review:
         locked = select(items.c.group_key).join(assignments).where(own, assignments.c.locked)
         locked = locked.where(assignments.c.study_id == study.id).distinct()
         rules.append(_of_item(items.c.group_key).not_in(connection.scalars(locked).all()))

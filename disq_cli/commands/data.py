@@ -1,7 +1,6 @@
 """import, datasets, stats, delete, export, backup, types, split"""
 
 from argparse import Namespace
-from functools import partial
 from pathlib import Path
 
 from disq_cli.console import Output, confirm, mapped_columns, one_file, owner, tables_text, warn
@@ -26,20 +25,17 @@ from disq_workflows.data.datasets import (
     import_corpus,
     list_datasets,
 )
-from disq_workflows.data.exports import export_articles, export_dataset
-from disq_workflows.jobs.queue import delete_run, export_run, find_job
+from disq_workflows.exports import find_export
+from disq_workflows.jobs.queue import delete_run, find_job
 from disq_workflows.jobs.registry import JOBS
+from disq_workflows.records import Study
 from disq_workflows.runs.importing import import_runs
-from disq_workflows.runs.listing import find_run, list_runs
-from disq_workflows.runs.starring import export_stars
+from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.exports import (
-    STUDY_EXPORTS,
-    export_links,
-    export_study_articles,
     unsettled_note,
 )
 from disq_workflows.studies.picks import delete_dataset
-from disq_workflows.studies.setup import delete_study, find_study, list_studies
+from disq_workflows.studies.setup import delete_study, find_study
 
 
 def import_files(args: Namespace) -> Output:
@@ -131,37 +127,14 @@ def export(args: Namespace) -> Output:
     user = owner(args)
     if args.events and args.what != "dataset":
         raise DisqError("--events is for a dataset; a run's export always has the events.")
-    if args.what == "articles" and args.to.suffix.lower() != ".zip":
-        raise DisqError(f"Articles go into a file that ends in .zip, not into {args.to}.")
-    if args.what in ("articles", "stars"):
-        with atomic_write(args.to) as path:
-            path.write_bytes(
-                export_stars(user, find_run(user, args.name), args.to.suffix.lower())
-                if args.what == "stars"
-                else _articles(user, args.name)
-            )
-        return Output({"file": str(args.to)}, f"Wrote {args.to}.")
-    if args.what == "dataset":
-        dataset = find_dataset(user, args.name)
-        write = partial(export_dataset, user, dataset, events=args.events)
-    elif args.what == "run":
-        write = partial(export_run, user, find_job(user, args.name))
-    else:
-        study = find_study(user, args.name)
-        write = partial(STUDY_EXPORTS.get(args.what, export_links), user, study)
-        if args.to.suffix.lower() == ".json" and (note := unsettled_note(user, study)):
-            warn([note])
-    with atomic_write(args.to) as path, path.open("w", encoding="utf-8", newline="") as out:
-        write(args.to.suffix.lower(), out)
+    ending = args.to.suffix.lower()
+    chosen = find_export("dataset --events" if args.events else args.what, ending)
+    subject = chosen.find(user, args.name)
+    with atomic_write(args.to) as path, path.open("wb") as out:
+        chosen.write(user, subject, ending, out)
+    if isinstance(subject, Study) and ending == ".json" and (note := unsettled_note(user, subject)):
+        warn([note])
     return Output({"file": str(args.to)}, f"Wrote {args.to}.")
-
-
-def _articles(user: access.User, name: str) -> bytes:
-    """Of a dataset, else of a study."""
-    studies = {study.name: study for study in list_studies(user)}
-    if name in studies and all(dataset.title != name for dataset in list_datasets(user)):
-        return export_study_articles(user, studies[name])
-    return export_articles(user, find_dataset(user, name))
 
 
 def backup(args: Namespace) -> Output:

@@ -49,7 +49,7 @@ def reproduce(args: Namespace) -> Output:
 def adjudicate(args: Namespace) -> Output:
     user = owner(args)
     study = find_study(user, args.name)
-    kind = study.own_kind
+    kind = study.contract
     if args.item is not None:
         if args.decision is None:
             raise DisqError(f"Give a decision for {args.item}, or `undo` to withdraw one.")
@@ -65,7 +65,7 @@ def adjudicate(args: Namespace) -> Output:
             [
                 d.item,
                 d.gist,
-                kind.describe(d.decision) if d.decision else None,
+                kind.responses.describe(d.decision) if d.decision else None,
             ]
             for d in found
         ],

@@ -1,15 +1,13 @@
-"""What every command has, and how one takes the options of probes and kinds of study."""
+"""What every command has, and how one takes the options of a spec."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
-    from disq_core.options import Option
     from disq_core.spec import Spec
 
 DB_HELP = "a SQLite file or a PostgreSQL URL (default: DISQ_DB, else your data folder)"
-_PREFIX = "plugged_"
 
 
 class Parser(ArgumentParser):
@@ -52,32 +50,6 @@ def command(
     return parser.add_argument
 
 
-def declare_options(add: Any, owners: Mapping[str, Sequence["Option"]]) -> None:
-    """`owners` has each probe's or kind's. Those that share an option share its flag."""
-    for option in {option.name: option for own in owners.values() for option in own}.values():
-        choices = None if option.open_ended else option.choices or None
-        how: dict[str, Any] = {"metavar": option.metavar, "choices": choices}
-        if isinstance(option.default, bool):
-            how = {"action": "store_const", "const": not option.default}
-        elif isinstance(option.default, tuple):
-            how["nargs"] = "+"
-        elif option.default is not None:
-            how["type"] = type(option.default)
-        if not option.choices:
-            how["metavar"] = option.metavar or option.name.upper()
-        names = ", ".join(name for name, own in owners.items() if option in own)
-        add(flag_of(option), dest=_PREFIX + option.name, help=f"{names}: {option.help}", **how)
-
-
-def flag_of(option: "Option") -> str:
-    return f"--{option.flag or option.name.replace('_', '-')}"
-
-
-def given_options(args: Namespace) -> dict[str, Any]:
-    given = ((name, value) for name, value in vars(args).items() if value is not None)
-    return {name.removeprefix(_PREFIX): value for name, value in given if name.startswith(_PREFIX)}
-
-
 def declare_spec(add: Any, spec: type["Spec"], *, without: Collection[str] = ()) -> None:
     """A flag for each of its options. One that is not given is left to the spec's default."""
     from disq_core.spec import extras_of, flag_of, options_of, value_type
@@ -95,7 +67,7 @@ def declare_spec(add: Any, spec: type["Spec"], *, without: Collection[str] = ())
             how = {"choices": list(extras["choices"])}
         elif kind in (int, float):
             how["type"] = kind
-        if kind in (int, float, str) and field.default is not None:
+        if kind in (int, float, str) and field.default not in (None, ""):
             meaning = f"{meaning} (default: {field.default})"
         add(f"--{flag_of(spec, name)}", dest=name, help=meaning, **how)
 

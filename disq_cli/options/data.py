@@ -39,18 +39,16 @@ def declare(commands: Any) -> None:
     add("what", choices=("dataset", "run", "study"))
     add("name", metavar="NAME")
     add("--yes", action="store_true", help=YES_HELP)
-    add = command(commands, "export", "data:export", "write a dataset, a run or a study to a file")
-    add(
-        "what",
-        choices=("dataset", "run", "study", "items", "links", "payments", "articles", "stars"),
-    )
-    add("name", metavar="NAME")
-    add(
-        "--to",
-        metavar="FILE",
-        type=Path,
-        required=True,
-        help=".jsonl or .csv; .json for DCQA; .zip; .tex or .html for stars",
-    )
-    add("--events", action="store_true", help="add each pair's events; needs no model")
+    summary = "write a dataset, a run or a study to a file"
+    command(commands, "export", "data:export", summary, later=_exports)
     command(commands, "backup", "data:backup", "copy the database, while it is in use", "file")
+
+
+def _exports(add: Any) -> None:
+    from disq_workflows.exports import EXPORTS
+
+    add("what", choices=dict.fromkeys(export.word.split()[0] for export in EXPORTS))
+    add("name", metavar="NAME")
+    endings = ".jsonl or .csv; .json for DCQA; .zip; .tex or .html for stars"
+    add("--to", metavar="FILE", type=Path, required=True, help=endings)
+    add("--events", action="store_true", help="add each pair's events; needs no model")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from disq_cli.options.command import command, declare_model_options, declare_options, group
+from disq_cli.options.command import command, declare_model_options, declare_spec, group
 from disq_cli.options.data import ENCODING_HELP, YES_HELP
 
 _EPSILON = "the lead that a rater may have over a model that replaces them"
@@ -45,31 +45,23 @@ def _study_setup(study: Any) -> None:
     add("--items", metavar="FILE", type=Path, help="label: draw from a file of Q&A pairs")
     add("--dataset", help="the other kinds: draw from these articles or questions")
     add("--study", help="an ask study to draw from, or a study to clone without its items")
-    add(
-        "--size",
-        metavar="N",
-        type=int,
-        help="items, or articles to ask on (default: all; 200 of runs)",
-    )
-    add("--raters", metavar="K", type=int, help="raters an item (default: 2)")
-    add("--seed", type=int, help="default: 0")
     add("--leave-out", metavar="STUDY", nargs="+", default=[], help="draw none of their items")
-    add("--quota", metavar="N", type=int, help="at most N items a rater")
-    add("--lease", metavar="MINUTES", type=float, help="how long an item is held (default: 30)")
     add("--instructions", metavar="FILE", type=Path, help="replaces the standard instructions")
     add("--labels", metavar="LABEL", nargs="+", help='2 to 9 of your own, as "Name [key]: meaning"')
     add("--follow-up", metavar="TEXT", help='as "Incorrect: wrong relation, fragment"')
     add("--consent", metavar="FILE", type=Path, help="text that raters must agree to")
-    add("--gold", metavar="FILE", type=Path, help="labelled Q&A pairs to test the raters with")
+    add(
+        "--gold",
+        dest="gold_file",
+        metavar="FILE",
+        type=Path,
+        help="labelled Q&A pairs to test the raters with",
+    )
     add("--gold-study", metavar="STUDY", help="or: the items that this study settled")
     add("--qualification", metavar="N", type=int, default=0, help="gold items to qualify on")
     add("--pass-mark", metavar="SHARE", help="share to get right (default: 0.8), or `owner`")
     add("--attention", metavar="N", type=int, default=0, help="gold items to hide among the rest")
-    add("--attention-every", metavar="N", type=int, help="one in N items (default: 10)")
-    add("--attention-misses", metavar="N", type=int, help="screen out who misses more than N")
     add("--qualification-article", metavar="ID", help="ask: raters do it first, and you pass them")
-    add("--completion-code", metavar="CODE", help="default: random")
-    add("--screened-out-code", metavar="CODE", help="default: random")
     add("--dry-run", action="store_true", help="only show how wide the intervals will be")
     command(study, "list", "study_setup:listing", "list the studies")
     command(study, "close", "study_setup:close", "take no more responses", "name")
@@ -78,11 +70,10 @@ def _study_setup(study: Any) -> None:
 
 def _kinds(add: Any) -> None:
     from disq_core.studies.registry import KINDS
+    from disq_core.studies.spec import StudySpec
 
     add("--kind", required=True, choices=KINDS)
-    declare_options(
-        add, {name: [*kind.sample_options, *kind.rules] for name, kind in KINDS.items()}
-    )
+    declare_spec(add, StudySpec)
 
 
 def _study_running(study: Any) -> None:

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
 from disq_core.errors import DisqError
 from disq_core.models.contract import DTYPES
 from disq_core.models.served.endpoints import check_endpoint, check_request
-from disq_core.spec import Spec, option
+from disq_core.spec import Record, Spec, option
 
 MOST_THINKING_TOKENS = 100_000
 
@@ -127,10 +127,8 @@ class ModelSpec(Spec):
         return self.model_dump(mode="json", exclude={"model", "limit", "device", *unset})
 
 
-class Provenance(BaseModel):
+class Provenance(Record):
     """What a run found out once its model was loaded. The first fields are `ModelInfo`'s."""
-
-    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
 
     name: str = ""
     family: str = ""
@@ -155,14 +153,3 @@ class Provenance(BaseModel):
     tuned_on: list[str] = []
     result: dict[str, Any] | None = None
     """Of a training."""
-
-    def __bool__(self) -> bool:
-        """False until the run has begun."""
-        return bool(self.model_fields_set)
-
-    def record(self) -> dict[str, Any]:
-        """As it is stored and exported: with what its job has set, and nothing else."""
-        return self.model_dump(mode="json", exclude_unset=True)
-
-    def changed(self, **values: Any) -> "Provenance":
-        return Provenance(**self.record() | values)

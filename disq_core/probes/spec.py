@@ -28,7 +28,7 @@ class RunSpec(ModelSpec):
         le=MAX_EVENTS,
     )
     seed: int = option(0, "Seed", "for chance levels and intervals", ge=0)
-    wording: dict[str, Any] = {}  # noqa: RUF012
+    wording: dict[str, Any] = {}
     relations: list[str] = option(
         list(RELATIONS),
         "Relations",
@@ -50,7 +50,7 @@ class RunSpec(ModelSpec):
         "Ask in two more wordings",
         "also ask in two other wordings, which takes three times as long",
     )
-    other_wordings: list[dict[str, Any]] = []  # noqa: RUF012
+    other_wordings: list[dict[str, Any]] = []
     connective: bool = option(
         False,
         "Show the model the connective",

@@ -4,12 +4,17 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
+from disq_core.spec import Record, Spec
 from disq_core.statistics.estimate import Estimate
 
 
 def plain(value: Any) -> Any:
     if isinstance(value, Estimate):
         return value.as_json()
+    if isinstance(value, Record):
+        return value.record()
+    if isinstance(value, Spec):
+        return value.model_dump(mode="json")
     if is_dataclass(value):
         return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, Mapping):

@@ -1,29 +1,19 @@
 """How the studies on anchor questions draw their items."""
 
 import random
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
-from disq_core.options import Option
 from disq_core.report.table import some_of
 from disq_core.studies.contract import ItemSource
+from disq_core.studies.design import Design
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.sampling import draw_simple
 
-CLASSIFIER = Option(
-    name="classifier",
-    default=None,
-    metavar="ID",
-    help="a model for question types (default: built-in rules)",
-    label="Question types by",
-    placeholder="The built-in rules",
-    hint="Types are automatic. Give the Hugging Face id of a classifier to use your own.",
-)
 
-
-def question_sources(draw: Callable[..., Sample], *options: Option) -> dict[str, ItemSource]:
+def question_sources(draw: Callable[..., Sample], *options: str) -> dict[str, ItemSource]:
     return {
         "dataset": ItemSource(what="anchor questions", draw=draw, options=options),
         "study": ItemSource(what="an ask study", draw=draw, options=options),
@@ -56,13 +46,6 @@ def draw_by_article(
     return Sample(
         items=tuple(replace(item, probability=chance) for item in drawn),
         groups={article: {"article": list(material.texts[article].sentences)} for article in order},
-        design={material.origin: material.name, "population": len(items)},
+        design=Design(population=len(items)).changed(**{material.origin: material.name}),
         warnings=(lacks,) if lacking else (),
-    )
-
-
-def origin_of(design: Mapping[str, object]) -> str:
-    """For a methods paragraph."""
-    return (
-        f"the study {design['study']}" if "study" in design else f"the dataset {design['dataset']}"
     )

@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
-from disq_core.options import Option
 from disq_core.probes.answers import ProbedPair
 from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.agreement import Agreement, RatedItem
+from disq_core.studies.design import Design, JudgeRecord
 from disq_core.studies.items import Item, JudgedItem, Sample, Value, unanimous
 from disq_core.studies.report import Collected, Findings
-from disq_core.studies.settings import RULES
 
 Shown = Mapping[str, Any]
 MAX_TEXT = 2000
@@ -33,12 +32,13 @@ class Review:
 class ItemSource:
     """`draw(given, size=…, seed=…, leave_out=…, **options)` makes the sample.
 
-    `what` completes "a study draws from …". `hint` tells the owner what a file must hold.
+    `options` name fields of `StudySpec`. `what` completes "a study draws from …". `hint` tells
+    the owner what a file must hold.
     """
 
     what: str
     draw: Callable[..., Sample]
-    options: tuple[Option, ...] = ()
+    options: tuple[str, ...] = ()
     hint: str = ""
 
 
@@ -56,8 +56,7 @@ class Judging:
     - `ask(briefing, shown, model)` gives its response to each item, and `read_file(file)` gives
       responses by item. `wording(briefing, family)` is what `ask` gives a model of that family.
     - `population(answers, design)` has every item that some pairs of the runs could have given.
-    - `warning(name, made, items, design)` speaks against a judge, or is empty. `made` has the
-      judge's `model` and `family`, where they are known.
+    - `warning(name, judge, items, design)` speaks against a judge, or is empty.
     - `report(findings, collected)` adds the judges to the findings.
     - `knows(value)` says whether a response of another study is one here too.
     """
@@ -65,97 +64,65 @@ class Judging:
     ask: Callable[[Briefing, Sequence[Shown], Any], list[Value]]
     wording: Callable[[Briefing, str], str]
     read_file: Callable[[SourceFile], Mapping[str, Value]]
-    population: Callable[[Mapping[str, Sequence[ProbedPair]], Mapping[str, Any]], list[Item]]
-    warning: Callable[[str, Mapping[str, Any], Sequence[JudgedItem], Mapping[str, Any]], str]
+    population: Callable[[Mapping[str, Sequence[ProbedPair]], Design], list[Item]]
+    warning: Callable[[str, JudgeRecord, Sequence[JudgedItem], Design], str]
     report: Callable[[Findings, Collected], Findings]
     knows: Callable[[Value], bool]
     definitions: Sequence[str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Kind:
-    """Assignment, drafts, undo, adjudication and export are the engine's; these are the kind's.
+class Introduction(NamedTuple):
+    """For the page that sets a study up. `next_step` is an ask study's button that opens one."""
 
-    - `title`, `introduction` and `usual_name` are for the page that sets one up.
-    - `sources` are by what is given: `runs` (`SharedPairs`), a `file`, or the `Material` of a
-      `dataset` or of a `study`. A kind that takes a study needs questions in its datasets too.
-    - `form` is the script that draws an item: it sets `FORMS[name]`, as pages' `form.js` explains.
-    - `present(shown, condition)` is all of an item that reaches the browser.
-    - `check(presented, value)` returns the response to store, or raises `DisqError`.
-    - `field` is the part of a response on which raters agree or differ.
-    - `summarise(shown)` puts an item in a line of text, for the owner.
-    - `describe(value)` puts a response in words, and `parse(text)` reads a typed one. A kind with
-      no `parse` has free text, which has no gold and is not adjudicated.
-    - `columns(item)` is what an export says about the item.
-    - `agreement(items, seed)` is the raters' agreement, and `findings` adds the rest of a report.
-    - With `whole_groups`, only a rater who does all of a group keeps their place in it.
-    - With `reveals_more`, each item shows what the one before must not know, so an undo reaches
-      back one item only.
-    - With `shows_answers`, an item gives away the gold of an answer study on its article.
-    - `positions(judged)` are the responses that settle or dispute an item, and `outcome(judged)` is
-      the label or answer that it ends up with, or None. `opinions(judged)` tell the adjudicator
-      more than `describe` would, each in a text whose first line is its gist.
-    - `read_gold(file)` gives items to test raters on; `trial(article, options)` does in its place.
-    - `rated(items)` are the ratings on which each rater is set against the others.
-    - `other_outcomes` are further fields of a response that are adjudicated, each with its outcome.
-    - `with_labels(labels, follow_up)` is this kind under a study's own labels.
-    - `questions(items)` are the anchor questions that it exports as DCQA's JSON. Those of a kind
-      that `asks` are its raters' own, and can feed a kind that has a `follow_up` button.
-    - `picks(judged)` are the sentences of each rater, to set beside answer finders'.
-    - `standings` gives figures for a leaderboard of the runs that it drew from.
-    """
-
-    name: str
     title: str
-    introduction: str
+    text: str
     usual_name: str
-    sources: Mapping[str, ItemSource]
+    next_step: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """What a rater gets, and may send."""
+
     form: Path
+    """The script that draws an item. It sets `FORMS[name]`, as the pages' `form.js` explains."""
     instructions: str
     examples: Sequence[Mapping[str, Any]] = ()
     present: Callable[[Shown, str | None], Shown] = lambda shown, _: shown
+    """All of an item that reaches the browser, under a condition."""
     check: Callable[[Shown, Value], Value]
-    field: str
+    """Gives the response to store, or raises `DisqError`."""
     summarise: Callable[[Shown], str]
+    """An item as a line of text, for the owner."""
+    in_order: bool = False
+    """Each item of a group shows what the one before must not know. So a rater keeps their place
+    only by doing the whole group, and an undo reaches back one item."""
+    shows_answers: bool = False
+    """An item gives away the gold of an answer study on its article."""
+    review: Review | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Responses:
+    """How responses are read, compared and settled."""
+
+    field: str
+    """The part of a response on which raters agree or differ."""
     describe: Callable[[Value], str]
     parse: Callable[[str], Value] | None = None
-    columns: Callable[[Item], Mapping[str, Any]]
-    agreement: Callable[[Sequence[JudgedItem], int], Agreement]
-    findings: Callable[[Sequence[JudgedItem], Mapping[str, Any], int], Findings]
+    """Reads a typed response. Free text has none, has no gold, and is not adjudicated."""
     positions: Callable[[JudgedItem], list[Value]] = lambda judged: list(judged.responses.values())
+    """The responses that settle or dispute an item."""
     opinions: Callable[[JudgedItem], list[str]] | None = None
+    """More than `describe` would tell the adjudicator. Each text's first line is its gist."""
     outcome: Callable[[JudgedItem], Any] = lambda _: None
-    whole_groups: bool = False
-    reveals_more: bool = False
-    shows_answers: bool = False
-    needs_fresh_raters: bool = False
-    has_conditions: bool = False
-    review: Review | None = None
-    read_gold: Callable[[SourceFile], list[Item]] | None = None
-    trial: Callable[[Article, Mapping[str, Any]], tuple[Item, ...]] | None = None
-    rated: Callable[[Sequence[JudgedItem]], list[RatedItem]] | None = None
+    """The label or answer that an item ends up with."""
     other_outcomes: Mapping[str, Callable[[JudgedItem], Any]] = dataclasses.field(
         default_factory=dict
     )
-    with_labels: Callable[[tuple[str, ...], str], "Kind"] | None = None
-    judging: Judging | None = None
-    questions: Callable[[Sequence[JudgedItem]], list[AnchorQuestion]] | None = None
-    asks: bool = False
-    follow_up: str = ""
+    """Further fields of a response that are adjudicated."""
     picks: Callable[[JudgedItem], dict[str, list[int]]] | None = None
-    standings: Callable[..., StudyFigures | None] | None = None
-
-    @property
-    def sample_options(self) -> list[Option]:
-        return list(
-            {o.name: o for source in self.sources.values() for o in source.options}.values()
-        )
-
-    @property
-    def rules(self) -> list[Option]:
-        """Those of a study's settings that only some kinds have."""
-        has = (self.needs_fresh_raters, self.review, self.has_conditions)
-        return [rule for rule, wanted in zip(RULES, has, strict=True) if wanted]
+    """Each rater's sentences, to set beside answer finders'."""
 
     def verdict(self, value: Value) -> Hashable:
         given = value[self.field]
@@ -185,6 +152,54 @@ class Kind:
         """Scores a qualification or attention item. Sets of sentences need only overlap."""
         given, right = value[self.field], gold[self.field]
         return given == right or (isinstance(given, list) and not set(given).isdisjoint(right))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reporting:
+    """What reports and exports get from a kind."""
+
+    agreement: Callable[[Sequence[JudgedItem], int], Agreement]
+    """Its last argument is the seed, as is that of `findings`."""
+    findings: Callable[[Sequence[JudgedItem], Design, int], Findings]
+    columns: Callable[[Item], Mapping[str, Any]]
+    """What an export says about an item."""
+    rated: Callable[[Sequence[JudgedItem]], list[RatedItem]] | None = None
+    """The ratings on which each rater is set against the others."""
+    questions: Callable[[Sequence[JudgedItem]], list[AnchorQuestion]] | None = None
+    """The anchor questions that it exports as DCQA's JSON."""
+    standings: Callable[..., StudyFigures | None] | None = None
+    """Figures for a leaderboard of the runs that it drew from."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    """Assignment, drafts, undo, adjudication and export are the same for every kind of study."""
+
+    name: str
+    introduction: Introduction
+    sources: Mapping[str, ItemSource]
+    """By what is given: `runs` (`SharedPairs`), a `file`, or the `Material` of a `dataset` or of a
+    `study`. A kind that takes a study needs questions in its datasets too."""
+    rules: tuple[str, ...] = ()
+    """The fields of `StudySettings` that it has, and that other kinds lack."""
+    task: Task
+    responses: Responses
+    reporting: Reporting
+    asks: bool = False
+    """Its questions are its raters' own, and can feed another study."""
+    read_gold: Callable[[SourceFile], list[Item]] | None = None
+    """Gives items to test raters on."""
+    trial: Callable[[Article, int], tuple[Item, ...]] | None = None
+    """In place of gold: an article's items up to a sentence, on which the owner passes raters."""
+    with_labels: Callable[[tuple[str, ...], str], "Kind"] | None = None
+    """This kind under a study's own labels and follow-up."""
+    judging: Judging | None = None
+
+    @property
+    def options(self) -> list[str]:
+        """The fields of `StudySpec` that it has, and that other kinds lack."""
+        of_sources = (name for source in self.sources.values() for name in source.options)
+        return list(dict.fromkeys([*of_sources, *self.rules]))
 
 
 def typed_text(value: Value, field: str) -> str:

@@ -15,10 +15,11 @@ from disq_core.files.archives import members_named
 from disq_core.files.source import SourceFile
 from disq_core.files.writing import write_rows
 from disq_core.report.plain import plain
+from disq_core.studies.design import Design
 from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
 from disq_core.studies.registry import kind_under
 from disq_core.studies.report import Collected, Report, build_report
-from disq_core.studies.settings import StudySettings
+from disq_core.studies.spec import StudySettings
 
 _DATA = "study.json"
 # Each release words these in its own way, and names itself in them.
@@ -45,7 +46,7 @@ _AGREEMENT = "\nOr the raters' agreement alone:\n\n    disq agreement responses.
 
 def make_report(collected: Collected) -> Report:
     kind = kind_under(collected.kind, collected.settings)
-    findings = kind.findings(collected.items, collected.design, collected.seed)
+    findings = kind.reporting.findings(collected.items, collected.design, collected.seed)
     if kind.judging:
         findings = kind.judging.report(findings, collected)
     return build_report(collected, findings)
@@ -55,17 +56,18 @@ def evidence_files(report: Report) -> dict[str, bytes]:
     """Without the payment codes, or anything that may name people."""
     study = report.collected
     kind = kind_under(study.kind, study.settings)
-    settings = replace(study.settings, completion_code="", screened_out_code="")
+    settings = study.settings.changed(completion_code="", screened_out_code="")
     items, rest = (list(map(_without_names, own)) for own in (study.items, study.rest))
     versions = {"DISQ Studio": __version__} | {name: version(name) for name in ("numpy", "scipy")}
-    data = plain(replace(study, settings=settings, items=items, rest=rest)) | {"versions": versions}
+    data = plain(replace(study, settings=settings, items=items, rest=rest))
+    data |= {"epsilon": study.design.epsilon, "versions": versions}
     told = [settings.instructions, *(kind.judging.definitions if kind.judging else ())]
     told += [f"Follow-up after {settings.follow_up}"] * bool(settings.follow_up)
     told += [
         f"Example (model-written): {json.dumps(one, ensure_ascii=False)}" for one in study.examples
     ]
     told += [f"Consent: {settings.consent}"] * bool(settings.consent)
-    rated = kind.rated(items) if kind.judging and kind.rated else None
+    rated = kind.reporting.rated(items) if kind.judging and kind.reporting.rated else None
     responses = [
         {"item": judged.item.key, "rater": rater, **value}
         | {"doc": judged.item.units.get("documents"), "pair": judged.item.units.get("pairs")}
@@ -83,7 +85,7 @@ def evidence_files(report: Report) -> dict[str, bytes]:
             versions=", ".join(f"{name} {number}" for name, number in versions.items()),
         ),
         "instructions.txt": "\n\n".join(told) + "\n",
-        "wording.json": json.dumps(study.design.get("runs", []), indent=2),
+        "wording.json": json.dumps(plain(study.design.runs), indent=2),
         "responses.csv": table.getvalue(),
         _DATA: json.dumps(data),
     }
@@ -93,10 +95,8 @@ def evidence_files(report: Report) -> dict[str, bytes]:
 
 
 def _judges(report: Report) -> str:
-    made = report.collected.design.get("judges", {})
     return "\n".join(
-        f"== judge-{number}: {name} ==\n\n"
-        f"{made.get(name, {}).get('wording', 'It judged elsewhere, so its prompt is not known.')}\n"
+        f"== judge-{number}: {name} ==\n\n{report.collected.design.judge(name).wording}\n"
         for number, name in enumerate(report.findings.figures.get("models", ()), 1)
     )
 
@@ -141,8 +141,10 @@ def reproduce(file: SourceFile) -> tuple[Report, list[str]]:
         record = json.loads(data)
         same_release = record.pop("versions")["DISQ Studio"] == __version__
         record |= {key: list(map(_judged, record[key])) for key in ("items", "rest")}
-        record |= {"settings": StudySettings(**record["settings"])}
-        report = make_report(Collected(**record | {"fieldwork": Fieldwork(**record["fieldwork"])}))
+        record["settings"] = StudySettings(**record["settings"])
+        record["fieldwork"] = Fieldwork(**record["fieldwork"])
+        record["design"] = Design(**record["design"] | {"epsilon": record.pop("epsilon")})
+        report = make_report(Collected(**record))
         before, now = json.loads(stated), json.loads(json.dumps(report.as_json()))
         compared = [key for key in before if same_release or key not in _PROSE]
         return report, [key for key in compared if not _alike(before[key], now.get(key))]

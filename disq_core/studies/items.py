@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from disq_core.studies.design import Design
+
 Value = Mapping[str, Any]
 """A response, in the fields of its kind of study."""
 NO_LABEL = "no label"
@@ -55,7 +57,7 @@ class Sample:
     """
 
     items: tuple[Item, ...]
-    design: Mapping[str, Any]
+    design: Design
     groups: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     rest: tuple[Item, ...] = ()

@@ -7,8 +7,8 @@ from disq_core.studies.answer.kind import ANSWER
 from disq_core.studies.ask.kind import ASK
 from disq_core.studies.contract import Kind
 from disq_core.studies.label.kind import LABEL
-from disq_core.studies.settings import StudySettings
 from disq_core.studies.similarity.kind import SIMILARITY
+from disq_core.studies.spec import StudySettings, StudySpec
 
 KINDS: dict[str, Kind] = {kind.name: kind for kind in (LABEL, ASK, SIMILARITY, ANSWER)}
 
@@ -28,3 +28,16 @@ def kind_under(name: str, settings: StudySettings) -> Kind:
             f"Only the kind {kinds_that(lambda k: k.with_labels)} takes your own labels."
         )
     return kind.with_labels(tuple(settings.labels), settings.follow_up)
+
+
+def kind_of(spec: StudySpec) -> Kind:
+    return kind_under(spec.kind, spec)
+
+
+def fitting_instructions(spec: StudySpec, given: str) -> str:
+    """The usual ones name the usual labels, so they do not pass to a clone with others."""
+    kind = KINDS[spec.kind]
+    usual = {"", kind.task.instructions}
+    if kind.with_labels:
+        usual.add(kind.with_labels(("a", "b"), "").task.instructions)
+    return kind_of(spec).task.instructions if given.strip() in usual else given.strip()

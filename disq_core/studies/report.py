@@ -10,8 +10,9 @@ from disq_core.report.plain import plain
 from disq_core.report.table import Share, Table, cell_text, counted
 from disq_core.statistics.agreement import Agreement
 from disq_core.statistics.bootstrap import RESAMPLES
+from disq_core.studies.design import Design
 from disq_core.studies.items import Fieldwork, JudgedItem
-from disq_core.studies.settings import StudySettings
+from disq_core.studies.spec import StudySettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,12 +41,11 @@ class Collected:
     kind: str
     settings: StudySettings
     examples: Sequence[Mapping[str, Any]]
-    design: Mapping[str, Any]
+    design: Design
     items: Sequence[JudgedItem]
     rest: Sequence[JudgedItem] = ()
     whole: bool = False
     fieldwork: Fieldwork
-    epsilon: float
 
     @property
     def seed(self) -> int:

@@ -18,19 +18,19 @@ from disq_core.errors import DisqError
 from disq_core.events.finding import find_events
 from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material
+from disq_workflows.data.datasets import dataset_material, dataset_stats
 
 _PAIR_COLUMNS = ["id", "sentence1", "sentence2", "sense", "doc", "meta"]
 
 
-def dataset_endings(dataset: Dataset) -> tuple[str, ...]:
-    return (*ROW_ENDINGS, ".json") if dataset.kind == QUESTIONS else ROW_ENDINGS
+def has_articles(user: User, dataset: Dataset) -> bool:
+    return bool(dataset_stats(user, dataset).articles)
 
 
 def export_dataset(
     user: User, dataset: Dataset, ending: str, out: TextIO, *, events: bool = False
 ) -> None:
-    check_ending(ending, dataset_endings(dataset))
+    check_ending(ending, (*ROW_ENDINGS, ".json") if dataset.kind == QUESTIONS else ROW_ENDINGS)
     with user.read() as connection:
         if dataset.kind != QUESTIONS:
             pairs = datasets.read_pairs(connection, dataset.id)

@@ -18,6 +18,7 @@ from disq_core.files.writing import write_rows
 from disq_core.models.loading import CHOOSING, load_model
 from disq_core.models.spec import ModelSpec
 from disq_core.studies.contract import Briefing
+from disq_core.studies.design import JudgeRecord
 from disq_core.studies.items import Item, Value
 from disq_workflows.access import User
 from disq_workflows.jobs.cache import CachedModel
@@ -56,16 +57,16 @@ def _name(connection: Connection, spec: JudgeSpec, weights: Mapping[str, Any]) -
     earlier = {
         run.spec_as(JudgeSpec).name: run for run in judge_runs(connection, spec.study_id)[::-1]
     }
-    known: dict[str, Any] = {
-        name: {"model": run.model, "settings": run.settings} for name, run in earlier.items()
+    known = {
+        name: JudgeRecord(model=run.model, settings=run.settings) for name, run in earlier.items()
     }
-    known |= _study(connection, spec).design.get("judges", {})
+    known |= _study(connection, spec).design.judges
     unfinished = {name for name, run in earlier.items() if run.spec.fresh and run.done < run.size}
     alike = [
         name
         for name, judge in known.items()
-        if judge.get("model") == spec.model
-        and spec.runs_like(ModelSpec.restored(judge["settings"], model=spec.model))
+        if judge.model == spec.model
+        and spec.runs_like(ModelSpec.restored(judge.settings, model=spec.model))
         and _same_weights(judge, weights)
         and (name in unfinished or not spec.fresh)
     ]
@@ -76,11 +77,10 @@ def _name(connection: Connection, spec: JudgeSpec, weights: Mapping[str, Any]) -
     return newest or next(name for name in names if name not in taken)
 
 
-def _same_weights(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
+def _same_weights(judge: JudgeRecord, weights: Mapping[str, Any]) -> bool:
     """As far as is known: only a model that has been loaded says what they are."""
-    return all(
-        first[key] == second[key] for key in JudgingJob.fixed if key in first and key in second
-    )
+    known = judge.record()
+    return all(known[key] == weights[key] for key in {*JudgingJob.fixed} & {*known} & {*weights})
 
 
 class JudgingJob(Job):
@@ -131,22 +131,23 @@ class JudgingJob(Job):
         self.cache = CachedModel(database, run, model, self.provenance)
 
     def resume(self, connection: Connection) -> None:
-        judging = self._study.own_kind.judging
+        judging = self._study.contract.judging
         assert judging
         study, weights = studies.lock(connection, self._study.id), self.provenance.record()
-        if study and not _same_weights(
-            study.design.get("judges", {}).get(self._spec.name, {}), weights
-        ):
+        if study and not _same_weights(study.design.judge(self._spec.name), weights):
             self._spec = self._spec.model_copy(
                 update={"name": _name(connection, self._spec, weights)}
             )
             runs.change(connection, self.run.id, settings=self._spec.settings())
-        judge = weights | {
-            "model": self.run.model,
-            "settings": self._spec.settings(),
-            "wording": judging.wording(self._briefing, self.provenance.family),
-        }
-        studies.add_to_design(connection, self._study.id, judges={self._spec.name: judge})
+        judge = JudgeRecord(
+            **weights,
+            model=self.run.model,
+            settings=self._spec.settings(),
+            wording=judging.wording(self._briefing, self.provenance.family),
+        )
+        studies.change_design(
+            connection, self._study.id, lambda design: design.with_judge(self._spec.name, judge)
+        )
 
     def pending(self, connection: Connection, limit: int) -> dict[int, Item]:
         sampled, limit = self._study.sizes[MAIN], min(limit, self.run.size - self._taken)
@@ -158,7 +159,7 @@ class JudgingJob(Job):
         return batch
 
     def step(self, batch: dict[int, Item], tell: Tell) -> tuple[list[Value], float]:
-        judging = self._study.own_kind.judging
+        judging = self._study.contract.judging
         assert self.cache and judging
         shown = [item.shown for item in batch.values()]
         return self.cache.step(lambda model: judging.ask(self._briefing, shown, model))

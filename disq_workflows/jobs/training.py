@@ -74,9 +74,9 @@ class TrainingSpec(ModelSpec):
     recipe: Recipe
     folder: Path
     validation: str | float = HOLD_OUT
-    tests: list[str] = []  # noqa: RUF012
+    tests: list[str] = []
     drop_overlap: bool = False
-    digests: list[str] = []  # noqa: RUF012
+    digests: list[str] = []
 
     @classmethod
     def restored(cls, settings: Mapping[str, Any], **columns: Any) -> Self:

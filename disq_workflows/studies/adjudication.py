@@ -33,20 +33,20 @@ class Disagreement:
 
 class DecidedMeanwhileError(DisqError):
     def __init__(self, decision: Value | None, kind: Kind) -> None:
-        now = f"decided as {kind.describe(decision)}" if decision else "opened again"
+        now = f"decided as {kind.responses.describe(decision)}" if decision else "opened again"
         super().__init__(f"This item was {now} in another tab. To change that, decide again.")
         self.decision = decision
 
 
 def _adjudicated(study: Study) -> Kind:
-    kind = study.own_kind
-    if kind.parse is None:
+    kind = study.contract
+    if kind.responses.parse is None:
         raise DisqError(f"The responses of {study.name} are free text, so they settle nothing.")
     return kind
 
 
 def typed_decision(study: Study, text: str) -> Value | None:
-    parse = _adjudicated(study).parse
+    parse = _adjudicated(study).responses.parse
     return None if text == "undo" or parse is None else parse(text)
 
 
@@ -57,18 +57,18 @@ def disagreements(user: User, study: Study) -> list[Disagreement]:
         Disagreement(
             item=judged.item.key,
             item_id=item_id,
-            responses=tuple(sorted(kind.positions(judged), key=str)),
-            opinions=tuple(kind.said(judged)),
+            responses=tuple(sorted(kind.responses.positions(judged), key=str)),
+            opinions=tuple(kind.responses.said(judged)),
             decision=judged.decision,
         )
         for item_id, judged in judged_now(user, study).items()
-        if judged.decision or kind.disputed(judged)
+        if judged.decision or kind.responses.disputed(judged)
     ]
 
 
 def shown_item(user: User, study: Study, item_id: int) -> Mapping[str, Any]:
     with user.read() as connection:
-        return study.own_kind.present(studies.read_item(connection, item_id)[1], None)
+        return study.contract.task.present(studies.read_item(connection, item_id)[1], None)
 
 
 def find_item(user: User, study: Study, key: str) -> int:
@@ -86,7 +86,7 @@ def adjudicate(
     """
     kind = _adjudicated(study)
     if value is not None:
-        value = kind.check(shown_item(user, study, item_id), value)
+        value = kind.task.check(shown_item(user, study, item_id), value)
     with user.write() as connection:
         studies.lock(connection, study.id)
         stands = collected.read_decisions(connection, study.id, item_id=item_id).get(item_id)
@@ -102,7 +102,7 @@ def settled_items(user: User, study: Study) -> list[Item]:
     items = judged_now(user, study)
     with user.read() as connection:
         for item_id, judged in items.items():
-            if gold := judged.decision or kind.unanimous(judged):
+            if gold := judged.decision or kind.responses.unanimous(judged):
                 shown = studies.read_item(connection, item_id)[1]
                 settled.append(replace(judged.item, shown=shown, group=None, gold=gold))
     return settled

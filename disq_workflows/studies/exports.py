@@ -4,7 +4,7 @@ from typing import TextIO
 
 from db.studies import MAIN, Study
 from disq_core.corpus.records import articles_zip, write_dcqa
-from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
+from disq_core.files.writing import write_rows
 from disq_core.report.table import counted
 from disq_workflows.access import User
 from disq_workflows.studies.judges import link_records
@@ -13,13 +13,8 @@ from disq_workflows.studies.raters import rater_record, study_progress
 from disq_workflows.studies.reports import item_records, response_records
 
 
-def study_endings(study: Study) -> tuple[str, ...]:
-    return (*ROW_ENDINGS, ".json") if study.own_kind.questions else ROW_ENDINGS
-
-
 def export_study(user: User, study: Study, ending: str, out: TextIO) -> None:
     """As DCQA's JSON, it has the study's questions with their articles, and not its responses."""
-    check_ending(ending, study_endings(study))
     if ending == ".json":
         material = study_material(user, study)
         write_dcqa(material.questions, out, material.texts)
@@ -29,7 +24,7 @@ def export_study(user: User, study: Study, ending: str, out: TextIO) -> None:
 
 def unsettled_note(user: User, study: Study) -> str:
     """For an export in DCQA's layout; empty if it leaves nothing out."""
-    if not study.own_kind.picks:
+    if not study.contract.responses.picks:
         return ""
     lacking = study.sizes[MAIN] - len(study_material(user, study).questions)
     said = f"DCQA's JSON leaves out {counted(lacking, 'question')} whose answer is not settled yet."
@@ -53,6 +48,3 @@ def export_payments(user: User, study: Study, ending: str, out: TextIO) -> None:
 
 def export_links(user: User, study: Study, ending: str, out: TextIO) -> None:
     write_rows(link_records(user, study), ending, out)
-
-
-STUDY_EXPORTS = {"study": export_study, "items": export_items, "payments": export_payments}

@@ -1,10 +1,8 @@
 """Models as judges of a study: their runs, labels from a file, and the links beyond the sample."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
-
-from sqlalchemy import Connection
 
 from db import datasets, results, runs, studies
 from db.datasets import Dataset
@@ -15,6 +13,7 @@ from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.models.loading import CHOOSING, check_model
 from disq_core.studies.contract import Judging
+from disq_core.studies.design import Design, JudgeRecord
 from disq_core.studies.items import Item
 from disq_core.studies.registry import kinds_that
 from disq_workflows.access import User
@@ -29,7 +28,7 @@ _PAIRS_AT_ONCE = 200
 
 
 def _judging(study: Study) -> Judging:
-    if not (judging := study.own_kind.judging):
+    if not (judging := study.contract.judging):
         raise DisqError(f"{study.name} is not a {kinds_that(lambda k: k.judging)} study.")
     return judging
 
@@ -46,7 +45,7 @@ def prepare_judge(
     with user.write() as connection:
         dataset = datasets.of_studies(connection)
     items = list(judged_now(user, study).values())
-    made = {"model": spec.model, "family": family}
+    made = JudgeRecord(model=spec.model, family=family)
     warning = judging.warning(spec.model, made, items, study.design)
     return dataset, spec, warning
 
@@ -70,7 +69,7 @@ def list_judges(user: User, study: Study) -> list[JudgeStanding]:
     for name in dict.fromkeys(
         [*(run.spec_as(JudgeSpec).name for run in own), *sorted({n for n, _ in said})]
     ):
-        made = study.design.get("judges", {}).get(name, {})
+        made = study.design.judge(name)
         found.append(
             JudgeStanding(
                 name=name,
@@ -91,20 +90,18 @@ def remove_judge(user: User, study: Study, name: str) -> bool:
     """Whether it had labels. Its runs go first, so that none adds a label afterwards."""
     user.must_own()
     judge = find_judge(user, study, name)
+
+    def without_judge(design: Design) -> Design:
+        others = {other: made for other, made in design.judges.items() if other != judge.name}
+        design = design.changed(judges=others)
+        return design.discarding(judge.name) if judge.labelled else design
+
     for run in judge.runs:
         delete_run(user, run)
     with user.write() as connection:
-        design = (studies.lock(connection, study.id) or study).design
-        others = {n: made for n, made in design.get("judges", {}).items() if n != judge.name}
-        studies.change(connection, study.id, design={**design, "judges": others})
+        studies.change_design(connection, study.id, without_judge)
         collected.drop_model_responses(connection, study.id, judge.name)
-        if judge.labelled:
-            _discard(connection, study, design, judge.name)
     return bool(judge.labelled)
-
-
-def _discard(connection: Connection, study: Study, design: Mapping[str, Any], name: str) -> None:
-    studies.add_to_design(connection, study.id, discarded=[*design.get("discarded", ()), name])
 
 
 def with_rest(user: User, study: Study) -> Study:
@@ -131,15 +128,15 @@ def with_rest(user: User, study: Study) -> Study:
 
 def _population(user: User, study: Study) -> Iterator[Item]:
     design, judging = study.design, _judging(study)
-    if "runs" not in design:
-        if design["population"] > study.sizes[MAIN]:
+    if not design.runs:
+        if design.population > study.sizes[MAIN]:
             raise DisqError(
                 f"{study.name} was opened before studies kept the rest of their file. Clone it "
                 "with the file, or judge its sample alone."
             )
         return
     with user.read() as connection:
-        found = {one["name"]: runs.find(connection, id=one["id"]) for one in design["runs"]}
+        found = {run.name: runs.find(connection, id=run.id) for run in design.runs}
         if gone := [name for name, own in found.items() if not own]:
             raise DisqError(
                 f"The run of {gone[0]} has been deleted, and with it the links that {study.name} "
@@ -149,7 +146,7 @@ def _population(user: User, study: Study) -> Iterator[Item]:
             results.read_listed(connection, own[0].id, "links") for own in found.values()
         )
         # A run that was under way has gone on since.
-        shared = sorted(set(first).intersection(*others))[: design["shared_pairs"]]
+        shared = sorted(set(first).intersection(*others))[: design.shared_pairs]
         for start in range(0, len(shared), _PAIRS_AT_ONCE):
             some = shared[start : start + _PAIRS_AT_ONCE]
             answers = {
@@ -174,7 +171,7 @@ def add_model_labels(
     with user.write() as connection:
         design = (studies.lock(connection, study.id) or study).design
         running = {run.spec_as(JudgeSpec).name for run in judge_runs(connection, study.id)}
-        if model in running or design.get("judges", {}).get(model):
+        if model in running or design.judge(model):
             raise DisqError(f"{model} is a judge that ran here. Give these labels another name.")
         changed = sum(
             said[model]["label"] not in (None, values[n]["label"])
@@ -185,9 +182,11 @@ def add_model_labels(
         earlier = set() if keep else collected.drop_model_responses(connection, study.id, model)
         dropped = len(earlier - values.keys())
         if changed or dropped:
-            _discard(connection, study, design, model)
+            design = design.discarding(model)
         collected.put_model_responses(connection, model, values)
-        studies.add_to_design(connection, study.id, judges={model: {}})
+        studies.change(
+            connection, study.id, design=design.with_judge(model, JudgeRecord()).record()
+        )
     return len(values), dropped, changed
 
 
@@ -212,4 +211,6 @@ def link_records(user: User, study: Study) -> list[dict[str, Any]]:
 def set_epsilon(user: User, study: Study, epsilon: float) -> None:
     with user.write() as connection:
         study = studies.lock(connection, study.id) or study
-        studies.change(connection, study.id, design=with_epsilon(connection, study, epsilon))
+        studies.change(
+            connection, study.id, design=with_epsilon(connection, study, epsilon).record()
+        )

@@ -30,22 +30,22 @@ class LabelledItem:
 
 
 def labelled_items(user: User, study: Study) -> list[LabelledItem]:
-    kind, found = study.own_kind, []
+    kind, found = study.contract, []
     for judged in judged_now(user, study).values():
-        if (final := kind.outcome(judged)) is None:
+        if (final := kind.responses.outcome(judged)) is None:
             continue
         said = judged.by_models
         found.append(
             LabelledItem(
                 item=judged.item,
                 final=str(final),
-                given=sorted(map(kind.describe, judged.responses.values())),
-                disputed=kind.disputed(judged),
+                given=sorted(map(kind.responses.describe, judged.responses.values())),
+                disputed=kind.responses.disputed(judged),
                 adjudicated=judged.decision is not None,
-                models=[
-                    one["model"] for one in judged.item.hidden.get("origins", ()) if one["model"]
-                ],
-                judges={name: kind.describe(value) or NO_LABEL for name, value in said.items()},
+                models=[one.model for one in judged.item.hidden.get("origins", ()) if one.model],
+                judges={
+                    name: kind.responses.describe(value) or NO_LABEL for name, value in said.items()
+                },
                 judged_otherwise=[name for name in said if _differs(kind, judged, said[name])],
             )
         )
@@ -54,10 +54,13 @@ def labelled_items(user: User, study: Study) -> list[LabelledItem]:
 
 def _differs(kind: Kind, judged: JudgedItem, said: Value) -> bool:
     """In any part that it answered. Where raters are tied, it differs only from all of them."""
-    if not said[kind.field]:
+    if not said[kind.responses.field]:
         return True
     given = [judged.decision] if judged.decision else list(judged.responses.values())
-    for part, outcome in {kind.field: kind.outcome, **kind.other_outcomes}.items():
+    for part, outcome in {
+        kind.responses.field: kind.responses.outcome,
+        **kind.responses.other_outcomes,
+    }.items():
         theirs, final = [value.get(part) for value in given], outcome(judged)
         if said.get(part) and said[part] not in ([final] if final in theirs else theirs):
             return True
@@ -73,7 +76,7 @@ def judged_otherwise(user: User, study: Study, judge: str) -> list[LabelledItem]
 
 def matrix_place(user: User, study: Study, item: Item, model: str) -> dict[str, str]:
     """The run, pair and cell in which the model gave the item's answer."""
-    (run_id,) = (one["id"] for one in study.design["runs"] if one["name"] == model)
+    (run_id,) = (one.id for one in study.design.runs if one.name == model)
     with user.read() as connection:
         for run in runs.find(connection, id=run_id):
             position = results.position_of(connection, run, item.hidden["pair"])

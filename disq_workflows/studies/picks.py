@@ -65,7 +65,7 @@ def delete_dataset(user: User, dataset: Dataset) -> None:
         answering = [
             (study, studies.read_items(connection, study.id, MAIN))
             for study in studies.visible(connection)
-            if study.own_kind.picks and dataset.kind == QUESTIONS
+            if study.contract.responses.picks and dataset.kind == QUESTIONS
         ]
     for study, items in answering:
         for name, run, picks in _picks(user, study, items):

@@ -19,10 +19,10 @@ from disq_workflows.studies.reports import judged_now
 
 
 def study_material(user: User, study: Study) -> Material:
-    kind = study.own_kind
-    if kind.questions is None:
+    kind = study.contract
+    if kind.reporting.questions is None:
         raise DisqError(f"{study.name} is a {study.kind} study, which yields no anchor questions.")
-    questions = kind.questions(list(judged_now(user, study).values()))
+    questions = kind.reporting.questions(list(judged_now(user, study).values()))
     with user.read() as connection:
         groups = studies.read_groups(connection, study.id)
     articles = [Article(id=key, sentences=tuple(shown["article"])) for key, shown in groups.items()]
@@ -33,7 +33,7 @@ def study_material(user: User, study: Study) -> Material:
 def asking_studies(user: User) -> list[Study]:
     """Those whose raters write anchor questions."""
     with user.read() as connection:
-        return [study for study in studies.visible(connection) if study.own_kind.asks]
+        return [study for study in studies.visible(connection) if study.contract.asks]
 
 
 def with_askers(user: User, material: Material) -> Material:
@@ -42,7 +42,7 @@ def with_askers(user: User, material: Material) -> Material:
     for study in asking_studies(user):
         with user.read() as connection:
             for text_hash, person_id, value in collected.read_by_article(connection, study.id):
-                if words := value[study.own_kind.field]:
+                if words := value[study.contract.responses.field]:
                     askers[asking_key(text_hash, words)].add(pseudonym(person_id))
     return replace(material, askers=askers)
 
@@ -99,7 +99,7 @@ def raters_answers(user: User, article: Article, question: AnchorQuestion) -> An
         answering = [
             (study, picks)
             for study in reversed(studies.visible(connection))
-            if (picks := study.own_kind.picks)
+            if (picks := study.contract.responses.picks)
             for group, shown in studies.read_groups(connection, study.id).items()
             if group == article.id and tuple(shown["article"]) == article.sentences
         ]

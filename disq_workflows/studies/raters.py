@@ -200,7 +200,9 @@ def rater_record(rater: Rater, study: Study) -> dict[str, Any]:
         "items": rater.main.done,
         "mean_seconds": rater.mean_seconds and round(rater.mean_seconds, 1),
         "qualification_items": rater.qualification.done,
-        "qualification_right": rater.qualification.passed if study.own_kind.parse else None,
+        "qualification_right": rater.qualification.passed
+        if study.contract.responses.parse
+        else None,
         "attention_items": rater.attention.done,
         "attention_missed": rater.attention.done - rater.attention.passed,
         "finished_at": own.finished_at and timestamp(own.finished_at),

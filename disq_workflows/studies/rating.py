@@ -64,11 +64,11 @@ def give_consent(user: User, study_id: int) -> Screen:
 def respond(user: User, study_id: int, ticket: Ticket, value: Value) -> Screen:
     """Sending twice stores once. Work sent after its lease has expired is kept."""
     with _rater_state(user, study_id) as state:
-        connection, kind = state.connection, state.study.own_kind
+        connection, kind = state.connection, state.study.contract
         assignment = state.assignment(ticket)
         item, shown = state.presented(assignment)
-        reviewing = kind.review if assignment.role == REVIEW else None
-        value = reviewing.check(value) if reviewing else kind.check(shown, value)
+        reviewing = kind.task.review if assignment.role == REVIEW else None
+        value = reviewing.check(value) if reviewing else kind.task.check(shown, value)
         if assignment.condition:
             value = {**value, "condition": assignment.condition}
         if assignment.state == DONE or assignment.revision != ticket.revision:
@@ -81,10 +81,10 @@ def respond(user: User, study_id: int, ticket: Ticket, value: Value) -> Screen:
         if not state.working or assignment.locked:
             return replace(state.screen(), notice="Your last answer came too late to be saved.")
         checked = assignment.role in (QUALIFICATION, ATTENTION) and item.gold is not None
-        passed = kind.passes(value, item.gold or {}) if checked else None
+        passed = kind.responses.passes(value, item.gold or {}) if checked else None
         assignments.add_revision(connection, assignment, value, passed=passed, draft=None)
         if assignment.role == MAIN:
-            slots.fill(connection, assignment, displace=not kind.whole_groups)
+            slots.fill(connection, assignment, displace=not kind.task.in_order)
         return state.screen()
 
 
@@ -103,7 +103,7 @@ def undo(user: User, study_id: int, ticket: Ticket) -> Screen:
 def lock_answers(user: User, study_id: int) -> Screen:
     """Ends the blind work on an article, so that its gold answers can be shown."""
     with _rater_state(user, study_id) as state:
-        connection, review = state.connection, state.study.own_kind.review
+        connection, review = state.connection, state.study.contract.task.review
         if review and state.screen().stage == "lock":
             groups = assignments.unlocked_groups(connection, study_id, user.id)
             for done in assignments.lock_groups(connection, study_id, user.id, groups):

@@ -25,7 +25,8 @@ from db.studies import (
 from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.agreement import Agreement
 from disq_core.statistics.reliability import Reliability, reliabilities
-from disq_core.statistics.replacing import EPSILON, check_epsilon
+from disq_core.statistics.replacing import check_epsilon
+from disq_core.studies.design import Design
 from disq_core.studies.evidence import bare, make_report, without_places
 from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
 from disq_core.studies.report import Collected, Report
@@ -66,7 +67,7 @@ def _reviews(
     """By item and rater. Half an article's reviews would understate the noise in its gold, so
     responses that needed none are through the step only once their rater has done the rest."""
     found: dict[int, dict[str, Value | None]] = defaultdict(dict)
-    if (review := study.own_kind.review) is None:
+    if (review := study.contract.task.review) is None:
         return found
     given = {
         (response.item_id, response.person_id): response.value
@@ -91,7 +92,9 @@ def judged_now(user: User, study: Study) -> dict[int, JudgedItem]:
 
 
 def study_agreement(user: User, study: Study) -> Agreement:
-    return study.own_kind.agreement(list(judged_now(user, study).values()), study.settings.seed)
+    return study.contract.reporting.agreement(
+        list(judged_now(user, study).values()), study.settings.seed
+    )
 
 
 def rater_reliability(user: User, study: Study) -> dict[str, Reliability]:
@@ -103,18 +106,18 @@ def rater_reliability(user: User, study: Study) -> dict[str, Reliability]:
     for response in responses:
         if response.counted and response.seconds is not None:
             seconds[pseudonym(response.person_id)].append(response.seconds)
-    rated = study.own_kind.rated
+    rated = study.contract.reporting.rated
     return reliabilities(rated(items), study.settings.seed, seconds) if rated else {}
 
 
-def with_epsilon(connection: Connection, study: Study, epsilon: float) -> dict[str, Any]:
+def with_epsilon(connection: Connection, study: Study, epsilon: float) -> Design:
     """The study's design under this ε. One that is given up after a judge's labels have come in
     joins `earlier_epsilons`, as the new one may have been chosen to let the judge pass."""
-    design, before = dict(study.design), study.design.get("epsilon", EPSILON)
-    judged = design.get("discarded") or collected.model_names(connection, study.id)
-    if judged and epsilon != before:
-        design["earlier_epsilons"] = [*design.get("earlier_epsilons", ()), before]
-    return design | {"epsilon": check_epsilon(epsilon)}
+    design = study.design
+    judged = design.discarded or collected.model_names(connection, study.id)
+    if judged and epsilon != design.epsilon:
+        design = design.changed(earlier_epsilons=[*design.earlier_epsilons, design.epsilon])
+    return design.changed(epsilon=check_epsilon(epsilon))
 
 
 def study_report(user: User, study: Study, epsilon: float | None = None) -> Report:
@@ -129,16 +132,16 @@ def study_report(user: User, study: Study, epsilon: float | None = None) -> Repo
         fieldwork = _fieldwork(study, items, responses, collected.read_raters(connection, study.id))
         said = collected.read_model_responses(connection, study.id, REST)
         beyond = studies.read_items(connection, study.id, REST) if said else {}
-    if study.own_kind.picks:
+    if study.contract.responses.picks:
         items = with_finders(user, study, judged)
-    drawn_all = "runs" not in study.design and study.design.get("population") == len(items)
+    drawn_all = not study.design.runs and study.design.population == len(items)
     return make_report(
         Collected(
             name=study.name,
             kind=study.kind,
             settings=study.settings,
             examples=study.examples,
-            design=without_places(study.design),
+            design=Design(**without_places(study.design.record())),
             items=items,
             rest=[
                 JudgedItem(item=i, responses={}, by_models=said.get(n, {}))
@@ -146,7 +149,6 @@ def study_report(user: User, study: Study, epsilon: float | None = None) -> Repo
             ],
             whole=drawn_all or len(beyond) == study.sizes.get(REST),
             fieldwork=fieldwork,
-            epsilon=study.design.get("epsilon", EPSILON),
         )
     )
 
@@ -169,7 +171,7 @@ def _fieldwork(
         qualified=sum(_passed(rater, study) for rater in raters),
         pass_mark=study.settings.pass_mark,
         attention_misses=study.settings.attention_misses,
-        overruled=sum(map(study.own_kind.overruled, items)),
+        overruled=sum(map(study.contract.responses.overruled, items)),
         readmitted=sum(r.enrolment.pardoned and r.enrolment.status == ACTIVE for r in raters),
         revised_responses=sum(r.counted and r.revision > 1 for r in responses),
         attention_responses=sum(rater.attention.done for rater in raters),
@@ -189,7 +191,7 @@ def _passed(rater: Rater, study: Study) -> bool:
 
 def response_records(user: User, study: Study) -> list[dict[str, Any]]:
     """A row for each response to the study's own items; `counted` ones enter the figures."""
-    kind = study.own_kind
+    kind = study.contract
     with user.read() as connection:
         responses = collected.read_responses(connection, study.id, role=MAIN)
         items = judged_items(connection, study, responses)
@@ -208,12 +210,15 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
             "counted": response.counted,
             "extra": not response.counted and response.person_id in active,
             "excluded": response.person_id not in active,
-            "adjudicated": judged.decision and judged.decision[kind.field],
+            "adjudicated": judged.decision and judged.decision[kind.responses.field],
             "probability": judged.item.probability,
-            **kind.columns(judged.item),
-            **{f"adjudicated_{k}": (judged.decision or {}).get(k) for k in kind.other_outcomes},
+            **kind.reporting.columns(judged.item),
+            **{
+                f"adjudicated_{k}": (judged.decision or {}).get(k)
+                for k in kind.responses.other_outcomes
+            },
         }
-        if kind.review:
+        if kind.task.review:
             record |= judged.reviews.get(record["rater"]) or {"review": None}
         records.append(_completed(user, record, judged))
     return records
@@ -230,18 +235,21 @@ def _completed(user: User, record: dict[str, Any], judged: JudgedItem) -> dict[s
 
 def item_records(user: User, study: Study) -> list[dict[str, Any]]:
     """A row for each item, judged or not, with the label or answer that it ended up with."""
-    kind = study.own_kind
+    kind = study.contract
     return [
         _completed(
             user,
             {
                 "item": judged.item.key,
-                "final": kind.outcome(judged),
-                "responses": [value[kind.field] for value in judged.responses.values()],
-                "adjudicated": judged.decision and judged.decision[kind.field],
+                "final": kind.responses.outcome(judged),
+                "responses": [value[kind.responses.field] for value in judged.responses.values()],
+                "adjudicated": judged.decision and judged.decision[kind.responses.field],
                 "probability": judged.item.probability,
-                **kind.columns(judged.item),
-                **{f"final_{name}": of(judged) for name, of in kind.other_outcomes.items()},
+                **kind.reporting.columns(judged.item),
+                **{
+                    f"final_{name}": of(judged)
+                    for name, of in kind.responses.other_outcomes.items()
+                },
                 **({"judges": judged.by_models} if kind.judging else {}),
             },
             judged,
@@ -254,8 +262,10 @@ def label_studies(user: User, runs: list[Run]) -> list[Study]:
     """Those that drew from any of these runs: the most of them first, then the newest."""
     wanted = {run.id for run in runs}
     with user.read() as connection:
-        found = [study for study in studies.visible(connection) if study.own_kind.standings]
-    shared = {s.id: len(wanted & {run["id"] for run in s.design.get("runs", ())}) for s in found}
+        found = [
+            study for study in studies.visible(connection) if study.contract.reporting.standings
+        ]
+    shared = {s.id: len(wanted & set(s.run_ids)) for s in found}
     return sorted((s for s in found if shared[s.id]), key=lambda s: (-shared[s.id], -s.id))
 
 
@@ -267,7 +277,7 @@ def human_labels(user: User, runs: list[Run], study: str | None = None) -> Study
     names = dict(zip((run.id for run in runs), run_names(runs), strict=True))
     for one in candidates:
         items = list(judged_now(user, one).values())
-        standings = one.own_kind.standings
+        standings = one.contract.reporting.standings
         if found := standings and standings(one.name, items, one.design, names, one.settings.seed):
             with user.read() as connection:
                 raters = collected.read_raters(connection, one.id)

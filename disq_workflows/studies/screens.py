@@ -82,7 +82,7 @@ class RaterState:
     def presented(self, assignment: Assignment) -> tuple[Item, Mapping[str, Any]]:
         """The item, and what the rater may see of it. Only a review shows the gold."""
         item, whole = studies.read_item(self.connection, assignment.item_id)
-        shown = self.study.own_kind.present(whole, assignment.condition)
+        shown = self.study.contract.task.present(whole, assignment.condition)
         if assignment.role != REVIEW:
             return item, shown
         own = {"item_id": assignment.item_id, "person_id": assignment.person_id, "role": MAIN}
@@ -93,7 +93,7 @@ class RaterState:
     def can_undo(self, assignment: Assignment) -> bool:
         """A qualification round that has been judged stays as it is."""
         settled = assignment.role == QUALIFICATION and self.enrolment.qualified
-        if self.study.own_kind.reveals_more:
+        if self.study.contract.task.in_order:
             last = assignments.last_done(self.connection, *self._who)
             undone = any(held.revision for held in self.open_assignments())
             settled = settled or undone or last is None or last.id != assignment.id
@@ -171,13 +171,13 @@ class RaterState:
     def _next_items(self, done: int) -> tuple[str, list[Assignment]]:
         """The stage, empty if nothing is left, and the assignments that are open in it."""
         connection, study, person_id = self.connection, self.study, self.enrolment.person_id
-        kind, held = study.own_kind, self._held()
+        kind, held = study.contract, self._held()
         if reviews := [a for a in held if a.role == REVIEW]:
             slots.renew(connection, study, person_id)
             return "review", reviews
         # A quota never cuts short an article that has to be done whole.
-        spent = self._reaches_quota(done) and not (kind.whole_groups and held)
-        reviewed = kind.review and study.settings.review and study.design["gold"]
+        spent = self._reaches_quota(done) and not (kind.task.in_order and held)
+        reviewed = kind.task.review and study.settings.review and study.design.gold
         unlocked = assignments.unlocked_groups(connection, *self._who) if reviewed else []
         if spent:
             slots.release(connection, *self._who, filled=False)

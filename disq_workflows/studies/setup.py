@@ -1,58 +1,26 @@
 """Preparing, opening, cloning and closing studies."""
 
 import secrets
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import chain, count
+from typing import Any
 
 from db import deletion, studies
 from db.rating import collected
 from db.studies import ATTENTION, CLOSED, MAIN, OPEN, QUALIFICATION, REST, Study
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
-from disq_core.options import with_defaults
 from disq_core.studies.contract import Kind
-from disq_core.studies.items import Item, Sample
-from disq_core.studies.registry import KINDS, kind_under, kinds_that
+from disq_core.studies.items import Sample
+from disq_core.studies.registry import KINDS, fitting_instructions, kind_of, kinds_that
 from disq_core.studies.sampling import draw_simple
-from disq_core.studies.settings import StudySettings
+from disq_core.studies.spec import StudySpec
 from disq_workflows.access import User
 from disq_workflows.data.datasets import CHUNK, find_article
 from disq_workflows.jobs.judging import judge_runs
 from disq_workflows.names import clean_name, named
 from disq_workflows.studies.adjudication import settled_items
-from disq_workflows.studies.samples import SampleRequest, draw_sample, material_of
-
-
-@dataclass(frozen=True, kw_only=True)
-class Checks:
-    """The items that test the raters themselves."""
-
-    qualification: tuple[Item, ...] = ()
-    attention: tuple[Item, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class StudyRequest:
-    """`leave_out` names earlier studies, whose items are not drawn again."""
-
-    kind: str
-    source: SampleRequest
-    settings: StudySettings = field(default_factory=StudySettings)
-    checks: Checks = field(default_factory=Checks)
-    leave_out: tuple[str, ...] = ()
-
-    @property
-    def own_kind(self) -> Kind:
-        named(KINDS, self.kind, "kind of study")
-        return kind_under(self.kind, self.settings)
-
-    def fitted(self, instructions: str) -> str:
-        """The usual ones name the usual labels, so they do not pass to a clone with others."""
-        given, kind = instructions.strip(), KINDS[self.kind]
-        usual = [kind, *([kind.with_labels(("a", "b"), "")] if kind.with_labels else [])]
-        return (
-            self.own_kind.instructions if given in ("", *(k.instructions for k in usual)) else given
-        )
+from disq_workflows.studies.samples import draw_sample, material_of
 
 
 def list_studies(user: User) -> list[Study]:
@@ -65,10 +33,10 @@ def find_study(user: User, name: str) -> Study:
 
 
 def with_checks(
-    user: User, request: StudyRequest, gold: SourceFile | str, qualification: int, attention: int
-) -> StudyRequest:
+    user: User, spec: StudySpec, gold: SourceFile | str, qualification: int, attention: int
+) -> StudySpec:
     """Draws them from a file of labelled Q&A pairs, or from what an earlier study settled."""
-    kind, leave_out = request.kind, request.leave_out
+    kind, leave_out = spec.kind, spec.leave_out
     if min(qualification, attention) < 0:
         raise DisqError("The numbers of qualification and attention items cannot be negative.")
     if isinstance(gold, str):
@@ -76,7 +44,7 @@ def with_checks(
         pool, origin, pool_kind = settled_items(user, earlier), earlier.name, earlier.kind
         leave_out += (earlier.name,)
     else:
-        read, origin = request.own_kind.read_gold, gold.name
+        read, origin = kind_of(spec).read_gold, gold.name
         pool, pool_kind = (read(gold), kind) if read else ([], kinds_that(lambda k: k.read_gold))
     if pool_kind != kind:
         raise DisqError(f"{origin} has items for a {pool_kind} study, not for a {kind} study.")
@@ -85,67 +53,69 @@ def with_checks(
         raise DisqError(
             f"{origin} has {len(pool)} items that can test raters; {wanted} are wanted."
         )
-    drawn, _ = draw_simple(pool, None, request.settings.seed)
+    drawn, _ = draw_simple(pool, None, spec.seed)
     # Items with a gold label go first, and to the attention items first, which cannot do without.
     drawn.sort(key=lambda item: item.gold is None)
-    checks = Checks(
-        attention=tuple(drawn[:attention]), qualification=tuple(drawn[attention:wanted])
+    return spec.changed(
+        attention_items=drawn[:attention],
+        qualification_items=drawn[attention:wanted],
+        leave_out=leave_out,
     )
-    return replace(request, checks=checks, leave_out=leave_out)
 
 
-def with_qualification_article(user: User, request: StudyRequest, name: str) -> StudyRequest:
+def with_qualification_article(user: User, spec: StudySpec, name: str) -> StudySpec:
     """Raters do this article first, and the owner passes or fails them."""
-    kind = request.own_kind
+    kind = kind_of(spec)
     if kind.trial is None:
         raise DisqError(
             f"Only the kind {kinds_that(lambda k: k.trial)} has a qualification article."
         )
-    article = find_article(material_of(user, request.source), name)
-    options = with_defaults(kind.sample_options, request.source.options)
-    checks = Checks(qualification=kind.trial(article, options))
-    return replace(request, checks=checks, settings=replace(request.settings, pass_mark=None))
+    article = find_article(material_of(user, spec), name)
+    items = kind.trial(article, spec.last)
+    return spec.changed(qualification_items=items, attention_items=(), pass_mark=None)
 
 
-def prepare_sample(user: User, request: StudyRequest) -> Sample:
+def prepare_sample(user: User, spec: StudySpec) -> Sample:
     """The items that the study would have. Nothing is stored."""
-    kind, checks = request.own_kind, request.checks
-    earlier = [find_study(user, name) for name in dict.fromkeys(request.leave_out)]
-    taken = [*checks.qualification, *checks.attention]
+    earlier = [find_study(user, name) for name in dict.fromkeys(spec.leave_out)]
+    taken = [*spec.qualification_items, *spec.attention_items]
     with user.read() as connection:
         for study in earlier:
             taken += studies.read_items(connection, study.id, MAIN).values()
     used = {item.content for item in taken} | {item.identity for item in taken if item.text_hash}
-    sample = draw_sample(user, kind, request.source, request.settings.seed, used)
-    return replace(sample, design={**sample.design, "left_out": [study.name for study in earlier]})
+    sample = draw_sample(user, kind_of(spec), spec, used)
+    return replace(sample, design=sample.design.changed(left_out=[study.name for study in earlier]))
 
 
-def open_study(user: User, name: str, request: StudyRequest, sample: Sample) -> Study:
-    """Freezes the instructions, and the `sample` that `prepare_sample` drew for `request`."""
+def open_study(user: User, name: str, spec: StudySpec, sample: Sample) -> Study:
+    """Freezes the instructions, and the `sample` that `prepare_sample` drew for `spec`."""
     name = clean_name(name, "study")
     if any(study.name == name for study in list_studies(user)):
         raise DisqError(f"A study named {name!r} exists. Choose another name.")
-    kind, settings, checks = request.own_kind, request.settings, request.checks
-    scored = checks.qualification if settings.pass_mark is not None else ()
-    if lacking := [item.key for item in (*scored, *checks.attention) if item.gold is None]:
+    kind, settings = kind_of(spec), spec.settings
+    scored = spec.qualification_items if settings.pass_mark is not None else ()
+    if lacking := [item.key for item in (*scored, *spec.attention_items) if item.gold is None]:
         raise DisqError(
             f"The item {lacking[0]} has no gold label. Attention items need one, and so do "
             "qualification items unless you pass the raters yourself."
         )
-    for item in (*checks.qualification, *checks.attention):
+    for item in (*spec.qualification_items, *spec.attention_items):
         if item.gold and kind.judging and not kind.judging.knows(item.gold):
             raise DisqError(
-                f"The gold of the item {item.key} is {kind.describe(item.gold)}, which is none of "
-                "this study's labels. Test the raters on other items."
+                f"The gold of the item {item.key} is {kind.responses.describe(item.gold)}, which "
+                "is none of this study's labels. Test the raters on other items."
             )
-    settings = replace(
-        settings,
-        instructions=request.fitted(settings.instructions),
+    settings = settings.changed(
+        instructions=fitting_instructions(spec, settings.instructions),
         completion_code=settings.completion_code.strip() or secrets.token_hex(4).upper(),
         screened_out_code=settings.screened_out_code.strip() or secrets.token_hex(4).upper(),
     )
-    roles = {MAIN: sample.items, QUALIFICATION: checks.qualification, ATTENTION: checks.attention}
-    roles |= {REST: sample.rest} if kind.judging and "runs" not in sample.design else {}
+    roles = {
+        MAIN: sample.items,
+        QUALIFICATION: spec.qualification_items,
+        ATTENTION: spec.attention_items,
+    }
+    roles |= {REST: sample.rest} if kind.judging and not sample.design.runs else {}
     with user.write() as connection:
         studies.remove_unfinished(connection, name)
         study_id = studies.create(
@@ -153,7 +123,7 @@ def open_study(user: User, name: str, request: StudyRequest, sample: Sample) -> 
             name=name,
             kind=kind.name,
             settings=settings,
-            examples=list(kind.examples),
+            examples=list(kind.task.examples),
             design=sample.design,
             sizes={role: len(items) for role, items in roles.items()},
         )
@@ -171,7 +141,7 @@ def open_study(user: User, name: str, request: StudyRequest, sample: Sample) -> 
     return find_study(user, name)
 
 
-def clone_request(user: User, study: Study) -> StudyRequest:
+def clone_spec(user: User, study: Study) -> StudySpec:
     """The same study again, without its items. A file of items has to be given anew."""
     design, existing = study.design, {other.name for other in list_studies(user)}
     with user.read() as connection:
@@ -179,47 +149,48 @@ def clone_request(user: User, study: Study) -> StudyRequest:
             tuple(studies.read_items(connection, study.id, role).values())
             for role in (QUALIFICATION, ATTENTION)
         )
-    return StudyRequest(
+    return StudySpec(
+        **dict(study.settings.changed(completion_code="", screened_out_code="")),
+        **_sample_options(study, study.contract),
         kind=study.kind,
-        source=SampleRequest(
-            runs=study.run_ids,
-            dataset=None if "runs" in design else design.get("dataset"),
-            study=design.get("study"),
-            size=design.get("size"),
-            options=with_defaults(study.own_kind.sample_options, design),
-        ),
-        settings=replace(study.settings, completion_code="", screened_out_code=""),
-        checks=Checks(qualification=qualification, attention=attention),
-        leave_out=(*(name for name in design["left_out"] if name in existing), study.name),
+        runs=study.run_ids,
+        dataset=None if design.runs else design.dataset,
+        study=design.study,
+        size=design.size,
+        qualification_items=qualification,
+        attention_items=attention,
+        leave_out=(*(name for name in design.left_out if name in existing), study.name),
     )
 
 
-def follow_up_request(study: Study, kind: str) -> StudyRequest:
+def follow_up_spec(study: Study, kind: str) -> StudySpec:
     """A study on the questions that another has collected, for the same crowd."""
-    if not (study.own_kind.asks and "study" in KINDS[kind].sources):
+    if not (study.contract.asks and "study" in KINDS[kind].sources):
         raise DisqError(f"The {study.kind} study {study.name} cannot feed one of the kind {kind}.")
-    return StudyRequest(
+    return StudySpec(
+        **_sample_options(study, KINDS[kind]),
+        **study.settings.values_of(["seed", "consent"]),
         kind=kind,
-        source=SampleRequest(
-            study=study.name, options=with_defaults(KINDS[kind].sample_options, study.design)
-        ),
-        settings=StudySettings(seed=study.settings.seed, consent=study.settings.consent),
+        study=study.name,
     )
+
+
+def _sample_options(study: Study, kind: Kind) -> dict[str, Any]:
+    """Those of the study that `kind` has too."""
+    return {name: value for name, value in study.design.record().items() if name in kind.options}
 
 
 def open_follow_up(user: User, study: Study, kind: str) -> tuple[Study, str]:
     """The study to go on with, and a word on it. A second one takes only what the first lacks."""
-    earlier = [
-        s for s in list_studies(user) if s.kind == kind and s.design.get("study") == study.name
-    ]
-    request = replace(follow_up_request(study, kind), leave_out=tuple(s.name for s in earlier))
+    earlier = [s for s in list_studies(user) if s.kind == kind and s.design.study == study.name]
+    spec = follow_up_spec(study, kind).changed(leave_out=[s.name for s in earlier])
     try:
-        sample = prepare_sample(user, request)
+        sample = prepare_sample(user, spec)
     except DisqError:
         if not earlier:
             raise
         return earlier[0], f"{earlier[0].name} has these questions already, so no study was opened."
-    new = open_study(user, free_name(user, f"{study.name[:80]}: {kind}"), request, sample)
+    new = open_study(user, free_name(user, f"{study.name[:80]}: {kind}"), spec, sample)
     rest = f", on the questions that {earlier[0].name} lacks" if earlier else ""
     return new, f"The study is open{rest}. Invite raters who did not write these questions."
 

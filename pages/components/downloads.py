@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TextIO
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -12,11 +12,12 @@ import streamlit as st
 from disq_core.report.latex import tables_latex
 from disq_core.report.render import tables_zip
 from disq_core.report.table import Table
+from disq_workflows.access import User
+from disq_workflows.exports import EXPORTS, Export, Subject
 from pages.components.server.media import media_type_for
 from pages.components.session import require_user
 from pages.components.text import static
 
-_FORMATS = {".jsonl": "JSON Lines", ".csv": "CSV", ".json": "DCQA JSON"}
 _save_buttons = st.components.v2.component(
     "disq_save_figure", js=static("save_figure.js"), isolate_styles=False
 )
@@ -37,16 +38,19 @@ def download(
     )
 
 
-def export_buttons(
-    name: str, endings: Sequence[str], write: Callable[[str, TextIO], None], prefix: str = ""
-) -> None:
-    def content(ending: str) -> bytes:
-        out = io.StringIO(newline="")
-        write(ending, out)
-        return out.getvalue().encode()
+def export_buttons(user: User, view: str, subject: Subject, name: str) -> None:
+    """Those that `EXPORTS` has for this view. `name` stands for the subject in the files' names."""
 
-    for ending in endings:
-        download(f"{prefix}{_FORMATS[ending]}", name, ending, partial(content, ending))
+    def content(export: Export, ending: str) -> bytes:
+        export.write(user, subject, ending, out := io.BytesIO())
+        return out.getvalue()
+
+    for export in EXPORTS:
+        if export.view == view and export.applies(user, subject):
+            for ending, label in export.buttons.items():
+                if label:
+                    file_name = export.file_name.format(name=name)
+                    download(label, file_name, ending, partial(content, export, ending))
 
 
 def table_downloads(tables: Sequence[Table], name: str) -> None:

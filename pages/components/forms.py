@@ -12,7 +12,6 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from disq_core.files.source import SourceFile
-from disq_core.options import Option
 from disq_core.spec import Spec, bounds_of, extras_of, value_type
 from pages.components.text import aside
 
@@ -118,6 +117,14 @@ class Form:
             for name in names
         }
 
+    def row(self, spec: Spec, *names: str) -> dict[str, Any]:
+        """These options side by side, as `spec` has them at first."""
+        values: dict[str, Any] = {}
+        for name, column in zip(names, st.columns(len(names)), strict=True):
+            with column:
+                values |= self.options_of(type(spec), [name], dict(spec))
+        return values
+
     def _spec_field(self, field: FieldInfo, value: Any) -> Any:
         label, kind, choices = field.title or "", value_type(field), extras_of(field)["choices"]
         meaning = field.description or ""
@@ -131,34 +138,13 @@ class Form:
             unset = {None: extras_of(field)["unset"]} if field.default is None else {}
             return self.choice(label, unset | choices, value, **how)
         if kind is float:
-            return self.field(st.slider, label, value, step=0.05, **bounds_of(field), **how)
+            how |= {"step": 0.05 if field.default < 1 else 5.0, "format": "%g"}
         how["placeholder"] = extras_of(field)["unset"]
         if kind is int and field.default is None:
             return self.optional_number(label, value, step=1, **bounds_of(field), **how)
-        if kind is int:
+        if kind in (int, float):
             return self.field(st.number_input, label, value, **bounds_of(field), **how)
         return self.field(st.text_input, label, value or "", **how).strip() or field.default
-
-    def options(self, declared: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:
-        """A field for each of a probe's or a kind's options."""
-        return {o.name: self._option(o, given.get(o.name, o.default)) for o in declared}
-
-    def _option(self, option: Option, value: Any) -> Any:
-        label, default, hint = option.label, option.default, option.hint
-        bounds = {"min_value": option.low, "max_value": option.high}
-        if isinstance(default, bool):
-            return self.field(st.checkbox, label, value, help=hint)
-        if isinstance(default, tuple):
-            chosen = self.choices(label, option.choices, value, help=hint, placeholder="As usual")
-            return chosen or list(default or value)
-        if option.choices:
-            return self.choice(label, option.choices, value, help=hint)
-        if isinstance(default, float):
-            return self.field(st.slider, label, value, step=0.05, help=hint, **bounds)
-        if isinstance(default, int):
-            return self.field(st.number_input, label, value, help=hint, **bounds)
-        how = {"help": hint, "placeholder": option.placeholder}
-        return self.field(st.text_input, label, value or "", **how).strip() or default
 
 
 def _titles(titles: Mapping[Any, str] | Sequence[str], typed: Sequence[str]) -> dict[Any, str]:

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.opening import open_database
-from disq_workflows.studies.samples import SampleRequest
 from tests.browser.actions import press, switch_view
 from tests.browser.redraws import settled
 from tests.finders import corpus_of, cued
@@ -17,7 +16,7 @@ def test_a_models_pick_shows_beside_the_gold_and_the_raters(tmp_path, visit):
     owner, material = local_owner(open_database(str(tmp_path / "disq.db"))), cued(1, asked=1)
     question = replace(material.questions[0], text="Why <b>*so*</b>?", answers=(5,))
     import_corpus(owner, "d", corpus_of(replace(material, questions=[question])))
-    study = study_of(owner, SampleRequest(dataset="d"), "s", "answer", review=False)
+    study = study_of(owner, {"dataset": "d"}, "s", "answer", review=False)
     for name, picks in (("one", [3, 5]), ("two", [5])):
         rater = Rater(owner, study, name)
         rater.send({"sentences": picks}, rater.screen())

@@ -82,7 +82,7 @@ def test_a_toy_probe(disq, server, served, visit, tmp_path):
 def test_a_toy_kind_of_study(disq, server, visit, tmp_path):
     lines = tmp_path / "lines.txt"
     lines.write_text("Yes.\nIt rained hard.\nHard it rained did.\n")
-    made = disq("study", "create", "s", "--kind", "fluency", "--items", lines, "--shortest", 4)
+    made = disq("study", "create", "s", "--kind", "fluency", "--items", lines, "--size", 1)
     assert (made["kind"], made["items"]) == ("fluency", 1)
 
     page = visit(server.owner_link)
@@ -90,8 +90,6 @@ def test_a_toy_kind_of_study(disq, server, visit, tmp_path):
     press(page, "New study")
     switch_view(page, "Fluency")
     upload(page, lines)
-    page.get_by_text("Sample", exact=True).click()
-    type_into(page, "Fewest words", 2)
     press(page, "Open the study")
     for link, keys in zip(invite(page, "a", "b"), ("11", "12"), strict=True):
         rater = visit(link)

@@ -13,7 +13,6 @@ from disq_core.files.source import SourceFile
 from disq_workflows.access import coauthor_path, owner_path, revoke_coauthors
 from disq_workflows.studies import crowd, raters, rating
 from disq_workflows.studies.reports import response_records
-from disq_workflows.studies.samples import SampleRequest
 from tests.browser.actions import (
     GLANCE_MS,
     choose,
@@ -175,7 +174,7 @@ def test_a_rater_or_a_stranger_sees_nothing_of_the_data(owner, location, server,
         answer("A1", "reason", "B1"), sense="Contingency.Cause.Reason", doc="secret-doc"
     )
     (run,) = store_runs(owner, {"secret-model": [secret]}, "secret-dataset")
-    study = study_of(owner, SampleRequest(runs=(run.id,)), name="blind")
+    study = study_of(owner, {"runs": (run.id,)}, name="blind")
     rater = Rater(owner, study, "curious")
     page = visit("about:blank", received := bytearray())
     page.context.request.get(server.url + rater.path, max_redirects=0)
@@ -201,7 +200,7 @@ def test_a_crowd_worker_goes_from_consent_to_completion_code_on_a_phone(owner, s
     file = SourceFile(
         "q.csv", f"sentence1,sentence2,question,answer\nGo.,{odd},What?,rocket\n".encode()
     )
-    study = study_of(owner, SampleRequest(file=file), name="crowd", consent="*Please* agree")
+    study = study_of(owner, {"file": file}, name="crowd", consent="*Please* agree")
     link = f"{server.url}{crowd.study_link(owner, study)}?PROLIFIC_PID=w{next(numbers)}"
     page = visit(link, viewport={"width": 360, "height": 740})
     expect(page.get_by_text("*Please* agree")).to_be_visible()

@@ -25,7 +25,6 @@ from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.studies.reports import response_records, study_report
-from disq_workflows.studies.samples import SampleRequest
 from tests.made_up import Rater, answer, label_study, pair, probed, store_runs, study_of
 
 
@@ -155,7 +154,7 @@ def test_people_label_in_the_middle_of_an_import_and_of_a_deletion(owner, locati
 def test_deleting_a_run_or_a_dataset_leaves_its_study_whole(owner):
     answered = [probed(answer("A1", "reason", "B1"), name=n, sentence1=f"Rain {n}.") for n in "xyz"]
     first, second = store_runs(owner, {"one": answered, "two": answered})
-    study = study_of(owner, SampleRequest(runs=(first.id, second.id)))
+    study = study_of(owner, {"runs": (first.id, second.id)})
     rater = Rater(owner, study, "rater")
     rater.label("CI")
     before = response_records(owner, study), study_report(owner, study).methods

@@ -19,7 +19,9 @@ from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.probes.spec import RunSpec
+from disq_core.studies.design import Design
 from disq_core.studies.registry import KINDS
+from disq_core.studies.spec import StudySpec
 from disq_workflows.access import AccessError, User, coauthor_path, revoke_coauthors, sign_in
 from disq_workflows.data.datasets import find_dataset
 from disq_workflows.jobs.finding import FinderSpec
@@ -27,8 +29,7 @@ from disq_workflows.jobs.judging import JudgeSpec
 from disq_workflows.jobs.training import TrainingSpec
 from disq_workflows.studies import crowd, raters, rating, reports, setup
 from disq_workflows.studies.raters import find_rater
-from disq_workflows.studies.samples import SampleRequest
-from disq_workflows.studies.setup import StudyRequest, clone_request, prepare_sample
+from disq_workflows.studies.setup import clone_spec, prepare_sample
 from tests.finders import corpus_of, cued
 from tests.made_up import Rater, answer, items_file, label_study, probed, store_runs
 
@@ -59,31 +60,33 @@ def calls(owner, tmp_path, who):
     study = label_study(owner, 2)
     user, other = who(study), Rater(owner, study, "Secret Name")
     other.send("C")
-    rater, request = find_rater(owner, study, "Secret Name"), clone_request(owner, study)
-    request = replace(request, source=SampleRequest(file=items_file(3)))
+    rater, request = find_rater(owner, study, "Secret Name"), clone_spec(owner, study)
+    request = request.changed(file=items_file(3))
     labels = SourceFile("labels.csv", b"item,label\nQuestion0,Correct")
     # By a parameter's name or type. Each lets its workflow get as far as the database.
     given = {
-        User: user, Run: run, Study: study, StudyRequest: request, "rater": rater,
+        User: user, Run: run, Study: study, StudySpec: request, "rater": rater,
         "dataset": find_dataset(owner, "made up"), Corpus: corpus_of(cued(1)),
         "kind": KINDS["answer"],
-        SampleRequest: SampleRequest(dataset="made up"), "sample": prepare_sample(owner, request),
+        "sample": prepare_sample(owner, request),
         "runs": [run, replace(run, id=99)],
         "chosen": [replace(run, settings={"condition": "full"})],
         "gate": None, "probed": probed(answer("A1", "reason", "B1")), "file": labels,
-        "request": RunSpec(model="x"), "specs": [RunSpec(model="x")], "models": ["x"],
-        "endpoint": _ENDPOINT,
+        RunSpec: RunSpec(model="x"), "specs": [RunSpec(model="x")], "models": ["x"],
+        "endpoint": _ENDPOINT, "spec": RunSpec(model="x"),
         "ending": ".csv", "out": io.StringIO(), Path: tmp_path / "never", "value": None,
         str: "study", "gold": "study", int: 1, float: 0.5, bool: False,
     }  # fmt: skip
+    drawn = {"id": 1, "name": "study", "model": "m", "links_per_pair": 1}
+    training = TrainingSpec(model="b", datasets=["d"], recipe=Recipe(base="b"), folder="folder")
+    asking = StudySpec(kind="ask", dataset="made up")
     special = {
-        "FinderSpec": {"self": FinderSpec()},
-        "JudgeSpec": {"self": JudgeSpec(model="x", study=study)},
-        "matrix_place": {"study": replace(study, design={"runs": [{"id": 1, "name": "study"}]})},
-        "RunSpec": {"self": RunSpec(model="x")},
-        "TrainingSpec": {
-            "self": TrainingSpec(datasets=["d"], recipe=Recipe(base="b"), folder=tmp_path)
-        },
+        "Finding": {"spec": FinderSpec()},
+        "JudgingJob": {"spec": JudgeSpec(model="x", study_id=study.id, study=study.name)},
+        "matrix_place": {"study": replace(study, design=Design(runs=[drawn]))},
+        "Training": {"spec": training},
+        "material_of": {"spec": asking},
+        "draw_sample": {"spec": asking.changed(kind="answer")},
         "request_matrix": {"run": replace(run, probe="true-false")},
         "unsettled_note": {"study": replace(study, kind="answer")},
         "with_finders": {"items": {}},
@@ -91,9 +94,7 @@ def calls(owner, tmp_path, who):
         "export_stars": {"ending": ".tex"},
         "resume_run": {"run": replace(run, done=0)},
         "release": {"rater": replace(rater, platform="Prolific")},
-        "with_qualification_article": {
-            "request": StudyRequest(kind="ask", source=given[SampleRequest])
-        },
+        "with_qualification_article": {"spec": asking},
         **{
             name: {"study": replace(study, kind="ask")}
             for name in ("study_material", "save_questions", "export_study_articles")
@@ -107,7 +108,7 @@ def calls(owner, tmp_path, who):
             name: own.get(name, next((given[key] for key in keys if key in given), ()))
             for name, p in inspect.signature(workflow).parameters.items()
             if p.default is p.empty
-            for keys in [(p.annotation, name) if name == "request" else (name, p.annotation)]
+            for keys in [(p.annotation, name) if name == "spec" else (name, p.annotation)]
         }
         yield workflow.__name__, partial(workflow, **arguments)
 

@@ -22,12 +22,13 @@ from disq_workflows.opening import open_database
 from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.runs.starring import starred_examples
-from disq_workflows.studies.exports import STUDY_EXPORTS
+from disq_workflows.studies.exports import export_items, export_payments, export_study
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.setup import list_studies
 from tests.filled import fill
 
 FOLDER = Path(__file__).parent
+STUDY_EXPORTS = {"study": export_study, "items": export_items, "payments": export_payments}
 FLAGS = ("flags", "weaker", "contradiction")
 
 

@@ -1,7 +1,7 @@
 """The figures of an answer study: raters against the gold, and against each other."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -18,7 +18,7 @@ from disq_core.statistics.estimate import Estimate, undefined
 from disq_core.studies.answer.gold import GoldScores, against_models, models_left_out
 from disq_core.studies.answer.settling import settled_answer
 from disq_core.studies.answer.tables import answer_tables
-from disq_core.studies.articles import origin_of
+from disq_core.studies.design import Design
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.report import Findings
 
@@ -42,7 +42,7 @@ def answer_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
     return replace(found, raw_agreement=apart, alpha=apart, fleiss_kappa=apart, gwet_ac1=apart)
 
 
-def answer_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int) -> Findings:
+def answer_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> Findings:
     agreement, scores = answer_agreement(items, seed), GoldScores(items, seed)
     seen = {r["condition"] for judged in items for r in judged.responses.values()}
     conditions = [name for name in CONDITIONS if name in seen] or ["full"]
@@ -71,21 +71,23 @@ def answer_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed
     }
     reviews = sum(bool(j.reviews.get(rater)) for j in items for rater in j.responses)
     saw = "; ".join(CONDITIONS[name].lower() for name in conditions)
+    scoring = []
+    if reviews:
+        scoring.append(
+            f"Raters then reviewed {counted(reviews, 'response')} that differed from the gold, "
+            "which they saw only after locking their answers for that article."
+        )
+    if design.gold:
+        scoring.append(f"Intervals of agreement with the gold resample {scores.bootstrap.unit}.")
     return Findings(
         agreement=agreement,
         figures=figures,
         tables=[*answer_tables(figures, design), *agreement_tables(agreement)],
-        sample=f"We drew {len(items):,} of the {counted(design['population'], 'usable question')} "
-        f"of {origin_of(design)} with seed {design['seed']}. Raters got an article's questions in "
+        sample=f"We drew {len(items):,} of the {counted(design.population, 'usable question')} "
+        f"of {design.origin} with seed {design.seed}. Raters got an article's questions in "
         "random order, and picked the answering sentences, blind to any gold answer and to each "
         f"other. Each saw an article under one condition ({saw}).",
-        scoring=(
-            f"Raters then reviewed {counted(reviews, 'response')} that differed from the gold, "
-            "which they saw only after locking their answers for that article. " * bool(reviews)
-        )
-        + f"Intervals of agreement with the gold resample {scores.bootstrap.unit}. "
-        * design["gold"]
-        + classified_by(design["classifier"]),
+        scoring=" ".join([*scoring, classified_by(design.classifier)]),
     )
 
 

@@ -7,18 +7,8 @@ from disq_core.corpus.anchoring import IMPOSSIBLE
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.dcqa.material import Material
 from disq_core.dcqa.question_types import question_types
-from disq_core.options import Option
 from disq_core.studies.articles import draw_by_article
 from disq_core.studies.items import Item, Sample, Value
-
-GOLD = Option(
-    name="gold",
-    default=True,
-    flag="no-gold",
-    help="drop the questions' own answers",
-    label="Use the questions' own answers as gold",
-    hint="Without them, raters are compared only with each other, and you adjudicate.",
-)
 
 
 def draw_questions(
@@ -57,7 +47,7 @@ def draw_questions(
             replace(item, hidden={**item.hidden, "type": found})
             for item, found in zip(sample.items, types, strict=True)
         ),
-        design={**sample.design, "gold": any(item.gold for item in sample.items)},
+        design=sample.design.changed(gold=any(item.gold for item in sample.items)),
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from disq_core.dcqa.material import FULL
 from disq_core.errors import DisqError
 from disq_core.studies.answer.findings import answer_agreement, answer_findings, rated_alike
-from disq_core.studies.answer.from_questions import GOLD, draw_questions
+from disq_core.studies.answer.from_questions import draw_questions
 from disq_core.studies.answer.gold import VERDICTS
 from disq_core.studies.answer.settling import (
     answered_questions,
@@ -16,8 +16,8 @@ from disq_core.studies.answer.settling import (
     opinions,
     settled_answer,
 )
-from disq_core.studies.articles import CLASSIFIER, question_sources
-from disq_core.studies.contract import Kind, Review, Shown
+from disq_core.studies.articles import question_sources
+from disq_core.studies.contract import Introduction, Kind, Reporting, Responses, Review, Shown, Task
 from disq_core.studies.items import Item, Value
 
 INSTRUCTIONS = (
@@ -81,33 +81,40 @@ def _columns(item: Item) -> Mapping[str, Any]:
 
 ANSWER = Kind(
     name="answer",
-    title="Have people answer anchor questions",
-    introduction="Raters see an article, the **anchor** sentence at which a reader asked a "
-    "question, and the question. They click the sentences that answer it, blind to "
-    "the gold answer.",
-    usual_name="answering",
-    sources=question_sources(draw_questions, CLASSIFIER, GOLD),
-    form=Path(__file__).with_name("form.js"),
-    instructions=INSTRUCTIONS,
-    present=_present,
-    check=_check,
-    field="sentences",
-    summarise=lambda shown: "{question} (anchor {anchor})".format_map(shown),
-    describe=describe,
-    opinions=opinions,
-    parse=_parse,
-    columns=_columns,
-    agreement=answer_agreement,
-    rated=rated_alike,
-    findings=answer_findings,
-    positions=final_positions,
-    outcome=settled_answer,
-    needs_fresh_raters=True,
-    has_conditions=True,
-    review=Review(needed=_needs_review, check=_check_review),
-    questions=answered_questions,
-    follow_up="Have them answered",
-    picks=lambda judged: {
-        who: r["sentences"] for who, r in judged.responses.items() if r["condition"] == FULL
-    },
+    introduction=Introduction(
+        title="Have people answer anchor questions",
+        text="Raters see an article, the **anchor** sentence at which a reader asked a "
+        "question, and the question. They click the sentences that answer it, blind to "
+        "the gold answer.",
+        usual_name="answering",
+        next_step="Have them answered",
+    ),
+    sources=question_sources(draw_questions, "classifier", "gold"),
+    rules=("fresh_raters", "review", "conditions"),
+    task=Task(
+        form=Path(__file__).with_name("form.js"),
+        instructions=INSTRUCTIONS,
+        present=_present,
+        check=_check,
+        summarise=lambda shown: "{question} (anchor {anchor})".format_map(shown),
+        review=Review(needed=_needs_review, check=_check_review),
+    ),
+    responses=Responses(
+        field="sentences",
+        describe=describe,
+        parse=_parse,
+        positions=final_positions,
+        opinions=opinions,
+        outcome=settled_answer,
+        picks=lambda judged: {
+            who: r["sentences"] for who, r in judged.responses.items() if r["condition"] == FULL
+        },
+    ),
+    reporting=Reporting(
+        agreement=answer_agreement,
+        findings=answer_findings,
+        columns=_columns,
+        rated=rated_alike,
+        questions=answered_questions,
+    ),
 )

@@ -8,15 +8,16 @@ from disq_core.dcqa.question_types import classified_by
 from disq_core.report.table import Share, Table, counted, p_text
 from disq_core.statistics.estimate import Estimate
 from disq_core.studies.answer.gold import NO_GOLD_ANSWER, SCORES, VERDICTS, models_table
+from disq_core.studies.design import Design
 
 
-def answer_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[Table]:
-    tables = _gold_tables(figures, design) if design["gold"] else []
+def answer_tables(figures: Mapping[str, Any], design: Design) -> list[Table]:
+    tables = _gold_tables(figures, design) if design.gold else []
     tables += [_between_raters(figures)] * bool(figures["between_raters"]["answerability"].n)
     return [table for table in tables if table.rows]
 
 
-def _gold_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[Table]:
+def _gold_tables(figures: Mapping[str, Any], design: Design) -> list[Table]:
     reviewed = figures["gold"]["review_noise"].n > 0
     columns = SCORES | ({"review_noise": VERDICTS["noise"]} if reviewed else {})
 
@@ -67,7 +68,7 @@ def _gold_tables(figures: Mapping[str, Any], design: Mapping[str, Any]) -> list[
             "Type",
             "By question type",
             figures["by_type"],
-            f"{under} {classified_by(design['classifier'])}",
+            f"{under} {classified_by(design.classifier)}",
         ),
         table("Condition", "By condition", conditions if len(conditions) > 1 else {}),
         Table(

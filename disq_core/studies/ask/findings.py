@@ -1,8 +1,7 @@
 """The questions that an ask study collected, and its figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.dcqa.material import ASKER
@@ -11,7 +10,7 @@ from disq_core.dcqa.question_types import classified_by
 from disq_core.report.agreement import agreement_tables
 from disq_core.report.table import Table, counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
-from disq_core.studies.articles import origin_of
+from disq_core.studies.design import Design
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.report import Findings
 
@@ -51,10 +50,10 @@ def ask_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
     return measure_agreement(rated, seed=seed)
 
 
-def ask_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int) -> Findings:
+def ask_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> Findings:
     questions, agreement = asked_questions(items), ask_agreement(items, seed)
     distances = distance_profile(questions, seed)
-    types = type_profile(questions, design["classifier"], seed)
+    types = type_profile(questions, design.classifier, seed)
     counts = {
         "articles": len({question.article for question in questions}),
         "questions": len(questions),
@@ -78,13 +77,13 @@ def ask_findings(items: Sequence[JudgedItem], design: Mapping[str, Any], seed: i
             types.table,
             *(table for table in details if table.key != "confusion"),
         ],
-        sample=f"We drew {drawn:,} of the {counted(design['population'], 'article')} of "
-        f"{origin_of(design)} with seed {design['seed']}. An item is one of an article's sentences "
-        f"2 to {design['last']}. Raters read an article one sentence at a time, never seeing later "
+        sample=f"We drew {drawn:,} of the {counted(design.population, 'article')} of "
+        f"{design.origin} with seed {design.seed}. An item is one of an article's sentences "
+        f"2 to {design.last}. Raters read an article one sentence at a time, never seeing later "
         "ones (but the next, if they undid a question), wrote the question that each new sentence "
         "answers, and picked its anchor.",
         scoring=f"That agreement is on the anchor, as its distance from the sentence, and leaves "
         "out sentence 2, which can have only one. Raters wrote "
         f"{counted(len(questions), 'question')}, and found no natural one "
-        f"{counted(counts['no_question'], 'time')}. {classified_by(design['classifier'])}",
+        f"{counted(counts['no_question'], 'time')}. {classified_by(design.classifier)}",
     )

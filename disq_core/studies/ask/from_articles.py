@@ -1,23 +1,19 @@
 """An item for each sentence of an article but the first."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
 from disq_core.corpus.article import Article
 from disq_core.dcqa.material import Material
 from disq_core.dcqa.question_types import question_types
 from disq_core.errors import DisqError
-from disq_core.options import Option
-from disq_core.studies.articles import CLASSIFIER
 from disq_core.studies.contract import ItemSource
+from disq_core.studies.design import Design
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.sampling import draw_simple
 
 
 def article_items(article: Article, last: int) -> list[Item]:
-    if last < 2:
-        raise DisqError(f"Questions start at sentence 2, so the last cannot be sentence {last}.")
     text_hash = article.text_hash
     return [
         Item(
@@ -33,11 +29,11 @@ def article_items(article: Article, last: int) -> list[Item]:
     ]
 
 
-def qualification_items(article: Article, options: Mapping[str, Any]) -> tuple[Item, ...]:
+def qualification_items(article: Article, last: int) -> tuple[Item, ...]:
     """Each carries the article, as it belongs to no group."""
     return tuple(
         replace(item, shown={**item.shown, "article": list(article.sentences)}, group=None)
-        for item in article_items(article, options["last"])
+        for item in article_items(article, last)
     )
 
 
@@ -71,19 +67,10 @@ def draw_articles(
     return Sample(
         items=tuple(replace(item, probability=chance) for items in drawn for item in items),
         groups={name: {"article": list(material.texts[name].sentences)} for name in names},
-        design={material.origin: material.name, "population": len(fresh), "last": last},
+        design=Design(population=len(fresh)).changed(**{material.origin: material.name}),
     )
 
 
-_LAST = Option(
-    name="last",
-    default=20,
-    flag="sentences",
-    metavar="N",
-    help="up to sentence N (default: 20)",
-    label="Ask up to sentence",
-    low=2,
-)
 FROM_ARTICLES = ItemSource(
-    what="a dataset of articles", draw=draw_articles, options=(_LAST, CLASSIFIER)
+    what="a dataset of articles", draw=draw_articles, options=("last", "classifier")
 )

@@ -5,7 +5,15 @@ from pathlib import Path
 from disq_core.errors import DisqError
 from disq_core.studies.ask.findings import ask_agreement, ask_findings, asked_questions
 from disq_core.studies.ask.from_articles import FROM_ARTICLES, qualification_items
-from disq_core.studies.contract import Kind, Shown, typed_text
+from disq_core.studies.contract import (
+    Introduction,
+    Kind,
+    Reporting,
+    Responses,
+    Shown,
+    Task,
+    typed_text,
+)
 from disq_core.studies.items import Value
 
 INSTRUCTIONS = """\
@@ -59,31 +67,38 @@ def _describe(value: Value) -> str:
 
 ASK = Kind(
     name="ask",
-    title="Have people ask anchor questions",
-    introduction="Raters read an article one sentence at a time. For each they write the "
-    "question that it answers, and click its **anchor**: the earlier sentence that "
-    "raises the question.",
-    usual_name="asking",
+    introduction=Introduction(
+        title="Have people ask anchor questions",
+        text="Raters read an article one sentence at a time. For each they write the "
+        "question that it answers, and click its **anchor**: the earlier sentence that "
+        "raises the question.",
+        usual_name="asking",
+    ),
     sources={"dataset": FROM_ARTICLES},
-    form=Path(__file__).with_name("form.js"),
-    instructions=INSTRUCTIONS,
-    examples=EXAMPLES,
-    present=_present,
-    check=_check,
-    field="question",
-    summarise=lambda shown: f"{shown['target']}. {shown['article'][shown['target'] - 1]}",
-    describe=_describe,
-    columns=lambda item: {
-        "article": item.units["documents"],
-        "sentence": item.shown["target"],
-        "sentence_text": item.hidden["sentence"],
-    },
-    agreement=ask_agreement,
-    findings=ask_findings,
-    whole_groups=True,
-    reveals_more=True,
-    needs_fresh_raters=True,
+    rules=("fresh_raters",),
+    task=Task(
+        form=Path(__file__).with_name("form.js"),
+        instructions=INSTRUCTIONS,
+        examples=EXAMPLES,
+        present=_present,
+        check=_check,
+        summarise=lambda shown: f"{shown['target']}. {shown['article'][shown['target'] - 1]}",
+        in_order=True,
+    ),
+    responses=Responses(
+        field="question",
+        describe=_describe,
+    ),
+    reporting=Reporting(
+        agreement=ask_agreement,
+        findings=ask_findings,
+        columns=lambda item: {
+            "article": item.units["documents"],
+            "sentence": item.shown["target"],
+            "sentence_text": item.hidden["sentence"],
+        },
+        questions=asked_questions,
+    ),
     trial=qualification_items,
-    questions=asked_questions,
     asks=True,
 )

@@ -10,6 +10,7 @@ from disq_core.report.agreement import agreement_tables
 from disq_core.report.table import counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS
+from disq_core.studies.design import Design
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.label.follow_up import follow_up_figures, follow_up_table
 from disq_core.studies.label.labels import (
@@ -34,11 +35,11 @@ def label_agreement(items: Sequence[JudgedItem], seed: int, scheme: Scheme = USU
 
 
 def label_findings(
-    items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int, scheme: Scheme = USUAL
+    items: Sequence[JudgedItem], design: Design, seed: int, scheme: Scheme = USUAL
 ) -> Findings:
     agreement, labels = label_agreement(items, seed, scheme), scheme.names
     answers = Answers(items, seed, labels)
-    links_per_pair = {run["name"]: run["links_per_pair"] for run in design.get("runs", ())}
+    links_per_pair = {run.name: run.links_per_pair for run in design.runs}
     # Own labels have these figures where they keep the usual names.
     per_pair = links_per_pair if CORRECT in labels else {}
     flags = [flag for flag in FLAGS if PREDICTED_BY[flag] in labels]
@@ -75,7 +76,7 @@ def label_findings(
         "under_threshold": {
             name: answers.shares(own & ~answers.link)
             for name, own in models.items()
-            if design.get("below")
+            if design.below
         },
         "correct_links_per_pair": {
             name: answers.correct_per_pair(name, links) for name, links in per_pair.items()
@@ -143,29 +144,29 @@ def _comparisons(
     }
 
 
-def sample_sentences(items: Sequence[JudgedItem], design: Mapping[str, Any], scheme: Scheme) -> str:
-    drawn = f"We drew {counted(len(items), 'question–answer pair')} with seed {design['seed']}"
-    if "runs" in design:
+def sample_sentences(items: Sequence[JudgedItem], design: Design, scheme: Scheme) -> str:
+    drawn = f"We drew {counted(len(items), 'question–answer pair')} with seed {design.seed}"
+    if design.runs:
         models = "; ".join(
-            f"{run['model']} (revision {run['revision']}, {run['dtype']})" for run in design["runs"]
+            f"{run.model} (revision {run.revision}, {run.dtype})" for run in design.runs
         )
         weak = sum(not any(o["link"] for o in j.item.hidden["origins"]) for j in items)
-        several = len(design["runs"]) > 1
-        pairs = f"the {counted(design['shared_pairs'], 'sentence pair')}"
-        if design["drawn_pairs"] < design["shared_pairs"]:
-            pairs = f"a random {design['drawn_pairs']:,} of {pairs}"
+        several = len(design.runs) > 1
+        pairs = f"the {counted(design.shared_pairs, 'sentence pair')}"
+        if design.drawn_pairs < design.shared_pairs:
+            pairs = f"a random {design.drawn_pairs:,} of {pairs}"
         text = (
-            f"{drawn} from the answers of {models} on the dataset {design['dataset']}. From "
+            f"{drawn} from the answers of {models} on the dataset {design.dataset}. From "
             f"{pairs} that {'every model' if several else 'it'} answered, we sampled links "
-            f"(strength above {design['threshold']}), spread evenly over "
-            f"{'model and ' * several}{design['spread']}"
+            f"(strength above {design.threshold}), spread evenly over "
+            f"{'model and ' * several}{design.spread}"
             + (f", and {counted(weak, 'answer')} under the threshold." if weak else ".")
             + " An answer that several models gave was judged once and counts for each." * several
         )
     else:
-        text = f"{drawn} from the {design['population']:,} in the file {design['file']}."
-    if design.get("left_out"):
-        text += f" The items of the earlier study {', '.join(design['left_out'])} were left out."
+        text = f"{drawn} from the {design.population:,} in the file {design.file}."
+    if design.left_out:
+        text += f" The items of the earlier study {', '.join(design.left_out)} were left out."
     text += (
         f" Raters labelled each answer {scheme.listed}, blind to the model, its confidence, the "
         "flags, the gold sense and each other's labels."
@@ -175,7 +176,7 @@ def sample_sentences(items: Sequence[JudgedItem], design: Mapping[str, Any], sch
     return text
 
 
-def scoring_sentences(figures: Mapping[str, Any], design: Mapping[str, Any], broken: int) -> str:
+def scoring_sentences(figures: Mapping[str, Any], design: Design, broken: int) -> str:
     unresolved = figures["item_labels"].get(UNRESOLVED, 0)
     text = (
         "An item's label is the adjudicated one, else the one given most often; "
@@ -186,10 +187,10 @@ def scoring_sentences(figures: Mapping[str, Any], design: Mapping[str, Any], bro
             f" Agreement leaves out {counted(broken, 'rating')} that marked the question as broken,"
             " and label shares leave out the items so labelled."
         )
-    if "runs" in design:
+    if design.runs:
         text += " Shares are weighted by the inverse of each item's probability of being drawn."
     text += f" Their intervals resample {figures['unit']}"
-    if len(design.get("runs", ())) > 1:
-        corrected = ", Holm-corrected" if len(design["runs"]) > 2 else ""
+    if len(design.runs) > 1:
+        corrected = ", Holm-corrected" if len(design.runs) > 2 else ""
         text += f", and models are compared with a paired bootstrap over these{corrected}"
     return text + "."

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import PureWindowsPath
 
 from disq_core.corpus.formats.columns import PAIR_HEADERS
 from disq_core.errors import DisqError
@@ -14,6 +15,7 @@ from disq_core.files.limits import check_text
 from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
 from disq_core.studies.contract import ItemSource
+from disq_core.studies.design import Design
 from disq_core.studies.items import NO_LABEL, Item, Sample, Value
 from disq_core.studies.label.labels import BROKEN, TEXTS, UNRESOLVED, majority
 from disq_core.studies.label.scheme import Scheme
@@ -44,7 +46,7 @@ def draw_from_file(
     return Sample(
         rest=tuple(item for item in items if item.key not in keys),
         items=tuple(replace(item, probability=chance) for item in drawn),
-        design={"file": file.name.replace("\\", "/").rpartition("/")[2], "population": len(items)},
+        design=Design(file=PureWindowsPath(file.name).name, population=len(items)),
     )
 
 

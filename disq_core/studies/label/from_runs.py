@@ -8,14 +8,12 @@ from typing import Any
 
 from disq_core.corpus.pair import other_side
 from disq_core.errors import DisqError
-from disq_core.options import Option
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.flags import find_links
 from disq_core.studies.contract import ItemSource
+from disq_core.studies.design import Design
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.sampling import SharedPairs, draw_spread, shown_answer
-
-SPREADS = ("relation", "flag")
 
 
 def draw_answers(
@@ -32,10 +30,6 @@ def draw_answers(
     An earlier study took more of a rare cell than of a common one, so what is left of a cell is
     weighted to stand for all of it.
     """
-    if spread not in SPREADS:
-        raise DisqError(f"A sample is spread over relation or flag, not {spread!r}.")
-    if not 0 <= below < 1:
-        raise DisqError(f"The share under the threshold is 0 to under 1, not {below}.")
     weak_size = min(size - 1, round(size * below))
     candidates = _candidates(pairs.answers, with_weak=weak_size > 0)
     used = {item.key for item in candidates if leave_out and item.content in leave_out}
@@ -68,13 +62,13 @@ def draw_answers(
         f"The studies left out took every answer of some model and {spread}: {unseen:,} of "
         f"{len(candidates):,} answers. The shares will not speak for those."
     )
-    design = {"below": below if weak_size else 0.0}
+    design = Design(below=below if weak_size else 0.0)
     return Sample(items=tuple(items), design=design, warnings=(warning,) * bool(unseen))
 
 
-def all_links(runs: Mapping[str, Sequence[ProbedPair]], design: Mapping[str, Any]) -> list[Item]:
+def all_links(runs: Mapping[str, Sequence[ProbedPair]], design: Design) -> list[Item]:
     """Of some pairs, under the keys that the sample would give them."""
-    found = _candidates(runs, with_weak=bool(design.get("below")))
+    found = _candidates(runs, with_weak=bool(design.below))
     return [item for item in found if any(origin["link"] for origin in item.hidden["origins"])]
 
 
@@ -119,27 +113,4 @@ def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) ->
     return list(found.values())
 
 
-FROM_RUNS = ItemSource(
-    what="model runs",
-    draw=draw_answers,
-    options=(
-        Option(
-            name="spread",
-            default=SPREADS[0],
-            choices={name: name for name in SPREADS},
-            help="spread over model and this (default: relation)",
-            label="Spread evenly over model and",
-            hint="Rare ones get their share of the items; the report weights them back.",
-        ),
-        Option(
-            name="below",
-            default=0.0,
-            metavar="SHARE",
-            help="share of answers under the threshold",
-            label="Share of answers under the threshold",
-            hint="These show what a cautious model misses.",
-            low=0.0,
-            high=0.95,
-        ),
-    ),
-)
+FROM_RUNS = ItemSource(what="model runs", draw=draw_answers, options=("spread", "below"))

@@ -9,6 +9,7 @@ from disq_core.report.agreement import replacement_table
 from disq_core.report.table import Cell, Share, Table, cell_text, counted, p_text, resampled
 from disq_core.statistics.agreement import RatedItem, measure_agreement
 from disq_core.statistics.replacing import Replacement, replacement_test
+from disq_core.studies.design import Design, JudgeRecord
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.label.corrected import Population, links_of
 from disq_core.studies.label.findings import rated_on
@@ -20,18 +21,18 @@ from disq_core.studies.report import Collected, Findings
 def judge_warning(
     scheme: Scheme,
     judge: str,
-    made: Mapping[str, Any],
+    made: JudgeRecord,
     collected: Sequence[JudgedItem],
-    design: Mapping[str, Any],
+    design: Design,
 ) -> str:
     """A warning, or nothing. Names are compared without their folder or owner."""
-    tested = {run["model"] for run in design.get("runs", ())}
+    tested = {run.model for run in design.runs}
     tested |= {origin["model"] for judged in collected for origin in links_of(judged)}
-    same = _short(made.get("model", judge)) in map(_short, tested)
+    same = _short(made.model or judge) in map(_short, tested)
     said = [f"The judge {judge} is a model under test, and may favour its own answers."] * same
     bare = [label.name for label in scheme.labels if not label.definition]
     bare += scheme.follow_up.options if scheme.follow_up else ()
-    if bare and made.get("family") == "nli":
+    if bare and made.family == "nli":
         said.append(
             f"The judge {judge} is an NLI model, which reads definitions and no instructions. "
             f"These have no definition, so it sees only their names: {', '.join(bare)}."
@@ -70,16 +71,16 @@ def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Finding
 
 def _discarded(study: Collected) -> list[str]:
     """Keeping the best of several tries flatters a judge, so a reader must know of the others."""
-    if not (tries := Counter(study.design.get("discarded", ()))):
+    if not (tries := Counter(study.design.discarded)):
         return []
     each = ", ".join(name + f" ({count} times)" * (count > 1) for name, count in tries.items())
     return [f"We discarded the labels of {counted(tries.total(), 'earlier model judge')}: {each}."]
 
 
 def _epsilon_changes(study: Collected) -> list[str]:
-    if not (earlier := study.design.get("earlier_epsilons")):
+    if not (earlier := study.design.earlier_epsilons):
         return []
-    steps = ", then ".join(f"to {epsilon}" for epsilon in [*earlier[1:], study.epsilon])
+    steps = ", then ".join(f"to {epsilon}" for epsilon in [*earlier[1:], study.design.epsilon])
     return [f"After a judge's labels had come in, we changed ε from {earlier[0]} {steps}."]
 
 
@@ -87,13 +88,13 @@ def _replacement(scheme: Scheme, study: Collected, name: str) -> Replacement:
     both = zip(rated_on(study.items, scheme.names), study.items, strict=True)
     # An item that it refused counts against it, or it could pass on the easy ones alone.
     said = ((rated.labels, j.by_models[name]["label"]) for rated, j in both if name in j.by_models)
-    return replacement_test(said, study.epsilon)
+    return replacement_test(said, study.design.epsilon)
 
 
 def _judged(
     scheme: Scheme, figures: Mapping[str, Any], study: Collected, name: str
 ) -> dict[str, Any]:
-    everything, made = [*study.items, *study.rest], study.design.get("judges", {}).get(name, {})
+    everything, made = [*study.items, *study.rest], study.design.judge(name)
     given = Counter(
         judged.by_models[name]["label"] for judged in everything if name in judged.by_models
     )
@@ -207,21 +208,21 @@ def _lead(
 
 
 def _methods(name: str, study: Collected, test: Replacement, found: Mapping[str, Any]) -> str:
-    made = study.design.get("judges", {}).get(name)
+    made = study.design.judge(name)
     labelled = counted(sum(found["labels"].values()), "item")
     text = f"We imported the labels of the model {name} for {labelled}."
     if made:
         how = (
-            f"served as {made['revision']}"
-            if made["family"] == "served"
-            else f"revision {made['revision']}, {made['dtype']}"
+            f"served as {made.revision}"
+            if made.family == "served"
+            else f"revision {made.revision}, {made.dtype}"
         )
         saw = (
             "the item, with a statement for each label"
-            if made["family"] == "nli"
+            if made.family == "nli"
             else "what raters saw"
         )
-        text = f"The model {made['model']} ({how}) was given {saw}, and labelled {labelled}."
+        text = f"The model {made.model} ({how}) was given {saw}, and labelled {labelled}."
         text += f" It gave no label for {found['refused']:,}." * bool(found["refused"])
     if test.winning_rate is not None:
         text += (

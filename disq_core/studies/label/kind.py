@@ -5,7 +5,15 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from disq_core.studies.contract import Judging, Kind, typed_text
+from disq_core.studies.contract import (
+    Introduction,
+    Judging,
+    Kind,
+    Reporting,
+    Responses,
+    Task,
+    typed_text,
+)
 from disq_core.studies.items import Item
 from disq_core.studies.label.asking import judge_items, judge_wording
 from disq_core.studies.label.findings import label_agreement, label_findings, rated_on
@@ -90,27 +98,40 @@ def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
     more = {"follow_up": item_follow_up} if scheme.follow_up else {}
     return Kind(
         name="label",
-        title="Have people label the answers",
-        introduction="Raters see a sentence pair, a question and a model's answer, and press one "
-        "key: Correct, Incorrect or Non-contextual, or a label of your own. They never see which "
-        "model answered.",
-        usual_name="usability test 2",
+        introduction=Introduction(
+            title="Have people label the answers",
+            text="Raters see a sentence pair, a question and a model's answer, and press one "
+            "key: Correct, Incorrect or Non-contextual, or a label of your own. They never see "
+            "which model answered.",
+            usual_name="usability test 2",
+        ),
         sources={"runs": FROM_RUNS, "file": from_file(scheme)},
-        form=Path(__file__).with_name("form.js"),
-        instructions=OWN_INSTRUCTIONS if scheme.own else INSTRUCTIONS,
-        examples=() if scheme.own else EXAMPLES,
-        present=lambda shown, _: {**shown, **form_fields},
-        check=lambda _, value: scheme.checked(value) | {"note": typed_text(value, "note")},
-        field="label",
-        summarise=lambda shown: "{sentence1} {sentence2} · {question} → {answer}".format_map(shown),
-        describe=described,
-        parse=scheme.parse,
-        columns=_columns,
-        agreement=partial(label_agreement, scheme=scheme),
-        rated=partial(rated_on, scale=scheme.names),
-        findings=partial(label_findings, scheme=scheme),
-        outcome=item_label,
-        other_outcomes=more,
+        task=Task(
+            form=Path(__file__).with_name("form.js"),
+            instructions=OWN_INSTRUCTIONS if scheme.own else INSTRUCTIONS,
+            examples=() if scheme.own else EXAMPLES,
+            present=lambda shown, _: {**shown, **form_fields},
+            check=lambda _, value: scheme.checked(value) | {"note": typed_text(value, "note")},
+            summarise=lambda shown: "{sentence1} {sentence2} · {question} → {answer}".format_map(
+                shown
+            ),
+        ),
+        responses=Responses(
+            field="label",
+            describe=described,
+            parse=scheme.parse,
+            outcome=item_label,
+            other_outcomes=more,
+        ),
+        reporting=Reporting(
+            agreement=partial(label_agreement, scheme=scheme),
+            findings=partial(label_findings, scheme=scheme),
+            columns=_columns,
+            rated=partial(rated_on, scale=scheme.names),
+            standings=partial(label_standings, labels=scheme.names)
+            if CORRECT in scheme.names
+            else None,
+        ),
         read_gold=partial(read_items, scheme),
         with_labels=label_kind,
         judging=Judging(
@@ -123,9 +144,6 @@ def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
             knows=lambda value: value["label"] in (*scheme.names, BROKEN),
             definitions=["{name} [{key}] {definition}".format_map(one).strip() for one in keys],
         ),
-        standings=partial(label_standings, labels=scheme.names)
-        if CORRECT in scheme.names
-        else None,
     )
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.estimate import Difference
+from disq_core.studies.design import Design
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.label.labels import CORRECT
 from disq_core.studies.label.shares import Answers
@@ -14,19 +14,19 @@ from disq_core.studies.label.shares import Answers
 def label_standings(
     study: str,
     items: Sequence[JudgedItem],
-    design: Mapping[str, Any],
+    design: Design,
     names: Mapping[int, str],
     seed: int,
     labels: Sequence[str],
 ) -> StudyFigures | None:
     """`names` has the leaderboard's name for each run id. None while they have no label."""
     answers = Answers(items, seed, labels)
-    drawn = {run["id"]: run for run in design.get("runs", ())}
-    renamed = {drawn[run_id]["name"]: name for run_id, name in names.items() if run_id in drawn}
+    drawn = {run.id: run for run in design.runs}
+    renamed = {drawn[run_id].name: name for run_id, name in names.items() if run_id in drawn}
     links = {model: answers.link & (answers.model == model) for model in renamed}
     if not any(own.any() for own in links.values()):
         return None
-    rates = {run["name"]: run["links_per_pair"] for run in drawn.values()}
+    rates = {run.name: run.links_per_pair for run in drawn.values()}
     rates = {model: rates[model] for model in renamed}
 
     def named(differences: Sequence[Difference]) -> tuple[Difference, ...]:

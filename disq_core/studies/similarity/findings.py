@@ -1,7 +1,6 @@
 """The figures of a similarity study: Table 1 of Ko et al. (2022)."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from disq_core.report.agreement import agreement_tables
 from disq_core.report.table import Share, Table, counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import Bootstrap, levels_of
-from disq_core.studies.articles import origin_of
+from disq_core.studies.design import Design
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.report import Findings
 
@@ -35,9 +34,7 @@ def similarity_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
     return measure_agreement(rated_pairs(items), level="ordinal", labels=list(SCALE), seed=seed)
 
 
-def similarity_findings(
-    items: Sequence[JudgedItem], design: Mapping[str, Any], seed: int
-) -> Findings:
+def similarity_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> Findings:
     rated = [(j.item, [j.decision] if j.decision else list(j.responses.values())) for j in items]
     rated = [(item, values) for item, values in rated if values]
     bootstrap = Bootstrap(levels_of([{**item.units, "items": item.key} for item, _ in rated]), seed)
@@ -78,13 +75,13 @@ def similarity_findings(
         f"95% intervals resample {bootstrap.unit}.",
     )
     agreement = similarity_agreement(items, seed)
-    own = " None rated a question of their own." if "study" in design else ""
+    own = " None rated a question of their own." if design.study else ""
     return Findings(
         agreement=agreement,
         figures={"unit": bootstrap.unit, "by_rating": {str(s): f for s, f in by_rating.items()}},
         tables=[table, *agreement_tables(agreement)],
-        sample=f"We drew {len(items):,} of the {counted(design['population'], 'pair')} of "
-        f"questions on one sentence in {origin_of(design)}, with seed {design['seed']}. Raters "
+        sample=f"We drew {len(items):,} of the {counted(design.population, 'pair')} of "
+        f"questions on one sentence in {design.origin}, with seed {design.seed}. Raters "
         "saw the article up to that sentence and both questions, without their anchors, and rated "
         f"their similarity from 1 to 5.{own}",
         scoring=f"Intervals of the shares resample {bootstrap.unit}.",

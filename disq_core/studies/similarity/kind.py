@@ -10,7 +10,7 @@ from typing import Any
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
 from disq_core.studies.articles import draw_by_article, question_sources
-from disq_core.studies.contract import Kind, Shown
+from disq_core.studies.contract import Introduction, Kind, Reporting, Responses, Shown, Task
 from disq_core.studies.items import Item, JudgedItem, Sample, Value
 from disq_core.studies.similarity.findings import (
     SCALE,
@@ -83,24 +83,32 @@ def _outcome(judged: JudgedItem) -> float | None:
 
 SIMILARITY = Kind(
     name="similarity",
-    title="Have people compare two questions",
-    introduction="Raters see two questions that were written for the same sentence, neither "
-    "their own, and rate from 1 to 5 how far they ask the same.",
-    usual_name="similarity",
+    introduction=Introduction(
+        title="Have people compare two questions",
+        text="Raters see two questions that were written for the same sentence, neither "
+        "their own, and rate from 1 to 5 how far they ask the same.",
+        usual_name="similarity",
+        next_step="Have their similarity rated",
+    ),
     sources=question_sources(draw_question_pairs),
-    form=Path(__file__).with_name("form.js"),
-    instructions=INSTRUCTIONS,
-    present=_present,
-    check=_check,
-    field="rating",
-    summarise=lambda shown: " / ".join(shown["questions"]),
-    describe=lambda value: str(value["rating"]),
-    parse=lambda text: {"rating": int(text) if text.isdecimal() else text},
-    columns=_columns,
-    agreement=similarity_agreement,
-    rated=rated_pairs,
-    findings=similarity_findings,
-    outcome=_outcome,
-    shows_answers=True,
-    follow_up="Have their similarity rated",
+    task=Task(
+        form=Path(__file__).with_name("form.js"),
+        instructions=INSTRUCTIONS,
+        present=_present,
+        check=_check,
+        summarise=lambda shown: " / ".join(shown["questions"]),
+        shows_answers=True,
+    ),
+    responses=Responses(
+        field="rating",
+        describe=lambda value: str(value["rating"]),
+        parse=lambda text: {"rating": int(text) if text.isdecimal() else text},
+        outcome=_outcome,
+    ),
+    reporting=Reporting(
+        agreement=similarity_agreement,
+        findings=similarity_findings,
+        columns=_columns,
+        rated=rated_pairs,
+    ),
 )

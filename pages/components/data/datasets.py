@@ -7,11 +7,10 @@ import streamlit as st
 from disq_core.report.table import Cell, Table, counted
 from disq_workflows.access import User
 from disq_workflows.data.datasets import dataset_stats, list_datasets
-from disq_workflows.data.exports import dataset_endings, export_articles, export_dataset
 from disq_workflows.records import QUESTIONS, Dataset
 from disq_workflows.studies.picks import delete_dataset
 from pages.components.choice import pick
-from pages.components.downloads import download, export_buttons
+from pages.components.downloads import export_buttons
 from pages.components.session import confirm, go
 from pages.components.text import aside, notice, show_tables
 
@@ -57,18 +56,7 @@ def _details(user: User, dataset: Dataset) -> None:
                 on_click=go,
                 kwargs={"view": "runs", "dataset": dataset.id},
             )
-        export_buttons(
-            dataset.title,
-            dataset_endings(dataset),
-            partial(export_dataset, user, dataset, events=events),
-        )
-        if stats.articles:
-            download(
-                "Articles",
-                f"{dataset.title}-articles",
-                ".zip",
-                partial(export_articles, user, dataset),
-            )
+        export_buttons(user, "dataset with events" if events else "dataset", dataset, dataset.title)
         if st.button("Delete", icon=":material/delete:"):
             question = (
                 f"Delete {dataset.title}, its runs and their stars? Studies keep their copies."

@@ -5,7 +5,6 @@ from functools import partial
 
 import streamlit as st
 
-from disq_core.files.writing import ROW_ENDINGS
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS
 from disq_core.probes.relations import RELATIONS
 from disq_core.report.table import counted
@@ -13,7 +12,6 @@ from disq_workflows.access import User
 from disq_workflows.jobs.queue import (
     cancel_run,
     delete_run,
-    export_run,
     find_job,
     progress_text,
     resume_run,
@@ -146,7 +144,7 @@ def _status_row(user: User, run: Run) -> None:
 def run_buttons(user: User, run: Run) -> None:
     """Its deletion, and its exports, of which a run of one step has none before its end."""
     if run.done or run.size > 1:
-        export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
+        export_buttons(user, "run", run, f"run-{run.id}")
     if st.button("Delete", key=f"delete-{run.id}", icon=":material/delete:"):
         asked = f"Delete run {run.id}? {JOBS[run.job].on_delete}"
         confirm(asked, "Delete it", partial(delete_run, user, run), f"Deleted run {run.id}.")

@@ -10,8 +10,8 @@ from disq_core.drawing.readings import reading_html
 from disq_core.report.table import counted
 from disq_workflows.access import User
 from disq_workflows.records import Run
-from disq_workflows.runs.starring import export_stars, star, starred_examples, unstar
-from pages.components.downloads import download
+from disq_workflows.runs.starring import star, starred_examples, unstar
+from pages.components.downloads import export_buttons
 from pages.components.matrices.filters import open_pairs
 from pages.components.matrices.pair_view import show_sentences
 from pages.components.session import attempt, confirm
@@ -64,9 +64,7 @@ def show_starred(user: User, run: Run) -> None:
         notice("Nothing in this run is starred yet. Under Pairs, star a pair or one of its links.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        for label, ending in (("Examples as LaTeX", ".tex"), ("Examples as HTML", ".html")):
-            name = f"starred-{run.short_model}-run-{run.id}"
-            download(label, name, ending, partial(export_stars, user, run, ending))
+        export_buttons(user, "starred", run, f"{run.short_model}-run-{run.id}")
         aside(f"{counted(len(examples), 'pair')}, each with its sentences, reading and heatmap.")
     listed = list(examples.items())
     if len(listed) > _MOST_SHOWN:

@@ -85,7 +85,7 @@ def _enter_as_owner(request: Request, token: str) -> Response:
 
 
 def study_page(study: Study) -> str:
-    return "anchor_questions" if "dataset" in study.own_kind.sources else "label"
+    return "anchor_questions" if "dataset" in study.contract.sources else "label"
 
 
 def _framed(given: Mapping[str, str]) -> Response:

@@ -38,7 +38,7 @@ def adjudicate_view(user: User, study: Study) -> None:
 @st.fragment
 def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: list[int]) -> None:
     """`found` and `decided` outlive the fragment's reruns, so a key press reads one item only."""
-    kind = study.own_kind
+    kind = study.contract
 
     def handle(event: Event) -> None:
         if event["action"] == "draft":
@@ -63,7 +63,7 @@ def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: l
     listed = {*waiting[:_LISTED], *list(found)[:_LISTED], *decided[-_LISTED:]}
     for number, (item_id, one) in enumerate(found.items(), 1):
         if item_id in listed or str(item_id) == st.query_params.get("item"):
-            state = f"decided: {kind.describe(one.decision)}" if one.decision else "open"
+            state = f"decided: {kind.responses.describe(one.decision)}" if one.decision else "open"
             titles[item_id] = f"{number} · {one.gist} · {state}"
     chosen = pick(
         "Item", "item", titles, default=next(iter(waiting), None), label_visibility="collapsed"
@@ -83,7 +83,7 @@ def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: l
         else:
             one = found[chosen]
             data |= {
-                "ticket": [chosen, one.decision and kind.describe(one.decision)],
+                "ticket": [chosen, one.decision and kind.responses.describe(one.decision)],
                 "shown": shown_item(user, study, chosen),
                 "draft": one.decision,
                 "opinions": one.opinions,

@@ -15,7 +15,7 @@ from disq_core.studies.registry import KINDS
 from disq_workflows.studies.rating import Invitation
 from pages.components.text import static, tag
 
-_SCRIPTS = ["form.js", "form_article.js", *(kind.form for kind in KINDS.values())]
+_SCRIPTS = ["form.js", "form_article.js", *(kind.task.form for kind in KINDS.values())]
 _form = st.components.v2.component("disq_form", js=static(*_SCRIPTS), isolate_styles=False)
 
 Event = Mapping[str, Any]

@@ -28,7 +28,7 @@ def items_view(user: User, study: Study) -> None:
         with st.container(border=True, gap="small"):
             st.html(_card(one))
             with st.container(horizontal=True):
-                for model in one.models if "runs" in study.design else ():
+                for model in one.models if study.design.runs else ():
                     label = (
                         "Open its matrix"
                         if len(one.models) == 1

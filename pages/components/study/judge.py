@@ -5,15 +5,12 @@ from functools import partial
 import streamlit as st
 
 from disq_core.errors import DisqError
-from disq_core.files.writing import ROW_ENDINGS
 from disq_core.models.loading import CHOOSING
 from disq_core.report.table import counted
-from disq_core.statistics.replacing import EPSILON
 from disq_workflows.access import User
-from disq_workflows.jobs.queue import export_run, progress_text, start_once
+from disq_workflows.jobs.queue import progress_text, start_once
 from disq_workflows.records import Study
 from disq_workflows.studies import judges
-from disq_workflows.studies.exports import export_links
 from pages.components.downloads import export_buttons
 from pages.components.forms import Form
 from pages.components.matrices.navigation import run_status
@@ -36,7 +33,7 @@ def judge_view(user: User, study: Study) -> None:
             "ε, the lead that a rater may have over a model that replaces them",
             0.0,
             1.0,
-            float(study.design.get("epsilon", EPSILON)),
+            float(study.design.epsilon),
             0.05,
             key=key,
             on_change=lambda: attempt(
@@ -107,7 +104,7 @@ def _card(user: User, study: Study, judge: judges.JudgeStanding, number: int) ->
         differing = {"view": "items", "show": f"judge-{judge.name}"}
         st.button("Where it differs", key=f"differs-{number}", on_click=go, kwargs=differing)
         for run in judge.runs[:1]:
-            export_buttons(f"run-{run.id}", ROW_ENDINGS, partial(export_run, user, run))
+            export_buttons(user, "run", run, f"run-{run.id}")
         if st.button("Remove", key=f"remove-{number}", icon=":material/delete:"):
             asked = f"Remove {judge.name}? This deletes its labels and its runs."
             asked += f" {judges.DISCARDED}" * bool(judge.labelled)
@@ -121,8 +118,7 @@ def _from_file(user: User, study: Study) -> None:
             "Upload a table with the columns `item` and `label`, for the sample or all links. "
             "Under a name that is here already, it adds to that model's labels."
         )
-        write = partial(export_links, user, study)
-        export_buttons(f"{study.name}-links", [".csv"], write, "All the links as ")
+        export_buttons(user, "judge", study, study.name)
         form = Form(f"labels-{study.id}")
         model, file = form.field(st.text_input, "The model's name", ""), form.upload("Its labels")
         if st.button("Add"):

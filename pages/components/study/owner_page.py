@@ -67,8 +67,10 @@ def owner_page(user: User, *, on_articles: bool) -> None:
 
 
 def _views(user: User, study: Study) -> list[str]:
-    kind = study.own_kind
-    lacking = ["Adjudicate"] * (kind.parse is None) + ["Judge", "Items"] * (kind.judging is None)
+    kind = study.contract
+    lacking = ["Adjudicate"] * (kind.responses.parse is None) + ["Judge", "Items"] * (
+        kind.judging is None
+    )
     return [
         view for view in (_VIEWS if user.is_owner else ("Report", "Items")) if view not in lacking
     ]

@@ -14,7 +14,6 @@ from disq_workflows.access import User
 from disq_workflows.records import ACTIVE, ATTENTION, QUALIFICATION, Rater, Study
 from disq_workflows.studies import crowd, raters
 from disq_workflows.studies.adjudication import qualification_round
-from disq_workflows.studies.exports import export_payments
 from disq_workflows.studies.reports import rater_reliability, study_agreement
 from pages.components.choice import pick
 from pages.components.downloads import export_buttons
@@ -54,12 +53,7 @@ def raters_view(user: User, study: Study) -> None:
             }
             if chosen := pick("Rater", "rater", titles, label_visibility="collapsed"):
                 _manage(user, study, everyone[chosen])
-            export_buttons(
-                f"{study.name}-payments",
-                [".csv"],
-                partial(export_payments, user, study),
-                "Who finished, as ",
-            )
+            export_buttons(user, "raters", study, study.name)
 
 
 def _invite(user: User, study: Study, typed: str, made: dict[str, str]) -> str:
@@ -127,7 +121,7 @@ def _progress(user: User, study: Study, known: int) -> None:
             return
         each = _headline(user, study, progress.stamp)
         checks = [role for role in (QUALIFICATION, ATTENTION) if study.sizes[role]]
-        scored = study.own_kind.parse is not None
+        scored = study.contract.responses.parse is not None
         rows: list[list[Cell]] = [
             [
                 rater.name + " (a model)" * rater.is_model,
@@ -180,7 +174,7 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
         done = {"done": f"{rater.name}: {meaning}"}
         st.button(label, help=meaning, on_click=attempt, args=(action, user, rater), kwargs=done)
 
-    own, kind = rater.enrolment, study.own_kind
+    own, kind = rater.enrolment, study.contract
     with st.container(horizontal=True):
         if own.status != ACTIVE:
             offer("Let back in")
@@ -213,9 +207,9 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
     if trial := qualification_round(user, study, rater):
         rows: list[list[Cell]] = [
             [
-                kind.summarise(item.shown),
-                kind.describe(value),
-                kind.describe(item.gold) if item.gold else None,
+                kind.task.summarise(item.shown),
+                kind.responses.describe(value),
+                kind.responses.describe(item.gold) if item.gold else None,
             ]
             for item, value in trial
         ]

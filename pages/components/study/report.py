@@ -4,16 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from disq_core.files.writing import ROW_ENDINGS
 from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import report_html, report_latex, report_zip
 from disq_workflows.access import SIGN_IN_DAYS, User, coauthor_path, revoke_coauthors
 from disq_workflows.records import Study
 from disq_workflows.studies.exports import (
-    export_items,
-    export_study,
-    export_study_articles,
-    study_endings,
     unsettled_note,
 )
 from disq_workflows.studies.reports import study_report
@@ -33,27 +28,10 @@ def report_view(user: User, study: Study) -> None:
         download("Report as HTML", study.name, ".html", partial(report_html, report), primary=True)
         download("LaTeX", study.name, ".tex", partial(report_latex, report))
         download("All, with CSV tables", study.name, ".zip", partial(report_zip, report))
-        export_buttons(
-            f"{study.name}-responses",
-            ROW_ENDINGS,
-            partial(export_study, user, study),
-            "Responses as ",
-        )
-        export_buttons(
-            f"{study.name}-items", [".csv"], partial(export_items, user, study), "Items as "
-        )
-        if ".json" in study_endings(study):
-            export_buttons(
-                f"{study.name}-questions",
-                [".json"],
-                partial(export_study, user, study),
-                "Questions as ",
-            )
-            articles = partial(export_study_articles, user, study)
-            download("Their articles", f"{study.name}-articles", ".zip", articles)
+        export_buttons(user, "report", study, study.name)
     if report.responses and (note := unsettled_note(user, study)):
         aside(note)
-    if study.own_kind.asks and report.responses and user.is_owner:
+    if study.contract.asks and report.responses and user.is_owner:
         _next_steps(user, study)
     if report.responses:
         show_tables(*report.findings.tables)
@@ -78,8 +56,10 @@ def _next_steps(user: User, study: Study) -> None:
         "Opens a study on the questions so far, two raters each. For other settings, use New study."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        for kind in (kind for kind in KINDS.values() if kind.follow_up):
-            st.button(kind.follow_up, help=meaning, on_click=attempt, args=(feed, kind.name))
+        for kind in (kind for kind in KINDS.values() if kind.introduction.next_step):
+            st.button(
+                kind.introduction.next_step, help=meaning, on_click=attempt, args=(feed, kind.name)
+            )
         link_to("articles", "Read the questions", source=f"study-{study.id}")
 
 

@@ -4,26 +4,21 @@ Each draws its fields whatever they hold, and gives the settings by name, to be 
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from disq_core.errors import DisqError
-from disq_core.studies.registry import KINDS, kind_under
+from disq_core.studies.registry import KINDS, fitting_instructions, kind_of
+from disq_core.studies.spec import StudySpec
 from disq_workflows.access import User
 from disq_workflows.studies.samples import material_of
-from disq_workflows.studies.setup import (
-    Checks,
-    StudyRequest,
-    with_checks,
-    with_qualification_article,
-)
+from disq_workflows.studies.setup import with_checks, with_qualification_article
 from pages.components.forms import Form
 from pages.components.session import guard
 
-AddChecks = Callable[[StudyRequest], StudyRequest]
+AddChecks = Callable[[StudySpec], StudySpec]
 _NONE, _KEEP, _FILE, _STUDY = (
     "None",
     "As in the cloned study",
@@ -32,16 +27,15 @@ _NONE, _KEEP, _FILE, _STUDY = (
 )
 
 
-def choose_labels(form: Form, request: StudyRequest) -> tuple[StudyRequest, bool]:
+def choose_labels(form: Form, spec: StudySpec) -> tuple[StudySpec, bool]:
     """Also whether they are sound. If not, the cause is shown, and it has the usual ones."""
-    settings = request.settings
-    if not KINDS[request.kind].with_labels:
-        return request, True
-    with st.expander("Labels", expanded=bool(settings.labels or settings.follow_up)):
+    if not KINDS[spec.kind].with_labels:
+        return spec, True
+    with st.expander("Labels", expanded=bool(spec.labels or spec.follow_up)):
         lines = form.field(
             st.text_area,
             "Labels of your own",
-            "\n".join(settings.labels),
+            "\n".join(spec.labels),
             placeholder="Correct, Incorrect and Non-contextual. Or 2 to 9, one a line:\n"
             "Sound: the sentences bear the answer out\nDoubtful [d]: they leave it open",
             help="A name, perhaps a key in square brackets, and after a colon its definition.",
@@ -49,68 +43,51 @@ def choose_labels(form: Form, request: StudyRequest) -> tuple[StudyRequest, bool
         follow_up = form.field(
             st.text_input,
             "Follow-up question",
-            settings.follow_up,
+            spec.follow_up,
             placeholder="Incorrect: What is wrong? direction reversed, wrong relation, fragment",
             help="A label, and what those who give it choose among. The question may be left out.",
         )
-    typed = replace(
-        settings, labels=tuple(filter(str.strip, lines.splitlines())), follow_up=follow_up.strip()
+    typed = spec.changed(
+        labels=tuple(filter(str.strip, lines.splitlines())), follow_up=follow_up.strip()
     )
     # Always a container, so that the fields below keep their place when an error comes and goes.
     with st.empty(), guard():
-        kind_under(request.kind, typed)
-        return replace(request, settings=typed), True
-    return replace(request, settings=replace(settings, labels=(), follow_up="")), False
+        kind_of(typed)
+        return typed, True
+    return spec.changed(labels=(), follow_up=""), False
 
 
-def choose_rules(form: Form, request: StudyRequest) -> dict[str, Any]:
-    settings, rules = request.settings, {}
+def choose_rules(form: Form, spec: StudySpec) -> dict[str, Any]:
+    rules = {}
     with st.expander("Instructions and consent"):
         # Other labels change the usual instructions, and leave the owner's own as they are.
-        typed = form.entered.get("Instructions", settings.instructions).strip()
-        if (fitting := request.fitted(typed)) != typed:
+        typed = form.entered.get("Instructions", spec.instructions).strip()
+        if (fitting := fitting_instructions(spec, typed)) != typed:
             form.put("Instructions", fitting)
         rules["instructions"] = form.field(st.text_area, "Instructions", fitting, height=160)
         rules["consent"] = form.field(
             st.text_area,
             "Consent text",
-            settings.consent,
+            spec.consent,
             placeholder="None. If given, raters must agree to it first.",
         ).strip()
     with st.expander("Workload and payment"):
-        first, second = st.columns(2)
-        with first:
-            rules["quota"] = form.optional_number(
-                "Items a rater, at most", settings.quota, min_value=1, placeholder="No limit"
-            )
-        rules["lease_minutes"] = form.field(
-            second.number_input,
-            "Minutes an item is held",
-            float(settings.lease_minutes),
-            min_value=min(1.0, settings.lease_minutes),
-            step=5.0,
-            format="%g",
-            help="After this long with no response, it can go to someone else.",
-        )
-        for name, label, place in (
-            ("completion_code", "Completion code", first),
-            ("screened_out_code", "Code for those screened out", second),
-        ):
-            rules[name] = form.field(place.text_input, label, "", placeholder="Random").strip()
-    if declared := request.own_kind.rules:
+        rules |= form.row(spec, "quota", "lease_minutes")
+        rules |= form.row(spec, "completion_code", "screened_out_code")
+    if names := KINDS[spec.kind].rules:
         with st.expander("What raters see"):
-            rules |= form.options(declared, vars(settings))
+            rules |= form.options_of(StudySpec, names, dict(spec))
     return rules
 
 
 def choose_checks(
-    user: User, form: Form, request: StudyRequest, earlier: list[str]
+    user: User, form: Form, spec: StudySpec, earlier: list[str]
 ) -> tuple[dict[str, Any], AddChecks]:
-    """Also the step that draws the qualification and attention items for the finished request."""
-    if (kind := request.own_kind).trial:
-        return {}, _qualification_article(user, form, request)
+    """Also the step that draws the qualification and attention items for the finished spec."""
+    if (kind := kind_of(spec)).trial:
+        return {}, _qualification_article(user, form, spec)
     possible = {
-        _KEEP: request.checks != Checks(),
+        _KEEP: spec.qualification_items or spec.attention_items,
         _NONE: True,
         _FILE: kind.read_gold,
         _STUDY: earlier,
@@ -123,14 +100,14 @@ def choose_checks(
             "earlier study gives the items that you adjudicated or that its raters all agreed on.",
         )
         if origin == _NONE:
-            return {}, partial(replace, checks=Checks())
+            return {}, _without_checks
         gold = form.choice("Earlier study", earlier) if origin == _STUDY else None
         if origin == _FILE:
             gold = form.upload("Labelled Q&A pairs")
         counts = () if origin == _KEEP else _counts(form)
-        rules = _check_rules(form, request)
+        rules = _check_rules(form, spec)
 
-    def add_checks(finished: StudyRequest) -> StudyRequest:
+    def add_checks(finished: StudySpec) -> StudySpec:
         if origin == _KEEP:
             return finished
         if gold is None:
@@ -150,37 +127,34 @@ def _counts(form: Form) -> tuple[int, ...]:
     )
 
 
-def _check_rules(form: Form, request: StudyRequest) -> dict[str, Any]:
-    settings = request.settings
-    first, second, third = st.columns(3)
+def _check_rules(form: Form, spec: StudySpec) -> dict[str, Any]:
+    first, others = st.columns([1, 2])
     with first:
         mark = form.optional_number(
             "Pass mark, %",
-            None if settings.pass_mark is None else round(100 * settings.pass_mark),
+            None if spec.pass_mark is None else round(100 * spec.pass_mark),
             min_value=0,
             max_value=100,
             placeholder="I pass them myself",
             help="Leave it empty to read each rater's round, and pass them yourself.",
         )
-    every = form.field(
-        second.number_input, "One attention item in", settings.attention_every, min_value=2
-    )
-    with third:
-        misses = form.optional_number(
-            "Misses allowed", settings.attention_misses, min_value=0, placeholder="Any number"
-        )
-    pass_mark = None if mark is None else mark / 100
-    return {"pass_mark": pass_mark, "attention_every": every, "attention_misses": misses}
+    rules = {"pass_mark": None if mark is None else mark / 100}
+    with others:
+        return rules | form.row(spec, "attention_every", "attention_misses")
 
 
-def _qualification_article(user: User, form: Form, request: StudyRequest) -> AddChecks:
-    articles = material_of(user, request.source).texts if request.source.given else ()
+def _without_checks(spec: StudySpec) -> StudySpec:
+    return spec.changed(qualification_items=(), attention_items=())
+
+
+def _qualification_article(user: User, form: Form, spec: StudySpec) -> AddChecks:
+    articles = material_of(user, spec).texts if spec.sources else ()
     chosen = form.choice(
         "Qualification article",
         {"": "None"} | {name: name for name in articles},
-        next((item.units["documents"] for item in request.checks.qualification), ""),
+        next((item.units["documents"] for item in spec.qualification_items), ""),
         help="Everyone does this article first. You read their questions, and pass or fail them.",
     )
     if not chosen:
-        return partial(replace, checks=Checks())
+        return _without_checks
     return partial(with_qualification_article, user, name=chosen)

@@ -1,45 +1,49 @@
 """Choosing what a study draws from, for each kind."""
 
-from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from disq_core.probes.registry import PROBES
 from disq_core.studies.contract import Kind
+from disq_core.studies.spec import StudySpec
 from disq_workflows.access import User
 from disq_workflows.data.datasets import article_datasets
 from disq_workflows.records import QUESTIONS
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.questions import asking_studies
-from disq_workflows.studies.samples import SampleRequest
 from pages.components.choice import link_to, pick
 from pages.components.forms import Form
 from pages.components.matrices.navigation import run_title
 from pages.components.session import go
 from pages.components.text import notice
 
+Source = dict[str, Any]
+"""The fields of a `StudySpec` that say what it draws from."""
+_NO_SOURCE: Source = {"runs": (), "file": None, "dataset": None, "study": None}
+
 
 def choose_source(
-    user: User, form: Form, kind: Kind, base: SampleRequest, *, cloned: bool
-) -> tuple[str, SampleRequest | None]:
+    user: User, form: Form, kind: Kind, base: StudySpec, *, cloned: bool
+) -> tuple[str, Source | None]:
     """Which of the kind's sources, and what it is to draw from, if there is anything yet."""
     titles = {name: own.what[0].upper() + own.what[1:] for name, own in kind.sources.items()}
     # Studies are listed among the datasets.
     titles.pop("study", None)
-    chosen = "file" if cloned and not base.given else next(iter(titles))
+    chosen = "file" if cloned and not base.sources else next(iter(titles))
     if len(titles) > 1:
         chosen = form.choice("Draw from", titles, chosen, st.segmented_control)
     if chosen == "file":
         file = form.upload(kind.sources["file"].hint)
         if cloned and not file:
             notice("A study keeps only the items that it drew. Upload the file again.")
-        return chosen, SampleRequest(file=file) if file else None
+        return chosen, _NO_SOURCE | {"file": file} if file else None
     if chosen == "runs":
         return chosen, _run_source(user, form, base)
     return chosen, _article_source(user, kind, base)
 
 
-def _run_source(user: User, form: Form, base: SampleRequest) -> SampleRequest | None:
+def _run_source(user: User, form: Form, base: StudySpec) -> Source | None:
     runs = {
         run.id: run for run in list_runs(user) if run.done and PROBES[run.probe].asks_every_cell
     }
@@ -56,16 +60,16 @@ def _run_source(user: User, form: Form, base: SampleRequest) -> SampleRequest | 
     chosen = form.choices("Runs", {n: run_title(run) for n, run in runs.items()}, default)
     if not chosen:
         notice("Choose one or more runs on the same dataset.")
-    return replace(base, runs=tuple(chosen)) if chosen else None
+    return _NO_SOURCE | {"runs": chosen} if chosen else None
 
 
-def _article_source(user: User, kind: Kind, base: SampleRequest) -> SampleRequest | None:
+def _article_source(user: User, kind: Kind, base: StudySpec) -> Source | None:
     on_questions = "study" in kind.sources
     asking = asking_studies(user) if on_questions else []
-    sources = {f"study-{s.id}": replace(base, study=s.name, dataset=None) for s in asking}
+    sources = {f"study-{s.id}": _NO_SOURCE | {"study": s.name} for s in asking}
     for dataset in article_datasets(user):
         if not on_questions or dataset.kind == QUESTIONS:
-            sources[f"dataset-{dataset.id}"] = replace(base, study=None, dataset=dataset.title)
+            sources[f"dataset-{dataset.id}"] = _NO_SOURCE | {"dataset": dataset.title}
     if not sources:
         notice(
             "There are no articles yet. Import plain text, numbered sentences or CoNLL-U."
@@ -75,9 +79,13 @@ def _article_source(user: User, kind: Kind, base: SampleRequest) -> SampleReques
         )
         link_to("data", "Import", view="import")
         return None
-    titles = {key: source.dataset or f"Study: {source.study}" for key, source in sources.items()}
-    cloned = next((key for key, source in sources.items() if source == base), None)
-    if base.given and not cloned:
+    titles = {
+        key: source["dataset"] or f"Study: {source['study']}" for key, source in sources.items()
+    }
+    cloned = next(
+        (key for key, source in sources.items() if source == base.values_of(source)), None
+    )
+    if base.sources and not cloned:
         notice(
             f"{base.dataset or base.study}, which the cloned study drew from, is gone.", "warning"
         )

@@ -20,7 +20,6 @@ from disq_workflows.runs.listing import find_run, list_runs
 from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.studies.questions import raters_answers
 from disq_workflows.studies.reports import study_report
-from disq_workflows.studies.samples import SampleRequest
 from disq_workflows.worker import Worker
 from tests.finders import corpus_of, cued
 from tests.made_up import Rater, study_of
@@ -83,7 +82,7 @@ def test_an_answer_report_sets_a_model_against_people_by_distance(owner):
     ]
     material = replace(cued(1), questions=questions)
     import_corpus(owner, "rated", corpus_of(material))
-    study = study_of(owner, SampleRequest(dataset="rated"), "s", "answer", review=False)
+    study = study_of(owner, {"dataset": "rated"}, "s", "answer", review=False)
     for n in range(2):
         rater = Rater(owner, study, f"r{n}")
         screen = rater.screen()
@@ -110,7 +109,7 @@ def test_an_answer_report_sets_a_model_against_people_by_distance(owner):
 def test_an_answer_report_leaves_out_the_articles_that_a_finder_has_seen(owner):
     material = cued(3, asked=1)
     import_corpus(owner, "rated", corpus_of(material))
-    study = study_of(owner, SampleRequest(dataset="rated"), "s", "answer", review=False)
+    study = study_of(owner, {"dataset": "rated"}, "s", "answer", review=False)
     Rater(owner, study, "r").finish(lambda shown: {"sentences": [2]})
     renamed = replace(
         material,

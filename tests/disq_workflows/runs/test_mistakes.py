@@ -18,7 +18,6 @@ from disq_workflows.runs.correcting import correct_events
 from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.starring import export_stars, pair_stars, star, starred_examples, unstar
 from disq_workflows.studies.link_labels import link_labels
-from disq_workflows.studies.samples import SampleRequest
 from tests.filled import ODD
 from tests.judges import REASON, RESULT
 from tests.made_up import Rater, answer, read_as, store_runs, study_of
@@ -118,7 +117,7 @@ def test_stars_keep_their_notes_and_go_into_a_paper(owner, runs, tmp_path):
 
 
 def test_raters_labels_show_on_the_link_of_any_run_that_gave_it(owner, runs):
-    study = study_of(owner, SampleRequest(runs=(runs[0].id,), size=4))
+    study = study_of(owner, {"runs": (runs[0].id,), "size": 4})
     for name in "xy":
         Rater(owner, study, name).finish(
             lambda shown: "C" if "reason" in shown["question"] else "I"

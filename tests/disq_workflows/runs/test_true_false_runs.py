@@ -22,7 +22,6 @@ from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.listing import find_run, list_runs
 from disq_workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
 from disq_workflows.studies.reports import human_labels
-from disq_workflows.studies.samples import SampleRequest
 from disq_workflows.worker import Worker
 from tests.judges import CONJUNCTION, REASON, RESULT, sensed
 from tests.made_up import Rater, answer, probed, run_summary, store_runs, study_of
@@ -130,7 +129,7 @@ def test_the_raters_labels_join_the_leaderboard(owner):
         ]
 
     runs = store_runs(owner, {"wrong": answers("after"), "right": answers("reason")})
-    study = study_of(owner, SampleRequest(runs=tuple(run.id for run in runs)), raters=1)
+    study = study_of(owner, {"runs": tuple(run.id for run in runs)}, raters=1)
     assert human_labels(owner, runs) is None
     Rater(owner, study, "one").finish(lambda shown: "C" if "reason" in shown["question"] else "I")
     board = Leaderboard(run_figures(owner, runs), human_labels(owner, runs), "correct")

@@ -11,6 +11,7 @@ from disq_core.corpus.corpus import Corpus, ReadOptions
 from disq_core.corpus.reading import read_corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
+from disq_core.studies.spec import StudySpec
 from disq_workflows.data.datasets import dataset_material, find_dataset, fix_split, import_corpus
 from disq_workflows.jobs.finding import FinderSpec
 from disq_workflows.jobs.runner import run_now
@@ -21,9 +22,7 @@ from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.studies.questions import raters_answers, save_questions
 from disq_workflows.studies.raters import find_rater, revoke, standing
 from disq_workflows.studies.reports import response_records, study_report
-from disq_workflows.studies.samples import SampleRequest
 from disq_workflows.studies.setup import (
-    StudyRequest,
     follow_up_request,
     open_follow_up,
     open_study,
@@ -47,14 +46,12 @@ def dataset(owner, articles, questions=None, name="d"):
 
 
 def asking(owner, *articles, **settings):
-    source = SampleRequest(dataset=dataset(owner, articles).title)
+    source = {"dataset": dataset(owner, articles).title}
     return study_of(owner, source, "asking", "ask", **settings)
 
 
 def answering(owner, questions, name="answering", gold=True, **settings):
-    source = SampleRequest(
-        dataset=dataset(owner, [article("a", 6)], questions, name).title, options={"gold": gold}
-    )
+    source = {"dataset": dataset(owner, [article("a", 6)], questions, name).title, "gold": gold}
     return study_of(owner, source, name, "answer", **settings)
 
 
@@ -127,7 +124,7 @@ def test_nobody_judges_their_own_question_or_answers_on_an_article_they_met(owne
     for name in ("first", "third"):
         assert Rater(owner, answer, name).screen().stage == "barred"
     assert Rater(owner, answer, "fourth").screen().total == 4
-    lenient = study_of(owner, SampleRequest(study="asking"), "any", "answer", fresh_raters=False)
+    lenient = study_of(owner, {"study": "asking"}, "any", "answer", fresh_raters=False)
     first = Rater(owner, lenient, "first")
     seen = first.finish(lambda shown: {"sentences": []})
     assert len(seen) == 2 and not any(first.pseudonym in text for text in seen)
@@ -243,7 +240,7 @@ def test_without_gold_the_settled_answers_are_the_export(owner):
 
 def test_a_study_names_the_articles_that_it_lacks(owner):
     dataset(owner, [article("a")], [question("x", 1, 2), question("y", 1, 2, on="168")])
-    request = StudyRequest(kind="answer", source=SampleRequest(dataset="d"))
+    request = StudySpec(kind="answer", dataset="d")
     (warning,) = prepare_sample(owner, request).warnings
     assert "lacks the articles 168" in warning
 
@@ -251,7 +248,7 @@ def test_a_study_names_the_articles_that_it_lacks(owner):
 def test_a_fixed_split_moves_the_questions_and_spares_open_studies(owner):
     wrong = Article(id="a", sentences=("Dr.", "Lee left.", "It rained. He ran.", "All ended."))
     first = dataset(owner, [wrong], [question("x", 2, 4)])
-    study = study_of(owner, SampleRequest(dataset="d"), "before", "ask")
+    study = study_of(owner, {"dataset": "d"}, "before", "ask")
     with pytest.raises(DisqError, match="differs from sentence 2"):
         fix_split(owner, first, "a", "Dr. Lee left.\nIt snowed.\nHe ran.\nAll ended.")
     second = fix_split(owner, first, "a", "Dr. Lee left.\nIt rained. He ran.\nAll ended.")
@@ -338,7 +335,7 @@ def test_an_asker_gets_no_question_of_their_own_back_through_a_dataset(owner, wa
         copy = save_questions(owner, study)
     else:
         copy = import_corpus(owner, "back", read_corpus([exported(owner, study)], ReadOptions()))
-    source = SampleRequest(dataset=copy.title)
+    source = {"dataset": copy.title}
     first = Rater(owner, study_of(owner, source, "any", "answer", fresh_raters=False), "first")
     seen = first.finish(lambda shown: {"sentences": []})
     assert len(seen) == 2 and not any(first.pseudonym in text for text in seen)

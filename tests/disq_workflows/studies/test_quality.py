@@ -1,13 +1,12 @@
 import pytest
 
 from disq_core.errors import DisqError
+from disq_core.studies.spec import StudySpec
 from disq_workflows.studies import raters, rating
 from disq_workflows.studies.adjudication import qualification_round
 from disq_workflows.studies.reports import response_records, study_report
-from disq_workflows.studies.samples import SampleRequest
 from disq_workflows.studies.setup import (
-    StudyRequest,
-    clone_request,
+    clone_spec,
     open_study,
     prepare_sample,
     with_checks,
@@ -100,15 +99,15 @@ def test_a_clone_leaves_the_pilots_items_out_and_takes_gold_from_it(owner):
             ]
         },
     )
-    pilot = study_of(owner, SampleRequest(runs=(run.id,), size=3), "pilot", quota=9)
+    pilot = study_of(owner, {"runs": (run.id,), "size": 3}, "pilot", quota=9)
     Rater(owner, pilot, "a").label("CIN")
     Rater(owner, pilot, "b").label("CIC")
-    request = with_checks(owner, clone_request(owner, pilot), "pilot", 2, 0)
+    request = with_checks(owner, clone_spec(owner, pilot), "pilot", 2, 0)
     sample = prepare_sample(owner, request)
     main = open_study(owner, "main", request, sample)
     used = {record["item"] for record in response_records(owner, pilot)}
     assert len(used | {item.key for item in sample.items}) == 6
-    assert sorted(item.gold["label"] for item in request.checks.qualification) == [
+    assert sorted(item.gold["label"] for item in request.qualification_items) == [
         "Correct",
         "Incorrect",
     ]
@@ -117,7 +116,7 @@ def test_a_clone_leaves_the_pilots_items_out_and_takes_gold_from_it(owner):
 
 
 def test_attention_items_need_gold(owner):
-    request = StudyRequest(kind="label", source=SampleRequest(file=items_file(2)))
+    request = StudySpec(kind="label", file=items_file(2))
     request = with_checks(owner, request, items_file(1, "Check"), 0, 1)
     with pytest.raises(DisqError, match="Check0 has no gold label"):
         open_study(owner, "s", request, prepare_sample(owner, request))

@@ -19,7 +19,6 @@ from disq_workflows.studies.exports import export_payments, export_study
 from disq_workflows.studies.judges import add_model_labels
 from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.studies.reports import item_records, study_report
-from disq_workflows.studies.samples import SampleRequest
 from tests.made_up import Rater, answer, items_file, label_study, probed, store_runs, study_of
 
 
@@ -37,7 +36,7 @@ def test_shares_are_weighted_back_and_flags_are_checked_against_the_labels(owner
         for n in range(40)
     ]
     (run,) = store_runs(owner, {"m": pairs})
-    study = study_of(owner, SampleRequest(runs=(run.id,), size=15), raters=1)
+    study = study_of(owner, {"runs": (run.id,), "size": 15}, raters=1)
     Rater(owner, study, "a").finish(lambda shown: "I" if "reason" in shown["question"] else "C")
     delete_dataset(owner, find_dataset(owner, "made up"))
     report = study_report(owner, study).as_json()
@@ -59,7 +58,7 @@ def test_two_flagged_links_prove_nothing(owner):
         for n in range(20)
     ]
     (run,) = store_runs(owner, {"m": pairs})
-    study = study_of(owner, SampleRequest(runs=(run.id,), size=99), raters=1)
+    study = study_of(owner, {"runs": (run.id,), "size": 99}, raters=1)
     Rater(owner, study, "a").finish(lambda shown: "I" if "reason" in shown["question"] else "C")
     gain = study_report(owner, study).findings.figures["flags"]["m"]["symmetric"].gain
     assert gain.low < 0 < gain.value == pytest.approx(20 / 42)
@@ -70,7 +69,7 @@ def test_a_files_shared_and_unnamed_answers_count_once_in_all(owner):
     text = "sentence1,sentence2,answer,question,model\n" + "".join(
         f"It rained.,We left.,We left,{question},{model}\n" for question, model in rows
     )
-    study = study_of(owner, SampleRequest(file=SourceFile("items.csv", text.encode())), raters=1)
+    study = study_of(owner, {"file": SourceFile("items.csv", text.encode())}, raters=1)
     Rater(owner, study, "a").finish(lambda shown: "C" if shown["question"] == "Why?" else "I")
     found = study_report(owner, study).findings.figures["by_model"]
     counts = {"a": 2, "b": 1, "No model named": 1, "All items": 3}
@@ -87,7 +86,7 @@ def test_a_shared_answer_counts_for_both_models(owner):
         ]
 
     runs = store_runs(owner, {"terse": model(), "wordy": model(answer("A2", "after", "B2"))})
-    study = study_of(owner, SampleRequest(runs=tuple(run.id for run in runs), size=99), raters=1)
+    study = study_of(owner, {"runs": tuple(run.id for run in runs), "size": 99}, raters=1)
     Rater(owner, study, "a").finish(lambda shown: "C" if "reason" in shown["question"] else "N")
     report = study_report(owner, study).as_json()
     assert (report["items"], *(own["items"] for own in report["by_model"].values())) == (28, 16, 28)
@@ -146,7 +145,7 @@ def test_one_item_with_three_raters_exports_as_three_rows_under_pseudonyms(owner
 
 
 def test_earlier_labels_and_a_models_stay_out_of_the_raters_agreement(owner):
-    study = study_of(owner, SampleRequest(file=items_file(4, label="incorrect")))
+    study = study_of(owner, {"file": items_file(4, label="incorrect")})
     for name in "ab":
         Rater(owner, study, name).finish(lambda shown: "I" if "0" in shown["question"] else "C")
     labels = "item,label\n" + "".join(f"Question{n},Correct\n" for n in range(4))
@@ -179,7 +178,7 @@ def test_answers_are_scored_against_the_gold_by_distance(owner):
     import_corpus(
         owner, "q", Corpus(format="dcqa", questions=tuple(questions), articles=(article,))
     )
-    study = study_of(owner, SampleRequest(dataset="q"), kind="answer", raters=1)
+    study = study_of(owner, {"dataset": "q"}, kind="answer", raters=1)
     a, picks = Rater(owner, study, "a"), {"near": [2], "mid": [4, 5], "far": [6], "lost": []}
     assert set(a.screen().shown) == {"article", "start", "first", "anchor", "question"}
     assert Rater(owner, study, "b").screen().stage == "held", "one rater takes a whole article"
@@ -207,9 +206,9 @@ def test_an_items_file_keeps_its_places_models_and_columns(owner, sentence, star
     row = {"sentence1": "Rain fell.", "sentence2": sentence, "question": "Who?", "answer": "he"}
     row |= {"start": start, "models": ["a", "b"], "label": "Broken question", "batch": "7"}
     file = SourceFile("items.jsonl", json.dumps(row).encode())
-    (first,) = item_records(owner, study_of(owner, SampleRequest(file=file)))
+    (first,) = item_records(owner, study_of(owner, {"file": file}))
     assert first["earlier_labels"] == ["Broken"]
     write_rows([first], ".csv", out := io.StringIO())
-    again = SampleRequest(file=SourceFile("items.csv", out.getvalue().encode()))
+    again = {"file": SourceFile("items.csv", out.getvalue().encode())}
     for record in (first, *item_records(owner, study_of(owner, again, "again"))):
         assert (record["start"], record["models"], record["batch"]) == (expected, ["a", "b"], "7")

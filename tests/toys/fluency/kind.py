@@ -4,20 +4,20 @@ from pathlib import Path
 
 from disq_core.errors import DisqError
 from disq_core.files.content import Content
-from disq_core.options import Option
 from disq_core.report.agreement import agreement_tables
 from disq_core.statistics.agreement import RatedItem, measure_agreement
-from disq_core.studies.contract import ItemSource, Kind
+from disq_core.studies.contract import Introduction, ItemSource, Kind, Reporting, Responses, Task
+from disq_core.studies.design import Design
 from disq_core.studies.items import Item, Sample
 from disq_core.studies.report import Findings
 from disq_core.studies.sampling import draw_simple
 
 
-def _draw(file, *, size, seed, leave_out, shortest):
-    lines = [(n, line) for n, line in Content(file).lines if len(line.split()) >= shortest]
+def _draw(file, *, size, seed, leave_out):
+    lines = [(n, line) for n, line in Content(file).lines if len(line.split()) >= 2]
     items = [Item(key=str(number), shown={"text": line}) for number, line in lines]
     drawn, _ = draw_simple([item for item in items if item.content not in leave_out], size, seed)
-    return Sample(items=tuple(drawn), design={})
+    return Sample(items=tuple(drawn), design=Design())
 
 
 def _check(shown, value):
@@ -32,30 +32,33 @@ def _agreement(items, seed):
 
 
 def _findings(items, design, seed):
-    found, sample = _agreement(items, seed), f"Lines had {design['shortest']} words or more."
+    found, sample = _agreement(items, seed), "Lines had 2 words or more."
     tables = agreement_tables(found)
     return Findings(agreement=found, figures={}, tables=tables, sample=sample, scoring="")
 
 
-_SHORTEST = Option(name="shortest", default=1, help="in words", label="Fewest words", low=1)
 FLUENCY = Kind(
     name="fluency",
-    title="Have people judge fluency",
-    introduction="Raters read a line, and say whether it is fluent.",
-    usual_name="fluent or not",
-    sources={
-        "file": ItemSource(
-            what="lines of text", draw=_draw, options=(_SHORTEST,), hint="A text file"
-        )
-    },
-    form=Path(__file__).with_name("form.js"),
-    instructions="Is it fluent?",
-    check=_check,
-    field="fluent",
-    summarise=lambda shown: shown["text"],
-    describe=lambda value: value["fluent"],
-    parse=lambda text: {"fluent": text},
-    columns=lambda item: item.shown,
-    agreement=_agreement,
-    findings=_findings,
+    introduction=Introduction(
+        title="Have people judge fluency",
+        text="Raters read a line, and say whether it is fluent.",
+        usual_name="fluent or not",
+    ),
+    sources={"file": ItemSource(what="lines of text", draw=_draw, hint="A text file")},
+    task=Task(
+        form=Path(__file__).with_name("form.js"),
+        instructions="Is it fluent?",
+        check=_check,
+        summarise=lambda shown: shown["text"],
+    ),
+    responses=Responses(
+        field="fluent",
+        describe=lambda value: value["fluent"],
+        parse=lambda text: {"fluent": text},
+    ),
+    reporting=Reporting(
+        agreement=_agreement,
+        findings=_findings,
+        columns=lambda item: item.shown,
+    ),
 )

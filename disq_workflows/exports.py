@@ -1,0 +1,157 @@
+"""Every file that can be exported. An entry in `EXPORTS` gives the command and the buttons."""
+
+import io
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, BinaryIO, TextIO
+
+from db.datasets import QUESTIONS, Dataset
+from db.runs import Run
+from db.studies import Study
+from disq_core.files.writing import check_ending
+from disq_workflows.access import User
+from disq_workflows.data.datasets import datasets_by_name, find_dataset
+from disq_workflows.data.exports import export_articles, export_dataset, has_articles
+from disq_workflows.jobs.queue import export_run, find_job
+from disq_workflows.runs.listing import find_run
+from disq_workflows.runs.starring import export_stars
+from disq_workflows.studies import exports as of_study
+from disq_workflows.studies.setup import find_study, list_studies
+
+Subject = Dataset | Run | Study
+Writer = Callable[[User, Any, str, BinaryIO], None]
+"""Writes a subject's file with this ending."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    word: str
+    """What follows `disq export`."""
+    find: Callable[[User, str], Subject]
+    write: Writer
+    view: str
+    """Where its buttons stand."""
+    buttons: Mapping[str, str | None]
+    """A label for each ending. An ending with no label is the command's alone."""
+    file_name: str = "{name}"
+    applies: Callable[[User, Any], bool] = lambda user, subject: True
+    """Whether a subject gets the buttons."""
+
+
+def _text(write: Callable[[User, Any, str, TextIO], None]) -> Writer:
+    def encoded(user: User, subject: Subject, ending: str, out: BinaryIO) -> None:
+        text = io.TextIOWrapper(out, encoding="utf-8", newline="")
+        write(user, subject, ending, text)
+        text.detach()
+
+    return encoded
+
+
+def _write_articles(user: User, subject: Dataset | Study, ending: str, out: BinaryIO) -> None:
+    if isinstance(subject, Study):
+        out.write(of_study.export_study_articles(user, subject))
+    else:
+        out.write(export_articles(user, subject))
+
+
+def _write_stars(user: User, run: Run, ending: str, out: BinaryIO) -> None:
+    out.write(export_stars(user, run, ending))
+
+
+def _dataset_or_study(user: User, name: str) -> Dataset | Study:
+    studies = {study.name: study for study in list_studies(user)}
+    if name in studies and name not in datasets_by_name(user):
+        return studies[name]
+    return find_dataset(user, name)
+
+
+def _has_questions(user: User, subject: Dataset | Study) -> bool:
+    if isinstance(subject, Study):
+        return subject.contract.reporting.questions is not None
+    return subject.kind == QUESTIONS
+
+
+_ROWS = {".jsonl": "JSON Lines", ".csv": "CSV"}
+_of_dataset = partial(Export, find=find_dataset, view="dataset")
+_of_study = partial(Export, find=find_study, view="report")
+
+EXPORTS = (
+    _of_dataset(word="dataset", write=_text(export_dataset), buttons=_ROWS),
+    _of_dataset(
+        word="dataset",
+        write=_text(export_dataset),
+        buttons={".json": "DCQA JSON"},
+        applies=_has_questions,
+    ),
+    _of_dataset(
+        word="dataset --events",
+        write=_text(partial(export_dataset, events=True)),
+        view="dataset with events",
+        buttons=_ROWS,
+    ),
+    _of_dataset(
+        word="articles",
+        find=_dataset_or_study,
+        write=_write_articles,
+        buttons={".zip": "Articles"},
+        file_name="{name}-articles",
+        applies=has_articles,
+    ),
+    Export(word="run", find=find_job, write=_text(export_run), view="run", buttons=_ROWS),
+    Export(
+        word="stars",
+        find=find_run,
+        write=_write_stars,
+        view="starred",
+        buttons={".tex": "Examples as LaTeX", ".html": "Examples as HTML"},
+        file_name="starred-{name}",
+    ),
+    _of_study(
+        word="study",
+        write=_text(of_study.export_study),
+        buttons={".jsonl": "Responses as JSON Lines", ".csv": "Responses as CSV"},
+        file_name="{name}-responses",
+    ),
+    _of_study(
+        word="items",
+        write=_text(of_study.export_items),
+        buttons={".jsonl": None, ".csv": "Items as CSV"},
+        file_name="{name}-items",
+    ),
+    _of_study(
+        word="study",
+        write=_text(of_study.export_study),
+        buttons={".json": "Questions as DCQA JSON"},
+        file_name="{name}-questions",
+        applies=_has_questions,
+    ),
+    _of_study(
+        word="articles",
+        find=_dataset_or_study,
+        write=_write_articles,
+        buttons={".zip": "Their articles"},
+        file_name="{name}-articles",
+        applies=_has_questions,
+    ),
+    _of_study(
+        word="links",
+        write=_text(of_study.export_links),
+        view="judge",
+        buttons={".jsonl": None, ".csv": "All the links as CSV"},
+        file_name="{name}-links",
+    ),
+    _of_study(
+        word="payments",
+        write=_text(of_study.export_payments),
+        view="raters",
+        buttons={".jsonl": None, ".csv": "Who finished, as CSV"},
+        file_name="{name}-payments",
+    ),
+)
+
+
+def find_export(word: str, ending: str) -> Export:
+    by_ending = {end: export for export in EXPORTS if export.word == word for end in export.buttons}
+    check_ending(ending, list(by_ending))
+    return by_ending[ending]
