@@ -140,10 +140,15 @@ def independent(studies: int, links: int = 5000, labelled: int = 200) -> dict[st
         for name in JUDGES:
             whole = Population(items, name, "documents", seed)
             found[name].append(whole.share(CORRECT, whole.first, "a").corrected)
-    width = {n: sum((e.high or 0) - (e.low or 0) for e in own) for n, own in found.items()}
+    width = {
+        n: sum((e.high or 0) - (e.low or 0) for e in estimates) for n, estimates in found.items()
+    }
     return {
-        name: [float(np.mean([_covers(e, SHARE) for e in own])), width[name] / width["people"]]
-        for name, own in found.items()
+        name: [
+            float(np.mean([_covers(e, SHARE) for e in estimates])),
+            width[name] / width["people"],
+        ]
+        for name, estimates in found.items()
     }
 
 

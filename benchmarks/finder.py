@@ -37,7 +37,7 @@ def fitted_powers(rows: Sequence[tuple[Any, Any]]) -> Any:
     """Of the three factors, by maximum likelihood."""
 
     def loss(powers: Any) -> float:
-        return sum(logsumexp(own @ powers) - logsumexp(own[gold] @ powers) for own, gold in rows)
+        return sum(logsumexp(logs @ powers) - logsumexp(logs[gold] @ powers) for logs, gold in rows)
 
     return minimize(loss, np.ones(3), method="L-BFGS-B").x
 
@@ -55,8 +55,8 @@ def main() -> None:
     relevance = finder.relevance([case.problem for case in cases])
     print(f"{len(cases)} questions in {time.perf_counter() - began:.0f} s on the CPU")
     rows = [
-        (factors(case.problem, own), np.isin(case.problem.candidates, case.gold or ()))
-        for case, own in zip(cases, relevance, strict=True)
+        (factors(case.problem, scores), np.isin(case.problem.candidates, case.gold or ()))
+        for case, scores in zip(cases, relevance, strict=True)
     ]
     talks = np.array([case.article.id for case in cases])
     names = sorted(set(talks))
@@ -72,7 +72,9 @@ def main() -> None:
     }
     print(f"{'':34}{'all':>7}" + "".join(f"{name:>7}" for name in names))
     for system, powers in systems.items():
-        picks = (np.argmax(own @ powers[talk]) for (own, _), talk in zip(rows, talks, strict=True))
+        picks = (
+            np.argmax(logs @ powers[talk]) for (logs, _), talk in zip(rows, talks, strict=True)
+        )
         hits = np.array([gold[pick] for (_, gold), pick in zip(rows, picks, strict=True)])
         parts = [hits, *(hits[talks == name] for name in names)]
         print(f"{system:34}" + "".join(f"{part.mean():7.1%}" for part in parts))

@@ -148,8 +148,8 @@ def pair_at(connection: Connection, dataset_id: int, position: int) -> Pair:
 
 def counterpart(connection: Connection, dataset_id: int, pair: Pair) -> tuple[int, Pair] | None:
     """The pair with the same sentences, and its position. Of several, the one with the same id."""
-    own = {"dataset_id": dataset_id, "sentence1": pair.sentence1, "sentence2": pair.sentence2}
-    query = select(pairs).filter_by(**own).order_by(pairs.c.key != pair.id, pairs.c.position)
+    same_text = {"dataset_id": dataset_id, "sentence1": pair.sentence1, "sentence2": pair.sentence2}
+    query = select(pairs).filter_by(**same_text).order_by(pairs.c.key != pair.id, pairs.c.position)
     row = connection.execute(query.limit(1)).first()
     return (row.position, pair_from(row)) if row else None
 

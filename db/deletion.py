@@ -33,8 +33,8 @@ def hide_run(connection: Connection, run_id: int) -> None:
 
 
 def hide_dataset(connection: Connection, dataset_id: int) -> None:
-    own = select(runs.c.id).where(runs.c.dataset_id == dataset_id)
-    connection.execute(delete(jobs).where(jobs.c.run_id.in_(own)))
+    of_dataset = select(runs.c.id).where(runs.c.dataset_id == dataset_id)
+    connection.execute(delete(jobs).where(jobs.c.run_id.in_(of_dataset)))
     connection.execute(update(datasets).filter_by(id=dataset_id).values(name=None, created_at=0))
 
 
@@ -66,6 +66,6 @@ def _clear(database: Database, table: Table, whose: dict[str, int]) -> None:
             positions = connection.scalars(first).all()
             if not positions:
                 return
-            some = place <= positions[-1]
-            connection.execute(delete(table).filter_by(**whose).where(some))
+            in_batch = place <= positions[-1]
+            connection.execute(delete(table).filter_by(**whose).where(in_batch))
         database.let_others_write()

@@ -127,8 +127,8 @@ def carry(connection: Connection, source: Run, target: Run) -> None:
     moved = moves(source.dataset_id, target.dataset_id)
     within = moved.c.new.between(target.start, target.start + target.size - 1)
     for table in (results, tallies):
-        own = {"run_id": literal(target.id), "position": moved.c.new}
-        kept = select(*(own.get(column.name, column) for column in table.c))
+        new_place = {"run_id": literal(target.id), "position": moved.c.new}
+        kept = select(*(new_place.get(column.name, column) for column in table.c))
         kept = kept.where(table.c.run_id == source.id, table.c.position == moved.c.old, within)
         connection.execute(insert(table).from_select(list(table.c), kept))
     taken = set(connection.scalars(select(moved.c.old).where(within)))
@@ -167,8 +167,8 @@ def read(
         return
     ordered = sorted(positions)
     for start in range(0, len(ordered), 500):
-        some = query.where(results.c.position.in_(ordered[start : start + 500]))
-        yield from map(_probed, connection.execute(some))
+        batch = query.where(results.c.position.in_(ordered[start : start + 500]))
+        yield from map(_probed, connection.execute(batch))
 
 
 def _probed(row: Row[Any]) -> ProbedPair:

@@ -41,8 +41,8 @@ def remove(connection: Connection, run_id: int, position: int, link: str) -> Non
 def carry(connection: Connection, source: Run, target: Run) -> None:
     """A corrected pair's links may be gone, so its own star takes their notes."""
     moved = moves(source.dataset_id, target.dataset_id)
-    own = {"run_id": literal(target.id), "position": moved.c.new}
-    kept = select(*(own.get(column.name, column) for column in stars.c))
+    new_place = {"run_id": literal(target.id), "position": moved.c.new}
+    kept = select(*(new_place.get(column.name, column) for column in stars.c))
     kept = kept.where(stars.c.run_id == source.id, stars.c.position == moved.c.old)
     connection.execute(insert(stars).from_select(list(stars.c), kept))
     changed = select(pairs).where(
@@ -53,5 +53,7 @@ def carry(connection: Connection, source: Run, target: Run) -> None:
     for row in connection.execute(changed).all():
         if found := counterpart(connection, target.dataset_id, pair_from(row)):
             old = read(connection, source.id, position=row.position)
-            notes = (f"(On {s.link}, before a correction) " * bool(s.link) + s.note for s in old)
+            notes = (
+                (f"(On {s.link}, before a correction) " if s.link else "") + s.note for s in old
+            )
             put(connection, target.id, found[0], "", " ".join(" ".join(notes).split()))

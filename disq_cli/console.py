@@ -53,9 +53,9 @@ def tables_text(tables: Iterable[Table]) -> str:
 
 def mapped_columns(given: list[str]) -> dict[str, str]:
     """The headers by field, from each --column."""
-    if wrong := [one for one in given if "=" not in one]:
+    if wrong := [mapping for mapping in given if "=" not in mapping]:
         raise DisqError(f"--column takes FIELD=HEADER, such as doc=Source, not {wrong[0]!r}.")
-    return dict(one.split("=", 1) for one in given)
+    return dict(mapping.split("=", 1) for mapping in given)
 
 
 def one_file(path: str | Path, encoding: str | None = None) -> SourceFile:

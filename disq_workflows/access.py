@@ -27,7 +27,7 @@ class AccessError(DisqError):
 
 
 @contextmanager
-def discreet() -> Iterator[None]:
+def redacted_errors() -> Iterator[None]:
     """For work on behalf of anyone but the owner: a fault's details go to the server's log."""
     try:
         yield
@@ -75,7 +75,7 @@ class User:
     ) -> Iterator[Connection]:
         if not allowed:
             self.must_own()
-        with nullcontext() if self.is_owner else discreet(), transaction as connection:
+        with nullcontext() if self.is_owner else redacted_errors(), transaction as connection:
             if self.link_id is not None and not people.standing_links(connection, id=self.link_id):
                 raise AccessError("Your link is no longer valid. Ask for a new one.")
             confine(connection, self.scope)
@@ -91,7 +91,7 @@ def local_owner(database: Database) -> User:
 
 def sign_in(database: Database, token: str | None) -> User | None:
     """By a browser's cookie, which the owner's link itself never is."""
-    with discreet(), database.read() as connection:
+    with redacted_errors(), database.read() as connection:
         link = people.find_link(connection, token) if token else None
         person = link and link.person_id and people.find(connection, id=link.person_id)
         if not link or not link.stands or not person:
@@ -118,11 +118,11 @@ def _scope(connection: Connection, link: SignInLink) -> Scope:
 
 def exchange_owner_link(database: Database, token: str) -> str | None:
     """A sign-in for one browser. None unless the token is of an owner's link that stands."""
-    with discreet(), database.read() as connection:
+    with redacted_errors(), database.read() as connection:
         link = people.find_link(connection, token)
     if not link or not link.stands or link.is_browser or link.person_id != local_owner(database).id:
         return None
-    with discreet(), database.write() as connection:
+    with redacted_errors(), database.write() as connection:
         # Again, as it may have been revoked while this waited for its turn.
         if not people.standing_links(connection, id=link.id):
             return None
@@ -132,7 +132,7 @@ def exchange_owner_link(database: Database, token: str) -> str | None:
 
 
 def instance_name(database: Database) -> str:
-    with discreet(), database.read() as connection:
+    with redacted_errors(), database.read() as connection:
         return str(properties.get(connection, properties.INSTANCE))
 
 

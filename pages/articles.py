@@ -59,7 +59,7 @@ def matching(material: Material, words: list[str]) -> dict[str, list[AnchorQuest
     for question in material.questions:
         if holds(f"{question.article} {question.text}"):
             found.setdefault(question.article, []).append(question)
-    by_text = {name for name, own in found.items() if not own}
+    by_text = {name for name, questions in found.items() if not questions}
     for question in material.questions:
         if question.article in by_text:
             found[question.article].append(question)
@@ -124,11 +124,12 @@ def main() -> None:
     if not found:
         notice("No article or question has these words.")
     elif view == "Statistics":
-        questions = [question for own in found.values() for question in own]
+        questions = [question for questions in found.values() for question in questions]
         statistics(questions, classifier, f"{material.name} {classifier}")
     else:
         titles = {
-            name: f"Article {name} · {counted(len(own), 'question')}" for name, own in found.items()
+            name: f"Article {name} · {counted(len(questions), 'question')}"
+            for name, questions in found.items()
         }
         name = pick(
             "Article",

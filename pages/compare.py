@@ -34,20 +34,22 @@ def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
     """Those named in the URL, else each model's latest run on the newest dataset."""
     asked = st.query_params.get("runs")
     named = [] if asked is None else list(dict.fromkeys(asked.split("-")))
-    home = next((key for key, own in groups.items() if any(str(r.id) in named for r in own)), None)
-    datasets = {dataset: own[0].dataset for (dataset, _), own in groups.items()}
+    home = next(
+        (key for key, group in groups.items() if any(str(r.id) in named for r in group)), None
+    )
+    datasets = {dataset: group[0].dataset for (dataset, _), group in groups.items()}
     resets = ["runs", "pair", "by", "study", "slice", "value"]
     dataset = pick("Dataset", "dataset", datasets, default=home and home[0], resets=resets)
-    probes = {probe: PROBES[probe].title for own, probe in groups if own == dataset}
+    probes = {probe: PROBES[probe].title for dataset_id, probe in groups if dataset_id == dataset}
     probe = next(iter(probes))
     if len(probes) > 1:
         probe = pick("Probe", "probe", probes, default=home and home[1], resets=resets)
-    own = groups[dataset, probe][::-1]
-    options = {str(run.id): run for run in own}
-    titles = dict(zip(options, run_names(own), strict=True))
+    runs = groups[dataset, probe][::-1]
+    options = {str(run.id): run for run in runs}
+    titles = dict(zip(options, run_names(runs), strict=True))
     # A run that is still waiting would leave the others no pair in common.
-    begun = [run for run in own if run.done]
-    live = begun if len(begun) > 1 else own
+    begun = [run for run in runs if run.done]
+    live = begun if len(begun) > 1 else runs
     latest = list({run.model: str(run.id) for run in live}.values())
     default = latest if len(latest) > 1 else [str(run.id) for run in live[-2:]]
     chosen = default if asked is None else [key for key in named if key in options]
@@ -97,7 +99,7 @@ def main() -> None:
         # One that stopped before its first pair has nothing to compare.
         if run.done or run.active:
             everything.setdefault((run.dataset_id, run.probe), []).append(run)
-    groups = {key: own for key, own in everything.items() if len(own) > 1}
+    groups = {key: group for key, group in everything.items() if len(group) > 1}
     if not groups:
         st.title("Compare models")
         notice("A comparison needs two runs of the same probe on the same dataset.")

@@ -30,8 +30,8 @@ def write_pairs(path: Path, count: int) -> None:
     with path.open("w", encoding="utf-8") as out:
         for n in range(count):
             second = real[(n + n // len(real)) % len(real)].sentence2
-            own = {"id": str(n), "sentence2": second, "sense": "Contingency.Cause.Reason"}
-            pair = replace(real[n % len(real)], **own)  # type: ignore[arg-type]
+            row = {"id": str(n), "sentence2": second, "sense": "Contingency.Cause.Reason"}
+            pair = replace(real[n % len(real)], **row)  # type: ignore[arg-type]
             print(json.dumps(pair_record(pair)), file=out)
 
 
@@ -94,9 +94,14 @@ def measure(
             [sys.executable, "-m", command[0], *asked, *command[1:], "--json"], **how
         )
         whole = time.time() - began
-    own, questions = spells(ran.stderr), json.loads(ran.stdout)["questions"]
-    busy, span = sum(end - start for start, end in own) / lanes, own[-1][1] - own[0][0]
-    print(f"{title}: {questions:,} questions in {whole:.0f} s, from second {own[0][0] - began:.0f}")
+    busy, questions = spells(ran.stderr), json.loads(ran.stdout)["questions"]
+    busy, span = (
+        sum(end - start for start, end in busy) / lanes,
+        busy[-1][1] - busy[0][0],
+    )
+    print(
+        f"{title}: {questions:,} questions in {whole:.0f} s, from second {busy[0][0] - began:.0f}"
+    )
     print(f"  busy {busy / whole:.1%} of the whole command, {busy / span:.1%} once it has begun")
     print(f"  {questions / whole:.0f} questions/s, {questions / whole / rate:.1%} of its full rate")
 

@@ -41,8 +41,8 @@ def on_questions(connection: Connection, keys: Collection[str]) -> dict[int, dic
     found: dict[int, dict[str, Prediction]] = defaultdict(dict)
     wanted = sorted(keys)
     for start in range(0, len(wanted), _KEYS_A_QUERY):
-        some = predictions.c.key.in_(wanted[start : start + _KEYS_A_QUERY])
-        for row in connection.execute(select(predictions).where(some)):
+        in_batch = predictions.c.key.in_(wanted[start : start + _KEYS_A_QUERY])
+        for row in connection.execute(select(predictions).where(in_batch)):
             found[row.run_id][row.key] = _prediction(row)
     return dict(found)
 

@@ -93,9 +93,9 @@ def untaken(item_id: Any, person_id: Any, role: str) -> ColumnElement[bool]:
 
     A subquery and not a join: with the statistics of a new study, PostgreSQL plans that badly.
     """
-    own = assignments.alias()
-    state = select(own.c.state).where(
-        own.c.item_id == item_id, own.c.person_id == person_id, own.c.role == role
+    theirs = assignments.alias()
+    state = select(theirs.c.state).where(
+        theirs.c.item_id == item_id, theirs.c.person_id == person_id, theirs.c.role == role
     )
     return func.coalesce(state.scalar_subquery(), LAPSED) == LAPSED
 
@@ -121,8 +121,8 @@ def last_done(connection: Connection, study_id: int, person_id: int) -> Assignme
 
 def unlocked_groups(connection: Connection, study_id: int, person_id: int) -> list[str]:
     """The groups in which the person has responses that they have not locked."""
-    own = {"study_id": study_id, "person_id": person_id, "role": MAIN, "state": DONE}
-    ids = select(assignments.c.item_id).filter_by(**own, locked=False)
+    theirs = {"study_id": study_id, "person_id": person_id, "role": MAIN, "state": DONE}
+    ids = select(assignments.c.item_id).filter_by(**theirs, locked=False)
     return list(connection.scalars(select(items.c.group_key).where(items.c.id.in_(ids)).distinct()))
 
 

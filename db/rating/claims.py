@@ -98,9 +98,9 @@ def claim(connection: Connection, study: Study, person_id: int, within: Sequence
     wanted, done, condition = {first.item_id: first.id}, {}, None
     if first.group_key is not None:
         in_group = (items.c.study_id == study.id, items.c.group_key == first.group_key)
-        own = select(assignments).join(items).where(*in_group)
+        taken = select(assignments).join(items).where(*in_group)
         mine = connection.execute(
-            own.where(assignments.c.person_id == person_id, assignments.c.role == MAIN)
+            taken.where(assignments.c.person_id == person_id, assignments.c.role == MAIN)
         ).all()
         if kind.task.in_order:
             wanted = _make_room(connection, in_group, person_id)
@@ -134,15 +134,15 @@ def is_barred(connection: Connection, study: Study, person_id: int) -> bool:
 
 
 def _allowed(connection: Connection, study: Study, person_id: int) -> list[ColumnElement[bool]]:
-    kind, own = study.contract, assignments.c.person_id == person_id
+    kind, is_theirs = study.contract, assignments.c.person_id == person_id
     rules: list[ColumnElement[bool]] = []
     if "fresh_raters" in kind.rules and study.settings.fresh_raters:
         seen = (assignments.c.revision > 0) | assignments.c.shown_at.is_not(None)
-        met = select(items.c.text_hash).join(assignments).where(own, seen).distinct()
+        met = select(items.c.text_hash).join(assignments).where(is_theirs, seen).distinct()
         met = met.where(assignments.c.study_id != study.id, items.c.text_hash.is_not(None))
         rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(met).all()))
     if kind.task.shows_answers:
-        blind = select(items.c.text_hash).join(assignments).where(own, ~assignments.c.locked)
+        blind = select(items.c.text_hash).join(assignments).where(is_theirs, ~assignments.c.locked)
         finding = studies.c.kind.in_(
             [name for name, other in KINDS.items() if other.responses.picks]
         )
@@ -151,7 +151,7 @@ def _allowed(connection: Connection, study: Study, person_id: int) -> list[Colum
         begun = blind.where((assignments.c.state != LAPSED) | (assignments.c.revision > 0))
         rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(begun.distinct()).all()))
     if kind.task.review:
-        locked = select(items.c.group_key).join(assignments).where(own, assignments.c.locked)
+        locked = select(items.c.group_key).join(assignments).where(is_theirs, assignments.c.locked)
         locked = locked.where(assignments.c.study_id == study.id).distinct()
         rules.append(_of_item(items.c.group_key).not_in(connection.scalars(locked).all()))
     return rules

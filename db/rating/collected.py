@@ -144,10 +144,12 @@ def read_decisions(connection: Connection, study_id: int, **only: int) -> dict[i
 
 def drop_model_responses(connection: Connection, study_id: int, model: str) -> set[int]:
     """Returns the items that had one."""
-    own = model_responses.c.item_id.in_(select(items.c.id).filter_by(study_id=study_id))
-    found = connection.scalars(select(model_responses.c.item_id).filter_by(model=model).where(own))
+    of_study = model_responses.c.item_id.in_(select(items.c.id).filter_by(study_id=study_id))
+    found = connection.scalars(
+        select(model_responses.c.item_id).filter_by(model=model).where(of_study)
+    )
     ids = set(found)
-    connection.execute(delete(model_responses).filter_by(model=model).where(own))
+    connection.execute(delete(model_responses).filter_by(model=model).where(of_study))
     return ids
 
 

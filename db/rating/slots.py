@@ -62,8 +62,8 @@ def fill(connection: Connection, assignment: Assignment, *, displace: bool) -> N
 
 def release(connection: Connection, study_id: int, person_id: int, *, filled: bool) -> None:
     """Frees the slots that a person holds and, with `filled`, those that they filled."""
-    own = select(assignments.c.id).filter_by(study_id=study_id, person_id=person_id)
-    which = slots.c.assignment_id.in_(own if filled else own.filter_by(state=OPEN))
+    theirs = select(assignments.c.id).filter_by(study_id=study_id, person_id=person_id)
+    which = slots.c.assignment_id.in_(theirs if filled else theirs.filter_by(state=OPEN))
     _free(connection, connection.execute(select(slots).where(which)).all())
 
 

@@ -24,7 +24,8 @@ def judge(args: Namespace) -> Output:
     dataset, request, warning = judges.prepare_judge(user, study, everything=args.all, **how)
     if args.epsilon is not None:
         judges.set_epsilon(user, study, args.epsilon)
-    warn([warning] * bool(warning))
+    if warning:
+        warn([warning])
     if args.background:
         run = start_run(user, dataset, request)
         return Output({"run": run.id}, f"Queued run {run.id}, for `disq serve` or `disq worker`.")
@@ -34,7 +35,9 @@ def judge(args: Namespace) -> Output:
     report, name = study_report(user, study), run.spec_as(JudgeSpec).name
     found = report.as_json()["models"][name]
     head = f"Run {run.id}: the model {name} judged {counted(run.done, 'item')} of {study.name}"
-    head += "".join(f", {part}" for part in run.spent) + ". --fresh asks anew" * bool(run.reused)
+    head += "".join(f", {part}" for part in run.spent)
+    if run.reused:
+        head += ". --fresh asks anew"
     record = {"run": run.id, "model": name, "count": run.done, "reused": run.reused}
     return Output(record | found, "\n".join([f"{head}.", *report.lead]))
 
@@ -70,13 +73,18 @@ def items(args: Namespace) -> Output:
     )
     keys = ("final", "given", "adjudicated", "models", "judges")
     records = [
-        {"item": one.item.key, **one.item.shown} | {k: getattr(one, k) for k in keys}
-        for one in found
+        {"item": labelled.item.key, **labelled.item.shown} | {k: getattr(labelled, k) for k in keys}
+        for labelled in found
     ]
-    names = sorted({name for one in found for name in one.judges})
+    names = sorted({name for labelled in found for name in labelled.judges})
     rows: list[list[Cell]] = [
-        [one.item.key, one.final, " / ".join(one.given), *map(one.judges.get, names)]
-        for one in found
+        [
+            labelled.item.key,
+            labelled.final,
+            " / ".join(labelled.given),
+            *map(labelled.judges.get, names),
+        ]
+        for labelled in found
     ]
     columns = ["Item", "Label", "Raters", *(f"Model {name}" for name in names)]
     return Output(

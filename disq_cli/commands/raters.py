@@ -52,7 +52,7 @@ def progress(args: Namespace) -> Output:
     )
     counts = {"needed": found.needed, "filled": found.filled, "held": found.held}
     each = rater_reliability(user, study)
-    tables = [table, *[reliability_table(each, {})] * (len(each) > 1)]
+    tables = [table, reliability_table(each, {})] if len(each) > 1 else [table]
     return Output(counts | {"raters": records, "by_rater": plain(each)}, tables_text(tables))
 
 

@@ -27,9 +27,12 @@ def serve(args: Namespace) -> None:
     package = Path(__file__).parents[1]
     app = next(p for p in (package / "web" / "app.py", package.parent / "app.py") if p.exists())
     options = [f"--server.address={args.host}", f"--server.port={args.port}"]
-    options += [f"--server.baseUrlPath={args.base_path.strip('/')}"] * bool(args.base_path)
-    own = ["--open"] * args.open + ["--no-worker"] * args.no_worker
-    streamlit(["run", str(app), *options, "--", *own], prog_name="streamlit")
+    if args.base_path:
+        options.append(f"--server.baseUrlPath={args.base_path.strip('/')}")
+    switches = ["--open"] if args.open else []
+    if args.no_worker:
+        switches.append("--no-worker")
+    streamlit(["run", str(app), *options, "--", *switches], prog_name="streamlit")
 
 
 def _check_address(host: str, port: int) -> None:

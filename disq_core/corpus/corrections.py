@@ -52,7 +52,7 @@ def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdi
     added: list[Event] = []
     renamed = {}
     for side in (1, 2):
-        own = [
+        on_side = [
             kept.get(edit)
             or align_event(
                 pair.sentence(side), edit.text, id="", side=side, predicate=edit.predicate or None
@@ -60,9 +60,9 @@ def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdi
             for edit in dict.fromkeys(edits)
             if edit.side == side
         ]
-        if not 1 <= len(own) <= MAX_EVENTS:
-            raise DisqError(f"Sentence {side} needs 1 to {MAX_EVENTS} events, not {len(own)}.")
-        for number, event in enumerate(sorted(own, key=lambda event: event.predicate), 1):
+        if not 1 <= len(on_side) <= MAX_EVENTS:
+            raise DisqError(f"Sentence {side} needs 1 to {MAX_EVENTS} events, not {len(on_side)}.")
+        for number, event in enumerate(sorted(on_side, key=lambda event: event.predicate), 1):
             new.append(replace(event, id=event_id(side, number)))
             if event.id:
                 renamed[event.id] = new[-1].id
@@ -77,8 +77,8 @@ def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdi
     return replace(pair, events=tuple(new), salient=tuple(dict.fromkeys(salient)))
 
 
-def _likeness(one: Event, other: Event) -> float:
+def _likeness(event: Event, other: Event) -> float:
     """The share of their letters that both have, and one more for the same predicate."""
-    first, second = ({n for a, b in own.ranges for n in range(a, b)} for own in (one, other))
-    alike = len(first & second) / len(first | second) + (one.predicate == other.predicate)
-    return alike * (one.side == other.side)
+    first, second = ({n for a, b in each.ranges for n in range(a, b)} for each in (event, other))
+    alike = len(first & second) / len(first | second) + (event.predicate == other.predicate)
+    return alike * (event.side == other.side)

@@ -182,10 +182,10 @@ def _file_notes(found: FileRoles, *, has_questions: bool) -> Iterator[str]:
 
 def _sense_notes(pairs: Sequence[Pair]) -> Iterator[str]:
     senses = [pair.sense for pair in pairs if pair.sense]
-    if own := [repr(sense) for sense in senses if sense not in SENSES]:
+    if unknown := [repr(sense) for sense in senses if sense not in SENSES]:
         yield (
             "Labels that are not PDTB-3 senses were kept as they are, and enter no score by "
-            f"sense: {some_of(own)}."
+            f"sense: {some_of(unknown)}."
         )
     yield from _vote_notes(pairs)
     if coarse := [sense for sense in senses if sense in COARSE]:

@@ -62,13 +62,14 @@ class Resplit:
             for q in self._questions
             if not q.fault and (fault := self._moved(q, chosen).fault)
         ]
-        holders = Counter(number for own in self.parts.values() for number in own)
+        holders = Counter(number for numbers in self.parts.values() for number in numbers)
         joined = [
             q.id
             for q in self._questions
             if any(holders[n] > 1 for answer in q.answers for n in self.parts.get(answer, ()))
         ]
-        said += [f"The answer of {some_of(joined)} is joined with other text."] * bool(joined)
+        if joined:
+            said.append(f"The answer of {some_of(joined)} is joined with other text.")
         kept = set(pairwise(self.new.sentences))
         gone = [p for p in self._pairs() if (p.sentence1, p.sentence2) not in kept]
         if marked := [pair.id for pair in gone if pair.sense or pair.events or pair.meta]:
@@ -80,14 +81,14 @@ class Resplit:
 
     def result(self, chosen: Chosen) -> Corpus:
         """The article's pairs are made anew; unchanged ones keep their sense and events."""
-        offered = {q.id: own for q, own in self.undecided()}
+        offered = {q.id: candidates for q, candidates in self.undecided()}
         if stray := chosen.keys() - offered:
             raise DisqError(f"This split cuts no answer of {some_of(sorted(stray))}.")
-        for name, own in offered.items():
-            if not chosen.get(name) or not set(chosen[name]) <= set(own):
+        for name, candidates in offered.items():
+            if not chosen.get(name) or not set(chosen[name]) <= set(candidates):
                 raise DisqError(
                     f"The answer of {name} is cut in parts. Choose among the new sentences "
-                    f"{', '.join(map(str, own))} with --answer {name}=NUMBER."
+                    f"{', '.join(map(str, candidates))} with --answer {name}=NUMBER."
                 )
         corpus, new = self.corpus, self.new
         return replace(
@@ -108,9 +109,9 @@ class Resplit:
         return self.middles.get(number, number - len(self.middles) + len(self.new.sentences))
 
     def _moved(self, question: AnchorQuestion, chosen: Chosen) -> AnchorQuestion:
-        own = chosen.get(question.id, ())
-        answers = [self._place(n) for n in question.answers if not (own and self._cut(n))]
-        answers = sorted({*answers, *own}) if own else answers
+        picked = chosen.get(question.id, ())
+        answers = [self._place(n) for n in question.answers if not (picked and self._cut(n))]
+        answers = sorted({*answers, *picked}) if picked else answers
         anchor = question.anchor and self._place(question.anchor)
         question = replace(question, anchor=anchor, answers=tuple(dict.fromkeys(answers)))
         return replace(question, fault=find_fault(question, self.new))
@@ -120,10 +121,10 @@ class Resplit:
 
     def _paired_anew(self) -> tuple[Pair, ...]:
         pairs = self.corpus.pairs
-        if not (own := self._pairs()):
+        if not (left := self._pairs()):
             return pairs
-        doc, at, old = own[0].doc, pairs.index(own[0]), {pair.id for pair in own}
-        known = {(pair.sentence1, pair.sentence2): pair for pair in own}
+        doc, at, old = left[0].doc, pairs.index(left[0]), {pair.id for pair in left}
+        known = {(pair.sentence1, pair.sentence2): pair for pair in left}
         new = [
             replace(known[first, second], id=f"{doc}-{number}")
             if (first, second) in known

@@ -22,9 +22,9 @@ _CONVERSES = (
     ("Expansion.Substitution", "Arg1-as-subst", "Arg2-as-subst"),
 )
 _TURNED = {
-    f"{parent}.{one}": f"{parent}.{other}"
+    f"{parent}.{sense}": f"{parent}.{other}"
     for parent, first, second in _CONVERSES
-    for one, other in ((first, second), (second, first))
+    for sense, other in ((first, second), (second, first))
 } | {"Contingency.Cause.NegResult": "Contingency.Cause"}  # It has no converse.
 
 _SYMMETRIC = (

@@ -29,7 +29,9 @@ def annotations(sheet: Sheet) -> Annotations | None:
         return None
     # A task's own data is the same in all its rows, which tells it from the labels.
     others, tasks = [name for name in sheet.headers if name not in _OWN], _by_task(sheet)
-    varied = [name for name in others if any(len(_given(own, name)) > 1 for own in tasks)]
+    varied = [
+        name for name in others if any(len(_given(task_rows, name)) > 1 for task_rows in tasks)
+    ]
     rows = (
         replace(row, cells={name: _unpacked(value) for name, value in row.cells.items()})
         for row in sheet.rows
@@ -45,23 +47,23 @@ def as_tasks(sheet: Sheet) -> Sheet:
     if not (found := annotations(sheet)) or any(row.fault for row in sheet.rows):
         return sheet
     rows, differing = [], dict[str, None]()
-    for own in _by_task(found.sheet):
+    for task_rows in _by_task(found.sheet):
         cells = {}
         for name in found.sheet.headers:
-            given = _given(own, name)
+            given = _given(task_rows, name)
             if len(given) < 2:
-                cells[name] = next((r.cells[name] for r in own if name in r.cells), None)
+                cells[name] = next((r.cells[name] for r in task_rows if name in r.cells), None)
             elif name in found.labels:
                 (most, count), differing[name] = given.most_common(1)[0], None
                 cells[name] = most if 2 * count > given.total() else ""
-                by_rater = {display(r.cells.get(found.rater)): r.cells.get(name) for r in own}
+                by_rater = {display(r.cells.get(found.rater)): r.cells.get(name) for r in task_rows}
                 cells[f"{name}_by_rater"] = by_rater
-        rows.append(replace(own[0], cells=cells))
+        rows.append(replace(task_rows[0], cells=cells))
     note = (
         f"Read as Label Studio's export, a task a row. Annotators differ in "
         f"{', '.join(differing)}, which has the label of their majority, or none."
     )
-    return replace(sheet.with_rows(rows), notes=sheet.notes + (note,) * bool(differing))
+    return replace(sheet.with_rows(rows), notes=sheet.notes + ((note,) if differing else ()))
 
 
 def _by_task(sheet: Sheet) -> list[list[Row]]:
@@ -81,17 +83,19 @@ def _flat(sheet: Sheet, names: dict[str, None]) -> Iterator[Row]:
         data = row.cells.get("data")
         task = (data if isinstance(data, dict) else {}) | {"id": row.cells.get("id", number)}
         made = [
-            one for one in _records(row.cells.get("annotations")) if not one.get("was_cancelled")
+            annotation
+            for annotation in _records(row.cells.get("annotations"))
+            if not annotation.get("was_cancelled")
         ]
-        for one in made or [{}]:
-            by, results = one.get("completed_by"), _records(one.get("result"))
+        for annotation in made or [{}]:
+            by, results = annotation.get("completed_by"), _records(annotation.get("result"))
             given = {display(r.get("from_name")): chosen_value(r.get("value")) for r in results}
             given = {name: value for name, value in given.items() if value is not None}
             names |= dict.fromkeys(given)
             rater = by.get("email", by.get("id")) if isinstance(by, dict) else by
             # What a task was given under a result's name, such as a suggestion, is no annotation.
-            own = {f"data_{name}" if name in given else name: v for name, v in task.items()}
-            yield replace(row, cells=own | given | {"completed_by": rater})
+            columns = {f"data_{name}" if name in given else name: v for name, v in task.items()}
+            yield replace(row, cells=columns | given | {"completed_by": rater})
 
 
 def _unpacked(cell: Any) -> Any:
@@ -100,7 +104,9 @@ def _unpacked(cell: Any) -> Any:
 
 
 def _records(value: Any) -> list[dict[str, Any]]:
-    return [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []
+    return (
+        [member for member in value if isinstance(member, dict)] if isinstance(value, list) else []
+    )
 
 
 def chosen_value(value: Any) -> Any:

@@ -69,8 +69,8 @@ class ModelFiles:
 
     def digest(self) -> str:
         """Of what shapes its answers, beside the weights."""
-        own = sorted({path for form in _SHAPING for path in self.folder.glob(form)})
-        return _fingerprint(own)[-16:] + (self.base.digest() if self.base else "")
+        shaping = sorted({path for form in _SHAPING for path in self.folder.glob(form)})
+        return _fingerprint(shaping)[-16:] + (self.base.digest() if self.base else "")
 
     @property
     def architectures(self) -> tuple[str, ...]:
@@ -95,8 +95,8 @@ class ModelFiles:
 
 def locate(name: str, revision: str | None = None) -> ModelFiles:
     """Downloads no more than the config. An adapter's revision is its own, "+" and its base's."""
-    own, _, of_base = (revision or "").partition("+")
-    found = _locate(name, own or None)
+    of_adapter, _, of_base = (revision or "").partition("+")
+    found = _locate(name, of_adapter or None)
     if "quantization" in found.config and "quant_method" not in found.config.get(
         "quantization_config", {}
     ):

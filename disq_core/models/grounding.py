@@ -31,12 +31,14 @@ def ground(answer: str, sentence: str, *, besides: str = "") -> tuple[int, int] 
         return places[runs[0].b][0], places[runs[0].b + len(said) - 1][1]
     content, present = _content(answer), _content(sentence)
     echoed = _content(besides)
-    own = content - echoed or content
-    if 2 * len(own & present) <= len(own):
+    new_words = content - echoed or content
+    if 2 * len(new_words & present) <= len(new_words):
         return None
-    held = [n for a, b, size in runs if own & {*said[a : a + size]} for n in range(b, b + size)]
+    held = [
+        n for a, b, size in runs if new_words & {*said[a : a + size]} for n in range(b, b + size)
+    ]
     # Words that were reordered are in no run.
-    held += [words.index(word) for word in (own & present) - {words[n] for n in held}]
+    held += [words.index(word) for word in (new_words & present) - {words[n] for n in held}]
     return places[min(held)][0], places[max(held)][1]
 
 

@@ -137,8 +137,8 @@ def load_model(
     if family == "masked" and dtype not in (None, "float32"):
         raise DisqError("A masked model runs in float32, on which read-outs are fitted.")
     where = placing.device.removesuffix(":0")
-    own = source.digest() if Path(name).expanduser().is_dir() else None
-    key = (name, source.revision, own, where, dtype, thinking_tokens, chat_template)
+    digest = source.digest() if Path(name).expanduser().is_dir() else None
+    key = (name, source.revision, digest, where, dtype, thinking_tokens, chat_template)
     model: Any = _in_use.get(key)
     if model is None:
         model = _in_use[key] = (

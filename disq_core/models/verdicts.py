@@ -61,7 +61,7 @@ def stated_verdict(text: str) -> Stated | None:
             yes = (found["word"].lower() in YES) != turns % 2
             said.append(Stated(yes, None if turns else found.start("word")))
         if said:
-            return said[0] if len({one.yes for one in said}) == 1 else None
+            return said[0] if len({verdict.yes for verdict in said}) == 1 else None
     return None
 
 

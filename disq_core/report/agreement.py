@@ -43,8 +43,8 @@ def agreement_tables(agreement: Agreement) -> list[Table]:
             title="Agreement by document",
             columns=["Document", "Raw agreement", "Krippendorff's α", "Items"],
             rows=[
-                [name, Share(own.raw_agreement), own.alpha, own.alpha.n]
-                for name, own in agreement.by_document.items()
+                [name, Share(part.raw_agreement), part.alpha, part.alpha.n]
+                for name, part in agreement.by_document.items()
             ],
         ),
         Table(
@@ -70,49 +70,61 @@ def agreement_tables(agreement: Agreement) -> list[Table]:
 
 def reliability_table(found: Mapping[str, Reliability], names: Mapping[str, str]) -> Table:
     """`names` are shown in place of the keys that have one."""
-    timed = any(own.seconds is not None for own in found.values())
+    timed = any(reliability.seconds is not None for reliability in found.values())
     rows: list[list[Cell]] = []
-    for rater, own in found.items():
-        pace = [None if own.seconds is None else f"{own.seconds:.1f}"] * timed
-        shared = (own.agreement.n, Share(own.agreement), own.commonest_slip())
+    for rater, reliability in found.items():
+        pace = (
+            [None if reliability.seconds is None else f"{reliability.seconds:.1f}"] if timed else []
+        )
+        shared = (
+            reliability.agreement.n,
+            Share(reliability.agreement),
+            reliability.commonest_slip(),
+        )
         rows.append([names.get(rater, rater), *shared, *pace])
     columns = ["Rater", "Shared items", "Agrees with the others", "Commonest difference"]
     return Table(
         key="raters",
         title="Each rater against the others",
-        columns=columns + ["Median seconds"] * timed,
+        columns=columns + (["Median seconds"] if timed else []),
         rows=rows,
         note="The share of an item's other raters who gave the same label, averaged over items."
-        + f" These are the {MAX_RATERS} with the most items." * (len(found) == MAX_RATERS),
+        + (f" These are the {MAX_RATERS} with the most items." if len(found) == MAX_RATERS else ""),
     )
 
 
-def confusion_table(rater: str, own: Reliability) -> Table:
-    labels = sorted({*own.confusion, *(label for row in own.confusion.values() for label in row)})
+def confusion_table(rater: str, reliability: Reliability) -> Table:
+    labels = sorted(
+        {
+            *reliability.confusion,
+            *(label for row in reliability.confusion.values() for label in row),
+        }
+    )
     return Table(
         title=f"{rater} against the others",
         columns=["Their label / another's", *labels],
         rows=[
-            [name, *(row.get(label, 0) for label in labels)] for name, row in own.confusion.items()
+            [name, *(row.get(label, 0) for label in labels)]
+            for name, row in reliability.confusion.items()
         ],
     )
 
 
 def replacement_table(found: Mapping[str, Replacement]) -> Table:
-    def row(name: str, own: Replacement) -> list[Cell]:
-        figures = (None if x is None else f"{x:.3f}" for x in (own.winning_rate, own.advantage))
-        said = {None: "not tested", True: "passes", False: "fails"}[own.passes]
-        return [name, *figures, own.raters, own.items, said]
+    def row(name: str, test: Replacement) -> list[Cell]:
+        figures = (None if x is None else f"{x:.3f}" for x in (test.winning_rate, test.advantage))
+        said = {None: "not tested", True: "passes", False: "fails"}[test.passes]
+        return [name, *figures, test.raters, test.items, said]
 
     lacks = defaultdict(list)
-    for name, own in found.items():
-        lacks[own.reason].append(name)
-    epsilon = next((own.epsilon for own in found.values()), None)
+    for name, test in found.items():
+        lacks[test.reason].append(name)
+    epsilon = next((test.epsilon for test in found.values()), None)
     return Table(
         key="replacement",
         title="May a model replace a rater?",
         columns=["Model", "Winning rate", "Advantage", "Raters", "Items", "Test"],
-        rows=[row(name, own) for name, own in found.items()],
+        rows=[row(name, test) for name, test in found.items()],
         note=f"The alternative annotator test (Calderon et al. 2025), with ε = {epsilon}. The "
         "winning rate is the share of raters whose lead over the model is under ε, and passes from "
         "0.5. The advantage is the share of items on which the model is at least as good."

@@ -70,10 +70,10 @@ def parts_chart(
     least = 34 if any(len(part) > _LABEL for part in parts) else 26
     height = 120 + len(parts) * max(least, 12 + 9 * len(values))
     figure = _frame(parts, title, share, height=height)
-    for number, ((name, own), look) in enumerate(zip(values.items(), looks(), strict=False)):
+    for number, ((name, estimates), look) in enumerate(zip(values.items(), looks(), strict=False)):
         shift = 0.7 * ((number + 0.5) / len(values) - 0.5)
         rows = [row + shift for row in range(len(parts))]
-        _dots(figure, name, own, rows, look, share, showlegend=len(values) > 1)
+        _dots(figure, name, estimates, rows, look, share, showlegend=len(values) > 1)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below"}
     band |= {"fillcolor": "rgba(128, 138, 152, 0.09)", "line": {"width": 0}}
     bands = [band | {"y0": row - 0.5, "y1": row + 0.5} for row in range(0, len(parts), 2)]
@@ -137,7 +137,7 @@ def _dots(
         return 0.0 if value is None or end is None else abs(end - value)
 
     (colour, symbol), estimates = look, values.values()
-    symbols = [symbol + "-open" * (0 < estimate.n < FEW) for estimate in estimates]
+    symbols = [symbol + ("-open" if 0 < estimate.n < FEW else "") for estimate in estimates]
     figure.add_scatter(
         x=[estimate.value for estimate in estimates],
         y=list(rows),

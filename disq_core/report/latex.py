@@ -80,7 +80,9 @@ def _plain(text: str) -> str:
 def label_name(name: str) -> str:
     """Where `name` has letters that a label cannot, a checksum keeps it apart from others."""
     words = re.findall(r"[a-z0-9]+", name.lower())
-    return "-".join(words + [f"{zlib.crc32(name.encode()):x}"] * (not name.isascii()))
+    if not name.isascii():
+        words.append(f"{zlib.crc32(name.encode()):x}")
+    return "-".join(words)
 
 
 def fitted(tabular: Sequence[str], height: float = 0.7) -> list[str]:
@@ -111,8 +113,10 @@ def latex_file(floats: Sequence[str], packages: str, lead: str = "") -> bytes:
     """To be `\\input`."""
     # LaTeX holds only so many floats that wait for a page, and other files' count too.
     room = rf"\extrafloats{{{len(floats)}}}\advance\maxdeadcycles by {3 * len(floats)}\relax"
-    body = [room * (len(floats) > 1), lead, *floats]
-    head = [rf"% Needs \usepackage{{{packages}}}", _OTHER_DEFINED * any(_OTHER in b for b in body)]
+    body = [room if len(floats) > 1 else "", lead, *floats]
+    head = [rf"% Needs \usepackage{{{packages}}}"]
+    if any(_OTHER in part for part in body):
+        head.append(_OTHER_DEFINED)
     return ("\n\n".join(filter(None, head + body)) + "\n").encode()
 
 
@@ -125,7 +129,8 @@ def tables_latex(tables: Iterable[Table], name: str, lead: str = "") -> bytes:
         kind = "table*" if width > _COLUMN else "table"
         for start in range(0, len(table.rows) or 1, _ROWS_A_FLOAT):
             used[label := f"tab:{label_name(name)}-{label_name(table.key)}"] += 1
-            label += f"-part-{used[label]}" * (used[label] > 1)
+            if used[label] > 1:
+                label += f"-part-{used[label]}"
             said = (f"{table.title}, continued", "") if start else (table.title, table.footnote())
             floats.append(floating(kind, fitted(_tabular(table, start, width)), *said, label))
     return latex_file(floats, "booktabs,graphicx", lead)

@@ -38,7 +38,7 @@ class Table:
         for e in estimates:
             if e is not None and e.reason:
                 found["Undefined" if e.value is None else "No interval"][e.reason] = None
-        return [f"{lead}: {'; or '.join(own)}." for lead, own in found.items() if own]
+        return [f"{lead}: {'; or '.join(members)}." for lead, members in found.items() if members]
 
     def numeric(self) -> list[bool]:
         """For each column, whether it holds figures."""

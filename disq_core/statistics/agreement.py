@@ -99,8 +99,10 @@ def measure_agreement(
         labels=tuple(label_name(label) for label in labels) if small else (),
         confusion=counts.confusion() if small else [],
         by_document={
-            name: measure_agreement(own, level=level, labels=labels, seed=seed, details=False)
-            for name, own in (_few_documents(items) if details else {}).items()
+            name: measure_agreement(
+                of_document, level=level, labels=labels, seed=seed, details=False
+            )
+            for name, of_document in (_few_documents(items) if details else {}).items()
         },
     )
 

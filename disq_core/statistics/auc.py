@@ -43,9 +43,9 @@ def auc_columns(
 ) -> dict[str, Floats]:
     """For each of `size` rows, what `linear_auc` needs of the scores that belong to it."""
     sides = []
-    for own in (positive, ~positive):
-        order = np.argsort(scores[own])
-        sides.append((scores[own][order], rows[own][order]))
+    for of_class in (positive, ~positive):
+        order = np.argsort(scores[of_class])
+        sides.append((scores[of_class][order], rows[of_class][order]))
     columns = {}
     for side, (mine, at), (others, _) in zip(
         ("positive", "negative"), sides, sides[::-1], strict=True

@@ -138,9 +138,9 @@ def _by_chance(first: Any, second: Any, bootstrap: Bootstrap) -> Floats:
     """How often two ratings, one from each table of items × labels, have the same label."""
     sizes = bootstrap.sums(np.column_stack([first.sum(axis=1), second.sum(axis=1)]))
     common = np.flatnonzero(first.sum(axis=0) * second.sum(axis=0))
-    tables, same = [sparse.csc_array(own) for own in (first, second)], np.zeros(len(sizes))
+    tables, same = [sparse.csc_array(table) for table in (first, second)], np.zeros(len(sizes))
     for start in range(0, len(common), 2000):
-        a, b = (bootstrap.sums(own[:, common[start : start + 2000]]) for own in tables)
+        a, b = (bootstrap.sums(table[:, common[start : start + 2000]]) for table in tables)
         same += (a * b).sum(axis=1)
     return divide(same, sizes.prod(axis=1))
 

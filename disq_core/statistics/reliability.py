@@ -26,8 +26,8 @@ class Reliability:
 
     def commonest_slip(self) -> str | None:
         slips = [(n, a, b) for a, row in self.confusion.items() for b, n in row.items() if a != b]
-        count, own, other = max(slips, default=(0, "", ""))
-        return f"{own} where another gave {other}, {count:,}×" if count else None
+        count, theirs, other = max(slips, default=(0, "", ""))
+        return f"{theirs} where another gave {other}, {count:,}×" if count else None
 
 
 def reliabilities(
@@ -46,9 +46,9 @@ def reliabilities(
         same = [(given[item.labels[rater]] - 1) / (len(item.labels) - 1) for item, given in shared]
         confusion: dict[str, Counter[str]] = defaultdict(Counter)
         for item, given in shared if small else ():
-            own = item.labels[rater]
-            others = {label_name(label): n - (label == own) for label, n in given.items()}
-            confusion[label_name(own)] += Counter(others)
+            theirs = item.labels[rater]
+            others = {label_name(label): n - (label == theirs) for label, n in given.items()}
+            confusion[label_name(theirs)] += Counter(others)
         units = [{**item.units, "items": str(n)} for n, (item, _) in enumerate(shared)]
         bootstrap, why = Bootstrap(levels_of(units), seed), "nobody else rated their items"
         found[rater] = Reliability(

@@ -54,16 +54,16 @@ def replacement_test(
     for labels, said in shared:
         given = Counter(labels.values())
         scores = {
-            own: (_score(own, own, given, interval), _score(said, own, given, interval))
-            for own in given
+            label: (_score(label, label, given, interval), _score(said, label, given, interval))
+            for label in given
         }
-        for rater, own in labels.items():
-            person, model = scores[own]
+        for rater, given_label in labels.items():
+            person, model = scores[given_label]
             wins[rater].append((person >= model, model >= person))
     tested = {
-        rater: np.array(own, float)
-        for rater, own in sorted(wins.items())
-        if len(own) >= LEAST_ITEMS
+        rater: np.array(outcomes, float)
+        for rater, outcomes in sorted(wins.items())
+        if len(outcomes) >= LEAST_ITEMS
     }
     if not tested:
         most = max(map(len, wins.values()), default=0)
@@ -74,19 +74,21 @@ def replacement_test(
         return Replacement(
             epsilon=check_epsilon(epsilon), items=len(shared), by_rater={}, reason=why
         )
-    p = np.array([_p_value(own[:, 0] - own[:, 1], epsilon) for own in tested.values()])
+    p = np.array(
+        [_p_value(outcomes[:, 0] - outcomes[:, 1], epsilon) for outcomes in tested.values()]
+    )
     by_rater = {
         rater: AgainstRater(
-            items=len(own), advantage=float(own[:, 1].mean()), p=float(q), beaten=bool(b)
+            items=len(outcomes), advantage=float(outcomes[:, 1].mean()), p=float(q), beaten=bool(b)
         )
-        for (rater, own), q, b in zip(tested.items(), p, _rejected(p), strict=True)
+        for (rater, outcomes), q, b in zip(tested.items(), p, _rejected(p), strict=True)
     }
-    rate = float(np.mean([own.beaten for own in by_rater.values()]))
+    rate = float(np.mean([test.beaten for test in by_rater.values()]))
     few = f"the test wants {ADVISED_RATERS} raters or more with {LEAST_ITEMS} shared items each"
     return Replacement(
         epsilon=check_epsilon(epsilon),
         winning_rate=rate,
-        advantage=float(np.mean([own.advantage for own in by_rater.values()])),
+        advantage=float(np.mean([test.advantage for test in by_rater.values()])),
         passes=rate >= 0.5,
         raters=len(tested),
         items=len(shared),
@@ -99,7 +101,7 @@ def _score(label: Any, left_out: Hashable, given: Counter[Any], interval: bool) 
     """Against the other raters. Sums rank two labels as their mean or their RMSE would."""
     others = given - Counter([left_out])
     if interval:
-        return -round(sum(count * (label - own) ** 2 for own, count in others.items()), 9)
+        return -round(sum(count * (label - other) ** 2 for other, count in others.items()), 9)
     return others[label]
 
 

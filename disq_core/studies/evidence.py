@@ -57,16 +57,19 @@ def evidence_files(report: Report) -> dict[str, bytes]:
     study = report.collected
     kind = kind_under(study.kind, study.settings)
     settings = study.settings.changed(completion_code="", screened_out_code="")
-    items, rest = (list(map(_without_names, own)) for own in (study.items, study.rest))
+    items, rest = (list(map(_without_names, part)) for part in (study.items, study.rest))
     versions = {"DISQ Studio": __version__} | {name: version(name) for name in ("numpy", "scipy")}
     data = plain(replace(study, settings=settings, items=items, rest=rest))
     data |= {"epsilon": study.design.epsilon, "versions": versions}
     told = [settings.instructions, *(kind.judging.definitions if kind.judging else ())]
-    told += [f"Follow-up after {settings.follow_up}"] * bool(settings.follow_up)
+    if settings.follow_up:
+        told.append(f"Follow-up after {settings.follow_up}")
     told += [
-        f"Example (model-written): {json.dumps(one, ensure_ascii=False)}" for one in study.examples
+        f"Example (model-written): {json.dumps(example, ensure_ascii=False)}"
+        for example in study.examples
     ]
-    told += [f"Consent: {settings.consent}"] * bool(settings.consent)
+    if settings.consent:
+        told.append(f"Consent: {settings.consent}")
     rated = kind.reporting.rated(items) if kind.judging and kind.reporting.rated else None
     responses = [
         {"item": judged.item.key, "rater": rater, **value}
@@ -81,7 +84,7 @@ def evidence_files(report: Report) -> dict[str, bytes]:
         "README.txt": _README.format(
             name=study.name,
             seed=study.seed,
-            agreement=_AGREEMENT.format(options=shlex.join(options)) * bool(rated),
+            agreement=(_AGREEMENT.format(options=shlex.join(options)) if rated else ""),
             versions=", ".join(f"{name} {number}" for name, number in versions.items()),
         ),
         "instructions.txt": "\n\n".join(told) + "\n",
@@ -159,9 +162,9 @@ def _judged(record: Mapping[str, Any]) -> JudgedItem:
     return JudgedItem(**{**record, "item": Item(**record["item"])})
 
 
-def _alike(one: Any, other: Any) -> bool:
+def _alike(first: Any, other: Any) -> bool:
     """Another machine may round the last digits otherwise."""
-    return json.loads(json.dumps(one), parse_float=_rounded) == json.loads(
+    return json.loads(json.dumps(first), parse_float=_rounded) == json.loads(
         json.dumps(other), parse_float=_rounded
     )
 

@@ -23,8 +23,12 @@ def forecast_table(items: Sequence[Item], raters: int) -> Table:
         }:
             parts[f"A share for {model}"].append(item)
     rows: list[list[Cell]] = [
-        [name, len(own), _reach(own, [1 / item.probability for item in own], 50, "± {:.0f} points")]
-        for name, own in (sorted(parts.items()) or [("A share of all items", list(items))])
+        [
+            name,
+            len(part),
+            _reach(part, [1 / item.probability for item in part], 50, "± {:.0f} points"),
+        ]
+        for name, part in (sorted(parts.items()) or [("A share of all items", list(items))])
     ]
     if raters > 1:
         spread = sqrt(RAW_AGREEMENT * (1 - RAW_AGREEMENT)) / (1 - CHANCE_AGREEMENT)

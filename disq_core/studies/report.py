@@ -83,11 +83,7 @@ def build_report(collected: Collected, findings: Findings) -> Report:
         _by_models(fieldwork, raters),
         *_quality(fieldwork),
         _agreed(findings.agreement),
-        f"{counted(adjudicated, 'item')} received an adjudicated decision afterwards"
-        + f", {fieldwork.overruled:,} of them against unanimous raters" * bool(fieldwork.overruled)
-        + "."
-        if (adjudicated := sum(judged.decision is not None for judged in items))
-        else "",
+        _adjudicated(items, fieldwork),
         findings.scoring,
         f"Intervals are 95% expanded percentile intervals from {RESAMPLES:,} bootstrap resamples "
         f"(seed {seed}). Figures were computed with DISQ Studio {__version__}.",
@@ -122,6 +118,15 @@ def _collected(items: Sequence[JudgedItem], raters: int, fieldwork: Fieldwork) -
         f"{counted(raters, 'rater')} gave {counted(total, 'response')} to {reached} "
         f"{counted(len(items), 'item')} ({spread}){pace}."
     )
+
+
+def _adjudicated(items: Sequence[JudgedItem], fieldwork: Fieldwork) -> str:
+    if not (count := sum(judged.decision is not None for judged in items)):
+        return ""
+    text = f"{counted(count, 'item')} received an adjudicated decision afterwards"
+    if fieldwork.overruled:
+        text += f", {fieldwork.overruled:,} of them against unanimous raters"
+    return f"{text}."
 
 
 def _by_models(work: Fieldwork, raters: int) -> str:

@@ -128,13 +128,13 @@ def count_senses(user: User, dataset_id: int) -> dict[str, int]:
 def dataset_stats(user: User, dataset: Dataset) -> DatasetStats:
     with user.read() as connection:
         if dataset.kind == QUESTIONS:
-            own = vars(question_stats(datasets.read_questions(connection, dataset.id)))
+            counts = vars(question_stats(datasets.read_questions(connection, dataset.id)))
         else:
             senses = datasets.count_senses(connection, dataset.id)
-            own = {"count": dataset.size, "skipped": dataset.skipped, "senses": senses}
+            counts = {"count": dataset.size, "skipped": dataset.skipped, "senses": senses}
         articles = datasets.count_articles(connection, dataset.id)
     kind = QUESTIONS if dataset.kind == QUESTIONS else PAIRS
-    return DatasetStats(name=dataset.title, kind=kind, articles=articles, **own)
+    return DatasetStats(name=dataset.title, kind=kind, articles=articles, **counts)
 
 
 def article_datasets(user: User) -> list[Dataset]:

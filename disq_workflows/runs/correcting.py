@@ -50,7 +50,7 @@ class Correction:
             f"It drops {counted(lost, 'salient pair')} of events, as an event in it is gone. The "
             "true/false probe asks no claims about it any more, which moves its score."
         )
-        return said + [dropped] * bool(lost)
+        return said + ([dropped] if lost else [])
 
 
 def begin_correction(user: User, run: Run, position: int) -> Correction:
@@ -60,11 +60,11 @@ def begin_correction(user: User, run: Run, position: int) -> Correction:
 
 def _correction(connection: Connection, run: Run, position: int) -> Correction:
     known = datasets.visible(connection)
-    own = next((dataset for dataset in known if dataset.id == run.dataset_id), None)
+    current = next((dataset for dataset in known if dataset.id == run.dataset_id), None)
     probed = next(results.read(connection, run, [position]), None)
-    if own is None or probed is None:
+    if current is None or probed is None:
         raise DisqError("This run or its dataset has been deleted.")
-    base = datasets.newest(connection, own.name)
+    base = datasets.newest(connection, current.name)
     if not (match := datasets.counterpart(connection, base.id, probed.pair)):
         raise DisqError(
             f"{base.title}, the newest version, has no pair with these two sentences. Run a "
@@ -72,7 +72,7 @@ def _correction(connection: Connection, run: Run, position: int) -> Correction:
         )
     place, pair = match
     probing = runs.find(connection, job=PROBING, parent_id=None)
-    (run,) = (one for one in probing if one.id == run.id)
+    (run,) = (other for other in probing if other.id == run.id)
     reached = [r for r in probing if r.dataset_id == base.id and not r.start and r.reach > place]
     twins = [r for r in reached if _asked(r) == _asked(run) and r.reach >= run.reach]
     first = run if run in reached or not twins else twins[0]
@@ -82,7 +82,7 @@ def _correction(connection: Connection, run: Run, position: int) -> Correction:
         position=place,
         pair=pair,
         events=pair.events or probed.events,
-        carried=(first, *(one for one in reached if one != first)),
+        carried=(first, *(other for other in reached if other != first)),
     )
 
 
@@ -150,8 +150,13 @@ def _carry(connection: Connection, source: Run, dataset_id: int, pairs: int, pos
     for matrix in runs.find(connection, parent_id=source.id):
         old = datasets.pair_at(connection, source.dataset_id, matrix.start)
         if found := datasets.counterpart(connection, dataset_id, old):
-            own = {"dataset_id": dataset_id, "parent_id": run_id, "start": found[0], "size": 1}
-            (kept,) = runs.find(connection, id=run_like(connection, matrix, **own))
+            of_matrix = {
+                "dataset_id": dataset_id,
+                "parent_id": run_id,
+                "start": found[0],
+                "size": 1,
+            }
+            (kept,) = runs.find(connection, id=run_like(connection, matrix, **of_matrix))
             results.carry(connection, matrix, kept)
             if results.finished(connection, kept.id):
                 jobs.end(connection, kept.id, runs.DONE)

@@ -68,7 +68,7 @@ def _system(user: User, run: Run, gate: Run | None) -> tuple[list[Case], System]
     threshold = (gate or run).provenance.threshold
     if said is not None:
         found = gated(found, said)
-        if all(one.confidence is None for one in said):
+        if all(prediction.confidence is None for prediction in said):
             threshold = SAID_SO
     seen = seen_articles(run) | seen_articles(gate or run)
     return cases, System(predictions=found, threshold=threshold, seen=seen)
@@ -97,7 +97,7 @@ def evaluate_runs(
 ) -> Evaluation:
     """Finished runs on the same questions. `gate` and `threshold` are for the first of them."""
     cases, first = _system(user, chosen[0], gate)
-    confident = any(one.confidence is not None for one in first.predictions)
+    confident = any(prediction.confidence is not None for prediction in first.predictions)
     if threshold is not None and not confident:
         raise DisqError(
             f"{(gate or chosen[0]).model} gives no confidence for a threshold to act on. Leave "
@@ -131,7 +131,9 @@ def finder_warnings(user: User, chosen: Sequence[Run]) -> list[str]:
                 f"({some_of(sorted(seen))}). The figures are on the other articles alone."
             )
         with user.read() as connection:
-            shortened = sum(one.shortened for one in predictions.read(connection, run.id))
+            shortened = sum(
+                prediction.shortened for prediction in predictions.read(connection, run.id)
+            )
         if shortened:
             found.append(
                 f"For {counted(shortened, 'question')} the article was too long for {name}, which "

@@ -111,6 +111,6 @@ def _queue_matrix(connection: Connection, run: Run, position: int) -> None:
     known = runs.find(connection, parent_id=run.id, start=position)
     if known and known[0].done:
         return
-    own = {"dataset_id": run.dataset_id, "parent_id": run.id, "start": position, "size": 1}
-    run_id = known[0].id if known else run_like(connection, run, **own)
+    of_matrix = {"dataset_id": run.dataset_id, "parent_id": run.id, "start": position, "size": 1}
+    run_id = known[0].id if known else run_like(connection, run, **of_matrix)
     jobs.enqueue(connection, run_id, urgent=True, device=run.device)

@@ -29,23 +29,25 @@ def unstar(user: User, run: Run, position: int, link: str = "") -> None:
 def pair_stars(user: User, run: Run, position: int) -> dict[str, str]:
     """The notes by link, and by "" for the pair."""
     with user.read() as connection:
-        return {one.link: one.note for one in stars.read(connection, run.id, position=position)}
+        return {
+            stored.link: stored.note for stored in stars.read(connection, run.id, position=position)
+        }
 
 
 def starred_examples(user: User, run: Run) -> dict[int, StarredPair]:
     """By position, in the order in which they were starred. A whole matrix is drawn if filled."""
     notes: dict[int, dict[str, str]] = defaultdict(dict)
     with user.read() as connection:
-        for one in stars.read(connection, run.id):
-            notes[one.position][one.link] = one.note
+        for stored in stars.read(connection, run.id):
+            notes[stored.position][stored.link] = stored.note
         wholes = {child.start: child for child in runs.find(connection, parent_id=run.id)}
         found = {}
-        for position, own in notes.items():
+        for position, pair_notes in notes.items():
             for probed in results.read(connection, run, [position]):
                 filled = results.read(connection, wholes[position]) if position in wholes else ()
-                drawn = next((one for one in filled if not one.refusal), probed)
+                drawn = next((whole for whole in filled if not whole.refusal), probed)
                 reading = PROBES[run.probe].reading(probed)
-                found[position] = StarredPair(probed=drawn, reading=reading, notes=own)
+                found[position] = StarredPair(probed=drawn, reading=reading, notes=pair_notes)
     return found
 
 

@@ -111,6 +111,6 @@ def settled_items(user: User, study: Study) -> list[Item]:
 def qualification_round(user: User, study: Study, rater: Rater) -> list[tuple[Item, Value]]:
     with user.read(private=True) as connection:
         items = studies.read_items(connection, study.id, QUALIFICATION)
-        own = {"person_id": rater.enrolment.person_id, "role": QUALIFICATION}
-        responses = collected.read_responses(connection, study.id, **own)
+        their_round = {"person_id": rater.enrolment.person_id, "role": QUALIFICATION}
+        responses = collected.read_responses(connection, study.id, **their_round)
     return [(items[response.item_id], response.value) for response in responses]

@@ -5,7 +5,7 @@ import time
 from db import people, studies
 from db.database import Database
 from db.studies import OPEN, Study
-from disq_workflows.access import AccessError, User, discreet
+from disq_workflows.access import AccessError, User, redacted_errors
 from disq_workflows.names import clean_name
 
 PROLIFIC_PARAMETER = "?PROLIFIC_PID={{%PROLIFIC_PID%}}"
@@ -31,7 +31,7 @@ def revoke_study_links(user: User, study: Study) -> int:
 
 def linked_study(database: Database, token: str) -> tuple[Study | None, bool]:
     """The study that a personal link or a study link was made for, and whether the link stands."""
-    with discreet(), database.read() as connection:
+    with redacted_errors(), database.read() as connection:
         if (link := people.find_link(connection, token)) is None:
             return None, False
         found = (study for study in studies.visible(connection) if study.id == link.study_id)
@@ -47,7 +47,7 @@ def join(
     platform sends a worker back by the same link, so a revoked one still serves those who joined.
     """
     worker_id = clean_name(worker_id, "worker")
-    with discreet(), database.write() as connection:
+    with redacted_errors(), database.write() as connection:
         link = people.find_link(connection, token)
         study = link and link.person_id is None and studies.lock(connection, link.study_id or 0)
         if not link or not study:

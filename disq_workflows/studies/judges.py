@@ -64,10 +64,13 @@ class JudgeStanding:
 def list_judges(user: User, study: Study) -> list[JudgeStanding]:
     judging = _judging(study)
     with user.read() as connection:
-        own, said = judge_runs(connection, study.id), collected.model_tally(connection, study.id)
+        study_runs, said = (
+            judge_runs(connection, study.id),
+            collected.model_tally(connection, study.id),
+        )
     items, found = list(judged_now(user, study).values()), []
     for name in dict.fromkeys(
-        [*(run.spec_as(JudgeSpec).name for run in own), *sorted({n for n, _ in said})]
+        [*(run.spec_as(JudgeSpec).name for run in study_runs), *sorted({n for n, _ in said})]
     ):
         made = study.design.judge(name)
         found.append(
@@ -75,7 +78,7 @@ def list_judges(user: User, study: Study) -> list[JudgeStanding]:
                 name=name,
                 labelled=said[name, True],
                 unlabelled=said[name, False],
-                runs=[run for run in own if run.spec_as(JudgeSpec).name == name],
+                runs=[run for run in study_runs if run.spec_as(JudgeSpec).name == name],
                 warning=judging.warning(name, made, items, study.design),
             )
         )
@@ -137,20 +140,21 @@ def _population(user: User, study: Study) -> Iterator[Item]:
         return
     with user.read() as connection:
         found = {run.name: runs.find(connection, id=run.id) for run in design.runs}
-        if gone := [name for name, own in found.items() if not own]:
+        if gone := [name for name, stored in found.items() if not stored]:
             raise DisqError(
                 f"The run of {gone[0]} has been deleted, and with it the links that {study.name} "
                 "was drawn from. Judge its sample alone."
             )
         first, *others = (
-            results.read_listed(connection, own[0].id, "links") for own in found.values()
+            results.read_listed(connection, stored[0].id, "links") for stored in found.values()
         )
         # A run that was under way has gone on since.
         shared = sorted(set(first).intersection(*others))[: design.shared_pairs]
         for start in range(0, len(shared), _PAIRS_AT_ONCE):
-            some = shared[start : start + _PAIRS_AT_ONCE]
+            batch = shared[start : start + _PAIRS_AT_ONCE]
             answers = {
-                name: list(results.read(connection, own[0], some)) for name, own in found.items()
+                name: list(results.read(connection, stored[0], batch))
+                for name, stored in found.items()
             }
             yield from judging.population(answers, design)
 

@@ -42,7 +42,11 @@ def labelled_items(user: User, study: Study) -> list[LabelledItem]:
                 given=sorted(map(kind.responses.describe, judged.responses.values())),
                 disputed=kind.responses.disputed(judged),
                 adjudicated=judged.decision is not None,
-                models=[one.model for one in judged.item.hidden.get("origins", ()) if one.model],
+                models=[
+                    origin["model"]
+                    for origin in judged.item.hidden.get("origins", ())
+                    if origin["model"]
+                ],
                 judges={
                     name: kind.responses.describe(value) or NO_LABEL for name, value in said.items()
                 },
@@ -70,13 +74,13 @@ def _differs(kind: Kind, judged: JudgedItem, said: Value) -> bool:
 def judged_otherwise(user: User, study: Study, judge: str) -> list[LabelledItem]:
     """Those on which it differs from the label that the raters' responses end up in."""
     found = labelled_items(user, study)
-    judge = named({name: name for one in found for name in one.judges}, judge, "judge")
-    return [one for one in found if judge in one.judged_otherwise]
+    judge = named({name: name for labelled in found for name in labelled.judges}, judge, "judge")
+    return [labelled for labelled in found if judge in labelled.judged_otherwise]
 
 
 def matrix_place(user: User, study: Study, item: Item, model: str) -> dict[str, str]:
     """The run, pair and cell in which the model gave the item's answer."""
-    (run_id,) = (one.id for one in study.design.runs if one.name == model)
+    (run_id,) = (drawn.id for drawn in study.design.runs if drawn.name == model)
     with user.read() as connection:
         for run in runs.find(connection, id=run_id):
             position = results.position_of(connection, run, item.hidden["pair"])

@@ -28,13 +28,21 @@ def link_labels(user: User, probed: ProbedPair) -> Labelled:
     """From any study that showed the same question and answer, whichever run gave it."""
     found, shown = defaultdict(list), [(a, shown_answer(probed, a)) for a in probed.answers]
     with user.read() as connection:
-        for study in (one for one in studies.visible(connection) if one.design.runs):
+        for study in (
+            candidate for candidate in studies.visible(connection) if candidate.design.runs
+        ):
             kind = study.contract
             items = studies.read_items(connection, study.id, MAIN, f"{probed.pair.id}/")
             decisions = collected.read_decisions(connection, study.id) if items else {}
             for number, item in items.items():
-                own = collected.read_responses(connection, study.id, role=MAIN, item_id=number)
-                said = {str(one.person_id): one.value for one in own if one.counted}
+                responses = collected.read_responses(
+                    connection, study.id, role=MAIN, item_id=number
+                )
+                said = {
+                    str(response.person_id): response.value
+                    for response in responses
+                    if response.counted
+                }
                 judged = JudgedItem(item=item, responses=said, decision=decisions.get(number))
                 if (final := kind.responses.outcome(judged)) is None:
                     continue

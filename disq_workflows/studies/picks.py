@@ -32,19 +32,19 @@ def _picks(
     """Each finder's name, its run, and its picks for the items that it has done."""
     keys = dict(zip(items, item_keys(user, study, list(items.values())), strict=True))
     found = predictions_on(user, set(keys.values()))
-    for name, (run, own) in zip(finder_names([run for run, _ in found]), found, strict=True):
+    for name, (run, by_key) in zip(finder_names([run for run, _ in found]), found, strict=True):
         seen = seen_questions(user, run)
         yield (
             name,
             run,
             {
                 item_id: {
-                    "sentences": [number for number, _ in own[key].ranked[:1]],
+                    "sentences": [number for number, _ in by_key[key].ranked[:1]],
                     "condition": run.spec_as(FinderSpec).condition,
                     "seen": key in seen,
                 }
                 for item_id, key in keys.items()
-                if key in own
+                if key in by_key
             },
         )
 
@@ -53,7 +53,7 @@ def with_finders(user: User, study: Study, items: Mapping[int, JudgedItem]) -> l
     """A run takes the place of the picks that were kept under its name, if it has as many."""
     by_models = {item_id: dict(judged.by_models) for item_id, judged in items.items()}
     for name, _, picks in _picks(user, study, {n: judged.item for n, judged in items.items()}):
-        if len(picks) >= sum(name in own for own in by_models.values()):
+        if len(picks) >= sum(name in picked for picked in by_models.values()):
             for item_id, value in picks.items():
                 by_models[item_id][name] = value
     return [replace(judged, by_models=by_models[n]) for n, judged in items.items()]

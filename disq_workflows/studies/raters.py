@@ -115,8 +115,8 @@ def admit(user: User, rater: Rater) -> None:
     with user.write() as connection:
         values = {"status": ACTIVE, "qualified": True, "pardoned": pardoned}
         study_id, person_id = _change(connection, rater, **values)
-        own = {"study_id": study_id, "person_id": person_id, "role": MAIN}
-        for assignment in assignments.find(connection, **own, state=assignments.DONE):
+        theirs = {"study_id": study_id, "person_id": person_id, "role": MAIN}
+        for assignment in assignments.find(connection, **theirs, state=assignments.DONE):
             slots.fill(connection, assignment, displace=False)
         locked_state(connection, study_id, person_id).revise_ending()
 
@@ -191,7 +191,7 @@ def standing(rater: Rater, study: Study) -> str:
 
 
 def rater_record(rater: Rater, study: Study) -> dict[str, Any]:
-    own = rater.enrolment
+    enrolment = rater.enrolment
     return {
         "name": rater.name,
         "platform": rater.platform,
@@ -205,8 +205,8 @@ def rater_record(rater: Rater, study: Study) -> dict[str, Any]:
         else None,
         "attention_items": rater.attention.done,
         "attention_missed": rater.attention.done - rater.attention.passed,
-        "finished_at": own.finished_at and timestamp(own.finished_at),
-        "code": own.code,
+        "finished_at": enrolment.finished_at and timestamp(enrolment.finished_at),
+        "code": enrolment.code,
         "is_model": rater.is_model,
     }
 

@@ -40,10 +40,10 @@ def my_studies(user: User) -> list[Invitation]:
                 name=study.name,
                 instructions=study.settings.instructions,
                 examples=study.examples,
-                finished=study.state != studies.OPEN or own.finished_at is not None,
+                finished=study.state != studies.OPEN or enrolment.finished_at is not None,
             )
             for study in studies.visible(connection, user.id)
-            if (own := studies.enrolment(connection, study.id, user.id))
+            if (enrolment := studies.enrolment(connection, study.id, user.id))
         ]
 
 

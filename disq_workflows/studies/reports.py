@@ -275,12 +275,14 @@ def human_labels(user: User, runs: list[Run], study: str | None = None) -> Study
     if study is not None:
         candidates = [named({s.name: s for s in candidates}, study, "label study of these runs")]
     names = dict(zip((run.id for run in runs), run_names(runs), strict=True))
-    for one in candidates:
-        items = list(judged_now(user, one).values())
-        standings = one.contract.reporting.standings
-        if found := standings and standings(one.name, items, one.design, names, one.settings.seed):
+    for candidate in candidates:
+        items = list(judged_now(user, candidate).values())
+        standings = candidate.contract.reporting.standings
+        if found := standings and standings(
+            candidate.name, items, candidate.design, names, candidate.settings.seed
+        ):
             with user.read() as connection:
-                raters = collected.read_raters(connection, one.id)
+                raters = collected.read_raters(connection, candidate.id)
             rated = {who for judged in items for who in judged.responses}
             marked = {pseudonym(r.enrolment.person_id) for r in raters if r.is_model}
             return replace(found, model_raters=len(marked & rated))

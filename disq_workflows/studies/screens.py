@@ -85,8 +85,12 @@ class RaterState:
         shown = self.study.contract.task.present(whole, assignment.condition)
         if assignment.role != REVIEW:
             return item, shown
-        own = {"item_id": assignment.item_id, "person_id": assignment.person_id, "role": MAIN}
-        (blind,) = assignments.find(self.connection, **own)
+        their_response = {
+            "item_id": assignment.item_id,
+            "person_id": assignment.person_id,
+            "role": MAIN,
+        }
+        (blind,) = assignments.find(self.connection, **their_response)
         given = assignments.standing_value(self.connection, blind)
         return item, {**shown, "gold": item.gold, "given": given}
 
@@ -145,7 +149,7 @@ class RaterState:
         """Anyone who has worked, if only on the qualification round, gets one to be paid by."""
         if self.enrolment.status != ACTIVE:
             return self.study.settings.screened_out_code
-        worked = any(own.done for own in scores.values())
+        worked = any(score.done for score in scores.values())
         return self.study.settings.completion_code if worked else ""
 
     def _has_work(self, done: int) -> bool:

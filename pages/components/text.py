@@ -65,7 +65,9 @@ def paragraph(text: str) -> None:
 
 
 def findings(*sentences: str) -> None:
-    st.html(f'<div class="disq-findings">{"".join(tag("p", one) for one in sentences)}</div>')
+    st.html(
+        f'<div class="disq-findings">{"".join(tag("p", sentence) for sentence in sentences)}</div>'
+    )
 
 
 def aside(text: str) -> None:

@@ -62,7 +62,7 @@ def _pair(key: str, entry: Any) -> Pair:
         sense=full_sense(field_text(entry["DR"], "DR")),
         meta=meta,
         events=(*first.values(), *second.values()),
-        salient=tuple((first[one].id, second[two].id) for one, two in salient),
+        salient=tuple((first[start].id, second[two].id) for start, two in salient),
     )
 
 

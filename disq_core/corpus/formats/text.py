@@ -51,7 +51,7 @@ def _documents(content: Content) -> list[tuple[str, Sentences]]:
     starts = [blocks[bisect_right(blocks, number) - 1] for number, _ in heads]
     names = [content.stem, *((name or "").strip() or content.stem for _, name in heads)]
     groups = groupby(sentences, lambda sentence: bisect_right(starts, sentence[0]))
-    several = [(names[place], list(own)) for place, own in groups]
+    several = [(names[place], list(group)) for place, group in groups]
     return several if len(several) > 1 else [(content.stem, sentences)]
 
 
@@ -178,7 +178,11 @@ def read(content: Content, collector: Collector) -> None:
             f"{content.place(member)}: this is JSON, with other text above it. Remove that text."
         )
     documents = _documents(content)
-    short = [name for name, own in documents if not _add_document(name, own, content, collector)]
+    short = [
+        name
+        for name, document in documents
+        if not _add_document(name, document, content, collector)
+    ]
     if len(short) == len(documents):
         collector.reject(content.name, "read as plain text, it has fewer than two sentences")
     elif short:

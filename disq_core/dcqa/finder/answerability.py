@@ -27,10 +27,10 @@ def gated(predictions: Sequence[Prediction], gate: Sequence[Prediction]) -> list
     A model that gives none has confidence 0 where it said "None", and else 1.
     """
     return [
-        replace(own, confidence=float(bool(other.ranked) or other.failed))
+        replace(prediction, confidence=float(bool(other.ranked) or other.failed))
         if other.confidence is None
-        else replace(own, confidence=other.confidence)
-        for own, other in zip(predictions, gate, strict=True)
+        else replace(prediction, confidence=other.confidence)
+        for prediction, other in zip(predictions, gate, strict=True)
     ]
 
 

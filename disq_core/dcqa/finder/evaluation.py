@@ -91,8 +91,10 @@ def evaluate(
     scored = list(kept.values())
     bootstrap, every = resampling(scored, seed), np.ones(len(scored), dtype=bool)
     hits = {
-        name: np.array([own.predictions[n].pick in (c.gold or ()) for n, c in kept.items()], bool)
-        for name, own in systems.items()
+        name: np.array(
+            [system.predictions[n].pick in (c.gold or ()) for n, c in kept.items()], bool
+        )
+        for name, system in systems.items()
     }
     types = np.array(question_types([case.question.text for case in scored], classifier), str)
     # To the nearest gold sentence.
@@ -104,17 +106,19 @@ def evaluate(
         return bootstrap.share(hits[name] & rows, rows, empty=empty, n=int(rows.sum()))
 
     def figures(name: str, system: System) -> Figures:
-        own, threshold = system.predictions, system.threshold
+        predictions, threshold = system.predictions, system.threshold
         return Figures(
             accuracy=accuracy(name, every),
             by_distance={band: accuracy(name, bands == band) for band in BANDS},
             by_type={kind: accuracy(name, types == kind) for kind in TYPES if kind in types},
-            failed=sum(prediction.failed for prediction in own),
+            failed=sum(prediction.failed for prediction in predictions),
             threshold=threshold,
-            pipeline=pipeline_figures(cases, own, threshold, seed) if some_lack_answers else None,
+            pipeline=pipeline_figures(cases, predictions, threshold, seed)
+            if some_lack_answers
+            else None,
         )
 
-    draws = {name: bootstrap.ratio_draws(own, every) for name, own in hits.items()}
+    draws = {name: bootstrap.ratio_draws(system_hits, every) for name, system_hits in hits.items()}
     tests = bootstrap.differences(draws, every, empty=empty, n=len(scored))
     return Evaluation(
         systems={name: figures(name, system) for name, system in systems.items()},

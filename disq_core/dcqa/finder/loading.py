@@ -27,8 +27,8 @@ def load_finder(name: str, **how: Any) -> Finder:
     from disq_core.models.files import locate
     from disq_core.models.runtime.devices import placing_on
 
-    own = {key: how[key] for key in ("on_progress", "dtype", "spill") if key in how}
-    chosen, source = placing_on(how.get("device"), **own), locate(name, how.get("revision"))
+    options = {key: how[key] for key in ("on_progress", "dtype", "spill") if key in how}
+    chosen, source = placing_on(how.get("device"), **options), locate(name, how.get("revision"))
     if card := read_card(source.folder):
         return load_trained(source, card, chosen)
     if detect_family(source) in ("seq2seq", "causal"):

@@ -86,7 +86,7 @@ def read_card(folder: Path) -> Card | None:
 def write_card(card: Card, folder: Path) -> None:
     """The card comes last and at once, so that a folder which has one is complete."""
     record = asdict(card)
-    (folder / _SEEN).write_text("".join(f"{one}\n" for one in sorted(record.pop("seen"))))
+    (folder / _SEEN).write_text("".join(f"{mark}\n" for mark in sorted(record.pop("seen"))))
     partial = folder / f".{FINDER_CARD}"
     partial.write_text(json.dumps({"format": _FORMAT} | record, indent=2))
     partial.replace(folder / FINDER_CARD)

@@ -16,12 +16,12 @@ def finder_tables(evaluation: Evaluation) -> list[Table]:
         _breakdown(
             evaluation,
             "Distance",
-            lambda own: own.by_distance,
+            lambda figures: figures.by_distance,
             "Sentences from the anchor to the nearest gold sentence.",
         ),
-        _breakdown(evaluation, "Type", lambda own: own.by_type, evaluation.types_from),
+        _breakdown(evaluation, "Type", lambda figures: figures.by_type, evaluation.types_from),
     ]
-    if any(own.pipeline for own in evaluation.systems.values()):
+    if any(figures.pipeline for figures in evaluation.systems.values()):
         tables.append(_pipeline(evaluation))
     return [table for table in tables if table.rows]
 
@@ -30,11 +30,11 @@ def _accuracy(evaluation: Evaluation) -> Table:
     systems = evaluation.systems
     columns: dict[str, list[Cell]] = {
         "System": list(systems),
-        "Questions": [own.accuracy.n for own in systems.values()],
-        "Accuracy": [Share(own.accuracy) for own in systems.values()],
+        "Questions": [figures.accuracy.n for figures in systems.values()],
+        "Accuracy": [Share(figures.accuracy) for figures in systems.values()],
     }
-    if any(own.failed for own in systems.values()):
-        columns["Unusable replies"] = [own.failed for own in systems.values()]
+    if any(figures.failed for figures in systems.values()):
+        columns["Unusable replies"] = [figures.failed for figures in systems.values()]
     note = (
         "Of the questions that have an answer; any one gold sentence counts. "
         f"95% intervals resample {evaluation.resampled}."
@@ -76,13 +76,13 @@ def _comparisons(evaluation: Evaluation) -> Table:
 def _breakdown(
     evaluation: Evaluation, by: str, part: Callable[[Figures], Mapping[str, Estimate]], note: str
 ) -> Table:
-    parts = [part(own) for own in evaluation.systems.values()]
+    parts = [part(figures) for figures in evaluation.systems.values()]
     return Table(
         key=f"accuracy-by-{by.lower()}",
         title=f"Accuracy by {by.lower()}",
         columns=[by, "Questions", *evaluation.systems],
         rows=[
-            [name, first.n, *(Share(own[name]) for own in parts)]
+            [name, first.n, *(Share(shares[name]) for shares in parts)]
             for name, first in parts[0].items()
             if first.n
         ],
@@ -93,10 +93,12 @@ def _breakdown(
 def _pipeline(evaluation: Evaluation) -> Table:
     systems = evaluation.systems.values()
     rows: list[list[Cell]] = [
-        [title, *(Share(own.pipeline[name]) for own in systems if own.pipeline)]
+        [title, *(Share(figures.pipeline[name]) for figures in systems if figures.pipeline)]
         for name, title in FIGURES.items()
     ]
-    thresholds = ("none" if own.threshold is None else f"{own.threshold:.2f}" for own in systems)
+    thresholds = (
+        "none" if figures.threshold is None else f"{figures.threshold:.2f}" for figures in systems
+    )
     return Table(
         key="answerability",
         title="With the questions that have no answer",

@@ -121,7 +121,7 @@ class LocalModel:
                 f"The model {self.info.name!r} has no single token for yes or true, or none for "
                 "no or false, so it cannot take the true/false probe. Choose another."
             )
-        return self._each(prompts, VERDICT_TOKENS * bool(self._marks), self._verdicts)
+        return self._each(prompts, VERDICT_TOKENS if self._marks else 0, self._verdicts)
 
     def generate(
         self, prompts: Sequence[str], *, max_tokens: int, schemas: Sequence[Mapping[str, Any]] = ()
@@ -143,7 +143,7 @@ class LocalModel:
     def choose(self, choices: Sequence[Choice]) -> list[Picked | Refusal]:
         prompts, written = (
             [choice.question for choice in choices],
-            VERDICT_TOKENS * bool(self._marks),
+            VERDICT_TOKENS if self._marks else 0,
         )
         return self._each(prompts, written, lambda begun: self._picks(choices[0], begun))
 
@@ -177,33 +177,36 @@ class LocalModel:
             return marks.closing in text(tokens[-_MARK_TOKENS:], marks=True)
 
         decoding = Decoding(max_tokens=limit, stops=self._ends, closed=closed)
-        rows = [one.tokens for one in begun]
+        rows = [opening.tokens for opening in begun]
         thoughts = (
             [w.tokens for w in self.engine.write(rows, decoding)] if limit else [[]] * len(rows)
         )
         closing, bridge = self._prompter.tokens([marks.closing, marks.bridge], whole=False)
         ended = []
-        for one, own in zip(begun, thoughts, strict=True):
-            cut = "thought" if own and not decoding.over(own) else None
-            if not closed(own):
-                own = [token for token in own if token not in self._ends] + closing
-            thinking = text(own, marks=True).partition(marks.closing)[0].strip() or None
+        for opening, thought in zip(begun, thoughts, strict=True):
+            cut = "thought" if thought and not decoding.over(thought) else None
+            if not closed(thought):
+                thought = [token for token in thought if token not in self._ends] + closing
+            thinking = text(thought, marks=True).partition(marks.closing)[0].strip() or None
             ended.append(
-                _Begun(one.tokens + own + bridge, replace(one.how, thinking=thinking, cut=cut))
+                _Begun(
+                    opening.tokens + thought + bridge,
+                    replace(opening.how, thinking=thinking, cut=cut),
+                )
             )
         # The blank line after a thought is no part of the answer.
         ahead = self.engine.write(
-            [one.tokens for one in ended], Decoding(max_tokens=2, stops=self._ends)
+            [closed.tokens for closed in ended], Decoding(max_tokens=2, stops=self._ends)
         )
-        for one, written in zip(ended, ahead, strict=True):
-            one.tokens.extend(
+        for opening, written in zip(ended, ahead, strict=True):
+            opening.tokens.extend(
                 takewhile(lambda t: not text([t], marks=True).strip(), written.tokens)
             )
         return ended
 
     def _generations(self, decoding: Decoding, begun: list[_Begun]) -> list[Generation]:
         found = []
-        replies = self.engine.write([one.tokens for one in begun], decoding)
+        replies = self.engine.write([opening.tokens for opening in begun], decoding)
         for (_, how), written in zip(begun, replies, strict=True):
             text = self._prompter.text([t for t in written.tokens if t not in self._ends]).strip()
             logit = self._checked(written.odds) if decoding.abstaining else None
@@ -216,20 +219,22 @@ class LocalModel:
             return stated.at if (stated := stated_verdict(text)) else 0
 
         found = []
-        for one, text, chances in self._read(begun, (self._yes, self._no), place):
+        for opening, text, chances in self._read(begun, (self._yes, self._no), place):
             both = None if chances is None else (chances[0], chances[1])
             mass = both and min(1.0, sum(map(math.exp, both)))
-            found.append(verdict_of(text, both, mass, one.how, graded=True))
+            found.append(verdict_of(text, both, mass, opening.how, graded=True))
         return found
 
     def _picks(self, choice: Choice, begun: list[_Begun]) -> list[Picked | Refusal]:
         """By the first tokens of its words."""
         groups = list(map(self._prompter.openings, choice.words))
-        groups = [[t for t in own if sum(t in other for other in groups) == 1] for own in groups]
+        groups = [
+            [t for t in group if sum(t in other for other in groups) == 1] for group in groups
+        ]
         if not all(groups):
             raise DisqError(f"The tokens of {self.info.name!r} cannot tell these labels apart.")
         found: list[Picked | Refusal] = []
-        for one, text, logs in self._read(
+        for opening, text, logs in self._read(
             begun, groups, lambda t: (named_option(t, choice) or (0, 0))[1]
         ):
             assert logs
@@ -238,7 +243,7 @@ class LocalModel:
                 shares([math.exp(x - max(logs)) for x in logs]),
             )
             option = named[0] if named else logs.index(max(logs))
-            how = replace(one.how, reply=text or None)
+            how = replace(opening.how, reply=text or None)
             picked = Picked(option=option, chances=chances, **how.said)
             found.append(picked if named or not text else no_option(text))
         return found
@@ -250,20 +255,20 @@ class LocalModel:
 
         After a thought it may open with other words, so it is read at the `place` in its reply.
         """
-        text, rows = self._prompter.text, [one.tokens for one in begun]
+        text, rows = self._prompter.text, [opening.tokens for opening in begun]
         replies: list[list[int]] = [[]] * len(rows)
         if self._marks:
             decoding = Decoding(max_tokens=VERDICT_TOKENS, stops=self._ends)
             replies = [written.tokens for written in self.engine.write(rows, decoding)]
-        texts = [text(own) if own else "" for own in replies]
+        texts = [text(reply) if reply else "" for reply in replies]
         places = list(map(place, texts))
-        for number, (own, at) in enumerate(zip(replies, places, strict=True)):
-            within = (n for n in range(len(own)) if len(text(own[: n + 1])) > (at or 0))
-            rows[number] = rows[number] + own[: next(within, 0)]
+        for number, (reply, at) in enumerate(zip(replies, places, strict=True)):
+            within = (n for n in range(len(reply)) if len(text(reply[: n + 1])) > (at or 0))
+            rows[number] = rows[number] + reply[: next(within, 0)]
         readings = self.engine.read(rows, partial(_log_chances, groups))
-        for one, said, at, logs in zip(begun, texts, places, readings, strict=True):
+        for opening, said, at, logs in zip(begun, texts, places, readings, strict=True):
             self._checked(logs[0] - logs[1])
-            yield one, said, None if at is None else logs
+            yield opening, said, None if at is None else logs
 
     def _checked(self, logit: float) -> float:
         if math.isnan(logit):

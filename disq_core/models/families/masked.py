@@ -57,7 +57,9 @@ class MaskedModel(Encoder):
 
     def _first_token(self, word: str) -> int:
         tokens = self._tokens(f" {word}")
-        return next((one for one in tokens if self._tokenizer.decode([one]).strip()), tokens[0])
+        return next(
+            (token for token in tokens if self._tokenizer.decode([token]).strip()), tokens[0]
+        )
 
     def _read(
         self, rows: Sequence[tuple[list[int], int]], words: list[int], numbers: list[int]
@@ -80,4 +82,4 @@ class MaskedModel(Encoder):
         # The last layers serve the choice of a word, and keep less of how the two texts relate.
         states = output.hidden_states[2 * (len(output.hidden_states) - 1) // 3][masks]
         found = zip(states.cpu().numpy(), chances.cpu().numpy(), strict=True)
-        return [Filling(state=state, words=own) for state, own in found]
+        return [Filling(state=state, words=word_logs) for state, word_logs in found]

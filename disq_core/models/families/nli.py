@@ -58,9 +58,9 @@ class NliModel(Encoder):
         ]
         verdicts, found = iter(self.judge(claims)), list[Picked | Refusal]()
         for choice in choices:
-            own = list(islice(verdicts, len(choice.statements)))
-            chances = [one.strength for one in own if isinstance(one, Verdict)]
-            refusal = next((one for one in own if isinstance(one, Refusal)), None)
+            of_choice = list(islice(verdicts, len(choice.statements)))
+            chances = [verdict.strength for verdict in of_choice if isinstance(verdict, Verdict)]
+            refusal = next((verdict for verdict in of_choice if isinstance(verdict, Refusal)), None)
             found.append(
                 refusal or Picked(option=chances.index(max(chances)), chances=shares(chances))
             )

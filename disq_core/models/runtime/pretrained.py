@@ -107,8 +107,8 @@ def _make_stoppable(network: Any) -> None:
 
 def load_tokenizer(source: ModelFiles) -> Any:
     """An adapter's own, if it has one. A multimodal model may keep its template apart."""
-    own = (source.folder / "tokenizer_config.json").is_file()
-    folder = (source if own else source.base or source).folder
+    has_tokenizer = (source.folder / "tokenizer_config.json").is_file()
+    folder = (source if has_tokenizer else source.base or source).folder
     with _explained(source.name, "cpu"):
         tokenizer = AutoTokenizer.from_pretrained(folder, **_OPTIONS)
         if not tokenizer.chat_template and (apart := folder / "chat_template.json").is_file():
@@ -168,7 +168,7 @@ def describe(
         revision=source.revision,
         dtype=str(network.dtype).removeprefix("torch."),
         device="cpu" if places == {"cpu"} else placing.device,
-        warnings=(*said, *placing.warnings, *[_OFFLOADED] * spilled),
+        warnings=(*said, *placing.warnings, *([_OFFLOADED] if spilled else [])),
         files=source.digest(),
         torch=version("torch"),
         transformers=version("transformers"),

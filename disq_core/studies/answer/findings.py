@@ -30,7 +30,9 @@ def rated_alike(items: Sequence[JudgedItem]) -> list[RatedItem]:
         by_condition: dict[str, dict[str, frozenset[int]]] = defaultdict(dict)
         for rater, response in judged.responses.items():
             by_condition[response["condition"]][rater] = frozenset(response["sentences"])
-        rated += [RatedItem(labels=own, units=judged.item.units) for own in by_condition.values()]
+        rated += [
+            RatedItem(labels=labels, units=judged.item.units) for labels in by_condition.values()
+        ]
     return rated
 
 

@@ -52,14 +52,14 @@ class GoldScores:
                 scores.append((hit, hit == 1, 0 < hit < 1, not picks, anchor + 1 in gold))
                 facets.append((response["condition"], band, item.hidden["type"], item.group))
                 units.append({**item.units, "items": item.key})
-                for name, own in models.items():
-                    own.append(not gold.isdisjoint(judged.by_models[name]["sentences"]))
+                for name, hits in models.items():
+                    hits.append(not gold.isdisjoint(judged.by_models[name]["sentences"]))
                 review = judged.reviews.get(rater)
                 reviews.append(
                     review["review"] if review else "same" if rater in judged.reviews else ""
                 )
         self._scores = np.array(scores, dtype=float).reshape(-1, len(SCORES))
-        self._models = {name: np.array(own, dtype=bool) for name, own in models.items()}
+        self._models = {name: np.array(hits, dtype=bool) for name, hits in models.items()}
         self._review = np.array(reviews, dtype=str)
         columns = np.array(facets, dtype=str).reshape(-1, 4).T
         self.facets = dict(zip(("condition", "distance", "type", "article"), columns, strict=True))
@@ -129,11 +129,11 @@ def against_models(
     if not names or not rows.any():
         return {}
     parts = {_ALL: rows} | {band: rows & (distance == band) for band in BANDS}
-    parts = {band: own for band, own in parts.items() if own.any()}
+    parts = {band: in_band for band, in_band in parts.items() if in_band.any()}
     return {
-        "people": {band: scores.of(own)["expected"] for band, own in parts.items()},
+        "people": {band: scores.of(in_band)["expected"] for band, in_band in parts.items()},
         "models": {
-            name: {band: scores.of_model(name, own) for band, own in parts.items()}
+            name: {band: scores.of_model(name, in_band) for band, in_band in parts.items()}
             for name in names
         },
         "trained_on_these": [n for n in names if any(j.by_models[n]["seen"] for j in items)],
@@ -151,7 +151,7 @@ def models_table(found: Mapping[str, Any], left_out: Mapping[str, str], under: s
             "All" if band == _ALL else band,
             people.n,
             Share(people),
-            *(Share(figure) for own in models.values() for figure in own[band].values()),
+            *(Share(figure) for by_band in models.values() for figure in by_band[band].values()),
         ]
         for band, people in found.get("people", {}).items()
     ]

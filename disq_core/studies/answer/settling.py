@@ -17,8 +17,8 @@ def final_positions(judged: JudgedItem) -> list[Value]:
     positions: list[Value] = []
     for rater, response in judged.responses.items():
         if response["condition"] == best:
-            own, verdict = response["sentences"], (judged.reviews.get(rater) or {}).get("review")
-            picks = gold if verdict == "gold" else [*gold, *own] if verdict == "both" else own
+            picked, verdict = response["sentences"], (judged.reviews.get(rater) or {}).get("review")
+            picks = gold if verdict == "gold" else [*gold, *picked] if verdict == "both" else picked
             positions.append({**response, "sentences": sorted(set(picks))})
     return positions
 
@@ -29,7 +29,8 @@ def opinions(judged: JudgedItem) -> list[str]:
     for rater, response in judged.responses.items():
         verdict = (judged.reviews.get(rater) or {}).get("review")
         more = [f"then: {VERDICTS[verdict].lower()}"] if verdict else []
-        more += [CONDITIONS[response["condition"]].lower()] * (response["condition"] != FULL)
+        if response["condition"] != FULL:
+            more.append(CONDITIONS[response["condition"]].lower())
         said.append("\n".join([f"A rater: {describe(response)}", *more]))
     return sorted(said) + ([f"Gold: {describe(judged.item.gold)}"] if judged.item.gold else [])
 

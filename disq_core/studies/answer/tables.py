@@ -13,7 +13,8 @@ from disq_core.studies.design import Design
 
 def answer_tables(figures: Mapping[str, Any], design: Design) -> list[Table]:
     tables = _gold_tables(figures, design) if design.gold else []
-    tables += [_between_raters(figures)] * bool(figures["between_raters"]["answerability"].n)
+    if figures["between_raters"]["answerability"].n:
+        tables.append(_between_raters(figures))
     return [table for table in tables if table.rows]
 
 
@@ -35,10 +36,10 @@ def _gold_tables(figures: Mapping[str, Any], design: Design) -> list[Table]:
         )
 
     few = "" if figures["unit"] == "documents" else ", as there are fewer than 10 articles"
-    conditions = {CONDITIONS[name]: own for name, own in figures["by_condition"].items()}
+    conditions = {CONDITIONS[name]: part for name, part in figures["by_condition"].items()}
     distances = {
-        "Gold has no answer" if band == NO_GOLD_ANSWER else band: own
-        for band, own in figures["by_distance"].items()
+        "Gold has no answer" if band == NO_GOLD_ANSWER else band: part
+        for band, part in figures["by_distance"].items()
     }
     review, under = figures["gold"], f"Condition: {CONDITIONS[figures['condition']].lower()}."
     return [

@@ -61,7 +61,7 @@ def _label_choice(scheme: Scheme, head: str, shown: Shown) -> Choice:
 
 def _follow_up_choice(scheme: Scheme, asked: FollowUp, head: str, shown: Shown) -> Choice:
     definition = _options(scheme)[asked.label]
-    meant = f" ({definition})" * bool(scheme.own and definition)
+    meant = f" ({definition})" if scheme.own and definition else ""
     question = f"The label is {asked.label}{meant}. {asked.question}"
     return _choice(head, shown, question, dict.fromkeys(asked.options, ""))
 

@@ -57,9 +57,9 @@ def label_findings(
             model: {
                 name: answers.shares(rows)
                 for name, part in parts.items()
-                if (rows := own & answers.link & part).any()
+                if (rows := of_model & answers.link & part).any()
             }
-            for model, own in models.items()
+            for model, of_model in models.items()
         }
 
     unflagged = ~(answers.flag["symmetric"] | answers.flag["contradiction"])
@@ -67,15 +67,17 @@ def label_findings(
     figures: dict[str, Any] = {
         "unit": answers.bootstrap.unit,
         "item_labels": dict(Counter(filter(None, map(item_label, items)))),
-        "by_model": {name: answers.shares(own & answers.link) for name, own in models.items()},
+        "by_model": {
+            name: answers.shares(of_model & answers.link) for name, of_model in models.items()
+        },
         "by_relation": split({name: answers.relation == name for name in relations}),
         "by_flag": split({**answers.flag, "no flag": unflagged}) if links_per_pair else {},
         "by_document": split({name: answers.document == name for name in documents})
         if 1 < len(documents) < MIN_UNITS
         else {},
         "under_threshold": {
-            name: answers.shares(own & ~answers.link)
-            for name, own in models.items()
+            name: answers.shares(of_model & ~answers.link)
+            for name, of_model in models.items()
             if design.below
         },
         "correct_links_per_pair": {
@@ -159,10 +161,11 @@ def sample_sentences(items: Sequence[JudgedItem], design: Design, scheme: Scheme
             f"{drawn} from the answers of {models} on the dataset {design.dataset}. From "
             f"{pairs} that {'every model' if several else 'it'} answered, we sampled links "
             f"(strength above {design.threshold}), spread evenly over "
-            f"{'model and ' * several}{design.spread}"
+            f"{('model and ' if several else '')}{design.spread}"
             + (f", and {counted(weak, 'answer')} under the threshold." if weak else ".")
-            + " An answer that several models gave was judged once and counts for each." * several
         )
+        if several:
+            text += " An answer that several models gave was judged once and counts for each."
     else:
         text = f"{drawn} from the {design.population:,} in the file {design.file}."
     if design.left_out:

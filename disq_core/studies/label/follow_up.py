@@ -34,10 +34,10 @@ def follow_up_figures(
     return {
         "by_model": {
             name: {
-                one: answers.share(said == one, own & having)
-                for one in (*asked.options, UNRESOLVED)
+                option: answers.share(said == option, of_model & having)
+                for option in (*asked.options, UNRESOLVED)
             }
-            for name, own in models.items()
+            for name, of_model in models.items()
         },
         "agreement": measure_agreement(rated, labels=asked.options, seed=seed, details=False),
     }
@@ -54,8 +54,8 @@ def follow_up_table(asked: FollowUp, figures: Mapping[str, Any]) -> Table:
         title=f"After {asked.label}: {asked.question}",
         columns=["Model", "Items", *asked.options, UNRESOLVED],
         rows=[
-            [name, own[UNRESOLVED].n, *map(Share, own.values())]
-            for name, own in figures["by_model"].items()
+            [name, shares[UNRESOLVED].n, *map(Share, shares.values())]
+            for name, shares in figures["by_model"].items()
         ],
-        note=f"Shares of the links labelled {asked.label}." + agreed * bool(alpha.n),
+        note=f"Shares of the links labelled {asked.label}." + (agreed if alpha.n else ""),
     )

@@ -63,11 +63,11 @@ def read_items(scheme: Scheme, file: SourceFile) -> list[Item]:
     for number, row in enumerate(sheet.rows, 1):
         cells = _cells(row, {f: h for f, h in columns.items() if f != "model"}, TEXTS)
         pair = pairs.setdefault((cells["sentence1"], cells["sentence2"]), str(number))
-        own = {h: cell for h, cell in row.cells.items() if h not in columns.values()}
+        extra_cells = {h: cell for h, cell in row.cells.items() if h not in columns.values()}
         new = Item(
             key=cells.get("item") or str(number),
             shown={text: cells[text] for text in TEXTS} | _locate(row, columns, cells),
-            hidden={"origins": [], "earlier": [], "columns": own},
+            hidden={"origins": [], "earlier": [], "columns": extra_cells},
             units=({"documents": cells["doc"]} if cells.get("doc") else {}) | {"pairs": pair},
         )
         key = cells.get("item") or keys_by_content.setdefault(new.content, new.key)
@@ -158,7 +158,9 @@ def _weak(row: Row) -> list[object]:
     origins = embedded_json(row.cells.get("origins"))
     listed = origins if isinstance(origins, list) else []
     return [
-        one.get("model") for one in listed if isinstance(one, dict) and one.get("link") is False
+        origin.get("model")
+        for origin in listed
+        if isinstance(origin, dict) and origin.get("link") is False
     ]
 
 

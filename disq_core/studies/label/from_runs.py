@@ -44,9 +44,9 @@ def draw_answers(
             [_cell(origin, spread) for origin in item.hidden["origins"] if origin["link"] is links]
             for item in pool
         ]
-        crowd = Counter(cell for own in cells for cell in own)
+        crowd = Counter(cell for of_item in cells for cell in of_item)
         # An answer that two models gave is as likely as it would be in its rarer cell.
-        rarest = [min(own, key=crowd.__getitem__) for own in cells]
+        rarest = [min(of_item, key=crowd.__getitem__) for of_item in cells]
         free = [i for i, item in enumerate(pool) if item.key not in used]
         strata = [rarest[i] for i in free]
         whole, left = Counter(rarest), Counter(strata)
@@ -63,7 +63,7 @@ def draw_answers(
         f"{len(candidates):,} answers. The shares will not speak for those."
     )
     design = Design(below=below if weak_size else 0.0)
-    return Sample(items=tuple(items), design=design, warnings=(warning,) * bool(unseen))
+    return Sample(items=tuple(items), design=design, warnings=((warning,) if unseen else ()))
 
 
 def all_links(runs: Mapping[str, Sequence[ProbedPair]], design: Design) -> list[Item]:

@@ -28,8 +28,9 @@ def judge_warning(
     """A warning, or nothing. Names are compared without their folder or owner."""
     tested = {run.model for run in design.runs}
     tested |= {origin["model"] for judged in collected for origin in links_of(judged)}
-    same = _short(made.model or judge) in map(_short, tested)
-    said = [f"The judge {judge} is a model under test, and may favour its own answers."] * same
+    said = []
+    if _short(made.model or judge) in map(_short, tested):
+        said.append(f"The judge {judge} is a model under test, and may favour its own answers.")
     bare = [label.name for label in scheme.labels if not label.definition]
     bare += scheme.follow_up.options if scheme.follow_up else ()
     if bare and made.family == "nli":
@@ -49,17 +50,17 @@ def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Finding
     if not names:
         return replace(findings, scoring=" ".join([findings.scoring, *_discarded(study)]))
     tests = {name: _replacement(scheme, study, name) for name in names}
-    own = {name: _judged(scheme, findings.figures, study, name) for name in names}
+    by_judge = {name: _judged(scheme, findings.figures, study, name) for name in names}
     tables = [replacement_table(tests)]
     lead, methods = list(findings.lead), [findings.scoring]
     who = "raters" if study.fieldwork.model_raters else "people"
-    for number, (name, found) in enumerate(own.items(), 1):
+    for number, (name, found) in enumerate(by_judge.items(), 1):
         tables += _tables(name, f"judge-{number}", found, findings.figures, who)
         lead += _lead(name, tests[name], found, scheme.names[0], who)
         methods.append(_methods(name, study, tests[name], found))
-    methods += [*_citations(tests.values(), own.values()), *_discarded(study)]
+    methods += [*_citations(tests.values(), by_judge.values()), *_discarded(study)]
     methods += _epsilon_changes(study)
-    judges = {name: vars(tests[name]) | own[name] for name in names}
+    judges = {name: vars(tests[name]) | by_judge[name] for name in names}
     return replace(
         findings,
         figures={**findings.figures, "models": judges},
@@ -73,7 +74,9 @@ def _discarded(study: Collected) -> list[str]:
     """Keeping the best of several tries flatters a judge, so a reader must know of the others."""
     if not (tries := Counter(study.design.discarded)):
         return []
-    each = ", ".join(name + f" ({count} times)" * (count > 1) for name, count in tries.items())
+    each = ", ".join(
+        name + (f" ({count} times)" if count > 1 else "") for name, count in tries.items()
+    )
     return [f"We discarded the labels of {counted(tries.total(), 'earlier model judge')}: {each}."]
 
 
@@ -132,13 +135,13 @@ def _judged(
             # Other resamples would move the people's figure by chance alone.
             alone = figures["by_model"][model].labels
             found["corrected"][model] = {
-                x: own if own.weight else replace(own, corrected=alone[x])
-                for x, own in shares.items()
+                x: share if share.weight else replace(share, corrected=alone[x])
+                for x, share in shares.items()
             }
     models = [model for model in figures["by_model"] if model not in (ALL, UNNAMED)]
     differences = {
         label: population.differences(models, label)
-        if any(own[label].weight for own in found["corrected"].values())
+        if any(by_label[label].weight for by_label in found["corrected"].values())
         else figures["differences"][label]
         for label in scheme.names
     }
@@ -153,13 +156,15 @@ def _tables(
     alone = f"{who.capitalize()} alone"
     shares, gaps = list[list[Cell]](), list[list[Cell]]()
     for model, by_label in found["corrected"].items():
-        for label, own in by_label.items():
-            both = map(Share, (figures["by_model"][model].labels[label], own.corrected))
-            judged = None if own.judge is None else f"{own.judge:.1%}"
-            shares.append([model, label, *both, judged, f"{own.weight:.2f}"])
-    for label, own in found["corrected_differences"].items():
-        for d, theirs in zip(own, figures["differences"][label], strict=True):
-            cells = (cell for one in (theirs, d) for cell in (Share(one.estimate), p_text(one.p)))
+        for label, of_label in by_label.items():
+            both = map(Share, (figures["by_model"][model].labels[label], of_label.corrected))
+            judged = None if of_label.judge is None else f"{of_label.judge:.1%}"
+            shares.append([model, label, *both, judged, f"{of_label.weight:.2f}"])
+    for label, of_label in found["corrected_differences"].items():
+        for d, theirs in zip(of_label, figures["differences"][label], strict=True):
+            cells = (
+                cell for test in (theirs, d) for cell in (Share(test.estimate), p_text(test.p))
+            )
             gaps.append([label, f"{d.first} − {d.second}", *cells])
     tables = [
         Table(
@@ -171,8 +176,11 @@ def _tables(
             "the raters' labels of the sample. λ, from 0 to 1, is how far the judge is trusted. "
             "Each label has its own λ, so corrected shares need not add up to 100%. "
             "The judge alone is model-labelled, and may be biased. "
-            + "Unresolved items have no row, so the other two columns add up to under 100%. "
-            * (UNRESOLVED in figures["item_labels"])
+            + (
+                "Unresolved items have no row, so the other two columns add up to under 100%. "
+                if UNRESOLVED in figures["item_labels"]
+                else ""
+            )
             + f"{resampled(figures['unit'])}",
         ),
         Table(
@@ -196,9 +204,11 @@ def _lead(
     if refused := found["refused"]:
         asked = refused + sum(found["labels"].values())
         said += f" It gave no label for {refused:,} of {counted(asked, 'item')}."
-    shares = {model: own[label].corrected for model, own in found["corrected"].items()}
-    each = "; ".join(f"{m}, {cell_text(Share(own))}" for m, own in shares.items() if own.n)
-    if each and not any(round(own[label].weight, 2) for own in found["corrected"].values()):
+    shares = {model: by_label[label].corrected for model, by_label in found["corrected"].items()}
+    each = "; ".join(f"{m}, {cell_text(Share(share))}" for m, share in shares.items() if share.n)
+    if each and not any(
+        round(by_label[label].weight, 2) for by_label in found["corrected"].values()
+    ):
         said += f" Its labels do not predict those of {who}, and add nothing to the share {label}."
     elif each:
         said += f" With its labels of all the links, corrected by those of {who}, {label}: {each}."
@@ -223,7 +233,8 @@ def _methods(name: str, study: Collected, test: Replacement, found: Mapping[str,
             else "what raters saw"
         )
         text = f"The model {made.model} ({how}) was given {saw}, and labelled {labelled}."
-        text += f" It gave no label for {found['refused']:,}." * bool(found["refused"])
+        if found["refused"]:
+            text += f" It gave no label for {found['refused']:,}."
     if test.winning_rate is not None:
         text += (
             f" Its winning rate over {counted(test.raters, 'rater')} was "
@@ -242,7 +253,7 @@ def _citations(tests: Iterable[Replacement], found: Iterable[Mapping[str, Any]])
             "Winning rate and advantage are those of the alternative annotator test (Calderon et "
             f"al. 2025), with ε = {tested[0].epsilon}."
         )
-    if any(own["corrected"] for own in found):
+    if any(judge["corrected"] for judge in found):
         said.append(
             "Corrected shares are by prediction-powered inference with power tuning "
             "(Angelopoulos et al. 2023)."

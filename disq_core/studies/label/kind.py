@@ -142,7 +142,7 @@ def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
             warning=partial(judge_warning, scheme),
             report=partial(with_judges, scheme),
             knows=lambda value: value["label"] in (*scheme.names, BROKEN),
-            definitions=["{name} [{key}] {definition}".format_map(one).strip() for one in keys],
+            definitions=["{name} [{key}] {definition}".format_map(label).strip() for label in keys],
         ),
     )
 

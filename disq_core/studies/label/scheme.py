@@ -60,8 +60,8 @@ class Scheme:
         """As "Incorrect: fragment"."""
         label, _, more = map(str.strip, text.partition(":"))
         options = self.follow_up.options if self.follow_up else ()
-        own = {"follow_up": _among(options, more) or more} if more else {}
-        return {"label": self.known(label) or label} | own
+        further = {"follow_up": _among(options, more) or more} if more else {}
+        return {"label": self.known(label) or label} | further
 
     def checked(self, value: Value) -> dict[str, str | None]:
         label, asked = value.get("label"), self.follow_up

@@ -24,7 +24,7 @@ def label_standings(
     drawn = {run.id: run for run in design.runs}
     renamed = {drawn[run_id].name: name for run_id, name in names.items() if run_id in drawn}
     links = {model: answers.link & (answers.model == model) for model in renamed}
-    if not any(own.any() for own in links.values()):
+    if not any(of_model.any() for of_model in links.values()):
         return None
     rates = {run.name: run.links_per_pair for run in drawn.values()}
     rates = {model: rates[model] for model in renamed}
@@ -38,7 +38,8 @@ def label_standings(
         study=study,
         figures={
             "correct": {
-                renamed[m]: answers.shares(own).labels[CORRECT] for m, own in links.items()
+                renamed[m]: answers.shares(of_model).labels[CORRECT]
+                for m, of_model in links.items()
             },
             "correct_links_per_pair": {
                 renamed[model]: answers.correct_per_pair(model, rate)
@@ -51,7 +52,8 @@ def label_standings(
         },
         by_flag={
             flag: {
-                renamed[m]: answers.shares(own & raised).labels[CORRECT] for m, own in links.items()
+                renamed[m]: answers.shares(of_model & raised).labels[CORRECT]
+                for m, of_model in links.items()
             }
             for flag, raised in answers.flag.items()
         },

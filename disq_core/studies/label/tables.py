@@ -15,18 +15,20 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
     """On the first label."""
     first = labels[0]
     shares = {
-        name: own.labels[first] for name, own in figures["by_model"].items() if own.labels[first].n
+        name: part.labels[first]
+        for name, part in figures["by_model"].items()
+        if part.labels[first].n
     }
     ranked = sorted(shares, key=lambda name: (name == ALL, -(shares[name].value or 0)))
     each = "; ".join(f"{name}, {cell_text(Share(shares[name]))}" for name in ranked)
-    said = [f"Labelled {first}: {each}."] * bool(shares)
+    said = [f"Labelled {first}: {each}."] if shares else []
     tested = [d for d in figures["differences"][first] if d.p is not None]
     for d in (d for d in tested if d.p < LEVEL):
         ahead, behind = (d.first, d.second)[:: 1 if d.estimate.value > 0 else -1]
         said.append(f"The share is higher for {ahead} than for {behind} (p {p_words(d.p)}).")
-    return said + ["No two models differ in that beyond chance."] * (
-        bool(tested) and len(said) == 1
-    )
+    if tested and len(said) == 1:
+        said.append("No two models differ in that beyond chance.")
+    return said
 
 
 def p_words(p: float) -> str:

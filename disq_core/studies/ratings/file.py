@@ -87,8 +87,8 @@ def file_agreement(
                 f"{file.name} counts raters, and names none that a model could replace."
             )
         said = _by_models(models, ratings, by_key, level, order, notes)
-        for name, own in said.items():
-            both = ((by_key[key].labels, label) for key, label in own.items())
+        for name, by_item in said.items():
+            both = ((by_key[key].labels, label) for key, label in by_item.items())
             tests[name] = replacement_test(both, epsilon, interval=level == "interval")
     by_rater = reliabilities(items, seed, _seconds(ratings)) if named and found.alpha.n else {}
     return FileAgreement(found, tuple(dict.fromkeys(notes)), tuple(layouts), by_rater, tests)
@@ -98,14 +98,14 @@ def _read(
     file: SourceFile, chosen: Choices, order: Sequence[str], notes: list[str]
 ) -> tuple[list[Rating], list[Arrangement]]:
     layouts, ratings = [], list[Rating]()
-    for own in unpack([file]):
+    for member in unpack([file]):
         layout = find_layout(
-            own.name, read_sheet(own, headed=chosen.headed, may_repeat=True), chosen
+            member.name, read_sheet(member, headed=chosen.headed, may_repeat=True), chosen
         )
         layouts.append(layout)
         notes += layout.sheet.notes
         if chosen.of_models and (labels := [h for h in layout.grid if header_key(h) == "label"]):
-            model = PurePath(own.name).stem
+            model = PurePath(member.name).stem
             notes.append(f"No model is named, so only {labels[0]!r} is read, as that of {model}.")
             found = _ratings(replace(layout, grid=labels[:1]), notes)
             ratings += (rating._replace(rater=model) for rating in found)
@@ -150,7 +150,9 @@ def _by_models(
     if not said:
         raise DisqError(f"{file.name} has none of the raters' items. Give both files the same ids.")
     used = {label for item in items.values() for label in item.labels.values()}
-    if level != "interval" and (odd := {x for own in said.values() for x in own.values()} - used):
+    if level != "interval" and (
+        odd := {x for by_item in said.values() for x in by_item.values()} - used
+    ):
         own_notes.append(f"No rater gave these labels: {some_of(sorted(map(label_name, odd)))}.")
     notes += [f"{file.name}: {note}" for note in own_notes]
     return said
@@ -215,7 +217,11 @@ def _of_raters(
     first: dict[str, str] = {}
     spelt = dict.fromkeys(rating.rater for rating in ratings)
     names = {rater: first.setdefault(name_key(rater), rater) for rater in spelt}
-    notes += [f"{own!r} is read as the rater {one!r}." for own, one in names.items() if own != one]
+    notes += [
+        f"{spelled!r} is read as the rater {name!r}."
+        for spelled, name in names.items()
+        if spelled != name
+    ]
     if unknown := [rater for rater in wanted if name_key(rater) not in first]:
         raise DisqError(f"{name}: it has no rater {unknown[0]!r}.")
     kept = {first[name_key(rater)] for rater in wanted} or set(first.values())
@@ -231,11 +237,11 @@ def _items(
         notes.append("The same item names come in several documents, and are kept apart.")
     labels: dict[Hashable, dict[str, Hashable]] = defaultdict(dict)
     units: dict[Hashable, Mapping[str, str]] = {}
-    for row, item, rater, text, own in ratings:
-        key = (item, own.get("documents")) if restarts else item
+    for row, item, rater, text, item_units in ratings:
+        key = (item, item_units.get("documents")) if restarts else item
         if labels[key].setdefault(rater, values[text]) != values[text]:
             raise DisqError(
                 f"{row.place}: {rater!r} has two different labels for the item {item!r}."
             )
-        units[key] = own
-    return {key: RatedItem(labels=own, units=units[key]) for key, own in labels.items()}
+        units[key] = item_units
+    return {key: RatedItem(labels=by_rater, units=units[key]) for key, by_rater in labels.items()}

@@ -239,8 +239,8 @@ def _without_footers(sheet: Sheet, key: str | None) -> Sheet:
 
 def _is_total(header: str, grid: Cells) -> bool:
     rows = [[as_number(text) or 0 for text in row] for row in zip(*grid.values(), strict=True)]
-    own = list(grid).index(header)
-    return len(grid) > 2 and all(2 * row[own] == sum(row) for row in rows)
+    place = list(grid).index(header)
+    return len(grid) > 2 and all(2 * row[place] == sum(row) for row in rows)
 
 
 def _counts_rows(cells: Sequence[str]) -> bool:

@@ -96,7 +96,7 @@ def _mturk_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
         del found["Answer.taskAnswers"]
         for name, value in whole[0].items():
             parts = value.items() if isinstance(value, dict) else [("", value)]
-            found |= {f"Answer.{name}.{part}".rstrip("."): own for part, own in parts}
+            found |= {f"Answer.{name}.{part}".rstrip("."): value for part, value in parts}
     groups: dict[str, list[str]] = {}
     for name, value in list(found.items()):
         *group, option = name.split(".")
@@ -104,7 +104,9 @@ def _mturk_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
             if option == "on":
                 option = group.pop()
             ticked = display(found.pop(name)).lower() == "true"
-            groups.setdefault(".".join([*group, "choice"][:2]), []).extend([option] * ticked)
+            groups.setdefault(".".join([*group, "choice"][:2]), []).extend(
+                [option] if ticked else []
+            )
     return found | {name: "#".join(options) for name, options in groups.items()}
 
 

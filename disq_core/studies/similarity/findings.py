@@ -64,18 +64,18 @@ def similarity_findings(items: Sequence[JudgedItem], design: Design, seed: int) 
         rows=[
             [
                 str(step),
-                f"{(own['share'].value or 0) * len(rated):.1f}",
-                *map(Share, own.values()),
+                f"{(figures['share'].value or 0) * len(rated):.1f}",
+                *map(Share, figures.values()),
                 *(f"{p}%" for p in _PUBLISHED[step]),
             ]
-            for step, own in by_rating.items()
+            for step, figures in by_rating.items()
         ],
         note="A pair counts once: by its adjudicated rating, else split evenly over its raters' "
         f"ratings. Published figures are from Ko et al. (2022). "
         f"95% intervals resample {bootstrap.unit}.",
     )
     agreement = similarity_agreement(items, seed)
-    own = " None rated a question of their own." if design.study else ""
+    not_their_own = " None rated a question of their own." if design.study else ""
     return Findings(
         agreement=agreement,
         figures={"unit": bootstrap.unit, "by_rating": {str(s): f for s, f in by_rating.items()}},
@@ -83,6 +83,6 @@ def similarity_findings(items: Sequence[JudgedItem], design: Design, seed: int) 
         sample=f"We drew {len(items):,} of the {counted(design.population, 'pair')} of "
         f"questions on one sentence in {design.origin}, with seed {design.seed}. Raters "
         "saw the article up to that sentence and both questions, without their anchors, and rated "
-        f"their similarity from 1 to 5.{own}",
+        f"their similarity from 1 to 5.{not_their_own}",
         scoring=f"Intervals of the shares resample {bootstrap.unit}.",
     )

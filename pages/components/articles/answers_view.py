@@ -45,7 +45,7 @@ def answers_view(user: User, article: Article, question: AnchorQuestion) -> None
 
 
 def _raters(picks: Sequence[Sequence[int]]) -> Column:
-    chosen = [number for own in picks for number in own or (NO_ANSWER,)]
+    chosen = [number for picked in picks for number in picked or (NO_ANSWER,)]
     return {number: f"{chosen.count(number)} of {len(picks)}" for number in chosen}
 
 
@@ -69,8 +69,10 @@ def _table(article: Article, question: AnchorQuestion, columns: Mapping[str, Col
         f" <small>anchor</small>{tag('p', question.text)}</td>"
         f"{''.join(tag('th', title) for title in columns)}</tr>"
     ]
-    for number in sorted({n for own in columns.values() for n in own}, key=lambda n: (not n, n)):
+    for number in sorted(
+        {n for column in columns.values() for n in column}, key=lambda n: (not n, n)
+    ):
         text = escape(article.sentences[number - 1]) if number else "<i>No answer</i>"
-        cells = "".join(f"<td>{own.get(number, '')}</td>" for own in columns.values())
+        cells = "".join(f"<td>{column.get(number, '')}</td>" for column in columns.values())
         rows.append(f"<tr><td>{number or ''}</td><td>{text}</td>{cells}</tr>")
     return f'<div class="disq-answers"><table>{"".join(rows)}</table></div>'

@@ -40,7 +40,9 @@ def _outcomes(runs: list[Run]) -> dict[int, str]:
     choices: dict[str | None, tuple[str, dict[int, str]]] = {None: ("Right or wrong", {})}
     for a, b in permutations(names, 2):
         choices[f"{a}-{b}"] = f"{names[a]} right, {names[b]} wrong", {a: RIGHT, b: WRONG}
-    choices |= {own: (f"All {own}", dict.fromkeys(names, own)) for own in (RIGHT, WRONG)}
+    choices |= {
+        verdict: (f"All {verdict}", dict.fromkeys(names, verdict)) for verdict in (RIGHT, WRONG)
+    }
     titles = {key: title for key, (title, _) in choices.items()}
     return choices[pick("Reading", "outcome", titles, resets=["pair"])][1]
 
@@ -68,25 +70,27 @@ def _side_by_side(
     probe: Probe = PROBES[runs[0].probe]
     probed = {name: pair.only(shared_relations(runs)) for name, pair in whole.items()}
     matrices = {
-        n: build_matrix(one, threshold, of_relation(one, relation)) for n, one in probed.items()
+        n: build_matrix(pair, threshold, of_relation(pair, relation)) for n, pair in probed.items()
     }
-    alike = len({one.events for one in probed.values()}) == 1
+    alike = len({pair.events for pair in probed.values()}) == 1
     used = {place for matrix in matrices.values() for place in matrix.cells} if alike else ()
     # The readings have a row to themselves, so that the heatmaps under them line up.
     rows = [(st.columns(2), st.columns(2)) for _ in range(len(probed) // 2 + 1)]
     spots = [spot for above, below in rows for spot in zip(above, below, strict=True)]
-    for index, (run, (name, one)) in enumerate(zip(runs, probed.items(), strict=True)):
+    for index, (run, (name, answered)) in enumerate(zip(runs, probed.items(), strict=True)):
         with spots[index][0]:
             st.html(tag("h3", name, "disq-heading"))
             # Where the shared relations leave no right answer, the run's own reading says more.
-            reading = probe.reading(one)
-            show_reading(probe, whole[name] if reading and reading.unasked else one, name)
+            reading = probe.reading(answered)
+            show_reading(probe, whole[name] if reading and reading.unasked else answered, name)
         with spots[index][1]:
             if probe.asks_every_cell:
-                stripes = link_stripes(one, matrices[name], label_marks(link_labels(user, one)))
-                figure = heatmap(one, stripes, f"Strength for {name}", beside=used)
-                show_figure(figure, f"model-{index}", f"{name}-{one.pair.id}")
-            link_to("matrices", "Open its answers", run=str(run.id), pair=one.pair.id)
+                stripes = link_stripes(
+                    answered, matrices[name], label_marks(link_labels(user, answered))
+                )
+                figure = heatmap(answered, stripes, f"Strength for {name}", beside=used)
+                show_figure(figure, f"model-{index}", f"{name}-{answered.pair.id}")
+            link_to("matrices", "Open its answers", run=str(run.id), pair=answered.pair.id)
     if not alike:
         notice("These runs found different events in this pair, so their cells do not line up.")
     elif probe.asks_every_cell:
@@ -123,14 +127,14 @@ def show_pairs(user: User, runs: list[Run]) -> None:
         lambda at: f"{counted(disputed[at], 'disputed link')} · ",
     )
     probed = {
-        name: one
+        name: pair
         for name, run in zip(run_names(runs), runs, strict=True)
-        if (one := probed_pair(user, run, position))
+        if (pair := probed_pair(user, run, position))
     }
     first = next(iter(probed.values()))
     go(pair=first.pair.id)
     show_sentences(first)
     _side_by_side(user, runs, probed, threshold, relation)
-    alike = len({one.events for one in probed.values()}) == 1
-    for group in [probed] if alike else [{name: one} for name, one in probed.items()]:
+    alike = len({pair.events for pair in probed.values()}) == 1
+    for group in [probed] if alike else [{name: pair} for name, pair in probed.items()]:
         show_pair_tables(probe, group, threshold, relation)

@@ -35,7 +35,7 @@ def run_title(run: Run) -> str:
 
 
 def file_name(what: str, runs: Sequence[Run]) -> str:
-    return f"{what}-run{'s' * (len(runs) > 1)}-{'-'.join(str(run.id) for run in runs)}"
+    return f"{what}-run{'s' if len(runs) > 1 else ''}-{'-'.join(str(run.id) for run in runs)}"
 
 
 def threshold_slider() -> float:
@@ -56,9 +56,9 @@ def threshold_slider() -> float:
 def relation_choice(runs: list[Run]) -> str | None:
     shared = shared_relations(runs)
     asked = {
-        name: f"{name}: {one.meaning}"
-        for name, one in RELATIONS.items()
-        if name in shared or one.converse in shared
+        name: f"{name}: {relation.meaning}"
+        for name, relation in RELATIONS.items()
+        if name in shared or relation.converse in shared
     }
     meaning = "Shows only the links that hold this relation from sentence 1 to sentence 2."
     options = {None: "All relations"} | asked

@@ -23,7 +23,7 @@ _LISTED = 500
 
 
 def adjudicate_view(user: User, study: Study) -> None:
-    found = {one.item_id: one for one in disagreements(user, study)}
+    found = {dispute.item_id: dispute for dispute in disagreements(user, study)}
     if not found:
         notice("There is nothing to adjudicate: no two raters differ on an item so far.")
         return
@@ -55,16 +55,25 @@ def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: l
             go(item=item_id)
             decided[:] = [other for other in decided if other != item_id]
         else:
-            go(item=next((n for n, one in found.items() if n > item_id and not one.decision), None))
+            go(
+                item=next(
+                    (n for n, dispute in found.items() if n > item_id and not dispute.decision),
+                    None,
+                )
+            )
             decided.append(item_id)
 
-    waiting = [item_id for item_id, one in found.items() if not one.decision]
+    waiting = [item_id for item_id, dispute in found.items() if not dispute.decision]
     titles: dict[int | None, str] = {} if waiting else {None: "Look at a decided item…"}
     listed = {*waiting[:_LISTED], *list(found)[:_LISTED], *decided[-_LISTED:]}
-    for number, (item_id, one) in enumerate(found.items(), 1):
+    for number, (item_id, dispute) in enumerate(found.items(), 1):
         if item_id in listed or str(item_id) == st.query_params.get("item"):
-            state = f"decided: {kind.responses.describe(one.decision)}" if one.decision else "open"
-            titles[item_id] = f"{number} · {one.gist} · {state}"
+            state = (
+                f"decided: {kind.responses.describe(dispute.decision)}"
+                if dispute.decision
+                else "open"
+            )
+            titles[item_id] = f"{number} · {dispute.gist} · {state}"
     chosen = pick(
         "Item", "item", titles, default=next(iter(waiting), None), label_visibility="collapsed"
     )
@@ -81,11 +90,11 @@ def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: l
         if chosen is None:
             data["panel"] = {"title": "All decided", "text": "The report uses these decisions."}
         else:
-            one = found[chosen]
+            dispute = found[chosen]
             data |= {
-                "ticket": [chosen, one.decision and kind.responses.describe(one.decision)],
+                "ticket": [chosen, dispute.decision and kind.responses.describe(dispute.decision)],
                 "shown": shown_item(user, study, chosen),
-                "draft": one.decision,
-                "opinions": one.opinions,
+                "draft": dispute.decision,
+                "opinions": dispute.opinions,
             }
         judging_form(f"adjudicate-{study.id}", data, handle)

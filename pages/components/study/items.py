@@ -24,15 +24,15 @@ def items_view(user: User, study: Study) -> None:
     found = _filtered(everything)
     aside(f"{len(found):,} of {counted(len(everything), 'labelled item')}")
     page = st.pagination(-(-len(found) // PAGE)) if len(found) > PAGE else 1
-    for number, one in enumerate(found[(page - 1) * PAGE : page * PAGE]):
+    for number, labelled in enumerate(found[(page - 1) * PAGE : page * PAGE]):
         with st.container(border=True, gap="small"):
-            st.html(_card(one))
+            st.html(_card(labelled))
             with st.container(horizontal=True):
-                for model in one.models if study.design.runs else ():
+                for model in labelled.models if study.design.runs else ():
                     label = (
                         "Open its matrix"
-                        if len(one.models) == 1
-                        else f"Open matrix {one.models.index(model) + 1}"
+                        if len(labelled.models) == 1
+                        else f"Open matrix {labelled.models.index(model) + 1}"
                     )
                     if st.button(
                         label,
@@ -41,21 +41,23 @@ def items_view(user: User, study: Study) -> None:
                         type="tertiary",
                     ):
                         with guard():
-                            place = matrix_place(user, study, one.item, model)
+                            place = matrix_place(user, study, labelled.item, model)
                             st.switch_page("pages/matrices.py", query_params=place)
 
 
 def _filtered(everything: Sequence[LabelledItem]) -> list[LabelledItem]:
     tests: dict[str | None, tuple[str, Callable[[LabelledItem], bool]]] = {
         None: ("All items", lambda _: True),
-        "disputed": ("The raters differ", lambda one: one.disputed),
-        "adjudicated": ("Adjudicated", lambda one: one.adjudicated),
+        "disputed": ("The raters differ", lambda labelled: labelled.disputed),
+        "adjudicated": ("Adjudicated", lambda labelled: labelled.adjudicated),
     }
-    for name in sorted({name for one in everything for name in one.judges}):
+    for name in sorted({name for labelled in everything for name in labelled.judges}):
         tests[f"judge-{name}"] = (f"The model {name} differs from the raters", _differs(name))
-    labels = {None: "Any label"} | {x: x for x in sorted({one.final for one in everything})}
+    labels = {None: "Any label"} | {
+        x: x for x in sorted({labelled.final for labelled in everything})
+    }
     models = {None: "Any model"} | {
-        x: x for x in sorted({m for one in everything for m in one.models})
+        x: x for x in sorted({m for labelled in everything for m in labelled.models})
     }
     with st.container(horizontal=True):
         test = tests[pick("Show", "show", {key: title for key, (title, _) in tests.items()})][1]
@@ -63,34 +65,36 @@ def _filtered(everything: Sequence[LabelledItem]) -> list[LabelledItem]:
         model = pick("Answered by", "model", models) if len(models) > 2 else None
         words = search_box("In the text", []).casefold().split()
     return [
-        one
-        for one in everything
-        if test(one)
-        and label in (None, one.final)
-        and model in (None, *one.models)
-        and all(word in " ".join(map(str, one.item.shown.values())).casefold() for word in words)
+        labelled
+        for labelled in everything
+        if test(labelled)
+        and label in (None, labelled.final)
+        and model in (None, *labelled.models)
+        and all(
+            word in " ".join(map(str, labelled.item.shown.values())).casefold() for word in words
+        )
     ]
 
 
 def _differs(judge: str) -> Callable[[LabelledItem], bool]:
-    return lambda one: judge in one.judged_otherwise
+    return lambda labelled: judge in labelled.judged_otherwise
 
 
-def _card(one: LabelledItem) -> str:
-    shown = one.item.shown
+def _card(labelled: LabelledItem) -> str:
+    shown = labelled.item.shown
     sentences = "".join(
         f'<p><span class="disq-side">{side}</span>{tag("span", shown[f"sentence{side}"])}</p>'
         for side in (1, 2)
     )
-    facts = {"raters": " / ".join(one.given), "answered by": ", ".join(one.models)}
-    facts |= {f"the model {name} says": said for name, said in one.judges.items()}
+    facts = {"raters": " / ".join(labelled.given), "answered by": ", ".join(labelled.models)}
+    facts |= {f"the model {name} says": said for name, said in labelled.judges.items()}
     listed = " ".join(
         f"<span>{escape(name)}: {tag('b', text)}</span>" for name, text in facts.items() if text
     )
     return (
         f'<div class="disq-pair">{sentences}</div>'
         f'<p class="disq-text">{escape(shown["question"])} '
-        f"{tag('mark', shown['answer'])} · {tag('b', one.final)}"
-        f"{' (adjudicated)' * one.adjudicated}</p>"
+        f"{tag('mark', shown['answer'])} · {tag('b', labelled.final)}"
+        f"{' (adjudicated)' if labelled.adjudicated else ''}</p>"
         f'<div class="disq-facts">{listed}</div>'
     )

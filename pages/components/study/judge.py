@@ -91,7 +91,8 @@ def _judges(user: User, study: Study) -> None:
 
 def _card(user: User, study: Study, judge: judges.JudgeStanding, number: int) -> None:
     given = f" · {counted(judge.labelled, 'label')}"
-    given += f", and none for {counted(judge.unlabelled, 'item')}" * bool(judge.unlabelled)
+    if judge.unlabelled:
+        given += f", and none for {counted(judge.unlabelled, 'item')}"
     st.html(tag("b", judge.name) + tag("span", given, "disq-muted"))
     for warning in dict.fromkeys([judge.warning, *(w for r in judge.runs for w in r.warnings)]):
         if warning:
@@ -107,7 +108,8 @@ def _card(user: User, study: Study, judge: judges.JudgeStanding, number: int) ->
             export_buttons(user, "run", run, f"run-{run.id}")
         if st.button("Remove", key=f"remove-{number}", icon=":material/delete:"):
             asked = f"Remove {judge.name}? This deletes its labels and its runs."
-            asked += f" {judges.DISCARDED}" * bool(judge.labelled)
+            if judge.labelled:
+                asked += f" {judges.DISCARDED}"
             remove = partial(judges.remove_judge, user, study, judge.name)
             confirm(asked, "Remove it", remove, f"Removed {judge.name}.")
 

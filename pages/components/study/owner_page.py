@@ -68,9 +68,9 @@ def owner_page(user: User, *, on_articles: bool) -> None:
 
 def _views(user: User, study: Study) -> list[str]:
     kind = study.contract
-    lacking = ["Adjudicate"] * (kind.responses.parse is None) + ["Judge", "Items"] * (
-        kind.judging is None
-    )
+    lacking = [] if kind.responses.parse else ["Adjudicate"]
+    if kind.judging is None:
+        lacking += ["Judge", "Items"]
     return [
         view for view in (_VIEWS if user.is_owner else ("Report", "Items")) if view not in lacking
     ]
@@ -100,9 +100,9 @@ def _delete(user: User, study: Study) -> None:
 
 
 def _rate_view(user: User, study: Study) -> None:
-    own = next((mine for mine in my_studies(user) if mine.id == study.id), None)
+    enrolled = next((mine for mine in my_studies(user) if mine.id == study.id), None)
     with st.container(horizontal_alignment="center"), st.container(width=820):
-        if own is None:
+        if enrolled is None:
             st.markdown(
                 "You can be one of the raters. Your responses count like anyone's, and you see "
                 "nothing of the models or of the others while you rate."
@@ -112,7 +112,7 @@ def _rate_view(user: User, study: Study) -> None:
             )
         else:
             st.session_state["rating-in"] = study.id
-            rate(own)
+            rate(enrolled)
 
 
 _VIEWS = {

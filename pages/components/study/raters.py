@@ -124,7 +124,7 @@ def _progress(user: User, study: Study, known: int) -> None:
         scored = study.contract.responses.parse is not None
         rows: list[list[Cell]] = [
             [
-                rater.name + " (a model)" * rater.is_model,
+                rater.name + (" (a model)" if rater.is_model else ""),
                 rater.pseudonym,
                 raters.standing(rater, study),
                 rater.main.done,
@@ -142,11 +142,13 @@ def _progress(user: User, study: Study, known: int) -> None:
         if any(rater.obstacle == "barred" for rater in progress.raters):
             more += " Barred: what is left is their own work, or on articles that they have met."
         show_tables(Table(title="Raters", columns=columns, rows=rows, note=more.strip()))
-        if any(own.agreement.n for own in each.values()):
+        if any(reliability.agreement.n for reliability in each.values()):
             names = {rater.pseudonym: rater.name for rater in progress.raters}
             show_tables(reliability_table(each, names))
-            if (own := each.get(key := st.query_params.get("rater", ""))) and own.confusion:
-                show_tables(confusion_table(names[key], own))
+            if (
+                reliability := each.get(key := st.query_params.get("rater", ""))
+            ) and reliability.confusion:
+                show_tables(confusion_table(names[key], reliability))
 
 
 def _headline(user: User, study: Study, stamp: object) -> dict[str, Reliability]:
@@ -174,17 +176,17 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
         done = {"done": f"{rater.name}: {meaning}"}
         st.button(label, help=meaning, on_click=attempt, args=(action, user, rater), kwargs=done)
 
-    own, kind = rater.enrolment, study.contract
+    enrolment, kind = rater.enrolment, study.contract
     with st.container(horizontal=True):
-        if own.status != ACTIVE:
+        if enrolment.status != ACTIVE:
             offer("Let back in")
-        elif not own.qualified:
+        elif not enrolment.qualified:
             offer("Pass")
             offer("Screen out")
         else:
             offer("Exclude")
         offer("Is a person" if rater.is_model else "Is a model")
-        if own.person_id != user.id:
+        if enrolment.person_id != user.id:
             offer("Revoke links")
             if rater.platform:
                 offer("Release id")
@@ -197,7 +199,7 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
                     "The rater was erased.",
                 )
     form = Form(f"message-{study.id}-{rater.pseudonym}")
-    message = form.field(st.text_input, "Message, shown above their task", own.message)
+    message = form.field(st.text_input, "Message, shown above their task", enrolment.message)
     if st.button("Save message"):
         with guard():
             raters.leave_message(user, rater, message)

@@ -27,7 +27,9 @@ def choose_source(
     user: User, form: Form, kind: Kind, base: StudySpec, *, cloned: bool
 ) -> tuple[str, Source | None]:
     """Which of the kind's sources, and what it is to draw from, if there is anything yet."""
-    titles = {name: own.what[0].upper() + own.what[1:] for name, own in kind.sources.items()}
+    titles = {
+        name: source.what[0].upper() + source.what[1:] for name, source in kind.sources.items()
+    }
     # Studies are listed among the datasets.
     titles.pop("study", None)
     chosen = "file" if cloned and not base.sources else next(iter(titles))

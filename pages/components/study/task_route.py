@@ -141,7 +141,7 @@ def form_data(user: User, screen: Screen) -> dict[str, Any]:
         count = f"{screen.done:,} done, of {most}{screen.total:,}"
         if screen.ticket.revision:
             return data | {"status": f"{lead}{count}. Undone: this one needs an answer again."}
-        return data | {"status": lead + count + ". The instructions are below." * first}
+        return data | {"status": lead + count + (". The instructions are below." if first else "")}
     if screen.stage == "consent":
         return data | {
             "panel": {

@@ -34,12 +34,12 @@ class MarkerFinder:
 
     def find(self, problems: Sequence[Problem]) -> list[Prediction]:
         windows = [self.windower.windows(problem) for problem in problems]
-        flat = [window for own in windows for window in own]
+        flat = [window for of_problem in windows for window in of_problem]
         scored = iter(Batcher(token_budget(self.network.device.type)).run(flat, len, self._odds))
         predictions = []
-        for own in windows:
+        for of_problem in windows:
             odds: dict[int, float] = {}
-            for window in own:
+            for window in of_problem:
                 for (number, _, _), value in zip(window.marks, next(scored), strict=False):
                     odds[number] = max(value, odds.get(number, value))
             shares = dict(zip(odds, softmax(list(odds.values())), strict=True))

@@ -41,7 +41,7 @@ def shortlist(problem: Problem) -> list[int]:
     rarity = {
         word: math.log(len(shared) / spread)
         for word in asked
-        if (spread := sum(word in own for own in shared.values()))
+        if (spread := sum(word in words for words in shared.values()))
     }
     later = sorted(
         candidates[len(nearest) :], key=lambda n: -math.fsum(map(rarity.__getitem__, shared[n]))
@@ -84,7 +84,9 @@ class RerankerFinder(Encoder):
         if not problems:
             return []
         lists = [shortlist(problem) for problem in problems]
-        read = [(p, number) for p, own in zip(problems, lists, strict=True) for number in own]
+        read = [
+            (p, number) for p, numbers in zip(problems, lists, strict=True) for number in numbers
+        ]
         encoded = self._tokenizer(
             [problem.question for problem, _ in read],
             [problem.sentence(number) for problem, number in read],
@@ -94,7 +96,7 @@ class RerankerFinder(Encoder):
         )
         rows = [dict(zip(encoded, row, strict=True)) for row in zip(*encoded.values(), strict=True)]
         logits = iter(self._batcher.run(rows, lambda row: len(row["input_ids"]), self._logits))
-        return [{number: next(logits) for number in own} for own in lists]
+        return [{number: next(logits) for number in numbers} for numbers in lists]
 
     def _logits(self, rows: list[dict[str, Any]]) -> list[float]:
         inputs = self._tokenizer.pad(rows, return_tensors="pt").to(self._network.device)

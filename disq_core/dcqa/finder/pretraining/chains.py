@@ -69,8 +69,8 @@ def read_chains(files: Sequence[SourceFile], articles: Sequence[Article]) -> dic
                 for at, article, number, length in sentences:
                     if at <= start < end <= at + length:
                         mentions[article.id].add(_mention(article, number, start - at, end - at))
-            for name, own in mentions.items():
-                chains[name].append(tuple(sorted(own)))
+            for name, spans in mentions.items():
+                chains[name].append(tuple(sorted(spans)))
     if not chains:
         raise DisqError(
             f"{files[0].name}: no chain in it is on the dataset's text. Resolve the same "

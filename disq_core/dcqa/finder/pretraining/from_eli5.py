@@ -57,7 +57,7 @@ def _explained(record: Any) -> Explained:
         case {"question": str(question), "answer": str(answer)}:
             answers = [answer]
         case {"input": str(question), "output": list(outputs)}:
-            answers = [one.get("answer", "") for one in outputs if isinstance(one, dict)]
+            answers = [output.get("answer", "") for output in outputs if isinstance(output, dict)]
         case {"title": str(question), "answers": {"text": list(answers)}}:
             pass
         case _:

@@ -38,8 +38,8 @@ def build_from_squad(
     for case, parse in zip(cases, parses, strict=True):
         article = case.article
         if article.id not in named:
-            own = resolve(article) if chains is None else chains.get(article.id, ())
-            named[article.id] = _by_phrase(article, own)
+            article_chains = resolve(article) if chains is None else chains.get(article.id, ())
+            named[article.id] = _by_phrase(article, article_chains)
         draw = random.Random(f"{seed} {case.question.id}")
         if question := _rewritten(case.question, parse, article, named[article.id], draw):
             built.append(question)

@@ -36,8 +36,8 @@ def among(articles: Iterable[Article], known: Collection[str]) -> list[Article]:
     """Those that are in the texts with the fingerprints `known`, even renamed or cut short."""
 
     def is_known(article: Article) -> bool:
-        own = fingerprints([article])
-        return sum(one in known for one in own) >= min(SHARED_SENTENCES, len(own))
+        marks = fingerprints([article])
+        return sum(mark in known for mark in marks) >= min(SHARED_SENTENCES, len(marks))
 
     return list(filter(is_known, articles))
 
@@ -173,6 +173,6 @@ def _shared(articles: Sequence[Article], other: Material) -> list[Article]:
     by_text = set(among(articles, fingerprints(other.articles)))
     # An article too short to be told by `among`'s count is looked for the other way round.
     for short in among(other.articles, fingerprints(set(articles) - by_text)):
-        own = fingerprints([short])
-        by_text |= {article for article in articles if own <= fingerprints([article])}
+        marks = fingerprints([short])
+        by_text |= {article for article in articles if marks <= fingerprints([article])}
     return [article for article in articles if article in by_text or article.id in textless]
