@@ -191,8 +191,9 @@ def compare(args: Namespace) -> Output:
         tests = board.tests(*(board.figures.compared if len(runs) == 2 else [board.metric]))
         return Output(record, tables_text([*shown, tests, *board.breakdowns(board.metric)]))
     metric = figures.metrics.get(args.by) or usual_metric(figures)
-    how = {"match_links": args.match_links, "by": args.slice, "slow_too": metric.slow}
-    sliced = run_figures(user, runs, args.threshold, **how)
+    sliced = run_figures(
+        user, runs, args.threshold, match_links=args.match_links, by=args.slice, slow_too=True
+    )
     for name, summaries in slice_records(user, runs, sliced).items():
         record["summaries"][name]["slices"] = summaries
     (way,) = sliced.slices

@@ -181,6 +181,26 @@ class Leaderboard:
         tables += wording_tables(self.figures)
         return [*tables, self.labels.table(self.ranking)] if self.labels else tables
 
+    def slice_tests(self) -> list[Table]:
+        """The paired tests of the ranking figure on each slice: one table, or none."""
+        metric = self.metric
+        rows: list[list[Cell]] = [
+            [metric.title, name, f"{t.first} − {t.second}", metric.cell(t.estimate), p_text(t.p)]
+            for parts in self.figures.slices.values()
+            for name, part in parts.items()
+            for t in self._in_order(part.differences.get(metric.name, ()))
+            if t.p is not None
+        ]
+        table = Table(
+            key="differences-by-sense",
+            title="Paired tests, by sense",
+            columns=["Figure", "Pairs of", "Runs", "Difference", "p"],
+            rows=rows,
+            note="p is Holm-corrected over all the senses, and likewise over types and documents.",
+        )
+        return [table] if rows else []
+
     def all_tables(self, notes: Sequence[str] = ()) -> list[Table]:
         metrics = self.figures.compared
-        return [self.table(notes), self.tests(*metrics), *self.breakdowns(*metrics), *self.duels()]
+        tables = [self.table(notes), self.tests(*metrics), *self.breakdowns(*metrics)]
+        return [*tables, *self.slice_tests(), *self.duels()]
