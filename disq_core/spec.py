@@ -1,5 +1,6 @@
 """What a user asks for, checked once. Its options become a command's flags and a page's fields."""
 
+import re
 from collections.abc import Iterable
 from types import UnionType
 from typing import Any, Self, cast, get_args, get_origin
@@ -24,6 +25,8 @@ class Spec(BaseModel):
             if name not in type(self).model_fields:
                 raise DisqError(f"There is no option {name!r}.") from None
             rule = fault["msg"].removeprefix("Input ").replace("should", "must")
+            rule = re.sub(r"greater than or equal to (.*)", r"\1 or more", rule)
+            rule = rule.replace("less than or equal to", "at most")
             label = type(self).model_fields[name].title or name
             raise DisqError(f"“{label}” {rule}, not {fault['input']!r:.60}.") from None
 

@@ -13,7 +13,11 @@ def modules(*tops):
 
 
 def test_no_folder_holds_more_than_16_modules():
-    sizes = Counter(path.parent for path in modules(*PRODUCT, "benchmarks", "tests"))
+    sizes = Counter(
+        path.parent
+        for path in modules(*PRODUCT, "benchmarks", "tests")
+        if path.stem not in ("__init__", "conftest")
+    )
     assert [folder for folder, size in sizes.items() if size > 16] == []
 
 

@@ -71,7 +71,9 @@ class ModelSpec(Spec):
     @classmethod
     def _full_path(cls, values: dict[str, Any]) -> dict[str, Any]:
         """A folder goes by its full path, as the worker may run somewhere else."""
-        name = os.fspath(values.get("model", cls.model_fields["model"].get_default()) or "").strip()
+        field = cls.model_fields["model"]
+        name = os.fspath(values.get("model", "" if field.is_required() else field.default) or "")
+        name = name.strip()
         if not name:
             raise DisqError("Name a model: an id on the Hugging Face hub, or a folder.")
         if "://" in name:

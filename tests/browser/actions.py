@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.redraws import redrawing, settled
+from tests.redraws import redrawing, settled
 
 # Longer than the time in which the form takes a repeated key for a bounce.
 GLANCE_MS = 280

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.redraws import Redraws
+from tests.redraws import Redraws
 from tests.servers import launch_chromium
 
 expect.set_options(timeout=30_000)

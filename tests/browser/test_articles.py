@@ -6,9 +6,9 @@ from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.opening import open_database
 from tests.browser.actions import press, switch_view
-from tests.browser.redraws import settled
 from tests.finders import corpus_of, cued
 from tests.made_up import Rater, study_of
+from tests.redraws import settled
 from tests.servers import Server
 
 

@@ -17,8 +17,8 @@ from tests.browser.actions import (
     type_into,
     upload,
 )
-from tests.browser.redraws import settled
 from tests.made_up import dcqa_rows
+from tests.redraws import settled
 from tests.servers import Server
 
 # For sentences 2, 3 and 4: each asker's question and its anchor.

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 
 from disq_workflows.access import local_owner
 from disq_workflows.opening import open_database
-from tests.browser.redraws import settled
 from tests.filled import fill
+from tests.redraws import settled
 from tests.servers import Server
 from tests.tex import compiled
 

@@ -15,8 +15,8 @@ from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.setup import find_study
 from tests.browser.actions import choose, click_cell, open_page, press, type_into, unfold, upload
-from tests.browser.redraws import settled
 from tests.made_up import answer, items_file, pair, probed, store_runs
+from tests.redraws import settled
 from tests.servers import Server
 
 PAIRS = [probed(answer("A1", "reason", "B1"), answer("A2", "after", "B2"), name=n) for n in "ab"]

@@ -18,7 +18,7 @@ from tests.browser.actions import (
     type_into,
     upload,
 )
-from tests.browser.redraws import settled
+from tests.redraws import settled
 from tests.servers import Server
 
 MODELS_MS = 600_000

@@ -9,8 +9,8 @@ from disq_workflows.opening import open_database
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.setup import list_studies
 from tests.browser.actions import press, upload
-from tests.browser.redraws import settled
 from tests.filled import ODD, fill
+from tests.redraws import settled
 from tests.servers import Server
 
 # What a parser would have made of it, in the page or in a field.

@@ -13,8 +13,8 @@ from disq_workflows.opening import open_database
 from disq_workflows.studies import crowd, rating
 from disq_workflows.studies.adjudication import disagreements
 from tests.browser.actions import choose, judge, press, switch_view, type_into, upload
-from tests.browser.redraws import redrawing, settled
 from tests.made_up import Rater, answer, label_study, probed, store_runs
+from tests.redraws import redrawing, settled
 from tests.servers import Server
 
 

@@ -9,8 +9,8 @@ from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.opening import open_database
 from tests.browser.actions import choose, downloaded, open_page, press, switch_view, type_into
-from tests.browser.redraws import settled
 from tests.judges import CONJUNCTION, REASON, RESULT, sensed
+from tests.redraws import settled
 from tests.servers import Server
 
 

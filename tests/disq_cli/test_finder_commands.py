@@ -94,7 +94,7 @@ def test_eli5_keeps_the_question_whose_sentence_says_what_its_answer_says(disq, 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("answer", "news", "--limit", 0), "1 question or more"),
+        (("answer", "news", "--limit", 0), "1 or more"),
         (("answer", "news", "--cut", 1), "sentence 2 or later"),
         (("answer", "news", "--model", " "), "Name a model"),
         (("answer", "news", "--against", "http://localhost/v1?key=k"), "name is not a URL"),

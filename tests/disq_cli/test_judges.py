@@ -219,7 +219,7 @@ def test_other_weights_in_the_same_folder_are_another_judge(disq, owner, served,
     judge(disq, served, "labeller")
     identity = JudgingJob.identity
     monkeypatch.setattr(
-        JudgingJob, "identity", staticmethod(lambda m: identity(m) | {"files": "new"})
+        JudgingJob, "identity", staticmethod(lambda m: identity(m).changed(files="new"))
     )
     assert judge(disq, served, "labeller", "--all")["model"] == "labeller (2)"
     assert sum(disq("study", "report", "s")["models"]["labeller"]["labels"].values()) == 2

@@ -31,7 +31,7 @@ class System:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Figures:
+class FinderFigures:
     """`failed` counts the replies that name no candidate; they count as wrong.
 
     `pipeline` is set if some questions have no answer.
@@ -65,7 +65,7 @@ class Evaluation:
     `left_out` has the articles that some system has seen, which enter no system's figures.
     """
 
-    systems: Mapping[str, Figures]
+    systems: Mapping[str, FinderFigures]
     comparisons: Sequence[PairedTest]
     resampled: str
     types_from: str
@@ -105,9 +105,9 @@ def evaluate(
     def accuracy(name: str, rows: Mask) -> Estimate:
         return bootstrap.share(hits[name] & rows, rows, empty=empty, n=int(rows.sum()))
 
-    def figures(name: str, system: System) -> Figures:
+    def figures(name: str, system: System) -> FinderFigures:
         predictions, threshold = system.predictions, system.threshold
-        return Figures(
+        return FinderFigures(
             accuracy=accuracy(name, every),
             by_distance={band: accuracy(name, bands == band) for band in BANDS},
             by_type={kind: accuracy(name, types == kind) for kind in TYPES if kind in types},

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from disq_core.dcqa.finder.answerability import FIGURES
-from disq_core.dcqa.finder.evaluation import Evaluation, Figures
+from disq_core.dcqa.finder.evaluation import Evaluation, FinderFigures
 from disq_core.report.table import Cell, Share, Table, counted, p_text
 from disq_core.statistics.estimate import Estimate
 
@@ -74,7 +74,10 @@ def _comparisons(evaluation: Evaluation) -> Table:
 
 
 def _breakdown(
-    evaluation: Evaluation, by: str, part: Callable[[Figures], Mapping[str, Estimate]], note: str
+    evaluation: Evaluation,
+    by: str,
+    part: Callable[[FinderFigures], Mapping[str, Estimate]],
+    note: str,
 ) -> Table:
     parts = [part(figures) for figures in evaluation.systems.values()]
     return Table(

@@ -34,7 +34,7 @@ from disq_core.studies.ratings.layout import (
     cell,
     find_layout,
 )
-from disq_core.studies.ratings.scale import Rating, as_number, missing_marks, read_scale
+from disq_core.studies.ratings.scale import GivenRating, as_number, missing_marks, read_scale
 
 MOST_COUNTED = 2_000_000
 _UNITS = {"doc": "documents", "pair": "pairs"}
@@ -96,8 +96,8 @@ def file_agreement(
 
 def _read(
     file: SourceFile, chosen: Choices, order: Sequence[str], notes: list[str]
-) -> tuple[list[Rating], list[Arrangement]]:
-    layouts, ratings = [], list[Rating]()
+) -> tuple[list[GivenRating], list[Arrangement]]:
+    layouts, ratings = [], list[GivenRating]()
     for member in unpack([file]):
         layout = find_layout(
             member.name, read_sheet(member, headed=chosen.headed, may_repeat=True), chosen
@@ -128,7 +128,7 @@ def _read(
 
 def _by_models(
     file: SourceFile,
-    people: Sequence[Rating],
+    people: Sequence[GivenRating],
     items: Mapping[Hashable, RatedItem],
     level: str,
     order: Sequence[str],
@@ -158,7 +158,7 @@ def _by_models(
     return said
 
 
-def _seconds(ratings: Sequence[Rating]) -> dict[str, list[float]]:
+def _seconds(ratings: Sequence[GivenRating]) -> dict[str, list[float]]:
     """Where a row is a rating, and has its time."""
     header = recognise(list(ratings[0].row.cells), {"seconds": _SECONDS}).get("seconds")
     found = defaultdict(list)
@@ -168,7 +168,7 @@ def _seconds(ratings: Sequence[Rating]) -> dict[str, list[float]]:
     return found
 
 
-def _ratings(layout: Arrangement, notes: list[str]) -> Iterator[Rating]:
+def _ratings(layout: Arrangement, notes: list[str]) -> Iterator[GivenRating]:
     columns, given, total = layout.columns, layout.sheet.rows, 0
     rows = [row for row in given if cell(row, columns.get("counted")).lower() != "false"]
     if len(rows) < len(given):
@@ -185,7 +185,7 @@ def _ratings(layout: Arrangement, notes: list[str]) -> Iterator[Rating]:
         if layout.kind == LONG:
             if not (name and rater):
                 raise DisqError(f"{row.place}: the {'rater' if name else 'item'} is empty.")
-            yield Rating(row, name, rater, cell(row, columns["label"]), units)
+            yield GivenRating(row, name, rater, cell(row, columns["label"]), units)
         elif layout.kind == COUNTS:
             labels = []
             for header in layout.grid:
@@ -195,12 +195,12 @@ def _ratings(layout: Arrangement, notes: list[str]) -> Iterator[Rating]:
                     raise DisqError(f"{row.place}: the counts add up to over {MOST_COUNTED:,}.")
                 labels += [header] * count
             for number, label in enumerate(labels):
-                yield Rating(row, name or row.place, str(number), label, units)
+                yield GivenRating(row, name or row.place, str(number), label, units)
         else:
             name = name or row.place
             for header in layout.grid:
                 item, rater = (name, header) if layout.kind == WIDE else (header, name)
-                yield Rating(row, item, rater, cell(row, header), units)
+                yield GivenRating(row, item, rater, cell(row, header), units)
 
 
 def _count(row: Row, header: str) -> int:
@@ -211,8 +211,8 @@ def _count(row: Row, header: str) -> int:
 
 
 def _of_raters(
-    name: str, ratings: Sequence[Rating], wanted: Sequence[str], notes: list[str]
-) -> list[Rating]:
+    name: str, ratings: Sequence[GivenRating], wanted: Sequence[str], notes: list[str]
+) -> list[GivenRating]:
     """Each rater goes by the first spelling of their name."""
     first: dict[str, str] = {}
     spelt = dict.fromkeys(rating.rater for rating in ratings)
@@ -229,7 +229,7 @@ def _of_raters(
 
 
 def _items(
-    ratings: Sequence[Rating], values: dict[str, Hashable], notes: list[str]
+    ratings: Sequence[GivenRating], values: dict[str, Hashable], notes: list[str]
 ) -> dict[Hashable, RatedItem]:
     homes = {(r.item, r.units["documents"]) for r in ratings if "documents" in r.units}
     restarts = max(Counter(item for item, _ in homes).values(), default=0) > 1

@@ -13,7 +13,7 @@ from disq_core.files.sheets import Row, Sheet
 from disq_core.report.table import some_of
 from disq_core.studies.ratings.doubts import Cells, check_columns, check_wide
 from disq_core.studies.ratings.scale import as_number
-from disq_core.studies.ratings.tools import Export, opened
+from disq_core.studies.ratings.tools import ToolFile, opened
 
 LONG, WIDE, IN_ROWS, COUNTS = "long", "wide", "raters-in-rows", "counts"
 LAYOUTS = {
@@ -96,7 +96,7 @@ def cell(row: Row, header: str | None) -> str:
     return "#".join(field_text(part, f"{row.place}: {header}") for part in parts)
 
 
-def recognised(sheet: Sheet) -> Export:
+def recognised(sheet: Sheet) -> ToolFile:
     fields = recognise(sheet.headers, FIELDS)
     is_long = {"rater", "label"} <= {*fields, *recognise(sheet.headers, _IN_LONG_FILES)}
     return opened(sheet, is_plain_table=is_long or "item" in fields)
@@ -136,7 +136,7 @@ def find_layout(name: str, sheet: Sheet, chosen: Choices) -> Arrangement:
     return _with_grid(name, layout, rest, chosen, export.questions)
 
 
-def _named_columns(export: Export, free: Sequence[str], chosen: Choices) -> dict[str, str]:
+def _named_columns(export: ToolFile, free: Sequence[str], chosen: Choices) -> dict[str, str]:
     """Headers by field."""
     columns = dict(export.columns) if export.tool else recognise(free, FIELDS)
     if len(labels := [h for h in export.labels if h not in chosen.ignored]) == 1:

@@ -17,7 +17,7 @@ _MAX_LABELS = 2000
 _LISTED = 20
 
 
-class Rating(NamedTuple):
+class GivenRating(NamedTuple):
     row: Row
     item: str
     rater: str
@@ -28,7 +28,7 @@ class Rating(NamedTuple):
 _CODES = (99, 999, -9, -66, -77, -88, -99, -999)
 
 
-def missing_marks(ratings: Sequence[Rating], order: Sequence[str]) -> set[str]:
+def missing_marks(ratings: Sequence[GivenRating], order: Sequence[str]) -> set[str]:
     """A mark that the user lists among the labels is one, and so is a dash beside a plus."""
     signed = any(rating.text == "+" for rating in ratings)
     return MISSING - {label.lower() for label in order if label} - (_DASHES if signed else set())
@@ -53,7 +53,7 @@ def spelling_of(text: str) -> Hashable:
 
 
 def read_scale(
-    ratings: Sequence[Rating], level: str, order: Sequence[str], notes: list[str]
+    ratings: Sequence[GivenRating], level: str, order: Sequence[str], notes: list[str]
 ) -> tuple[dict[str, Hashable], list[Hashable]]:
     """The label that each text stands for, and the scale in order."""
     first = {rating.text: rating for rating in reversed(ratings)}
@@ -104,7 +104,7 @@ def read_scale(
     return {text: label for text, label in spellings.items() if label in known}, scale
 
 
-def _check_codes(first: Mapping[str, Rating], spellings: Mapping[str, Hashable]) -> None:
+def _check_codes(first: Mapping[str, GivenRating], spellings: Mapping[str, Hashable]) -> None:
     """Survey tools write a number that is far off the scale for a missing rating."""
     labels = set(spellings.values())
     scale = [label for label in labels if isinstance(label, float) and label not in _CODES]
@@ -119,7 +119,7 @@ def _check_codes(first: Mapping[str, Rating], spellings: Mapping[str, Hashable])
             )
 
 
-def _check_sets(first: Mapping[str, Rating], spellings: Mapping[str, Hashable]) -> None:
+def _check_sets(first: Mapping[str, GivenRating], spellings: Mapping[str, Hashable]) -> None:
     """Refuses sets that are joined by commas, in any order."""
     sets: dict[frozenset[str], Hashable] = {}
     for text, label in spellings.items():
@@ -131,7 +131,7 @@ def _check_sets(first: Mapping[str, Rating], spellings: Mapping[str, Hashable]) 
             )
 
 
-def _label_counts(ratings: Sequence[Rating], spellings: Mapping[str, Hashable]) -> str:
+def _label_counts(ratings: Sequence[GivenRating], spellings: Mapping[str, Hashable]) -> str:
     """Rarest first, as a slip of the keyboard would otherwise pass for a label unseen."""
     counts = Counter(spellings[rating.text] for rating in ratings).most_common()[::-1]
     texts = {label: text for text, label in spellings.items()}

@@ -33,7 +33,7 @@ _FORMS_RATER = {"rater": ("emailaddress", "username", "email", "name", "yourname
 
 
 @dataclass(frozen=True)
-class Export:
+class ToolFile:
     """`columns` has headers by field, and `labels` those that may be the label's.
 
     A survey has its `questions` by header.
@@ -47,14 +47,14 @@ class Export:
     questions: Mapping[str, str] = field(default_factory=dict)
 
 
-def opened(sheet: Sheet, *, is_plain_table: bool) -> Export:
+def opened(sheet: Sheet, *, is_plain_table: bool) -> ToolFile:
     """Any other table stays as it is. Times in the first column make it a Google form, unless its
     headers show that it `is_plain_table`."""
     headers = set(sheet.headers)
     if found := annotations(sheet):
         rated = _without(found.sheet, "no annotation", lambda c: not display(c.get(found.rater)))
         labels = ("label",) if "label" in found.labels else found.labels
-        return Export(rated, "Label Studio", "long", {"item": "id", "rater": found.rater}, labels)
+        return ToolFile(rated, "Label Studio", "long", {"item": "id", "rater": found.rater}, labels)
     if {"_task_hash", "answer"} <= headers:
         return _prodigy(sheet)
     if {"HITId", "WorkerId"} <= headers:
@@ -63,7 +63,7 @@ def opened(sheet: Sheet, *, is_plain_table: bool) -> Export:
         kept = _without(
             sheet, "rejected", lambda cells: cells.get("AssignmentStatus") == "Rejected"
         )
-        return Export(kept, "MTurk", "long", {"item": "HITId", "rater": "WorkerId"}, answers)
+        return ToolFile(kept, "MTurk", "long", {"item": "HITId", "rater": "WorkerId"}, answers)
     if "ResponseId" in headers and headers & {"StartDate", "RecordedDate", "Status"}:
         return _qualtrics(sheet)
     first = sheet.headers[0]
@@ -74,7 +74,7 @@ def opened(sheet: Sheet, *, is_plain_table: bool) -> Export:
         and not named_raters(headers)
     ):
         return _google_form(sheet)
-    return Export(sheet)
+    return ToolFile(sheet)
 
 
 def _column(sheet: Sheet, header: str) -> list[str]:
@@ -110,7 +110,7 @@ def _mturk_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
     return found | {name: "#".join(options) for name, options in groups.items()}
 
 
-def _google_form(sheet: Sheet) -> Export:
+def _google_form(sheet: Sheet) -> ToolFile:
     """In any language. A quiz has a total, and `QUESTION [Score]` and `QUESTION [Feedback]`."""
     written = {header: sheet.repeats.get(header, header) for header in sheet.headers[1:]}
     questions = {
@@ -121,10 +121,10 @@ def _google_form(sheet: Sheet) -> Export:
     }
     sheet = replace(sheet, headers=tuple(questions))
     rater = recognise(sheet.headers, _FORMS_RATER)
-    return Export(sheet, "Google Forms", "raters-in-rows", rater, questions=questions)
+    return ToolFile(sheet, "Google Forms", "raters-in-rows", rater, questions=questions)
 
 
-def _prodigy(sheet: Sheet) -> Export:
+def _prodigy(sheet: Sheet) -> ToolFile:
     """Its `label` is what the rater was shown. Their own word is `answer`, or their choices."""
 
     sheet = _without(sheet, "ignored by the rater", lambda cells: cells.get("answer") == "ignore")
@@ -140,10 +140,10 @@ def _prodigy(sheet: Sheet) -> Export:
             yield replace(row, cells={**cells, "_annotator_id": rater, "answer": answer})
 
     columns = {"item": "_task_hash", "rater": "_annotator_id"}
-    return Export(sheet.with_rows(rows()), "Prodigy", "long", columns, ("answer",))
+    return ToolFile(sheet.with_rows(rows()), "Prodigy", "long", columns, ("answer",))
 
 
-def _qualtrics(sheet: Sheet) -> Export:
+def _qualtrics(sheet: Sheet) -> ToolFile:
     """Under the header may stand the questions, in any language, and then their import ids."""
     headers = tuple(h for h in sheet.headers if not _QUALTRICS_OWN.fullmatch(h))
     texts = next((row.cells for row in sheet.rows if _is_qualtrics_header(row.cells)), {})
@@ -165,7 +165,7 @@ def _qualtrics(sheet: Sheet) -> Export:
         note = f"Read as missing: {_SEEN_BUT_UNANSWERED}, a question seen but not answered."
         sheet = replace(sheet, rows=rows, notes=(*sheet.notes, note))
     rater = {"rater": "ResponseId"}
-    return Export(sheet, "Qualtrics", "raters-in-rows", rater, questions=questions)
+    return ToolFile(sheet, "Qualtrics", "raters-in-rows", rater, questions=questions)
 
 
 def _is_qualtrics_header(cells: Mapping[str, Any]) -> bool:

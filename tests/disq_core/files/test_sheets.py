@@ -82,7 +82,7 @@ def test_other_text_than_unicode_is_refused_until_its_encoding_is_named(
 @pytest.mark.parametrize("encoding", ["windows", "hex", "undefined", "\0"])
 def test_an_unknown_encoding_is_named(read, encoding):
     with pytest.raises(DisqError, match="is no encoding"):
-        read(CLEAN, encoding)
+        read("a,b\nné,1\n".encode("latin-1"), encoding)
 
 
 def test_a_stray_quote_spoils_no_other_row_and_no_other_cell(read):

@@ -7,7 +7,7 @@ from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.flags import find_links
 from disq_core.probes.matrix import build_matrix
 from disq_core.probes.open.scoring import tally_pair
-from disq_core.probes.packed_links import ceiling_test
+from disq_core.probes.packed_links import ceiling_test, listing_columns
 from tests.made_up import answer, probed
 
 TURNS = [("reason", "result"), ("before", "after"), ("example", "general")]
@@ -79,7 +79,8 @@ def test_evidence_is_mutual(given_answers, threshold):
 
 @given(answers())
 def test_a_tally_counts_the_flags_at_every_threshold(given_answers):
-    tally = tally_pair(probed(*given_answers))
+    pair = probed(*given_answers)
+    tally, ceilings = tally_pair(pair), listing_columns(pair)["ceilings"]
     for threshold in THRESHOLDS:
         expected = list(by_definition(given_answers, threshold).values())
         assert tally.counts["links"][THRESHOLDS.index(threshold)] == len(expected)
@@ -87,7 +88,7 @@ def test_a_tally_counts_the_flags_at_every_threshold(given_answers):
             count = sum(flag in flags for flags in expected)
             assert tally.counts[flag][THRESHOLDS.index(threshold)] == count
             place, byte = ceiling_test(flag, None, threshold)
-            assert (tally.ceilings[place] > byte[0]) == (count > 0)
+            assert (ceilings[place] > byte[0]) == (count > 0)
 
 
 def test_a_later_event_can_be_a_reason():

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from disq_core.probes.metrics import Totals
 from disq_core.statistics.auc import auc_columns, linear_auc
 from disq_core.statistics.bootstrap import Bootstrap
 
@@ -11,7 +10,9 @@ def test_the_linear_auc_is_exact_as_observed_and_close_in_each_resample():
     rows, positive = np.repeat(np.arange(300), 4), np.tile([True, False, False, False], 300)
     scores = (np.random.default_rng(0).normal(size=1200) + positive).round(1)
     bootstrap = Bootstrap({"pairs": range(300)}, many_tests=True)
-    draws = linear_auc(Totals(bootstrap, auc_columns(scores, positive, rows, 300)).sums)
+    columns = auc_columns(scores, positive, rows, 300)
+    sums = bootstrap.sums(np.column_stack(list(columns.values())))
+    draws = linear_auc(dict(zip(columns, sums.T, strict=True)))
     exact = [
         roc_auc_score(positive, scores, sample_weight=weights)
         for weights in next(bootstrap.row_weights(rows))[:30]

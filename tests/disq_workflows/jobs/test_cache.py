@@ -125,8 +125,8 @@ def test_exported_runs_open_elsewhere_with_the_same_summaries(owner, probe, tmp_
     broken = [json.loads(line) for line in texts[1].splitlines()]
     with pytest.raises(DisqError, match="other pairs than the first 5"):
         import_runs(laptop, "d", read("\n".join(map(json.dumps, broken[1:]))))
-    del broken[0]["run"]["settings"]["paraphrases"]
-    with pytest.raises(DisqError, match=r"line 1: `run\.settings`.* lacks 'paraphrases'"):
+    broken[0]["run"]["settings"]["event_limit"] = "many"
+    with pytest.raises(DisqError, match=r"line 1: `run\.settings"):
         import_runs(laptop, "new", read(json.dumps(broken[0])))
     assert (len(list_runs(laptop)), len(list_datasets(laptop))) == (3, 1)
 

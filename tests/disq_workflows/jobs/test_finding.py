@@ -64,7 +64,7 @@ def test_a_stopped_run_resumes_and_a_finished_one_is_not_repeated(owner):
 
 def test_a_served_model_that_says_none_gates_another_finder(owner, served):
     dataset = import_corpus(owner, "d", corpus_of(cued(2)))
-    requests = [replace(BASELINE, cut=5), FinderSpec(model="quoter", endpoint=served.url, cut=5)]
+    requests = [BASELINE.changed(cut=5), FinderSpec(model="quoter", endpoint=served.url, cut=5)]
     steps = []
     where, whether = run_now(owner, dataset, requests, on_step=steps.append)
     assert [run.done for run in steps if run.id == whether.id] == [1, whether.size]
@@ -89,7 +89,7 @@ def test_an_answer_report_sets_a_model_against_people_by_distance(owner):
         while screen.stage == "task":
             screen = rater.send({"sentences": picks[screen.shown["question"]][n]}, screen)
     copy = import_corpus(owner, "another copy", corpus_of(material))
-    run_now(owner, copy, [replace(BASELINE, limit=3), replace(BASELINE, condition="neither")])
+    run_now(owner, copy, [BASELINE.changed(limit=3), BASELINE.changed(condition="neither")])
     assert study_report(owner, study).as_json()["against_models"] == {}
 
     run_now(owner, copy, [BASELINE])

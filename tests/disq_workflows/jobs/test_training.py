@@ -2,7 +2,6 @@
 
 import io
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -35,7 +34,9 @@ from tests.finders import corpus_of, cued, tiny_encoder
 def asked(owner, tmp_path):
     dataset = import_corpus(owner, "d", corpus_of(cued(6, asked=2)))
     recipe = Recipe(base=tiny_encoder(tmp_path / "base"), epochs=4, batch_size=4)
-    return dataset, TrainingSpec(datasets=["d"], recipe=recipe, folder=tmp_path / "queued")
+    return dataset, TrainingSpec(
+        model=recipe.base, datasets=["d"], recipe=recipe, folder=tmp_path / "queued"
+    )
 
 
 def at_step(monkeypatch, number, action):
@@ -58,7 +59,7 @@ def at_step(monkeypatch, number, action):
 
 
 def assert_as_in_one_go(owner, request):
-    whole = replace(request, folder=request.folder.with_name("whole"))
+    whole = request.changed(folder=request.folder.with_name("whole"))
     stage = whole.train(*whole.prepare(owner), lambda *_: None)
     queued, expected = (load_file(r.folder / "model.safetensors") for r in (request, whole))
     torch.testing.assert_close(queued, expected)
@@ -115,11 +116,11 @@ def test_a_folder_that_is_taken_is_refused_before_anything_is_queued(owner, aske
     dataset, request = asked
     run = start_run(owner, dataset, request)
     with pytest.raises(DisqError, match=f"Run {run.id} is training into"):
-        start_run(owner, dataset, replace(request, validation=0.5))
+        start_run(owner, dataset, request.changed(validation=0.5))
     with pytest.raises(DisqError, match=f"Run {run.id} is training into"):
         request.prepare(owner)
     with pytest.raises(DisqError, match="not an empty folder"):
-        start_run(owner, dataset, replace(request, folder=Path(request.recipe.base)))
+        start_run(owner, dataset, request.changed(folder=Path(request.recipe.base)))
     assert list_runs(owner, None) == [run]
 
 
@@ -129,7 +130,7 @@ def test_a_finder_that_another_training_left_in_the_folder_is_not_its_own(
     run = start_run(owner, *asked)
     at_step(monkeypatch, 1, lambda: cancel_run(owner, run))
     Worker(owner.database).work_once()
-    other = replace(asked[1], validation=0.5)
+    other = asked[1].changed(validation=0.5)
     other.train(*other.prepare(owner), lambda *_: None)
     resume_run(owner, run)
     with pytest.raises(DisqError, match="holds a trained finder already"):
@@ -139,7 +140,7 @@ def test_a_finder_that_another_training_left_in_the_folder_is_not_its_own(
 
 def test_a_validation_set_replaced_under_its_name_ends_the_training(owner, asked):
     checked = import_corpus(owner, "v", corpus_of(cued(2, "v")))
-    run = start_run(owner, asked[0], replace(asked[1], validation="v"))
+    run = start_run(owner, asked[0], asked[1].changed(validation="v"))
     delete_dataset(owner, checked)
     import_corpus(owner, "v", corpus_of(cued(2, "w")))
     with pytest.raises(DisqError, match="datasets have changed"):

@@ -193,7 +193,7 @@ class Workbench(RuleBasedStateMachine):
     @rule(data=st.data(), limit=st.sampled_from([None, 4]), stop=st.sampled_from([None, 3]))
     def start(self, data, limit, stop):
         dataset = self.any_of(data, list_datasets(self.owner))
-        start_run(self.owner, dataset, replace(REQUEST, limit=limit))
+        start_run(self.owner, dataset, REQUEST.changed(limit=limit))
         work(self.owner, stop)
 
     @precondition(begun)

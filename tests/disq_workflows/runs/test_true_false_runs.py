@@ -105,8 +105,8 @@ def test_the_leaderboard_ranks_and_tests_on_the_shared_pairs(owner, start):
     queued = [start("doubter"), start("reader", limit=9), start("agreeable")]
     runs = [finished(owner, run) for run in queued]
     found = run_figures(owner, runs)
-    assert found.overall.pairs == 9
-    gaps = {(d.first, d.second): d for d in found.overall.differences["score"]}
+    assert found.whole.pairs == 9
+    gaps = {(d.first, d.second): d for d in found.whole.differences["score"]}
     assert [d.estimate.value for d in gaps.values()] == [-1, 0, 1]
     assert gaps["doubter", "reader"].p < 0.05
     assert {sense: part.pairs for sense, part in found.slices["sense"].items()} == dict.fromkeys(
@@ -134,4 +134,4 @@ def test_the_raters_labels_join_the_leaderboard(owner):
     Rater(owner, study, "one").finish(lambda shown: "C" if "reason" in shown["question"] else "I")
     board = Leaderboard(run_figures(owner, runs), human_labels(owner, runs), "correct")
     assert board.ranking == ["right", "wrong"]
-    assert [board.figures["correct"][name].value for name in board.ranking] == [1, 0]
+    assert [board.figures.whole.figures["correct"][name].value for name in board.ranking] == [1, 0]
