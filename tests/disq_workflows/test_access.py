@@ -116,9 +116,10 @@ def calls(owner, tmp_path, who):
 def test_a_rater_can_call_none_of_the_owners_workflows(owner, tmp_path):
     found = list(calls(owner, tmp_path, lambda study: Rater(owner, study, "a").user))
     before = everything_stored(owner)
-    for _, call in found:
+    for name, call in found:
         with pytest.raises(AccessError, match="Only the owner"):
             call()
+            pytest.fail(f"{name} let a rater in")
     reached = dict(found).keys()
     assert {"run_now", "evaluate_runs", "tuned_threshold", "prepare", "erase", "backup"} <= reached
     assert everything_stored(owner) == before

@@ -23,7 +23,7 @@ from disq_workflows.studies.questions import raters_answers, save_questions
 from disq_workflows.studies.raters import find_rater, revoke, standing
 from disq_workflows.studies.reports import response_records, study_report
 from disq_workflows.studies.setup import (
-    follow_up_request,
+    follow_up_spec,
     open_follow_up,
     open_study,
     prepare_sample,
@@ -71,7 +71,7 @@ def pick(rater, **picks):
 
 
 def follow_up(owner, study, kind):
-    request = follow_up_request(study, kind)
+    request = follow_up_spec(study, kind)
     return open_study(owner, kind, request, prepare_sample(owner, request))
 
 
