@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 
 from db import jobs, runs
 from disq_core.corpus.corpus import Corpus
+from disq_core.probes.spec import RunSpec
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import find_dataset, import_corpus
-from disq_workflows.jobs.probing import RunRequest
 from disq_workflows.jobs.queue import start_run
 from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import list_runs
@@ -108,7 +108,7 @@ def test_a_mistyped_model_starts_no_run_and_a_second_start_takes_the_typed_one(
 
 def test_compare_does_not_open_on_a_run_that_never_began(owner, server, page):
     store_runs(owner, {"alive": PAIRS}, "with a dead run")
-    fail(owner, start_run(owner, find_dataset(owner, "with a dead run"), RunRequest(model="dead")))
+    fail(owner, start_run(owner, find_dataset(owner, "with a dead run"), RunSpec(model="dead")))
     page.goto(f"{server.url}/compare")
     expect(page.get_by_role("combobox", name="Dataset")).to_have_value("made up")
 
@@ -121,7 +121,7 @@ def test_a_click_on_the_outlined_cell_fades_nothing(server, page):
 
 
 def test_a_pair_is_typed_while_a_run_ends_and_no_search_hides_it(owner, server, page):
-    run = start_run(owner, find_dataset(owner, "made up"), RunRequest(model="first", limit=1))
+    run = start_run(owner, find_dataset(owner, "made up"), RunSpec(model="first", limit=1))
     page.goto(f"{server.url}/?run={run.id}")
     type_into(page, "Search", "rain")
     expect(page).to_have_url(re.compile("search=rain"))

@@ -50,7 +50,7 @@ def workflows():
             for name, function in inspect.getmembers(home, inspect.isfunction):
                 own = function.__module__ == module.__name__ and not name.startswith("_")
                 types = [p.annotation for p in inspect.signature(function).parameters.values()]
-                if own and User in types:
+                if own and User in types and not hasattr(function, "__isabstractmethod__"):
                     yield function
 
 
