@@ -1,6 +1,7 @@
 """spaCy's English pipelines: found where they are installed, else fetched once into the cache."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -38,6 +39,7 @@ _CONDA_SECONDS = 1800
 _BATCH = 8
 # Neighbouring pairs share a sentence, and a control is a sentence of another pair.
 _PARSES_KEPT = 10_000
+_PREFIXED = re.compile(r"(?:anti|co|de|mis|non|over|pre|re|semi|sub|un)-[a-z]+", re.IGNORECASE)
 _parsing = threading.Lock()
 
 
@@ -47,7 +49,7 @@ def pipeline() -> "Language":
 
 
 def event_parser() -> "Language":
-    return _load(os.environ.get("DISQ_SPACY") or ACCURATE, "ner")
+    return _load_parser(os.environ.get("DISQ_SPACY") or ACCURATE)
 
 
 def pipeline_name() -> str:
@@ -95,6 +97,14 @@ def split_sentences(text: str) -> list[str]:
 @cache
 def _recent_parses(parser: "Language") -> "dict[str, Doc]":
     return {}
+
+
+@cache
+def _load_parser(name: str) -> "Language":
+    parser = _load(name, "ner")
+    # The treebank has "re-elected" as one word, and the parse goes astray where it is three.
+    parser.tokenizer.token_match = _PREFIXED.fullmatch  # type: ignore[union-attr]
+    return parser
 
 
 @cache

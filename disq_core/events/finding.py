@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from disq_core.corpus.pair import Event, Pair, Range, event_id
 from disq_core.english import parse_sentences
 from disq_core.errors import DisqError
-from disq_core.events.clauses import depth, lexical_verb, predicates
-from disq_core.events.restating import Piece, restate, stands_alone
-from disq_core.events.spelling import is_word, spell
+from disq_core.events.asserting import predicates
+from disq_core.events.clauses import depth, is_word, lexical_verb
+from disq_core.events.restating import Piece, restate
+from disq_core.events.spelling import spell
 from disq_core.events.tenses import is_episodic, tense
 from disq_core.events.tidying import Tidied, tidied
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 EVENT_LIMIT = 4
-EVENT_RULES = 2
+EVENT_RULES = 3
 """Runs record it. Raise it in a release whose rules find other events."""
 # A longer text is no sentence, and the parser's memory grows with its input.
 _LONGEST_SENTENCE = 10_000
@@ -86,40 +87,24 @@ def _whole_sentence(sentence: str, side: int) -> Event:
 
 def _parsed_events(parse: Doc, tidy: Tidied, side: int, limit: int) -> _Side:
     found = predicates(parse)
-    restated: dict[Token, list[Piece]] = {}
-    for verb in found:
-        if len(restated) == limit:
-            break
-        if stands_alone(verb, pieces := restate(verb)):
-            restated[verb] = pieces
-        elif not restated:
-            # The main clause has its whole sentence to fall back on.
-            restated[verb] = [token for token in verb.sent if is_word(token)]
-    ranked = list(restated)
-    left_out = len(found) - found.index(ranked[-1]) - 1 if len(ranked) == limit else 0
-    clauses: dict[Token, list[Piece]] = {
-        lexical_verb(verb): restated[verb] for verb in sorted(ranked, key=lexical_verb)
-    }
+    clauses: dict[Token, list[Piece]] = {verb: restate(verb) for verb in found[:limit]}
     if not clauses:
-        words: list[Piece] = [token for token in parse if is_word(token)]
         head = min(filter(is_word, parse), key=lambda token: token.dep_ != "ROOT")
-        clauses = {head: words}
-    verbs = {lexical_verb(verb): verb for verb in ranked}
-    events = tuple(
-        Event(
+        clauses = {head: [*filter(is_word, parse)]}
+    events = {}
+    for number, verb in enumerate(sorted(clauses, key=lexical_verb), start=1):
+        predicate = lexical_verb(verb)
+        events[verb] = Event(
             id=event_id(side, number),
             side=side,
-            text=spell(pieces),
-            ranges=tuple(map(tidy.original, _ranges(parse, [*pieces, predicate]))),
+            text=spell(clauses[verb]),
+            ranges=tuple(map(tidy.original, _ranges(parse, [*clauses[verb], predicate]))),
             predicate=tidy.original((predicate.idx, predicate.idx + len(predicate))),
-            depth=depth(verbs.get(predicate, predicate)),
-            tense=tense(verbs.get(predicate, predicate)),
-            episodic=is_episodic(verbs.get(predicate, predicate)),
+            depth=depth(verb),
+            tense=tense(verb),
+            episodic=is_episodic(verb),
         )
-        for number, (predicate, pieces) in enumerate(clauses.items(), start=1)
-    )
-    main = events[list(clauses).index(lexical_verb(ranked[0])) if ranked else 0]
-    return _Side(events, main.id, left_out)
+    return _Side(tuple(events.values()), events[next(iter(clauses))].id, len(found[limit:]))
 
 
 def _ranges(parse: Doc, pieces: list[Piece]) -> tuple[Range, ...]:

@@ -41,10 +41,8 @@ def phrase_events(texts: Sequence[str]) -> list[Phrasing]:
     """Whatever does not parse as a statement gets the form "quoted", which suits any text."""
     tidy = [_CLOSING_PUNCTUATION.sub("", detokenise(text)) or text for text in texts]
     # The parser was trained on whole sentences, with a capital and a full stop.
-    sentences = (
-        f"{text[:1].upper()}{text[1:]}." if len(text) <= _LONGEST_STATEMENT else "" for text in tidy
-    )
-    parses = pipeline().pipe(sentences, disable=["ner"])
+    short = (text.replace("’", "'") if len(text) <= _LONGEST_STATEMENT else "" for text in tidy)
+    parses = pipeline().pipe((f"{text[:1].upper()}{text[1:]}." for text in short), disable=["ner"])
     return [_phrase(text, parse) for text, parse in zip(tidy, parses, strict=True)]
 
 
@@ -61,7 +59,8 @@ def _phrase(text: str, parse: Doc) -> Phrasing:
     if verb is None or len(parse.text) != len(text) + 1:
         quoted = text.replace("“", "‘").replace("”", "’")
         return Phrasing(form="quoted", event=quoted, inverted=f"is it that {text}")
-    if not keeps_capital(parse[0]):
+    # "Snowball" may be a name, whatever this short text suggests.
+    if parse[0].tag_ != "NN" and not keeps_capital(parse[0]):
         text = text[0].lower() + text[1:]
     return Phrasing(
         form=_form(verb), event=text, inverted=_invert(text, verb) or f"is it that {text}"
@@ -77,9 +76,7 @@ def _main_verb(parse: Doc) -> Token | None:
     subjects = children(verb, *SUBJECTS)
     if not subjects or subjects[0].i > verb_group(verb)[0].i:
         return None
-    opener = parse[0]
-    dependent = opener.head == verb and (opener.dep_ in ("mark", "cc") or opener.tag_[0] == "W")
-    return None if dependent else verb
+    return verb if subjects[0].left_edge.i == 0 and subjects[0].tag_[0] != "W" else None
 
 
 def _form(verb: Token) -> Form:
@@ -91,8 +88,11 @@ def _form(verb: Token) -> Form:
 
 def _invert(text: str, verb: Token) -> str | None:
     """The statement in the word order of a question, where that is safe."""
-    subject, tensed = children(verb, *SUBJECTS)[0], verb_group(verb)[0]
-    if subject.left_edge.i > 0 or tensed.i > _LONGEST_INVERTED_SUBJECT or children(verb, "conj"):
+    tensed = verb_group(verb)[0]
+    hidden = tensed.i > _LONGEST_INVERTED_SUBJECT or any(
+        word.dep_ in ("acl", "csubj", "relcl") for word in verb.doc[: tensed.i]
+    )
+    if hidden or children(verb, "conj"):
         return None
     before, after = text[: tensed.idx].rstrip(), text[tensed.idx + len(tensed) :]
     if tensed == verb and verb.lemma_ != "be":

@@ -1,28 +1,33 @@
-"""One clause of a sentence, restated so that it stands alone.
+"""An asserted clause, restated so that it stands alone.
 
-It takes the subject that it shares and a finite verb, loses its connectives and the clauses
-that are events of their own, and has its subject first.
+It loses its connectives and the clauses that are events of their own. It gains only the subject
+that it shares, a finite verb and its source. Other words keep their order wherever that is safer.
 """
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeAlias
 
+from disq_core.events.asserting import heads_event, is_needed, is_reporting, reporter
 from disq_core.events.clauses import (
-    FINITE_TAGS,
     SUBJECTS,
     children,
-    controller,
-    first_conjunct,
-    heads_event,
+    in_brackets,
+    is_connective,
     is_finite,
     is_infinitive,
-    is_purpose,
-    is_reporting,
+    is_personal,
+    is_question,
+    is_quoted,
+    is_set_off,
+    is_word,
+    openers,
+    opening_words,
+    subject_of,
+    tensed_partner,
     verb_group,
-    wh_word,
 )
-from disq_core.events.phrases import antecedent, in_brackets, is_connective, is_detached, phrase
+from disq_core.events.tenses import is_past
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
@@ -30,157 +35,143 @@ if TYPE_CHECKING:
 Piece: TypeAlias = "Token | str"
 """A word of the sentence, or one that the restatement adds."""
 
-_SUBJECT_CASE = {"me": "I", "him": "he", "her": "she", "us": "we", "them": "they"}
-_CIRCUMSTANCES = frozenset(("day", "moment", "place", "reason", "time", "way", "year"))
+_OBJECT_CASE = {"he": "him", "she": "her", "they": "them"}
+_TIMES = frozenset(("ago", "earlier", "early", "later", "today", "yesterday"))
+# A phrase of so few words needs no comma at the end of a clause.
+_BRIEF = 4
+_LONGEST_MOVED = 10
+# In "she fell, causing a delay", it is her fall that causes it.
+_OUTCOMES = frozenset(("bring", "cause", "lead", "make", "mean", "prompt", "result"))
 
 
 def restate(verb: Token) -> list[Piece]:
-    if _is_direct_question(verb):
-        return [*phrase(verb), "?"]
+    pieces = _clause(verb)
+    for speech in filter(is_quoted, children(verb, "ccomp")):
+        if speech.i > verb.i or is_reporting(verb):
+            pieces = _in_quotes(pieces, _phrase(speech))
+    if is_question(verb):
+        return [*pieces, "?"]
+    if (report := reporter(verb)) and (source := subject_of(report)):
+        words = [piece for piece in pieces if not isinstance(piece, str)]
+        if any(map(is_quoted, children(report, "ccomp"))) and any(map(is_personal, words)):
+            # Outside its quotation marks, "we" would be someone else.
+            pieces = ["“", *pieces, "”"]
+        name = _OBJECT_CASE.get(source.lower_)
+        pieces += [", according to", *([name] if name else _noun_phrase(source, report))]
+    return pieces
+
+
+def _in_quotes(pieces: list[Piece], speech: list[Token]) -> list[Piece]:
+    # spaCy refuses to compare a token with a string.
+    places = [n for n, piece in enumerate(pieces) if not isinstance(piece, str) and piece in speech]
+    start, end = min(places, default=0), max(places, default=0) + 1
+    return [*pieces[:start], "“", *pieces[start:end], "”", *pieces[end:]] if places else pieces
+
+
+def _clause(verb: Token) -> list[Piece]:
+    dropped = openers(verb) if verb.dep_ != "ROOT" else []
     parts = [
-        c
-        for c in verb.children
-        if not is_detached(c) and not is_connective(c) and not in_brackets(c, verb)
+        part
+        for part in verb.children
+        if not (part in dropped or is_connective(part) or _is_cut(part) or in_brackets(part, verb))
     ]
-    complement = next((part for part in parts if _is_complement(part)), None)
-    subjects = children(verb, *SUBJECTS)
-    # In "there is a problem", only "there" moves to the front.
-    subject = subjects[0] if subjects else None
-    parts = [part for part in parts if part not in [*subjects[:1], *filter(None, [complement])]]
-
-    start = min(token.i for token in (*verb_group(verb), *subjects[:1])) if subject else 0
-    if subject is None and first_conjunct(verb).dep_ == "relcl":
-        start = verb_group(verb)[0].i
-    fronted = [part for part in parts if part.i < start]
-    # "Sadly, he left" becomes "he sadly left"; other fronted phrases go to the end.
-    adverbs = [p for p in fronted if p.dep_ == "advmod" and p.lower_.endswith("ly")]
-    fronted = [part for part in fronted if part not in adverbs]
-    middle = [part for part in parts if start <= part.i < verb.i]
-    objects = [part for part in parts if part.i > verb.i]
-
-    pieces = [
-        *_subject(verb),
-        *_words(adverbs),
-        *_finite(verb, [*_words(middle), verb]),
-        *_words([part for part in fronted if part.dep_ in ("dobj", "attr", "acomp")]),
-        *_words(objects or _shared_objects(verb)),
-        *_words([part for part in fronted if part.dep_ not in ("dobj", "attr", "acomp")]),
-        *(_complement(complement) if complement else ()),
-    ]
-    # A conjunction is left dangling where its second half was cut.
-    while not isinstance(last := pieces[-1], str) and _dangles(last) and len(pieces) > 1:
-        pieces.pop()
-    return _resolve_relative(verb, pieces)
+    parts = parts[:-1] if parts and parts[-1].dep_ == "cc" else parts
+    subject = subject_of(verb)
+    words = [word for word in _in_order(verb, parts) if word not in dropped]
+    if subject is None or is_question(verb):
+        return [*words]
+    if subject not in parts or (verb.dep_ != "ROOT" and not is_finite(verb)):
+        rest = _in_order(verb, [part for part in parts if part.dep_ not in SUBJECTS])
+        rest, last = _circumstance_last(verb, [word for word in rest if word not in dropped])
+        doer: list[Piece] = ["this"] if _is_outcome(verb) else _noun_phrase(subject, verb)
+        return [*doer, *_finite(verb, subject, rest), *last]
+    said = [part for part in parts if part.dep_ == "ccomp"]
+    if len(said) == 1 and said[0].i < min(verb.i, subject.i) and is_reporting(verb):
+        # "He left, said Ann" becomes "Ann said he left".
+        rest = _in_order(verb, [part for part in parts if part not in (subject, *said)])
+        if rest[0] in verb_group(verb):
+            return [*_phrase(subject), *rest, *_phrase(said[0])]
+    place = ["there"] if opening_words(verb) == "where" else []
+    rest, last = _circumstance_last(verb, words)
+    return [*rest, *place, *last]
 
 
-def stands_alone(verb: Token, pieces: list[Piece]) -> bool:
-    """Not if the parse has lost its subject, or whatever followed its "is"."""
-    last = pieces[-1]
-    if not isinstance(last, str) and last == verb and verb.lemma_ == "be":
-        return False
-    order = verb_group(first_conjunct(verb))[0].tag_ == "VB"
-    return order or _subject_head(verb) is not None
+def _circumstance_last(verb: Token, words: list[Token]) -> tuple[list[Token], list[Piece]]:
+    """An opening "in 2010" is taken to the end, unless it would seem to belong to another verb."""
+    start = min([*verb_group(verb), *(s.left_edge for s in children(verb, *SUBJECTS))])
+    fronted, rest = [w for w in words if w < start], [w for w in words if w >= start]
+    heads = [word for word in fronted if word.head == verb]
+    placing = all(h.dep_ in ("advcl", "npadvmod", "prep") or h.lower_ in _TIMES for h in heads)
+    others = [w for w in rest if w > verb and (w.dep_ == "ccomp" or is_finite(w))]
+    inverted = any(subject > verb for subject in children(verb, *SUBJECTS))
+    if len(heads) != 1 or not placing or others or inverted or len(fronted) > _LONGEST_MOVED:
+        return words, []
+    brief = len(fronted) <= _BRIEF and "," not in verb.doc[verb.i : rest[-1].i].text
+    return rest, [*fronted] if brief else [",", *fronted]
 
 
-def _dangles(word: Token) -> bool:
-    return word.dep_ == "cc" or (word.lower_ == "yet" and word.doc[word.i - 1].dep_ == "cc")
+def _in_order(verb: Token, parts: list[Token]) -> list[Token]:
+    return sorted([verb, *(word for part in parts for word in _phrase(part))])
 
 
-def _words(heads: list[Token]) -> list[Piece]:
-    return [word for head in heads for word in phrase(head)]
+def _phrase(head: Token) -> list[Token]:
+    """`head` and what depends on it, in text order. The clauses that it needs stay whole."""
+    words: list[Token] = []
+    waiting = [head]
+    while waiting:
+        token = waiting.pop()
+        if token.dep_ in ("acl", "advcl", "ccomp", "relcl"):
+            words += token.subtree
+        else:
+            words.append(token)
+            waiting += [child for child in token.children if not _is_cut(child)]
+    return sorted(word for word in words if is_word(word) and not in_brackets(word, head))
 
 
-def _is_direct_question(verb: Token) -> bool:
-    if first_conjunct(verb).dep_ != "ROOT":
-        return False
-    subjects = children(verb, *SUBJECTS)
-    inverted = bool(subjects) and verb_group(verb)[0].i < subjects[0].i
-    asks = any("?" in token.text for token in verb.sent[-2:])
-    return asks and (inverted or wh_word(verb) is not None)
+def _is_cut(token: Token) -> bool:
+    """Whether the phrase of `token` is cut from the phrase of its head."""
+    match token.dep_:
+        case "cc":
+            later = [c for c in token.head.conjuncts if c.i > token.i]
+            return bool(later) and heads_event(min(later))
+        case "prep":
+            return any(map(heads_event, children(token, "pcomp")))
+        case "appos":
+            return token.head.dep_ in SUBJECTS and token.head.pos_ == "PROPN" and is_set_off(token)
+    return heads_event(token) and not is_needed(token)
 
 
-def _is_complement(part: Token) -> bool:
-    return part.dep_ == "ccomp" and (part.i < part.head.i or _is_quoted(part))
-
-
-def _is_quoted(clause: Token) -> bool:
-    """Direct speech: a quotation mark stands between the clause and the verb that reports it."""
-    verb, words = clause.head, phrase(clause)
-    if not words or not is_reporting(verb):
-        return False
-    between = verb.doc[verb.i : words[0].i] if verb.i < clause.i else verb.doc[clause.i : verb.i]
-    return any(token.text in ('"', "“", "”", "`", "``", "''") for token in between)
-
-
-def _complement(clause: Token) -> list[Piece]:
-    words = phrase(clause)
-    return ["“", *words, "”"] if _is_quoted(clause) else [*words]
-
-
-def _shared_objects(verb: Token) -> list[Token]:
-    """In "bought and sold shares", the parse gives "shares" to the second verb only."""
-    partners = [partner for partner in children(verb, "conj") if partner.i == verb.i + 2]
-    return children(partners[0], "dobj", "prep", "agent") if partners else []
-
-
-def _subject_head(verb: Token) -> Token | None:
-    """The verb's own subject, or the one that it shares."""
-    for token in (verb, *verb.ancestors):
-        if subjects := children(token, *SUBJECTS):
-            return subjects[0]
-        if doer := controller(token):
-            return doer
-        if token.dep_ in ("acl", "relcl") and not (is_infinitive(token) and is_purpose(token)):
-            return token.head
-    return None
+def _noun_phrase(noun: Token, verb: Token) -> list[Piece]:
+    """The phrase of `noun`, as the clause of `verb` refers back to it."""
+    if not noun.is_ancestor(verb):
+        return [*_phrase(noun)]
+    apart = [child for child in noun.rights if child.dep_ != "prep" or child.is_ancestor(verb)]
+    end = min((child.left_edge.i for child in apart), default=verb.i)
+    return [word for word in _phrase(noun) if word.i < end] or [noun]
 
 
 def _is_outcome(verb: Token) -> bool:
-    """In "she fell, leading to a delay", it is her fall that leads."""
-    follows = verb.dep_ == "advcl" and verb.i > verb.head.i and not children(verb, *SUBJECTS)
-    return follows and verb.doc[verb.i : verb.i + 2].text in ("leading to", "resulting in")
+    follows = verb.dep_ == "advcl" and verb.i > verb.head.i and not openers(verb)
+    return follows and verb.lemma_ in _OUTCOMES
 
 
-def _subject(verb: Token) -> list[Piece]:
-    if _is_outcome(verb):
-        return ["this"]
-    head = _subject_head(verb)
-    if head is None:
-        return []
-    if head.is_ancestor(verb) and head.dep_ not in ("csubj", "csubjpass"):
-        return [*antecedent(head, verb)]
-    if head.lower_ in _SUBJECT_CASE and not head.is_upper:
-        return [_SUBJECT_CASE[head.lower_]]
-    return [*phrase(head)]
-
-
-def _finite(verb: Token, words: list[Piece]) -> list[Piece]:
-    """`words`, which end in the verb, with the auxiliaries that they share or lack."""
-    group = verb_group(verb)
-    first = group[0]
-    if verb.dep_ == "conj" and len(group) == 1 and (shared := _shared_auxiliaries(verb)):
-        return _finite(_partner(verb), [*shared, *words])
-    if first.tag_ not in ("VBG", "VBN", "TO") or _subject_head(verb) is None:
-        return words
-    if first.tag_ == "VBN" and _is_active(verb):
-        return words
-    past = _is_past(verb) or (first.tag_ == "VBN" and not children(verb, "mark"))
-    plural = _is_plural(verb)
-    rest = [word for word in words if isinstance(word, str) or word != first]
-    subject = _subject_head(verb)
-    first_person = subject is not None and subject.lower_ in ("i", "me")
-    if is_infinitive(verb) and is_purpose(verb):
-        aim = "aimed" if past else "aim" if plural or first_person else "aims"
-        return [aim, *words]
-    if first.lower_ == "having":
-        return ["had" if past else "have" if plural or first_person else "has", *rest]
-    if _is_narrative(verb) and words[-1] is verb:
-        tag = "VBD" if past else "VBP" if plural or first_person else "VBZ"
-        return [*words[:-1], inflected(verb.lemma_.lower(), verb.lower_, tag)]
-    be = ("were" if plural else "was") if past else ("are" if plural else "is")
-    if first_person and not past:
-        be = "am"
-    return [be, *(rest if first.lower_ == "being" else words)]
+def _finite(verb: Token, subject: Token, words: list[Token]) -> list[Piece]:
+    """`words`, with the auxiliaries that their verb shares or lacks."""
+    partner = tensed_partner(verb)
+    if is_finite(partner):
+        return [*(verb_group(partner)[:-1] if partner != verb else ()), *words]
+    first = verb_group(verb)[0]
+    plural = not _is_outcome(verb) and _is_plural(subject)
+    past = is_past(verb) or first.tag_ == "VBN"
+    tag = "VBD" if past else "VBP" if plural or subject.lower_ == "i" else "VBZ"
+    be = {"VBD": "were" if plural else "was", "VBP": "are" if plural else "am", "VBZ": "is"}[tag]
+    if is_infinitive(verb):
+        return [inflected("want", "wanting", tag), *words]
+    if first.tag_ == "VBN":
+        return [be, *(word for word in words if word.lower_ != "being")]
+    lemma = {"being": "be", "having": "have"}.get(first.lower_, first.lemma_.lower())
+    form = be if lemma == "be" else inflected(lemma, first.lower_, tag)
+    return [form if word == first else word for word in words]
 
 
 def inflected(lemma: str, participle: str, tag: str) -> str:
@@ -193,114 +184,10 @@ def inflected(lemma: str, participle: str, tag: str) -> str:
     return f"{participle.removesuffix('ing')}ed" if regular else form
 
 
-def _is_narrative(verb: Token) -> bool:
-    """Whether an -ing form tells one more thing that happened, not one that was going on."""
-    lead = first_conjunct(verb)
-    ongoing = any(word.lower_ == "while" for word in (lead.head, *children(lead, "mark")))
-    plain = (
-        verb.tag_ == "VBG" and verb.lemma_ != "be" and not children(verb, "neg", "aux", "auxpass")
+def _is_plural(noun: Token) -> bool:
+    return (
+        "Plur" in noun.morph.get("Number", [])
+        or noun.lower_ in ("you", "many", "some", "several", "both")
+        or (noun.like_num and noun.lower_ not in ("one", "1"))
+        or (noun.dep_ in SUBJECTS and any(c.lower_ == "and" for c in children(noun, "cc")))
     )
-    lemmatised = verb.lower_.endswith("ing") and verb.lemma_.lower() != verb.lower_
-    return plain and lemmatised and lead.dep_ in ("advcl", "pcomp") and not ongoing
-
-
-def _is_active(verb: Token) -> bool:
-    """A past tense that the tagger took for a participle."""
-    said = verb.dep_ == "ccomp" and is_reporting(verb.head)
-    if verb.dep_ not in ("ROOT", "conj") and not said:
-        return False
-    return not children(verb, "agent") and (
-        bool(children(verb, "dobj", "ccomp", "nsubj")) or verb.head.tag_ == "VBD"
-    )
-
-
-def _partner(verb: Token) -> Token:
-    """The nearest earlier conjunct that has auxiliaries, or else the first."""
-    partner = verb.head
-    while partner.dep_ == "conj" and len(verb_group(partner)) == 1:
-        partner = partner.head
-    return partner
-
-
-def _shared_auxiliaries(verb: Token) -> list[Piece]:
-    """In "will not go or stay", the "will not" that "stay" needs."""
-    if children(verb, *SUBJECTS):
-        return []
-    partner = _partner(verb)
-    same_form = partner.tag_ == verb.tag_ or (partner.tag_, verb.tag_) == ("VBN", "VBD")
-    if not same_form or partner.tag_ in FINITE_TAGS:
-        return []
-    if children(partner, "auxpass") and children(verb, "dobj"):
-        return []
-    contrasted = any(word.lower_ == "but" for word in children(verb.head, "cc"))
-    return [*children(partner, "aux", "auxpass", *(() if contrasted else ("neg",)))]
-
-
-def _is_past(verb: Token) -> bool:
-    finite = next((token for token in verb.ancestors if is_finite(token)), None)
-    return finite is not None and (
-        verb_group(finite)[0].tag_ == "VBD"
-        or finite.tag_ == "VBN"
-        or verb_group(finite)[0].lower_ in ("would", "could")
-    )
-
-
-def _is_plural(verb: Token) -> bool:
-    head = None if _is_outcome(verb) else _subject_head(verb)
-    if head is not None and head.tag_.startswith("W"):
-        head = first_conjunct(head.head).head
-    return head is not None and (
-        "Plur" in head.morph.get("Number", [])
-        or head.lower_ in ("you", "many", "some", "several", "both")
-        or (head.like_num and head.lower_ not in ("one", "1"))
-        or (not head.is_ancestor(verb) and any(c.lower_ == "and" for c in children(head, "cc")))
-    )
-
-
-def _resolve_relative(verb: Token, pieces: list[Piece]) -> list[Piece]:
-    """Puts the noun in place of the "who", "which" or gap that stands for it."""
-    clause = next(
-        (
-            token
-            for token in (verb, *verb.ancestors)
-            if token.dep_ in ("relcl", "advcl")
-            and (pronoun := wh_word(token))
-            and _position(pronoun, pieces) is not None
-        ),
-        first_conjunct(verb),
-    )
-    pronoun = wh_word(clause) or wh_word(verb)
-    if clause.dep_ != "relcl" or heads_event(clause.head):
-        # "…, which surprised us" is about a whole clause.
-        return ["this" if _is(piece, pronoun, "which") else piece for piece in pieces]
-    noun: list[Piece] = [*antecedent(clause.head, verb)]
-    if pronoun is not None and (at := _position(pronoun, pieces)) is not None:
-        possessive = ["’s"] if pronoun.lower_ == "whose" else []
-        return [*pieces[:at], *noun, *possessive, *pieces[at + 1 :]]
-    if pronoun is not None and pronoun.tag_ != "WRB":
-        return pieces
-    gap = _gap(verb) if pronoun is None and clause.head.lemma_ not in _CIRCUMSTANCES else None
-    if gap is None or (at := _position(gap, pieces)) is None:
-        return pieces
-    return [*pieces[: at + 1], *noun, *pieces[at + 1 :]]
-
-
-def _position(word: Token, pieces: list[Piece]) -> int | None:
-    # spaCy refuses to compare a token with a string, so `list.index` will not do.
-    return next((n for n, p in enumerate(pieces) if not isinstance(p, str) and p == word), None)
-
-
-def _is(piece: Piece, pronoun: Token | None, text: str) -> bool:
-    return not isinstance(piece, str) and piece == pronoun and piece.lower_ == text
-
-
-def _gap(verb: Token) -> Token | None:
-    """The word whose object is missing in "the book I read" or "the man I spoke to"."""
-    if not children(verb, *SUBJECTS):
-        return None
-    while infinitives := children(verb, "xcomp"):
-        verb = infinitives[0]
-    stranded = [word for word in children(verb, "prep") if word.n_rights == 0]
-    if stranded:
-        return stranded[0]
-    return None if children(verb, "dobj", "attr", "acomp", "ccomp", "auxpass") else verb

@@ -8,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from disq_core.english import pipeline
+from disq_core.events.clauses import is_word
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
@@ -27,11 +28,6 @@ _CITATION = re.compile(r" ?\[[\d ,–-]+\]?[–-]?")
 _SPELLED_OUT = {"'ll": "will", "'re": "are", "'ve": "have", "'m": "am"}
 
 
-def is_word(token: Token) -> bool:
-    symbol = token.text in ("%", "&", "#", "@") or token.tag_ == "POS"
-    return symbol or not (token.is_punct or token.is_space or token.is_quote)
-
-
 def detokenise(text: str) -> str:
     """Turns "do n't stop , please" into "don't stop, please"."""
     text = " ".join(text.replace(_GAP_MARK, " ").split())
@@ -47,7 +43,7 @@ def spell(pieces: Sequence[Token | str]) -> str:
     previous: Token | None = None
     for piece in pieces:
         if isinstance(piece, str):
-            text += f" {piece}"
+            text += piece if piece[0] == "," else f" {piece}"
             previous = None
         else:
             gap = _gap(previous, piece)
@@ -71,7 +67,8 @@ def _gap(previous: Token | None, word: Token) -> str | None:
         return None
     between = word.doc[previous.i + 1 : word.i]
     if any(map(is_word, between)):
-        return None
+        beside_aside = re.fullmatch(r"\(.*\)([,;:])|([,;:]) \(.*\)", between.text)
+        return f"{beside_aside[1] or beside_aside[2]} " if beside_aside else None
     if word.tag_ == "POS":
         return ""
     if between.text in ("'", "’") and word.lower_ in ("m", "re", "ve", "ll", "d", "s"):

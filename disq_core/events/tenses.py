@@ -36,9 +36,16 @@ def tense(verb: Token) -> Tense:
     return "present perfect" if perfect else "present"
 
 
+def is_past(verb: Token) -> bool:
+    return tense(verb) in ("past", "past perfect")
+
+
+def is_habitual(verb: Token) -> bool:
+    return any(adverb.lower_ in _HABITUAL for adverb in children(verb, "advmod"))
+
+
 def is_episodic(verb: Token) -> bool:
-    habitual = any(adverb.lower_ in _HABITUAL for adverb in children(verb, "advmod"))
-    if habitual or verb.lemma_ in _STATIVE or children(verb, "neg"):
+    if is_habitual(verb) or verb.lemma_ in _STATIVE or children(verb, "neg"):
         return False
     when = tense(verb)
     return verb.tag_ == "VBG" if when == "present" else when not in ("modal", "none")

@@ -14,6 +14,8 @@ _DEBRIS = re.compile(
             r"^(?:Commissioner|Mrs?|Ms) \w+, (?=(?:you|I|we) )",
             # A backslash before a quotation mark, and a byte that was not decoded.
             r"\\+(?=[\"'])|\ufffd+",
+            # What marked italics.
+            r"(?<!\S)_ | _(?=[,.;:)]|$)",
             # The space in "anti- inflammatory", but not that in "pre- and post-war".
             r"(?<=[a-z]{2}-) (?!(?:and|or|to|but|as)\b)(?=[A-Za-z])",
             # A citation by number.
@@ -35,6 +37,9 @@ class Tidied:
 
 
 def tidied(sentence: str) -> Tidied:
+    # An escaped quotation mark may have lost the space after it, and an apostrophe its bytes.
+    sentence = re.sub(r'(?<=\w)\\"(?=[\w(])', '" ', sentence)
+    sentence = re.sub(r"(?<=[a-zA-Z])\ufffd(?=\ufffd*(?:[stdm]|ll|re|ve)\b)", "'", sentence)
     dropped = {at for found in _DEBRIS.finditer(sentence) for at in range(*found.span())}
     places = tuple(at for at in range(len(sentence)) if at not in dropped)
     return Tidied("".join(sentence[at] for at in places), places)

@@ -46,7 +46,7 @@ def events_of(sentence, **options):
         ("Some anti- inflammatory drugs may help.", ["some anti-inflammatory drugs may help"]),
         (
             "If he hadn't, he might have found it harder.",
-            ["he might have found it harder if he hadn't"],
+            ["if he hadn't, he might have found it harder"],
         ),
         ("As it turned out, the plan worked.", ["the plan worked as it turned out"]),
         (
@@ -55,15 +55,15 @@ def events_of(sentence, **options):
         ),
         (
             "The reason is because people fought.",
-            ["the reason is because people fought", "people fought"],
+            ["the reason is because people fought"],
         ),
         (
             "As Heald told the paper, ozone has dropped.",
-            ["ozone has dropped as Heald told the paper"],
+            ["ozone has dropped, as Heald told the paper"],
         ),
         (
             "This rubbish drifts across the seas and ends up on beaches.",
-            ["this rubbish drifts across the seas and ends up on beaches"],
+            ["this rubbish drifts across the seas", "this rubbish ends up on beaches"],
         ),
         ("If needed, the file is in my book.", ["the file is in my book if needed"]),
         ("The pigs had taught themselves to read.", ["the pigs had taught themselves to read"]),
@@ -74,28 +74,89 @@ def events_of(sentence, **options):
         ),
         (
             "They sold the house to pay their debts.",
-            ["they sold the house", "they aimed to pay their debts"],
+            ["they sold the house", "they wanted to pay their debts"],
         ),
         (
             "The judge ordered them to leave the room.",
-            ["the judge ordered them to leave the room", "they were to leave the room"],
+            ["the judge ordered them to leave the room"],
         ),
         (
             '"We will win," the coach said.',
-            ["we will win", "the coach said “We will win”"],
+            ["“We will win”, according to the coach", "the coach said “We will win”"],
         ),
         ("In 2010, for example, Maria moved to Chile.", ["Maria moved to Chile in 2010"]),
         ("I doubt that he left.", ["I doubt that he left"]),
         ("We do n't like John 's long - term plan .", ["we don't like John's long-term plan"]),
         ("Why did the talks fail?", ["why did the talks fail?"]),
+        (
+            "Police said the man fled because he was armed.",
+            [
+                "police said the man fled because he was armed",
+                "the man fled, according to police",
+                "he was armed, according to police",
+            ],
+        ),
+        ("Having lost the key, she rang.", ["she had lost the key", "she rang"]),
+        ("She knew that he had left.", ["she knew that he had left", "he had left"]),
+        (
+            "He failed to call the doctor, who lived next door.",
+            ["he failed to call the doctor", "the doctor lived next door"],
+        ),
+        ("He did not call, but she came.", ["he did not call", "she came"]),
+        (
+            "He did not smile when she arrived.",
+            ["he did not smile when she arrived", "she arrived"],
+        ),
+        ("Tse and Wong were re-elected.", ["Tse and Wong were re-elected"]),
+        ("It wasn\ufffd\ufffd\ufffdt a _ Reich _.", ["it wasn't a Reich"]),
         ("A great day for the town.", ["a great day for the town"]),
     ],
 )
-def test_clauses_are_restated_to_stand_alone(sentence, texts):
+def test_clauses_are_restated_to_stand_alone(sentence, texts, default_parser):
     assert [event.text for event in events_of(sentence)] == texts
 
 
-def test_ranges_hold_the_shared_subject_and_not_the_connective():
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The cook neither washed the pans nor swept the floor.",
+        "The guard didn't lock the gate, nor did he ring the bell.",
+        "The boy never opened the book or wrote the essay.",
+        "She didn't sign the form and pay the fee.",
+        "He barely spoke or moved.",
+        "Nobody saw the thief and called the police.",
+        "Either he forgot or he lied.",
+        "They walked home rather than taking the bus.",
+        "She left without saying goodbye.",
+        "He fled before they could catch him.",
+        "He died before finishing the book.",
+        "He took an umbrella in case it rained.",
+        "He acted as if he owned the place.",
+        "There is no proof that the ship hit a reef.",
+        "Police never said the man fled.",
+        "Few people claimed that the plan worked.",
+        "The report falsely claimed that the mayor resigned.",
+        "The minister denied that he took the money because he needed it.",
+        "Residents feared that the river had flooded the school.",
+        "The crew drowned, it is feared.",
+        "The man, police said, fled and stole a car.",
+        "He allegedly stole the car and sold it.",
+        "Perhaps he missed the train and took a taxi.",
+        "In his dream, he flew to Paris and met the queen.",
+        "Unless it rains, we will walk and they will drive.",
+        "Had she known, she would have come and helped us.",
+        "He would have died, leaving three children.",
+        "She never met a man who loved her.",
+        "She wanted a car that ran on gas.",
+        "They accused him of stealing the money.",
+        "She did not leave because she was angry.",
+    ],
+)
+def test_what_is_denied_doubted_or_supposed_stays_inside_its_sentence(sentence, default_parser):
+    assert [event.text.lower() for event in events_of(sentence)] == [sentence[:-1].lower()]
+
+
+def test_ranges_hold_the_shared_subject_and_not_the_connective(default_parser):
     sentence = "🙂 The team lost the final but kept its coach."
     second = events_of(sentence)[1]
     assert [sentence[a:b] for a, b in second.ranges][-1] == "kept its coach"
@@ -140,7 +201,7 @@ def test_over_the_limit_the_central_events_stay_and_the_rest_are_counted():
     [found] = find_events([Pair(id="p", sentence1="It rained.", sentence2=BUSY)], limit=3)
     assert [event.id for event in found.events] == ["A1", "B1", "B2", "B3"]
     assert [BUSY[slice(*e.predicate)] for e in found.events[1:]] == ["opened", "took", "left"]
-    assert found.left_out == (0, 2)
+    assert found.left_out == (0, 1)
 
 
 def test_given_events_are_all_kept_and_only_the_other_side_is_parsed():
@@ -216,7 +277,7 @@ def test_verbs_are_inflected(forms):
 
 def test_events_cover_the_gold_verbs_of_qa_srl_and_stay_clauses(corpora):
     coverage = measure(read_sentences(corpora))
-    assert fmean(coverage.verbs) >= 0.72
+    assert fmean(coverage.verbs) >= 0.48
     assert fmean(coverage.arguments) >= 0.90
     assert fmean(coverage.lengths) < 0.60
 

@@ -22,9 +22,12 @@ def ask(relation, text, wording=DEFAULT_WORDING):
         ("the bridge was closed", "Why was the bridge closed?"),
         ("I do n't like it", "Why don't I like it?"),
         ("it's been raining", "Why has it been raining?"),
+        ("it’s not a mistake", "Why is it not a mistake?"),
         ("we cannot stay", "Why can we not stay?"),
         ("there are no seats", "Why are there no seats?"),
         ("he came and sat down", "Why is it that he came and sat down?"),
+        ("the man who came has left", "Why is it that the man who came has left?"),
+        ("if it rains, we stay", "What is the reason for “if it rains, we stay”?"),
         ("close the door", "What is the reason for “close the door”?"),
         ("a great day", "What is the reason for “a great day”?"),
         ("The world changing", "What is the reason for “The world changing”?"),
@@ -36,8 +39,8 @@ def test_a_question_suits_the_grammar_of_its_event(text, question):
 
 
 def test_a_question_takes_the_tense_of_its_event():
-    assert ask("during", "she slept") == "What happened while she slept?"
-    assert ask("during", "she sleeps well") == "What happens while she sleeps well?"
+    assert ask("during", "she slept") == "What was going on when she slept?"
+    assert ask("during", "she sleeps well") == "What is going on while she sleeps well?"
 
 
 def test_braces_in_an_event_stay_text():

@@ -1,0 +1,356 @@
+"""Which clauses a sentence asserts.
+
+A main clause is an event. An inner clause is one only where its parent is, and a rule here knows
+it to be asserted. Every other clause stays inside its parent, with whatever denies or doubts it.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from disq_core.events.clauses import (
+    SUBJECTS,
+    children,
+    depth,
+    first_conjunct,
+    in_brackets,
+    is_connective,
+    is_finite,
+    is_full_clause,
+    is_infinitive,
+    is_personal,
+    is_question,
+    is_quoted,
+    is_set_off,
+    is_verb,
+    is_word,
+    opening_words,
+    subject_of,
+    tensed_partner,
+    verb_group,
+)
+from disq_core.events.tenses import is_episodic, is_habitual, is_past
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(word.replace("_", " ") for word in text.split())
+
+
+# Their subject vouches for what follows, so it can be told "according to" them.
+_REPORTING = _words(
+    """acknowledge add admit announce argue assert claim comment conclude confirm declare
+    determine estimate explain find insist note observe point predict recall reiterate remark report
+    reveal say show state stress tell warn write"""
+)
+_KNOWING = _words("discover know learn notice realise realize regret remember")
+_COORDINATORS = _words("and but so yet")
+_CONCEDING = _words("although despite even_though though whereas whilst")
+_EXPLAINING = _words("as because since so while")
+_TIMING = _words("after as as_soon_as by just_after once shortly_after until upon when while")
+# Adverbs and prepositions that place a clause, and take nothing from its truth.
+_PLACING = _words(
+    """about across after ago all already along around as at before between both by currently
+    despite due during earlier early eventually following from here immediately initially
+    inside just last later meanwhile near now once originally outside over previously quickly
+    recently shortly since slowly soon still suddenly there through throughout today together
+    ultimately unlike upon within yesterday"""
+)
+_PERIODS = _words("century day decade end evening minute month morning night time week year")
+_NEGATIVE = _words(
+    "any anybody anyone barely few hardly neither never no nobody none nor not nothing only n't"
+)
+# Participles that have become prepositions, or that comment on the clause.
+_COMMENTING = _words(
+    """accord allow assume bar base compare concern consider depend exclude follow give include
+    judge pend presume provide regard say speak suppose take"""
+)
+_NAMING = _words("call dub entitle know label name term title")
+# The parse of a sentence with more tokens than this is not to be trusted.
+_LONGEST_DIVIDED = 150
+
+
+def predicates(parse: Doc) -> list[Token]:
+    """The verbs that head events, the most central first."""
+    return sorted(filter(heads_event, parse), key=_remoteness)
+
+
+def heads_event(verb: Token) -> bool:
+    """Kept with the parse, as each clause of a long chain asks about those before it."""
+    verdicts: dict[int, bool] = verb.doc.user_data.setdefault("heads_event", {})
+    if verb.i not in verdicts:
+        verdicts[verb.i] = _is_asserted(verb)
+    return verdicts[verb.i]
+
+
+def _is_asserted(verb: Token) -> bool:
+    if verb.dep_ == "ROOT":
+        return is_verb(verb) and any(map(is_word, verb.children))
+    if not is_verb(verb) or len(verb.sent) > _LONGEST_DIVIDED:
+        return False
+    parent = _parent_clause(verb)
+    if parent is None or in_brackets(verb, parent) or _is_elided(verb):
+        return False
+    if is_question(verb.sent.root) or _is_attributed(verb):
+        return False
+    match verb.dep_:
+        case "conj":
+            asserted = parent == verb.head and _is_asserted_conjunct(verb)
+        case "ccomp" | "parataxis":
+            asserted = parent == verb.head and (_stands_beside(verb) or _is_vouched_for(verb))
+        case "advcl":
+            asserted = parent == verb.head and _is_asserted_adjunct(verb, parent)
+        case "pcomp":
+            asserted = parent == verb.head.head and _is_asserted_adjunct(verb, parent)
+        case "relcl" | "acl":
+            return _is_asserted_of_noun(verb, parent)
+        case _:
+            return False
+    return asserted and heads_event(parent)
+
+
+def _parent_clause(token: Token) -> Token | None:
+    """A noun in "began to sell the house" belongs to the clause of "began"."""
+    return next((a for a in token.ancestors if is_verb(a) and a.dep_ != "xcomp"), None)
+
+
+def is_complement(verb: Token) -> bool:
+    """Whether the clause is what its head says, thinks or knows."""
+    return verb.dep_ == "ccomp" and not _stands_beside(verb)
+
+
+def is_reporting(verb: Token) -> bool:
+    """Not so in "they found the door", whatever clause stands beside it."""
+    has_object = bool(children(verb, "dobj")) and verb.lemma_ not in ("tell", "warn")
+    return verb.lemma_ in _REPORTING and not has_object
+
+
+def reporter(verb: Token) -> Token | None:
+    """The verb that reports an event, whose subject is the event's source."""
+    claims = filter(is_complement, (verb, *verb.ancestors))
+    return next((claim.head for claim in claims if is_reporting(claim.head)), None)
+
+
+def _is_asserted_conjunct(verb: Token) -> bool:
+    partner, lead, shared = verb.head, first_conjunct(verb), tensed_partner(verb)
+    joiners = {c.lower_ for v in (lead, *lead.conjuncts) for c in children(v, "cc", "preconj")}
+    marks = ("", "so", "that") if is_complement(lead) else ("", "so")
+    if not joiners <= _COORDINATORS or opening_words(verb) not in marks or not is_finite(shared):
+        return False
+    # What qualifies one clause may govern the other, unless that one turns against it.
+    subjects = children(verb, *SUBJECTS)
+    qualified = any(_is_qualified(c, opening=bool(subjects)) for c in verb.conjuncts if c < verb)
+    qualified |= any(map(_is_conditional, (verb, *verb.conjuncts)))
+    if _is_conditional(lead) or (qualified and not ("but" in joiners and shared == verb)):
+        return False
+    if subjects:
+        # In "I doubt it rained and he left", both may be doubted.
+        inner = any(is_complement(c) and not heads_event(c) for c in partner.rights)
+        apart = any(token.text in ",;" for token in verb.doc[partner.i : subjects[0].i][-8:])
+        return lead.dep_ != "relcl" and (apart or not inner or "but" in joiners)
+    # In "bought and sold shares", the first verb has lost its object to the second.
+    bare = all(c.dep_ in ("cc", "conj", "punct") for c in partner.rights)
+    if bare and any(c.dep_ not in ("advmod", "punct", "prt") for c in verb.rights):
+        return False
+    alike = shared.tag_ == verb.tag_ and len(verb_group(verb)) == 1
+    active = children(shared, "auxpass") and children(verb, "dobj")
+    return _has_referent(verb) and (shared == verb or (alike and not active))
+
+
+def _stands_beside(verb: Token) -> bool:
+    """The parser also calls a clause a complement when it merely stands beside another."""
+    head = verb.head
+    if not is_full_clause(verb) or opening_words(verb) or is_reporting(head):
+        return False
+    if is_quoted(verb) or _is_conditional(verb if verb.i < head.i else head):
+        return False
+    if verb.i > head.i:
+        return is_set_off(verb, ";")
+    # In "he is dead, it is feared", the second clause is about the first.
+    complete = any(part.dep_ in ("attr", "ccomp", "dobj") for part in head.rights)
+    return is_set_off(verb, ";") or (complete and is_set_off(verb))
+
+
+def _is_vouched_for(verb: Token) -> bool:
+    """In "she knew that he left" or "police said he left", and not in "no one said he left"."""
+    head = verb.head
+    if verb.dep_ != "ccomp" or not is_full_clause(verb) or opening_words(verb) not in ("", "that"):
+        return False
+    asks = any(word.tag_[0] == "W" for word in verb.doc[verb.left_edge.i : verb.i][:2])
+    if asks or not _is_fact(head) or children(head, "auxpass") or not is_finite(head):
+        return False
+    if head.lemma_ in _KNOWING:
+        return True
+    source = subject_of(head)
+    if not is_reporting(head) or source is None or reporter(head):
+        return False
+    return not is_personal(source) and "?" not in verb.sent.text
+
+
+def is_needed(verb: Token) -> bool:
+    """Whether the parent of an event would say something else without it, and so keeps it too."""
+    parent, opening = _parent_clause(verb), opening_words(verb)
+    if verb.dep_ in ("acl", "relcl"):
+        return not is_set_off(verb)
+    if parent is None or verb.dep_ != "advcl" or opening in _CONCEDING or not is_finite(verb):
+        return is_complement(verb)
+    # "He never sang while she cooked" does not say that he never sang.
+    explains = opening in _EXPLAINING and is_set_off(verb)
+    return not (explains or _happened(parent) or (opening == "because" and _is_fact(parent)))
+
+
+def _is_asserted_adjunct(verb: Token, parent: Token) -> bool:
+    opening = opening_words(verb)
+    if is_full_clause(verb):
+        if opening in _CONCEDING:
+            return True
+        if _is_comment(verb) or _is_conditional(parent) or (opening == "so" and _is_modal(verb)):
+            return False
+        if opening in _EXPLAINING and is_set_off(verb):
+            return True
+        if opening == "because":
+            # "The reason is" says nothing without it.
+            complete = parent.lemma_ != "be" or bool(children(parent, "attr", "acomp", "prep"))
+            return complete and _is_fact(parent)
+        told = _happened(parent) or (opening != "until" and not _is_modal(parent))
+        return opening in _TIMING and told and is_past(verb) and not _is_modal(verb)
+    if not _is_fact(parent) or not _has_referent(verb):
+        return False
+    if children(verb, *SUBJECTS):
+        phrase = verb.head if verb.dep_ == "pcomp" else verb
+        return opening == "with" and _is_participle(verb) and is_set_off(phrase)
+    if is_infinitive(verb):
+        return _is_aim(verb, parent)
+    if opening:
+        # The subject does not add in "it was changed by adding salt".
+        acts = opening != "by" or not children(parent, "auxpass")
+        known = opening in _TIMING | _CONCEDING and opening != "as"
+        return _is_participle(verb) and known and acts and is_episodic(parent)
+    return _is_participle(verb) and is_set_off(verb) and (verb.i < parent.i or verb.tag_ == "VBG")
+
+
+def _is_aim(verb: Token, parent: Token) -> bool:
+    """What the subject acted for, as in "sold it to pay them". It is told as a wish."""
+    deliberate = parent.pos_ == "VERB" and is_episodic(parent) and not children(parent, "auxpass")
+    # In "paid them to leave", it is they who leave.
+    doer = any(noun.pos_ in ("PRON", "PROPN") for noun in children(parent, "dobj"))
+    plain = opening_words(verb) in ("", "in order") and not children(verb, "advmod")
+    subject = subject_of(parent) or parent
+    agent = subject.tag_ in ("NNP", "NNPS", "PRP") and subject.lower_ != "it"
+    return deliberate and agent and plain and not doer and bool(children(verb, "dobj", "ccomp"))
+
+
+def _is_asserted_of_noun(verb: Token, parent: Token) -> bool:
+    """As in "the driver, who had left," and "the bridge built in 1920"."""
+    noun = verb.head
+    if noun.pos_ not in ("NOUN", "PROPN") or verb.i < noun.i or not _has_referent(verb):
+        return False
+    # After two nouns, it may be about either or both.
+    if any(noun.i < other.i < verb.i for other in noun.conjuncts):
+        return False
+    if verb.dep_ == "acl":
+        fits = _is_participle(verb) and not opening_words(verb) and not children(verb, *SUBJECTS)
+        fits &= verb.lemma_ not in _NAMING and (noun.dep_ != "conj" or is_set_off(verb))
+    else:
+        opener = next(filter(is_word, verb.subtree))
+        placed = opener.lower_ in ("where", "when") and is_past(verb)
+        relative = opener.dep_ in SUBJECTS and opener.lower_ in ("who", "which", "that")
+        fits = is_finite(verb) and opener.head == verb and (relative or placed)
+    if not fits or not all(map(heads_event, filter(is_complement, verb.ancestors))):
+        return False
+    # What is told of a known thing is taken for granted, whatever its clause is inside.
+    known = noun.pos_ == "PROPN" or any(w.lower_ == "the" or w.dep_ == "poss" for w in noun.lefts)
+    if is_set_off(verb):
+        return known or (heads_event(parent) and _is_fact(parent))
+    known |= noun.dep_ in SUBJECTS and heads_event(parent) and _happened(parent)
+    told = _happened(verb) if is_finite(verb) else verb.tag_ == "VBN"
+    return known and told and noun.dep_ != "attr" and not any(map(_is_conditional, verb.ancestors))
+
+
+def _is_modal(verb: Token) -> bool:
+    return verb_group(tensed_partner(verb))[0].tag_ in ("MD", "VB")
+
+
+def _is_fact(verb: Token) -> bool:
+    """Whether the clause is stated flatly, with no negation, modal, condition or hedge."""
+    parts = children(verb, *SUBJECTS, "dobj", "attr", "neg", "advmod")
+    return not (_is_modal(verb) or _is_qualified(verb) or any(map(_is_negative, parts)))
+
+
+def _happened(verb: Token) -> bool:
+    return is_past(verb) and _is_fact(verb) and not is_habitual(verb)
+
+
+def _is_qualified(verb: Token, *, opening: bool = False) -> bool:
+    """Whether anything before the verb, or in its `opening`, is not known to leave it true."""
+    end = min([*children(verb, *SUBJECTS), verb]) if opening else verb
+    parts = [part for part in children(verb, "advmod", "neg", "prep", "preconj") if part < end]
+    known = all(_is_placing(part) or is_connective(part) for part in parts)
+    introduced = not is_reporting(verb) and any(map(is_complement, verb.lefts))
+    return not known or introduced or _is_conditional(verb)
+
+
+def _is_placing(part: Token) -> bool:
+    """As "in 1990" and "in Rome" are, but not "in his dream", "on paper" or "with luck"."""
+    if part.lower_ in ("in", "on", "with"):
+        nouns = children(part, "pobj")
+        return any(noun.pos_ in ("NUM", "PROPN") or noun.lemma_ in _PERIODS for noun in nouns)
+    return part.lower_ in _PLACING or part.tag_ == "WRB"
+
+
+def _is_conditional(verb: Token) -> bool:
+    """Whether a finite clause that is not known to be asserted modifies it: "if", "had he"."""
+    known = _CONCEDING | _EXPLAINING | _TIMING | {"before"}
+    return any(
+        is_full_clause(clause) and opening_words(clause) not in known
+        for clause in children(verb, "advcl")
+    )
+
+
+def _is_attributed(verb: Token) -> bool:
+    """How far "according to him" or an inserted "he said" reaches is not known."""
+    return any(
+        word.lower_ == "according"
+        or (word.dep_ == "parataxis" and word.lemma_ in _REPORTING and not is_connective(word))
+        for word in verb.sent
+    )
+
+
+def _has_referent(verb: Token) -> bool:
+    subject = subject_of(verb)
+    return subject is not None and subject.dep_ != "expl" and not _is_negative(subject)
+
+
+def _is_negative(head: Token) -> bool:
+    return any(word.norm_ in _NEGATIVE for word in (head, *head.lefts))
+
+
+def _is_participle(verb: Token) -> bool:
+    """One that a finite verb can replace. "Built in 1920" has a time, and "used for fuel" none."""
+    compound = "-" in verb.doc[max(0, verb.i - 1) : verb.i + 1].text or children(verb, "neg")
+    lemma = verb.lemma_.lower()
+    if compound or verb.conjuncts or lemma in _COMMENTING or not verb.n_rights:
+        return False
+    tag = verb_group(verb)[0].tag_
+    dated = is_past(verb) or any(w.shape_ == "dddd" or w.dep_ == "agent" for w in verb.subtree)
+    return (tag == "VBG" and lemma != verb.lower_) or (tag == "VBN" and dated)
+
+
+def _is_comment(verb: Token) -> bool:
+    """Such as "as we expected", whose object is the other clause."""
+    complete = children(verb, "dobj", "attr", "acomp")
+    moves = is_past(verb) and children(verb, "prep", "prt") and not children(verb, "auxpass")
+    tells = verb.lemma_ in _REPORTING | _KNOWING | {"do", "put", "turn"}
+    return opening_words(verb) == "as" and (tells or _is_modal(verb) or not (complete or moves))
+
+
+def _is_elided(verb: Token) -> bool:
+    """Such as "but he didn't", "so did she" and "as I wanted to"."""
+    rest = [c for c in verb.rights if is_word(c) and c.dep_ not in ("neg", "advmod", *SUBJECTS)]
+    return rest[-1].tag_ == "TO" if rest else verb.lemma_ in ("be", "do", "have")
+
+
+def _remoteness(verb: Token) -> tuple[int, bool, int]:
+    return depth(verb), not is_finite(first_conjunct(verb)), sum(1 for _ in verb.ancestors)
