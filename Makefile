@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run install test lint gpu-check
+.PHONY: run install test test-quick lint gpu-check
 
 run: install
 	$(BIN)/disq serve --open $(ARGS)
@@ -11,6 +11,9 @@ install: .venv/.installed
 test: .venv/.installed-dev
 	bash tests/install_programs.sh
 	$(BIN)/pytest -n auto $(ARGS)
+
+test-quick: .venv/.installed-dev
+	$(BIN)/pytest -n auto -m 'not (browser or postgresql or model or program or slow)' $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -22,6 +22,22 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+MARKERS = {
+    "browser": "browser",
+    "new_postgresql": "postgresql",
+    "real_models": "model",
+    "programs": "program",
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks each test by its fixtures, before `-m` chooses among them."""
+    for item in items:
+        for fixture in MARKERS.keys() & item.fixturenames:
+            item.add_marker(MARKERS[fixture])
+
+
 @pytest.fixture(scope="session", autouse=True)
 def data_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
@@ -29,8 +45,18 @@ def data_folder(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session")
+def real_models():
+    """For a test or a fixture that loads a model from the hub."""
+
+
+@pytest.fixture(scope="session")
+def programs():
+    """For a test or a fixture that starts another program."""
+
+
 @pytest.fixture
-def default_parser(monkeypatch):
+def default_parser(monkeypatch, real_models):
     monkeypatch.delenv("DISQ_SPACY")
 
 
@@ -49,7 +75,7 @@ def new_postgresql():
         yield new_database
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.postgresql)])
 def location(request, tmp_path):
     """An empty database of each kind."""
     if request.param == "sqlite":

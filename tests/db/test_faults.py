@@ -27,6 +27,8 @@ from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.studies.reports import response_records, study_report
 from tests.made_up import Rater, answer, label_study, pair, probed, store_runs, study_of
 
+pytestmark = pytest.mark.usefixtures("programs")
+
 
 def many_pairs(path, count):
     rows = (f"{n},Sentence {n} of a long file.,And the one after it.\n" for n in range(count))

@@ -23,6 +23,7 @@ def lines(name):
     return [json.loads(line) for line in Path(name).read_text().splitlines()]
 
 
+@pytest.mark.usefixtures("programs")
 def test_help_and_a_raters_page_load_nothing_heavy():
     def loaded(module):
         code = f"import sys, {module}; print(*sys.modules)"
@@ -35,6 +36,7 @@ def test_help_and_a_raters_page_load_nothing_heavy():
     }
 
 
+@pytest.mark.usefixtures("real_models")
 def test_import_probe_compare_and_export(disq):
     Path("pairs.txt").write_text(PAIRS)
     assert disq("import", "pairs.txt", "--name", "d", *MAPPED)["count"] == 2

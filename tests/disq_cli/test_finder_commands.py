@@ -35,6 +35,7 @@ def test_the_baseline_on_ted_q_is_the_share_of_next_sentences(disq, corpora):
     assert found["accuracy"]["low"] < 157 / 376 < found["accuracy"]["high"]
 
 
+@pytest.mark.usefixtures("real_models")
 def test_the_default_finds_a_far_answer_under_every_ablation(disq, tmp_path):
     asked = {"Question": "How often will the ferry run?", "AnchorSentenceID": 2}
     article = {"ArticleID": "bridge", "qas": [asked | {"AnswerSentenceID": 12}]}
@@ -47,6 +48,7 @@ def test_the_default_finds_a_far_answer_under_every_ablation(disq, tmp_path):
     assert len(found["comparisons"]) == 10
 
 
+@pytest.mark.usefixtures("real_models")
 def test_a_generative_model_is_asked_and_its_replies_are_kept(disq, news, tmp_path):
     found = disq("answer", "news", "--model", "google/flan-t5-small", "--limit", 2)
     disq("export", "run", found["run"], "--to", "run.jsonl")
@@ -84,6 +86,7 @@ def test_training_then_a_pipeline_with_a_tuned_threshold(disq, made_up, tmp_path
     assert "shares articles" in disq(*pipeline, "--tune-on", "test", fails=True)
 
 
+@pytest.mark.usefixtures("real_models")
 def test_eli5_keeps_the_question_whose_sentence_says_what_its_answer_says(disq, news, tmp_path):
     answers = "Sea water had corroded the steel, so a patch would not last.", "I ate at the pier."
     lines = (json.dumps({"question": "Why?", "answer": answer}) for answer in answers)

@@ -73,6 +73,7 @@ def test_a_key_reaches_the_server_and_no_file(disq, pairs, served, monkeypatch, 
     assert KEY not in said + json.dumps(resumed) and KEY.encode() not in stored
 
 
+@pytest.mark.usefixtures("real_models")
 def test_an_nli_model_reads_the_statements_of_a_wording_file(disq, pairs):
     Path("w.toml").write_text('[relations.contrast]\nstatement = "{a} and {b}."\n')
     run = disq(

@@ -23,6 +23,7 @@ def reply(**fields):
     return disq.Reply(**{"text": "a", "start": 0, "end": 1, "strength": 0.9, "logit": 2} | fields)
 
 
+@pytest.mark.usefixtures("real_models")
 def test_the_manuals_examples_run():
     examples, names = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL), {}
     assert len(examples) == 4
@@ -42,6 +43,7 @@ def test_the_manuals_wording_file_starts_with_the_defaults():
     assert paraphrase.question.startswith("True or false")
 
 
+@pytest.mark.usefixtures("programs")
 def test_probing_needs_no_database_and_no_server():
     code = "import sys, disq_core; disq_core.probe; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

@@ -92,6 +92,7 @@ def test_answers_under_the_threshold_come_only_when_asked_for():
     assert links(below=0.25) == {True: 15, False: 5}
 
 
+@pytest.mark.slow
 def test_intervals_cover_a_known_truth():
     """A quick run of the benchmark; its bounds allow for the noise of 200 studies."""
     for figure, share in coverage(documents=20, studies=200, judges=["biased"]).items():

@@ -27,6 +27,8 @@ from disq_workflows.runs.own_pairs import probe_typed
 from disq_workflows.worker import Worker
 from tests.made_up import pair
 
+pytestmark = pytest.mark.usefixtures("real_models")
+
 TINY = QA_MODEL
 loaded = functools.cache(load_model)
 

@@ -79,6 +79,7 @@ def test_a_cancel_stops_a_network_between_two_layers(owner, dataset, tmp_path, m
     assert (cancel_once(reached, owner, run).state, finished) == ("cancelled", [])
 
 
+@pytest.mark.usefixtures("programs")
 def test_sigterm_stops_a_command_as_ctrl_c_does(owner, location, dataset, silent):
     silent.silent_for = "Rain fell"
     asked = ["probe", "d", "--probe", "true-false", "--model", "reader", "--endpoint", silent.url]

@@ -29,6 +29,8 @@ from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.worker import Worker
 from tests.finders import corpus_of, cued, tiny_encoder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def asked(owner, tmp_path):

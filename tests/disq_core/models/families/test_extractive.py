@@ -4,6 +4,8 @@ from benchmarks.batching import OneAtATime
 from disq_core.models.contract import Query, Refusal
 from disq_core.models.loading import QA_MODEL, load_model
 
+pytestmark = pytest.mark.usefixtures("real_models")
+
 FLOOD = ("The town closed the bridge.", "Heavy rain had flooded the river on Monday.")
 PAIRS = (
     FLOOD,

@@ -18,6 +18,8 @@ from disq_core.models.contract import Refusal, Verdict
 from disq_core.models.loading import ANSWERING, JUDGING, WRITING, load_model
 from tests.flood import CHAT, CLAIMS, WHEN, WHY, claim
 
+pytestmark = pytest.mark.usefixtures("real_models")
+
 BASE, SEQ2SEQ = "distilbert/distilgpt2", "google/flan-t5-small"
 NLI = "cross-encoder/nli-deberta-v3-xsmall"
 

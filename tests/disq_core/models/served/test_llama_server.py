@@ -14,7 +14,7 @@ KEY = "made-up-key-for-a-test"
 
 
 @pytest.fixture(scope="module")
-def running(tmp_path_factory):
+def running(programs, tmp_path_factory):
     with llama_server(CHAT, tmp_path_factory.mktemp("llama"), KEY) as url:
         yield url
 

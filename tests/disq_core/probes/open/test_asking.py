@@ -19,7 +19,7 @@ def event(name, *ranges):
 
 
 @pytest.fixture(scope="module")
-def model():
+def model(real_models):
     return load_model(QA_MODEL, device="cpu")
 
 

@@ -15,7 +15,7 @@ PAIRS = sample_pairs().pairs[:6]
 
 
 @pytest.fixture(scope="module")
-def model():
+def model(real_models):
     return disq.load_model(MASKED_MODEL)
 
 

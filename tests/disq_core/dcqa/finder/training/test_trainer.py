@@ -15,6 +15,8 @@ from disq_core.models.files import locate
 from disq_core.models.loading import load_model
 from tests.finders import cued, tiny_encoder
 
+pytestmark = pytest.mark.slow
+
 PROBLEM = cases_of(cued(1))[1].problem
 
 
