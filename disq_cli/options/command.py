@@ -1,7 +1,7 @@
 """What every command has, and how one takes the options of a spec."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
@@ -50,8 +50,13 @@ def command(
     return parser.add_argument
 
 
-def declare_spec(add: Any, spec: type["Spec"], *, without: Collection[str] = ()) -> None:
-    """A flag for each of its options. One that is not given is left to the spec's default."""
+def declare_spec(
+    add: Any, spec: type["Spec"], *, without: Collection[str] = (), owners: Iterable[Any] = ()
+) -> None:
+    """A flag for each of its options. One that is not given is left to the spec's default.
+
+    `owners` are probes or kinds. The help names those among whose `options` it is.
+    """
     from disq_core.spec import extras_of, flag_of, options_of, value_type
 
     for name, field in options_of(spec).items():
@@ -61,14 +66,20 @@ def declare_spec(add: Any, spec: type["Spec"], *, without: Collection[str] = ())
         how: dict[str, Any] = {"metavar": extras["metavar"] or name.upper()}
         if kind is bool:
             how = {"action": "store_const", "const": not field.default}
+            if field.default:
+                meaning = f"do not {str(field.title).lower()}"
         elif kind is list:
             how |= {"nargs": "+", "action": "extend"}
+            if extras["choices"]:
+                meaning = f"{meaning}: {', '.join(extras['choices'])}"
         elif extras["choices"]:
             how = {"choices": list(extras["choices"])}
         elif kind in (int, float):
             how["type"] = kind
         if kind in (int, float, str) and field.default not in (None, ""):
             meaning = f"{meaning} (default: {field.default})"
+        if names := [owner.name for owner in owners if name in owner.options]:
+            meaning = f"{', '.join(names)}: {meaning}"
         add(f"--{flag_of(spec, name)}", dest=name, help=meaning, **how)
 
 

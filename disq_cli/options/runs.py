@@ -41,4 +41,4 @@ def _probes(add: Any) -> None:
     from disq_core.probes.spec import RunSpec
 
     add("--probe", choices=PROBES, default=DEFAULT_PROBE, help=f"default: {DEFAULT_PROBE}")
-    declare_spec(add, RunSpec)
+    declare_spec(add, RunSpec, owners=PROBES.values())

@@ -73,7 +73,7 @@ def _kinds(add: Any) -> None:
     from disq_core.studies.spec import StudySpec
 
     add("--kind", required=True, choices=KINDS)
-    declare_spec(add, StudySpec)
+    declare_spec(add, StudySpec, owners=KINDS.values())
 
 
 def _study_running(study: Any) -> None:

@@ -62,7 +62,7 @@ class ModelSpec(Spec):
     chat_template: bool = option(
         True,
         "Use the chat template",
-        "a generative model's prompts stand in its chat template, unless this is turned off",
+        "without it, a generative model gets its prompts as plain text",
         flag="no-chat-template",
     )
     fresh: bool = option(False, "Ask anew", "ask anew what an earlier run has answered")

@@ -70,19 +70,19 @@ class StudySettings(Spec):
     fresh_raters: bool = option(
         True,
         "Give an article only to raters who have met it in no other study",
-        "those who met an article in another study are barred, unless this is turned off",
+        "those who met an article in another study are barred from it",
         flag="any-raters",
     )
     conditions: list[str] = option(
         [FULL],
         "Conditions",
-        "the ablations of the DCQA paper; a rater sees an article under one of them",
+        "a rater sees an article under one of the DCQA paper's ablations",
         choices=CONDITIONS,
     )
     review: bool = option(
         True,
         "Have them review the gold once their answers are locked",
-        "raters see the gold afterwards, unless this is turned off",
+        "otherwise raters never see the gold",
         flag="no-review",
     )
     labels: tuple[str, ...] = ()
