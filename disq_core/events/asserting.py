@@ -216,7 +216,8 @@ def _is_asserted_adjunct(verb: Token, parent: Token) -> bool:
             return complete and _is_fact(parent)
         told = _happened(parent) or (opening != "until" and not _is_modal(parent))
         return opening in _TIMING and told and is_past(verb) and not _is_modal(verb)
-    if not _is_fact(parent) or not _has_referent(verb):
+    cleft = parent.lemma_ == "be" and any(s.lower_ == "it" for s in children(parent, *SUBJECTS))
+    if cleft or not _is_fact(parent) or not _has_referent(verb):
         return False
     if children(verb, *SUBJECTS):
         phrase = verb.head if verb.dep_ == "pcomp" else verb
@@ -233,7 +234,8 @@ def _is_asserted_adjunct(verb: Token, parent: Token) -> bool:
 
 def _is_aim(verb: Token, parent: Token) -> bool:
     """What the subject acted for, as in "sold it to pay them". It is told as a wish."""
-    deliberate = parent.pos_ == "VERB" and is_episodic(parent) and not children(parent, "auxpass")
+    acts = children(parent, "dobj", "prep", "prt") and not children(parent, "auxpass")
+    deliberate = parent.pos_ == "VERB" and is_episodic(parent) and bool(acts)
     # In "paid them to leave", it is they who leave.
     doer = any(noun.pos_ in ("PRON", "PROPN") for noun in children(parent, "dobj"))
     plain = opening_words(verb) in ("", "in order") and not children(verb, "advmod")
@@ -247,17 +249,19 @@ def _is_asserted_of_noun(verb: Token, parent: Token) -> bool:
     noun = verb.head
     if noun.pos_ not in ("NOUN", "PROPN") or verb.i < noun.i or not _has_referent(verb):
         return False
-    # After two nouns, it may be about either or both.
-    if any(noun.i < other.i < verb.i for other in noun.conjuncts):
+    # After two nouns, or "most of the men", it is not known which ones it is about.
+    counted = noun.head.lower_ == "of" and noun.head.head.pos_ not in ("NOUN", "PROPN")
+    if counted or any(noun.i < other.i < verb.i for other in noun.conjuncts):
         return False
     if verb.dep_ == "acl":
-        fits = _is_participle(verb) and not opening_words(verb) and not children(verb, *SUBJECTS)
+        fits = verb.tag_ == "VBN" and _is_participle(verb) and not opening_words(verb)
+        fits &= not children(verb, *SUBJECTS, "ccomp")
         fits &= verb.lemma_ not in _NAMING and (noun.dep_ != "conj" or is_set_off(verb))
     else:
         opener = next(filter(is_word, verb.subtree))
-        placed = opener.lower_ in ("where", "when") and is_past(verb)
+        dated = opener.lower_ == "when" and is_past(verb)
         relative = opener.dep_ in SUBJECTS and opener.lower_ in ("who", "which", "that")
-        fits = is_finite(verb) and opener.head == verb and (relative or placed)
+        fits = is_finite(verb) and opener.head == verb and (relative or dated)
     if not fits or not all(map(heads_event, filter(is_complement, verb.ancestors))):
         return False
     # What is told of a known thing is taken for granted, whatever its clause is inside.
@@ -265,7 +269,7 @@ def _is_asserted_of_noun(verb: Token, parent: Token) -> bool:
     if is_set_off(verb):
         return known or (heads_event(parent) and _is_fact(parent))
     known |= noun.dep_ in SUBJECTS and heads_event(parent) and _happened(parent)
-    told = _happened(verb) if is_finite(verb) else verb.tag_ == "VBN"
+    told = verb.dep_ == "acl" or _happened(verb)
     return known and told and noun.dep_ != "attr" and not any(map(_is_conditional, verb.ancestors))
 
 

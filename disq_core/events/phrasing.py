@@ -76,7 +76,7 @@ def _main_verb(parse: Doc) -> Token | None:
     subjects = children(verb, *SUBJECTS)
     if not subjects or subjects[0].i > verb_group(verb)[0].i:
         return None
-    return verb if subjects[0].left_edge.i == 0 and subjects[0].tag_[0] != "W" else None
+    return verb if subjects[0].left_edge.i == 0 and parse[0].tag_[0] != "W" else None
 
 
 def _form(verb: Token) -> Form:

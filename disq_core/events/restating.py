@@ -22,7 +22,6 @@ from disq_core.events.clauses import (
     is_set_off,
     is_word,
     openers,
-    opening_words,
     subject_of,
     tensed_partner,
     verb_group,
@@ -70,11 +69,7 @@ def _in_quotes(pieces: list[Piece], speech: list[Token]) -> list[Piece]:
 
 def _clause(verb: Token) -> list[Piece]:
     dropped = openers(verb) if verb.dep_ != "ROOT" else []
-    parts = [
-        part
-        for part in verb.children
-        if not (part in dropped or is_connective(part) or _is_cut(part) or in_brackets(part, verb))
-    ]
+    parts = [c for c in verb.children if not (c in dropped or is_connective(c) or _is_cut(c))]
     parts = parts[:-1] if parts and parts[-1].dep_ == "cc" else parts
     subject = subject_of(verb)
     words = [word for word in _in_order(verb, parts) if word not in dropped]
@@ -91,9 +86,8 @@ def _clause(verb: Token) -> list[Piece]:
         rest = _in_order(verb, [part for part in parts if part not in (subject, *said)])
         if rest[0] in verb_group(verb):
             return [*_phrase(subject), *rest, *_phrase(said[0])]
-    place = ["there"] if opening_words(verb) == "where" else []
     rest, last = _circumstance_last(verb, words)
-    return [*rest, *place, *last]
+    return [*rest, *last]
 
 
 def _circumstance_last(verb: Token, words: list[Token]) -> tuple[list[Token], list[Piece]]:
@@ -111,10 +105,10 @@ def _circumstance_last(verb: Token, words: list[Token]) -> tuple[list[Token], li
 
 
 def _in_order(verb: Token, parts: list[Token]) -> list[Token]:
-    return sorted([verb, *(word for part in parts for word in _phrase(part))])
+    return sorted([verb, *(word for part in parts for word in _phrase(part, verb))])
 
 
-def _phrase(head: Token) -> list[Token]:
+def _phrase(head: Token, verb: Token | None = None) -> list[Token]:
     """`head` and what depends on it, in text order. The clauses that it needs stay whole."""
     words: list[Token] = []
     waiting = [head]
@@ -125,7 +119,7 @@ def _phrase(head: Token) -> list[Token]:
         else:
             words.append(token)
             waiting += [child for child in token.children if not _is_cut(child)]
-    return sorted(word for word in words if is_word(word) and not in_brackets(word, head))
+    return sorted(word for word in words if is_word(word) and not in_brackets(word, verb or head))
 
 
 def _is_cut(token: Token) -> bool:

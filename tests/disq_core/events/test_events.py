@@ -149,6 +149,8 @@ def test_clauses_are_restated_to_stand_alone(sentence, texts, default_parser):
         "She never met a man who loved her.",
         "She wanted a car that ran on gas.",
         "They accused him of stealing the money.",
+        "They shuddered to think what the neighbours would say.",
+        "It was on his way back, clutching a bag, that he heard them.",
         "She did not leave because she was angry.",
     ],
 )
