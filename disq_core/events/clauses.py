@@ -54,7 +54,10 @@ def verb_group(verb: Token) -> list[Token]:
 
 
 def is_finite(verb: Token) -> bool:
-    return verb_group(verb)[0].tag_ in FINITE_TAGS
+    """The tagger may take the second verb of "play ended and fans left" for a participle."""
+    first = verb_group(verb)[0]
+    mistaken = (first.tag_, first.dep_, first.head.tag_) == ("VBN", "conj", "VBD")
+    return first.tag_ in FINITE_TAGS or (mistaken and bool(children(verb, "nsubj")))
 
 
 def is_full_clause(verb: Token) -> bool:

@@ -31,7 +31,7 @@ def tense(verb: Token) -> Tense:
     if first.tag_ == "MD":
         return "future" if first.norm_ in ("will", "shall", "'ll") else "modal"
     perfect = bool(rest) and first.dep_ == "aux" and rest[0].tag_ == "VBN"
-    if first.tag_ == "VBD":
+    if first.tag_ in ("VBD", "VBN"):
         return "past perfect" if perfect else "past"
     return "present perfect" if perfect else "present"
 

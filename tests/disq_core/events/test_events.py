@@ -186,6 +186,7 @@ def test_the_predicate_is_the_verb_with_the_meaning():
             "Prices have risen and they will fall.",
             [(0, "present perfect", True), (0, "future", True)],
         ),
+        ("Play ended and fans left.", [(0, "past", True), (0, "past", True)]),
         ("Cats eat fish.", [(0, "present", False)]),
         ("The river is rising.", [(0, "present", True)]),
         ("He often walked home.", [(0, "past", False)]),
