@@ -82,5 +82,5 @@ def take(connection: Connection, run_id: int, worker: str, *, crashes: int = 0) 
 
 def hold(connection: Connection, run_id: int, worker: str, **values: Any) -> bool:
     """Renews the lease and sets `values`; False if the job was cancelled or is another's now."""
-    mine = (jobs.c.worker == worker, jobs.c.state == RUNNING)
-    return _change(connection, run_id, *mine, lease_until=time.time() + LEASE_SECONDS, **values)
+    held = (jobs.c.worker == worker, jobs.c.state == RUNNING)
+    return _change(connection, run_id, *held, lease_until=time.time() + LEASE_SECONDS, **values)

@@ -124,8 +124,8 @@ def find_link(connection: Connection, token: str) -> SignInLink | None:
 
 def standing_links(connection: Connection, **wanted: Any) -> list[SignInLink]:
     """Oldest first."""
-    found = (link for link in _links(connection, **wanted) if link.stands)
-    return sorted(found, key=lambda link: link.id)
+    standing = (link for link in _links(connection, **wanted) if link.stands)
+    return sorted(standing, key=lambda link: link.id)
 
 
 def locked_out(connection: Connection) -> set[int]:

@@ -76,22 +76,22 @@ def remaining(connection: Connection, run: Run, limit: int, start: int = 0) -> d
 def add(
     connection: Connection,
     run_id: int,
-    found: Mapping[int, tuple[ProbedPair, PackedTally]],
+    tallied: Mapping[int, tuple[ProbedPair, PackedTally]],
 ) -> None:
-    """`found` is by position."""
+    """`tallied` is by position."""
     rows = [
         {"run_id": run_id, "position": position, "refusal": probed.refusal}
         | {"events": plain(probed.events), "left_out": probed.left_out, "fitted": probed.fitted}
         | {"answers": list(map(_answer_row, probed.answers))}
-        for position, (probed, _) in found.items()
+        for position, (probed, _) in tallied.items()
     ]
     connection.execute(insert(results), rows)
-    replace_tallies(connection, run_id, found)
-    refused, questions = _counts(probed for probed, _ in found.values())
+    replace_tallies(connection, run_id, tallied)
+    refused, questions = _counts(probed for probed, _ in tallied.values())
     run_store.change(
         connection,
         run_id,
-        done=runs.c.done + len(found),
+        done=runs.c.done + len(tallied),
         refused=runs.c.refused + refused,
         questions=runs.c.questions + questions,
     )
@@ -104,15 +104,15 @@ def _answer_row(answer: Answer) -> dict[str, Any]:
 def replace_tallies(
     connection: Connection,
     run_id: int,
-    found: Mapping[int, tuple[ProbedPair, PackedTally]],
+    tallied: Mapping[int, tuple[ProbedPair, PackedTally]],
 ) -> None:
     rows = [
         {"run_id": run_id, "position": position, "refused": probed.refusal is not None}
         | listing_columns(probed)
         | tally._asdict()
-        for position, (probed, tally) in found.items()
+        for position, (probed, tally) in tallied.items()
     ]
-    old = delete(tallies).filter_by(run_id=run_id).where(tallies.c.position.in_(found))
+    old = delete(tallies).filter_by(run_id=run_id).where(tallies.c.position.in_(tallied))
     connection.execute(old)
     connection.execute(insert(tallies), rows)
 
@@ -146,8 +146,8 @@ def carry(connection: Connection, source: Run, target: Run) -> None:
 
 def _counts(probed: Iterator[ProbedPair]) -> tuple[int, int]:
     """Of refused pairs, and of answers."""
-    each = [(pair.refusal is not None, len(pair.answers)) for pair in probed]
-    return sum(refused for refused, _ in each), sum(answers for _, answers in each)
+    by_pair = [(pair.refusal is not None, len(pair.answers)) for pair in probed]
+    return sum(refused for refused, _ in by_pair), sum(answers for _, answers in by_pair)
 
 
 def _with_pairs(run: Run, table: Any, *columns: Any) -> Select[Any]:
@@ -159,8 +159,8 @@ def read(
     connection: Connection, run: Run, positions: Sequence[int] | None = None
 ) -> Iterator[ProbedPair]:
     """In the file's order."""
-    found = (results.c.events.label("found"), results.c.answers, results.c.left_out)
-    query = _with_pairs(run, results, pairs, *found, results.c.refusal, results.c.fitted)
+    stored = (results.c.events.label("found"), results.c.answers, results.c.left_out)
+    query = _with_pairs(run, results, pairs, *stored, results.c.refusal, results.c.fitted)
     query = query.order_by(results.c.position)
     if positions is None:
         yield from map(_probed, connection.execute(query.execution_options(yield_per=200)))

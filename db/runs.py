@@ -18,7 +18,7 @@ from disq_core.report.table import counted
 S = TypeVar("S", bound=ModelSpec)
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
-PROBING, FINDING, TRAINING, JUDGING = "probing", "finding", "training", "judging"
+PROBING, FINDER, TRAINING, JUDGING = "probing", "finding", "training", "judging"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,24 +110,24 @@ class Run:
     @property
     def warnings(self) -> list[str]:
         """What a reader of its figures should know."""
-        found = list(self.provenance.warnings)
+        warnings = list(self.provenance.warnings)
         if ungraded := self.provenance.ungraded_pairs:
-            found.append(
+            warnings.append(
                 f"In {counted(ungraded, 'pair')}, replies came with no probabilities, and cannot "
                 "be mixed with those that have them. Run it again, or ask for none at all with "
                 """--request '{"logprobs": null}'."""
             )
         if self.dataset != self.newest_dataset:
-            found.append(
+            warnings.append(
                 f"Run {self.id} is on {self.dataset}, an older version: the newest is "
                 f"{self.newest_dataset}."
             )
         if self.refused:
-            found.append(
+            warnings.append(
                 f"{self.model} could not take {counted(self.refused, 'pair')}, which no figure "
                 "counts. Each one's page, and its `refusal` in an export, says why."
             )
-        return found
+        return warnings
 
 
 def create(connection: Connection, **values: Any) -> int:
@@ -170,7 +170,7 @@ def find(connection: Connection, **where: int | str | None) -> list[Run]:
     query = query.where(*(runs.c[name] == value for name, value in where.items()))
     if scope := scope_of(connection):
         query = query.where(runs.c.id.in_(scope.run_ids) | runs.c.parent_id.in_(scope.run_ids))
-    found = []
+    matching = []
     for row in map(dict, connection.execute(query).mappings()):
         name, version, lease = row.pop("name"), row.pop("version"), row.pop("lease_until")
         if row["state"] == RUNNING and lease < time.time():
@@ -181,5 +181,5 @@ def find(connection: Connection, **where: int | str | None) -> list[Run]:
             title, newest_title = (dataset_title(name, n, newest) for n in (version, newest))
         else:
             title = newest_title = row["settings"].get("study", "")
-        found.append(Run(**row, dataset=title, newest_dataset=newest_title))
-    return found
+        matching.append(Run(**row, dataset=title, newest_dataset=newest_title))
+    return matching

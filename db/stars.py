@@ -51,9 +51,9 @@ def carry(connection: Connection, source: Run, target: Run) -> None:
         pairs.c.position.not_in(select(moved.c.old)),
     )
     for row in connection.execute(changed).all():
-        if found := counterpart(connection, target.dataset_id, pair_from(row)):
+        if match := counterpart(connection, target.dataset_id, pair_from(row)):
             old = read(connection, source.id, position=row.position)
             notes = (
                 (f"(On {s.link}, before a correction) " if s.link else "") + s.note for s in old
             )
-            put(connection, target.id, found[0], "", " ".join(" ".join(notes).split()))
+            put(connection, target.id, match[0], "", " ".join(" ".join(notes).split()))

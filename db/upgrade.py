@@ -18,15 +18,15 @@ def create_or_upgrade(database: Database) -> None:
     """An older SQLite file is copied aside first. A newer database is refused, untouched."""
     known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
     with database.read() as connection:
-        found = _version(database, connection)
-    if found == known[-1]:
+        version = _version(database, connection)
+    if version == known[-1]:
         return
-    if found is not None and found not in known:
+    if version is not None and version not in known:
         raise DisqError(
-            f"The database {database} was written by a newer DISQ Studio (format {found}; this "
+            f"The database {database} was written by a newer DISQ Studio (format {version}; this "
             f"one knows up to {known[-1]}). Upgrade DISQ Studio to open it."
         )
-    if found is None and database.path and database.path.suffix == ".backup":
+    if version is None and database.path and database.path.suffix == ".backup":
         raise DisqError(f"The backup {database} is empty, or was cut short. Use another one.")
     # Alembic takes a fifth of a second to import, which most commands can do without.
     from alembic import command
@@ -37,11 +37,11 @@ def create_or_upgrade(database: Database) -> None:
     with database.write() as connection:
         if not database.path:
             connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('disq-studio'))"))
-        elif _version(database, connection) == found:
+        elif _version(database, connection) == version:
             # Under the write lock, so the copy is never of what another process has upgraded.
             _keep_private(database.path)
-            if found is not None:
-                _copy_aside(database, database.path, found)
+            if version is not None:
+                _copy_aside(database, database.path, version)
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
 
@@ -58,10 +58,10 @@ def _keep_private(path: Path) -> None:
             path.parent.chmod(PRIVATE_FOLDER)
 
 
-def _copy_aside(database: Database, path: Path, found: str) -> None:
+def _copy_aside(database: Database, path: Path, version: str) -> None:
     for left_by_a_kill in path.parent.glob(f".{escape(path.name)}.format-*.partial*"):
         left_by_a_kill.unlink()
-    target = Path(f"{path}.format-{found}.{int(time.time())}.backup")
+    target = Path(f"{path}.format-{version}.{int(time.time())}.backup")
     with atomic_write(target, private=True) as partial:
         database.copy_file(partial)
 

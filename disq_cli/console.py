@@ -51,11 +51,11 @@ def tables_text(tables: Iterable[Table]) -> str:
     return "\n\n".join(map(table_text, tables))
 
 
-def mapped_columns(given: list[str]) -> dict[str, str]:
+def mapped_columns(mappings: list[str]) -> dict[str, str]:
     """The headers by field, from each --column."""
-    if wrong := [mapping for mapping in given if "=" not in mapping]:
+    if wrong := [mapping for mapping in mappings if "=" not in mapping]:
         raise DisqError(f"--column takes FIELD=HEADER, such as doc=Source, not {wrong[0]!r}.")
-    return dict(mapping.split("=", 1) for mapping in given)
+    return dict(mapping.split("=", 1) for mapping in mappings)
 
 
 def one_file(path: str | Path, encoding: str | None = None) -> SourceFile:

@@ -45,7 +45,7 @@ def refresh_tallies(database: Database) -> None:
             with database.read() as connection:
                 tallies = [(pair, tally(pair)) for pair in results.read(connection, run, batch)]
             with database.write() as connection:
-                found = dict(zip(batch, tallies, strict=True))
-                results.replace_tallies(connection, run.id, found)
+                by_position = dict(zip(batch, tallies, strict=True))
+                results.replace_tallies(connection, run.id, by_position)
         with database.write() as connection:
             runs.change(connection, run.id, layout=layout)

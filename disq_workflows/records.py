@@ -5,11 +5,11 @@ from db.datasets import PAIRS, QUESTIONS, TYPED, Dataset
 from db.people import SignInLink
 from db.rating.collected import Rater
 from db.results import PairFilter
-from db.runs import CANCELLED, DONE, FAILED, FINDING, JUDGING, PROBING, QUEUED, RUNNING, Run
+from db.runs import CANCELLED, DONE, FAILED, FINDER, JUDGING, PROBING, QUEUED, RUNNING, Run
 from db.studies import ACTIVE, ATTENTION, MAIN, OPEN, QUALIFICATION, Study
 
 __all__ = [
-    "ACTIVE", "ATTENTION", "CANCELLED", "DONE", "FAILED", "FINDING", "JUDGING",
+    "ACTIVE", "ATTENTION", "CANCELLED", "DONE", "FAILED", "FINDER", "JUDGING",
     "MAIN", "OPEN", "PAIRS",
     "PROBING", "QUALIFICATION", "QUESTIONS", "QUEUED", "RUNNING", "TYPED", "Database", "Dataset",
     "PairFilter", "Rater", "Run", "SignInLink", "Study",

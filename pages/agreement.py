@@ -14,7 +14,7 @@ from disq_core.files.sheets import Sheet, read_sheet
 from disq_core.files.source import SourceFile
 from disq_core.report.table import Table
 from disq_core.statistics.agreement import LEVELS
-from disq_core.statistics.replacing import EPSILON
+from disq_core.statistics.alt_test import EPSILON
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.ratings.layout import LAYOUTS, Choices, recognised
 from pages.components.data.importing import encoding_field

@@ -51,19 +51,19 @@ def matching(material: Material, words: list[str]) -> dict[str, list[AnchorQuest
     def holds(text: str) -> bool:
         return all(word in text.casefold() for word in words)
 
-    found: dict[str, list[AnchorQuestion]] = {
+    by_article: dict[str, list[AnchorQuestion]] = {
         article.id: []
         for article in material.articles
         if holds(" ".join([article.id, *article.sentences]))
     }
     for question in material.questions:
         if holds(f"{question.article} {question.text}"):
-            found.setdefault(question.article, []).append(question)
-    by_text = {name for name, questions in found.items() if not questions}
+            by_article.setdefault(question.article, []).append(question)
+    by_text = {name for name, questions in by_article.items() if not questions}
     for question in material.questions:
         if question.article in by_text:
-            found[question.article].append(question)
-    return found
+            by_article[question.article].append(question)
+    return by_article
 
 
 def statistics(questions: list[AnchorQuestion], classifier: str | None, key: str) -> None:
@@ -119,17 +119,17 @@ def main() -> None:
             .strip()
             or None
         )
-    found = matching(material, search.casefold().split())
+    by_article = matching(material, search.casefold().split())
     show_outcome()
-    if not found:
+    if not by_article:
         notice("No article or question has these words.")
     elif view == "Statistics":
-        questions = [question for questions in found.values() for question in questions]
+        questions = [question for questions in by_article.values() for question in questions]
         statistics(questions, classifier, f"{material.name} {classifier}")
     else:
         titles = {
             name: f"Article {name} · {counted(len(questions), 'question')}"
-            for name, questions in found.items()
+            for name, questions in by_article.items()
         }
         name = pick(
             "Article",
@@ -143,7 +143,7 @@ def main() -> None:
             user,
             source if isinstance(source, Dataset) else None,
             material.texts.get(name),
-            found[name],
+            by_article[name],
             classifier,
         )
 

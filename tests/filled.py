@@ -20,7 +20,7 @@ from disq_core.probes.spec import RunSpec
 from disq_workflows.access import coauthor_path
 from disq_workflows.data.datasets import find_dataset, fix_split, import_corpus
 from disq_workflows.jobs.contract import Plan
-from disq_workflows.jobs.finding import FinderSpec
+from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.queue import create_run, start_run
 from disq_workflows.jobs.runner import Lease, run_now, work_on
 from disq_workflows.jobs.training import TrainingSpec

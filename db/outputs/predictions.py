@@ -38,13 +38,13 @@ def read(connection: Connection, run_id: int) -> list[Prediction]:
 
 def on_questions(connection: Connection, keys: Collection[str]) -> dict[int, dict[str, Prediction]]:
     """By run, then by key."""
-    found: dict[int, dict[str, Prediction]] = defaultdict(dict)
+    by_run: dict[int, dict[str, Prediction]] = defaultdict(dict)
     wanted = sorted(keys)
     for start in range(0, len(wanted), _KEYS_A_QUERY):
         in_batch = predictions.c.key.in_(wanted[start : start + _KEYS_A_QUERY])
         for row in connection.execute(select(predictions).where(in_batch)):
-            found[row.run_id][row.key] = _prediction(row)
-    return dict(found)
+            by_run[row.run_id][row.key] = _prediction(row)
+    return dict(by_run)
 
 
 def _prediction(row: Row[Any]) -> Prediction:

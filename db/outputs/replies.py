@@ -24,12 +24,12 @@ def find(
     connection: Connection, keys: Collection[bytes], since: int, run_id: int = 0
 ) -> dict[bytes, Stored]:
     """In the run `run_id`, else in the newest from the run `since` on."""
-    mine = replies.c.run_id == run_id
-    query = select(replies).where(mine | (replies.c.run_id >= since), replies.c.value != _CLAIM)
+    of_run = replies.c.run_id == run_id
+    query = select(replies).where(of_run | (replies.c.run_id >= since), replies.c.value != _CLAIM)
     return {
         row.key: Stored(row.run_id, row.value)
         for among in _in_chunks(keys)
-        for row in connection.execute(query.where(among).order_by(mine, replies.c.run_id))
+        for row in connection.execute(query.where(among).order_by(of_run, replies.c.run_id))
     }
 
 

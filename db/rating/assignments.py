@@ -63,8 +63,10 @@ class RaterCount:
 
 
 def find(connection: Connection, **wanted: Any) -> list[Assignment]:
-    found = [Assignment(**row) for row in find_rows(connection, assignments, **wanted).mappings()]
-    return sorted(found, key=lambda assignment: assignment.item_id)
+    matching = [
+        Assignment(**row) for row in find_rows(connection, assignments, **wanted).mappings()
+    ]
+    return sorted(matching, key=lambda assignment: assignment.item_id)
 
 
 def change(connection: Connection, assignment_id: int, **values: Any) -> None:

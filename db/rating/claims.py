@@ -99,18 +99,20 @@ def claim(connection: Connection, study: Study, person_id: int, within: Sequence
     if first.group_key is not None:
         in_group = (items.c.study_id == study.id, items.c.group_key == first.group_key)
         taken = select(assignments).join(items).where(*in_group)
-        mine = connection.execute(
+        theirs = connection.execute(
             taken.where(assignments.c.person_id == person_id, assignments.c.role == MAIN)
         ).all()
         if kind.task.in_order:
             wanted = _make_room(connection, in_group, person_id)
-            done = {row.item_id: row.id for row in mine if row.state == DONE}
+            done = {row.item_id: row.id for row in theirs if row.state == DONE}
         else:
             rest = _FREE.where(slots.c.item_id.in_(select(items.c.id).where(*in_group)))
             wanted = {row.item_id: row.id for row in connection.execute(rest, who)}
         if "conditions" in kind.rules:
             condition = (
-                mine[0].condition if mine else _rarest_condition(connection, study, first.item_id)
+                theirs[0].condition
+                if theirs
+                else _rarest_condition(connection, study, first.item_id)
             )
     for item_id, slot_id in sorted(wanted.items()):
         assignment_id = done.get(item_id) or assignment_store.give(
@@ -143,10 +145,10 @@ def _allowed(connection: Connection, study: Study, person_id: int) -> list[Colum
         rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(met).all()))
     if kind.task.shows_answers:
         blind = select(items.c.text_hash).join(assignments).where(is_theirs, ~assignments.c.locked)
-        finding = studies.c.kind.in_(
+        picks_answers = studies.c.kind.in_(
             [name for name, other in KINDS.items() if other.responses.picks]
         )
-        answering = select(studies.c.id).where(finding, studies.c.state == STUDY_OPEN)
+        answering = select(studies.c.id).where(picks_answers, studies.c.state == STUDY_OPEN)
         blind = blind.where(assignments.c.study_id.in_(answering), assignments.c.role == MAIN)
         begun = blind.where((assignments.c.state != LAPSED) | (assignments.c.revision > 0))
         rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(begun.distinct()).all()))

@@ -66,8 +66,8 @@ def read_responses(connection: Connection, study_id: int, **wanted: Any) -> list
         .join(responses, STANDING)
         .outerjoin(slots, slots.c.assignment_id == assignments.c.id)
     )  # fmt: skip
-    found = [Response(*row) for row in connection.execute(query)]
-    return sorted(found, key=lambda response: (response.item_id, response.person_id))
+    standing = [Response(*row) for row in connection.execute(query)]
+    return sorted(standing, key=lambda response: (response.item_id, response.person_id))
 
 
 def read_by_article(connection: Connection, study_id: int) -> list[tuple[str, int, Value]]:
@@ -176,10 +176,10 @@ def model_names(connection: Connection, study_id: int) -> list[str]:
 def read_model_responses(
     connection: Connection, study_id: int, role: str = MAIN
 ) -> dict[int, dict[str, Value]]:
-    found: dict[int, dict[str, Value]] = defaultdict(dict)
+    by_item: dict[int, dict[str, Value]] = defaultdict(dict)
     query = select(model_responses).join(items).where(items.c.study_id == study_id)
     for row in connection.execute(
         query.where(items.c.role == role).order_by(model_responses.c.model)
     ):
-        found[row.item_id][row.model] = row.value
-    return found
+        by_item[row.item_id][row.model] = row.value
+    return by_item

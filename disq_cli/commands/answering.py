@@ -19,7 +19,7 @@ from disq_core.report.plain import plain
 from disq_core.report.table import counted, some_of
 from disq_workflows.access import User
 from disq_workflows.data.datasets import dataset_material, find_dataset, named_material
-from disq_workflows.jobs.finding import FinderSpec
+from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.queue import start_run
 from disq_workflows.jobs.runner import run_now
 from disq_workflows.records import Dataset
@@ -55,7 +55,7 @@ def answer(args: Namespace) -> Output:
             threshold = tuned_threshold(user, tried, gate[0] if gate else None)
         done = run_all(dataset, specs + gates)
     runs = list({run.id: run for run in done[: len(specs)]}.values())
-    found = evaluate_runs(
+    evaluation = evaluate_runs(
         user,
         runs,
         gate=done[-1] if gates else None,
@@ -71,16 +71,18 @@ def answer(args: Namespace) -> Output:
         )
     record = {
         "run": run.id,
-        "runs": dict(zip(found.systems, (run.id for run in runs), strict=False)),
+        "runs": dict(zip(evaluation.systems, (run.id for run in runs), strict=False)),
         "model": run.model,
         "questions": run.size,
         "seconds": run.seconds,
-        **plain(next(iter(found.systems.values()))),
-        "baseline": plain(found.systems[NEXT_SENTENCE].accuracy),
-        **plain(found),
+        **plain(next(iter(evaluation.systems.values()))),
+        "baseline": plain(evaluation.systems[NEXT_SENTENCE].accuracy),
+        **plain(evaluation),
     }
     head = f"Run {run.id}: {run.model} on {run.dataset}, {counted(run.size, 'question')}"
-    return Output(record, f"{head}, {run.seconds:.1f} s\n\n{tables_text(finder_tables(found))}")
+    return Output(
+        record, f"{head}, {run.seconds:.1f} s\n\n{tables_text(finder_tables(evaluation))}"
+    )
 
 
 def _check(args: Namespace) -> None:

@@ -36,31 +36,31 @@ def calibrate(args: Namespace) -> Output:
     with atomic_write(args.to) as file, closing(Bars()) as bars:
         how = {"device": args.device, "on_progress": bars.download}
         model = load_model(request.model, FILLING, **how)
-        reading = calibration.Remembering(model, partial(bars.show, "Reading", unit="gap"))
-        found = calibration.calibrate(reading, dataset.title, pairs, args.seed)
-        file.write_text(found.readout.as_json())
+        cached = calibration.Remembering(model, partial(bars.show, "Reading", unit="gap"))
+        fit = calibration.calibrate(cached, dataset.title, pairs, args.seed)
+        file.write_text(fit.readout.as_json())
     probe, tallies = PROBES["open"], {}
     tally = probe.tallier(RunSpec(model=args.model), lambda: pairs)
-    rows = Rows.of([probed.pair for probed in found.before if not probed.refusal], args.seed)
-    for name, tried in ((_FITTED, found.held_out), (_BEFORE, found.before)):
+    rows = Rows.of([probed.pair for probed in fit.before if not probed.refusal], args.seed)
+    for name, tried in ((_FITTED, fit.held_out), (_BEFORE, fit.before)):
         answered = (probed for probed in tried if not probed.refusal)
         tallies[name] = probe.scoring.layout.gather(rows, map(tally, answered))
     figures = measure_runs(probe, tallies)
     fitted, before = (figure.value or 0 for figure in figures.whole.figures["agreement"].values())
     if fitted <= before:
-        found.warnings.append("The fit agrees with people no better than the model did before it.")
-    warn(found.warnings)
+        fit.warnings.append("The fit agrees with people no better than the model did before it.")
+    warn(fit.warnings)
     record = {
         "file": str(args.to),
-        "readout": found.readout.name,
+        "readout": fit.readout.name,
         "pairs": len(rows),
-        "folds": found.folds,
+        "folds": fit.folds,
         "reading": summary_record(figures, _FITTED)["reading"],
         "before": summary_record(figures, _BEFORE)["reading"],
-        "warnings": found.warnings,
+        "warnings": fit.warnings,
     }
     text = (
         f"Fitted {args.to} on {counted(len(rows), 'pair')}; use it with --readout. Cross-validated "
-        f"in {found.folds} folds of whole documents:\n\n{tables_text([summary_table(figures)])}"
+        f"in {fit.folds} folds of whole documents:\n\n{tables_text([summary_table(figures)])}"
     )
     return Output(plain(record), text)

@@ -91,15 +91,15 @@ def datasets(args: Namespace) -> Output:
 
 def stats(args: Namespace) -> Output:
     user = owner(args)
-    found = dataset_stats(user, find_dataset(user, args.dataset))
-    lines = [f"{found.name}: {found.count:,} {found.kind}, {found.skipped:,} skipped"]
-    if found.answerable is not None:
+    counts = dataset_stats(user, find_dataset(user, args.dataset))
+    lines = [f"{counts.name}: {counts.count:,} {counts.kind}, {counts.skipped:,} skipped"]
+    if counts.answerable is not None:
         lines.append(
-            f"{found.answerable:,} answerable; {found.articles:,} articles with their text"
+            f"{counts.answerable:,} answerable; {counts.articles:,} articles with their text"
         )
-    lines += [f"Distance {band}: {share:.1f}%" for band, share in (found.distance or {}).items()]
-    lines += [f"{count:>8,}  {sense}" for sense, count in (found.senses or {}).items()]
-    return Output(plain(found), "\n".join(lines))
+    lines += [f"Distance {band}: {share:.1f}%" for band, share in (counts.distance or {}).items()]
+    lines += [f"{count:>8,}  {sense}" for sense, count in (counts.senses or {}).items()]
+    return Output(plain(counts), "\n".join(lines))
 
 
 def delete(args: Namespace) -> Output:
@@ -156,11 +156,11 @@ def split(args: Namespace) -> Output:
     user, content = owner(args), Content(one_file(args.file))
     text = "\n".join(read_article(content).sentences) if is_numbered(content) else content.text
     chosen = {}
-    for given in args.answer:
-        name, _, numbers = given.rpartition("=")
+    for answer in args.answer:
+        name, _, numbers = answer.rpartition("=")
         if not (name and all(part.strip().isdecimal() for part in numbers.split(","))):
             raise DisqError(
-                f"--answer takes QUESTION=NUMBER, such as q7=4 or q7=4,5; not {given!r}."
+                f"--answer takes QUESTION=NUMBER, such as q7=4 or q7=4,5; not {answer!r}."
             )
         chosen[name] = [int(part) for part in numbers.split(",")]
     dataset = fix_split(user, find_dataset(user, args.dataset), args.article, text, chosen)

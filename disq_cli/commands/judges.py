@@ -33,13 +33,13 @@ def judge(args: Namespace) -> Output:
         (run,) = run_now(user, dataset, [request], on_download=bars.download, on_step=bars.run)
     warn(run.warnings)
     report, name = study_report(user, study), run.spec_as(JudgeSpec).name
-    found = report.as_json()["models"][name]
+    figures = report.as_json()["models"][name]
     head = f"Run {run.id}: the model {name} judged {counted(run.done, 'item')} of {study.name}"
     head += "".join(f", {part}" for part in run.spent)
     if run.reused:
         head += ". --fresh asks anew"
     record = {"run": run.id, "model": name, "count": run.done, "reused": run.reused}
-    return Output(record | found, "\n".join([f"{head}.", *report.lead]))
+    return Output(record | figures, "\n".join([f"{head}.", *report.lead]))
 
 
 def add_model(args: Namespace) -> Output:
@@ -49,18 +49,18 @@ def add_model(args: Namespace) -> Output:
         user, study, args.model, file, keep=not args.replace
     )
     if dropped or changed:
-        said = f"Of its earlier labels, {dropped:,} were dropped and {changed:,} changed."
-        warn([f"{said} {judges.DISCARDED}"])
+        lost = f"Of its earlier labels, {dropped:,} were dropped and {changed:,} changed."
+        warn([f"{lost} {judges.DISCARDED}"])
     return Output({"count": count}, f"Stored {counted(count, 'label')} by the model {args.model}.")
 
 
 def remove_model(args: Namespace) -> Output:
     user = owner(args)
     study = find_study(user, args.name)
-    found = judges.find_judge(user, study, args.model)
-    what = f"{counted(found.labelled, 'label')} and {counted(len(found.runs), 'run')}"
-    confirm(args, f"This deletes the judge {found.name} of {study.name}, with its {what}.")
-    if judges.remove_judge(user, study, found.name):
+    standing = judges.find_judge(user, study, args.model)
+    what = f"{counted(standing.labelled, 'label')} and {counted(len(standing.runs), 'run')}"
+    confirm(args, f"This deletes the judge {standing.name} of {study.name}, with its {what}.")
+    if judges.remove_judge(user, study, standing.name):
         warn([judges.DISCARDED])
     return Output({"model": args.model}, f"Removed the model {args.model} from {args.name}.")
 
@@ -68,15 +68,15 @@ def remove_model(args: Namespace) -> Output:
 def items(args: Namespace) -> Output:
     user = owner(args)
     study = find_study(user, args.name)
-    found = (
+    listed = (
         judged_otherwise(user, study, args.differ) if args.differ else labelled_items(user, study)
     )
     keys = ("final", "given", "adjudicated", "models", "judges")
     records = [
         {"item": labelled.item.key, **labelled.item.shown} | {k: getattr(labelled, k) for k in keys}
-        for labelled in found
+        for labelled in listed
     ]
-    names = sorted({name for labelled in found for name in labelled.judges})
+    names = sorted({name for labelled in listed for name in labelled.judges})
     rows: list[list[Cell]] = [
         [
             labelled.item.key,
@@ -84,9 +84,10 @@ def items(args: Namespace) -> Output:
             " / ".join(labelled.given),
             *map(labelled.judges.get, names),
         ]
-        for labelled in found
+        for labelled in listed
     ]
     columns = ["Item", "Label", "Raters", *(f"Model {name}" for name in names)]
     return Output(
-        records, tables_text([Table(title=counted(len(found), "item"), columns=columns, rows=rows)])
+        records,
+        tables_text([Table(title=counted(len(listed), "item"), columns=columns, rows=rows)]),
     )

@@ -42,18 +42,20 @@ def link(args: Namespace) -> Output:
 def progress(args: Namespace) -> Output:
     user = owner(args)
     study = find_study(user, args.name)
-    found = raters.study_progress(user, study)
-    records = [raters.rater_record(rater, study) for rater in found.raters]
+    state = raters.study_progress(user, study)
+    records = [raters.rater_record(rater, study) for rater in state.raters]
     keys = ("name", "rater", "status", "items", "qualification_right", "attention_missed")
     table = Table(
-        title=f"{found.filled:,} of {found.needed:,} responses; {found.held:,} in progress",
+        title=f"{state.filled:,} of {state.needed:,} responses; {state.held:,} in progress",
         columns=[key.replace("_", " ").capitalize() for key in keys],
         rows=[[record[key] for key in keys] for record in records],
     )
-    counts = {"needed": found.needed, "filled": found.filled, "held": found.held}
-    each = rater_reliability(user, study)
-    tables = [table, reliability_table(each, {})] if len(each) > 1 else [table]
-    return Output(counts | {"raters": records, "by_rater": plain(each)}, tables_text(tables))
+    counts = {"needed": state.needed, "filled": state.filled, "held": state.held}
+    reliabilities = rater_reliability(user, study)
+    tables = [table, reliability_table(reliabilities, {})] if len(reliabilities) > 1 else [table]
+    return Output(
+        counts | {"raters": records, "by_rater": plain(reliabilities)}, tables_text(tables)
+    )
 
 
 def _act(action: Callable[[User, Rater], None], done: str, args: Namespace) -> Output:

@@ -7,7 +7,7 @@ from disq_core.errors import DisqError
 from disq_core.folders import atomic_write
 from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
-from disq_core.statistics.replacing import EPSILON, check_epsilon
+from disq_core.statistics.alt_test import EPSILON, check_epsilon
 from disq_core.studies import evidence
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.ratings.layout import Choices
@@ -22,22 +22,22 @@ def report(args: Namespace) -> Output:
     if args.to and args.to.suffix.lower() not in REPORT_FILES:
         raise DisqError(f"A report's file must end in {', '.join(REPORT_FILES)}: {args.to}")
     user = owner(args)
-    found = study_report(user, find_study(user, args.name), args.epsilon)
+    result = study_report(user, find_study(user, args.name), args.epsilon)
     if args.to:
         with atomic_write(args.to) as path:
-            path.write_bytes(REPORT_FILES[args.to.suffix.lower()](found))
+            path.write_bytes(REPORT_FILES[args.to.suffix.lower()](result))
         warn([f"Wrote {args.to}."])
-    return Output(found.as_json(), _text(found))
+    return Output(result.as_json(), _text(result))
 
 
-def _text(found: Report) -> str:
-    parts = ["\n".join(found.lead), tables_text(found.findings.tables), found.methods]
+def _text(result: Report) -> str:
+    parts = ["\n".join(result.lead), tables_text(result.findings.tables), result.methods]
     return "\n\n".join(filter(None, parts))
 
 
 def reproduce(args: Namespace) -> Output:
-    found, unlike = evidence.reproduce(one_file(args.file))
-    output = Output(found.as_json() | {"differs": unlike}, _text(found))
+    result, unlike = evidence.reproduce(one_file(args.file))
+    output = Output(result.as_json() | {"differs": unlike}, _text(result))
     if unlike:
         output.show(as_json=args.json)
         warn([f"These parts differ from the zip's report.json: {', '.join(unlike)}."])
@@ -57,9 +57,9 @@ def adjudicate(args: Namespace) -> Output:
         value = adjudication.typed_decision(study, args.decision)
         adjudication.adjudicate(user, study, item_id, value)
         return Output({"item": args.item, "decision": value}, f"{args.item}: {args.decision}")
-    found = adjudication.disagreements(user, study)
+    disputes = adjudication.disagreements(user, study)
     table = Table(
-        title=counted(len(found), "disagreement"),
+        title=counted(len(disputes), "disagreement"),
         columns=["Item", "Responses", "Decision"],
         rows=[
             [
@@ -67,10 +67,10 @@ def adjudicate(args: Namespace) -> Output:
                 d.gist,
                 kind.responses.describe(d.decision) if d.decision else None,
             ]
-            for d in found
+            for d in disputes
         ],
     )
-    records = [{"item": d.item, "responses": d.responses, "decision": d.decision} for d in found]
+    records = [{"item": d.item, "responses": d.responses, "decision": d.decision} for d in disputes]
     return Output(records, tables_text([table]))
 
 
@@ -85,7 +85,7 @@ def agreement(args: Namespace) -> Output:
         ignored=args.ignore,
         headed=not args.no_header,
     )
-    found = file_agreement(
+    result = file_agreement(
         one_file(args.file, args.encoding),
         chosen,
         level=args.level,
@@ -94,8 +94,8 @@ def agreement(args: Namespace) -> Output:
         models=args.models and one_file(args.models, args.encoding),
         epsilon=check_epsilon(EPSILON if args.epsilon is None else args.epsilon),
     )
-    warn(found.notes)
-    more: dict[str, object] = {"by_rater": found.by_rater} | (
-        {"models": found.models} if args.models else {}
+    warn(result.notes)
+    more: dict[str, object] = {"by_rater": result.by_rater} | (
+        {"models": result.models} if args.models else {}
     )
-    return Output(plain(found.agreement) | plain(more), tables_text(found.tables()))
+    return Output(plain(result.agreement) | plain(more), tables_text(result.tables()))

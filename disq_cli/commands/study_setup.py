@@ -71,8 +71,8 @@ def _values(args: Namespace) -> dict[str, Any]:
         file = args.items and one_file(args.items)
         values |= {"runs": args.run or (), "file": file, "dataset": args.dataset, "study": None}
     for name in ("labels", "follow_up"):
-        if (given := getattr(args, name)) is not None:
-            values[name] = given
+        if (typed := getattr(args, name)) is not None:
+            values[name] = typed
     for name in ("instructions", "consent"):
         if path := getattr(args, name):
             values[name] = Content(one_file(path)).text
@@ -95,12 +95,12 @@ def _record(study: Study) -> dict[str, Any]:
 
 
 def listing(args: Namespace) -> Output:
-    found = setup.list_studies(owner(args))
+    studies = setup.list_studies(owner(args))
     table = Table(
         columns=["Name", "Kind", "State", "Items", "Raters an item"],
-        rows=[[s.name, s.kind, s.state, s.sizes[MAIN], s.settings.raters] for s in found],
+        rows=[[s.name, s.kind, s.state, s.sizes[MAIN], s.settings.raters] for s in studies],
     )
-    return Output([_record(study) for study in found], tables_text([table]))
+    return Output([_record(study) for study in studies], tables_text([table]))
 
 
 def _set_open(is_open: bool, args: Namespace) -> Output:

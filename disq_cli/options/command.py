@@ -87,8 +87,8 @@ def spec_values(args: Namespace, spec: type["Spec"]) -> dict[str, Any]:
     """Those of its options that were given."""
     from disq_core.spec import options_of
 
-    given = {name: getattr(args, name, None) for name in options_of(spec)}
-    return {name: value for name, value in given.items() if value is not None}
+    parsed = {name: getattr(args, name, None) for name in options_of(spec)}
+    return {name: value for name, value in parsed.items() if value is not None}
 
 
 def declare_model_options(add: Any, *without: str) -> None:

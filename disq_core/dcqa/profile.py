@@ -45,7 +45,7 @@ def distance_profile(questions: Sequence[AnchorQuestion], seed: int = 0) -> Prof
 def _profile(
     by: str,
     questions: Sequence[AnchorQuestion],
-    found: Sequence[str],
+    categories: Sequence[str],
     published: Mapping[str, tuple[float, ...]],
     note: str,
     seed: int,
@@ -55,10 +55,10 @@ def _profile(
         "questions": range(len(questions)),
     }
     bootstrap = Bootstrap(levels, seed)
-    column, each = np.array(found, dtype=str), np.ones(len(found))
+    column, ones = np.array(categories, dtype=str), np.ones(len(categories))
     shares = {
         name: bootstrap.share(
-            column == name, each, empty="there are no such questions", n=len(found)
+            column == name, ones, empty="there are no such questions", n=len(categories)
         )
         for name in published
     }

@@ -61,12 +61,12 @@ def members_named(file: SourceFile, *names: str) -> list[bytes]:
     """In any folder of the zip."""
     with _opened(file.name, io.BytesIO(file.data)) as archive:
         _check_totals(file, len(archive.infolist()), _size(archive))
-        found = {PurePosixPath(name).name: name for name in archive.namelist()}
-        if lacking := [name for name in names if name not in found]:
+        paths = {PurePosixPath(name).name: name for name in archive.namelist()}
+        if lacking := [name for name in names if name not in paths]:
             raise DisqError(
                 f"{file.name} holds no {lacking[0]}. Download the report as a zip again."
             )
-        return [archive.read(found[name]) for name in names]
+        return [archive.read(paths[name]) for name in names]
 
 
 def is_workbook(file: SourceFile) -> bool:

@@ -56,5 +56,5 @@ def header_key(header: str) -> str:
 
 def recognise(headers: Sequence[str], fields: Mapping[str, Sequence[str]]) -> dict[str, str]:
     by_key = {header_key(header): header for header in reversed(headers)}
-    found = {field: [by_key[k] for k in keys if k in by_key] for field, keys in fields.items()}
-    return {field: matches[0] for field, matches in found.items() if matches}
+    by_field = {field: [by_key[k] for k in keys if k in by_key] for field, keys in fields.items()}
+    return {field: matches[0] for field, matches in by_field.items() if matches}

@@ -44,19 +44,21 @@ def as_tasks(sheet: Sheet) -> Sheet:
 
     Where annotations differ, a column has what most of them say, and `NAME_by_rater` has them all.
     """
-    if not (found := annotations(sheet)) or any(row.fault for row in sheet.rows):
+    if not (annotated := annotations(sheet)) or any(row.fault for row in sheet.rows):
         return sheet
     rows, differing = [], dict[str, None]()
-    for task_rows in _by_task(found.sheet):
+    for task_rows in _by_task(annotated.sheet):
         cells = {}
-        for name in found.sheet.headers:
-            given = _given(task_rows, name)
-            if len(given) < 2:
+        for name in annotated.sheet.headers:
+            counts = _given(task_rows, name)
+            if len(counts) < 2:
                 cells[name] = next((r.cells[name] for r in task_rows if name in r.cells), None)
-            elif name in found.labels:
-                (most, count), differing[name] = given.most_common(1)[0], None
-                cells[name] = most if 2 * count > given.total() else ""
-                by_rater = {display(r.cells.get(found.rater)): r.cells.get(name) for r in task_rows}
+            elif name in annotated.labels:
+                (most, count), differing[name] = counts.most_common(1)[0], None
+                cells[name] = most if 2 * count > counts.total() else ""
+                by_rater = {
+                    display(r.cells.get(annotated.rater)): r.cells.get(name) for r in task_rows
+                }
                 cells[f"{name}_by_rater"] = by_rater
         rows.append(replace(task_rows[0], cells=cells))
     note = (
@@ -82,20 +84,20 @@ def _flat(sheet: Sheet, names: dict[str, None]) -> Iterator[Row]:
     for number, row in enumerate(sheet.rows, 1):
         data = row.cells.get("data")
         task = (data if isinstance(data, dict) else {}) | {"id": row.cells.get("id", number)}
-        made = [
+        submitted = [
             annotation
             for annotation in _records(row.cells.get("annotations"))
             if not annotation.get("was_cancelled")
         ]
-        for annotation in made or [{}]:
+        for annotation in submitted or [{}]:
             by, results = annotation.get("completed_by"), _records(annotation.get("result"))
-            given = {display(r.get("from_name")): chosen_value(r.get("value")) for r in results}
-            given = {name: value for name, value in given.items() if value is not None}
-            names |= dict.fromkeys(given)
+            chosen = {display(r.get("from_name")): chosen_value(r.get("value")) for r in results}
+            chosen = {name: value for name, value in chosen.items() if value is not None}
+            names |= dict.fromkeys(chosen)
             rater = by.get("email", by.get("id")) if isinstance(by, dict) else by
             # What a task was given under a result's name, such as a suggestion, is no annotation.
-            columns = {f"data_{name}" if name in given else name: v for name, v in task.items()}
-            yield replace(row, cells=columns | given | {"completed_by": rater})
+            columns = {f"data_{name}" if name in chosen else name: v for name, v in task.items()}
+            yield replace(row, cells=columns | chosen | {"completed_by": rater})
 
 
 def _unpacked(cell: Any) -> Any:

@@ -57,9 +57,9 @@ class Sheet:
 
     def with_rows(self, rows: Iterable[Row]) -> "Sheet":
         """Under the headers that they have."""
-        found = tuple(rows)
-        headers = dict.fromkeys(header for row in found for header in row.cells)
-        return replace(self, headers=tuple(headers), rows=found)
+        listed = tuple(rows)
+        headers = dict.fromkeys(header for row in listed for header in row.cells)
+        return replace(self, headers=tuple(headers), rows=listed)
 
 
 def read_sheet(file: SourceFile, *, headed: bool = True, may_repeat: bool = False) -> Sheet:

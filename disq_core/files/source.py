@@ -49,9 +49,9 @@ def load_files(paths: Iterable[Path], encoding: str | None = None) -> tuple[Sour
 def find_files(paths: Iterable[Path]) -> list[UnreadFile]:
     """Each file once, in the order given; a folder's files are sorted by name."""
     files: dict[Path, UnreadFile] = {}
-    for given in paths:
-        with _reading(given):
-            for path in _files_at(given):
+    for named in paths:
+        with _reading(named):
+            for path in _files_at(named):
                 files.setdefault(path.resolve(), _unread(path))
     return list(files.values())
 
@@ -94,14 +94,14 @@ def is_clutter(path: PurePath) -> bool:
 def _files_at(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    found = []
+    files = []
     for file in _walk(path):
-        found.append(file)
-        if len(found) > limits.FILES:
+        files.append(file)
+        if len(files) > limits.FILES:
             raise DisqError(f"{path}: the folder holds over {limits.FILES:,} files.")
-    if not found:
+    if not files:
         raise DisqError(f"{path}: the folder holds no files.")
-    return found
+    return files
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -96,20 +96,20 @@ class ModelFiles:
 def locate(name: str, revision: str | None = None) -> ModelFiles:
     """Downloads no more than the config. An adapter's revision is its own, "+" and its base's."""
     of_adapter, _, of_base = (revision or "").partition("+")
-    found = _locate(name, of_adapter or None)
-    if "quantization" in found.config and "quant_method" not in found.config.get(
+    files = _locate(name, of_adapter or None)
+    if "quantization" in files.config and "quant_method" not in files.config.get(
         "quantization_config", {}
     ):
         raise DisqError(f"{name!r} is in MLX's format. Serve it with mlx_lm.server, {_ENDPOINT}")
-    if "peft_type" not in found.config:
-        return found
-    kind, task, base = map(found.config.get, ("peft_type", "task_type", "base_model_name_or_path"))
-    if kind in _UNMERGED or found.config.get("alora_invocation_tokens"):
+    if "peft_type" not in files.config:
+        return files
+    kind, task, base = map(files.config.get, ("peft_type", "task_type", "base_model_name_or_path"))
+    if kind in _UNMERGED or files.config.get("alora_invocation_tokens"):
         raise DisqError(f"{name!r} is an adapter that cannot be merged. Serve it, {_ENDPOINT}")
     try:
         if task not in ("CAUSAL_LM", "SEQ_2_SEQ_LM", None):
             raise DisqError("It has a head of its own.")
-        whole = _locate(str(base), of_base or found.config.get("revision"))
+        whole = _locate(str(base), of_base or files.config.get("revision"))
     except DisqError as error:
         raise DisqError(
             f"The adapter {name!r} cannot be put on its base. {error} Mend "
@@ -117,7 +117,7 @@ def locate(name: str, revision: str | None = None) -> ModelFiles:
             "`merge_and_unload()` gives, with the tokenizer."
         ) from error
     return replace(
-        found, revision=f"{found.revision}+{whole.revision}", config=whole.config, base=whole
+        files, revision=f"{files.revision}+{whole.revision}", config=whole.config, base=whole
     )
 
 

@@ -25,17 +25,20 @@ def ground(answer: str, sentence: str, *, besides: str = "") -> tuple[int, int] 
     if _NEGATION.search(answer) and not _NEGATION.search(f"{sentence} {besides}"):
         return None
     places = [word.span() for word in _WORD.finditer(sentence)]
-    words, said = _words(sentence), _words(answer)
-    runs = SequenceMatcher(None, said, words, autojunk=False).get_matching_blocks()[:-1]
-    if len(runs) == 1 and runs[0].size == len(said):
-        return places[runs[0].b][0], places[runs[0].b + len(said) - 1][1]
+    words, answer_words = _words(sentence), _words(answer)
+    runs = SequenceMatcher(None, answer_words, words, autojunk=False).get_matching_blocks()[:-1]
+    if len(runs) == 1 and runs[0].size == len(answer_words):
+        return places[runs[0].b][0], places[runs[0].b + len(answer_words) - 1][1]
     content, present = _content(answer), _content(sentence)
     echoed = _content(besides)
     new_words = content - echoed or content
     if 2 * len(new_words & present) <= len(new_words):
         return None
     held = [
-        n for a, b, size in runs if new_words & {*said[a : a + size]} for n in range(b, b + size)
+        n
+        for a, b, size in runs
+        if new_words & {*answer_words[a : a + size]}
+        for n in range(b, b + size)
     ]
     # Words that were reordered are in no run.
     held += [words.index(word) for word in (new_words & present) - {words[n] for n in held}]
@@ -44,12 +47,12 @@ def ground(answer: str, sentence: str, *, besides: str = "") -> tuple[int, int] 
 
 def repeats(answer: str, asked: str, question: str, answering: str) -> bool:
     """Whether the answer only repeats the asked-about sentence, or the question on it."""
-    said = " ".join(["", *_words(answer), ""])
-    if said in " ".join(["", *_words(answering), ""]):
+    phrase = " ".join(["", *_words(answer), ""])
+    if phrase in " ".join(["", *_words(answering), ""]):
         return False
     content, repeated = _content(answer), _content(f"{asked} {question}")
     if not content:
-        return said in " ".join(["", *_words(asked), ""])
+        return phrase in " ".join(["", *_words(asked), ""])
     new = content - repeated
     if not new:
         # Both sentences may have these words: the answer is from the one that has more of them.

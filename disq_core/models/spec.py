@@ -92,8 +92,8 @@ class ModelSpec(Spec):
 
     @field_validator("request", mode="before")
     @classmethod
-    def _safe_request(cls, given: Any) -> dict[str, Any] | None:
-        return check_request(given or {}) or None
+    def _safe_request(cls, request: Any) -> dict[str, Any] | None:
+        return check_request(request or {}) or None
 
     @model_validator(mode="after")
     def _local_or_served(self) -> Self:

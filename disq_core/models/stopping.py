@@ -55,17 +55,17 @@ def run_each(
     """For work that may hang, as a request does. The first error, or a stop, calls off the rest."""
     over, errors = Event(), list[Exception]()
 
-    def run(given: Input) -> Result:
+    def run(argument: Input) -> Result:
         try:
             with stopped_by(over):
                 check()
-                return work(given)
+                return work(argument)
         except Exception as error:
             errors.append(error)
             over.set()
             raise
 
-    tasks = [pool.apply_async(copy_context().run, (run, given)) for given in inputs]
+    tasks = [pool.apply_async(copy_context().run, (run, argument)) for argument in inputs]
     try:
         for task in tasks:
             while not (task.ready() or errors):

@@ -19,10 +19,10 @@ def read_fields(text: str, asked: StructuredPrompt, *, cut: bool = False) -> dic
     text = text.strip()
     if fenced := _FENCE.fullmatch(text):
         text = fenced[1].strip()
-    given = _json_object(text)
-    if given is None and len(asked.fields) == 1 and not cut:
-        given = dict.fromkeys(asked.fields, text)
-    fields = {name: value for name, value in (given or {}).items() if name in asked.fields}
+    parsed = _json_object(text)
+    if parsed is None and len(asked.fields) == 1 and not cut:
+        parsed = dict.fromkeys(asked.fields, text)
+    fields = {name: value for name, value in (parsed or {}).items() if name in asked.fields}
     if len(asked.fields) == 1:
         fields = {name: _short_answer(value, asked) for name, value in fields.items()}
     return fields if Draft202012Validator(asked.schema).is_valid(fields) else None
@@ -47,17 +47,17 @@ def _short_answer(value: Any, asked: StructuredPrompt) -> Any:
         return value
     if value in asked.spellings:
         return asked.spellings[value]
-    for said in (_unwrapped(value), _unwrapped(value[_lead_in(value, asked) :])):
+    for text in (_unwrapped(value), _unwrapped(value[_lead_in(value, asked) :])):
         meant = {
             meaning
             for spelling, meaning in asked.spellings.items()
-            if _comparable(spelling) == _comparable(said)
+            if _comparable(spelling) == _comparable(text)
         }
-        if said and len(meant) == 1:
+        if text and len(meant) == 1:
             return meant.pop()
     (schema,) = asked.fields.values()
-    if "integer" in schema.get("type", ()) and re.fullmatch(r"[0-9]{1,9}", said):
-        return int(said)
+    if "integer" in schema.get("type", ()) and re.fullmatch(r"[0-9]{1,9}", text):
+        return int(text)
     return value
 
 
@@ -65,8 +65,8 @@ def _lead_in(text: str, asked: StructuredPrompt) -> int:
     """The length of an opening such as `**Label:**`, `The label is` or `{"label":`."""
     names = "|".join(map(re.escape, [*asked.fields, *asked.lead_words]))
     opening = rf'(?:[\s*_{{"]*(?:the )?(?:{names})(?: is)?[\s:*_"]+)+'
-    found = re.match(opening, text, re.IGNORECASE)
-    return found.end() if found else 0
+    match = re.match(opening, text, re.IGNORECASE)
+    return match.end() if match else 0
 
 
 def _unwrapped(text: str) -> str:

@@ -47,21 +47,21 @@ def stated_verdict(text: str) -> Stated | None:
     """By the plainest way in which it is said. None where two such places differ."""
     text = _ECHO.sub(lambda echo: "?" * len(echo[0]), text)
     for place in _PLACES:
-        said = []
-        for found in place.finditer(text):
-            turns = bool(found["not"]) + bool(found.groupdict().get("short"))
+        verdicts = []
+        for match in place.finditer(text):
+            turns = bool(match["not"]) + bool(match.groupdict().get("short"))
             if place is _PLACES[-1]:
-                clause = re.split(r"[.!?\n]", re.sub('["“][^"”]*["”]', "", text[: found.start()]))[
+                clause = re.split(r"[.!?\n]", re.sub('["“][^"”]*["”]', "", text[: match.start()]))[
                     -1
                 ]
                 if _DENIAL.match(clause):
                     turns += 1
                 elif _HEDGE.search(clause):
                     continue
-            yes = (found["word"].lower() in YES) != turns % 2
-            said.append(Stated(yes, None if turns else found.start("word")))
-        if said:
-            return said[0] if len({verdict.yes for verdict in said}) == 1 else None
+            yes = (match["word"].lower() in YES) != turns % 2
+            verdicts.append(Stated(yes, None if turns else match.start("word")))
+        if verdicts:
+            return verdicts[0] if len({verdict.yes for verdict in verdicts}) == 1 else None
     return None
 
 

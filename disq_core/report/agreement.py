@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from disq_core.report.table import Cell, Share, Table, counted, resampled
 from disq_core.statistics.agreement import Agreement
+from disq_core.statistics.alt_test import AltTest
 from disq_core.statistics.reliability import MAX_RATERS, Reliability
-from disq_core.statistics.replacing import Replacement
 
 
 def agreement_tables(agreement: Agreement) -> list[Table]:
@@ -68,11 +68,11 @@ def agreement_tables(agreement: Agreement) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def reliability_table(found: Mapping[str, Reliability], names: Mapping[str, str]) -> Table:
+def reliability_table(by_rater: Mapping[str, Reliability], names: Mapping[str, str]) -> Table:
     """`names` are shown in place of the keys that have one."""
-    timed = any(reliability.seconds is not None for reliability in found.values())
+    timed = any(reliability.seconds is not None for reliability in by_rater.values())
     rows: list[list[Cell]] = []
-    for rater, reliability in found.items():
+    for rater, reliability in by_rater.items():
         pace = (
             [None if reliability.seconds is None else f"{reliability.seconds:.1f}"] if timed else []
         )
@@ -89,7 +89,11 @@ def reliability_table(found: Mapping[str, Reliability], names: Mapping[str, str]
         columns=columns + (["Median seconds"] if timed else []),
         rows=rows,
         note="The share of an item's other raters who gave the same label, averaged over items."
-        + (f" These are the {MAX_RATERS} with the most items." if len(found) == MAX_RATERS else ""),
+        + (
+            f" These are the {MAX_RATERS} with the most items."
+            if len(by_rater) == MAX_RATERS
+            else ""
+        ),
     )
 
 
@@ -110,21 +114,21 @@ def confusion_table(rater: str, reliability: Reliability) -> Table:
     )
 
 
-def replacement_table(found: Mapping[str, Replacement]) -> Table:
-    def row(name: str, test: Replacement) -> list[Cell]:
+def alt_test_table(tests: Mapping[str, AltTest]) -> Table:
+    def row(name: str, test: AltTest) -> list[Cell]:
         figures = (None if x is None else f"{x:.3f}" for x in (test.winning_rate, test.advantage))
-        said = {None: "not tested", True: "passes", False: "fails"}[test.passes]
-        return [name, *figures, test.raters, test.items, said]
+        outcome = {None: "not tested", True: "passes", False: "fails"}[test.passes]
+        return [name, *figures, test.raters, test.items, outcome]
 
     lacks = defaultdict(list)
-    for name, test in found.items():
+    for name, test in tests.items():
         lacks[test.reason].append(name)
-    epsilon = next((test.epsilon for test in found.values()), None)
+    epsilon = next((test.epsilon for test in tests.values()), None)
     return Table(
         key="replacement",
         title="May a model replace a rater?",
         columns=["Model", "Winning rate", "Advantage", "Raters", "Items", "Test"],
-        rows=[row(name, test) for name, test in found.items()],
+        rows=[row(name, test) for name, test in tests.items()],
         note=f"The alternative annotator test (Calderon et al. 2025), with ε = {epsilon}. The "
         "winning rate is the share of raters whose lead over the model is under ε, and passes from "
         "0.5. The advantage is the share of items on which the model is at least as good."

@@ -131,8 +131,10 @@ def tables_latex(tables: Iterable[Table], name: str, lead: str = "") -> bytes:
             used[label := f"tab:{label_name(name)}-{label_name(table.key)}"] += 1
             if used[label] > 1:
                 label += f"-part-{used[label]}"
-            said = (f"{table.title}, continued", "") if start else (table.title, table.footnote())
-            floats.append(floating(kind, fitted(_tabular(table, start, width)), *said, label))
+            caption = (
+                (f"{table.title}, continued", "") if start else (table.title, table.footnote())
+            )
+            floats.append(floating(kind, fitted(_tabular(table, start, width)), *caption, label))
     return latex_file(floats, "booktabs,graphicx", lead)
 
 

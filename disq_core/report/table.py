@@ -34,11 +34,11 @@ class Table:
     def reasons(self) -> list[str]:
         """Why some figures or intervals are missing, each reason once."""
         estimates = (estimate_of(cell) for row in self.rows for cell in row)
-        found: dict[str, dict[str, None]] = {"Undefined": {}, "No interval": {}}
+        by_lead: dict[str, dict[str, None]] = {"Undefined": {}, "No interval": {}}
         for e in estimates:
             if e is not None and e.reason:
-                found["Undefined" if e.value is None else "No interval"][e.reason] = None
-        return [f"{lead}: {'; or '.join(members)}." for lead, members in found.items() if members]
+                by_lead["Undefined" if e.value is None else "No interval"][e.reason] = None
+        return [f"{lead}: {'; or '.join(members)}." for lead, members in by_lead.items() if members]
 
     def numeric(self) -> list[bool]:
         """For each column, whether it holds figures."""
@@ -51,8 +51,8 @@ class Table:
 def noted(tables: Sequence[Table], notes: Iterable[str]) -> list[Table]:
     """The first table with those of `notes` that it lacks, so that a file carries them."""
     first, *rest = tables
-    said = [first.note, *(note for note in notes if note not in first.note)]
-    return [replace(first, note=" ".join(said).strip()), *rest]
+    sentences = [first.note, *(note for note in notes if note not in first.note)]
+    return [replace(first, note=" ".join(sentences).strip()), *rest]
 
 
 def _is_figure(cell: Cell) -> bool:

@@ -47,10 +47,10 @@ def auc_columns(
         order = np.argsort(scores[of_class])
         sides.append((scores[of_class][order], rows[of_class][order]))
     columns = {}
-    for side, (mine, at), (others, _) in zip(
+    for side, (of_side, at), (others, _) in zip(
         ("positive", "negative"), sides, sides[::-1], strict=True
     ):
-        below = np.searchsorted(others, mine, "left") + np.searchsorted(others, mine, "right")
+        below = np.searchsorted(others, of_side, "left") + np.searchsorted(others, of_side, "right")
         columns[f"{side}_wins"] = np.bincount(at, divide(below, 2 * len(others)), size)
         columns[side] = np.bincount(at, minlength=size)
     return {name: column.astype(float) for name, column in columns.items()}

@@ -149,17 +149,17 @@ class Bootstrap:
         """
         units = self._units_among(present) if gaps else 0
         # Rounded, so that a tie stays one in whichever order its sums were made.
-        found = [self._p_value(gap.round(12), units) for gap in gaps.values()]
-        found = [
+        p_values = [self._p_value(gap.round(12), units) for gap in gaps.values()]
+        p_values = [
             max(p, floor(*names)) if floor and p is not None else p
-            for names, p in zip(gaps, found, strict=True)
+            for names, p in zip(gaps, p_values, strict=True)
         ]
         return tuple(
             Difference(
                 first=a, second=b, estimate=self.estimate(gap, present, empty=empty, n=n), p=p
             )
             for ((a, b), gap), p in zip(
-                gaps.items(), holm(found) if corrected else found, strict=True
+                gaps.items(), holm(p_values) if corrected else p_values, strict=True
             )
         )
 

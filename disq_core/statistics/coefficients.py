@@ -24,10 +24,10 @@ class Counts:
     ) -> None:
         self.labels, self._bootstrap = labels, bootstrap
         column = {label: index for index, label in enumerate(labels)}
-        self.ratings = np.array([len(given) for given in items], dtype=int)
+        self.ratings = np.array([len(of_item) for of_item in items], dtype=int)
         self.paired = self.ratings >= 2
         rows = np.repeat(np.arange(len(items)), self.ratings)
-        columns = np.array([column[label] for given in items for label in given], dtype=int)
+        columns = np.array([column[label] for of_item in items for label in of_item], dtype=int)
         self._table = sparse.csr_array(
             (np.ones(len(rows)), (rows, columns)), shape=(len(items), len(labels))
         )
@@ -149,8 +149,8 @@ def masi_distances(sets: Sequence[Any]) -> Any:
     """Passonneau's MASI (2006) between every two sets: 1 − Jaccard × monotonicity."""
     column = {member: index for index, member in enumerate({m for s in sets for m in s})}
     members = np.zeros((len(sets), len(column)))
-    for row, given in enumerate(sets):
-        members[row, [column[member] for member in given]] = 1
+    for row, of_row in enumerate(sets):
+        members[row, [column[member] for member in of_row]] = 1
     shared, sizes = members @ members.T, members.sum(axis=1)
     nested = shared == np.minimum.outer(sizes, sizes)
     jaccard = np.nan_to_num(divide(shared, np.add.outer(sizes, sizes) - shared))

@@ -36,25 +36,27 @@ def reliabilities(
     """Of the `MAX_RATERS` with the most items."""
     rated: dict[str, list[tuple[RatedItem, Counter[Hashable]]]] = defaultdict(list)
     for item in items:
-        given = Counter(item.labels.values())
+        counts = Counter(item.labels.values())
         for rater in item.labels:
-            rated[rater].append((item, given))
+            rated[rater].append((item, counts))
     small = len({label for item in items for label in item.labels.values()}) <= MAX_CONFUSION_LABELS
-    found = {}
+    by_rater = {}
     for rater in sorted(sorted(rated, key=lambda name: -len(rated[name]))[:MAX_RATERS]):
-        shared = [(item, given) for item, given in rated[rater] if len(item.labels) > 1]
-        same = [(given[item.labels[rater]] - 1) / (len(item.labels) - 1) for item, given in shared]
+        shared = [(item, counts) for item, counts in rated[rater] if len(item.labels) > 1]
+        same = [
+            (counts[item.labels[rater]] - 1) / (len(item.labels) - 1) for item, counts in shared
+        ]
         confusion: dict[str, Counter[str]] = defaultdict(Counter)
-        for item, given in shared if small else ():
+        for item, counts in shared if small else ():
             theirs = item.labels[rater]
-            others = {label_name(label): n - (label == theirs) for label, n in given.items()}
+            others = {label_name(label): n - (label == theirs) for label, n in counts.items()}
             confusion[label_name(theirs)] += Counter(others)
         units = [{**item.units, "items": str(n)} for n, (item, _) in enumerate(shared)]
         bootstrap, why = Bootstrap(levels_of(units), seed), "nobody else rated their items"
-        found[rater] = Reliability(
+        by_rater[rater] = Reliability(
             items=len(rated[rater]),
             agreement=bootstrap.share(same, [1] * len(same), empty=why, n=len(same)),
             confusion=dict(sorted(confusion.items())),
             seconds=median(seconds[rater]) if seconds.get(rater) else None,
         )
-    return found
+    return by_rater

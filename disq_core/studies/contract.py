@@ -125,22 +125,24 @@ class Responses:
     """Each rater's sentences, to set beside answer finders'."""
 
     def verdict(self, value: Value) -> Hashable:
-        given = value[self.field]
-        return frozenset(given) if isinstance(given, list) else given
+        part = value[self.field]
+        return frozenset(part) if isinstance(part, list) else part
 
     def disputed(self, judged: JudgedItem) -> bool:
-        said = ((self.verdict(v), *map(v.get, self.other_outcomes)) for v in self.positions(judged))
-        return len(set(said)) > 1
+        verdicts = (
+            (self.verdict(v), *map(v.get, self.other_outcomes)) for v in self.positions(judged)
+        )
+        return len(set(verdicts)) > 1
 
     def unanimous(self, judged: JudgedItem) -> Value | None:
         return unanimous(self.positions(judged), self.field)
 
-    def said(self, judged: JudgedItem) -> list[str]:
+    def opinions_on(self, judged: JudgedItem) -> list[str]:
         """Sorted by content, so that the order names no rater."""
         if self.opinions:
             return self.opinions(judged)
-        given = judged.responses.values()
-        return sorted(f"A rater: {self.describe(v)}\n{v.get('note', '')}".strip() for v in given)
+        values = judged.responses.values()
+        return sorted(f"A rater: {self.describe(v)}\n{v.get('note', '')}".strip() for v in values)
 
     def overruled(self, judged: JudgedItem) -> bool:
         """As when the rater whose dissent led to the decision was excluded afterwards."""
@@ -150,8 +152,8 @@ class Responses:
 
     def passes(self, value: Value, gold: Value) -> bool:
         """Scores a qualification or attention item. Sets of sentences need only overlap."""
-        given, right = value[self.field], gold[self.field]
-        return given == right or (isinstance(given, list) and not set(given).isdisjoint(right))
+        chosen, right = value[self.field], gold[self.field]
+        return chosen == right or (isinstance(chosen, list) and not set(chosen).isdisjoint(right))
 
 
 @dataclass(frozen=True, kw_only=True)

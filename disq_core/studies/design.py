@@ -3,7 +3,7 @@
 from typing import Any
 
 from disq_core.spec import Record
-from disq_core.statistics.replacing import EPSILON
+from disq_core.statistics.alt_test import EPSILON
 
 
 class DrawnRun(Record):

@@ -61,15 +61,15 @@ def evidence_files(report: Report) -> dict[str, bytes]:
     versions = {"DISQ Studio": __version__} | {name: version(name) for name in ("numpy", "scipy")}
     data = plain(replace(study, settings=settings, items=items, rest=rest))
     data |= {"epsilon": study.design.epsilon, "versions": versions}
-    told = [settings.instructions, *(kind.judging.definitions if kind.judging else ())]
+    briefing = [settings.instructions, *(kind.judging.definitions if kind.judging else ())]
     if settings.follow_up:
-        told.append(f"Follow-up after {settings.follow_up}")
-    told += [
+        briefing.append(f"Follow-up after {settings.follow_up}")
+    briefing += [
         f"Example (model-written): {json.dumps(example, ensure_ascii=False)}"
         for example in study.examples
     ]
     if settings.consent:
-        told.append(f"Consent: {settings.consent}")
+        briefing.append(f"Consent: {settings.consent}")
     rated = kind.reporting.rated(items) if kind.judging and kind.reporting.rated else None
     responses = [
         {"item": judged.item.key, "rater": rater, **value}
@@ -87,7 +87,7 @@ def evidence_files(report: Report) -> dict[str, bytes]:
             agreement=(_AGREEMENT.format(options=shlex.join(options)) if rated else ""),
             versions=", ".join(f"{name} {number}" for name, number in versions.items()),
         ),
-        "instructions.txt": "\n\n".join(told) + "\n",
+        "instructions.txt": "\n\n".join(briefing) + "\n",
         "wording.json": json.dumps(plain(study.design.runs), indent=2),
         "responses.csv": table.getvalue(),
         _DATA: json.dumps(data),

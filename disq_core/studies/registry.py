@@ -34,10 +34,10 @@ def kind_of(spec: StudySpec) -> Kind:
     return kind_under(spec.kind, spec)
 
 
-def fitting_instructions(spec: StudySpec, given: str) -> str:
+def fitting_instructions(spec: StudySpec, typed: str) -> str:
     """The usual ones name the usual labels, so they do not pass to a clone with others."""
     kind = KINDS[spec.kind]
     usual = {"", kind.task.instructions}
     if kind.with_labels:
         usual.add(kind.with_labels(("a", "b"), "").task.instructions)
-    return kind_of(spec).task.instructions if given.strip() in usual else given.strip()
+    return kind_of(spec).task.instructions if typed.strip() in usual else typed.strip()

@@ -12,10 +12,10 @@ from disq_core.studies.report import Report
 
 def report_html(report: Report) -> bytes:
     tables = "".join(map(table_html, report.findings.tables))
-    said = [escape(sentence) for sentence in report.lead]
+    sentences = [escape(sentence) for sentence in report.lead]
     lead = "".join(
         f"<p>{sentence}</p>" if n else f"<p><b>{sentence}</b></p>"
-        for n, sentence in enumerate(said)
+        for n, sentence in enumerate(sentences)
     )
     body = f"{lead}<h2>Results</h2>{tables}<h2>Methods</h2><p>{escape(report.methods)}</p>"
     return html_page(report.study, body)

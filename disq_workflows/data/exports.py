@@ -52,8 +52,8 @@ def export_dataset(
 
 def _with_events(pairs: Iterator[Pair]) -> Iterator[dict[str, Any]]:
     while batch := list(islice(pairs, 256)):
-        for pair, found in zip(batch, find_events(batch), strict=True):
-            events = [event_record(event) for event in found.events]
+        for pair, parsed in zip(batch, find_events(batch), strict=True):
+            events = [event_record(event) for event in parsed.events]
             yield pair_record(pair) | {"events": events, "salient": pair.salient}
 
 

@@ -22,7 +22,7 @@ from disq_core.models.contract import Picked, Rating, Refusal, Reply, Structured
 from disq_core.models.served.endpoints import concurrency
 from disq_core.models.spec import ModelSpec, Provenance
 
-Found = TypeVar("Found")
+Result = TypeVar("Result")
 
 CACHE_VERSION = 2
 """Raised with any change to our prompts, or to how a reply is read, so that none is reused."""
@@ -37,8 +37,8 @@ def model_key(spec: ModelSpec, provenance: Provenance) -> str:
     """A local model is known by its files, and a served one by what its server says it is."""
     asked = [spec.endpoint and spec.model, spec.endpoint, spec.request, spec.chat_template]
     names = ("family", "revision", "files", "dtype", "thinking_tokens", "graded", "readout")
-    found = [getattr(provenance, name) for name in names]
-    return json.dumps([CACHE_VERSION, asked, found], sort_keys=True)
+    identity = [getattr(provenance, name) for name in names]
+    return json.dumps([CACHE_VERSION, asked, identity], sort_keys=True)
 
 
 def valid_since(connection: Connection, name: str, key: str) -> int:
@@ -88,8 +88,8 @@ class CachedModel:
             # A worker that was killed has left its claims.
             replies.release(connection, run.id)
 
-    def step(self, work: Callable[[Any], Found]) -> tuple[Found, float]:
-        """What `work` finds with this model, and the share of its replies that other runs gave.
+    def step(self, work: Callable[[Any], Result]) -> tuple[Result, float]:
+        """What `work` returns with this model, and the share of its replies that other runs gave.
 
         Steps in several threads take turns at all but the model's work, as the parser is not made
         for threads. Only a step's first call is counted: its later ones are controls.
@@ -108,11 +108,11 @@ class CachedModel:
             return member
         return partial(self._out_of_turn, partial(self._ask, name))
 
-    def _out_of_turn(self, method: Callable[..., Any], *given: Any, **options: Any) -> Any:
+    def _out_of_turn(self, method: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         self._turn.release()
         try:
             stopping.check()
-            return method(*given, **options)
+            return method(*arguments, **options)
         finally:
             self._turn.acquire()
 

@@ -90,5 +90,5 @@ class Job(ABC):
         """The model's work, outside any transaction."""
 
     @abstractmethod
-    def commit(self, connection: Connection, batch: Any, found: Any) -> int:
-        """Stores what `step` found, and counts it as done. Returns how many questions that was."""
+    def commit(self, connection: Connection, batch: Any, result: Any) -> int:
+        """Stores the result of `step`, and counts it as done. Returns how many questions that was."""

@@ -22,7 +22,7 @@ from disq_core.probes.spec import RunSpec
 from disq_core.report.table import counted
 from disq_workflows.access import User
 from disq_workflows.jobs.cache import input_text, model_key, reply_key, valid_since
-from disq_workflows.jobs.probing import Probing, all_pairs
+from disq_workflows.jobs.probing import ProbingJob, all_pairs
 
 SAMPLE = 1000
 _CHARACTERS_A_TOKEN, _TEMPLATE_TOKENS = 4, 8
@@ -65,7 +65,11 @@ class Cost:
 def run_cost(user: User, dataset: Dataset, spec: RunSpec, sample: int = SAMPLE) -> Cost:
     """It loads no model and asks no server. Past `sample` pairs, it counts that many."""
     user.must_own()
-    size, spec, probe = Probing.plan(user, dataset, spec).size, complete(spec), PROBES[spec.probe]
+    size, spec, probe = (
+        ProbingJob.plan(user, dataset, spec).size,
+        complete(spec),
+        PROBES[spec.probe],
+    )
     family, revision = "served", None
     count_tokens: Callable[[Sequence[str]], int] = _guessed_tokens
     if not spec.endpoint:

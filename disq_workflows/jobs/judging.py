@@ -38,8 +38,8 @@ class JudgeSpec(ModelSpec):
 
 
 def judge_runs(connection: Connection, study_id: int) -> list[Run]:
-    found = runs.find(connection, job=JUDGING)
-    return [run for run in found if run.spec_as(JudgeSpec).study_id == study_id]
+    judging = runs.find(connection, job=JUDGING)
+    return [run for run in judging if run.spec_as(JudgeSpec).study_id == study_id]
 
 
 def _study(connection: Connection, spec: JudgeSpec) -> Study:
@@ -114,9 +114,9 @@ class JudgingJob(Job):
         spec, records = run.spec_as(JudgeSpec), []
         study_id, name = spec.study_id, spec.name
         for role in (MAIN, REST):
-            said = collected.read_model_responses(connection, study_id, role)
+            by_item = collected.read_model_responses(connection, study_id, role)
             for item_id, item in studies.read_items(connection, study_id, role).items():
-                if value := said.get(item_id, {}).get(name):
+                if value := by_item.get(item_id, {}).get(name):
                     records.append(
                         {"item": item.key, "model": name, **value, "sampled": role == MAIN}
                     )
@@ -164,8 +164,8 @@ class JudgingJob(Job):
         shown = [item.shown for item in batch.values()]
         return self.cache.step(lambda model: judging.ask(self._briefing, shown, model))
 
-    def commit(self, connection: Connection, batch: dict[int, Item], found: Any) -> int:
-        (values, share_reused), name = found, self._spec.name
+    def commit(self, connection: Connection, batch: dict[int, Item], result: Any) -> int:
+        (values, share_reused), name = result, self._spec.name
         collected.put_model_responses(connection, name, dict(zip(batch, values, strict=True)))
         self._done += len(batch)
         runs.change(connection, self.run.id, done=self._done, questions=self._done)

@@ -53,7 +53,7 @@ def all_pairs(connection: Connection, dataset_id: int) -> AllPairs:
     return lambda: () if typed else datasets.read_pairs(connection, dataset_id)
 
 
-class Probing(Job):
+class ProbingJob(Job):
     name, spec_class, unit, overlaps = PROBING, RunSpec, "pair", True
     fixed = ("revision", "dtype", "parser", "files", "graded")
 
@@ -149,8 +149,8 @@ class Probing(Job):
         assert self.cache
         return self.cache.step(probe)
 
-    def commit(self, connection: Connection, batch: dict[int, Pair], found: Any) -> int:
-        tallied, share_reused = found
+    def commit(self, connection: Connection, batch: dict[int, Pair], result: Any) -> int:
+        tallied, share_reused = result
         results.add(connection, self.run.id, dict(zip(batch, tallied, strict=True)))
         answers = [answer for probed, _ in tallied for answer in probed.answers]
         runs.count_reused(connection, self.run.id, round(share_reused * len(answers)))

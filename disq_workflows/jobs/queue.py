@@ -20,8 +20,8 @@ from disq_workflows.jobs.registry import JOBS, plan_run
 
 def twins(connection: Connection, plan: Plan) -> list[Run]:
     """The runs that were asked the same, of any size; newest first."""
-    found = runs.find(connection, **_columns(plan), parent_id=None, start=0)
-    return [run for run in found if run.spec_as(type(plan.spec)).settings() == plan.spec.settings()]
+    alike = runs.find(connection, **_columns(plan), parent_id=None, start=0)
+    return [run for run in alike if run.spec_as(type(plan.spec)).settings() == plan.spec.settings()]
 
 
 def _columns(plan: Plan) -> dict[str, Any]:
@@ -91,10 +91,12 @@ def find_job(user: User, run_id: int | str) -> Run:
     """A run of any kind."""
     text = str(run_id).strip()
     with user.read() as connection:
-        found = runs.find(connection, id=int(text)) if text.isdecimal() and len(text) < 10 else []
-    if not found:
+        matching = (
+            runs.find(connection, id=int(text)) if text.isdecimal() and len(text) < 10 else []
+        )
+    if not matching:
         raise DisqError(f"There is no run {text!r}. A run is named by its number: see `disq jobs`.")
-    return found[0]
+    return matching[0]
 
 
 def cancel_run(user: User, run: Run) -> None:

@@ -4,12 +4,14 @@ from db.datasets import Dataset
 from disq_core.models.spec import ModelSpec
 from disq_workflows.access import User
 from disq_workflows.jobs.contract import Job, Plan
-from disq_workflows.jobs.finding import Finding
+from disq_workflows.jobs.finder import FinderJob
 from disq_workflows.jobs.judging import JudgingJob
-from disq_workflows.jobs.probing import Probing
-from disq_workflows.jobs.training import Training
+from disq_workflows.jobs.probing import ProbingJob
+from disq_workflows.jobs.training import TrainingJob
 
-JOBS: dict[str, type[Job]] = {job.name: job for job in (Probing, Finding, Training, JudgingJob)}
+JOBS: dict[str, type[Job]] = {
+    job.name: job for job in (ProbingJob, FinderJob, TrainingJob, JudgingJob)
+}
 
 
 def plan_run(user: User, dataset: Dataset, spec: ModelSpec) -> Plan:

@@ -109,14 +109,14 @@ def work_on(
         raise DisqError(
             f"Run {run.id} cannot go on, as its {' and '.join(changed)}. Start a new run."
         )
-    database, told = lease.database, 0.0
+    database, told_at = lease.database, 0.0
     job = JOBS[run.job](database, run, model)
 
     def tell(message: str, fraction: float) -> bool:
-        nonlocal told
-        if time.monotonic() - told < STEP_SECONDS:
+        nonlocal told_at
+        if time.monotonic() - told_at < STEP_SECONDS:
             return False
-        told = time.monotonic()
+        told_at = time.monotonic()
         lease.tell(message=message, fraction=fraction, crashes=0)
         with database.read() as connection:
             return polite and jobs.any_waiting(connection, urgent=True)
@@ -137,9 +137,9 @@ def work_on(
                     state = state if job.pending(connection, 1) else DONE
                     jobs.hold(connection, run.id, lease.worker, state=state)
                     return
-            batch, found, seconds = steps.finish_one()
+            batch, result, seconds = steps.finish_one()
             with lease.write(crashes=0) as connection:
-                asked = job.commit(connection, batch, found)
+                asked = job.commit(connection, batch, result)
                 runs.change(connection, run.id, seconds=now.seconds + seconds)
             steps.pace(len(batch), seconds, asked)
             on_step()

@@ -62,23 +62,23 @@ class Steps:
             self._begun.append((batch, begun))
 
     def finish_one(self) -> tuple[Any, Any, float]:
-        """The oldest batch, what was found, and the seconds since the one before it."""
+        """The oldest batch, its result, and the seconds since the one before it."""
         batch, begun = self._begun[0]
-        found = begun.get() if begun else self._job.step(batch, self._tell)
+        result = begun.get() if begun else self._job.step(batch, self._tell)
         self._begun.popleft()
         before, self._since = self._since, time.perf_counter()
-        return batch, found, self._since - before
+        return batch, result, self._since - before
 
     def pace(self, units: int, seconds: float, asked: int) -> None:
         """However slow the model is, it gets enough for a full batch."""
-        each = max(seconds, 1e-9) / units
+        unit_seconds = max(seconds, 1e-9) / units
         full = math.ceil(self._full / max(1, asked / units))
         full = (
             full
             if self._job.run.endpoint
-            else min(full, _LARGEST_STEP, int(_LONGEST_SECONDS / each))
+            else min(full, _LARGEST_STEP, int(_LONGEST_SECONDS / unit_seconds))
         )
-        self._size = max(1, full, min(_LARGEST_STEP, 2 * units, int(STEP_SECONDS / each)))
+        self._size = max(1, full, min(_LARGEST_STEP, 2 * units, int(STEP_SECONDS / unit_seconds)))
         self._at_once = _AT_ONCE if self._pool else 1
 
     def close(self) -> None:

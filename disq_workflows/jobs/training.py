@@ -39,13 +39,13 @@ class Stage:
 
     @property
     def warnings(self) -> list[str]:
-        found, last = list(self.data.notes), self.card.stages[-1]
+        warnings, last = list(self.data.notes), self.card.stages[-1]
         if self.card.threshold is None and (last["unanswerable"] or last["cut"]):
-            found.append(
+            warnings.append(
                 "No threshold was tuned: that takes validation questions with and without an "
                 "answer."
             )
-        return found
+        return warnings
 
     def record(self) -> dict[str, Any]:
         """The keys are public."""
@@ -132,7 +132,7 @@ class TrainingSpec(ModelSpec):
         return Stage(folder=self.folder, data=data, card=trained.card, evaluation=evaluation)
 
 
-class Training(Job):
+class TrainingJob(Job):
     """Its one step is the whole stage, which goes on from the checkpoints in its folder."""
 
     name, spec_class, unit, fixed = TRAINING, TrainingSpec, "stage", ("revision",)
@@ -204,16 +204,16 @@ class Training(Job):
             raise DisqError("Its datasets have changed since it was queued. Start a new training.")
         return batch[0].train(self.model, data, report)
 
-    def commit(self, connection: Connection, batch: Any, found: Stage | None) -> int:
-        if found is None:
+    def commit(self, connection: Connection, batch: Any, stage: Stage | None) -> int:
+        if stage is None:
             return 0
-        self.outcome, asked = "Trained, with nothing held out", len(found.data.training)
-        if found.evaluation:
-            systems = found.evaluation.systems.items()
+        self.outcome, asked = "Trained, with nothing held out", len(stage.data.training)
+        if stage.evaluation:
+            systems = stage.evaluation.systems.items()
             shares = (f"{cell_text(Share(system.accuracy))} {name}" for name, system in systems)
             self.outcome = f"Held-out accuracy: {'; '.join(shares)}"
-        self.outcome = " · ".join([self.outcome, *found.warnings])
-        provenance = self.provenance.changed(result=found.record(), warnings=found.warnings)
+        self.outcome = " · ".join([self.outcome, *stage.warnings])
+        provenance = self.provenance.changed(result=stage.record(), warnings=stage.warnings)
         runs.set_provenance(connection, self.run.id, provenance)
         runs.change(connection, self.run.id, done=1, questions=asked)
         return asked

@@ -24,9 +24,9 @@ from disq_workflows.runs.listing import check_comparable, shared_relations
 
 def search_pairs(user: User, run: Run, wanted: PairFilter) -> list[int]:
     with user.read() as connection:
-        found = np.array(_matching(connection, run, wanted), dtype=np.intp)
+        matching = np.array(_matching(connection, run, wanted), dtype=np.intp)
         if wanted.part:
-            found = found[np.isin(found, _in_part(connection, [run], *wanted.part))]
+            matching = matching[np.isin(matching, _in_part(connection, [run], *wanted.part))]
         if wanted.outcome or wanted.confused or wanted.order == WRONG:
             positions, outcomes = results.read_outcomes(connection, run)
             kept = np.ones(len(positions), dtype=bool)
@@ -34,11 +34,13 @@ def search_pairs(user: User, run: Run, wanted: PairFilter) -> list[int]:
                 kept &= having(outcomes, wanted.outcome)
             if wanted.confused:
                 kept &= in_cell(outcomes, *wanted.confused)
-            found = found[np.isin(found, positions[kept])]
+            matching = matching[np.isin(matching, positions[kept])]
             if wanted.order == WRONG:
                 sureness = np.where(having(outcomes, WRONG), outcomes["confidence"], -1)
-                found = found[np.argsort(-sureness[positions.searchsorted(found)], kind="stable")]
-    return list(found.tolist())
+                matching = matching[
+                    np.argsort(-sureness[positions.searchsorted(matching)], kind="stable")
+                ]
+    return list(matching.tolist())
 
 
 def _matching(connection: Connection, run: Run, wanted: PairFilter) -> list[int]:
@@ -49,12 +51,12 @@ def _matching(connection: Connection, run: Run, wanted: PairFilter) -> list[int]
         for word in wanted.words
     }
     rest = " ".join(word for word, positions in held.items() if not len(positions))
-    found = results.search(connection, run, replace(wanted, text=rest))
+    matching = results.search(connection, run, replace(wanted, text=rest))
     for word, positions in held.items():
         if len(positions):
             either = {*positions.tolist(), *results.search(connection, run, PairFilter(text=word))}
-            found = [position for position in found if position in either]
-    return found
+            matching = [position for position in matching if position in either]
+    return matching
 
 
 def _in_part(connection: Connection, runs: list[Run], by: str, name: str) -> Index:
@@ -117,14 +119,14 @@ def most_different(
             claims = [results.read_listed(connection, run.id, "claims") for run in runs]
             return disputed_links(claims, shared_relations(runs))
 
-        found = FIGURES.of_runs(connection, runs, "disputed", count)
+        disputed = FIGURES.of_runs(connection, runs, "disputed", count)
         kept = [_in_part(connection, runs, *part)] if part else []
-        each = shared_tallies(connection, runs).values() if outcomes else ()
-        for run, tallies in zip(runs, each, strict=False):
+        all_tallies = shared_tallies(connection, runs).values() if outcomes else ()
+        for run, tallies in zip(runs, all_tallies, strict=False):
             if outcomes and run.id in outcomes:
                 wanted = having(tallies.outcomes, outcomes[run.id]) & scored(tallies.outcomes)
                 kept.append(tallies.rows.positions[wanted])
     if not kept:
-        return found
+        return disputed
     listed = set(reduce(np.intersect1d, kept).tolist())
-    return {position: links for position, links in found.items() if position in listed}
+    return {position: links for position, links in disputed.items() if position in listed}

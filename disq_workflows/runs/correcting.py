@@ -36,7 +36,7 @@ class Correction:
         """What saving will do. Edits that cannot be saved yet drop nothing."""
         title = f"{self.base.name}@{self.version}"
         names = some_of(f"run {run.id}" for run in self.carried)
-        said = [
+        sentences = [
             f"Saving makes {title} from {self.base.title}, the newest version, with a copy of "
             f"{names} that probes this pair again. Earlier versions and their runs stay."
         ]
@@ -45,12 +45,12 @@ class Correction:
                 corrected_pair(self.pair, self.events, edits).salient
             )
         except DisqError:
-            return said
+            return sentences
         dropped = (
             f"It drops {counted(lost, 'salient pair')} of events, as an event in it is gone. The "
             "true/false probe asks no claims about it any more, which moves its score."
         )
-        return said + ([dropped] if lost else [])
+        return sentences + ([dropped] if lost else [])
 
 
 def begin_correction(user: User, run: Run, position: int) -> Correction:
@@ -149,11 +149,11 @@ def _carry(connection: Connection, source: Run, dataset_id: int, pairs: int, pos
     jobs.enqueue(connection, run_id, urgent=not going, **how)
     for matrix in runs.find(connection, parent_id=source.id):
         old = datasets.pair_at(connection, source.dataset_id, matrix.start)
-        if found := datasets.counterpart(connection, dataset_id, old):
+        if match := datasets.counterpart(connection, dataset_id, old):
             of_matrix = {
                 "dataset_id": dataset_id,
                 "parent_id": run_id,
-                "start": found[0],
+                "start": match[0],
                 "size": 1,
             }
             (kept,) = runs.find(connection, id=run_like(connection, matrix, **of_matrix))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from db import runs
 from db.outputs import predictions
-from db.runs import FINDING, Run
+from db.runs import FINDER, Run
 from disq_core.dcqa.finder.answerability import SAID_SO, gated, tune_threshold
 from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
@@ -14,7 +14,7 @@ from disq_core.dcqa.material import FULL
 from disq_core.errors import DisqError
 from disq_core.report.table import counted, some_of
 from disq_workflows.access import User
-from disq_workflows.jobs.finding import FinderSpec, run_cases
+from disq_workflows.jobs.finder import FinderSpec, run_cases
 from disq_workflows.runs.listing import run_names
 
 
@@ -37,14 +37,14 @@ def predictions_on(user: User, keys: Collection[str]) -> list[tuple[Run, dict[st
     """
     # The picks are part of a study's report, so a co-author gets them without the runs.
     with replace(user, scope=None).read() as connection:
-        known = runs.find(connection, job=FINDING)
-        found = predictions.on_questions(connection, keys) if known else {}
-    whole = [run for run in known if run.id in found and run.spec_as(FinderSpec).cut is None]
+        known = runs.find(connection, job=FINDER)
+        by_run = predictions.on_questions(connection, keys) if known else {}
+    whole = [run for run in known if run.id in by_run and run.spec_as(FinderSpec).cut is None]
     best = {
         (run.model, run.endpoint, run.spec_as(FinderSpec).condition): run
-        for run in sorted(whole, key=lambda run: (len(found[run.id]), run.id))
+        for run in sorted(whole, key=lambda run: (len(by_run[run.id]), run.id))
     }
-    return [(run, found[run.id]) for run in whole if run in best.values()]
+    return [(run, by_run[run.id]) for run in whole if run in best.values()]
 
 
 def seen_articles(run: Run) -> set[str]:
@@ -63,15 +63,15 @@ def seen_questions(user: User, run: Run) -> set[str]:
 def _system(user: User, run: Run, gate: Run | None) -> tuple[list[Case], System]:
     """With a `gate`, that run says whether there is an answer, and this one where."""
     with user.read() as connection:
-        cases, found = run_cases(connection, run), predictions.read(connection, run.id)
-        said = predictions.read(connection, gate.id) if gate else None
+        cases, predicted = run_cases(connection, run), predictions.read(connection, run.id)
+        of_gate = predictions.read(connection, gate.id) if gate else None
     threshold = (gate or run).provenance.threshold
-    if said is not None:
-        found = gated(found, said)
-        if all(prediction.confidence is None for prediction in said):
+    if of_gate is not None:
+        predicted = gated(predicted, of_gate)
+        if all(prediction.confidence is None for prediction in of_gate):
             threshold = SAID_SO
     seen = seen_articles(run) | seen_articles(gate or run)
-    return cases, System(predictions=found, threshold=threshold, seen=seen)
+    return cases, System(predictions=predicted, threshold=threshold, seen=seen)
 
 
 def tuned_threshold(user: User, run: Run, gate: Run | None) -> float:
@@ -116,17 +116,17 @@ def evaluate_runs(
 
 def finder_warnings(user: User, chosen: Sequence[Run]) -> list[str]:
     """What a reader of these runs' figures should know."""
-    found = []
+    warnings = []
     for name, run in zip(finder_names(chosen), chosen, strict=True):
-        found += run.warnings
+        warnings += run.warnings
         reranks = run.provenance.family == "reranker"
         if reranks and run.spec_as(FinderSpec).condition in ("no-context", "neither"):
-            found.append(
+            warnings.append(
                 f"{run.short_model} never reads the text before the anchor or the anchor itself, "
                 "so hiding them says nothing of whether they help."
             )
         if seen := seen_articles(run):
-            found.append(
+            warnings.append(
                 f"{name} was trained or tuned on {counted(len(seen), 'article')} of {run.dataset} "
                 f"({some_of(sorted(seen))}). The figures are on the other articles alone."
             )
@@ -135,8 +135,8 @@ def finder_warnings(user: User, chosen: Sequence[Run]) -> list[str]:
                 prediction.shortened for prediction in predictions.read(connection, run.id)
             )
         if shortened:
-            found.append(
+            warnings.append(
                 f"For {counted(shortened, 'question')} the article was too long for {name}, which "
                 "saw only the sentences around the first that could be the answer."
             )
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(warnings))

@@ -31,17 +31,17 @@ def import_runs(
     """
     known = datasets_by_name(user).get(" ".join(name.split()))
     longest = max(exported, key=lambda export: len(export.corpus.pairs))
-    dataset, made = known or import_corpus(user, name, longest.corpus), list[Run]()
+    dataset, new_runs = known or import_corpus(user, name, longest.corpus), list[Run]()
     try:
         for export in exported:
             _check_pairs(user, dataset, export)
         ids = [
-            _known(user, dataset, export) or _store(user, dataset, export, made)
+            _known(user, dataset, export) or _store(user, dataset, export, new_runs)
             for export in exported
         ]
     except BaseException:
         with suppress(DisqError):
-            for run in made:
+            for run in new_runs:
                 delete_run(user, run)
             if not known:
                 remove_dataset(user, dataset.id)
@@ -68,13 +68,13 @@ def _check_pairs(user: User, dataset: Dataset, export: ExportedRun) -> None:
         )
 
 
-def _store(user: User, dataset: Dataset, export: ExportedRun, made: list[Run]) -> int:
-    """Adds the run to `made` before its answers, so that a failure can take it away again."""
+def _store(user: User, dataset: Dataset, export: ExportedRun, new_runs: list[Run]) -> int:
+    """Adds the run to `new_runs` before its answers, so that a failure can take it away again."""
     probe = PROBES[export.spec.probe]
     with _fitting(f"{export.file.name}, line 1", "run.settings"):
         with user.write() as connection:
             run_id = runs.create(connection, dataset_id=dataset.id, **_run_values(export))
-        made.append(run := find_run(user, run_id))
+        new_runs.append(run := find_run(user, run_id))
         with user.read() as connection:
             tally = probe.tallier(run.spec, all_pairs(connection, dataset.id))
     entries = enumerate(export.entries())

@@ -86,7 +86,7 @@ def comparison_notes(chosen: list[Run]) -> list[str]:
 
 def run_warnings(chosen: list[Run]) -> list[str]:
     """Each run's own, and what else than the model differs between them."""
-    found = [warning for run in chosen for warning in run.warnings]
+    warnings = [warning for run in chosen for warning in run.warnings]
     wordings = [run.spec.wording for run in chosen]
     unlike = [
         words
@@ -100,8 +100,8 @@ def run_warnings(chosen: list[Run]) -> list[str]:
     if len({run.provenance.parser for run in chosen if run.provenance} - {""}) > 1:
         unlike.append("the parser that found their events")
     if unlike:
-        found.append(f"These runs differ in more than their model: {', '.join(unlike)}.")
-    return list(dict.fromkeys(found))
+        warnings.append(f"These runs differ in more than their model: {', '.join(unlike)}.")
+    return list(dict.fromkeys(warnings))
 
 
 def file_notes(chosen: list[Run]) -> list[str]:
@@ -116,21 +116,25 @@ def file_notes(chosen: list[Run]) -> list[str]:
 
 def provenance_text(run: Run) -> str:
     """What a paper must say for the run to be made again."""
-    made, spec = run.provenance, run.spec
+    origin, spec = run.provenance, run.spec
     if run.endpoint:
-        facts = [f"{run.model}, served at {run.endpoint}, which reported it as {made.revision}"]
+        facts = [f"{run.model}, served at {run.endpoint}, which reported it as {origin.revision}"]
     else:
-        facts = [f"{run.model}, revision {made.revision}, {made.dtype} on {made.device}"]
-    if made.torch:
-        facts += [f"torch {made.torch}", f"transformers {made.transformers}"]
+        facts = [f"{run.model}, revision {origin.revision}, {origin.dtype} on {origin.device}"]
+    if origin.torch:
+        facts += [f"torch {origin.torch}", f"transformers {origin.transformers}"]
     if spec.request:
         facts.append(f"request {json.dumps(spec.request)}")
-    if made.thinking_tokens:
-        facts.append(f"{made.thinking_tokens} tokens to think")
-    facts += [*run.spent, f"parser {made.parser}", f"at most {spec.event_limit} events a sentence"]
+    if origin.thinking_tokens:
+        facts.append(f"{origin.thinking_tokens} tokens to think")
+    facts += [
+        *run.spent,
+        f"parser {origin.parser}",
+        f"at most {spec.event_limit} events a sentence",
+    ]
     if PROBES[run.probe].asks_every_cell:
         facts.append(counted(len(spec.relations), "relation"))
-    if made.readout:
-        facts.append(f"read-out fitted on {made.readout}")
+    if origin.readout:
+        facts.append(f"read-out fitted on {origin.readout}")
     facts += describe_options(spec, ("chat_template", "paraphrases", "connective", "context"))
-    return f"Run {run.id}: {'; '.join(facts)}; seed {spec.seed}; DISQ Studio {made.version}."
+    return f"Run {run.id}: {'; '.join(facts)}; seed {spec.seed}; DISQ Studio {origin.version}."

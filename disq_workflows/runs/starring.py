@@ -41,14 +41,14 @@ def starred_examples(user: User, run: Run) -> dict[int, StarredPair]:
         for stored in stars.read(connection, run.id):
             notes[stored.position][stored.link] = stored.note
         wholes = {child.start: child for child in runs.find(connection, parent_id=run.id)}
-        found = {}
+        examples = {}
         for position, pair_notes in notes.items():
             for probed in results.read(connection, run, [position]):
                 filled = results.read(connection, wholes[position]) if position in wholes else ()
                 drawn = next((whole for whole in filled if not whole.refusal), probed)
                 reading = PROBES[run.probe].reading(probed)
-                found[position] = StarredPair(probed=drawn, reading=reading, notes=pair_notes)
-    return found
+                examples[position] = StarredPair(probed=drawn, reading=reading, notes=pair_notes)
+    return examples
 
 
 def export_stars(user: User, run: Run, ending: str) -> bytes:

@@ -58,7 +58,7 @@ def disagreements(user: User, study: Study) -> list[Disagreement]:
             item=judged.item.key,
             item_id=item_id,
             responses=tuple(sorted(kind.responses.positions(judged), key=str)),
-            opinions=tuple(kind.responses.said(judged)),
+            opinions=tuple(kind.responses.opinions_on(judged)),
             decision=judged.decision,
         )
         for item_id, judged in judged_now(user, study).items()

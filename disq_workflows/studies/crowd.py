@@ -34,8 +34,8 @@ def linked_study(database: Database, token: str) -> tuple[Study | None, bool]:
     with redacted_errors(), database.read() as connection:
         if (link := people.find_link(connection, token)) is None:
             return None, False
-        found = (study for study in studies.visible(connection) if study.id == link.study_id)
-        return next(found, None), link.stands
+        linked = (study for study in studies.visible(connection) if study.id == link.study_id)
+        return next(linked, None), link.stands
 
 
 def join(

@@ -27,8 +27,8 @@ def unsettled_note(user: User, study: Study) -> str:
     if not study.contract.responses.picks:
         return ""
     lacking = study.sizes[MAIN] - len(study_material(user, study).questions)
-    said = f"DCQA's JSON leaves out {counted(lacking, 'question')} whose answer is not settled yet."
-    return f"{said} Adjudicate those on which raters differ." if lacking else ""
+    note = f"DCQA's JSON leaves out {counted(lacking, 'question')} whose answer is not settled yet."
+    return f"{note} Adjudicate those on which raters differ." if lacking else ""
 
 
 def export_study_articles(user: User, study: Study) -> bytes:

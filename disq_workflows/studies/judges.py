@@ -45,8 +45,8 @@ def prepare_judge(
     with user.write() as connection:
         dataset = datasets.of_studies(connection)
     items = list(judged_now(user, study).values())
-    made = JudgeRecord(model=spec.model, family=family)
-    warning = judging.warning(spec.model, made, items, study.design)
+    record = JudgeRecord(model=spec.model, family=family)
+    warning = judging.warning(spec.model, record, items, study.design)
     return dataset, spec, warning
 
 
@@ -95,7 +95,7 @@ def remove_judge(user: User, study: Study, name: str) -> bool:
     judge = find_judge(user, study, name)
 
     def without_judge(design: Design) -> Design:
-        others = {other: made for other, made in design.judges.items() if other != judge.name}
+        others = {other: record for other, record in design.judges.items() if other != judge.name}
         design = design.changed(judges=others)
         return design.discarding(judge.name) if judge.labelled else design
 
@@ -139,14 +139,14 @@ def _population(user: User, study: Study) -> Iterator[Item]:
             )
         return
     with user.read() as connection:
-        found = {run.name: runs.find(connection, id=run.id) for run in design.runs}
-        if gone := [name for name, stored in found.items() if not stored]:
+        by_name = {run.name: runs.find(connection, id=run.id) for run in design.runs}
+        if gone := [name for name, stored in by_name.items() if not stored]:
             raise DisqError(
                 f"The run of {gone[0]} has been deleted, and with it the links that {study.name} "
                 "was drawn from. Judge its sample alone."
             )
         first, *others = (
-            results.read_listed(connection, stored[0].id, "links") for stored in found.values()
+            results.read_listed(connection, stored[0].id, "links") for stored in by_name.values()
         )
         # A run that was under way has gone on since.
         shared = sorted(set(first).intersection(*others))[: design.shared_pairs]
@@ -154,7 +154,7 @@ def _population(user: User, study: Study) -> Iterator[Item]:
             batch = shared[start : start + _PAIRS_AT_ONCE]
             answers = {
                 name: list(results.read(connection, stored[0], batch))
-                for name, stored in found.items()
+                for name, stored in by_name.items()
             }
             yield from judging.population(answers, design)
 
@@ -164,24 +164,24 @@ def add_model_labels(
 ) -> tuple[int, int, int]:
     """How many it stored, and how many earlier ones it dropped, and changed."""
     user.must_own()
-    model, given = clean_name(model, "model"), _judging(study).read_file(file)
+    model, labels = clean_name(model, "model"), _judging(study).read_file(file)
     ids = _item_ids(user, study, MAIN)
-    if beyond := [key for key in given if key not in ids]:
+    if beyond := [key for key in labels if key not in ids]:
         try:
             ids |= _item_ids(user, with_rest(user, study), REST)
         except DisqError as error:
             raise DisqError(f"The item {beyond[0]!r} is not in the sample. {error}") from error
-    values = {named(ids, key, "item"): value for key, value in given.items()}
+    values = {named(ids, key, "item"): value for key, value in labels.items()}
     with user.write() as connection:
         design = (studies.lock(connection, study.id) or study).design
         running = {run.spec_as(JudgeSpec).name for run in judge_runs(connection, study.id)}
         if model in running or design.judge(model):
             raise DisqError(f"{model} is a judge that ran here. Give these labels another name.")
         changed = sum(
-            said[model]["label"] not in (None, values[n]["label"])
+            by_model[model]["label"] not in (None, values[n]["label"])
             for role in (MAIN, REST)
-            for n, said in collected.read_model_responses(connection, study.id, role).items()
-            if model in said and n in values
+            for n, by_model in collected.read_model_responses(connection, study.id, role).items()
+            if model in by_model and n in values
         )
         earlier = set() if keep else collected.drop_model_responses(connection, study.id, model)
         dropped = len(earlier - values.keys())

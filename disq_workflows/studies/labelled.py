@@ -30,12 +30,12 @@ class LabelledItem:
 
 
 def labelled_items(user: User, study: Study) -> list[LabelledItem]:
-    kind, found = study.contract, []
+    kind, items = study.contract, []
     for judged in judged_now(user, study).values():
         if (final := kind.responses.outcome(judged)) is None:
             continue
-        said = judged.by_models
-        found.append(
+        by_judge = judged.by_models
+        items.append(
             LabelledItem(
                 item=judged.item,
                 final=str(final),
@@ -48,17 +48,20 @@ def labelled_items(user: User, study: Study) -> list[LabelledItem]:
                     if origin["model"]
                 ],
                 judges={
-                    name: kind.responses.describe(value) or NO_LABEL for name, value in said.items()
+                    name: kind.responses.describe(value) or NO_LABEL
+                    for name, value in by_judge.items()
                 },
-                judged_otherwise=[name for name in said if _differs(kind, judged, said[name])],
+                judged_otherwise=[
+                    name for name in by_judge if _differs(kind, judged, by_judge[name])
+                ],
             )
         )
-    return found
+    return items
 
 
-def _differs(kind: Kind, judged: JudgedItem, said: Value) -> bool:
+def _differs(kind: Kind, judged: JudgedItem, of_judge: Value) -> bool:
     """In any part that it answered. Where raters are tied, it differs only from all of them."""
-    if not said[kind.responses.field]:
+    if not of_judge[kind.responses.field]:
         return True
     given = [judged.decision] if judged.decision else list(judged.responses.values())
     for part, outcome in {
@@ -66,16 +69,16 @@ def _differs(kind: Kind, judged: JudgedItem, said: Value) -> bool:
         **kind.responses.other_outcomes,
     }.items():
         theirs, final = [value.get(part) for value in given], outcome(judged)
-        if said.get(part) and said[part] not in ([final] if final in theirs else theirs):
+        if of_judge.get(part) and of_judge[part] not in ([final] if final in theirs else theirs):
             return True
     return False
 
 
 def judged_otherwise(user: User, study: Study, judge: str) -> list[LabelledItem]:
     """Those on which it differs from the label that the raters' responses end up in."""
-    found = labelled_items(user, study)
-    judge = named({name: name for labelled in found for name in labelled.judges}, judge, "judge")
-    return [labelled for labelled in found if judge in labelled.judged_otherwise]
+    items = labelled_items(user, study)
+    judge = named({name: name for labelled in items for name in labelled.judges}, judge, "judge")
+    return [labelled for labelled in items if judge in labelled.judged_otherwise]
 
 
 def matrix_place(user: User, study: Study, item: Item, model: str) -> dict[str, str]:

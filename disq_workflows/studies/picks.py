@@ -12,7 +12,7 @@ from disq_core.dcqa.finder.task import question_key
 from disq_core.studies.items import Item, JudgedItem, Value
 from disq_workflows.access import User
 from disq_workflows.data.datasets import remove_dataset
-from disq_workflows.jobs.finding import FinderSpec
+from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.runs.finders import finder_names, predictions_on, seen_questions
 
 
@@ -31,8 +31,10 @@ def _picks(
 ) -> Iterator[tuple[str, Run, dict[int, Value]]]:
     """Each finder's name, its run, and its picks for the items that it has done."""
     keys = dict(zip(items, item_keys(user, study, list(items.values())), strict=True))
-    found = predictions_on(user, set(keys.values()))
-    for name, (run, by_key) in zip(finder_names([run for run, _ in found]), found, strict=True):
+    predicted = predictions_on(user, set(keys.values()))
+    for name, (run, by_key) in zip(
+        finder_names([run for run, _ in predicted]), predicted, strict=True
+    ):
         seen = seen_questions(user, run)
         yield (
             name,

@@ -104,10 +104,10 @@ def raters_answers(user: User, article: Article, question: AnchorQuestion) -> An
             if group == article.id and tuple(shown["article"]) == article.sentences
         ]
     wanted = (question.id, article.id, {"anchor": question.anchor, "question": question.text})
-    found = Answered()
+    answered = Answered()
     for study, picks in answering:
         for judged in judged_now(user, study).values():
             if (judged.item.key, judged.item.group, judged.item.shown) == wanted:
-                decided = judged.decision["sentences"] if judged.decision else found.decided
-                found = Answered(found.picks | picks(judged), decided)
-    return found
+                decided = judged.decision["sentences"] if judged.decision else answered.decided
+                answered = Answered(answered.picks | picks(judged), decided)
+    return answered

@@ -24,8 +24,8 @@ from db.studies import (
 )
 from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.agreement import Agreement
+from disq_core.statistics.alt_test import check_epsilon
 from disq_core.statistics.reliability import Reliability, reliabilities
-from disq_core.statistics.replacing import check_epsilon
 from disq_core.studies.design import Design
 from disq_core.studies.evidence import bare, make_report, without_places
 from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
@@ -66,10 +66,10 @@ def _reviews(
 ) -> dict[int, dict[str, Value | None]]:
     """By item and rater. Half an article's reviews would understate the noise in its gold, so
     responses that needed none are through the step only once their rater has done the rest."""
-    found: dict[int, dict[str, Value | None]] = defaultdict(dict)
+    by_item: dict[int, dict[str, Value | None]] = defaultdict(dict)
     if (review := study.contract.task.review) is None:
-        return found
-    given = {
+        return by_item
+    verdicts = {
         (response.item_id, response.person_id): response.value
         for response in collected.read_responses(connection, study.id, role=REVIEW)
     }
@@ -77,12 +77,12 @@ def _reviews(
     pending = {
         (item.group, r.person_id)
         for r, item in locked
-        if review.needed(item, r.value) and (r.item_id, r.person_id) not in given
+        if review.needed(item, r.value) and (r.item_id, r.person_id) not in verdicts
     }
     for r, item in locked:
         if (item.group, r.person_id) not in pending:
-            found[r.item_id][pseudonym(r.person_id)] = given.get((r.item_id, r.person_id))
-    return found
+            by_item[r.item_id][pseudonym(r.person_id)] = verdicts.get((r.item_id, r.person_id))
+    return by_item
 
 
 def judged_now(user: User, study: Study) -> dict[int, JudgedItem]:
@@ -130,8 +130,8 @@ def study_report(user: User, study: Study, epsilon: float | None = None) -> Repo
         judged = judged_items(connection, study, responses)
         items = list(judged.values())
         fieldwork = _fieldwork(study, items, responses, collected.read_raters(connection, study.id))
-        said = collected.read_model_responses(connection, study.id, REST)
-        beyond = studies.read_items(connection, study.id, REST) if said else {}
+        of_judges = collected.read_model_responses(connection, study.id, REST)
+        beyond = studies.read_items(connection, study.id, REST) if of_judges else {}
     if study.contract.responses.picks:
         items = with_finders(user, study, judged)
     drawn_all = not study.design.runs and study.design.population == len(items)
@@ -144,7 +144,7 @@ def study_report(user: User, study: Study, epsilon: float | None = None) -> Repo
             design=Design(**without_places(study.design.record())),
             items=items,
             rest=[
-                JudgedItem(item=i, responses={}, by_models=said.get(n, {}))
+                JudgedItem(item=i, responses={}, by_models=of_judges.get(n, {}))
                 for n, i in beyond.items()
             ],
             whole=drawn_all or len(beyond) == study.sizes.get(REST),
@@ -262,11 +262,11 @@ def label_studies(user: User, runs: list[Run]) -> list[Study]:
     """Those that drew from any of these runs: the most of them first, then the newest."""
     wanted = {run.id for run in runs}
     with user.read() as connection:
-        found = [
+        ranking = [
             study for study in studies.visible(connection) if study.contract.reporting.standings
         ]
-    shared = {s.id: len(wanted & set(s.run_ids)) for s in found}
-    return sorted((s for s in found if shared[s.id]), key=lambda s: (-shared[s.id], -s.id))
+    shared = {s.id: len(wanted & set(s.run_ids)) for s in ranking}
+    return sorted((s for s in ranking if shared[s.id]), key=lambda s: (-shared[s.id], -s.id))
 
 
 def human_labels(user: User, runs: list[Run], study: str | None = None) -> StudyFigures | None:
@@ -278,12 +278,12 @@ def human_labels(user: User, runs: list[Run], study: str | None = None) -> Study
     for candidate in candidates:
         items = list(judged_now(user, candidate).values())
         standings = candidate.contract.reporting.standings
-        if found := standings and standings(
+        if figures := standings and standings(
             candidate.name, items, candidate.design, names, candidate.settings.seed
         ):
             with user.read() as connection:
                 raters = collected.read_raters(connection, candidate.id)
             rated = {who for judged in items for who in judged.responses}
             marked = {pseudonym(r.enrolment.person_id) for r in raters if r.is_model}
-            return replace(found, model_raters=len(marked & rated))
+            return replace(figures, model_raters=len(marked & rated))
     return None

@@ -70,9 +70,9 @@ class RaterState:
         self.enrolment = replace(self.enrolment, **values)
 
     def assignment(self, ticket: Ticket) -> Assignment:
-        for found in assignments.find(self.connection, id=ticket.assignment):
-            if (found.study_id, found.person_id) == self._who:
-                return found
+        for assignment in assignments.find(self.connection, id=ticket.assignment):
+            if (assignment.study_id, assignment.person_id) == self._who:
+                return assignment
         raise AccessError("That item was not given to you.")
 
     def open_assignments(self) -> list[Assignment]:
@@ -91,8 +91,8 @@ class RaterState:
             "role": MAIN,
         }
         (blind,) = assignments.find(self.connection, **their_response)
-        given = assignments.standing_value(self.connection, blind)
-        return item, {**shown, "gold": item.gold, "given": given}
+        value = assignments.standing_value(self.connection, blind)
+        return item, {**shown, "gold": item.gold, "given": value}
 
     def can_undo(self, assignment: Assignment) -> bool:
         """A qualification round that has been judged stays as it is."""
@@ -211,8 +211,8 @@ class RaterState:
         item_id = assignments.untaken_item(self.connection, study_id, person_id, role)
         if item_id is None:
             return []
-        given = assignments.give(self.connection, study_id, item_id, person_id, role)
-        return assignments.find(self.connection, id=given)
+        assignment_id = assignments.give(self.connection, study_id, item_id, person_id, role)
+        return assignments.find(self.connection, id=assignment_id)
 
     def _show(self, stage: str, held: list[Assignment], done: int, total: int) -> Screen:
         last = assignments.last_done(self.connection, *self._who)

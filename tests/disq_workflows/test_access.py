@@ -24,7 +24,7 @@ from disq_core.studies.registry import KINDS
 from disq_core.studies.spec import StudySpec
 from disq_workflows.access import AccessError, User, coauthor_path, revoke_coauthors, sign_in
 from disq_workflows.data.datasets import find_dataset
-from disq_workflows.jobs.finding import FinderSpec
+from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.judging import JudgeSpec
 from disq_workflows.jobs.training import TrainingSpec
 from disq_workflows.studies import crowd, raters, rating, reports, setup
@@ -81,10 +81,10 @@ def calls(owner, tmp_path, who):
     training = TrainingSpec(model="b", datasets=["d"], recipe=Recipe(base="b"), folder="folder")
     asking = StudySpec(kind="ask", dataset="made up")
     special = {
-        "Finding": {"spec": FinderSpec()},
+        "FinderJob": {"spec": FinderSpec()},
         "JudgingJob": {"spec": JudgeSpec(model="x", study_id=study.id, study=study.name)},
         "matrix_place": {"study": replace(study, design=Design(runs=[drawn]))},
-        "Training": {"spec": training},
+        "TrainingJob": {"spec": training},
         "material_of": {"spec": asking},
         "draw_sample": {"spec": asking.changed(kind="answer")},
         "request_matrix": {"run": replace(run, probe="true-false")},

@@ -79,11 +79,11 @@ def pipeline_figures(
     has = np.array([bool(case.gold) for case, _ in known])
     gave = np.array([a is not None or p.failed for a, (_, p) in zip(answers, known, strict=True)])
     right = np.array([a in (c.gold or ()) for a, (c, _) in zip(answers, known, strict=True)])
-    bootstrap, each = resampling([case for case, _ in known], seed), np.ones(len(known))
+    bootstrap, ones = resampling([case for case, _ in known], seed), np.ones(len(known))
     shares = {
-        "answerable": (has, each, len(known)),
-        "answered": (gave, each, len(known)),
-        "accuracy": (has == gave, each, len(known)),
+        "answerable": (has, ones, len(known)),
+        "answered": (gave, ones, len(known)),
+        "accuracy": (has == gave, ones, len(known)),
         "precision": (right, gave, gave.sum()),
         "recall": (right, has, has.sum()),
         "f1": (2 * right, gave.astype(int) + has, len(known)),

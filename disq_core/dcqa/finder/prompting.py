@@ -18,21 +18,21 @@ class PromptedFinder:
         self.info, self.generator = generator.info, generator
 
     def find(self, problems: Sequence[Problem]) -> list[Prediction]:
-        found: dict[int, Prediction] = {}
+        predictions: dict[int, Prediction] = {}
         waiting = list(range(len(problems)))
         for reach in _REACHES:
             shown = {n: _within(problems[n], reach) for n in waiting}
-            fresh = [n for n in waiting if n not in found or shown[n] != problems[n]]
+            fresh = [n for n in waiting if n not in predictions or shown[n] != problems[n]]
             prompts = [_structured_prompt(shown[n]) for n in fresh]
             replies = (
                 self.generator.write_fields(prompts, max_tokens=_REPLY_TOKENS) if fresh else []
             )
             for n, reply in zip(fresh, replies, strict=True):
-                found[n] = _prediction(shown[n], reply)
+                predictions[n] = _prediction(shown[n], reply)
                 if not (isinstance(reply, Refusal) and reply.too_long):
-                    found[n] = replace(found[n], shortened=shown[n] != problems[n])
+                    predictions[n] = replace(predictions[n], shortened=shown[n] != problems[n])
                     waiting.remove(n)
-        return [found[n] for n in range(len(problems))]
+        return [predictions[n] for n in range(len(problems))]
 
 
 def _within(problem: Problem, reach: int | None) -> Problem:
@@ -70,14 +70,14 @@ def _structured_prompt(problem: Problem) -> StructuredPrompt:
 def _prediction(problem: Problem, reply: StructuredReply | Refusal) -> Prediction:
     if isinstance(reply, Refusal):
         pick = _quoted(problem, reply.reply or "")
-        said = reply.reason if reply.reply is None else reply.reply
+        words = reply.reason if reply.reply is None else reply.reply
     else:
-        pick, said = reply.values["sentence"], reply.reply or ""
+        pick, words = reply.values["sentence"], reply.reply or ""
         if pick is None:
-            return Prediction(ranked=(), reply=said)
+            return Prediction(ranked=(), reply=words)
     if pick is None or pick not in problem.candidates:
-        return Prediction(ranked=(), reply=said, failed=True)
-    return Prediction(ranked=((int(pick), None),), reply=said)
+        return Prediction(ranked=(), reply=words, failed=True)
+    return Prediction(ranked=((int(pick), None),), reply=words)
 
 
 def _quoted(problem: Problem, reply: str) -> int | None:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import torch
 
 from disq_core.models.runtime.batching import TooLargeError, is_out_of_memory
-from disq_core.models.runtime.greedy import Decoding, Engine, Reading, Written
+from disq_core.models.runtime.greedy import Decoding, Engine, Reduction, Written
 from disq_core.models.runtime.tree_attention import largest_tree, logits_at, read_trees, write_trees
 from disq_core.models.runtime.trees import Tokens, Tree, pack
 from disq_core.models.stopping import StoppedError
@@ -34,8 +34,8 @@ class CausalEngine(Engine):
         limits = (getattr(self._config, name, None) or 0 for name in names)
         return next((limit for limit in limits if limit > 0), sys.maxsize) - written
 
-    def read(self, prompts: Sequence[Tokens], reading: Reading) -> list[list[float]]:
-        return self._shrinking(lambda: self._read(prompts, reading))
+    def read(self, prompts: Sequence[Tokens], reduction: Reduction) -> list[list[float]]:
+        return self._shrinking(lambda: self._read(prompts, reduction))
 
     def write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]:
         return self._shrinking(lambda: self._write(prompts, decoding))
@@ -53,17 +53,17 @@ class CausalEngine(Engine):
                 self.tree_limit = min(self.tree_limit, error.tokens // 2)
 
     @torch.inference_mode()
-    def _read(self, prompts: Sequence[Tokens], reading: Reading) -> list[list[float]]:
+    def _read(self, prompts: Sequence[Tokens], reduction: Reduction) -> list[list[float]]:
         numbers: list[int] = []
-        readings = []
+        reduced = []
 
         def read_shared(batch: list[Tree]) -> list[Tree]:
-            readings.append(reading(read_trees(self._network, batch)))
+            reduced.append(reduction(read_trees(self._network, batch)))
             numbers.extend(number for tree in batch for number in tree.leaves)
             return batch
 
         def read_plain(batch: list[int]) -> list[int]:
-            readings.append(reading(self._plain_logits([prompts[n] for n in batch])))
+            reduced.append(reduction(self._plain_logits([prompts[n] for n in batch])))
             numbers.extend(batch)
             return batch
 
@@ -71,21 +71,21 @@ class CausalEngine(Engine):
         self._batcher.run(trees, len, read_shared)
         self._batcher.run(rest, lambda n: len(prompts[n]), read_plain)
         # The only wait for the device's results.
-        found = dict(zip(numbers, torch.cat(readings).tolist() if readings else [], strict=True))
-        return [found[n] for n in range(len(prompts))]
+        by_number = dict(zip(numbers, torch.cat(reduced).tolist() if reduced else [], strict=True))
+        return [by_number[n] for n in range(len(prompts))]
 
     @torch.inference_mode()
     def _write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]:
-        found: dict[int, Written] = {}
+        by_number: dict[int, Written] = {}
 
         def write_shared(batch: list[Tree]) -> list[Tree]:
             numbers = (number for tree in batch for number in tree.leaves)
-            found.update(zip(numbers, write_trees(self._network, batch, decoding), strict=True))
+            by_number.update(zip(numbers, write_trees(self._network, batch, decoding), strict=True))
             return batch
 
         def write_plain(batch: list[int]) -> list[int]:
             written = self._generate([prompts[n] for n in batch], decoding)
-            found.update(zip(batch, written, strict=True))
+            by_number.update(zip(batch, written, strict=True))
             return batch
 
         trees, rest = self._pack(prompts, decoding.max_tokens)
@@ -102,7 +102,7 @@ class CausalEngine(Engine):
             by_length[number if alone else len(prompts[number])].append(number)
         for alike in by_length.values():
             self._batcher.run(alike, lambda n: len(prompts[n]) + decoding.max_tokens, write_plain)
-        return [found[n] for n in range(len(prompts))]
+        return [by_number[n] for n in range(len(prompts))]
 
     def _pack(self, prompts: Sequence[Tokens], extra: int) -> tuple[list[Tree], list[int]]:
         """The trees, and the numbers of the prompts that fit in none."""

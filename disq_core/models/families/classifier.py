@@ -28,7 +28,7 @@ def classify(name: str, texts: Sequence[str], labels: Sequence[str]) -> list[str
             f"config must name only these: {', '.join(labels)}."
         )
     ordered = sorted(texts, key=len)
-    found: dict[str, str] = {}
+    by_text: dict[str, str] = {}
     for start in range(0, len(ordered), _BATCH):
         batch = ordered[start : start + _BATCH]
         inputs = tokenizer(batch, padding=True, return_tensors="pt", verbose=False)
@@ -36,5 +36,5 @@ def classify(name: str, texts: Sequence[str], labels: Sequence[str]) -> list[str
             raise DisqError(f"The text {batch[-1][:60]!r}… is too long for {source.name!r}.")
         with torch.inference_mode():
             best = network(**inputs.to(device)).logits.argmax(dim=-1).tolist()
-        found |= {text: names[index] for text, index in zip(batch, best, strict=True)}
-    return [found[text] for text in texts]
+        by_text |= {text: names[index] for text, index in zip(batch, best, strict=True)}
+    return [by_text[text] for text in texts]

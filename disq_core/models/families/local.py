@@ -205,25 +205,25 @@ class LocalModel:
         return ended
 
     def _generations(self, decoding: Decoding, begun: list[_Begun]) -> list[Generation]:
-        found = []
+        generations = []
         replies = self.engine.write([opening.tokens for opening in begun], decoding)
         for (_, how), written in zip(begun, replies, strict=True):
             text = self._prompter.text([t for t in written.tokens if t not in self._ends]).strip()
             logit = self._checked(written.odds) if decoding.abstaining else None
             how = replace(how, cut=how.cut or (None if decoding.over(written.tokens) else "answer"))
-            found.append(Generation(text=text, logit=logit, **how.said))
-        return found
+            generations.append(Generation(text=text, logit=logit, **how.said))
+        return generations
 
     def _verdicts(self, begun: list[_Begun]) -> list[Verdict | Refusal]:
         def place(text: str) -> int | None:
             return stated.at if (stated := stated_verdict(text)) else 0
 
-        found = []
+        verdicts = []
         for opening, text, chances in self._read(begun, (self._yes, self._no), place):
             both = None if chances is None else (chances[0], chances[1])
             mass = both and min(1.0, sum(map(math.exp, both)))
-            found.append(verdict_of(text, both, mass, opening.how, graded=True))
-        return found
+            verdicts.append(verdict_of(text, both, mass, opening.how, graded=True))
+        return verdicts
 
     def _picks(self, choice: Choice, begun: list[_Begun]) -> list[Picked | Refusal]:
         """By the first tokens of its words."""
@@ -233,7 +233,7 @@ class LocalModel:
         ]
         if not all(groups):
             raise DisqError(f"The tokens of {self.info.name!r} cannot tell these labels apart.")
-        found: list[Picked | Refusal] = []
+        picks: list[Picked | Refusal] = []
         for opening, text, logs in self._read(
             begun, groups, lambda t: (named_option(t, choice) or (0, 0))[1]
         ):
@@ -245,8 +245,8 @@ class LocalModel:
             option = named[0] if named else logs.index(max(logs))
             how = replace(opening.how, reply=text or None)
             picked = Picked(option=option, chances=chances, **how.said)
-            found.append(picked if named or not text else no_option(text))
-        return found
+            picks.append(picked if named or not text else no_option(text))
+        return picks
 
     def _read(
         self, begun: list[_Begun], groups: Sequence[list[int]], place: Callable[[str], int | None]
@@ -265,10 +265,10 @@ class LocalModel:
         for number, (reply, at) in enumerate(zip(replies, places, strict=True)):
             within = (n for n in range(len(reply)) if len(text(reply[: n + 1])) > (at or 0))
             rows[number] = rows[number] + reply[: next(within, 0)]
-        readings = self.engine.read(rows, partial(_log_chances, groups))
-        for opening, said, at, logs in zip(begun, texts, places, readings, strict=True):
+        reduced = self.engine.read(rows, partial(_log_chances, groups))
+        for opening, words, at, logs in zip(begun, texts, places, reduced, strict=True):
             self._checked(logs[0] - logs[1])
-            yield opening, said, None if at is None else logs
+            yield opening, words, None if at is None else logs
 
     def _checked(self, logit: float) -> float:
         if math.isnan(logit):

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from disq_core.models.runtime.greedy import Decoding, Engine, Reading, Written
+from disq_core.models.runtime.greedy import Decoding, Engine, Reduction, Written
 from disq_core.models.runtime.trees import Tokens
 
 # T5 has no limit of its own. Flan-T5 was tuned on inputs this long, whatever its tokenizer says.
@@ -24,13 +24,13 @@ class Seq2SeqEngine(Engine):
         return getattr(self._network.config, "max_position_embeddings", _RELATIVE_POSITIONS)
 
     @torch.inference_mode()
-    def read(self, prompts: Sequence[Tokens], reading: Reading) -> list[list[float]]:
+    def read(self, prompts: Sequence[Tokens], reduction: Reduction) -> list[list[float]]:
         def forward(batch: list[Tokens]) -> Sequence[torch.Tensor]:
             logits = self._network(**self._inputs(batch), use_cache=False).logits
-            return reading(logits[:, -1]).unbind()
+            return reduction(logits[:, -1]).unbind()
 
-        readings = self._batcher.run(prompts, len, forward)
-        return torch.stack(readings).tolist() if readings else []
+        reduced = self._batcher.run(prompts, len, forward)
+        return torch.stack(reduced).tolist() if reduced else []
 
     @torch.inference_mode()
     def write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]:

@@ -11,7 +11,7 @@ from transformers import GenerationConfig
 from disq_core.models.runtime.batching import Batcher, pad, token_budget
 from disq_core.models.runtime.trees import Tokens
 
-Reading = Callable[[torch.Tensor], torch.Tensor]
+Reduction = Callable[[torch.Tensor], torch.Tensor]
 """From a row of logits for each prompt to a few numbers for each."""
 
 
@@ -62,8 +62,8 @@ class Engine(ABC):
         """The most tokens that a prompt may have, if `written` are to follow."""
 
     @abstractmethod
-    def read(self, prompts: Sequence[Tokens], reading: Reading) -> list[list[float]]:
-        """`reading` of the logits of each reply's first token."""
+    def read(self, prompts: Sequence[Tokens], reduction: Reduction) -> list[list[float]]:
+        """`reduction` of the logits of each reply's first token."""
 
     @abstractmethod
     def write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]: ...
@@ -76,7 +76,7 @@ class Engine(ABC):
     def _generate(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]:
         """By `transformers`' own loop."""
         inputs = self._inputs(prompts)
-        given = inputs.get("decoder_input_ids", inputs["input_ids"]).shape[1]
+        prompt_length = inputs.get("decoder_input_ids", inputs["input_ids"]).shape[1]
         odds: list[float] = []
 
         def process(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
@@ -86,7 +86,7 @@ class Engine(ABC):
             return logits
 
         def over(rows: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
-            ended = list(map(decoding.over, rows[:, given:].tolist()))
+            ended = list(map(decoding.over, rows[:, prompt_length:].tolist()))
             return torch.tensor(ended, device=rows.device)
 
         output = self._network.generate(
@@ -99,7 +99,7 @@ class Engine(ABC):
             stopping_criteria=[over] if decoding.closed else [],
         )
         written = []
-        for tokens, each in zip(output[:, given:].tolist(), odds, strict=True):
+        for tokens, reply_odds in zip(output[:, prompt_length:].tolist(), odds, strict=True):
             ends = (n for n in range(1, len(tokens)) if decoding.over(tokens[:n]))
-            written.append(Written(tokens[: next(ends, len(tokens))], each))
+            written.append(Written(tokens[: next(ends, len(tokens))], reply_odds))
         return written

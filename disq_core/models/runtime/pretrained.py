@@ -156,7 +156,7 @@ def _adapted(network: Any, adapter: ModelFiles, tokens: int) -> Any:
 
 
 def describe(
-    source: ModelFiles, family: str, network: Any, placing: Placing, *said: str
+    source: ModelFiles, family: str, network: Any, placing: Placing, *cautions: str
 ) -> ModelInfo:
     """Its `device` is where the weights went."""
     places = {weights.device.type for weights in network.parameters()}
@@ -168,7 +168,7 @@ def describe(
         revision=source.revision,
         dtype=str(network.dtype).removeprefix("torch."),
         device="cpu" if places == {"cpu"} else placing.device,
-        warnings=(*said, *placing.warnings, *([_OFFLOADED] if spilled else [])),
+        warnings=(*cautions, *placing.warnings, *([_OFFLOADED] if spilled else [])),
         files=source.digest(),
         torch=version("torch"),
         transformers=version("transformers"),

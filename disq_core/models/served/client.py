@@ -312,11 +312,11 @@ class ChatClient:
 
 def _retry_after(headers: httpx.Headers) -> float | None:
     """The header holds seconds or a date."""
-    given = headers.get("Retry-After", "").strip()
-    if re.fullmatch(r"\d+(\.\d+)?", given):
-        return float(given)
+    header = headers.get("Retry-After", "").strip()
+    if re.fullmatch(r"\d+(\.\d+)?", header):
+        return float(header)
     try:
-        until = parsedate_to_datetime(given)
+        until = parsedate_to_datetime(header)
     except ValueError:
         return None
     return max(0, (until.replace(tzinfo=until.tzinfo or UTC) - datetime.now(UTC)).total_seconds())

@@ -34,10 +34,10 @@ def check_endpoint(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{path}"
 
 
-def check_request(given: str | Mapping[str, Any]) -> dict[str, Any]:
+def check_request(request: str | Mapping[str, Any]) -> dict[str, Any]:
     """More fields for each request, which are stored with the run."""
     try:
-        text = given if isinstance(given, str) else json.dumps(given)
+        text = request if isinstance(request, str) else json.dumps(request)
         fields = json.loads(text)
         json.dumps(fields, ensure_ascii=False, allow_nan=False).encode()
     except (ValueError, TypeError, RecursionError):
@@ -76,11 +76,11 @@ def _keys() -> list[str]:
 
 
 def _setting(name: str, default: float) -> float:
-    given = os.environ.get(name, "").strip()
+    text = os.environ.get(name, "").strip()
     try:
-        value = float(given or default)
+        value = float(text or default)
     except ValueError:
         value = math.nan
     if not 0 < value < math.inf:
-        raise DisqError(f"{name} is {given!r}, and must be a number above 0, such as {default}.")
+        raise DisqError(f"{name} is {text!r}, and must be a number above 0, such as {default}.")
     return value

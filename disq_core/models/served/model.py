@@ -190,17 +190,17 @@ def _generation(prompt: str, completion: Completion) -> Generation:
 
 def _reply(prompt: str, completion: Completion, graded: bool) -> Generation | Refusal:
     """Only its first line is read, so what is cut after that is no loss."""
-    found = _generation(prompt, completion)
+    generation = _generation(prompt, completion)
     if "\n" in completion.text:
-        found = replace(found, cut=None)
+        generation = replace(generation, cut=None)
     if not graded or not any(map(str.isalnum, completion.text)):
-        return found
+        return generation
     if not (listed := _listed_at(completion, 0)):
         reason = f"the reply {completion.text!r} has no probability for its first word"
         return Refusal(reason=reason, reply=completion.text)
     abstains = _probability(listed, (ABSTAIN,)) or _unlisted(listed)
     logit = bounded(math.log(1 - abstains) - math.log(abstains)) if abstains < 1 else -CERTAIN
-    return replace(found, logit=logit)
+    return replace(generation, logit=logit)
 
 
 def _listed_at(completion: Completion, at: int) -> list[tuple[str, float]]:
@@ -222,7 +222,7 @@ def _listed_at(completion: Completion, at: int) -> list[tuple[str, float]]:
     left = start + len(_SPACES.sub("", completion.text[:at]))
     for piece, (_, listed) in zip(pieces, completion.tokens, strict=True):
         if any(map(str.isalnum, piece[max(0, left) :])):
-            return [(each.lower(), math.exp(min(log, 0))) for each, log in listed]
+            return [(token_text.lower(), math.exp(min(log, 0))) for token_text, log in listed]
         left -= len(piece)
     return []
 

@@ -37,11 +37,11 @@ def rated_alike(items: Sequence[JudgedItem]) -> list[RatedItem]:
 
 
 def answer_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
-    found = measure_agreement(rated_alike(items), level="masi", seed=seed)
-    if found.alpha.n or all(len(judged.responses) < 2 for judged in items):
-        return found
+    agreement = measure_agreement(rated_alike(items), level="masi", seed=seed)
+    if agreement.alpha.n or all(len(judged.responses) < 2 for judged in items):
+        return agreement
     apart = undefined("no two raters saw a question under the same condition")
-    return replace(found, raw_agreement=apart, alpha=apart, fleiss_kappa=apart, gwet_ac1=apart)
+    return replace(agreement, raw_agreement=apart, alpha=apart, fleiss_kappa=apart, gwet_ac1=apart)
 
 
 def answer_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> Findings:

@@ -44,8 +44,8 @@ def draw_questions(
     return replace(
         sample,
         items=tuple(
-            replace(item, hidden={**item.hidden, "type": found})
-            for item, found in zip(sample.items, types, strict=True)
+            replace(item, hidden={**item.hidden, "type": question_type})
+            for item, question_type in zip(sample.items, types, strict=True)
         ),
         design=sample.design.changed(gold=any(item.gold for item in sample.items)),
     )

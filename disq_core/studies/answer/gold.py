@@ -70,11 +70,11 @@ class GoldScores:
 
     def of(self, rows: NDArray[np.bool_]) -> dict[str, Estimate]:
         """The review's verdicts are shares of the responses that are through that step."""
-        found = {score: self._share(self._scores[:, n], rows) for n, score in enumerate(SCORES)}
+        shares = {score: self._share(self._scores[:, n], rows) for n, score in enumerate(SCORES)}
         through = rows & (self._review != "")
         for verdict in VERDICTS:
-            found[f"review_{verdict}"] = self._share(self._review == verdict, through, _UNREVIEWED)
-        return found
+            shares[f"review_{verdict}"] = self._share(self._review == verdict, through, _UNREVIEWED)
+        return shares
 
     def by(self, facet: str, rows: NDArray[np.bool_]) -> dict[str, dict[str, Estimate]]:
         column = self.facets[facet]
@@ -140,12 +140,12 @@ def against_models(
     }
 
 
-def models_table(found: Mapping[str, Any], left_out: Mapping[str, str], under: str) -> Table:
+def models_table(figures: Mapping[str, Any], left_out: Mapping[str, str], under: str) -> Table:
     named: dict[str, Any] = {"key": "models-against-people", "title": "Models against people"}
-    if not found:
+    if not figures:
         reasons: list[list[Cell]] = [[name, f"It {why}."] for name, why in left_out.items()]
         return Table(**named, columns=["Model", "Why it is not compared"], rows=reasons)
-    models = found.get("models", {})
+    models = figures.get("models", {})
     rows: list[list[Cell]] = [
         [
             "All" if band == _ALL else band,
@@ -153,11 +153,11 @@ def models_table(found: Mapping[str, Any], left_out: Mapping[str, str], under: s
             Share(people),
             *(Share(figure) for by_band in models.values() for figure in by_band[band].values()),
         ]
-        for band, people in found.get("people", {}).items()
+        for band, people in figures.get("people", {}).items()
     ]
     omitted = "".join(
         f" The table leaves out the articles that {name} was trained or tuned on."
-        for name in found.get("trained_on_these", ())
+        for name in figures.get("trained_on_these", ())
     ) + "".join(f" Left out: {name}, which {why}." for name, why in left_out.items())
     return Table(
         **named,

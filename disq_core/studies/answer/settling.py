@@ -25,14 +25,14 @@ def final_positions(judged: JudgedItem) -> list[Value]:
 
 def opinions(judged: JudgedItem) -> list[str]:
     """What each rater picked blind, what they said of the gold afterwards, and the gold."""
-    said = []
+    texts = []
     for rater, response in judged.responses.items():
         verdict = (judged.reviews.get(rater) or {}).get("review")
         more = [f"then: {VERDICTS[verdict].lower()}"] if verdict else []
         if response["condition"] != FULL:
             more.append(CONDITIONS[response["condition"]].lower())
-        said.append("\n".join([f"A rater: {describe(response)}", *more]))
-    return sorted(said) + ([f"Gold: {describe(judged.item.gold)}"] if judged.item.gold else [])
+        texts.append("\n".join([f"A rater: {describe(response)}", *more]))
+    return sorted(texts) + ([f"Gold: {describe(judged.item.gold)}"] if judged.item.gold else [])
 
 
 def describe(value: Value) -> str:

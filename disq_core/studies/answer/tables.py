@@ -88,7 +88,7 @@ def _gold_tables(figures: Mapping[str, Any], design: Design) -> list[Table]:
 
 
 def _between_raters(figures: Mapping[str, Any]) -> Table:
-    found, settled = figures["between_raters"], figures["settled"]
+    between, settled = figures["between_raters"], figures["settled"]
     return Table(
         key="between-raters",
         title="Between raters, before adjudication",
@@ -96,12 +96,12 @@ def _between_raters(figures: Mapping[str, Any]) -> Table:
         rows=[
             [
                 "Agree on whether there is an answer",
-                Share(found["answerability"]),
-                found["answerability"].n,
+                Share(between["answerability"]),
+                between["answerability"].n,
             ],
-            ["… as Krippendorff's α", found["answerability_alpha"], found["answerability"].n],
-            ["Total agreement on the sentences", Share(found["total"]), found["total"].n],
-            ["Partial agreement", Share(found["partial"]), found["partial"].n],
+            ["… as Krippendorff's α", between["answerability_alpha"], between["answerability"].n],
+            ["Total agreement on the sentences", Share(between["total"]), between["total"].n],
+            ["Partial agreement", Share(between["partial"]), between["partial"].n],
         ],
         note="Total and partial agreement are shares of the questions that at least one of two "
         "raters answered. Ko et al. (2022) report 78.8%, 42.7% and 7.3% on INQUISITIVE. Settled by "

@@ -56,7 +56,7 @@ def _options(scheme: Scheme) -> dict[str, str]:
 
 def _label_choice(scheme: Scheme, head: str, shown: Shown) -> Choice:
     # Raters find the usual labels explained in the instructions, and nowhere else.
-    return _choice(head, shown, "Which label fits?", _options(scheme), told=scheme.own)
+    return _choice(head, shown, "Which label fits?", _options(scheme), with_meanings=scheme.own)
 
 
 def _follow_up_choice(scheme: Scheme, asked: FollowUp, head: str, shown: Shown) -> Choice:
@@ -67,7 +67,12 @@ def _follow_up_choice(scheme: Scheme, asked: FollowUp, head: str, shown: Shown) 
 
 
 def _choice(
-    head: str, shown: Shown, question: str, options: Mapping[str, str], *, told: bool = False
+    head: str,
+    shown: Shown,
+    question: str,
+    options: Mapping[str, str],
+    *,
+    with_meanings: bool = False,
 ) -> Choice:
     """Model-written. Options that begin alike get letters, so that one token tells them apart."""
     item = (
@@ -81,7 +86,7 @@ def _choice(
     meant = [f"{name}: {meaning}" if meaning else name for name, meaning in options.items()]
     listed = (
         f"{'-' if apart else f'{word})'} {text}"
-        for word, text in zip(words, meant if told else names, strict=True)
+        for word, text in zip(words, meant if with_meanings else names, strict=True)
     )
     reply = f"Reply with its {'name' if apart else 'letter'} only."
     return Choice(

@@ -37,7 +37,7 @@ class Population:
         self.model = np.array([model for _, model, _ in rows], str)
         self.first = np.array([n == 0 for *_, n in rows], bool)
         self._label = np.array([item_label(j) or "" for j, *_ in rows], str)
-        self._said: list[Value] = [j.by_models[judge] for j, *_ in rows]
+        self._of_judge: list[Value] = [j.by_models[judge] for j, *_ in rows]
         self._weight = np.array([1 / j.item.probability for j, *_ in rows]) * (self._label != "")
         self._sound = (self._label != "") & (self._label != BROKEN)
         levels = levels_of([{**j.item.units, "items": j.item.key} for j, *_ in rows])
@@ -47,7 +47,8 @@ class Population:
     def _scores(self, label: str) -> Floats:
         """Its probability of the label, where it gave one. An item that it refused scores 0."""
         return np.array(
-            [(v.get("probabilities") or {v["label"]: 1}).get(label, 0) for v in self._said], float
+            [(v.get("probabilities") or {v["label"]: 1}).get(label, 0) for v in self._of_judge],
+            float,
         )
 
     def _correction(self, label: str, rows: Mask, name: str) -> tuple[Floats, float]:
@@ -72,15 +73,15 @@ class Population:
         correction, slope = self._correction(label, rows, name)
         weights = self._weight * present
         draws = self.bootstrap.ratio_draws(weights * (self._label == label), weights) + correction
-        found = self.bootstrap.estimate(
+        estimate = self.bootstrap.estimate(
             draws.clip(0, 1), present, empty=NOTHING, n=int(present.sum())
         )
-        found = found if slope else self.bootstrap.bounded(found, present)
-        answered = np.array([v["label"] is not None for v in self._said]) - self._scores(BROKEN)
+        estimate = estimate if slope else self.bootstrap.bounded(estimate, present)
+        answered = np.array([v["label"] is not None for v in self._of_judge]) - self._scores(BROKEN)
         judged = (
             float(self._scores(label) @ rows / total) if (total := answered @ rows) > 1e-6 else None
         )
-        return CorrectedShare(corrected=found, judge=judged, weight=slope)
+        return CorrectedShare(corrected=estimate, judge=judged, weight=slope)
 
     def differences(self, models: Sequence[str], label: str) -> tuple[Difference, ...]:
         draws = {}

@@ -22,7 +22,7 @@ def follow_up_figures(
 ) -> dict[str, Any]:
     """Shares of the links that have its label, and agreement between raters who both gave that."""
     labelled = [judged for judged in items if item_label(judged)]
-    said = np.array([item_follow_up(j) or "" for j in labelled for _ in origins_of(j.item)], str)
+    chosen = np.array([item_follow_up(j) or "" for j in labelled for _ in origins_of(j.item)], str)
     having = answers.link & (answers.label == asked.label)
     rated = [
         RatedItem(
@@ -34,7 +34,7 @@ def follow_up_figures(
     return {
         "by_model": {
             name: {
-                option: answers.share(said == option, of_model & having)
+                option: answers.share(chosen == option, of_model & having)
                 for option in (*asked.options, UNRESOLVED)
             }
             for name, of_model in models.items()

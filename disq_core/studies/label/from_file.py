@@ -112,10 +112,10 @@ def _response(scheme: Scheme, row: Row, text: str, more: str) -> Value:
         return {"label": _label(scheme, row, text)}
     label, _, joined = text.partition(":")
     value = scheme.parse(f"{_label(scheme, row, label)}:{more or joined}")
-    said = value.get("follow_up")
-    if said and (value["label"] != asked.label or said not in asked.options):
+    chosen = value.get("follow_up")
+    if chosen and (value["label"] != asked.label or chosen not in asked.options):
         raise DisqError(
-            f"{row.place}: {said!r} is no follow-up to {value['label']}. {asked.label} alone has "
+            f"{row.place}: {chosen!r} is no follow-up to {value['label']}. {asked.label} alone has "
             f"one: {', '.join(asked.options)}."
         )
     return value
@@ -148,8 +148,8 @@ def _label(scheme: Scheme, row: Row, text: str) -> str:
 
 def _models(row: Row, header: str) -> list[str]:
     """One name, or a list of them as our own export has it."""
-    given = embedded_json(row.cells.get(header))
-    names = given if isinstance(given, list) else [given]
+    cell = embedded_json(row.cells.get(header))
+    names = cell if isinstance(cell, list) else [cell]
     return [field_text(name, f"{row.place}: model") for name in names] or [""]
 
 

@@ -79,7 +79,7 @@ def _cell(origin: Mapping[str, Any], spread: str) -> tuple[str, str]:
 
 def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) -> list[Item]:
     """One item for each distinct Q&A of a pair, with an origin for each model that gave it."""
-    found: dict[tuple[Any, ...], Item] = {}
+    items: dict[tuple[Any, ...], Item] = {}
     keys: Counter[str] = Counter()
     for model, probed_pairs in runs.items():
         for probed in probed_pairs:
@@ -91,16 +91,16 @@ def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) ->
                     continue
                 side = other_side(probed.event(answer.source).side)
                 same = (pair.id, answer.question, answer.text, side, answer.start)
-                if same not in found:
+                if same not in items:
                     key = f"{pair.id}/{answer.source}/{answer.relation}"
                     keys[key] += 1
-                    found[same] = Item(
+                    items[same] = Item(
                         key=f"{key}/{keys[key]}",
                         shown=shown_answer(probed, answer),
                         hidden={"pair": pair.id, "sense": pair.sense, "origins": []},
                         units=({"documents": pair.doc} if pair.doc else {}) | {"pairs": pair.id},
                     )
-                found[same].hidden["origins"].append(
+                items[same].hidden["origins"].append(
                     {
                         "model": model,
                         "relation": answer.relation,
@@ -110,7 +110,7 @@ def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) ->
                         "checked": bool(link and link.checked),
                     }
                 )
-    return list(found.values())
+    return list(items.values())
 
 
 FROM_RUNS = ItemSource(what="model runs", draw=draw_answers, options=("spread", "below"))

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from disq_core.report.agreement import replacement_table
+from disq_core.report.agreement import alt_test_table
 from disq_core.report.table import Cell, Share, Table, cell_text, counted, p_text, resampled
 from disq_core.statistics.agreement import RatedItem, measure_agreement
-from disq_core.statistics.replacing import Replacement, replacement_test
+from disq_core.statistics.alt_test import AltTest, alt_test
 from disq_core.studies.design import Design, JudgeRecord
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.label.corrected import Population, links_of
@@ -21,24 +21,24 @@ from disq_core.studies.report import Collected, Findings
 def judge_warning(
     scheme: Scheme,
     judge: str,
-    made: JudgeRecord,
+    record: JudgeRecord,
     collected: Sequence[JudgedItem],
     design: Design,
 ) -> str:
     """A warning, or nothing. Names are compared without their folder or owner."""
     tested = {run.model for run in design.runs}
     tested |= {origin["model"] for judged in collected for origin in links_of(judged)}
-    said = []
-    if _short(made.model or judge) in map(_short, tested):
-        said.append(f"The judge {judge} is a model under test, and may favour its own answers.")
+    warnings = []
+    if _short(record.model or judge) in map(_short, tested):
+        warnings.append(f"The judge {judge} is a model under test, and may favour its own answers.")
     bare = [label.name for label in scheme.labels if not label.definition]
     bare += scheme.follow_up.options if scheme.follow_up else ()
-    if bare and made.family == "nli":
-        said.append(
+    if bare and record.family == "nli":
+        warnings.append(
             f"The judge {judge} is an NLI model, which reads definitions and no instructions. "
             f"These have no definition, so it sees only their names: {', '.join(bare)}."
         )
-    return " ".join(said)
+    return " ".join(warnings)
 
 
 def _short(model: str) -> str:
@@ -49,15 +49,15 @@ def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Finding
     names = sorted({name for judged in (*study.items, *study.rest) for name in judged.by_models})
     if not names:
         return replace(findings, scoring=" ".join([findings.scoring, *_discarded(study)]))
-    tests = {name: _replacement(scheme, study, name) for name in names}
+    tests = {name: _alt_test(scheme, study, name) for name in names}
     by_judge = {name: _judged(scheme, findings.figures, study, name) for name in names}
-    tables = [replacement_table(tests)]
+    tables = [alt_test_table(tests)]
     lead, methods = list(findings.lead), [findings.scoring]
     who = "raters" if study.fieldwork.model_raters else "people"
-    for number, (name, found) in enumerate(by_judge.items(), 1):
-        tables += _tables(name, f"judge-{number}", found, findings.figures, who)
-        lead += _lead(name, tests[name], found, scheme.names[0], who)
-        methods.append(_methods(name, study, tests[name], found))
+    for number, (name, of_judge) in enumerate(by_judge.items(), 1):
+        tables += _tables(name, f"judge-{number}", of_judge, findings.figures, who)
+        lead += _lead(name, tests[name], of_judge, scheme.names[0], who)
+        methods.append(_methods(name, study, tests[name], of_judge))
     methods += [*_citations(tests.values(), by_judge.values()), *_discarded(study)]
     methods += _epsilon_changes(study)
     judges = {name: vars(tests[name]) | by_judge[name] for name in names}
@@ -74,10 +74,10 @@ def _discarded(study: Collected) -> list[str]:
     """Keeping the best of several tries flatters a judge, so a reader must know of the others."""
     if not (tries := Counter(study.design.discarded)):
         return []
-    each = ", ".join(
+    names = ", ".join(
         name + (f" ({count} times)" if count > 1 else "") for name, count in tries.items()
     )
-    return [f"We discarded the labels of {counted(tries.total(), 'earlier model judge')}: {each}."]
+    return [f"We discarded the labels of {counted(tries.total(), 'earlier model judge')}: {names}."]
 
 
 def _epsilon_changes(study: Collected) -> list[str]:
@@ -87,26 +87,28 @@ def _epsilon_changes(study: Collected) -> list[str]:
     return [f"After a judge's labels had come in, we changed ε from {earlier[0]} {steps}."]
 
 
-def _replacement(scheme: Scheme, study: Collected, name: str) -> Replacement:
+def _alt_test(scheme: Scheme, study: Collected, name: str) -> AltTest:
     both = zip(rated_on(study.items, scheme.names), study.items, strict=True)
     # An item that it refused counts against it, or it could pass on the easy ones alone.
-    said = ((rated.labels, j.by_models[name]["label"]) for rated, j in both if name in j.by_models)
-    return replacement_test(said, study.design.epsilon)
+    labels = (
+        (rated.labels, j.by_models[name]["label"]) for rated, j in both if name in j.by_models
+    )
+    return alt_test(labels, study.design.epsilon)
 
 
 def _judged(
     scheme: Scheme, figures: Mapping[str, Any], study: Collected, name: str
 ) -> dict[str, Any]:
-    everything, made = [*study.items, *study.rest], study.design.judge(name)
-    given = Counter(
+    everything, record = [*study.items, *study.rest], study.design.judge(name)
+    counts = Counter(
         judged.by_models[name]["label"] for judged in everything if name in judged.by_models
     )
     links = [judged for judged in everything if links_of(judged)]
     done = sum(name in judged.by_models for judged in links)
-    found: dict[str, Any] = {
-        "labels": {label: count for label, count in given.items() if label},
-        "refused": given[None],
-        "warning": judge_warning(scheme, name, made, study.items, study.design) or None,
+    of_judge: dict[str, Any] = {
+        "labels": {label: count for label, count in counts.items() if label},
+        "refused": counts[None],
+        "warning": judge_warning(scheme, name, record, study.items, study.design) or None,
         "corrected": {},
         "corrected_differences": {},
         "uncorrected": None,
@@ -120,13 +122,15 @@ def _judged(
             for j, ours, theirs in pairs
             if ours and theirs and ours != UNRESOLVED
         ]
-        found["follow_up"] = measure_agreement(rated, seed=study.seed, details=False).raw_agreement
+        of_judge["follow_up"] = measure_agreement(
+            rated, seed=study.seed, details=False
+        ).raw_agreement
     if not study.whole or done < len(links):
         # The sample is judged first, so a part of the rest would not stand for all of it.
         of = f"the {len(links):,} links" if study.whole else "the sample's links, and no others"
-        return found | {"uncorrected": f"it has judged only {done:,} of {of}"}
-    if not found["labels"]:
-        return found | {"uncorrected": "it gave no label at all"}
+        return of_judge | {"uncorrected": f"it has judged only {done:,} of {of}"}
+    if not of_judge["labels"]:
+        return of_judge | {"uncorrected": "it gave no label at all"}
     population = Population(links, name, figures["unit"], study.seed)
     for model in figures["by_model"]:
         rows = population.first if model == ALL else population.model == model.replace(UNNAMED, "")
@@ -134,33 +138,33 @@ def _judged(
             shares = {x: population.share(x, rows, model) for x in scheme.names}
             # Other resamples would move the people's figure by chance alone.
             alone = figures["by_model"][model].labels
-            found["corrected"][model] = {
+            of_judge["corrected"][model] = {
                 x: share if share.weight else replace(share, corrected=alone[x])
                 for x, share in shares.items()
             }
     models = [model for model in figures["by_model"] if model not in (ALL, UNNAMED)]
     differences = {
         label: population.differences(models, label)
-        if any(by_label[label].weight for by_label in found["corrected"].values())
+        if any(by_label[label].weight for by_label in of_judge["corrected"].values())
         else figures["differences"][label]
         for label in scheme.names
     }
-    return found | {"corrected_differences": differences, "links": len(links)}
+    return of_judge | {"corrected_differences": differences, "links": len(links)}
 
 
 def _tables(
-    name: str, key: str, found: Mapping[str, Any], figures: Mapping[str, Any], who: str
+    name: str, key: str, of_judge: Mapping[str, Any], figures: Mapping[str, Any], who: str
 ) -> list[Table]:
-    if found["uncorrected"]:
+    if of_judge["uncorrected"]:
         return []
     alone = f"{who.capitalize()} alone"
     shares, gaps = list[list[Cell]](), list[list[Cell]]()
-    for model, by_label in found["corrected"].items():
+    for model, by_label in of_judge["corrected"].items():
         for label, of_label in by_label.items():
             both = map(Share, (figures["by_model"][model].labels[label], of_label.corrected))
             judged = None if of_label.judge is None else f"{of_label.judge:.1%}"
             shares.append([model, label, *both, judged, f"{of_label.weight:.2f}"])
-    for label, of_label in found["corrected_differences"].items():
+    for label, of_label in of_judge["corrected_differences"].items():
         for d, theirs in zip(of_label, figures["differences"][label], strict=True):
             cells = (
                 cell for test in (theirs, d) for cell in (Share(test.estimate), p_text(test.p))
@@ -169,7 +173,7 @@ def _tables(
     tables = [
         Table(
             key=f"corrected-by-{key}",
-            title=f"Shares of all {found['links']:,} links, with the model {name} as judge",
+            title=f"Shares of all {of_judge['links']:,} links, with the model {name} as judge",
             columns=["Model", "Label", alone, "Corrected", "The judge alone", "λ"],
             rows=shares,
             note="Prediction-powered inference: the judge's labels of all the links, corrected by "
@@ -193,69 +197,71 @@ def _tables(
     return [table for table in tables if table.rows]
 
 
-def _lead(
-    name: str, test: Replacement, found: Mapping[str, Any], label: str, who: str
-) -> list[str]:
-    said = f"The model {name} cannot be tested as a rater yet: {test.reason}."
+def _lead(name: str, test: AltTest, of_judge: Mapping[str, Any], label: str, who: str) -> list[str]:
+    text = f"The model {name} cannot be tested as a rater yet: {test.reason}."
     if test.winning_rate is not None:
         may = "passes" if test.passes else "fails"
-        said = f"The model {name} {may} the test to replace a rater"
-        said += f" (winning rate {test.winning_rate:.2f})."
-    if refused := found["refused"]:
-        asked = refused + sum(found["labels"].values())
-        said += f" It gave no label for {refused:,} of {counted(asked, 'item')}."
-    shares = {model: by_label[label].corrected for model, by_label in found["corrected"].items()}
-    each = "; ".join(f"{m}, {cell_text(Share(share))}" for m, share in shares.items() if share.n)
-    if each and not any(
-        round(by_label[label].weight, 2) for by_label in found["corrected"].values()
+        text = f"The model {name} {may} the test to replace a rater"
+        text += f" (winning rate {test.winning_rate:.2f})."
+    if refused := of_judge["refused"]:
+        asked = refused + sum(of_judge["labels"].values())
+        text += f" It gave no label for {refused:,} of {counted(asked, 'item')}."
+    shares = {model: by_label[label].corrected for model, by_label in of_judge["corrected"].items()}
+    by_model = "; ".join(
+        f"{m}, {cell_text(Share(share))}" for m, share in shares.items() if share.n
+    )
+    if by_model and not any(
+        round(by_label[label].weight, 2) for by_label in of_judge["corrected"].values()
     ):
-        said += f" Its labels do not predict those of {who}, and add nothing to the share {label}."
-    elif each:
-        said += f" With its labels of all the links, corrected by those of {who}, {label}: {each}."
-    elif found["uncorrected"]:
-        said += f" It corrects no share, as {found['uncorrected']}."
-    return [" ".join(filter(None, [said, found["warning"]]))]
+        text += f" Its labels do not predict those of {who}, and add nothing to the share {label}."
+    elif by_model:
+        text += (
+            f" With its labels of all the links, corrected by those of {who}, {label}: {by_model}."
+        )
+    elif of_judge["uncorrected"]:
+        text += f" It corrects no share, as {of_judge['uncorrected']}."
+    return [" ".join(filter(None, [text, of_judge["warning"]]))]
 
 
-def _methods(name: str, study: Collected, test: Replacement, found: Mapping[str, Any]) -> str:
-    made = study.design.judge(name)
-    labelled = counted(sum(found["labels"].values()), "item")
+def _methods(name: str, study: Collected, test: AltTest, of_judge: Mapping[str, Any]) -> str:
+    record = study.design.judge(name)
+    labelled = counted(sum(of_judge["labels"].values()), "item")
     text = f"We imported the labels of the model {name} for {labelled}."
-    if made:
+    if record:
         how = (
-            f"served as {made.revision}"
-            if made.family == "served"
-            else f"revision {made.revision}, {made.dtype}"
+            f"served as {record.revision}"
+            if record.family == "served"
+            else f"revision {record.revision}, {record.dtype}"
         )
         saw = (
             "the item, with a statement for each label"
-            if made.family == "nli"
+            if record.family == "nli"
             else "what raters saw"
         )
-        text = f"The model {made.model} ({how}) was given {saw}, and labelled {labelled}."
-        if found["refused"]:
-            text += f" It gave no label for {found['refused']:,}."
+        text = f"The model {record.model} ({how}) was given {saw}, and labelled {labelled}."
+        if of_judge["refused"]:
+            text += f" It gave no label for {of_judge['refused']:,}."
     if test.winning_rate is not None:
         text += (
             f" Its winning rate over {counted(test.raters, 'rater')} was "
             f"{test.winning_rate:.2f}, and its advantage {test.advantage:.2f}."
         )
-    if (agreed := found.get("follow_up")) and agreed.n:
+    if (agreed := of_judge.get("follow_up")) and agreed.n:
         text += f" Its follow-up answer was the raters' in {agreed.value:.1%}"
         text += f" of {counted(agreed.n, 'item')}."
-    return " ".join(filter(None, [text, found["warning"]]))
+    return " ".join(filter(None, [text, of_judge["warning"]]))
 
 
-def _citations(tests: Iterable[Replacement], found: Iterable[Mapping[str, Any]]) -> list[str]:
-    said = ["These are model-labelled, and enter no agreement between raters."]
+def _citations(tests: Iterable[AltTest], judges: Iterable[Mapping[str, Any]]) -> list[str]:
+    sentences = ["These are model-labelled, and enter no agreement between raters."]
     if tested := [test for test in tests if test.winning_rate is not None]:
-        said.append(
+        sentences.append(
             "Winning rate and advantage are those of the alternative annotator test (Calderon et "
             f"al. 2025), with ε = {tested[0].epsilon}."
         )
-    if any(judge["corrected"] for judge in found):
-        said.append(
+    if any(judge["corrected"] for judge in judges):
+        sentences.append(
             "Corrected shares are by prediction-powered inference with power tuning "
             "(Angelopoulos et al. 2023)."
         )
-    return said
+    return sentences

@@ -36,8 +36,8 @@ def majority(labels: Iterable[str]) -> str | None:
 
 def item_label(judged: JudgedItem) -> str | None:
     """The adjudicated label, else the raters'."""
-    given = (response["label"] for response in judged.responses.values())
-    return judged.decision["label"] if judged.decision else majority(given)
+    labels = (response["label"] for response in judged.responses.values())
+    return judged.decision["label"] if judged.decision else majority(labels)
 
 
 def item_follow_up(judged: JudgedItem) -> str | None:

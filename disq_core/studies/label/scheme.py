@@ -87,7 +87,7 @@ def read_scheme(lines: Sequence[str] = (), follow_up: str = "") -> Scheme:
 
 
 def _own_labels(lines: Sequence[str]) -> tuple[Label, ...]:
-    parts = [found.groups("") for line in lines if (found := _LINE.fullmatch(line.strip()))]
+    parts = [match.groups("") for line in lines if (match := _LINE.fullmatch(line.strip()))]
     if run_on := [name for name, *_ in parts if re.search(r"\[.\]", name)]:
         raise DisqError(f"In {run_on[0][:60]!r}, put a colon between the key and the definition.")
     _check_names([name for name, *_ in parts], "labels")
@@ -118,8 +118,8 @@ def _own_labels(lines: Sequence[str]) -> tuple[Label, ...]:
 
 
 def _follow_up(text: str, names: Sequence[str]) -> FollowUp:
-    said, _, rest = text.partition(":")
-    if not (label := _among(names, said)) or len(text) > _LONGEST_TEXT:
+    typed, _, rest = text.partition(":")
+    if not (label := _among(names, typed)) or len(text) > _LONGEST_TEXT:
         raise DisqError(
             f"A follow-up begins with one of the labels, as in “{names[-1]}: first reason, second "
             f"reason”, and has at most {_LONGEST_TEXT} characters."

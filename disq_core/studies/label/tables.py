@@ -20,15 +20,15 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
         if part.labels[first].n
     }
     ranked = sorted(shares, key=lambda name: (name == ALL, -(shares[name].value or 0)))
-    each = "; ".join(f"{name}, {cell_text(Share(shares[name]))}" for name in ranked)
-    said = [f"Labelled {first}: {each}."] if shares else []
+    by_model = "; ".join(f"{name}, {cell_text(Share(shares[name]))}" for name in ranked)
+    sentences = [f"Labelled {first}: {by_model}."] if shares else []
     tested = [d for d in figures["differences"][first] if d.p is not None]
     for d in (d for d in tested if d.p < LEVEL):
         ahead, behind = (d.first, d.second)[:: 1 if d.estimate.value > 0 else -1]
-        said.append(f"The share is higher for {ahead} than for {behind} (p {p_words(d.p)}).")
-    if tested and len(said) == 1:
-        said.append("No two models differ in that beyond chance.")
-    return said
+        sentences.append(f"The share is higher for {ahead} than for {behind} (p {p_words(d.p)}).")
+    if tested and len(sentences) == 1:
+        sentences.append("No two models differ in that beyond chance.")
+    return sentences
 
 
 def p_words(p: float) -> str:
@@ -130,7 +130,7 @@ def _flags(figures: Mapping[str, Any]) -> Table:
             [
                 model, flag, check.label, check.precision.n, Share(check.precision),
                 Share(check.base_rate), Share(check.gain), Share(check.recall),
-                _reading(check.gain),
+                _evidence(check.gain),
             ]
             for model, checks in figures["flags"].items()
             for flag, check in checks.items()
@@ -141,7 +141,7 @@ def _flags(figures: Mapping[str, Any]) -> Table:
     )  # fmt: skip
 
 
-def _reading(gain: Estimate) -> str:
+def _evidence(gain: Estimate) -> str:
     if gain.low is None or gain.high is None:
         return "too few labels"
     return "predicts it" if gain.low > 0 else "points away" if gain.high < 0 else "no evidence"

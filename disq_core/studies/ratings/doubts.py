@@ -25,8 +25,8 @@ _END_OF_STEM = re.compile(r'(?<=\w)\s*[?:\["“]| - ')
 def named_raters(headers: Iterable[str]) -> list[str]:
     """Those such as rater1 and coder_ann, if there are several."""
     names = (header for header in headers if len(header.split()) < 4 and "?" not in header)
-    found = [header for header in names if _A_RATER.search(header_key(header))]
-    return found if len(found) > 1 else []
+    raters = [header for header in names if _A_RATER.search(header_key(header))]
+    return raters if len(raters) > 1 else []
 
 
 def check_wide(name: str, grid: Cells, item: str | None, *, headed_as_item: bool) -> None:

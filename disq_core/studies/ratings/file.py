@@ -12,7 +12,7 @@ from disq_core.files.cells import name_key
 from disq_core.files.headers import header_key, recognise
 from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
-from disq_core.report.agreement import agreement_tables, reliability_table, replacement_table
+from disq_core.report.agreement import agreement_tables, alt_test_table, reliability_table
 from disq_core.report.table import Table, counted, some_of
 from disq_core.statistics.agreement import (
     LEVELS,
@@ -21,8 +21,8 @@ from disq_core.statistics.agreement import (
     label_name,
     measure_agreement,
 )
+from disq_core.statistics.alt_test import EPSILON, AltTest, alt_test
 from disq_core.statistics.reliability import Reliability, reliabilities
-from disq_core.statistics.replacing import EPSILON, Replacement, replacement_test
 from disq_core.studies.label.labels import BROKEN
 from disq_core.studies.ratings.layout import (
     COUNTS,
@@ -51,11 +51,11 @@ class FileAgreement:
     notes: tuple[str, ...]
     layouts: tuple[Arrangement, ...]
     by_rater: Mapping[str, Reliability]
-    models: Mapping[str, Replacement]
+    models: Mapping[str, AltTest]
 
     def tables(self) -> list[Table]:
         head, *rest = agreement_tables(self.agreement)
-        more = [replacement_table(self.models), reliability_table(self.by_rater, {})]
+        more = [alt_test_table(self.models), reliability_table(self.by_rater, {})]
         return [head, *(table for table in more if table.rows), *rest]
 
 
@@ -79,19 +79,19 @@ def file_agreement(
     values, scale = read_scale(ratings, level, order, notes)
     by_key = _items([rating for rating in ratings if rating.text in values], values, notes)
     items, named = list(by_key.values()), all(layout.kind != COUNTS for layout in layouts)
-    found = measure_agreement(items, level=level, labels=scale, seed=seed, pairs=named)
+    agreement = measure_agreement(items, level=level, labels=scale, seed=seed, pairs=named)
     tests = {}
     if models:
         if not named:
             raise DisqError(
                 f"{file.name} counts raters, and names none that a model could replace."
             )
-        said = _by_models(models, ratings, by_key, level, order, notes)
-        for name, by_item in said.items():
+        by_model = _by_models(models, ratings, by_key, level, order, notes)
+        for name, by_item in by_model.items():
             both = ((by_key[key].labels, label) for key, label in by_item.items())
-            tests[name] = replacement_test(both, epsilon, interval=level == "interval")
-    by_rater = reliabilities(items, seed, _seconds(ratings)) if named and found.alpha.n else {}
-    return FileAgreement(found, tuple(dict.fromkeys(notes)), tuple(layouts), by_rater, tests)
+            tests[name] = alt_test(both, epsilon, interval=level == "interval")
+    by_rater = reliabilities(items, seed, _seconds(ratings)) if named and agreement.alpha.n else {}
+    return FileAgreement(agreement, tuple(dict.fromkeys(notes)), tuple(layouts), by_rater, tests)
 
 
 def _read(
@@ -107,8 +107,8 @@ def _read(
         if chosen.of_models and (labels := [h for h in layout.grid if header_key(h) == "label"]):
             model = PurePath(member.name).stem
             notes.append(f"No model is named, so only {labels[0]!r} is read, as that of {model}.")
-            found = _ratings(replace(layout, grid=labels[:1]), notes)
-            ratings += (rating._replace(rater=model) for rating in found)
+            of_model = _ratings(replace(layout, grid=labels[:1]), notes)
+            ratings += (rating._replace(rater=model) for rating in of_model)
         else:
             notes.append(layout.description())
             ratings += _ratings(layout, notes)
@@ -138,41 +138,41 @@ def _by_models(
     own_notes: list[str] = []
     ratings, _ = _read(file, Choices(of_models=True), order, own_notes)
     values, _ = read_scale([*people, *ratings], level, order, [])
-    said: dict[str, dict[Hashable, Hashable]] = defaultdict(dict)
+    by_model: dict[str, dict[Hashable, Hashable]] = defaultdict(dict)
     by_doc = any(isinstance(key, tuple) for key in items)
     for row, item, model, text, units in ratings:
         key = (item, units.get("documents")) if by_doc else item
         label = values.get(text, text)
-        if key in items and said[model].setdefault(key, label) != label:
+        if key in items and by_model[model].setdefault(key, label) != label:
             raise DisqError(
                 f"{row.place}: {model!r} has two different labels for the item {item!r}."
             )
-    if not said:
+    if not by_model:
         raise DisqError(f"{file.name} has none of the raters' items. Give both files the same ids.")
     used = {label for item in items.values() for label in item.labels.values()}
     if level != "interval" and (
-        odd := {x for by_item in said.values() for x in by_item.values()} - used
+        odd := {x for by_item in by_model.values() for x in by_item.values()} - used
     ):
         own_notes.append(f"No rater gave these labels: {some_of(sorted(map(label_name, odd)))}.")
     notes += [f"{file.name}: {note}" for note in own_notes]
-    return said
+    return by_model
 
 
 def _seconds(ratings: Sequence[GivenRating]) -> dict[str, list[float]]:
     """Where a row is a rating, and has its time."""
     header = recognise(list(ratings[0].row.cells), {"seconds": _SECONDS}).get("seconds")
-    found = defaultdict(list)
+    by_rater = defaultdict(list)
     for rating in ratings if header and len({id(r.row) for r in ratings}) == len(ratings) else ():
         if (seconds := as_number(cell(rating.row, header))) is not None:
-            found[rating.rater].append(seconds)
-    return found
+            by_rater[rating.rater].append(seconds)
+    return by_rater
 
 
 def _ratings(layout: Arrangement, notes: list[str]) -> Iterator[GivenRating]:
-    columns, given, total = layout.columns, layout.sheet.rows, 0
-    rows = [row for row in given if cell(row, columns.get("counted")).lower() != "false"]
-    if len(rows) < len(given):
-        notes.append(f"Left out {counted(len(given) - len(rows), 'row')} marked as not counted.")
+    columns, all_rows, total = layout.columns, layout.sheet.rows, 0
+    rows = [row for row in all_rows if cell(row, columns.get("counted")).lower() != "false"]
+    if len(rows) < len(all_rows):
+        notes.append(f"Left out {counted(len(all_rows) - len(rows), 'row')} marked as not counted.")
     for row in rows:
         name = normalize(
             "NFKC", cell(row, columns.get("rater" if layout.kind == IN_ROWS else "item"))

@@ -1,4 +1,4 @@
-"""Which columns of a table of ratings hold what. Where two readings are possible, it asks."""
+"""Which columns of a table of ratings hold what. Where two layouts are possible, it asks."""
 
 import math
 import re
@@ -171,13 +171,13 @@ def _last_column(name: str, columns: Mapping[str, str], free: Sequence[str]) -> 
 
 
 def _matching(name: str, wanted: Sequence[str], headers: Sequence[str]) -> list[str]:
-    found = []
+    matched = []
     for pattern in wanted:
         begun = [h for h in headers if pattern.endswith("*") and h.startswith(pattern[:-1])]
         if not (begun or pattern in headers):
             raise DisqError(f"{name}: no column of ratings is headed {pattern!r}.")
-        found += [pattern] if pattern in headers else begun
-    return list(dict.fromkeys(found))
+        matched += [pattern] if pattern in headers else begun
+    return list(dict.fromkeys(matched))
 
 
 def _evident(sheet: Sheet, columns: Mapping[str, str], free: Sequence[str]) -> str:
@@ -201,8 +201,8 @@ def _with_grid(
     if rest and not (is_headed or layout.tool) and _names_rows(rest[0], cells, chosen.headed):
         layout, rest = replace(layout, columns={**layout.columns, key: rest[0]}), rest[1:]
     filled = [h for h in rest if any(cells[h]) and not (h in _INDEX and _counts_rows(cells[h]))]
-    given = [header for header in filled if not _DERIVED.fullmatch(header_key(header))]
-    grid = {header: cells[header] for header in (given if len(given) > 1 else filled)}
+    underived = [header for header in filled if not _DERIVED.fullmatch(header_key(header))]
+    grid = {header: cells[header] for header in (underived if len(underived) > 1 else filled)}
     if chosen.of_models and grid and layout.columns.get("item"):
         return replace(layout, grid=list(grid))
     if len(grid) < 2:

@@ -51,10 +51,14 @@ def opened(sheet: Sheet, *, is_plain_table: bool) -> ToolFile:
     """Any other table stays as it is. Times in the first column make it a Google form, unless its
     headers show that it `is_plain_table`."""
     headers = set(sheet.headers)
-    if found := annotations(sheet):
-        rated = _without(found.sheet, "no annotation", lambda c: not display(c.get(found.rater)))
-        labels = ("label",) if "label" in found.labels else found.labels
-        return ToolFile(rated, "Label Studio", "long", {"item": "id", "rater": found.rater}, labels)
+    if annotated := annotations(sheet):
+        rated = _without(
+            annotated.sheet, "no annotation", lambda c: not display(c.get(annotated.rater))
+        )
+        labels = ("label",) if "label" in annotated.labels else annotated.labels
+        return ToolFile(
+            rated, "Label Studio", "long", {"item": "id", "rater": annotated.rater}, labels
+        )
     if {"_task_hash", "answer"} <= headers:
         return _prodigy(sheet)
     if {"HITId", "WorkerId"} <= headers:
@@ -91,23 +95,23 @@ def _without(sheet: Sheet, why: str, unwanted: Callable[[Mapping[str, Any]], boo
 
 def _mturk_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
     """A form may come whole as JSON, and a group of buttons as true or false for each option."""
-    found, whole = dict(cells), embedded_json(cells.get("Answer.taskAnswers"))
+    flat, whole = dict(cells), embedded_json(cells.get("Answer.taskAnswers"))
     if isinstance(whole, list) and whole and isinstance(whole[0], dict):
-        del found["Answer.taskAnswers"]
+        del flat["Answer.taskAnswers"]
         for name, value in whole[0].items():
             parts = value.items() if isinstance(value, dict) else [("", value)]
-            found |= {f"Answer.{name}.{part}".rstrip("."): value for part, value in parts}
+            flat |= {f"Answer.{name}.{part}".rstrip("."): value for part, value in parts}
     groups: dict[str, list[str]] = {}
-    for name, value in list(found.items()):
+    for name, value in list(flat.items()):
         *group, option = name.split(".")
         if group[:1] == ["Answer"] and group[1:] and display(value).lower() in ("true", "false"):
             if option == "on":
                 option = group.pop()
-            ticked = display(found.pop(name)).lower() == "true"
+            ticked = display(flat.pop(name)).lower() == "true"
             groups.setdefault(".".join([*group, "choice"][:2]), []).extend(
                 [option] if ticked else []
             )
-    return found | {name: "#".join(options) for name, options in groups.items()}
+    return flat | {name: "#".join(options) for name, options in groups.items()}
 
 
 def _google_form(sheet: Sheet) -> ToolFile:

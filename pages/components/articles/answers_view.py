@@ -33,9 +33,13 @@ def answers_view(user: User, article: Article, question: AnchorQuestion) -> None
         columns["Raters"] = _raters(list(answered.picks.values()))
     if answered.decided is not None:
         columns["Adjudicated"] = dict.fromkeys(answered.decided or (NO_ANSWER,), "<b>✓</b>")
-    found = [(r, p[key]) for r, p in predictions_on(user, [key]) if r.settings["condition"] == FULL]
+    predicted = [
+        (r, p[key]) for r, p in predictions_on(user, [key]) if r.settings["condition"] == FULL
+    ]
     replies = []
-    for name, (run, prediction) in zip(finder_names([r for r, _ in found]), found, strict=True):
+    for name, (run, prediction) in zip(
+        finder_names([r for r, _ in predicted]), predicted, strict=True
+    ):
         columns[f"{name} "] = _model(prediction, run.provenance.threshold)
         if prediction.failed:
             replies.append(f"{name} named no sentence after the anchor: {prediction.reply}")

@@ -7,9 +7,9 @@ from disq_core.dcqa.finder.tables import finder_tables
 from disq_core.dcqa.material import CONDITIONS, Material
 from disq_core.report.table import Table, counted
 from disq_workflows.access import User
-from disq_workflows.jobs.finding import FinderSpec
+from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.queue import progress_text, start_once
-from disq_workflows.records import FINDING, Dataset, Run, Study
+from disq_workflows.records import FINDER, Dataset, Run, Study
 from disq_workflows.runs.finders import evaluate_runs, finder_names, finder_warnings, seen_articles
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.questions import save_questions
@@ -36,8 +36,8 @@ def finder_view(user: User, source: Dataset | Study, material: Material) -> None
         _save(user, source)
     else:
         with guard():
-            _start(user, source, list_runs(user, FINDING))
-        runs = [run for run in list_runs(user, FINDING) if run.dataset_id == source.id]
+            _start(user, source, list_runs(user, FINDER))
+        runs = [run for run in list_runs(user, FINDER) if run.dataset_id == source.id]
         for run in runs:
             run_status(user, run)
         if finished := [run for run in runs if run.done == run.size]:

@@ -16,7 +16,7 @@ from disq_workflows.data.datasets import list_datasets
 from disq_workflows.jobs.dry_run import run_cost
 from disq_workflows.jobs.queue import progress_text, start_once
 from disq_workflows.jobs.registry import JOBS
-from disq_workflows.records import FINDING, JUDGING, PROBING, QUESTIONS, Dataset, Run
+from disq_workflows.records import FINDER, JUDGING, PROBING, QUESTIONS, Dataset, Run
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.runs.own_pairs import check_models
 from pages.components.choice import pick
@@ -141,6 +141,6 @@ def _open_judge(run: Run) -> None:
 
 _VIEWS: dict[str, Callable[[Run], None]] = {
     PROBING: open_pair,
-    FINDING: _open_finder,
+    FINDER: _open_finder,
     JUDGING: _open_judge,
 }

@@ -88,19 +88,19 @@ def study_page(study: Study) -> str:
     return "anchor_questions" if "dataset" in study.contract.sources else "label"
 
 
-def _framed(given: Mapping[str, str]) -> Response:
+def _framed(query: Mapping[str, str]) -> Response:
     """Inside another site's frame a browser keeps no cookie, so the task opens in a tab.
 
     MTurk's ExternalQuestion has no button of its own: the frame must post the assignment.
     """
     text = "This task opens in a tab of its own."
-    if "turksubmitto" not in given:
+    if "turksubmitto" not in query:
         return _page(text, 200, _NEW_TAB)
-    if (site := given["turksubmitto"].rstrip("/")) not in _MTURK:
+    if (site := query["turksubmitto"].rstrip("/")) not in _MTURK:
         return _page("This task cannot be submitted: its address is not MTurk's.", 400)
     form = (
         f'<form method="post" action="{site}/mturk/externalSubmit">'
-        f'<input type="hidden" name="assignmentId" value="{escape(given.get("assignmentid", ""))}">'
+        f'<input type="hidden" name="assignmentId" value="{escape(query.get("assignmentid", ""))}">'
         '<p><label>Completion code <input name="code" required></label> '
         "<button>Submit</button></p></form>"
     )
@@ -109,17 +109,17 @@ def _framed(given: Mapping[str, str]) -> Response:
 
 def _join(request: Request) -> Response:
     token = request.path_params["token"]
-    given = {name.lower(): value.strip() for name, value in request.query_params.items()}
+    query = {name.lower(): value.strip() for name, value in request.query_params.items()}
     # A platform that only previews the link leaves its placeholder, such as {{%…%}}, unfilled.
-    ids = {p: given[n] for n, p in _WORKER_PARAMETERS.items() if given.get(n, "{")[:1] not in "{$"}
+    ids = {p: query[n] for n, p in _WORKER_PARAMETERS.items() if query.get(n, "{")[:1] not in "{$"}
     try:
         study, stands = linked_study(database(), token)
         if study is None:
             return _page(_INVALID, 403)
-        if given.get("assignmentid") == "ASSIGNMENT_ID_NOT_AVAILABLE":
+        if query.get("assignmentid") == "ASSIGNMENT_ID_NOT_AVAILABLE":
             return _page("Accept the task first, and then open this link again.", 200)
         if request.headers.get("sec-fetch-dest") in ("iframe", "frame"):
-            return _framed(given)
+            return _framed(query)
         if not ids and not stands:
             return _page(f"{REVOKED} If you have joined, enter your id.", 403, _ASK_ID)
         if not ids or request.method == "HEAD":

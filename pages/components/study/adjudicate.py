@@ -23,12 +23,12 @@ _LISTED = 500
 
 
 def adjudicate_view(user: User, study: Study) -> None:
-    found = {dispute.item_id: dispute for dispute in disagreements(user, study)}
-    if not found:
+    disputes = {dispute.item_id: dispute for dispute in disagreements(user, study)}
+    if not disputes:
         notice("There is nothing to adjudicate: no two raters differ on an item so far.")
         return
     with st.container(horizontal_alignment="center"), st.container(width=820):
-        _settle(user, study, found, [])
+        _settle(user, study, disputes, [])
         aside(
             "Your decision is stored beside the responses and becomes the item's own. "
             "Agreement is always computed from the responses alone."
@@ -36,8 +36,10 @@ def adjudicate_view(user: User, study: Study) -> None:
 
 
 @st.fragment
-def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: list[int]) -> None:
-    """`found` and `decided` outlive the fragment's reruns, so a key press reads one item only."""
+def _settle(
+    user: User, study: Study, disputes: dict[int, Disagreement], decided: list[int]
+) -> None:
+    """`disputes` and `decided` outlive the fragment's reruns, so a key press reads one item only."""
     kind = study.contract
 
     def handle(event: Event) -> None:
@@ -45,28 +47,28 @@ def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: l
             return
         item_id, value = event["ticket"][0], event.get("value")
         try:
-            value = adjudicate(user, study, item_id, value, found[item_id])
+            value = adjudicate(user, study, item_id, value, disputes[item_id])
         except DecidedMeanwhileError as error:
-            found[item_id] = replace(found[item_id], decision=error.decision)
+            disputes[item_id] = replace(disputes[item_id], decision=error.decision)
             go(item=item_id)
             raise
-        found[item_id] = replace(found[item_id], decision=value)
+        disputes[item_id] = replace(disputes[item_id], decision=value)
         if value is None:
             go(item=item_id)
             decided[:] = [other for other in decided if other != item_id]
         else:
             go(
                 item=next(
-                    (n for n, dispute in found.items() if n > item_id and not dispute.decision),
+                    (n for n, dispute in disputes.items() if n > item_id and not dispute.decision),
                     None,
                 )
             )
             decided.append(item_id)
 
-    waiting = [item_id for item_id, dispute in found.items() if not dispute.decision]
+    waiting = [item_id for item_id, dispute in disputes.items() if not dispute.decision]
     titles: dict[int | None, str] = {} if waiting else {None: "Look at a decided item…"}
-    listed = {*waiting[:_LISTED], *list(found)[:_LISTED], *decided[-_LISTED:]}
-    for number, (item_id, dispute) in enumerate(found.items(), 1):
+    listed = {*waiting[:_LISTED], *list(disputes)[:_LISTED], *decided[-_LISTED:]}
+    for number, (item_id, dispute) in enumerate(disputes.items(), 1):
         if item_id in listed or str(item_id) == st.query_params.get("item"):
             state = (
                 f"decided: {kind.responses.describe(dispute.decision)}"
@@ -77,20 +79,20 @@ def _settle(user: User, study: Study, found: dict[int, Disagreement], decided: l
     chosen = pick(
         "Item", "item", titles, default=next(iter(waiting), None), label_visibility="collapsed"
     )
-    last = chosen if chosen and found[chosen].decision else next(reversed(decided), None)
+    last = chosen if chosen and disputes[chosen].decision else next(reversed(decided), None)
     data: dict[str, Any] = {
         "kind": study.kind,
         "ticket": None,
         "undo": [last, 0] if last else None,
         "notices": [],
-        "status": f"{len(found) - len(waiting):,} of {len(found):,} decided",
-        "fraction": 1 - len(waiting) / len(found),
+        "status": f"{len(disputes) - len(waiting):,} of {len(disputes):,} decided",
+        "fraction": 1 - len(waiting) / len(disputes),
     }
     with guard():
         if chosen is None:
             data["panel"] = {"title": "All decided", "text": "The report uses these decisions."}
         else:
-            dispute = found[chosen]
+            dispute = disputes[chosen]
             data |= {
                 "ticket": [chosen, dispute.decision and kind.responses.describe(dispute.decision)],
                 "shown": shown_item(user, study, chosen),

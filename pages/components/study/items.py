@@ -21,10 +21,10 @@ def items_view(user: User, study: Study) -> None:
     if not everything:
         notice("No item has a label yet.")
         return
-    found = _filtered(everything)
-    aside(f"{len(found):,} of {counted(len(everything), 'labelled item')}")
-    page = st.pagination(-(-len(found) // PAGE)) if len(found) > PAGE else 1
-    for number, labelled in enumerate(found[(page - 1) * PAGE : page * PAGE]):
+    listed = _filtered(everything)
+    aside(f"{len(listed):,} of {counted(len(everything), 'labelled item')}")
+    page = st.pagination(-(-len(listed) // PAGE)) if len(listed) > PAGE else 1
+    for number, labelled in enumerate(listed[(page - 1) * PAGE : page * PAGE]):
         with st.container(border=True, gap="small"):
             st.html(_card(labelled))
             with st.container(horizontal=True):
@@ -87,7 +87,7 @@ def _card(labelled: LabelledItem) -> str:
         for side in (1, 2)
     )
     facts = {"raters": " / ".join(labelled.given), "answered by": ", ".join(labelled.models)}
-    facts |= {f"the model {name} says": said for name, said in labelled.judges.items()}
+    facts |= {f"the model {name} says": label for name, label in labelled.judges.items()}
     listed = " ".join(
         f"<span>{escape(name)}: {tag('b', text)}</span>" for name, text in facts.items() if text
     )

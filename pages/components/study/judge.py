@@ -81,19 +81,19 @@ def _start(user: User, study: Study) -> None:
 
 
 def _judges(user: User, study: Study) -> None:
-    found = judges.list_judges(user, study)
-    if not found:
+    standings = judges.list_judges(user, study)
+    if not standings:
         aside("None yet. A judge works in the background, and you can close this page.")
-    for number, judge in enumerate(found):
+    for number, judge in enumerate(standings):
         with st.container(border=True, gap="small", key=f"judge-{number}"):
             _card(user, study, judge, number)
 
 
 def _card(user: User, study: Study, judge: judges.JudgeStanding, number: int) -> None:
-    given = f" · {counted(judge.labelled, 'label')}"
+    counts = f" · {counted(judge.labelled, 'label')}"
     if judge.unlabelled:
-        given += f", and none for {counted(judge.unlabelled, 'item')}"
-    st.html(tag("b", judge.name) + tag("span", given, "disq-muted"))
+        counts += f", and none for {counted(judge.unlabelled, 'item')}"
+    st.html(tag("b", judge.name) + tag("span", counts, "disq-muted"))
     for warning in dict.fromkeys([judge.warning, *(w for r in judge.runs for w in r.warnings)]):
         if warning:
             notice(warning, "warning")
@@ -128,7 +128,7 @@ def _from_file(user: User, study: Study) -> None:
                 if file is None:
                     raise DisqError("Upload the file of labels first.")
                 count, _, changed = judges.add_model_labels(user, study, model, file, keep=True)
-                said = f"Stored {counted(count, 'label')}. The report has their figures."
-                announce(f"{said} {changed:,} changed. {judges.DISCARDED}" if changed else said)
+                stored = f"Stored {counted(count, 'label')}. The report has their figures."
+                announce(f"{stored} {changed:,} changed. {judges.DISCARDED}" if changed else stored)
                 form.clear()
                 st.rerun()

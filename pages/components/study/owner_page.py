@@ -100,7 +100,9 @@ def _delete(user: User, study: Study) -> None:
 
 
 def _rate_view(user: User, study: Study) -> None:
-    enrolled = next((mine for mine in my_studies(user) if mine.id == study.id), None)
+    enrolled = next(
+        (invitation for invitation in my_studies(user) if invitation.id == study.id), None
+    )
     with st.container(horizontal_alignment="center"), st.container(width=820):
         if enrolled is None:
             st.markdown(

@@ -56,32 +56,32 @@ def raters_view(user: User, study: Study) -> None:
             export_buttons(user, "raters", study, study.name)
 
 
-def _invite(user: User, study: Study, typed: str, made: dict[str, str]) -> str:
-    """Adds the links to those `made`. Returns the names that were refused, to be corrected."""
+def _invite(user: User, study: Study, typed: str, links: dict[str, str]) -> str:
+    """Adds the links to those `links`. Returns the names that were refused, to be corrected."""
     if not (names := [name.strip() for name in typed.splitlines() if name.strip()]):
         raise DisqError("Type a name first. Only you see it; exports use a pseudonym.")
     for name in names:
         with guard():
-            made[name] = whole_link(user, raters.invite(user, study, name)[1])
-    return "\n".join(name for name in names if name not in made)
+            links[name] = whole_link(user, raters.invite(user, study, name)[1])
+    return "\n".join(name for name in names if name not in links)
 
 
 def _invitations(user: User, study: Study) -> None:
-    made = st.session_state.setdefault(f"links-{study.id}", {})
+    links = st.session_state.setdefault(f"links-{study.id}", {})
     form, field = Form(f"invite-{study.id}"), st.container()
     if st.button("Make their links", type="primary"):
         with guard():
-            form.put(_NAMES, _invite(user, study, form.entered.get(_NAMES, ""), made))
+            form.put(_NAMES, _invite(user, study, form.entered.get(_NAMES, ""), links))
     form.field(field.text_area, _NAMES, "", placeholder="One name a line", height=80)
-    for name, url in made.items():
+    for name, url in links.items():
         with st.container(gap=None):
             st.html(tag("b", name))
             st.code(url, language=None, wrap_lines=True)
-    if made:
+    if links:
         aside(
             "Copy the links now: only their hashes are stored. Inviting a name again makes another."
         )
-        if any(host in next(iter(made.values())) for host in ("//127.0.0.1", "//localhost")):
+        if any(host in next(iter(links.values())) for host in ("//127.0.0.1", "//localhost")):
             aside("They work on this computer only. For remote raters, see docs/deployment.md.")
     with st.expander("Prolific or Mechanical Turk"):
         with st.container(horizontal=True):
@@ -119,7 +119,7 @@ def _progress(user: User, study: Study, known: int) -> None:
         if not progress.raters:
             notice("No raters yet. Invite some, or rate yourself under Rate.")
             return
-        each = _headline(user, study, progress.stamp)
+        by_rater = _headline(user, study, progress.stamp)
         checks = [role for role in (QUALIFICATION, ATTENTION) if study.sizes[role]]
         scored = study.contract.responses.parse is not None
         rows: list[list[Cell]] = [
@@ -142,11 +142,11 @@ def _progress(user: User, study: Study, known: int) -> None:
         if any(rater.obstacle == "barred" for rater in progress.raters):
             more += " Barred: what is left is their own work, or on articles that they have met."
         show_tables(Table(title="Raters", columns=columns, rows=rows, note=more.strip()))
-        if any(reliability.agreement.n for reliability in each.values()):
+        if any(reliability.agreement.n for reliability in by_rater.values()):
             names = {rater.pseudonym: rater.name for rater in progress.raters}
-            show_tables(reliability_table(each, names))
+            show_tables(reliability_table(by_rater, names))
             if (
-                reliability := each.get(key := st.query_params.get("rater", ""))
+                reliability := by_rater.get(key := st.query_params.get("rater", ""))
             ) and reliability.confusion:
                 show_tables(confusion_table(names[key], reliability))
 
@@ -154,9 +154,9 @@ def _progress(user: User, study: Study, known: int) -> None:
 def _headline(user: User, study: Study, stamp: object) -> dict[str, Reliability]:
     """In a large study under way, it takes no more than a twentieth of the server's time."""
     key = f"headline-{study.id}"
-    before, text, each, rest_until = st.session_state.get(key, (None, "", {}, 0.0))
+    before, text, by_rater, rest_until = st.session_state.get(key, (None, "", {}, 0.0))
     if stamp != before and (began := time.monotonic()) >= rest_until:
-        agreement, each = study_agreement(user, study), rater_reliability(user, study)
+        agreement, by_rater = study_agreement(user, study), rater_reliability(user, study)
         took = time.monotonic() - began
         text = f"No agreement yet: {agreement.raw_agreement.reason}."
         if agreement.alpha.n:
@@ -165,9 +165,9 @@ def _headline(user: User, study: Study, stamp: object) -> dict[str, Reliability]
                 f"Raw agreement {cell_text(Share(agreement.raw_agreement))} · Krippendorff's α "
                 f"{cell_text(agreement.alpha)}{why} · on {agreement.alpha.n:,} shared items"
             )
-        st.session_state[key] = (stamp, text, each, began + 20 * took * (took > 0.5))
+        st.session_state[key] = (stamp, text, by_rater, began + 20 * took * (took > 0.5))
     paragraph(text)
-    return dict(each)
+    return dict(by_rater)
 
 
 def _manage(user: User, study: Study, rater: Rater) -> None:

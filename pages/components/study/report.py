@@ -64,7 +64,7 @@ def _next_steps(user: User, study: Study) -> None:
 
 
 def _share(user: User, study: Study) -> None:
-    made = f"co-author-{study.id}"
+    key = f"co-author-{study.id}"
     with st.expander("A link for a co-author"):
         st.caption(
             f"For {SIGN_IN_DAYS} days it opens this study's report, with raters under pseudonyms, "
@@ -72,10 +72,10 @@ def _share(user: User, study: Study) -> None:
         )
         with st.container(horizontal=True):
             if st.button("Make a co-author's link"):
-                st.session_state[made] = whole_link(user, coauthor_path(user, study.id))
+                st.session_state[key] = whole_link(user, coauthor_path(user, study.id))
             if st.button("Revoke this study's co-author links"):
-                st.session_state.pop(made, None)
+                st.session_state.pop(key, None)
                 revoke_coauthors(user, study_id=study.id)
                 notice("They no longer work.", "success")
-        if url := st.session_state.get(made):
+        if url := st.session_state.get(key):
             st.code(url, language=None, wrap_lines=True)

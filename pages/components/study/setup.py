@@ -35,7 +35,7 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
         name = form.field(st.text_input, "Name", usual_name, help="Raters see it.")
         # In a container, so that the fields below keep their place under any source.
         with st.container():
-            chosen, given = choose_source(user, form, kind, base, cloned=clone is not None)
+            chosen, source = choose_source(user, form, kind, base, cloned=clone is not None)
         usual_size = RUNS_SIZE if chosen == "runs" else None
         first, second, third = st.columns(3)
         with first:
@@ -58,12 +58,12 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
         with st.expander("Sample"):
             values |= form.options_of(StudySpec, kind.sources[chosen].options, dict(base))
             values["leave_out"] = form.choices("Leave out the items of", earlier, base.leave_out)
-        spec, sound = choose_labels(form, base.changed(**given or {}))
+        spec, sound = choose_labels(form, base.changed(**source or {}))
         values |= choose_rules(form, spec)
         check_rules, add_checks = choose_checks(user, form, spec, earlier)
     with right, guard():
         spec = spec.changed(size=size or usual_size, raters=raters, **values, **check_rules)
-        if given and sound:
+        if source and sound:
             _preview_and_open(user, form, name, add_checks(spec))
 
 

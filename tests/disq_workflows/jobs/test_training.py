@@ -14,7 +14,7 @@ from disq_core.dcqa.finder.task import NEXT_SENTENCE
 from disq_core.errors import DisqError
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.jobs import runner, training
-from disq_workflows.jobs.finding import FinderSpec
+from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.queue import (
     cancel_run,
     export_run,

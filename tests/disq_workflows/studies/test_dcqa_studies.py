@@ -13,7 +13,7 @@ from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.studies.spec import StudySpec
 from disq_workflows.data.datasets import dataset_material, find_dataset, fix_split, import_corpus
-from disq_workflows.jobs.finding import FinderSpec
+from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.runner import run_now
 from disq_workflows.studies import rating
 from disq_workflows.studies.adjudication import adjudicate, disagreements

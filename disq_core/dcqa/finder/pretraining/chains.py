@@ -103,10 +103,10 @@ def _records(content: Content) -> Iterator[tuple[str, list[_Cluster]]]:
                 raise DisqError(f"{place}: {record.fault or 'this holds no chains'}. {_LAYOUTS}")
         pieces = [_squeezed(str(unit)) for unit in units]
         offsets = [0, *accumulate(map(len, pieces))]
-        found = [_cluster(each, offsets, past_end, place) for each in clusters]
+        placed = [_cluster(spans, offsets, past_end, place) for spans in clusters]
         if not past_end:
             _check_words(text, clusters, place)
-        yield "".join(pieces), found
+        yield "".join(pieces), placed
 
 
 def _check_words(text: str, clusters: list[Any], place: str) -> None:

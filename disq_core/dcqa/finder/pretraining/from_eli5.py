@@ -36,7 +36,7 @@ class Explained:
 
 def read_explained(files: Sequence[SourceFile]) -> list[Explained]:
     """Of several answers, the first is taken: both releases put the best-rated first."""
-    found = []
+    explained = []
     for content in map(Content, files):
         if not content.is_json:
             raise DisqError(f"{content.name}: this is not JSON or JSON Lines. {_LAYOUTS}")
@@ -44,12 +44,12 @@ def read_explained(files: Sequence[SourceFile]) -> list[Explained]:
             try:
                 if record.fault:
                     raise DisqError(record.fault)
-                found.append(_explained(record.value))
+                explained.append(_explained(record.value))
             except DisqError as error:
                 raise DisqError(f"{content.place(record.line)}: {error}. {_LAYOUTS}") from error
-    if not found:
+    if not explained:
         raise DisqError(f"{files[0].name} holds no questions. {_LAYOUTS}")
-    return found
+    return explained
 
 
 def _explained(record: Any) -> Explained:
@@ -81,13 +81,13 @@ def build_from_eli5(
         raise DisqError(f"The least cosine is from -1 to below 1, not {above}.")
     if length < 2:
         raise DisqError(f"An article needs 2 sentences or more, not {length}.")
-    found = _retrieve(explained, passages)
+    retrieved = _retrieve(explained, passages)
     alike = cosines(
-        [passage.sentences[index] for passage, index in found.values()],
-        [explained[n].answer for n in found],
+        [passage.sentences[index] for passage, index in retrieved.values()],
+        [explained[n].answer for n in retrieved],
     )
     questions, articles = [], []
-    for (n, (passage, index)), cosine in zip(found.items(), alike, strict=True):
+    for (n, (passage, index)), cosine in zip(retrieved.items(), alike, strict=True):
         if cosine <= above:
             continue
         place = random.Random(f"{seed} {n}").randrange(length)
@@ -133,10 +133,10 @@ def _retrieve(
         raise DisqError("The passages hold no words to search.")
     search = bm25s.BM25()
     search.index(sentences, show_progress=False)
-    found = {}
+    best = {}
     for n, words in enumerate(
         bm25s.tokenize([f"{e.question} {e.answer}" for e in explained], **options)
     ):
         if words and explained[n].answer and (scores := search.get_scores(words)).max() > 0:
-            found[n] = places[int(scores.argmax())]
-    return found
+            best[n] = places[int(scores.argmax())]
+    return best

@@ -22,14 +22,14 @@ HOLD_OUT = 0.1
 
 def fingerprints(articles: Iterable[Article]) -> set[str]:
     """Of the articles' sentences, under any case, spacing or punctuation."""
-    found = set()
+    marks = set()
     for article in articles:
         spelled = (re.sub(r"\W", "", sentence).casefold() for sentence in article.sentences)
         telling = [letters for letters in spelled if len(letters) >= _TELLING_LETTERS]
-        found |= {hashlib.sha256(letters.encode()).hexdigest()[:16] for letters in telling}
+        marks |= {hashlib.sha256(letters.encode()).hexdigest()[:16] for letters in telling}
         if not telling:
-            found.add(article.text_hash)
-    return found
+            marks.add(article.text_hash)
+    return marks
 
 
 def among(articles: Iterable[Article], known: Collection[str]) -> list[Article]:
@@ -110,15 +110,15 @@ def plan_stage(
             )
     for apart in [*tests, *([validation] if isinstance(validation, Material) else [])]:
         shared = _shared(articles_of(cases), apart)
-        found = f"{counted(len(shared), 'article')} of {apart.name}"
-        found += f" ({some_of(article.id for article in shared)})"
+        overlap = f"{counted(len(shared), 'article')} of {apart.name}"
+        overlap += f" ({some_of(article.id for article in shared)})"
         if shared and not drop_overlap:
             raise DisqError(
-                f"Training would include {found}. Nothing was trained. To leave them out and "
+                f"Training would include {overlap}. Nothing was trained. To leave them out and "
                 "train on the rest, add --drop-overlap."
             )
         if shared:
-            notes.append(f"Left out {found}.")
+            notes.append(f"Left out {overlap}.")
             cases = without(cases, shared)
     if not cases:
         raise DisqError("Every article is in a test or validation set. Train on another dataset.")

@@ -148,12 +148,14 @@ def train(
 def _check(
     finder: MarkerFinder, cases: Sequence[Case], title: str, report: Reporter
 ) -> list[Prediction]:
-    found: list[Prediction] = []
+    predictions: list[Prediction] = []
     for start in range(0, len(cases), _CHECKED_AT_ONCE):
         report(title, start, len(cases), None)
-        found += finder.find([case.problem for case in cases[start : start + _CHECKED_AT_ONCE]])
-        report(title, len(found), len(cases), None)
-    return found
+        predictions += finder.find(
+            [case.problem for case in cases[start : start + _CHECKED_AT_ONCE]]
+        )
+        report(title, len(predictions), len(cases), None)
+    return predictions
 
 
 def _run(trainer: Trainer, checkpoint: str | None) -> None:

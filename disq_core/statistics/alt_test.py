@@ -26,7 +26,7 @@ class AgainstRater:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Replacement:
+class AltTest:
     """`reason` says what the test lacks; without a rater to leave out, it has no figures."""
 
     epsilon: float
@@ -45,17 +45,20 @@ def check_epsilon(epsilon: float) -> float:
     return epsilon
 
 
-def replacement_test(
+def alt_test(
     items: Iterable[tuple[Mapping[str, Any], Any]], epsilon: float, *, interval: bool = False
-) -> Replacement:
+) -> AltTest:
     """`items` has each one's labels by rater, and the model's label."""
     wins: dict[str, list[tuple[bool, bool]]] = defaultdict(list)
-    shared = [(labels, said) for labels, said in items if len(labels) > 1]
-    for labels, said in shared:
-        given = Counter(labels.values())
+    shared = [(labels, of_model) for labels, of_model in items if len(labels) > 1]
+    for labels, of_model in shared:
+        counts = Counter(labels.values())
         scores = {
-            label: (_score(label, label, given, interval), _score(said, label, given, interval))
-            for label in given
+            label: (
+                _score(label, label, counts, interval),
+                _score(of_model, label, counts, interval),
+            )
+            for label in counts
         }
         for rater, given_label in labels.items():
             person, model = scores[given_label]
@@ -71,9 +74,7 @@ def replacement_test(
             f"the test needs 2 raters (better {ADVISED_RATERS}) who share {LEAST_ITEMS} items "
             f"with the model and with another rater, and no rater shares more than {most}"
         )
-        return Replacement(
-            epsilon=check_epsilon(epsilon), items=len(shared), by_rater={}, reason=why
-        )
+        return AltTest(epsilon=check_epsilon(epsilon), items=len(shared), by_rater={}, reason=why)
     p = np.array(
         [_p_value(outcomes[:, 0] - outcomes[:, 1], epsilon) for outcomes in tested.values()]
     )
@@ -85,7 +86,7 @@ def replacement_test(
     }
     rate = float(np.mean([test.beaten for test in by_rater.values()]))
     few = f"the test wants {ADVISED_RATERS} raters or more with {LEAST_ITEMS} shared items each"
-    return Replacement(
+    return AltTest(
         epsilon=check_epsilon(epsilon),
         winning_rate=rate,
         advantage=float(np.mean([test.advantage for test in by_rater.values()])),
@@ -97,9 +98,9 @@ def replacement_test(
     )
 
 
-def _score(label: Any, left_out: Hashable, given: Counter[Any], interval: bool) -> float:
+def _score(label: Any, left_out: Hashable, counts: Counter[Any], interval: bool) -> float:
     """Against the other raters. Sums rank two labels as their mean or their RMSE would."""
-    others = given - Counter([left_out])
+    others = counts - Counter([left_out])
     if interval:
         return -round(sum(count * (label - other) ** 2 for other, count in others.items()), 9)
     return others[label]

@@ -9,7 +9,7 @@ from db import datasets, runs
 from db.database import Database
 from db.datasets import Dataset
 from db.outputs import predictions
-from db.runs import FINDING, Run
+from db.runs import FINDER, Run
 from disq_core.corpus.records import question_record
 from disq_core.dcqa.finder.answerability import answer_of
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER, load_finder
@@ -47,8 +47,8 @@ def run_cases(connection: Connection, run: Run) -> list[Case]:
     return cases_of(material, spec.condition or FULL, spec.cut)[: run.size]
 
 
-class Finding(Job):
-    name, spec_class, unit = FINDING, FinderSpec, "question"
+class FinderJob(Job):
+    name, spec_class, unit = FINDER, FinderSpec, "question"
     fixed = ("revision", "dtype", "version", "files")
     reuses_finished, on_delete = True, "Its picks also leave the reports of studies."
     elsewhere = (
@@ -63,7 +63,7 @@ class Finding(Job):
         condition = spec.condition or (card.condition if card else FULL)
         cases = cases_of(dataset_material(user, dataset), condition, spec.cut)
         return Plan(
-            job=FINDING,
+            job=FINDER,
             dataset_id=dataset.id,
             spec=spec.changed(condition=condition),
             probe="finder",
@@ -81,7 +81,7 @@ class Finding(Job):
     @staticmethod
     def export(connection: Connection, run: Run, ending: str, out: TextIO) -> None:
         """A row for each question that is done."""
-        cases, found = run_cases(connection, run), predictions.read(connection, run.id)
+        cases, predicted = run_cases(connection, run), predictions.read(connection, run.id)
         origin = {"id": run.id, "model": run.model, "endpoint": None, **run.settings}
         origin |= run.provenance.record()
         origin = {key: value for key, value in origin.items() if key not in ("seen", "tuned_on")}
@@ -90,7 +90,7 @@ class Finding(Job):
             | {"pick": answer_of(prediction, run.provenance.threshold), "gold": plain(case.gold)}
             | plain(prediction)
             | {"run": origin}
-            for case, prediction in zip(cases, found, strict=False)
+            for case, prediction in zip(cases, predicted, strict=False)
         ]
         write_rows(records, ending, out, ("id", "pick"))
 
@@ -117,8 +117,8 @@ class Finding(Job):
             return list(self.model.find(problems)), 0
         return self.cache.step(lambda model: PromptedFinder(model).find(problems))
 
-    def commit(self, connection: Connection, batch: list[Case], found: Any) -> int:
-        predicted, share_reused = found
+    def commit(self, connection: Connection, batch: list[Case], result: Any) -> int:
+        predicted, share_reused = result
         keyed = list(zip((case.key for case in batch), predicted, strict=True))
         predictions.add(connection, self.run.id, self._done, keyed)
         runs.count_reused(connection, self.run.id, round(share_reused * len(batch)))
