@@ -23,7 +23,7 @@ from sqlalchemy import (
 )
 
 from db.schema import articles, datasets, last_versions, pairs, questions
-from db.statements import read_columns
+from db.statements import copy_rows_with, read_columns
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.pair import Event, Pair
 from disq_core.errors import DisqError
@@ -129,9 +129,8 @@ def add_rows(connection: Connection, dataset_id: int, start: int, new: Sequence[
 def copy_rows(connection: Connection, source: int, target: int, *, but: int) -> None:
     """The articles and the pairs, less the pair at the position `but`."""
     for table, skipped in ((pairs, but), (articles, -1)):
-        columns = [literal(target) if c is table.c.dataset_id else c for c in table.c]
-        kept = select(*columns).where(table.c.dataset_id == source, table.c.position != skipped)
-        connection.execute(insert(table).from_select(list(table.c), kept))
+        kept = (table.c.dataset_id == source, table.c.position != skipped)
+        copy_rows_with(connection, table, {"dataset_id": literal(target)}, *kept)
 
 
 def newest(connection: Connection, name: str) -> Dataset:

@@ -23,13 +23,16 @@ from db import runs as run_store
 from db.datasets import event_from, moves, pair_from
 from db.runs import Run
 from db.schema import pairs, results, runs, tallies
-from db.statements import read_columns
+from db.statements import copy_rows_with, in_chunks, read_columns
 from disq_core.corpus.pair import Pair
 from disq_core.probes.answers import THRESHOLD, Answer, Control, ProbedPair
 from disq_core.probes.outcomes import OUTCOME, Outcomes
 from disq_core.probes.packed_links import ceiling_test, listing_columns
 from disq_core.probes.tallies import Index, Layout, PackedTally, Rows, Tallies
 from disq_core.report.plain import plain
+
+Tallied = Mapping[int, tuple[ProbedPair, PackedTally]]
+"""By position."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,12 +76,7 @@ def remaining(connection: Connection, run: Run, limit: int, start: int = 0) -> d
     return {row.position: pair_from(row) for row in connection.execute(query)}
 
 
-def add(
-    connection: Connection,
-    run_id: int,
-    tallied: Mapping[int, tuple[ProbedPair, PackedTally]],
-) -> None:
-    """`tallied` is by position."""
+def add(connection: Connection, run_id: int, tallied: Tallied) -> None:
     rows = [
         {"run_id": run_id, "position": position, "refusal": probed.refusal}
         | {"events": plain(probed.events), "left_out": probed.left_out, "fitted": probed.fitted}
@@ -101,11 +99,7 @@ def _answer_row(answer: Answer) -> dict[str, Any]:
     return vars(answer) | {"controls": list(map(vars, answer.controls))}
 
 
-def replace_tallies(
-    connection: Connection,
-    run_id: int,
-    tallied: Mapping[int, tuple[ProbedPair, PackedTally]],
-) -> None:
+def replace_tallies(connection: Connection, run_id: int, tallied: Tallied) -> None:
     rows = [
         {"run_id": run_id, "position": position, "refused": probed.refusal is not None}
         | listing_columns(probed)
@@ -126,11 +120,10 @@ def carry(connection: Connection, source: Run, target: Run) -> None:
     """To an empty run on any version of the dataset, the results of the pairs that are alike."""
     moved = moves(source.dataset_id, target.dataset_id)
     within = moved.c.new.between(target.start, target.start + target.size - 1)
+    new_place = {"run_id": literal(target.id), "position": moved.c.new}
     for table in (results, tallies):
-        new_place = {"run_id": literal(target.id), "position": moved.c.new}
-        kept = select(*(new_place.get(column.name, column) for column in table.c))
-        kept = kept.where(table.c.run_id == source.id, table.c.position == moved.c.old, within)
-        connection.execute(insert(table).from_select(list(table.c), kept))
+        alike = (table.c.run_id == source.id, table.c.position == moved.c.old, within)
+        copy_rows_with(connection, table, new_place, *alike)
     taken = set(connection.scalars(select(moved.c.old).where(within)))
     left = [position for position in finished(connection, source.id) if position not in taken]
     done = source.done - len(left)
@@ -159,22 +152,20 @@ def read(
     connection: Connection, run: Run, positions: Sequence[int] | None = None
 ) -> Iterator[ProbedPair]:
     """In the file's order."""
-    stored = (results.c.events.label("found"), results.c.answers, results.c.left_out)
+    stored = (results.c.events.label("probed_events"), results.c.answers, results.c.left_out)
     query = _with_pairs(run, results, pairs, *stored, results.c.refusal, results.c.fitted)
     query = query.order_by(results.c.position)
     if positions is None:
         yield from map(_probed, connection.execute(query.execution_options(yield_per=200)))
         return
-    ordered = sorted(positions)
-    for start in range(0, len(ordered), 500):
-        batch = query.where(results.c.position.in_(ordered[start : start + 500]))
-        yield from map(_probed, connection.execute(batch))
+    for in_batch in in_chunks(results.c.position, sorted(positions)):
+        yield from map(_probed, connection.execute(query.where(in_batch)))
 
 
 def _probed(row: Row[Any]) -> ProbedPair:
     return ProbedPair(
         pair=pair_from(row),
-        events=tuple(map(event_from, row.found)),
+        events=tuple(map(event_from, row.probed_events)),
         answers=tuple(
             Answer(**answer | {"controls": tuple(Control(**c) for c in answer["controls"])})
             for answer in row.answers

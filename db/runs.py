@@ -132,15 +132,8 @@ class Run:
 
 def create(connection: Connection, **values: Any) -> int:
     """The run's job starts out cancelled, so that no worker takes it before it is meant to."""
-    empty = {
-        "start": 0,
-        "done": 0,
-        "refused": 0,
-        "questions": 0,
-        "seconds": 0.0,
-        "created_at": time.time(),
-    }
-    query = insert(runs).values(empty | values).returning(runs.c.id)
+    empty = dict.fromkeys(("start", "done", "refused", "questions", "seconds"), 0)
+    query = insert(runs).values(empty | {"created_at": time.time()} | values).returning(runs.c.id)
     run_id: int = connection.execute(query).scalar_one()
     job = {"run_id": run_id, "state": CANCELLED, "urgent": False, "crashes": 0, "message": ""}
     connection.execute(insert(jobs).values(job))

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, insert, literal, select
 from db.datasets import counterpart, moves, pair_from
 from db.runs import Run
 from db.schema import pairs, stars
-from db.statements import change_rows
+from db.statements import change_rows, copy_rows_with
 
 
 class Star(NamedTuple):
@@ -42,9 +42,8 @@ def carry(connection: Connection, source: Run, target: Run) -> None:
     """A corrected pair's links may be gone, so its own star takes their notes."""
     moved = moves(source.dataset_id, target.dataset_id)
     new_place = {"run_id": literal(target.id), "position": moved.c.new}
-    kept = select(*(new_place.get(column.name, column) for column in stars.c))
-    kept = kept.where(stars.c.run_id == source.id, stars.c.position == moved.c.old)
-    connection.execute(insert(stars).from_select(list(stars.c), kept))
+    alike = (stars.c.run_id == source.id, stars.c.position == moved.c.old)
+    copy_rows_with(connection, stars, new_place, *alike)
     changed = select(pairs).where(
         pairs.c.dataset_id == source.dataset_id,
         pairs.c.position.in_(select(stars.c.position).filter_by(run_id=source.id)),
@@ -52,8 +51,8 @@ def carry(connection: Connection, source: Run, target: Run) -> None:
     )
     for row in connection.execute(changed).all():
         if match := counterpart(connection, target.dataset_id, pair_from(row)):
-            old = read(connection, source.id, position=row.position)
-            notes = (
-                (f"(On {s.link}, before a correction) " if s.link else "") + s.note for s in old
-            )
-            put(connection, target.id, match[0], "", " ".join(" ".join(notes).split()))
+            words = []
+            for star in read(connection, source.id, position=row.position):
+                lead = f"(On {star.link}, before a correction) " if star.link else ""
+                words += (lead + star.note).split()
+            put(connection, target.id, match[0], "", " ".join(words))

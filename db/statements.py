@@ -1,15 +1,27 @@
-"""Simple statements, built once for each shape.
+"""Statements that fit any table.
 
-Building a statement costs several times what running it does, and twenty of them lie between a
-rater's key and their next item.
+The simplest are built once for each shape: that costs several times what running them does, and
+twenty of them lie between a rater's key and their next item.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Connection, CursorResult, Select, Table, bindparam, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    CursorResult,
+    Select,
+    Table,
+    bindparam,
+    insert,
+    select,
+    update,
+)
+
+_VALUES_A_STATEMENT = 500
 
 
 def find_rows(connection: Connection, table: Table, **where: Any) -> CursorResult[Any]:
@@ -49,3 +61,18 @@ def _insert(table: Table) -> Any:
 @cache
 def _update(table: Table, names: tuple[str, ...]) -> Any:
     return update(table).where(*(table.c[name] == bindparam(f"where_{name}") for name in names))
+
+
+def in_chunks(column: ColumnElement[Any], values: Iterable[Any]) -> Iterator[ColumnElement[bool]]:
+    """Conditions that together say `column IN values`. A statement takes only so many values."""
+    wanted = list(values)
+    for start in range(0, len(wanted), _VALUES_A_STATEMENT):
+        yield column.in_(wanted[start : start + _VALUES_A_STATEMENT])
+
+
+def copy_rows_with(
+    connection: Connection, table: Table, changed: Mapping[str, Any], *which: ColumnElement[bool]
+) -> None:
+    """Adds a copy of these rows, with other values or expressions in the `changed` columns."""
+    copies = select(*(changed.get(column.name, column) for column in table.c)).where(*which)
+    connection.execute(insert(table).from_select(list(table.c), copies))

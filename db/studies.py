@@ -184,10 +184,8 @@ def items_from(
     connection: Connection, study_id: int, role: str, start: int, limit: int
 ) -> dict[int, Item]:
     query = select(items).filter_by(study_id=study_id, role=role).where(items.c.position >= start)
-    return {
-        r.id: item_from(r)
-        for r in connection.execute(query.order_by(items.c.position).limit(limit))
-    }
+    rows = connection.execute(query.order_by(items.c.position).limit(limit))
+    return {row.id: item_from(row) for row in rows}
 
 
 def read_item(connection: Connection, item_id: int) -> tuple[Item, dict[str, Any]]:
@@ -205,19 +203,15 @@ def read_groups(connection: Connection, study_id: int) -> dict[str, dict[str, An
 
 
 def enrolment(connection: Connection, study_id: int, person_id: int) -> Enrolment | None:
-    row = (
-        find_rows(connection, enrolments, study_id=study_id, person_id=person_id).mappings().first()
-    )
-    return Enrolment(**row) if row else None
+    rows = find_rows(connection, enrolments, study_id=study_id, person_id=person_id).mappings()
+    return Enrolment(**row) if (row := rows.first()) else None
 
 
 def enrol(connection: Connection, study: Study, person_id: int) -> None:
     if enrolment(connection, study.id, person_id) is None:
         row = {"study_id": study.id, "person_id": person_id, "status": ACTIVE, "message": ""}
-        connection.execute(
-            insert(enrolments),
-            row | {"qualified": not study.sizes[QUALIFICATION], "pardoned": False},
-        )
+        row |= {"qualified": not study.sizes[QUALIFICATION], "pardoned": False}
+        connection.execute(insert(enrolments), row)
 
 
 def change_enrolment(connection: Connection, study_id: int, person_id: int, **values: Any) -> None:

@@ -8,12 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tqdm import tqdm
+
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile, load_files
 from disq_core.report.render import table_text
 from disq_core.report.table import Table
 from disq_workflows.access import User, local_owner
+from disq_workflows.jobs.registry import JOBS
 from disq_workflows.opening import open_database
+from disq_workflows.records import Run
 
 
 @dataclass(frozen=True)
@@ -62,3 +66,37 @@ def one_file(path: str | Path, encoding: str | None = None) -> SourceFile:
     if Path(path).is_dir():
         raise DisqError(f"{path} is a folder. Name one file.")
     return load_files([Path(path)], encoding)[0]
+
+
+class Bars:
+    """One bar at a time: for a download, then for the work."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._title = ""
+
+    def show(
+        self, title: str, done: int, total: int | None, note: str = "", **options: Any
+    ) -> None:
+        if self._bar is None or self._title != title:
+            self.close()
+            self._title, pace = title, 0.2 if sys.stderr.isatty() else 10
+            self._bar = tqdm(desc=title, initial=done, total=total, mininterval=pace, **options)
+        self._bar.total = total
+        self._bar.set_postfix_str(note, refresh=False)
+        self._bar.update(done - self._bar.n)
+
+    def download(self, done: int, total: int | None) -> None:
+        self.show("Downloading", done, total, unit="B", unit_scale=True)
+
+    def run(self, run: Run) -> None:
+        self.show(f"Run {run.id}", run.done, run.size, unit=JOBS[run.job].unit)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def queued(*runs: Run) -> str:
+    numbers = ", ".join(str(run.id) for run in runs)
+    return f"Queued run {numbers}, for `disq serve` or `disq worker`."

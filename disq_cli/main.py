@@ -1,6 +1,5 @@
 """The entry point. It imports a command only when that is run, so `--help` answers at once."""
 
-import json
 import os
 import signal
 import sys
@@ -24,9 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         output = getattr(import_module(f"disq_cli.commands.{module}"), function)(args)
         if output is not None:
-            print(
-                json.dumps(output.data, allow_nan=False) if args.json else output.text, flush=True
-            )
+            output.show(as_json=args.json)
     except DisqError as error:
         print(f"disq: {error}", file=sys.stderr)
         return 2

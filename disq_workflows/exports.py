@@ -9,14 +9,23 @@ from typing import Any, BinaryIO, TextIO
 from db.datasets import QUESTIONS, Dataset
 from db.runs import Run
 from db.studies import Study
+from disq_core.corpus.records import articles_zip
+from disq_core.errors import DisqError
 from disq_core.files.writing import check_ending
 from disq_workflows.access import User
-from disq_workflows.data.datasets import datasets_by_name, find_dataset
-from disq_workflows.data.exports import export_articles, export_dataset, has_articles
+from disq_workflows.data.datasets import (
+    dataset_material,
+    dataset_stats,
+    datasets_by_name,
+    find_dataset,
+)
+from disq_workflows.data.exports import export_dataset
 from disq_workflows.jobs.queue import export_run, find_job
 from disq_workflows.runs.listing import find_run
 from disq_workflows.runs.starring import export_stars
 from disq_workflows.studies import exports as of_study
+from disq_workflows.studies.judges import export_links
+from disq_workflows.studies.questions import study_material
 from disq_workflows.studies.setup import find_study, list_studies
 
 Subject = Dataset | Run | Study
@@ -49,10 +58,12 @@ def _text(write: Callable[[User, Any, str, TextIO], None]) -> Writer:
 
 
 def _write_articles(user: User, subject: Dataset | Study, ending: str, out: BinaryIO) -> None:
+    """A zip, as DCQA stores articles. A study's are split as its raters saw them."""
     if isinstance(subject, Study):
-        out.write(of_study.export_study_articles(user, subject))
-    else:
-        out.write(export_articles(user, subject))
+        articles = study_material(user, subject).articles
+    elif not (articles := dataset_material(user, subject).articles):
+        raise DisqError(f"{subject.title} was imported without its articles.")
+    out.write(articles_zip(articles))
 
 
 def _write_stars(user: User, run: Run, ending: str, out: BinaryIO) -> None:
@@ -96,7 +107,7 @@ EXPORTS = (
         write=_write_articles,
         buttons={".zip": "Articles"},
         file_name="{name}-articles",
-        applies=has_articles,
+        applies=lambda user, dataset: dataset_stats(user, dataset).articles > 0,
     ),
     Export(word="run", find=find_job, write=_text(export_run), view="run", buttons=_ROWS),
     Export(
@@ -136,7 +147,7 @@ EXPORTS = (
     ),
     _of_study(
         word="links",
-        write=_text(of_study.export_links),
+        write=_text(export_links),
         view="judge",
         buttons={".jsonl": None, ".csv": "All the links as CSV"},
         file_name="{name}-links",

@@ -106,19 +106,15 @@ def main() -> None:
         return
     with st.sidebar:
         search = search_box("In questions and text", PLACE)
-        classifier = (
-            Form("articles")
-            .field(
-                st.text_input,
-                "Question types by",
-                "",
-                placeholder="The built-in rules",
-                help="Types are automatic. To use a classifier of your own, give its Hugging "
-                "Face id or its folder; its labels must be the ten types.",
-            )
-            .strip()
-            or None
+        typed = Form("articles").field(
+            st.text_input,
+            "Question types by",
+            "",
+            placeholder="The built-in rules",
+            help="Types are automatic. To use a classifier of your own, give its Hugging "
+            "Face id or its folder; its labels must be the ten types.",
         )
+        classifier = typed.strip() or None
     by_article = matching(material, search.casefold().split())
     show_outcome()
     if not by_article:
@@ -139,13 +135,8 @@ def main() -> None:
             what="article",
             label_visibility="collapsed",
         )
-        article_view(
-            user,
-            source if isinstance(source, Dataset) else None,
-            material.texts.get(name),
-            by_article[name],
-            classifier,
-        )
+        dataset = source if isinstance(source, Dataset) else None
+        article_view(user, dataset, material.texts.get(name), by_article[name], classifier)
 
 
 main()

@@ -9,9 +9,8 @@ from sqlalchemy import Connection, Row, insert, select
 
 from db import runs as run_store
 from db.schema import predictions
+from db.statements import in_chunks
 from disq_core.dcqa.finder.task import Prediction
-
-_KEYS_A_QUERY = 500
 
 
 def add(
@@ -23,9 +22,8 @@ def add(
     ]
     for row in rows:
         # A server's reply may hold what a database cannot.
-        row["reply"] = row["reply"] and row["reply"].encode(errors="replace").decode().replace(
-            "\0", ""
-        )
+        if row["reply"]:
+            row["reply"] = row["reply"].encode(errors="replace").decode().replace("\0", "")
     connection.execute(insert(predictions), rows)
     done = start + len(rows)
     run_store.change(connection, run_id, done=done, questions=done)
@@ -39,9 +37,7 @@ def read(connection: Connection, run_id: int) -> list[Prediction]:
 def on_questions(connection: Connection, keys: Collection[str]) -> dict[int, dict[str, Prediction]]:
     """By run, then by key."""
     by_run: dict[int, dict[str, Prediction]] = defaultdict(dict)
-    wanted = sorted(keys)
-    for start in range(0, len(wanted), _KEYS_A_QUERY):
-        in_batch = predictions.c.key.in_(wanted[start : start + _KEYS_A_QUERY])
+    for in_batch in in_chunks(predictions.c.key, sorted(keys)):
         for row in connection.execute(select(predictions).where(in_batch)):
             by_run[row.run_id][row.key] = _prediction(row)
     return dict(by_run)

@@ -3,15 +3,15 @@
 A row with an empty value is a claim: its run is asking the model that input now.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from db import jobs, properties
 from db.schema import replies, runs
+from db.statements import in_chunks
 
-_KEYS_A_QUERY = 500
 _CLAIM = b""
 
 
@@ -28,7 +28,7 @@ def find(
     query = select(replies).where(of_run | (replies.c.run_id >= since), replies.c.value != _CLAIM)
     return {
         row.key: Stored(row.run_id, row.value)
-        for among in _in_chunks(keys)
+        for among in in_chunks(replies.c.key, keys)
         for row in connection.execute(query.where(among).order_by(of_run, replies.c.run_id))
     }
 
@@ -45,9 +45,9 @@ def claim(
     missing = [key for key in keys if key not in stored]
     others = (replies.c.run_id >= since) & replies.c.run_id.in_(jobs.at_work(connection))
     claims = select(replies.c.key).where(others | (replies.c.run_id == run_id))
-    taken = {
-        key for among in _in_chunks(missing) for key in connection.scalars(claims.where(among))
-    }
+    taken = set[bytes]()
+    for among in in_chunks(replies.c.key, missing):
+        taken.update(connection.scalars(claims.where(among)))
     claimed = [key for key in missing if key not in taken]
     copies = {key: reply.value for key, reply in stored.items() if reply.run_id != run_id}
     if copies or claimed:
@@ -60,7 +60,7 @@ def release(connection: Connection, run_id: int, keys: Collection[bytes] | None 
     claims = delete(replies).filter_by(run_id=run_id, value=_CLAIM)
     if keys is None:
         connection.execute(claims)
-    for among in _in_chunks(keys or ()):
+    for among in in_chunks(replies.c.key, keys or ()):
         connection.execute(claims.where(among))
 
 
@@ -71,13 +71,7 @@ def add(
     more = {f"{p}_tokens": runs.c[f"{p}_tokens"] + used.get(p, 0) for p in ("prompt", "completion")}
     # This also locks the run's row, so that no two threads add one key.
     if connection.execute(update(runs).filter_by(id=run_id).values(more)).rowcount and new:
-        for among in _in_chunks(new):
+        for among in in_chunks(replies.c.key, new):
             connection.execute(delete(replies).filter_by(run_id=run_id).where(among))
         rows = [{"run_id": run_id, "key": key, "value": value} for key, value in new.items()]
         connection.execute(insert(replies), rows)
-
-
-def _in_chunks(keys: Collection[bytes]) -> Iterator[ColumnElement[bool]]:
-    wanted = list(keys)
-    for start in range(0, len(wanted), _KEYS_A_QUERY):
-        yield replies.c.key.in_(wanted[start : start + _KEYS_A_QUERY])

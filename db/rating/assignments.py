@@ -115,9 +115,8 @@ def scores(connection: Connection, study_id: int, person_id: int) -> dict[str, R
 
 
 def last_done(connection: Connection, study_id: int, person_id: int) -> Assignment | None:
-    row = (
-        connection.execute(_LAST_DONE, {"study": study_id, "person": person_id}).mappings().first()
-    )
+    who = {"study": study_id, "person": person_id}
+    row = connection.execute(_LAST_DONE, who).mappings().first()
     return Assignment(**row) if row else None
 
 
@@ -151,17 +150,10 @@ def add_revision(
     connection: Connection, assignment: Assignment, value: Value | None, **changes: Any
 ) -> None:
     now, revision = time.time(), assignment.revision + 1
-    timed = value is not None and assignment.shown_at is not None
-    add_row(
-        connection,
-        responses,
-        {
-            "assignment_id": assignment.id,
-            "revision": revision,
-            "value": value,
-            "seconds": round(now - (assignment.shown_at or now), 3) if timed else None,
-            "submitted_at": now,
-        },
-    )
+    seconds = None
+    if value is not None and assignment.shown_at is not None:
+        seconds = round(now - assignment.shown_at, 3)
+    row = {"assignment_id": assignment.id, "revision": revision, "value": value}
+    add_row(connection, responses, row | {"seconds": seconds, "submitted_at": now})
     state = {"state": OPEN, "shown_at": now} if value is None else {"state": DONE, "done_at": now}
     change(connection, assignment.id, revision=revision, **state, **changes)

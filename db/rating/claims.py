@@ -145,10 +145,9 @@ def _allowed(connection: Connection, study: Study, person_id: int) -> list[Colum
         rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(met).all()))
     if kind.task.shows_answers:
         blind = select(items.c.text_hash).join(assignments).where(is_theirs, ~assignments.c.locked)
-        picks_answers = studies.c.kind.in_(
-            [name for name, other in KINDS.items() if other.responses.picks]
-        )
-        answering = select(studies.c.id).where(picks_answers, studies.c.state == STUDY_OPEN)
+        picking = [name for name, other in KINDS.items() if other.responses.picks]
+        answering = select(studies.c.id).filter_by(state=STUDY_OPEN)
+        answering = answering.where(studies.c.kind.in_(picking))
         blind = blind.where(assignments.c.study_id.in_(answering), assignments.c.role == MAIN)
         begun = blind.where((assignments.c.state != LAPSED) | (assignments.c.revision > 0))
         rules.append(_of_item(items.c.text_hash).not_in(connection.scalars(begun.distinct()).all()))

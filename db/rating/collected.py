@@ -20,6 +20,7 @@ from db.schema import (
     responses,
     slots,
 )
+from db.statements import in_chunks
 from db.studies import ATTENTION, MAIN, QUALIFICATION, Enrolment
 from disq_core.studies.items import Value
 
@@ -145,12 +146,8 @@ def read_decisions(connection: Connection, study_id: int, **only: int) -> dict[i
 def drop_model_responses(connection: Connection, study_id: int, model: str) -> set[int]:
     """Returns the items that had one."""
     of_study = model_responses.c.item_id.in_(select(items.c.id).filter_by(study_id=study_id))
-    found = connection.scalars(
-        select(model_responses.c.item_id).filter_by(model=model).where(of_study)
-    )
-    ids = set(found)
-    connection.execute(delete(model_responses).filter_by(model=model).where(of_study))
-    return ids
+    dropping = delete(model_responses).filter_by(model=model).where(of_study)
+    return set(connection.scalars(dropping.returning(model_responses.c.item_id)))
 
 
 def model_tally(connection: Connection, study_id: int) -> Counter[tuple[str, bool]]:
@@ -161,8 +158,7 @@ def model_tally(connection: Connection, study_id: int) -> Counter[tuple[str, boo
 
 def put_model_responses(connection: Connection, model: str, values: Mapping[int, Value]) -> None:
     """Beside the model's others."""
-    for start in range(0, len(ids := list(values)), 500):
-        same = model_responses.c.item_id.in_(ids[start : start + 500])
+    for same in in_chunks(model_responses.c.item_id, values):
         connection.execute(delete(model_responses).filter_by(model=model).where(same))
     rows = [{"item_id": item_id, "model": model, "value": v} for item_id, v in values.items()]
     connection.execute(insert(model_responses), rows)
@@ -178,8 +174,7 @@ def read_model_responses(
 ) -> dict[int, dict[str, Value]]:
     by_item: dict[int, dict[str, Value]] = defaultdict(dict)
     query = select(model_responses).join(items).where(items.c.study_id == study_id)
-    for row in connection.execute(
-        query.where(items.c.role == role).order_by(model_responses.c.model)
-    ):
+    query = query.where(items.c.role == role).order_by(model_responses.c.model)
+    for row in connection.execute(query):
         by_item[row.item_id][row.model] = row.value
     return by_item

@@ -6,8 +6,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from disq_cli.bars import Bars
-from disq_cli.console import Output, owner, tables_text, warn
+from disq_cli.console import Bars, Output, owner, queued, tables_text, warn
 from disq_cli.options.command import spec_values
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.tables import finder_tables
@@ -17,6 +16,7 @@ from disq_core.dcqa.material import CONDITIONS
 from disq_core.errors import DisqError
 from disq_core.report.plain import plain
 from disq_core.report.table import counted, some_of
+from disq_core.statistics.bootstrap import check_seed
 from disq_workflows.access import User
 from disq_workflows.data.datasets import dataset_material, find_dataset, named_material
 from disq_workflows.jobs.finder import FinderSpec
@@ -37,9 +37,9 @@ def answer(args: Namespace) -> Output:
     specs = _specs(args)
     gates = [specs[0].changed(model=args.answerability, **_LOCAL)] if args.answerability else []
     if args.background:
-        ids = [start_run(user, dataset, request).id for request in specs]
-        text = f"Queued run {', '.join(map(str, ids))}, for `disq serve` or `disq worker`."
-        return Output({"run": ids[0], "runs": ids}, text)
+        started = [start_run(user, dataset, spec) for spec in specs]
+        ids = [run.id for run in started]
+        return Output({"run": ids[0], "runs": ids}, queued(*started))
     # A mistyped second model should not wait for the first one's whole run.
     for spec in specs + gates:
         if spec.model not in (NEXT_SENTENCE, specs[0].model):
@@ -64,11 +64,10 @@ def answer(args: Namespace) -> Output:
         classifier=args.classifier,
     )
     warn(finder_warnings(user, list({run.id: run for run in done}.values())))
-    run, left_out = runs[0], 0 if args.limit else dataset.size - runs[0].size
-    if left_out:
-        warn(
-            [f"Left out {counted(left_out, 'question')}: faulty, or with no text after the anchor."]
-        )
+    run = runs[0]
+    if not args.limit and run.size < dataset.size:
+        left_out = counted(dataset.size - run.size, "question")
+        warn([f"Left out {left_out}: faulty, or with no text after the anchor."])
     record = {
         "run": run.id,
         "runs": dict(zip(evaluation.systems, (run.id for run in runs), strict=False)),
@@ -86,24 +85,17 @@ def answer(args: Namespace) -> Output:
 
 
 def _check(args: Namespace) -> None:
-    scoring = args.answerability or args.tune_on or args.threshold is not None
-    rules = {
-        "With --endpoint, give the server's name for the model with --model.": (
-            args.endpoint is not None and not args.model
-        ),
-        "--ablations runs every condition. Leave --condition out.": (
-            args.ablations and args.condition
-        ),
-        "Give --threshold or --tune-on, not both.": args.tune_on and args.threshold is not None,
-        "The threshold must be a finite number.": not math.isfinite(args.threshold or 0),
-        f"The seed must be 0 or more, not {args.seed}.": args.seed < 0,
-        "--background scores nothing, so it takes no options on answerability.": (
-            args.background and scoring
-        ),
-    }
-    for message, broken in rules.items():
-        if broken:
-            raise DisqError(message)
+    if args.endpoint is not None and not args.model:
+        raise DisqError("With --endpoint, give the server's name for the model with --model.")
+    if args.ablations and args.condition:
+        raise DisqError("--ablations runs every condition. Leave --condition out.")
+    if args.tune_on and args.threshold is not None:
+        raise DisqError("Give --threshold or --tune-on, not both.")
+    if not math.isfinite(args.threshold or 0):
+        raise DisqError("The threshold must be a finite number.")
+    check_seed(args.seed)
+    if args.background and (args.answerability or args.tune_on or args.threshold is not None):
+        raise DisqError("--background scores nothing, so it takes no options on answerability.")
 
 
 def _specs(args: Namespace) -> list[FinderSpec]:

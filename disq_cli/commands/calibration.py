@@ -4,8 +4,7 @@ from argparse import Namespace
 from contextlib import closing
 from functools import partial
 
-from disq_cli.bars import Bars
-from disq_cli.console import Output, owner, tables_text, warn
+from disq_cli.console import Bars, Output, owner, tables_text, warn
 from disq_core.errors import DisqError
 from disq_core.folders import atomic_write
 from disq_core.models.loading import FILLING, load_model
@@ -19,6 +18,7 @@ from disq_core.report.table import counted
 from disq_core.results.records import summary_record
 from disq_core.results.slices import measure_runs
 from disq_core.results.tables import summary_table
+from disq_core.statistics.bootstrap import check_seed
 from disq_workflows.data.datasets import dataset_pairs, find_dataset
 
 _FITTED, _BEFORE = "Fitted, cross-validated", "Before"
@@ -26,8 +26,7 @@ _FITTED, _BEFORE = "Fitted, cross-validated", "Before"
 
 def calibrate(args: Namespace) -> Output:
     user, request = owner(args), ModelSpec(model=args.model)
-    if args.seed < 0:
-        raise DisqError(f"The seed must be 0 or more, not {args.seed}.")
+    check_seed(args.seed)
     if args.to.exists():
         raise DisqError(f"{args.to} exists, and a run may rest on it. Choose a new file with --to.")
     dataset = find_dataset(user, args.dataset)

@@ -31,9 +31,7 @@ from disq_workflows.jobs.registry import JOBS
 from disq_workflows.records import Study
 from disq_workflows.runs.importing import import_runs
 from disq_workflows.runs.listing import list_runs
-from disq_workflows.studies.exports import (
-    unsettled_note,
-)
+from disq_workflows.studies.exports import unsettled_note
 from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.studies.setup import delete_study, find_study
 

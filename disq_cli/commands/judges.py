@@ -3,8 +3,7 @@
 from argparse import Namespace
 from contextlib import closing
 
-from disq_cli.bars import Bars
-from disq_cli.console import Output, confirm, one_file, owner, tables_text, warn
+from disq_cli.console import Bars, Output, confirm, one_file, owner, queued, tables_text, warn
 from disq_cli.options.command import spec_values
 from disq_core.models.spec import ModelSpec
 from disq_core.report.table import Cell, Table, counted
@@ -28,7 +27,7 @@ def judge(args: Namespace) -> Output:
         warn([warning])
     if args.background:
         run = start_run(user, dataset, request)
-        return Output({"run": run.id}, f"Queued run {run.id}, for `disq serve` or `disq worker`.")
+        return Output({"run": run.id}, queued(run))
     with closing(Bars()) as bars:
         (run,) = run_now(user, dataset, [request], on_download=bars.download, on_step=bars.run)
     warn(run.warnings)
@@ -77,17 +76,10 @@ def items(args: Namespace) -> Output:
         for labelled in listed
     ]
     names = sorted({name for labelled in listed for name in labelled.judges})
-    rows: list[list[Cell]] = [
-        [
-            labelled.item.key,
-            labelled.final,
-            " / ".join(labelled.given),
-            *map(labelled.judges.get, names),
-        ]
-        for labelled in listed
-    ]
+    rows: list[list[Cell]] = []
+    for labelled in listed:
+        raters = " / ".join(labelled.given)
+        rows.append([labelled.item.key, labelled.final, raters, *map(labelled.judges.get, names)])
     columns = ["Item", "Label", "Raters", *(f"Model {name}" for name in names)]
-    return Output(
-        records,
-        tables_text([Table(title=counted(len(listed), "item"), columns=columns, rows=rows)]),
-    )
+    table = Table(title=counted(len(listed), "item"), columns=columns, rows=rows)
+    return Output(records, tables_text([table]))

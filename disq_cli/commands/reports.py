@@ -49,7 +49,6 @@ def reproduce(args: Namespace) -> Output:
 def adjudicate(args: Namespace) -> Output:
     user = owner(args)
     study = find_study(user, args.name)
-    kind = study.contract
     if args.item is not None:
         if args.decision is None:
             raise DisqError(f"Give a decision for {args.item}, or `undo` to withdraw one.")
@@ -58,17 +57,11 @@ def adjudicate(args: Namespace) -> Output:
         adjudication.adjudicate(user, study, item_id, value)
         return Output({"item": args.item, "decision": value}, f"{args.item}: {args.decision}")
     disputes = adjudication.disagreements(user, study)
+    describe = study.contract.responses.describe
     table = Table(
         title=counted(len(disputes), "disagreement"),
         columns=["Item", "Responses", "Decision"],
-        rows=[
-            [
-                d.item,
-                d.gist,
-                kind.responses.describe(d.decision) if d.decision else None,
-            ]
-            for d in disputes
-        ],
+        rows=[[d.item, d.gist, describe(d.decision) if d.decision else None] for d in disputes],
     )
     records = [{"item": d.item, "responses": d.responses, "decision": d.decision} for d in disputes]
     return Output(records, tables_text([table]))
@@ -95,7 +88,7 @@ def agreement(args: Namespace) -> Output:
         epsilon=check_epsilon(EPSILON if args.epsilon is None else args.epsilon),
     )
     warn(result.notes)
-    more: dict[str, object] = {"by_rater": result.by_rater} | (
-        {"models": result.models} if args.models else {}
-    )
-    return Output(plain(result.agreement) | plain(more), tables_text(result.tables()))
+    record = plain(result.agreement) | {"by_rater": plain(result.by_rater)}
+    if args.models:
+        record["models"] = plain(result.models)
+    return Output(record, tables_text(result.tables()))

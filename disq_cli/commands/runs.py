@@ -5,8 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from disq_cli.bars import Bars
-from disq_cli.console import Output, one_file, owner, tables_text, warn
+from disq_cli.console import Bars, Output, one_file, owner, queued, tables_text, warn
 from disq_cli.options.command import spec_values
 from disq_core.errors import DisqError
 from disq_core.folders import atomic_write
@@ -48,6 +47,11 @@ from disq_workflows.runs.listing import (
 )
 from disq_workflows.studies.reports import human_labels
 
+_RUN_KEYS = (
+    "id", "dataset", "model", "probe", "state", "size", "refused", "questions", "seconds",
+    "seconds_left", "message", "settings",
+)  # fmt: skip
+
 
 def probe(args: Namespace) -> Output:
     user = owner(args)
@@ -61,7 +65,7 @@ def probe(args: Namespace) -> Output:
         return Output(plain(cost), cost.sentence())
     if args.background:
         run = start_run(user, dataset, spec)
-        return Output(_record(run), f"Queued run {run.id}, for `disq serve` or `disq worker`.")
+        return Output(_record(run), queued(run))
     with closing(Bars()) as bars:
         (run,) = run_now(user, dataset, [spec], on_download=bars.download, on_step=bars.run)
     return _summary(user, run, THRESHOLD)
@@ -123,20 +127,8 @@ def _write(tables: list[Table], runs: list[Run], to: Path | None) -> None:
 
 
 def _record(run: Run) -> dict[str, Any]:
-    keys: tuple[str, ...] = (
-        "id",
-        "dataset",
-        "model",
-        "probe",
-        "state",
-        "size",
-        "refused",
-        "questions",
-        "seconds",
-    )
-    keys += ("seconds_left", "message", "settings", *EXPORTED_COUNTS)
     record = {"run": run.id, "pairs": run.done, "provenance": run.provenance.record() or None}
-    return record | {key: getattr(run, key) for key in keys}
+    return record | {key: getattr(run, key) for key in (*_RUN_KEYS, *EXPORTED_COUNTS)}
 
 
 def jobs(args: Namespace) -> Output:

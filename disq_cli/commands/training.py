@@ -3,16 +3,16 @@
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import fields
 
-from disq_cli.bars import Bars
-from disq_cli.console import Output, owner, tables_text, warn
+from disq_cli.console import Bars, Output, owner, queued, tables_text, warn
+from disq_cli.options.command import spec_values
 from disq_core.dcqa.finder.pretraining.chains import read_chains
 from disq_core.dcqa.finder.pretraining.from_eli5 import build_from_eli5, read_explained
 from disq_core.dcqa.finder.pretraining.from_squad import build_from_squad
 from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.dcqa.finder.tables import finder_tables
 from disq_core.dcqa.finder.training.data import HOLD_OUT
+from disq_core.dcqa.material import FULL
 from disq_core.errors import DisqError
 from disq_core.files.source import load_files
 from disq_core.report.table import counted
@@ -25,11 +25,11 @@ from disq_workflows.records import Dataset
 def train(args: Namespace) -> Output | None:
     if args.validation and args.hold_out is not None:
         raise DisqError("Give --validation or --hold-out, not both.")
-    given = {field.name: getattr(args, field.name) for field in fields(Recipe)}
+    task = {"base": args.base, "condition": args.condition or FULL, "cut": args.cut}
     request = TrainingSpec(
         model=args.base,
         datasets=args.datasets,
-        recipe=Recipe(**{name: value for name, value in given.items() if value is not None}),
+        recipe=Recipe(**task, seed=args.seed, **spec_values(args, Recipe)),
         folder=args.to,
         validation=args.validation or (HOLD_OUT if args.hold_out is None else args.hold_out),
         tests=args.test or [],
@@ -39,7 +39,7 @@ def train(args: Namespace) -> Output | None:
     user = owner(args)
     if args.background:
         run = start_run(user, find_dataset(user, args.datasets[0]), request)
-        return Output({"run": run.id}, f"Queued run {run.id}, for `disq serve` or `disq worker`.")
+        return Output({"run": run.id}, queued(run))
     # It takes no run's number, which scripts count on, and may be one of several processes.
     base, data = request.prepare(user)
     with closing(Bars()) as bars:

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from disq_cli.options.command import command, declare_model_options, group
+from disq_cli.options.command import command, declare_model_options, declare_spec, group
 
-_CONDITIONS = ("full", "no-context", "no-anchor", "neither")
 _CUT_AT = 12
 _DEVICE = "cuda, mps or cpu (default: the first of these that exists)"
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -18,23 +17,29 @@ def declare(commands: Any) -> None:
 
 
 def _task(add: Any) -> None:
-    add("--condition", choices=_CONDITIONS, help="the whole input (default), or an ablation")
-    add(
-        "--cut",
-        metavar="N",
-        type=int,
-        nargs="?",
-        const=_CUT_AT,
-        help=f"end articles at sentence N ({_CUT_AT} if left out); a later answer is no answer",
-    )
+    from disq_core.dcqa.material import CONDITIONS
+
+    add("--condition", choices=CONDITIONS, help="the whole input (default), or an ablation")
+    meaning = f"end articles at sentence N ({_CUT_AT} if left out); a later answer is no answer"
+    add("--cut", metavar="N", type=int, nargs="?", const=_CUT_AT, help=meaning)
     add("--seed", type=int, default=0, help="default: 0")
+
+
+def _answer_options(add: Any) -> None:
+    _task(add)
+    declare_model_options(add)
+
+
+def _recipe_options(add: Any) -> None:
+    from disq_core.dcqa.finder.recipe import Recipe
+
+    declare_spec(add, Recipe)
+    _task(add)
 
 
 def _answer(commands: Any) -> None:
     summary = "find the sentences that answer anchor questions, and score them"
-    add = command(
-        commands, "answer", "answering:answer", summary, "dataset", later=declare_model_options
-    )
+    add = command(commands, "answer", "answering:answer", summary, "dataset", later=_answer_options)
     kinds = "a trained folder, a reranker, a generative model, or next-sentence"
     add("--model", metavar="ID", help=f"{kinds} (default: one that needs no training)")
     add("--against", metavar="ID", nargs="+", action="extend", help="others, for a paired test")
@@ -44,11 +49,12 @@ def _answer(commands: Any) -> None:
     add("--tune-on", metavar="DATASET", help="take the threshold with the best F1 there")
     add("--classifier", metavar="ID", help="for question types (default: built-in rules)")
     add("--background", action="store_true", help="queue the runs for a worker, and return")
-    _task(add)
 
 
 def _train(commands: Any) -> None:
-    add = command(commands, "train", "training:train", "train an answer finder")
+    add = command(
+        commands, "train", "training:train", "train an answer finder", later=_recipe_options
+    )
     add("datasets", metavar="DATASET", nargs="+", help="several are mixed")
     add("--base", metavar="ID", required=True, help="an encoder, or an earlier stage's folder")
     add("--to", metavar="DIR", type=Path, required=True, help="a new folder, or one to resume")
@@ -56,16 +62,8 @@ def _train(commands: Any) -> None:
     add("--hold-out", metavar="SHARE", type=float, help="of the articles, instead (default: 0.1)")
     add("--test", metavar="DATASET", nargs="+", action="extend", help="refuse their articles")
     add("--drop-overlap", action="store_true", help="leave such articles out, and train on")
-    add("--unanswerable", action="store_true", help="also learn from questions with no answer")
-    add("--epochs", type=float, help="default: 3")
-    add("--learning-rate", metavar="RATE", type=float, help="default: 5e-5")
-    add("--batch-size", metavar="N", type=int, help="windows a step and a device (default: 8)")
-    add("--accumulate", metavar="N", type=int, help="batches to an update (default: 1)")
-    add("--window", metavar="TOKENS", type=int, help="default: all that the encoder can read")
-    add("--precision", choices=("fp32", "bf16", "fp16"), help="default: fp32")
     add("--device", help=_DEVICE)
     add("--background", action="store_true", help="queue the training for a worker, and return")
-    _task(add)
 
 
 def _build(commands: Any) -> None:

@@ -94,3 +94,8 @@ def find_fault(question: AnchorQuestion, article: Article | None) -> str | None:
     if article and last > len(article.sentences):
         return f"sentence {last} is past the article's end ({len(article.sentences)})"
     return None
+
+
+def gold_answers(question: AnchorQuestion) -> tuple[int, ...] | None:
+    """Empty where the article has no answer, and None where nobody has said."""
+    return question.answers if question.answers or question.meta.get(IMPOSSIBLE) is True else None

@@ -38,6 +38,9 @@ class Material:
     def hashes(self) -> dict[str, str]:
         return {article.id: article.text_hash for article in self.articles}
 
+    def sentence(self, article: str, number: int) -> str:
+        return self.texts[article].sentences[number - 1]
+
     def usable(self) -> list[AnchorQuestion]:
         """The sound questions whose article is there, and goes on after their anchor."""
         return [

@@ -69,12 +69,7 @@ def _profile(
     table = Table(
         key=f"by-{by.lower()}",
         title=f"Questions by {by.lower()}",
-        columns=[
-            by,
-            "Questions",
-            "Share",
-            *(f"{corpus}, published" for corpus in PUBLISHED_CORPORA),
-        ],
+        columns=[by, "Questions", "Share", *(f"{name}, published" for name in PUBLISHED_CORPORA)],
         rows=rows,
         note=f"{note} Published figures are from Ko et al. (2022). "
         f"95% intervals resample {bootstrap.unit}.",

@@ -12,20 +12,6 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 _WH = {"what", "which", "who", "whom", "whose", "where", "when", "why", "how"}
-_AUXILIARIES = {
-    "be",
-    "do",
-    "have",
-    "can",
-    "could",
-    "will",
-    "would",
-    "shall",
-    "should",
-    "may",
-    "might",
-    "must",
-}
 # A clause with one of these roles is not what the question asks.
 _EMBEDDED = {"relcl", "advcl", "ccomp", "acl", "pcomp"}
 
@@ -34,6 +20,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+_AUXILIARIES = _words("be do have can could will would shall should may might must")
 _CAUSE_NOUNS = _words(
     "reason cause purpose motive motivation explanation rationale goal aim point justification"
 )

@@ -25,6 +25,7 @@ from disq_core.models.grounding import ground, repeats
 from disq_core.models.structured import read_fields
 
 Asked = TypeVar("Asked")
+Received = TypeVar("Received")
 Result = TypeVar("Result")
 
 YES = ("yes", "true")
@@ -107,18 +108,12 @@ class GenerativeModel:
     ) -> list[StructuredReply | Refusal]:
         texts, schemas = [asked.prompt for asked in prompts], [asked.schema for asked in prompts]
         results = self.writer.generate(texts, max_tokens=max_tokens, schemas=schemas)
-        return [
-            result if isinstance(result, Refusal) else _structured(asked, result)
-            for asked, result in zip(prompts, results, strict=True)
-        ]
+        return read_each(_structured, prompts, results)
 
     def answer(self, queries: Sequence[Query]) -> list[Reply | Refusal]:
         prompts = list(map(query_prompt, queries))
         results = self.writer.reply(prompts, max_tokens=ANSWER_TOKENS)
-        return [
-            result if isinstance(result, Refusal) else read_reply(query, result)
-            for query, result in zip(queries, results, strict=True)
-        ]
+        return read_each(read_reply, queries, results)
 
 
 def _ask_twice(
@@ -133,6 +128,18 @@ def _ask_twice(
             if not _is_unreadable(result):
                 results[n] = result
     return results
+
+
+def read_each(
+    read: Callable[[Asked, Received], Result],
+    questions: Sequence[Asked],
+    replies: Sequence[Received | Refusal],
+) -> list[Result | Refusal]:
+    """A refusal stays as it is."""
+    return [
+        reply if isinstance(reply, Refusal) else read(question, reply)
+        for question, reply in zip(questions, replies, strict=True)
+    ]
 
 
 def _is_unreadable(result: object) -> bool:
@@ -162,7 +169,9 @@ def read_reply(query: Query, generation: Generation) -> Reply:
     The median of three controls then reaches a link's logit just when two are answered.
     """
     text = _LEAD_IN.sub("", generation.text.strip()).partition("\n")[0].strip()
-    asked, answering = (query.sentence1, query.sentence2)[:: 1 if query.answer_side == 2 else -1]
+    asked, answering = query.sentence1, query.sentence2
+    if query.answer_side != 2:
+        asked, answering = answering, asked
     if _ABSTENTION.match(text) or repeats(text, asked, query.question, answering):
         span, logit = None, -CERTAIN
     else:

@@ -51,9 +51,8 @@ def stated_verdict(text: str) -> Stated | None:
         for match in place.finditer(text):
             turns = bool(match["not"]) + bool(match.groupdict().get("short"))
             if place is _PLACES[-1]:
-                clause = re.split(r"[.!?\n]", re.sub('["“][^"”]*["”]', "", text[: match.start()]))[
-                    -1
-                ]
+                unquoted = re.sub('["“][^"”]*["”]', "", text[: match.start()])
+                clause = re.split(r"[.!?\n]", unquoted)[-1]
                 if _DENIAL.match(clause):
                     turns += 1
                 elif _HEDGE.search(clause):

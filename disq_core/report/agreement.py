@@ -12,18 +12,11 @@ from disq_core.statistics.reliability import MAX_RATERS, Reliability
 def agreement_tables(agreement: Agreement) -> list[Table]:
     if not agreement.alpha.n:
         why = f"Not measured: {agreement.raw_agreement.reason}."
-        return [
-            Table(
-                key="agreement",
-                title="Agreement",
-                columns=["Figure", "Value"],
-                rows=[["Agreement", why]],
-            )
-        ]
-    level = "MASI distance" if agreement.level == "masi" else agreement.level
+        rows = [["Agreement", why]]
+        return [Table(key="agreement", title="Agreement", columns=["Figure", "Value"], rows=rows)]
     figures: dict[str, Cell] = {
         "Raw agreement": Share(agreement.raw_agreement),
-        f"Krippendorff's α ({level})": agreement.alpha,
+        f"Krippendorff's α ({agreement.level_name})": agreement.alpha,
         "Fleiss' κ": agreement.fleiss_kappa,
         "Gwet's AC1": agreement.gwet_ac1,
     }
@@ -73,15 +66,11 @@ def reliability_table(by_rater: Mapping[str, Reliability], names: Mapping[str, s
     timed = any(reliability.seconds is not None for reliability in by_rater.values())
     rows: list[list[Cell]] = []
     for rater, reliability in by_rater.items():
-        pace = (
-            [None if reliability.seconds is None else f"{reliability.seconds:.1f}"] if timed else []
-        )
-        shared = (
-            reliability.agreement.n,
-            Share(reliability.agreement),
-            reliability.commonest_slip(),
-        )
-        rows.append([names.get(rater, rater), *shared, *pace])
+        agreement, seconds = reliability.agreement, reliability.seconds
+        name, slip = names.get(rater, rater), reliability.commonest_slip()
+        rows.append([name, agreement.n, Share(agreement), slip])
+        if timed:
+            rows[-1].append(None if seconds is None else f"{seconds:.1f}")
     columns = ["Rater", "Shared items", "Agrees with the others", "Commonest difference"]
     return Table(
         key="raters",
@@ -98,12 +87,7 @@ def reliability_table(by_rater: Mapping[str, Reliability], names: Mapping[str, s
 
 
 def confusion_table(rater: str, reliability: Reliability) -> Table:
-    labels = sorted(
-        {
-            *reliability.confusion,
-            *(label for row in reliability.confusion.values() for label in row),
-        }
-    )
+    labels = sorted(set(reliability.confusion).union(*reliability.confusion.values()))
     return Table(
         title=f"{rater} against the others",
         columns=["Their label / another's", *labels],

@@ -67,9 +67,10 @@ def estimate_of(cell: Cell) -> Estimate | None:
 
 def cell_parts(cell: Cell) -> tuple[str, str]:
     """A cell's value, and its interval with the number of cases where they are few."""
-    estimate = estimate_of(cell)
-    if estimate is None:
-        return ("" if cell is None else f"{cell:,}" if isinstance(cell, int) else str(cell)), ""
+    if cell is None:
+        return "", ""
+    if (estimate := estimate_of(cell)) is None:
+        return (f"{cell:,}" if isinstance(cell, int) else str(cell)), ""
     if estimate.value is None:
         return "undefined", ""
     scale, digits, sign = (100, 1, "%") if isinstance(cell, Share) else (1, 3, "")

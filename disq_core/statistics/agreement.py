@@ -55,6 +55,10 @@ class Agreement:
     confusion: list[list[int]]
     by_document: Mapping[str, "Agreement"]
 
+    @property
+    def level_name(self) -> str:
+        return "MASI distance" if self.level == "masi" else self.level
+
 
 def measure_agreement(
     items: Sequence[RatedItem],

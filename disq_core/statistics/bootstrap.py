@@ -7,7 +7,7 @@ figures from one `Bootstrap` are paired.
 
 import copy
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 from typing import Any
 
@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse, special
 
+from disq_core.errors import DisqError
 from disq_core.statistics.estimate import Difference, Estimate, undefined
 
 Floats = NDArray[np.float64]
@@ -154,13 +155,12 @@ class Bootstrap:
             max(p, floor(*names)) if floor and p is not None else p
             for names, p in zip(gaps, p_values, strict=True)
         ]
+        if corrected:
+            p_values = holm(p_values)
+        estimate = partial(self.estimate, present=present, empty=empty, n=n)
         return tuple(
-            Difference(
-                first=a, second=b, estimate=self.estimate(gap, present, empty=empty, n=n), p=p
-            )
-            for ((a, b), gap), p in zip(
-                gaps.items(), holm(p_values) if corrected else p_values, strict=True
-            )
+            Difference(first=first, second=second, estimate=estimate(gap), p=p)
+            for ((first, second), gap), p in zip(gaps.items(), p_values, strict=True)
         )
 
     def unusual(self, part: Floats, whole: Floats, share: float) -> float | None:
@@ -245,3 +245,8 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
         floor = max(floor, min(1.0, p * (len(ranked) - rank)))
         corrected[index] = floor
     return corrected
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise DisqError(f"The seed must be 0 or more, not {seed}.")

@@ -15,13 +15,8 @@ class Estimate:
     reason: str | None = None
 
     def as_json(self) -> dict[str, Any]:
-        record: dict[str, Any] = {
-            "value": self.value,
-            "low": self.low,
-            "high": self.high,
-            "n": self.n,
-        }
-        return record if self.reason is None else record | {"reason": self.reason}
+        record = {"value": self.value, "low": self.low, "high": self.high, "n": self.n}
+        return record if self.reason is None else {**record, "reason": self.reason}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -115,13 +115,11 @@ def without_places(design: Any) -> Any:
         return {name: without_places(part) for name, part in design.items()}
     if isinstance(design, list):
         return list(map(without_places, design))
-    if isinstance(design, str) and design.startswith(("http://", "https://")):
+    if not isinstance(design, str):
+        return design
+    if design.startswith(("http://", "https://")):
         return "a server"
-    return (
-        PurePath(design).name
-        if isinstance(design, str) and PurePath(design).is_absolute()
-        else design
-    )
+    return PurePath(design).name if PurePath(design).is_absolute() else design
 
 
 def _without_names(judged: JudgedItem) -> JudgedItem:
@@ -150,7 +148,7 @@ def reproduce(file: SourceFile) -> tuple[Report, list[str]]:
         report = make_report(Collected(**record))
         before, now = json.loads(stated), json.loads(json.dumps(report.as_json()))
         compared = [key for key in before if same_release or key not in _PROSE]
-        return report, [key for key in compared if not _alike(before[key], now.get(key))]
+        return report, [key for key in compared if _rounded(before[key]) != _rounded(now.get(key))]
     except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise DisqError(
             f"{file.name}: its {_DATA} or report.json is not as a report has it. Download the "
@@ -162,12 +160,6 @@ def _judged(record: Mapping[str, Any]) -> JudgedItem:
     return JudgedItem(**{**record, "item": Item(**record["item"])})
 
 
-def _alike(first: Any, other: Any) -> bool:
+def _rounded(value: Any) -> Any:
     """Another machine may round the last digits otherwise."""
-    return json.loads(json.dumps(first), parse_float=_rounded) == json.loads(
-        json.dumps(other), parse_float=_rounded
-    )
-
-
-def _rounded(text: str) -> float:
-    return round(float(text), 9)
+    return json.loads(json.dumps(value), parse_float=lambda text: round(float(text), 9))

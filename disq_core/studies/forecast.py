@@ -18,18 +18,13 @@ RAW_AGREEMENT, CHANCE_AGREEMENT = 0.75, 0.4
 def forecast_table(items: Sequence[Item], raters: int) -> Table:
     parts = defaultdict(list)
     for item in items:
-        for model in {
-            o["model"] for o in item.hidden.get("origins", ()) if o["link"] and o["model"]
-        }:
+        links = (origin for origin in item.hidden.get("origins", ()) if origin["link"])
+        for model in {link["model"] for link in links if link["model"]}:
             parts[f"A share for {model}"].append(item)
-    rows: list[list[Cell]] = [
-        [
-            name,
-            len(part),
-            _reach(part, [1 / item.probability for item in part], 50, "± {:.0f} points"),
-        ]
-        for name, part in (sorted(parts.items()) or [("A share of all items", list(items))])
-    ]
+    rows: list[list[Cell]] = []
+    for name, part in sorted(parts.items()) or [("A share of all items", list(items))]:
+        weights = [1 / item.probability for item in part]
+        rows.append([name, len(part), _reach(part, weights, 50, "± {:.0f} points")])
     if raters > 1:
         spread = sqrt(RAW_AGREEMENT * (1 - RAW_AGREEMENT)) / (1 - CHANCE_AGREEMENT)
         rows.append(

@@ -1,10 +1,11 @@
 """What raters judge, and what they said."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from disq_core.statistics.agreement import RatedItem
 from disq_core.studies.design import Design
 
 Value = Mapping[str, Any]
@@ -78,6 +79,11 @@ class JudgedItem:
     reviews: Mapping[str, Value | None] = field(default_factory=dict)
     complete: bool = False
 
+    @property
+    def decisive(self) -> list[Value]:
+        """The adjudicator's decision alone, or else the raters' responses."""
+        return [self.decision] if self.decision else list(self.responses.values())
+
 
 @dataclass(frozen=True, kw_only=True)
 class Fieldwork:
@@ -104,6 +110,16 @@ class Fieldwork:
 
 def unanimous(values: Sequence[Value], field: str) -> Value | None:
     """What two or more responses all say in `field`, where lists are sorted."""
-    return (
-        values[0] if len(values) > 1 and all(v[field] == values[0][field] for v in values) else None
-    )
+    agree = len(values) > 1 and all(value[field] == values[0][field] for value in values)
+    return values[0] if agree else None
+
+
+def rated_by(items: Sequence[JudgedItem], field: str, scale: Collection[Any]) -> list[RatedItem]:
+    """For agreement on one field of the responses. What is not on the `scale` is missing."""
+    return [
+        RatedItem(
+            labels={who: r[field] for who, r in judged.responses.items() if r[field] in scale},
+            units=judged.item.units,
+        )
+        for judged in items
+    ]

@@ -66,11 +66,8 @@ class Report:
     collected: Collected
 
     def as_json(self) -> dict[str, Any]:
-        head = {
-            name: value
-            for name, value in vars(self).items()
-            if name not in ("findings", "collected")
-        }
+        head = dict(vars(self))
+        del head["findings"], head["collected"]
         return plain(head | {"agreement": self.findings.agreement, **self.findings.figures})
 
 
@@ -189,7 +186,7 @@ def _agreed(agreement: Agreement) -> str:
         return f"Agreement is undefined: {agreement.raw_agreement.reason}."
     alpha = agreement.alpha
     why = f" ({alpha.reason})" if alpha.value is None else ""
-    level = "MASI distance" if agreement.level == "masi" else agreement.level
+    level = agreement.level_name
     return (
         f"On the {counted(alpha.n, 'item')} with two or more ratings, raw "
         f"agreement was {cell_text(Share(agreement.raw_agreement))} and Krippendorff's α ({level}) "

@@ -8,7 +8,6 @@ from db import datasets
 from db.datasets import QUESTIONS, Dataset
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.records import (
-    articles_zip,
     event_record,
     pair_record,
     question_records,
@@ -18,13 +17,8 @@ from disq_core.errors import DisqError
 from disq_core.events.finding import find_events
 from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, dataset_stats
 
 _PAIR_COLUMNS = ["id", "sentence1", "sentence2", "sense", "doc", "meta"]
-
-
-def has_articles(user: User, dataset: Dataset) -> bool:
-    return bool(dataset_stats(user, dataset).articles)
 
 
 def export_dataset(
@@ -55,11 +49,3 @@ def _with_events(pairs: Iterator[Pair]) -> Iterator[dict[str, Any]]:
         for pair, parsed in zip(batch, find_events(batch), strict=True):
             events = [event_record(event) for event in parsed.events]
             yield pair_record(pair) | {"events": events, "salient": pair.salient}
-
-
-def export_articles(user: User, dataset: Dataset) -> bytes:
-    """A zip, as DCQA stores articles."""
-    articles = dataset_material(user, dataset).articles
-    if not articles:
-        raise DisqError(f"{dataset.title} was imported without its articles.")
-    return articles_zip(articles)

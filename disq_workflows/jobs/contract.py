@@ -91,4 +91,4 @@ class Job(ABC):
 
     @abstractmethod
     def commit(self, connection: Connection, batch: Any, result: Any) -> int:
-        """Stores the result of `step`, and counts it as done. Returns how many questions that was."""
+        """Stores a step's result, and counts it as done. Returns how many questions that was."""

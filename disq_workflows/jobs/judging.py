@@ -151,9 +151,8 @@ class JudgingJob(Job):
 
     def pending(self, connection: Connection, limit: int) -> dict[int, Item]:
         sampled, limit = self._study.sizes[MAIN], min(limit, self.run.size - self._taken)
-        role, start = (
-            (MAIN, self._taken) if self._taken < sampled else (REST, self._taken - sampled)
-        )
+        role = MAIN if self._taken < sampled else REST
+        start = self._taken if role == MAIN else self._taken - sampled
         batch = studies.items_from(connection, self._study.id, role, start, limit)
         self._taken += len(batch)
         return batch

@@ -82,9 +82,15 @@ def start_once(user: User, dataset: Dataset, spec: ModelSpec) -> str:
 def progress_text(run: Run) -> str:
     parts = [f"{run.done:,} of {counted(run.size, JOBS[run.job].unit)}", run.message]
     if (left := run.seconds_left) is not None and not run.message:
-        seconds, unit = (1, "s") if left < 90 else (60, "min") if left < 5400 else (3600, "h")
+        seconds, unit = _time_unit(left)
         parts.append(f"about {max(1, round(left / seconds))} {unit} left")
     return " · ".join(filter(None, parts))
+
+
+def _time_unit(seconds: float) -> tuple[int, str]:
+    if seconds < 90:
+        return 1, "s"
+    return (60, "min") if seconds < 90 * 60 else (3600, "h")
 
 
 def find_job(user: User, run_id: int | str) -> Run:

@@ -70,11 +70,13 @@ class Lease:
             with suppress(StoppedError), stopped_by(self.stop):
                 yield self
         except BaseException as error:
-            message = f"An unexpected error ended the run: {error!r}"[:1000]
-            message = str(error) if isinstance(error, DisqError) else message
-            ending = (FAILED, message) if isinstance(error, Exception) else (if_stopped, "")
+            state, message = if_stopped, ""
+            if isinstance(error, DisqError):
+                state, message = FAILED, str(error)
+            elif isinstance(error, Exception):
+                state, message = FAILED, f"An unexpected error ended the run: {error!r}"[:1000]
             with suppress(DisqError, StoppedError):
-                self.tell(state=ending[0], message=ending[1], fraction=None)
+                self.tell(state=state, message=message, fraction=None)
             raise
         finally:
             self.stop.set()

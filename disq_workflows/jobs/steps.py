@@ -73,11 +73,8 @@ class Steps:
         """However slow the model is, it gets enough for a full batch."""
         unit_seconds = max(seconds, 1e-9) / units
         full = math.ceil(self._full / max(1, asked / units))
-        full = (
-            full
-            if self._job.run.endpoint
-            else min(full, _LARGEST_STEP, int(_LONGEST_SECONDS / unit_seconds))
-        )
+        if not self._job.run.endpoint:
+            full = min(full, _LARGEST_STEP, int(_LONGEST_SECONDS / unit_seconds))
         self._size = max(1, full, min(_LARGEST_STEP, 2 * units, int(STEP_SECONDS / unit_seconds)))
         self._at_once = _AT_ONCE if self._pool else 1
 

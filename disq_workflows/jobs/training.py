@@ -1,7 +1,7 @@
 """Training an answer finder on stored datasets: one stage, in a worker or in this process."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TextIO
 
@@ -149,7 +149,7 @@ class TrainingJob(Job):
 
         validation = spec.validation
         spec = spec.changed(
-            recipe=replace(spec.recipe, base=spec.model),
+            recipe=spec.recipe.changed(base=spec.model),
             folder=spec.folder.resolve(),
             datasets=list(map(pinned, spec.datasets)),
             tests=list(map(pinned, spec.tests)),
@@ -184,7 +184,7 @@ class TrainingJob(Job):
         super().__init__(database, run, model)
         self._spec = spec = run.spec_as(TrainingSpec)
         card = read_card(spec.folder) if run.provenance and not run.done else None
-        stage = vars(spec.recipe) | {"window": spec.recipe.window or (card and card.window)}
+        stage = dict(spec.recipe) | {"window": spec.recipe.window or (card and card.window)}
         if card and (stage | {"digest": spec.digests[0]}).items() <= card.stages[-1].items():
             self.outcome = "Trained, but stopped before its held-out figures were stored"
         self._owner = local_owner(database)

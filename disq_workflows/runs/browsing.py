@@ -60,10 +60,8 @@ def _matching(connection: Connection, run: Run, wanted: PairFilter) -> list[int]
 
 
 def _in_part(connection: Connection, runs: list[Run], by: str, name: str) -> Index:
-    tallies, columns = (
-        next(iter(shared_tallies(connection, runs).values())),
-        dataset_columns(connection, runs[0]),
-    )
+    tallies = next(iter(shared_tallies(connection, runs).values()))
+    columns = dataset_columns(connection, runs[0])
     parts = cut(PROBES[runs[0].probe], tallies, known_way(by, columns), columns)
     return tallies.rows.positions[parts.get(name, slice(0))]
 

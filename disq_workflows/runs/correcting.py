@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import Connection
 
@@ -41,16 +40,15 @@ class Correction:
             f"{names} that probes this pair again. Earlier versions and their runs stay."
         ]
         try:
-            lost = len(self.pair.salient) - len(
-                corrected_pair(self.pair, self.events, edits).salient
-            )
+            corrected = corrected_pair(self.pair, self.events, edits)
         except DisqError:
             return sentences
-        dropped = (
-            f"It drops {counted(lost, 'salient pair')} of events, as an event in it is gone. The "
-            "true/false probe asks no claims about it any more, which moves its score."
-        )
-        return sentences + ([dropped] if lost else [])
+        if lost := len(self.pair.salient) - len(corrected.salient):
+            sentences.append(
+                f"It drops {counted(lost, 'salient pair')} of events, as an event in it is gone. "
+                "The true/false probe asks no claims about it any more, which moves its score."
+            )
+        return sentences
 
 
 def begin_correction(user: User, run: Run, position: int) -> Correction:
@@ -142,21 +140,14 @@ def _carry(connection: Connection, source: Run, dataset_id: int, pairs: int, pos
     # One that is under way goes on in the new version too, and pays for no question twice.
     going = source.active and source.pause_at is None and source.done < source.size
     pause_at = size if source.reach >= source.size else max(source.reach, last - start + 1)
-    how: dict[str, Any] = {
-        "device": source.device,
-        "pause_at": None if going else min(size, pause_at),
-    }
-    jobs.enqueue(connection, run_id, urgent=not going, **how)
+    pause = None if going else min(size, pause_at)
+    jobs.enqueue(connection, run_id, urgent=not going, device=source.device, pause_at=pause)
     for matrix in runs.find(connection, parent_id=source.id):
         old = datasets.pair_at(connection, source.dataset_id, matrix.start)
         if match := datasets.counterpart(connection, dataset_id, old):
-            of_matrix = {
-                "dataset_id": dataset_id,
-                "parent_id": run_id,
-                "start": match[0],
-                "size": 1,
-            }
-            (kept,) = runs.find(connection, id=run_like(connection, matrix, **of_matrix))
+            place = {"dataset_id": dataset_id, "start": match[0], "size": 1}
+            kept_id = run_like(connection, matrix, parent_id=run_id, **place)
+            (kept,) = runs.find(connection, id=kept_id)
             results.carry(connection, matrix, kept)
             if results.finished(connection, kept.id):
                 jobs.end(connection, kept.id, runs.DONE)

@@ -131,10 +131,8 @@ def finder_warnings(user: User, chosen: Sequence[Run]) -> list[str]:
                 f"({some_of(sorted(seen))}). The figures are on the other articles alone."
             )
         with user.read() as connection:
-            shortened = sum(
-                prediction.shortened for prediction in predictions.read(connection, run.id)
-            )
-        if shortened:
+            predicted = predictions.read(connection, run.id)
+        if shortened := sum(prediction.shortened for prediction in predicted):
             warnings.append(
                 f"For {counted(shortened, 'question')} the article was too long for {name}, which "
                 "saw only the sentences around the first that could be the answer."

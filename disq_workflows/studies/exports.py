@@ -3,11 +3,10 @@
 from typing import TextIO
 
 from db.studies import MAIN, Study
-from disq_core.corpus.records import articles_zip, write_dcqa
+from disq_core.corpus.records import write_dcqa
 from disq_core.files.writing import write_rows
 from disq_core.report.table import counted
 from disq_workflows.access import User
-from disq_workflows.studies.judges import link_records
 from disq_workflows.studies.questions import study_material
 from disq_workflows.studies.raters import rater_record, study_progress
 from disq_workflows.studies.reports import item_records, response_records
@@ -31,11 +30,6 @@ def unsettled_note(user: User, study: Study) -> str:
     return f"{note} Adjudicate those on which raters differ." if lacking else ""
 
 
-def export_study_articles(user: User, study: Study) -> bytes:
-    """A zip, split as the raters saw them."""
-    return articles_zip(study_material(user, study).articles)
-
-
 def export_items(user: User, study: Study, ending: str, out: TextIO) -> None:
     write_rows(item_records(user, study), ending, out)
 
@@ -44,7 +38,3 @@ def export_payments(user: User, study: Study, ending: str, out: TextIO) -> None:
     """The one export that has the raters' names and worker ids."""
     records = [rater_record(rater, study) for rater in study_progress(user, study).raters]
     write_rows(records, ending, out, columns=("name", "rater"))
-
-
-def export_links(user: User, study: Study, ending: str, out: TextIO) -> None:
-    write_rows(link_records(user, study), ending, out)

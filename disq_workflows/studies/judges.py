@@ -1,8 +1,9 @@
 """Models as judges of a study: their runs, labels from a file, and the links beyond the sample."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TextIO
 
 from db import datasets, results, runs, studies
 from db.datasets import Dataset
@@ -11,6 +12,7 @@ from db.runs import Run
 from db.studies import MAIN, REST, Study
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
+from disq_core.files.writing import write_rows
 from disq_core.models.loading import CHOOSING, check_model
 from disq_core.studies.contract import Judging
 from disq_core.studies.design import Design, JudgeRecord
@@ -62,27 +64,22 @@ class JudgeStanding:
 
 
 def list_judges(user: User, study: Study) -> list[JudgeStanding]:
-    judging = _judging(study)
+    judging, runs_by_name = _judging(study), defaultdict(list)
     with user.read() as connection:
-        study_runs, said = (
-            judge_runs(connection, study.id),
-            collected.model_tally(connection, study.id),
+        for run in judge_runs(connection, study.id):
+            runs_by_name[run.spec_as(JudgeSpec).name].append(run)
+        counts = collected.model_tally(connection, study.id)
+    items = list(judged_now(user, study).values())
+    return [
+        JudgeStanding(
+            name=name,
+            labelled=counts[name, True],
+            unlabelled=counts[name, False],
+            runs=runs_by_name[name],
+            warning=judging.warning(name, study.design.judge(name), items, study.design),
         )
-    items, found = list(judged_now(user, study).values()), []
-    for name in dict.fromkeys(
-        [*(run.spec_as(JudgeSpec).name for run in study_runs), *sorted({n for n, _ in said})]
-    ):
-        made = study.design.judge(name)
-        found.append(
-            JudgeStanding(
-                name=name,
-                labelled=said[name, True],
-                unlabelled=said[name, False],
-                runs=[run for run in study_runs if run.spec_as(JudgeSpec).name == name],
-                warning=judging.warning(name, made, items, study.design),
-            )
-        )
-    return found
+        for name in dict.fromkeys([*runs_by_name, *sorted(name for name, _ in counts)])
+    ]
 
 
 def find_judge(user: User, study: Study, name: str) -> JudgeStanding:
@@ -120,9 +117,8 @@ def with_rest(user: User, study: Study) -> Study:
             # An earlier try, or another tab, may have got this far.
             studies.lock(connection, study.id)
             if not studies.items_from(connection, study.id, REST, start, 1):
-                studies.add_items(
-                    connection, study.id, REST, start, rest[start : start + CHUNK], k=0
-                )
+                chunk = rest[start : start + CHUNK]
+                studies.add_items(connection, study.id, REST, start, chunk, k=0)
         user.database.let_others_write()
     with user.write() as connection:
         studies.change(connection, study.id, sizes=study.sizes | {REST: len(rest)})
@@ -188,9 +184,8 @@ def add_model_labels(
         if changed or dropped:
             design = design.discarding(model)
         collected.put_model_responses(connection, model, values)
-        studies.change(
-            connection, study.id, design=design.with_judge(model, JudgeRecord()).record()
-        )
+        design = design.with_judge(model, JudgeRecord())
+        studies.change(connection, study.id, design=design.record())
     return len(values), dropped, changed
 
 
@@ -199,22 +194,22 @@ def _item_ids(user: User, study: Study, role: str) -> dict[str, int]:
         return {item.key: n for n, item in studies.read_items(connection, study.id, role).items()}
 
 
-def link_records(user: User, study: Study) -> list[dict[str, Any]]:
+def export_links(user: User, study: Study, ending: str, out: TextIO) -> None:
     """Every item that the sample was drawn from, with no more than a rater sees of it."""
     user.must_own()
     _judging(study)
     study, texts = with_rest(user, study), ("sentence1", "sentence2", "question", "answer")
     with user.read() as connection:
-        return [
+        records = [
             {"item": item.key, **{name: item.shown[name] for name in texts}}
             for role in (MAIN, REST)
             for item in studies.read_items(connection, study.id, role).values()
         ]
+    write_rows(records, ending, out)
 
 
 def set_epsilon(user: User, study: Study, epsilon: float) -> None:
     with user.write() as connection:
         study = studies.lock(connection, study.id) or study
-        studies.change(
-            connection, study.id, design=with_epsilon(connection, study, epsilon).record()
-        )
+        design = with_epsilon(connection, study, epsilon)
+        studies.change(connection, study.id, design=design.record())

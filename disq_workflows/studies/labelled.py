@@ -34,7 +34,7 @@ def labelled_items(user: User, study: Study) -> list[LabelledItem]:
     for judged in judged_now(user, study).values():
         if (final := kind.responses.outcome(judged)) is None:
             continue
-        by_judge = judged.by_models
+        by_judge, origins = judged.by_models, judged.item.hidden.get("origins", ())
         items.append(
             LabelledItem(
                 item=judged.item,
@@ -42,11 +42,7 @@ def labelled_items(user: User, study: Study) -> list[LabelledItem]:
                 given=sorted(map(kind.responses.describe, judged.responses.values())),
                 disputed=kind.responses.disputed(judged),
                 adjudicated=judged.decision is not None,
-                models=[
-                    origin["model"]
-                    for origin in judged.item.hidden.get("origins", ())
-                    if origin["model"]
-                ],
+                models=[origin["model"] for origin in origins if origin["model"]],
                 judges={
                     name: kind.responses.describe(value) or NO_LABEL
                     for name, value in by_judge.items()
@@ -63,12 +59,9 @@ def _differs(kind: Kind, judged: JudgedItem, of_judge: Value) -> bool:
     """In any part that it answered. Where raters are tied, it differs only from all of them."""
     if not of_judge[kind.responses.field]:
         return True
-    given = [judged.decision] if judged.decision else list(judged.responses.values())
-    for part, outcome in {
-        kind.responses.field: kind.responses.outcome,
-        **kind.responses.other_outcomes,
-    }.items():
-        theirs, final = [value.get(part) for value in given], outcome(judged)
+    outcomes = {kind.responses.field: kind.responses.outcome, **kind.responses.other_outcomes}
+    for part, outcome in outcomes.items():
+        theirs, final = [value.get(part) for value in judged.decisive], outcome(judged)
         if of_judge.get(part) and of_judge[part] not in ([final] if final in theirs else theirs):
             return True
     return False

@@ -1,13 +1,16 @@
 """What raters said of the answers in one pair's matrix."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
+
+from sqlalchemy import Connection
 
 from db import studies
 from db.rating import collected
-from db.studies import MAIN
+from db.studies import MAIN, Study
 from disq_core.probes.answers import Answer, ProbedPair
-from disq_core.studies.items import JudgedItem
+from disq_core.studies.items import Item, JudgedItem
 from disq_core.studies.sampling import shown_answer
 from disq_workflows.access import User
 
@@ -26,28 +29,27 @@ Labelled = dict[Answer, list[LinkLabel]]
 
 def link_labels(user: User, probed: ProbedPair) -> Labelled:
     """From any study that showed the same question and answer, whichever run gave it."""
-    found, shown = defaultdict(list), [(a, shown_answer(probed, a)) for a in probed.answers]
+    labels = defaultdict(list)
+    shown = [(answer, shown_answer(probed, answer)) for answer in probed.answers]
     with user.read() as connection:
-        for study in (
-            candidate for candidate in studies.visible(connection) if candidate.design.runs
-        ):
-            kind = study.contract
-            items = studies.read_items(connection, study.id, MAIN, f"{probed.pair.id}/")
-            decisions = collected.read_decisions(connection, study.id) if items else {}
-            for number, item in items.items():
-                responses = collected.read_responses(
-                    connection, study.id, role=MAIN, item_id=number
-                )
-                said = {
-                    str(response.person_id): response.value
-                    for response in responses
-                    if response.counted
-                }
-                judged = JudgedItem(item=item, responses=said, decision=decisions.get(number))
-                if (final := kind.responses.outcome(judged)) is None:
-                    continue
-                given = Counter(map(kind.responses.describe, said.values()))
-                label = LinkLabel(study.name, given, str(final), judged.decision is not None)
+        for study in studies.visible(connection):
+            for item, label in _labels_of_pair(connection, study, probed.pair.id):
                 for answer in (answer for answer, same in shown if same == item.shown):
-                    found[answer].append(label)
-    return dict(found)
+                    labels[answer].append(label)
+    return dict(labels)
+
+
+def _labels_of_pair(
+    connection: Connection, study: Study, pair_id: str
+) -> Iterator[tuple[Item, LinkLabel]]:
+    if not study.design.runs:
+        return
+    kind, items = study.contract, studies.read_items(connection, study.id, MAIN, f"{pair_id}/")
+    decisions = collected.read_decisions(connection, study.id) if items else {}
+    for item_id, item in items.items():
+        responses = collected.read_responses(connection, study.id, role=MAIN, item_id=item_id)
+        values = {str(r.person_id): r.value for r in responses if r.counted}
+        judged = JudgedItem(item=item, responses=values, decision=decisions.get(item_id))
+        if (final := kind.responses.outcome(judged)) is not None:
+            counts = Counter(map(kind.responses.describe, values.values()))
+            yield item, LinkLabel(study.name, counts, str(final), judged.decision is not None)

@@ -35,20 +35,13 @@ def _picks(
     for name, (run, by_key) in zip(
         finder_names([run for run, _ in predicted]), predicted, strict=True
     ):
-        seen = seen_questions(user, run)
-        yield (
-            name,
-            run,
-            {
-                item_id: {
-                    "sentences": [number for number, _ in by_key[key].ranked[:1]],
-                    "condition": run.spec_as(FinderSpec).condition,
-                    "seen": key in seen,
-                }
-                for item_id, key in keys.items()
-                if key in by_key
-            },
-        )
+        seen, condition = seen_questions(user, run), run.spec_as(FinderSpec).condition
+        picks: dict[int, Value] = {}
+        for item_id, key in keys.items():
+            if key in by_key:
+                best = [number for number, _ in by_key[key].ranked[:1]]
+                picks[item_id] = {"sentences": best, "condition": condition, "seen": key in seen}
+        yield name, run, picks
 
 
 def with_finders(user: User, study: Study, items: Mapping[int, JudgedItem]) -> list[JudgedItem]:

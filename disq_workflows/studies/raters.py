@@ -191,7 +191,7 @@ def standing(rater: Rater, study: Study) -> str:
 
 
 def rater_record(rater: Rater, study: Study) -> dict[str, Any]:
-    enrolment = rater.enrolment
+    enrolment, is_scored = rater.enrolment, study.contract.responses.parse is not None
     return {
         "name": rater.name,
         "platform": rater.platform,
@@ -200,9 +200,7 @@ def rater_record(rater: Rater, study: Study) -> dict[str, Any]:
         "items": rater.main.done,
         "mean_seconds": rater.mean_seconds and round(rater.mean_seconds, 1),
         "qualification_items": rater.qualification.done,
-        "qualification_right": rater.qualification.passed
-        if study.contract.responses.parse
-        else None,
+        "qualification_right": rater.qualification.passed if is_scored else None,
         "attention_items": rater.attention.done,
         "attention_missed": rater.attention.done - rater.attention.passed,
         "finished_at": enrolment.finished_at and timestamp(enrolment.finished_at),

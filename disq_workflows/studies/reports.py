@@ -26,6 +26,7 @@ from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.agreement import Agreement
 from disq_core.statistics.alt_test import check_epsilon
 from disq_core.statistics.reliability import Reliability, reliabilities
+from disq_core.studies.contract import Kind
 from disq_core.studies.design import Design
 from disq_core.studies.evidence import bare, make_report, without_places
 from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
@@ -92,9 +93,8 @@ def judged_now(user: User, study: Study) -> dict[int, JudgedItem]:
 
 
 def study_agreement(user: User, study: Study) -> Agreement:
-    return study.contract.reporting.agreement(
-        list(judged_now(user, study).values()), study.settings.seed
-    )
+    items = list(judged_now(user, study).values())
+    return study.contract.reporting.agreement(items, study.settings.seed)
 
 
 def rater_reliability(user: User, study: Study) -> dict[str, Reliability]:
@@ -210,14 +210,10 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
             "counted": response.counted,
             "extra": not response.counted and response.person_id in active,
             "excluded": response.person_id not in active,
-            "adjudicated": judged.decision and judged.decision[kind.responses.field],
-            "probability": judged.item.probability,
-            **kind.reporting.columns(judged.item),
-            **{
-                f"adjudicated_{k}": (judged.decision or {}).get(k)
-                for k in kind.responses.other_outcomes
-            },
+            **_item_columns(kind, judged),
         }
+        for name in kind.responses.other_outcomes:
+            record[f"adjudicated_{name}"] = (judged.decision or {}).get(name)
         if kind.task.review:
             record |= judged.reviews.get(record["rater"]) or {"review": None}
         records.append(_completed(user, record, judged))
@@ -235,27 +231,28 @@ def _completed(user: User, record: dict[str, Any], judged: JudgedItem) -> dict[s
 
 def item_records(user: User, study: Study) -> list[dict[str, Any]]:
     """A row for each item, judged or not, with the label or answer that it ended up with."""
-    kind = study.contract
-    return [
-        _completed(
-            user,
-            {
-                "item": judged.item.key,
-                "final": kind.responses.outcome(judged),
-                "responses": [value[kind.responses.field] for value in judged.responses.values()],
-                "adjudicated": judged.decision and judged.decision[kind.responses.field],
-                "probability": judged.item.probability,
-                **kind.reporting.columns(judged.item),
-                **{
-                    f"final_{name}": of(judged)
-                    for name, of in kind.responses.other_outcomes.items()
-                },
-                **({"judges": judged.by_models} if kind.judging else {}),
-            },
-            judged,
-        )
-        for judged in judged_now(user, study).values()
-    ]
+    kind, records = study.contract, []
+    for judged in judged_now(user, study).values():
+        record = {
+            "item": judged.item.key,
+            "final": kind.responses.outcome(judged),
+            "responses": [value[kind.responses.field] for value in judged.responses.values()],
+            **_item_columns(kind, judged),
+        }
+        for name, outcome in kind.responses.other_outcomes.items():
+            record[f"final_{name}"] = outcome(judged)
+        if kind.judging:
+            record["judges"] = judged.by_models
+        records.append(_completed(user, record, judged))
+    return records
+
+
+def _item_columns(kind: Kind, judged: JudgedItem) -> dict[str, Any]:
+    return {
+        "adjudicated": judged.decision and judged.decision[kind.responses.field],
+        "probability": judged.item.probability,
+        **kind.reporting.columns(judged.item),
+    }
 
 
 def label_studies(user: User, runs: list[Run]) -> list[Study]:
@@ -278,9 +275,9 @@ def human_labels(user: User, runs: list[Run], study: str | None = None) -> Study
     for candidate in candidates:
         items = list(judged_now(user, candidate).values())
         standings = candidate.contract.reporting.standings
-        if figures := standings and standings(
-            candidate.name, items, candidate.design, names, candidate.settings.seed
-        ):
+        assert standings
+        design, seed = candidate.design, candidate.settings.seed
+        if figures := standings(candidate.name, items, design, names, seed):
             with user.read() as connection:
                 raters = collected.read_raters(connection, candidate.id)
             rated = {who for judged in items for who in judged.responses}

@@ -85,12 +85,8 @@ class RaterState:
         shown = self.study.contract.task.present(whole, assignment.condition)
         if assignment.role != REVIEW:
             return item, shown
-        their_response = {
-            "item_id": assignment.item_id,
-            "person_id": assignment.person_id,
-            "role": MAIN,
-        }
-        (blind,) = assignments.find(self.connection, **their_response)
+        same = {"item_id": assignment.item_id, "person_id": assignment.person_id}
+        (blind,) = assignments.find(self.connection, **same, role=MAIN)
         value = assignments.standing_value(self.connection, blind)
         return item, {**shown, "gold": item.gold, "given": value}
 

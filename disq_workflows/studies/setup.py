@@ -115,7 +115,8 @@ def open_study(user: User, name: str, spec: StudySpec, sample: Sample) -> Study:
         QUALIFICATION: spec.qualification_items,
         ATTENTION: spec.attention_items,
     }
-    roles |= {REST: sample.rest} if kind.judging and not sample.design.runs else {}
+    if kind.judging and not sample.design.runs:
+        roles[REST] = sample.rest
     with user.write() as connection:
         studies.remove_unfinished(connection, name)
         study_id = studies.create(
@@ -129,12 +130,11 @@ def open_study(user: User, name: str, spec: StudySpec, sample: Sample) -> Study:
         )
         studies.add_groups(connection, study_id, sample.groups)
     for role, items in roles.items():
+        slots = settings.raters if role == MAIN else 0
         for start in range(0, len(items), CHUNK):
+            chunk = items[start : start + CHUNK]
             with user.write() as connection:
-                k = settings.raters if role == MAIN else 0
-                studies.add_items(
-                    connection, study_id, role, start, items[start : start + CHUNK], k=k
-                )
+                studies.add_items(connection, study_id, role, start, chunk, k=slots)
             user.database.let_others_write()
     with user.write() as connection:
         studies.change(connection, study_id, state=OPEN)

@@ -1,13 +1,16 @@
 """Widgets to choose with. Where their value lives in the URL, the view can be linked to."""
 
+import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.components.session import go
 from pages.components.text import notice
+
+T = TypeVar("T")
 
 
 def pick(
@@ -83,3 +86,9 @@ def link_to(page: str, label: str, **params: str) -> None:
     st.page_link(
         f"pages/{page}.py", label=label, query_params=params, icon=":material/arrow_forward:"
     )
+
+
+def one_page(everything: Sequence[T], size: int) -> Sequence[T]:
+    """With the buttons to turn the page, if there are several."""
+    page = st.pagination(math.ceil(len(everything) / size)) if len(everything) > size else 1
+    return everything[(page - 1) * size : page * size]

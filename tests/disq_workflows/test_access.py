@@ -95,10 +95,8 @@ def calls(owner, tmp_path, who):
         "resume_run": {"run": replace(run, done=0)},
         "release": {"rater": replace(rater, platform="Prolific")},
         "with_qualification_article": {"spec": asking},
-        **{
-            name: {"study": replace(study, kind="ask")}
-            for name in ("study_material", "save_questions", "export_study_articles")
-        },
+        "study_material": {"study": replace(study, kind="ask")},
+        "save_questions": {"study": replace(study, kind="ask")},
     }
     for workflow in workflows():
         if workflow.__module__ == rating.__name__:

@@ -4,14 +4,18 @@ import json
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+from pydantic import model_validator
 
 from disq_core.dcqa.material import FULL
 from disq_core.errors import DisqError
 from disq_core.models.contract import FINDER_CARD
+from disq_core.spec import Spec, option
 
 CHECKPOINTS, _PLAN, _SEEN = "checkpoints", "stage.json", "seen.txt"
 _FORMAT = 1
+_PRECISIONS = ("fp32", "bf16", "fp16")
 
 Reporter = Callable[[str, int, int, float | None], bool | None]
 """Told what a training is doing, how much of that is done, of how much, and the latest loss.
@@ -20,23 +24,27 @@ It returns True to have the training save a checkpoint and stop.
 """
 
 
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """The learning rate is the paper's. With no `window`, the encoder reads as much as it can."""
+class Recipe(Spec):
+    """The learning rate is the paper's."""
 
     base: str
-    epochs: float = 3
-    learning_rate: float = 5e-5
-    batch_size: int = 8
-    accumulate: int = 1
-    window: int | None = None
-    precision: str = "fp32"
+    epochs: float = option(3, "Epochs", "passes over the questions")
+    learning_rate: float = option(5e-5, "Learning rate", "at its peak", metavar="RATE")
+    batch_size: int = option(8, "Batch size", "windows a step and a device", metavar="N")
+    accumulate: int = option(1, "Batches to accumulate", "batches to an update", metavar="N")
+    window: int | None = option(
+        None, "Window", "default: all that the encoder can read", metavar="TOKENS"
+    )
+    precision: str = option(
+        "fp32", "Precision", "the number type", choices={name: name for name in _PRECISIONS}
+    )
     condition: str = FULL
-    unanswerable: bool = False
+    unanswerable: bool = option(False, "Unanswerable", "also learn from questions with no answer")
     cut: int | None = None
     seed: int = 0
 
-    def __post_init__(self) -> None:
+    @model_validator(mode="after")
+    def _sound(self) -> Self:
         amounts = {
             "number of epochs": self.epochs,
             "learning rate": self.learning_rate,
@@ -48,6 +56,7 @@ class Recipe:
                 raise DisqError(f"The {name} must be above 0, not {amount}.")
         if not 0 <= self.seed < 2**32:
             raise DisqError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
+        return self
 
 
 @dataclass(frozen=True, kw_only=True)

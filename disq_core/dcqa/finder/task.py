@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from disq_core.corpus.anchoring import IMPOSSIBLE, MARKED_SENTENCE
+from disq_core.corpus.anchoring import MARKED_SENTENCE, gold_answers
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.material import CONDITIONS, FULL, Material
 from disq_core.errors import DisqError
@@ -114,15 +114,10 @@ def cases_of(material: Material, condition: str = FULL, cut: int | None = None) 
         sentences = article.sentences[:cut]
         if anchor >= len(sentences):
             continue
-        known = question.answers or question.meta.get(IMPOSSIBLE) is True
-        cases.append(
-            Case(
-                question=question,
-                article=article,
-                problem=_problem(question, sentences, anchor, condition),
-                gold=tuple(n for n in question.answers if n <= len(sentences)) if known else None,
-            )
-        )
+        if gold := gold_answers(question):
+            gold = tuple(number for number in gold if number <= len(sentences))
+        problem = _problem(question, sentences, anchor, condition)
+        cases.append(Case(question=question, article=article, problem=problem, gold=gold))
     if not cases:
         why = "without its articles" if not material.articles else "without sound questions"
         raise DisqError(

@@ -107,7 +107,8 @@ class LocalModel:
             marks = next((m for m in MARKS if begun.lstrip().startswith(m.opening)), None)
             prompter.lead = "".join(begun.partition(marks.opening)[:2]) if marks else ""
         self._marks = marks
-        allowed = 0 if marks is None else THINKING_TOKENS if tokens is None else tokens
+        wanted = THINKING_TOKENS if tokens is None else tokens
+        allowed = wanted if marks else 0
         warnings = list(self.info.warnings)
         if marks and tokens is None:
             warnings.append(ALWAYS_THINKS)
@@ -141,10 +142,8 @@ class LocalModel:
         return self._each(prompts, max_tokens, partial(self._generations, decoding))
 
     def choose(self, choices: Sequence[Choice]) -> list[Picked | Refusal]:
-        prompts, written = (
-            [choice.question for choice in choices],
-            VERDICT_TOKENS if self._marks else 0,
-        )
+        prompts = [choice.question for choice in choices]
+        written = VERDICT_TOKENS if self._marks else 0
         return self._each(prompts, written, lambda begun: self._picks(choices[0], begun))
 
     def _each(
@@ -188,12 +187,8 @@ class LocalModel:
             if not closed(thought):
                 thought = [token for token in thought if token not in self._ends] + closing
             thinking = text(thought, marks=True).partition(marks.closing)[0].strip() or None
-            ended.append(
-                _Begun(
-                    opening.tokens + thought + bridge,
-                    replace(opening.how, thinking=thinking, cut=cut),
-                )
-            )
+            how = replace(opening.how, thinking=thinking, cut=cut)
+            ended.append(_Begun(opening.tokens + thought + bridge, how))
         # The blank line after a thought is no part of the answer.
         ahead = self.engine.write(
             [closed.tokens for closed in ended], Decoding(max_tokens=2, stops=self._ends)
@@ -234,14 +229,14 @@ class LocalModel:
         if not all(groups):
             raise DisqError(f"The tokens of {self.info.name!r} cannot tell these labels apart.")
         picks: list[Picked | Refusal] = []
-        for opening, text, logs in self._read(
-            begun, groups, lambda t: (named_option(t, choice) or (0, 0))[1]
-        ):
+
+        def place(text: str) -> int:
+            return named[1] if (named := named_option(text, choice)) else 0
+
+        for opening, text, logs in self._read(begun, groups, place):
             assert logs
-            named, chances = (
-                named_option(text, choice),
-                shares([math.exp(x - max(logs)) for x in logs]),
-            )
+            named = named_option(text, choice)
+            chances = shares([math.exp(log - max(logs)) for log in logs])
             option = named[0] if named else logs.index(max(logs))
             how = replace(opening.how, reply=text or None)
             picked = Picked(option=option, chances=chances, **how.said)

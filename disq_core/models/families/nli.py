@@ -56,15 +56,15 @@ class NliModel(Encoder):
             for choice in choices
             for statement in choice.statements
         ]
-        verdicts, found = iter(self.judge(claims)), list[Picked | Refusal]()
+        verdicts, picks = iter(self.judge(claims)), list[Picked | Refusal]()
         for choice in choices:
             of_choice = list(islice(verdicts, len(choice.statements)))
             chances = [verdict.strength for verdict in of_choice if isinstance(verdict, Verdict)]
             refusal = next((verdict for verdict in of_choice if isinstance(verdict, Refusal)), None)
-            found.append(
+            picks.append(
                 refusal or Picked(option=chances.index(max(chances)), chances=shares(chances))
             )
-        return found
+        return picks
 
     def _read(self, encoded: Any, numbers: list[int]) -> Sequence[torch.Tensor]:
         batch = self._padded([{name: rows[n] for name, rows in encoded.items()} for n in numbers])

@@ -74,7 +74,7 @@ def write_trees(network: Any, trees: Sequence[Tree], decoding: Decoding) -> list
     cached = {named or "past_key_values": DynamicCache(), "use_cache": True}
     visible, device = _visible(network, trees), network.device
     logits, odds = decoding.open(_run(network, trees, visible, **cached))
-    written = [Written([], each) for each in odds.tolist()]
+    written = [Written([], reply_odds) for reply_odds in odds.tolist()]
     replies = iter(written)
     # For each reply that goes on: the column of its last token, its position, and the reply.
     live = [
@@ -86,7 +86,7 @@ def write_trees(network: Any, trees: Sequence[Tree], decoding: Decoding) -> list
         for row in live:
             for _, _, reply in row:
                 reply.tokens.append(next(tokens))
-        live = [[each for each in row if not decoding.over(each[2].tokens)] for row in live]
+        live = [[entry for entry in row if not decoding.over(entry[2].tokens)] for row in live]
         if step == decoding.max_tokens or not any(live):
             break
         # A new token sees what the one before it saw, and itself.

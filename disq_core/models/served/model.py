@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -21,7 +22,7 @@ from disq_core.models.contract import (
     Verdict,
     bounded,
 )
-from disq_core.models.generative import ABSTAIN, NO, YES
+from disq_core.models.generative import ABSTAIN, NO, YES, read_each
 from disq_core.models.served.client import LIMIT_FIELDS, ChatClient, ChatRequest
 from disq_core.models.served.completions import Completion
 from disq_core.models.structured import choice_prompt, named_option, no_option, shares
@@ -91,36 +92,24 @@ class ServedModel:
     def weigh(self, prompts: Sequence[str]) -> list[Verdict | Refusal]:
         graded = self.info.graded
         results = self._complete(prompts, VERDICT_TOKENS, graded=graded)
-        return [
-            result if isinstance(result, Refusal) else _verdict(prompt, result, graded)
-            for prompt, result in zip(prompts, results, strict=True)
-        ]
+        return read_each(partial(_verdict, graded=graded), prompts, results)
 
     def generate(
         self, prompts: Sequence[str], *, max_tokens: int, schemas: Sequence[Mapping[str, Any]] = ()
     ) -> list[Generation | Refusal]:
         results = self._complete(prompts, max_tokens, schemas=schemas)
-        return [
-            result if isinstance(result, Refusal) else _generation(prompt, result)
-            for prompt, result in zip(prompts, results, strict=True)
-        ]
+        return read_each(_generation, prompts, results)
 
     def reply(self, prompts: Sequence[str], *, max_tokens: int) -> list[Generation | Refusal]:
         graded = self.info.graded
         results = self._complete(prompts, max_tokens, graded=graded)
-        return [
-            result if isinstance(result, Refusal) else _reply(prompt, result, graded)
-            for prompt, result in zip(prompts, results, strict=True)
-        ]
+        return read_each(partial(_reply, graded=graded), prompts, results)
 
     def choose(self, choices: Sequence[Choice]) -> list[Picked | Refusal]:
         prompts = [choice.question for choice in choices]
         schemas = [choice_prompt(choice).schema for choice in choices]
         results = self._complete(prompts, _LABEL_TOKENS, schemas=schemas)
-        return [
-            result if isinstance(result, Refusal) else _picked(choice, result)
-            for choice, result in zip(choices, results, strict=True)
-        ]
+        return read_each(_picked, choices, results)
 
     def _complete(
         self,

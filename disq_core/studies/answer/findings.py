@@ -96,16 +96,11 @@ def answer_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> F
 def _between_raters(rated: Sequence[RatedItem], seed: int) -> dict[str, Estimate]:
     """As in the paper's section 6.1; each item weighs the same, however many raters it has."""
     rated = [item for item in rated if len(item.labels) > 1]
-    answerable = measure_agreement(
-        [
-            RatedItem(
-                labels={who: bool(picks) for who, picks in item.labels.items()}, units=item.units
-            )
-            for item in rated
-        ],
-        seed=seed,
-        details=False,
-    )
+    has_answer = [
+        replace(item, labels={who: bool(picks) for who, picks in item.labels.items()})
+        for item in rated
+    ]
+    answerable = measure_agreement(has_answer, seed=seed, details=False)
     rows = []
     for item in rated:
         picks: list[Any] = list(item.labels.values())

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from disq_core.corpus.anchoring import IMPOSSIBLE
+from disq_core.corpus.anchoring import gold_answers
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.dcqa.material import Material
 from disq_core.dcqa.question_types import question_types
@@ -25,11 +25,7 @@ def draw_questions(
         Item(
             key=question.id,
             shown={"anchor": question.anchor, "question": question.text},
-            hidden={
-                "anchor_text": material.texts[question.article].sentences[
-                    (question.anchor or 0) - 1
-                ]
-            },
+            hidden={"anchor_text": material.sentence(question.article, question.anchor or 0)},
             units={"documents": question.article},
             gold=_gold(question) if gold else None,
             group=question.article,
@@ -52,5 +48,5 @@ def draw_questions(
 
 
 def _gold(question: AnchorQuestion) -> Value | None:
-    known = question.answers or question.meta.get(IMPOSSIBLE) is True
-    return {"sentences": list(question.answers)} if known else None
+    answers = gold_answers(question)
+    return None if answers is None else {"sentences": list(answers)}

@@ -54,10 +54,8 @@ class GoldScores:
                 units.append({**item.units, "items": item.key})
                 for name, hits in models.items():
                     hits.append(not gold.isdisjoint(judged.by_models[name]["sentences"]))
-                review = judged.reviews.get(rater)
-                reviews.append(
-                    review["review"] if review else "same" if rater in judged.reviews else ""
-                )
+                review = judged.reviews.get(rater) or {"review": "same"}
+                reviews.append(review["review"] if rater in judged.reviews else "")
         self._scores = np.array(scores, dtype=float).reshape(-1, len(SCORES))
         self._models = {name: np.array(hits, dtype=bool) for name, hits in models.items()}
         self._review = np.array(reviews, dtype=str)

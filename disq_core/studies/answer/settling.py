@@ -18,8 +18,11 @@ def final_positions(judged: JudgedItem) -> list[Value]:
     for rater, response in judged.responses.items():
         if response["condition"] == best:
             picked, verdict = response["sentences"], (judged.reviews.get(rater) or {}).get("review")
-            picks = gold if verdict == "gold" else [*gold, *picked] if verdict == "both" else picked
-            positions.append({**response, "sentences": sorted(set(picks))})
+            if verdict == "gold":
+                picked = gold
+            elif verdict == "both":
+                picked = [*gold, *picked]
+            positions.append({**response, "sentences": sorted(set(picked))})
     return positions
 
 

@@ -89,17 +89,14 @@ def _gold_tables(figures: Mapping[str, Any], design: Design) -> list[Table]:
 
 def _between_raters(figures: Mapping[str, Any]) -> Table:
     between, settled = figures["between_raters"], figures["settled"]
+    answerability = between["answerability"]
     return Table(
         key="between-raters",
         title="Between raters, before adjudication",
         columns=["Figure", "Value", "Questions"],
         rows=[
-            [
-                "Agree on whether there is an answer",
-                Share(between["answerability"]),
-                between["answerability"].n,
-            ],
-            ["… as Krippendorff's α", between["answerability_alpha"], between["answerability"].n],
+            ["Agree on whether there is an answer", Share(answerability), answerability.n],
+            ["… as Krippendorff's α", between["answerability_alpha"], answerability.n],
             ["Total agreement on the sentences", Share(between["total"]), between["total"].n],
             ["Partial agreement", Share(between["partial"]), between["partial"].n],
         ],

@@ -79,9 +79,8 @@ def _choice(
         "Sentence 1: {sentence1}\nSentence 2: {sentence2}\nQuestion: {question}\nAnswer: {answer}"
     )
     item, names = item.format_map(shown), tuple(options)
-    apart = len(
-        {name[0].casefold() for name in names if name[0].isascii() and name[0].isalpha()}
-    ) == len(names)
+    initials = {name[0].casefold() for name in names if name[0].isascii() and name[0].isalpha()}
+    apart = len(initials) == len(names)
     words = names if apart else tuple(ascii_uppercase[: len(names)])
     meant = [f"{name}: {meaning}" if meaning else name for name, meaning in options.items()]
     listed = (

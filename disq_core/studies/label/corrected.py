@@ -14,7 +14,7 @@ from disq_core.statistics.bootstrap import RESAMPLES, Bootstrap, Floats, levels_
 from disq_core.statistics.estimate import Difference, Estimate
 from disq_core.studies.items import JudgedItem, Value
 from disq_core.studies.label.labels import BROKEN, item_label
-from disq_core.studies.label.shares import NOTHING, Mask, origins_of
+from disq_core.studies.label.shares import NOTHING, Mask, links_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +33,7 @@ class Population:
     """
 
     def __init__(self, items: Sequence[JudgedItem], judge: str, unit: str, seed: int) -> None:
-        rows = [(j, o["model"], n) for j in items for n, o in enumerate(links_of(j))]
+        rows = [(j, o["model"], n) for j in items for n, o in enumerate(links_of(j.item))]
         self.model = np.array([model for _, model, _ in rows], str)
         self.first = np.array([n == 0 for *_, n in rows], bool)
         self._label = np.array([item_label(j) or "" for j, *_ in rows], str)
@@ -61,7 +61,7 @@ class Population:
         everywhere = self.bootstrap.ratio_draws(scores * rows, rows)
         labelled = self.bootstrap.ratio_draws(scores * self._weight * rows, self._weight * rows)
         # A judge that is right on all of a few links resamples to being right every time. So each
-        # resample gains about half a slip each way.
+        # resample gains, at random, about half a false hit and half a miss of the judge's.
         random = np.random.default_rng([self._seed, *f"slips {name}".encode(errors="replace")])
         slips = np.subtract(*random.gamma(0.5, size=(2, RESAMPLES + 1)))
         slips[0] = 0
@@ -92,7 +92,3 @@ class Population:
         return self.bootstrap.differences(
             draws, self._sound, empty=NOTHING, n=int(self._sound.sum())
         )
-
-
-def links_of(judged: JudgedItem) -> list[Value]:
-    return [origin for origin in origins_of(judged.item) if origin["link"]]

@@ -11,7 +11,7 @@ from disq_core.report.table import counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS
 from disq_core.studies.design import Design
-from disq_core.studies.items import JudgedItem
+from disq_core.studies.items import JudgedItem, rated_by
 from disq_core.studies.label.follow_up import follow_up_figures, follow_up_table
 from disq_core.studies.label.labels import (
     ALL,
@@ -24,14 +24,14 @@ from disq_core.studies.label.labels import (
     majority,
 )
 from disq_core.studies.label.scheme import USUAL, Scheme
-from disq_core.studies.label.shares import Answers, Mask, Shares
+from disq_core.studies.label.shares import Answers, Mask, Shares, links_of
 from disq_core.studies.label.tables import label_tables, lead_sentences
 from disq_core.studies.report import Findings
 
 
 def label_agreement(items: Sequence[JudgedItem], seed: int, scheme: Scheme = USUAL) -> Agreement:
     """A rating that calls the question broken is a missing one."""
-    return measure_agreement(rated_on(items, scheme.names), labels=scheme.names, seed=seed)
+    return measure_agreement(rated_by(items, "label", scheme.names), labels=scheme.names, seed=seed)
 
 
 def label_findings(
@@ -97,7 +97,7 @@ def label_findings(
     if broken:
         scale, which = (*labels, BROKEN), "a fourth" if len(labels) == 3 else "one more"
         figures["comparisons"][f'Raters, with "{BROKEN}" as {which} label'] = measure_agreement(
-            rated_on(items, scale), labels=scale, seed=seed, details=False
+            rated_by(items, "label", scale), labels=scale, seed=seed, details=False
         )
     headline, *details = agreement_tables(agreement)
     tables = label_tables(figures, labels, weighted=bool(links_per_pair))
@@ -112,16 +112,6 @@ def label_findings(
         sample=sample_sentences(items, design, scheme),
         scoring=scoring_sentences(figures, design, broken),
     )
-
-
-def rated_on(items: Sequence[JudgedItem], scale: Sequence[str]) -> list[RatedItem]:
-    return [
-        RatedItem(
-            labels={who: r["label"] for who, r in judged.responses.items() if r["label"] in scale},
-            units=judged.item.units,
-        )
-        for judged in items
-    ]
 
 
 def _comparisons(
@@ -152,7 +142,7 @@ def sample_sentences(items: Sequence[JudgedItem], design: Design, scheme: Scheme
         models = "; ".join(
             f"{run.model} (revision {run.revision}, {run.dtype})" for run in design.runs
         )
-        weak = sum(not any(o["link"] for o in j.item.hidden["origins"]) for j in items)
+        weak = sum(not links_of(judged.item) for judged in items)
         several = len(design.runs) > 1
         pairs = f"the {counted(design.shared_pairs, 'sentence pair')}"
         if design.drawn_pairs < design.shared_pairs:

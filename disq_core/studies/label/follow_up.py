@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from disq_core.report.table import Share, Table, cell_text, counted
-from disq_core.statistics.agreement import RatedItem, measure_agreement
-from disq_core.studies.items import JudgedItem
+from disq_core.statistics.agreement import measure_agreement
+from disq_core.studies.items import JudgedItem, rated_by
 from disq_core.studies.label.labels import UNRESOLVED, item_follow_up, item_label
 from disq_core.studies.label.scheme import FollowUp
 from disq_core.studies.label.shares import Answers, Mask, origins_of
@@ -24,13 +24,7 @@ def follow_up_figures(
     labelled = [judged for judged in items if item_label(judged)]
     chosen = np.array([item_follow_up(j) or "" for j in labelled for _ in origins_of(j.item)], str)
     having = answers.link & (answers.label == asked.label)
-    rated = [
-        RatedItem(
-            labels={who: r["follow_up"] for who, r in judged.responses.items() if r["follow_up"]},
-            units=judged.item.units,
-        )
-        for judged in items
-    ]
+    rated = rated_by(items, "follow_up", asked.options)
     return {
         "by_model": {
             name: {

@@ -82,12 +82,12 @@ def read_items(scheme: Scheme, file: SourceFile) -> list[Item]:
                 hidden["origins"].append(origin_record)
         if cells.get("label"):
             hidden["earlier"].append(_label(scheme, row, cells["label"]))
-    return [
-        item
-        if (label := majority(item.hidden["earlier"])) in (None, UNRESOLVED)
-        else replace(item, gold={"label": label})
-        for item in items.values()
-    ]
+    return list(map(_with_gold, items.values()))
+
+
+def _with_gold(item: Item) -> Item:
+    label = majority(item.hidden["earlier"])
+    return item if label in (None, UNRESOLVED) else replace(item, gold={"label": label})
 
 
 def read_labels(scheme: Scheme, file: SourceFile) -> dict[str, Value]:

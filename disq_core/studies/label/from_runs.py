@@ -13,6 +13,7 @@ from disq_core.probes.flags import find_links
 from disq_core.studies.contract import ItemSource
 from disq_core.studies.design import Design
 from disq_core.studies.items import Item, Sample
+from disq_core.studies.label.shares import links_of
 from disq_core.studies.sampling import SharedPairs, draw_spread, shown_answer
 
 
@@ -33,8 +34,8 @@ def draw_answers(
     weak_size = min(size - 1, round(size * below))
     candidates = _candidates(pairs.answers, with_weak=weak_size > 0)
     used = {item.key for item in candidates if leave_out and item.content in leave_out}
-    strong = [item for item in candidates if any(o["link"] for o in item.hidden["origins"])]
-    weak = [item for item in candidates if not any(o["link"] for o in item.hidden["origins"])]
+    strong = [item for item in candidates if links_of(item)]
+    weak = [item for item in candidates if not links_of(item)]
     if all(item.key in used for item in strong):
         raise DisqError("These runs have no links left to label. Probe more pairs first.")
     shuffler = random.Random(f"answers {seed}")
@@ -68,8 +69,7 @@ def draw_answers(
 
 def all_links(runs: Mapping[str, Sequence[ProbedPair]], design: Design) -> list[Item]:
     """Of some pairs, under the keys that the sample would give them."""
-    found = _candidates(runs, with_weak=bool(design.below))
-    return [item for item in found if any(origin["link"] for origin in item.hidden["origins"])]
+    return list(filter(links_of, _candidates(runs, with_weak=bool(design.below))))
 
 
 def _cell(origin: Mapping[str, Any], spread: str) -> tuple[str, str]:

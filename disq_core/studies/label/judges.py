@@ -10,11 +10,11 @@ from disq_core.report.table import Cell, Share, Table, cell_text, counted, p_tex
 from disq_core.statistics.agreement import RatedItem, measure_agreement
 from disq_core.statistics.alt_test import AltTest, alt_test
 from disq_core.studies.design import Design, JudgeRecord
-from disq_core.studies.items import JudgedItem
-from disq_core.studies.label.corrected import Population, links_of
-from disq_core.studies.label.findings import rated_on
+from disq_core.studies.items import JudgedItem, rated_by
+from disq_core.studies.label.corrected import Population
 from disq_core.studies.label.labels import ALL, UNNAMED, UNRESOLVED, item_follow_up
 from disq_core.studies.label.scheme import Scheme
+from disq_core.studies.label.shares import links_of
 from disq_core.studies.report import Collected, Findings
 
 
@@ -27,7 +27,7 @@ def judge_warning(
 ) -> str:
     """A warning, or nothing. Names are compared without their folder or owner."""
     tested = {run.model for run in design.runs}
-    tested |= {origin["model"] for judged in collected for origin in links_of(judged)}
+    tested |= {origin["model"] for judged in collected for origin in links_of(judged.item)}
     warnings = []
     if _short(record.model or judge) in map(_short, tested):
         warnings.append(f"The judge {judge} is a model under test, and may favour its own answers.")
@@ -88,7 +88,7 @@ def _epsilon_changes(study: Collected) -> list[str]:
 
 
 def _alt_test(scheme: Scheme, study: Collected, name: str) -> AltTest:
-    both = zip(rated_on(study.items, scheme.names), study.items, strict=True)
+    both = zip(rated_by(study.items, "label", scheme.names), study.items, strict=True)
     # An item that it refused counts against it, or it could pass on the easy ones alone.
     labels = (
         (rated.labels, j.by_models[name]["label"]) for rated, j in both if name in j.by_models
@@ -103,7 +103,7 @@ def _judged(
     counts = Counter(
         judged.by_models[name]["label"] for judged in everything if name in judged.by_models
     )
-    links = [judged for judged in everything if links_of(judged)]
+    links = [judged for judged in everything if links_of(judged.item)]
     done = sum(name in judged.by_models for judged in links)
     of_judge: dict[str, Any] = {
         "labels": {label: count for label, count in counts.items() if label},

@@ -14,9 +14,9 @@ from disq_core.studies.contract import (
     Task,
     typed_text,
 )
-from disq_core.studies.items import Item
+from disq_core.studies.items import Item, rated_by
 from disq_core.studies.label.asking import judge_items, judge_wording
-from disq_core.studies.label.findings import label_agreement, label_findings, rated_on
+from disq_core.studies.label.findings import label_agreement, label_findings
 from disq_core.studies.label.from_file import from_file, read_items, read_labels
 from disq_core.studies.label.from_runs import FROM_RUNS, all_links
 from disq_core.studies.label.judges import judge_warning, with_judges
@@ -92,7 +92,8 @@ def _columns(item: Item) -> Mapping[str, Any]:
 def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
     """With a study's own labels and follow-up, as it stores them."""
     scheme = read_scheme(labels, follow_up)
-    keys = [{**vars(label), "definition": label.definition * scheme.own} for label in scheme.labels]
+    # The instructions explain the usual labels.
+    keys = [vars(label) | ({} if scheme.own else {"definition": ""}) for label in scheme.labels]
     form = {"labels": keys, "broken_key": "0" if scheme.own else "4"}
     form_fields = form | {"follow_up": scheme.follow_up and vars(scheme.follow_up)}
     more = {"follow_up": item_follow_up} if scheme.follow_up else {}
@@ -127,7 +128,7 @@ def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
             agreement=partial(label_agreement, scheme=scheme),
             findings=partial(label_findings, scheme=scheme),
             columns=_columns,
-            rated=partial(rated_on, scale=scheme.names),
+            rated=partial(rated_by, field="label", scale=scheme.names),
             standings=partial(label_standings, labels=scheme.names)
             if CORRECT in scheme.names
             else None,

@@ -31,7 +31,7 @@ def known_label(text: str) -> str | None:
 def majority(labels: Iterable[str]) -> str | None:
     """The label given most often; a tie is unresolved."""
     top = multimode(labels)
-    return UNRESOLVED if len(top) > 1 else top[0] if top else None
+    return UNRESOLVED if len(top) > 1 else next(iter(top), None)
 
 
 def item_label(judged: JudgedItem) -> str | None:
@@ -42,11 +42,9 @@ def item_label(judged: JudgedItem) -> str | None:
 
 def item_follow_up(judged: JudgedItem) -> str | None:
     """The adjudicator's answer, else that of the raters who gave the item's label."""
-    said, label = (
-        [judged.decision] if judged.decision else judged.responses.values(),
-        item_label(judged),
-    )
-    return majority(v["follow_up"] for v in said if v["label"] == label and v.get("follow_up"))
+    label = item_label(judged)
+    agreeing = (value for value in judged.decisive if value["label"] == label)
+    return majority(value["follow_up"] for value in agreeing if value.get("follow_up"))
 
 
 def described(value: Value) -> str:

@@ -107,13 +107,14 @@ def _own_labels(lines: Sequence[str]) -> tuple[Label, ...]:
     if any(len(definition) > _LONGEST_TEXT for *_, definition in parts):
         raise DisqError(f"A label's definition has at most {_LONGEST_TEXT} characters.")
     # A label without a key has its place in the list, unless another has taken that digit.
-    keys = [
-        key.lower() or str(n) * (str(n) not in stated) for n, (_, key, _) in enumerate(parts, 1)
-    ]
+    keys = [key.lower() for _, key, _ in parts]
+    for place, key in enumerate(keys):
+        if not key and str(place + 1) not in stated:
+            keys[place] = str(place + 1)
     free = (key for key in _KEYS if key not in keys)
     return tuple(
-        Label(name, key or next(free), said)
-        for (name, _, said), key in zip(parts, keys, strict=True)
+        Label(name, key or next(free), definition)
+        for (name, _, definition), key in zip(parts, keys, strict=True)
     )
 
 

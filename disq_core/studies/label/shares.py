@@ -142,3 +142,8 @@ class Answers:
             base_rate=self.share(hit, rows),
             gain=self.bootstrap.estimate(gain, rows & raised, empty=NOTHING, n=int(rows.sum())),
         )
+
+
+def links_of(item: Item) -> list[Mapping[str, Any]]:
+    """Its origins in which the answer was above the threshold."""
+    return [origin for origin in origins_of(item) if origin["link"]]

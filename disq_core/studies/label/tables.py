@@ -24,7 +24,7 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
     sentences = [f"Labelled {first}: {by_model}."] if shares else []
     tested = [d for d in figures["differences"][first] if d.p is not None]
     for d in (d for d in tested if d.p < LEVEL):
-        ahead, behind = (d.first, d.second)[:: 1 if d.estimate.value > 0 else -1]
+        ahead, behind = (d.first, d.second) if d.estimate.value > 0 else (d.second, d.first)
         sentences.append(f"The share is higher for {ahead} than for {behind} (p {p_words(d.p)}).")
     if tested and len(sentences) == 1:
         sentences.append("No two models differ in that beyond chance.")
@@ -144,4 +144,6 @@ def _flags(figures: Mapping[str, Any]) -> Table:
 def _evidence(gain: Estimate) -> str:
     if gain.low is None or gain.high is None:
         return "too few labels"
-    return "predicts it" if gain.low > 0 else "points away" if gain.high < 0 else "no evidence"
+    if gain.low > 0:
+        return "predicts it"
+    return "points away" if gain.high < 0 else "no evidence"

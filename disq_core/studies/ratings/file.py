@@ -22,6 +22,7 @@ from disq_core.statistics.agreement import (
     measure_agreement,
 )
 from disq_core.statistics.alt_test import EPSILON, AltTest, alt_test
+from disq_core.statistics.bootstrap import check_seed
 from disq_core.statistics.reliability import Reliability, reliabilities
 from disq_core.studies.label.labels import BROKEN
 from disq_core.studies.ratings.layout import (
@@ -72,8 +73,7 @@ def file_agreement(
     """`order` ranks labels that are words. The raters of the file `models` are models."""
     if level not in LEVELS:
         raise DisqError(f"The level is {', '.join(LEVELS)}, not {level!r}.")
-    if seed < 0:
-        raise DisqError(f"The seed must be 0 or more, not {seed}.")
+    check_seed(seed)
     notes: list[str] = []
     ratings, layouts = _read(file, chosen or Choices(), order, notes)
     values, scale = read_scale(ratings, level, order, notes)

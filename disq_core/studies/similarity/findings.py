@@ -9,7 +9,7 @@ from disq_core.report.table import Share, Table, counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import Bootstrap, levels_of
 from disq_core.studies.design import Design
-from disq_core.studies.items import JudgedItem
+from disq_core.studies.items import JudgedItem, rated_by
 from disq_core.studies.report import Findings
 
 SCALE = {
@@ -24,10 +24,7 @@ _PUBLISHED = {1: (26.1, 35.8), 2: (14.6, 23.7), 3: (17.6, 34.8), 4: (16.9, 43.1)
 
 
 def rated_pairs(items: Sequence[JudgedItem]) -> list[RatedItem]:
-    return [
-        RatedItem(labels={who: r["rating"] for who, r in j.responses.items()}, units=j.item.units)
-        for j in items
-    ]
+    return rated_by(items, "rating", SCALE)
 
 
 def similarity_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
@@ -35,8 +32,7 @@ def similarity_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
 
 
 def similarity_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> Findings:
-    rated = [(j.item, [j.decision] if j.decision else list(j.responses.values())) for j in items]
-    rated = [(item, values) for item, values in rated if values]
+    rated = [(judged.item, judged.decisive) for judged in items if judged.decisive]
     bootstrap = Bootstrap(levels_of([{**item.units, "items": item.key} for item, _ in rated]), seed)
     same = np.array([len(set(item.hidden["anchors"])) == 1 for item, _ in rated])
     by_rating = {}

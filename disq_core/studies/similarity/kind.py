@@ -43,7 +43,7 @@ def draw_question_pairs(
                     key=key,
                     shown={"target": target, "questions": [first.text, second.text]},
                     hidden={"anchors": [first.anchor, second.anchor]}
-                    | {"sentence": material.texts[article].sentences[target - 1]},
+                    | {"sentence": material.sentence(article, target)},
                     units={"documents": article, "sentences": f"{article}-{target}"},
                     group=article,
                     text_hash=material.hashes[article],
@@ -77,7 +77,7 @@ def _columns(item: Item) -> Mapping[str, Any]:
 
 def _outcome(judged: JudgedItem) -> float | None:
     """The adjudicated rating, else the mean."""
-    values = [judged.decision] if judged.decision else list(judged.responses.values())
+    values = judged.decisive
     return sum(value["rating"] for value in values) / len(values) if values else None
 
 

@@ -5,7 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from disq_core.corpus.anchoring import IMPOSSIBLE
+from disq_core.corpus.anchoring import gold_answers
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.finder.answerability import answer_of
 from disq_core.dcqa.finder.task import Prediction, highlighted, question_key
@@ -24,10 +24,9 @@ Column = Mapping[int, str]
 
 def answers_view(user: User, article: Article, question: AnchorQuestion) -> None:
     key = question_key(article.sentences, question.anchor, question.text)
-    none = (NO_ANSWER,) if question.meta.get(IMPOSSIBLE) is True else ()
     columns: dict[str, Column] = {}
-    if gold := question.answers or none:
-        columns["Gold"] = dict.fromkeys(gold, "<b>✓</b>")
+    if (gold := gold_answers(question)) is not None:
+        columns["Gold"] = dict.fromkeys(gold or (NO_ANSWER,), "<b>✓</b>")
     answered = raters_answers(user, article, question)
     if answered.picks:
         columns["Raters"] = _raters(list(answered.picks.values()))

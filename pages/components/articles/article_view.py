@@ -121,13 +121,10 @@ def _text(
             under[answer].append(f"<li>{line}</li>")
     rows = []
     for number in sorted({*range(1, len(sentences) + 1), *under}, key=lambda n: (n == 0, n)):
-        text = (
-            sentences[number - 1]
-            if 0 < number <= len(sentences)
-            else ""
-            if number
-            else "With no answer, or faulty"
-        )
+        if number == 0:
+            text = "With no answer, or faulty"
+        else:
+            text = sentences[number - 1] if number <= len(sentences) else ""
         listed = f"<ul>{''.join(under[number])}</ul>" if number in under else ""
         side = tag("span", str(number or ""), "disq-side")
         rows.append(f"<div>{side}<div>{escape(text)}{listed}</div></div>")

@@ -38,13 +38,11 @@ def edit_split(user: User, dataset: Dataset, article: Article) -> None:
                     select_all=False,
                 )
             changes = plan.changes(chosen)
-            told, st.session_state["split-told"] = (
-                st.session_state.get("split-told"),
-                (text, changes),
-            )
+            accepted = st.session_state.get("split-told") == (text, changes)
+            st.session_state["split-told"] = (text, changes)
             if changes:
                 notice("\n".join([*changes, "Save again to accept this."]), "warning")
-            if all(chosen.values()) and (not changes or told == (text, changes)):
+            if all(chosen.values()) and (not changes or accepted):
                 new = fix_split(user, dataset, article.id, text, chosen)
                 announce(f"Saved as {new.title}.")
                 go(source=f"dataset-{new.id}", article=article.id, question=None)

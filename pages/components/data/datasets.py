@@ -33,12 +33,8 @@ def datasets_view(user: User) -> None:
     with left:
         show_tables(Table(title="Datasets", columns=["Name", "Holds", "Rows"], rows=rows))
     with right:
-        _details(
-            user,
-            datasets[
-                pick("Dataset", "dataset", {n: dataset_title(d) for n, d in datasets.items()})
-            ],
-        )
+        titles = {number: dataset_title(dataset) for number, dataset in datasets.items()}
+        _details(user, datasets[pick("Dataset", "dataset", titles)])
 
 
 def _details(user: User, dataset: Dataset) -> None:
@@ -58,15 +54,9 @@ def _details(user: User, dataset: Dataset) -> None:
             )
         export_buttons(user, "dataset with events" if events else "dataset", dataset, dataset.title)
         if st.button("Delete", icon=":material/delete:"):
-            question = (
-                f"Delete {dataset.title}, its runs and their stars? Studies keep their copies."
-            )
-            confirm(
-                question,
-                "Delete it",
-                partial(delete_dataset, user, dataset),
-                f"Deleted {dataset.title}.",
-            )
+            name, delete = dataset.title, partial(delete_dataset, user, dataset)
+            question = f"Delete {name}, its runs and their stars? Studies keep their copies."
+            confirm(question, "Delete it", delete, f"Deleted {name}.")
     rows: list[list[Cell]] = [[sense, count] for sense, count in (stats.senses or {}).items()]
     if questions:
         rows = [

@@ -87,23 +87,17 @@ def import_view(user: User) -> None:
             dataset = import_corpus(user, name, corpus)
             st.session_state["imports"] = st.session_state.get("imports", 0) + 1
             del st.session_state["corpus"]
-            then = (
-                "Now let a model answer."
-                if corpus.pairs
-                else "Anchor questions opens a study on them."
-            )
+            then = "Anchor questions opens a study on them."
+            if corpus.pairs:
+                then = "Now let a model answer."
             if corpus.pairs and corpus.articles:
                 then += " The articles themselves are under Articles and Anchor questions."
             announce(f"Imported {what} as {dataset.title}. {then}")
             go(view="runs" if dataset.kind == PAIRS else "datasets", dataset=dataset.id)
             st.rerun()
     if corpus.skipped:
-        notice(
-            "\n".join(
-                [f"Leaving out {counted(len(corpus.skipped), 'row')}:", *corpus.skipped[:10]]
-            ),
-            "warning",
-        )
+        heading = f"Leaving out {counted(len(corpus.skipped), 'row')}:"
+        notice("\n".join([heading, *corpus.skipped[:10]]), "warning")
     if corpus.notes:
         notice("\n".join(corpus.notes[:10]))
     show_tables(_preview(corpus))

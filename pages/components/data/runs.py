@@ -19,7 +19,7 @@ from disq_workflows.jobs.registry import JOBS
 from disq_workflows.records import FINDER, JUDGING, PROBING, QUESTIONS, Dataset, Run
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.runs.own_pairs import check_models
-from pages.components.choice import pick
+from pages.components.choice import one_page, pick
 from pages.components.data.datasets import dataset_title
 from pages.components.forms import Form
 from pages.components.matrices.navigation import run_buttons, run_status, run_title
@@ -42,8 +42,7 @@ def runs_view(user: User) -> None:
         st.subheader("Runs and their jobs", anchor=False)
         if not runs:
             st.caption("None yet. A run goes on in the background, and you can close this page.")
-        page = st.pagination(-(-len(runs) // PAGE)) if len(runs) > PAGE else 1
-        for run in runs[(page - 1) * PAGE : page * PAGE]:
+        for run in one_page(runs, PAGE):
             _run_card(user, run)
     # Last, as the first count loads the parser.
     if show_costs:

@@ -24,7 +24,10 @@ from pages.components.session import base_path, database
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     owner = local_owner(database())
     host = st.get_option("server.address") or "127.0.0.1"
-    host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    if host in ("0.0.0.0", "::"):
+        host = "localhost"
+    elif ":" in host:
+        host = f"[{host}]"
     remember_address(owner, f"http://{host}:{st.get_option('server.port')}{base_path()}")
     url = link_url(owner, owner_path(owner))
     print(

@@ -39,7 +39,7 @@ def adjudicate_view(user: User, study: Study) -> None:
 def _settle(
     user: User, study: Study, disputes: dict[int, Disagreement], decided: list[int]
 ) -> None:
-    """`disputes` and `decided` outlive the fragment's reruns, so a key press reads one item only."""
+    """`disputes` and `decided` outlive the fragment's reruns, so a key press reads one item."""
     kind = study.contract
 
     def handle(event: Event) -> None:
@@ -57,12 +57,8 @@ def _settle(
             go(item=item_id)
             decided[:] = [other for other in decided if other != item_id]
         else:
-            go(
-                item=next(
-                    (n for n, dispute in disputes.items() if n > item_id and not dispute.decision),
-                    None,
-                )
-            )
+            later = (n for n, dispute in disputes.items() if n > item_id and not dispute.decision)
+            go(item=next(later, None))
             decided.append(item_id)
 
     waiting = [item_id for item_id, dispute in disputes.items() if not dispute.decision]
@@ -70,11 +66,8 @@ def _settle(
     listed = {*waiting[:_LISTED], *list(disputes)[:_LISTED], *decided[-_LISTED:]}
     for number, (item_id, dispute) in enumerate(disputes.items(), 1):
         if item_id in listed or str(item_id) == st.query_params.get("item"):
-            state = (
-                f"decided: {kind.responses.describe(dispute.decision)}"
-                if dispute.decision
-                else "open"
-            )
+            decision = dispute.decision
+            state = f"decided: {kind.responses.describe(decision)}" if decision else "open"
             titles[item_id] = f"{number} · {dispute.gist} · {state}"
     chosen = pick(
         "Item", "item", titles, default=next(iter(waiting), None), label_visibility="collapsed"

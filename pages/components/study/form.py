@@ -21,11 +21,6 @@ _form = st.components.v2.component("disq_form", js=static(*_SCRIPTS), isolate_st
 Event = Mapping[str, Any]
 
 
-def rater_form(study_id: int, person_id: int) -> None:
-    """It fetches its items from the task route by itself."""
-    _form(data={"study": study_id, "person": person_id}, key=f"task-{study_id}")
-
-
 def judging_form(key: str, data: Mapping[str, Any], handle: Callable[[Event], None]) -> None:
     """The owner's. `handle` gets each event before the next run; if it fails, the item stays."""
 
@@ -45,7 +40,8 @@ def judging_form(key: str, data: Mapping[str, Any], handle: Callable[[Event], No
 
 
 def rate(study: Invitation) -> None:
-    rater_form(study.id, study.person_id)
+    """The form fetches its items from the task route by itself."""
+    _form(data={"study": study.id, "person": study.person_id}, key=f"task-{study.id}")
     examples = "".join(
         f'<div class="disq-card">{tag("b", example["label"])}{tag("p", example["text"])}'
         f"<p>{escape(example['question'])} {tag('mark', example['answer'])}</p>"

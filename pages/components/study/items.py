@@ -9,7 +9,7 @@ from disq_core.report.table import counted
 from disq_workflows.access import User
 from disq_workflows.records import Study
 from disq_workflows.studies.labelled import LabelledItem, labelled_items, matrix_place
-from pages.components.choice import pick, search_box
+from pages.components.choice import one_page, pick, search_box
 from pages.components.session import guard
 from pages.components.text import aside, notice, tag
 
@@ -23,26 +23,22 @@ def items_view(user: User, study: Study) -> None:
         return
     listed = _filtered(everything)
     aside(f"{len(listed):,} of {counted(len(everything), 'labelled item')}")
-    page = st.pagination(-(-len(listed) // PAGE)) if len(listed) > PAGE else 1
-    for number, labelled in enumerate(listed[(page - 1) * PAGE : page * PAGE]):
+    for number, labelled in enumerate(one_page(listed, PAGE)):
         with st.container(border=True, gap="small"):
             st.html(_card(labelled))
             with st.container(horizontal=True):
-                for model in labelled.models if study.design.runs else ():
-                    label = (
-                        "Open its matrix"
-                        if len(labelled.models) == 1
-                        else f"Open matrix {labelled.models.index(model) + 1}"
-                    )
-                    if st.button(
-                        label,
-                        key=f"open-{number}-{model}",
-                        icon=":material/grid_on:",
-                        type="tertiary",
-                    ):
-                        with guard():
-                            place = matrix_place(user, study, labelled.item, model)
-                            st.switch_page("pages/matrices.py", query_params=place)
+                if study.design.runs:
+                    _matrix_buttons(user, study, labelled, number)
+
+
+def _matrix_buttons(user: User, study: Study, labelled: LabelledItem, number: int) -> None:
+    for place, model in enumerate(labelled.models, 1):
+        label = "Open its matrix" if len(labelled.models) == 1 else f"Open matrix {place}"
+        key = f"open-{number}-{model}"
+        if st.button(label, key=key, icon=":material/grid_on:", type="tertiary"):
+            with guard():
+                cell = matrix_place(user, study, labelled.item, model)
+                st.switch_page("pages/matrices.py", query_params=cell)
 
 
 def _filtered(everything: Sequence[LabelledItem]) -> list[LabelledItem]:
@@ -53,12 +49,10 @@ def _filtered(everything: Sequence[LabelledItem]) -> list[LabelledItem]:
     }
     for name in sorted({name for labelled in everything for name in labelled.judges}):
         tests[f"judge-{name}"] = (f"The model {name} differs from the raters", _differs(name))
-    labels = {None: "Any label"} | {
-        x: x for x in sorted({labelled.final for labelled in everything})
-    }
-    models = {None: "Any model"} | {
-        x: x for x in sorted({m for labelled in everything for m in labelled.models})
-    }
+    finals = sorted({labelled.final for labelled in everything})
+    answerers = sorted({name for labelled in everything for name in labelled.models})
+    labels = {None: "Any label"} | {name: name for name in finals}
+    models = {None: "Any model"} | {name: name for name in answerers}
     with st.container(horizontal=True):
         test = tests[pick("Show", "show", {key: title for key, (title, _) in tests.items()})][1]
         label = pick("Label", "label", labels)

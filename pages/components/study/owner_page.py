@@ -32,16 +32,11 @@ def owner_page(user: User, *, on_articles: bool) -> None:
         }
         with st.container(horizontal=True, vertical_alignment="center"):
             options |= {"new": "A new study"} if user.is_owner else {}
-            study = studies.get(
-                pick(
-                    "Study",
-                    "study",
-                    options,
-                    resets=["clone", "source", "item", "rater", "label", "model", "show"],
-                    what="study",
-                    label_visibility="collapsed",
-                )
+            resets = ["clone", "source", "item", "rater", "label", "model", "show"]
+            chosen = pick(
+                "Study", "study", options, resets=resets, what="study", label_visibility="collapsed"
             )
+            study = studies.get(chosen)
             if study:
                 view = view_switch(_views(user, study))
             if study and user.is_owner:

@@ -145,10 +145,9 @@ def _progress(user: User, study: Study, known: int) -> None:
         if any(reliability.agreement.n for reliability in by_rater.values()):
             names = {rater.pseudonym: rater.name for rater in progress.raters}
             show_tables(reliability_table(by_rater, names))
-            if (
-                reliability := by_rater.get(key := st.query_params.get("rater", ""))
-            ) and reliability.confusion:
-                show_tables(confusion_table(names[key], reliability))
+            chosen = st.query_params.get("rater", "")
+            if chosen in by_rater and by_rater[chosen].confusion:
+                show_tables(confusion_table(names[chosen], by_rater[chosen]))
 
 
 def _headline(user: User, study: Study, stamp: object) -> dict[str, Reliability]:
@@ -165,7 +164,8 @@ def _headline(user: User, study: Study, stamp: object) -> dict[str, Reliability]
                 f"Raw agreement {cell_text(Share(agreement.raw_agreement))} · Krippendorff's α "
                 f"{cell_text(agreement.alpha)}{why} · on {agreement.alpha.n:,} shared items"
             )
-        st.session_state[key] = (stamp, text, by_rater, began + 20 * took * (took > 0.5))
+        rest_until = began + 20 * took if took > 0.5 else began
+        st.session_state[key] = (stamp, text, by_rater, rest_until)
     paragraph(text)
     return dict(by_rater)
 
@@ -192,12 +192,8 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
                 offer("Release id")
             if st.button("Erase", icon=":material/delete:"):
                 question = f"Erase {rater.name} and all that they gave, in every study?"
-                confirm(
-                    question,
-                    "Erase them",
-                    partial(raters.erase, user, rater),
-                    "The rater was erased.",
-                )
+                erase = partial(raters.erase, user, rater)
+                confirm(question, "Erase them", erase, "The rater was erased.")
     form = Form(f"message-{study.id}-{rater.pseudonym}")
     message = form.field(st.text_input, "Message, shown above their task", enrolment.message)
     if st.button("Save message"):

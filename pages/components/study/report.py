@@ -8,9 +8,7 @@ from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import report_html, report_latex, report_zip
 from disq_workflows.access import SIGN_IN_DAYS, User, coauthor_path, revoke_coauthors
 from disq_workflows.records import Study
-from disq_workflows.studies.exports import (
-    unsettled_note,
-)
+from disq_workflows.studies.exports import unsettled_note
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.setup import open_follow_up
 from pages.components.choice import link_to

@@ -133,9 +133,8 @@ def form_data(user: User, screen: Screen) -> dict[str, Any]:
         "fraction": screen.done / screen.total if screen.total else 0,
     }
     if screen.ticket:
-        lead = {"qualification": "Qualification round: ", "review": "Review: "}.get(
-            screen.stage, ""
-        )
+        leads = {"qualification": "Qualification round: ", "review": "Review: "}
+        lead = leads.get(screen.stage, "")
         most = "" if lead else "at most "
         first = not screen.done and screen.stage != "review"
         count = f"{screen.done:,} done, of {most}{screen.total:,}"

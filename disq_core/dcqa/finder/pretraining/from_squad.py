@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 _LONGEST_PHRASE = 10
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
 _POSSESSIVE = re.compile(r"\s?['’]s?$")
-# Each pronoun as a subject, an object and a possessive.
+_SUBJECT, _OBJECT, _POSSESSOR = range(3)
+# Each pronoun in those cases.
 _FORMS = (
     ("he", "him", "his"), ("she", "her", "her"), ("it", "it", "its"), ("they", "them", "their"),
 )  # fmt: skip
@@ -110,11 +111,13 @@ def _noun_phrases(parse: "Doc") -> list["Span"]:
 def _fitted(mention: str, phrase: "Span") -> str:
     """The mention in the case and the capitals that the phrase's place in the question needs."""
     role = phrase.root.dep_
-    case = 2 if role == "poss" else 0 if role.startswith("nsubj") else 1
+    case = _SUBJECT if role.startswith("nsubj") else _OBJECT
+    if role == "poss":
+        case = _POSSESSOR
     if forms := next((forms for forms in _FORMS if mention.lower() in forms), None):
         text = forms[case]
     else:
         text = _ARTICLE.sub(lambda match: match[0].lower(), _POSSESSIVE.sub("", mention))
-        if case == 2:
+        if case == _POSSESSOR:
             text = "its" if text == "this" else f"{text}'s"
     return text[0].upper() + text[1:] if phrase.start == 0 else text

@@ -3,7 +3,7 @@
 import random
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -97,7 +97,7 @@ def train(
     set_seed(recipe.seed)
     earlier = read_card(source.folder)
     finder = load_base(source, recipe, earlier)
-    stage = asdict(recipe) | {
+    stage = dict(recipe) | {
         "revision": source.revision,
         "window": finder.length,
         "datasets": list(data.datasets),

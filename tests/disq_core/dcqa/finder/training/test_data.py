@@ -64,7 +64,7 @@ def test_a_base_that_learnt_a_test_article_is_refused():
 
 
 def test_no_threshold_is_tuned_on_a_test_article():
-    other, recipe = cued(2, "other"), replace(RECIPE, cut=4)
+    other, recipe = cued(2, "other"), RECIPE.changed(cut=4)
     plan = plan_stage([TRAIN], recipe, validation=other, tests=[copy_of(other.articles[0])])
     assert ids(plan.validation) == {other.articles[1].id}
     with pytest.raises(DisqError, match="tuned on the test set"):
