@@ -19,8 +19,8 @@ from benchmarks.baselines.rivals import Rivals
 from benchmarks.made_up.random_llama import SHAPES, random_llama
 from disq_core.corpus.alignment import align_event
 from disq_core.corpus.corpus import ReadOptions
+from disq_core.corpus.importing import read_corpus
 from disq_core.corpus.pair import Pair, event_id
-from disq_core.corpus.reading import read_corpus
 from disq_core.corpus.sample import sample_pairs
 from disq_core.errors import DisqError
 from disq_core.events.finding import find_events

@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.distances import distance_of
-from disq_core.corpus.reading import read_corpus
+from disq_core.corpus.importing import read_corpus
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.models.reranker import FALL, RerankerFinder, factors
 from disq_core.dcqa.finder.task import cases_of

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.reading import read_corpus
+from disq_core.corpus.importing import read_corpus
 from disq_core.files.source import load_files
 from disq_core.models.contract import Filler
 from disq_core.models.loading import MASKED_MODEL, load_model

@@ -6,7 +6,7 @@ from pathlib import Path
 from disq_cli.console import Output, confirm, mapped_columns, one_file, owner, tables_text, warn
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.formats.text import is_numbered, read_article
-from disq_core.corpus.reading import read_corpus
+from disq_core.corpus.importing import read_corpus
 from disq_core.dcqa.profile import type_profile
 from disq_core.errors import DisqError
 from disq_core.files.content import Content

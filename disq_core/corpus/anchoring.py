@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from disq_core.corpus.article import AnchorQuestion, Article, article_id
+from disq_core.corpus.article import AnchorQuestion, Article, article_id, letters_of
 from disq_core.files.cells import display
 
 # Keys of `meta`. Ids that cannot be read are kept under DCQA's names, to be exported as they came.
@@ -48,16 +48,16 @@ def anchored_question(
         meta[ANCHOR], anchors = anchor, ()
     if answer_ids is None:
         meta[ANSWER], answer_ids = answers, ()
-    found = articles.get(article_id(article))
+    known = articles.get(article_id(article))
     question = AnchorQuestion(
         id=id,
         article=article_id(article),
         text=text,
-        anchor=anchors[0] if anchors else _find_sentence(meta.get(MARKED_SENTENCE), found),
+        anchor=anchors[0] if anchors else _find_sentence(meta.get(MARKED_SENTENCE), known),
         answers=answer_ids,
         meta=meta,
     )
-    return replace(question, fault=find_fault(question, found))
+    return replace(question, fault=find_fault(question, known))
 
 
 def _sentence_ids(value: Any) -> tuple[int, ...] | None:
@@ -73,8 +73,7 @@ def _find_sentence(marked: Any, article: Article | None) -> int | None:
     """INQUISITIVE quotes the anchor, tokenised, in place of its number."""
     if article is None or not isinstance(marked, str):
         return None
-    letters = re.sub(r"\W", "", marked).casefold()
-    spelled = [re.sub(r"\W", "", sentence).casefold() for sentence in article.sentences]
+    letters, spelled = letters_of(marked), list(map(letters_of, article.sentences))
     return spelled.index(letters) + 1 if letters in spelled else None
 
 

@@ -17,7 +17,7 @@ class Article:
     @property
     def text_hash(self) -> str:
         """The same under any id, spacing, punctuation or sentence split."""
-        letters = re.sub(r"\W", "", "".join(self.sentences)).casefold()
+        letters = letters_of("".join(self.sentences))
         return hashlib.sha256(letters.encode()).hexdigest()[:24]
 
 
@@ -40,3 +40,8 @@ class AnchorQuestion:
 def article_id(name: str) -> str:
     """DCQA pads the number in a file's name (0168.txt), but not in its questions (168)."""
     return name.lstrip("0") or "0" if name.isdecimal() else name
+
+
+def letters_of(text: str) -> str:
+    """The same under any case, spacing or punctuation."""
+    return re.sub(r"\W", "", text).casefold()

@@ -79,6 +79,11 @@ def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdi
 
 def _likeness(event: Event, other: Event) -> float:
     """The share of their letters that both have, and one more for the same predicate."""
-    first, second = ({n for a, b in each.ranges for n in range(a, b)} for each in (event, other))
-    alike = len(first & second) / len(first | second) + (event.predicate == other.predicate)
-    return alike * (event.side == other.side)
+    if event.side != other.side:
+        return 0
+    first, second = _places(event), _places(other)
+    return len(first & second) / len(first | second) + (event.predicate == other.predicate)
+
+
+def _places(event: Event) -> set[int]:
+    return {place for start, end in event.ranges for place in range(start, end)}

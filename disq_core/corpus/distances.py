@@ -31,7 +31,9 @@ def distance_of(question: AnchorQuestion) -> int | None:
 
 
 def distance_band(distance: int) -> str:
-    return BANDS[(distance >= 2) + (distance >= 5)]
+    if distance < 2:
+        return "1"
+    return "2-4" if distance < 5 else "5+"
 
 
 def question_stats(questions: Iterable[AnchorQuestion]) -> QuestionStats:

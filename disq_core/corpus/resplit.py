@@ -38,26 +38,22 @@ class Resplit:
 
     def undecided(self) -> list[tuple[AnchorQuestion, list[int]]]:
         """The questions whose answer is cut in parts, each with the sentences to choose among."""
-        return [
-            (
-                q,
-                sorted(
-                    {n for answer in q.answers if self._cut(answer) for n in self.parts[answer]}
-                ),
-            )
-            for q in self._questions
-            if not q.fault and any(map(self._cut, q.answers))
-        ]
+        undecided = []
+        for question in self._questions:
+            cut = [self.parts[answer] for answer in question.answers if self._cut(answer)]
+            if cut and not question.fault:
+                undecided.append((question, sorted({number for part in cut for number in part})))
+        return undecided
 
     def changes(self, chosen: Chosen) -> list[str]:
         """What moves other than with its text, and what is dropped."""
-        said = [
+        changes = [
             f"The anchor of {q.id} (“{q.text}”) is cut in parts, and becomes "
             f"“{self.new.sentences[self._place(q.anchor) - 1]}”"
             for q in self._questions
             if q.anchor and self._cut(q.anchor)
         ]
-        said += [
+        changes += [
             f"{q.id} becomes faulty: {fault}."
             for q in self._questions
             if not q.fault and (fault := self._moved(q, chosen).fault)
@@ -69,15 +65,15 @@ class Resplit:
             if any(holders[n] > 1 for answer in q.answers for n in self.parts.get(answer, ()))
         ]
         if joined:
-            said.append(f"The answer of {some_of(joined)} is joined with other text.")
+            changes.append(f"The answer of {some_of(joined)} is joined with other text.")
         kept = set(pairwise(self.new.sentences))
         gone = [p for p in self._pairs() if (p.sentence1, p.sentence2) not in kept]
         if marked := [pair.id for pair in gone if pair.sense or pair.events or pair.meta]:
-            said.append(
+            changes.append(
                 f"The sense, corrected events and own columns of {counted(len(marked), 'pair')} "
                 f"are dropped with their sentences: {some_of(marked)}."
             )
-        return said
+        return changes
 
     def result(self, chosen: Chosen) -> Corpus:
         """The article's pairs are made anew; unchanged ones keep their sense and events."""

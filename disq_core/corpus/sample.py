@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from disq_core.corpus.corpus import Corpus, ReadOptions
-from disq_core.corpus.reading import read_corpus
+from disq_core.corpus.importing import read_corpus
 from disq_core.files.source import load_files
 
 _FOLDER = Path(__file__).with_name("sample_data")

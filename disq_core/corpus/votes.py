@@ -19,12 +19,12 @@ _MOST_VOTES = 1_000_000
 
 def read_votes(meta: Mapping[str, Any]) -> dict[str, int]:
     """Empty where there are none. A column that names no PDTB-3 sense is the user's own."""
-    found = {field: meta[header] for field, header in recognise(list(meta), _HEADERS).items()}
-    given, voters = found.get("votes"), None
-    if not given and {"shares", "voters"} <= found.keys():
-        given, voters = found["shares"], found["voters"]
-    entries = _ENTRY.findall(given) if isinstance(given, str) else []
-    entries += given.items() if isinstance(given, Mapping) else []
+    cells = {field: meta[header] for field, header in recognise(list(meta), _HEADERS).items()}
+    stated, voters = cells.get("votes"), None
+    if not stated and {"shares", "voters"} <= cells.keys():
+        stated, voters = cells["shares"], cells["voters"]
+    entries = _ENTRY.findall(stated) if isinstance(stated, str) else []
+    entries += stated.items() if isinstance(stated, Mapping) else []
     named = [(full_sense(str(label)) or "", amount) for label, amount in entries]
     if SENSES.isdisjoint(sense for sense, _ in named):
         return {}

@@ -106,9 +106,8 @@ def _unpacked(cell: Any) -> Any:
 
 
 def _records(value: Any) -> list[dict[str, Any]]:
-    return (
-        [member for member in value if isinstance(member, dict)] if isinstance(value, list) else []
-    )
+    members = value if isinstance(value, list) else []
+    return [member for member in members if isinstance(member, dict)]
 
 
 def chosen_value(value: Any) -> Any:

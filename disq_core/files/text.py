@@ -77,13 +77,10 @@ def stream_lines(file: UnreadFile) -> Iterator[tuple[int, str]]:
 def _encoding(data: bytes, named: str | None) -> str:
     """A file that shows itself to be Unicode, even among others that are named, is read so."""
     shown = json.detect_encoding(data)
-    if (
-        named
-        and shown == "utf-8"
-        and (data.isascii() or data.decode(errors="ignore").encode() != data)
-    ):
-        return named
-    return shown
+    if not named or shown != "utf-8":
+        return shown
+    shows_utf8 = not data.isascii() and data.decode(errors="ignore").encode() == data
+    return shown if shows_utf8 else named
 
 
 def split_lines(text: str) -> list[str]:

@@ -11,8 +11,8 @@ from tqdm.auto import tqdm
 
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.corrections import typed_pair
+from disq_core.corpus.importing import read_corpus
 from disq_core.corpus.pair import Pair
-from disq_core.corpus.reading import read_corpus
 from disq_core.corpus.senses import SENSES, full_sense
 from disq_core.errors import DisqError
 from disq_core.files.source import load_files

@@ -11,9 +11,8 @@ from disq_core.files.content import Content
 
 
 def recognises(content: Content) -> bool:
-    return all(isinstance(content.first_object.get(key), dict) for key in ("Arg1", "Arg2")) and (
-        "DocID" in content.first_object
-    )
+    first = content.first_object
+    return "DocID" in first and all(isinstance(first.get(key), dict) for key in ("Arg1", "Arg2"))
 
 
 def read(content: Content, collector: Collector) -> None:

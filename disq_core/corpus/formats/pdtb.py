@@ -101,9 +101,9 @@ def _raw_text(content: Content, raw: Content, spans: Sequence[Range]) -> _RawTex
     """
     texts = [raw.text, raw.text.replace("\r\n", "\n")]
     texts += ["\ufeff" + text for text in texts if raw.file.data.startswith(BOM_UTF8)]
-    readings = [_RawText(text) for text in texts]
-    readings += [_RawText(text.encode().decode("latin-1"), is_bytes=True) for text in texts]
-    best = min(readings, key=lambda reading: reading.misfits(spans))
+    countings = [_RawText(text) for text in texts]
+    countings += [_RawText(text.encode().decode("latin-1"), is_bytes=True) for text in texts]
+    best = min(countings, key=lambda counting: counting.misfits(spans))
     if best.misfits(spans) > max(1, len(spans) / 3):
         raise DisqError(
             f"{content.name}: its offsets do not fall on the words of {raw.name}. "

@@ -73,10 +73,10 @@ def add_srl_events(
     for pair in pairs:
         events: list[Event] = []
         for side in (1, 2):
-            given = [event for event in pair.events if event.side == side]
+            stated = [event for event in pair.events if event.side == side]
             match = predictions.get(_letters([pair.sentence(side)]))
             unmatched += match is None
-            events += given or (srl_events(pair.sentence(side), side, match) if match else ())
+            events += stated or (srl_events(pair.sentence(side), side, match) if match else ())
         result.append(replace(pair, events=tuple(events)))
     if unmatched == 2 * len(pairs) and (predictions or not collector.invalid):
         raise DisqError(

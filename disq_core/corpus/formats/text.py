@@ -46,7 +46,7 @@ def _documents(content: Content) -> list[tuple[str, Sentences]]:
     """With their names. Only CoNLL-U can hold several; a lone one is named after its file."""
     sentences = read_sentences(content)
     lines = content.lines if is_conllu(content) else []
-    heads = [(number, found[1]) for number, line in lines if (found := _NEW_DOC.match(line))]
+    heads = [(number, match[1]) for number, line in lines if (match := _NEW_DOC.match(line))]
     blocks = [block[0][0] for block in _blocks(content)] if heads else []
     starts = [blocks[bisect_right(blocks, number) - 1] for number, _ in heads]
     names = [content.stem, *((name or "").strip() or content.stem for _, name in heads)]
@@ -178,11 +178,10 @@ def read(content: Content, collector: Collector) -> None:
             f"{content.place(member)}: this is JSON, with other text above it. Remove that text."
         )
     documents = _documents(content)
-    short = [
-        name
-        for name, document in documents
-        if not _add_document(name, document, content, collector)
-    ]
+    short = []
+    for name, document in documents:
+        if not _add_document(name, document, content, collector):
+            short.append(name)
     if len(short) == len(documents):
         collector.reject(content.name, "read as plain text, it has fewer than two sentences")
     elif short:

@@ -1,9 +1,9 @@
 """A generative or served model as a finder: it reads the numbered article, and names a sentence."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from disq_core.corpus.article import letters_of
 from disq_core.dcqa.finder.task import Prediction, Problem
 from disq_core.models.contract import Generator, Refusal, StructuredPrompt, StructuredReply
 
@@ -82,10 +82,6 @@ def _prediction(problem: Problem, reply: StructuredReply | Refusal) -> Predictio
 
 def _quoted(problem: Problem, reply: str) -> int | None:
     """The one candidate whose line in the prompt holds the whole reply."""
-    quoted = _letters(reply)
-    holders = [n for n in problem.candidates if quoted in _letters(f"{n} {problem.sentence(n)}")]
+    quoted = letters_of(reply)
+    holders = [n for n in problem.candidates if quoted in letters_of(f"{n} {problem.sentence(n)}")]
     return holders[0] if len(holders) == 1 and len(quoted) >= _QUOTED_LETTERS else None
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W", "", text).casefold()

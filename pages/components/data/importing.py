@@ -7,7 +7,7 @@ import streamlit as st
 from disq_core.corpus.corpus import Corpus, ReadOptions
 from disq_core.corpus.formats.columns import ColumnLayout
 from disq_core.corpus.formats.registry import FORMATS
-from disq_core.corpus.reading import column_layout, read_corpus
+from disq_core.corpus.importing import column_layout, read_corpus
 from disq_core.files.source import UnreadFile
 from disq_core.probes.exported import ExportedRun, read_runs
 from disq_core.report.table import Cell, Table, counted

@@ -6,7 +6,7 @@ import pytest
 
 from disq_core import DisqError, read_pairs
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.reading import read_corpus
+from disq_core.corpus.importing import read_corpus
 from disq_core.corpus.records import pair_record
 from disq_core.corpus.votes import people_votes, votes_or_gold
 from disq_core.files.source import SourceFile

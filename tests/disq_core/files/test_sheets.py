@@ -6,7 +6,7 @@ import pandas
 import pytest
 
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.reading import column_layout
+from disq_core.corpus.importing import column_layout
 from disq_core.errors import DisqError
 from disq_core.files.sheets import read_sheet
 from disq_core.files.source import SourceFile

@@ -8,7 +8,7 @@ import pytest
 
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus, ReadOptions
-from disq_core.corpus.reading import read_corpus
+from disq_core.corpus.importing import read_corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.studies.spec import StudySpec

@@ -2,11 +2,10 @@
 
 import hashlib
 import random
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from disq_core.corpus.article import Article
+from disq_core.corpus.article import Article, letters_of
 from disq_core.corpus.formats.squad import DOCUMENT
 from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.dcqa.finder.task import Case, cases_of
@@ -24,7 +23,7 @@ def fingerprints(articles: Iterable[Article]) -> set[str]:
     """Of the articles' sentences, under any case, spacing or punctuation."""
     marks = set()
     for article in articles:
-        spelled = (re.sub(r"\W", "", sentence).casefold() for sentence in article.sentences)
+        spelled = map(letters_of, article.sentences)
         telling = [letters for letters in spelled if len(letters) >= _TELLING_LETTERS]
         marks |= {hashlib.sha256(letters.encode()).hexdigest()[:16] for letters in telling}
         if not telling:

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.reading import read_corpus
+from disq_core.corpus.importing import read_corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import load_files
 

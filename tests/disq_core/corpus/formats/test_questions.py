@@ -5,7 +5,7 @@ import pytest
 
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.distances import distance_band, question_stats
-from disq_core.corpus.reading import read_corpus
+from disq_core.corpus.importing import read_corpus
 from disq_core.corpus.records import question_record, write_dcqa
 from disq_core.errors import DisqError
 from disq_core.files.source import load_files

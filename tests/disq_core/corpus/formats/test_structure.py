@@ -8,7 +8,7 @@ import pytest
 from openpyxl.styles import PatternFill
 
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.reading import read_corpus
+from disq_core.corpus.importing import read_corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.files.writing import zipped

@@ -4,7 +4,7 @@ import pytest
 
 from disq_core.corpus.article import Article
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.reading import read_corpus
+from disq_core.corpus.importing import read_corpus
 from disq_core.dcqa.finder.pretraining.chains import read_chains, resolve
 from disq_core.dcqa.finder.pretraining.from_eli5 import Explained, build_from_eli5, read_explained
 from disq_core.dcqa.finder.pretraining.from_squad import build_from_squad

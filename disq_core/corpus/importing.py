@@ -46,19 +46,19 @@ class FileRoles:
 
 def assign_roles(files: Sequence[SourceFile], options: ReadOptions) -> FileRoles:
     stated = stated_format(options)
-    result = FileRoles(
+    roles = FileRoles(
         articles=_contents(options.articles), raw=_contents(options.raw), srl=_contents(options.srl)
     )
     contents = _contents(files)
     if len(contents) == 1 and stated:
-        result.main.append((contents[0], stated))
-        return result
+        roles.main.append((contents[0], stated))
+        return roles
     detected = []
     for content in contents:
         if content.is_empty or (len(contents) > 1 and content.stem.lower() in _PAPERWORK):
-            result.unused.append(content)
+            roles.unused.append(content)
         elif stated != "text" and is_srl(content):
-            result.srl.append(content)
+            roles.srl.append(content)
         else:
             detected.append(
                 (content, stated if stated == "text" else detect_format(content, options))
@@ -67,14 +67,14 @@ def assign_roles(files: Sequence[SourceFile], options: ReadOptions) -> FileRoles
     annotated = {content.stem for content, name in detected if name == "pdtb"}
     for content, name in detected:
         if name != "pdtb" and content.stem in annotated:
-            result.raw.append(content)
+            roles.raw.append(content)
         elif name in _PROSE and has_questions:
-            result.articles.append(content)
+            roles.articles.append(content)
         elif name in _PROSE and annotated:
-            result.unused.append(content)
+            roles.unused.append(content)
         else:
-            result.main.append((content, stated or name))
-    return result
+            roles.main.append((content, stated or name))
+    return roles
 
 
 def _contents(files: Sequence[SourceFile]) -> list[Content]:
@@ -92,20 +92,20 @@ def read_corpus(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:
 
 
 def _read(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:
-    found = assign_roles(files, options)
-    if not found.main:
-        raise DisqError(_nothing_to_read(found))
+    roles = assign_roles(files, options)
+    if not roles.main:
+        raise DisqError(_nothing_to_read(roles))
     collector = Collector(
         options=options,
-        raw={content.stem: content for content in found.raw},
-        articles=_articles(found.articles),
+        raw={content.stem: content for content in roles.raw},
+        articles=_articles(roles.articles),
     )
-    for content, name in found.main:
+    for content, name in roles.main:
         FORMATS[name].read(content, collector)
     pairs, questions = collector.pairs.items(), collector.questions.items()
-    if found.srl and pairs:
-        pairs = add_srl_events(pairs, found.srl, collector)
-    names = some_of(content.name for content, _ in found.main)
+    if roles.srl and pairs:
+        pairs = add_srl_events(pairs, roles.srl, collector)
+    names = some_of(content.name for content, _ in roles.main)
     if pairs and questions:
         raise DisqError(
             f"{names}: these hold both pairs and questions. Import each kind apart, "
@@ -116,14 +116,14 @@ def _read(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:
     if not pairs and not questions:
         raise DisqError(f"{names}: there are no rows to import.")
     return Corpus(
-        format="+".join(dict.fromkeys(name for _, name in found.main)),
+        format="+".join(dict.fromkeys(name for _, name in roles.main)),
         pairs=tuple(pairs),
         questions=tuple(questions),
         articles=tuple((collector.articles if questions else collector.texts).values()),
         skipped=tuple(collector.invalid),
         notes=(
             *collector.notes,
-            *_file_notes(found, has_questions=bool(questions)),
+            *_file_notes(roles, has_questions=bool(questions)),
             *_sense_notes(pairs),
             *_question_notes(questions, collector),
         ),
@@ -158,11 +158,11 @@ def _articles(contents: Sequence[Content]) -> dict[str, Article]:
     return articles
 
 
-def _nothing_to_read(found: FileRoles) -> str:
-    if found.srl:
-        return f"{found.srl[0].name}: SRL output holds only events. Import it with its pairs."
-    if found.unused:
-        return f"{some_of(c.name for c in found.unused)}: there is nothing in it to import."
+def _nothing_to_read(roles: FileRoles) -> str:
+    if roles.srl:
+        return f"{roles.srl[0].name}: SRL output holds only events. Import it with its pairs."
+    if roles.unused:
+        return f"{some_of(c.name for c in roles.unused)}: there is nothing in it to import."
     return "There are no files to import."
 
 
@@ -172,10 +172,10 @@ def _invalid_rows(invalid: Sequence[str], *, can_skip: bool) -> str:
     return "\n".join(invalid[:_ROWS_NAMED]) + f"{count} Nothing was imported.{advice}"
 
 
-def _file_notes(found: FileRoles, *, has_questions: bool) -> Iterator[str]:
-    unused = found.unused + (found.srl if has_questions else found.articles)
-    if all(name != "pdtb" for _, name in found.main):
-        unused += found.raw
+def _file_notes(roles: FileRoles, *, has_questions: bool) -> Iterator[str]:
+    unused = roles.unused + (roles.srl if has_questions else roles.articles)
+    if all(name != "pdtb" for _, name in roles.main):
+        unused += roles.raw
     if unused:
         yield f"Nothing was taken from {some_of(content.name for content in unused)}."
 
