@@ -19,7 +19,7 @@ def copy_of(article, **changes):
 
 
 def test_a_split_is_by_article_and_follows_the_seed():
-    plans = [plan_stage([TRAIN], replace(RECIPE, seed=s), validation=0.3) for s in (0, 0, 1)]
+    plans = [plan_stage([TRAIN], RECIPE.changed(seed=s), validation=0.3) for s in (0, 0, 1)]
     assert len(ids(plans[0].validation)) == 3 and len(ids(plans[0].training)) == 7
     assert ids(plans[0].validation) == ids(plans[1].validation) != ids(plans[2].validation)
 
@@ -73,5 +73,5 @@ def test_no_threshold_is_tuned_on_a_test_article():
 
 def test_answerability_needs_questions_with_no_answer():
     with pytest.raises(DisqError, match="--cut"):
-        plan_stage([TRAIN], replace(RECIPE, unanswerable=True))
-    assert {bool(c.gold) for c in plan_stage([TRAIN], replace(RECIPE, cut=6)).training} == {0, 1}
+        plan_stage([TRAIN], RECIPE.changed(unanswerable=True))
+    assert {bool(c.gold) for c in plan_stage([TRAIN], RECIPE.changed(cut=6)).training} == {0, 1}
