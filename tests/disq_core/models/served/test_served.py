@@ -13,6 +13,7 @@ from disq_core.errors import DisqError
 from disq_core.models.loading import JUDGING, WRITING, load_model
 from disq_core.models.served import client as chat_client
 from disq_core.models.served.endpoints import check_endpoint, find_key
+from disq_core.models.spec import ModelSpec
 from tests.chat_servers import completion, fake_server
 from tests.flood import CLAIMS, WHY
 
@@ -288,8 +289,12 @@ def test_the_users_fields_go_with_each_request_and_a_hosts_minimum_is_met(server
             request
         )
 
-    server.usual, own = host, '{"reasoning_effort": "low", "logprobs": null}'
-    load_model("fake", JUDGING, endpoint=server.url, request=own).judge(CLAIMS[:1])
+    def load(fields):
+        spec = ModelSpec(model="fake", endpoint=server.url, request=fields)
+        return load_model(spec.model, JUDGING, **spec.loading())
+
+    server.usual = host
+    load('{"reasoning_effort": "low", "logprobs": null}').judge(CLAIMS[:1])
     sent = server.requests[-1].request_json
     assert (sent["reasoning_effort"], sent["max_tokens"], "top_logprobs" in sent) == (
         "low",
@@ -298,7 +303,7 @@ def test_the_users_fields_go_with_each_request_and_a_hosts_minimum_is_met(server
     )
     for fields, message in (('{"seed": 1}', "with --request"), ("low", "JSON object")):
         with pytest.raises(DisqError, match=message):
-            load_model("fake", JUDGING, endpoint=server.url, request=fields)
+            load(fields)
 
 
 def test_requests_run_a_few_at_a_time_and_keep_their_order(server, monkeypatch):
