@@ -1,6 +1,5 @@
 """What a user asks for, checked once. Its options become a command's flags and a page's fields."""
 
-import re
 from collections.abc import Iterable
 from types import UnionType
 from typing import Any, Self, cast, get_args, get_origin
@@ -24,10 +23,8 @@ class Spec(BaseModel):
             name = str(fault["loc"][0])
             if name not in type(self).model_fields:
                 raise DisqError(f"There is no option {name!r}.") from None
-            rule = fault["msg"].removeprefix("Input ").replace("should", "must")
-            rule = re.sub(r"greater than or equal to (.*)", r"\1 or more", rule)
-            rule = rule.replace("less than or equal to", "at most")
-            label = type(self).model_fields[name].title or name
+            field = type(self).model_fields[name]
+            label, rule = field.title or name, _rule(field, fault["type"], fault["msg"])
             raise DisqError(f"“{label}” {rule}, not {fault['input']!r:.60}.") from None
 
     def changed(self, **values: Any) -> Self:
@@ -40,6 +37,26 @@ class Spec(BaseModel):
     def is_set(self, name: str) -> bool:
         """Whether an option has another value than its default."""
         return bool(getattr(self, name) != type(self).model_fields[name].get_default())
+
+
+def _rule(field: FieldInfo, fault: str, message: str) -> str:
+    """What a value must be. One that is out of range is told both ends."""
+    if not fault.startswith(("greater_than", "less_than")):
+        return message.removeprefix("Input ").replace("should", "must")
+    limits = _limits(field)
+    if {"ge", "le"} <= limits.keys():
+        return f"must be {limits['ge']:,} to {limits['le']:,}"
+    words = {"ge": "{:,} or more", "gt": "above {:,}", "le": "at most {:,}", "lt": "under {:,}"}
+    return "must be " + " and ".join(words[name].format(limit) for name, limit in limits.items())
+
+
+def _limits(field: FieldInfo) -> dict[str, Any]:
+    return {
+        name: getattr(limit, name)
+        for name in ("ge", "gt", "le", "lt")
+        for limit in field.metadata
+        if hasattr(limit, name)
+    }
 
 
 class Record(BaseModel):
@@ -93,12 +110,7 @@ def extras_of(field: FieldInfo) -> dict[str, Any]:
 def bounds_of(field: FieldInfo) -> dict[str, Any]:
     """Its `min_value` and `max_value`, where it has them. It may not reach them."""
     names = {"ge": "min_value", "gt": "min_value", "le": "max_value", "lt": "max_value"}
-    return {
-        bound: value_type(field)(getattr(limit, name))
-        for limit in field.metadata
-        for name, bound in names.items()
-        if hasattr(limit, name)
-    }
+    return {names[name]: value_type(field)(limit) for name, limit in _limits(field).items()}
 
 
 def value_type(field: FieldInfo) -> type:

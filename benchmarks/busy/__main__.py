@@ -94,14 +94,10 @@ def measure(
             [sys.executable, "-m", command[0], *asked, *command[1:], "--json"], **how
         )
         whole = time.time() - began
-    busy, questions = spells(ran.stderr), json.loads(ran.stdout)["questions"]
-    busy, span = (
-        sum(end - start for start, end in busy) / lanes,
-        busy[-1][1] - busy[0][0],
-    )
-    print(
-        f"{title}: {questions:,} questions in {whole:.0f} s, from second {busy[0][0] - began:.0f}"
-    )
+    work, questions = spells(ran.stderr), json.loads(ran.stdout)["questions"]
+    busy, span = sum(end - start for start, end in work) / lanes, work[-1][1] - work[0][0]
+    first = work[0][0] - began
+    print(f"{title}: {questions:,} questions in {whole:.0f} s, from second {first:.0f}")
     print(f"  busy {busy / whole:.1%} of the whole command, {busy / span:.1%} once it has begun")
     print(f"  {questions / whole:.0f} questions/s, {questions / whole / rate:.1%} of its full rate")
 

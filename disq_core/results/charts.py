@@ -40,22 +40,15 @@ def lead_chart(figures: Figures) -> go.Figure:
     return parts_chart(values, "Share of links", baselines={}, share=True)
 
 
-def slice_order(figures: Figures, way: str, metric: Metric) -> list[str]:
-    """The slices by the first run's figure, the highest first."""
-    parts, first = figures.slices[way], figures.runs[0]
-    values = {name: part.figures[metric.name][first].value for name, part in parts.items()}
-    return sorted(parts, key=lambda name: (values[name] is None, -(values[name] or 0)))
-
-
 def slices_chart(
     figures: Figures, way: str, metric: Metric, *, clickable: bool = False
 ) -> go.Figure:
-    """A click on a row sends its place in `slice_order`."""
+    """A click on a row sends its number, from 0."""
     parts, runs = figures.slices[way], figures.runs
     values = {
         run: {
             f"{name} ({counted(parts[name].pairs, 'pair')})": parts[name].figures[metric.name][run]
-            for name in slice_order(figures, way, metric)
+            for name in parts
         }
         for run in runs
     }

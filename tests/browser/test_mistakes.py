@@ -64,7 +64,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         expect(finding).to_contain_text("lowest on")
         worst = re.search("lowest on “(.*?)”", finding.inner_text())[1]
         assert right[worst] == min(right.values())
-        expect(finding).to_contain_text(f"“{worst}” ({right[worst] / A_GENRE:.1%})")
+        expect(finding).to_contain_text(f"” ({right[worst] / A_GENRE:.1%}) and highest")
         click_cell(page, sorted(right).index(worst), "rows")
         expect(listed).to_have_value(re.compile(f"^1 of {A_GENRE} "))
         expect(page.locator(".disq-facts")).to_contain_text(f"genre: {worst}")

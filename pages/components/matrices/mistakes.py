@@ -4,7 +4,7 @@ import streamlit as st
 
 from disq_core.probes.outcomes import mistakes
 from disq_core.report.table import FEW, counted, noted
-from disq_core.results.charts import confusion_chart, slice_order, slices_chart
+from disq_core.results.charts import confusion_chart, slices_chart
 from disq_core.results.findings import commonest_mistake, slice_findings
 from disq_core.results.slices import usual_metric, usual_way, ways
 from disq_core.results.tables import TIES, confusion_table, metric_table, slice_tables
@@ -60,12 +60,12 @@ def show_slices(
         chosen = pick("Figure", "figure", titles, default=usual_metric(figures).name)
     if (metric := figures.metrics[chosen]).slow:
         figures = run_figures(user, runs, threshold, match_links=match_links, by=by, slow_too=True)
-    if not (names := slice_order(figures, by, metric)):
+    if not (names := list(figures.slices[by])):
         notice("No scored pair is finished yet.")
         return
     third.selectbox(
         "List the pairs of",
-        list(figures.slices[by]),
+        names,
         index=None,
         placeholder="Choose, or click a row",
         key="listed",
