@@ -57,6 +57,7 @@ def server(tmp_path_factory):
 
 
 def saved(page, button):
+    print("Saving", button.inner_text(), "from", page.url)
     with page.expect_download() as download:
         button.click()
     return download.value.suggested_filename, download.value.path().read_bytes()
