@@ -80,7 +80,7 @@ def add(connection: Connection, run_id: int, tallied: Tallied) -> None:
     rows = [
         {"run_id": run_id, "position": position, "refusal": probed.refusal}
         | {"events": plain(probed.events), "left_out": probed.left_out, "fitted": probed.fitted}
-        | {"answers": list(map(_answer_row, probed.answers))}
+        | {"answers": packed_answers(probed)}
         for position, (probed, _) in tallied.items()
     ]
     connection.execute(insert(results), rows)
@@ -95,8 +95,23 @@ def add(connection: Connection, run_id: int, tallied: Tallied) -> None:
     )
 
 
-def _answer_row(answer: Answer) -> dict[str, Any]:
-    return vars(answer) | {"controls": list(map(vars, answer.controls))}
+def packed_answers(probed: ProbedPair) -> dict[str, Any]:
+    """Each answer has only the fields in which it differs from the one before it."""
+    rows, last = [], dict[str, Any]()
+    for answer in probed.answers:
+        fields = vars(answer) | {"controls": list(map(vars, answer.controls))}
+        rows.append({k: v for k, v in fields.items() if k not in last or last[k] != v})
+        last = fields
+    return {"changes": rows, "control_pair": probed.control_pair}
+
+
+def _unpacked_answers(rows: Sequence[Mapping[str, Any]]) -> Iterator[Answer]:
+    fields: dict[str, Any] = {"cells": ()}
+    for row in rows:
+        fields |= row
+        controls = tuple(Control(**control) for control in fields["controls"])
+        tuples: dict[str, Any] = {"controls": controls, "cells": tuple(fields["cells"])}
+        yield Answer(**fields | tuples)
 
 
 def replace_tallies(connection: Connection, run_id: int, tallied: Tallied) -> None:
@@ -163,16 +178,16 @@ def read(
 
 
 def _probed(row: Row[Any]) -> ProbedPair:
+    # Up to format 0003, the column is a list of whole answers.
+    stored = row.answers if isinstance(row.answers, dict) else {"changes": row.answers}
     return ProbedPair(
         pair=pair_from(row),
         events=tuple(map(event_from, row.probed_events)),
-        answers=tuple(
-            Answer(**answer | {"controls": tuple(Control(**c) for c in answer["controls"])})
-            for answer in row.answers
-        ),
+        answers=tuple(_unpacked_answers(stored["changes"])),
         left_out=tuple(row.left_out),
         refusal=row.refusal,
         fitted=row.fitted,
+        control_pair=stored.get("control_pair"),
     )
 
 

@@ -22,6 +22,11 @@ from disq_core.statistics.bootstrap import check_seed
 from disq_workflows.data.datasets import dataset_pairs, find_dataset
 
 _FITTED, _BEFORE = "Fitted, cross-validated", "Before"
+_LINKS = ("link_precision", "link_recall", "unmatched_gold")
+_NO_BETTER = {
+    "agreement": "The fit agrees with people no better than the model did before it.",
+    "link_precision": "The fit's links are no more precise than the model's were before it.",
+}
 
 
 def calibrate(args: Namespace) -> Output:
@@ -45,17 +50,21 @@ def calibrate(args: Namespace) -> Output:
         answered = (probed for probed in tried if not probed.refusal)
         tallies[name] = probe.scoring.layout.gather(rows, map(tally, answered))
     figures = measure_runs(probe, tallies)
-    fitted, before = (figure.value or 0 for figure in figures.whole.figures["agreement"].values())
-    if fitted <= before:
-        fit.warnings.append("The fit agrees with people no better than the model did before it.")
+    for metric, warning in _NO_BETTER.items():
+        fitted, before = (figure.value for figure in figures.whole.figures[metric].values())
+        if before is not None and (fitted or 0) <= before:
+            fit.warnings.append(warning)
+    summaries = {name: summary_record(figures, name) for name in tallies}
     warn(fit.warnings)
     record = {
         "file": str(args.to),
         "readout": fit.readout.name,
         "pairs": len(rows),
         "folds": fit.folds,
-        "reading": summary_record(figures, _FITTED)["reading"],
-        "before": summary_record(figures, _BEFORE)["reading"],
+        "reading": summaries[_FITTED]["reading"],
+        "before": summaries[_BEFORE]["reading"],
+        "links": {name: summaries[_FITTED]["overall"][name] for name in _LINKS},
+        "links_before": {name: summaries[_BEFORE]["overall"][name] for name in _LINKS},
         "warnings": fit.warnings,
     }
     text = (

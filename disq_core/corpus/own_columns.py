@@ -19,8 +19,9 @@ def own_names(metas: Iterable[Mapping[str, Any]]) -> list[str]:
 
 
 def own_text(value: Any) -> str:
-    """Empty for a nested record, such as the votes."""
-    return "" if isinstance(value, dict) else display(value).strip()
+    """Empty for nested records, such as the votes or the gold cells."""
+    first = value[0] if isinstance(value, list) and value else value
+    return "" if isinstance(first, dict) else display(value).strip()
 
 
 def own_columns(meta: Mapping[str, Any]) -> dict[str, str]:

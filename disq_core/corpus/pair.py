@@ -16,7 +16,7 @@ class Event:
     The fields with defaults are what a parse says of it, and do not make it another event. `depth`
     is 0 for a main clause or one coordinated with it, 1 for a clause directly under one, and so on;
     a reported claim has the depth of its report. An `episodic` event happens at one time, and is
-    no state, habit, generic truth or negated event.
+    no state, habit, generic truth or negated event. One that was not parsed is taken to be so.
     """
 
     id: str
@@ -26,7 +26,7 @@ class Event:
     predicate: Range
     depth: int = field(default=0, compare=False)
     tense: Tense = field(default="none", compare=False)
-    episodic: bool = field(default=False, compare=False)
+    episodic: bool = field(default=True, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

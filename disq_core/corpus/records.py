@@ -15,20 +15,26 @@ from disq_core.corpus.anchoring import (
     split_marked,
 )
 from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.cells import gold_cells
 from disq_core.corpus.pair import Event, Pair
 from disq_core.corpus.votes import people_votes
 from disq_core.files.writing import zipped
 
 
 def pair_record(pair: Pair) -> dict[str, Any]:
-    return {
+    record = {
         "id": pair.id,
         "sentence1": pair.sentence1,
         "sentence2": pair.sentence2,
         "sense": pair.sense,
         "doc": pair.doc,
         "meta": dict(pair.meta),
-    } | ({"votes": votes} if (votes := people_votes(pair)) else {})
+    }
+    if votes := people_votes(pair):
+        record["votes"] = votes
+    if gold_cells(pair):
+        record["cells"] = pair.meta["cells"]
+    return record
 
 
 def event_record(event: Event) -> dict[str, Any]:
@@ -38,6 +44,8 @@ def event_record(event: Event) -> dict[str, Any]:
         "text": event.text,
         "ranges": [list(span) for span in event.ranges],
         "predicate": list(event.predicate),
+        "depth": event.depth,
+        "episodic": event.episodic,
     }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from disq_core.corpus.pair import Event
-from disq_core.drawing.panels import INK, MARKS, SHADES, Panel, Stripes, hues, panels
+from disq_core.drawing.panels import INK, MARKS, SHADES, Panel, Stripes, hues, panels, with_gold
 from disq_core.drawing.tiles import Tile, tile_chart, tile_trace
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.matrix import Place, place_name
@@ -43,7 +43,7 @@ class _Drawing:
             self._head(row, -self._labels, self._labels, height, max(24, letters))
             for x, place in enumerate(places):
                 tips = (wrapped(stripe.tip, 60, 3) for stripe in self._stripes.get(place, ()))
-                named = {"tip": "<br>".join(tips) or "No link", "key": place_name(place)}
+                named = {"tip": "<br>".join(tips) or "No relation", "key": place_name(place)}
                 self.cells[place] = Tile(x, self.bottom, 1 - _GAP, height - 2, EMPTY, **named)
             self.bottom += height
 
@@ -95,6 +95,7 @@ def heatmap(
 
     The mirror of the `selected` cell gets a dotted line.
     """
+    stripes = with_gold(probed, stripes)
     both = panels(probed.events, {*stripes, *beside, *filter(None, [selected])})
     columns = max(len(panel.columns) for panel in both)
     drawing = _Drawing(probed, stripes, labels := max(0.8, 0.42 * columns))

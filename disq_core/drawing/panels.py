@@ -8,9 +8,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from disq_core.corpus.cells import gold_cells
 from disq_core.corpus.pair import Event
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.matrix import Matrix, Place, link_name
+from disq_core.probes.relations import NONE
 
 MARKS = {"symmetric": "●", "contradiction": "✖", "hallucination": "▲"}
 INK, PAPER = "#14202e", "#ffffff"
@@ -33,6 +35,7 @@ SHADES = (
     Shade("over 0.99", "#2068ab", PAPER),
     Shade("over 0.999", "#08306b", PAPER),
 )
+_GOLD = Shade("gold cell", "#f7e3a1", INK)
 # None is blue, which stands for strength.
 _HUES = (
     (230, 159, 0), (204, 121, 167), (150, 150, 150), (150, 90, 210),
@@ -41,7 +44,7 @@ _HUES = (
 
 
 class Stripe(NamedTuple):
-    """One link."""
+    """One link, or one gold relation."""
 
     text: str
     shade: Shade
@@ -100,6 +103,19 @@ def link_stripes(
         ]
         for place, cell in matrix.cells.items()
     }
+
+
+def with_gold(probed: ProbedPair, stripes: Stripes) -> Stripes:
+    """Each gold cell's relation follows the links of its places, in both panels."""
+    added = {place: list(found) for place, found in stripes.items()}
+    for cell in gold_cells(probed.pair):
+        name = "no relation" if cell.relation == NONE else cell.relation
+        stripe = Stripe(f"gold: {name}", _GOLD, f"The gold is {name}")
+        for first, second in cell.places(probed.events):
+            for place in ((first, second), (second, first)):
+                if stripe not in added.setdefault(place, []):
+                    added[place].append(stripe)
+    return added
 
 
 def difference_stripes(probed: ProbedPair, matrices: Mapping[str, Matrix]) -> Stripes:

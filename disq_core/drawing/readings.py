@@ -36,13 +36,16 @@ _ROWS = 4
 
 def reading_sentences(reading: Reading, model: str) -> list[str]:
     """What the model reads, and then what people or the gold say."""
-    if reading.top == UNDECIDED:
-        own = f"{model} is undecided between {some_of(top_relations(reading.chances))}."
+    likeliest = top_relations(reading.chances)
+    if (none := reading.chances.get(NONE, 0)) > max(reading.chances[r] for r in likeliest):
+        own = f"{model} reads no relation ({none:.0%})."
+        if reading.chosen and reading.top != UNDECIDED:
+            own += f" It is scored by its second choice, “{reading.top}”."
+    elif reading.top == UNDECIDED:
+        own = f"{model} is undecided between {some_of(likeliest)}."
     else:
         meaning = f"sentence 2 is {RELATIONS[reading.top].phrases[0]} sentence 1"
         own = f"{model} reads “{reading.top}” ({reading.confidence:.0%}): {meaning}."
-    if (none := reading.chances.get(NONE, 0)) > reading.confidence:
-        own += f" It finds no relation at all likelier still ({none:.0%})."
     if not reading.chosen:
         return [own, "No votes or PDTB-3 sense with a direction say whether that is right."]
     names = " and ".join(f"“{name.strip('()')}”" for name in reading.chosen)

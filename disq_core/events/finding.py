@@ -82,7 +82,10 @@ def _given(pair: Pair, side: int) -> tuple[Event, ...]:
 
 def _whole_sentence(sentence: str, side: int) -> Event:
     whole = (0, len(sentence))
-    return Event(id=event_id(side, 1), side=side, text=sentence, ranges=(whole,), predicate=whole)
+    name = event_id(side, 1)
+    return Event(
+        id=name, side=side, text=sentence, ranges=(whole,), predicate=whole, episodic=False
+    )
 
 
 def _parsed_events(parse: Doc, tidy: Tidied, side: int, limit: int) -> _Side:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     import numpy as np
@@ -172,34 +172,51 @@ class StructuredReply(Said):
 
 @dataclass(frozen=True, kw_only=True)
 class Gap:
-    """The text on each side of one masked word."""
+    """The text on each side of one masked word. `marks` are ranges in `before + after`."""
 
     before: str
     after: str
+    marks: tuple[tuple[int, int], ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Filling:
-    """The `state` at a gap, two thirds of the way up, and the log-probabilities of `words`."""
+    """The `state` at a gap, two thirds of the way up, and the log-probabilities of `words`.
+
+    `marked` has a row for each of the gap's marks: the mean state of its tokens, at that height.
+    """
 
     state: "NDArray[np.float32]"
     words: "NDArray[np.float32]"
+    marked: "NDArray[np.float32]"
+
+
+class Clause(NamedTuple):
+    """What a read-out is told of an event. `predicate` is a range in its sentence."""
+
+    predicate: tuple[int, int]
+    length: int
+    depth: int
+    episodic: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class TextPair:
-    """Two texts whose relation is to be rated. `backwards`, the first is from sentence 2."""
+    """Two sentences whose events are to be rated. `backwards`, the first is sentence 2."""
 
     first: str
     second: str
     backwards: bool
+    first_clauses: tuple[Clause, ...]
+    second_clauses: tuple[Clause, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rating:
-    """A score for each relation, and last for none."""
+    """Each relation's log-odds against none: for the whole `pair`, and by row and column."""
 
-    scores: list[float]
+    pair: list[float]
+    cells: list[list[list[float]]]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -45,7 +45,11 @@ class CountingRater(CountingModel):
 
     def rate(self, texts: Sequence[TextPair]) -> list[Rating]:
         self._keep("rate", texts, lambda pair: f"{pair.first} _, {pair.second}")
-        return [Rating(scores=[0.0] * 16 + [CERTAIN])] * len(texts)
+        no = [-CERTAIN] * 16
+        return [
+            Rating(pair=no, cells=[[no] * len(pair.second_clauses)] * len(pair.first_clauses))
+            for pair in texts
+        ]
 
 
 def counting_model(family: str) -> CountingModel:

@@ -1,11 +1,11 @@
 """What a probe stores for a pair."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from disq_core.corpus.pair import Event, Pair
 from disq_core.models.contract import CERTAIN
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.relations import LINKING, RELATIONS
 
 THRESHOLD = 0.5
 """An answer is a link when its strength is above this, unless the user moves it."""
@@ -31,6 +31,10 @@ class Answer:
     A true/false question names its `target`, and its `text` is yes or no. `expected` is the right
     answer where the pair's sense gives one, and `paraphrase` the number of its wording.
     `prompt`, `thinking`, `cut` and `reply` are as in `Said`.
+
+    A masked model rates every cell. `cells` has this relation's probability with each event of the
+    other sentence, and `pair_logit` its log-odds between the whole sentences. A question that links
+    to several events has an answer for each.
     """
 
     source: str
@@ -50,6 +54,8 @@ class Answer:
     thinking: str | None = None
     cut: str | None = None
     reply: str | None = None
+    cells: tuple[float, ...] = ()
+    pair_logit: float | None = None
 
     @property
     def unsupported(self) -> bool:
@@ -63,8 +69,12 @@ class Answer:
     def abstains(self) -> bool:
         return not self.text or (self.unsupported and self.logit <= -CERTAIN)
 
+    @property
+    def can_link(self) -> bool:
+        return self.relation in LINKING or self.is_claim
+
     def is_link(self, threshold: float = THRESHOLD) -> bool:
-        return self.strength > threshold and not self.abstains
+        return self.strength > threshold and self.can_link and not self.abstains
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +84,9 @@ class ProbedPair:
     A pair that the model could not take has no answers, and `refusal` says why. One whose
     sense the true/false probe leaves out has neither. With `fitted`, the model's read-out was
     fitted on this pair, so it is no test of it.
+
+    Some pairs are probed again with an unrelated sentence 2. `control_pair` has the highest
+    strength that each relation got there, of those that made a link at some threshold.
     """
 
     pair: Pair
@@ -82,6 +95,7 @@ class ProbedPair:
     left_out: tuple[int, int] = (0, 0)
     refusal: str | None = None
     fitted: bool = False
+    control_pair: Mapping[str, float] | None = None
 
     def event(self, event_id: str) -> Event:
         return next(event for event in self.events if event.id == event_id)
@@ -99,4 +113,8 @@ class ProbedPair:
         return replace(self, answers=tuple(answers))
 
     def only(self, relations: Collection[str]) -> "ProbedPair":
-        return replace(self, answers=tuple(a for a in self.answers if a.relation in relations))
+        answers = tuple(answer for answer in self.answers if answer.relation in relations)
+        control = self.control_pair and {
+            r: s for r, s in self.control_pair.items() if r in relations
+        }
+        return replace(self, answers=answers, control_pair=control)

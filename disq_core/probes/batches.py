@@ -23,10 +23,10 @@ def within_limits(
     """A probe's `ask`, which refuses a pair past the limits before it makes any question of it."""
 
     def limited(pairs: Sequence[Pair], model: Any) -> list[ProbedPair]:
-        refused = list(map(_past_limits, pairs))
-        taken = [pair for pair, refusal in zip(pairs, refused, strict=True) if refusal is None]
+        past = list(map(_past_limits, pairs))
+        taken = [pair for pair, refusal in zip(pairs, past, strict=True) if refusal is None]
         probed = iter(ask(taken, model) if taken else ())
-        return [refusal or next(probed) for refusal in refused]
+        return [refusal or next(probed) for refusal in past]
 
     return limited
 
@@ -42,10 +42,10 @@ def _past_limits(pair: Pair) -> ProbedPair | None:
     else:
         return None
     (found,) = find_events([pair], 1)
-    return _refused(pair, found, reason)
+    return refused(pair, found, reason)
 
 
-def _refused(pair: Pair, found: PairEvents, reason: str) -> ProbedPair:
+def refused(pair: Pair, found: PairEvents, reason: str) -> ProbedPair:
     refusal = f"Pair {pair.id} was not probed: {reason}."
     return ProbedPair(
         pair=pair, events=found.events, answers=(), left_out=found.left_out, refusal=refusal
@@ -77,7 +77,7 @@ def collect(
     answers = []
     for question, result in zip(asked, results, strict=True):
         if isinstance(result, Refusal):
-            return _refused(pair, found, result.reason)
+            return refused(pair, found, result.reason)
         answers.append(read(question, result))
     return ProbedPair(
         pair=pair, events=found.events, answers=tuple(answers), left_out=found.left_out

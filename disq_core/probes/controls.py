@@ -9,10 +9,13 @@ from itertools import count
 
 from disq_core.corpus.pair import Pair
 from disq_core.models.contract import Refusal, Reply, Verdict
-from disq_core.probes.answers import Answer, Control, ProbedPair
+from disq_core.probes.answers import THRESHOLDS, Answer, Control, ProbedPair
 from disq_core.probes.batches import Asked, ask_groups
 
 CONTROLS = 3
+CONTROL_PAIRS_EVERY = 4
+# A control sentence may have to be parsed, so a run draws on few.
+_LARGEST_POOL = 60
 # With fewer to choose from, one odd sentence would decide most of a document's flags.
 _SMALLEST_POOL = 12
 
@@ -46,22 +49,22 @@ _BUILT_IN = (
 
 
 class ControlPool:
-    """The sentences of a dataset, by document.
+    """At most `size` sentences of a dataset, by document.
 
     A pair with no document may come from the same text as any other, so it lends no sentence
     and gets built-in ones.
     """
 
-    def __init__(self, pairs: Iterable[Pair]) -> None:
+    def __init__(self, pairs: Iterable[Pair], size: int | None = _LARGEST_POOL) -> None:
         homes: dict[str, str | None] = {}
         for pair in pairs:
             for sentence in (pair.sentence1, pair.sentence2):
                 # A sentence that two documents share is unrelated to neither.
                 homes[sentence] = pair.doc if homes.get(sentence, pair.doc) == pair.doc else None
         documents = defaultdict(list)
-        for sentence, doc in homes.items():
-            if doc and any(map(str.isalnum, sentence)):
-                documents[doc].append(sentence)
+        lent = [(text, doc) for text, doc in homes.items() if doc and any(map(str.isalnum, text))]
+        for sentence, doc in sorted(lent, key=_hashed)[:size]:
+            documents[doc].append(sentence)
         self._sentences: list[str] = []
         self._places: dict[str, range] = {}
         for doc, sentences in sorted(documents.items()):
@@ -77,12 +80,42 @@ class ControlPool:
         picked: list[str] = []
         attempts = count()
         while len(picked) < CONTROLS:
-            key = json.dumps([pair.sentence1, pair.sentence2, side, next(attempts)])
-            place = int.from_bytes(hashlib.sha256(key.encode()).digest()) % (len(pool) - len(own))
+            key = [pair.sentence1, pair.sentence2, side, next(attempts)]
+            place = _hashed(key) % (len(pool) - len(own))
             sentence = pool[place if place < own.start else place + len(own)]
             if sentence not in (pair.sentence1, pair.sentence2, *picked):
                 picked.append(sentence)
         return tuple(picked)
+
+
+def _hashed(key: Sequence[object]) -> int:
+    return int.from_bytes(hashlib.sha256(json.dumps(key).encode()).digest())
+
+
+def with_control_pairs(
+    probed: Sequence[ProbedPair],
+    pool: ControlPool,
+    probe: Callable[[Sequence[Pair]], Sequence[ProbedPair]],
+) -> list[ProbedPair]:
+    """Probes some pairs again, with an unrelated sentence 2. A hash of their text picks them."""
+    unrelated = {
+        number: Pair(
+            id=pair.id,
+            sentence1=pair.sentence1,
+            sentence2=pool.pick(pair, 2)[0],
+            events=tuple(event for event in probed[number].events if event.side == 1),
+        )
+        for number, pair in enumerate(result.pair for result in probed)
+        if probed[number].answers
+        and _hashed([pair.sentence1, pair.sentence2]) % CONTROL_PAIRS_EVERY == 0
+    }
+    checked = list(probed)
+    for number, control in zip(unrelated, probe(list(unrelated.values())), strict=True):
+        if not control.refusal:
+            links = (answer for answer in control.answers if answer.is_link(THRESHOLDS[0]))
+            strongest = {a.relation: a.strength for a in sorted(links, key=lambda a: a.strength)}
+            checked[number] = replace(probed[number], control_pair=strongest)
+    return checked
 
 
 def with_controls(
@@ -99,7 +132,7 @@ def with_controls(
             for sentence, reply in zip(group, next(replies), strict=True)
             if not isinstance(reply, Refusal)
         )
-        # A median of fewer controls would be another test, so the link stays "not checked".
+        # Fewer controls would be another test, so the link stays "not checked".
         return replace(answer, controls=controls) if len(controls) == len(group) else answer
 
     return [

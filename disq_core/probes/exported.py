@@ -24,7 +24,8 @@ from disq_core.probes.relations import RELATIONS
 from disq_core.probes.spec import RunSpec
 
 _Filled = Annotated[str, Field(min_length=1)]
-_ANSWERS = ("answers", "whole_matrix")
+_Probability = Annotated[float, Field(ge=0, le=1)]
+_ANSWERS = ("answers", "whole_matrix", "matrix")
 # For other faults, pydantic's own words are plain: "Input should be a valid number".
 _FAULTS = {"missing": "is missing", "model_type": "should be an object"}
 
@@ -56,7 +57,7 @@ class _Answer(BaseModel, allow_inf_nan=False):
     text: str = Field(alias="answer")
     start: NonNegativeInt | None
     end: NonNegativeInt | None
-    strength: float = Field(ge=0, le=1)
+    strength: _Probability
     logit: float
     controls: list[float]
     control_sentences: list[str]
@@ -67,6 +68,13 @@ class _Answer(BaseModel, allow_inf_nan=False):
     thinking: str | None = None
     cut: str | None = None
     reply: str | None = None
+    pair_logit: float | None = None
+
+
+class _Cell(BaseModel):
+    source: str
+    target: str
+    probabilities: dict[str, _Probability]
 
 
 class _Line(BaseModel):
@@ -86,6 +94,8 @@ class _Line(BaseModel):
     fitted: bool = False
     answers: list[_Answer]
     whole_matrix: list[_Answer] | None = None
+    matrix: list[_Cell] = []
+    control_pair: dict[str, _Probability] | None = None
 
 
 class Entry(NamedTuple):
@@ -213,11 +223,30 @@ def _probed(line: _Line) -> ProbedPair:
     return ProbedPair(
         pair=pair,
         events=events,
-        answers=_answers(line.answers, events, "answers"),
+        answers=_with_cells(_answers(line.answers, events, "answers"), events, line.matrix),
         left_out=line.events_left_out,
         refusal=line.refusal,
         fitted=line.fitted,
+        control_pair=line.control_pair,
     )
+
+
+def _with_cells(
+    answers: Sequence[Answer], events: Sequence[Event], matrix: Sequence[_Cell]
+) -> tuple[Answer, ...]:
+    """Only a model that rates every cell has a `pair_logit`. Others' cells follow from answers."""
+    cells = {(cell.source, cell.target): cell.probabilities for cell in matrix}
+    sides = {event.id: event.side for event in events}
+
+    def filled(answer: Answer) -> Answer:
+        if answer.pair_logit is None or not answer.can_link:
+            return answer
+        row = [(answer.source, name) for name in sides if sides[name] != sides[answer.source]]
+        if not all(answer.relation in cells.get(place, ()) for place in row):
+            raise DisqError(f"`matrix` lacks {answer.relation} in a cell of {answer.source}")
+        return replace(answer, cells=tuple(cells[place][answer.relation] for place in row))
+
+    return tuple(map(filled, answers))
 
 
 def _answers(given: Sequence[_Answer], events: Sequence[Event], key: str) -> tuple[Answer, ...]:

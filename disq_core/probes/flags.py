@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from statistics import median
 
+from disq_core.models.contract import sigmoid
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.relations import RELATIONS
 
@@ -13,6 +13,8 @@ FLAGS = {
     "hallucination": "the answer does not rest on the other sentence",
 }
 FLAG_TITLES = dict(zip(FLAGS, ("Symmetric", "In contradiction", "Hallucinated"), strict=True))
+CONTROL_SHARE = 0.9
+"""A link is hallucinated if an unrelated sentence gives its answer this much of its probability."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,12 +31,17 @@ class Link:
         return self.answer.unsupported or bool(self.answer.controls)
 
     @property
+    def best_control(self) -> float:
+        """The highest probability of an answer, against none, with an unrelated sentence."""
+        return max((sigmoid(control.logit) for control in self.answer.controls), default=0.0)
+
+    @property
     def hallucination(self) -> str | None:
-        """The cause: "unsupported" (not in the text) or "control" (any sentence would do)."""
+        """The cause: "unsupported" (not in the text) or "control" (another sentence would do)."""
         answer = self.answer
         if answer.unsupported:
             return "unsupported"
-        if answer.controls and median(c.logit for c in answer.controls) >= answer.logit:
+        if answer.controls and self.best_control >= CONTROL_SHARE * sigmoid(answer.logit):
             return "control"
         return None
 

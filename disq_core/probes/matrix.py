@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from disq_core.corpus.pair import Event
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.flags import Link, find_links
+from disq_core.probes.relations import NONE
 
 Place = tuple[str, str | None]
 """A row and a column. The column None holds the answers that overlap no event."""
@@ -58,6 +59,30 @@ def build_matrix(
         events=probed.events,
         cells={place: MatrixCell(tuple(links)) for place, links in found.items()},
     )
+
+
+def cell_probabilities(probed: ProbedPair) -> dict[tuple[str, str], dict[str, float]]:
+    """For each ordered cell, those of the relations asked that can link, and of none.
+
+    A model that gives one answer a question puts its strength in the cell that it points to. Its
+    relations do not share one probability, so `none` is what the strongest leaves.
+    """
+    answers = [answer for answer in probed.answers if answer.can_link]
+    rated, cells = any(answer.cells for answer in answers), {}
+    for source in probed.events:
+        asked = [answer for answer in answers if answer.source == source.id]
+        targets = [event.id for event in probed.events if event.side != source.side]
+        for column, target in enumerate(targets if asked else ()):
+            chances = {answer.relation: _chance(answer, column, target) for answer in asked}
+            taken = sum(chances.values()) if rated else max(chances.values())
+            cells[source.id, target] = chances | {NONE: round(max(0.0, 1 - taken), 6)}
+    return cells
+
+
+def _chance(answer: Answer, column: int, target: str) -> float:
+    if answer.cells:
+        return answer.cells[column]
+    return answer.strength if answer.target == target and not answer.abstains else 0.0
 
 
 def of_relation(probed: ProbedPair, relation: str | None) -> Callable[[Answer], bool]:

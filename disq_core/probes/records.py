@@ -7,6 +7,7 @@ from disq_core.corpus.records import event_record, pair_record
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.contract import Probe
 from disq_core.probes.flags import find_links
+from disq_core.probes.matrix import cell_probabilities
 
 _COLUMNS = (
     "id", "doc", "sense", "sentence1", "sentence2", "source", "source_text", "relation", "target",
@@ -45,6 +46,7 @@ def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
                 "thinking": answer.thinking,
                 "cut": answer.cut,
                 "reply": answer.reply,
+                "pair_logit": answer.pair_logit,
             }
         )
     return pair_record(probed.pair) | {
@@ -63,7 +65,14 @@ def _reading_keys(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
     reading = probe.reading(probed)
     values = (reading.top, reading.people, reading.outcome) if reading else (None, None, None)
     keys: dict[str, Any] = dict(zip(_OUTCOME, values, strict=True))
-    return {"reading": reading and reading.chances, **keys} if probe.asks_every_cell else keys
+    if not probe.asks_every_cell:
+        return keys
+    matrix = [
+        {"source": source, "target": target, "probabilities": chances}
+        for (source, target), chances in cell_probabilities(probed).items()
+    ]
+    chances = reading and reading.chances
+    return {"reading": chances, **keys, "matrix": matrix, "control_pair": probed.control_pair}
 
 
 class AnswerTable:

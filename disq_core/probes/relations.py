@@ -268,7 +268,9 @@ RELATIONS = {
     )
 }
 NONE = "none"
-"""In a reading: the two sentences are unrelated."""
+"""In a reading, the two sentences are unrelated. In a cell, no relation links its two events."""
+LINKING = tuple(name for name in RELATIONS if name != "same-situation")
+"""Any two clauses satisfy the open question of same-situation, so its answer is no link."""
 _USUAL_SENSES = {
     sense.rpartition(".")[0]: relation.name
     for relation in RELATIONS.values()

@@ -57,9 +57,8 @@ class Cost:
             text += f", and at most {self.completion_tokens:,} out"
         if self.may_think:
             text += f", or {THINKING_TOKENS:,} more a question if it thinks first"
-        return (
-            f"{text}. Controls add three questions for each link." if self.controls else f"{text}."
-        )
+        controls = "The tokens include the control pairs', and each link adds three questions."
+        return f"{text}. {controls}" if self.controls else f"{text}."
 
 
 def run_cost(user: User, dataset: Dataset, spec: RunSpec, sample: int = SAMPLE) -> Cost:

@@ -55,6 +55,45 @@ def test_a_fitted_readout_is_used_named_and_compared_on_shared_relations(disq, m
     assert "'why' is not a relation" in disq(*probe, "--relations", "why", fails=True)
 
 
+def test_gold_cells_are_fitted_on_and_travel_with_a_run_and_its_matrix(disq, model):
+    rows = []
+    for n in range(80):
+        cue, relation = random.Random(n).choice([("rain", "reason"), ("snow", "none")])
+        words = {1: cue, 2: str(n)}
+        events = [
+            {"id": name, "side": side, "text": words[side], "ranges": [[3, 4]], "predicate": [3, 4]}
+            for side, name in ((1, "A1"), (2, "B1"))
+        ]
+        cells = [{"span1": [3, 7], "span2": [3, 4], "relation": relation}]
+        texts = {"sentence1": f"So {cue} fell.", "sentence2": f"So {n} fell."}
+        rows.append(json.dumps(texts | {"doc": str(n % 10), "events": events, "cells": cells}))
+    Path("gold.jsonl").write_text("\n".join(rows))
+    disq("import", "gold.jsonl", "--name", "gold")
+    fitted = disq("calibrate", "gold", "--model", model, "--to", "own.json")
+    assert not fitted["links_before"]["link_recall"]["value"]
+    assert min(fitted["links"][name]["value"] for name in ("link_precision", "link_recall")) > 0.8
+
+    run = disq("probe", "gold", "--model", model, "--readout", "own.json")
+    disq("export", "run", run["run"], "--to", "run.jsonl")
+    again = disq("import", "run.jsonl", "--name", "again")["run"]
+    disq("export", "run", again, "--to", "again.jsonl")
+    first, second = (
+        [json.loads(line) | {"run": None} for line in Path(name).read_text().splitlines()]
+        for name in ("run.jsonl", "again.jsonl")
+    )
+    assert first == second and first[0]["cells"] == json.loads(rows[0])["cells"]
+    assert any(record["control_pair"] is not None for record in first)
+    for record in first:
+        cells = {
+            (cell["source"], cell["target"]): cell["probabilities"] for cell in record["matrix"]
+        }
+        assert list(cells) == [("A1", "B1"), ("B1", "A1")]
+        links = {(a["source"], a["target"]): a["relation"] for a in record["answers"] if a["link"]}
+        for place, chances in cells.items():
+            assert sum(chances.values()) == pytest.approx(1, abs=1e-3)
+            assert max(chances, key=chances.get) == links.get(place, "none")
+
+
 def test_cross_validation_finds_nothing_in_labels_that_mean_nothing(disq, model):
     pairs(disq, "noise", telling=False)
     fitted = disq("calibrate", "noise", "--model", model, "--to", "own.json")

@@ -6,6 +6,7 @@ from typing import Any
 
 from disq_core.corpus.anchoring import ARTICLE_SENTENCES, anchored_question
 from disq_core.corpus.article import AnchorQuestion
+from disq_core.corpus.cells import read_cells
 from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.formats.columns import pair_columns, question_columns
 from disq_core.corpus.formats.srl import parse_prediction, srl_events
@@ -21,6 +22,7 @@ from disq_core.files.sheets import Sheet
 
 _EVENT_HEADERS = {field: (field,) for field in ("events", "salient", "srl1", "srl2")}
 _KEYS = ("id", "side", "text", "ranges", "predicate")
+_DEEPEST = 1000
 
 
 def read(sheet: Sheet, content: Content, collector: Collector) -> None:
@@ -74,10 +76,13 @@ def _pair(cells: Mapping[str, Any], columns: Mapping[str, str]) -> Pair:
         # In the export of a run, these belong to the run and not to the pair.
         used |= {"answers", "reading", "top_relation", "people_relation", "outcome", "fitted"}
         if "answers" in cells:
-            used |= {"run", "refusal", "events_left_out", "whole_matrix"}
+            used |= {"run", "refusal", "events_left_out", "whole_matrix", "matrix", "control_pair"}
     meta = other_cells(cells, used)
     if votes := read_votes(meta):
         meta["votes"] = votes
+    sentences = (display(fields["sentence1"]), display(fields["sentence2"]))
+    if gold := read_cells(meta.get("cells"), sentences):
+        meta["cells"] = gold
     sense, *other_senses = _senses(fields.get("sense"))
     if other_senses:
         meta["other_senses"] = other_senses
@@ -140,6 +145,11 @@ def parse_events(records: Sequence[Any], sentences: Sequence[Any]) -> tuple[Even
             raise DisqError(f"two events have the id {name!r}")
         if record["side"] not in (1, 2) or not isinstance(record["ranges"], list):
             raise DisqError(f"event {name} needs a side of 1 or 2, and a list of ranges")
+        depth, episodic = record.get("depth", 0), record.get("episodic", True)
+        if depth not in range(_DEEPEST + 1) or not isinstance(episodic, bool):
+            raise DisqError(
+                f"event {name} needs a depth from 0 to {_DEEPEST}, and true or false as episodic"
+            )
         side = int(record["side"])
         sentence = display(sentences[side - 1])
         events[name] = Event(
@@ -148,6 +158,8 @@ def parse_events(records: Sequence[Any], sentences: Sequence[Any]) -> tuple[Even
             text=field_text(record["text"], "an event's text"),
             ranges=tuple(_range(value, sentence, name) for value in record["ranges"]),
             predicate=_range(record["predicate"], sentence, name),
+            depth=int(depth),
+            episodic=episodic,
         )
     return tuple(events.values())
 

@@ -2,100 +2,24 @@
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
-import numpy as np
-from scipy import optimize, special
-
+from disq_core.corpus.cells import gold_cells
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.models.contract import Filler, Filling, Gap, Refusal
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.controls import ControlPool
-from disq_core.probes.open.gaps import CLASSES, Texts, fill_gaps
+from disq_core.probes.open.fitting import credited, examples_of, fit_cells, fit_reading
 from disq_core.probes.open.masked_asking import probe_masked
-from disq_core.probes.open.readout import Readout, RelationRater, features, pair_mark, readout_for
+from disq_core.probes.open.readout import Readout, RelationRater, readout_for
 from disq_core.probes.readings import relation_votes
-from disq_core.probes.relations import NONE, RELATIONS
+from disq_core.probes.relations import RELATIONS
 from disq_core.report.table import counted
 
 FOLDS = 5
 LEAST_PAIRS, MOST_PAIRS = 20, 10_000
-# The penalty on the squared weights of standardised features, and how much less on the last two.
-_PENALTY, _FREER = 1000.0, 30.0
-# How far rare classes are weighted up: at 1, every class would weigh the same.
-_BALANCE = 0.4
-# How much of the connectives' own log-probability a first fit keeps.
-_TRUST = 0.5
-# A user's pairs are far more often related than the examples, a third of which are not.
-_NONE_PRIOR = -1.0
 _STEP = 64
-
-
-class Example(NamedTuple):
-    """`shares` has the classes' shares of the pair's votes, and `weight` is how much it counts."""
-
-    texts: Texts
-    backwards: bool
-    shares: dict[str, float]
-    weight: float = 1.0
-
-
-def examples_of(pairs: Sequence[Pair], pool: ControlPool | None) -> list[Example]:
-    """Each pair in text order; swapped, with the converse; and beside a sentence of `pool`."""
-    found = []
-    for pair in pairs:
-        votes, texts = relation_votes(pair), (pair.sentence1, pair.sentence2)
-        if shares := {name: votes[name] / votes.total() for name in RELATIONS if votes[name]}:
-            turned = {RELATIONS[name].converse: share for name, share in shares.items()}
-            found += [Example(texts, False, shares), Example(texts[::-1], True, turned)]
-        if pool:
-            dice = random.Random(pair_mark(pair))
-            apart = ((pool.pick(pair, 1)[0], texts[1]), (texts[0], pool.pick(pair, 2)[0]))
-            found.append(Example(dice.choice(apart), dice.random() < 0.5, {NONE: 1.0}))
-    return found
-
-
-def fit_readout(model: Filler, examples: Sequence[Example], start: Readout) -> Readout:
-    """Multinomial logistic regression, which keeps to `start` where the examples are few."""
-    filled = fill_gaps(model, (example.texts for example in examples))
-    taken = [(e, one) for e in examples if isinstance(one := filled[e.texts], Filling)]
-    if not taken:
-        raise DisqError(f"{model.info.name} could take none of these pairs: they are too long.")
-    fillings, backwards = [one for _, one in taken], [example.backwards for example, _ in taken]
-    wanted = np.array([[e.weight * e.shares.get(c, 0) for c in CLASSES] for e, _ in taken])
-    total, sizes = wanted.sum(), wanted.sum(axis=0) + 5
-    wanted *= sizes**-_BALANCE
-    wanted *= total / wanted.sum()
-    start = replace(start, trust=_TRUST) if start.weights is None else start
-    offset, raw = start.scores(fillings, backwards), features(fillings, backwards)
-    offset[:, -1] -= 0 if start.weights is None else _NONE_PRIOR
-    mean, scale = raw.mean(axis=0), 1 / np.maximum(raw.std(axis=0), 1e-6)
-    mean[-1], scale[-2:] = 0, _FREER
-    inputs, masses = (raw - mean) * scale, wanted.sum(axis=1, keepdims=True)
-
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = flat.reshape(-1, len(CLASSES))
-        chances = special.log_softmax(offset + inputs @ weights, axis=1)
-        slope = inputs.T @ (np.exp(chances) * masses - wanted) + _PENALTY * weights
-        return _PENALTY / 2 * flat @ flat - (wanted * chances).sum(), slope.ravel()
-
-    zero = np.zeros(inputs.shape[1] * len(CLASSES))
-    best = optimize.minimize(loss, zero, jac=True, method="L-BFGS-B", options={"maxiter": 300}).x
-    weights = best.reshape(-1, len(CLASSES)) * scale[:, None]
-    weights[-1] -= mean @ weights
-    if start.weights is None:
-        weights[-1, -1] += _NONE_PRIOR
-    else:
-        weights += start.weights
-    return replace(start, model=model.info.name, fingerprint=model.fingerprint, weights=weights)
-
-
-def credited(readout: Readout, source: str, pairs: Sequence[Pair]) -> Readout:
-    """Named after what it was fitted on, and after what its start was."""
-    names = ", then ".join(filter(None, [readout.fitted_on, source]))
-    return replace(readout, fitted_on=names, seen={*readout.seen, *map(pair_mark, pairs)})
 
 
 class Remembering:
@@ -110,8 +34,8 @@ class Remembering:
         new = [gap for gap in dict.fromkeys(gaps) if gap not in self._known]
         total = len(self._known) + len(new)
         for start in range(0, len(new), _STEP):
-            some = new[start : start + _STEP]
-            self._known.update(zip(some, self._model.fill(some, words), strict=True))
+            step = new[start : start + _STEP]
+            self._known.update(zip(step, self._model.fill(step, words), strict=True))
             self._on_step(len(self._known), total)
         return [self._known[gap] for gap in gaps]
 
@@ -127,13 +51,17 @@ class Calibration:
     warnings: list[str]
 
 
+def _is_voted(pair: Pair) -> bool:
+    return not RELATIONS.keys().isdisjoint(relation_votes(pair))
+
+
 def labelled_pairs(name: str, pairs: Sequence[Pair]) -> list[Pair]:
     """Those to fit on. Says before a model is loaded what is wrong with them."""
-    found = [pair for pair in pairs if not RELATIONS.keys().isdisjoint(relation_votes(pair))]
+    found = [pair for pair in pairs if _is_voted(pair) or gold_cells(pair)]
     if not LEAST_PAIRS <= len(found) <= MOST_PAIRS:
         raise DisqError(
-            f"A read-out is fitted on {LEAST_PAIRS} to {MOST_PAIRS:,} pairs with votes or a PDTB-3 "
-            f"sense that has a relation, and {name} has {len(found):,}."
+            f"A read-out is fitted on {LEAST_PAIRS} to {MOST_PAIRS:,} pairs with gold cells, votes "
+            f"or a PDTB-3 sense that has a relation, and {name} has {len(found):,}."
         )
     if not all(pair.doc for pair in found) or len({pair.doc for pair in found}) < 2:
         raise DisqError(
@@ -143,20 +71,31 @@ def labelled_pairs(name: str, pairs: Sequence[Pair]) -> list[Pair]:
     return found
 
 
+def fit_readout(model: Filler, pairs: Sequence[Pair], pool: ControlPool, start: Readout) -> Readout:
+    """The reading on votes and senses, and then the cells on gold cells."""
+    if voted := list(filter(_is_voted, pairs)):
+        start = fit_reading(model, examples_of(voted, pool), start)
+    if with_cells := list(filter(gold_cells, pairs)):
+        start = fit_cells(model, with_cells, start)
+    return start
+
+
 def calibrate(model: Filler, name: str, pairs: Sequence[Pair], seed: int = 0) -> Calibration:
     """`model` is asked the same gaps for each fold, so it had better be `Remembering`."""
     start, docs = readout_for(model), sorted({pair.doc or "" for pair in pairs})
     random.Random(seed).shuffle(docs)
     before = probe_masked(pairs, RelationRater(model, start), controls=None)
     held_out: dict[str, ProbedPair] = {}
-    pool, folds = ControlPool(pairs), min(FOLDS, len(docs))
-    whole = fit_readout(model, examples_of(pairs, pool), start)
+    pool, folds = ControlPool(pairs, size=None), min(FOLDS, len(docs))
+    whole = fit_readout(model, pairs, pool, start)
+    if whole is start:
+        raise DisqError(f"No gold cell of {name} has the predicate of an event in both its spans.")
     for fold in range(folds):
         apart = set(docs[fold::FOLDS])
         rest = [pair for pair in pairs if pair.doc not in apart]
-        fitted = fit_readout(model, examples_of(rest, pool), start)
-        own = [pair for pair in pairs if pair.doc in apart]
-        tried = probe_masked(own, RelationRater(model, fitted), controls=None)
+        fitted = fit_readout(model, rest, pool, start)
+        tested = [pair for pair in pairs if pair.doc in apart]
+        tried = probe_masked(tested, RelationRater(model, fitted), controls=None)
         held_out |= {probed.pair.id: probed for probed in tried}
     warnings = []
     if seen := sum(probed.fitted for probed in before):

@@ -1,38 +1,27 @@
-"""The open probe with a masked model, which rates every relation between two events at once."""
+"""The open probe with a masked model, which rates every cell of a pair in one pass a direction."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, softmax
 
 from disq_core.corpus.pair import Event, Pair, other_side
-from disq_core.events.finding import EVENT_LIMIT, find_events
-from disq_core.models.contract import Refusal, TextPair, sigmoid
-from disq_core.probes.answers import Answer, Control, ProbedPair
-from disq_core.probes.batches import collect
+from disq_core.events.finding import EVENT_LIMIT, PairEvents, find_events
+from disq_core.models.contract import Rating, Refusal, TextPair
+from disq_core.probes.answers import THRESHOLDS, Answer, Control, ProbedPair
+from disq_core.probes.batches import ask_groups, refused
 from disq_core.probes.controls import ControlPool
-from disq_core.probes.open.gaps import CLASSES
+from disq_core.probes.open.cells import LINKS
+from disq_core.probes.open.gaps import text_pair
+from disq_core.probes.open.reading import SIDE_WEIGHTS
 from disq_core.probes.open.readout import RelationRater, pair_mark
 from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.relations import LINKING, RELATIONS
 from disq_core.statistics.bootstrap import Floats
 
-EVENT_WEIGHT = 0.3
-"""The share of a cell's scores that comes from its two events; the rest is their sentences'."""
-
-
-class _Cell(NamedTuple):
-    """The event asked about and its sentence, and then the answering ones."""
-
-    event: str
-    sentence: str
-    other_event: str
-    other_sentence: str
-    backwards: bool
-
-
-_Rated = Mapping[_Cell, Floats | Refusal]
+_PLACES = {name: place for place, name in enumerate(RELATIONS)}
+_CONVERSES = [_PLACES[relation.converse] for relation in RELATIONS.values()]
 
 
 def probe_masked(
@@ -45,111 +34,132 @@ def probe_masked(
     relations: Sequence[str] = tuple(RELATIONS),
 ) -> list[ProbedPair]:
     """As `probe_pairs`. The model never reads the questions, which are there for people."""
-    found = list(zip(pairs, find_events(pairs, event_limit), strict=True))
-    cells = (c for p, f in found for e in f.events for c in _row(p, f.events, e).values())
-    rated, probed = _rate(model, cells), []
-    for pair, own in found:
-        asked = wording.questions(own.events, relations)
-        answers = [_answer(_row(pair, own.events, one[0]), rated, *one) for one in asked]
-        collected = collect(pair, own, asked, answers, lambda _, answer: answer)
-        probed.append(replace(collected, fitted=pair_mark(pair) in model.seen))
-    return _check_links(probed, model, controls) if controls else probed
+    found = find_events(pairs, event_limit)
+    texts = [
+        [text_pair(pair, each.events, backwards=backwards) for backwards in (False, True)]
+        for pair, each in zip(pairs, found, strict=True)
+    ]
+    probed = []
+    for pair, each, ratings in zip(pairs, found, ask_groups(model.rate, texts), strict=True):
+        result = _probed(pair, each, wording.questions(each.events, relations), ratings)
+        probed.append(replace(result, fitted=pair_mark(pair) in model.seen))
+    return _check_links(probed, model, controls, event_limit) if controls else probed
 
 
-def _cell(pair: Pair, source: Event, other_event: str, other_sentence: str) -> _Cell:
-    own = pair.sentence(source.side)
-    return _Cell(source.text, own, other_event, other_sentence, source.side == 2)
-
-
-def _row(pair: Pair, events: Sequence[Event], source: Event) -> dict[Event, _Cell]:
-    others = (event for event in events if event.side != source.side)
-    return {other: _cell(pair, source, other.text, pair.sentence(other.side)) for other in others}
-
-
-def _rate(model: RelationRater, cells: Iterable[_Cell]) -> _Rated:
-    """A score for each of `CLASSES`. Each direction has its own passes through the model."""
-    texts = {
-        cell: (
-            TextPair(first=cell.sentence, second=cell.other_sentence, backwards=cell.backwards),
-            TextPair(first=cell.event, second=cell.other_event, backwards=cell.backwards),
-        )
-        for cell in cells
+def _probed(
+    pair: Pair,
+    found: PairEvents,
+    asked: Sequence[tuple[Event, str, str]],
+    results: Sequence[Rating | Refusal],
+) -> ProbedPair:
+    ratings = {}
+    for side, result in enumerate(results, 1):
+        if isinstance(result, Refusal):
+            return refused(pair, found, result.reason)
+        ratings[side] = result
+    both = np.array([ratings[1].pair, [ratings[2].pair[place] for place in _CONVERSES]])
+    reading = np.average(both, axis=0, weights=list(SIDE_WEIGHTS.values()))
+    sides = {side: [event for event in found.events if event.side == side] for side in ratings}
+    rows = {
+        event.id: row
+        for side, rating in ratings.items()
+        for event, row in zip(sides[side], _capped(rating, reading.max()), strict=True)
     }
-    distinct = list(dict.fromkeys(pair for both in texts.values() for pair in both))
-    ratings = dict(zip(distinct, model.rate(distinct) if distinct else (), strict=True))
-    rated: dict[_Cell, Floats | Refusal] = {}
-    for cell, both in texts.items():
-        whole, bare = (ratings[pair] for pair in both)
-        if isinstance(whole, Refusal):
-            rated[cell] = whole
-        elif isinstance(bare, Refusal):
-            rated[cell] = bare
-        else:
-            rated[cell] = np.array([1 - EVENT_WEIGHT, EVENT_WEIGHT]) @ [whole.scores, bare.scores]
-    return rated
-
-
-def _odds(scores: Floats, relation: str) -> tuple[float, float]:
-    """The relation's log-odds against its best rival, which may be none, and against none."""
-    own = CLASSES.index(relation)
-    return float(scores[own] - np.delete(scores, own).max()), float(scores[own] - scores[-1])
-
-
-def _answer(
-    row: Mapping[Event, _Cell], rated: _Rated, source: Event, relation: str, question: str
-) -> Answer | Refusal:
-    odds = {}
-    for event, cell in row.items():
-        if isinstance(scores := rated[cell], Refusal):
-            return scores
-        odds[event] = _odds(scores, relation)
-    target = max(odds, key=odds.__getitem__)
-    around = (span for span in target.ranges if span[0] <= target.predicate[0] < span[1])
-    start, end = next(around, target.ranges[0])
-    return Answer(
-        source=source.id,
-        relation=relation,
-        target=target.id,
-        question=question,
-        text=target.text,
-        start=start,
-        end=end,
-        strength=sigmoid(odds[target][0]),
-        logit=odds[target][1],
+    answers = tuple(
+        replace(answer, pair_logit=ratings[source.side].pair[_PLACES[relation]])
+        for source, relation, question in asked
+        for answer in _answers(
+            source, relation, question, sides[other_side(source.side)], rows[source.id]
+        )
     )
+    return ProbedPair(pair=pair, events=found.events, answers=answers, left_out=found.left_out)
+
+
+def _capped(rating: Rating, ceiling: float) -> Floats:
+    """No cell is surer of a relation than its pair is, so a pair with none has no link."""
+    cells = np.array(rating.cells)
+    return np.asarray(cells - np.maximum(0, cells[..., LINKS].max(-1, keepdims=True) - ceiling))
+
+
+def _answers(
+    source: Event, relation: str, question: str, targets: Sequence[Event], row: Floats
+) -> Iterator[Answer]:
+    """The strongest event, and every other that is a link at some threshold."""
+    logits = row[:, _PLACES[relation]]
+    rivals = row[:, [place for place in LINKS if place != _PLACES[relation]]]
+    strengths = expit(logits - rivals.max(axis=1, initial=0)).round(4)
+    chances: tuple[float, ...] = ()
+    if relation in LINKING:
+        shares = softmax(np.column_stack([logits, rivals, np.zeros(len(row))]), axis=1)
+        chances = tuple(shares[:, 0].round(5).tolist())
+    ranked = np.lexsort((-logits, -strengths))
+    for column in ranked:
+        target = targets[column]
+        around = (span for span in target.ranges if span[0] <= target.predicate[0] < span[1])
+        start, end = next(around, target.ranges[0])
+        answer = Answer(
+            source=source.id,
+            relation=relation,
+            target=target.id,
+            question=question,
+            text=target.text,
+            start=start,
+            end=end,
+            strength=float(strengths[column]),
+            logit=round(float(logits[column]), 3),
+            cells=chances,
+        )
+        if column == ranked[0] or answer.is_link(THRESHOLDS[0]):
+            yield answer
 
 
 def _check_links(
-    probed: Sequence[ProbedPair], model: RelationRater, pool: ControlPool
+    probed: Sequence[ProbedPair], model: RelationRater, pool: ControlPool, event_limit: int
 ) -> list[ProbedPair]:
-    """Each unrelated sentence answers with its main event."""
-    stand_ins = {
-        (n, answer): pool.pick(one.pair, other_side(one.event(answer.source).side))
-        for n, one in enumerate(probed)
-        for answer in one.answers
-        if answer.is_link()
-    }
-    sentences = list(dict.fromkeys(s for some in stand_ins.values() for s in some))
-    found = find_events([Pair(id="", sentence1=s, sentence2=s) for s in sentences], 1)
-    main = {sentence: own.events[0].text for sentence, own in zip(sentences, found, strict=True)}
-    cells = {
-        (n, answer): [
-            _cell(probed[n].pair, probed[n].event(answer.source), main[s], s) for s in own
-        ]
-        for (n, answer), own in stand_ins.items()
-    }
-    rated = _rate(model, (cell for own in cells.values() for cell in own))
-
-    def checked(n: int, answer: Answer) -> Answer:
-        own = cells.get((n, answer), [])
-        controls = tuple(
-            Control(sentence=cell.other_sentence, logit=_odds(scores, answer.relation)[1])
-            for cell in own
-            if not isinstance(scores := rated[cell], Refusal)
-        )
-        return replace(answer, controls=controls) if len(controls) == len(own) else answer
-
-    return [
-        replace(one, answers=tuple(checked(n, answer) for answer in one.answers))
-        for n, one in enumerate(probed)
+    """A sentence with links is rated again beside unrelated ones, whose best event answers."""
+    linked = [
+        (number, side)
+        for number, result in enumerate(probed)
+        for side in sorted({result.event(a.source).side for a in result.answers if a.is_link()})
     ]
+    texts = [_beside_unrelated(probed[n], side, pool, event_limit) for n, side in linked]
+    checked = list(probed)
+    for (number, side), group, results in zip(
+        linked, texts, ask_groups(model.rate, texts), strict=True
+    ):
+        best = {
+            text.second: _capped(rating, max(rating.pair)).max(axis=1).round(3)
+            for text, rating in zip(group, results, strict=True)
+            if not isinstance(rating, Refusal)
+        }
+        if len(best) == len(group):
+            checked[number] = _with_controls(checked[number], side, best)
+    return checked
+
+
+def _beside_unrelated(
+    probed: ProbedPair, side: int, pool: ControlPool, event_limit: int
+) -> list[TextPair]:
+    kept = tuple(event for event in probed.events if event.side == side)
+    pairs = [
+        replace(probed.pair, events=kept, sentence2=sentence)
+        if side == 1
+        else replace(probed.pair, events=kept, sentence1=sentence)
+        for sentence in pool.pick(probed.pair, other_side(side))
+    ]
+    found = zip(pairs, find_events(pairs, event_limit), strict=True)
+    return [text_pair(pair, each.events, backwards=side == 2) for pair, each in found]
+
+
+def _with_controls(probed: ProbedPair, side: int, best: dict[str, Floats]) -> ProbedPair:
+    """`best` has, for each unrelated sentence, the logits by event of that side and by relation."""
+    rows = [event.id for event in probed.events if event.side == side]
+
+    def checked(answer: Answer) -> Answer:
+        if answer.source not in rows or not answer.is_link():
+            return answer
+        place = rows.index(answer.source), _PLACES[answer.relation]
+        controls = (Control(sentence=s, logit=float(logits[place])) for s, logits in best.items())
+        return replace(answer, controls=tuple(controls))
+
+    return replace(probed, answers=tuple(map(checked, probed.answers)))

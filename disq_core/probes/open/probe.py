@@ -1,15 +1,16 @@
 """The open probe: a question for each event and relation, answered from the other sentence."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.models.loading import ANSWERING, MASKED_MODEL
-from disq_core.probes.answers import ProbedPair
+from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.contract import AllPairs, Ask, Probe
-from disq_core.probes.controls import ControlPool
+from disq_core.probes.controls import ControlPool, with_control_pairs
 from disq_core.probes.matrix import of_relation
 from disq_core.probes.open.asking import probe_pairs
 from disq_core.probes.open.masked_asking import probe_masked
@@ -44,17 +45,25 @@ def _equip(spec: RunSpec, model: Any) -> Any:
 
 
 def _asker(spec: RunSpec, all_pairs: AllPairs, whole_matrix: bool) -> Ask:
+    pool = ControlPool(all_pairs())
     how: dict[str, Any] = {
-        "controls": ControlPool(all_pairs()),
         "wording": Wording.from_dict(spec.wording),
         "event_limit": spec.event_limit,
         "relations": spec.relations,
     }
 
     def ask(pairs: Sequence[Pair], model: Any) -> list[ProbedPair]:
-        return (probe_masked if hasattr(model, "rate") else probe_pairs)(pairs, model, **how)
+        probe = partial(probe_masked if hasattr(model, "rate") else probe_pairs, model=model, **how)
+        return with_control_pairs(probe(pairs, controls=pool), pool, partial(probe, controls=None))
 
     return ask
+
+
+def _by_question(probed: ProbedPair) -> dict[tuple[str, str], list[Answer]]:
+    answers: dict[tuple[str, str], list[Answer]] = {}
+    for answer in probed.answers:
+        answers.setdefault((answer.source, answer.relation), []).append(answer)
+    return answers
 
 
 def _disputed_tables(
@@ -64,17 +73,17 @@ def _disputed_tables(
     if len(probed) < 2:
         return []
     is_shown = of_relation(next(iter(probed.values())), relation)
-    runs = [{(a.source, a.relation): a for a in pair.answers} for pair in probed.values()]
+    runs = list(map(_by_question, probed.values()))
     rows: list[list[Cell]] = []
-    for asked, first in runs[0].items():
+    for asked, (first, *_) in runs[0].items():
         if not is_shown(first) or not all(asked in run for run in runs):
             continue
-        answers = [run[asked] for run in runs]
-        targets = [(a.target or "no event") if a.is_link(threshold) else None for a in answers]
-        if len(set(targets)) > 1:
+        links = [[answer for answer in run[asked] if answer.is_link(threshold)] for run in runs]
+        if len({frozenset(answer.target for answer in made) for made in links}) > 1:
             cells = (
-                f"{a.strength:.2f} → {target}: {a.text}" if target else f"{a.strength:.2f}, no link"
-                for a, target in zip(answers, targets, strict=True)
+                "; ".join(f"{a.strength:.2f} → {a.target or 'no event'}: {a.text}" for a in made)
+                or f"{run[asked][0].strength:.2f}, no link"
+                for run, made in zip(runs, links, strict=True)
             )
             rows.append([f"{first.source} {first.relation}", first.question, *cells])
     table = Table(

@@ -9,21 +9,22 @@ from disq_core.probes.readings import Reading, relation_votes
 from disq_core.probes.relations import NONE, RELATIONS, voted_relation
 
 # Sentence 1's questions meet the text in its own order, which is the order that models know.
-_WEIGHTS = {1: 2, 2: 1}
+SIDE_WEIGHTS = {1: 2, 2: 1}
 
 
 def pair_reading(probed: ProbedPair) -> dict[str, float] | None:
     """The probability of each relation asked, from sentence 1 to 2, and of none.
 
-    An answer's logit is its log-odds against no answer. A relation's odds are averaged over a
-    sentence's events, and its log-odds over the two sentences.
+    An answer's logit is its log-odds against no answer; a masked model has one for the whole pair.
+    A relation's odds are averaged over a sentence's events, and its log-odds over the sentences.
     """
     logits: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for answer in probed.answers:
-        logits[probed.forwards(answer)][probed.event(answer.source).side].append(answer.logit)
+        logit = answer.logit if answer.pair_logit is None else answer.pair_logit
+        logits[probed.forwards(answer)][probed.event(answer.source).side].append(logit)
     asked = {answer.relation for answer in probed.answers}
     scores = {
-        name: fmean(list(map(_mean_odds, sides.values())), [_WEIGHTS[side] for side in sides])
+        name: fmean(list(map(_mean_odds, sides.values())), [SIDE_WEIGHTS[side] for side in sides])
         for name in RELATIONS
         if name in asked and (sides := logits[name])
     }

@@ -13,7 +13,7 @@ from disq_core.probes.answers import THRESHOLDS, ProbedPair
 from disq_core.probes.contract import Scoring, Summary
 from disq_core.probes.flags import FLAG_TITLES, Link, find_links
 from disq_core.probes.metrics import RIGHT_PAIRS, Measure, Metric, Totals, count_metric
-from disq_core.probes.open import agreement
+from disq_core.probes.open import agreement, gold
 from disq_core.probes.tallies import Index, Layout, Tallies, Tally
 from disq_core.statistics.bootstrap import Floats, divide
 
@@ -21,6 +21,7 @@ SHUFFLES = 20
 _TOPOLOGY = ("symmetric", "contradiction", "symmetric_uncontradicted")
 _SHUFFLED = tuple(f"shuffled_{name}" for name in _TOPOLOGY)
 """These are summed over `SHUFFLES` shuffles."""
+_CONTROL_PAIRS = ("control_pairs", "linked_control_pairs")
 
 _RATES = {
     "symmetric": (FLAG_TITLES["symmetric"], "links"),
@@ -46,11 +47,20 @@ def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
         "unsupported": count([link for link in links if link.hallucination == "unsupported"]),
         "control": count([link for link in links if link.hallucination == "control"]),
     }
+    ceilings = gold.gold_ceilings(probed, links) | _control_ceilings(probed)
+    counts.update({name: _above(found).sum(axis=0) for name, found in ceilings.items()})
     dice = random.Random(f"{seed} {probed.pair.id}")
     shuffles = [find_links(_shuffle(probed, dice), THRESHOLDS[0]) for _ in range(SHUFFLES)]
     counts.update(zip(_TOPOLOGY, _topology(links), strict=True))
     counts.update(zip(_SHUFFLED, np.sum(list(map(_topology, shuffles)), axis=0), strict=True))
     return Tally(counts, [agreement.reading_scores(probed)])
+
+
+def _control_ceilings(probed: ProbedPair) -> dict[str, list[float]]:
+    if probed.control_pair is None:
+        return {"control_pairs": [], "linked_control_pairs": []}
+    strongest = max(probed.control_pair.values(), default=0)
+    return {"control_pairs": [1], "linked_control_pairs": [strongest]}
 
 
 def _above(ceilings: list[float]) -> NDArray[np.bool_]:
@@ -68,13 +78,15 @@ def _shuffle(probed: ProbedPair, dice: random.Random) -> ProbedPair:
     """What a model that ignores the relation could equally have answered."""
     by_event = defaultdict(list)
     for answer in probed.answers:
-        by_event[answer.source].append(answer)
+        if answer.can_link:
+            by_event[answer.source].append(answer)
     shuffled = []
     for answers in by_event.values():
-        relations = dice.sample([answer.relation for answer in answers], len(answers))
+        asked = list(dict.fromkeys(answer.relation for answer in answers))
+        taken_for = dict(zip(asked, dice.sample(asked, len(asked)), strict=True))
         shuffled += [
-            replace(answer, relation=relation)
-            for answer, relation in zip(answers, relations, strict=True)
+            replace(answer, relation=taken_for[answer.relation])
+            for answer in answers
             if answer.is_link(THRESHOLDS[0])
         ]
     return replace(probed, answers=tuple(shuffled))
@@ -82,6 +94,8 @@ def _shuffle(probed: ProbedPair, dice: random.Random) -> ProbedPair:
 
 def _columns(tallies: Tallies, index: Index, threshold: float) -> dict[str, Floats]:
     columns = tallies.columns(index, threshold) | agreement.columns(tallies, index)
+    counting = ~tallies.outcomes["held_back"][index]
+    columns |= {name: columns[name] * counting for name in gold.COUNTS}
     return columns | {name: columns[name] / SHUFFLES for name in _SHUFFLED}
 
 
@@ -134,8 +148,8 @@ def _note(summary: Summary) -> str:
 
 SCORING = Scoring(
     layout=Layout(
-        version=3,
-        counts=("links", "checked", *_RATES, *_SHUFFLED),
+        version=4,
+        counts=("links", "checked", *_RATES, *_SHUFFLED, *_CONTROL_PAIRS, *gold.COUNTS),
         thresholds=THRESHOLDS,
         scores=agreement.SCORES,
     ),
@@ -143,6 +157,7 @@ SCORING = Scoring(
     metrics=(
         *agreement.METRICS,
         RIGHT_PAIRS,
+        *gold.METRICS,
         count_metric("links", "Links"),
         Metric(
             "links_per_pair",
@@ -150,6 +165,15 @@ SCORING = Scoring(
             lambda totals: totals.ratio("links", "pairs", empty="no pair was probed"),
         ),
         *(_rate_metric(name, title, whole) for name, (title, whole) in _RATES.items()),
+        Metric(
+            "unrelated_linked",
+            "Unrelated pairs with a link",
+            lambda totals: totals.share(
+                "linked_control_pairs", "control_pairs", empty="no pair has a control pair"
+            ),
+            shown_as="share",
+            lower_is_better=True,
+        ),
         count_metric("checked", "Links checked for hallucination"),
     ),
     columns=_columns,

@@ -87,7 +87,7 @@ def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) ->
             links = {link.answer: link for link in find_links(probed)}
             for answer in probed.answers:
                 link = links.get(answer)
-                if link is None and (answer.abstains or not with_weak):
+                if link is None and (answer.abstains or not answer.can_link or not with_weak):
                     continue
                 side = other_side(probed.event(answer.source).side)
                 same = (pair.id, answer.question, answer.text, side, answer.start)

@@ -63,7 +63,7 @@ def _show_matrix(
                 show_link(probed, link, labels.get(link.answer, ()))
                 star_control(user, run, position, stars, link_name(link.answer))
         here = (a for a in probed.answers if (a.source, a.target) == place and shown(a))
-        weak = [answer for answer in here if not answer.is_link(wanted.threshold)]
+        weak = [a for a in here if a.can_link and not a.is_link(wanted.threshold)]
         show_weak(probed, sorted(weak, key=lambda a: -a.strength), labels, alone=not links)
     with left:
         marks = label_marks(labels)

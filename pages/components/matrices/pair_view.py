@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from html import escape
 from itertools import pairwise
-from statistics import median
 
 import streamlit as st
 
@@ -11,6 +10,7 @@ from disq_core.corpus.own_columns import own_columns
 from disq_core.corpus.pair import other_side
 from disq_core.drawing.panels import MARKS, hues
 from disq_core.drawing.readings import reading_html
+from disq_core.models.contract import sigmoid
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.contract import Probe
 from disq_core.probes.flags import Link
@@ -20,7 +20,6 @@ from disq_workflows.studies.link_labels import Labelled, LinkLabel
 from pages.components.text import tag
 
 _CONTEXT, _BRIEF, _FACTS = 140, 40, 5
-_SURE = "the model's log-odds of this answer: 0 is an even chance, and 2.2 is 9 to 1"
 
 
 def show_sentences(probed: ProbedPair) -> None:
@@ -88,7 +87,8 @@ def show_link(probed: ProbedPair, link: Link, labels: Sequence[LinkLabel]) -> No
 
 def show_weak(probed: ProbedPair, weak: Sequence[Answer], labels: Labelled, *, alone: bool) -> None:
     """A cell's answers under the threshold. They are `alone` where it has no link."""
-    parts = [tag("p", "No answer here is above the threshold.", "disq-text disq-muted")] * alone
+    empty = "No relation: no answer here is above the threshold."
+    parts = [tag("p", empty, "disq-text disq-muted")] if alone else []
     if weak:
         cards = "".join(_card(probed, one, _labels(labels.get(one, ()))) for one in weak)
         parts.append(
@@ -193,16 +193,16 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
     if link.hallucination == "unsupported":
         parts.append(flag("hallucination", "The answer is not in the text.", []))
     elif answer.controls:
-        middle = median(control.logit for control in answer.controls)
         controls = [
-            f"{control.logit:.1f}: {escape(control.sentence)}" for control in answer.controls
+            f"{sigmoid(control.logit):.0%}: {escape(control.sentence)}"
+            for control in answer.controls
         ]
         scores = (
-            f"It scores {answer.logit:.1f} here, and typically {middle:.1f} with an unrelated "
-            f"sentence in the other's place. A score is {_SURE}."
+            f"Against no answer it gets {sigmoid(answer.logit):.0%} here, and up to "
+            f"{link.best_control:.0%} with an unrelated sentence in the other's place."
         )
         if link.hallucination:
-            why = f"The model is as sure without the real sentence. {scores}"
+            why = f"The model is about as sure without the real sentence. {scores}"
             parts.append(flag("hallucination", why, controls))
         else:
             passed = (

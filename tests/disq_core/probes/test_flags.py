@@ -2,6 +2,7 @@
 
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import expit
 
 from disq_core.probes.answers import THRESHOLDS
 from disq_core.probes.flags import find_links
@@ -34,7 +35,9 @@ def answers(draw):
                 relation,
                 target,
                 strength=draw(st.sampled_from([0.02, 0.3, 0.5, 0.51, 0.7, 0.99])),
-                controls=draw(st.just(()) | st.tuples(*[st.sampled_from([-3.0, 0.0, 9.0])] * 3)),
+                controls=draw(
+                    st.just(()) | st.tuples(*[st.sampled_from([-3.0, -0.1, 0.0, 9.0])] * 3)
+                ),
                 in_text=target is not None or draw(st.booleans()),
             )
         )
@@ -57,7 +60,7 @@ def by_definition(all_answers, threshold):
         others = [r for e1, r, e2 in map(turned, links) if (e1, e2) == (first, second)]
         if a.target and any({relation, other} in CLASHES for other in others):
             yield "contradiction"
-        if a.start is None or sum(c.logit >= a.logit for c in a.controls) >= 2:
+        if a.start is None or any(expit(c.logit) >= 0.9 * expit(a.logit) for c in a.controls):
             yield "hallucination"
 
     return {a: tuple(flags(a)) for a in links}

@@ -33,6 +33,12 @@ def test_a_pair_is_right_when_its_top_relation_is_a_most_voted_one(votes, people
     assert own.startswith("m reads “reason” (50%)") and said in others
 
 
+def test_where_none_wins_the_reading_says_no_relation():
+    reading = Reading(chances={"example": 0.004, "result": 0.001, "none": 0.995}, votes=Counter())
+    assert "m reads no relation" in (shown := reading_html(reading, "m"))
+    assert "reads “" not in shown
+
+
 def test_a_model_that_cannot_choose_is_not_right_by_the_order_of_the_relations():
     reading = Reading(chances={"reason": 0.4, "result": 0.4, "none": 0.2}, votes=Counter(reason=1))
     assert (reading.top, reading.outcome) == ("undecided", "wrong")

@@ -46,6 +46,9 @@ def after_first_step(monkeypatch, action):
     real, pending = open_probe.probe_pairs, [action]
 
     def probe(*args, **options):
+        if options["controls"] is None:
+            # These are the control pairs of the same step.
+            return real(*args, **options)
         if len(calls) == 1 and pending:
             pending.pop()()
         calls.append(args[0])

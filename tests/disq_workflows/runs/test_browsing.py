@@ -73,8 +73,8 @@ def test_a_model_that_ignores_the_relation_is_at_chance(owner):
     (run,) = store_runs(owner, {"m": [probed(*same)]})
     overall = run_figures(owner, [run]).whole
     assert overall.figures["symmetric"]["m"].value == overall.chance["symmetric"]["m"].value == 1
-    # Of the 16 relations, only same-situation holds together with every other.
-    assert overall.figures["symmetric_uncontradicted"]["m"].value == 1 / 16
+    # Every relation that can link has one that it cannot hold with.
+    assert overall.figures["symmetric_uncontradicted"]["m"].value == 0
 
 
 def test_runs_that_asked_unlike_relations_are_scored_on_the_pairs_that_all_could_get_right(owner):
@@ -149,6 +149,7 @@ def test_a_run_exports_with_the_documented_keys(owner):
     assert {"id", "sentence1", "sentence2", "sense", "doc", "meta"} <= set(mirror)
     assert mirror["events"][0] == {
         "id": "A1", "side": 1, "text": "rain fell", "ranges": [[0, 9]], "predicate": [5, 9],
+        "depth": 0, "episodic": True,
     }  # fmt: skip
     keys = (
         "source relation target question prompt answer start end strength logit controls link flags"

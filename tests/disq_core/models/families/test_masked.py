@@ -7,7 +7,10 @@ from disq_core.models.contract import Gap, Refusal
 from disq_core.models.loading import load_model
 from tests.tiny_models import tiny_masked
 
-GAPS = [Gap(before="rain fell .", after=", we left ."), Gap(before="rain " * 9, after=", we .")]
+GAPS = [
+    Gap(before="rain fell .", after=", we left .", marks=((5, 9), (13, 20))),
+    Gap(before="rain " * 9, after=", we ."),
+]
 KINDS = {
     "bert": {},
     "roberta": {},
@@ -31,6 +34,10 @@ def test_a_batch_gives_what_one_plain_call_a_gap_does(kind, tmp_path):
         chances = output.logits[0, at].log_softmax(-1)[tokenizer.convert_tokens_to_ids(words)]
         np.testing.assert_allclose(found.words, chances, atol=1e-3)
         np.testing.assert_allclose(found.state, output.hidden_states[2][0, at], atol=1e-3)
+        if gap.marks:
+            states = output.hidden_states[2][0]
+            fell, we_left = states[at - 2], states[at + 2 : at + 4].mean(dim=0)
+            np.testing.assert_allclose(found.marked, torch.stack([fell, we_left]), atol=1e-3)
 
 
 def test_a_mask_in_the_text_stays_text_and_a_long_text_is_refused_alone(tmp_path):

@@ -34,7 +34,7 @@ def test_every_event_is_asked_every_relation_and_only_links_are_checked(model):
     for answer in probed.answers:
         other = FLOOD.sentence2 if answer.source == "A1" else FLOOD.sentence1
         assert other[answer.start : answer.end] == answer.text
-        assert len(answer.controls) == (3 if answer.strength > 0.5 else 0)
+        assert len(answer.controls) == (3 if answer.is_link() else 0)
 
 
 def test_a_control_replaces_the_answering_sentence_and_keeps_the_other():
@@ -44,7 +44,7 @@ def test_a_control_replaces_the_answering_sentence_and_keeps_the_other():
             return [Reply(text="The", start=0, end=3, strength=1, logit=n) for n in logits]
 
     [probed] = probe_pairs([FLOOD], Counter(), controls=POOL)
-    first, last = probed.answers[0], probed.answers[-1]
+    first, last = probed.answers[0], probed.answers[-2]
     assert [c.logit for c in first.controls] == [27_000 + len(s) for s in POOL.pick(FLOOD, 2)]
     assert [c.logit for c in last.controls] == [1000 * len(s) + 18 for s in POOL.pick(FLOOD, 1)]
 

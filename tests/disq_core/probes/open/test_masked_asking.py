@@ -1,11 +1,13 @@
 """The real roberta-base, with the read-out that ships."""
 
+import json
 from collections import Counter
 from dataclasses import replace
 
 import pytest
 
 import disq_core as disq
+from disq_core.corpus.records import pair_record
 from disq_core.corpus.sample import sample_pairs
 from disq_core.models.loading import MASKED_MODEL
 from disq_core.probes.open.readout import readout_for
@@ -25,10 +27,11 @@ def results(model):
 
 
 def test_its_links_are_answers_like_any_other_and_a_cell_has_one(model, results):
-    assert readout_for(model).fitted_on == "GUM"
+    assert readout_for(model).fitted_on == "GUM and EventStoryLine"
     for result in results:
         answers, events = result.to_frame(), result.events()
-        assert Counter(answers.relation) == dict.fromkeys(RELATIONS, len(events))
+        asked = answers.drop_duplicates(["source", "relation"])
+        assert Counter(asked.relation) == dict.fromkeys(RELATIONS, len(events))
         assert list(answers.answer) == list(events.text[answers.target])
         links = answers[answers.link]
         assert not links.duplicated(["source", "target"]).any()
@@ -44,6 +47,28 @@ def test_it_ranks_the_gold_high_and_tells_an_unrelated_sentence(model, results):
     assert sum(rank < 3 for rank in ranks) >= 4
     apart = disq.probe_pair(PAIRS[0].sentence1, "Lentils need no soaking.", model)
     assert apart.reading["none"] > 3 * results[0].reading["none"]
+    assert apart.flags().empty
+
+
+def test_an_event_links_to_several_in_their_order_in_time(model):
+    result = disq.probe_pair(
+        "The police arrested the driver on Monday.",
+        "He had stolen a lorry the night before, and he had crashed it into a wall.",
+        model,
+    )
+    earlier = result.flags().query("source == 'A1' and relation in ['before', 'reason']")
+    assert sorted(earlier.target) == ["B1", "B2"]
+
+
+def test_exported_events_get_the_answers_that_parsed_ones_do(model, results, tmp_path):
+    records = [pair_record(result.pair) | {"events": events_of(result)} for result in results]
+    (path := tmp_path / "events.jsonl").write_text("\n".join(map(json.dumps, records)))
+    again = disq.probe(disq.read_pairs(path), model)
+    assert list(again.to_frame().logit) == pytest.approx(list(results.to_frame().logit), abs=0.01)
+
+
+def events_of(result):
+    return result.events().reset_index().to_dict("records")
 
 
 def test_the_directions_are_asked_apart(results):

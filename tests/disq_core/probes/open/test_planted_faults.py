@@ -1,11 +1,13 @@
 """Each flag is raised by the fault that it names, and by no other. The models are scripted."""
 
+from dataclasses import replace
+
 import pytest
 
 import disq_core as disq
 from disq_core.probes.flags import FLAGS, find_links
 from disq_core.probes.open.wording import DEFAULT_WORDING
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.relations import LINKING, RELATIONS
 from tests.made_up import answer, probed
 
 TEXTS = {1: "The town closed the bridge.", 2: "The river flooded the road."}
@@ -43,7 +45,7 @@ def is_gold(gold, relation, forwards):
     return relation == (gold if forwards else RELATIONS[gold].converse)
 
 
-@pytest.mark.parametrize("gold", RELATIONS)
+@pytest.mark.parametrize("gold", LINKING)
 def test_a_model_that_knows_the_gold_is_symmetric_and_otherwise_clean(gold):
     *flags, result = outcome(lambda r, forwards, related: related and is_gold(gold, r, forwards))
     assert flags == [{"symmetric"}, 2]
@@ -55,10 +57,33 @@ def test_a_model_that_confuses_direction_is_in_contradiction(gold):
     assert outcome(lambda r, _, related: related and r == gold)[:2] == ({"contradiction"}, 2)
 
 
-@pytest.mark.parametrize("gold", ["reason", "detail", "same-situation"])
+@pytest.mark.parametrize("gold", ["reason", "detail", "contrast"])
 def test_a_model_that_ignores_the_other_sentence_hallucinates(gold):
     found = outcome(lambda r, forwards, _: is_gold(gold, r, forwards))
     assert found[:2] == ({"symmetric", "hallucination"}, 4)
+
+
+def test_same_situation_is_read_and_makes_no_link():
+    model = Planted(lambda relation, *_: relation == "same-situation")
+    result = disq.probe_pair(*TEXTS.values(), model, wording=WORDING)
+    assert result.flags().empty
+    assert max(result.reading, key=result.reading.get) == "same-situation"
+
+
+@pytest.mark.parametrize(("careful", "share"), [(True, 0), (False, 1)])
+def test_control_pairs_show_a_model_that_links_unrelated_sentences(careful, share):
+    class Reading(Planted):
+        def answer(self, queries):
+            replies = super().answer(queries)
+            apart = [careful and "river" not in query.sentence2 for query in queries]
+            return [
+                replace(r, strength=0.1) if no else r for r, no in zip(replies, apart, strict=True)
+            ]
+
+    pairs = [(TEXTS[1], f"The river flooded {number} roads.") for number in range(24)]
+    results = disq.probe(pairs, Reading(lambda *_: True), relations=["reason"], wording=WORDING)
+    linked = results.summary()["overall"]["unrelated_linked"]
+    assert linked["value"] == share and 0 < linked["n"] < 12
 
 
 def test_a_contradiction_says_which_link_is_the_weaker():
