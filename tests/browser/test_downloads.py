@@ -10,7 +10,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from disq_workflows.access import local_owner
+from disq_workflows.jobs.queue import cancel_run
 from disq_workflows.opening import open_database
+from disq_workflows.runs.listing import list_runs
 from tests.filled import fill
 from tests.redraws import settled
 from tests.servers import Server
@@ -52,6 +54,10 @@ DRAWN = """(root) => {
 def server(tmp_path_factory):
     owner = local_owner(open_database(tmp_path_factory.mktemp("downloads") / "disq.db"))
     fill(owner)
+    # A waiting run redraws its row each second, and Streamlit drops a file after two redraws.
+    for run in list_runs(owner, None):
+        if run.active:
+            cancel_run(owner, run)
     with Server(owner.database.location, "--no-worker") as running:
         yield running
 
