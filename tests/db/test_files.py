@@ -72,6 +72,7 @@ def test_an_upgrade_makes_an_earlier_releases_files_private(home, has_other_file
     assert mode(home) == (0o755 if has_other_files else 0o700)
 
 
+@pytest.mark.usefixtures("programs")
 def test_a_killed_upgrade_leaves_no_cut_backup(tmp_path):
     restore("0003", path := tmp_path / "disq.db")
     killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_COPYING, path], check=False)

@@ -19,6 +19,8 @@ from disq_workflows.studies.setup import find_study
 from tests.judges import SERVED
 from tests.made_up import Rater, answer, probed, store_runs
 
+pytestmark = pytest.mark.slow
+
 ALT_TEST = [
     ("wax", 0.1, "nominal", [0.5, 0.730, 0.5, 0.737, 0, 0.573]),
     ("mtbench", 0.2, "nominal", [0, 0.773, 0, 0.765, 0, 0.687]),
@@ -324,6 +326,7 @@ def test_the_methods_name_a_judge_whose_labels_were_removed(disq, owner, served)
     assert "models" not in report and disq("reproduce", "report.zip")["differs"] == []
 
 
+@pytest.mark.usefixtures("real_models")
 def test_an_nli_judge_of_undefined_labels_is_warned_of_before_it_starts(disq, owner):
     create(disq, "--labels", "Sound: the text bears it out", "Flawed", size=1)
     model = "cross-encoder/nli-deberta-v3-xsmall"

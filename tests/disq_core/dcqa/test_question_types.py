@@ -42,11 +42,13 @@ def classifier(folder, labels):
     return str(folder)
 
 
+@pytest.mark.usefixtures("real_models")
 def test_a_named_classifier_replaces_the_rules(tmp_path):
     folder = classifier(tmp_path, ["Cause", "EXTENT"])
     assert question_types(["Why?", "Who left?", "Why?"], folder) == ["extent"] * 3
 
 
+@pytest.mark.usefixtures("real_models")
 def test_a_classifier_of_something_else_is_refused(tmp_path):
     with pytest.raises(DisqError, match="has the label 'negative'"):
         question_types(["Why?"], classifier(tmp_path, ["negative", "positive"]))

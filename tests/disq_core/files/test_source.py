@@ -48,6 +48,7 @@ def test_an_unknown_format_lists_the_known_ones(read):
         read(TABLE, format="xml")
 
 
+@pytest.mark.usefixtures("programs")
 def test_importing_the_readers_loads_nothing_heavy(request):
     code = (
         "import sys, disq_core.corpus.sample, disq_core.corpus.records;"

@@ -186,6 +186,7 @@ def test_an_absent_device_is_refused_by_name():
         load_model("lab/tiny", device="cuda:99")
 
 
+@pytest.mark.usefixtures("programs")
 def test_importing_the_probe_loads_neither_torch_nor_spacy(pytestconfig):
     code = (
         "import sys, disq_core.models.loading, disq_core.probes.open.asking;"

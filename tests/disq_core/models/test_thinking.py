@@ -47,6 +47,7 @@ def test_a_thought_or_an_answer_that_is_cut_is_marked(thinker):
     assert whole.generate(["Is there rain today?"], max_tokens=2)[0].cut == "answer"
 
 
+@pytest.mark.usefixtures("programs")
 def test_on_llama_cpp(thinker, tmp_path, monkeypatch):
     monkeypatch.setenv("DISQ_API_KEY", "made-up")
     with llama_server(thinker, tmp_path, "made-up") as url:

@@ -14,6 +14,7 @@ def table(*names, key="differences", title="Models"):
     return Table(key=key, title=title, columns=["Name", "Count"], rows=rows)
 
 
+@pytest.mark.usefixtures("programs")
 def test_signs_and_accents_compile_as_themselves(tmp_path):
     names = [
         "[1] 50% & b",
@@ -28,6 +29,7 @@ def test_signs_and_accents_compile_as_themselves(tmp_path):
     assert "Nguy" in text and "XeLaTeX" not in log
 
 
+@pytest.mark.usefixtures("programs")
 def test_other_scripts_compile_and_name_the_engine_that_prints_them(tmp_path):
     own = tables_latex([table("通义", "🚀", title="通义")], "通义")
     text, log = compiled(tmp_path, own, tables_latex([table("千问")], "千问"))
@@ -35,6 +37,7 @@ def test_other_scripts_compile_and_name_the_engine_that_prints_them(tmp_path):
     assert "通".encode() in own
 
 
+@pytest.mark.usefixtures("programs")
 def test_a_long_table_keeps_every_row_and_its_caption(tmp_path):
     names = [f"row{number}x" for number in range(63)]
     text, _ = compiled(tmp_path, tables_latex([table(*names)], "a"))
@@ -43,6 +46,7 @@ def test_a_long_table_keeps_every_row_and_its_caption(tmp_path):
 
 
 @pytest.mark.parametrize(("each", "names"), [(40, ("board", "report")), (10, "abcdefgh")])
+@pytest.mark.usefixtures("programs")
 def test_many_tables_in_many_files_share_no_label(tmp_path, each, names):
     files = [tables_latex([table(*"abc" * 9)] * each, name) for name in names]
     labels = re.findall(r"\\label\{(.*)\}", b"".join(files).decode())
@@ -54,6 +58,7 @@ def test_straight_quotes_open_and_close():
     assert latex('"a" and ("b")') == "``a'' and (``b'')"
 
 
+@pytest.mark.usefixtures("programs")
 def test_a_wide_table_spans_a_page_and_stacks_its_intervals(tmp_path):
     cell = Estimate(value=0.5, low=0.25, high=0.75, n=20)
     wide = Table(key="k", title="Wide", columns=["A rather long head"] * 9, rows=[[cell] * 9])

@@ -34,6 +34,8 @@ from tests.chat_servers import completion
 from tests.judges import REASON, RESULT, SERVED, sensed
 from tests.made_up import run_summary
 
+pytestmark = pytest.mark.slow
+
 PAIRS = tuple(sensed(f"p{n}", (REASON, RESULT)[n % 2], doc=f"d{n % 3}") for n in range(20))
 
 

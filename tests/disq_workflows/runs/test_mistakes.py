@@ -95,6 +95,7 @@ def test_a_planted_slice_is_found_and_columns_of_noise_seldom_are(owner):
     assert sum(min(part.unusual["right"] for part in parts) < 0.05 for parts in noise) <= 4
 
 
+@pytest.mark.usefixtures("programs")
 def test_stars_keep_their_notes_and_go_into_a_paper(owner, runs, tmp_path):
     run, link = runs[0], "A1 → B1: result"
     with pytest.raises(DisqError, match="Nothing in run 1 is starred"):
