@@ -55,9 +55,9 @@ def continued(texts: Sequence[str]) -> list[str]:
 
 
 def _phrase(text: str, parse: Doc) -> Phrasing:
-    verb = None if text.endswith("?") else _main_verb(parse)
+    verb = None if text.endswith("?") or text.startswith("“") else _main_verb(parse)
     if verb is None or len(parse.text) != len(text) + 1:
-        quoted = text.replace("“", "‘").replace("”", "’")
+        quoted = re.sub("^“([^“”]*)”$", r"\1", text).replace("“", "‘").replace("”", "’")
         return Phrasing(form="quoted", event=quoted, inverted=f"is it that {text}")
     # "Snowball" may be a name, whatever this short text suggests.
     if parse[0].tag_ != "NN" and not keeps_capital(parse[0]):

@@ -2,13 +2,22 @@
 
 It loses its connectives and the clauses that are events of their own. It gains only the subject
 that it shares, a finite verb and its source. Other words keep their order wherever that is safer.
+A clause that cannot be restated safely is quoted.
 """
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from disq_core.events.asserting import heads_event, is_needed, is_reporting, reporter
+from disq_core.events.asserting import (
+    attributions,
+    heads_event,
+    is_excerpt,
+    is_needed,
+    is_reporting,
+    reporter,
+    source_of,
+)
 from disq_core.events.clauses import (
     SUBJECTS,
     children,
@@ -39,8 +48,10 @@ _TIMES = frozenset(("ago", "earlier", "early", "later", "today", "yesterday"))
 # A phrase of so few words needs no comma at the end of a clause.
 _BRIEF = 4
 _LONGEST_MOVED = 10
+# "A town bordered by hills" still is, whereas "a town founded by monks" was.
+_STATES = frozenset(("border", "characterise", "characterize", "own", "surround", "use"))
 # In "she fell, causing a delay", it is her fall that causes it.
-_OUTCOMES = frozenset(("bring", "cause", "lead", "make", "mean", "prompt", "result"))
+_OUTCOMES = frozenset(("allow", "bring", "cause", "lead", "make", "mean", "prompt", "result"))
 
 
 def restate(verb: Token) -> list[Piece]:
@@ -50,9 +61,11 @@ def restate(verb: Token) -> list[Piece]:
             pieces = _in_quotes(pieces, _phrase(speech))
     if is_question(verb):
         return [*pieces, "?"]
-    if (report := reporter(verb)) and (source := subject_of(report)):
-        words = [piece for piece in pieces if not isinstance(piece, str)]
-        if any(map(is_quoted, children(report, "ccomp"))) and any(map(is_personal, words)):
+    words = [piece for piece in pieces if not isinstance(piece, str)]
+    reports = [word for word in attributions(verb) if word not in words]
+    if (report := reporter(verb) or next(iter(reports), None)) and (source := source_of(report)):
+        spoken = any(word.is_quote for word in verb.sent) and not is_excerpt(verb)
+        if spoken and any(map(is_personal, words)):
             # Outside its quotation marks, "we" would be someone else.
             pieces = ["“", *pieces, "”"]
         name = _OBJECT_CASE.get(source.lower_)
@@ -73,8 +86,14 @@ def _clause(verb: Token) -> list[Piece]:
     parts = parts[:-1] if parts and parts[-1].dep_ == "cc" else parts
     subject = subject_of(verb)
     words = [word for word in _in_order(verb, parts) if word not in dropped]
+    if is_excerpt(verb):
+        noun = [word for word in _phrase(verb.head) if word < verb.left_edge]
+        return ["“", *(noun if verb.dep_ == "relcl" else []), *_phrase(verb), "”"]
     if subject is None or is_question(verb):
         return [*words]
+    if is_infinitive(verb) and verb.dep_ in ("acl", "advcl"):
+        aim = [word for word in words if word >= verb_group(verb)[0]]
+        return ["the aim was" if is_past(verb) else "the aim is", *aim]
     if subject not in parts or (verb.dep_ != "ROOT" and not is_finite(verb)):
         rest = _in_order(verb, [part for part in parts if part.dep_ not in SUBJECTS])
         rest, last = _circumstance_last(verb, [word for word in rest if word not in dropped])
@@ -129,7 +148,7 @@ def _is_cut(token: Token) -> bool:
             later = [c for c in token.head.conjuncts if c.i > token.i]
             return bool(later) and heads_event(min(later))
         case "prep":
-            return any(map(heads_event, children(token, "pcomp")))
+            return any(heads_event(c) and not is_needed(c) for c in children(token, "pcomp"))
         case "appos":
             return token.head.dep_ in SUBJECTS and token.head.pos_ == "PROPN" and is_set_off(token)
     return heads_event(token) and not is_needed(token)
@@ -141,12 +160,25 @@ def _noun_phrase(noun: Token, verb: Token) -> list[Piece]:
         return [*_phrase(noun)]
     apart = [child for child in noun.rights if child.dep_ != "prep" or child.is_ancestor(verb)]
     end = min((child.left_edge.i for child in apart), default=verb.i)
-    return [word for word in _phrase(noun) if word.i < end] or [noun]
+    words = [word for word in _phrase(noun) if word.i < end] or [noun]
+    clause = next(word for word in (verb, *verb.ancestors) if word.head == noun)
+    if is_set_off(clause) or clause.dep_ not in ("acl", "relcl"):
+        return [*words]
+    names = [word for word in children(noun.head, "nsubj") if word.pos_ == "PROPN"]
+    if noun.dep_ == "attr" and names:
+        return [*_phrase(names[0])]
+    # "He bans drugs that kill" does not say that drugs kill, but that these drugs do.
+    if words[0].lower_ in ("a", "an"):
+        return ["the", *words[1:]]
+    bare = noun.tag_ in ("NN", "NNS") and not children(noun, "det", "poss")
+    bare &= words[0].lower_ not in ("many", "several")
+    return [*words] if not bare else ["these" if _is_plural(noun) else "this", *words]
 
 
 def _is_outcome(verb: Token) -> bool:
     follows = verb.dep_ == "advcl" and verb.i > verb.head.i and not openers(verb)
-    return follows and verb.lemma_ in _OUTCOMES
+    acts = verb.lemma_ == "make" and any(c.dep_ == "dobj" or c.text == "sure" for c in verb.rights)
+    return follows and verb.lemma_ in _OUTCOMES and not acts
 
 
 def _finite(verb: Token, subject: Token, words: list[Token]) -> list[Piece]:
@@ -156,11 +188,9 @@ def _finite(verb: Token, subject: Token, words: list[Token]) -> list[Piece]:
         return [*(verb_group(partner)[:-1] if partner != verb else ()), *words]
     first = verb_group(verb)[0]
     plural = not _is_outcome(verb) and _is_plural(subject)
-    past = is_past(verb) or first.tag_ == "VBN"
+    past = is_past(verb) or (first.tag_ == "VBN" and verb.lemma_ not in _STATES)
     tag = "VBD" if past else "VBP" if plural or subject.lower_ == "i" else "VBZ"
     be = {"VBD": "were" if plural else "was", "VBP": "are" if plural else "am", "VBZ": "is"}[tag]
-    if is_infinitive(verb):
-        return [inflected("want", "wanting", tag), *words]
     if first.tag_ == "VBN":
         return [be, *(word for word in words if word.lower_ != "being")]
     lemma = {"being": "be", "having": "have"}.get(first.lower_, first.lemma_.lower())
@@ -179,9 +209,10 @@ def inflected(lemma: str, participle: str, tag: str) -> str:
 
 
 def _is_plural(noun: Token) -> bool:
+    joiners = (c for conjunct in (noun, *noun.conjuncts) for c in children(conjunct, "cc"))
     return (
         "Plur" in noun.morph.get("Number", [])
         or noun.lower_ in ("you", "many", "some", "several", "both")
         or (noun.like_num and noun.lower_ not in ("one", "1"))
-        or (noun.dep_ in SUBJECTS and any(c.lower_ == "and" for c in children(noun, "cc")))
+        or (noun.dep_ in SUBJECTS and any(c.lower_ == "and" for c in joiners))
     )

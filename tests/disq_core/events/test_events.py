@@ -8,6 +8,7 @@ from benchmarks.events import measure, read_sentences
 from disq_core.corpus.pair import Event, Pair
 from disq_core.errors import DisqError
 from disq_core.events.finding import find_events
+from disq_core.events.phrasing import phrase_events
 from disq_core.events.restating import inflected
 from disq_core.events.spelling import detokenise
 
@@ -74,15 +75,52 @@ def events_of(sentence, **options):
         ),
         (
             "They sold the house to pay their debts.",
-            ["they sold the house", "they wanted to pay their debts"],
+            ["they sold the house", "the aim was to pay their debts"],
         ),
         (
             "The judge ordered them to leave the room.",
             ["the judge ordered them to leave the room"],
         ),
+        ('"We will win," the coach said.', ["“We will win”, according to the coach"]),
+        ("Police said the man fled.", ["the man fled, according to police"]),
         (
-            '"We will win," the coach said.',
-            ["“We will win”, according to the coach", "the coach said “We will win”"],
+            "Police said on Friday that the man fled.",
+            ["police said on Friday that the man fled", "the man fled, according to police"],
+        ),
+        (
+            "According to police, the man left town and stole a car.",
+            ["the man left town according to police", "the man stole a car, according to police"],
+        ),
+        (
+            'The minister gave a warning: "Dams are unsafe."',
+            ["the minister gave a warning", "Dams are unsafe, according to the minister"],
+        ),
+        ("He lied, saying that he was ill.", ["he lied", "he was ill, according to him"]),
+        (
+            "The bomb exploded, killing five people and wounding ten others.",
+            ["the bomb exploded", "the bomb killed five people", "the bomb wounded ten others"],
+        ),
+        ("They came, making an effort.", ["they came", "they made an effort"]),
+        ("She left, taking the keys.", ["she left", "she took the keys"]),
+        (
+            "He met a man who had lost his leg.",
+            ["he met a man who had lost his leg", "the man had lost his leg"],
+        ),
+        (
+            "The law bans drugs that cause cancer.",
+            ["the law bans drugs that cause cancer", "these drugs cause cancer"],
+        ),
+        (
+            "He sold the car that his father had bought.",
+            ["he sold the car that his father had bought", "“the car that his father had bought”"],
+        ),
+        (
+            "The steel was hardened by adding carbon.",
+            ["the steel was hardened by adding carbon", "“adding carbon”"],
+        ),
+        (
+            "The problem is that the roof leaks.",
+            ["the problem is that the roof leaks", "the roof leaks"],
         ),
         ("In 2010, for example, Maria moved to Chile.", ["Maria moved to Chile in 2010"]),
         ("I doubt that he left.", ["I doubt that he left"]),
@@ -152,10 +190,26 @@ def test_clauses_are_restated_to_stand_alone(sentence, texts, default_parser):
         "They shuddered to think what the neighbours would say.",
         "It was on his way back, clutching a bag, that he heard them.",
         "She did not leave because she was angry.",
+        "They sought a nurse who spoke Greek.",
+        "He dreamed of a town that lay under the sea.",
+        "They ruled out a merger involving the two banks.",
+        "Building a tax system that is fair.",
+        "A student who cheats fails the course.",
+        "She denied sending a letter that threatened him.",
+        "He almost hit a child crossing the road.",
+        "He ran to the station, only to miss the train.",
+        "He did not resign in an attempt to save the party.",
+        "The man, nobody said, fled and stole a car.",
+        "The problem is not that the roof leaks.",
     ],
 )
 def test_what_is_denied_doubted_or_supposed_stays_inside_its_sentence(sentence, default_parser):
     assert [event.text.lower() for event in events_of(sentence)] == [sentence[:-1].lower()]
+
+
+def test_a_quoted_clause_stands_in_a_question_as_it_is():
+    [phrasing] = phrase_events(["“the project that you have highlighted”"])
+    assert (phrasing.form, phrasing.event) == ("quoted", "the project that you have highlighted")
 
 
 def test_ranges_hold_the_shared_subject_and_not_the_connective(default_parser):
@@ -204,7 +258,7 @@ def test_over_the_limit_the_central_events_stay_and_the_rest_are_counted():
     [found] = find_events([Pair(id="p", sentence1="It rained.", sentence2=BUSY)], limit=3)
     assert [event.id for event in found.events] == ["A1", "B1", "B2", "B3"]
     assert [BUSY[slice(*e.predicate)] for e in found.events[1:]] == ["opened", "took", "left"]
-    assert found.left_out == (0, 1)
+    assert found.left_out == (0, 2)
 
 
 def test_given_events_are_all_kept_and_only_the_other_side_is_parsed():
@@ -280,7 +334,7 @@ def test_verbs_are_inflected(forms):
 
 def test_events_cover_the_gold_verbs_of_qa_srl_and_stay_clauses(corpora):
     coverage = measure(read_sentences(corpora))
-    assert fmean(coverage.verbs) >= 0.48
+    assert fmean(coverage.verbs) >= 0.53
     assert fmean(coverage.arguments) >= 0.90
     assert fmean(coverage.lengths) < 0.60
 
