@@ -12,12 +12,12 @@ from disq_core.probes.registry import PROBES
 from disq_core.report.plain import plain
 from disq_workflows.jobs.probing import all_pairs
 
-_RETALLIED_AT_ONCE = 500
+_BATCH_PAIRS = 500
 
 
 def open_database(location: str | Path | None = None) -> Database:
-    # A large study is millions of small objects. At its usual pace, the collector would spend a
-    # quarter of a report's time looking them over.
+    # A large study is millions of small objects. At its usual pace, Python's garbage collector
+    # would spend a quarter of a report's time looking them over.
     gc.set_threshold(100_000, 20, 100)
     database = Database(location)
     create_or_upgrade(database)
@@ -26,22 +26,23 @@ def open_database(location: str | Path | None = None) -> Database:
 
 
 def refresh_tallies(database: Database) -> None:
-    """Recomputes, from the stored answers, the tallies whose layout is not their probe's."""
+    """Recomputes, from the stored answers, the tallies that are in an outdated layout."""
     with database.read() as connection:
         known = [run for run in runs.find(connection, job=PROBING) if run.probe in PROBES]
     for run in known:
         probe = PROBES[run.probe]
-        if run.layout == (layout := plain(probe.layout(run.spec))):
+        layout = plain(probe.layout(run.spec))
+        if run.layout == layout:
             continue
         print(f"Recomputing the figures of run {run.id} from its answers.", file=sys.stderr)
         with database.write() as connection:
-            # So that a run which is left half done is begun again, by any release.
+            # With no layout, a recount that is interrupted starts again at the next opening.
             runs.change(connection, run.id, layout=None)
         with database.read() as connection:
             tally = probe.tallier(run.spec, all_pairs(connection, run.dataset_id))
             positions = results.finished(connection, run.id)
-        for start in range(0, len(positions), _RETALLIED_AT_ONCE):
-            batch = positions[start : start + _RETALLIED_AT_ONCE]
+        for start in range(0, len(positions), _BATCH_PAIRS):
+            batch = positions[start : start + _BATCH_PAIRS]
             with database.read() as connection:
                 tallies = [(pair, tally(pair)) for pair in results.read(connection, run, batch)]
             with database.write() as connection:

@@ -7,19 +7,20 @@ from db import runs
 from db.runs import PROBING, Run
 from disq_core.errors import DisqError
 from disq_core.probes.registry import PROBES
+from disq_core.probes.spec import RunSpec
 from disq_core.report.table import counted
-from disq_core.spec import describe_options
+from disq_core.spec import describe_options, options_of
 from disq_workflows.access import User
 from disq_workflows.jobs.queue import find_job
 from disq_workflows.jobs.registry import JOBS
 
+# Any other option of a run changes what its model is asked, and so is a condition of a comparison.
+_NO_CONDITIONS = {
+    *("limit", "endpoint", "device", "dtype", "fresh", "seed"),
+    *("relations", "readout_file", "paraphrases"),
+}
 _CONDITIONS = {
-    "connective": "the connective",
-    "context": "the wider context",
-    "event_limit": "the limit on events",
-    "thinking_tokens": "the tokens to think",
-    "request": "the request's fields",
-    "chat_template": "the chat template",
+    name: field.title for name, field in options_of(RunSpec).items() if name not in _NO_CONDITIONS
 }
 
 
@@ -89,8 +90,8 @@ def run_warnings(chosen: list[Run]) -> list[str]:
     warnings = [warning for run in chosen for warning in run.warnings]
     wordings = [run.spec.wording for run in chosen]
     unlike = [
-        words
-        for name, words in _CONDITIONS.items()
+        f"“{title}”"
+        for name, title in _CONDITIONS.items()
         if any(getattr(run.spec, name) != getattr(chosen[0].spec, name) for run in chosen)
     ]
     if any(a[key] != b[key] for a, b in combinations(wordings, 2) for key in a.keys() & b):
@@ -136,5 +137,6 @@ def provenance_text(run: Run) -> str:
         facts.append(counted(len(spec.relations), "relation"))
     if origin.readout:
         facts.append(f"read-out fitted on {origin.readout}")
-    facts += describe_options(spec, ("chat_template", "paraphrases", "connective", "context"))
+    stated = ("request", "thinking_tokens", "event_limit")
+    facts += describe_options(spec, ["paraphrases", *(n for n in _CONDITIONS if n not in stated)])
     return f"Run {run.id}: {'; '.join(facts)}; seed {spec.seed}; DISQ Studio {origin.version}."

@@ -8,6 +8,8 @@ import pytest
 
 from tests.tiny_models import tiny_masked
 
+pytestmark = pytest.mark.slow
+
 CUES = {"rain": "reason", "snow": "Arg2-as-detail"}
 
 

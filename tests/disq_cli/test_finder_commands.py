@@ -68,6 +68,7 @@ def test_a_served_model_is_scored_and_asked_again_only_when_told(disq, news):
     assert (first["accuracy"]["value"], first["failed"]) == (1 / 3, 1)
 
 
+@pytest.mark.slow
 def test_training_then_a_pipeline_with_a_tuned_threshold(disq, made_up, tmp_path):
     base = ("--base", tiny_encoder(tmp_path / "base"), "--epochs", 1)
     refusal = disq("train", "train", "test", *base, "--to", "no", "--test", "test", fails=True)

@@ -28,6 +28,7 @@ def write(records, encoding="utf-8"):
 
 
 @pytest.mark.parametrize("name", ["run.jsonl", "run.zip"])
+@pytest.mark.slow
 def test_a_run_past_the_limits_of_a_file_imports_without_being_held(
     disq, record, monkeypatch, name
 ):

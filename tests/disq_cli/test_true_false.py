@@ -29,7 +29,7 @@ def test_served_models_are_scored_compared_exported_and_deleted(disq, pairs, ser
     assert "says yes to every question" in yes["warnings"][0]
     board = disq("compare", 1, 2, "--to", "board.csv")
     assert board["ranking"] == ["reader", "agreeable"]
-    assert "differ in more than their model: the wider context" in board["warnings"][0]
+    assert "differ in more than their model: “Sentences of wider context" in board["warnings"][0]
     assert Path("board.csv").read_text().index("reader") < Path("board.csv").read_text().index(
         "agree"
     )

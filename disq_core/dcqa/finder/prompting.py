@@ -9,8 +9,9 @@ from disq_core.models.contract import Generator, Refusal, StructuredPrompt, Stru
 
 _REPLY_TOKENS = 24
 # Sentences shown on each side of the first candidate, in turn, while the prompt is too long.
+# None stands for all of them.
 _REACHES = (None, 80, 40, 20, 10, 5)
-_QUOTED_LETTERS = 8
+_LEAST_QUOTED_LETTERS = 8
 
 
 class PromptedFinder:
@@ -22,12 +23,12 @@ class PromptedFinder:
         waiting = list(range(len(problems)))
         for reach in _REACHES:
             shown = {n: _within(problems[n], reach) for n in waiting}
-            fresh = [n for n in waiting if n not in predictions or shown[n] != problems[n]]
-            prompts = [_structured_prompt(shown[n]) for n in fresh]
+            to_ask = [n for n in waiting if n not in predictions or shown[n] != problems[n]]
+            prompts = [_structured_prompt(shown[n]) for n in to_ask]
             replies = (
-                self.generator.write_fields(prompts, max_tokens=_REPLY_TOKENS) if fresh else []
+                self.generator.write_fields(prompts, max_tokens=_REPLY_TOKENS) if to_ask else []
             )
-            for n, reply in zip(fresh, replies, strict=True):
+            for n, reply in zip(to_ask, replies, strict=True):
                 predictions[n] = _prediction(shown[n], reply)
                 if not (isinstance(reply, Refusal) and reply.too_long):
                     predictions[n] = replace(predictions[n], shortened=shown[n] != problems[n])
@@ -43,7 +44,7 @@ def _within(problem: Problem, reach: int | None) -> Problem:
 
 
 def prompt(problem: Problem) -> str:
-    """Model-written. The question comes last, so that an article's prompts share the rest."""
+    """Model-written. The question comes last, so that an article's prompts share a prefix."""
     numbers = range(problem.start, len(problem.sentences) + 1)
     article = "\n".join(f"[{number}] {problem.sentence(number)}" for number in numbers)
     asked, later = "A reader of this article asked a question.", ""
@@ -77,11 +78,12 @@ def _prediction(problem: Problem, reply: StructuredReply | Refusal) -> Predictio
             return Prediction(ranked=(), reply=words)
     if pick is None or pick not in problem.candidates:
         return Prediction(ranked=(), reply=words, failed=True)
+    # A written pick comes with no probability.
     return Prediction(ranked=((int(pick), None),), reply=words)
 
 
 def _quoted(problem: Problem, reply: str) -> int | None:
     """The one candidate whose line in the prompt holds the whole reply."""
     quoted = letters_of(reply)
-    holders = [n for n in problem.candidates if quoted in letters_of(f"{n} {problem.sentence(n)}")]
-    return holders[0] if len(holders) == 1 and len(quoted) >= _QUOTED_LETTERS else None
+    matches = [n for n in problem.candidates if quoted in letters_of(f"{n} {problem.sentence(n)}")]
+    return matches[0] if len(matches) == 1 and len(quoted) >= _LEAST_QUOTED_LETTERS else None

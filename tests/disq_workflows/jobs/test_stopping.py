@@ -19,7 +19,7 @@ from disq_workflows.worker import Worker
 from tests.judges import REASON, sensed
 from tests.tiny_models import tiny_network, tiny_tokenizer
 
-pytestmark = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("location", ["sqlite"], indirect=True)]
 # Far under the time-out of a request, which would end the wait otherwise.
 PATIENCE = 60
 

@@ -258,7 +258,7 @@ class Workbench(RuleBasedStateMachine):
                 assert all(one.events == one.pair.events for one in found if one.pair.events)
 
 
-TestWorkbench = Workbench.TestCase
+TestWorkbench = pytest.mark.slow(Workbench.TestCase)
 TestWorkbench.settings = settings(max_examples=12, stateful_step_count=14)
 
 
