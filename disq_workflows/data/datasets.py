@@ -108,6 +108,14 @@ def datasets_by_name(user: User) -> dict[str, Dataset]:
     return newest | {dataset.pinned: dataset for dataset in known}
 
 
+def title_now(user: User, title: str | None) -> str | None:
+    """What a stored title is today. A bare one was given while there was only a first version."""
+    with user.read() as connection:
+        known = datasets.visible(connection)
+    has_later = any(dataset.name == title and dataset.version > 1 for dataset in known)
+    return f"{title}@1" if has_later else title
+
+
 def remove_dataset(user: User, dataset_id: int) -> None:
     """With its runs. For one that studies may have used, see `delete_dataset`."""
     with user.write() as connection:

@@ -16,7 +16,7 @@ from sqlalchemy import Connection
 from db import jobs, properties, runs
 from db.database import Database
 from db.datasets import Dataset
-from db.runs import CANCELLED, DONE, FAILED, PROBING, QUEUED, Run
+from db.runs import CANCELLED, DONE, FAILED, QUEUED, Run
 from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
 from disq_core.models.served.endpoints import check_endpoint
@@ -103,11 +103,7 @@ def work_on(
 
     A step is committed whole. A cancel drops the one in hand, but for the replies in the cache.
     """
-    changed = _changes(run, model)
-    # Such a run's pairs can still be corrected, though there is nothing to check its model by.
-    if run.job == PROBING and run.provenance.revision == _UNKNOWN:
-        changed = []
-    if changed:
+    if changed := _changes(run, model):
         raise DisqError(
             f"Run {run.id} cannot go on, as its {' and '.join(changed)}. Start a new run."
         )
@@ -152,6 +148,11 @@ def _changes(run: Run, model: Any) -> list[str]:
     now = job.identity(model).record()
     before = now | run.provenance.record()
     changed = [key for key in job.fixed if before[key] != now[key]]
+    if run.parent_id is not None or run.pause_at is not None:
+        # A whole matrix and a corrected pair bring their events. They are also done for a run
+        # that never learnt which model its server had.
+        excused = {"parser", "revision"} if before["revision"] == _UNKNOWN else {"parser"}
+        changed = [key for key in changed if key not in excused]
     in_words = {
         "files": "tokenizer, template or config has changed",
         "graded": f"server {'now gives' if now.get('graded') else 'no longer gives'} probabilities",

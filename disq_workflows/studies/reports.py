@@ -32,6 +32,7 @@ from disq_core.studies.evidence import bare, make_report, without_places
 from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
 from disq_core.studies.report import Collected, Report
 from disq_workflows.access import User
+from disq_workflows.data.datasets import title_now
 from disq_workflows.names import named
 from disq_workflows.runs.listing import run_names
 from disq_workflows.studies.picks import with_finders
@@ -134,6 +135,7 @@ def study_report(user: User, study: Study, epsilon: float | None = None) -> Repo
         beyond = studies.read_items(connection, study.id, REST) if of_judges else {}
     if study.contract.responses.picks:
         items = with_finders(user, study, judged)
+    design = study.design.changed(dataset=title_now(user, study.design.dataset))
     drawn_all = not study.design.runs and study.design.population == len(items)
     return make_report(
         Collected(
@@ -141,7 +143,7 @@ def study_report(user: User, study: Study, epsilon: float | None = None) -> Repo
             kind=study.kind,
             settings=study.settings,
             examples=study.examples,
-            design=Design(**without_places(study.design.record())),
+            design=Design(**without_places(design.record())),
             items=items,
             rest=[
                 JudgedItem(item=i, responses={}, by_models=of_judges.get(n, {}))

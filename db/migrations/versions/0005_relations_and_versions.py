@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import time
 from pathlib import Path
 from typing import Any
@@ -80,7 +81,7 @@ def _pin_training(connection: sa.Connection, runs: sa.Table, run: Any) -> None:
     """A bare name meant a dataset's first version, and now means its newest."""
 
     def pinned(name: Any) -> Any:
-        bare = isinstance(name, str) and not name.rpartition("@")[2].isdecimal()
+        bare = isinstance(name, str) and not re.search(r"@\d+$", name)
         return f"{name}@1" if bare else name
 
     settings = run.settings | {"validation": pinned(run.settings["validation"])}

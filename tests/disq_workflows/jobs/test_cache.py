@@ -244,8 +244,19 @@ def test_the_start_button_asks_a_server_which_model_it_has_now(owner, probe, ser
 def test_a_served_run_that_recorded_no_model_can_still_fill_a_matrix(owner, probe):
     run, _ = probe(limit=1)
     with owner.write() as connection:
-        provenance = run.provenance.record() | {"revision": "unknown"}
+        provenance = run.provenance.record() | {"revision": "unknown", "parser": "another"}
         connection.execute(update(schema.runs).values(provenance=provenance))
     request_matrix(owner, list_runs(owner)[0], 0)
     Worker(owner.database).work_once()
     assert matrix_run(owner, run, 0).state == "done"
+
+
+def test_a_served_run_that_recorded_no_model_does_not_go_on(owner, probe):
+    run, _ = probe(limit=1)
+    with owner.write() as connection:
+        provenance = run.provenance.record() | {"revision": "unknown"}
+        connection.execute(update(schema.runs).values(provenance=provenance, size=2))
+    resume_run(owner, list_runs(owner)[0])
+    with pytest.raises(DisqError, match="in place of unknown"):
+        Worker(owner.database).work_once()
+    assert list_runs(owner)[0].done == 1

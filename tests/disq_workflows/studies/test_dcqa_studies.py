@@ -23,6 +23,7 @@ from disq_workflows.studies.questions import raters_answers, save_questions
 from disq_workflows.studies.raters import find_rater, revoke, standing
 from disq_workflows.studies.reports import response_records, study_report
 from disq_workflows.studies.setup import (
+    clone_spec,
     follow_up_spec,
     open_follow_up,
     open_study,
@@ -243,6 +244,14 @@ def test_a_study_names_the_articles_that_it_lacks(owner):
     request = StudySpec(kind="answer", dataset="d")
     (warning,) = prepare_sample(owner, request).warnings
     assert "lacks the articles 168" in warning
+
+
+def test_a_study_and_its_clone_stay_on_the_version_that_it_drew_from(owner):
+    first = dataset(owner, [Article(id="a", sentences=("One. Two.", "Three.", "Four."))])
+    study = study_of(owner, {"dataset": "d"}, "before", "ask")
+    fix_split(owner, first, "a", "One.\nTwo.\nThree.\nFour.")
+    assert clone_spec(owner, study).dataset == "d@1"
+    assert "the dataset d@1" in study_report(owner, study).methods
 
 
 def test_a_fixed_split_moves_the_questions_and_spares_open_studies(owner):
