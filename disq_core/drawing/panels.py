@@ -35,7 +35,7 @@ SHADES = (
     Shade("over 0.99", "#2068ab", PAPER),
     Shade("over 0.999", "#08306b", PAPER),
 )
-_GOLD = Shade("gold cell", "#f7e3a1", INK)
+_GOLD = Shade("gold cell", "#fff8dc", INK)
 # None is blue, which stands for strength.
 _HUES = (
     (230, 159, 0), (204, 121, 167), (150, 150, 150), (150, 90, 210),

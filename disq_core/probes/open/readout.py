@@ -25,6 +25,8 @@ _FORMAT = 2
 _COLUMNS = {"related": 1, "reading": len(RELATIONS), "carrier": 1, "time": 1, "cells": len(CLASSES)}
 # With nothing fitted, two texts count as unrelated unless the connectives together get this.
 _LEAST_CHANCE = 0.02
+# Outside its own corpus, `related` is too sure that a loosely joined pair has no relation at all.
+_TEMPER, _LIFT = 0.5, 0.6
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -68,7 +70,7 @@ class Readout:
         times = [self._head("time", side)[:, 0] for side in states]
         logits = cells.cell_logits(pair, related, scores, carriers, times)
         changes = self._head("cells", cells.cell_features(pair, filling))
-        return related + log_softmax(scores), cells.corrected(logits, changes)
+        return _TEMPER * related + _LIFT + log_softmax(scores), cells.corrected(logits, changes)
 
     @cached_property
     def name(self) -> str | None:

@@ -92,7 +92,7 @@ def show_weak(probed: ProbedPair, weak: Sequence[Answer], labels: Labelled, *, a
     if weak:
         cards = "".join(_card(probed, one, _labels(labels.get(one, ()))) for one in weak)
         parts.append(
-            f"<details{' open' * alone}><summary>{counted(len(weak), 'answer')} under the "
+            f"<details><summary>{counted(len(weak), 'answer')} under the "
             f"threshold</summary>{cards}</details>"
         )
     st.html(f'<div class="disq-cell">{"".join(parts)}</div>')
