@@ -33,7 +33,7 @@ def test_a_run_past_the_limits_of_a_file_imports_without_being_held(
     disq, record, monkeypatch, name
 ):
     disq("import", "run.jsonl", "--name", "warm")
-    write(record | {"id": str(number)} for number in range(150))
+    write(record | {"id": str(number)} for number in range(300))
     with zipfile.ZipFile("run.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write("run.jsonl")
     size = Path("run.jsonl").stat().st_size
@@ -47,7 +47,7 @@ def test_a_run_past_the_limits_of_a_file_imports_without_being_held(
     finally:
         tracemalloc.stop()
     assert peak < size / 2
-    assert (found["count"], disq("jobs")[0]["questions"]) == (150, 150)
+    assert (found["count"], disq("jobs")[0]["questions"]) == (300, 300)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
