@@ -71,7 +71,7 @@ def corpora():
 
 @pytest.fixture(scope="session")
 def new_postgresql():
-    with postgresql_server() as new_database:
+    with postgresql_server(durable=False) as new_database:
         yield new_database
 
 

@@ -27,8 +27,11 @@ def _programs():
 
 
 @contextmanager
-def postgresql_server():
-    """Yields a function that makes an empty database and returns its URL."""
+def postgresql_server(durable=True):
+    """Yields a function that makes an empty database and returns its URL.
+
+    One that is not `durable` never waits for the disk, which only a benchmark must.
+    """
     programs, port, numbers = _programs(), free_port(), count()
     # PostgreSQL refuses to run as root.
     user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
@@ -49,6 +52,7 @@ def postgresql_server():
 
         run("initdb", "-U", "disq", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync")
         listen = f"-h 127.0.0.1 -p {port} -k {folder}"
+        listen += "" if durable else " -c fsync=off -c full_page_writes=off"
         run("pg_ctl", "start", "-w", "-l", f"{folder}/log", "-o", listen)
         try:
             yield new_database
