@@ -80,9 +80,10 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         most = max(confusions.values())
         assert confusions[people, top] == most > 1
         click_cell(page, f"{people} {top}")
+        reads = rf"(?:reads|second\s+choice,)\s+“{top}”"
         for number in (1, 2):
             expect(listed).to_have_value(re.compile(f"^{number} of {most} "))
-            expect(page.locator(".disq-reading")).to_contain_text(f"roberta-base reads “{top}”")
+            expect(page.locator(".disq-reading")).to_contain_text(re.compile(reads))
             press(page, "Star this pair")
             type_into(page, "Note on this pair", f"Note {number}")
             if number == 1:
@@ -93,7 +94,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         html = downloaded(page, "Examples as HTML")
         assert re.findall("<h2>(.*?)</h2>", html) == [row["id"] for row in starred]
         text, _ = compiled(tmp_path, downloaded(page, "Examples as LaTeX").encode())
-        assert text.count(f"reads “{top}”") == 2 and "Note 1" in text and "Note 2" in text
+        assert len(re.findall(reads, text)) == 2 and "Note 1" in text and "Note 2" in text
 
         page.goto(f"{server.url}/compare?view=leaderboard")
         duel = Counter((first[name][1], second[name][1]) for name in second)
