@@ -107,12 +107,6 @@ def extras_of(field: FieldInfo) -> dict[str, Any]:
     return cast(dict[str, Any], field.json_schema_extra)
 
 
-def bounds_of(field: FieldInfo) -> dict[str, Any]:
-    """Its `min_value` and `max_value`, where it has them. It may not reach them."""
-    names = {"ge": "min_value", "gt": "min_value", "le": "max_value", "lt": "max_value"}
-    return {names[name]: value_type(field)(limit) for name, limit in _limits(field).items()}
-
-
 def value_type(field: FieldInfo) -> type:
     """Such as int or list, whatever its members are and whether or not it may be None."""
     kind = field.annotation

@@ -2,8 +2,8 @@
 
 import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
@@ -11,14 +11,14 @@ from disq_core.errors import DisqError
 from disq_core.files.archives import unpack
 from disq_core.files.cells import display
 from disq_core.files.sheets import Sheet, read_sheet
-from disq_core.files.source import SourceFile
 from disq_core.report.table import Table
 from disq_core.statistics.agreement import LEVELS
-from disq_core.statistics.alt_test import EPSILON
+from disq_core.statistics.alt_test import EPSILON, check_epsilon
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.ratings.layout import LAYOUTS, Choices, recognised
 from pages.components.data.importing import encoding_field
 from pages.components.downloads import table_downloads
+from pages.components.forms import Form
 from pages.components.text import aside, notice, shorten, show_tables
 
 _ROWS, _COLUMNS = 4, 8
@@ -28,20 +28,15 @@ def listed(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
-def choices(sheet: Sheet, key: str, raters: list[str], *, headed: bool) -> Choices:
+def choices(form: Form, sheet: Sheet, raters: list[str], *, headed: bool) -> Choices:
     export = recognised(sheet)
-    headers = export.sheet.headers
-    how: dict[str, Any] = {"index": None, "placeholder": "As found"}
+    headers, as_found = export.sheet.headers, {"": "As found"}
     first, *others = st.columns([2, 1, 1, 1])
-    layout = first.selectbox(
-        "Layout",
-        list(LAYOUTS),
-        format_func=lambda name: f"{name}: {LAYOUTS[name]}",
-        key=f"layout-{key}",
-        **how,
-    )
+    layouts = {name: f"{name}: {meaning}" for name, meaning in LAYOUTS.items()}
+    layout = form.choice("Layout", as_found | layouts, widget=first.selectbox) or None
+    titles = as_found | {header: header for header in headers}
     named = {
-        name: place.selectbox(f"Column of the {name}", headers, key=f"{name}-{key}", **how)
+        name: form.choice(f"Column of the {name}", titles, widget=place.selectbox)
         for name, place in zip(("item", "rater", "label"), others, strict=True)
     }
 
@@ -49,11 +44,9 @@ def choices(sheet: Sheet, key: str, raters: list[str], *, headed: bool) -> Choic
         question = export.questions.get(header, "")
         return shorten(header if question in header else f"{header}: {question}", 100)
 
-    ratings = st.multiselect(
+    ratings = form.choices(
         "Columns of ratings",
-        [header for header in headers if header not in export.columns.values()],
-        format_func=with_question,
-        key=f"ratings-{key}",
+        {h: with_question(h) for h in headers if h not in export.columns.values()},
         placeholder="As found",
         help="Where a row has several ratings: a survey's questions, or a column for each rater.",
     )
@@ -78,41 +71,45 @@ st.caption(
     "the exports of Label Studio, Prodigy, MTurk, Qualtrics and Google Forms. An empty cell is a "
     "missing rating. With a `doc` column, intervals resample documents."
 )
-upload = st.file_uploader("Ratings as CSV, TSV, xlsx or JSON, or a zip of them")
+form = Form("agreement")
+upload = form.upload("Ratings as CSV, TSV, xlsx or JSON, or a zip of them")
 first, second, third = st.columns(3)
-level = first.selectbox(
+level = form.choice(
     "Level",
     LEVELS,
+    widget=first.selectbox,
     help="**nominal**: labels only differ. **ordinal**: they have an order. **interval**: they are "
     "numbers whose differences matter.",
 )
-order = second.text_input(
-    "Labels in order", placeholder="low, middle, high", disabled=level != "ordinal"
+order = form.field(
+    second.text_input,
+    "Labels in order",
+    "",
+    placeholder="low, middle, high",
+    disabled=level != "ordinal",
 )
-raters = third.text_input("Only these raters", placeholder="All of them")
+raters = form.field(third.text_input, "Only these raters", "", placeholder="All of them")
 with st.expander("May a model replace a rater?"):
-    by_models = st.file_uploader("Models' labels for the same items, with each model as a rater")
-    epsilon = st.number_input("ε, the lead that a rater may have", 0.0, 1.0, EPSILON, 0.05)
+    by_models = form.upload("Models' labels for the same items, with each model as a rater")
+    epsilon = form.field(st.number_input, "ε, the lead that a rater may have", EPSILON, step=0.05)
 if upload:
     # Each choice starts over with a new file.
-    key = f"{upload.name}-{zlib.crc32(upload.getvalue())}"
+    of_file = form.part(f"{upload.name}-{zlib.crc32(upload.data)}")
     left, right = st.columns([2, 3], vertical_alignment="bottom")
     with left:
-        encoding = encoding_field(f"encoding-{key}")
-    headed = not right.checkbox("The first row holds ratings, and no header", key=f"headless-{key}")
-    file = SourceFile(upload.name, upload.getvalue(), encoding)
+        encoding = encoding_field(of_file)
+    headed = not of_file.field(right.checkbox, "The first row holds ratings, and no header", False)
+    file = replace(upload, encoding=encoding)
     sheet = read_sheet(unpack([file])[0], headed=headed, may_repeat=True)
-    chosen = choices(sheet, key, listed(raters), headed=headed)
+    chosen = choices(of_file, sheet, listed(raters), headed=headed)
     try:
         found = file_agreement(
             file,
             chosen,
             level=level,
             order=listed(order) if level == "ordinal" else (),
-            models=SourceFile(by_models.name, by_models.getvalue(), encoding)
-            if by_models
-            else None,
-            epsilon=round(epsilon, 4),
+            models=by_models and replace(by_models, encoding=encoding),
+            epsilon=check_epsilon(round(epsilon, 4)),
         )
     except DisqError as question:
         # Above the rows, and so beside the fields that answer it.

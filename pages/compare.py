@@ -10,6 +10,7 @@ from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.listing import (
     comparison_notes,
     list_runs,
+    main_runs,
     run_names,
     run_warnings,
 )
@@ -31,7 +32,7 @@ SIDE_BY_SIDE = 4
 
 
 def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
-    """Those named in the URL, else each model's latest run on the newest dataset."""
+    """Those named in the URL, else each model's main run on the newest dataset."""
     asked = st.query_params.get("runs")
     named = [] if asked is None else list(dict.fromkeys(asked.split("-")))
     home = next(
@@ -50,7 +51,7 @@ def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
     # A run that is still waiting would leave the others no pair in common.
     begun = [run for run in runs if run.done]
     live = begun if len(begun) > 1 else runs
-    latest = list({run.model: str(run.id) for run in live}.values())
+    latest = [str(run.id) for run in main_runs(live)]
     default = latest if len(latest) > 1 else [str(run.id) for run in live[-2:]]
     chosen = default if asked is None else [key for key in named if key in options]
     st.session_state["compared"] = chosen

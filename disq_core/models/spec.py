@@ -1,6 +1,7 @@
 """Which model is run and how, and the record of what was run."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -84,6 +85,14 @@ class ModelSpec(Spec):
         if not values.get("endpoint") and os.path.isdir(folder):  # noqa: PTH112
             name = str(Path(folder).resolve())
         return values | {"model": name}
+
+    @field_validator("device")
+    @classmethod
+    def _known_device(cls, name: str | None) -> str | None:
+        """Whether it works is found out where the model runs."""
+        if name and not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name.strip().lower()):
+            raise DisqError(f"There is no device {name!r}. Choose from cuda, cuda:1, mps and cpu.")
+        return name
 
     @field_validator("endpoint")
     @classmethod

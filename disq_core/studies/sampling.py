@@ -9,6 +9,7 @@ import numpy as np
 
 from disq_core.corpus.pair import other_side
 from disq_core.probes.answers import Answer, ProbedPair
+from disq_core.studies.items import Item
 
 T = TypeVar("T")
 
@@ -58,13 +59,25 @@ def draw_spread(
 
 
 def shown_answer(probed: ProbedPair, answer: Answer) -> dict[str, Any]:
-    """What a rater sees of an answer. Its item's key begins with the pair's id and a slash."""
+    """What a rater sees of an answer. Its item's key begins with the pair's id and a slash.
+
+    An answer in the words of the text has their capitals, which would else tell the models apart.
+    """
+    side = other_side(probed.event(answer.source).side)
+    marked = probed.pair.sentence(side)[answer.start or 0 : answer.end or 0]
     return {
         "sentence1": probed.pair.sentence1,
         "sentence2": probed.pair.sentence2,
         "question": answer.question,
-        "answer": answer.text,
-        "side": other_side(probed.event(answer.source).side),
+        "answer": marked if marked.casefold() == answer.text.casefold() else answer.text,
+        "side": side,
         "start": answer.start,
         "end": answer.end,
     }
+
+
+def shows(item: Item, probed: ProbedPair, answer: Answer) -> bool:
+    """Whether the item is this answer, in whichever capitals it was stored."""
+    shown = shown_answer(probed, answer)
+    same_words = shown["answer"].casefold() == item.shown["answer"].casefold()
+    return same_words and {**item.shown, "answer": shown["answer"]} == shown

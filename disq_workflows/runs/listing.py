@@ -1,6 +1,7 @@
 """Finding the runs of probes, naming them, and telling whether they can be compared."""
 
 import json
+from collections.abc import Iterable
 from itertools import combinations
 
 from db import runs
@@ -41,6 +42,12 @@ def find_run(user: User, run_id: int | str) -> Run:
     if run.job != PROBING:
         raise DisqError(f"Run {run.id} {JOBS[run.job].elsewhere}")
     return run
+
+
+def main_runs(chosen: Iterable[Run]) -> list[Run]:
+    """Each model's largest run, and of several the newest, so that a trial displaces none."""
+    by_model = {run.model: run for run in sorted(chosen, key=lambda run: (run.size, run.id))}
+    return sorted(by_model.values(), key=lambda run: run.id)
 
 
 def run_names(chosen: list[Run]) -> list[str]:

@@ -9,7 +9,7 @@ from disq_core.errors import DisqError
 from disq_core.probes.matrix import place_name
 from disq_core.studies.contract import Kind
 from disq_core.studies.items import NO_LABEL, Item, JudgedItem, Value
-from disq_core.studies.sampling import shown_answer
+from disq_core.studies.sampling import shows
 from disq_workflows.access import User
 from disq_workflows.names import named
 from disq_workflows.studies.reports import judged_now
@@ -81,7 +81,7 @@ def matrix_place(user: User, study: Study, item: Item, model: str) -> dict[str, 
         for run in runs.find(connection, id=run_id):
             position = results.position_of(connection, run, item.hidden["pair"])
             for probed in results.read(connection, run, [] if position is None else [position]):
-                for answer in (a for a in probed.answers if shown_answer(probed, a) == item.shown):
+                for answer in (a for a in probed.answers if shows(item, probed, a)):
                     cell = place_name((answer.source, answer.target))
                     return {"run": str(run.id), "pair": probed.pair.id, "cell": cell}
     raise DisqError(f"The run of {model} has been deleted, and its matrices with it.")

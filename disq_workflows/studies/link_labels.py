@@ -11,7 +11,7 @@ from db.rating import collected
 from db.studies import MAIN, Study
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.studies.items import Item, JudgedItem
-from disq_core.studies.sampling import shown_answer
+from disq_core.studies.sampling import shows
 from disq_workflows.access import User
 
 
@@ -30,11 +30,10 @@ Labelled = dict[Answer, list[LinkLabel]]
 def link_labels(user: User, probed: ProbedPair) -> Labelled:
     """From any study that showed the same question and answer, whichever run gave it."""
     labels = defaultdict(list)
-    shown = [(answer, shown_answer(probed, answer)) for answer in probed.answers]
     with user.read() as connection:
         for study in studies.visible(connection):
             for item, label in _labels_of_pair(connection, study, probed.pair.id):
-                for answer in (answer for answer, same in shown if same == item.shown):
+                for answer in (a for a in probed.answers if shows(item, probed, a)):
                     labels[answer].append(label)
     return dict(labels)
 

@@ -69,12 +69,16 @@ def _from_runs(user: User, spec: StudySpec, draw: Callable[..., Sample]) -> Samp
             for name, run in zip(run_names(runs), runs, strict=True)
         }
     sample = draw(SharedPairs(answers=answers, chance=chance), size=size)
-    unfinished = tuple(
+    warnings = tuple(
         f"Run {run.id} has only reached {run.done:,} of its {run.size:,} pairs; the sample speaks "
         "for the pairs that are finished."
         for run in runs
         if run.done < run.size
     )
+    if runs[0].dataset != runs[0].newest_dataset:
+        warnings += (
+            f"These runs are on {runs[0].dataset}; the newest is {runs[0].newest_dataset}.",
+        )
     design = sample.design.changed(
         dataset=runs[0].dataset,
         shared_pairs=len(shared),
@@ -87,4 +91,4 @@ def _from_runs(user: User, spec: StudySpec, draw: Callable[..., Sample]) -> Samp
             for name, run, counts in zip(answers, runs, links, strict=True)
         ],
     )
-    return replace(sample, warnings=sample.warnings + unfinished, design=design)
+    return replace(sample, warnings=sample.warnings + warnings, design=design)

@@ -12,7 +12,7 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from disq_core.files.source import SourceFile
-from disq_core.spec import Spec, bounds_of, extras_of, value_type
+from disq_core.spec import Spec, extras_of, value_type
 from pages.components.text import aside
 
 
@@ -126,6 +126,7 @@ class Form:
         return values
 
     def _spec_field(self, field: FieldInfo, value: Any) -> Any:
+        """The spec checks a number's range. A widget that did would keep its last value unsaid."""
         label, kind, choices = field.title or "", value_type(field), extras_of(field)["choices"]
         meaning = field.description or ""
         how: dict[str, Any] = {"help": f"{meaning[0].upper()}{meaning[1:]}."}
@@ -141,9 +142,9 @@ class Form:
             how |= {"step": 0.05 if field.default < 1 else 5.0, "format": "%g"}
         how["placeholder"] = extras_of(field)["unset"]
         if kind is int and field.default is None:
-            return self.optional_number(label, value, step=1, **bounds_of(field), **how)
+            return self.optional_number(label, value, step=1, **how)
         if kind in (int, float):
-            return self.field(st.number_input, label, value, **bounds_of(field), **how)
+            return self.field(st.number_input, label, value, **how)
         return self.field(st.text_input, label, value or "", **how).strip() or field.default
 
 

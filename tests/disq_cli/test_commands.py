@@ -107,6 +107,7 @@ def test_a_study_from_sample_to_report(disq, capsys):
         ("import missing.csv --name x", "missing.csv"),
         ("import pairs.txt --name x --column sentence1", "FIELD=HEADER"),
         ("stats dd", "Did you mean 'd'"),
+        ("probe d --model x --device gpu --background", "no device 'gpu'"),
         ("probe d --model x --limit 0", "1 or more"),
         ("compare 1 x", "no run '1'"),
         ("export dataset d --to out.pdf", ".jsonl or .csv"),

@@ -90,7 +90,7 @@ def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) ->
                 if link is None and (answer.abstains or not answer.can_link or not with_weak):
                     continue
                 side = other_side(probed.event(answer.source).side)
-                same = (pair.id, answer.question, answer.text, side, answer.start)
+                same = (pair.id, answer.question, answer.text.casefold(), side, answer.start)
                 if same not in items:
                     key = f"{pair.id}/{answer.source}/{answer.relation}"
                     keys[key] += 1

@@ -22,12 +22,19 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
     ranked = sorted(shares, key=lambda name: (name == ALL, -(shares[name].value or 0)))
     by_model = "; ".join(f"{name}, {cell_text(Share(shares[name]))}" for name in ranked)
     sentences = [f"Labelled {first}: {by_model}."] if shares else []
+    unresolved = [
+        f"{name}, {share:.1%}"
+        for name in ranked
+        if (share := figures["by_model"][name].labels[UNRESOLVED].value)
+    ]
     tested = [d for d in figures["differences"][first] if d.p is not None]
     for d in (d for d in tested if d.p < LEVEL):
         ahead, behind = (d.first, d.second) if d.estimate.value > 0 else (d.second, d.first)
         sentences.append(f"The share is higher for {ahead} than for {behind} (p {p_words(d.p)}).")
     if tested and len(sentences) == 1:
         sentences.append("No two models differ in that beyond chance.")
+    if unresolved:
+        sentences.append(f"Unresolved, and so not counted as {first}: {'; '.join(unresolved)}.")
     return sentences
 
 

@@ -1,5 +1,8 @@
 """Runs ranked by one figure, with its paired tests and its breakdowns."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import streamlit as st
 
 from disq_core.report.latex import tables_latex
@@ -20,6 +23,8 @@ from pages.components.matrices.navigation import file_name
 from pages.components.matrices.summary import show_provenance
 from pages.components.text import aside, notice, show_tables
 
+_MOST_COLUMNS = 8
+
 
 def show_leaderboard(user: User, runs: list[Run], figures: Figures) -> None:
     with st.sidebar:
@@ -31,7 +36,7 @@ def show_leaderboard(user: User, runs: list[Run], figures: Figures) -> None:
         by = pick("Rank by", "by", titles, default=figures.leader.name)
     board, notes = Leaderboard(figures, labels, by), held_back_notes(figures)
     table = board.table([*comparison_notes(runs), *notes])
-    show_tables(table)
+    show_tables(*_fitted(table))
     if studies and labels is None:
         aside("The raters' labels join this table once there are some.")
     if board.figures.has_value(board.metric):
@@ -55,6 +60,20 @@ def show_leaderboard(user: User, runs: list[Run], figures: Figures) -> None:
         download("CSV tables", name, ".zip", lambda: tables_zip(tables()))
         download("LaTeX tables", name, ".tex", lambda: tables_latex(tables(), name))
     show_provenance(runs)
+
+
+def _fitted(table: Table) -> list[Table]:
+    """In two parts where it would not fit the page. The second repeats the models' names."""
+    if len(table.columns) <= _MOST_COLUMNS:
+        return [table]
+    cut = max(_MOST_COLUMNS - 1, len(table.columns) // 2 + 1)
+    left, right = range(cut), [1, *range(cut, len(table.columns))]
+
+    def part(places: Sequence[int]) -> Table:
+        rows = [[row[place] for place in places] for row in table.rows]
+        return replace(table, columns=[table.columns[place] for place in places], rows=rows)
+
+    return [replace(part(left), note=""), replace(part(right), title="")]
 
 
 def _duels(runs: list[Run], board: Leaderboard) -> None:

@@ -15,6 +15,7 @@ from disq_workflows.access import User
 from disq_workflows.data.datasets import import_corpus
 from disq_workflows.records import PAIRS
 from disq_workflows.runs.importing import import_runs
+from pages.components.forms import Form
 from pages.components.matrices.own_pair import open_pair
 from pages.components.session import announce, go, guard, remembered
 from pages.components.text import notice, shorten, show_tables
@@ -61,7 +62,7 @@ def import_view(user: User) -> None:
             "Name", str(usual or PurePath(unread[0].name).stem)[:100], key=f"name-{batch}"
         )
         forced = st.selectbox("Format", list(FORMATS), None, placeholder="From the content")
-        encoding = encoding_field(f"encoding-{batch}")
+        encoding = encoding_field(Form(f"import-{batch}"))
         skip = st.checkbox("Skip invalid rows")
     if exported:
         _offer_runs(user, name, exported)
@@ -103,17 +104,11 @@ def import_view(user: User) -> None:
     show_tables(_preview(corpus))
 
 
-def encoding_field(key: str) -> str | None:
+def encoding_field(form: Form) -> str | None:
     """None for Unicode."""
-    return st.selectbox(
-        "Encoding",
-        ENCODINGS,
-        None,
-        format_func=lambda name: f"{name} ({ENCODINGS[name]})" if name in ENCODINGS else name,
-        placeholder="Unicode (UTF-8)",
-        accept_new_options=True,
-        key=key,
-    )
+    others = {name: f"{name} ({where})" for name, where in ENCODINGS.items()}
+    titles = {"": "Unicode (UTF-8)"} | others
+    return form.choice("Encoding", titles, accept_new_options=True) or None
 
 
 def _offer_runs(user: User, name: str, exported: list[ExportedRun]) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from disq_core.report.table import counted
 from disq_core.studies.contract import Kind
 from disq_core.studies.forecast import forecast_table
-from disq_core.studies.spec import MAX_RATERS, RUNS_SIZE, StudySettings, StudySpec
+from disq_core.studies.spec import RUNS_SIZE, StudySettings, StudySpec
 from disq_workflows.access import User
 from disq_workflows.records import Study
 from disq_workflows.studies import setup
@@ -42,15 +42,13 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
             size = form.optional_number(
                 f"{unit.capitalize()}s",
                 base.size,
-                min_value=1,
+                step=1,
                 placeholder=str(usual_size or "All"),
             )
         raters = form.field(
             second.number_input,
             f"Raters an {unit}",
             base.raters,
-            min_value=1,
-            max_value=MAX_RATERS,
         )
         with third:
             values = form.options_of(StudySpec, ["seed"], dict(base))
@@ -61,8 +59,10 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
         spec, sound = choose_labels(form, base.changed(**source or {}))
         values |= choose_rules(form, spec)
         check_rules, add_checks = choose_checks(user, form, spec, earlier)
-    with right, guard():
-        spec = spec.changed(size=size or usual_size, raters=raters, **values, **check_rules)
+    with right, st.container(key="preview"), guard():
+        spec = spec.changed(
+            size=usual_size if size is None else size, raters=raters, **values, **check_rules
+        )
         if source and sound:
             _preview_and_open(user, form, name, add_checks(spec))
 

@@ -122,8 +122,8 @@ def choose_checks(
 def _counts(form: Form) -> tuple[int, ...]:
     first, second, _ = st.columns(3)
     return (
-        form.field(first.number_input, "Qualification items", 5, min_value=0),
-        form.field(second.number_input, "Attention items", 0, min_value=0),
+        form.field(first.number_input, "Qualification items", 5),
+        form.field(second.number_input, "Attention items", 0),
     )
 
 
@@ -133,8 +133,7 @@ def _check_rules(form: Form, spec: StudySpec) -> dict[str, Any]:
         mark = form.optional_number(
             "Pass mark, %",
             None if spec.pass_mark is None else round(100 * spec.pass_mark),
-            min_value=0,
-            max_value=100,
+            step=1,
             placeholder="I pass them myself",
             help="Leave it empty to read each rater's round, and pass them yourself.",
         )

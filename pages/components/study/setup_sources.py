@@ -10,7 +10,7 @@ from disq_core.studies.spec import StudySpec
 from disq_workflows.access import User
 from disq_workflows.data.datasets import article_datasets
 from disq_workflows.records import QUESTIONS
-from disq_workflows.runs.listing import list_runs
+from disq_workflows.runs.listing import list_runs, main_runs
 from disq_workflows.studies.questions import asking_studies
 from pages.components.choice import link_to, pick
 from pages.components.forms import Form
@@ -53,10 +53,8 @@ def _run_source(user: User, form: Form, base: StudySpec) -> Source | None:
         notice("No model has answered open questions yet. Start a run on the Data page.")
         return None
     newest = max(runs.values(), key=lambda run: (run.done > 1, run.id))
-    latest = {
-        run.model: n for n, run in reversed(runs.items()) if run.dataset_id == newest.dataset_id
-    }
-    default = [n for n in base.runs if n in runs] if base.runs else list(latest.values())
+    usual = main_runs(run for run in runs.values() if run.dataset_id == newest.dataset_id)
+    default = [n for n in base.runs if n in runs] if base.runs else [run.id for run in usual]
     if gone := [f"run {n}" for n in base.runs if n not in runs]:
         notice(f"The cloned study also drew from {', '.join(gone)}, since deleted.", "warning")
     chosen = form.choices("Runs", {n: run_title(run) for n, run in runs.items()}, default)

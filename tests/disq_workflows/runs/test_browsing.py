@@ -6,11 +6,14 @@ import pytest
 
 from disq_core.errors import DisqError
 from disq_core.probes.relations import RELATIONS
+from disq_core.probes.spec import RunSpec
 from disq_core.results.findings import held_back_notes
-from disq_workflows.jobs.queue import export_run
+from disq_workflows.data.datasets import find_dataset
+from disq_workflows.jobs.queue import export_run, start_run
 from disq_workflows.records import PairFilter
 from disq_workflows.runs.browsing import most_different, probed_pair, search_pairs
 from disq_workflows.runs.figures import run_figures
+from disq_workflows.runs.listing import list_runs, main_runs
 from tests.made_up import answer, probed, read_as, run_summary, store_runs
 
 REASON = "Contingency.Cause.Reason"
@@ -157,3 +160,9 @@ def test_a_run_exports_with_the_documented_keys(owner):
     assert set(keys.split()) <= set(clash["answers"][0])
     assert clash["answers"][0]["flags"] == ["contradiction", "hallucination"]
     assert (weak["answers"][0]["link"], weak["answers"][0]["flags"]) == (False, [])
+
+
+def test_a_trial_does_not_displace_a_models_full_run(owner):
+    (full,) = store_runs(owner, {"m": [probed(name=n, sentence2=f"It ended {n}.") for n in (1, 2)]})
+    start_run(owner, find_dataset(owner, full.dataset), RunSpec(model="m", limit=1))
+    assert [run.id for run in main_runs(list_runs(owner))] == [full.id]

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -212,3 +213,19 @@ def test_an_items_file_keeps_its_places_models_and_columns(owner, sentence, star
     again = {"file": SourceFile("items.csv", out.getvalue().encode())}
     for record in (first, *item_records(owner, study_of(owner, again, "again"))):
         assert (record["start"], record["models"], record["batch"]) == (expected, ["a", "b"], "7")
+
+
+def test_an_answer_is_one_item_in_whichever_capitals_a_model_gave_it(owner):
+    restated = answer("A1", "reason", "B1")
+    copied = replace(restated, text=restated.text.capitalize())
+    runs = store_runs(owner, {"masked": [probed(restated)], "extractive": [probed(copied)]})
+    study = study_of(owner, {"runs": [run.id for run in runs]})
+    (item,) = item_records(owner, study)
+    assert (item["answer"], item["models"]) == ("Play ended", ["masked", "extractive"])
+
+
+def test_the_lead_says_what_share_is_unresolved(owner):
+    study = label_study(owner, 2)
+    Rater(owner, study, "a").label("CC")
+    Rater(owner, study, "b").label("CI")
+    assert any("Unresolved" in line and "50.0%" in line for line in study_report(owner, study).lead)
