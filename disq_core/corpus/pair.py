@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 Range = tuple[int, int]
 """[start, end) in Unicode code points of one sentence."""
-Tense = Literal["past", "past perfect", "present", "present perfect", "future", "modal", "none"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +24,6 @@ class Event:
     ranges: tuple[Range, ...]
     predicate: Range
     depth: int = field(default=0, compare=False)
-    tense: Tense = field(default="none", compare=False)
     episodic: bool = field(default=True, compare=False)
 
 

@@ -60,9 +60,13 @@ class StarredPair:
 
         # A link that was starred at a lower threshold is drawn too.
         weak = build_matrix(self.probed, 0, lambda a: starred(a) and not a.is_link())
-        found = {**link_stripes(self.probed, build_matrix(self.probed), lambda a: "★" * starred(a))}
-        for place, own in link_stripes(self.probed, weak, lambda _: "★").items():
-            found[place] = [*found.get(place, ()), *own]
+        found = {
+            **link_stripes(
+                self.probed, build_matrix(self.probed), lambda a: "★" if starred(a) else ""
+            )
+        }
+        for place, starred_stripes in link_stripes(self.probed, weak, lambda _: "★").items():
+            found[place] = [*found.get(place, ()), *starred_stripes]
         return found
 
 
@@ -77,7 +81,7 @@ def _grid(panel: Panel, stripes: Stripes) -> Iterator[tuple[Event | None, list[S
 
 def _key(stripes: Stripes, box: Callable[[Stripe], str]) -> str:
     """The flags and the shades that are there."""
-    drawn = [stripe for own in stripes.values() for stripe in own]
+    drawn = [stripe for of_cell in stripes.values() for stripe in of_cell]
     marks = [f"{mark} {flag}" for flag, mark in MARKS.items() if any(mark in s.text for s in drawn)]
     shades = [shade for shade in SHADES if any(stripe.shade == shade for stripe in drawn)]
     boxes = " ".join(box(Stripe(shade.name, shade, "")) for shade in shades)
@@ -92,7 +96,7 @@ def examples_html(examples: Sequence[StarredPair], model: str, name: str) -> byt
     def table(panel: Panel, stripes: Stripes) -> str:
         rows = ["<td></td>" + "".join(f"<th>{escape(_head(c))}</th>" for c in panel.columns)]
         for row, cells in _grid(panel, stripes):
-            drawn = "".join(f"<td>{''.join(map(box, own))}</td>" for own in cells)
+            drawn = "".join(f"<td>{''.join(map(box, of_cell))}</td>" for of_cell in cells)
             rows.append(f"<th>{escape(_head(row))}</th>{drawn}")
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         return f'<table class="heatmap"><caption>{panel.title}</caption>{body}</table>'
@@ -114,7 +118,7 @@ def examples_html(examples: Sequence[StarredPair], model: str, name: str) -> byt
 
 
 def _box(stripe: Stripe) -> str:
-    fill, ink = (",".join(map(str, bytes.fromhex(own[1:]))) for own in stripe.shade[1:])
+    fill, ink = (",".join(map(str, bytes.fromhex(colour[1:]))) for colour in stripe.shade[1:])
     return rf"\colorbox[RGB]{{{fill}}}{{\textcolor[RGB]{{{ink}}}{{\strut {latex(stripe.text)}}}}}"
 
 
@@ -122,8 +126,8 @@ def _tabular(panel: Panel, stripes: Stripes, columns: int) -> list[str]:
     def line(cells: Sequence[str]) -> str:
         return " & ".join(cells) + r" \\"
 
-    def stacked(own: Sequence[Stripe]) -> str:
-        return r"\begin{tabular}{@{}l@{}}" + r" \\ ".join(map(_box, own)) + r"\end{tabular}"
+    def stacked(of_cell: Sequence[Stripe]) -> str:
+        return r"\begin{tabular}{@{}l@{}}" + r" \\ ".join(map(_box, of_cell)) + r"\end{tabular}"
 
     def name(event: Event | None) -> str:
         return latex(event.id if event else "no event")

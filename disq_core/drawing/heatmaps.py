@@ -64,16 +64,16 @@ class _Drawing:
     def stripes(self) -> list[dict[str, Any]]:
         """A trace for each shade, so that the legend is the scale."""
         tiles: dict[Any, list[Tile]] = {shade: [] for shade in SHADES}
-        for place, own in self._stripes.items():
+        for place, of_cell in self._stripes.items():
             cell = self.cells[place]
-            height = (cell.height + 1) / len(own)
-            for n, (text, shade, _) in enumerate(own):
+            height = (cell.height + 1) / len(of_cell)
+            for n, (text, shade, _) in enumerate(of_cell):
                 box = cell.x, cell.y + n * height, cell.width, height - 1
                 tiles.setdefault(shade, []).append(Tile(*box, shade.fill, literal(text), shade.ink))
         return [
-            tile_trace(own, literal(shade.name), showlegend=True)
-            for shade, own in tiles.items()
-            if own
+            tile_trace(of_shade, literal(shade.name), showlegend=True)
+            for shade, of_shade in tiles.items()
+            if of_shade
         ]
 
     def outline(self, place: Place, dash: str) -> dict[str, Any]:
@@ -105,15 +105,16 @@ def heatmap(
     if selected and selected[1]:
         outlines.append(drawing.outline((selected[1], selected[0]), "dot"))
     hidden = {"visible": False, "fixedrange": True}
-    key = _key([stripe.text for own in stripes.values() for stripe in own])
+    key = _key([stripe.text for of_cell in stripes.values() for stripe in of_cell])
+    legend = _LEGEND + 16 if key else _LEGEND
     return tile_chart(
         [
             tile_trace(drawing.heads, "events", size=11),
             tile_trace(list(drawing.cells.values()), "cells"),
             *drawing.stripes(),
         ],
-        height=drawing.bottom + _LEGEND + 16 * bool(key),
-        margin={"l": 2, "r": 2, "t": 0, "b": _LEGEND + 16 * bool(key), "pad": 0},
+        height=drawing.bottom + legend,
+        margin={"l": 2, "r": 2, "t": 0, "b": legend, "pad": 0},
         xaxis=hidden | {"range": [-labels, columns]},
         yaxis=hidden | {"range": [drawing.bottom + 2, 0]},
         annotations=drawing.notes,
@@ -128,4 +129,4 @@ def heatmap(
 def _key(texts: Sequence[str]) -> str:
     """Of the flags that are there."""
     used = [f"{mark} {flag}" for flag, mark in MARKS.items() if any(mark in t for t in texts)]
-    return "   ".join(used) + "<br>" * bool(used)
+    return "   ".join(used) + ("<br>" if used else "")

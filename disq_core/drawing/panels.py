@@ -63,7 +63,7 @@ class Panel(NamedTuple):
 
     @property
     def title(self) -> str:
-        turned = ", turned to run from sentence 1" * (self.side == 2)
+        turned = ", turned to run from sentence 1" if self.side == 2 else ""
         return f"Asked about sentence {self.side}{turned}"
 
     def place(self, row: Event | None, column: Event | None) -> Place:
@@ -74,7 +74,10 @@ class Panel(NamedTuple):
 
 def panels(events: Sequence[Event], used: Collection[Place]) -> list[Panel]:
     first, second = ([event for event in events if event.side == side] for side in (1, 2))
-    spare = [[None] * any((event.id, None) in used for event in own) for own in (first, second)]
+    spare = [
+        ([None] if any((event.id, None) in used for event in events) else [])
+        for events in (first, second)
+    ]
     return [Panel(1, first, [*second, *spare[0]]), Panel(2, [*first, *spare[1]], second)]
 
 
@@ -121,7 +124,7 @@ def with_gold(probed: ProbedPair, stripes: Stripes) -> Stripes:
 def difference_stripes(probed: ProbedPair, matrices: Mapping[str, Matrix]) -> Stripes:
     """The links of two matrices with the same events, shaded by who makes them."""
     first, second = matrices
-    made = [{link_name(k.answer): k.answer for k in own.links} for own in matrices.values()]
+    made = [{link_name(k.answer): k.answer for k in matrix.links} for matrix in matrices.values()]
     shades = {
         (True, False): Shade(f"only {first}", "#2068ab", PAPER),
         (False, True): Shade(f"only {second}", "#f1a340", INK),

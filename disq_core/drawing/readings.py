@@ -38,33 +38,33 @@ def reading_sentences(reading: Reading, model: str) -> list[str]:
     """What the model reads, and then what people or the gold say."""
     likeliest = top_relations(reading.chances)
     if (none := reading.chances.get(NONE, 0)) > max(reading.chances[r] for r in likeliest):
-        own = f"{model} reads no relation ({none:.0%})."
+        by_model = f"{model} reads no relation ({none:.0%})."
         if reading.chosen and reading.top != UNDECIDED:
-            own += f" It is scored by its second choice, “{reading.top}”."
+            by_model += f" It is scored by its second choice, “{reading.top}”."
     elif reading.top == UNDECIDED:
-        own = f"{model} is undecided between {some_of(likeliest)}."
+        by_model = f"{model} is undecided between {some_of(likeliest)}."
     else:
         meaning = f"sentence 2 is {RELATIONS[reading.top].phrases[0]} sentence 1"
-        own = f"{model} reads “{reading.top}” ({reading.confidence:.0%}): {meaning}."
+        by_model = f"{model} reads “{reading.top}” ({reading.confidence:.0%}): {meaning}."
     if not reading.chosen:
-        return [own, "No votes or PDTB-3 sense with a direction say whether that is right."]
+        return [by_model, "No votes or PDTB-3 sense with a direction say whether that is right."]
     names = " and ".join(f"“{name.strip('()')}”" for name in reading.chosen)
     votes, most = reading.votes.total(), max(reading.votes.values())
-    each = " each" * (len(reading.chosen) > 1)
+    each = " each" if len(reading.chosen) > 1 else ""
     said = f"People say {names} ({most:,} of {votes:,} votes{each})."
     said = said if votes > 1 else f"The gold is {names}."
     if reading.people == OTHER:
         said += " We have no relation for that, so the model could not be right."
     elif reading.unasked:
         said += " This run never asked about that, so the model could not be right."
-    return [own, said]
+    return [by_model, said]
 
 
 def reading_html(reading: Reading, model: str) -> str:
-    own, said = map(escape, reading_sentences(reading, model))
+    by_model, said = map(escape, reading_sentences(reading, model))
     outcome = reading.outcome
     badge = f'<b class="verdict {outcome}">{VERDICTS[outcome]}</b> ' if outcome else ""
-    return f'<div class="disq-reading"><p>{badge}{own} {said}</p>{_bars(reading)}</div>'
+    return f'<div class="disq-reading"><p>{badge}{by_model} {said}</p>{_bars(reading)}</div>'
 
 
 def chart_rows(reading: Reading) -> list[tuple[str, float | None, float | None]]:
@@ -72,7 +72,7 @@ def chart_rows(reading: Reading) -> list[tuple[str, float | None, float | None]]
     shares = {name: count / reading.votes.total() for name, count in reading.votes.items()}
 
     def weight(name: str) -> tuple[bool, float]:
-        amounts = (own.get(name, 0.0) for own in (reading.chances, shares))
+        amounts = (series.get(name, 0.0) for series in (reading.chances, shares))
         return name in (reading.top, *reading.chosen), max(amounts)
 
     names = sorted({**reading.chances, **shares}, key=weight, reverse=True)[:_ROWS]
@@ -97,5 +97,5 @@ def _bars(reading: Reading) -> str:
         f"{'' if share is None else bar(share, 'people')}</tr>"
         for name, chance, share in chart_rows(reading)
     )
-    people = f"<th>{voters(reading)}</th>" * bool(reading.votes)
+    people = f"<th>{voters(reading)}</th>" if reading.votes else ""
     return f"<table><tr><td></td><th>Model</th>{people}</tr>{rows}</table>"

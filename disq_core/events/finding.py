@@ -13,7 +13,7 @@ from disq_core.events.asserting import predicates
 from disq_core.events.clauses import depth, is_word, lexical_verb
 from disq_core.events.restating import Piece, restate
 from disq_core.events.spelling import spell
-from disq_core.events.tenses import is_episodic, tense
+from disq_core.events.tenses import is_episodic
 from disq_core.events.tidying import Tidied, tidied
 
 if TYPE_CHECKING:
@@ -104,7 +104,6 @@ def _parsed_events(parse: Doc, tidy: Tidied, side: int, limit: int) -> _Side:
             ranges=tuple(map(tidy.original, _ranges(parse, [*clauses[verb], predicate]))),
             predicate=tidy.original((predicate.idx, predicate.idx + len(predicate))),
             depth=depth(verb),
-            tense=tense(verb),
             episodic=is_episodic(verb),
         )
     return _Side(tuple(events.values()), events[next(iter(clauses))].id, len(found[limit:]))

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from disq_core.corpus.pair import Tense
 from disq_core.events.clauses import children, is_finite, verb_group
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
+Tense = Literal["past", "past perfect", "present", "present perfect", "future", "modal", "none"]
 _STATIVE = frozenset(
     """appear base be believe belong concern consider consist contain cost depend exist feel have
     hope include involve know lack like live locate love matter mean need own prefer regard

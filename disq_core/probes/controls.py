@@ -74,15 +74,15 @@ class ControlPool:
 
     def pick(self, pair: Pair, side: int) -> tuple[str, ...]:
         """Stand-ins for sentence `side`. They depend on no model and on no order of the pairs."""
-        pool, own = self._sentences, self._places.get(pair.doc or "", range(0))
-        if not pair.doc or len(pool) - len(own) < _SMALLEST_POOL:
-            pool, own = list(_BUILT_IN), range(0)
+        pool, same_document = self._sentences, self._places.get(pair.doc or "", range(0))
+        if not pair.doc or len(pool) - len(same_document) < _SMALLEST_POOL:
+            pool, same_document = list(_BUILT_IN), range(0)
         picked: list[str] = []
         attempts = count()
         while len(picked) < CONTROLS:
             key = [pair.sentence1, pair.sentence2, side, next(attempts)]
-            place = _hashed(key) % (len(pool) - len(own))
-            sentence = pool[place if place < own.start else place + len(own)]
+            place = _hashed(key) % (len(pool) - len(same_document))
+            sentence = pool[place if place < same_document.start else place + len(same_document)]
             if sentence not in (pair.sentence1, pair.sentence2, *picked):
                 picked.append(sentence)
         return tuple(picked)
@@ -124,7 +124,9 @@ def with_controls(
     ask: Callable[[Sequence[Asked]], Sequence[Reply | Verdict | Refusal]],
 ) -> list[ProbedPair]:
     """`swapped` has, by pair and answer, its question again by the sentence that stands in."""
-    replies = iter(ask_groups(ask, [list(group.values()) for own in swapped for group in own]))
+    replies = iter(
+        ask_groups(ask, [list(group.values()) for of_pair in swapped for group in of_pair])
+    )
 
     def checked(answer: Answer, group: Mapping[str, Asked]) -> Answer:
         controls = tuple(
@@ -136,6 +138,6 @@ def with_controls(
         return replace(answer, controls=controls) if len(controls) == len(group) else answer
 
     return [
-        replace(one, answers=tuple(map(checked, one.answers, own)))
-        for one, own in zip(probed, swapped, strict=True)
+        replace(probed_pair, answers=tuple(map(checked, probed_pair.answers, of_pair)))
+        for probed_pair, of_pair in zip(probed, swapped, strict=True)
     ]

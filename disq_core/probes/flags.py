@@ -55,11 +55,11 @@ class Link:
     @property
     def ceilings(self) -> dict[str, float]:
         """For each flag, the threshold from which it is no longer raised; 0 if it is not now."""
-        own = self.answer.strength
+        strength = self.answer.strength
         return {
-            "symmetric": min(own, self.mirror.strength) if self.mirror else 0.0,
-            "contradiction": min(own, max((c.strength for c in self.conflicts), default=0.0)),
-            "hallucination": own if self.hallucination else 0.0,
+            "symmetric": min(strength, self.mirror.strength) if self.mirror else 0.0,
+            "contradiction": min(strength, max((c.strength for c in self.conflicts), default=0.0)),
+            "hallucination": strength if self.hallucination else 0.0,
         }
 
     @property

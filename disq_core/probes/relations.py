@@ -293,8 +293,8 @@ def voted_relation(sense: str) -> str | None:
 def is_undirected(sense: str) -> bool:
     """Whether it could mean several relations, as Contingency.Cause does."""
     wider = sense.partition("+")[0] + "."
-    within = (own for relation in RELATIONS.values() for own in relation.senses)
-    return not voted_relation(sense) and any(own.startswith(wider) for own in within)
+    within = (claimed for relation in RELATIONS.values() for claimed in relation.senses)
+    return not voted_relation(sense) and any(name.startswith(wider) for name in within)
 
 
 def chosen_relations(names: str | Iterable[str]) -> list[str]:

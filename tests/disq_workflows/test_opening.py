@@ -50,7 +50,7 @@ def test_a_new_version_is_recomputed_once_even_if_that_is_cut_short(
     (run,) = store_runs(owner, {"m": PAIRS})
     before = figures(owner, run)
     spoil(owner)
-    monkeypatch.setattr(opening, "_RETALLIED_AT_ONCE", 1)
+    monkeypatch.setattr(opening, "_BATCH_PAIRS", 1)
     with monkeypatch.context() as newer:
         rescore(
             newer,

@@ -122,16 +122,16 @@ def _shipped() -> Readout:
     return read_readout(SHIPPED)
 
 
-def readout_for(model: Filler, own: Readout | None = None) -> Readout:
+def readout_for(model: Filler, given: Readout | None = None) -> Readout:
     """`own`; else the one that ships, if these are its model's weights; else an unfitted one."""
-    if own is None:
+    if given is None:
         return _shipped() if _shipped().fingerprint == model.fingerprint else Readout()
-    if own.fingerprint != model.fingerprint:
+    if given.fingerprint != model.fingerprint:
         raise DisqError(
-            f"This read-out was fitted on the weights of {own.model}, and those of "
+            f"This read-out was fitted on the weights of {given.model}, and those of "
             f"{model.info.name} differ. Fit one for it with `disq calibrate`."
         )
-    return own
+    return given
 
 
 class RelationRater:

@@ -84,10 +84,10 @@ class ClaimWording:
     def _check_questions(self) -> None:
         """Without these, a model could not tell one question from another."""
         listed = {"event1", "event2"} <= set(_SLOT.findall(self.preamble))
-        for relation, own in self.relations.items():
+        for relation, changes in self.relations.items():
             for name in ("question", "statement"):
                 slots = set(_SLOT.findall(self.template(name, relation)))
-                if "relation" not in slots and name not in own:
+                if "relation" not in slots and name not in changes:
                     raise DisqError(f"The {name} must hold {{relation}}.")
                 if not ({"a", "b"} <= slots or (listed and {"a_side", "b_side"} <= slots)):
                     raise DisqError(
@@ -119,15 +119,17 @@ DEFAULT_CLAIMS = ClaimWording(
 
 def claim_wordings(data: Mapping[str, Any], *, paraphrases: bool) -> tuple[ClaimWording, ...]:
     """The wording that `data` sets, then its paraphrases: its own, else if wanted the built-in."""
-    own = data.get("paraphrases", [])
-    if not isinstance(own, list) or not all(isinstance(entry, Mapping) and entry for entry in own):
+    listed = data.get("paraphrases", [])
+    if not isinstance(listed, list) or not all(
+        isinstance(entry, Mapping) and entry for entry in listed
+    ):
         raise DisqError("paraphrases must be a list of tables, each of which changes the wording.")
-    if len(own) > MAX_PARAPHRASES:
-        raise DisqError(f"There can be at most {MAX_PARAPHRASES} paraphrases, not {len(own)}.")
+    if len(listed) > MAX_PARAPHRASES:
+        raise DisqError(f"There can be at most {MAX_PARAPHRASES} paraphrases, not {len(listed)}.")
     first = DEFAULT_CLAIMS.changed({k: v for k, v in data.items() if k != "paraphrases"})
-    if paraphrases and not own:
-        own = [{"relations": _phrases(number)} for number in (1, 2)]
-    return (first, *map(first.changed, own))
+    if paraphrases and not listed:
+        listed = [{"relations": _phrases(number)} for number in (1, 2)]
+    return (first, *map(first.changed, listed))
 
 
 def _checked(name: str, template: object, where: str = "") -> str:

@@ -28,7 +28,7 @@ from pages.components.text import aside, notice, show_tables
 
 def label_marks(labels: Labelled) -> Callable[[Answer], str]:
     """For a link's stripe."""
-    return lambda answer: " ".join(f"· {one.final}" for one in labels.get(answer, ()))
+    return lambda answer: " ".join(f"· {label.final}" for label in labels.get(answer, ()))
 
 
 def _chosen_cell(matrix: Matrix, flag: str | None) -> Place:
@@ -67,7 +67,9 @@ def _show_matrix(
         show_weak(probed, sorted(weak, key=lambda a: -a.strength), labels, alone=not links)
     with left:
         marks = label_marks(labels)
-        stripes = link_stripes(probed, matrix, lambda a: marks(a) + " ★" * (link_name(a) in stars))
+        stripes = link_stripes(
+            probed, matrix, lambda a: marks(a) + (" ★" if link_name(a) in stars else "")
+        )
         figure = heatmap(probed, stripes, f"Strength for {run.short_model}", selected=place)
         name = f"{run.short_model}-{probed.pair.id}"
         show_figure(figure, "matrix", name, lambda cell: go(cell=cell))

@@ -33,9 +33,9 @@ def show_sentences(probed: ProbedPair) -> None:
         for side, count in enumerate(probed.left_out, 1)
         if count
     }
-    own = list(own_columns(pair.meta).items())
-    brief = [fact for fact in own if len(fact[1]) <= _BRIEF][:_FACTS]
-    more = [fact for fact in own if fact not in brief]
+    columns = list(own_columns(pair.meta).items())
+    brief = [fact for fact in columns if len(fact[1]) <= _BRIEF][:_FACTS]
+    more = [fact for fact in columns if fact not in brief]
     facts = _facts([*brief, *((name, text) for name, text in ours.items() if text)])
     if more:
         title = counted(len(more), "more column")
@@ -90,7 +90,7 @@ def show_weak(probed: ProbedPair, weak: Sequence[Answer], labels: Labelled, *, a
     empty = "No relation: no answer here is above the threshold."
     parts = [tag("p", empty, "disq-text disq-muted")] if alone else []
     if weak:
-        cards = "".join(_card(probed, one, _labels(labels.get(one, ()))) for one in weak)
+        cards = "".join(_card(probed, answer, _labels(labels.get(answer, ()))) for answer in weak)
         parts.append(
             f"<details><summary>{counted(len(weak), 'answer')} under the "
             f"threshold</summary>{cards}</details>"
@@ -99,10 +99,12 @@ def show_weak(probed: ProbedPair, weak: Sequence[Answer], labels: Labelled, *, a
 
 
 def _labels(labels: Sequence[LinkLabel]) -> str:
-    def line(one: LinkLabel) -> str:
-        votes = [f"{count} {label}" for label, count in one.given.most_common()]
-        how = f" ({', '.join(votes + ['adjudicated'] * one.adjudicated)}), in {one.study}"
-        return f'<div class="flag">{tag("b", f"Raters: {one.final}")}{escape(how)}</div>'
+    def line(raters: LinkLabel) -> str:
+        votes = [f"{count} {label}" for label, count in raters.given.most_common()]
+        if raters.adjudicated:
+            votes.append("adjudicated")
+        how = f" ({', '.join(votes)}), in {raters.study}"
+        return f'<div class="flag">{tag("b", f"Raters: {raters.final}")}{escape(how)}</div>'
 
     return "".join(map(line, labels))
 
@@ -123,7 +125,7 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
         marked = marked + "<br>" if answer.text.lower() != span.lower() else ""
         marked += escape(before) + tag("mark", span) + escape(after)
     forwards = probed.forwards(answer)
-    asked = f"asked as “{answer.relation}”: " * (forwards != answer.relation)
+    asked = f"asked as “{answer.relation}”: " if forwards != answer.relation else ""
     strength = f"{answer.strength:.{3 if answer.strength > 0.99 else 2}f}"
     return (
         f'<div class="disq-card"><div class="head"><b>{forwards}</b>'
@@ -141,7 +143,7 @@ def _thought(answer: Answer) -> str:
     if answer.reply and answer.reply.strip(".").lower() != answer.text:
         shown += tag("p", f"It wrote: {answer.reply}", "disq-text disq-muted")
     if answer.thinking:
-        title = "Its thinking" + ", cut at its limit of tokens" * (answer.cut == "thought")
+        title = "Its thinking" + (", cut at its limit of tokens" if answer.cut == "thought" else "")
         text = tag("p", answer.thinking, "disq-text disq-muted")
         shown += f"<details>{tag('summary', title)}{text}</details>"
     return shown
@@ -159,7 +161,7 @@ def show_prompts(probed: ProbedPair) -> None:
     if not probed.answers:
         return
     points = [f"{a.strength:.2f}: {escape(a.question)}{_thought(a)}" for a in probed.answers]
-    thought = ", and its thinking" * any(answer.thinking for answer in probed.answers)
+    thought = ", and its thinking" if any(answer.thinking for answer in probed.answers) else ""
     st.html(
         '<div class="disq-cell"><details>'
         f"<summary>The questions as the model got them{thought}</summary>"

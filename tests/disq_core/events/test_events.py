@@ -235,23 +235,23 @@ def test_the_predicate_is_the_verb_with_the_meaning():
 @pytest.mark.parametrize(
     ("sentence", "facts"),
     [
-        ("She left because he had lied.", [(0, "past", True), (1, "past perfect", True)]),
+        ("She left because he had lied.", [(0, True), (1, True)]),
         (
             "Prices have risen and they will fall.",
-            [(0, "present perfect", True), (0, "future", True)],
+            [(0, True), (0, True)],
         ),
-        ("Play ended and fans left.", [(0, "past", True), (0, "past", True)]),
-        ("Cats eat fish.", [(0, "present", False)]),
-        ("The river is rising.", [(0, "present", True)]),
-        ("He often walked home.", [(0, "past", False)]),
-        ("He did not come.", [(0, "past", False)]),
-        ("The room was cold.", [(0, "past", False)]),
-        ("It may rain.", [(0, "modal", False)]),
-        ("A great day.", [(0, "none", False)]),
+        ("Play ended and fans left.", [(0, True), (0, True)]),
+        ("Cats eat fish.", [(0, False)]),
+        ("The river is rising.", [(0, True)]),
+        ("He often walked home.", [(0, False)]),
+        ("He did not come.", [(0, False)]),
+        ("The room was cold.", [(0, False)]),
+        ("It may rain.", [(0, False)]),
+        ("A great day.", [(0, False)]),
     ],
 )
-def test_an_event_has_its_depth_its_tense_and_whether_it_happens_at_one_time(sentence, facts):
-    assert [(e.depth, e.tense, e.episodic) for e in events_of(sentence)] == facts
+def test_an_event_has_its_depth_and_whether_it_happens_at_one_time(sentence, facts):
+    assert [(e.depth, e.episodic) for e in events_of(sentence)] == facts
 
 
 def test_over_the_limit_the_central_events_stay_and_the_rest_are_counted():
