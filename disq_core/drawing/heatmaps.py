@@ -106,15 +106,15 @@ def heatmap(
         outlines.append(drawing.outline((selected[1], selected[0]), "dot"))
     hidden = {"visible": False, "fixedrange": True}
     key = _key([stripe.text for of_cell in stripes.values() for stripe in of_cell])
-    legend = _LEGEND + 16 if key else _LEGEND
+    below = _LEGEND + 16 if key else _LEGEND
     return tile_chart(
         [
             tile_trace(drawing.heads, "events", size=11),
             tile_trace(list(drawing.cells.values()), "cells"),
             *drawing.stripes(),
         ],
-        height=drawing.bottom + legend,
-        margin={"l": 2, "r": 2, "t": 0, "b": legend, "pad": 0},
+        height=drawing.bottom + below,
+        margin={"l": 2, "r": 2, "t": 0, "b": below, "pad": 0},
         xaxis=hidden | {"range": [-labels, columns]},
         yaxis=hidden | {"range": [drawing.bottom + 2, 0]},
         annotations=drawing.notes,
