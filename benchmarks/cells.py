@@ -12,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -131,17 +132,20 @@ def gum(model: Filler, sample: Sample) -> Figures:
     """The reading that ships was fitted on all these pairs, and its choice of a cell on half."""
     everything = read_pairs(CORPORA / "cells" / "gum.jsonl")
     pairs = sample.of(pair for pair in everything if gold_cells(pair)[0].relation in LINKING)
-    linked, in_gold = [], []
+    linked, in_gold, main_is_gold = [], [], []
     for probed in probe_masked(pairs, RelationRater(model, readout_for(model)), controls=None):
         places = gold_cells(probed.pair)[0].places(probed.events)
         if 0 < 2 * len(places) < len(cell_probabilities(probed)):
             strongest = max(find_links(probed), key=lambda k: k.answer.strength, default=None)
             linked.append(strongest is not None)
-            if strongest:
-                in_gold.append(strongest in links_in(probed, places))
+            in_gold.append(strongest in links_in(probed, places))
+            by_depth = sorted(probed.events, key=lambda event: event.depth)
+            main = tuple(next(e.id for e in by_depth if e.side == side) for side in (1, 2))
+            main_is_gold.append(main in places)
     yield "GUM pairs, less same-situation", f"{len(pairs)}; {len(linked)} offer a choice of cells"
-    yield "  of those, with a link", share(linked)
     yield "  the strongest link is in the gold cell", share(in_gold)
+    yield "  … of those with a link", share(compress(in_gold, linked))
+    yield "  the first main clauses are the gold cell", share(main_is_gold)
 
 
 def discogem(model: Filler, sample: Sample, links_file: Path | None) -> Figures:

@@ -73,6 +73,8 @@ def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdi
         free = old.id not in renamed and heir.id not in renamed.values()
         if free and _likeness(old, heir) >= _LEAST_LIKENESS:
             renamed[old.id] = heir.id
+            # An edit is not parsed, and a masked model's cells depend on these two.
+            new[new.index(heir)] = replace(heir, depth=old.depth, episodic=old.episodic)
     salient = ((renamed[a], renamed[b]) for a, b in pair.salient if {a, b} <= set(renamed))
     return replace(pair, events=tuple(new), salient=tuple(dict.fromkeys(salient)))
 

@@ -38,7 +38,9 @@ def reading_sentences(reading: Reading, model: str) -> list[str]:
     """What the model reads, and then what people or the gold say."""
     likeliest = top_relations(reading.chances)
     if (none := reading.chances.get(NONE, 0)) > max(reading.chances[r] for r in likeliest):
-        by_model = f"{model} reads no relation ({none:.0%})."
+        asked_all = RELATIONS.keys() <= reading.chances.keys()
+        nothing = "no relation" if asked_all else "none of the relations asked"
+        by_model = f"{model} reads {nothing} ({none:.0%})."
         if reading.chosen and reading.top != UNDECIDED:
             by_model += f" It is scored by its second choice, “{reading.top}”."
     elif reading.top == UNDECIDED:

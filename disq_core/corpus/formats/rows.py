@@ -81,7 +81,9 @@ def _pair(cells: Mapping[str, Any], columns: Mapping[str, str]) -> Pair:
     if votes := read_votes(meta):
         meta["votes"] = votes
     sentences = (display(fields["sentence1"]), display(fields["sentence2"]))
-    if gold := read_cells(meta.get("cells"), sentences):
+    header = next((name for name in meta if header_key(name) == "cells"), "cells")
+    if gold := read_cells(meta.get(header), sentences):
+        del meta[header]
         meta["cells"] = gold
     sense, *other_senses = _senses(fields.get("sense"))
     if other_senses:

@@ -64,3 +64,10 @@ def test_a_span_stands_for_the_events_whose_predicate_it_overlaps():
 
 def test_gold_may_name_every_relation_and_none():
     assert (*RELATIONS, NONE) == CELL_RELATIONS
+
+
+def test_the_column_is_found_in_any_case(tmp_path):
+    with (path := tmp_path / "pairs.csv").open("w") as file:
+        row = {"Sentence1": "It rained.", "Sentence2": "We left.", "Cells": [CELL]}
+        write_rows([row], ".csv", file)
+    assert gold_cells(read_pairs(path)[0]) == [((3, 9), (3, 7), "result")]

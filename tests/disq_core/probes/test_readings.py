@@ -7,6 +7,7 @@ import pytest
 
 from disq_core.drawing.readings import reading_html, reading_sentences
 from disq_core.probes.readings import Reading, relation_votes
+from disq_core.probes.relations import RELATIONS
 from disq_core.probes.true_false.probe import TRUE_FALSE
 from tests.judges import REASON, RESULT
 from tests.made_up import answer, probed, read_as
@@ -34,8 +35,10 @@ def test_a_pair_is_right_when_its_top_relation_is_a_most_voted_one(votes, people
 
 
 def test_where_none_wins_the_reading_says_no_relation():
+    of_all = open_reading(probed(*(answer("A1", name, "B1", 0.01) for name in RELATIONS)))
+    assert "m reads no relation" in reading_html(of_all, "m")
     reading = Reading(chances={"example": 0.004, "result": 0.001, "none": 0.995}, votes=Counter())
-    assert "m reads no relation" in (shown := reading_html(reading, "m"))
+    assert "m reads none of the relations asked" in (shown := reading_html(reading, "m"))
     assert "reads “" not in shown
 
 
