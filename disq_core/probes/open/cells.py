@@ -16,15 +16,17 @@ _AFTER, _BEFORE, _RESULT, _REASON = map(_NAMES.index, ("after", "before", "resul
 
 # The chances at which a cell's relation is level with none: of one relation among 16 in one cell
 # among many, and of one order in time out of two.
-_LEAST_CARRIED, _LEAST_ORDERED = 0.14, 0.7
+_LEAST_CARRIED, _LEAST_ORDERED = 0.14, 0.75
 # GUM calls almost any elaboration a detail, which the question does not mean, so it needs more.
 _LOOSE, _LEAST_LOOSE = np.isin(_NAMES, ["detail", "summary"]), 0.4
-# A model reads two sentences less well when they are swapped.
-_BACKWARDS_DOUBT = 1.6
+# A model reads two sentences less well when they are swapped, and often turns a cause round.
+_BACKWARDS_DOUBT = 2.3
 # What a level of depth costs an event as the carrier of the pair's relation, before any fit.
 DEPTH_COST = 1.0
 # How far the pair's reading leans the order of each cell.
 _LEAN = 0.3
+# The log-odds that events happen in the order of their sentences, before any evidence.
+_TOLD_IN_ORDER = 0.5
 # What an order in time loses, in log-odds, where an event is a state or a habit.
 _TIMELESS_COST = 3.0
 
@@ -80,6 +82,7 @@ def cell_logits(
     logits = _against(np.outer(*carrying)[..., None] * chances, least)
     lean = logsumexp(reading[[_AFTER, _RESULT]]) - logsumexp(reading[[_BEFORE, _REASON]])
     later = times[1][None, :] - times[0][:, None] + _LEAN * lean
+    later += -_TOLD_IN_ORDER if pair.backwards else _TOLD_IN_ORDER
     episodic = [[row.episodic and column.episodic for column in sides[1]] for row in sides[0]]
     for relation, odds in ((_AFTER, later), (_BEFORE, -later)):
         ordered = _against(expit(related) * expit(odds), _LEAST_ORDERED)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from disq_core.drawing.readings import reading_html, reading_sentences
+from disq_core.probes.open.reading import open_reading
 from disq_core.probes.readings import Reading, relation_votes
 from disq_core.probes.relations import RELATIONS
 from disq_core.probes.true_false.probe import TRUE_FALSE
