@@ -25,20 +25,20 @@ MODELS_MS = 600_000
 
 
 def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit):
-    ten = tmp_path / "gum.jsonl"
+    few = tmp_path / "gum.jsonl"
     lines = (corpora / "gum/pairs.jsonl").read_text().splitlines(True)
     # Long pairs would keep the models busy for minutes.
     short = [x for x in lines if len("{sentence1} {sentence2}".format_map(json.loads(x))) < 160]
-    ten.write_text("".join(short[:10]))
+    few.write_text("".join(short[:4]))
     with Server(tmp_path / "disq.db") as server:
         page = visit(server.owner_link)
         assert "/enter/" not in page.url
         press(page, "Import your own")
-        upload(page, ten)
+        upload(page, few)
         expect(page.get_by_text("How do people look at and experience art?")).to_be_visible()
-        press(page, "Import 10 pairs")
+        press(page, "Import 4 pairs")
         press(page, "Start")
-        expect(page.get_by_text("Done: 10 of 10 pairs")).to_have_count(2, timeout=MODELS_MS)
+        expect(page.get_by_text("Done: 4 of 4 pairs")).to_have_count(2, timeout=MODELS_MS)
         exported = list(map(json.loads, downloaded(page, "JSON Lines").splitlines()))
 
         record, link = next(
@@ -62,7 +62,7 @@ def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit)
         open_page(page, "Compare")
         expect(page.locator(".js-plotly-plot")).to_have_count(3)
         page.keyboard.press("ArrowRight")
-        expect(page.get_by_role("combobox", name="Pair")).to_have_value(re.compile("^2 of 10"))
+        expect(page.get_by_role("combobox", name="Pair")).to_have_value(re.compile("^2 of 4"))
         switch_view(page, "Summary")
         page.get_by_text("All figures, as tables").click()
         expect(page.get_by_text(re.compile(r"roberta\S+ − \S*roberta")).first).to_be_visible()

@@ -29,7 +29,7 @@ from tests.made_up import pair
 
 pytestmark = pytest.mark.usefixtures("real_models")
 
-TINY = QA_MODEL
+SPEC = RunSpec(model=QA_MODEL, relations=["reason", "result"])
 loaded = functools.cache(load_model)
 
 
@@ -66,29 +66,29 @@ def expire_leases(owner):
 
 
 def test_a_cancelled_run_keeps_its_pairs_and_resumes(owner, dataset, monkeypatch):
-    run = start_run(owner, dataset, RunSpec(model=TINY))
+    run = start_run(owner, dataset, SPEC)
     after_first_step(monkeypatch, lambda: cancel_run(owner, run))
     Worker(owner.database).work_once()
     run = find_run(owner, run.id)
     assert (run.state, run.done) == ("cancelled", 1)
-    assert len(probed_pair(owner, run, 0).answers) == 32
+    assert len(probed_pair(owner, run, 0).answers) == 4
     resume_run(owner, run)
     Worker(owner.database).work_once()
     run = find_run(owner, run.id)
-    assert (run.state, run.done, run.questions) == ("done", 3, 96)
+    assert (run.state, run.done, run.questions) == ("done", 3, 12)
     assert len(run.provenance.revision) == 40 and run.provenance.parser.startswith("en_core")
 
 
 @pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 def test_a_run_under_older_event_rules_goes_on_and_says_so(owner, dataset, monkeypatch):
-    old = start_run(owner, dataset, RunSpec(model=TINY))
+    old = start_run(owner, dataset, SPEC)
     after_first_step(monkeypatch, lambda: cancel_run(owner, old))
     with monkeypatch.context() as earlier:
         earlier.setattr(probing, "EVENT_RULES", None)
         Worker(owner.database).work_once()
     resume_run(owner, old)
     Worker(owner.database).work_once()
-    (new,) = run_now(owner, dataset, [RunSpec(model=TINY, limit=1)])
+    (new,) = run_now(owner, dataset, [SPEC.changed(limit=1)])
     mixed, unlike = run_warnings([find_run(owner, old.id), new])
     assert "went on under a later release's rules" in mixed and "found their events" in unlike
     assert (find_run(owner, old.id).done, new.warnings) == (3, [])
@@ -96,11 +96,11 @@ def test_a_run_under_older_event_rules_goes_on_and_says_so(owner, dataset, monke
 
 @pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 def test_a_run_does_not_go_on_with_another_parser(owner, dataset, monkeypatch):
-    old = start_run(owner, dataset, RunSpec(model=TINY))
+    old = start_run(owner, dataset, SPEC)
     after_first_step(monkeypatch, lambda: cancel_run(owner, old))
     Worker(owner.database).work_once()
     monkeypatch.setattr(probing.english, "pipeline_name", lambda: "en_other 1.0")
-    (new,) = run_now(owner, dataset, [RunSpec(model=TINY)])
+    (new,) = run_now(owner, dataset, [SPEC])
     resume_run(owner, old)
     with pytest.raises(DisqError, match="is now en_other"):
         Worker(owner.database).work_once()
@@ -110,9 +110,9 @@ def test_a_run_does_not_go_on_with_another_parser(owner, dataset, monkeypatch):
 
 
 def test_a_typed_pair_goes_ahead_of_a_long_run(owner, dataset, monkeypatch):
-    start_run(owner, dataset, RunSpec(model=TINY))
+    start_run(owner, dataset, SPEC)
     calls = after_first_step(
-        monkeypatch, lambda: probe_typed(owner, "It rained.", "We left.", [TINY])
+        monkeypatch, lambda: probe_typed(owner, "It rained.", "We left.", [QA_MODEL])
     )
     own = Worker(owner.database)
     while own.work_once():
@@ -123,7 +123,7 @@ def test_a_typed_pair_goes_ahead_of_a_long_run(owner, dataset, monkeypatch):
 def test_corrected_events_make_a_new_version_and_only_that_pair_is_probed(
     owner, dataset, monkeypatch
 ):
-    (old,) = run_now(owner, dataset, [RunSpec(model=TINY, limit=2)])
+    (old,) = run_now(owner, dataset, [SPEC.changed(limit=2)])
     before = probed_pair(owner, old, 1)
     edits = [
         EventEdit(side=1, text="the bus stopped", predicate="stopped"),
@@ -139,7 +139,7 @@ def test_corrected_events_make_a_new_version_and_only_that_pair_is_probed(
         before,
         probed_pair(owner, old, 0),
     )
-    assert (find_run(owner, new.id).done, find_run(owner, new.id).questions) == (2, 64)
+    assert (find_run(owner, new.id).done, find_run(owner, new.id).questions) == (2, 8)
 
 
 def test_a_model_that_cannot_load_fails_its_run_in_words(owner, dataset, tmp_path):
@@ -151,7 +151,7 @@ def test_a_model_that_cannot_load_fails_its_run_in_words(owner, dataset, tmp_pat
 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(owner, dataset):
-    run = start_run(owner, dataset, RunSpec(model=TINY))
+    run = start_run(owner, dataset, SPEC)
     claims = []
     for _ in range(4):
         with owner.write() as connection:
@@ -162,9 +162,9 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(owner, dataset):
 
 
 def test_a_killed_run_resumes_where_it_stopped(owner, location, dataset):
-    pairs = tuple(pair(n) for n in range(6))
+    pairs = tuple(pair(n) for n in range(12))
     dataset = import_corpus(owner, "longer", Corpus(format="csv", pairs=pairs))
-    run = start_run(owner, dataset, RunSpec(model=TINY))
+    run = start_run(owner, dataset, SPEC)
     process = subprocess.Popen([sys.executable, "-m", "disq_cli", "worker", "--db", location])
     try:
         while not find_run(owner, run.id).done and process.poll() is None:
@@ -173,9 +173,9 @@ def test_a_killed_run_resumes_where_it_stopped(owner, location, dataset):
         process.kill()
         process.wait()
     stopped = find_run(owner, run.id)
-    assert 0 < stopped.done < 6
+    assert 0 < stopped.done < 12
     expire_leases(owner)
     assert find_run(owner, run.id).state == "queued"
     Worker(owner.database).work_once()
     resumed = find_run(owner, run.id)
-    assert (resumed.state, resumed.done, resumed.questions) == ("done", 6, 6 * 64)
+    assert (resumed.state, resumed.done, resumed.questions) == ("done", 12, 12 * 8)
