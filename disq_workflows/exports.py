@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, BinaryIO, TextIO
 
-from db.datasets import QUESTIONS, Dataset
+from db.datasets import QUESTIONS, Dataset, count_articles
 from db.runs import Run
 from db.studies import Study
 from disq_core.corpus.records import articles_zip
@@ -15,7 +15,6 @@ from disq_core.files.writing import check_ending
 from disq_workflows.access import User
 from disq_workflows.data.datasets import (
     dataset_material,
-    dataset_stats,
     datasets_by_name,
     find_dataset,
 )
@@ -77,6 +76,11 @@ def _dataset_or_study(user: User, name: str) -> Dataset | Study:
     return find_dataset(user, name)
 
 
+def _has_articles(user: User, dataset: Dataset) -> bool:
+    with user.read() as connection:
+        return count_articles(connection, dataset.id) > 0
+
+
 def _has_questions(user: User, subject: Dataset | Study) -> bool:
     if isinstance(subject, Study):
         return subject.contract.reporting.questions is not None
@@ -107,7 +111,7 @@ EXPORTS = (
         write=_write_articles,
         buttons={".zip": "Articles"},
         file_name="{name}-articles",
-        applies=lambda user, dataset: dataset_stats(user, dataset).articles > 0,
+        applies=_has_articles,
     ),
     Export(word="run", find=find_job, write=_text(export_run), view="run", buttons=_ROWS),
     Export(
