@@ -25,7 +25,7 @@ VIEWS = (
     "/?view=confusion",
     "/?view=slices",
     "/?view=starred",
-    "/compare",
+    "/compare?view=pairs",
     "/compare?view=leaderboard",
     "/compare?view=slices",
     "/label",

@@ -153,15 +153,22 @@ def counterpart(connection: Connection, dataset_id: int, pair: Pair) -> tuple[in
     return (row.position, pair_from(row)) if row else None
 
 
-def moves(source: int, target: int) -> Subquery:
+def moves(source: int, target: int, also: Sequence[str] = ()) -> Subquery:
     """The `old` and the `new` position of each pair that two versions have alike."""
     old, new = pairs.alias(), pairs.alias()
     names = ("key", "sentence1", "sentence2")
     same = [old.c[name] == new.c[name] for name in names] + [
-        cast(old.c[name], Text) == cast(new.c[name], Text) for name in ("events", "salient")
+        cast(old.c[name], Text).is_not_distinct_from(cast(new.c[name], Text))
+        for name in ("events", "salient", *also)
     ]
     query = select(old.c.position.label("old"), new.c.position.label("new"))
     return query.where(old.c.dataset_id == source, new.c.dataset_id == target, *same).subquery()
+
+
+def unchanged(connection: Connection, source: int, target: int) -> list[int]:
+    """The positions at which two versions have the same pair, with the same events and gold."""
+    moved = moves(source, target, also=("sense", "doc", "meta"))
+    return list(connection.scalars(select(moved.c.old).where(moved.c.old == moved.c.new)))
 
 
 def event_from(record: dict[str, Any]) -> Event:

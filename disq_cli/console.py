@@ -4,8 +4,10 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 from tqdm import tqdm
@@ -13,11 +15,13 @@ from tqdm import tqdm
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile, load_files
 from disq_core.report.render import table_text
-from disq_core.report.table import Table
+from disq_core.report.table import Table, cell_text
 from disq_workflows.access import User, local_owner
 from disq_workflows.jobs.registry import JOBS
 from disq_workflows.opening import open_database
 from disq_workflows.records import Run
+
+WIDTH = 100
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,31 @@ def confirm(args: Namespace, loss: str) -> None:
 
 def tables_text(tables: Iterable[Table]) -> str:
     return "\n\n".join(map(table_text, tables))
+
+
+def screen_text(*blocks: str | Table) -> str:
+    """Paragraphs and tables, wrapped to `WIDTH`. Those that are empty are left out."""
+    texts = []
+    for block in blocks:
+        parts = [block] if isinstance(block, str) else map(table_text, _narrowed(block))
+        for part in filter(None, parts):
+            lines = (fill(line, WIDTH, break_on_hyphens=False) for line in part.splitlines())
+            texts.append("\n".join(lines))
+    return "\n\n".join(texts)
+
+
+def _narrowed(table: Table) -> list[Table]:
+    """A wide table goes on in further ones, each of which repeats the column that names a row."""
+    widths = [
+        2 + max([len(title), *(len(cell_text(row[place])) for row in table.rows)])
+        for place, title in enumerate(table.columns)
+    ]
+    fitting = sum(total <= WIDTH + 2 for total in accumulate(widths))
+    names = 1 if table.numeric()[:2] == [True, False] else 0
+    if (fitting := max(fitting, names + 2)) >= len(widths):
+        return [table]
+    left, right = range(fitting), [names, *range(fitting, len(widths))]
+    return [replace(table.only(left), note=""), *_narrowed(replace(table.only(right), title=""))]
 
 
 def mapped_columns(mappings: list[str]) -> dict[str, str]:

@@ -1,4 +1,6 @@
-"""Runs on the same pairs: pair by pair, as a leaderboard, and figure by figure."""
+"""Runs on the same pairs: the verdict and its leaderboard, pair by pair, and figure by figure."""
+
+from collections import Counter
 
 import streamlit as st
 
@@ -13,6 +15,7 @@ from disq_workflows.runs.listing import (
     main_runs,
     run_names,
     run_warnings,
+    unlike_notes,
 )
 from pages.components.choice import link_to, pick, view_switch
 from pages.components.compare.leaderboard import show_leaderboard
@@ -26,9 +29,7 @@ from pages.components.matrices.summary import show_summaries
 from pages.components.session import go, require_user, show_outcome
 from pages.components.text import aside, notice
 
-VIEWS = ("Pairs", "Leaderboard", "Summary", "Slices")
-# With more runs than this, the page opens on the leaderboard.
-SIDE_BY_SIDE = 4
+VIEWS = ("Leaderboard", "Pairs", "Summary", "Slices")
 
 
 def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
@@ -46,8 +47,19 @@ def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
     if len(probes) > 1:
         probe = pick("Probe", "probe", probes, default=home and home[1], resets=resets)
     runs = groups[dataset, probe][::-1]
-    options = {str(run.id): run for run in runs}
-    titles = dict(zip(options, run_names(runs), strict=True))
+    # Those on the dataset's other versions can be added, and are chosen only where they must be.
+    offered = [
+        run
+        for group in groups.values()
+        for run in group[::-1]
+        if (run.newest_dataset, run.probe) == (runs[0].newest_dataset, probe)
+    ]
+    options = {str(run.id): run for run in offered}
+    titles = {
+        str(run.id): name if run in runs else f"{name} on {run.dataset}"
+        for run, name in zip(offered, run_names(offered), strict=True)
+    }
+    runs = runs if len(runs) > 1 else offered
     # A run that is still waiting would leave the others no pair in common.
     begun = [run for run in runs if run.done]
     live = begun if len(begun) > 1 else runs
@@ -100,7 +112,8 @@ def main() -> None:
         # One that stopped before its first pair has nothing to compare.
         if run.done or run.active:
             everything.setdefault((run.dataset_id, run.probe), []).append(run)
-    groups = {key: group for key, group in everything.items() if len(group) > 1}
+    sizes = Counter((run.newest_dataset, run.probe) for runs in everything.values() for run in runs)
+    groups = {k: runs for k, runs in everything.items() if sizes[runs[0].newest_dataset, k[1]] > 1}
     if not groups:
         st.title("Compare models")
         notice("A comparison needs two runs of the same probe on the same dataset.")
@@ -109,17 +122,15 @@ def main() -> None:
         return
     with st.sidebar:
         chosen = choose_runs(groups)
-        drawn = all(PROBES[run.probe].asks_every_cell for run in chosen)
-        side_by_side = drawn and len(chosen) <= SIDE_BY_SIDE
-        view = view_switch(VIEWS, "Pairs" if side_by_side else "Leaderboard")
+        view = view_switch(VIEWS)
     show_outcome()
     for warning in run_warnings(chosen):
         notice(warning, "warning")
     if len(chosen) < 2:
         notice("Choose two or more models on the left.")
         return
-    # The leaderboard has them in its own note.
-    if view != "Leaderboard" and (notes := comparison_notes(chosen)):
+    # On the leaderboard, the verdict says so.
+    if view != "Leaderboard" and (notes := [*unlike_notes(chosen), *comparison_notes(chosen)]):
         aside(" ".join(notes))
     if view == "Pairs":
         show_pairs(user, chosen)

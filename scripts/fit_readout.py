@@ -1,9 +1,12 @@
-"""Makes the read-out that ships: `python -m scripts.fit_readout`, with `DISQ_TEST_DATA` set.
+"""Makes the read-outs that ship: `python -m scripts.fit_readout MODEL...`.
 
-It is fitted on GUM and EventStoryLine, which are CC BY, and never on MATRES or DiscoGeM.
+It reads the corpora from `DISQ_TEST_DATA`. Every model gets the same recipe and settings.
+Each is fitted on GUM and EventStoryLine, which are CC BY, and never on MATRES or DiscoGeM.
 """
 
+import argparse
 from collections.abc import Sequence
+from pathlib import PurePath
 
 import numpy as np
 
@@ -15,7 +18,7 @@ from disq_core.corpus.pair import Event, Pair
 from disq_core.events.finding import find_events
 from disq_core.files.source import load_files
 from disq_core.models.contract import Filler
-from disq_core.models.loading import MASKED_MODEL, load_model
+from disq_core.models.loading import FILLING, load_model
 from disq_core.notebook.asking import read_pairs
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.open.cells import DEPTH_COST, clause_features, event_states
@@ -120,5 +123,13 @@ def fit_shipped(model: Filler) -> Readout:
     return credited(readout, "GUM and EventStoryLine", [*implicit, *explicit, *stories])
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", metavar="MODEL", nargs="+")
+    for name in parser.parse_args().models:
+        readout = fit_shipped(load_model(name, FILLING, device="cpu"))
+        (SHIPPED / f"{PurePath(name).name}.json").write_text(readout.as_json())
+
+
 if __name__ == "__main__":
-    SHIPPED.write_text(fit_shipped(load_model(MASKED_MODEL, device="cpu")).as_json())
+    main()

@@ -2,10 +2,11 @@
 
 from argparse import Namespace
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from disq_cli.console import Bars, Output, one_file, owner, queued, tables_text, warn
+from disq_cli.console import Bars, Output, one_file, owner, queued, screen_text, tables_text, warn
 from disq_cli.options.command import spec_values
 from disq_core.errors import DisqError
 from disq_core.folders import atomic_write
@@ -16,11 +17,19 @@ from disq_core.report.latex import tables_latex
 from disq_core.report.plain import plain
 from disq_core.report.render import table_csv, tables_zip
 from disq_core.report.table import Table, counted, noted
+from disq_core.results.conditions import fit_notes
 from disq_core.results.findings import held_back_notes, run_findings, slice_findings
 from disq_core.results.leaderboard import Leaderboard
 from disq_core.results.records import comparison_record, slices_record, summary_record
 from disq_core.results.slices import usual_metric
-from disq_core.results.tables import metric_table, slice_tables, summary_tables
+from disq_core.results.tables import (
+    main_table,
+    metric_table,
+    slice_tables,
+    summary_tables,
+    with_values,
+    wording_tables,
+)
 from disq_workflows.access import User
 from disq_workflows.data.datasets import find_dataset
 from disq_workflows.jobs.dry_run import run_cost
@@ -42,8 +51,12 @@ from disq_workflows.runs.listing import (
     file_notes,
     find_run,
     list_runs,
+    provenance_text,
+    run_conditions,
     run_warnings,
+    runs_verdict,
     shared_relations,
+    unlike_notes,
 )
 from disq_workflows.studies.reports import human_labels
 
@@ -51,6 +64,7 @@ _RUN_KEYS = (
     "id", "dataset", "model", "probe", "state", "size", "refused", "questions", "seconds",
     "seconds_left", "message", "settings",
 )  # fmt: skip
+_MOST_ROWS = 15
 
 
 def probe(args: Namespace) -> Output:
@@ -68,23 +82,31 @@ def probe(args: Namespace) -> Output:
         return Output(_record(run), queued(run))
     with closing(Bars()) as bars:
         (run,) = run_now(user, dataset, [spec], on_download=bars.download, on_step=bars.run)
-    return _summary(user, run, THRESHOLD)
+    return _summary(user, run, args, THRESHOLD)
 
 
 def summary(args: Namespace) -> Output:
     user = owner(args)
-    return _summary(user, find_run(user, args.run), args.threshold, args.to, args.slice)
+    return _summary(user, find_run(user, args.run), args, args.threshold, args.to, args.slice)
 
 
 def _summary(
-    user: User, run: Run, threshold: float, to: Path | None = None, by: str | None = None
+    user: User,
+    run: Run,
+    args: Namespace,
+    threshold: float,
+    to: Path | None = None,
+    by: str | None = None,
 ) -> Output:
     figures, name = run_figures(user, [run], threshold), run.short_model
     warnings = [*figures.warnings, *run.warnings]
     if run.refused:
         warnings.append(f"The first of those: {first_refusal(user, run)}")
-    warn(warnings)
     tables, findings = summary_tables(figures), run_findings(figures, name)
+    shown = [main_table(figures, figures.leader, [name]), *wording_tables(figures)]
+    if figures.wordings and not run_conditions([run])[name].reads_questions:
+        findings.append("A masked model reads no question, so it answers alike in every wording.")
+        del shown[1:]
     record: dict[str, Any] = _record(run) | {
         "summary": summary_record(figures, name),
         "warnings": warnings,
@@ -96,9 +118,38 @@ def _summary(
         record |= slices_record(sliced)
         tables = [metric_table(sliced, way, metric), *slice_tables(sliced)]
         findings.append(slice_findings(sliced, way, metric))
+        shown = [_main_slices(tables[0])]
     _write(tables, [run], to)
-    text = "\n\n".join([_heading(run), "\n".join(findings), tables_text(tables)])
+    text = screen_text(
+        "\n".join(findings),
+        *map(with_values, tables if args.full else shown),
+        "\n".join(warnings),
+        _heading(run),
+        provenance_text(run) if args.full else _next(f"disq summary {run.id}", run),
+    )
+    warn(warnings if args.json else [])
     return Output(record | {"findings": findings}, text)
+
+
+def _main_slices(table: Table) -> Table:
+    """A slice of one pair tells nothing, and many would fill the screen."""
+    rows = [row for row in table.rows if row[1] != 1][:_MOST_ROWS] or table.rows[:_MOST_ROWS]
+    more = len(table.rows) - len(rows)
+    return replace(
+        table, rows=rows, note=f"--full has {counted(more, 'more row')}." if more else ""
+    )
+
+
+def _next(command: str, *runs: Run) -> str:
+    steps = {
+        f"{command} --full": "every figure, and the method",
+        f"{command} --slice sense": "where the figures are high and low",
+    }
+    if len(runs) == 1:
+        steps[f"disq compare {runs[0].id} OTHER_RUN"] = "which of two models is ahead"
+    steps["disq serve"] = "the pairs and their matrices, in the browser"
+    width = max(map(len, steps))
+    return "\n".join(["Next:", *(f"  {step:{width}}  {gain}" for step, gain in steps.items())])
 
 
 def _heading(run: Run) -> str:
@@ -160,13 +211,15 @@ def compare(args: Namespace) -> Output:
     figures = run_figures(user, runs, args.threshold, match_links=args.match_links)
     labels = human_labels(user, runs, args.study)
     board = Leaderboard(figures, labels, args.by)
-    notes = [*comparison_notes(runs), *held_back_notes(figures)]
+    verdict = runs_verdict(board, runs)
+    notes = [*fit_notes(run_conditions(runs)), *comparison_notes(runs), *held_back_notes(figures)]
     warnings = [*run_warnings(runs), *figures.warnings]
     if args.study is not None and labels is None:
         warnings.append(f"The study {args.study} has no labels for these runs yet.")
-    warn(warnings)
+    warn(warnings if args.json else [])
     named = dict(zip(figures.runs, runs, strict=True))
     record: dict[str, Any] = comparison_record(figures) | {
+        "verdict": plain(verdict),
         "runs": {name: run.id for name, run in named.items()},
         "fitted": {name: run.provenance.readout for name, run in named.items()},
         "ranked_by": board.metric.name,
@@ -174,22 +227,25 @@ def compare(args: Namespace) -> Output:
         "relations": shared_relations(runs),
         "labels": plain(labels),
         "notes": notes,
-        "warnings": warnings,
+        "warnings": [*unlike_notes(runs), *warnings],
     }
-    shown = [board.table(notes), *board.duels()]
+    shown: list[str | Table] = [main_table(board.figures, board.metric, board.ranking)]
     if args.slice is None:
-        _write(board.all_tables(notes), runs, args.to)
-        # The tests grow with the square of the runs. The JSON and the file have them all.
-        tests = board.tests(*(board.figures.compared if len(runs) == 2 else [board.metric]))
-        return Output(record, tables_text([*shown, tests, *board.breakdowns(board.metric)]))
-    metric = figures.metrics.get(args.by) or usual_metric(figures)
-    sliced = run_figures(
-        user, runs, args.threshold, match_links=args.match_links, by=args.slice, slow_too=True
-    )
-    for name, summaries in slice_records(user, runs, sliced).items():
-        record["summaries"][name]["slices"] = summaries
-    (way,) = sliced.slices
-    table = metric_table(sliced, way, metric)
-    _write([table, *slice_tables(sliced)], runs, args.to)
-    text = f"{tables_text([*shown, table])}\n\n{slice_findings(sliced, way, metric)}"
-    return Output(record | slices_record(sliced), text)
+        tables = board.all_tables(notes)
+    else:
+        metric = figures.metrics.get(args.by) or usual_metric(figures)
+        sliced = run_figures(
+            user, runs, args.threshold, match_links=args.match_links, by=args.slice, slow_too=True
+        )
+        for name, summaries in slice_records(user, runs, sliced).items():
+            record["summaries"][name]["slices"] = summaries
+        record |= slices_record(sliced)
+        (way,) = sliced.slices
+        tables = [metric_table(sliced, way, metric), *slice_tables(sliced)]
+        shown = [slice_findings(sliced, way, metric), with_values(_main_slices(tables[0]))]
+    _write(tables, runs, args.to)
+    if args.full:
+        shown += [*map(with_values, tables), *map(provenance_text, runs)]
+    command = " ".join(["disq compare", *(str(run.id) for run in runs)])
+    last = "" if args.full else _next(command, *runs)
+    return Output(record, screen_text(verdict.text, *shown, "\n".join(warnings), last))

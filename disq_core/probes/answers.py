@@ -106,11 +106,15 @@ class ProbedPair:
         return answer.relation if first else RELATIONS[answer.relation].converse
 
     def in_wording(self, number: int) -> "ProbedPair":
-        """With the answers to that wording, as if it were the only one."""
+        """With the answers to that wording, as if it were the only one.
+
+        A masked model's answers are the same in every wording, and are kept once.
+        """
         if not any(answer.paraphrase for answer in self.answers):
-            return self if number == 0 else replace(self, answers=())
+            return self
         answers = (replace(a, paraphrase=0) for a in self.answers if a.paraphrase == number)
-        return replace(self, answers=tuple(answers))
+        control = None if number else self.control_pair
+        return replace(self, answers=tuple(answers), control_pair=control)
 
     def only(self, relations: Collection[str]) -> "ProbedPair":
         answers = tuple(answer for answer in self.answers if answer.relation in relations)

@@ -67,7 +67,7 @@ def cell_probabilities(probed: ProbedPair) -> dict[tuple[str, str], dict[str, fl
     A model that gives one answer a question puts its strength in the cell that it points to. Its
     relations do not share one probability, so `none` is what the strongest leaves.
     """
-    answers = [answer for answer in probed.answers if answer.can_link]
+    answers = [answer for answer in probed.in_wording(0).answers if answer.can_link]
     rated, cells = any(answer.cells for answer in answers), {}
     for source in probed.events:
         asked = [answer for answer in answers if answer.source == source.id]

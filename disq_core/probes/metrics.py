@@ -80,6 +80,8 @@ class Metric:
     measure: Callable[[Totals], Measure] = _measured_elsewhere
     _: KW_ONLY
     shown_as: Literal["number", "share", "count"] = "number"
+    meaning: str = ""
+    """Explains it and its baselines to a newcomer, in whole sentences."""
     lower_is_better: bool = False
     leads: bool = False
     """Runs are ranked by the first of the metrics that lead which has a value."""
@@ -111,6 +113,7 @@ RIGHT_PAIRS = Metric(
     "Pairs read rightly",
     lambda totals: totals.share("right", "judged", empty="no pair has a right answer to go by"),
     shown_as="share",
+    meaning="A pair is read rightly when the model's top relation is one that people chose most.",
     tabled=False,
     group="reading",
 )

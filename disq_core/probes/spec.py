@@ -39,16 +39,23 @@ class RunSpec(ModelSpec):
     readout_file: str | None = option(
         None,
         "A read-out of your own",
-        "for a masked model, the path of a file that `disq calibrate` wrote",
+        "for a masked model, a file that `disq calibrate` wrote, or `none` to turn the fit off",
         flag="readout",
         metavar="FILE",
     )
     readout: str | None = None
     """The name of what that file held when the run was made."""
+    controls: bool = option(
+        True,
+        "Check links against unrelated sentences",
+        "without this check a run is quicker, and cannot tell which links would be made anyway",
+        flag="no-controls",
+    )
     paraphrases: bool = option(
         False,
         "Ask in two more wordings",
-        "also ask in two other wordings, which takes three times as long",
+        "also ask in two other wordings, which takes three times as long; a masked model reads no "
+        "question, and so does no more",
     )
     other_wordings: list[dict[str, Any]] = []
     connective: bool = option(
@@ -79,6 +86,8 @@ class RunSpec(ModelSpec):
         """The other wordings are stored, and exported, as `paraphrases`."""
         settings = {name: value for name, value in super().settings().items() if value is not None}
         del settings["probe"]
+        if self.controls:
+            del settings["controls"]
         settings["paraphrases"] = settings.pop("other_wordings")
         return settings
 

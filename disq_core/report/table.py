@@ -44,6 +44,11 @@ class Table:
         """For each column, whether it holds figures."""
         return [any(_is_figure(row[n]) for row in self.rows) for n in range(len(self.columns))]
 
+    def only(self, places: Sequence[int]) -> "Table":
+        """With just the columns at these places."""
+        rows = [[row[place] for place in places] for row in self.rows]
+        return replace(self, columns=[self.columns[place] for place in places], rows=rows)
+
     def footnote(self) -> str:
         return " ".join(filter(None, [self.note, *self.reasons()]))
 

@@ -11,7 +11,7 @@ from disq_core.probes.metrics import Metric
 from disq_core.probes.outcomes import NAMES, Confusion
 from disq_core.probes.readings import OTHER
 from disq_core.report.charts import EMPTY, literal, looks, parts_chart, ranking_chart
-from disq_core.report.table import counted
+from disq_core.report.table import FEW, counted
 from disq_core.results.figures import Figures
 from disq_core.results.findings import mistake_text
 
@@ -40,15 +40,25 @@ def lead_chart(figures: Figures) -> go.Figure:
     return parts_chart(values, "Share of links", baselines={}, share=True)
 
 
+def sorted_slices(figures: Figures, way: str, metric: Metric) -> list[str]:
+    """From the highest figure down, by the runs' sum. Those with few cases come after the rest."""
+
+    def place(name: str) -> tuple[bool, float]:
+        estimates = figures.slices[way][name].figures[metric.name].values()
+        return min(e.n for e in estimates) < FEW, -sum(e.value or 0 for e in estimates)
+
+    return sorted(figures.slices[way], key=place)
+
+
 def slices_chart(
     figures: Figures, way: str, metric: Metric, *, clickable: bool = False
 ) -> go.Figure:
-    """A click on a row sends its number, from 0."""
+    """A click on a row sends its place among the `sorted_slices`."""
     parts, runs = figures.slices[way], figures.runs
     values = {
         run: {
             f"{name} ({counted(parts[name].pairs, 'pair')})": parts[name].figures[metric.name][run]
-            for name in parts
+            for name in sorted_slices(figures, way, metric)
         }
         for run in runs
     }

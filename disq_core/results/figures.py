@@ -24,6 +24,7 @@ from disq_core.statistics.bootstrap import Floats, holm
 from disq_core.statistics.estimate import Difference, Estimate
 
 CHANCE = "chance"
+_MAIN_METRICS = 4
 Slices = Mapping[str, Mapping[str, Index]]
 """By each way to cut the pairs, the rows of each slice."""
 
@@ -62,8 +63,8 @@ class Figures:
     """One run or several, on the pairs that all of them answered.
 
     `against` tests each run's figures against their baselines and `CHANCE`. `wordings` has the
-    whole again in each wording, where all the runs have more than one, and `wording_means` each
-    run's mean of the leading figure over them.
+    whole again in each wording, where some run has more than one. A run with one keeps its figures
+    there. `wording_means` has each of the others' mean of the leading figure.
     """
 
     probe: Probe
@@ -82,6 +83,10 @@ class Figures:
         return list(self.thresholds)
 
     @property
+    def reworded(self) -> list[str]:
+        return list(self.wording_means)
+
+    @property
     def compared(self) -> list[Metric]:
         """Those that runs can be ranked by."""
         return [metric for metric in self.metrics.values() if metric.compared]
@@ -94,6 +99,11 @@ class Figures:
         """What the runs are ranked by, unless the user says otherwise."""
         leading = [metric for metric in self.metrics.values() if metric.leads]
         return next(filter(self.has_value, leading), leading[-1])
+
+    def main_metrics(self, first: Metric) -> list[Metric]:
+        """`first`, and the next few that have a value, in the probe's order."""
+        others = (m for m in self.compared if m is not first and m.tabled and self.has_value(m))
+        return [first, *others][:_MAIN_METRICS]
 
     def summary(self, run: str) -> Summary:
         figures = {name: runs[run] for name, runs in self.whole.figures.items() if run in runs}
@@ -179,18 +189,20 @@ def measure(
     """The runs are as `on_shared_pairs` gives them. `slow_too` gives the slices every metric."""
     metrics, first = probe.scoring.metrics, next(iter(runs.values()))
     quick = [metric for metric in metrics if slow_too or not metric.slow]
+    counts = {name: run.layout.wordings for name, run in runs.items() if run.layout.wordings > 1}
 
     def on(index: Index, chosen: Sequence[Metric], wording: int = 0) -> _Measured:
         totals = {}
         bootstrap = first.rows.bootstrap_of(index)
         for name, tallies in runs.items():
-            tallies = replace(tallies, wording=wording) if wording else tallies
+            if wording and name in counts:
+                tallies = replace(tallies, wording=wording)
             columns = probe.scoring.columns(tallies, index, thresholds[name])
             totals[name] = Totals(tallies, index, bootstrap, columns)
         return _Measured(totals, chosen)
 
     whole = on(first.everyone, metrics)
-    wordings = min(run.layout.wordings for run in runs.values())
+    wordings = min(counts.values(), default=1)
     reworded = [on(first.everyone, quick, number) for number in range(1, wordings)]
     figures = Figures(
         probe=probe,
@@ -215,7 +227,7 @@ def measure(
     return replace(
         figures,
         wordings=[wording.part() for wording in worded],
-        wording_means={run: whole.mean([w.figures[leader][run] for w in worded]) for run in runs},
+        wording_means={run: whole.mean([w.figures[leader][run] for w in worded]) for run in counts},
     )
 
 

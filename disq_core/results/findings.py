@@ -24,11 +24,11 @@ def run_findings(figures: Figures, run: str) -> list[str]:
     return [text for text in (standing, *_readings(figures, run), _flags(figures, run)) if text]
 
 
-def _value(metric: Metric, estimate: Estimate) -> str:
+def value_text(metric: Metric, estimate: Estimate) -> str:
     return cell_parts(metric.cell(estimate))[0]
 
 
-def _listed(parts: Sequence[str]) -> str:
+def listed(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
@@ -48,18 +48,20 @@ def _standing(figures: Figures, metric: Metric, run: str) -> str:
     sides: dict[str | None, list[str]] = {side: [] for side in (_ABOVE, _LEVEL, _BELOW, None)}
     for test in figures.against[run][metric.name]:
         if baseline := baselines.get(test.second):
-            shown, side = _value(metric, baseline), _side(test)
+            shown, side = value_text(metric, baseline), _side(test)
             if 0 < baseline.n < estimate.n and baseline.value is not None:
                 there = Estimate(value=baseline.value + (test.estimate.value or 0))
-                shown += f" on {counted(baseline.n, 'pair')}, where it gets {_value(metric, there)}"
+                shown += (
+                    f" on {counted(baseline.n, 'pair')}, where it gets {value_text(metric, there)}"
+                )
                 side = side if baseline.n >= FEW else None
             sides[side].append(f"{test.second} ({shown})")
     pairs = counted(figures.whole.pairs, "pair")
     text = f"{metric.title}: {run} gets {cell_text(metric.cell(estimate))}, in a run of {pairs}."
-    if clauses := [f"{side} {_listed(names)}" for side, names in sides.items() if names and side]:
+    if clauses := [f"{side} {listed(names)}" for side, names in sides.items() if names and side]:
         text += f" That is {'; '.join(clauses)}."
     if sides[None]:
-        text += f" It rests on too little to set against {_listed(sides[None])}."
+        text += f" It rests on too little to set against {listed(sides[None])}."
     return text
 
 
@@ -130,8 +132,8 @@ def _flags(figures: Figures, run: str) -> str:
         if rate.value is None:
             return f"It has no link above the threshold {figures.thresholds[run]}, and so no flags."
         (test,) = (test for test in figures.against[run][metric.name] if test.second == CHANCE)
-        text = f"{metric.title.lower()}, {_value(metric, rate)} against {_value(metric, chance)}"
-        rates[text] = _side(test)
+        both = f"{value_text(metric, rate)} against {value_text(metric, chance)}"
+        rates[f"{metric.title.lower()}, {both}"] = _side(test)
     if not rates:
         return ""
     if set(rates.values()) == {None}:
@@ -164,7 +166,7 @@ def _extremes(figures: Figures, way: str, metric: Metric) -> str:
 
     def at(value: float) -> str:
         names = [name for name in large if math.isclose(large[name], value)]
-        return f"{_quoted(names)} ({_value(metric, known[names[0]])})"
+        return f"{_quoted(names)} ({value_text(metric, known[names[0]])})"
 
     lowest, highest = at(min(large.values())), at(max(large.values()))
     text = f"{metric.title} is lowest on {lowest} and highest on {highest}"
@@ -184,12 +186,25 @@ def _extremes(figures: Figures, way: str, metric: Metric) -> str:
 
 def _widest_gap(figures: Figures, way: str, metric: Metric) -> str:
     parts = by_gap(figures.slices[way], metric)
-    name, part = next(iter(parts.items()))
-    if (gap := widest(part, metric)).p is None:
+    if (gap := widest(next(iter(parts.values())), metric)).p is None:
         return f"No slice has {FEW} cases of this figure, too few for a finding."
-    values = part.figures[metric.name]
-    both = ", ".join(f"{run} {_value(metric, values[run])}" for run in (gap.first, gap.second))
-    text = f"{metric.title}: they differ most on “{name}”: {both} (p {p_text(gap.p)})."
+    if not gap.estimate.value:
+        return f"{metric.title}: the runs are level on every slice that has {FEW} cases."
+
+    def described(name: str) -> str:
+        test, values = widest(parts[name], metric), parts[name].figures[metric.name]
+        both = (f"{run} {value_text(metric, values[run])}" for run in (test.first, test.second))
+        return f"“{name}”: {', '.join(both)} (p {p_text(test.p)})"
+
+    def is_as_wide(test: Difference) -> bool:
+        sizes = (abs(found.estimate.value or 0) for found in (test, gap))
+        return test.p is not None and math.isclose(*sizes)
+
+    tied = [name for name, part in parts.items() if is_as_wide(widest(part, metric))]
+    text = (
+        f"{metric.title}: they differ most on {'; and as much on '.join(map(described, tied[:3]))}"
+    )
+    text += f"; and on {counted(len(tied) - 3, 'more slice')}." if len(tied) > 3 else "."
     clear = [
         name
         for name, part in parts.items()

@@ -50,20 +50,25 @@ class StudyFigures:
         )
 
 
+def with_labels(figures: Figures, labels: StudyFigures | None) -> Figures:
+    if labels is None:
+        return figures
+    whole = replace(
+        figures.whole,
+        figures={**figures.whole.figures, **labels.figures},
+        differences={**figures.whole.differences, **labels.differences},
+    )
+    added = {metric.name: metric for metric in (_LABELLED_CORRECT, _CORRECT_LINKS)}
+    return replace(figures, whole=whole, metrics={**figures.metrics, **added})
+
+
 class Leaderboard:
     """Ranked by the metric named `by`, or else by the probe's own choice."""
 
     def __init__(
         self, figures: Figures, labels: StudyFigures | None = None, by: str | None = None
     ) -> None:
-        if labels:
-            whole = replace(
-                figures.whole,
-                figures={**figures.whole.figures, **labels.figures},
-                differences={**figures.whole.differences, **labels.differences},
-            )
-            added = {metric.name: metric for metric in (_LABELLED_CORRECT, _CORRECT_LINKS)}
-            figures = replace(figures, whole=whole, metrics={**figures.metrics, **added})
+        figures = with_labels(figures, labels)
         self.figures, self.labels = figures, labels
         choices = {metric.name: metric for metric in figures.compared}
         if by is not None and by not in choices:
@@ -83,7 +88,7 @@ class Leaderboard:
 
     def _beaten(self, run: str) -> str:
         """The runs that this one is ahead of by more than chance would explain."""
-        tests = self._in_order(self.figures.whole.differences[self.metric.name])
+        tests = self.in_order(self.figures.whole.differences[self.metric.name])
         return ", ".join(
             t.second for t in tests if t.first == run and t.p is not None and t.p < LEVEL
         )
@@ -134,7 +139,7 @@ class Leaderboard:
             rows=[
                 [metric.title, f"{t.first} − {t.second}", metric.cell(t.estimate), p_text(t.p)]
                 for metric in filter(self.figures.has_value, metrics)
-                for t in self._in_order(whole.differences[metric.name])
+                for t in self.in_order(whole.differences[metric.name])
             ],
             note=f"A paired bootstrap over {whole.unit}, on {counted(whole.pairs, 'shared pair')}. "
             "With more than two runs, p is Holm-corrected within each figure.",
@@ -164,7 +169,7 @@ class Leaderboard:
         )
         return [table] if rows else []
 
-    def _in_order(self, tests: Sequence[Difference]) -> list[Difference]:
+    def in_order(self, tests: Sequence[Difference]) -> list[Difference]:
         """Each as the higher-ranked run minus the lower, from the top of the ranking down."""
         place = self.ranking.index
         turned = (t if place(t.first) < place(t.second) else t.turned() for t in tests)
@@ -188,7 +193,7 @@ class Leaderboard:
             [metric.title, name, f"{t.first} − {t.second}", metric.cell(t.estimate), p_text(t.p)]
             for parts in self.figures.slices.values()
             for name, part in parts.items()
-            for t in self._in_order(part.differences.get(metric.name, ()))
+            for t in self.in_order(part.differences.get(metric.name, ()))
             if t.p is not None
         ]
         table = Table(

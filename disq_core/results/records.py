@@ -45,7 +45,7 @@ def wording_spread(figures: Figures, run: str) -> dict[str, Any] | None:
     """The leading figure in each wording. All the other figures are the first wording's."""
     scores = [part.figures[figures.leader.name][run] for part in figures.wordings]
     values = [score.value for score in scores if score.value is not None]
-    if len(values) < 2:
+    if len(values) < 2 or run not in figures.reworded:
         return None
     return {
         "scores": scores,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from disq_core.probes.metrics import RIGHT_PAIRS, Metric
 from disq_core.probes.outcomes import NAMES, Confusion
-from disq_core.report.table import FEW, LEVEL, Cell, Table, counted, p_text, resampled
+from disq_core.report.table import FEW, LEVEL, Cell, Table, cell_parts, counted, p_text, resampled
 from disq_core.results.figures import Figures, Part
 from disq_core.results.records import wording_spread
 from disq_core.statistics.estimate import Difference
@@ -29,6 +29,33 @@ def _cells(figures: Figures, part: Part, run: str, metrics: Sequence[Metric]) ->
 def method_note(figures: Figures) -> str:
     note = figures.probe.scoring.note(figures.summary(figures.runs[0]))
     return f"{resampled(figures.whole.unit)} {note}".strip()
+
+
+def main_table(figures: Figures, metric: Metric, runs: Sequence[str]) -> Table:
+    """The few figures that matter: `metric` with its interval and baselines, and the next few."""
+    _, *others = figures.main_metrics(metric)
+    values, rows = figures.whole.figures, list[list[Cell]]()
+    for run in runs:
+        rest = (cell_parts(other.cell(values[other.name].get(run)))[0] for other in others)
+        rows.append([run, metric.cell(values[metric.name].get(run)), *rest])
+    for title, baseline in figures.baselines(metric, runs[0]).items():
+        rows.append([f"({title})", metric.cell(baseline), *("" for _ in others)])
+    return Table(
+        key="main",
+        columns=["Model", metric.title, *(other.title for other in others)],
+        rows=rows,
+        note=f"{metric.meaning} Brackets hold 95% intervals.".strip(),
+    )
+
+
+def with_values(table: Table) -> Table:
+    """For a reader: without the columns that hold no value."""
+    kept = [
+        place
+        for place in range(len(table.columns))
+        if any(cell_parts(row[place])[0] not in ("", "undefined") for row in table.rows)
+    ]
+    return table.only(kept)
 
 
 def summary_table(figures: Figures) -> Table:
@@ -70,16 +97,16 @@ def slice_tables(figures: Figures) -> list[Table]:
 
 def wording_tables(figures: Figures) -> list[Table]:
     """One table, or none where there is one wording."""
-    spreads = [wording_spread(figures, run) for run in figures.runs]
-    columns = [[*spread["scores"], spread["mean"]] for spread in spreads if spread]
-    if len(columns) < len(spreads):
+    spreads = {run: spread for run in figures.runs if (spread := wording_spread(figures, run))}
+    columns = [[*spread["scores"], spread["mean"]] for spread in spreads.values()]
+    if not columns:
         return []
     metric = figures.leader
     names = ["Main", *(f"Paraphrase {n}" for n in range(1, len(figures.wordings))), "Mean"]
     table = Table(
         key="paraphrases",
         title=f"{metric.title}, by wording",
-        columns=["Wording", *figures.runs],
+        columns=["Wording", *spreads],
         rows=[[name, *map(metric.cell, row)] for name, *row in zip(names, *columns, strict=True)],
         note="All other figures are the main wording's.",
     )
@@ -104,8 +131,8 @@ def metric_table(figures: Figures, way: str, metric: Metric) -> Table:
     elif len(runs) == 2:
         heads, note = [*runs, " − ".join(runs), "p"], "p is from a paired bootstrap."
     else:
-        heads = [*(f"({number}) {run}" for number, run in enumerate(runs, 1)), "Higher than"]
-        note = f"“1 > 2” says that model (1) has a higher figure than model (2), at p < {LEVEL}."
+        heads = [*runs, "Clearly highest"]
+        note = f"A model is clearly highest where it is above each other one at p < {LEVEL}."
     return Table(
         key=f"{metric.name}-by-{way}".replace("_", "-"),
         title=f"{metric.title}, by {way}" + (f": {runs[0]}" if len(runs) == 1 else ""),
@@ -140,13 +167,12 @@ def _tests(part: Part, metric: Metric, runs: Sequence[str]) -> list[Cell]:
         return [shown(part.unusual.get(metric.name))]
     if len(runs) == 2:
         return [metric.cell(tests[0].estimate), shown(tests[0].p)]
-    below: dict[int, list[int]] = {}
-    for test in tests:
-        if test.p is not None and test.p < LEVEL and test.estimate.value:
-            order = [runs.index(test.first) + 1, runs.index(test.second) + 1]
-            higher, lower = order if test.estimate.value > 0 else order[::-1]
-            below.setdefault(higher, []).append(lower)
-    return ["; ".join(f"{n} > {', '.join(map(str, sorted(below[n])))}" for n in sorted(below))]
+    higher = [
+        test.first if (test.estimate.value or 0) > 0 else test.second
+        for test in tests
+        if test.p is not None and test.p < LEVEL
+    ]
+    return [next((run for run in runs if higher.count(run) == len(runs) - 1), "")]
 
 
 def confusion_table(counts: Confusion, model: str) -> Table:

@@ -101,7 +101,7 @@ def run_cost(user: User, dataset: Dataset, spec: RunSpec, sample: int = SAMPLE) 
         prompt_tokens=round(scale * count_tokens([text for *_, text in unanswered])),
         completion_tokens=round(scale * written),
         guessed=bool(spec.endpoint),
-        controls=probe.asks_every_cell and bool(unanswered),
+        controls=probe.asks_every_cell and spec.controls and bool(unanswered),
         may_think=not knows_thought and family in ("causal", "served"),
     )
 

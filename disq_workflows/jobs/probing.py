@@ -80,7 +80,7 @@ class ProbingJob(Job):
     @staticmethod
     def describe(run: Run) -> str:
         probe = PROBES[run.probe]
-        options = describe_options(run.spec, [*probe.options, "endpoint"])
+        options = describe_options(run.spec, [*probe.options, "paraphrases", "endpoint"])
         return ", ".join([probe.title.lower(), *options])
 
     @staticmethod

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 from sqlalchemy import Connection
 
-from db import results
+from db import datasets, results
 from db.results import PairFilter
 from db.runs import Run
 from disq_core.probes.answers import ProbedPair
@@ -110,7 +110,7 @@ def most_different(
 
     `outcomes` keeps the pairs on which each run, by its id, is right or wrong; `part` a slice.
     """
-    check_comparable(runs)
+    check_comparable(runs, across_versions=True)
     with user.read() as connection:
 
         def count() -> dict[int, int]:
@@ -119,6 +119,8 @@ def most_different(
 
         disputed = FIGURES.of_runs(connection, runs, "disputed", count)
         kept = [_in_part(connection, runs, *part)] if part else []
+        for dataset_id in {run.dataset_id for run in runs} - {runs[0].dataset_id}:
+            kept.append(np.array(datasets.unchanged(connection, runs[0].dataset_id, dataset_id)))
         all_tallies = shared_tallies(connection, runs).values() if outcomes else ()
         for run, tallies in zip(runs, all_tallies, strict=False):
             if outcomes and run.id in outcomes:

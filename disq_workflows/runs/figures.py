@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 
+import numpy as np
 from sqlalchemy import Connection
 
 from db import datasets, results
@@ -64,7 +65,7 @@ def run_figures(
     slow_too: bool = False,
 ) -> Figures:
     """Of one run, or of several on their shared pairs. `by` is a way to slice them."""
-    check_comparable(runs)
+    check_comparable(runs, across_versions=True)
     with user.read() as connection:
 
         def compute() -> Figures:
@@ -99,6 +100,10 @@ def shared_tallies(connection: Connection, runs: list[Run]) -> dict[str, Tallies
     """By the runs' names, on the pairs and the relations that they share."""
     named, shared = zip(run_names(runs), runs, strict=True), shared_relations(runs)
     tallies = {name: _tallies_on(connection, run, shared) for name, run in named}
+    name, first = next(iter(tallies.items()))
+    for dataset_id in {run.dataset_id for run in runs} - {runs[0].dataset_id}:
+        kept = datasets.unchanged(connection, runs[0].dataset_id, dataset_id)
+        tallies[name] = first = first.only(np.flatnonzero(np.isin(first.rows.positions, kept)))
     unlike = any(run.spec.relations != shared for run in runs)
     return on_shared_pairs(tallies, unlike_relations=unlike)
 

@@ -2,27 +2,22 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import combinations
 
 from db import runs
 from db.runs import PROBING, Run
 from disq_core.errors import DisqError
 from disq_core.probes.registry import PROBES
-from disq_core.probes.spec import RunSpec
 from disq_core.report.table import counted
-from disq_core.spec import describe_options, options_of
+from disq_core.results.conditions import ASKING_OPTIONS, Conditions, fit_notes, unlike
+from disq_core.results.findings import listed
+from disq_core.results.leaderboard import Leaderboard
+from disq_core.results.verdict import ComparisonVerdict, verdict
+from disq_core.spec import describe_options
 from disq_workflows.access import User
 from disq_workflows.jobs.queue import find_job
 from disq_workflows.jobs.registry import JOBS
-
-# Any other option of a run changes what its model is asked, and so is a condition of a comparison.
-_NO_CONDITIONS = {
-    *("limit", "endpoint", "device", "dtype", "fresh", "seed"),
-    *("relations", "readout_file", "paraphrases"),
-}
-_CONDITIONS = {
-    name: field.title for name, field in options_of(RunSpec).items() if name not in _NO_CONDITIONS
-}
 
 
 def list_runs(user: User, job: str | None = PROBING) -> list[Run]:
@@ -59,12 +54,14 @@ def run_names(chosen: list[Run]) -> list[str]:
     ]
 
 
-def check_comparable(chosen: list[Run]) -> None:
+def check_comparable(chosen: list[Run], *, across_versions: bool = False) -> None:
     if len({run.id for run in chosen}) < len(chosen):
         raise DisqError("The same run is named twice.")
-    if len({run.dataset_id for run in chosen}) > 1:
+    if len({run.newest_dataset if across_versions else run.dataset_id for run in chosen}) > 1:
         where = ", ".join(f"run {run.id} on {run.dataset}" for run in chosen)
-        raise DisqError(f"These runs share no pairs: {where}. Choose runs on one dataset.")
+        raise DisqError(
+            f"These runs are on different datasets: {where}. Choose runs on one dataset."
+        )
     if len({run.probe for run in chosen}) > 1:
         which = ", ".join(f"run {run.id} is {run.probe}" for run in chosen)
         raise DisqError(f"These runs asked different questions: {which}. Choose one probe.")
@@ -77,49 +74,48 @@ def shared_relations(chosen: list[Run]) -> list[str]:
     return [name for name in first if all(name in other for other in others)]
 
 
+def run_conditions(chosen: list[Run]) -> dict[str, Conditions]:
+    """By the runs' names."""
+    named = zip(run_names(chosen), chosen, strict=True)
+    return {name: Conditions(run.spec, run.provenance) for name, run in named}
+
+
+def runs_verdict(board: Leaderboard, chosen: list[Run]) -> ComparisonVerdict:
+    """With what only stored runs have to add, such as that one is unfinished."""
+    found = verdict(board, run_conditions(chosen))
+    return replace(found, notes=[*found.notes, *comparison_notes(chosen)])
+
+
 def comparison_notes(chosen: list[Run]) -> list[str]:
-    """Which runs have a fitted read-out, and which relations count if some runs asked more."""
-    shared, named = shared_relations(chosen), dict(zip(run_names(chosen), chosen, strict=True))
+    """What counts, where that is not all that the runs are to answer."""
+    shared = shared_relations(chosen)
     notes = [
-        f"{name} has a read-out fitted on {readout}."
-        for name, run in named.items()
-        if (readout := run.provenance.readout)
+        f"{name} is unfinished: {run.done:,} of {run.size:,} pairs."
+        for name, run in zip(run_names(chosen), chosen, strict=True)
+        if run.done < run.size
     ]
-    if 0 < len(notes) < len(chosen):
-        notes.append("The other runs have no fitted read-out.")
+    if len(versions := sorted({run.dataset for run in chosen})) > 1:
+        notes.append(f"Only the pairs that are unchanged between {listed(versions)} count.")
     if any(len(shared_relations([run])) > len(shared) for run in chosen):
         notes.append(f"Only the relations that all the runs asked count: {', '.join(shared)}.")
     return notes
 
 
 def run_warnings(chosen: list[Run]) -> list[str]:
-    """Each run's own, and what else than the model differs between them."""
-    warnings = [warning for run in chosen for warning in run.warnings]
-    wordings = [run.spec.wording for run in chosen]
-    unlike = [
-        f"“{title}”"
-        for name, title in _CONDITIONS.items()
-        if any(getattr(run.spec, name) != getattr(chosen[0].spec, name) for run in chosen)
-    ]
-    if any(a[key] != b[key] for a, b in combinations(wordings, 2) for key in a.keys() & b):
-        unlike.insert(0, "the wording")
-    if len({run.provenance.event_rules for run in chosen if run.provenance}) > 1:
-        unlike.append("the rules that found their events, which changed between releases")
-    if len({run.provenance.parser for run in chosen if run.provenance} - {""}) > 1:
-        unlike.append("the parser that found their events")
-    if unlike:
-        warnings.append(f"These runs differ in more than their model: {', '.join(unlike)}.")
-    return list(dict.fromkeys(warnings))
+    return list(dict.fromkeys(warning for run in chosen for warning in run.warnings))
+
+
+def unlike_notes(chosen: list[Run]) -> list[str]:
+    """Where no verdict says so: one sentence on what else than the model differs, or none."""
+    couples = combinations(run_conditions(chosen).values(), 2)
+    causes = list(dict.fromkeys(cause for couple in couples for cause in unlike(*couple)))
+    return [f"These runs differ in more than their model: {listed(causes)}."] if causes else []
 
 
 def file_notes(chosen: list[Run]) -> list[str]:
     """What a page says around the runs' tables, and a file of them must say itself."""
-    unfinished = [
-        f"{name} is unfinished: {run.done:,} of {run.size:,} pairs."
-        for name, run in zip(run_names(chosen), chosen, strict=True)
-        if run.done < run.size
-    ]
-    return [*unfinished, *comparison_notes(chosen), *run_warnings(chosen)]
+    fits = fit_notes(run_conditions(chosen))
+    return [*comparison_notes(chosen), *fits, *unlike_notes(chosen), *run_warnings(chosen)]
 
 
 def provenance_text(run: Run) -> str:
@@ -143,7 +139,8 @@ def provenance_text(run: Run) -> str:
     if PROBES[run.probe].asks_every_cell:
         facts.append(counted(len(spec.relations), "relation"))
     if origin.readout:
-        facts.append(f"read-out fitted on {origin.readout}")
-    stated = ("request", "thinking_tokens", "event_limit")
-    facts += describe_options(spec, ["paraphrases", *(n for n in _CONDITIONS if n not in stated)])
+        source, _, checksum = origin.readout.removesuffix(")").rpartition(" (")
+        facts.append(f"a read-out that was fitted on {source}, whose checksum is {checksum}")
+    unstated = (name for name in ASKING_OPTIONS if name not in ("request", "thinking_tokens"))
+    facts += describe_options(spec, ["paraphrases", *unstated])
     return f"Run {run.id}: {'; '.join(facts)}; seed {spec.seed}; DISQ Studio {origin.version}."

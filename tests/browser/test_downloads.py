@@ -22,7 +22,7 @@ VIEWS = [
     "/?run=1",
     *(f"/?run=1&view={view}" for view in ("summary", "confusion", "slices", "starred")),
     "/?run=3&view=summary",
-    "/compare?runs=1-2",
+    "/compare?runs=1-2&view=pairs",
     *(f"/compare?runs=1-2&view={view}" for view in ("leaderboard", "summary", "slices")),
     "/compare?runs=3-4&view=leaderboard",
     "/data?view=datasets&dataset=1",

@@ -60,6 +60,8 @@ def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit)
         cell_url = page.url
 
         open_page(page, "Compare")
+        expect(page.locator(".disq-findings")).to_contain_text("too few cases in 4 pairs")
+        switch_view(page, "Pairs")
         expect(page.locator(".js-plotly-plot")).to_have_count(3)
         page.keyboard.press("ArrowRight")
         expect(page.get_by_role("combobox", name="Pair")).to_have_value(re.compile("^2 of 4"))

@@ -9,7 +9,15 @@ from playwright.sync_api import expect
 from disq_cli.main import main
 from disq_core.models.loading import MASKED_MODEL, QA_MODEL
 from disq_core.probes.relations import voted_relation
-from tests.browser.actions import choose, click_cell, downloaded, press, switch_view, type_into
+from tests.browser.actions import (
+    choose,
+    click_cell,
+    downloaded,
+    press,
+    switch_view,
+    type_into,
+    unfold,
+)
 from tests.servers import Server
 from tests.tex import compiled
 
@@ -65,7 +73,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         worst = re.search("lowest on “(.*?)”", finding.inner_text())[1]
         assert right[worst] == min(right.values())
         expect(finding).to_contain_text(f"” ({right[worst] / A_GENRE:.1%}) and highest")
-        click_cell(page, sorted(right).index(worst), "rows")
+        click_cell(page, sorted(sorted(right), key=right.get, reverse=True).index(worst), "rows")
         expect(listed).to_have_value(re.compile(f"^1 of {A_GENRE} "))
         expect(page.locator(".disq-facts")).to_contain_text(f"genre: {worst}")
         choose(page, "Reading", re.compile("^Wrong"))
@@ -97,6 +105,8 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         assert len(re.findall(reads, text)) == 2 and "Note 1" in text and "Note 2" in text
 
         page.goto(f"{server.url}/compare?view=leaderboard")
+        expect(finding).to_contain_text("differ in fit, which may be the cause")
+        unfold(page, "the tests behind the verdict")
         duel = Counter((first[name][1], second[name][1]) for name in second)
         assert duel[0, 1] != duel[1, 0] > 0
         cells = page.locator(".disq-table", has_text="Who is right").locator("tbody td.figure")

@@ -31,7 +31,7 @@ VIEWS = [
     "/compare?runs=1-2&view=slices",
     "/?run=3",
     "/?run=3&view=summary",
-    "/compare?runs=1-2",
+    "/compare?runs=1-2&view=pairs",
     "/compare?runs=1-2&view=leaderboard",
     "/compare?runs=3-4&view=leaderboard",
     "/data?view=datasets",

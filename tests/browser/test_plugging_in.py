@@ -73,7 +73,7 @@ def test_a_toy_probe(disq, server, served, visit, tmp_path):
     assert [record["answers"][0]["answer"] for record in records] == ["no"] * 3
 
     open_page(page, "Compare")
-    expect(page.get_by_role("row", name=re.compile(r"^1\s*agreeable\s*100\.0%"))).to_be_visible()
+    expect(page.get_by_role("row", name=re.compile(r"^agreeable\s*100\.0%"))).to_be_visible()
     board = disq("compare", 2, 1)
     assert board["ranking"] == ["agreeable", "doubter"]
     assert board["differences"]["in_order"][0]["estimate"]["value"] == -1

@@ -33,10 +33,14 @@ def test_two_models_are_scored_ranked_and_asked_for_a_whole_matrix(tmp_path, vis
         )
 
         open_page(page, "Compare")
+        expect(page.locator(".disq-findings")).to_contain_text(
+            "reader from agreeable (1.000 against"
+        )
         rows = page.locator(".disq-table").first.locator("tbody tr")
-        expect(rows).to_have_text([re.compile(r"^1reader1\.000"), re.compile(r"^2agreeable0\.000")])
+        starts = ("reader1.000", "agreeable0.000", "(a text-blind model)0.333", "(a coin)0.125")
+        expect(rows).to_contain_text(starts)
         expect(page.get_by_text("agreeable says yes to every question")).to_be_visible()
-        expect(page.locator(".js-plotly-plot")).to_have_count(2)
+        expect(page.locator(".js-plotly-plot")).to_have_count(1)
         assert "1,reader,1.0" in downloaded(page, "Leaderboard as CSV")
         choose(page, "Rank by", "Yes-rate")
         expect(rows.first).to_contain_text("agreeable100.0%")

@@ -29,7 +29,8 @@ def test_served_models_are_scored_compared_exported_and_deleted(disq, pairs, ser
     assert "says yes to every question" in yes["warnings"][0]
     board = disq("compare", 1, 2, "--to", "board.csv")
     assert board["ranking"] == ["reader", "agreeable"]
-    assert "differ in more than their model: “Sentences of wider context" in board["warnings"][0]
+    assert "more than their model: the option “Sentences of wider context" in board["warnings"][0]
+    assert "too few cases in 2 pairs to tell reader from agreeable" in board["verdict"]["sentence"]
     assert Path("board.csv").read_text().index("reader") < Path("board.csv").read_text().index(
         "agree"
     )

@@ -108,6 +108,9 @@ METRICS = (
         "Agreement with a person",
         lambda totals: totals.share("agreement", "voted", empty=_UNVOTED),
         shown_as="share",
+        meaning="Agreement with a person is how often the model's top relation for a pair is the "
+        "one that a person chose. The commonest relation is the best single answer to give to "
+        "every pair, and the panel is the choice of a pair's other voters.",
         leads=True,
         baselines={
             "the commonest relation": "commonest",
@@ -120,7 +123,14 @@ METRICS = (
     _yardstick("two_people", "… of another person", partial(_among_people, "two_people")),
     _yardstick("panel", "… of the panel", partial(_among_people, "panel")),
     Metric(
-        "mean_auc", "Mean AUC", _mean_auc, baselines={"guessing": 0.5}, slow=True, group="reading"
+        "mean_auc",
+        "Mean AUC",
+        _mean_auc,
+        meaning="Mean AUC is how often a relation gets more belief on a pair that people gave it "
+        "than on another pair. Guessing gets 0.5.",
+        baselines={"guessing": 0.5},
+        slow=True,
+        group="reading",
     ),
 )
 

@@ -1,6 +1,7 @@
 """The open probe: a question for each event and relation, answered from the other sentence."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,16 +16,26 @@ from disq_core.probes.matrix import of_relation
 from disq_core.probes.open.asking import probe_pairs
 from disq_core.probes.open.masked_asking import probe_masked
 from disq_core.probes.open.reading import open_reading
-from disq_core.probes.open.readout import RelationRater, read_readout, readout_for
+from disq_core.probes.open.readout import (
+    NO_READOUT,
+    Readout,
+    RelationRater,
+    read_readout,
+    readout_for,
+)
 from disq_core.probes.open.scoring import SCORING
-from disq_core.probes.open.wording import Wording
+from disq_core.probes.open.wording import PARAPHRASES, Wording
 from disq_core.probes.spec import RunSpec
 from disq_core.report.table import Cell, Table
 
 
 def _complete(spec: RunSpec) -> RunSpec:
     written: dict[str, Any] = {"wording": Wording.from_dict(spec.wording).of(spec.relations)}
-    if spec.readout_file:
+    if spec.paraphrases and not spec.other_wordings:
+        written["other_wordings"] = [wording.of(spec.relations) for wording in PARAPHRASES]
+    if spec.readout_file == NO_READOUT:
+        written["readout"] = NO_READOUT
+    elif spec.readout_file:
         path = Path(spec.readout_file).expanduser().resolve()
         written |= {"readout_file": str(path), "readout": read_readout(path).name}
     return spec.model_copy(update=written)
@@ -33,9 +44,11 @@ def _complete(spec: RunSpec) -> RunSpec:
 def _equip(spec: RunSpec, model: Any) -> Any:
     """A model that fills gaps rates relations through a read-out."""
     if not hasattr(model, "fill"):
-        if spec.readout_file:
+        if spec.readout_file and spec.readout_file != NO_READOUT:
             raise DisqError(f"A read-out is for a masked model, such as {MASKED_MODEL}.")
         return model
+    if spec.readout_file == NO_READOUT:
+        return RelationRater(model, Readout())
     given = read_readout(Path(spec.readout_file)) if spec.readout_file else None
     if given and given.name != spec.readout:
         raise DisqError(
@@ -45,23 +58,36 @@ def _equip(spec: RunSpec, model: Any) -> Any:
 
 
 def _asker(spec: RunSpec, all_pairs: AllPairs, whole_matrix: bool) -> Ask:
-    pool = ControlPool(all_pairs())
-    how: dict[str, Any] = {
-        "wording": Wording.from_dict(spec.wording),
-        "event_limit": spec.event_limit,
-        "relations": spec.relations,
-    }
+    pool = ControlPool(all_pairs()) if spec.controls else None
+    main, *others = map(Wording.from_dict, spec.wordings)
+    how: dict[str, Any] = {"event_limit": spec.event_limit, "relations": spec.relations}
 
     def ask(pairs: Sequence[Pair], model: Any) -> list[ProbedPair]:
-        probe = partial(probe_masked if hasattr(model, "rate") else probe_pairs, model=model, **how)
-        return with_control_pairs(probe(pairs, controls=pool), pool, partial(probe, controls=None))
+        is_masked = hasattr(model, "rate")
+        probe = partial(probe_masked if is_masked else probe_pairs, model=model, **how)
+        probed = probe(pairs, wording=main, controls=pool)
+        if pool:
+            probed = with_control_pairs(probed, pool, partial(probe, wording=main, controls=None))
+        # A masked model reads no question, so its answers stand for every wording.
+        reworded = [] if is_masked else [probe(pairs, wording=w, controls=pool) for w in others]
+        return list(map(_joined, probed, *reworded))
 
     return ask
 
 
+def _joined(main: ProbedPair, *reworded: ProbedPair) -> ProbedPair:
+    """A pair that the model cannot take in one wording counts in none."""
+    answers = list(main.answers)
+    for number, probed in enumerate(reworded, 1):
+        if probed.refusal:
+            return probed
+        answers += [replace(answer, paraphrase=number) for answer in probed.answers]
+    return main if main.refusal else replace(main, answers=tuple(answers))
+
+
 def _by_question(probed: ProbedPair) -> dict[tuple[str, str], list[Answer]]:
     answers: dict[tuple[str, str], list[Answer]] = {}
-    for answer in probed.answers:
+    for answer in probed.in_wording(0).answers:
         answers.setdefault((answer.source, answer.relation), []).append(answer)
     return answers
 
@@ -101,7 +127,7 @@ OPEN = Probe(
     title="Open questions",
     purpose="ask for a relation's answer in the other sentence, and give the matrix and its flags",
     capability=ANSWERING,
-    options=("relations", "readout_file"),
+    options=("relations", "readout_file", "controls"),
     asks_every_cell=True,
     complete=_complete,
     equip=_equip,

@@ -19,7 +19,7 @@ def pair_reading(probed: ProbedPair) -> dict[str, float] | None:
     A relation's odds are averaged over a sentence's events, and its log-odds over the sentences.
     """
     logits: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for answer in probed.answers:
+    for answer in probed.in_wording(0).answers:
         logit = answer.logit if answer.pair_logit is None else answer.pair_logit
         logits[probed.forwards(answer)][probed.event(answer.source).side].append(logit)
     asked = {answer.relation for answer in probed.answers}

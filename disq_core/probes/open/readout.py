@@ -20,7 +20,8 @@ from disq_core.probes.open.gaps import CLASSES, WORDS, connective_scores, fill_g
 from disq_core.probes.relations import RELATIONS
 from disq_core.statistics.bootstrap import Floats
 
-SHIPPED = Path(__file__).with_name("readout-roberta-base.json")
+SHIPPED = Path(__file__).with_name("readouts")
+NO_READOUT = "none"
 _FORMAT = 2
 _COLUMNS = {"related": 1, "reading": len(RELATIONS), "carrier": 1, "time": 1, "cells": len(CLASSES)}
 # With nothing fitted, two texts count as unrelated unless the connectives together get this.
@@ -118,14 +119,14 @@ def read_readout(path: Path) -> Readout:
 
 
 @cache
-def _shipped() -> Readout:
-    return read_readout(SHIPPED)
+def _shipped() -> dict[str, Readout]:
+    return {found.fingerprint: found for found in map(read_readout, SHIPPED.glob("*.json"))}
 
 
 def readout_for(model: Filler, given: Readout | None = None) -> Readout:
-    """`own`; else the one that ships, if these are its model's weights; else an unfitted one."""
+    """`given`; else the one that ships for these weights; else an unfitted one."""
     if given is None:
-        return _shipped() if _shipped().fingerprint == model.fingerprint else Readout()
+        return _shipped().get(model.fingerprint, Readout())
     if given.fingerprint != model.fingerprint:
         raise DisqError(
             f"This read-out was fitted on the weights of {given.model}, and those of "

@@ -32,6 +32,13 @@ _RATES = {
     "control": ("… by the control test", "checked"),
 }
 """Each rate's title, and the count that it is a share of."""
+_MEANINGS = {
+    "symmetric": "A link is symmetric if the model also makes it when asked the other way round.",
+    "contradiction": "A link is contradicted if the model also gives a relation that rules it out.",
+    "symmetric_uncontradicted": "A link is symmetric and uncontradicted if the model also makes it "
+    "when asked the other way round, and gives no relation that rules it out.",
+    "hallucination": "A link is a hallucination if it does not need the other sentence.",
+}
 
 
 def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
@@ -110,6 +117,7 @@ def _rate_metric(name: str, title: str, whole: str) -> Metric:
         title,
         partial(_share, name, whole),
         shown_as="share",
+        meaning=_MEANINGS.get(name, ""),
         lower_is_better=name in ("contradiction", "hallucination"),
         leads=name == "symmetric_uncontradicted",
         chance=partial(_share, f"shuffled_{name}", whole) if name in _TOPOLOGY else None,
@@ -163,6 +171,7 @@ SCORING = Scoring(
             "links_per_pair",
             "Links per pair",
             lambda totals: totals.ratio("links", "pairs", empty="no pair was probed"),
+            meaning="A link is a relation that the model finds between two events.",
         ),
         *(_rate_metric(name, title, whole) for name, (title, whole) in _RATES.items()),
         Metric(

@@ -54,9 +54,6 @@ class Wording:
         return cls(templates)
 
 
-DEFAULT_WORDING = Wording.from_dict({})
-
-
 def _checked(relation: str, template: object) -> str:
     if not isinstance(template, str) or not _SLOT.search(template):
         raise DisqError(
@@ -69,3 +66,10 @@ def _checked(relation: str, template: object) -> str:
             "Only {event} and {inverted} may stand in braces."
         )
     return template
+
+
+DEFAULT_WORDING = Wording.from_dict({})
+PARAPHRASES = tuple(
+    Wording.from_dict({n: f"What is {r.phrases[place]} “{{event}}”?" for n, r in RELATIONS.items()})
+    for place in (1, 2)
+)

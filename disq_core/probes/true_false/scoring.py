@@ -134,6 +134,11 @@ _METRICS = (
         "score",
         "DiSQ score",
         _score,
+        meaning="The DiSQ score runs from 0 to 1. It is the share of true claims that the model "
+        "accepts (targeted), times the share of false ones that it rejects (counterfactual), times "
+        "the share that it answers alike when they are turned round (consistency). A coin gets "
+        f"{COIN}. A text-blind model never reads the text, and accepts just the relations that are "
+        "never false here; a score below that shows no understanding.",
         leads=True,
         baselines={"a text-blind model": "text_blind", "a coin": COIN},
     ),

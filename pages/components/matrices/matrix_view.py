@@ -62,7 +62,8 @@ def _show_matrix(
             with st.container(key=f"link-{number}", gap=None):
                 show_link(probed, link, labels.get(link.answer, ()))
                 star_control(user, run, position, stars, link_name(link.answer))
-        here = (a for a in probed.answers if (a.source, a.target) == place and shown(a))
+        main = probed.in_wording(0).answers
+        here = (a for a in main if (a.source, a.target) == place and shown(a))
         weak = [a for a in here if a.can_link and not a.is_link(wanted.threshold)]
         show_weak(probed, sorted(weak, key=lambda a: -a.strength), labels, alone=not links)
     with left:

@@ -4,10 +4,10 @@ import streamlit as st
 
 from disq_core.probes.outcomes import mistakes
 from disq_core.report.table import FEW, counted, noted
-from disq_core.results.charts import confusion_chart, slices_chart
+from disq_core.results.charts import confusion_chart, slices_chart, sorted_slices
 from disq_core.results.findings import commonest_mistake, slice_findings
 from disq_core.results.slices import usual_metric, usual_way, ways
-from disq_core.results.tables import TIES, confusion_table, metric_table, slice_tables
+from disq_core.results.tables import TIES, confusion_table, metric_table, slice_tables, with_values
 from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.browsing import run_columns, run_confusion
@@ -60,7 +60,7 @@ def show_slices(
         chosen = pick("Figure", "figure", titles, default=usual_metric(figures).name)
     if (metric := figures.metrics[chosen]).slow:
         figures = run_figures(user, runs, threshold, match_links=match_links, by=by, slow_too=True)
-    if not (names := list(figures.slices[by])):
+    if not (names := sorted_slices(figures, by, metric)):
         notice("No scored pair is finished yet.")
         return
     third.selectbox(
@@ -79,8 +79,8 @@ def show_slices(
     if any(0 < estimate.n < FEW for estimates in by_run for estimate in estimates):
         aside(f"A hollow mark rests on fewer than {FEW} cases.")
     table, all_figures = metric_table(figures, by, metric), slice_tables(figures)
-    show_tables(table)
+    show_tables(with_values(table))
     if fold := folded("Every figure"):
         with fold:
-            show_tables(*all_figures)
+            show_tables(*map(with_values, all_figures))
     table_downloads(noted([table, *all_figures], file_notes(runs)), name)

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from disq_core.report.table import noted
+from disq_core.report.table import LEVEL, noted, resampled
 from disq_core.results.charts import detail_chart, lead_chart
 from disq_core.results.figures import Figures
 from disq_core.results.findings import run_findings
 from disq_core.results.leaderboard import Leaderboard
-from disq_core.results.tables import summary_tables
+from disq_core.results.tables import summary_tables, with_values
 from disq_workflows.records import Run
 from disq_workflows.runs.listing import file_notes, provenance_text
 from pages.components.choice import folded
 from pages.components.downloads import show_figure, table_downloads
 from pages.components.matrices.navigation import file_name
-from pages.components.text import aside, findings, notice, show_tables, tag
+from pages.components.text import aside, findings, notice, paragraph, show_tables, tag
 
 
 def show_summaries(runs: Sequence[Run], figures: Figures) -> None:
@@ -30,15 +30,17 @@ def show_summaries(runs: Sequence[Run], figures: Figures) -> None:
         return
     with st.container(width=900):
         show_figure(lead_chart(figures), "lead", file_name("summary", runs))
+    if figures.leader.meaning:
+        aside(figures.leader.meaning)
     tables = summary_tables(figures)
     if len(runs) > 1:
         board = Leaderboard(figures)
         tables[1:1] = [*board.duels(), board.tests(*figures.compared)]
     with st.expander("All figures, as tables"):
-        show_tables(*tables)
+        show_tables(*map(with_values, tables))
     _show_detail(runs, figures)
+    show_method(runs, figures)
     table_downloads(noted(tables, file_notes(list(runs))), file_name("summary", runs))
-    show_provenance(runs)
 
 
 def _show_detail(runs: Sequence[Run], figures: Figures) -> None:
@@ -55,7 +57,18 @@ def _show_detail(runs: Sequence[Run], figures: Figures) -> None:
         show_figure(detail_chart(figures), "summary", file_name(name, runs))
 
 
-def show_provenance(runs: Sequence[Run]) -> None:
-    for run in runs:
-        if run.provenance:
-            aside(provenance_text(run))
+def show_method(runs: Sequence[Run], figures: Figures, *notes: str) -> None:
+    if not (fold := folded("What the figures mean, and how they were made")):
+        return
+    with fold:
+        meanings = (metric.meaning for metric in figures.compared if figures.has_value(metric))
+        for text in filter(None, [*meanings, resampled(figures.whole.unit), *notes]):
+            paragraph(text)
+        if len(runs) > 1:
+            paragraph(
+                "One run is ahead of another if a paired test on the pairs that they share gives "
+                f"p < {LEVEL}, after Holm's correction for the number of tests."
+            )
+        for run in runs:
+            if run.provenance:
+                aside(provenance_text(run))

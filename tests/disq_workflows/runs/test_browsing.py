@@ -141,7 +141,7 @@ def test_runs_are_compared_on_their_pairs_and_link_rates_can_be_matched(owner):
         matched = run_figures(owner, order, match_links=True).thresholds
         assert matched == {"shy": 0.5, "bold": 0.65}
     assert list(most_different(owner, runs).items())[:2] == [(1, 1), (3, 1)]
-    with pytest.raises(DisqError, match="share no pairs"):
+    with pytest.raises(DisqError, match="on different datasets"):
         run_figures(owner, [runs[0], *store_runs(owner, {"m": THREE}, "other")])
 
 
