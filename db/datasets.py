@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -23,7 +23,7 @@ from sqlalchemy import (
 )
 
 from db.schema import articles, datasets, last_versions, pairs, questions
-from db.statements import copy_rows_with, read_columns
+from db.statements import change_rows, copy_rows_with, read_columns
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.pair import Event, Pair
 from disq_core.errors import DisqError
@@ -120,6 +120,7 @@ def add_rows(connection: Connection, dataset_id: int, start: int, new: Sequence[
         row["key"] = row.pop("id")
         if "events" in row:
             row["events"] = [asdict(event) for event in row["events"]]
+            row["marks"] = row["marks"] or None
         if "meta" in row:
             row["meta"] = dict(row["meta"])
         rows.append(row)
@@ -148,9 +149,32 @@ def pair_at(connection: Connection, dataset_id: int, position: int) -> Pair:
 def counterpart(connection: Connection, dataset_id: int, pair: Pair) -> tuple[int, Pair] | None:
     """The pair with the same sentences, and its position. Of several, the one with the same id."""
     same_text = {"dataset_id": dataset_id, "sentence1": pair.sentence1, "sentence2": pair.sentence2}
-    query = select(pairs).filter_by(**same_text).order_by(pairs.c.key != pair.id, pairs.c.position)
-    row = connection.execute(query.limit(1)).first()
+    query = select(pairs).filter_by(**same_text)
+    # The id is indexed, and the sentences are not.
+    row = connection.execute(query.filter_by(key=pair.id)).first()
+    row = row or connection.execute(query.order_by(pairs.c.position).limit(1)).first()
     return (row.position, pair_from(row)) if row else None
+
+
+def set_marks(connection: Connection, dataset_id: int, position: int, marks: Sequence[Any]) -> None:
+    place = {"dataset_id": dataset_id, "position": position}
+    change_rows(connection, pairs, place, marks=list(marks) or None)
+
+
+def read_marked(connection: Connection, dataset_id: int) -> list[Pair]:
+    """The pairs on which gold was set here."""
+    query = select(pairs).where(pairs.c.dataset_id == dataset_id, pairs.c.marks.is_not(None))
+    return [pair_from(row) for row in connection.execute(query.order_by(pairs.c.position))]
+
+
+def hold_marks(
+    connection: Connection, dataset_id: int, positions: Collection[int]
+) -> dict[int, tuple[Any, ...]]:
+    """By position. Nobody changes them until this transaction ends."""
+    query = select(pairs.c.position, pairs.c.marks).filter_by(dataset_id=dataset_id)
+    query = query.where(pairs.c.position.between(min(positions), max(positions)))
+    rows = connection.execute(query.order_by(pairs.c.position).with_for_update(read=True))
+    return {row.position: tuple(row.marks or ()) for row in rows}
 
 
 def moves(source: int, target: int, also: Sequence[str] = ()) -> Subquery:
@@ -189,6 +213,7 @@ def pair_from(row: Row[Any]) -> Pair:
         meta=row.meta,
         events=tuple(map(event_from, row.events)),
         salient=tuple((first, second) for first, second in row.salient),
+        marks=tuple(row.marks or ()),
     )
 
 

@@ -8,6 +8,8 @@ INSTANCE = "instance"
 """A random name for this database."""
 ADDRESS = "address"
 """Where its server was last started."""
+GOLD_EDITION = "gold edition"
+"""Changes whenever gold does, which makes the figures in memory stale."""
 
 
 def get(connection: Connection, name: str) -> str | None:

@@ -1,6 +1,6 @@
 """A run's answers, pair by pair, and the tallies that follow from them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -124,6 +124,20 @@ def replace_tallies(connection: Connection, run_id: int, tallied: Tallied) -> No
     old = delete(tallies).filter_by(run_id=run_id).where(tallies.c.position.in_(tallied))
     connection.execute(old)
     connection.execute(insert(tallies), rows)
+
+
+def recount(
+    connection: Connection,
+    run: Run,
+    positions: Sequence[int],
+    tally: Callable[[ProbedPair], PackedTally],
+) -> None:
+    """Makes the tallies anew, of those of these pairs that the run has answered."""
+    for in_batch in in_chunks(results.c.position, positions):
+        query = select(results.c.position).filter_by(run_id=run.id).where(in_batch)
+        if done := sorted(connection.scalars(query)):
+            tallied = [(probed, tally(probed)) for probed in read(connection, run, done)]
+            replace_tallies(connection, run.id, dict(zip(done, tallied, strict=True)))
 
 
 def finished(connection: Connection, run_id: int) -> list[int]:

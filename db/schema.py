@@ -95,6 +95,7 @@ pairs = _rows_of_dataset(
     _needed("meta", _JSON),
     _needed("events", _JSON),
     _needed("salient", _JSON),
+    Column("marks", _JSON),
     Index(None, "dataset_id", "key"),
     Index(None, "dataset_id", "sense"),
 )

@@ -1,6 +1,10 @@
-"""Gold cells: which relation holds between two spans of a pair. They are kept in its `meta`."""
+"""Gold cells: which relation holds between two spans of a pair.
 
-from collections.abc import Sequence
+Those of an imported file are in the pair's `meta`, and those that were set here in its `marks`.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -13,26 +17,72 @@ CELL_RELATIONS = (
     "reason", "result", "before", "after", "during", "contrast", "similar", "example", "general",
     "denial", "denied", "detail", "summary", "alternative", "replaced", "same-situation", "none",
 )  # fmt: skip
+OWNER = "the owner"
+"""The source of gold that was set on the heatmap."""
+STUDY = "the study "
+"""With a study's name after it, the source of gold that its labels gave."""
+CellPlace = tuple[str, str]
+"""The ids of an event of sentence 1 and of one of sentence 2."""
 
 
 class GoldCell(NamedTuple):
-    """`span2`, in sentence 2, is the `relation` of `span1`, in sentence 1."""
+    """`span2`, in sentence 2, is the `relation` of `span1`, in sentence 1.
+
+    A label speaks of one relation, which `holds` or does not, and leaves the others unknown. With
+    `holds` None, the cell has this relation and no other that the gold does not list.
+    """
 
     span1: Range
     span2: Range
     relation: str
+    holds: bool | None = None
+    source: str = ""
+    model_labelled: bool = False
 
-    def places(self, events: Sequence[Event]) -> list[tuple[str, str]]:
-        """The ids of the events that it stands for: those whose predicate a span overlaps."""
-        sides = (
-            [
-                e.id
-                for e in events
-                if e.side == side and e.predicate[0] < end and start < e.predicate[1]
-            ]
-            for side, (start, end) in enumerate((self.span1, self.span2), 1)
+    @classmethod
+    def of(cls, record: Mapping[str, Any]) -> "GoldCell":
+        return cls(
+            span1=tuple(record["span1"]),
+            span2=tuple(record["span2"]),
+            relation=record["relation"],
+            holds=record.get("holds"),
+            source=display(record.get("source")),
+            model_labelled=record.get("model_labelled") is True,
         )
-        return [(first, second) for first, second in product(*sides)]
+
+    def record(self) -> dict[str, Any]:
+        record = self._asdict() | {"span1": list(self.span1), "span2": list(self.span2)}
+        return {key: value for key, value in record.items() if value is not None}
+
+    @property
+    def text(self) -> str:
+        if self.holds is False:
+            return f"not {self.relation}"
+        return "no relation" if self.relation == "none" else self.relation
+
+    @property
+    def origin(self) -> str:
+        source = self.source or "the imported file"
+        return f"{source} (model-labelled)" if self.model_labelled else source
+
+    def places(self, events: Sequence[Event]) -> list[CellPlace]:
+        first = _events_at(self.span1, [event for event in events if event.side == 1])
+        second = _events_at(self.span2, [event for event in events if event.side == 2])
+        return list(product(first, second))
+
+    def overrules(self, earlier: "GoldCell") -> bool:
+        """In one cell, the owner has the last word, and a label has it on its own relation."""
+        if OWNER in (self.source, earlier.source):
+            return self.source == OWNER
+        both_labels = self.holds is not None and earlier.holds is not None
+        return self.relation == earlier.relation and (both_labels or self.holds is False)
+
+
+def _events_at(span: Range, events: Sequence[Event]) -> list[str]:
+    """Those whose predicate the span is, or else overlaps."""
+    start, end = span
+    exact = [event.id for event in events if event.predicate == span]
+    return exact or [e.id for e in events if e.predicate[0] < end and start < e.predicate[1]]
 
 
 def read_cells(given: Any, sentences: Sequence[str]) -> list[dict[str, Any]]:
@@ -46,13 +96,18 @@ def read_cells(given: Any, sentences: Sequence[str]) -> list[dict[str, Any]]:
         raise DisqError("cells must be a JSON list of objects with span1, span2 and relation")
     cells = []
     for number, record in enumerate(records, 1):
-        if not isinstance(record, dict) or not record.keys() >= set(GoldCell._fields):
+        if not isinstance(record, dict) or not record.keys() >= {"span1", "span2", "relation"}:
             raise DisqError(f"cell {number} needs span1, span2 and relation")
         if (relation := display(record["relation"]).strip().lower()) not in CELL_RELATIONS:
             raise DisqError(
                 f"cell {number} has the relation {relation[:40]!r}, which is none of "
                 f"{', '.join(CELL_RELATIONS)}"
             )
+        for key in ("holds", "model_labelled"):
+            if not isinstance(record.get(key), bool | None):
+                raise DisqError(f"{key} of cell {number} must be true or false, without quotes")
+        if relation == "none" and record.get("holds") is not None:
+            raise DisqError(f"cell {number} has `holds`, which needs a relation other than none")
         spans = {
             key: _span(record[key], sentence, f"{key} of cell {number}")
             for key, sentence in zip(("span1", "span2"), sentences, strict=True)
@@ -71,10 +126,51 @@ def _span(value: Any, sentence: str, name: str) -> list[int]:
     raise DisqError(f"{display(value)[:40]}, the {name}, is not a range in its sentence")
 
 
-def gold_cells(pair: Pair) -> list[GoldCell]:
+def imported_records(pair: Pair) -> list[dict[str, Any]]:
     """An import refuses faulty cells, so any that are stored are a column of the user's own."""
     try:
-        records = read_cells(pair.meta.get("cells"), (pair.sentence1, pair.sentence2))
+        return read_cells(pair.meta.get("cells"), (pair.sentence1, pair.sentence2))
     except DisqError:
         return []
-    return [GoldCell(tuple(r["span1"]), tuple(r["span2"]), r["relation"]) for r in records]
+
+
+def gold_records(pair: Pair) -> list[Mapping[str, Any]]:
+    """The file's, the studies' and then the owner's, less those that are overruled.
+
+    Of the owner's marks on one cell the last stands, and one with no relation withdraws the rest.
+    """
+    of_owner = {(*m["span1"], *m["span2"]): m for m in pair.marks if m["source"] == OWNER}
+    records = [
+        *imported_records(pair),
+        *(mark for mark in pair.marks if mark["source"] != OWNER),
+        *(mark for mark in of_owner.values() if mark["relation"]),
+    ]
+    by_spans: dict[tuple[Range, Range], dict[int, GoldCell]] = defaultdict(dict)
+    for number, cell in enumerate(map(GoldCell.of, records)):
+        alike = by_spans[cell.span1, cell.span2]
+        for overruled in [n for n, earlier in alike.items() if cell.overrules(earlier)]:
+            del alike[overruled]
+        if not any(earlier.source == OWNER for earlier in alike.values()):
+            alike[number] = cell
+    return [records[n] for n in sorted(n for alike in by_spans.values() for n in alike)]
+
+
+def gold_cells(pair: Pair) -> list[GoldCell]:
+    return [GoldCell.of(record) for record in gold_records(pair)]
+
+
+def gold_by_place(pair: Pair, events: Sequence[Event]) -> dict[CellPlace, list[GoldCell]]:
+    """Spans that differ can stand for the same events, so a cell may be overruled here too."""
+    standing: dict[CellPlace, list[GoldCell]] = {}
+    for cell in gold_cells(pair):
+        for place in cell.places(events):
+            kept = [earlier for earlier in standing.get(place, ()) if not cell.overrules(earlier)]
+            standing[place] = [*kept, cell]
+    return standing
+
+
+def gold_holds(cells: Sequence[GoldCell], relation: str) -> bool | None:
+    """Whether a place with this gold has the relation. None where the gold does not say."""
+    if about_it := [cell for cell in cells if cell.relation == relation]:
+        return about_it[-1].holds is not False
+    return False if any(cell.holds is None for cell in cells) else None

@@ -31,7 +31,8 @@ class Event:
 class Pair:
     """`events` holds only those that came with the data; a side with none is parsed.
 
-    `salient` names the (side 1, side 2) event pairs that the data says carry the sense.
+    `salient` names the (side 1, side 2) event pairs that the data says carry the sense. `marks` are
+    the records of the gold cells that were set after its import, oldest first.
     """
 
     id: str
@@ -42,6 +43,7 @@ class Pair:
     meta: Mapping[str, Any] = field(default_factory=dict)
     events: tuple[Event, ...] = ()
     salient: tuple[tuple[str, str], ...] = ()
+    marks: tuple[Mapping[str, Any], ...] = field(default=(), compare=False)
 
     def sentence(self, side: int) -> str:
         return self.sentence1 if side == 1 else self.sentence2

@@ -15,25 +15,28 @@ from disq_core.corpus.anchoring import (
     split_marked,
 )
 from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.cells import gold_cells
+from disq_core.corpus.cells import gold_records, imported_records
 from disq_core.corpus.pair import Event, Pair
 from disq_core.corpus.votes import people_votes
 from disq_core.files.writing import zipped
 
 
 def pair_record(pair: Pair) -> dict[str, Any]:
-    record = {
+    meta = dict(pair.meta)
+    record: dict[str, Any] = {
         "id": pair.id,
         "sentence1": pair.sentence1,
         "sentence2": pair.sentence2,
         "sense": pair.sense,
         "doc": pair.doc,
-        "meta": dict(pair.meta),
+        "meta": meta,
     }
     if votes := people_votes(pair):
         record["votes"] = votes
-    if gold_cells(pair):
-        record["cells"] = pair.meta["cells"]
+    if cells := gold_records(pair):
+        if "cells" in meta and not imported_records(pair):
+            meta["own_cells"] = meta["cells"]
+        record["cells"] = meta["cells"] = cells
     return record
 
 

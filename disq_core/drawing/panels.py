@@ -8,11 +8,9 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from disq_core.corpus.cells import gold_cells
 from disq_core.corpus.pair import Event
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.matrix import Matrix, Place, link_name
-from disq_core.probes.relations import NONE
 
 MARKS = {"symmetric": "●", "contradiction": "✖", "hallucination": "▲"}
 INK, PAPER = "#14202e", "#ffffff"
@@ -111,10 +109,9 @@ def link_stripes(
 def with_gold(probed: ProbedPair, stripes: Stripes) -> Stripes:
     """Each gold cell's relation follows the links of its places, in both panels."""
     added = {place: list(found) for place, found in stripes.items()}
-    for cell in gold_cells(probed.pair):
-        name = "no relation" if cell.relation == NONE else cell.relation
-        stripe = Stripe(f"gold: {name}", _GOLD, f"The gold is {name}")
-        for first, second in cell.places(probed.events):
+    for (first, second), cells in probed.gold.items():
+        for cell in cells:
+            stripe = Stripe(f"gold: {cell.text}", _GOLD, f"Gold from {cell.origin}: {cell.text}")
             for place in ((first, second), (second, first)):
                 if stripe not in added.setdefault(place, []):
                     added[place].append(stripe)

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from disq_core.corpus.cells import CellPlace, GoldCell, gold_by_place, gold_holds
 from disq_core.corpus.pair import Event, Pair
 from disq_core.models.contract import CERTAIN
 from disq_core.probes.relations import LINKING, RELATIONS
@@ -104,6 +106,29 @@ class ProbedPair:
         """Its relation, turned to run from sentence 1 to sentence 2."""
         first = self.event(answer.source).side == 1
         return answer.relation if first else RELATIONS[answer.relation].converse
+
+    def place(self, answer: Answer) -> CellPlace | None:
+        """Its cell, from sentence 1 to sentence 2. None if it overlaps no event."""
+        if answer.target is None:
+            return None
+        first = self.event(answer.source).side == 1
+        return (answer.source, answer.target) if first else (answer.target, answer.source)
+
+    def gold_cell(self, answer: Answer) -> GoldCell | None:
+        """What it claims, as gold would say it."""
+        if (place := self.place(answer)) is None:
+            return None
+        first, second = (self.event(name).predicate for name in place)
+        return GoldCell(first, second, self.forwards(answer))
+
+    @cached_property
+    def gold(self) -> dict[CellPlace, list[GoldCell]]:
+        return gold_by_place(self.pair, self.events)
+
+    def gold_verdict(self, answer: Answer) -> bool | None:
+        """Whether the gold gives its cell its relation. None where it is unjudged."""
+        place = self.place(answer)
+        return gold_holds(self.gold.get(place, ()), self.forwards(answer)) if place else None
 
     def in_wording(self, number: int) -> "ProbedPair":
         """With the answers to that wording, as if it were the only one.

@@ -47,6 +47,7 @@ def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
                 "cut": answer.cut,
                 "reply": answer.reply,
                 "pair_logit": answer.pair_logit,
+                "gold": probed.gold_verdict(answer),
             }
         )
     return pair_record(probed.pair) | {
@@ -93,6 +94,7 @@ class AnswerTable:
             "cut",
             "reply",
             "fitted",
+            "gold",
         ]
         self._users: dict[str, str] = {}
         for name in users_names:

@@ -119,9 +119,8 @@ class Figures:
 
     @property
     def warnings(self) -> list[str]:
-        return [
-            text for run in self.runs for text in self.probe.scoring.warnings(self.summary(run))
-        ]
+        of_runs = (self.probe.scoring.warnings(self.summary(run)) for run in self.runs)
+        return list(dict.fromkeys(text for texts in of_runs for text in texts))
 
 
 def on_shared_pairs(runs: Mapping[str, Tallies], *, unlike_relations: bool) -> dict[str, Tallies]:

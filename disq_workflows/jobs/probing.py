@@ -152,6 +152,7 @@ class ProbingJob(Job):
     def commit(self, connection: Connection, batch: dict[int, Pair], result: Any) -> int:
         tallied, share_reused = result
         results.add(connection, self.run.id, dict(zip(batch, tallied, strict=True)))
+        self._follow_gold(connection, batch)
         answers = [answer for probed, _ in tallied for answer in probed.answers]
         runs.count_reused(connection, self.run.id, round(share_reused * len(answers)))
         if any(answer.cut == "thought" for answer in answers):
@@ -161,6 +162,12 @@ class ProbingJob(Job):
             after = before.changed(ungraded_pairs=before.ungraded_pairs + ungraded)
             runs.set_provenance(connection, self.run.id, after)
         return len(answers)
+
+    def _follow_gold(self, connection: Connection, batch: dict[int, Pair]) -> None:
+        """Gold may have been set on a pair while the model was at it."""
+        marks = datasets.hold_marks(connection, self.run.dataset_id, batch)
+        changed = [position for position, pair in batch.items() if pair.marks != marks[position]]
+        results.recount(connection, self.run, changed, self._tally)
 
     def _warn(self, connection: Connection, what: str) -> None:
         before = runs.find(connection, id=self.run.id)[0].provenance

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from sqlalchemy import Connection
 
-from db import datasets, results
+from db import datasets, properties, results
 from db import runs as run_store
 from db.runs import Run
 from disq_core.probes.answers import THRESHOLD
@@ -41,7 +41,8 @@ class Cache:
     ) -> T:
         key = (connection.engine, what, *((run.id, run.created_at) for run in runs))
         done = tuple(now.done for run in runs for now in run_store.find(connection, id=run.id))
-        return self._fetch(key, done, compute)
+        gold = properties.get(connection, properties.GOLD_EDITION)
+        return self._fetch(key, (done, gold), compute)
 
     def of_dataset(
         self, connection: Connection, run: Run, what: str, compute: Callable[[], T]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from disq_core.corpus.cells import gold_cells
+from disq_core.corpus.cells import GoldCell, gold_by_place, gold_holds
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.events.finding import find_events
@@ -133,10 +133,22 @@ def fit_reading(model: Filler, examples: Sequence[Example], start: Readout) -> R
     return with_head(with_head(start, model, "related", related), model, "reading", reading)
 
 
+def _cell_shares(cells: Sequence[GoldCell], logits: Floats) -> Floats:
+    """Of each linking relation, and last of none. `logits` are the start's, against none.
+
+    Where the gold only denies relations, the others share the cell as the start would have it.
+    """
+    verdicts = [gold_holds(cells, name) for name in (*LINKING, NONE)]
+    if any(verdicts):
+        return np.array([verdict is True for verdict in verdicts]) / verdicts.count(True)
+    chances = special.softmax(np.r_[logits, 0]) * [verdict is None for verdict in verdicts]
+    return np.asarray(chances / max(chances.sum(), 1e-300))
+
+
 def _cell_examples(
     model: Filler, pairs: Sequence[Pair], start: Readout
-) -> Iterator[tuple[Floats, Floats, str, float]]:
-    """Each place of each gold cell, both ways round: its features, logits, relation and weight."""
+) -> Iterator[tuple[Floats, Floats, Floats]]:
+    """Each place with gold, both ways round: its features, its logits, and its classes' weights."""
     asked = [
         (pair, found.events, text_pair(pair, found.events, backwards=backwards))
         for pair, found in zip(pairs, find_events(pairs), strict=True)
@@ -147,26 +159,31 @@ def _cell_examples(
         inputs, logits = cell_features(texts, filling), start.rate(texts, filling)[1]
         sides = ([event.id for event in events if event.side == side] for side in (1, 2))
         index = {name: n for names in sides for n, name in enumerate(names)}
-        for cell in gold_cells(pair):
-            relation, places = cell.relation, cell.places(events)
+        for (source, target), cells in gold_by_place(pair, events).items():
+            # A span that stands for several events shares its weight among them.
+            weight = sum(1 / len(cell.places(events)) for cell in cells) / len(cells)
             if texts.backwards:
-                relation = NONE if relation == NONE else RELATIONS[relation].converse
-                places = [(second, first) for first, second in places]
-            for source, target in places:
-                at = index[source], index[target]
-                yield inputs[at], logits[at][LINKS], relation, 1 / len(places)
+                source, target, cells = target, source, list(map(_turned, cells))
+            at = index[source], index[target]
+            yield inputs[at], logits[at][LINKS], weight * _cell_shares(cells, logits[at][LINKS])
+
+
+def _turned(cell: GoldCell) -> GoldCell:
+    return (
+        cell if cell.relation == NONE else cell._replace(relation=RELATIONS[cell.relation].converse)
+    )
 
 
 def fit_cells(model: Filler, pairs: Sequence[Pair], start: Readout) -> Readout:
-    """Learns which relation a cell has and, only from gold that has `none`, whether it has one."""
+    """Learns which relation a cell has and, only from gold that denies some, whether it has one."""
     examples = list(_cell_examples(model, pairs, start))
     if not examples:
         return start
-    inputs, logits, relations, weights = map(np.array, zip(*examples, strict=True))
-    wanted = (relations[:, None] == np.array(LINKING)) * weights[:, None]
+    inputs, logits, shares = map(np.array, zip(*examples, strict=True))
+    wanted, unlinked = shares[:, :-1], shares[:, -1]
     change = np.zeros((inputs.shape[1], len(CLASSES)))
     change[:, LINKS] = regress(inputs, logits, wanted, free=2)
-    if NONE in relations:
-        linked, offset = wanted.sum(axis=1), special.logsumexp(logits, axis=1)
-        change[:, -1:] = -yes_or_no(inputs, offset, linked, weights - linked, free=2)
+    if unlinked.any():
+        offset = special.logsumexp(logits, axis=1)
+        change[:, -1:] = -yes_or_no(inputs, offset, wanted.sum(axis=1), unlinked, free=2)
     return with_head(start, model, "cells", change)

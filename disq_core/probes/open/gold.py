@@ -3,42 +3,85 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from disq_core.corpus.cells import gold_cells
+from disq_core.corpus.cells import OWNER, STUDY, CellPlace, GoldCell, gold_cells
 from disq_core.probes.answers import ProbedPair
+from disq_core.probes.contract import Summary
 from disq_core.probes.flags import Link
 from disq_core.probes.metrics import Measure, Metric, Totals
 from disq_core.probes.relations import LINKING
+from disq_core.report.table import counted
 from disq_core.statistics.estimate import undefined
 
-COUNTS = ("judged_links", "right_links", "gold", "sought_gold", "found_gold", "unmatched_gold")
+_SOURCES = {"file_gold": "the imported file", "study_gold": "studies", "owner_gold": OWNER}
+COUNTS = (
+    *("judged_links", "right_links", "unjudged_links"),
+    *("gold", "sought_gold", "found_gold", "unmatched_gold", "model_gold", *_SOURCES),
+)
 _NO_GOLD = "no pair that counts has gold cells"
 
 
 def gold_ceilings(probed: ProbedPair, links: Sequence[Link]) -> dict[str, list[float]]:
     """For each thing that one of `COUNTS` counts, the threshold from which it no longer does."""
-    made = defaultdict(list)
-    for answer in (link.answer for link in links):
-        ends = (answer.source, answer.target)
-        place = ends if probed.event(answer.source).side == 1 else ends[::-1]
-        made[place].append((probed.forwards(answer), answer.strength))
-    asked = {probed.forwards(answer) for answer in probed.answers}.intersection(LINKING)
     ceilings: dict[str, list[float]] = {name: [] for name in COUNTS}
-    holding = defaultdict(set)
+    strongest: dict[tuple[CellPlace | None, str], float] = defaultdict(float)
+    for answer in (link.answer for link in links):
+        verdict, made = probed.gold_verdict(answer), (probed.place(answer), probed.forwards(answer))
+        strongest[made] = max(strongest[made], answer.strength)
+        ceilings["unjudged_links" if verdict is None else "judged_links"].append(answer.strength)
+        if verdict:
+            ceilings["right_links"].append(answer.strength)
+    asked = {probed.forwards(answer) for answer in probed.answers}.intersection(LINKING)
+    sought = set()
     for cell in gold_cells(probed.pair):
-        ceilings["gold"].append(1)
-        places = cell.places(probed.events)
-        for place in places:
-            holding[place].add(cell.relation)
-        if not places:
+        for name in ("gold", _source(cell)):
+            ceilings[name].append(1)
+        if cell.model_labelled:
+            ceilings["model_gold"].append(1)
+        if not (places := cell.places(probed.events)):
             ceilings["unmatched_gold"].append(1)
-        elif cell.relation in asked:
-            finding = (s for place in places for r, s in made[place] if r == cell.relation)
-            ceilings["sought_gold"].append(1)
-            ceilings["found_gold"].append(max(finding, default=0))
-    for place, relations in holding.items():
-        ceilings["judged_links"] += [strength for _, strength in made[place]]
-        ceilings["right_links"] += [strength for r, strength in made[place] if r in relations]
+        standing = tuple(place for place in places if cell in probed.gold[place])
+        if standing and cell.relation in asked and cell.holds is not False:
+            sought.add((standing, cell.relation))
+    for standing, relation in sought:
+        ceilings["sought_gold"].append(1)
+        ceilings["found_gold"].append(max(strongest[place, relation] for place in standing))
     return ceilings
+
+
+def _source(cell: GoldCell) -> str:
+    if cell.source == OWNER:
+        return "owner_gold"
+    return "study_gold" if cell.source.startswith(STUDY) else "file_gold"
+
+
+def details(totals: Totals) -> dict[str, int]:
+    """How many gold cells come from where."""
+    return {name: round(totals.columns[name].sum()) for name in (*_SOURCES, "model_gold")}
+
+
+def note(summary: Summary) -> str:
+    counts = summary.details["gold"]
+    parts = [f"{counts[name]:,} from {title}" for name, title in _SOURCES.items() if counts[name]]
+    if not parts:
+        return ""
+    return (
+        f"Gold cells: {', '.join(parts)}. A link that the gold says nothing of is unjudged, and "
+        "counts as neither right nor wrong."
+    )
+
+
+def warnings(summary: Summary) -> list[str]:
+    if by_models := summary.details["gold"]["model_gold"]:
+        return [f"The gold is model-labelled in {counted(by_models, 'cell')}."]
+    return []
+
+
+def _unjudged(totals: Totals) -> Measure:
+    links = totals.columns["judged_links"] + totals.columns["unjudged_links"]
+    if not totals.columns["gold"].any():
+        return Measure(undefined(_NO_GOLD), totals.sums["unjudged_links"])
+    shares = totals.with_columns(part=totals.columns["unjudged_links"], whole=links)
+    return shares.share("part", "whole", empty="there are no links")
 
 
 def _share(totals: Totals, part: str, whole: str, empty: str) -> Measure:
@@ -55,7 +98,7 @@ METRICS = (
     Metric(
         "link_precision",
         "Links' precision",
-        lambda t: _share(t, "right_links", "judged_links", "no link lies in a gold cell"),
+        lambda t: _share(t, "right_links", "judged_links", "the gold judges no link"),
         shown_as="share",
         leads=True,
     ),
@@ -64,6 +107,9 @@ METRICS = (
         "Links' recall",
         lambda t: _share(t, "found_gold", "sought_gold", "no gold cell could have had its link"),
         shown_as="share",
+    ),
+    Metric(
+        "unjudged_links", "Links that are unjudged", _unjudged, shown_as="share", compared=False
     ),
     Metric(
         "unmatched_gold",

@@ -127,7 +127,11 @@ def _rate_metric(name: str, title: str, whole: str) -> Metric:
 
 
 def _details(totals: Totals) -> dict[str, Any]:
-    return {"reading": agreement.details(totals), "curves": _curves(totals.tallies)}
+    return {
+        "reading": agreement.details(totals),
+        "gold": gold.details(totals),
+        "curves": _curves(totals.tallies),
+    }
 
 
 def _curves(tallies: Tallies) -> dict[str, list[float | None]]:
@@ -150,8 +154,8 @@ def _curves(tallies: Tallies) -> dict[str, list[float | None]]:
 def _note(summary: Summary) -> str:
     return (
         f"{agreement.note(summary)} Flags are shares of the links above the threshold. Chance is "
-        "the rate after shuffling the relations among each event's answers."
-    )
+        f"the rate after shuffling the relations among each event's answers. {gold.note(summary)}"
+    ).strip()
 
 
 SCORING = Scoring(
@@ -188,4 +192,5 @@ SCORING = Scoring(
     columns=_columns,
     details=_details,
     note=_note,
+    warnings=gold.warnings,
 )

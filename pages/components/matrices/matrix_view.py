@@ -19,6 +19,7 @@ from disq_workflows.runs.starring import pair_stars
 from disq_workflows.studies.link_labels import Labelled, link_labels
 from pages.components.choice import pick
 from pages.components.downloads import show_figure
+from pages.components.matrices.gold_control import gold_control
 from pages.components.matrices.navigation import run_status
 from pages.components.matrices.pair_view import show_link, show_prompts, show_weak
 from pages.components.matrices.stars import star_control
@@ -57,6 +58,9 @@ def _show_matrix(
     left, right = st.columns([5, 3])
     with right:
         place = _chosen_cell(matrix, wanted.flag)
+        if PROBES[run.probe].asks_every_cell:
+            with st.container():
+                gold_control(user, run, probed, place)
         links = matrix.cells[place].links if place in matrix.cells else ()
         for number, link in enumerate(links):
             with st.container(key=f"link-{number}", gap=None):

@@ -1,0 +1,80 @@
+"""Setting gold cells on a dataset's pairs. It makes no version, and asks no model."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Connection
+
+from db import datasets, people, properties, results, runs
+from db.runs import PROBING, Run
+from disq_core.corpus.cells import CELL_RELATIONS, OWNER, CellPlace, GoldCell
+from disq_core.corpus.pair import Pair
+from disq_core.errors import DisqError
+from disq_core.probes.answers import ProbedPair
+from disq_core.probes.registry import PROBES
+from disq_workflows.access import User
+from disq_workflows.jobs.probing import all_pairs
+
+Marks = Sequence[Mapping[str, Any]]
+
+
+def change_marks(
+    connection: Connection, name: str, changes: Sequence[tuple[Pair, Callable[[Marks], Marks]]]
+) -> None:
+    """In every version of the dataset that has these pairs. Its runs are scored on them anew."""
+    properties.put(connection, properties.GOLD_EDITION, uuid4().hex)
+    for version in (dataset for dataset in datasets.visible(connection) if dataset.name == name):
+        marks = {}
+        for pair, change in changes:
+            if match := datasets.counterpart(connection, version.id, pair):
+                position, stored = match
+                marks[position] = change(stored.marks)
+        # In the order in which a worker holds them, so that neither waits for the other in a ring.
+        positions = sorted(marks)
+        for position in positions:
+            datasets.set_marks(connection, version.id, position, marks[position])
+        for run in runs.find(connection, dataset_id=version.id, job=PROBING):
+            if run.probe in PROBES and PROBES[run.probe].asks_every_cell:
+                tally = PROBES[run.probe].tallier(run.spec, all_pairs(connection, version.id))
+                results.recount(connection, run, positions, tally)
+
+
+def _change_pair(user: User, run: Run, pair: Pair, change: Callable[[Marks], Marks]) -> None:
+    with user.write() as connection:
+        dataset = next((d for d in datasets.visible(connection) if d.id == run.dataset_id), None)
+        if dataset is None:
+            raise DisqError("This run's dataset has been deleted.")
+        change_marks(connection, dataset.name, [(pair, change)])
+
+
+def set_gold(
+    user: User, run: Run, probed: ProbedPair, place: CellPlace, relation: str | None
+) -> None:
+    """The owner's word on a cell. With no `relation`, their earlier word on it is withdrawn."""
+    if relation is not None and relation not in CELL_RELATIONS:
+        raise DisqError(f"{relation!r} is none of {', '.join(CELL_RELATIONS)}.")
+    with user.read(private=True) as connection:
+        is_model = people.find(connection, id=user.id, is_model=True) is not None
+    first, second = (probed.event(name).predicate for name in place)
+    cell = GoldCell(first, second, relation or "", source=OWNER, model_labelled=is_model)
+    _change_pair(user, run, probed.pair, partial(_with_mark, cell))
+
+
+def _with_mark(cell: GoldCell, marks: Marks) -> Marks:
+    """A mark that changes nothing is not kept, so that every undo has an effect."""
+    earlier = (GoldCell.of(mark) for mark in reversed(marks) if mark["source"] == OWNER)
+    here = (mark for mark in earlier if (mark.span1, mark.span2) == (cell.span1, cell.span2))
+    standing = next((mark.relation for mark in here), "")
+    return marks if standing == cell.relation else [*marks, cell.record()]
+
+
+def undo_gold(user: User, run: Run, pair: Pair) -> None:
+    """Takes back the owner's last mark on this pair."""
+
+    def without_last(marks: Marks) -> Marks:
+        last = max((n for n, mark in enumerate(marks) if mark["source"] == OWNER), default=None)
+        return [mark for n, mark in enumerate(marks) if n != last]
+
+    _change_pair(user, run, pair, without_last)

@@ -1,0 +1,163 @@
+"""A label study's final labels, as gold cells of the dataset that its runs were on."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from sqlalchemy import Connection
+
+from db import datasets, results, runs
+from db.people import pseudonym
+from db.rating import collected
+from db.runs import PROBING, Run
+from db.studies import Study
+from disq_core.corpus.cells import STUDY, GoldCell
+from disq_core.corpus.pair import Pair
+from disq_core.errors import DisqError
+from disq_core.report.table import counted
+from disq_core.studies.items import Item, JudgedItem
+from disq_core.studies.sampling import shows
+from disq_workflows.access import User
+from disq_workflows.data.gold import Marks, change_marks
+from disq_workflows.studies.reports import judged_now
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyGold:
+    """The gold that a study's labels give now, and the `stored` gold that they gave before.
+
+    `left_out` counts the items that give none, by the reason.
+    """
+
+    dataset: str
+    cells: list[tuple[Pair, list[GoldCell]]]
+    stored: list[tuple[Pair, list[GoldCell]]]
+    left_out: dict[str, int]
+
+    @property
+    def is_current(self) -> bool:
+        now, before = (
+            {
+                pair.id: [(cell.relation, cell.holds, cell.model_labelled) for cell in cells]
+                for pair, cells in gold
+            }
+            for gold in (self.cells, self.stored)
+        )
+        return now == before
+
+    @property
+    def sentences(self) -> list[str]:
+        cells = [cell for _, of_pair in self.cells for cell in of_pair]
+        holding = sum(cell.holds is True for cell in cells)
+        sentences = [
+            f"The labels give {counted(len(cells), 'gold cell')} in "
+            f"{counted(len(self.cells), 'pair')} of {self.dataset}: the relation holds in "
+            f"{holding:,}, and does not hold in {len(cells) - holding:,}."
+        ]
+        if by_models := sum(cell.model_labelled for cell in cells):
+            sentences.append(f"Of these, {by_models:,} are model-labelled.")
+        if self.left_out:
+            reasons = (f"{counted(count, 'item')} {why}" for why, count in self.left_out.items())
+            sentences.append(f"No gold comes from {'; '.join(reasons)}.")
+        return sentences
+
+
+def gives_gold(study: Study) -> bool:
+    return bool(study.design.runs and study.contract.responses.link_holds)
+
+
+def study_gold(user: User, study: Study) -> StudyGold:
+    if not gives_gold(study):
+        raise DisqError(
+            f"{study.name} cannot give gold. That takes a label study that drew from runs, with "
+            "Correct, Incorrect or Non-contextual among its labels."
+        )
+    name, source = re.sub(r"@\d+$", "", study.design.dataset or ""), STUDY + study.name
+    responses, left_out = study.contract.responses, defaultdict[str, int](int)
+    items = list(judged_now(user, study).values())
+    pairs: dict[str, Pair] = {}
+    votes: dict[tuple[str, GoldCell], list[tuple[bool, bool]]] = defaultdict(list)
+    with user.read(private=True) as connection:
+        versions = [dataset.id for dataset in datasets.visible(connection) if dataset.name == name]
+        if not versions:
+            raise DisqError(f"The dataset {name}, from which {study.name} drew, has been deleted.")
+        models = _model_raters(connection, study)
+        drawn = [run for run in runs.find(connection, job=PROBING) if run.id in study.run_ids]
+        for judged in items:
+            final = responses.outcome(judged)
+            if final not in responses.link_holds:
+                left_out["with no label yet" if final is None else f"whose label is {final}"] += 1
+                continue
+            pair = _pair_of(connection, versions, judged.item)
+            cell = next(_cells_of(connection, drawn, judged.item), None)
+            if pair is None or cell is None:
+                left_out["whose answer lies in no cell of a run that is still here"] += 1
+                continue
+            pairs[pair.id] = pair
+            votes[pair.id, cell].append((responses.link_holds[final], _by_model(judged, models)))
+        marked = datasets.read_marked(connection, versions[0])
+    cells = defaultdict(list)
+    for (pair_id, cell), cast in votes.items():
+        lead = sum(1 if holds else -1 for holds, _ in cast)
+        if lead == 0:
+            left_out["whose cell was labelled both ways"] += len(cast)
+            continue
+        by_model = any(by_model for _, by_model in cast)
+        cells[pair_id].append(cell._replace(holds=lead > 0, source=source, model_labelled=by_model))
+    stored = (
+        (pair, [GoldCell.of(m) for m in pair.marks if m["source"] == source]) for pair in marked
+    )
+    return StudyGold(
+        dataset=name,
+        cells=[(pairs[pair_id], of_pair) for pair_id, of_pair in cells.items()],
+        stored=[(pair, of_pair) for pair, of_pair in stored if of_pair],
+        left_out=dict(left_out),
+    )
+
+
+def _model_raters(connection: Connection, study: Study) -> set[str]:
+    raters = collected.read_raters(connection, study.id)
+    return {pseudonym(rater.enrolment.person_id) for rater in raters if rater.is_model}
+
+
+def _by_model(judged: JudgedItem, models: set[str]) -> bool:
+    return not models.isdisjoint(judged.responses)
+
+
+def _pair_of(connection: Connection, versions: list[int], item: Item) -> Pair | None:
+    texts = {key: item.shown[key] for key in ("sentence1", "sentence2")}
+    wanted = Pair(id=item.hidden["pair"], **texts)
+    matches = (datasets.counterpart(connection, version, wanted) for version in versions)
+    return next((match[1] for match in matches if match), None)
+
+
+def _cells_of(connection: Connection, drawn: list[Run], item: Item) -> Iterator[GoldCell]:
+    """The cell that the item asks about. One that does not hold it is looked up in its runs."""
+    if "cell" in item.hidden:
+        yield from (GoldCell.of(record) for record in [item.hidden["cell"]] if record)
+        return
+    for run in drawn:
+        position = results.position_of(connection, run, item.hidden["pair"])
+        for probed in results.read(connection, run, [] if position is None else [position]):
+            answers = (answer for answer in probed.answers if shows(item, probed, answer))
+            yield from filter(None, map(probed.gold_cell, answers))
+
+
+def make_gold(user: User, study: Study, *, withdraw: bool = False) -> StudyGold:
+    """In place of any gold that this study gave before. To `withdraw` only takes that away."""
+    gold, source = study_gold(user, study), STUDY + study.name
+    if not (withdraw or gold.cells or gold.stored):
+        raise DisqError(f"{study.name} has no label that can become gold. {gold.sentences[-1]}")
+    wanted = {pair.id: (pair, list[GoldCell]()) for pair, _ in gold.stored}
+    if not withdraw:
+        wanted |= {pair.id: (pair, cells) for pair, cells in gold.cells}
+    changes = [(pair, partial(_replaced, source, cells)) for pair, cells in wanted.values()]
+    with user.write() as connection:
+        change_marks(connection, gold.dataset, changes)
+    return gold
+
+
+def _replaced(source: str, cells: list[GoldCell], marks: Marks) -> Marks:
+    return [*(mark for mark in marks if mark["source"] != source), *map(GoldCell.record, cells)]

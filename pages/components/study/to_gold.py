@@ -1,0 +1,36 @@
+"""Making a study's labels the gold of its dataset."""
+
+from functools import partial
+
+import streamlit as st
+
+from disq_workflows.access import User
+from disq_workflows.records import Study
+from disq_workflows.studies.to_gold import make_gold, study_gold
+from pages.components.choice import link_to
+from pages.components.session import attempt, guard
+from pages.components.text import aside, findings, notice
+
+
+def gold_view(user: User, study: Study) -> None:
+    with guard():
+        gold = study_gold(user, study)
+        findings(*gold.sentences)
+        aside(
+            "Correct says that a cell has the relation. Incorrect and Non-contextual say that it "
+            "does not. Every run on the dataset, earlier or later, is scored on this gold."
+        )
+        if gold.stored and gold.is_current:
+            notice(f"These labels are gold of {gold.dataset}.", "success")
+        elif gold.stored:
+            notice("The labels have changed since they were made gold.", "warning")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if not gold.is_current:
+                label = "Update the gold" if gold.stored else "Make them gold"
+                st.button(label, type="primary", on_click=attempt, args=(make_gold, user, study))
+            if gold.stored:
+                withdraw = partial(make_gold, user, study, withdraw=True)
+                st.button("Take this gold back", on_click=attempt, args=(withdraw,))
+                link_to(
+                    "compare", "Score the models on it", view="leaderboard", by="link_precision"
+                )
