@@ -16,6 +16,7 @@ from disq_core.studies.report_files import REPORT_FILES
 from disq_workflows.studies import adjudication
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.setup import find_study
+from disq_workflows.studies.to_gold import make_gold
 
 
 def report(args: Namespace) -> Output:
@@ -65,6 +66,18 @@ def adjudicate(args: Namespace) -> Output:
     )
     records = [{"item": d.item, "responses": d.responses, "decision": d.decision} for d in disputes]
     return Output(records, tables_text([table]))
+
+
+def gold(args: Namespace) -> Output:
+    user = owner(args)
+    study = find_study(user, args.name)
+    made = make_gold(user, study, withdraw=args.undo)
+    cells = [cell for _, cells in (made.stored if args.undo else made.cells) for cell in cells]
+    record = {"study": study.name, "dataset": made.dataset, "cells": len(cells)}
+    if args.undo:
+        return Output(record, f"Took {counted(len(cells), 'gold cell')} back from {made.dataset}.")
+    after = "Every run on it is now scored on them: see `disq compare RUN… --by link_precision`."
+    return Output(record | {"left_out": made.left_out}, "\n".join([*made.sentences, after]))
 
 
 def agreement(args: Namespace) -> Output:

@@ -125,6 +125,9 @@ def _study_running(study: Any) -> None:
         study, "mark-model", "raters:mark_model", "say that a rater is a model", "name", "rater"
     )
     add("--undo", action="store_true", help="they are a person after all")
+    summary = "make the final labels gold, on which every run of the dataset is scored"
+    add = command(study, "gold", "reports:gold", summary, "name")
+    add("--undo", action="store_true", help="take this study's gold back")
     add = command(study, "report", "reports:report", "figures, tables and methods", "name")
     add("--to", metavar="FILE", type=Path, help="also write .html, .tex, .json, or .zip with CSV")
     add("--epsilon", metavar="E", type=float, help=f"{_EPSILON} (default: the study's, or 0.1)")

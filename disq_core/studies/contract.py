@@ -121,6 +121,8 @@ class Responses:
         default_factory=dict
     )
     """Further fields of a response that are adjudicated."""
+    link_holds: Mapping[Any, bool] = dataclasses.field(default_factory=dict)
+    """The outcomes that can become gold, with whether each says that the item's link holds."""
     picks: Callable[[JudgedItem], dict[str, list[int]]] | None = None
     """Each rater's sentences, to set beside answer finders'."""
 

@@ -20,7 +20,7 @@ from disq_core.report.table import counted
 from disq_core.studies.items import Item, JudgedItem
 from disq_core.studies.sampling import shows
 from disq_workflows.access import User
-from disq_workflows.data.gold import Marks, change_marks
+from disq_workflows.runs.gold import Marks, change_marks
 from disq_workflows.studies.reports import judged_now
 
 

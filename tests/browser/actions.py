@@ -84,6 +84,7 @@ def click_cell(page, name, trace="cells"):
     """With the mouse, in the middle of the bar that sends this name."""
     find = """([name, trace]) => {
       const plot = document.querySelector(".js-plotly-plot");
+      if (!plot?._fullData) return null;
       const bars = plot.data.filter((own) => own.type === "bar");
       const at = bars.findIndex((own) => own.name === trace);
       const points = plot.querySelectorAll(".barlayer .trace")[at]?.querySelectorAll(".point");

@@ -24,6 +24,7 @@ from disq_core.studies.label.labels import (
     BROKEN,
     CORRECT,
     INCORRECT,
+    LABELS,
     NON_CONTEXTUAL,
     TEXTS,
     described,
@@ -123,6 +124,7 @@ def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
             parse=scheme.parse,
             outcome=item_label,
             other_outcomes=more,
+            link_holds={label: label == CORRECT for label in LABELS if label in scheme.names},
         ),
         reporting=Reporting(
             agreement=partial(label_agreement, scheme=scheme),

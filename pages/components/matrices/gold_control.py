@@ -11,8 +11,8 @@ from disq_core.probes.answers import ProbedPair
 from disq_core.probes.matrix import Place, place_name
 from disq_core.probes.relations import LINKING, NONE, RELATIONS
 from disq_workflows.access import User
-from disq_workflows.data.gold import set_gold, undo_gold
 from disq_workflows.records import Run
+from disq_workflows.runs.gold import set_gold, undo_gold
 from pages.components.session import attempt, go
 from pages.components.text import aside, notice
 
@@ -24,11 +24,15 @@ def gold_control(user: User, run: Run, probed: ProbedPair, shown: Place) -> None
     """`shown` is the chosen cell, in either panel."""
     places = _places(probed)
     place = places.get(place_name(shown))
+    if user.is_owner and st.toggle("Set gold", key="gold", bind="query-params"):
+        _keys(user, run, probed, places, place)
     for cell in probed.gold.get(place, ()) if place else ():
         notice(f"Gold: {cell.text}, from {cell.origin}.")
-    if not (user.is_owner and st.toggle("Set gold", key="gold", bind="query-params")):
-        return
 
+
+def _keys(
+    user: User, run: Run, probed: ProbedPair, places: dict[str, CellPlace], place: CellPlace | None
+) -> None:
     def chosen() -> CellPlace | None:
         """By the address, which a key that was pressed just before may have changed."""
         if st.query_params.get("pair") != probed.pair.id:

@@ -10,6 +10,7 @@ from disq_workflows.records import OPEN, Study
 from disq_workflows.studies.raters import rate_as_owner
 from disq_workflows.studies.rating import my_studies, step_away
 from disq_workflows.studies.setup import delete_study, list_studies, set_open
+from disq_workflows.studies.to_gold import gives_gold
 from pages.components.choice import pick, view_switch
 from pages.components.session import attempt, confirm, go, show_outcome
 from pages.components.study.adjudicate import adjudicate_view
@@ -19,6 +20,7 @@ from pages.components.study.judge import judge_view
 from pages.components.study.raters import raters_view
 from pages.components.study.report import report_view
 from pages.components.study.setup import setup_view
+from pages.components.study.to_gold import gold_view
 from pages.components.text import notice
 
 
@@ -66,6 +68,8 @@ def _views(user: User, study: Study) -> list[str]:
     lacking = [] if kind.responses.parse else ["Adjudicate"]
     if kind.judging is None:
         lacking += ["Judge", "Items"]
+    if not gives_gold(study):
+        lacking.append("Gold")
     return [
         view for view in (_VIEWS if user.is_owner else ("Report", "Items")) if view not in lacking
     ]
@@ -119,4 +123,5 @@ _VIEWS = {
     "Judge": judge_view,
     "Items": items_view,
     "Report": report_view,
+    "Gold": gold_view,
 }

@@ -25,7 +25,7 @@ def with_cells(tmp_path, cells, ending=".jsonl", sentence1="It rained."):
 @pytest.mark.parametrize("ending", [".csv", ".jsonl"])
 def test_cells_survive_an_export_and_are_no_column_to_slice_by(tmp_path, ending):
     read = with_cells(tmp_path, [CELL, CELL | {"relation": "None", "by": "me"}], ending)
-    assert gold_cells(read) == [((3, 9), (3, 7), "result"), ((3, 9), (3, 7), "none")]
+    assert gold_cells(read) == [GoldCell((3, 9), (3, 7), name) for name in ("result", "none")]
     assert pair_record(read)["cells"][1]["by"] == "me" and not own_columns(read.meta)
     write_rows([pair_record(read)], ending, out := io.StringIO())
     (again := tmp_path / f"again{ending}").write_text(out.getvalue())
@@ -44,6 +44,7 @@ def test_a_span_keeps_its_word_when_the_sentence_is_trimmed(tmp_path):
         ([CELL, CELL | {"span2": [3, 70]}], "the span2 of cell 2, is not a range"),
         ([CELL | {"span1": "rained"}], "the span1 of cell 1, is not a range"),
         ([{"span1": [3, 9]}], "cell 1 needs span1, span2 and relation"),
+        ([CELL | {"holds": "no"}], "holds of cell 1 must be true or false"),
         (CELL, "must be a JSON list"),
     ],
 )
@@ -70,4 +71,4 @@ def test_the_column_is_found_in_any_case(tmp_path):
     with (path := tmp_path / "pairs.csv").open("w") as file:
         row = {"Sentence1": "It rained.", "Sentence2": "We left.", "Cells": [CELL]}
         write_rows([row], ".csv", file)
-    assert gold_cells(read_pairs(path)[0]) == [((3, 9), (3, 7), "result")]
+    assert gold_cells(read_pairs(path)[0]) == [GoldCell((3, 9), (3, 7), "result")]

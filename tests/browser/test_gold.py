@@ -1,0 +1,85 @@
+"""Label once and score every model: a study, its gold, a cell fixed by hand, and a later run."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from disq_workflows.access import local_owner
+from disq_workflows.opening import open_database
+from tests.browser.actions import click_cell, downloaded, judge, press, switch_view
+from tests.made_up import answer, probed, store_runs, study_of
+from tests.redraws import redrawing
+from tests.servers import Server
+
+LINKS = {
+    "seen": [("A1", "result", "B1"), ("A2", "after", "B2")],
+    "unseen": [("B1", "reason", "A1"), ("A2", "after", "B2"), ("A1", "before", "B2")],
+}
+
+
+def counted_from(exported):
+    """The links that are right, wrong and unjudged, from the gold cells of an exported run."""
+    verdicts = []
+    for record in map(json.loads, exported.splitlines()):
+        predicates = {event["id"]: event["predicate"] for event in record["events"]}
+        for link in (a for a in record["answers"] if a["link"]):
+            spans = [predicates[name] for name in sorted([link["source"], link["target"]])]
+            relation = {"reason": "result"}.get(link["relation"], link["relation"])
+            verdict = None
+            for cell in (c for c in record["cells"] if [c["span1"], c["span2"]] == spans):
+                if cell["relation"] == relation:
+                    verdict = cell.get("holds", True)
+                elif "holds" not in cell:
+                    verdict = False
+            assert link["gold"] is verdict
+            verdicts.append(verdict)
+    return [verdicts.count(verdict) for verdict in (True, False, None)]
+
+
+def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, visit):
+    owner = local_owner(open_database(tmp_path / "disq.db"))
+    by_model = {
+        model: [
+            probed(
+                *(answer(*link) for link in links),
+                name=n,
+                sentence1=f"Rain fell and wind rose{'.' * n}",
+            )
+            for n in (1, 2)
+        ]
+        for model, links in LINKS.items()
+    }
+    seen, unseen = store_runs(owner, by_model)
+    study_of(owner, {"runs": (seen.id,)}, "pilot", raters=1)
+    with Server(tmp_path / "disq.db", "--no-worker") as server:
+        page = visit(server.owner_link)
+        page.goto(f"{server.url}/label?view=rate")
+        press(page, "Start rating")
+        for _ in range(4):
+            expect(page.locator(".disq-form")).to_contain_text("What is the")
+            judge(page, "1" if "the result" in page.locator(".disq-form").inner_text() else "2")
+        switch_view(page, "Gold")
+        press(page, "Make them gold")
+        expect(page.get_by_text("These labels are gold of made up.")).to_be_visible()
+
+        page.goto(f"{server.url}/?run={unseen.id}&pair=1")
+        click_cell(page, "A2-B2")
+        expect(page.get_by_text("Gold: not after, from the study pilot.")).to_be_visible()
+        with redrawing(page):
+            page.get_by_text("Set gold").click()
+        page.get_by_role("button", name=re.compile("^after")).click()
+        expect(page.get_by_text("Gold: after, from the owner.")).to_be_visible()
+        for key in ("ArrowUp", "0"):
+            with redrawing(page):
+                page.keyboard.press(key)
+        expect(page).to_have_url(re.compile("cell=A2-B1"))
+        expect(page.locator(".js-plotly-plot")).to_contain_text("gold: no relation")
+        page.keyboard.press("u")
+        expect(page.locator(".js-plotly-plot")).not_to_contain_text("gold: no relation")
+
+        page.goto(f"{server.url}/data?view=runs")
+        assert counted_from(downloaded(page, "JSON Lines")) == [3, 1, 2]
+        page.goto(f"{server.url}/compare?view=leaderboard&by=link_precision")
+        row = page.get_by_role("row").filter(has_text=re.compile(r"^\d\s*unseen")).first
+        expect(row).to_contain_text("75.0%")

@@ -1,0 +1,161 @@
+"""Gold that is set by hand or comes from a study, on runs small enough to count."""
+
+import io
+import json
+from dataclasses import replace
+
+import pytest
+
+from disq_core.corpus.cells import gold_cells
+from disq_core.corpus.corpus import ReadOptions
+from disq_core.corpus.corrections import edit_of
+from disq_core.corpus.importing import read_corpus
+from disq_core.errors import DisqError
+from disq_core.files.source import SourceFile
+from disq_workflows.access import AccessError, coauthor_path, sign_in
+from disq_workflows.data.datasets import dataset_pairs, find_dataset, list_datasets
+from disq_workflows.data.exports import export_dataset
+from disq_workflows.jobs.queue import delete_run
+from disq_workflows.runs.browsing import probed_pair
+from disq_workflows.runs.correcting import correct_events
+from disq_workflows.runs.figures import run_figures
+from disq_workflows.runs.gold import set_gold, undo_gold
+from disq_workflows.studies import raters
+from disq_workflows.studies.adjudication import adjudicate, disagreements
+from disq_workflows.studies.to_gold import make_gold, study_gold
+from tests.made_up import EVENTS, Rater, answer, label_study, probed, store_runs, study_of
+
+LINKS = {
+    "seen": [("A1", "result", "B1"), ("A2", "after", "B2")],
+    # The first link of the other run asked the other way round, its second, and two of its own.
+    "new": [
+        ("B1", "reason", "A1"),
+        ("A2", "after", "B2"),
+        ("A1", "after", "B1"),
+        ("A2", "result", "B1"),
+    ],
+}
+
+
+@pytest.fixture
+def runs(owner):
+    by_model = {
+        model: [probed(*(answer(*link) for link in links))] for model, links in LINKS.items()
+    }
+    return store_runs(owner, by_model)
+
+
+def labelled(owner, run, name="pilot", raters=1, **options):
+    study = study_of(owner, {"runs": (run.id,)}, name, raters=raters, **options)
+    rater = Rater(owner, study, "first")
+    rater.finish(lambda shown: "C" if "result" in shown["question"] else "N")
+    return study, rater
+
+
+def scores(owner, run):
+    """Precision with its links, recall, and the unjudged share."""
+    figures = run_figures(owner, [run]).summary(run.short_model).figures
+    precision = figures["link_precision"]
+    return (
+        precision.value,
+        precision.n,
+        figures["link_recall"].value,
+        figures["unjudged_links"].value,
+    )
+
+
+def mark(owner, run, place, relation):
+    set_gold(owner, run, probed_pair(owner, run, 0), place, relation)
+
+
+def test_a_study_scores_a_run_that_it_never_saw_and_leaves_the_rest_unjudged(owner, runs):
+    seen, new = runs
+    assert scores(owner, new) == (None, 0, None, None)
+    study, _ = labelled(owner, seen)
+    for _ in range(2):
+        make_gold(owner, study)
+        assert scores(owner, seen) == (1 / 2, 2, 1, 0)
+        assert scores(owner, new) == (1 / 2, 2, 1, 1 / 2)
+    make_gold(owner, study, withdraw=True)
+    assert scores(owner, new) == (None, 0, None, None)
+
+
+def test_the_owner_overrules_a_study_and_can_undo_it_with_no_new_version(owner, runs):
+    seen, new = runs
+    study, _ = labelled(owner, seen)
+    mark(owner, new, ("A1", "B1"), "after")
+    make_gold(owner, study)
+    # In that cell "after" is now right and "result" wrong.
+    assert scores(owner, new) == (1 / 3, 3, 1, 1 / 4)
+    mark(owner, new, ("A1", "B2"), "contrast")
+    mark(owner, new, ("A2", "B1"), "none")
+    mark(owner, new, ("A2", "B1"), "none")
+    assert scores(owner, new) == (1 / 4, 4, 1, 0)
+    mark(owner, new, ("A1", "B1"), None)
+    assert scores(owner, new) == (1 / 3, 3, 1, 1 / 4)
+    pair = probed_pair(owner, new, 0).pair
+    for expected in [
+        (1 / 4, 4, 1, 0),
+        (1 / 3, 3, 1, 1 / 4),
+        (1 / 3, 3, 1, 1 / 4),
+        (1 / 2, 2, 1, 1 / 2),
+    ]:
+        undo_gold(owner, new, pair)
+        assert scores(owner, new) == expected
+    assert len(list_datasets(owner)) == 1
+
+
+def test_a_tie_gives_no_gold_until_it_is_settled(owner, runs):
+    study, _ = labelled(owner, runs[0], raters=2)
+    Rater(owner, study, "second").finish(lambda _: "C")
+    assert make_gold(owner, study).left_out == {"whose label is Unresolved": 1}
+    assert study_gold(owner, study).is_current
+    adjudicate(owner, study, disagreements(owner, study)[0].item_id, {"label": "Correct"})
+    assert not study_gold(owner, study).is_current
+    make_gold(owner, study)
+    assert scores(owner, runs[0]) == (1, 2, 1, 0)
+
+
+def test_gold_is_exported_with_its_source_and_reads_back_the_same(owner, runs):
+    study, rater = labelled(owner, runs[0])
+    raters.mark_model(owner, raters.find_rater(owner, study, rater.pseudonym), True)
+    make_gold(owner, study)
+    delete_run(owner, runs[0])
+    mark(owner, runs[1], ("A2", "B2"), "during")
+    assert run_figures(owner, runs[1:]).warnings == ["The gold is model-labelled in 1 cell."]
+    dataset = find_dataset(owner, "made up")
+    for ending in (".csv", ".jsonl"):
+        export_dataset(owner, dataset, ending, out := io.StringIO())
+        file = SourceFile(f"pairs{ending}", out.getvalue().encode())
+        (again,) = read_corpus([file], ReadOptions()).pairs
+        assert gold_cells(again) == gold_cells(dataset_pairs(owner, dataset)[0])
+    assert json.loads(out.getvalue())["cells"] == [
+        {"span1": [5, 9], "span2": [5, 10], "relation": "result", "holds": True}
+        | {"source": "the study pilot", "model_labelled": True},
+        {"span1": [19, 23], "span2": [20, 24], "relation": "during"}
+        | {"source": "the owner", "model_labelled": False},
+    ]
+
+
+def test_gold_follows_a_corrected_event_and_reaches_every_version(owner, runs):
+    mark(owner, runs[0], ("A1", "B1"), "result")
+    edits = [edit_of(probed().pair, event) for event in EVENTS]
+    edits[0] = replace(edits[0], text="rain fell hard", predicate="Rain")
+    correct_events(owner, runs[0], 0, edits)
+    mark(owner, runs[0], ("A2", "B2"), "none")
+    (pair,) = dataset_pairs(owner, find_dataset(owner, "made up@2"))
+    assert pair.events[0].predicate == (0, 4)
+    assert [cell.places(pair.events) for cell in gold_cells(pair)] == [
+        [("A1", "B1")],
+        [("A2", "B2")],
+    ]
+
+
+def test_only_the_owner_sets_gold_and_only_runs_give_it(owner, runs):
+    link = coauthor_path(owner, run_ids=[runs[0].id])
+    with pytest.raises(AccessError):
+        mark(sign_in(owner.database, link.rpartition("/")[2]), runs[0], ("A1", "B1"), "none")
+    with pytest.raises(DisqError, match="drew from runs"):
+        make_gold(owner, label_study(owner, 2))
+    with pytest.raises(DisqError, match="no label that can become gold"):
+        make_gold(owner, study_of(owner, {"runs": (runs[0].id,)}, "unrated"))
