@@ -22,6 +22,9 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+"""For a slow test that sends no SQL but what other tests send to PostgreSQL too."""
+
 MARKERS = {
     "browser": "browser",
     "new_postgresql": "postgresql",

@@ -34,7 +34,8 @@ def launch_chromium(playwright):
     """The system's, or `DISQ_CHROMIUM`, else the one that Playwright downloads."""
     names = (os.environ.get("DISQ_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
     found = next(filter(None, map(shutil.which, names)), None)
-    args = [*QUIET, f"--disable-features={UNWANTED}"]
+    # With no GPU, Chromium would emulate one, at more cost than drawing without.
+    args = [*QUIET, "--disable-gpu", f"--disable-features={UNWANTED}"]
     return playwright.chromium.launch(executable_path=found, args=args)
 
 

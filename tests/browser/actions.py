@@ -18,6 +18,18 @@ def open_page(page, name):
     settled(page)
 
 
+def go_to(page, path):
+    """As by the browser's history, which spares it loading the app again."""
+    with redrawing(page):
+        page.evaluate(
+            """(path) => {
+              history.replaceState(null, "", path);
+              dispatchEvent(new PopStateEvent("popstate"));
+            }""",
+            path,
+        )
+
+
 def switch_view(page, name):
     page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
     settled(page)

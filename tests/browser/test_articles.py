@@ -21,8 +21,7 @@ def test_a_models_pick_shows_beside_the_gold_and_the_raters(tmp_path, visit):
         rater = Rater(owner, study, name)
         rater.send({"sentences": picks}, rater.screen())
     with Server(tmp_path / "disq.db") as server:
-        page = visit(server.owner_link)
-        page.goto(f"{server.url}/articles?view=models")
+        page = visit(server.owner_link, then="/articles?view=models")
         page.get_by_role("combobox", name="Model").fill("next-sentence")
         page.keyboard.press("Enter")
         settled(page)

@@ -9,13 +9,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from disq_workflows.access import local_owner
-from disq_workflows.jobs.queue import cancel_run
-from disq_workflows.opening import open_database
-from disq_workflows.runs.listing import list_runs
-from tests.filled import fill
+from tests.browser.actions import go_to
 from tests.redraws import settled
-from tests.servers import Server
 from tests.tex import compiled
 
 VIEWS = [
@@ -48,18 +43,6 @@ DRAWN = """(root) => {
     cut: texts.filter((node) => cut(node.getBoundingClientRect())).map((node) => node.textContent),
   };
 }"""
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    owner = local_owner(open_database(tmp_path_factory.mktemp("downloads") / "disq.db"))
-    fill(owner)
-    # A waiting run redraws its row each second, and Streamlit drops a file after two redraws.
-    for run in list_runs(owner, None):
-        if run.active:
-            cancel_run(owner, run)
-    with Server(owner.database.location, "--no-worker") as running:
-        yield running
 
 
 def saved(page, button):
@@ -96,11 +79,12 @@ def check_file(name, data):
         assert data.decode().strip(), name
 
 
-def test_every_download(server, visit, tmp_path):
-    page, blank = visit(server.owner_link), visit("about:blank")
+def test_every_download(filled, visit, tmp_path):
+    page, blank = visit(filled[1].owner_link, then="/agreement"), visit("about:blank")
+    settled(page)
     papers, shown = {}, set()
     for view in VIEWS:
-        page.goto(server.url + view)
+        go_to(page, view)
         buttons = page.get_by_test_id("stDownloadButton").get_by_role("button")
         expect(buttons.or_(page.get_by_text("Download SVG")).first).to_be_attached()
         settled(page)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from disq_workflows.access import local_owner
 from disq_workflows.opening import open_database
-from tests.browser.actions import click_cell, downloaded, judge, press, switch_view
+from tests.browser.actions import click_cell, downloaded, go_to, judge, press, switch_view
 from tests.made_up import answer, probed, store_runs, study_of
 from tests.redraws import redrawing
 from tests.servers import Server
@@ -53,8 +53,7 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
     seen, unseen = store_runs(owner, by_model)
     study_of(owner, {"runs": (seen.id,)}, "pilot", raters=1)
     with Server(tmp_path / "disq.db", "--no-worker") as server:
-        page = visit(server.owner_link)
-        page.goto(f"{server.url}/label?view=rate")
+        page = visit(server.owner_link, then="/label?view=rate")
         press(page, "Start rating")
         for _ in range(4):
             expect(page.locator(".disq-form")).to_contain_text("What is the")
@@ -63,7 +62,7 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
         press(page, "Make them gold")
         expect(page.get_by_text("These labels are gold of made up.")).to_be_visible()
 
-        page.goto(f"{server.url}/?run={unseen.id}&pair=1")
+        go_to(page, f"/?run={unseen.id}&pair=1")
         click_cell(page, "A2-B2")
         expect(page.get_by_text("Gold: not after, from the study pilot.")).to_be_visible()
         with redrawing(page):
@@ -78,8 +77,8 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
         page.keyboard.press("u")
         expect(page.locator(".js-plotly-plot")).not_to_contain_text("gold: no relation")
 
-        page.goto(f"{server.url}/data?view=runs")
+        go_to(page, "/data?view=runs")
         assert counted_from(downloaded(page, "JSON Lines")) == [3, 1, 2]
-        page.goto(f"{server.url}/compare?view=leaderboard&by=link_precision")
+        go_to(page, "/compare?view=leaderboard&by=link_precision")
         row = page.get_by_role("row").filter(has_text=re.compile(r"^\d\s*unseen")).first
         expect(row).to_contain_text("75.0%")

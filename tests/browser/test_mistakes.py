@@ -13,6 +13,7 @@ from tests.browser.actions import (
     choose,
     click_cell,
     downloaded,
+    go_to,
     press,
     switch_view,
     type_into,
@@ -62,9 +63,8 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
     confusions = Counter((people, top) for top, is_right, people in first.values() if not is_right)
 
     with Server(database, "--no-worker") as server:
-        page = visit(server.owner_link)
+        page = visit(server.owner_link, then="/?run=1&view=summary")
         listed = page.get_by_role("combobox", name="Pair", exact=True)
-        page.goto(f"{server.url}/?run=1&view=summary")
         finding = page.locator(".disq-findings")
         expect(finding).to_contain_text(f"It reads {right.total()} of {len(rows)} pairs rightly")
 
@@ -104,7 +104,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         text, _ = compiled(tmp_path, downloaded(page, "Examples as LaTeX").encode())
         assert len(re.findall(reads, text)) == 2 and "Note 1" in text and "Note 2" in text
 
-        page.goto(f"{server.url}/compare?view=leaderboard")
+        go_to(page, "/compare?view=leaderboard")
         expect(finding).to_contain_text("differ in fit, which may be the cause")
         unfold(page, "the tests behind the verdict")
         duel = Counter((first[name][1], second[name][1]) for name in second)

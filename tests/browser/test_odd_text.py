@@ -4,14 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from disq_core.studies.report_files import report_html
-from disq_workflows.access import local_owner
-from disq_workflows.opening import open_database
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.setup import list_studies
-from tests.browser.actions import press, upload
-from tests.filled import ODD, fill
-from tests.redraws import settled
-from tests.servers import Server
+from tests.browser.actions import go_to, press, upload
+from tests.filled import ODD
 
 # What a parser would have made of it, in the page or in a field.
 TRACES = """() => [
@@ -50,14 +46,6 @@ VIEWS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def filled(tmp_path_factory):
-    owner = local_owner(open_database(tmp_path_factory.mktemp("odd") / "disq.db"))
-    path = fill(owner)
-    with Server(owner.database.location, "--no-worker") as server:
-        yield owner, server, path
-
-
 def check(page):
     page.wait_for_function(f"odd => ({TEXT})().includes(odd)", arg=ODD)
     assert page.evaluate(TRACES) == [], page.url
@@ -65,18 +53,15 @@ def check(page):
 
 def test_the_owners_pages(filled, visit):
     _, server, _ = filled
-    page = visit(server.owner_link)
-    page.goto(f"{server.url}/?run=1")
+    page = visit(server.owner_link, then="/?run=1")
     expect(page.locator(".js-plotly-plot .barlayer")).to_contain_text("<b>x</b> $x$")
     page.locator(".js-plotly-plot .barlayer .point").first.hover(force=True)
     expect(page.locator(".hoverlayer")).to_contain_text("<b>x</b> $x$")
     check(page)
     for view in VIEWS:
-        page.goto(server.url + view)
+        go_to(page, view)
         check(page)
-        settled(page)
-        check(page)
-    page.goto(f"{server.url}/data?view=datasets&dataset=1")
+    go_to(page, "/data?view=datasets&dataset=1")
     press(page, "Delete")
     expect(page.get_by_role("dialog")).to_contain_text(ODD)
 
@@ -90,8 +75,7 @@ def test_the_owners_pages(filled, visit):
     ids=["import", "agreement"],
 )
 def test_uploads(filled, visit, view, text):
-    page = visit(filled[1].owner_link)
-    page.goto(filled[1].url + view)
+    page = visit(filled[1].owner_link, then=view)
     upload(page, {"name": "odd.tsv", "mimeType": "text/plain", "buffer": text.encode()})
     expect(page.get_by_role("table").filter(has_text=ODD).first).to_be_visible()
     check(page)

@@ -14,6 +14,7 @@ from disq_workflows.data.datasets import import_corpus
 from disq_workflows.opening import open_database
 from tests.browser.actions import (
     downloaded,
+    go_to,
     invite,
     judge,
     open_page,
@@ -58,7 +59,7 @@ def test_a_toy_probe(disq, server, served, visit, tmp_path):
     page.get_by_text("All figures, as tables").click()
     expect(page.get_by_role("row", name=re.compile(r"^In order\s*100\.0%"))).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_contain_text("coin")
-    page.goto(f"{server.url}/data?view=runs")
+    go_to(page, "/data?view=runs")
     page.get_by_text("Order of events", exact=True).click()
     page.get_by_text("On an OpenAI-compatible server").click()
     type_into(page, "Endpoint", served.url)

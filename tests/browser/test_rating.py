@@ -1,4 +1,4 @@
-"""Faults that annotation tools have shipped, tried in Chromium on both databases."""
+"""Faults that annotation tools have shipped, tried in Chromium."""
 
 import itertools
 import json
@@ -30,9 +30,13 @@ from tests.servers import Server
 numbers = itertools.count()
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+# For what rests on the database. The others test the browser's side, which is the same on both.
+on_both = pytest.mark.parametrize("location", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture(scope="module")
 def location(request, tmp_path_factory):
-    if request.param == "sqlite":
+    if getattr(request, "param", "sqlite") == "sqlite":
         return str(tmp_path_factory.mktemp("rating") / "disq.db")
     return request.getfixturevalue("new_postgresql")()
 
@@ -76,6 +80,7 @@ def test_a_double_click_or_a_held_key_gives_one_response(owner, study, enter):
     assert labels(owner, study) == ["Correct", "Incorrect"]
 
 
+@on_both
 def test_a_reload_a_second_tab_and_leaving_lose_nothing_and_show_nobody_elses(owner, study, enter):
     page = enter(study)
     item, url = ticket(page), page.url
@@ -150,6 +155,7 @@ def test_a_failed_save_says_so_and_keeps_the_item(owner, study, enter):
     assert labels(owner, study) == ["Correct"]
 
 
+@on_both
 def test_two_servers_share_a_study_and_a_killed_one_loses_nothing(owner, location, enter):
     study = label_study(owner, 5, name="two servers", raters=1)
     with Server(location, "--no-worker") as second:
@@ -223,8 +229,7 @@ def test_a_crowd_worker_goes_from_consent_to_completion_code_on_a_phone(owner, s
 def test_the_owner_adjudicates_and_downloads_the_report(owner, study, server, visit):
     Rater(owner, study, "a").label("CIN")
     Rater(owner, study, "b").label("CCC")
-    page = visit(server.owner_link)
-    page.goto(f"{server.url}/label?study={study.id}&view=adjudicate")
+    page = visit(server.owner_link, then=f"/label?study={study.id}&view=adjudicate")
     expect(page.locator(".opinions div")).to_have_text(["A rater: Correct", "A rater: Incorrect"])
     for key in "1u23":
         judge(page, key)
@@ -267,8 +272,7 @@ def test_the_owners_labels_stay_theirs_when_another_tab_opens_a_raters_link(
     owner, study, server, visit
 ):
     raters.rate_as_owner(owner, study)
-    page = visit(server.owner_link)
-    page.goto(f"{server.url}/label?study={study.id}&view=rate")
+    page = visit(server.owner_link, then=f"/label?study={study.id}&view=rate")
     ticket(page)
     tab = page.context.new_page()
     tab.goto(server.url + Rater(owner, study, "tried out").path)
@@ -303,8 +307,7 @@ def test_the_task_route_refuses_what_no_form_sends(owner, study, server, enter, 
 def test_a_downloads_address_opens_for_its_maker_alone(owner, server, study, visit):
     rater = Rater(owner, study, "curious")
     rater.label("C")
-    page = visit(server.owner_link)
-    page.goto(f"{server.url}/label?study={study.id}&view=report")
+    page = visit(server.owner_link, then=f"/label?study={study.id}&view=report")
     co_author = visit(server.url + coauthor_path(owner, study.id))
     addresses = []
     for maker in (page, co_author):
@@ -354,8 +357,7 @@ def test_mturks_frame_has_the_form_that_submits_the_assignment(owner, server, st
 
 
 def test_a_refused_name_drops_no_other_and_a_head_request_takes_no_id(owner, server, study, visit):
-    page = visit(server.owner_link)
-    page.goto(f"{server.url}/label?study={study.id}&view=raters")
+    page = visit(server.owner_link, then=f"/label?study={study.id}&view=raters")
     type_into(page, "Invite raters by name", f"early\n{owner.name}\nlate")
     press(page, "Make their links")
     expect(page.get_by_text("is your own name here")).to_be_visible()

@@ -34,13 +34,7 @@ def server(owner):
 
 @pytest.fixture
 def at(server, visit):
-    def open_path(path):
-        page = visit("about:blank")
-        page.request.get(server.owner_link)
-        page.goto(server.url + path)
-        return page
-
-    return open_path
+    return lambda path: visit(server.owner_link, then=path)
 
 
 def test_a_filter_moves_to_a_match_and_back_takes_one_press(at, server):

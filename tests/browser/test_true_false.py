@@ -20,8 +20,7 @@ def test_two_models_are_scored_ranked_and_asked_for_a_whole_matrix(tmp_path, vis
     import_corpus(local_owner(database), "d", Corpus(format="jsonl", pairs=pairs))
     database.engine.dispose()
     with Server(tmp_path / "disq.db") as server:
-        page = visit(server.owner_link)
-        page.goto(f"{server.url}/data?view=runs")
+        page = visit(server.owner_link, then="/data?view=runs")
         for choice in ("True or false", "On an OpenAI-compatible server"):
             page.get_by_text(choice, exact=True).click()
             settled(page)

@@ -31,6 +31,7 @@ from disq_workflows.runs.listing import check_comparable, list_runs
 from disq_workflows.runs.own_pairs import matrix_run, request_matrix
 from disq_workflows.worker import Worker
 from tests.chat_servers import completion
+from tests.conftest import on_sqlite
 from tests.judges import REASON, RESULT, SERVED, sensed
 from tests.made_up import run_summary
 
@@ -68,6 +69,7 @@ def test_a_larger_limit_asks_only_the_new_pairs(owner, probe):
     assert (len(asked), more.reused, probe.cost.reused) == (48, 24, 24)
 
 
+@on_sqlite
 def test_another_model_or_request_or_fresh_asks_anew(probe):
     probe(limit=1)
     others = (
@@ -79,6 +81,7 @@ def test_another_model_or_request_or_fresh_asks_anew(probe):
     assert [len(probe(limit=1, **other)[1]) for other in ({}, *others)] == [0, 12, 12, 12, 12]
 
 
+@on_sqlite
 def test_more_relations_and_a_correction_ask_only_the_new_questions(owner, served, probe):
     probe("quoter", "open", limit=1, relations=("reason",))
     run, asked = probe("quoter", "open", limit=1, relations=("reason", "after"))
@@ -141,6 +144,7 @@ def test_a_fresh_run_retires_what_the_model_said_before(owner, probe, monkeypatc
     assert len(asked) == 36 and run_summary(owner, run).figures["yes_rate"].value == 0
 
 
+@on_sqlite
 def test_what_a_server_refused_is_asked_again(probe, served, monkeypatch):
     usual = served.usual
 
@@ -157,6 +161,7 @@ def test_what_a_server_refused_is_asked_again(probe, served, monkeypatch):
     assert (run.refused, len(asked)) == (0, 12)
 
 
+@on_sqlite
 def test_a_reply_that_could_not_be_read_is_not_paid_for_again(probe, monkeypatch):
     monkeypatch.setitem(SERVED, "doubter", lambda p: "I cannot say yes." if "(p1," in p else "No")
     assert probe("doubter", limit=2)[0].refused == 1
@@ -164,6 +169,7 @@ def test_a_reply_that_could_not_be_read_is_not_paid_for_again(probe, monkeypatch
     assert (run.refused, asked) == (1, [])
 
 
+@on_sqlite
 def test_another_model_behind_the_same_name_is_asked_anew(probe, served):
     assert probe(limit=1)[0].provenance.revision == "first"
     served.weights = "second"
@@ -171,6 +177,7 @@ def test_another_model_behind_the_same_name_is_asked_anew(probe, served):
     assert (run.provenance.revision, run.reused, len(asked)) == ("second", 0, 12)
 
 
+@on_sqlite
 def test_a_run_stops_where_its_model_changes_and_is_not_resumed_with_the_other(
     owner, probe, served
 ):
@@ -190,6 +197,7 @@ def test_a_run_stops_where_its_model_changes_and_is_not_resumed_with_the_other(
     assert list_runs(owner)[0].done == 1
 
 
+@on_sqlite
 def test_a_run_says_how_many_pairs_had_no_probabilities(probe, served, monkeypatch):
     monkeypatch.setattr(client, "FIRST_WAIT_SECONDS", 0.001)
     usual = served.usual
@@ -235,12 +243,14 @@ def test_what_a_killed_job_had_claimed_is_asked(owner, probe):
     assert (run.done, len(asked)) == (1, 12) and run.id != first.id
 
 
+@on_sqlite
 def test_the_start_button_asks_a_server_which_model_it_has_now(owner, probe, served):
     probe(limit=1)
     request = RunSpec(model="reader", probe="true-false", endpoint=served.url, limit=1)
     assert start_once(owner, list_datasets(owner)[0], request) == "Run 2 of reader is queued."
 
 
+@on_sqlite
 def test_a_served_run_that_recorded_no_model_can_still_fill_a_matrix(owner, probe):
     run, _ = probe(limit=1)
     with owner.write() as connection:
@@ -251,6 +261,7 @@ def test_a_served_run_that_recorded_no_model_can_still_fill_a_matrix(owner, prob
     assert matrix_run(owner, run, 0).state == "done"
 
 
+@on_sqlite
 def test_a_served_run_that_recorded_no_model_does_not_go_on(owner, probe):
     run, _ = probe(limit=1)
     with owner.write() as connection:

@@ -31,6 +31,7 @@ from disq_workflows.runs.correcting import correct_events
 from disq_workflows.runs.importing import import_runs
 from disq_workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
 from disq_workflows.worker import Worker
+from tests.conftest import on_sqlite
 from tests.judges import REASON, sensed
 
 PAIR = sensed("p", REASON)
@@ -81,7 +82,7 @@ def test_an_imported_endpoint_is_inert_until_it_is_confirmed(owner, imported, se
     assert find_job(owner, copy.id).state == "done"
 
 
-@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+@on_sqlite
 def test_another_path_of_the_same_host_confirms_nothing(owner, imported, served):
     run_now(owner, find_dataset(owner, "d"), [request(f"{served.url}/mine")])
     request_matrix(owner, imported, 0)

@@ -25,6 +25,7 @@ from disq_workflows.runs.correcting import correct_events
 from disq_workflows.runs.listing import find_run, run_warnings
 from disq_workflows.runs.own_pairs import probe_typed
 from disq_workflows.worker import Worker
+from tests.conftest import on_sqlite
 from tests.made_up import pair
 
 pytestmark = pytest.mark.usefixtures("real_models")
@@ -65,6 +66,7 @@ def expire_leases(owner):
         connection.execute(update(job_table).values(lease_until=0))
 
 
+@on_sqlite
 def test_a_cancelled_run_keeps_its_pairs_and_resumes(owner, dataset, monkeypatch):
     run = start_run(owner, dataset, SPEC)
     after_first_step(monkeypatch, lambda: cancel_run(owner, run))
@@ -79,7 +81,7 @@ def test_a_cancelled_run_keeps_its_pairs_and_resumes(owner, dataset, monkeypatch
     assert len(run.provenance.revision) == 40 and run.provenance.parser.startswith("en_core")
 
 
-@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+@on_sqlite
 def test_a_run_under_older_event_rules_goes_on_and_says_so(owner, dataset, monkeypatch):
     old = start_run(owner, dataset, SPEC)
     after_first_step(monkeypatch, lambda: cancel_run(owner, old))
@@ -94,7 +96,7 @@ def test_a_run_under_older_event_rules_goes_on_and_says_so(owner, dataset, monke
     assert (find_run(owner, old.id).done, new.warnings) == (3, [])
 
 
-@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+@on_sqlite
 def test_a_run_does_not_go_on_with_another_parser(owner, dataset, monkeypatch):
     old = start_run(owner, dataset, SPEC)
     after_first_step(monkeypatch, lambda: cancel_run(owner, old))
@@ -120,6 +122,7 @@ def test_a_typed_pair_goes_ahead_of_a_long_run(owner, dataset, monkeypatch):
     assert [p.id for batch in calls for p in batch] == ["0", "1", "typed-1", "2"]
 
 
+@on_sqlite
 def test_corrected_events_make_a_new_version_and_only_that_pair_is_probed(
     owner, dataset, monkeypatch
 ):

@@ -27,6 +27,7 @@ from disq_workflows.jobs.training import TrainingSpec
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.worker import Worker
+from tests.conftest import on_sqlite
 from tests.finders import corpus_of, cued, tiny_encoder
 
 pytestmark = pytest.mark.slow
@@ -88,6 +89,7 @@ def test_a_cancelled_training_resumes_and_gives_its_figures(owner, asked, monkey
     assert json.loads(out.getvalue()) == stage.record() | own
 
 
+@on_sqlite
 def test_a_training_cancelled_as_its_folder_is_written_still_ends(owner, asked, monkeypatch):
     run, real = start_run(owner, *asked), training.evaluate
     monkeypatch.setattr(training, "evaluate", lambda *args: cancel_run(owner, run) or real(*args))
@@ -99,6 +101,7 @@ def test_a_training_cancelled_as_its_folder_is_written_still_ends(owner, asked, 
     assert run.state == "done" and "1 of 1 stage · Trained, but stopped" in progress_text(run)
 
 
+@on_sqlite
 def test_a_training_steps_back_for_an_urgent_run_and_loses_no_step(owner, asked, monkeypatch):
     def hurry():
         other = start_run(owner, asked[0], FinderSpec(model="next-sentence"))
@@ -126,6 +129,7 @@ def test_a_folder_that_is_taken_is_refused_before_anything_is_queued(owner, aske
     assert list_runs(owner, None) == [run]
 
 
+@on_sqlite
 def test_a_finder_that_another_training_left_in_the_folder_is_not_its_own(
     owner, asked, monkeypatch
 ):
@@ -140,6 +144,7 @@ def test_a_finder_that_another_training_left_in_the_folder_is_not_its_own(
     assert find_job(owner, run.id).state == "failed"
 
 
+@on_sqlite
 def test_a_validation_set_replaced_under_its_name_ends_the_training(owner, asked):
     checked = import_corpus(owner, "v", corpus_of(cued(2, "v")))
     run = start_run(owner, asked[0], asked[1].changed(validation="v"))

@@ -18,6 +18,7 @@ from disq_workflows.runs.correcting import correct_events
 from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.starring import export_stars, pair_stars, star, starred_examples, unstar
 from disq_workflows.studies.link_labels import link_labels
+from tests.conftest import on_sqlite
 from tests.filled import ODD
 from tests.judges import REASON, RESULT
 from tests.made_up import Rater, answer, read_as, store_runs, study_of
@@ -69,7 +70,7 @@ def test_one_right_and_the_other_wrong(owner, runs):
     assert list(most_different(owner, runs, {a: "wrong"}, ("genre", "Novel"))) == [2]
 
 
-@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+@on_sqlite
 @pytest.mark.slow
 def test_a_planted_slice_is_found_and_columns_of_noise_seldom_are(owner):
     dice = random.Random(0)
