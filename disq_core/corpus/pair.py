@@ -26,6 +26,12 @@ class Event:
     depth: int = field(default=0, compare=False)
     episodic: bool = field(default=True, compare=False)
 
+    @property
+    def main_range(self) -> Range:
+        """The one that holds its predicate, which is marked where the event is an answer."""
+        around = (span for span in self.ranges if span[0] <= self.predicate[0] < span[1])
+        return next(around, self.ranges[0])
+
 
 @dataclass(frozen=True, kw_only=True)
 class Pair:

@@ -138,6 +138,19 @@ class ModelSpec(Spec):
         return self.model_dump(mode="json", exclude={"model", "limit", "device", *unset})
 
 
+def how_it_answers(family: str, readout: str | None) -> str:
+    """To the open probe, for a methods paragraph, after the model's name. Empty if not known."""
+    if family == "masked":
+        through = f"a read-out fitted on {readout}" if readout else "its own words, with no fit"
+        return (
+            "is a masked model and read no question: it rated each relation at a gap between two "
+            f"events, through {through}, and the questions were written for people to read"
+        )
+    if family == "extractive":
+        return "read each question, and marked a span of the other sentence as its answer"
+    return "read each question in a prompt, and wrote its answer" if family else ""
+
+
 class Provenance(Record):
     """What a run found out once its model was loaded. The first fields are `ModelInfo`'s."""
 

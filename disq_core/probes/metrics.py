@@ -1,7 +1,7 @@
 """How a figure is defined. One computation on resamples gives its interval and its paired tests."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -59,8 +59,9 @@ class Totals:
         return self.measure(divide(self.sums[above], self.sums[below]), below, empty=empty)
 
     def share(self, part: str, whole: str, *, empty: str) -> Measure:
-        ratio, present = self.ratio(part, whole, empty=empty), self.columns[whole] > 0
-        return replace(ratio, estimate=self.bootstrap.bounded(ratio.estimate, present))
+        draws, cases = divide(self.sums[part], self.sums[whole]), round(self.sums[whole][0])
+        columns = self.columns[part], self.columns[whole]
+        return Measure(self.bootstrap.share(*columns, empty=empty, n=cases, draws=draws), draws)
 
     def count(self, name: str) -> Measure:
         draws = self.sums[name]

@@ -113,5 +113,5 @@ def some_of(names: Iterable[str]) -> str:
 
 
 def resampled(unit: str) -> str:
-    few = "" if unit == "documents" else ", as fewer than 10 documents are known"
-    return f"95% intervals resample {unit}{few}."
+    few = ", as fewer than 10 documents are known, and so speak of these texts alone"
+    return f"95% intervals resample {unit}{'' if unit == 'documents' else few}."

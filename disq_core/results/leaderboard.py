@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import isclose
 
 from disq_core.errors import DisqError
 from disq_core.probes.flags import FLAG_TITLES
@@ -9,7 +10,7 @@ from disq_core.probes.metrics import RIGHT_PAIRS, Metric
 from disq_core.report.table import LEVEL, Cell, Table, counted, p_text
 from disq_core.results.figures import Figures
 from disq_core.results.tables import method_note, metric_table, wording_tables
-from disq_core.statistics.estimate import Difference, Estimate
+from disq_core.statistics.estimate import Difference, Estimate, undefined
 
 _LABELLED_CORRECT = Metric("correct", "Labelled Correct", shown_as="share")
 _CORRECT_LINKS = Metric("correct_links_per_pair", "Correct links per pair")
@@ -20,19 +21,38 @@ class StudyFigures:
     """What a label study says of the same runs, as in a `Part`.
 
     `by_flag` has the share labelled Correct among each run's links with a flag.
+    `links_per_pair` are those that the study drew from, and `ties` its unresolved items.
     """
 
     study: str
     figures: Mapping[str, Mapping[str, Estimate]]
     differences: Mapping[str, tuple[Difference, ...]]
     by_flag: Mapping[str, Mapping[str, Estimate]]
+    links_per_pair: Mapping[str, float]
+    ties: int
     model_raters: int = 0
+
+    def beside(self, figures: Figures) -> "StudyFigures":
+        """Correct links per pair are left undefined where `figures` count other links."""
+        counted_here = figures.whole.figures["links_per_pair"]
+        rates = self.links_per_pair
+        if all(isclose(counted_here[run].value or 0, rate) for run, rate in rates.items()):
+            return self
+        name = _CORRECT_LINKS.name
+        other = undefined("the study drew its links at another threshold, or from other pairs")
+        return replace(
+            self,
+            figures={**self.figures, name: dict.fromkeys(rates, other)},
+            differences={**self.differences, name: ()},
+        )
 
     def note(self) -> str:
         note = (
             f"Labels are the raters' in the study {self.study}, weighted back to the links that it "
             "drew from, at the threshold 0.5."
         )
+        if self.ties:
+            note += f" They are not final, with {counted(self.ties, 'item')} still tied."
         if self.model_raters:
             return f"{note} They are model-labelled by {self.model_raters:,} of its raters."
         return note
@@ -53,6 +73,7 @@ class StudyFigures:
 def with_labels(figures: Figures, labels: StudyFigures | None) -> Figures:
     if labels is None:
         return figures
+    labels = labels.beside(figures)
     whole = replace(
         figures.whole,
         figures={**figures.whole.figures, **labels.figures},

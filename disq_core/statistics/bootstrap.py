@@ -23,6 +23,9 @@ Keys = Sequence[Hashable] | NDArray[np.intp]
 
 RESAMPLES = 2000
 MIN_UNITS = 10
+FEWEST = 5
+"""Resamples of fewer units never leave the range of those units, which says too little."""
+_NORMAL = float(special.ndtri(0.975))
 # More units than this are pooled at random. A sum of independent units has the same variance
 # however they are grouped, and the cost stops growing with the data.
 MAX_GROUPS = 1000
@@ -81,31 +84,43 @@ class Bootstrap:
         """A share's draws, for a test between shares. Shares of two names get independent noise.
 
         Three hits of three resample to three hits every time, which would pass for certainty. So
-        each resample gains about one hit and one miss, of random size (Agresti and Caffo 2000).
+        each resample gains about half a hit and half a miss, of random size: Jeffreys' prior.
         """
         weights = np.asarray(whole, dtype=float)
         random = np.random.default_rng([self._seed, *name.encode(errors="replace")])
-        added = random.exponential(size=(RESAMPLES + 1, 2)) * divide(
+        added = random.gamma(0.5, size=(RESAMPLES + 1, 2)) * divide(
             weights @ weights, weights.sum()
         )
         added[0] = 0
         hits, total = self.sums(np.column_stack([part, weights]).astype(float)).T
         return divide(hits + added[:, 0], total + added.sum(axis=1))
 
-    def share(self, part: ArrayLike, whole: ArrayLike, *, empty: str, n: int) -> Estimate:
-        """`part` over `whole`, where each row's part is at most its whole."""
-        present = np.asarray(whole) > 0
-        draws = self.ratio_draws(part, whole)
-        return self.bounded(self.estimate(draws, present, empty=empty, n=n), present)
+    def share(
+        self, part: ArrayLike, whole: ArrayLike, *, empty: str, n: int, draws: Floats | None = None
+    ) -> Estimate:
+        """`part` over `whole`, where each row's part is at most its whole.
 
-    def bounded(self, estimate: Estimate, present: ArrayLike) -> Estimate:
-        """A share's estimate, with an interval even where the share is none or all."""
-        if estimate.value not in (0.0, 1.0) or self._units_among(present) < 2:
-            return estimate
-        # Every resample of "none" is "none". Clopper and Pearson's bound on the units stands in.
-        reach = 1 - 0.025 ** (1 / self._units_among(present))
-        low, high = (0.0, reach) if estimate.value == 0 else (1 - reach, 1.0)
-        return Estimate(value=estimate.value, low=low, high=high, n=estimate.n)
+        The interval is Wilson's, for as many independent cases as would vary as the resamples do
+        (Korn and Graubard 1998). They are no fewer than the units and, where each row is a hit or
+        a miss, no more than the rows. `draws` saves summing the two columns again.
+        """
+        part, whole = np.asarray(part, dtype=float), np.asarray(whole, dtype=float)
+        draws = self.ratio_draws(part, whole) if draws is None else draws
+        if not np.isfinite(draws[0]):
+            return undefined(empty, n)
+        value, by_unit = float(np.clip(draws[0], 0, 1)), np.bincount(self._groups, whole)
+        units, cases = int(np.count_nonzero(by_unit)), effective_size(by_unit)
+        if units < 2:
+            return Estimate(value=value, n=n, reason=f"an interval needs two or more {self.unit}")
+        variance = float(np.nanvar(draws[1:])) * (_reach(units) / _NORMAL) ** 2
+        if variance > 1e-12:
+            most = effective_size(whole) if np.all((part == 0) | (part == whole)) else np.inf
+            cases = max(cases, min(most, value * (1 - value) / variance))
+        added = _NORMAL**2 / cases
+        middle = (value + added / 2) / (1 + added)
+        reach = float(np.sqrt(added * value * (1 - value) + added**2 / 4) / (1 + added))
+        low, high = max(0.0, middle - reach), min(1.0, middle + reach)
+        return Estimate(value=value, low=min(low, value), high=max(high, value), n=n)
 
     def estimate(self, draws: Floats, present: ArrayLike, *, empty: str, n: int) -> Estimate:
         """The interval of `draws`. `present` marks the rows that the figure rests on."""
@@ -113,12 +128,13 @@ class Bootstrap:
             return undefined(empty, n)
         value, units = float(draws[0]), self._units_among(present)
         resampled = draws[1:][np.isfinite(draws[1:])]
-        if units < 2:
-            return Estimate(value=value, n=n, reason=f"an interval needs two or more {self.unit}")
-        if len(resampled) == 0:
+        if units < FEWEST:
+            why = f"an interval needs {FEWEST} or more {self.unit}"
+            return Estimate(value=value, n=n, reason=why)
+        if _rests_on_few(draws):
             return Estimate(value=value, n=n, reason="the figure rests on too few cases")
         # Hesterberg's expanded percentiles (2015): plain ones are too narrow with few units.
-        tail = special.ndtr(np.sqrt(units / (units - 1)) * special.stdtrit(units - 1, 0.025))
+        tail = special.ndtr(-_reach(units))
         # As np.quantile gives them, at a fraction of its cost: a leaderboard has thousands.
         places = np.array([tail, 1 - tail]) * (len(resampled) - 1)
         low, high = np.interp(places, np.arange(len(resampled)), np.sort(resampled))
@@ -185,7 +201,7 @@ class Bootstrap:
     def _p_value(self, gap: Floats, units: int) -> float | None:
         """The level at which the interval of `estimate` would just reach zero."""
         resampled = gap[1:][np.isfinite(gap[1:])]
-        if units < 2 or not np.isfinite(gap[0]) or len(resampled) == 0:
+        if units < FEWEST or not np.isfinite(gap[0]) or _rests_on_few(gap):
             return None
         beyond = np.sum(resampled * np.sign(gap[0]) <= 0)
         tail = min(0.5, (beyond + 1) / (len(resampled) + 1))
@@ -195,6 +211,21 @@ class Bootstrap:
         if self._many_tests and not beyond and error >= 1e-12:
             t = min(t, -abs(gap[0]) / error)
         return float(2 * special.stdtr(units - 1, t))
+
+
+def effective_size(weights: NDArray[Any]) -> float:
+    """How many cases of equal weight would say as much as these (Kish 1965)."""
+    return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
+
+
+def _reach(units: int) -> float:
+    """How far a 95% interval reaches, in standard deviations of the resamples of so many units."""
+    return float(np.sqrt(units / (units - 1)) * special.stdtrit(units - 1, 0.975))
+
+
+def _rests_on_few(draws: Floats) -> bool:
+    """More than one resample in fifty misses all of three given units, leaving it undefined."""
+    return bool(np.isfinite(draws[1:]).mean() < 0.98)
 
 
 def _numbered(keys: Keys) -> NDArray[np.intp]:

@@ -15,6 +15,8 @@ class DrawnRun(Record):
     links_per_pair: float
     revision: str | None = None
     dtype: str | None = None
+    family: str = ""
+    readout: str | None = None
 
 
 class JudgeRecord(Record):
@@ -49,6 +51,7 @@ class Design(Record):
 
     spread: str | None = None
     below: float | None = None
+    foils: float | None = None
     last: int | None = None
     classifier: str | None = None
     gold: bool | None = None

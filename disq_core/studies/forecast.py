@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from math import sqrt
 
+import numpy as np
 from scipy import special
 
 from disq_core.report.table import Cell, Table
-from disq_core.statistics.bootstrap import MIN_UNITS, levels_of
+from disq_core.statistics.bootstrap import MIN_UNITS, effective_size, levels_of
 from disq_core.studies.items import Item
 
 # Assumptions, which the table's note states.
@@ -16,7 +17,7 @@ RAW_AGREEMENT, CHANCE_AGREEMENT = 0.75, 0.4
 
 
 def forecast_table(items: Sequence[Item], raters: int) -> Table:
-    parts = defaultdict(list)
+    parts, items = defaultdict(list), [item for item in items if not item.is_foil]
     for item in items:
         links = (origin for origin in item.hidden.get("origins", ()) if origin["link"])
         for model in {link["model"] for link in links if link["model"]}:
@@ -47,7 +48,7 @@ def _reach(items: Sequence[Item], weights: Sequence[float], deviation: float, fo
     units = next((count for count in counts if count >= MIN_UNITS), len(items))
     if units < 2:
         return "too few items"
-    effective = sum(weights) ** 2 / sum(weight**2 for weight in weights)
+    effective = effective_size(np.array(weights, float))
     effective /= 1 + (len(items) / units - 1) * CORRELATION
     factor = special.stdtrit(units - 1, 0.975) / sqrt(effective)
     return form.format(factor * deviation) if factor < 1 else "too few items"

@@ -34,6 +34,11 @@ class Item:
     authors: tuple[str, ...] = ()
 
     @property
+    def is_foil(self) -> bool:
+        """A real question with an answer that no model chose. It enters only the foils' figure."""
+        return "foil" in self.hidden
+
+    @property
     def content(self) -> str:
         """Equal for two items that a rater could not tell apart."""
         seen = {name: part for name, part in self.shown.items() if name != "article"}
@@ -108,6 +113,10 @@ class Fieldwork:
     median_seconds: float | None = None
 
 
+def without_foils(items: Sequence[JudgedItem]) -> list[JudgedItem]:
+    return [judged for judged in items if not judged.item.is_foil]
+
+
 def unanimous(values: Sequence[Value], field: str) -> Value | None:
     """What two or more responses all say in `field`, where lists are sorted."""
     agree = len(values) > 1 and all(value[field] == values[0][field] for value in values)
@@ -115,10 +124,17 @@ def unanimous(values: Sequence[Value], field: str) -> Value | None:
 
 
 def rated_by(items: Sequence[JudgedItem], field: str, scale: Collection[Any]) -> list[RatedItem]:
-    """For agreement on one field of the responses. What is not on the `scale` is missing."""
+    """For agreement on one field of the responses. What is not on the `scale` is missing.
+
+    So are all the responses to a foil.
+    """
     return [
         RatedItem(
-            labels={who: r[field] for who, r in judged.responses.items() if r[field] in scale},
+            labels={
+                who: response[field]
+                for who, response in judged.responses.items()
+                if response[field] in scale and not judged.item.is_foil
+            },
             units=judged.item.units,
         )
         for judged in items

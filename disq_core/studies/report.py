@@ -82,8 +82,9 @@ def build_report(collected: Collected, findings: Findings) -> Report:
         _agreed(findings.agreement),
         _adjudicated(items, fieldwork),
         findings.scoring,
-        f"Intervals are 95% expanded percentile intervals from {RESAMPLES:,} bootstrap resamples "
-        f"(seed {seed}). Figures were computed with DISQ Studio {__version__}.",
+        f"Intervals are 95%, from {RESAMPLES:,} bootstrap resamples (seed {seed}): Wilson "
+        "intervals on the effective number of cases for shares, and else expanded percentile "
+        f"intervals. Figures were computed with DISQ Studio {__version__}.",
     ]
     lead = [*findings.lead, _agreed(findings.agreement), _by_models(fieldwork, raters)]
     return Report(

@@ -1,6 +1,7 @@
 """Seeded samples in which every unit's chance of being drawn is known exactly."""
 
 import random
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -29,12 +30,16 @@ def draw_simple(units: Sequence[T], size: int | None, seed: int) -> tuple[list[T
 
 
 def draw_spread(
-    measures: Sequence[float], strata: Sequence[Hashable], size: int, shuffler: random.Random
+    measures: Sequence[float],
+    strata: Sequence[Hashable],
+    pairs: Sequence[Hashable],
+    size: int,
+    shuffler: random.Random,
 ) -> dict[int, float]:
     """Index and chance of `size` units, drawn in proportion to their measures.
 
-    This is systematic sampling (Madow 1949) over the strata in random order, so each stratum gets
-    its due to within one unit, and no unit has a chance of zero however small the sample.
+    This is systematic sampling (Madow 1949) over the strata, and the pairs in each, in random
+    order. So each gets its due to within one unit, and no unit has a chance of zero.
     """
     size = min(size, len(measures))
     if size == 0:
@@ -49,13 +54,28 @@ def draw_spread(
         certain |= chances >= 1 - 1e-9
         chances[certain] = 1
     place = {stratum: shuffler.random() for stratum in dict.fromkeys(strata)}
+    pair_place = {pair: shuffler.random() for pair in dict.fromkeys(pairs)}
     order = sorted(
-        np.flatnonzero(~certain).tolist(), key=lambda i: (place[strata[i]], shuffler.random())
+        np.flatnonzero(~certain).tolist(),
+        key=lambda i: (place[strata[i]], pair_place[pairs[i]], shuffler.random()),
     )
     points = shuffler.random() + np.arange(size - certain.sum())
     hits = np.searchsorted(np.cumsum(chances[order]), points, side="right")
     drawn = [*np.flatnonzero(certain), *(order[min(hit, len(order) - 1)] for hit in hits)]
     return {int(index): float(chances[index]) for index in drawn}
+
+
+def answer_item(probed: ProbedPair, answer: Answer, keys: Counter[str]) -> Item:
+    """With no origins yet. It takes the next number that `keys` has for its question."""
+    pair = probed.pair
+    key = f"{pair.id}/{answer.source}/{answer.relation}"
+    keys[key] += 1
+    return Item(
+        key=f"{key}/{keys[key]}",
+        shown=shown_answer(probed, answer),
+        hidden={"pair": pair.id, "sense": pair.sense, "origins": []},
+        units=({"documents": pair.doc} if pair.doc else {}) | {"pairs": pair.id},
+    )
 
 
 def shown_answer(probed: ProbedPair, answer: Answer) -> dict[str, Any]:

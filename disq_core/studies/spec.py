@@ -137,10 +137,18 @@ class StudySpec(StudySettings):
         ge=1,
     )
     spread: str = option(
-        "relation",
-        "Spread evenly over model and",
-        "rare ones of these get their share of the items; the report weights them back",
-        choices={"relation": "relation", "flag": "flag"},
+        "model",
+        "An equal share for each",
+        "by relation or flag, rare ones get more items, and a model's share rests on fewer",
+        choices={"model": "model", "relation": "model and relation", "flag": "model and flag"},
+    )
+    foils: float = option(
+        0.1,
+        "Share of foils",
+        "a share of real questions with a clause that no model chose, to set the models against",
+        metavar="SHARE",
+        ge=0,
+        le=0.5,
     )
     below: float = option(
         0.0,

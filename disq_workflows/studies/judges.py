@@ -149,7 +149,7 @@ def _population(user: User, study: Study) -> Iterator[Item]:
         for start in range(0, len(shared), _PAIRS_AT_ONCE):
             batch = shared[start : start + _PAIRS_AT_ONCE]
             answers = {
-                name: list(results.read(connection, stored[0], batch))
+                name: [p.in_wording(0) for p in results.read(connection, stored[0], batch)]
                 for name, stored in by_name.items()
             }
             yield from judging.population(answers, design)
@@ -204,6 +204,7 @@ def export_links(user: User, study: Study, ending: str, out: TextIO) -> None:
             {"item": item.key, **{name: item.shown[name] for name in texts}}
             for role in (MAIN, REST)
             for item in studies.read_items(connection, study.id, role).values()
+            if not item.is_foil
         ]
     write_rows(records, ending, out)
 

@@ -209,7 +209,7 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
             "seconds": response.seconds,
             "submitted_at": timestamp(response.submitted_at),
             "revised": response.revision > 1,
-            "counted": response.counted,
+            "counted": response.counted and not judged.item.is_foil,
             "extra": not response.counted and response.person_id in active,
             "excluded": response.person_id not in active,
             **_item_columns(kind, judged),

@@ -20,8 +20,8 @@ from disq_workflows.names import named
 from disq_workflows.runs.listing import check_comparable, find_run, run_names
 from disq_workflows.studies.questions import asking_studies, study_material, with_askers
 
-# The first stage takes at least this many pairs, so that rare relations and flags turn up.
-MIN_PAIRS = 200
+# The first stage takes at least this many pairs, so that few pairs need give several items.
+MIN_PAIRS = 500
 _FLAGS = {"runs": "--run", "file": "--items", "dataset": "--dataset", "study": "--study"}
 
 

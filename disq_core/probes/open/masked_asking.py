@@ -95,8 +95,7 @@ def _answers(
     ranked = np.lexsort((-logits, -strengths))
     for column in ranked:
         target = targets[column]
-        around = (span for span in target.ranges if span[0] <= target.predicate[0] < span[1])
-        start, end = next(around, target.ranges[0])
+        start, end = target.main_range
         answer = Answer(
             source=source.id,
             relation=relation,

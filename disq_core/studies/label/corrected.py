@@ -51,8 +51,8 @@ class Population:
             float,
         )
 
-    def _correction(self, label: str, rows: Mask, name: str) -> tuple[Floats, float]:
-        """Its draws, and λ."""
+    def _corrected(self, label: str, rows: Mask, name: str) -> tuple[Floats, float]:
+        """The share's draws, and λ."""
         weights, scores = self._weight * rows * self._sound, self._scores(label)
         slope = 0.0
         if np.count_nonzero(weights) > 1:
@@ -61,22 +61,22 @@ class Population:
         everywhere = self.bootstrap.ratio_draws(scores * rows, rows)
         labelled = self.bootstrap.ratio_draws(scores * self._weight * rows, self._weight * rows)
         # A judge that is right on all of a few links resamples to being right every time. So each
-        # resample gains, at random, about half a false hit and half a miss of the judge's.
+        # resample gains, at random, about a quarter of a false hit and of a miss of the judge's.
         random = np.random.default_rng([self._seed, *f"slips {name}".encode(errors="replace")])
-        slips = np.subtract(*random.gamma(0.5, size=(2, RESAMPLES + 1)))
+        slips = np.subtract(*random.gamma(0.25, size=(2, RESAMPLES + 1)))
         slips[0] = 0
         slips *= weights @ weights / max(weights.sum() ** 2, 1e-12)
-        return slope * np.nan_to_num(everywhere - labelled + slips), slope
+        correction = np.nan_to_num(everywhere - labelled + slips)
+        # The judge's slips take the place of the people's added hit and miss, as it is trusted.
+        hits = weights * (self._label == label)
+        trusting = self.bootstrap.ratio_draws(hits, weights) + correction
+        alone = self.bootstrap.cautious_draws(hits, weights, name)
+        return (slope * trusting + (1 - slope) * alone).clip(0, 1), slope
 
     def share(self, label: str, rows: Mask, name: str) -> CorrectedShare:
         present = rows & self._sound
-        correction, slope = self._correction(label, rows, name)
-        weights = self._weight * present
-        draws = self.bootstrap.ratio_draws(weights * (self._label == label), weights) + correction
-        estimate = self.bootstrap.estimate(
-            draws.clip(0, 1), present, empty=NOTHING, n=int(present.sum())
-        )
-        estimate = estimate if slope else self.bootstrap.bounded(estimate, present)
+        draws, slope = self._corrected(label, rows, name)
+        estimate = self.bootstrap.estimate(draws, present, empty=NOTHING, n=int(present.sum()))
         answered = np.array([v["label"] is not None for v in self._of_judge]) - self._scores(BROKEN)
         judged = (
             float(self._scores(label) @ rows / total) if (total := answered @ rows) > 1e-6 else None
@@ -84,11 +84,7 @@ class Population:
         return CorrectedShare(corrected=estimate, judge=judged, weight=slope)
 
     def differences(self, models: Sequence[str], label: str) -> tuple[Difference, ...]:
-        draws = {}
-        for model in models:
-            weights = self._weight * self._sound * (rows := self.model == model)
-            people = self.bootstrap.cautious_draws(weights * (self._label == label), weights, model)
-            draws[model] = people + self._correction(label, rows, model)[0]
+        draws = {model: self._corrected(label, self.model == model, model)[0] for model in models}
         return self.bootstrap.differences(
             draws, self._sound, empty=NOTHING, n=int(self._sound.sum())
         )

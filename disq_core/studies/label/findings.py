@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from disq_core.models.spec import how_it_answers
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.relations import RELATIONS
 from disq_core.report.agreement import agreement_tables
 from disq_core.report.table import counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS
-from disq_core.studies.design import Design
-from disq_core.studies.items import JudgedItem, rated_by
+from disq_core.studies.design import Design, DrawnRun
+from disq_core.studies.items import JudgedItem, rated_by, without_foils
 from disq_core.studies.label.follow_up import follow_up_figures, follow_up_table
 from disq_core.studies.label.labels import (
     ALL,
@@ -38,12 +39,12 @@ def label_findings(
     items: Sequence[JudgedItem], design: Design, seed: int, scheme: Scheme = USUAL
 ) -> Findings:
     agreement, labels = label_agreement(items, seed, scheme), scheme.names
-    answers = Answers(items, seed, labels)
+    answers, real = Answers(items, seed, labels), without_foils(items)
     links_per_pair = {run.name: run.links_per_pair for run in design.runs}
     # Own labels have these figures where they keep the usual names.
     per_pair = links_per_pair if CORRECT in labels else {}
     flags = [flag for flag in FLAGS if PREDICTED_BY[flag] in labels]
-    named = list(links_per_pair) or sorted({str(model) for model in answers.model if model})
+    named = list(links_per_pair) or sorted({str(m) for m in answers.model[~answers.foil] if m})
     models = {name: answers.model == name for name in named}
     if named and (unnamed := answers.model == "").any():
         models[UNNAMED] = unnamed
@@ -66,7 +67,7 @@ def label_findings(
     unflagged &= ~answers.flag["hallucination"]
     figures: dict[str, Any] = {
         "unit": answers.bootstrap.unit,
-        "item_labels": dict(Counter(filter(None, map(item_label, items)))),
+        "item_labels": dict(Counter(filter(None, map(item_label, real)))),
         "by_model": {
             name: answers.shares(of_model & answers.link) for name, of_model in models.items()
         },
@@ -80,6 +81,7 @@ def label_findings(
             for name, of_model in models.items()
             if design.below
         },
+        "links_per_pair": per_pair,
         "correct_links_per_pair": {
             name: answers.correct_per_pair(name, links) for name, links in per_pair.items()
         },
@@ -89,11 +91,14 @@ def label_findings(
             name: {flag: answers.check_flag(flag, models[name]) for flag in flags}
             for name in links_per_pair
         },
-        "comparisons": _comparisons(items, labels, seed),
+        "comparisons": _comparisons(real, labels, seed),
     }
+    if answers.foil.any():
+        figures["foils"] = answers.shares(answers.foil)
+        figures["over_foils"] = answers.over_foils(named, labels[0])
     if scheme.follow_up:
         figures["follow_up"] = follow_up_figures(scheme.follow_up, items, answers, models, seed)
-    broken = sum(r["label"] == BROKEN for judged in items for r in judged.responses.values())
+    broken = sum(r["label"] == BROKEN for judged in real for r in judged.responses.values())
     if broken:
         scale, which = (*labels, BROKEN), "a fourth" if len(labels) == 3 else "one more"
         figures["comparisons"][f'Raters, with "{BROKEN}" as {which} label'] = measure_agreement(
@@ -137,27 +142,36 @@ def _comparisons(
 
 
 def sample_sentences(items: Sequence[JudgedItem], design: Design, scheme: Scheme) -> str:
-    drawn = f"We drew {counted(len(items), 'question–answer pair')} with seed {design.seed}"
+    real = without_foils(items)
+    drawn = f"We drew {counted(len(real), 'question–answer pair')} with seed {design.seed}"
     if design.runs:
         models = "; ".join(
             f"{run.model} (revision {run.revision}, {run.dtype})" for run in design.runs
         )
-        weak = sum(not links_of(judged.item) for judged in items)
+        weak = sum(not links_of(judged.item) for judged in real)
         several = len(design.runs) > 1
         pairs = f"the {counted(design.shared_pairs, 'sentence pair')}"
         if design.drawn_pairs < design.shared_pairs:
             pairs = f"a random {design.drawn_pairs:,} of {pairs}"
+        spread = f"spread evenly over {'model and ' if several else ''}{design.spread}"
+        if design.spread == "model":
+            spread = "equally many of each model" if several else "each with the same chance"
         text = (
             f"{drawn} from the answers of {models} on the dataset {design.dataset}. From "
             f"{pairs} that {'every model' if several else 'it'} answered, we sampled links "
-            f"(strength above {design.threshold}), spread evenly over "
-            f"{('model and ' if several else '')}{design.spread}"
+            f"(strength above {design.threshold}), {spread}"
             + (f", and {counted(weak, 'answer')} under the threshold." if weak else ".")
         )
         if several:
             text += " An answer that several models gave was judged once and counts for each."
+        text = " ".join([text, *filter(None, map(_how_it_answered, design.runs))])
     else:
         text = f"{drawn} from the {design.population:,} in the file {design.file}."
+    if foils := len(items) - len(real):
+        text += (
+            f" We mixed in {counted(foils, 'foil')}, each a real question with a clause that no "
+            "model chose for it. Foils enter no model's share and no agreement."
+        )
     if design.left_out:
         text += f" The items of the earlier study {', '.join(design.left_out)} were left out."
     text += (
@@ -167,6 +181,10 @@ def sample_sentences(items: Sequence[JudgedItem], design: Design, scheme: Scheme
     if asked := scheme.follow_up:
         text += f" After {asked.label}, they chose among {', '.join(asked.options)}."
     return text
+
+
+def _how_it_answered(run: DrawnRun) -> str:
+    return f"{run.name} {how}." if (how := how_it_answers(run.family, run.readout)) else ""
 
 
 def scoring_sentences(figures: Mapping[str, Any], design: Design, broken: int) -> str:
@@ -181,7 +199,13 @@ def scoring_sentences(figures: Mapping[str, Any], design: Design, broken: int) -
             " and label shares leave out the items so labelled."
         )
     if design.runs:
-        text += " Shares are weighted by the inverse of each item's probability of being drawn."
+        sizes = (
+            f"{part.effective_size:,.1f} for {name}" for name, part in figures["by_model"].items()
+        )
+        text += (
+            " Shares are weighted by the inverse of each item's probability of being drawn, which "
+            f"leaves an effective sample size (Kish 1965) of {', '.join(sizes)}."
+        )
     text += f" Their intervals resample {figures['unit']}"
     if len(design.runs) > 1:
         corrected = ", Holm-corrected" if len(design.runs) > 2 else ""

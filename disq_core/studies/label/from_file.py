@@ -32,6 +32,7 @@ _HEADERS = {
     "model": ("model", "models"),
     "relation": ("relation",),
     "label": ("label", "gold", "goldlabel"),
+    "foil": ("foil",),
 }
 
 
@@ -75,7 +76,9 @@ def read_items(scheme: Scheme, file: SourceFile) -> list[Item]:
         if item.content != new.content:
             raise DisqError(f"{row.place}: the id {new.key!r} is used for two different Q&A pairs.")
         hidden, weak = item.hidden, _weak(row)
-        for model in _models(row, columns.get("model", "")):
+        if cells.get("foil", "").casefold() == "true":
+            item = items[key] = replace(item, hidden={**hidden, "foil": {}})
+        for model in [] if item.is_foil else _models(row, columns.get("model", "")):
             origin = {"model": model, "relation": cells.get("relation", "")}
             origin_record = origin | {"link": model not in weak, "flags": [], "checked": False}
             if any(origin.values()) and origin_record not in hidden["origins"]:

@@ -4,17 +4,20 @@ import random
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from disq_core.corpus.pair import other_side
 from disq_core.errors import DisqError
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.flags import find_links
+from disq_core.report.table import counted
 from disq_core.studies.contract import ItemSource
 from disq_core.studies.design import Design
 from disq_core.studies.items import Item, Sample
+from disq_core.studies.label.foils import foils_of
 from disq_core.studies.label.shares import links_of
-from disq_core.studies.sampling import SharedPairs, draw_spread, shown_answer
+from disq_core.studies.sampling import SharedPairs, answer_item, draw_spread
 
 
 def draw_answers(
@@ -25,8 +28,9 @@ def draw_answers(
     leave_out: Collection[str],
     spread: str,
     below: float,
+    foils: float,
 ) -> Sample:
-    """`below` is the share drawn from answers that no run has as a link.
+    """`below` is the share drawn from answers that no run has as a link, and `foils` that of foils.
 
     An earlier study took more of a rare cell than of a common one, so what is left of a cell is
     weighted to stand for all of it.
@@ -39,8 +43,15 @@ def draw_answers(
     if all(item.key in used for item in strong):
         raise DisqError("These runs have no links left to label. Probe more pairs first.")
     shuffler = random.Random(f"answers {seed}")
-    items, unseen = [], 0
-    for pool, wanted, links in ((strong, size - weak_size, True), (weak, weak_size, False)):
+    # Where the links run out, the foils are their share of the smaller study.
+    possible = min(size, (len(candidates) - len(used)) / (1 - foils))
+    foil_size = min(size - weak_size - 1, round(possible * foils))
+    keys = Counter(item.key.rpartition("/")[0] for item in candidates)
+    taken = {*leave_out, *(item.content for item in weak)}
+    items = list(islice(foils_of(pairs.answers, keys, taken, shuffler), foil_size))
+    drawn_foils, unseen = len(items), 0
+    link_size = size - weak_size - drawn_foils
+    for pool, wanted, links in ((strong, link_size, True), (weak, weak_size, False)):
         cells = [
             [_cell(origin, spread) for origin in item.hidden["origins"] if origin["link"] is links]
             for item in pool
@@ -54,17 +65,24 @@ def draw_answers(
         unseen += sum(count for cell, count in whole.items() if not left[cell])
         kept = [left[cell] / whole[cell] for cell in strata]
         measures = [1 / (crowd[cell] * share) for cell, share in zip(strata, kept, strict=True)]
+        of_pairs = [pool[i].hidden["pair"] for i in free]
         items += [
             replace(pool[free[i]], probability=pairs.chance * kept[i] * chance)
-            for i, chance in draw_spread(measures, strata, wanted, shuffler).items()
+            for i, chance in draw_spread(measures, strata, of_pairs, wanted, shuffler).items()
         ]
     shuffler.shuffle(items)
     warning = (
-        f"The studies left out took every answer of some model and {spread}: {unseen:,} of "
+        f"The studies left out took every answer of some {spread}: {unseen:,} of "
         f"{len(candidates):,} answers. The shares will not speak for those."
     )
+    warnings = [warning] if unseen else []
+    if drawn_foils < foil_size:
+        warnings.append(
+            f"Only {drawn_foils:,} of {counted(foil_size, 'foil')} could be made: a foil needs a "
+            "sentence with a clause that no model chose."
+        )
     design = Design(below=below if weak_size else 0.0)
-    return Sample(items=tuple(items), design=design, warnings=((warning,) if unseen else ()))
+    return Sample(items=tuple(items), design=design, warnings=tuple(warnings))
 
 
 def all_links(runs: Mapping[str, Sequence[ProbedPair]], design: Design) -> list[Item]:
@@ -73,6 +91,8 @@ def all_links(runs: Mapping[str, Sequence[ProbedPair]], design: Design) -> list[
 
 
 def _cell(origin: Mapping[str, Any], spread: str) -> tuple[str, str]:
+    if spread == "model":
+        return origin["model"], ""
     by_flag = spread == "flag" and origin["link"]
     return origin["model"], " ".join(origin["flags"]) if by_flag else origin["relation"]
 
@@ -92,14 +112,7 @@ def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) ->
                 side = other_side(probed.event(answer.source).side)
                 same = (pair.id, answer.question, answer.text.casefold(), side, answer.start)
                 if same not in items:
-                    key = f"{pair.id}/{answer.source}/{answer.relation}"
-                    keys[key] += 1
-                    items[same] = Item(
-                        key=f"{key}/{keys[key]}",
-                        shown=shown_answer(probed, answer),
-                        hidden={"pair": pair.id, "sense": pair.sense, "origins": []},
-                        units=({"documents": pair.doc} if pair.doc else {}) | {"pairs": pair.id},
-                    )
+                    items[same] = answer_item(probed, answer, keys)
                 items[same].hidden["origins"].append(
                     {
                         "model": model,
@@ -113,4 +126,4 @@ def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) ->
     return list(items.values())
 
 
-FROM_RUNS = ItemSource(what="model runs", draw=draw_answers, options=("spread", "below"))
+FROM_RUNS = ItemSource(what="model runs", draw=draw_answers, options=("spread", "foils", "below"))

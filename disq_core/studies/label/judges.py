@@ -10,7 +10,7 @@ from disq_core.report.table import Cell, Share, Table, cell_text, counted, p_tex
 from disq_core.statistics.agreement import RatedItem, measure_agreement
 from disq_core.statistics.alt_test import AltTest, alt_test
 from disq_core.studies.design import Design, JudgeRecord
-from disq_core.studies.items import JudgedItem, rated_by
+from disq_core.studies.items import JudgedItem, rated_by, without_foils
 from disq_core.studies.label.corrected import Population
 from disq_core.studies.label.labels import ALL, UNNAMED, UNRESOLVED, item_follow_up
 from disq_core.studies.label.scheme import Scheme
@@ -46,6 +46,7 @@ def _short(model: str) -> str:
 
 
 def with_judges(scheme: Scheme, findings: Findings, study: Collected) -> Findings:
+    study = replace(study, items=without_foils(study.items))
     names = sorted({name for judged in (*study.items, *study.rest) for name in judged.by_models})
     if not names:
         return replace(findings, scoring=" ".join([findings.scoring, *_discarded(study)]))

@@ -10,7 +10,7 @@ CORRECT, INCORRECT, NON_CONTEXTUAL = LABELS = ("Correct", "Incorrect", "Non-cont
 BROKEN = "Broken"
 """The question is at fault, not the model; counted apart."""
 UNRESOLVED = "Unresolved"
-ALL, UNNAMED = "All items", "No model named"
+ALL, UNNAMED, FOILS = "All items", "No model named", "Foils"
 """Rows that stand among the models."""
 
 TEXTS = ("sentence1", "sentence2", "question", "answer")

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from disq_core.statistics.bootstrap import Bootstrap, Floats, levels_of
+from disq_core.statistics.bootstrap import Bootstrap, Floats, effective_size, levels_of
 from disq_core.statistics.estimate import Difference, Estimate
 from disq_core.studies.items import Item, JudgedItem
 from disq_core.studies.label.labels import (
     BROKEN,
     CORRECT,
+    FOILS,
     LABELS,
     PREDICTED_BY,
     UNRESOLVED,
@@ -28,9 +29,13 @@ _NO_ORIGIN = {"model": "", "relation": "", "link": True, "flags": (), "checked":
 
 @dataclass(frozen=True, kw_only=True)
 class Shares:
-    """`labels` are shares of the items with a sound question; `broken` is a share of all."""
+    """`labels` are shares of the items with a sound question; `broken` is a share of all.
+
+    `effective_size` is how many items of equal weight would say as much as the sound ones.
+    """
 
     items: int
+    effective_size: float
     labels: Mapping[str, Estimate]
     broken: Estimate
 
@@ -47,13 +52,15 @@ class FlagCheck:
 
 
 def origins_of(item: Item) -> Sequence[Mapping[str, Any]]:
+    if item.is_foil:
+        return [_NO_ORIGIN | {"model": FOILS, "link": False}]
     return item.hidden.get("origins") or [_NO_ORIGIN]
 
 
 class Answers:
     """The labelled items, a row for each model that gave the item's answer.
 
-    `first` marks one row of each item.
+    `first` marks one row of each item. A `foil` has a row too, which is no `link`.
     """
 
     def __init__(
@@ -70,6 +77,7 @@ class Answers:
         self.model = np.array([origin["model"] for *_, origin in rows], str)
         self.relation = np.array([origin["relation"] for *_, origin in rows], str)
         self.link = np.array([origin["link"] for *_, origin in rows], bool)
+        self.foil = np.array([item.is_foil for item, *_ in rows], bool)
         self.checked = np.array([origin["checked"] for *_, origin in rows], bool)
         self.flag = {
             flag: np.array([flag in origin["flags"] for *_, origin in rows], bool)
@@ -97,6 +105,7 @@ class Answers:
         sound = rows & ~self._is[BROKEN]
         return Shares(
             items=int(rows.sum()),
+            effective_size=effective_size(self._weight * sound),
             labels={
                 label: self.share(self._is[label], sound) for label in (*self.labels, UNRESOLVED)
             },
@@ -111,6 +120,17 @@ class Answers:
             for model in models
         }
         return self.bootstrap.differences(draws, sound, empty=NOTHING, n=int(sound.sum()))
+
+    def over_foils(self, models: Sequence[str], label: str) -> tuple[Difference, ...]:
+        """Each model's share of `label` among its links, minus that among the foils."""
+        sound, hit = ~self._is[BROKEN], self._is[label]
+        foils, links = self._draws(hit, sound & self.foil, FOILS), sound & self.link
+        gaps = {
+            (model, FOILS): self._draws(hit, links & (self.model == model), model) - foils
+            for model in models
+        }
+        rows = links | (sound & self.foil)
+        return self.bootstrap.tests(gaps, rows, empty=NOTHING, n=int(rows.sum()))
 
     def correct_per_pair(self, model: str, links_per_pair: float) -> Estimate:
         """A link whose question is broken, or whose label is unresolved, is not a correct one."""

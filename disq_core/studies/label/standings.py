@@ -6,8 +6,8 @@ from dataclasses import replace
 from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.estimate import Difference
 from disq_core.studies.design import Design
-from disq_core.studies.items import JudgedItem
-from disq_core.studies.label.labels import CORRECT
+from disq_core.studies.items import JudgedItem, without_foils
+from disq_core.studies.label.labels import CORRECT, UNRESOLVED, item_label
 from disq_core.studies.label.shares import Answers
 
 
@@ -36,6 +36,8 @@ def label_standings(
 
     return StudyFigures(
         study=study,
+        links_per_pair={renamed[model]: rate for model, rate in rates.items()},
+        ties=sum(item_label(judged) == UNRESOLVED for judged in without_foils(items)),
         figures={
             "correct": {
                 renamed[m]: answers.shares(of_model).labels[CORRECT]

@@ -3,12 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from disq_core.report.table import LEVEL, Cell, Share, Table, cell_text, p_text, resampled
+from disq_core.report.table import LEVEL, Cell, Share, Table, cell_text, counted, p_text, resampled
 from disq_core.statistics.estimate import Estimate
-from disq_core.studies.label.labels import ALL, UNRESOLVED
+from disq_core.studies.label.labels import ALL, FOILS, UNRESOLVED
 from disq_core.studies.label.shares import Shares
 
 _PER_PAIR = "correct_links_per_pair"
+_WEIGHTED = (
+    "Shares are weighted back to the runs. The effective size is how many items of equal weight "
+    "would say as much. "
+)
 
 
 def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[str]:
@@ -21,21 +25,37 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
     }
     ranked = sorted(shares, key=lambda name: (name == ALL, -(shares[name].value or 0)))
     by_model = "; ".join(f"{name}, {cell_text(Share(shares[name]))}" for name in ranked)
-    sentences = [f"Labelled {first}: {by_model}."] if shares else []
-    unresolved = [
-        f"{name}, {share:.1%}"
-        for name in ranked
-        if (share := figures["by_model"][name].labels[UNRESOLVED].value)
-    ]
+    if not shares:
+        return []
+    sentences = [f"Labelled {first}: {by_model}."]
+    if ties := figures["item_labels"].get(UNRESOLVED):
+        labelled = counted(sum(figures["item_labels"].values()), "item")
+        tied = {name: figures["by_model"][name].labels[UNRESOLVED].value for name in ranked}
+        at_most = "; ".join(f"{m}, {(shares[m].value or 0) + tied[m]:.1%}" for m in tied if tied[m])
+        sentences = [f"Not final, with {ties:,} of {labelled} still tied. {sentences[0]}"]
+        if at_most:
+            sentences.append(f"Adjudicating the ties could raise that to: {at_most}.")
     tested = [d for d in figures["differences"][first] if d.p is not None]
-    for d in (d for d in tested if d.p < LEVEL):
+    for d in (clear := [d for d in tested if d.p < LEVEL]):
         ahead, behind = (d.first, d.second) if d.estimate.value > 0 else (d.second, d.first)
         sentences.append(f"The share is higher for {ahead} than for {behind} (p {p_words(d.p)}).")
-    if tested and len(sentences) == 1:
+    if tested and not clear:
         sentences.append("No two models differ in that beyond chance.")
-    if unresolved:
-        sentences.append(f"Unresolved, and so not counted as {first}: {'; '.join(unresolved)}.")
-    return sentences
+    return sentences + _on_foils(figures, first)
+
+
+def _on_foils(figures: Mapping[str, Any], label: str) -> list[str]:
+    if "foils" not in figures or not (share := figures["foils"].labels[label]).n:
+        return []
+    tests = figures["over_foils"]
+    above = [d.first for d in tests if d.p is not None and d.p < LEVEL and d.estimate.value > 0]
+    verdict = (
+        f"Clearly above them: {', '.join(above)}." if above else "No model is clearly above them."
+    )
+    return [
+        f"Of {counted(share.n, 'foil')}, whose answers no model chose, {cell_text(Share(share))} "
+        f"were labelled {label}. {verdict}"
+    ]
 
 
 def p_words(p: float) -> str:
@@ -48,7 +68,7 @@ def label_tables(
     shown = ("Items", *labels, UNRESOLVED, "Broken question")
     others = "four columns" if len(labels) == 3 else "columns"
     note = (
-        ("Shares are weighted back to the runs. " if weighted else "")
+        (_WEIGHTED if weighted else "")
         + f"Broken questions are counted apart; the other {others} add up to 100%. "
         + resampled(figures["unit"])
     )
@@ -56,16 +76,24 @@ def label_tables(
         Table(
             key="by-model",
             title="Labels by model",
-            columns=["Model", *shown],
-            rows=[[name, *_cells(shares)] for name, shares in figures["by_model"].items()],
+            columns=["Model", *shown, *(["Effective size"] if weighted else [])],
+            rows=[
+                [name, *_cells(shares), *([f"{shares.effective_size:.1f}"] if weighted else [])]
+                for name, shares in figures["by_model"].items()
+            ],
             note=note,
         ),
+        _foils(figures, labels[0]),
         Table(
             key="correct-links",
             title="Correct links per pair",
-            columns=["Model", "Correct links per pair", "Items"],
-            rows=[[name, e, e.n] for name, e in figures["correct_links_per_pair"].items()],
-            note="The run's links per pair, times the share of its links labelled Correct.",
+            columns=["Model", "Correct links per pair", "Items", "Links per pair"],
+            rows=[
+                [name, correct, correct.n, f"{figures['links_per_pair'][name]:.2f}"]
+                for name, correct in figures[_PER_PAIR].items()
+            ],
+            note="The run's links per pair, at the threshold and on the pairs that the study drew "
+            "from, times the share of its links labelled Correct.",
         ),
         _differences(figures),
         _flags(figures),
@@ -105,6 +133,21 @@ def label_tables(
 
 def _cells(shares: Shares) -> list[Cell]:
     return [shares.items, *map(Share, shares.labels.values()), Share(shares.broken)]
+
+
+def _foils(figures: Mapping[str, Any], label: str) -> Table:
+    rows: list[list[Cell]] = []
+    for d in figures.get("over_foils", ()):
+        shares = (part.labels[label] for part in (figures["by_model"][d.first], figures["foils"]))
+        rows.append([d.first, *map(Share, (*shares, d.estimate)), p_text(d.p)])
+    return Table(
+        key="foils",
+        title=f"Labelled {label}, against the foils",
+        columns=["Model", "Its links", FOILS, "Difference", "p"],
+        rows=rows,
+        note="A foil is a model's question, answered with a clause of the other sentence that no "
+        "model chose for it. With several models, p is Holm-corrected.",
+    )
 
 
 def _differences(figures: Mapping[str, Any]) -> Table:

@@ -81,6 +81,8 @@ def _card(labelled: LabelledItem) -> str:
         for side in (1, 2)
     )
     facts = {"raters": " / ".join(labelled.given), "answered by": ", ".join(labelled.models)}
+    if labelled.item.is_foil:
+        facts["answered by"] = "no model (a foil)"
     facts |= {f"the model {name} says": label for name, label in labelled.judges.items()}
     listed = " ".join(
         f"<span>{escape(name)}: {tag('b', text)}</span>" for name, text in facts.items() if text

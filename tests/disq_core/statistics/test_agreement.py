@@ -75,7 +75,7 @@ def test_a_missing_rating_is_no_category():
 def test_one_label_leaves_alpha_undefined_and_says_why():
     found = measure_agreement(rated("CCCC", "CCCC"))
     assert found.raw_agreement.value == 1
-    assert found.raw_agreement.low == pytest.approx(0.025**0.25)
+    assert found.raw_agreement.low == pytest.approx(4 / (4 + 1.96**2), abs=1e-4)
     assert found.alpha.as_json()["value"] is None
     assert "everyone chose one label" in found.alpha.reason
 
@@ -109,7 +109,7 @@ def test_intervals_resample_documents_when_there_are_ten():
     nested = measure_agreement(rated(first, second, docs=[f"d{n // 10}" for n in range(120)]))
     few = measure_agreement(rated(first, second, docs=[f"d{n // 60}" for n in range(120)]))
     assert (alone.unit, nested.unit, few.unit) == ("items", "documents", "items")
-    assert nested.raw_agreement.low < 0.25 < 0.38 < alone.raw_agreement.low
+    assert nested.raw_agreement.low < 0.26 < 0.38 < alone.raw_agreement.low
     assert {name: own.raw_agreement.value for name, own in few.by_document.items()} == {
         "d0": 1,
         "d1": 0,

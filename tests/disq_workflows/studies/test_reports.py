@@ -2,24 +2,28 @@ import csv
 import io
 import json
 import zipfile
+from collections import Counter
 from dataclasses import replace
 
 import pytest
 
+from db.runs import set_provenance
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.files.writing import write_rows
+from disq_core.results.leaderboard import Leaderboard
 from disq_core.studies.answer.gold import SCORES
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.report_files import report_html, report_zip
 from disq_workflows.data.datasets import find_dataset, import_corpus
+from disq_workflows.runs.figures import run_figures
 from disq_workflows.studies import adjudication, raters
 from disq_workflows.studies.exports import export_payments, export_study
 from disq_workflows.studies.judges import add_model_labels
 from disq_workflows.studies.picks import delete_dataset
-from disq_workflows.studies.reports import item_records, study_report
+from disq_workflows.studies.reports import human_labels, item_records, study_report
 from tests.made_up import Rater, answer, items_file, label_study, probed, store_runs, study_of
 
 
@@ -37,7 +41,7 @@ def test_shares_are_weighted_back_and_flags_are_checked_against_the_labels(owner
         for n in range(40)
     ]
     (run,) = store_runs(owner, {"m": pairs})
-    study = study_of(owner, {"runs": (run.id,), "size": 15}, raters=1)
+    study = study_of(owner, {"runs": (run.id,), "size": 15}, raters=1, spread="relation", foils=0)
     Rater(owner, study, "a").finish(lambda shown: "I" if "reason" in shown["question"] else "C")
     delete_dataset(owner, find_dataset(owner, "made up"))
     report = study_report(owner, study).as_json()
@@ -47,6 +51,9 @@ def test_shares_are_weighted_back_and_flags_are_checked_against_the_labels(owner
     symmetric = report["flags"]["m"]["symmetric"]
     found = [symmetric[name]["value"] for name in ("precision", "recall", "base_rate", "gain")]
     assert found == pytest.approx([1, 1, 0.2, 0.8])
+    effective = 50**2 / (10 * 1**2 + 5 * 8**2)
+    assert report["by_model"]["m"]["effective_size"] == pytest.approx(effective)
+    assert "effective sample size (Kish 1965) of 7.6 for m" in report["methods"]
     assert report["flags"]["m"]["hallucination"]["precision"]["value"] is None
     assert "m (revision m-rev, float32)" in report["methods"]
     json.dumps(report, allow_nan=False)
@@ -59,10 +66,10 @@ def test_two_flagged_links_prove_nothing(owner):
         for n in range(20)
     ]
     (run,) = store_runs(owner, {"m": pairs})
-    study = study_of(owner, {"runs": (run.id,), "size": 99}, raters=1)
+    study = study_of(owner, {"runs": (run.id,), "size": 99}, raters=1, foils=0)
     Rater(owner, study, "a").finish(lambda shown: "I" if "reason" in shown["question"] else "C")
     gain = study_report(owner, study).findings.figures["flags"]["m"]["symmetric"].gain
-    assert gain.low < 0 < gain.value == pytest.approx(20 / 42)
+    assert (gain.low, gain.value) == (None, pytest.approx(20 / 42))
 
 
 def test_a_files_shared_and_unnamed_answers_count_once_in_all(owner):
@@ -87,7 +94,7 @@ def test_a_shared_answer_counts_for_both_models(owner):
         ]
 
     runs = store_runs(owner, {"terse": model(), "wordy": model(answer("A2", "after", "B2"))})
-    study = study_of(owner, {"runs": tuple(run.id for run in runs), "size": 99}, raters=1)
+    study = study_of(owner, {"runs": tuple(run.id for run in runs), "size": 99}, raters=1, foils=0)
     Rater(owner, study, "a").finish(lambda shown: "C" if "reason" in shown["question"] else "N")
     report = study_report(owner, study).as_json()
     assert (report["items"], *(own["items"] for own in report["by_model"].values())) == (28, 16, 28)
@@ -224,8 +231,72 @@ def test_an_answer_is_one_item_in_whichever_capitals_a_model_gave_it(owner):
     assert (item["answer"], item["models"]) == ("Play ended", ["masked", "extractive"])
 
 
-def test_the_lead_says_what_share_is_unresolved(owner):
+def test_the_headline_says_when_ties_are_open(owner):
     study = label_study(owner, 2)
     Rater(owner, study, "a").label("CC")
     Rater(owner, study, "b").label("CI")
-    assert any("Unresolved" in line and "50.0%" in line for line in study_report(owner, study).lead)
+    headline, reach, *_ = study_report(owner, study).lead
+    assert headline.startswith("Not final, with 1 of 2 items still tied. Labelled Correct")
+    assert reach == "Adjudicating the ties could raise that to: All items, 100.0%."
+
+
+def right_on_odd_pairs(owner):
+    """A run with one link in each of 36 pairs. Its foils answer "fans left"."""
+    pairs = [
+        probed(
+            answer("A1", "reason", "B1"), name=n, sentence1=f"Rain fell and wind rose {n % 2}{n}"
+        )
+        for n in range(36)
+    ]
+    (run,) = store_runs(owner, {"m": pairs})
+    with owner.write() as connection:
+        made = run.provenance.changed(family="masked", readout="GUM")
+        set_provenance(connection, run.id, made)
+    return run
+
+
+def labels_on(foils):
+    def choose(shown):
+        if shown["answer"] == "fans left":
+            return foils
+        return "C" if "rose 1" in shown["sentence1"] else "I"
+
+    return choose
+
+
+def test_foils_enter_their_own_figure_and_no_other(owner):
+    run, reports = right_on_odd_pairs(owner), {}
+    for name, on_foils in {"passed": "CC", "failed": "NN", "tied": "CB"}.items():
+        study = study_of(owner, {"runs": (run.id,)}, name)
+        for rater, label in zip("ab", on_foils, strict=True):
+            Rater(owner, study, rater).finish(labels_on(label))
+        items = item_records(owner, study)
+        rows = (f"{item['item']},{'Incorrect' if item['foil'] else 'Correct'}" for item in items)
+        add_model_labels(
+            owner, study, "j", SourceFile("j.csv", "\n".join(["item,label", *rows]).encode())
+        )
+        reports[name] = study_report(owner, study)
+    passed, failed, tied = (report.as_json() for report in reports.values())
+    for key in ("agreement", "by_model", "item_labels", "comparisons", "models", "flags"):
+        assert passed[key] == failed[key] == tied[key]
+    assert passed["item_labels"] == {"Correct": 18, "Incorrect": 18}
+    assert passed["models"]["j"]["labels"] == {"Correct": 36}
+    assert [r["over_foils"][0]["estimate"]["value"] for r in (passed, failed)] == [-0.5, 0.5]
+    assert "Of 4 foils, whose answers no model chose, 0.0%" in " ".join(failed["lead"])
+    assert "m is a masked model and read no question" in passed["methods"]
+    assert "a read-out fitted on GUM" in passed["methods"]
+    assert Counter(item["answer"] for item in items if item["foil"]) == {"fans left": 4}
+    responses = SourceFile("responses.csv", exported(export_study, owner, study).encode())
+    again = study_of(owner, {"file": responses}, "again")
+    assert sum(item["foil"] for item in item_records(owner, again)) == 4
+
+
+def test_correct_links_stand_only_beside_the_links_that_the_study_drew_from(owner):
+    run = right_on_odd_pairs(owner)
+    Rater(owner, study_of(owner, {"runs": (run.id,)}, raters=1), "a").finish(labels_on("I"))
+    boards = (
+        Leaderboard(run_figures(owner, [run], threshold), human_labels(owner, [run]))
+        for threshold in (0.5, 0.95)
+    )
+    found = [board.figures.whole.figures["correct_links_per_pair"]["m"].value for board in boards]
+    assert found == [0.5, None]
