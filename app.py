@@ -1,5 +1,7 @@
 """Navigation and sign-in."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 from starlette.middleware import Middleware
 
@@ -13,14 +15,24 @@ from pages.components.study.task_route import TASK_ROUTE
 from pages.components.text import apply_style
 
 OWNER_PAGES = {
-    "matrices": "Matrices",
-    "compare": "Compare",
-    "label": "Label",
-    "anchor_questions": "Anchor questions",
-    "articles": "Articles",
-    "agreement": "Agreement",
-    "data": "Data",
+    "matrices": "Browse matrices",
+    "compare": "Compare models",
+    "articles": "Map a text",
+    "data": "Data and runs",
+    "label": "Label the models' answers",
+    "anchor_questions": "Write and answer anchor questions",
+    "agreement": "Agreement in a file from elsewhere",
 }
+WITH_RATERS = ("label", "anchor_questions", "agreement")
+
+
+def menu(names: Iterable[str]) -> dict[str, list[st.Page]]:
+    """By what a person came to do. Pages under the empty title stand in the bar itself."""
+    groups: dict[str, list[st.Page]] = {}
+    for name in dict.fromkeys(names):
+        page = st.Page(f"pages/{name}.py", title=OWNER_PAGES[name])
+        groups.setdefault("Work with raters" if name in WITH_RATERS else "", []).append(page)
+    return groups
 
 
 def coauthor_pages(user: User) -> list[str]:
@@ -36,10 +48,9 @@ def main() -> None:
         user = current_user()
         if user and (user.is_owner or user.is_coauthor):
             names = OWNER_PAGES if user.is_owner else coauthor_pages(user)
-            pages = [st.Page(f"pages/{name}.py", title=OWNER_PAGES[name]) for name in names]
             if user.is_coauthor:
                 visiting("You are a co-author here: you can read and download, and change nothing.")
-            st.navigation(pages, position="top").run()
+            st.navigation(menu(names), position="top").run()
             return
         # Whatever page the URL names, anyone else gets their own one.
         script = "pages/tasks.py" if user else "pages/signed_out.py"

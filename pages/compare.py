@@ -17,9 +17,10 @@ from disq_workflows.runs.listing import (
     run_warnings,
     unlike_notes,
 )
-from pages.components.choice import link_to, pick, view_switch
+from pages.components.choice import link_to, pick, switch, view_switch
 from pages.components.compare.leaderboard import show_leaderboard
 from pages.components.compare.pairs import show_pairs
+from pages.components.matrices.filters import OF_ONE_DATASET
 from pages.components.matrices.mistakes import show_slices
 from pages.components.matrices.navigation import (
     run_status,
@@ -40,7 +41,7 @@ def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
         (key for key, group in groups.items() if any(str(r.id) in named for r in group)), None
     )
     datasets = {dataset: group[0].dataset for (dataset, _), group in groups.items()}
-    resets = ["runs", "pair", "by", "study", "slice", "value"]
+    resets = ["runs", "by", "study", *OF_ONE_DATASET]
     dataset = pick("Dataset", "dataset", datasets, default=home and home[0], resets=resets)
     probes = {probe: PROBES[probe].title for dataset_id, probe in groups if dataset_id == dataset}
     probe = next(iter(probes))
@@ -84,10 +85,9 @@ def show_figures(user: User, runs: list[Run], view: str) -> None:
     if PROBES[runs[0].probe].asks_every_cell:
         with st.sidebar:
             threshold = threshold_slider()
-            matched = st.toggle(
+            matched = switch(
                 "Match link rates",
-                key="match",
-                bind="query-params",
+                "match",
                 help="Moves the models' thresholds until they make about as many links, so that "
                 "being surer does not count as understanding more.",
             )

@@ -12,7 +12,7 @@ from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.runs.starring import pair_stars
 from pages.components.choice import pick, view_switch
-from pages.components.matrices.filters import pair_filter, show_chosen
+from pages.components.matrices.filters import OF_ONE_DATASET, pair_filter, show_chosen
 from pages.components.matrices.matrix_view import show_pair
 from pages.components.matrices.mistakes import show_confusion, show_slices
 from pages.components.matrices.navigation import (
@@ -93,7 +93,12 @@ def main() -> None:
     with st.sidebar:
         answered = max(runs.values(), key=lambda run: (run.done > 0, run.done > 0 or run.active)).id
         options = {run.id: run_title(run) for run in runs.values()}
-        run = runs[pick("Run", "run", options, default=answered, resets=["cell", "slice", "value"])]
+
+        def outdated(chosen: int) -> list[str]:
+            stays = chosen in runs and runs[chosen].newest_dataset == run.newest_dataset
+            return ["cell"] if stays else OF_ONE_DATASET
+
+        run: Run = runs[pick("Run", "run", options, default=answered, resets=outdated)]
         probe = PROBES[run.probe]
         aside(f"Run {run.id}, on {run.dataset}: {probe.title.lower()}")
         view = view_switch([view for view in VIEWS if probe.scoring.reads or view != "Confusion"])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.pair import Pair
 from disq_core.files.source import SourceFile
+from disq_core.report.table import counted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,3 +35,11 @@ class Corpus:
     articles: tuple[Article, ...] = ()
     skipped: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def contents(self) -> str:
+        """In words, as the user thinks of it."""
+        if self.questions:
+            return counted(len(self.questions), "question")
+        pairs = counted(len(self.pairs), "pair")
+        return f"{counted(len(self.articles), 'article')} ({pairs})" if self.articles else pairs

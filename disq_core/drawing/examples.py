@@ -17,9 +17,9 @@ from disq_core.drawing.panels import (
 )
 from disq_core.drawing.readings import (
     READING_STYLE,
-    VERDICTS,
     reading_html,
     reading_sentences,
+    verdict_text,
 )
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.matrix import build_matrix, link_name
@@ -146,7 +146,7 @@ def examples_latex(examples: Sequence[StarredPair], model: str, name: str) -> by
         probed, stripes, reading = example.probed, example.stripes(), example.reading
         lines = [rf"\textbf{{{side}}}~{latex(probed.pair.sentence(side))}" for side in (1, 2)]
         if reading:
-            verdict = rf"\textbf{{{VERDICTS[reading.outcome]}.}} " if reading.outcome else ""
+            verdict = rf"\textbf{{{verdict_text(reading)}.}} " if reading.outcome else ""
             lines.append(verdict + latex(" ".join(reading_sentences(reading, model))))
         body = [r"\raggedright", *(rf"{line}\par\smallskip" for line in lines)]
         if stripes:

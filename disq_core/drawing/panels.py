@@ -61,8 +61,8 @@ class Panel(NamedTuple):
 
     @property
     def title(self) -> str:
-        turned = ", turned to run from sentence 1" if self.side == 2 else ""
-        return f"Asked about sentence {self.side}{turned}"
+        check = " (a consistent model repeats the picture)" if self.side == 2 else ""
+        return f"Asked about sentence {self.side}{check}"
 
     def place(self, row: Event | None, column: Event | None) -> Place:
         source, target = (row, column) if self.side == 1 else (column, row)

@@ -12,9 +12,10 @@ from disq_core.probes.readings import (
     top_relations,
 )
 from disq_core.probes.relations import NONE, RELATIONS
-from disq_core.report.table import some_of
+from disq_core.report.table import counted, some_of
 
-VERDICTS = {RIGHT: "Right", WRONG: "Wrong", REVERSED: "Direction reversed"}
+VERDICTS = {RIGHT: "Matches", WRONG: "Differs", REVERSED: "Direction reversed"}
+_SPLIT = "People are split"
 READING_STYLE = """
 .disq-reading { display: flex; flex-wrap: wrap; gap: .3rem 1.5rem; align-items: center;
   padding: .5rem .8rem; border-radius: .4rem; background: rgba(128, 138, 152, .11); }
@@ -22,6 +23,7 @@ READING_STYLE = """
 .disq-reading .verdict { color: #fff; background: #b24a00; border-radius: .3rem;
   padding: .05rem .45rem; margin-right: .2rem; white-space: nowrap; }
 .disq-reading .verdict.right { background: #007958; }
+.disq-reading .verdict.split { background: #5d6675; }
 .disq-reading table { border-collapse: collapse; font-size: .82rem; line-height: 1.25; }
 .disq-reading td, .disq-reading th { border: 0; padding: 0 .3rem;
   text-align: left; font-weight: 400; }
@@ -49,12 +51,15 @@ def reading_sentences(reading: Reading, model: str) -> list[str]:
         meaning = f"sentence 2 is {RELATIONS[reading.top].phrases[0]} sentence 1"
         by_model = f"{model} reads “{reading.top}” ({reading.confidence:.0%}): {meaning}."
     if not reading.chosen:
-        return [by_model, "No votes or PDTB-3 sense with a direction say whether that is right."]
+        return [by_model, "This pair has no label to check that against."]
     names = " and ".join(f"“{name.strip('()')}”" for name in reading.chosen)
     votes, most = reading.votes.total(), max(reading.votes.values())
     each = " each" if len(reading.chosen) > 1 else ""
     said = f"People say {names} ({most:,} of {votes:,} votes{each})."
-    said = said if votes > 1 else f"The gold is {names}."
+    if votes == 1:
+        said = f"The gold is {names}."
+    elif reading.outcome != RIGHT and (alike := reading.votes[reading.top]):
+        said += f" The model's reading got {counted(alike, 'vote')}."
     if reading.people == OTHER:
         said += " We have no relation for that, so the model could not be right."
     elif reading.unasked:
@@ -62,10 +67,20 @@ def reading_sentences(reading: Reading, model: str) -> list[str]:
     return [by_model, said]
 
 
+def verdict_text(reading: Reading) -> str:
+    """A reading is not called a miss where most people did not choose the leading relation."""
+    if reading.outcome is None:
+        return ""
+    if reading.outcome != RIGHT and 2 * max(reading.votes.values()) <= reading.votes.total():
+        return _SPLIT
+    return VERDICTS[reading.outcome]
+
+
 def reading_html(reading: Reading, model: str) -> str:
     by_model, said = map(escape, reading_sentences(reading, model))
-    outcome = reading.outcome
-    badge = f'<b class="verdict {outcome}">{VERDICTS[outcome]}</b> ' if outcome else ""
+    verdict = verdict_text(reading)
+    look = "split" if verdict == _SPLIT else reading.outcome
+    badge = f'<b class="verdict {look}">{verdict}</b> ' if verdict else ""
     return f'<div class="disq-reading"><p>{badge}{by_model} {said}</p>{_bars(reading)}</div>'
 
 

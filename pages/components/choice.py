@@ -1,7 +1,7 @@
 """Widgets to choose with. Where their value lives in the URL, the view can be linked to."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -19,13 +19,14 @@ def pick(
     options: Mapping[Any, str],
     *,
     default: Any = None,
-    resets: Sequence[str] = (),
+    resets: Sequence[str] | Callable[[Any], Sequence[str]] = (),
     what: str = "",
     **widget: Any,
 ) -> Any:
     """A select box over `options`, value → text. Changing it drops the parameters `resets`.
 
-    With `what`, an address that names no option is told so.
+    `resets` may be a function of the new value. With `what`, an address that names no option
+    is told so.
     """
     by_text = {"" if value is None else str(value): value for value in options}
     texts = {value: text for text, value in by_text.items()}
@@ -35,12 +36,18 @@ def pick(
         notice(f"There is no {what} {asked!r} here, so another is shown.", "warning")
     key = f"pick-{param}"
     st.session_state[key] = texts[current]
+
+    def changed() -> None:
+        chosen = st.session_state[key]
+        dropped = resets(by_text.get(chosen)) if callable(resets) else resets
+        go(**{param: chosen or None} | dict.fromkeys(dropped))
+
     st.selectbox(
         label,
         list(by_text),
         format_func=lambda text: options.get(by_text.get(text), ""),
         key=key,
-        on_change=lambda: go(**{param: st.session_state[key] or None} | dict.fromkeys(resets)),
+        on_change=changed,
         **widget,
     )
     return current
@@ -61,6 +68,19 @@ def view_switch(views: Sequence[str], default: str | None = None, param: str = "
         on_change=lambda: go(**{param: st.session_state[key].lower().replace(" ", "-")}),
     )
     return current
+
+
+def switch(label: str, param: str, **widget: Any) -> bool:
+    """Streamlit's own binding to the address would leave no entry for Back to return to."""
+    key = f"toggle-{param}"
+    is_on = st.session_state[key] = st.query_params.get(param) == "true"
+    st.toggle(
+        label,
+        key=key,
+        on_change=lambda: go(**{param: "true" if st.session_state[key] else None}),
+        **widget,
+    )
+    return is_on
 
 
 def search_box(placeholder: str, resets: Sequence[str]) -> str:

@@ -14,7 +14,12 @@ def press(page, name):
 
 
 def open_page(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
+    """By a part of its title."""
+    if name.lower() in ("label", "anchor questions", "agreement"):
+        page.get_by_test_id("stTopNavSection").filter(has_text="Work with raters").last.click()
+    name = {"Articles": "Map a text"}.get(name, name)
+    links = page.locator("[data-testid=stTopNavLink], [data-testid=stTopNavDropdownLink]")
+    links.filter(has_text=name, visible=True).last.click()
     settled(page)
 
 

@@ -76,7 +76,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         click_cell(page, sorted(sorted(right), key=right.get, reverse=True).index(worst), "rows")
         expect(listed).to_have_value(re.compile(f"^1 of {A_GENRE} "))
         expect(page.locator(".disq-facts")).to_contain_text(f"genre: {worst}")
-        choose(page, "Reading", re.compile("^Wrong"))
+        choose(page, "Reading", re.compile("^Differs"))
         expect(listed).to_have_value(re.compile(f"^1 of {A_GENRE - right[worst]} "))
 
         switch_view(page, "Confusion")

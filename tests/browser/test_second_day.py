@@ -44,6 +44,16 @@ def test_a_filter_moves_to_a_match_and_back_takes_one_press(at, server):
     expect(page).to_have_url(re.compile("pair=flagged"))
     page.go_back()
     expect(page).to_have_url(re.compile("pair=plain"))
+    type_into(page, "Search", "flagged")
+    expect(page).to_have_url(re.compile("pair=flagged"))
+    page.get_by_role("slider").press("ArrowRight")
+    expect(page).to_have_url(re.compile("threshold=0.55"))
+    for search, pair in (("flagged", "flagged"), ("", "plain")):
+        with redrawing(page):
+            page.go_back()
+        expect(page.get_by_label("Search", exact=True)).to_have_value(search)
+        expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("0.50")
+        expect(page.locator(".disq-facts")).to_contain_text(pair)
     choose(page, "Flag", re.compile("ymmetric"))
     expect(page).to_have_url(re.compile("pair=flagged"))
     expect(page.get_by_text("Symmetric.").first).to_be_visible()

@@ -119,7 +119,7 @@ def cases_of(material: Material, condition: str = FULL, cut: int | None = None) 
         problem = _problem(question, sentences, anchor, condition)
         cases.append(Case(question=question, article=article, problem=problem, gold=gold))
     if not cases:
-        why = "without its articles" if not material.articles else "without sound questions"
+        why = "without its articles" if not material.articles else "with no usable questions"
         raise DisqError(
             f"{material.name} has no question that can be answered: it was imported {why}"
             f"{f', or all are anchored after sentence {cut - 1}' if cut else ''}. Import anchor "

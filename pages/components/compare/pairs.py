@@ -37,7 +37,7 @@ ORDERS = {"different": "Most different first", "file": "File order"}
 def _outcomes(runs: list[Run]) -> dict[int, str]:
     """What each run is to be on the listed pairs, by its id."""
     names = dict(zip((run.id for run in runs), run_names(runs), strict=True))
-    choices: dict[str | None, tuple[str, dict[int, str]]] = {None: ("Right or wrong", {})}
+    choices: dict[str | None, tuple[str, dict[int, str]]] = {None: ("Any reading", {})}
     for a, b in permutations(names, 2):
         choices[f"{a}-{b}"] = f"{names[a]} right, {names[b]} wrong", {a: RIGHT, b: WRONG}
     choices |= {

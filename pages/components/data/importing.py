@@ -38,13 +38,15 @@ PREVIEW = 5
 
 def import_view(user: User) -> None:
     st.caption(
-        "**Sentence pairs:** CSV, TSV, xlsx, JSON Lines or JSON; PDTB-3 pipe files; DISRPT "
-        "`.rels`; CoNLL-2016's relations; the DiSQ benchmark's JSON; or plain text, whose adjacent "
-        "sentences become pairs. "
-        "**Articles:** plain text, numbered sentences or CoNLL-U. "
-        "**Anchor questions:** DCQA's JSON. Put articles, PDTB's raw text or AllenNLP SRL output "
-        "in the same box, or all of it in one zip. **Runs:** their exports, in JSON Lines; zip one "
-        "that is over 200 MB."
+        "Drop a table with two columns of sentences, or a text. The format is recognised, and "
+        "you see a preview before anything is stored.",
+        help="**Sentence pairs:** CSV, TSV, xlsx, JSON Lines or JSON; PDTB-3 pipe files; DISRPT "
+        "`.rels`; CoNLL-2016's relations; the DiSQ benchmark's JSON.\n\n"
+        "**Articles:** plain text, numbered sentences or CoNLL-U. Their neighbouring sentences "
+        "also become pairs.\n\n"
+        "**Anchor questions:** DCQA's JSON. Put its articles, PDTB's raw text or AllenNLP's SRL "
+        "output in the same box, or all of it in one zip.\n\n"
+        "**Runs:** their exports, in JSON Lines. Zip one that is over 200 MB.",
     )
     round_key = f"upload-{st.session_state.get('imports', 0)}"
     uploads = st.file_uploader(
@@ -82,17 +84,15 @@ def import_view(user: User) -> None:
     options = ReadOptions(format=forced, columns=changed, skip_invalid=skip)
     with st.spinner("Reading…"):
         corpus = remembered("corpus", (as_read, options), lambda: read_corpus(files, options))
-    what = counted(len(corpus.pairs or corpus.questions), "pair" if corpus.pairs else "question")
+    what = corpus.contents
     if st.button(f"Import {what}", type="primary"):
         with guard():
             dataset = import_corpus(user, name, corpus)
             st.session_state["imports"] = st.session_state.get("imports", 0) + 1
             del st.session_state["corpus"]
-            then = "Anchor questions opens a study on them."
-            if corpus.pairs:
-                then = "Now let a model answer."
+            then = "Now let a model answer." if corpus.pairs else "You can open a study on them."
             if corpus.pairs and corpus.articles:
-                then += " The articles themselves are under Articles and Anchor questions."
+                then = "Let a model answer on their pairs here, or see them under Map a text."
             announce(f"Imported {what} as {dataset.title}. {then}")
             go(view="runs" if dataset.kind == PAIRS else "datasets", dataset=dataset.id)
             st.rerun()

@@ -39,7 +39,7 @@ def runs_view(user: User) -> None:
         show_costs = _start(user)
     with right:
         runs = list_runs(user, None)
-        st.subheader("Runs and their jobs", anchor=False)
+        st.subheader("Runs", anchor=False)
         if not runs:
             st.caption("None yet. A run goes on in the background, and you can close this page.")
         for run in one_page(runs, PAGE):
@@ -61,7 +61,7 @@ def _start(user: User) -> Callable[[], None] | None:
     # Pinned, so that a dataset which is imported meanwhile does not take its place.
     go(dataset=dataset.id)
     probe = form.choice(
-        "Probe",
+        "Kind of questions",
         {name: probe.title for name, probe in PROBES.items()},
         widget=st.radio,
         horizontal=True,

@@ -21,6 +21,8 @@ ORDERS = {"file": "File order", "flags": "Most flagged first", "links": "Most li
 _START_OVER = ["pair", "cell"]
 _CHOSEN = ["slice", "value", "people", "model"]
 _FILTERS = ["search", "sense", "flag", "relation", "outcome", *_CHOSEN]
+OF_ONE_DATASET = [*_START_OVER, *_FILTERS, "order", "by_column"]
+"""The parameters that mean nothing in another dataset."""
 
 
 def open_pairs(**params: Any) -> None:
@@ -42,9 +44,12 @@ def pair_filter(user: User, run: Run, threshold: float) -> PairFilter:
     text = search_box("Words, an id, a column's value", _START_OVER)
     orders, outcome = ORDERS, None
     if probe.scoring.reads:
-        orders = orders | {WRONG: "Most confidently wrong"}
-        meaning = "A pair is **right** when the model's top relation is a most-voted one."
-        outcomes = {None: "Right or wrong"} | VERDICTS
+        orders = orders | {WRONG: "Surest mistakes first"}
+        meaning = (
+            "The model's **reading** is the relation that it sees between the two whole sentences. "
+            "It matches when it is the one that most people chose, or the pair's gold sense."
+        )
+        outcomes = {None: "Any reading"} | VERDICTS
         outcome = pick("Reading", "outcome", outcomes, resets=_START_OVER, help=meaning)
     senses = {name: name.partition(".")[2] or name for name in count_senses(user, run.dataset_id)}
     flags = {None: "Any pair"} | {flag: flag for flag in probe.scoring.flags}
@@ -53,7 +58,9 @@ def pair_filter(user: User, run: Run, threshold: float) -> PairFilter:
     return PairFilter(
         text=text,
         outcome=outcome,
-        sense=pick("Sense", "sense", {None: "Any sense"} | senses, resets=_START_OVER),
+        sense=pick("Sense", "sense", {None: "Any sense"} | senses, resets=_START_OVER)
+        if senses
+        else None,
         flag=pick("Flag", "flag", flags, resets=_START_OVER, help=meanings),
         relation=relation_choice([run]),
         order=pick("Order", "order", orders, resets=_START_OVER, help=counting),

@@ -13,6 +13,7 @@ from disq_core.probes.relations import LINKING, NONE, RELATIONS
 from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.gold import set_gold, undo_gold
+from pages.components.choice import switch
 from pages.components.session import attempt, go
 from pages.components.text import aside, notice
 
@@ -24,7 +25,7 @@ def gold_control(user: User, run: Run, probed: ProbedPair, shown: Place) -> None
     """`shown` is the chosen cell, in either panel."""
     places = _places(probed)
     place = places.get(place_name(shown))
-    if user.is_owner and st.toggle("Set gold", key="gold", bind="query-params"):
+    if user.is_owner and switch("Set gold", "gold"):
         _keys(user, run, probed, places, place)
     for cell in probed.gold.get(place, ()) if place else ():
         notice(f"Gold: {cell.text}, from {cell.origin}.")

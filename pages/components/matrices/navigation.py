@@ -39,18 +39,23 @@ def file_name(what: str, runs: Sequence[Run]) -> str:
 
 
 def threshold_slider() -> float:
-    value = st.slider(
+    """Its value lives in the address alone, so that Back returns to the one before."""
+    try:
+        asked = float(st.query_params.get("threshold", THRESHOLD))
+    except ValueError:
+        asked = THRESHOLD
+    value = st.session_state["threshold"] = min(THRESHOLDS, key=lambda step: abs(step - asked))
+    st.slider(
         "Threshold",
         THRESHOLDS[0],
         THRESHOLDS[-1],
-        THRESHOLD,
-        THRESHOLDS[0],
+        step=THRESHOLDS[0],
         key="threshold",
-        bind="query-params",
-        help="An answer is a **link** when its strength, the model's confidence from 0 to 1 that "
-        "the other sentence answers the question, is above this.",
+        on_change=lambda: go(threshold=round(st.session_state["threshold"], 2)),
+        help="Each answer has a strength from 0 to 1, which is how sure the model is of it. An "
+        "answer counts as a **link** when its strength is above this.",
     )
-    return min(THRESHOLDS, key=lambda step: abs(step - value))
+    return value
 
 
 def relation_choice(runs: list[Run]) -> str | None:

@@ -29,7 +29,7 @@ def show_sentences(probed: ProbedPair) -> None:
         for side in (1, 2)
     )
     ours = {"pair": pair.id, "document": pair.doc, "sense": pair.sense} | {
-        f"left out of sentence {side}": counted(count, "less central event")
+        f"minor events left out of sentence {side}": str(count)
         for side, count in enumerate(probed.left_out, 1)
         if count
     }
@@ -125,11 +125,12 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
         marked = marked + "<br>" if answer.text.lower() != span.lower() else ""
         marked += escape(before) + tag("mark", span) + escape(after)
     forwards = probed.forwards(answer)
-    asked = f"asked as “{answer.relation}”: " if forwards != answer.relation else ""
+    first, second = probed.place(answer) or ("sentence 1", "sentence 2")
+    claim = f"{second} is {RELATIONS[forwards].phrases[0]} {first}"
     strength = f"{answer.strength:.{3 if answer.strength > 0.99 else 2}f}"
     return (
         f'<div class="disq-card"><div class="head"><b>{forwards}</b>'
-        f"<span>{asked}{RELATIONS[answer.relation].meaning}</span><span>{strength}</span></div>"
+        f"<span>{escape(claim)}</span><span>strength {strength}</span></div>"
         f'{tag("p", answer.question, "question")}<p class="answer">{marked}</p>'
         f"{_thought(answer)}{evidence}"
         f"{_prompt(answer, 'The exact prompt')}</div>"
@@ -138,8 +139,9 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
 
 def _thought(answer: Answer) -> str:
     """With a word on what was cut."""
-    shown = tag("p", "The answer was cut at its limit of tokens.", "disq-muted")
-    shown *= answer.cut == "answer"
+    shown = ""
+    if answer.cut == "answer":
+        shown += tag("p", "The answer was cut at its limit of tokens.", "disq-muted")
     if answer.reply and answer.reply.strip(".").lower() != answer.text:
         shown += tag("p", f"It wrote: {answer.reply}", "disq-text disq-muted")
     if answer.thinking:
@@ -185,7 +187,11 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
     answer, parts = link.answer, []
     if link.mirror:
         parts.append(
-            flag("symmetric", "Asked the other way round, it leads back:", [quoted(link.mirror)])
+            flag(
+                "symmetric",
+                "The model also makes this link when it is asked the other way round:",
+                [quoted(link.mirror)],
+            )
         )
     if link.conflicts:
         stronger = all(other.strength < answer.strength for other in link.conflicts)
@@ -200,18 +206,17 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
             for control in answer.controls
         ]
         scores = (
-            f"Against no answer it gets {sigmoid(answer.logit):.0%} here, and up to "
-            f"{link.best_control:.0%} with an unrelated sentence in the other's place."
+            f"The model is {sigmoid(answer.logit):.0%} sure of this answer. With an unrelated "
+            f"sentence in place of the real one, it is at most {link.best_control:.0%} sure:"
         )
         if link.hallucination:
-            why = f"The model is about as sure without the real sentence. {scores}"
+            why = f"The real sentence makes little difference. {scores}"
             parts.append(flag("hallucination", why, controls))
         else:
-            passed = (
-                f"<summary>It rests on the other sentence</summary>{tag('p', scores, 'disq-muted')}"
-            )
+            passed = tag("summary", "Passed the check for hallucination")
+            passed += tag("p", scores, "disq-muted")
             parts.append(f"<details>{passed}{_bullets(controls)}</details>")
     else:
-        why = f"Not checked for hallucination: controls run only above {THRESHOLD}."
+        why = f"Only answers stronger than {THRESHOLD} are checked for hallucination."
         parts.append(tag("p", why, "disq-muted"))
     return "".join(parts)
