@@ -52,6 +52,7 @@ class Design(Record):
     spread: str | None = None
     below: float | None = None
     foils: float | None = None
+    unjudged: bool = False
     last: int | None = None
     classifier: str | None = None
     gold: bool | None = None

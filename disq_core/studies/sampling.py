@@ -70,10 +70,16 @@ def answer_item(probed: ProbedPair, answer: Answer, keys: Counter[str]) -> Item:
     pair = probed.pair
     key = f"{pair.id}/{answer.source}/{answer.relation}"
     keys[key] += 1
+    cell = probed.gold_cell(answer)
     return Item(
         key=f"{key}/{keys[key]}",
         shown=shown_answer(probed, answer),
-        hidden={"pair": pair.id, "sense": pair.sense, "origins": []},
+        hidden={
+            "pair": pair.id,
+            "sense": pair.sense,
+            "origins": [],
+            "cell": cell and cell.record(),
+        },
         units=({"documents": pair.doc} if pair.doc else {}) | {"pairs": pair.id},
     )
 

@@ -158,6 +158,11 @@ class StudySpec(StudySettings):
         ge=0,
         lt=1,
     )
+    unjudged: bool = option(
+        False,
+        "Only links that the gold does not judge",
+        "draw only the links of which the dataset's gold says nothing yet",
+    )
     last: int = option(
         20, "Ask up to sentence", "ask up to this sentence", flag="sentences", metavar="N", ge=2
     )

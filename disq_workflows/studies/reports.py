@@ -264,8 +264,8 @@ def label_studies(user: User, runs: list[Run]) -> list[Study]:
         ranking = [
             study for study in studies.visible(connection) if study.contract.reporting.standings
         ]
-    shared = {s.id: len(wanted & set(s.run_ids)) for s in ranking}
-    return sorted((s for s in ranking if shared[s.id]), key=lambda s: (-shared[s.id], -s.id))
+    shared = {s.id: len(wanted & set(s.run_ids)) for s in ranking if not s.design.unjudged}
+    return sorted((s for s in ranking if shared.get(s.id)), key=lambda s: (-shared[s.id], -s.id))
 
 
 def human_labels(user: User, runs: list[Run], study: str | None = None) -> StudyFigures | None:

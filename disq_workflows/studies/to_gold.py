@@ -93,7 +93,7 @@ def study_gold(user: User, study: Study) -> StudyGold:
             pair = _pair_of(connection, versions, judged.item)
             cell = next(_cells_of(connection, drawn, judged.item), None)
             if pair is None or cell is None:
-                left_out["whose answer lies in no cell of a run that is still here"] += 1
+                left_out["whose answer could not be placed in a cell"] += 1
                 continue
             pairs[pair.id] = pair
             votes[pair.id, cell].append((responses.link_holds[final], _by_model(judged, models)))
@@ -136,7 +136,8 @@ def _pair_of(connection: Connection, versions: list[int], item: Item) -> Pair | 
 def _cells_of(connection: Connection, drawn: list[Run], item: Item) -> Iterator[GoldCell]:
     """The cell that the item asks about. One that does not hold it is looked up in its runs."""
     if "cell" in item.hidden:
-        yield from (GoldCell.of(record) for record in [item.hidden["cell"]] if record)
+        if record := item.hidden["cell"]:
+            yield GoldCell.of(record)
         return
     for run in drawn:
         position = results.position_of(connection, run, item.hidden["pair"])

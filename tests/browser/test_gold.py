@@ -51,7 +51,7 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
         for model, links in LINKS.items()
     }
     seen, unseen = store_runs(owner, by_model)
-    study_of(owner, {"runs": (seen.id,)}, "pilot", raters=1)
+    study_of(owner, {"runs": (seen.id,)}, "pilot", raters=1, foils=0)
     with Server(tmp_path / "disq.db", "--no-worker") as server:
         page = visit(server.owner_link, then="/label?view=rate")
         press(page, "Start rating")
@@ -80,5 +80,8 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
         go_to(page, "/data?view=runs")
         assert counted_from(downloaded(page, "JSON Lines")) == [3, 1, 2]
         go_to(page, "/compare?view=leaderboard&by=link_precision")
-        row = page.get_by_role("row").filter(has_text=re.compile(r"^\d\s*unseen")).first
+        row = page.get_by_role("row").filter(has_text=re.compile("^unseen"))
         expect(row).to_contain_text("75.0%")
+        expect(page.get_by_text("does not judge 33% of the links of unseen")).to_be_visible()
+        page.get_by_role("link", name="Label the unjudged links").click()
+        expect(page.get_by_text("2 items × 2 raters")).to_be_visible()

@@ -71,9 +71,14 @@ def note(summary: Summary) -> str:
 
 
 def warnings(summary: Summary) -> list[str]:
-    if by_models := summary.details["gold"]["model_gold"]:
-        return [f"The gold is model-labelled in {counted(by_models, 'cell')}."]
-    return []
+    counts, unjudged, texts = summary.details["gold"], summary.figures["unjudged_links"], []
+    if counts["model_gold"]:
+        texts.append(f"The gold is model-labelled in {counted(counts['model_gold'], 'cell')}.")
+    if counts["study_gold"] and unjudged.value:
+        texts.append(
+            f"The gold does not judge {unjudged.value:.0%} of the links of {summary.name}."
+        )
+    return texts
 
 
 def _unjudged(totals: Totals) -> Measure:
@@ -100,6 +105,8 @@ METRICS = (
         "Links' precision",
         lambda t: _share(t, "right_links", "judged_links", "the gold judges no link"),
         shown_as="share",
+        meaning="Precision is the share of links that are right, among those that the gold judges. "
+        "Gold from a study favours the models that it drew from.",
         leads=True,
     ),
     Metric(
@@ -107,6 +114,7 @@ METRICS = (
         "Links' recall",
         lambda t: _share(t, "found_gold", "sought_gold", "no gold cell could have had its link"),
         shown_as="share",
+        meaning="Recall is the share of the gold's relations for which the model makes a link.",
     ),
     Metric(
         "unjudged_links", "Links that are unjudged", _unjudged, shown_as="share", compared=False

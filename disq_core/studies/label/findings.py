@@ -29,6 +29,10 @@ from disq_core.studies.label.shares import Answers, Mask, Shares, links_of
 from disq_core.studies.label.tables import label_tables, lead_sentences
 from disq_core.studies.report import Findings
 
+_ONLY_UNJUDGED = (
+    "Only links that the gold did not judge were drawn, so the shares speak for those alone."
+)
+
 
 def label_agreement(items: Sequence[JudgedItem], seed: int, scheme: Scheme = USUAL) -> Agreement:
     """A rating that calls the question broken is a missing one."""
@@ -42,7 +46,7 @@ def label_findings(
     answers, real = Answers(items, seed, labels), without_foils(items)
     links_per_pair = {run.name: run.links_per_pair for run in design.runs}
     # Own labels have these figures where they keep the usual names.
-    per_pair = links_per_pair if CORRECT in labels else {}
+    per_pair = links_per_pair if CORRECT in labels and not design.unjudged else {}
     flags = [flag for flag in FLAGS if PREDICTED_BY[flag] in labels]
     named = list(links_per_pair) or sorted({str(m) for m in answers.model[~answers.foil] if m})
     models = {name: answers.model == name for name in named}
@@ -112,7 +116,7 @@ def label_findings(
     return Findings(
         agreement=agreement,
         figures=figures,
-        lead=lead_sentences(figures, labels),
+        lead=[*lead_sentences(figures, labels), *([_ONLY_UNJUDGED] if design.unjudged else [])],
         tables=[*first, headline, *more, *details],
         sample=sample_sentences(items, design, scheme),
         scoring=scoring_sentences(figures, design, broken),
@@ -162,6 +166,8 @@ def sample_sentences(items: Sequence[JudgedItem], design: Design, scheme: Scheme
             f"(strength above {design.threshold}), {spread}"
             + (f", and {counted(weak, 'answer')} under the threshold." if weak else ".")
         )
+        if design.unjudged:
+            text += f" {_ONLY_UNJUDGED}"
         if several:
             text += " An answer that several models gave was judged once and counts for each."
         text = " ".join([text, *filter(None, map(_how_it_answered, design.runs))])

@@ -37,10 +37,7 @@ def foils_of(
         if foil.content not in seen:
             seen.add(foil.content)
             asked = {"source": answer.source, "target": answer.target, "relation": answer.relation}
-            cell = probed.gold_cell(answer)
-            yield replace(
-                foil, hidden={**foil.hidden, "foil": asked, "cell": cell and cell.record()}
-            )
+            yield replace(foil, hidden={**foil.hidden, "foil": asked})
 
 
 def _other_answers(probed: ProbedPair, link: Answer, links: Sequence[Answer]) -> list[Answer]:

@@ -29,6 +29,7 @@ def draw_answers(
     spread: str,
     below: float,
     foils: float,
+    unjudged: bool = False,
 ) -> Sample:
     """`below` is the share drawn from answers that no run has as a link, and `foils` that of foils.
 
@@ -36,10 +37,12 @@ def draw_answers(
     weighted to stand for all of it.
     """
     weak_size = min(size - 1, round(size * below))
-    candidates = _candidates(pairs.answers, with_weak=weak_size > 0)
+    candidates = _candidates(pairs.answers, with_weak=weak_size > 0, unjudged=unjudged)
     used = {item.key for item in candidates if leave_out and item.content in leave_out}
     strong = [item for item in candidates if links_of(item)]
     weak = [item for item in candidates if not links_of(item)]
+    if unjudged and not strong:
+        raise DisqError("The gold judges every link of these runs that lies in a cell.")
     if all(item.key in used for item in strong):
         raise DisqError("These runs have no links left to label. Probe more pairs first.")
     shuffler = random.Random(f"answers {seed}")
@@ -87,6 +90,11 @@ def draw_answers(
 
 def all_links(runs: Mapping[str, Sequence[ProbedPair]], design: Design) -> list[Item]:
     """Of some pairs, under the keys that the sample would give them."""
+    if design.unjudged:
+        raise DisqError(
+            "This study drew from the links that were unjudged then, and the gold may have grown "
+            "since. Judge its sample alone."
+        )
     return list(filter(links_of, _candidates(runs, with_weak=bool(design.below))))
 
 
@@ -97,7 +105,9 @@ def _cell(origin: Mapping[str, Any], spread: str) -> tuple[str, str]:
     return origin["model"], " ".join(origin["flags"]) if by_flag else origin["relation"]
 
 
-def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) -> list[Item]:
+def _candidates(
+    runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool, unjudged: bool = False
+) -> list[Item]:
     """One item for each distinct Q&A of a pair, with an origin for each model that gave it."""
     items: dict[tuple[Any, ...], Item] = {}
     keys: Counter[str] = Counter()
@@ -108,6 +118,9 @@ def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) ->
             for answer in probed.answers:
                 link = links.get(answer)
                 if link is None and (answer.abstains or not answer.can_link or not with_weak):
+                    continue
+                # An answer that overlaps no event lies in no cell, so its label cannot be gold.
+                if unjudged and (not answer.target or probed.gold_verdict(answer) is not None):
                     continue
                 side = other_side(probed.event(answer.source).side)
                 same = (pair.id, answer.question, answer.text.casefold(), side, answer.start)
@@ -126,4 +139,6 @@ def _candidates(runs: Mapping[str, Sequence[ProbedPair]], *, with_weak: bool) ->
     return list(items.values())
 
 
-FROM_RUNS = ItemSource(what="model runs", draw=draw_answers, options=("spread", "foils", "below"))
+FROM_RUNS = ItemSource(
+    what="model runs", draw=draw_answers, options=("spread", "foils", "below", "unjudged")
+)

@@ -16,7 +16,7 @@ from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.listing import file_notes, runs_verdict
 from disq_workflows.studies.reports import human_labels, label_studies
-from pages.components.choice import folded, pick
+from pages.components.choice import folded, link_to, pick
 from pages.components.downloads import download, show_figure
 from pages.components.matrices.filters import open_pairs
 from pages.components.matrices.navigation import file_name
@@ -46,6 +46,10 @@ def show_leaderboard(user: User, runs: list[Run], figures: Figures) -> None:
     show_tables(main_table(figures, board.metric, board.ranking))
     if figures.warnings:
         notice(" ".join(figures.warnings), "warning")
+    if user.is_owner and any(
+        details.get("gold", {}).get("study_gold") for details in figures.details.values()
+    ):
+        _offer_unjudged(runs, figures)
     table = board.table()
     if fold := folded("Every figure, and the tests behind the verdict"):
         with fold:
@@ -65,6 +69,12 @@ def show_leaderboard(user: User, runs: list[Run], figures: Figures) -> None:
         download("Leaderboard as CSV", name, ".csv", lambda: table_csv(table).encode())
         download("CSV tables", name, ".zip", lambda: tables_zip(all_tables()))
         download("LaTeX tables", name, ".tex", lambda: tables_latex(all_tables(), name))
+
+
+def _offer_unjudged(runs: list[Run], figures: Figures) -> None:
+    shares = figures.whole.figures["unjudged_links"].values()
+    if lacking := [str(run.id) for run, share in zip(runs, shares, strict=True) if share.value]:
+        link_to("label", "Label the unjudged links", study="new", unjudged="-".join(lacking))
 
 
 def _fitted(table: Table) -> list[Table]:

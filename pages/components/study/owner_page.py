@@ -34,7 +34,7 @@ def owner_page(user: User, *, on_articles: bool) -> None:
         }
         with st.container(horizontal=True, vertical_alignment="center"):
             options |= {"new": "A new study"} if user.is_owner else {}
-            resets = ["clone", "source", "item", "rater", "label", "model", "show"]
+            resets = ["clone", "unjudged", "source", "item", "rater", "label", "model", "show"]
             chosen = pick(
                 "Study", "study", options, resets=resets, what="study", label_visibility="collapsed"
             )

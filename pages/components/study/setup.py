@@ -23,10 +23,13 @@ _PREVIEW_SECONDS = 60
 def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
     unit = "article" if kind.task.in_order else "item"
     base = setup.clone_spec(user, clone) if clone else StudySpec(kind=kind.name)
+    if unjudged := st.query_params.get("unjudged"):
+        runs = tuple(int(number) for number in unjudged.split("-") if number.isdecimal())
+        base = base.changed(runs=runs, unjudged=True, foils=0)
     others = setup.list_studies(user)
     st.subheader(kind.introduction.title, anchor=False)
     st.caption(kind.introduction.text)
-    form = Form(f"study-{kind.name}-{clone and clone.id}")
+    form = Form(f"study-{kind.name}-{clone and clone.id}-{unjudged}")
     left, right = st.columns([3, 2], gap="large")
     with left:
         usual_name = setup.free_name(
@@ -53,7 +56,7 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
         with third:
             values = form.options_of(StudySpec, ["seed"], dict(base))
         earlier = [study.name for study in others if study.kind == kind.name]
-        with st.expander("Sample"):
+        with st.expander("Sample", expanded=bool(unjudged)):
             values |= form.options_of(StudySpec, kind.sources[chosen].options, dict(base))
             values["leave_out"] = form.choices("Leave out the items of", earlier, base.leave_out)
         spec, sound = choose_labels(form, base.changed(**source or {}))
@@ -90,6 +93,6 @@ def _preview_and_open(user: User, form: Form, name: str, spec: StudySpec) -> Non
         del st.session_state["drawn"]
         form.clear()
         announce(f"{study.name} is open. Invite raters here, or rate it yourself under Rate.")
-        go(study=study.id, view="raters", clone=None, source=None, kind=None)
+        go(study=study.id, view="raters", clone=None, source=None, kind=None, unjudged=None)
         st.rerun()
     aside("Opening freezes the items and the instructions.")

@@ -5,23 +5,29 @@ import json
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import select, update
 
+from db.schema import items
 from disq_core.corpus.cells import gold_cells
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.corrections import edit_of
 from disq_core.corpus.importing import read_corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
+from disq_core.probes.open import probe as open_probe
+from disq_core.probes.spec import RunSpec
 from disq_workflows.access import AccessError, coauthor_path, sign_in
 from disq_workflows.data.datasets import dataset_pairs, find_dataset, list_datasets
 from disq_workflows.data.exports import export_dataset
 from disq_workflows.jobs.queue import delete_run
+from disq_workflows.jobs.runner import run_now
 from disq_workflows.runs.browsing import probed_pair
 from disq_workflows.runs.correcting import correct_events
 from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.gold import set_gold, undo_gold
 from disq_workflows.studies import raters
 from disq_workflows.studies.adjudication import adjudicate, disagreements
+from disq_workflows.studies.reports import item_records, label_studies
 from disq_workflows.studies.to_gold import make_gold, study_gold
 from tests.made_up import EVENTS, Rater, answer, label_study, probed, store_runs, study_of
 
@@ -46,7 +52,7 @@ def runs(owner):
 
 
 def labelled(owner, run, name="pilot", raters=1, **options):
-    study = study_of(owner, {"runs": (run.id,)}, name, raters=raters, **options)
+    study = study_of(owner, {"runs": (run.id,)}, name, raters=raters, foils=0, **options)
     rater = Rater(owner, study, "first")
     rater.finish(lambda shown: "C" if "result" in shown["question"] else "N")
     return study, rater
@@ -78,6 +84,43 @@ def test_a_study_scores_a_run_that_it_never_saw_and_leaves_the_rest_unjudged(own
         assert scores(owner, new) == (1 / 2, 2, 1, 1 / 2)
     make_gold(owner, study, withdraw=True)
     assert scores(owner, new) == (None, 0, None, None)
+
+
+def test_a_study_of_the_unjudged_links_completes_the_gold(owner, runs):
+    seen, new = runs
+    make_gold(owner, labelled(owner, seen)[0])
+    rest, _ = labelled(owner, new, "rest", unjudged=True)
+    assert sorted(item["item"] for item in item_records(owner, rest)) == [
+        "p/A1/after/1",
+        "p/A2/result/1",
+    ]
+    assert label_studies(owner, [new]) == []
+    make_gold(owner, rest)
+    # It has the "result" of A1 → B1 and of A2 → B1, and the other run lacks the second.
+    assert (scores(owner, new), scores(owner, seen)) == ((2 / 4, 4, 1, 0), (1 / 2, 2, 1 / 2, 0))
+    with pytest.raises(DisqError, match="judges every link"):
+        labelled(owner, new, "more", unjudged=True)
+
+
+def test_an_item_that_holds_no_cell_is_placed_by_its_run(owner, runs):
+    study, _ = labelled(owner, runs[0])
+    with owner.write() as connection:
+        for number, hidden in connection.execute(select(items.c.id, items.c.hidden)).all():
+            del hidden["cell"]
+            connection.execute(update(items).filter_by(id=number).values(hidden=hidden))
+    make_gold(owner, study)
+    assert scores(owner, runs[0]) == (1 / 2, 2, 1, 0)
+
+
+def test_gold_that_is_set_while_a_model_is_at_the_pair_counts(owner, runs, monkeypatch, served):
+    def answered(pairs, *_, **__):
+        mark(owner, runs[0], ("A1", "B1"), "result")
+        return [replace(probed(answer("A1", "result", "B1")), pair=pair) for pair in pairs]
+
+    monkeypatch.setattr(open_probe, "probe_pairs", answered)
+    spec = RunSpec(model="reader", endpoint=served.url, controls=False)
+    (late,) = run_now(owner, find_dataset(owner, "made up"), [spec])
+    assert scores(owner, late) == (1, 1, 1, 0)
 
 
 def test_the_owner_overrules_a_study_and_can_undo_it_with_no_new_version(owner, runs):
@@ -119,10 +162,13 @@ def test_a_tie_gives_no_gold_until_it_is_settled(owner, runs):
 def test_gold_is_exported_with_its_source_and_reads_back_the_same(owner, runs):
     study, rater = labelled(owner, runs[0])
     raters.mark_model(owner, raters.find_rater(owner, study, rater.pseudonym), True)
-    make_gold(owner, study)
     delete_run(owner, runs[0])
+    make_gold(owner, study)
     mark(owner, runs[1], ("A2", "B2"), "during")
-    assert run_figures(owner, runs[1:]).warnings == ["The gold is model-labelled in 1 cell."]
+    assert run_figures(owner, runs[1:]).warnings == [
+        "The gold is model-labelled in 1 cell.",
+        "The gold does not judge 50% of the links of new.",
+    ]
     dataset = find_dataset(owner, "made up")
     for ending in (".csv", ".jsonl"):
         export_dataset(owner, dataset, ending, out := io.StringIO())
