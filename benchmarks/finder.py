@@ -11,10 +11,10 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.special import logsumexp
 
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.distances import distance_of
+from disq_core.corpus.distances import FALL, distance_of
 from disq_core.corpus.importing import read_corpus
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
-from disq_core.dcqa.finder.models.reranker import FALL, RerankerFinder, factors
+from disq_core.dcqa.finder.models.reranker import RerankerFinder, factors
 from disq_core.dcqa.finder.task import cases_of
 from disq_core.dcqa.material import Material
 from disq_core.files.source import load_files

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Table, delete, exists, select, update
 from db.database import Database
 from db.datasets import OF_STUDIES
 from db.schema import (
+    anchorings,
     articles,
     datasets,
     jobs,
@@ -46,7 +47,7 @@ def clear_hidden(database: Database) -> None:
         datasets.c.created_at < time.time() - ABANDONED_SECONDS,
     )
     for table, hidden, key, parts in (
-        (runs, jobless, "run_id", (results, predictions, replies)),
+        (runs, jobless, "run_id", (results, predictions, anchorings, replies)),
         (datasets, abandoned, "dataset_id", (pairs, articles, questions)),
     ):
         with database.read() as connection:

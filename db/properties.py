@@ -10,6 +10,8 @@ ADDRESS = "address"
 """Where its server was last started."""
 GOLD_EDITION = "gold edition"
 """Changes whenever gold does, which makes the figures in memory stale."""
+TRAINED = "trained"
+"""The folders of the finders that were trained on it, as a JSON list."""
 
 
 def get(connection: Connection, name: str) -> str | None:

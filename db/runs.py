@@ -19,6 +19,7 @@ S = TypeVar("S", bound=ModelSpec)
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
 PROBING, FINDER, TRAINING, JUDGING = "probing", "finding", "training", "judging"
+MAPPING, ASKING = "mapping", "asking"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -359,3 +359,13 @@ predictions = Table(
     _needed("failed", Boolean),
     _needed("shortened", Boolean),
 )
+
+# A row for each sentence that a run has mapped, or asked a question for.
+anchorings = Table(
+    "anchorings",
+    metadata,
+    _part_of("run_id", "runs", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    _needed("article", Text),
+    _needed("value", _JSON),
+)

@@ -7,7 +7,7 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 
-from disq_cli.options import data, finder, runs, server, studies
+from disq_cli.options import data, finder, runs, server, studies, texts
 from disq_cli.options.command import DB_HELP, Parser, group
 from disq_core import __version__
 from disq_core.errors import DisqError
@@ -47,6 +47,6 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--db", help=DB_HELP)
     parser.add_argument("--json", action="store_true", help="print one JSON value")
     commands = group(parser)
-    for area in (server, data, runs, studies, finder):
+    for area in (server, data, runs, texts, studies, finder):
         area.declare(commands)
     return parser

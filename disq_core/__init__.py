@@ -10,6 +10,7 @@ __version__ = "0.2.0"
 
 _PUBLIC = {
     "disq_core.notebook.asking": ("load_model", "probe", "probe_pair", "read_pairs"),
+    "disq_core.notebook.mapping": ("MapResult", "map_text"),
     "disq_core.notebook.results": ("PairResult", "Results"),
     "disq_core.corpus.pair": ("Pair",),
     "disq_core.errors": ("DisqError",),

@@ -1,29 +1,37 @@
-"""Articles with their anchor questions."""
+"""Whole texts: their maps, and their anchor questions."""
 
+import io
 from functools import partial
 
 import streamlit as st
 
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.dcqa.charts import distance_figure
+from disq_core.dcqa.checks import checks_finding
 from disq_core.dcqa.material import Material
 from disq_core.dcqa.profile import distance_profile, type_profile
 from disq_core.report.table import counted
+from disq_core.studies.registry import KINDS
 from disq_workflows.access import User
 from disq_workflows.data.datasets import article_datasets, dataset_material
-from disq_workflows.records import Dataset, Study
+from disq_workflows.data.exports import export_dataset
+from disq_workflows.records import MAPPING, Dataset, Study
+from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.questions import asking_studies, study_material
 from pages.components.articles.article_view import article_view
 from pages.components.articles.finder_view import finder_view
+from pages.components.articles.map_forms import paste_dialog, paste_form
+from pages.components.articles.map_view import map_view
 from pages.components.choice import link_to, pick, search_box, view_switch
-from pages.components.downloads import show_figure, table_downloads
+from pages.components.downloads import download, show_figure, table_downloads
 from pages.components.forms import Form
-from pages.components.session import guard, remembered, require_user, show_outcome
-from pages.components.text import aside, notice, show_tables
+from pages.components.session import go, guard, remembered, require_user, show_outcome
+from pages.components.text import aside, findings, notice, paragraph, show_tables
 
 # Typing this many takes a few seconds; more wait for a click.
 TYPED_AT_ONCE = 1500
-PLACE = ["article", "question"]
+IN_ARTICLE = ["question", "map", "beside", "asking"]
+PLACE = ["article", *IN_ARTICLE]
 
 
 def choose_source(user: User) -> tuple[Dataset | Study, Material] | None:
@@ -89,21 +97,34 @@ def statistics(questions: list[AnchorQuestion], classifier: str | None, key: str
     table_downloads(tables, "questions")
 
 
-def main() -> None:
-    user = require_user()
-    chosen = choose_source(user)
-    if chosen is None:
-        st.title("Articles", anchor=False)
-        notice("None yet. Import plain text, numbered sentences, CoNLL-U or DCQA's JSON.")
-        link_to("data", "Import", view="import")
-        return
-    source, material = chosen
+def choose_view(user: User, source: Dataset | Study, material: Material) -> str:
+    """Texts open on their map, unless they have questions and no map yet."""
+    can_map = isinstance(source, Dataset) and bool(material.articles)
+    if can_map and not material.questions:
+        return "Map"
+    views = ["Questions", "Statistics", "Models"]
+    is_mapped = can_map and any(run.dataset_id == source.id for run in list_runs(user, MAPPING))
+    opens_on_map = is_mapped and not {"question", "search"} & set(st.query_params)
     with st.sidebar:
-        view = view_switch(["Articles", "Statistics", "Models"])
-    if view == "Models":
-        show_outcome()
-        finder_view(user, source, material)
-        return
+        return view_switch(
+            ["Map", *views] if can_map else views, None if opens_on_map else views[0]
+        )
+
+
+def choose_article(titles: dict[str, str]) -> str:
+    return str(
+        pick(
+            "Article",
+            "article",
+            titles,
+            resets=IN_ARTICLE,
+            what="article",
+            label_visibility="collapsed",
+        )
+    )
+
+
+def questions_view(user: User, source: Dataset | Study, material: Material, view: str) -> None:
     with st.sidebar:
         search = search_box("In questions and text", PLACE)
         typed = Form("articles").field(
@@ -115,8 +136,10 @@ def main() -> None:
             "Face id or its folder; its labels must be the ten types.",
         )
         classifier = typed.strip() or None
+    dataset = source if isinstance(source, Dataset) else None
+    if dataset and (checks := checks_finding(material.questions)):
+        model_questions(user, dataset, checks)
     by_article = matching(material, search.casefold().split())
-    show_outcome()
     if not by_article:
         notice("No article or question has these words.")
     elif view == "Statistics":
@@ -124,19 +147,57 @@ def main() -> None:
         statistics(questions, classifier, f"{material.name} {classifier}")
     else:
         titles = {
-            name: f"Article {name} · {counted(len(questions), 'question')}"
-            for name, questions in by_article.items()
+            name: f"Article {name}" + (f" · {counted(len(asked), 'question')}" if asked else "")
+            for name, asked in by_article.items()
         }
-        name = pick(
-            "Article",
-            "article",
-            titles,
-            resets=["question"],
-            what="article",
-            label_visibility="collapsed",
-        )
-        dataset = source if isinstance(source, Dataset) else None
+        name = choose_article(titles)
         article_view(user, dataset, material.texts.get(name), by_article[name], classifier)
+
+
+def model_questions(user: User, dataset: Dataset, checks: str) -> None:
+    findings(checks)
+    aside(" ".join(dataset.notes))
+    with st.container(horizontal=True):
+        for kind in KINDS.values():
+            if "study" in kind.sources and st.button(kind.introduction.next_step):
+                params = {"study": "new", "kind": kind.name, "source": f"dataset-{dataset.id}"}
+                st.switch_page("pages/anchor_questions.py", query_params=params)
+        download("DCQA JSON", dataset.title, ".json", partial(dcqa_file, user, dataset))
+
+
+def dcqa_file(user: User, dataset: Dataset) -> bytes:
+    export_dataset(user, dataset, ".json", out := io.StringIO())
+    return out.getvalue().encode()
+
+
+def main() -> None:
+    user = require_user()
+    chosen = choose_source(user)
+    if chosen is None:
+        with st.container(width=720):
+            st.title("Where does a text hold together?", anchor=False)
+            paragraph(
+                "Paste one. A model ties each sentence to the earlier one whose question it "
+                "answers, and shows where the text breaks."
+            )
+            paste_form(user)
+            link_to("data", "Or import articles, with or without questions", view="import")
+        return
+    source, material = chosen
+    if st.sidebar.button("Paste a text", icon=":material/content_paste:"):
+        paste_dialog(user)
+    view = choose_view(user, source, material)
+    show_outcome()
+    if view == "Models":
+        finder_view(user, source, material)
+    elif view == "Map" and isinstance(source, Dataset):
+        titles = {name: f"Article {name}" for name in material.texts}
+        name = choose_article(titles) if len(titles) > 1 else next(iter(titles))
+        # Pinned, so that a text which is pasted meanwhile does not take its place.
+        go(source=f"dataset-{source.id}", article=name)
+        map_view(user, source, material.texts[name], len(titles) - 1)
+    else:
+        questions_view(user, source, material, view)
 
 
 main()

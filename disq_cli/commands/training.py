@@ -18,7 +18,7 @@ from disq_core.files.source import load_files
 from disq_core.report.table import counted
 from disq_workflows.data.datasets import check_new_name, find_dataset, import_corpus, named_material
 from disq_workflows.jobs.queue import start_run
-from disq_workflows.jobs.training import TrainingSpec
+from disq_workflows.jobs.training import TrainingSpec, remember_finder
 from disq_workflows.records import Dataset
 
 
@@ -51,6 +51,7 @@ def train(args: Namespace) -> Output | None:
         stage = request.train(base, data, stepped)
     if stage is None:
         return None
+    remember_finder(user, args.to)
     warn(stage.warnings)
     record = stage.record()
     text = (

@@ -8,6 +8,8 @@ from disq_core.corpus.anchoring import IMPOSSIBLE
 from disq_core.corpus.article import AnchorQuestion
 
 BANDS = ("1", "2-4", "5+")
+FALL = 1.46
+"""The power law that best fits the distances of DCQA's training questions."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,11 @@
 """Articles with their anchor questions, and what of them a person or a model gets to see."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.errors import DisqError
 
 FULL = "full"
 CONDITIONS = {
@@ -15,6 +16,8 @@ CONDITIONS = {
 }
 ASKER = "rater"
 """The key of a question's `meta` that names who asked it."""
+MODEL = "written_by_model"
+"""The key that names the model, where no person did."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +40,26 @@ class Material:
     @cached_property
     def hashes(self) -> dict[str, str]:
         return {article.id: article.text_hash for article in self.articles}
+
+    @cached_property
+    def has_model_questions(self) -> bool:
+        return any(question.meta.get(MODEL) for question in self.questions)
+
+    def mixed_with(self, other: "Material") -> "Material":
+        """The questions of both, on the articles that both have asked about and split alike."""
+        ours = {self.texts[q.article].sentences: q.article for q in self.usable()}
+        added = [
+            replace(question, id=f"{other.name}/{question.id}", article=article)
+            for question in other.usable()
+            if (article := ours.get(other.texts[question.article].sentences))
+        ]
+        if not (shared := {question.article for question in added}):
+            raise DisqError(
+                f"{self.name} and {other.name} have no questions on one article, with the same "
+                "sentences. Let the model ask on the articles that people asked on."
+            )
+        kept = [question for question in self.questions if question.article in shared]
+        return replace(self, questions=[*kept, *added])
 
     def sentence(self, article: str, number: int) -> str:
         return self.texts[article].sentences[number - 1]

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from disq_core.corpus.pair import Event, Pair, Range, event_id
-from disq_core.english import parse_sentences
+from disq_core.english import parse_sentences, pipeline
 from disq_core.errors import DisqError
 from disq_core.events.asserting import predicates
 from disq_core.events.clauses import depth, is_word, lexical_verb
@@ -74,6 +75,16 @@ def find_events(pairs: Sequence[Pair], limit: int = EVENT_LIMIT) -> list[PairEve
             )
         )
     return found
+
+
+@lru_cache(maxsize=256)
+def main_event(sentence: str, side: int) -> Event:
+    """The most central one, by the quick parser."""
+    tidy = tidied(sentence)
+    parse = pipeline()(tidy.text, disable=["ner"]) if len(tidy.text) <= _LONGEST_SENTENCE else None
+    if parse is None or not any(map(is_word, parse)):
+        return _whole_sentence(sentence, side)
+    return _parsed_events(parse, tidy, side, 1).events[0]
 
 
 def _given(pair: Pair, side: int) -> tuple[Event, ...]:

@@ -3,21 +3,54 @@
 import random
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
-from disq_core.dcqa.material import Material
+from disq_core.corpus.article import AnchorQuestion
+from disq_core.dcqa.material import MODEL, Material
 from disq_core.errors import DisqError
 from disq_core.report.table import some_of
 from disq_core.studies.contract import ItemSource
 from disq_core.studies.design import Design
-from disq_core.studies.items import Item, Sample
+from disq_core.studies.items import Item, JudgedItem, Sample
 from disq_core.studies.sampling import draw_simple
+
+WRITERS = "written_by"
+"""In an item's hidden part, where a model wrote any of the study's questions."""
+PEOPLE = "people"
 
 
 def question_sources(draw: Callable[..., Sample], *options: str) -> dict[str, ItemSource]:
+    def draw_mixed(material: Material, *, mix: str | None, **others: Any) -> Sample:
+        """`material` holds the questions of `mix` already."""
+        return draw(material, **others)
+
+    titles = {"dataset": "anchor questions", "study": "an ask study"}
     return {
-        "dataset": ItemSource(what="anchor questions", draw=draw, options=options),
-        "study": ItemSource(what="an ask study", draw=draw, options=options),
+        name: ItemSource(what=what, draw=draw_mixed, options=(*options, "mix"))
+        for name, what in titles.items()
     }
+
+
+def writers_of(material: Material, *questions: AnchorQuestion) -> dict[str, list[str]]:
+    names = [str(question.meta.get(MODEL) or PEOPLE) for question in questions]
+    return {WRITERS: names} if material.has_model_questions else {}
+
+
+def writer_columns(item: Item) -> dict[str, list[str]]:
+    return {WRITERS: item.hidden[WRITERS]} if WRITERS in item.hidden else {}
+
+
+def writers_title(item: Item) -> str:
+    """Empty in a study of people's questions alone."""
+    names = sorted(item.hidden.get(WRITERS, ()), key=lambda name: (name == PEOPLE, name))
+    return " and ".join(name if name == PEOPLE else f"{name} (model-written)" for name in names)
+
+
+def written_note(items: Sequence[JudgedItem]) -> str:
+    """Ends a methods paragraph."""
+    models = {name for judged in items for name in judged.item.hidden.get(WRITERS, ())} - {PEOPLE}
+    told = f" Questions by {' and '.join(sorted(models))} were model-written; raters were not told."
+    return told if models else ""
 
 
 def draw_by_article(

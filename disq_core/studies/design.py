@@ -56,6 +56,7 @@ class Design(Record):
     last: int | None = None
     classifier: str | None = None
     gold: bool | None = None
+    mix: str | None = None
 
     judges: dict[str, JudgeRecord] = {}
     discarded: list[str] = []
@@ -65,7 +66,8 @@ class Design(Record):
     @property
     def origin(self) -> str:
         """Of articles or questions, for a methods paragraph."""
-        return f"the study {self.study}" if self.study else f"the dataset {self.dataset}"
+        source = f"the study {self.study}" if self.study else f"the dataset {self.dataset}"
+        return f"{source} (mixed blind with {self.mix})" if self.mix else source
 
     def judge(self, name: str) -> JudgeRecord:
         return self.judges.get(name, JudgeRecord())

@@ -173,6 +173,12 @@ class StudySpec(StudySettings):
         metavar="ID",
         unset="The built-in rules",
     )
+    mix: str | None = option(
+        None,
+        "Mix in the questions of",
+        "a second dataset or ask study on the same articles, whose questions are mixed in blind",
+        metavar="NAME",
+    )
     gold: bool = option(
         True,
         "Use the questions' own answers as gold",

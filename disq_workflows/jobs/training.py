@@ -1,5 +1,6 @@
 """Training an answer finder on stored datasets: one stage, in a worker or in this process."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any, Self, TextIO
 
 from sqlalchemy import Connection
 
-from db import runs
+from db import properties, runs
 from db.database import Database
 from db.datasets import Dataset
 from db.runs import TRAINING, Run
@@ -18,6 +19,7 @@ from disq_core.dcqa.finder.task import NEXT_SENTENCE
 from disq_core.dcqa.finder.training.data import HOLD_OUT, TrainingData, articles_of, plan_stage
 from disq_core.errors import DisqError
 from disq_core.files.writing import write_rows
+from disq_core.models.contract import FINDER_CARD
 from disq_core.models.spec import ModelSpec, Provenance
 from disq_core.report.plain import plain
 from disq_core.report.table import Share, cell_text
@@ -130,6 +132,25 @@ class TrainingSpec(ModelSpec):
         cases = [data.validation[number] for number in answered]
         evaluation = evaluate(cases, systems, self.recipe.seed) if cases else None
         return Stage(folder=self.folder, data=data, card=trained.card, evaluation=evaluation)
+
+
+def _trained(connection: Connection) -> list[str]:
+    return list(json.loads(properties.get(connection, properties.TRAINED) or "[]"))
+
+
+def remember_finder(user: User, folder: Path) -> None:
+    """So that the app offers it, though a training in a command leaves no run."""
+    with user.write() as connection:
+        folders = dict.fromkeys([str(folder.resolve()), *_trained(connection)])
+        properties.put(connection, properties.TRAINED, json.dumps(list(folders)))
+
+
+def trained_finders(user: User) -> list[str]:
+    """The folders that still hold one."""
+    with user.read(private=True) as connection:
+        queued = [run.settings["folder"] for run in runs.find(connection, job=TRAINING, done=1)]
+        folders = [*_trained(connection), *queued]
+    return [folder for folder in folders if Path(folder, FINDER_CARD).is_file()]
 
 
 class TrainingJob(Job):

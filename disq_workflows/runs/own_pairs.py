@@ -15,10 +15,11 @@ from disq_core.errors import DisqError
 from disq_core.models.loading import DEFAULT_MODELS, check_model
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 from disq_core.probes.spec import RunSpec
+from disq_core.texts.reading import MapSpec
 from disq_workflows.access import User
 from disq_workflows.data.datasets import TYPED_NAME, datasets_by_name, import_corpus
 from disq_workflows.jobs.probing import plan_probing
-from disq_workflows.jobs.queue import create_run, run_like, start_run, twins
+from disq_workflows.jobs.queue import create_run, run_like, start_once, start_run, twins
 from disq_workflows.runs.listing import find_run, known_models
 
 SAMPLE_PAIRS = "Sample pairs (model-written)"
@@ -32,12 +33,12 @@ class Typed(NamedTuple):
 
 
 def try_sample(user: User) -> Run:
-    """Imports the sample if it is not there, and queues both default models on it."""
+    """Imports the sample if it is not there, and queues both default models and its maps."""
     known = datasets_by_name(user)
-    if SAMPLE_QUESTIONS not in known:
-        import_corpus(user, SAMPLE_QUESTIONS, sample_questions())
+    texts = known.get(SAMPLE_QUESTIONS) or import_corpus(user, SAMPLE_QUESTIONS, sample_questions())
     dataset = known.get(SAMPLE_PAIRS) or import_corpus(user, SAMPLE_PAIRS, sample_pairs())
     first, *_ = [start_run(user, dataset, RunSpec(model=model)) for model in DEFAULT_MODELS]
+    start_once(user, texts, MapSpec())
     return first
 
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from db import results
+from db.datasets import Dataset
+from db.studies import Study
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
 from disq_core.probes.answers import THRESHOLD
@@ -15,7 +17,7 @@ from disq_core.studies.items import Sample
 from disq_core.studies.sampling import SharedPairs, draw_simple
 from disq_core.studies.spec import RUNS_SIZE, StudySpec
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, find_dataset
+from disq_workflows.data.datasets import dataset_material, datasets_by_name, find_dataset
 from disq_workflows.names import named
 from disq_workflows.runs.listing import check_comparable, find_run, run_names
 from disq_workflows.studies.questions import asking_studies, study_material, with_askers
@@ -43,10 +45,23 @@ def draw_sample(user: User, kind: Kind, spec: StudySpec, leave_out: Collection[s
 
 
 def material_of(user: User, spec: StudySpec) -> Material:
-    if spec.dataset:
-        return dataset_material(user, find_dataset(user, spec.dataset))
+    def read(source: Dataset | Study) -> Material:
+        if isinstance(source, Study):
+            return study_material(user, source)
+        return dataset_material(user, source)
+
     asking = {study.name: study for study in asking_studies(user)}
-    return study_material(user, named(asking, spec.study or "", "ask study"))
+    source = (
+        find_dataset(user, spec.dataset)
+        if spec.dataset
+        else named(asking, spec.study or "", "ask study")
+    )
+    if not spec.mix:
+        return read(source)
+    sources: dict[str, Dataset | Study] = {**asking, **datasets_by_name(user)}
+    if (other := named(sources, spec.mix, "dataset or ask study")) == source:
+        raise DisqError(f"The study draws from {spec.mix} already. Mix in other questions.")
+    return read(source).mixed_with(read(other))
 
 
 def _from_runs(user: User, spec: StudySpec, draw: Callable[..., Sample]) -> Sample:

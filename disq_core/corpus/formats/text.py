@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from contextlib import suppress
 from itertools import count, groupby, pairwise
 
 from disq_core.corpus.alignment import verbatim_ranges
@@ -12,13 +13,14 @@ from disq_core.english import split_sentences
 from disq_core.errors import DisqError
 from disq_core.files import limits
 from disq_core.files.content import Content
+from disq_core.files.source import SourceFile
 from disq_core.report.table import some_of
 
 _NUMBERED = re.compile(r"(\d{1,6})[.)]?(?:\s++([^\t]*))?")
 _CONLLU_WORD = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?\t([^\t]*)(?:\t[^\t]*){7}\t([^\t]*)")
 _CONLLU_TEXT = re.compile(r"#\s*text\s*=")
 _NEW_DOC = re.compile(r"#\s*newdoc(?:[ _]id\s*=(.*)|\s*$)")
-_ENDS_SENTENCE = re.compile(r"[.!?…][\"'”’)\]]*$")
+ENDS_SENTENCE = re.compile(r"[.!?…][\"'”’)\]]*$")
 _WRAPPED_WIDTH = 60
 _BLANK = "In CoNLL-U, a blank line comes only between sentences."
 
@@ -34,6 +36,16 @@ def read_article(content: Content) -> Article:
         )
     sentences = tuple(sentence for _, sentence in documents[0][1])
     return Article(id=article_id(content.stem), sentences=sentences)
+
+
+def typed_sentences(text: str) -> tuple[str, ...]:
+    """Of prose. Lines are taken for numbered sentences only if all of them are."""
+    printable = re.sub(r"[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff]", " ", text)
+    content = Content(SourceFile("The text", printable.encode(), "utf-8"))
+    if is_numbered(content) and _NUMBERED.fullmatch(content.lines[0][1].strip()):
+        with suppress(DisqError):
+            return tuple(sentence for _, sentence in _numbered_sentences(content))
+    return tuple(sentence for _, sentence in _prose_sentences(content))
 
 
 def read_sentences(content: Content) -> Sentences:
@@ -151,7 +163,7 @@ def _unwrapped(block: Sentences) -> Sentences:
     previous = ""
     for number, line in block:
         line = line.strip()
-        runs_on = len(previous) >= _WRAPPED_WIDTH and not _ENDS_SENTENCE.search(previous[-10:])
+        runs_on = len(previous) >= _WRAPPED_WIDTH and not ENDS_SENTENCE.search(previous[-10:])
         if previous and (runs_on or line[0].islower() or previous.endswith(",")):
             paragraphs[-1][1].append(line)
         else:

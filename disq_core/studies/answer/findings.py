@@ -18,6 +18,7 @@ from disq_core.statistics.estimate import Estimate, undefined
 from disq_core.studies.answer.gold import GoldScores, against_models, models_left_out
 from disq_core.studies.answer.settling import settled_answer
 from disq_core.studies.answer.tables import answer_tables
+from disq_core.studies.articles import written_note
 from disq_core.studies.design import Design
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.report import Findings
@@ -51,7 +52,7 @@ def answer_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> F
     main = scores.facets["condition"] == conditions[0]
     articles = scores.by("article", main) if len(set(scores.facets["article"])) < MIN_UNITS else {}
     settled = [answer for answer in map(settled_answer, items) if answer is not None]
-    figures = {
+    figures: dict[str, Any] = {
         "unit": scores.bootstrap.unit,
         "condition": conditions[0],
         "gold": scores.of(main),
@@ -71,6 +72,11 @@ def answer_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> F
             "several": sum(len(answer) > 1 for answer in settled),
         },
     }
+    if any(scores.facets["writer"]):
+        figures["by_writer"] = scores.by("writer", main)
+        figures["writer_differences"] = scores.differences(
+            list(figures["by_writer"]), "writer", main
+        )
     reviews = sum(bool(j.reviews.get(rater)) for j in items for rater in j.responses)
     saw = "; ".join(CONDITIONS[name].lower() for name in conditions)
     scoring = []
@@ -88,7 +94,7 @@ def answer_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> F
         sample=f"We drew {len(items):,} of the {counted(design.population, 'usable question')} "
         f"of {design.origin} with seed {design.seed}. Raters got an article's questions in "
         "random order, and picked the answering sentences, blind to any gold answer and to each "
-        f"other. Each saw an article under one condition ({saw}).",
+        f"other. Each saw an article under one condition ({saw}).{written_note(items)}",
         scoring=" ".join([*scoring, classified_by(design.classifier)]),
     )
 

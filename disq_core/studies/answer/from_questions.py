@@ -7,7 +7,7 @@ from disq_core.corpus.anchoring import gold_answers
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.dcqa.material import Material
 from disq_core.dcqa.question_types import question_types
-from disq_core.studies.articles import draw_by_article
+from disq_core.studies.articles import draw_by_article, writers_of
 from disq_core.studies.items import Item, Sample, Value
 
 
@@ -25,7 +25,8 @@ def draw_questions(
         Item(
             key=question.id,
             shown={"anchor": question.anchor, "question": question.text},
-            hidden={"anchor_text": material.sentence(question.article, question.anchor or 0)},
+            hidden={"anchor_text": material.sentence(question.article, question.anchor or 0)}
+            | writers_of(material, question),
             units={"documents": question.article},
             gold=_gold(question) if gold else None,
             group=question.article,

@@ -11,6 +11,7 @@ from disq_core.corpus.distances import BANDS, distance_band
 from disq_core.report.table import Cell, Share, Table
 from disq_core.statistics.bootstrap import Bootstrap, levels_of
 from disq_core.statistics.estimate import Difference, Estimate
+from disq_core.studies.articles import writers_title
 from disq_core.studies.items import JudgedItem
 
 SCORES = {
@@ -26,6 +27,7 @@ NO_GOLD_ANSWER = "none"
 _NOTHING = "no such question with a gold answer has a response yet"
 _UNREVIEWED = "none of these has been reviewed"
 _ALL = "all"
+_FACETS = ("condition", "distance", "type", "article", "writer")
 
 
 def _done(items: Sequence[JudgedItem]) -> Counter[str]:
@@ -50,7 +52,15 @@ class GoldScores:
                 picks = set(response["sentences"])
                 hit = len(picks & gold) / len(picks) if picks else float(not gold)
                 scores.append((hit, hit == 1, 0 < hit < 1, not picks, anchor + 1 in gold))
-                facets.append((response["condition"], band, item.hidden["type"], item.group))
+                facets.append(
+                    (
+                        response["condition"],
+                        band,
+                        item.hidden["type"],
+                        item.group,
+                        writers_title(item),
+                    )
+                )
                 units.append({**item.units, "items": item.key})
                 for name, hits in models.items():
                     hits.append(not gold.isdisjoint(judged.by_models[name]["sentences"]))
@@ -59,8 +69,8 @@ class GoldScores:
         self._scores = np.array(scores, dtype=float).reshape(-1, len(SCORES))
         self._models = {name: np.array(hits, dtype=bool) for name, hits in models.items()}
         self._review = np.array(reviews, dtype=str)
-        columns = np.array(facets, dtype=str).reshape(-1, 4).T
-        self.facets = dict(zip(("condition", "distance", "type", "article"), columns, strict=True))
+        columns = np.array(facets, dtype=str).reshape(-1, len(_FACETS)).T
+        self.facets = dict(zip(_FACETS, columns, strict=True))
         self.bootstrap = Bootstrap(levels_of(units), seed)
 
     def _share(self, part: NDArray[Any], rows: NDArray[np.bool_], why: str = _NOTHING) -> Estimate:
@@ -87,9 +97,11 @@ class GoldScores:
             "difference": self.bootstrap.estimate(gap, rows, empty=_NOTHING, n=n),
         }
 
-    def differences(self, conditions: Sequence[str]) -> tuple[Difference, ...]:
+    def differences(
+        self, names: Sequence[str], facet: str = "condition", among: Any = True
+    ) -> tuple[Difference, ...]:
         """In expected agreement."""
-        rows = {name: self.facets["condition"] == name for name in conditions}
+        rows = {name: among & (self.facets[facet] == name) for name in names}
         draws = {
             n: self.bootstrap.cautious_draws(self._scores[:, 0] * r, r, n) for n, r in rows.items()
         }

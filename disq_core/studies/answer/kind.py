@@ -16,7 +16,7 @@ from disq_core.studies.answer.settling import (
     opinions,
     settled_answer,
 )
-from disq_core.studies.articles import question_sources
+from disq_core.studies.articles import question_sources, writer_columns
 from disq_core.studies.contract import Introduction, Kind, Reporting, Responses, Review, Shown, Task
 from disq_core.studies.items import Item, Value
 
@@ -76,6 +76,7 @@ def _columns(item: Item) -> Mapping[str, Any]:
         "question": item.shown["question"],
         "type": item.hidden["type"],
         "gold": item.gold and item.gold["sentences"],
+        **writer_columns(item),
     }
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from disq_core.corpus.anchoring import IMPOSSIBLE
 from disq_core.corpus.article import AnchorQuestion
-from disq_core.dcqa.material import CONDITIONS, FULL
+from disq_core.dcqa.material import ASKER, CONDITIONS, FULL, MODEL
 from disq_core.studies.answer.gold import VERDICTS
+from disq_core.studies.articles import PEOPLE, WRITERS, writers_title
 from disq_core.studies.items import JudgedItem, Value, unanimous
 
 
@@ -59,8 +60,13 @@ def answered_questions(items: Sequence[JudgedItem]) -> list[AnchorQuestion]:
             text=judged.item.shown["question"],
             anchor=judged.item.shown["anchor"],
             answers=tuple(answer),
-            meta={IMPOSSIBLE: not answer},
+            meta={IMPOSSIBLE: not answer} | _by_model(judged),
         )
         for judged in items
         if (answer := settled_answer(judged)) is not None
     ]
+
+
+def _by_model(judged: JudgedItem) -> dict[str, str]:
+    (writer,) = judged.item.hidden.get(WRITERS, [PEOPLE])
+    return {} if writer == PEOPLE else {MODEL: writer, ASKER: writers_title(judged.item)}

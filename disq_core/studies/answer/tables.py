@@ -5,7 +5,7 @@ from typing import Any
 
 from disq_core.dcqa.material import CONDITIONS
 from disq_core.dcqa.question_types import classified_by
-from disq_core.report.table import Share, Table, counted, p_text
+from disq_core.report.table import Share, Table, cell_text, counted, p_text
 from disq_core.statistics.estimate import Estimate
 from disq_core.studies.answer.gold import NO_GOLD_ANSWER, SCORES, VERDICTS, models_table
 from disq_core.studies.design import Design
@@ -42,7 +42,18 @@ def _gold_tables(figures: Mapping[str, Any], design: Design) -> list[Table]:
         for band, part in figures["by_distance"].items()
     }
     review, under = figures["gold"], f"Condition: {CONDITIONS[figures['condition']].lower()}."
+    gaps = (
+        f" {d.first} − {d.second}: {cell_text(Share(d.estimate))} in expected agreement."
+        for d in figures.get("writer_differences", ())
+    )
     return [
+        table(
+            "Writer",
+            "By who wrote the question",
+            figures.get("by_writer", {}),
+            f"{under} A question is good if raters find the sentence that it was written for."
+            + "".join(gaps),
+        ),
         table(
             "Distance",
             "Agreement with the gold",

@@ -1,6 +1,7 @@
 """The figures of a similarity study: Table 1 of Ko et al. (2022)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from disq_core.report.agreement import agreement_tables
 from disq_core.report.table import Share, Table, counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import Bootstrap, levels_of
+from disq_core.statistics.estimate import Estimate
+from disq_core.studies.articles import writers_title, written_note
 from disq_core.studies.design import Design
 from disq_core.studies.items import JudgedItem, rated_by
 from disq_core.studies.report import Findings
@@ -70,15 +73,48 @@ def similarity_findings(items: Sequence[JudgedItem], design: Design, seed: int) 
         f"ratings. Published figures are from Ko et al. (2022). "
         f"95% intervals resample {bootstrap.unit}.",
     )
+    figures: dict[str, Any] = {
+        "unit": bootstrap.unit,
+        "by_rating": {str(s): f for s, f in by_rating.items()},
+    }
+    tables, writers = [table], np.array([writers_title(item) for item, _ in rated])
+    if any(writers):
+        means = np.array([np.mean([value["rating"] for value in values]) for _, values in rated])
+        parts = {name: writers == name for name in sorted(set(writers.tolist()))}
+        figures["by_writers"] = by_writers = {
+            name: _of_writers(bootstrap, part, means, same) for name, part in parts.items()
+        }
+        tables.insert(0, _writers_table(by_writers))
     agreement = similarity_agreement(items, seed)
     not_their_own = " None rated a question of their own." if design.study else ""
     return Findings(
         agreement=agreement,
-        figures={"unit": bootstrap.unit, "by_rating": {str(s): f for s, f in by_rating.items()}},
-        tables=[table, *agreement_tables(agreement)],
+        figures=figures,
+        tables=[*tables, *agreement_tables(agreement)],
         sample=f"We drew {len(items):,} of the {counted(design.population, 'pair')} of "
         f"questions on one sentence in {design.origin}, with seed {design.seed}. Raters "
         "saw the article up to that sentence and both questions, without their anchors, and rated "
-        f"their similarity from 1 to 5.{not_their_own}",
+        f"their similarity from 1 to 5.{not_their_own}{written_note(items)}",
         scoring=f"Intervals of the shares resample {bootstrap.unit}.",
+    )
+
+
+def _of_writers(bootstrap: Bootstrap, part: Any, means: Any, same: Any) -> dict[str, Estimate]:
+    how: dict[str, Any] = {"empty": "no such pair has been rated", "n": int(part.sum())}
+    return {
+        "mean_rating": bootstrap.estimate(bootstrap.ratio_draws(means * part, part), part, **how),
+        "same_anchor": bootstrap.share(same * part, part, **how),
+    }
+
+
+def _writers_table(by_writers: dict[str, dict[str, Estimate]]) -> Table:
+    return Table(
+        key="by-writers",
+        title="By who wrote the two questions",
+        columns=["Writers", "Pairs", "Mean rating", "Same anchor"],
+        rows=[
+            [name, part["mean_rating"].n, part["mean_rating"], Share(part["same_anchor"])]
+            for name, part in by_writers.items()
+        ],
+        note="A model asks as people do if its questions are as like theirs as two of theirs are.",
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from disq_core.dcqa.material import Material
 from disq_core.errors import DisqError
-from disq_core.studies.articles import draw_by_article, question_sources
+from disq_core.studies.articles import draw_by_article, question_sources, writer_columns, writers_of
 from disq_core.studies.contract import Introduction, Kind, Reporting, Responses, Shown, Task
 from disq_core.studies.items import Item, JudgedItem, Sample, Value
 from disq_core.studies.similarity.findings import (
@@ -20,7 +20,7 @@ from disq_core.studies.similarity.findings import (
 )
 
 INSTRUCTIONS = (
-    "Two people each wrote a question that the marked sentence answers. Rate how far the two ask "
+    "The marked sentence answers both of these questions. Rate how far the two ask "
     "for the same thing. Go by their meaning in this article, not by their words."
 )
 
@@ -43,7 +43,8 @@ def draw_question_pairs(
                     key=key,
                     shown={"target": target, "questions": [first.text, second.text]},
                     hidden={"anchors": [first.anchor, second.anchor]}
-                    | {"sentence": material.sentence(article, target)},
+                    | {"sentence": material.sentence(article, target)}
+                    | writers_of(material, first, second),
                     units={"documents": article, "sentences": f"{article}-{target}"},
                     group=article,
                     text_hash=material.hashes[article],
@@ -51,6 +52,8 @@ def draw_question_pairs(
                 )
             )
     none = "no unused sentence that answers two questions"
+    if material.has_model_questions:
+        none += ": a model writes one a sentence, so mix in people's or another model's"
     return draw_by_article(material, items, size=size, seed=seed, leave_out=leave_out, none=none)
 
 
@@ -72,6 +75,7 @@ def _columns(item: Item) -> Mapping[str, Any]:
         "sentence_text": item.hidden["sentence"],
         **dict(zip(("question1", "question2"), item.shown["questions"], strict=True)),
         **dict(zip(("anchor1", "anchor2"), item.hidden["anchors"], strict=True)),
+        **writer_columns(item),
     }
 
 

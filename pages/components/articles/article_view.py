@@ -11,15 +11,15 @@ from disq_core.corpus.anchoring import MARKED_SENTENCE
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.distances import distance_of
 from disq_core.dcqa.charts import arc_figure
+from disq_core.dcqa.checks import check_notes
 from disq_core.dcqa.material import ASKER
 from disq_core.dcqa.question_types import classified_by, question_types
 from disq_core.models.loading import DEFAULT_MODELS
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, find_article, newest_version
 from disq_workflows.records import Dataset
 from disq_workflows.runs.own_pairs import probe_typed
 from pages.components.articles.answers_view import answers_view
-from pages.components.articles.split_dialog import edit_split
+from pages.components.articles.split_dialog import split_button
 from pages.components.choice import pick
 from pages.components.downloads import show_figure
 from pages.components.matrices.own_pair import open_typed
@@ -93,9 +93,8 @@ def _actions(
                 help="Probes the anchor and its answer as a sentence pair.",
             ):
                 open_typed(probe_typed(user, next(pair), next(pair), DEFAULT_MODELS[:1]))
-        if dataset and st.button("Fix the sentence split", icon=":material/edit:", type="tertiary"):
-            newest = newest_version(user, dataset)
-            edit_split(user, newest, find_article(dataset_material(user, newest), article.id))
+        if dataset:
+            split_button(user, dataset, article)
 
 
 def _text(
@@ -108,9 +107,8 @@ def _text(
     for question, kind in zip(questions, types, strict=True):
         anchor = question.anchor and f"anchor {question.anchor}"
         fault = question.fault and f"faulty: {question.fault}"
-        facts = " · ".join(
-            str(fact) for fact in (anchor, kind, question.meta.get(ASKER), fault) if fact
-        )
+        known = (anchor, kind, question.meta.get(ASKER), fault, *check_notes(question))
+        facts = " · ".join(str(fact) for fact in known if fact)
         line = (
             tag("mark" if question == chosen else "span", question.text) + " " + tag("small", facts)
         )

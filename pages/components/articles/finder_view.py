@@ -9,6 +9,7 @@ from disq_core.report.table import Table, counted
 from disq_workflows.access import User
 from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.queue import progress_text, start_once
+from disq_workflows.jobs.training import trained_finders
 from disq_workflows.records import FINDER, Dataset, Run, Study
 from disq_workflows.runs.finders import evaluate_runs, finder_names, finder_warnings, seen_articles
 from disq_workflows.runs.listing import list_runs
@@ -61,7 +62,7 @@ def _start(user: User, dataset: Dataset, known: list[Run]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         model = st.selectbox(
             "Model",
-            list(dict.fromkeys([DEFAULT_FINDER, *used])),
+            list(dict.fromkeys([DEFAULT_FINDER, *trained_finders(user), *used])),
             format_func=lambda name: "The default model" if name == DEFAULT_FINDER else name,
             accept_new_options=True,
             help="The default is a search reranker, weighed with distance and length. "

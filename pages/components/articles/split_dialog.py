@@ -4,14 +4,26 @@ import streamlit as st
 
 from disq_core.corpus.article import Article
 from disq_workflows.access import User
-from disq_workflows.data.datasets import fix_split, plan_split
+from disq_workflows.data.datasets import (
+    dataset_material,
+    find_article,
+    fix_split,
+    newest_version,
+    plan_split,
+)
 from disq_workflows.records import Dataset
-from pages.components.session import announce, go, guard
+from pages.components.session import announce, dialog, go, guard
 from pages.components.text import aside, notice, paragraph, shorten
 
 
-@st.dialog("Fix the sentence split", width="large")
-def edit_split(user: User, dataset: Dataset, article: Article) -> None:
+def split_button(user: User, dataset: Dataset, article: Article) -> None:
+    if st.button("Fix the sentence split", icon=":material/content_cut:", type="tertiary"):
+        newest = newest_version(user, dataset)
+        _edit_split(user, newest, find_article(dataset_material(user, newest), article.id))
+
+
+@dialog("Fix the sentence split", width="large")
+def _edit_split(user: User, dataset: Dataset, article: Article) -> None:
     """`dataset` is the newest version. Where more than text moves, saving takes a second press."""
     aside(
         "One sentence a line: move, add or remove line breaks. Saving makes a new version from "
@@ -45,5 +57,5 @@ def edit_split(user: User, dataset: Dataset, article: Article) -> None:
             if all(chosen.values()) and (not changes or accepted):
                 new = fix_split(user, dataset, article.id, text, chosen)
                 announce(f"Saved as {new.title}.")
-                go(source=f"dataset-{new.id}", article=article.id, question=None)
+                go(source=f"dataset-{new.id}", article=article.id, question=None, map=None)
                 st.rerun()

@@ -16,7 +16,16 @@ from disq_workflows.data.datasets import list_datasets
 from disq_workflows.jobs.dry_run import run_cost
 from disq_workflows.jobs.queue import progress_text, start_once
 from disq_workflows.jobs.registry import JOBS
-from disq_workflows.records import FINDER, JUDGING, PROBING, QUESTIONS, Dataset, Run
+from disq_workflows.records import (
+    ASKING,
+    FINDER,
+    JUDGING,
+    MAPPING,
+    PROBING,
+    QUESTIONS,
+    Dataset,
+    Run,
+)
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.runs.own_pairs import check_models
 from pages.components.choice import one_page, pick
@@ -133,6 +142,13 @@ def _open_finder(run: Run) -> None:
     st.switch_page("pages/articles.py", query_params=params)
 
 
+def _open_map(run: Run) -> None:
+    params = {"source": f"dataset-{run.dataset_id}", "view": "map"}
+    params |= {"article": run.settings["article"]} if run.settings["article"] else {}
+    params["map" if run.job == MAPPING else "asking"] = str(run.id)
+    st.switch_page("pages/articles.py", query_params=params)
+
+
 def _open_judge(run: Run) -> None:
     params = {"study": str(run.settings["study_id"]), "view": "judge"}
     st.switch_page("pages/label.py", query_params=params)
@@ -142,4 +158,6 @@ _VIEWS: dict[str, Callable[[Run], None]] = {
     PROBING: open_pair,
     FINDER: _open_finder,
     JUDGING: _open_judge,
+    MAPPING: _open_map,
+    ASKING: _open_map,
 }

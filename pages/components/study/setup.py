@@ -57,7 +57,8 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
             values = form.options_of(StudySpec, ["seed"], dict(base))
         earlier = [study.name for study in others if study.kind == kind.name]
         with st.expander("Sample", expanded=bool(unjudged)):
-            values |= form.options_of(StudySpec, kind.sources[chosen].options, dict(base))
+            names = [name for name in kind.sources[chosen].options if name not in (source or ())]
+            values |= form.options_of(StudySpec, names, dict(base))
             values["leave_out"] = form.choices("Leave out the items of", earlier, base.leave_out)
         spec, sound = choose_labels(form, base.changed(**source or {}))
         values |= choose_rules(form, spec)

@@ -42,7 +42,7 @@ def choose_source(
         return chosen, _NO_SOURCE | {"file": file} if file else None
     if chosen == "runs":
         return chosen, _run_source(user, form, base)
-    return chosen, _article_source(user, kind, base)
+    return chosen, _article_source(user, form, kind, base)
 
 
 def _run_source(user: User, form: Form, base: StudySpec) -> Source | None:
@@ -63,7 +63,7 @@ def _run_source(user: User, form: Form, base: StudySpec) -> Source | None:
     return _NO_SOURCE | {"runs": chosen} if chosen else None
 
 
-def _article_source(user: User, kind: Kind, base: StudySpec) -> Source | None:
+def _article_source(user: User, form: Form, kind: Kind, base: StudySpec) -> Source | None:
     on_questions = "study" in kind.sources
     asking = asking_studies(user) if on_questions else []
     sources = {f"study-{s.id}": _NO_SOURCE | {"study": s.name} for s in asking}
@@ -92,4 +92,13 @@ def _article_source(user: User, kind: Kind, base: StudySpec) -> Source | None:
     chosen = pick("Questions" if on_questions else "Articles", "source", titles, default=cloned)
     # Pinned, so that a source which is added meanwhile does not take its place.
     go(source=chosen)
-    return sources[chosen]
+    if not on_questions:
+        return sources[chosen]
+    others = {
+        s["dataset"] or s["study"]: titles[key] for key, s in sources.items() if key != chosen
+    }
+    hint = "Such as a model's and people's, on the same articles. Raters cannot tell them apart."
+    mix = form.choice(
+        "Mix in the questions of", {None: "Nobody else"} | others, base.mix, help=hint
+    )
+    return sources[chosen] | {"mix": mix}

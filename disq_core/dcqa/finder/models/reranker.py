@@ -19,11 +19,10 @@ from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 from transformers import AutoModelForSequenceClassification
 
+from disq_core.corpus.distances import FALL
 from disq_core.dcqa.finder.task import Prediction, Problem, ranking
 from disq_core.models.runtime.pretrained import Encoder
 
-FALL = 1.46
-"""The power law that best fits the distances of DCQA's training questions."""
 NEAREST = 10
 READ = 20
 

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.dcqa.finder.models.reranker import FALL, NEAREST, READ, shortlist, weigh
+from disq_core.corpus.distances import FALL
+from disq_core.dcqa.finder.models.reranker import NEAREST, READ, shortlist, weigh
 from disq_core.dcqa.finder.prompting import PromptedFinder, prompt
 from disq_core.dcqa.finder.task import Problem, cases_of, highlighted
 from disq_core.dcqa.material import Material

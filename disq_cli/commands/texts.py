@@ -1,0 +1,136 @@
+"""map, ask"""
+
+import io
+import json
+import shlex
+from argparse import Namespace
+from contextlib import closing
+from textwrap import fill, shorten
+
+from disq_cli.console import Bars, Output, owner, tables_text, warn
+from disq_cli.options.command import spec_values
+from disq_core.corpus.records import question_record
+from disq_core.dcqa.checks import check_counts, checks_finding
+from disq_core.errors import DisqError
+from disq_core.files.writing import ROW_ENDINGS, check_ending
+from disq_core.folders import atomic_write
+from disq_core.report.table import Table, counted
+from disq_core.texts.maps import TextMap
+from disq_core.texts.picture import ENDINGS, map_file
+from disq_core.texts.reading import MapSpec
+from disq_workflows.access import User
+from disq_workflows.data.datasets import dataset_material, find_dataset
+from disq_workflows.jobs.asking import AskSpec
+from disq_workflows.jobs.queue import export_run
+from disq_workflows.jobs.runner import run_now
+from disq_workflows.records import Run
+from disq_workflows.runs.maps import read_maps
+
+_COLUMNS, _ROWS = 100, 30
+
+
+def _run(user: User, args: Namespace, spec: MapSpec) -> Run:
+    dataset = find_dataset(user, args.dataset)
+    with closing(Bars()) as bars:
+        (run,) = run_now(user, dataset, [spec], on_download=bars.download, on_step=bars.run)
+    warn(run.warnings)
+    return run
+
+
+def map_articles(args: Namespace) -> Output:
+    user, ending = owner(args), args.to and args.to.suffix.lower()
+    if args.to:
+        check_ending(ending, (*ENDINGS, ".json", *ROW_ENDINGS))
+        if not args.to.parent.is_dir():
+            raise DisqError(f"There is no folder {args.to.parent} to write the map in.")
+    run = _run(user, args, MapSpec(model=args.model, **spec_values(args, MapSpec)))
+    maps = read_maps(user, run)
+    record = {"run": run.id, "model": run.model, "window": run.settings["window"]}
+    record |= {"seconds": run.seconds, "articles": [mapped.to_dict() for mapped in maps]}
+    if unread := [each for mapped in maps for each in mapped.sentences if each.refusal]:
+        count = counted(len(unread), "sentence")
+        warn([f"{count} could not be set against every neighbour: {unread[0].refusal}."])
+    if args.to:
+        if ending in ENDINGS:
+            content = map_file([[mapped] for mapped in maps], ending)
+        elif ending == ".json":
+            content = json.dumps(record).encode()
+        else:
+            export_run(user, run, ending, rows := io.StringIO(newline=""))
+            content = rows.getvalue().encode()
+        with atomic_write(args.to) as partial:
+            partial.write_bytes(content)
+    shown = _sentences(maps[0]) if len(maps) == 1 else _articles(maps)
+    wrote = f"Wrote {args.to}." if args.to else "--to map.html draws the arcs and the questions."
+    asking = f"disq ask {shlex.quote(args.dataset)} --name NAME"
+    return Output(record, f"{shown}\n\n{wrote}\nTo store the questions: {asking}")
+
+
+def ask(args: Namespace) -> Output:
+    user = owner(args)
+    run = _run(user, args, AskSpec(model=args.model, name=args.name, **spec_values(args, AskSpec)))
+    dataset = find_dataset(user, run.settings["name"])
+    questions, name = dataset_material(user, dataset).questions, shlex.quote(dataset.name)
+    record = {"run": run.id, "name": dataset.name, "model": run.model, "notes": dataset.notes}
+    record |= check_counts(questions) | {"questions": list(map(question_record, questions))}
+    table = Table(
+        columns=["Sentence", "Anchor", "The first questions"],
+        rows=[[str(q.answers[0]), str(q.anchor), _short(q.text, 82)] for q in questions[:10]],
+    )
+    said = (fill(text, _COLUMNS) for text in (checks_finding(questions), *dataset.notes))
+    steps = (
+        f"To have people answer them: disq study create NAME --kind answer --dataset {name}\n"
+        f"To save them in DCQA's layout: disq export dataset {name} --to questions.json"
+    )
+    return Output(record, "\n\n".join(["\n".join(said), tables_text([table]), steps]))
+
+
+def _short(text: str, width: int) -> str:
+    return shorten(text, width, placeholder="…")
+
+
+def _sentences(mapped: TextMap) -> str:
+    """Of a long text, those with the lowest fit."""
+    is_long, fits = len(mapped.sentences) > _ROWS, mapped.fits
+    lowest = sorted(fits, key=fits.__getitem__)[:_ROWS]
+    table = Table(
+        title=f"The {_ROWS} sentences that fit least" if is_long else "",
+        columns=["No.", "Fit", "", "Anchor", "Relation", "Sentence"],
+        rows=[
+            [
+                str(each.number),
+                "" if each.fit is None else f"{each.fit:.0%}",
+                "weak" if each.weak else "",
+                str(each.anchor or ""),
+                each.relation or "",
+                _short(each.text, 56),
+            ]
+            for each in mapped.sentences
+            if each.number in lowest or not is_long
+        ],
+    )
+    return f"{fill(mapped.finding, _COLUMNS)}\n\n{tables_text([table])}"
+
+
+def _articles(maps: list[TextMap]) -> str:
+    """The weakest place of each, the weakest first."""
+    places = [(mapped, mapped.sentences[mapped.weakest - 1]) for mapped in maps if mapped.weakest]
+    places.sort(key=lambda place: place[1].fit or 0)
+    table = Table(
+        columns=["Article", "Mean fit", "Weakest", "Its fit", "Sentence"],
+        rows=[
+            [
+                mapped.id[:24],
+                f"{mapped.mean_fit:.0%}",
+                str(s.number),
+                f"{s.fit:.0%}",
+                _short(s.text, 44),
+            ]
+            for mapped, s in places[:_ROWS]
+        ],
+        note="--article ID shows one article's sentences, and --json has all of them.",
+    )
+    weak = sum(any(each.weak for each in mapped.sentences) for mapped in maps)
+    return (
+        f"A weak place stands out in {weak:,} of {len(maps):,} articles.\n\n{tables_text([table])}"
+    )

@@ -1,0 +1,24 @@
+"""Commands on whole texts."""
+
+from pathlib import Path
+from typing import Any
+
+from disq_cli.options.command import command, declare_spec
+
+
+def declare(commands: Any) -> None:
+    summary = "map where a dataset's articles hold together, and where they break"
+    add = command(commands, "map", "texts:map_articles", summary, "dataset", later=_options)
+    add("--to", metavar="FILE", type=Path, help=".svg, .png, .html, .json, .jsonl or .csv")
+    summary = "let a model write the question that each sentence answers"
+    add = command(commands, "ask", "texts:ask", summary, "dataset", later=_options)
+    add("--name", required=True, help="of the new dataset that holds the questions")
+
+
+def _options(add: Any) -> None:
+    from disq_core.models.loading import MASKED_MODEL
+    from disq_core.texts.reading import MapSpec
+
+    meaning = f"a masked, extractive or generative model (default: {MASKED_MODEL})"
+    add("--model", metavar="ID", default=MASKED_MODEL, help=meaning)
+    declare_spec(add, MapSpec)

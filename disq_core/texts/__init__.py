@@ -1,0 +1,1 @@
+"""A whole text: where it holds together, and the question that each sentence answers."""

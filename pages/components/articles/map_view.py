@@ -1,0 +1,124 @@
+"""One text's map, alone or beside another, and what can be done with it."""
+
+from functools import partial
+
+import streamlit as st
+
+from disq_core.corpus.article import Article
+from disq_core.texts.maps import TextMap
+from disq_core.texts.picture import ENDINGS, LEGEND, findings_of, map_file, map_svg
+from disq_workflows.access import User
+from disq_workflows.data.datasets import datasets_by_name
+from disq_workflows.records import ASKING, MAPPING, Dataset, Run
+from disq_workflows.runs.listing import list_runs
+from disq_workflows.runs.maps import known_maps, read_maps
+from disq_workflows.runs.own_pairs import probe_typed
+from pages.components.articles.map_forms import ask_dialog, edit_dialog, map_form, model_dialog
+from pages.components.articles.split_dialog import split_button
+from pages.components.choice import pick
+from pages.components.downloads import download
+from pages.components.matrices.navigation import run_status
+from pages.components.matrices.own_pair import open_pair
+from pages.components.session import go, guard
+from pages.components.text import aside, findings, paragraph, shorten, static
+
+# The figures are those of `python -m benchmarks.texts`, which docs/texts.md has.
+_ANCHORS = (
+    "Anchors are rough: on TED talks, roberta-base's were a reader's 46% of the time, and simply "
+    "the sentence before 42%."
+)
+_picture = st.components.v2.component("disq_map", js=static("text_map.js"), isolate_styles=False)
+
+
+def map_view(user: User, dataset: Dataset, article: Article, others: int) -> None:
+    """`others` counts the dataset's other articles."""
+    known = {run.id: run for run in list_runs(user, MAPPING)}
+    own_maps = {
+        run.id: maps[0]
+        for run in known.values()
+        if run.dataset_id == dataset.id and run.settings["article"] in (None, article.id)
+        if (maps := read_maps(user, run, article.id))
+    }
+    _follow_asking(user, dataset, article)
+    if not own_maps:
+        with st.container(width=720):
+            findings("See where this text holds together, and where it breaks.")
+            paragraph(f"“{shorten(' '.join(article.sentences), 300)}”")
+            map_form(user, dataset, article)
+        _actions(user, dataset, article, others, None)
+        return
+    with st.sidebar:
+        run = known[pick("Map", "map", {n: _title(known[n]) for n in own_maps}, what="map")]
+        shown = [(run, own_maps[run.id]), *_beside(user, run, article)]
+    # The older stands on the left.
+    _draw(user, sorted(shown, key=lambda both: both[0].id))
+    _actions(user, dataset, article, others, run)
+
+
+def _beside(user: User, shown: Run, article: Article) -> list[tuple[Run, TextMap]]:
+    """The map that is chosen to stand beside this one, if any. This text's others come first."""
+    known = sorted(known_maps(user), key=lambda both: both[1] != article.id)
+    others = {f"{run.id}-{name}": (run, name) for run, name in known}
+    others.pop(f"{shown.id}-{article.id}", None)
+    titles = {key: f"{name} · {_title(run)}" for key, (run, name) in others.items()}
+    if not (others and (key := pick("Beside it", "beside", {None: "Nothing"} | titles))):
+        return []
+    run, name = others[key]
+    return [(run, mapped) for mapped in read_maps(user, run, name)]
+
+
+def _actions(user: User, dataset: Dataset, article: Article, others: int, run: Run | None) -> None:
+    with st.sidebar, st.container(gap=None):
+        if run and st.button("Edit the text", icon=":material/edit:", type="tertiary"):
+            edit_dialog(user, dataset, article, run)
+        if run and st.button("Try another model", icon=":material/compare:", type="tertiary"):
+            model_dialog(user, dataset, article, run)
+        if st.button("Have a model ask questions", icon=":material/help:", type="tertiary"):
+            ask_dialog(user, dataset, article, others, run)
+        split_button(user, dataset, article)
+
+
+def _title(run: Run) -> str:
+    return f"{run.short_model} · run {run.id}"
+
+
+def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
+    maps = [mapped for _, mapped in shown]
+    is_complete = all(mapped.complete for mapped in maps)
+    with st.container():
+        for run, mapped in shown:
+            if not mapped.complete:
+                run_status(user, run, refresh_when=partial(_has_moved, run))
+        if is_complete:
+            findings(*findings_of(maps))
+    chosen = _picture(data={"svg": map_svg(maps)}, key="map", on_arc_change=lambda: None).arc
+    if chosen:
+        side, *numbers = map(int, chosen.split())
+        run, mapped = shown[side]
+        first, second = (mapped.sentences[number - 1].text for number in numbers)
+        with guard():
+            typed = probe_typed(user, first, second, [run.model], endpoint=run.endpoint)
+            open_pair(typed.run, typed.pair_id)
+    aside(f"Click an arc to open that pair's matrix. {LEGEND} {_ANCHORS}")
+    with st.container(horizontal=True):
+        for ending in ENDINGS if is_complete else ():
+            label, name = f"Download {ending[1:].upper()}", f"map-{maps[0].id}"
+            download(label, name, ending, partial(map_file, [maps], ending))
+
+
+def _has_moved(before: Run, now: Run) -> bool:
+    return now.done != before.done
+
+
+def _follow_asking(user: User, dataset: Dataset, article: Article) -> None:
+    """Shows a model that is still asking, and opens the questions that the user has waited for."""
+    with st.container():
+        for run in list_runs(user, ASKING):
+            is_awaited = st.query_params.get("asking") == str(run.id)
+            if run.dataset_id == dataset.id and (run.active or is_awaited):
+                run_status(user, run)
+            made = is_awaited and run.done == run.size
+            if made and (questions := datasets_by_name(user).get(run.settings["name"])):
+                go(source=f"dataset-{questions.id}", view="questions", article=article.id)
+                go(asking=None, map=None, beside=None)
+                st.rerun()
