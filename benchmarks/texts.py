@@ -34,7 +34,7 @@ from disq_core.texts.maps import TextMap, text_map
 from disq_core.texts.reading import MapSpec, places_in, prose_numbers
 from disq_core.texts.ties import Anchoring, equipped, tie_sentences
 
-LENGTH, TRIES, WINDOW = 9, 2, MapSpec().window
+LENGTH, TRIES, WINDOW = 9, 1, MapSpec().window
 
 
 class Passage(NamedTuple):

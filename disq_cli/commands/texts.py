@@ -14,8 +14,9 @@ from disq_core.dcqa.checks import check_counts, checks_finding
 from disq_core.errors import DisqError
 from disq_core.files.writing import ROW_ENDINGS, check_ending
 from disq_core.folders import atomic_write
+from disq_core.models.loading import MASKED_MODEL
 from disq_core.report.table import Table, counted
-from disq_core.texts.maps import TextMap
+from disq_core.texts.maps import UNMEASURED, TextMap
 from disq_core.texts.picture import ENDINGS, map_file
 from disq_core.texts.reading import MapSpec
 from disq_workflows.access import User
@@ -45,6 +46,8 @@ def map_articles(args: Namespace) -> Output:
             raise DisqError(f"There is no folder {args.to.parent} to write the map in.")
     run = _run(user, args, MapSpec(model=args.model, **spec_values(args, MapSpec)))
     maps = read_maps(user, run)
+    if run.model != MASKED_MODEL:
+        warn([UNMEASURED])
     record = {"run": run.id, "model": run.model, "window": run.settings["window"]}
     record |= {"seconds": run.seconds, "articles": [mapped.to_dict() for mapped in maps]}
     if unread := [each for mapped in maps for each in mapped.sentences if each.refusal]:

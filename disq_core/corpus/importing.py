@@ -15,7 +15,7 @@ from disq_core.corpus.formats.columns import (
 )
 from disq_core.corpus.formats.registry import FORMATS, detect_format, stated_format
 from disq_core.corpus.formats.srl import add_srl_events, is_srl
-from disq_core.corpus.formats.text import read_article
+from disq_core.corpus.formats.text import TOO_SHORT, read_article
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.senses import COARSE, SENSES
 from disq_core.corpus.votes import people_votes
@@ -114,7 +114,8 @@ def _read(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:
     if collector.invalid and not (options.skip_invalid and (pairs or questions)):
         raise DisqError(_invalid_rows(collector.invalid, can_skip=bool(pairs or questions)))
     if not pairs and not questions:
-        raise DisqError(f"{names}: there are no rows to import.")
+        cause = TOO_SHORT if collector.texts else "there are no rows to import"
+        raise DisqError(f"{names}: {cause}.")
     return Corpus(
         format="+".join(dict.fromkeys(name for _, name in roles.main)),
         pairs=tuple(pairs),

@@ -16,6 +16,7 @@ from disq_core.report.table import counted, some_of
 from disq_core.texts.reading import prose_numbers
 from disq_core.texts.ties import Anchoring
 
+UNMEASURED = "Only roberta-base's fits have been measured. Other models may see relations anywhere."
 # A weak sentence is under the text's median by this much in log-odds, and by this many times the
 # median deviation, as each model has a scale of its own.
 _LEAST_GAP, _DEVIATIONS = 1.0, 1.5

@@ -16,7 +16,7 @@ from disq_core.probes.open.gaps import text_pair
 from disq_core.probes.open.reading import SIDE_WEIGHTS
 from disq_core.probes.open.wording import DEFAULT_WORDING
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.relations import LINKING, RELATIONS
 from disq_core.probes.spec import RunSpec
 from disq_core.statistics.bootstrap import Floats
 from disq_core.texts.reading import Place
@@ -85,7 +85,10 @@ def _questions(pair: Pair, relations: Sequence[str]) -> list[str]:
 
 
 def _relation_logits(pairs: Sequence[Pair], model: Any) -> list[Floats | Refusal]:
-    """For each pair, every relation's log-odds against none, in the order of the text."""
+    """For each pair, every relation's log-odds against none, in the order of the text.
+
+    Any sentence answers the question of a relation that makes no link, so that is not asked.
+    """
     is_masked = hasattr(model, "rate")
 
     def inputs(pair: Pair) -> list[Any]:
@@ -95,7 +98,7 @@ def _relation_logits(pairs: Sequence[Pair], model: Any) -> list[Floats | Refusal
             return [text_pair(pair, pair.events)]
         return [
             Query(question=text, sentence1=pair.sentence1, sentence2=pair.sentence2, answer_side=2)
-            for text in _questions(pair, _NAMES)
+            for text in _questions(pair, LINKING)
         ]
 
     def logits(results: Sequence[Any]) -> Floats | Refusal:
@@ -103,7 +106,10 @@ def _relation_logits(pairs: Sequence[Pair], model: Any) -> list[Floats | Refusal
             return Refusal(reason=f"the two sentences have over {PAIR_CHARACTERS:,} characters")
         if refusal := next((each for each in results if isinstance(each, Refusal)), None):
             return refusal
-        return np.array(results[0].pair if is_masked else list(map(_found_logit, results)))
+        if is_masked:
+            return np.array(results[0].pair)
+        answered = dict(zip(LINKING, map(_found_logit, results), strict=True))
+        return np.array([answered.get(name, -_SUREST) for name in _NAMES])
 
     asked = list(map(inputs, pairs))
     return list(map(logits, ask_groups(model.rate if is_masked else model.answer, asked)))

@@ -26,7 +26,7 @@ def run_articles(connection: Connection, run: Run) -> list[Article]:
     """Those that it is to read, in order."""
     wanted, left, articles = run.settings["article"], run.size, []
     for article in datasets.read_articles(connection, run.dataset_id):
-        if wanted in (None, article.id) and left > 0:
+        if wanted in (None, article.id) and article.sentences and left > 0:
             articles.append(article)
             left -= len(article.sentences)
     return articles

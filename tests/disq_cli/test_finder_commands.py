@@ -6,6 +6,7 @@ import pytest
 from disq_core.corpus import sample
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import import_corpus
+from disq_workflows.jobs.training import trained_finders
 from disq_workflows.opening import open_database
 from tests.chat_servers import completion, fake_server
 from tests.finders import corpus_of, cued, tiny_encoder
@@ -75,6 +76,7 @@ def test_training_then_a_pipeline_with_a_tuned_threshold(disq, made_up, tmp_path
     assert "8 articles of test" in refusal and not (tmp_path / "no").exists()
     where = disq("train", "train", *base, "--to", "where", "--test", "test")
     assert (where["articles"], where["accuracy"]["n"], where["before"]["n"]) == (18, 2, 2)
+    assert trained_finders(local_owner(open_database())) == [str(tmp_path / "where")]
     again = disq("answer", "train", "--model", "where")
     assert (again["accuracy"], len(again["left_out"])) == (where["accuracy"], 18)
 

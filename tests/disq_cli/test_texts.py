@@ -8,6 +8,7 @@ import pytest
 
 from disq_workflows.access import local_owner
 from disq_workflows.opening import open_database
+from disq_workflows.runs.own_pairs import try_sample
 from disq_workflows.studies.setup import find_study
 from tests.chat_servers import completion, fake_server
 from tests.made_up import Rater, dcqa_rows
@@ -30,7 +31,8 @@ WRITTEN = {
 def news(disq):
     Path("ferry.txt").write_text("".join(f"{n}\t{text}\n" for n, text in enumerate(TEXT, 1)))
     Path("other.txt").write_text("A heading\n\nIt rained. We left.")
-    disq("import", "ferry.txt", "other.txt", "--name", "news")
+    Path("short.txt").write_text("It snowed.")
+    disq("import", "ferry.txt", "other.txt", "short.txt", "--name", "news")
 
 
 def asker(request):
@@ -59,16 +61,24 @@ def test_a_dataset_is_mapped_once_and_written_in_each_format(disq, news, tmp_pat
     model = tiny_masked(tmp_path / "model")
     first = disq("map", "news", "--model", model, "--window", 1, "--to", "map.html")
     anchors = {a["id"]: [s["anchor"] for s in a["sentences"]] for a in first["articles"]}
-    assert anchors == {"ferry": [None, 1, 2, 3], "other": [None, None, 2]}
+    assert anchors == {"ferry": [None, 1, 2, 3], "other": [None, None, 2], "short": [None]}
     last = first["articles"][0]["sentences"][-1]
     assert last["number"] == 4 and last["question"].endswith("?") and 0 <= last["fit"] <= 1
-    assert Path("map.html").read_text().count("<svg") == 2
+    assert Path("map.html").read_text().count("<svg") == 3
     for ending, start in {".png": b"\x89PNG", ".svg": b"<svg", ".jsonl": b'{"article"'}.items():
         assert disq("map", "news", "--model", model, "--window", 1, "--to", f"m{ending}") == first
         assert Path(f"m{ending}").read_bytes().startswith(start)
     assert "must end in" in disq("map", "news", "--to", "map.pdf", fails=True)
     assert "Did you mean 'ferry'" in disq("map", "news", "--article", "fery", fails=True)
     disq("delete", "dataset", "news", "--yes")
+
+
+def test_the_sample_queues_its_maps_once(disq, tmp_path):
+    owner = local_owner(open_database(tmp_path / "disq.db"))
+    try_sample(owner)
+    try_sample(owner)
+    (job,) = (job for job in disq("jobs") if job["probe"] == "map")
+    assert (job["state"], job["size"]) == ("queued", 12 + 11 + 12)
 
 
 def test_a_model_asks_without_reading_ahead_and_is_asked_nothing_twice(disq, ask):

@@ -21,6 +21,7 @@ _CONLLU_WORD = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?\t([^\t]*)(?:\t[^\t]*){
 _CONLLU_TEXT = re.compile(r"#\s*text\s*=")
 _NEW_DOC = re.compile(r"#\s*newdoc(?:[ _]id\s*=(.*)|\s*$)")
 ENDS_SENTENCE = re.compile(r"[.!?…][\"'”’)\]]*$")
+TOO_SHORT = "read as plain text, it has fewer than two sentences"
 _WRAPPED_WIDTH = 60
 _BLANK = "In CoNLL-U, a blank line comes only between sentences."
 
@@ -189,13 +190,13 @@ def read(content: Content, collector: Collector) -> None:
         raise DisqError(
             f"{content.place(member)}: this is JSON, with other text above it. Remove that text."
         )
-    documents = _documents(content)
+    documents, known = _documents(content), len(collector.texts)
     short = []
     for name, document in documents:
         if not _add_document(name, document, content, collector):
             short.append(name)
-    if len(short) == len(documents):
-        collector.reject(content.name, "read as plain text, it has fewer than two sentences")
+    if len(short) == len(documents) and len(collector.texts) == known:
+        collector.reject(content.name, TOO_SHORT)
     elif short:
         collector.notes.append(f"These documents have one sentence, and no pair: {some_of(short)}.")
 
@@ -206,7 +207,7 @@ def _add_document(name: str, numbered: Sentences, content: Content, collector: C
     # Files of one name in two folders are two documents.
     names = (name if n == 1 else f"{name} ({n})" for n in count(1))
     doc = next(name for name in names if article_id(name) not in collector.texts)
-    if len(sentences) > 1:
+    if len(sentences) > 1 or any(ENDS_SENTENCE.search(text) for _, text in sentences):
         whole = tuple(sentence for _, sentence in numbered)
         collector.texts[article_id(doc)] = Article(id=article_id(doc), sentences=whole)
     masked = not any(sentence.strip("_ ") for _, sentence in sentences)

@@ -5,7 +5,8 @@ from functools import partial
 import streamlit as st
 
 from disq_core.corpus.article import Article
-from disq_core.texts.maps import TextMap
+from disq_core.models.loading import MASKED_MODEL
+from disq_core.texts.maps import UNMEASURED, TextMap
 from disq_core.texts.picture import ENDINGS, LEGEND, findings_of, map_file, map_svg
 from disq_workflows.access import User
 from disq_workflows.data.datasets import datasets_by_name
@@ -91,6 +92,8 @@ def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
                 run_status(user, run, refresh_when=partial(_has_moved, run))
         if is_complete:
             findings(*findings_of(maps))
+            if any(run.model != MASKED_MODEL for run, _ in shown):
+                aside(UNMEASURED)
     chosen = _picture(data={"svg": map_svg(maps)}, key="map", on_arc_change=lambda: None).arc
     if chosen:
         side, *numbers = map(int, chosen.split())

@@ -62,7 +62,7 @@ def test_the_fit_is_the_mean_of_both_sides():
 def test_the_cost_grows_in_line_with_the_length():
     for length in (10, 20):
         disq.map_text(" ".join(["The river rose."] * length), reader := RiverReader())
-        assert reader.asked == 16 * (3 * length - 6)
+        assert reader.asked == 15 * (3 * length - 6)
 
 
 def test_headings_and_dates_stand_apart_and_use_up_no_window():
