@@ -28,7 +28,7 @@ from pages.components.matrices.navigation import (
 )
 from pages.components.matrices.summary import show_summaries
 from pages.components.session import go, require_user, show_outcome
-from pages.components.text import aside, notice
+from pages.components.text import notice
 
 VIEWS = ("Leaderboard", "Pairs", "Summary", "Slices")
 
@@ -124,14 +124,13 @@ def main() -> None:
         chosen = choose_runs(groups)
         view = view_switch(VIEWS)
     show_outcome()
-    for warning in run_warnings(chosen):
-        notice(warning, "warning")
     if len(chosen) < 2:
         notice("Choose two or more models on the left.")
         return
-    # On the leaderboard, the verdict says so.
-    if view != "Leaderboard" and (notes := [*unlike_notes(chosen), *comparison_notes(chosen)]):
-        aside(" ".join(notes))
+    # The leaderboard opens with its verdict, and says these things after it.
+    notes = [*unlike_notes(chosen), *comparison_notes(chosen), *run_warnings(chosen)]
+    if notes and view != "Leaderboard":
+        notice(" ".join(notes), "warning")
     if view == "Pairs":
         show_pairs(user, chosen)
     else:

@@ -69,10 +69,10 @@ def read_as(top, name, sense, **fields):
     return probed(*answers, name=name, sense=sense, **fields)
 
 
-def store_runs(owner, by_model, name="made up", relations=None):
+def store_runs(owner, by_model, name="made up", relations=None, **importing):
     """`by_model` has each model's probed pairs, all on the same pairs."""
     pairs = tuple(one.pair for one in next(iter(by_model.values())))
-    dataset, ids = import_corpus(owner, name, Corpus(format="jsonl", pairs=pairs)), []
+    dataset, ids = import_corpus(owner, name, Corpus(format="jsonl", pairs=pairs), **importing), []
     with owner.write() as connection:
         for model, probed_pairs in by_model.items():
             spec = RunSpec(model=model, relations=(relations or {}).get(model, "all"))

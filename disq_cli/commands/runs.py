@@ -24,6 +24,7 @@ from disq_core.results.records import comparison_record, slices_record, summary_
 from disq_core.results.slices import usual_metric
 from disq_core.results.tables import (
     main_table,
+    meanings,
     metric_table,
     slice_tables,
     summary_tables,
@@ -123,6 +124,7 @@ def _summary(
     text = screen_text(
         "\n".join(findings),
         *map(with_values, tables if args.full else shown),
+        "\n".join(meanings(figures) if args.full else []),
         "\n".join(warnings),
         _heading(run),
         provenance_text(run) if args.full else _next(f"disq summary {run.id}", run),
@@ -135,9 +137,9 @@ def _main_slices(table: Table) -> Table:
     """A slice of one pair tells nothing, and many would fill the screen."""
     rows = [row for row in table.rows if row[1] != 1][:_MOST_ROWS] or table.rows[:_MOST_ROWS]
     more = len(table.rows) - len(rows)
-    return replace(
-        table, rows=rows, note=f"--full has {counted(more, 'more row')}." if more else ""
-    )
+    note = f"--full has {counted(more, 'more row')}." if more else ""
+    figures = [place for place, title in enumerate(table.columns) if " − " not in title]
+    return replace(table, rows=rows, note=note).only(figures)
 
 
 def _next(command: str, *runs: Run) -> str:
@@ -245,7 +247,8 @@ def compare(args: Namespace) -> Output:
         shown = [slice_findings(sliced, way, metric), with_values(_main_slices(tables[0]))]
     _write(tables, runs, args.to)
     if args.full:
-        shown += [*map(with_values, tables), *map(provenance_text, runs)]
+        shown += [*map(with_values, tables), "\n".join(meanings(board.figures))]
+        shown += map(provenance_text, runs)
     command = " ".join(["disq compare", *(str(run.id) for run in runs)])
     last = "" if args.full else _next(command, *runs)
     return Output(record, screen_text(verdict.text, *shown, "\n".join(warnings), last))

@@ -33,8 +33,8 @@ Slices = Mapping[str, Mapping[str, Index]]
 class Part:
     """The figures on some pairs, by metric and then by run. `unit` is what intervals resample.
 
-    `differences` test every two runs. Where there is one run, `unusual` has the p of a slice
-    against the whole run. `tied` counts the pairs that have several right readings.
+    `differences` test every two runs. Where one run is sliced in a chosen way, `unusual` has
+    the p of a slice against the whole. `tied` counts the pairs that have several right readings.
     """
 
     pairs: int
@@ -184,8 +184,12 @@ def measure(
     slices: Slices,
     *,
     slow_too: bool = False,
+    unusual: bool = False,
 ) -> Figures:
-    """The runs are as `on_shared_pairs` gives them. `slow_too` gives the slices every metric."""
+    """The runs are as `on_shared_pairs` gives them. `slow_too` gives the slices every metric.
+
+    With `unusual`, one run's slices are tested against the whole, which doubles their cost.
+    """
     metrics, first = probe.scoring.metrics, next(iter(runs.values()))
     quick = [metric for metric in metrics if slow_too or not metric.slow]
     counts = {name: run.layout.wordings for name, run in runs.items() if run.layout.wordings > 1}
@@ -210,7 +214,11 @@ def measure(
         whole=whole.part(),
         slices={
             way: _corrected(
-                {name: on(rows, quick).part(whole) for name, rows in parts.items() if len(rows)}
+                {
+                    name: on(rows, quick).part(whole, unusual=unusual and len(runs) == 1)
+                    for name, rows in parts.items()
+                    if len(rows)
+                }
             )
             for way, parts in slices.items()
         },
@@ -242,7 +250,7 @@ class _Measured:
             m.name: {run: m.chance(t) for run, t in totals.items()} for m in metrics if m.chance
         }
 
-    def part(self, whole: "_Measured | None" = None) -> Part:
+    def part(self, whole: "_Measured | None" = None, *, unusual: bool = False) -> Part:
         """The tests of a slice of `whole` are left to be corrected with the other slices'."""
         compared = [metric for metric in self._metrics if metric.compared]
         return Part(
@@ -252,7 +260,7 @@ class _Measured:
             figures=_estimates(self.figures),
             chance=_estimates(self._chance),
             differences={m.name: self._differences(m, is_slice=bool(whole)) for m in compared},
-            unusual=self._unusual(compared, whole) if whole and len(self.totals) == 1 else {},
+            unusual=self._unusual(compared, whole) if whole and unusual else {},
         )
 
     def _differences(self, metric: Metric, *, is_slice: bool) -> tuple[Difference, ...]:

@@ -90,9 +90,8 @@ def measure_runs(
     if by is None:
         return measure(probe, runs, thresholds, _usual_slices(probe, first))
     way = known_way(by, columns)
-    return measure(
-        probe, runs, thresholds, {way: cut(probe, first, way, columns)}, slow_too=slow_too
-    )
+    slices = {way: cut(probe, first, way, columns)}
+    return measure(probe, runs, thresholds, slices, slow_too=slow_too, unusual=True)
 
 
 def slice_summaries(

@@ -58,6 +58,10 @@ def with_values(table: Table) -> Table:
     return table.only(kept)
 
 
+def meanings(figures: Figures) -> list[str]:
+    return [m.meaning for m in figures.compared if m.meaning and figures.has_value(m)]
+
+
 def summary_table(figures: Figures) -> Table:
     """A column a run. A figure that no run has is left out."""
     metrics = [metric for metric in figures.probe.scoring.metrics if metric.tabled]

@@ -63,7 +63,11 @@ def verdict(board: Leaderboard, runs: Mapping[str, Conditions]) -> ComparisonVer
     if causes:
         others = listed([other for other, found in differing.items() if found])
         who = "the runs differ" if len(runs) == 2 else f"{best} differs from {others}"
-        sentence += f"; but {who} in {listed(causes)}, which may be the cause rather than the model"
+        sentence += f"; {'but' if rival in beaten else 'besides,'} {who} in {listed(causes)}, "
+        sentence += "which may be the cause rather than the model"
+    gap = tests[rival].estimate
+    if needed and len(runs) > 2 and (gap.low or 0) * (gap.high or 0) > 0:
+        notes.insert(0, "The test allows for the number of runs compared; the interval does not.")
     if lacking := [run for run in board.ranking[1:] if run not in tests]:
         notes.append(f"This figure has no value for {listed(lacking)}.")
     holds, wording_notes = _under_wordings(board, runs, leads)

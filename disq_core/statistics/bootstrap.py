@@ -243,9 +243,10 @@ def _draw(units: int, seed: int) -> tuple[NDArray[np.intp], Floats]:
     random, size = np.random.default_rng(seed), min(units, MAX_GROUPS)
     pools = random.permutation(units) % size if units > size else np.arange(units)
     weights = np.ones((RESAMPLES + 1, size))
-    if size:
-        drawn = random.integers(size, size=(RESAMPLES, size)) + size * np.arange(RESAMPLES)[:, None]
-        weights[1:] = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
+    # In blocks, which stay in the processor's cache.
+    for block in np.array_split(weights[1:], 40) if size else ():
+        drawn = random.integers(size, size=block.shape) + size * np.arange(len(block))[:, None]
+        block[:] = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
     weights.flags.writeable = False
     return pools, weights
 

@@ -33,6 +33,8 @@ _COUNTS = (
 """Right answers of each kind, questions answered as their converse is, answers of yes and their
 flags; then 1 or 0 for what is so of the pair."""
 
+_SCORED = ("event_pairs", "targeted", "true", "counterfactual", "false", "consistent", "questions")
+
 _NOTHING = "no pair that the model answered has a sense that the true/false probe tests"
 # A right model says yes to one question in six.
 _ALWAYS, _NEVER = 0.95, 0.01
@@ -105,7 +107,7 @@ def _mean_over_senses(totals: Totals) -> Measure:
     for group, index in _slices(totals.tallies)["sense"].items():
         inside = np.isin(totals.index, index)
         if inside.any():
-            columns = {name: values * inside for name, values in totals.columns.items()}
+            columns = {name: totals.columns[name] * inside for name in _SCORED}
             scores.append(_score(totals.with_columns(**columns)).draws)
             if totals.bootstrap.part(np.flatnonzero(inside)).groups == 1:
                 lone.append(group)

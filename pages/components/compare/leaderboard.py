@@ -14,7 +14,7 @@ from disq_core.results.leaderboard import Leaderboard, with_labels
 from disq_core.results.tables import main_table, with_values
 from disq_workflows.access import User
 from disq_workflows.records import Run
-from disq_workflows.runs.listing import file_notes, runs_verdict
+from disq_workflows.runs.listing import file_notes, run_warnings, runs_verdict
 from disq_workflows.studies.reports import human_labels, label_studies
 from pages.components.choice import folded, link_to, pick
 from pages.components.downloads import download, show_figure
@@ -44,8 +44,8 @@ def show_leaderboard(user: User, runs: list[Run], figures: Figures) -> None:
         chart = baselines_chart(figures, board.metric, board.ranking)
         show_figure(chart, "ranking", f"leaderboard-{by}")
     show_tables(main_table(figures, board.metric, board.ranking))
-    if figures.warnings:
-        notice(" ".join(figures.warnings), "warning")
+    if warnings := [*run_warnings(runs), *figures.warnings]:
+        notice(" ".join(warnings), "warning")
     if user.is_owner and any(
         details.get("gold", {}).get("study_gold") for details in figures.details.values()
     ):

@@ -9,7 +9,7 @@ from disq_core.results.charts import detail_chart, lead_chart
 from disq_core.results.figures import Figures
 from disq_core.results.findings import run_findings
 from disq_core.results.leaderboard import Leaderboard
-from disq_core.results.tables import summary_tables, with_values
+from disq_core.results.tables import meanings, summary_tables, with_values
 from disq_workflows.records import Run
 from disq_workflows.runs.listing import file_notes, provenance_text
 from pages.components.choice import folded
@@ -61,8 +61,7 @@ def show_method(runs: Sequence[Run], figures: Figures, *notes: str) -> None:
     if not (fold := folded("What the figures mean, and how they were made")):
         return
     with fold:
-        meanings = (metric.meaning for metric in figures.compared if figures.has_value(metric))
-        for text in filter(None, [*meanings, resampled(figures.whole.unit), *notes]):
+        for text in filter(None, [*meanings(figures), resampled(figures.whole.unit), *notes]):
             paragraph(text)
         if len(runs) > 1:
             paragraph(

@@ -3,8 +3,12 @@
 import pytest
 
 from disq_core.errors import DisqError
+from disq_core.probes.metrics import RIGHT_PAIRS
+from disq_core.results.charts import slices_chart
+from disq_core.results.findings import slice_findings
+from disq_workflows.runs.figures import run_figures
 from tests.judges import REASON, RESULT
-from tests.made_up import read_as, results_of
+from tests.made_up import read_as, results_of, store_runs
 
 
 def results(pairs):
@@ -77,3 +81,21 @@ def test_a_common_number_stands_alone_and_long_numbers_stay_apart():
     pairs = [read_as("reason", n, REASON, meta=meta) for n, meta in enumerate(metas)]
     assert sizes(pairs, "n") == {"0": 75, "1 to 25": 25}
     assert list(sizes(pairs, "id").values()) == [25] * 4
+
+
+def test_slices_are_charted_from_the_highest_down_and_tied_ones_are_both_named(owner):
+    def run(rights):
+        return [
+            read_as("reason" if n < right else "result", f"{genre}{n}", REASON, meta={"g": genre})
+            for genre, right in rights.items()
+            for n in range(10)
+        ]
+
+    runs = store_runs(
+        owner, {"a": run({"x": 2, "y": 8, "z": 5}), "b": run({"x": 0, "y": 6, "z": 5})}
+    )
+    figures = run_figures(owner, runs, by="g")
+    ticks = slices_chart(figures, "g", RIGHT_PAIRS).layout.yaxis.ticktext
+    assert [tick[0] for tick in ticks] == ["y", "z", "x"]
+    finding = slice_findings(figures, "g", RIGHT_PAIRS)
+    assert "“x”" in finding and "“y”" in finding and "“z”" not in finding

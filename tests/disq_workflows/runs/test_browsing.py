@@ -13,7 +13,7 @@ from disq_workflows.jobs.queue import export_run, start_run
 from disq_workflows.records import PairFilter
 from disq_workflows.runs.browsing import most_different, probed_pair, search_pairs
 from disq_workflows.runs.figures import run_figures
-from disq_workflows.runs.listing import list_runs, main_runs
+from disq_workflows.runs.listing import find_run, list_runs, main_runs
 from tests.made_up import answer, probed, read_as, run_summary, store_runs
 
 REASON = "Contingency.Cause.Reason"
@@ -166,3 +166,14 @@ def test_a_trial_does_not_displace_a_models_full_run(owner):
     (full,) = store_runs(owner, {"m": [probed(name=n, sentence2=f"It ended {n}.") for n in (1, 2)]})
     start_run(owner, find_dataset(owner, full.dataset), RunSpec(model="m", limit=1))
     assert [run.id for run in main_runs(list_runs(owner))] == [full.id]
+
+
+def test_runs_on_two_versions_are_compared_on_their_unchanged_pairs(owner):
+    pairs = [read_as("reason", n, REASON) for n in range(4)]
+    (old,) = store_runs(owner, {"a": pairs})
+    pairs[1] = read_as("reason", 1, "Contingency.Cause.Result")
+    pairs[2] = read_as("reason", 2, REASON, sentence1="Rain fell and wind rose again.")
+    (new,) = store_runs(owner, {"b": [*pairs, read_as("reason", 4, REASON)]}, new_version=True)
+    runs = [find_run(owner, old.id), new]
+    assert run_figures(owner, runs).whole.pairs == run_figures(owner, runs[::-1]).whole.pairs == 2
+    assert sorted(most_different(owner, runs)) == [0, 3]
