@@ -24,7 +24,6 @@ from disq_core.statistics.bootstrap import Floats, holm
 from disq_core.statistics.estimate import Difference, Estimate
 
 CHANCE = "chance"
-_MAIN_METRICS = 4
 Slices = Mapping[str, Mapping[str, Index]]
 """By each way to cut the pairs, the rows of each slice."""
 
@@ -100,10 +99,10 @@ class Figures:
         leading = [metric for metric in self.metrics.values() if metric.leads]
         return next(filter(self.has_value, leading), leading[-1])
 
-    def main_metrics(self, first: Metric) -> list[Metric]:
-        """`first`, and the next few that have a value, in the probe's order."""
-        others = (m for m in self.compared if m is not first and m.tabled and self.has_value(m))
-        return [first, *others][:_MAIN_METRICS]
+    def beside(self, first: Metric) -> list[Metric]:
+        """The figures that a table of runs has after `first`, in the probe's order."""
+        shown = (m for m in self.metrics.values() if m.tabled and (m.compared or m.meaning))
+        return [metric for metric in shown if metric is not first and self.has_value(metric)]
 
     def summary(self, run: str) -> Summary:
         figures = {name: runs[run] for name, runs in self.whole.figures.items() if run in runs}

@@ -116,11 +116,7 @@ class Leaderboard:
 
     def table(self, notes: Sequence[str] = ()) -> Table:
         figures, thresholds = self.figures, self.figures.thresholds
-        others = [
-            metric
-            for metric in figures.compared
-            if metric is not self.metric and metric.tabled and figures.has_value(metric)
-        ]
+        others = figures.beside(self.metric)
 
         def cell(metric: Metric, run: str) -> Cell:
             return metric.cell(figures.whole.figures[metric.name].get(run))

@@ -10,6 +10,7 @@ from disq_core.results.records import wording_spread
 from disq_core.statistics.estimate import Difference
 
 TIES = "Where people's votes tie, a pair stands under the model's relation if that is among them."
+_MAIN_OTHERS = 3
 _SLICES_RESAMPLED = (
     "A row's intervals resample its documents, or its pairs where it has fewer than 10."
 )
@@ -33,7 +34,7 @@ def method_note(figures: Figures) -> str:
 
 def main_table(figures: Figures, metric: Metric, runs: Sequence[str]) -> Table:
     """The few figures that matter: `metric` with its interval and baselines, and the next few."""
-    _, *others = figures.main_metrics(metric)
+    others = figures.beside(metric)[:_MAIN_OTHERS]
     values, rows = figures.whole.figures, list[list[Cell]]()
     for run in runs:
         rest = (cell_parts(other.cell(values[other.name].get(run)))[0] for other in others)
@@ -59,7 +60,7 @@ def with_values(table: Table) -> Table:
 
 
 def meanings(figures: Figures) -> list[str]:
-    return [m.meaning for m in figures.compared if m.meaning and figures.has_value(m)]
+    return [m.meaning for m in figures.metrics.values() if m.meaning and figures.has_value(m)]
 
 
 def summary_table(figures: Figures) -> Table:

@@ -117,7 +117,12 @@ METRICS = (
         meaning="Recall is the share of the gold's relations for which the model makes a link.",
     ),
     Metric(
-        "unjudged_links", "Links that are unjudged", _unjudged, shown_as="share", compared=False
+        "unjudged_links",
+        "Links that are unjudged",
+        _unjudged,
+        shown_as="share",
+        meaning="A link is unjudged if the gold says nothing of it. It is not counted as wrong.",
+        compared=False,
     ),
     Metric(
         "unmatched_gold",
