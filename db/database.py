@@ -46,7 +46,7 @@ class StorageError(DisqError):
 class Database:
     """`location` is a path or a PostgreSQL URL; by default `DISQ_DB`, else the user's own file."""
 
-    def __init__(self, location: str | Path | None = None) -> None:
+    def __init__(self, location: str | Path | None = None, *, create: bool = True) -> None:
         location = str(location or os.environ.get("DISQ_DB") or data_folder() / "disq.db")
         self.path: Path | None = None
         if "://" in location and not location.startswith("sqlite:///"):
@@ -54,6 +54,8 @@ class Database:
             self.location = location
         else:
             self.path = Path(location.removeprefix("sqlite:///")).expanduser().resolve()
+            if not (create or self.path.exists()):
+                raise StorageError(f"There is no database at {self.path}.")
             self.engine = _sqlite(self.path)
             self.location = str(self.path)
         # Writers queue here, with no time limit. SQLite's own waiting only polls, and on

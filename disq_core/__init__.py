@@ -1,7 +1,7 @@
 """The science of DISQ Studio: plain Python, with no Streamlit and no SQL.
 
-The names in `__all__` are the public Python API, which docs/python.md describes. Each is imported
-when it is first used, so that `import disq_core` costs nothing.
+The names in `__all__` are public, and the package `disq` has them too. Each is imported when it is
+first used, so that `import disq_core` costs nothing.
 """
 
 from importlib import import_module
@@ -21,6 +21,8 @@ __all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> object:
+    if name in ("load_run", "compare"):
+        raise AttributeError(f"{name} opens stored runs, so it needs `import disq`, not disq_core.")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -7,11 +7,14 @@ from functools import partial
 from typing import Any, BinaryIO, TextIO
 
 from db.datasets import QUESTIONS, Dataset, count_articles
-from db.runs import Run
+from db.runs import PROBING, Run
 from db.studies import Study
 from disq_core.corpus.records import articles_zip
 from disq_core.errors import DisqError
 from disq_core.files.writing import check_ending
+from disq_core.probes.answers import THRESHOLD
+from disq_core.probes.registry import PROBES
+from disq_core.results.figures import checked_threshold
 from disq_workflows.access import User
 from disq_workflows.data.datasets import (
     dataset_material,
@@ -19,6 +22,7 @@ from disq_workflows.data.datasets import (
     find_dataset,
 )
 from disq_workflows.data.exports import export_dataset
+from disq_workflows.jobs.probing import ProbingJob
 from disq_workflows.jobs.queue import export_run, find_job
 from disq_workflows.runs.listing import find_run
 from disq_workflows.runs.starring import export_stars
@@ -26,10 +30,13 @@ from disq_workflows.studies import exports as of_study
 from disq_workflows.studies.judges import export_links
 from disq_workflows.studies.questions import study_material
 from disq_workflows.studies.setup import find_study, list_studies
+from disq_workflows.web_page import run_page
 
 Subject = Dataset | Run | Study
-Writer = Callable[[User, Any, str, BinaryIO], None]
-"""Writes a subject's file with this ending."""
+Writer = Callable[..., None]
+"""`write(user, subject, ending, out)` writes the subject's file with this ending, as bytes.
+
+That of a probe's run also takes a `threshold`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,10 +54,10 @@ class Export:
     """Whether a subject gets the buttons."""
 
 
-def _text(write: Callable[[User, Any, str, TextIO], None]) -> Writer:
-    def encoded(user: User, subject: Subject, ending: str, out: BinaryIO) -> None:
+def _text(write: Callable[..., None]) -> Writer:
+    def encoded(user: User, subject: Subject, ending: str, out: BinaryIO, **options: float) -> None:
         text = io.TextIOWrapper(out, encoding="utf-8", newline="")
-        write(user, subject, ending, text)
+        write(user, subject, ending, text, **options)
         text.detach()
 
     return encoded
@@ -65,8 +72,29 @@ def _write_articles(user: User, subject: Dataset | Study, ending: str, out: Bina
     out.write(articles_zip(articles))
 
 
-def _write_stars(user: User, run: Run, ending: str, out: BinaryIO) -> None:
-    out.write(export_stars(user, run, ending))
+def _write_run(
+    user: User, run: Run, ending: str, out: TextIO, threshold: float = THRESHOLD
+) -> None:
+    if run.job != PROBING:
+        return export_run(user, run, ending, out)
+    with user.read() as connection:
+        return ProbingJob.export(connection, run, ending, out, threshold)
+
+
+def _write_page(user: User, run: Run, _: str, out: BinaryIO, threshold: float = THRESHOLD) -> None:
+    out.write(run_page(user, run, threshold))
+
+
+def _write_stars(
+    user: User, run: Run, ending: str, out: BinaryIO, threshold: float = THRESHOLD
+) -> None:
+    out.write(export_stars(user, run, ending, threshold))
+
+
+def threshold_for(subject: Subject, threshold: float) -> float:
+    if not isinstance(subject, Run) or subject.job != PROBING:
+        raise DisqError("A threshold is for the export of a probe's run, or of its stars.")
+    return checked_threshold(PROBES[subject.probe], threshold)
 
 
 def _dataset_or_study(user: User, name: str) -> Dataset | Study:
@@ -113,7 +141,15 @@ EXPORTS = (
         file_name="{name}-articles",
         applies=_has_articles,
     ),
-    Export(word="run", find=find_job, write=_text(export_run), view="run", buttons=_ROWS),
+    Export(word="run", find=find_job, write=_text(_write_run), view="run", buttons=_ROWS),
+    Export(
+        word="run",
+        find=find_run,
+        write=_write_page,
+        view="run",
+        buttons={".html": "Web page"},
+        applies=lambda user, run: run.job == PROBING and run.done > 0,
+    ),
     Export(
         word="stars",
         find=find_run,

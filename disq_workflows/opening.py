@@ -15,11 +15,11 @@ from disq_workflows.jobs.probing import all_pairs
 _BATCH_PAIRS = 200
 
 
-def open_database(location: str | Path | None = None) -> Database:
+def open_database(location: str | Path | None = None, *, create: bool = True) -> Database:
     # A large study is millions of small objects. At its usual pace, Python's garbage collector
     # would spend a quarter of a report's time looking them over.
     gc.set_threshold(100_000, 20, 100)
-    database = Database(location)
+    database = Database(location, create=create)
     create_or_upgrade(database)
     refresh_tallies(database)
     return database

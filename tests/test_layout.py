@@ -5,7 +5,7 @@ from collections import Counter
 
 from tests.conftest import ROOT
 
-PRODUCT = ("db", "disq_cli", "disq_core", "disq_workflows", "pages")
+PRODUCT = ("db", "disq", "disq_cli", "disq_core", "disq_workflows", "pages")
 
 
 def modules(*tops):

@@ -25,7 +25,7 @@ from disq_workflows.data.datasets import (
     import_corpus,
     list_datasets,
 )
-from disq_workflows.exports import find_export
+from disq_workflows.exports import find_export, threshold_for
 from disq_workflows.jobs.queue import delete_run, find_job
 from disq_workflows.jobs.registry import JOBS
 from disq_workflows.records import Study
@@ -128,8 +128,11 @@ def export(args: Namespace) -> Output:
     ending = args.to.suffix.lower()
     chosen = find_export("dataset --events" if args.events else args.what, ending)
     subject = chosen.find(user, args.name)
+    options = (
+        {} if args.threshold is None else {"threshold": threshold_for(subject, args.threshold)}
+    )
     with atomic_write(args.to) as path, path.open("wb") as out:
-        chosen.write(user, subject, ending, out)
+        chosen.write(user, subject, ending, out, **options)
     if isinstance(subject, Study) and ending == ".json" and (note := unsettled_note(user, subject)):
         warn([note])
     return Output({"file": str(args.to)}, f"Wrote {args.to}.")

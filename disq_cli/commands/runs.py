@@ -60,6 +60,7 @@ from disq_workflows.runs.listing import (
     unlike_notes,
 )
 from disq_workflows.studies.reports import human_labels
+from disq_workflows.web_page import web_page
 
 _RUN_KEYS = (
     "id", "dataset", "model", "probe", "state", "size", "refused", "questions", "seconds",
@@ -120,7 +121,7 @@ def _summary(
         tables = [metric_table(sliced, way, metric), *slice_tables(sliced)]
         findings.append(slice_findings(sliced, way, metric))
         shown = [_main_slices(tables[0])]
-    _write(tables, [run], to)
+    _write(user, Leaderboard(figures), tables, [run], to)
     text = screen_text(
         "\n".join(findings),
         *map(with_values, tables if args.full else shown),
@@ -149,6 +150,7 @@ def _next(command: str, *runs: Run) -> str:
     }
     if len(runs) == 1:
         steps[f"disq compare {runs[0].id} OTHER_RUN"] = "which of two models is ahead"
+    steps[f"{command} --to page.html"] = "one page to hand over, with the pairs"
     steps["disq serve"] = "the pairs and their matrices, in the browser"
     width = max(map(len, steps))
     return "\n".join(["Next:", *(f"  {step:{width}}  {gain}" for step, gain in steps.items())])
@@ -163,18 +165,21 @@ def _heading(run: Run) -> str:
     return f"{heading}. --fresh asks anew." if run.reused else heading
 
 
-def _write(tables: list[Table], runs: list[Run], to: Path | None) -> None:
-    """A CSV file holds the first table, and a zip a CSV file for each."""
+def _write(
+    user: User, board: Leaderboard, tables: list[Table], runs: list[Run], to: Path | None
+) -> None:
+    """A CSV file holds the first table, and a zip a CSV file for each. A page has its own."""
     if to is None:
         return
     tables = noted(tables, file_notes(runs))
     writers = {
+        ".html": lambda: web_page(user, runs, board),
         ".tex": lambda: tables_latex(tables, to.stem),
         ".csv": lambda: table_csv(tables[0]).encode(),
         ".zip": lambda: tables_zip(tables),
     }
     if to.suffix.lower() not in writers:
-        raise DisqError(f"The tables' file must end in {' or '.join(writers)}, not {to.suffix!r}.")
+        raise DisqError(f"The file must end in {' or '.join(writers)}, not {to.suffix!r}.")
     with atomic_write(to) as partial:
         partial.write_bytes(writers[to.suffix.lower()]())
 
@@ -245,7 +250,7 @@ def compare(args: Namespace) -> Output:
         (way,) = sliced.slices
         tables = [metric_table(sliced, way, metric), *slice_tables(sliced)]
         shown = [slice_findings(sliced, way, metric), with_values(_main_slices(tables[0]))]
-    _write(tables, runs, args.to)
+    _write(user, board, tables, runs, args.to)
     if args.full:
         shown += [*map(with_values, tables), "\n".join(meanings(board.figures))]
         shown += map(provenance_text, runs)

@@ -49,6 +49,7 @@ def _exports(add: Any) -> None:
 
     add("what", choices=dict.fromkeys(export.word.split()[0] for export in EXPORTS))
     add("name", metavar="NAME")
-    endings = ".jsonl or .csv; .json for DCQA; .zip; .tex or .html for stars"
+    endings = ".jsonl or .csv; .json for DCQA; .zip; .html for a run; .tex or .html for stars"
     add("--to", metavar="FILE", type=Path, required=True, help=endings)
     add("--events", action="store_true", help="add each pair's events; needs no model")
+    add("--threshold", type=float, help="of a run's links: 0.05, 0.1 … 0.95 (default: 0.5)")

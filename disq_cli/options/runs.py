@@ -37,7 +37,12 @@ def declare(commands: Any) -> None:
     compare("--by", metavar="FIGURE", help="the figure to rank by and to break down by sense")
     for add in (summary, compare):
         add("--full", action="store_true", help=_FULL)
-        add("--to", metavar="FILE", type=Path, help="also write the tables: .tex, .csv or .zip")
+        add(
+            "--to",
+            metavar="FILE",
+            type=Path,
+            help="also write a web page (.html), or the tables (.tex, .csv or .zip)",
+        )
         add("--slice", metavar="COLUMN", help="sense, document, length, agreement, or your own")
         add("--threshold", type=float, default=0.5, help="0.05, 0.1 … 0.95 (default: 0.5)")
 

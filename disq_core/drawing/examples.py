@@ -1,19 +1,20 @@
 """Starred pairs as examples for a paper: sentences, reading and heatmap, in LaTeX or HTML."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
 from disq_core.corpus.pair import Event
+from disq_core.drawing.html_matrices import MATRIX_STYLE, matrix_html, sentences_html
 from disq_core.drawing.panels import (
     MARKS,
-    SHADES,
     Panel,
     Stripe,
     Stripes,
     link_stripes,
     panels,
+    stripes_key,
 )
 from disq_core.drawing.readings import (
     READING_STYLE,
@@ -21,7 +22,7 @@ from disq_core.drawing.readings import (
     reading_sentences,
     verdict_text,
 )
-from disq_core.probes.answers import Answer, ProbedPair
+from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.matrix import build_matrix, link_name
 from disq_core.probes.readings import Reading
 from disq_core.report.latex import fitted, floating, label_name, latex, latex_file
@@ -29,10 +30,6 @@ from disq_core.report.render import html_page
 
 _STYLE = """
 section { border-top: 1px solid #d9dde3; margin-top: 2rem; } section p { white-space: pre-wrap; }
-.heatmap { margin-bottom: 1rem; font-size: .875rem; print-color-adjust: exact; }
-.heatmap caption { text-align: left; font-weight: 600; white-space: nowrap; }
-.heatmap th { font-weight: 400; max-width: 16rem; } .heatmap td { padding: 2px; }
-.heatmap div, .key span { padding: 0 .5rem; margin: 1px 0; white-space: nowrap; }
 """
 
 
@@ -43,6 +40,11 @@ class StarredPair:
     probed: ProbedPair
     reading: Reading | None
     notes: Mapping[str, str]
+    threshold: float = THRESHOLD
+
+    @property
+    def threshold_note(self) -> str:
+        return f"Links have a strength above {self.threshold:g}."
 
     def remarks(self) -> Iterator[str]:
         """The pair's note, then each starred link with its own."""
@@ -59,10 +61,12 @@ class StarredPair:
             return link_name(answer) in self.notes
 
         # A link that was starred at a lower threshold is drawn too.
-        weak = build_matrix(self.probed, 0, lambda a: starred(a) and not a.is_link())
+        weak = build_matrix(self.probed, 0, lambda a: starred(a) and not a.is_link(self.threshold))
         found = {
             **link_stripes(
-                self.probed, build_matrix(self.probed), lambda a: "★" if starred(a) else ""
+                self.probed,
+                build_matrix(self.probed, self.threshold),
+                lambda a: "★" if starred(a) else "",
             )
         }
         for place, starred_stripes in link_stripes(self.probed, weak, lambda _: "★").items():
@@ -70,51 +74,25 @@ class StarredPair:
         return found
 
 
-def _head(event: Event | None) -> str:
-    return f"{event.id} {event.text}" if event else "no event"
-
-
 def _grid(panel: Panel, stripes: Stripes) -> Iterator[tuple[Event | None, list[Sequence[Stripe]]]]:
     for row in panel.rows:
         yield row, [stripes.get(panel.place(row, column), ()) for column in panel.columns]
 
 
-def _key(stripes: Stripes, box: Callable[[Stripe], str]) -> str:
-    """The flags and the shades that are there."""
-    drawn = [stripe for of_cell in stripes.values() for stripe in of_cell]
-    marks = [f"{mark} {flag}" for flag, mark in MARKS.items() if any(mark in s.text for s in drawn)]
-    shades = [shade for shade in SHADES if any(stripe.shade == shade for stripe in drawn)]
-    boxes = " ".join(box(Stripe(shade.name, shade, "")) for shade in shades)
-    return ", ".join([*marks, f"strength: {boxes}"]) if drawn else "No link."
-
-
 def examples_html(examples: Sequence[StarredPair], model: str, name: str) -> bytes:
-    def box(stripe: Stripe, tag: str = "div") -> str:
-        colours = f"background:{stripe.shade.fill};color:{stripe.shade.ink}"
-        return f'<{tag} style="{colours}">{escape(stripe.text)}</{tag}>'
-
-    def table(panel: Panel, stripes: Stripes) -> str:
-        rows = ["<td></td>" + "".join(f"<th>{escape(_head(c))}</th>" for c in panel.columns)]
-        for row, cells in _grid(panel, stripes):
-            drawn = "".join(f"<td>{''.join(map(box, of_cell))}</td>" for of_cell in cells)
-            rows.append(f"<th>{escape(_head(row))}</th>{drawn}")
-        body = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f'<table class="heatmap"><caption>{panel.title}</caption>{body}</table>'
-
     sections = []
     for example in examples:
-        pair, stripes = example.probed.pair, example.stripes()
-        drawn = panels(example.probed.events, stripes) if stripes else []
         parts = [
-            f"<h2>{escape(pair.id)}</h2>",
-            *(f"<p><b>{side}</b> {escape(pair.sentence(side))}</p>" for side in (1, 2)),
+            f"<h2>{escape(example.probed.pair.id)}</h2>",
+            sentences_html(example.probed),
             reading_html(example.reading, model) if example.reading else "",
             *(f"<p><i>{escape(remark)}</i></p>" for remark in example.remarks()),
-            f'<div class="scroll">{"".join(table(panel, stripes) for panel in drawn)}</div>',
-            f'<p class="note key">{_key(stripes, lambda stripe: box(stripe, "span"))}</p>',
+            matrix_html(example.probed, example.stripes()),
+            f'<p class="note">{example.threshold_note}</p>',
         ]
         sections.append(f"<section>{''.join(parts)}</section>")
-    return html_page(f"Starred examples of {model}", "".join(sections), READING_STYLE + _STYLE)
+    style = READING_STYLE + MATRIX_STYLE + _STYLE
+    return html_page(f"Starred examples of {model}", "".join(sections), style)
 
 
 def _box(stripe: Stripe) -> str:
@@ -156,10 +134,15 @@ def examples_latex(examples: Sequence[StarredPair], model: str, name: str) -> by
             rows = [r"\toprule", *upper, r"\midrule", *lower, r"\bottomrule"]
             table = [rf"\begin{{tabular}}{{{'l' * (columns + 1)}}}", *rows, r"\end{tabular}%"]
             events = "; ".join(rf"\textbf{{{latex(e.id)}}}~{latex(e.text)}" for e in probed.events)
-            key = re.sub("|".join(MARKS.values()), lambda mark: latex(mark[0]), _key(stripes, _box))
+            key = re.sub(
+                "|".join(MARKS.values()), lambda mark: latex(mark[0]), stripes_key(stripes, _box)
+            )
             body += [r"\footnotesize\fboxsep=1pt", rf"{events}.\par\smallskip"]
             body += [*fitted(table, height=0.55), rf"\par\smallskip {key}\par"]
-        title, note = f"{model} on the pair {probed.pair.id}", " ".join(example.remarks())
+        title, note = (
+            f"{model} on the pair {probed.pair.id}",
+            " ".join([*example.remarks(), example.threshold_note]),
+        )
         figures.append(floating("figure", body, title, note, f"fig:{label_name(name)}-{number}"))
     return latex_file(figures, "booktabs,graphicx,xcolor")
 

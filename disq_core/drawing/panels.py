@@ -106,6 +106,15 @@ def link_stripes(
     }
 
 
+def stripes_key(stripes: Stripes, box: Callable[[Stripe], str]) -> str:
+    """The flags and the shades that are there. `box` draws a shade."""
+    drawn = [stripe for of_cell in stripes.values() for stripe in of_cell]
+    marks = [f"{mark} {flag}" for flag, mark in MARKS.items() if any(mark in s.text for s in drawn)]
+    shades = [shade for shade in SHADES if any(stripe.shade == shade for stripe in drawn)]
+    boxes = " ".join(box(Stripe(shade.name, shade, "")) for shade in shades)
+    return ", ".join([*marks, f"strength: {boxes}"]) if shades else "No link."
+
+
 def with_gold(probed: ProbedPair, stripes: Stripes) -> Stripes:
     """Each gold cell's relation follows the links of its places, in both panels."""
     added = {place: list(found) for place, found in stripes.items()}

@@ -10,6 +10,14 @@ from typing import Any, NamedTuple
 import plotly.graph_objects as go
 
 CLEAR = "rgba(0, 0, 0, 0)"
+PLAIN_LAYOUT = {
+    "barmode": "overlay",
+    "paper_bgcolor": CLEAR,
+    "plot_bgcolor": CLEAR,
+    "hovermode": "closest",
+    "hoverlabel": {"align": "left"},
+    "dragmode": False,
+}
 
 
 class Tile(NamedTuple):
@@ -55,13 +63,4 @@ def tile_trace(
 
 
 def tile_chart(traces: Sequence[dict[str, Any]], **layout: Any) -> go.Figure:
-    plain = {
-        "template": "none",
-        "barmode": "overlay",
-        "paper_bgcolor": CLEAR,
-        "plot_bgcolor": CLEAR,
-        "hovermode": "closest",
-        "hoverlabel": {"align": "left"},
-        "dragmode": False,
-    }
-    return go.Figure(data=traces, layout=plain | layout)
+    return go.Figure(data=traces, layout={"template": "none"} | PLAIN_LAYOUT | layout)

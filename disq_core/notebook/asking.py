@@ -22,6 +22,7 @@ from disq_core.notebook.results import PairResult, Results
 from disq_core.probes.batches import within_limits
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES, complete, read_wording
 from disq_core.probes.spec import RunSpec
+from disq_core.report.table import counted
 from disq_core.spec import flag_of, options_of
 
 File = str | os.PathLike[str]
@@ -92,6 +93,9 @@ def probe(
         for start in range(0, len(asked), _STEP_PAIRS):
             probed += ask(asked[start : start + _STEP_PAIRS], model)
             bar.update(len(probed) - bar.n)
+    if refusals := [pair.refusal for pair in probed if pair.refusal]:
+        count = counted(len(refusals), "pair")
+        warnings.warn(f"No figure counts {count}. {refusals[0]}", stacklevel=2)
     return Results(spec, None if whole_matrix else chosen.tallier(spec, lambda: given), probed)
 
 

@@ -1,7 +1,6 @@
 """What a probe found, as DataFrames, charts and plain values."""
 
 import operator
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from html import escape
@@ -32,7 +31,7 @@ from disq_core.results.charts import detail_chart
 from disq_core.results.figures import Figures
 from disq_core.results.findings import run_findings
 from disq_core.results.records import slices_record, summary_record
-from disq_core.results.slices import measure_runs, slice_summaries, users_columns
+from disq_core.results.slices import Columns, measure_runs, slice_summaries, users_columns
 from disq_core.results.tables import summary_table
 
 _NO_EVENT = "no event"
@@ -45,9 +44,9 @@ def _checked(threshold: float) -> float:
     return threshold
 
 
-def _frame(probe: Probe, probed: Sequence[ProbedPair]) -> pd.DataFrame:
+def _frame(probe: Probe, probed: Sequence[ProbedPair], threshold: float) -> pd.DataFrame:
     table = AnswerTable(probe, own_names(pair.pair.meta for pair in probed))
-    return pd.DataFrame(table.rows(probed), columns=table.columns)
+    return pd.DataFrame(table.rows(probed, _checked(threshold)), columns=table.columns)
 
 
 class PairResult:
@@ -103,13 +102,13 @@ class PairResult:
         frame = pd.DataFrame(rows, columns=[*_LINK_COLUMNS, *FLAGS])
         return frame.astype(dict.fromkeys(FLAGS, "boolean"))
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self, threshold: float = THRESHOLD) -> pd.DataFrame:
         """A row an answer, with the columns of a run's CSV export."""
-        return _frame(self._probe, [self._probed])
+        return _frame(self._probe, [self._probed], threshold)
 
     def figure(self, threshold: float = THRESHOLD, relation: str | None = None) -> go.Figure:
         stripes = link_stripes(self._probed, self._matrix(threshold, relation))
-        return heatmap(self._probed, stripes, "Strength")
+        return heatmap(self._probed, stripes, "Strength", threshold)
 
     def _matrix(self, threshold: float, relation: str | None) -> Matrix:
         if relation is not None and relation not in RELATIONS:
@@ -134,9 +133,6 @@ class Results:
     ) -> None:
         self._spec, self._tally, self._probed = spec, tally, probed
         self._model, self._probe = spec.model, PROBES[spec.probe]
-        if refusals := [pair.refusal for pair in probed if pair.refusal]:
-            count = counted(len(refusals), "pair")
-            warnings.warn(f"No figure counts {count}. {refusals[0]}", stacklevel=3)
 
     def __len__(self) -> int:
         return len(self._probed)
@@ -153,17 +149,16 @@ class Results:
     def __iter__(self) -> Iterator[PairResult]:
         return (PairResult(self._probe, pair) for pair in self._probed)
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self, threshold: float = THRESHOLD) -> pd.DataFrame:
         """A row an answer, with the columns of a run's CSV export."""
-        return _frame(self._probe, self._probed)
+        return _frame(self._probe, self._probed, threshold)
 
     def summary(self, threshold: float = THRESHOLD, slice: str | None = None) -> dict[str, Any]:
         """The `summary` of `disq summary --json`, with its `warnings` among the keys."""
         figures = self._figures(threshold)
         record = summary_record(figures, self._model)
         if slice is not None:
-            runs = {self._model: self._tallies}
-            columns = users_columns([pair.pair.meta for pair in self._probed if not pair.refusal])
+            runs, columns = {self._model: self._tallies()}, self._columns()
             sliced = measure_runs(self._probe, runs, threshold, by=slice, columns=columns)
             record["slices"] = slice_summaries(sliced, runs, columns)[self._model]
             record |= slices_record(sliced)
@@ -174,10 +169,16 @@ class Results:
         return detail_chart(self._figures())
 
     def _figures(self, threshold: float = THRESHOLD) -> Figures:
-        return measure_runs(self._probe, {self._model: self._tallies}, threshold)
+        return measure_runs(self._probe, {self._model: self._tallies()}, threshold)
+
+    def _columns(self) -> Columns:
+        return users_columns([pair.pair.meta for pair in self._probed if not pair.refusal])
+
+    def _tallies(self) -> Tallies:
+        return self._counted
 
     @cached_property
-    def _tallies(self) -> Tallies:
+    def _counted(self) -> Tallies:
         if self._tally is None:
             raise DisqError("Whole matrices are not scored. Probe without whole_matrix for that.")
         answered = [pair for pair in self._probed if not pair.refusal]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from disq_core.corpus.records import event_record, pair_record
-from disq_core.probes.answers import ProbedPair
+from disq_core.probes.answers import THRESHOLD, ProbedPair
 from disq_core.probes.contract import Probe
 from disq_core.probes.flags import find_links
 from disq_core.probes.matrix import cell_probabilities
@@ -17,8 +17,8 @@ _COLUMNS = (
 _OUTCOME = ("top_relation", "people_relation", "outcome")
 
 
-def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
-    links = {link.answer: link for link in find_links(probed)}
+def probed_record(probe: Probe, probed: ProbedPair, threshold: float = THRESHOLD) -> dict[str, Any]:
+    links = {link.answer: link for link in find_links(probed, threshold)}
     answers = []
     for answer in probed.answers:
         link = links.get(answer)
@@ -57,6 +57,7 @@ def probed_record(probe: Probe, probed: ProbedPair) -> dict[str, Any]:
         "answers": answers,
         "refusal": probed.refusal,
         "fitted": probed.fitted,
+        "threshold": threshold,
         **_reading_keys(probe, probed),
     }
 
@@ -95,6 +96,7 @@ class AnswerTable:
             "reply",
             "fitted",
             "gold",
+            "threshold",
         ]
         self._users: dict[str, str] = {}
         for name in users_names:
@@ -104,9 +106,11 @@ class AnswerTable:
             self._users[column] = name
         self.columns = [*self._ours, *self._users]
 
-    def rows(self, pairs: Iterable[ProbedPair]) -> Iterator[dict[str, Any]]:
+    def rows(
+        self, pairs: Iterable[ProbedPair], threshold: float = THRESHOLD
+    ) -> Iterator[dict[str, Any]]:
         for probed in pairs:
-            record = probed_record(self._probe, probed)
+            record = probed_record(self._probe, probed, threshold)
             texts = {event.id: event.text for event in probed.events}
             users = {column: probed.pair.meta.get(name) for column, name in self._users.items()}
             for answer in record["answers"] or [{}]:

@@ -141,13 +141,7 @@ def on_shared_pairs(runs: Mapping[str, Tallies], *, unlike_relations: bool) -> d
     return {name: run.holding_back(held_back) for name, run in runs.items()}
 
 
-def choose_thresholds(
-    probe: Probe, runs: Mapping[str, Tallies], threshold: float, *, match_links: bool = False
-) -> dict[str, float]:
-    """With `match_links`, those at which the runs make most nearly as many links.
-
-    One run stays at `threshold`: the one that the others can come closest to.
-    """
+def checked_threshold(probe: Probe, threshold: float, *, match_links: bool = False) -> float:
     threshold = round(threshold, 6)
     if not probe.asks_every_cell and (match_links or threshold != THRESHOLD):
         raise DisqError(
@@ -155,6 +149,17 @@ def choose_thresholds(
         )
     if threshold not in THRESHOLDS:
         raise DisqError(f"The threshold is one of 0.05, 0.1 … 0.95, not {threshold}.")
+    return threshold
+
+
+def choose_thresholds(
+    probe: Probe, runs: Mapping[str, Tallies], threshold: float, *, match_links: bool = False
+) -> dict[str, float]:
+    """With `match_links`, those at which the runs make most nearly as many links.
+
+    One run stays at `threshold`: the one that the others can come closest to.
+    """
+    threshold = checked_threshold(probe, threshold, match_links=match_links)
     if not match_links:
         return dict.fromkeys(runs, threshold)
     links = {

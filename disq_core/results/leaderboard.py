@@ -116,7 +116,7 @@ class Leaderboard:
 
     def table(self, notes: Sequence[str] = ()) -> Table:
         figures, thresholds = self.figures, self.figures.thresholds
-        others = figures.beside(self.metric)
+        others, moves = figures.beside(self.metric), figures.probe.asks_every_cell
 
         def cell(metric: Metric, run: str) -> Cell:
             return metric.cell(figures.whole.figures[metric.name].get(run))
@@ -128,6 +128,7 @@ class Leaderboard:
                 cell(self.metric, run),
                 self._beaten(run),
                 *(cell(metric, run) for metric in others),
+                *([f"{thresholds[run]:.2f}"] if moves else []),
             ]
             for run in self.ranking
         ]
@@ -142,7 +143,11 @@ class Leaderboard:
         return Table(
             key="leaderboard",
             title="Leaderboard",
-            columns=[*heads, *(metric.title for metric in others)],
+            columns=[
+                *heads,
+                *(metric.title for metric in others),
+                *(["Threshold"] if moves else []),
+            ],
             rows=rows,
             note=" ".join(filter(None, sentences)),
         )

@@ -18,7 +18,7 @@ from disq_core.files.writing import write_csv, write_jsonl
 from disq_core.models.loading import load_model
 from disq_core.models.served.client import NO_PROBABILITIES
 from disq_core.models.spec import Provenance
-from disq_core.probes.answers import ProbedPair
+from disq_core.probes.answers import THRESHOLD, ProbedPair
 from disq_core.probes.batches import within_limits
 from disq_core.probes.contract import AllPairs
 from disq_core.probes.records import AnswerTable, probed_record
@@ -84,7 +84,9 @@ class ProbingJob(Job):
         return ", ".join([probe.title.lower(), *options])
 
     @staticmethod
-    def export(connection: Connection, run: Run, ending: str, out: TextIO) -> None:
+    def export(
+        connection: Connection, run: Run, ending: str, out: TextIO, threshold: float = THRESHOLD
+    ) -> None:
         """JSON Lines has a line a pair; CSV has a row an answer."""
         probe, pairs = PROBES[run.probe], results.read(connection, run)
         matrices = {
@@ -97,16 +99,16 @@ class ProbingJob(Job):
             pairs = (p if p.answers else matrices.get(p.pair.id, p) for p in pairs)
             metas = (pair.meta for pair in datasets.read_pairs(connection, run.dataset_id))
             table = AnswerTable(probe, own_names(metas))
-            write_csv(table.rows(pairs), table.columns, out)
+            write_csv(table.rows(pairs, threshold), table.columns, out)
             return
         origin = {"id": run.id, "model": run.model, "probe": run.probe, "settings": run.settings}
         origin |= {"dataset": run.dataset, **run.provenance.record()}
         origin |= {name: getattr(run, name) for name in EXPORTED_COUNTS}
 
         def line(probed: ProbedPair) -> dict[str, Any]:
-            record = probed_record(probe, probed)
+            record = probed_record(probe, probed, threshold)
             if whole := matrices.get(probed.pair.id):
-                record["whole_matrix"] = probed_record(probe, whole)["answers"]
+                record["whole_matrix"] = probed_record(probe, whole, threshold)["answers"]
             return record | {"run": origin}
 
         write_jsonl(map(line, pairs), out)

@@ -7,6 +7,7 @@ from db.runs import Run
 from disq_core.drawing.examples import EXAMPLE_FILES, StarredPair
 from disq_core.errors import DisqError
 from disq_core.files.writing import check_ending
+from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
 from disq_core.studies.contract import typed_text
 from disq_workflows.access import User
@@ -34,7 +35,7 @@ def pair_stars(user: User, run: Run, position: int) -> dict[str, str]:
         }
 
 
-def starred_examples(user: User, run: Run) -> dict[int, StarredPair]:
+def starred_examples(user: User, run: Run, threshold: float = THRESHOLD) -> dict[int, StarredPair]:
     """By position, in the order in which they were starred. A whole matrix is drawn if filled."""
     notes: dict[int, dict[str, str]] = defaultdict(dict)
     with user.read() as connection:
@@ -47,12 +48,14 @@ def starred_examples(user: User, run: Run) -> dict[int, StarredPair]:
                 filled = results.read(connection, wholes[position]) if position in wholes else ()
                 drawn = next((whole for whole in filled if not whole.refusal), probed)
                 reading = PROBES[run.probe].reading(probed)
-                examples[position] = StarredPair(probed=drawn, reading=reading, notes=pair_notes)
+                examples[position] = StarredPair(
+                    probed=drawn, reading=reading, notes=pair_notes, threshold=threshold
+                )
     return examples
 
 
-def export_stars(user: User, run: Run, ending: str) -> bytes:
+def export_stars(user: User, run: Run, ending: str, threshold: float = THRESHOLD) -> bytes:
     check_ending(ending, list(EXAMPLE_FILES))
-    if not (examples := starred_examples(user, run)):
+    if not (examples := starred_examples(user, run, threshold)):
         raise DisqError(f"Nothing in run {run.id} is starred. Star pairs or links on Matrices.")
     return EXAMPLE_FILES[ending](list(examples.values()), run.short_model, f"run-{run.id}")

@@ -53,8 +53,13 @@ def export_buttons(user: User, view: str, subject: Subject, name: str) -> None:
                     download(label, file_name, ending, partial(content, export, ending))
 
 
-def table_downloads(tables: Sequence[Table], name: str) -> None:
+def table_downloads(
+    tables: Sequence[Table], name: str, page: Callable[[], bytes] | None = None
+) -> None:
+    """`page` makes the web page that has these tables too."""
     with st.container(horizontal=True):
+        if page:
+            download("Web page", name, ".html", page, primary=True)
         download("LaTeX tables", name, ".tex", lambda: tables_latex(tables, name))
         download("CSV tables", name, ".zip", lambda: tables_zip(tables))
 

@@ -3,13 +3,16 @@
 import csv
 import io
 import json
+import re
 import zipfile
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from disq_cli.main import main
 from tests.browser.actions import go_to
+from tests.filled import ODD
 from tests.redraws import settled
 from tests.tex import compiled
 
@@ -57,10 +60,20 @@ def check_figure(page, figure, blank):
     expect(plot.locator("text").first).to_be_attached()
     blank.set_content(saved(page, figure.get_by_text("Download SVG"))[1].decode())
     on_screen, in_file = plot.evaluate(DRAWN), blank.locator("svg").first.evaluate(DRAWN)
-    assert in_file == on_screen, page.url
+    width = plot.bounding_box()["width"]
+    if "Asked about sentence 1" in on_screen["labels"]:
+        # A heatmap gains its two sentences, and has each event's text whole.
+        width = blank.locator("svg").first.bounding_box()["width"]
+        text = "".join("".join(in_file["labels"]).split())
+        whole = [f"1 Rain fell and wind rose {ODD}", f"a_b {ODD}.", f"B2 {ODD} fans left"]
+        assert [part for part in whole if "".join(part.split()) not in text] == []
+        assert "…" in "".join(on_screen["labels"]) and "…" not in text and "(threshold0.5)" in text
+        assert in_file["marks"] == on_screen["marks"] + 2
+    else:
+        assert in_file == on_screen, page.url
     assert in_file["marks"] and not in_file["bitmaps"] and not in_file["cut"], page.url
     image = Image.open(io.BytesIO(saved(page, figure.get_by_text("Download PNG"))[1]))
-    assert image.width == pytest.approx(3 * plot.bounding_box()["width"], abs=3)
+    assert image.width == pytest.approx(3 * width, abs=3)
     assert image.convert("L").getextrema()[0] < 60 and image.getpixel((0, 0)) == (255,) * 4
 
 
@@ -105,3 +118,27 @@ def test_every_download(filled, visit, tmp_path):
     text = "".join(compiled(tmp_path, *papers.values())[0].split())
     assert len(papers) >= 10 and len(shown) > 20
     assert [own for own in shown if "".join(own.split()) not in text] == []
+
+
+def test_a_comparison_opens_from_its_file_with_the_network_off(filled, visit, tmp_path):
+    database, file = filled[0].database.location, tmp_path / "page.html"
+    assert main(["compare", "1", "2", "--to", str(file), "--db", database]) == 0
+    page, fetched = visit("about:blank", offline=True), []
+    page.on("request", lambda request: fetched.append(request.url))
+    page.goto(file.as_uri())
+    expect(page.locator(".findings")).to_contain_text("too few cases in 4 pairs to tell")
+    pair = page.locator(".pair:visible")
+    expect(pair).to_contain_text(f"Rain fell and wind rose {ODD} 0.")
+    second = pair.locator(".run").last
+    second.locator("[data-cell=B1-A1]").click()
+    answers = second.locator("aside")
+    expect(answers).to_contain_text(f"{ODD} What is the reason of B1? {ODD} rain fell")
+    expect(answers).to_contain_text("strength 0.90, symmetric")
+    page.keyboard.press("ArrowRight")
+    expect(answers).to_have_text("B2 → A1No link here.")
+    page.get_by_role("button", name="Next").click()
+    expect(pair).to_contain_text(f"{ODD} 1.")
+    page.get_by_label("Search").fill("ROSE 3.")
+    expect(pair).to_contain_text(f"{ODD} 3.")
+    assert fetched == [file.as_uri()]
+    assert page.locator("b").filter(has_text=re.compile("^x$")).count() == 0

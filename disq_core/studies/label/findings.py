@@ -159,7 +159,11 @@ def sample_sentences(items: Sequence[JudgedItem], design: Design, scheme: Scheme
             pairs = f"a random {design.drawn_pairs:,} of {pairs}"
         spread = f"spread evenly over {'model and ' if several else ''}{design.spread}"
         if design.spread == "model":
-            spread = "equally many of each model" if several else "each with the same chance"
+            spread = (
+                "as evenly over the models as their links allowed"
+                if several
+                else "all with one chance"
+            )
         text = (
             f"{drawn} from the answers of {models} on the dataset {design.dataset}. From "
             f"{pairs} that {'every model' if several else 'it'} answered, we sampled links "

@@ -38,7 +38,10 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
     tested = [d for d in figures["differences"][first] if d.p is not None]
     for d in (clear := [d for d in tested if d.p < LEVEL]):
         ahead, behind = (d.first, d.second) if d.estimate.value > 0 else (d.second, d.first)
-        sentences.append(f"The share is higher for {ahead} than for {behind} (p {p_words(d.p)}).")
+        opening = "So far, the" if ties else "The"
+        sentences.append(
+            f"{opening} share is higher for {ahead} than for {behind} (p {p_words(d.p)})."
+        )
     if tested and not clear:
         sentences.append("No two models differ in that beyond chance.")
     return sentences + _on_foils(figures, first)

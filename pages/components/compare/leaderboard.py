@@ -16,6 +16,7 @@ from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.listing import file_notes, run_warnings, runs_verdict
 from disq_workflows.studies.reports import human_labels, label_studies
+from disq_workflows.web_page import web_page
 from pages.components.choice import folded, link_to, pick
 from pages.components.downloads import download, show_figure
 from pages.components.matrices.filters import open_pairs
@@ -66,6 +67,7 @@ def show_leaderboard(user: User, runs: list[Run], figures: Figures) -> None:
 
     with st.container(horizontal=True):
         name = file_name("leaderboard", runs)
+        download("Web page", name, ".html", lambda: web_page(user, runs, board), primary=True)
         download("Leaderboard as CSV", name, ".csv", lambda: table_csv(table).encode())
         download("CSV tables", name, ".zip", lambda: tables_zip(all_tables()))
         download("LaTeX tables", name, ".tex", lambda: tables_latex(all_tables(), name))

@@ -47,7 +47,7 @@ def _outcomes(runs: list[Run]) -> dict[int, str]:
     return choices[pick("Reading", "outcome", titles, resets=["pair"])][1]
 
 
-def _difference(probed: ProbedPair, matrices: dict[str, Matrix]) -> None:
+def _difference(probed: ProbedPair, matrices: dict[str, Matrix], threshold: float) -> None:
     contrasts = dict(enumerate(combinations(matrices, 2)))
     titles = {index: f"Difference: {a} and {b}" for index, (a, b) in contrasts.items()}
     if len(contrasts) > 1:
@@ -56,7 +56,7 @@ def _difference(probed: ProbedPair, matrices: dict[str, Matrix]) -> None:
         names = contrasts[0]
         st.html(tag("h3", titles[0], "disq-heading"))
     stripes = difference_stripes(probed, {name: matrices[name] for name in names})
-    figure = heatmap(probed, stripes, "Links of " + " and ".join(names))
+    figure = heatmap(probed, stripes, "Links of " + " and ".join(names), threshold)
     show_figure(figure, "difference", f"difference-{probed.pair.id}")
 
 
@@ -88,14 +88,14 @@ def _side_by_side(
                 stripes = link_stripes(
                     answered, matrices[name], label_marks(link_labels(user, answered))
                 )
-                figure = heatmap(answered, stripes, f"Strength for {name}", beside=used)
+                figure = heatmap(answered, stripes, f"Strength for {name}", threshold, beside=used)
                 show_figure(figure, f"model-{index}", f"{name}-{answered.pair.id}")
             link_to("matrices", "Open its answers", run=str(run.id), pair=answered.pair.id)
     if not alike:
         notice("These runs found different events in this pair, so their cells do not line up.")
     elif probe.asks_every_cell:
         with spots[len(probed)][1]:
-            _difference(next(iter(probed.values())), matrices)
+            _difference(next(iter(probed.values())), matrices, threshold)
 
 
 def show_pairs(user: User, runs: list[Run]) -> None:

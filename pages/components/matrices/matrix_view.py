@@ -75,7 +75,9 @@ def _show_matrix(
         stripes = link_stripes(
             probed, matrix, lambda a: marks(a) + (" ★" if link_name(a) in stars else "")
         )
-        figure = heatmap(probed, stripes, f"Strength for {run.short_model}", selected=place)
+        figure = heatmap(
+            probed, stripes, f"Strength for {run.short_model}", wanted.threshold, selected=place
+        )
         name = f"{run.short_model}-{probed.pair.id}"
         show_figure(figure, "matrix", name, lambda cell: go(cell=cell))
 

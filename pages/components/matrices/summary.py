@@ -1,6 +1,7 @@
 """Run summaries on a page."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -12,9 +13,11 @@ from disq_core.results.leaderboard import Leaderboard
 from disq_core.results.tables import meanings, summary_tables, with_values
 from disq_workflows.records import Run
 from disq_workflows.runs.listing import file_notes, provenance_text
+from disq_workflows.web_page import web_page
 from pages.components.choice import folded
 from pages.components.downloads import show_figure, table_downloads
 from pages.components.matrices.navigation import file_name
+from pages.components.session import require_user
 from pages.components.text import aside, findings, notice, paragraph, show_tables, tag
 
 
@@ -40,7 +43,8 @@ def show_summaries(runs: Sequence[Run], figures: Figures) -> None:
         show_tables(*map(with_values, tables))
     _show_detail(runs, figures)
     show_method(runs, figures)
-    table_downloads(noted(tables, file_notes(list(runs))), file_name("summary", runs))
+    page = partial(web_page, require_user(), list(runs), Leaderboard(figures))
+    table_downloads(noted(tables, file_notes(list(runs))), file_name("summary", runs), page)
 
 
 def _show_detail(runs: Sequence[Run], figures: Figures) -> None:

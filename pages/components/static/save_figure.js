@@ -1,4 +1,5 @@
 // Saves the figure of one container as it stands, but dark on white whatever the page's theme.
+// A figure may bring another to be saved in its place, as its layout's `meta.saved`.
 const [INK, FAMILY, GRID] = ["#1d2430", "Arial, Helvetica, sans-serif", "#e3e6ea"];
 
 function inked(layout) {
@@ -18,17 +19,17 @@ export default function ({ data, parentElement }) {
     button.textContent = `Download ${format.toUpperCase()}`;
     button.onclick = () => {
       const plot = document.querySelector(`.${data.container} .js-plotly-plot`);
-      const { shapes = [], ...layout } = inked(plot.layout);
-      layout.shapes = shapes.filter((shape) => shape.name !== "selection");
+      const saved = plot.layout.meta?.saved;
+      const layout = inked((saved ?? plot).layout);
       Object.assign(layout, { paper_bgcolor: "#fff", plot_bgcolor: "#fff" });
       layout.font = { ...layout.font, family: FAMILY, color: INK };
       window.Plotly.downloadImage(
-        { data: plot.data.map(({ selectedpoints, ...trace }) => trace), layout },
+        { data: (saved ?? plot).data.map(({ selectedpoints, ...trace }) => trace), layout },
         {
           format,
           filename: data.name.replace(/[^\p{L}\p{N}.-]+/gu, "-"),
-          width: plot.offsetWidth,
-          height: plot.offsetHeight,
+          width: saved?.layout.width ?? plot.offsetWidth,
+          height: saved?.layout.height ?? plot.offsetHeight,
           scale: format === "png" ? 3 : 1,
         },
       );

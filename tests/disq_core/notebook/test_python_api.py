@@ -6,10 +6,13 @@ import tomllib
 
 import pytest
 
-import disq_core as disq
+import disq
 from disq_core.probes.true_false.wording import DEFAULT_CLAIMS, claim_wordings
+from disq_workflows.access import local_owner
+from disq_workflows.opening import open_database
 from tests.conftest import ROOT
 from tests.judges import REASON, Scripted, sensed
+from tests.made_up import read_as, store_runs
 
 MANUAL = (ROOT / "docs/python.md").read_text()
 
@@ -24,9 +27,12 @@ def reply(**fields):
 
 
 @pytest.mark.usefixtures("real_models")
-def test_the_manuals_examples_run():
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runs = {model: [read_as("reason", 1, REASON)] for model in "ab"}
+    store_runs(local_owner(open_database("disq.db")), runs)
     examples, names = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL), {}
-    assert len(examples) == 4
+    assert len(examples) == 6
     for example in examples:
         exec(example, names)
     assert "DiSQ score" in names["results"]._repr_html_()
@@ -45,7 +51,7 @@ def test_the_manuals_wording_file_starts_with_the_defaults():
 
 @pytest.mark.usefixtures("programs")
 def test_probing_needs_no_database_and_no_server():
-    code = "import sys, disq_core; disq_core.probe; print(*sys.modules)"
+    code = "import sys, disq; disq.probe; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"sqlalchemy", "streamlit", "torch"}
 
