@@ -10,9 +10,9 @@ import random
 import re
 import shelve
 import time
-from collections import defaultdict
 from collections.abc import MutableMapping, Sequence
 from contextlib import nullcontext
+from functools import partial
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -34,7 +34,7 @@ from disq_core.texts.maps import TextMap, text_map
 from disq_core.texts.reading import MapSpec, places_in, prose_numbers
 from disq_core.texts.ties import Anchoring, equipped, tie_sentences
 
-LENGTH, TRIES, WINDOW = 9, 1, MapSpec().window
+LENGTH, WINDOW = 9, MapSpec().window
 
 
 class Passage(NamedTuple):
@@ -107,28 +107,31 @@ def genres(talks: Corpus) -> dict[str, list[Passage]]:
 
 
 def trial(passage: Passage, genre: Sequence[Passage], model: Any) -> dict[str, float]:
-    chance, own = random.Random(passage.sentences[0]), list(passage.sentences)
+    """Where several sentences tie for the lowest fit, the foreign one gets its share."""
+    chance, sentences = random.Random(passage.sentences[0]), list(passage.sentences)
     foreign = [text for other in genre if other.text != passage.text for text in other.sentences]
-    scores = defaultdict(list)
-    for _ in range(TRIES):
-        place, shuffled = chance.randrange(LENGTH + 1), chance.sample(own, LENGTH)
-        spoilt = [*own[:place], chance.choice(foreign), *own[place:]]
-        for name, draw in (("", lambda text: model_map(text, model)), (", overlap", overlap_map)):
-            planted, whole = draw(spoilt), draw(own)
-            lowest = [n for n, fit in planted.fits.items() if fit == min(planted.fits.values())]
-            scores[f"Foreign is lowest{name}"].append((place + 1 in lowest) / len(lowest))
-            scores[f"Beats shuffled{name}"].append(
-                (whole.mean_fit or 0) > (draw(shuffled).mean_fit or 0)
-            )
-            if not name:
-                scores["Foreign marked weak"].append(planted.sentences[place].weak)
-                scores["Own marked weak"].append(fmean(each.weak for each in whole.sentences))
-    return {name: fmean(values) for name, values in scores.items()}
+    place, shuffled = chance.randrange(LENGTH + 1), chance.sample(sentences, LENGTH)
+    spoilt = [*sentences[:place], chance.choice(foreign), *sentences[place:]]
+    scores: dict[str, float] = {}
+    for name, draw in (("", partial(model_map, model=model)), (", overlap", overlap_map)):
+        planted, whole, mixed = draw(spoilt), draw(sentences), draw(shuffled)
+        lowest = [n for n, fit in planted.fits.items() if fit == min(planted.fits.values())]
+        scores[f"Foreign is lowest{name}"] = (place + 1 in lowest) / len(lowest)
+        scores[f"Beats shuffled{name}"] = float((whole.mean_fit or 0) > (mixed.mean_fit or 0))
+        if not name:
+            scores["Foreign marked weak"] = float(planted.sentences[place].weak)
+            scores["Untouched marked weak"] = fmean(each.weak for each in whole.sentences)
+    return scores
 
 
-def shares(values: Sequence[float], units: Sequence[str]) -> Share:
-    bootstrap = Bootstrap(levels_of([{"items": unit} for unit in units]), 0)
-    return Share(bootstrap.share(np.array(values), np.ones(len(values)), empty="", n=len(values)))
+def mean_of(values: Sequence[float], units: Sequence[str]) -> Share:
+    """Of shares, or of differences between two."""
+    bootstrap, rows = Bootstrap(levels_of([{"items": u} for u in units]), 0), np.ones(len(values))
+    if min(values) >= 0:
+        return Share(bootstrap.share(values, rows, empty="", n=len(values)))
+    return Share(
+        bootstrap.estimate(bootstrap.ratio_draws(values, rows), rows, empty="", n=len(values))
+    )
 
 
 def passages_table(talks: Corpus, model: Any) -> Table:
@@ -140,8 +143,8 @@ def passages_table(talks: Corpus, model: Any) -> Table:
     rows: list[list[Cell]] = [["Passages", *map(len, results.values())]]
     for figure in sorted(results["all"][0]):
         parts = ([result[figure] for result in genre] for genre in results.values())
-        rows.append([figure, *(shares(part, list(map(str, range(len(part))))) for part in parts)])
-    note = f"Each passage is spoilt and shuffled {TRIES} times. 95% intervals resample passages."
+        rows.append([figure, *(mean_of(part, list(map(str, range(len(part))))) for part in parts)])
+    note = "95% intervals resample passages."
     return Table(columns=["", *results], rows=rows, note=note)
 
 
@@ -157,7 +160,7 @@ def anchors_table(talks: Corpus, model: Any) -> Table:
     return Table(
         title=f"Anchors of {len(asked)} TED-Q questions",
         columns=["Anchor", "Is the asker's"],
-        rows=[[name, shares(list(hits), units)] for name, hits in named.items()],
+        rows=[[name, mean_of(list(hits), units)] for name, hits in named.items()],
         note="95% intervals resample the answering sentences.",
     )
 
