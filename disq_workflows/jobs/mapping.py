@@ -40,7 +40,7 @@ def run_maps(connection: Connection, run: Run, only: str | None = None) -> list[
         text_map(
             article,
             found[article.id],
-            run.dataset if is_alone else f"{article.id} of {run.dataset}",
+            run.dataset if is_alone else f"{article.id} ({run.dataset})",
             run.short_model,
         )
         for article in run_articles(connection, run)
