@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 MASKED_MODEL, QA_MODEL = "FacebookAI/roberta-base", "deepset/tinyroberta-squad2"
 DEFAULT_MODELS = (MASKED_MODEL, QA_MODEL)
+# Each has a read-out by the same recipe, so that the sample compares like with like.
+SAMPLE_MODELS = (MASKED_MODEL, "distilbert/distilroberta-base")
+_FITTED_MODELS = (*SAMPLE_MODELS, "answerdotai/ModernBERT-base")
 _GENERATIVE_MODELS = ("google/flan-t5-base", "HuggingFaceTB/SmolLM2-360M-Instruct")
 
 _GENERATIVE = ("seq2seq", "causal")
@@ -40,7 +43,7 @@ ANSWERING = Capability(
     method="answer",
     families=("extractive", "masked"),
     suited="a masked, extractive (SQuAD 2), seq2seq or causal model",
-    suggested=(*DEFAULT_MODELS, "deepset/roberta-base-squad2", *_GENERATIVE_MODELS),
+    suggested=(*_FITTED_MODELS, QA_MODEL, "deepset/roberta-base-squad2", *_GENERATIVE_MODELS),
     defaults=DEFAULT_MODELS,
     lacking="has no question-answering head and writes no text: its config names {heads}. Choose a "
     f"masked model such as {MASKED_MODEL}, one fine-tuned on SQuAD 2 such as {QA_MODEL}, or a "

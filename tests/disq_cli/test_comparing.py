@@ -9,6 +9,7 @@ import pytest
 from disq_cli.main import main
 from disq_core.models.loading import load_model
 from disq_core.probes.open import readout
+from disq_core.probes.open.readout import SHIPPED, read_readout
 from disq_workflows.access import local_owner
 from disq_workflows.opening import open_database
 from tests.judges import REASON, RESULT
@@ -77,3 +78,9 @@ def test_a_shipped_readout_goes_by_the_weights_and_can_be_turned_off(
     assert second["provenance"]["readout"] is None
     assert second["questions"] == first["questions"] == 2 * 16
     assert disq("compare", 1, 2)["verdict"]["causes"] == ["fit"]
+
+
+def test_the_shipped_readouts_share_one_recipe():
+    shipped = list(map(read_readout, SHIPPED.glob("*.json")))
+    assert len({found.fingerprint for found in shipped}) == len(shipped) >= 3
+    assert len({(r.fitted_on, r.seen, r.trust, tuple(r.heads)) for r in shipped}) == 1
