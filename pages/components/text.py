@@ -47,7 +47,9 @@ def static(*names: str | Path) -> str:
 def apply_style() -> None:
     st.html(f"<style>{static('style.css')}{READING_STYLE}</style>")
     with st.container(key="unseen"):
-        st.html(f"<script>{static('history.js')}</script>", unsafe_allow_javascript=True)
+        st.html(
+            f"<script>{static('history.js', 'focus.js')}</script>", unsafe_allow_javascript=True
+        )
 
 
 def tag(name: str, text: str, css: str = "") -> str:
