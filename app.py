@@ -8,7 +8,7 @@ from starlette.middleware import Middleware
 from disq_workflows.access import User
 from disq_workflows.studies.setup import list_studies
 from pages.components.server.lifecycle import lifespan
-from pages.components.server.media import makers_only
+from pages.components.server.media import PLOTLY_ROUTE, makers_only
 from pages.components.server.sign_in import ROUTES, study_page
 from pages.components.session import OPEN_DIALOG, current_user, guard, show_failure, visiting
 from pages.components.study.task_route import TASK_ROUTE
@@ -62,7 +62,7 @@ def main() -> None:
 # With a callable as the entry point, Streamlit never runs a file of pages/ on its own.
 app = st.App(
     main,
-    routes=[*ROUTES, TASK_ROUTE],
+    routes=[*ROUTES, TASK_ROUTE, PLOTLY_ROUTE],
     middleware=[Middleware(makers_only)],
     lifespan=lifespan,
     on_script_error=show_failure,

@@ -64,7 +64,7 @@ def main() -> None:
         with Server(location, "--no-worker") as server:
             page = launch_chromium(playwright).new_page()
             page.goto(server.owner_link)
-            page.wait_for_selector(".js-plotly-plot .infolayer text", timeout=120_000)
+            page.wait_for_selector(".disq-heatmap th", timeout=120_000)
 
             def opened(view: str) -> float:
                 page.wait_for_timeout(700)

@@ -76,7 +76,7 @@ def matching(material: Material, words: list[str]) -> dict[str, list[AnchorQuest
 
 def statistics(questions: list[AnchorQuestion], classifier: str | None, key: str) -> None:
     if not questions:
-        notice("There are no questions here yet. An ask study on Anchor questions collects some.")
+        notice("There are no questions here yet. A model can ask some, and so can your raters.")
         return
     faulty = sum(bool(question.fault) for question in questions)
     aside(f"{counted(len(questions), 'question')}, of which {faulty:,} are faulty and left out.")
@@ -128,7 +128,7 @@ def questions_view(user: User, source: Dataset | Study, material: Material, view
     with st.sidebar:
         search = search_box("In questions and text", PLACE)
         typed = Form("articles").field(
-            st.text_input,
+            st.expander("More options").text_input,
             "Question types by",
             "",
             placeholder="The built-in rules",

@@ -70,8 +70,8 @@ def pairs(user: User, run: Run, wanted: PairFilter) -> None:
         notice(probed.refusal, "warning")
     else:
         show_reading(PROBES[run.probe], probed, run.short_model)
-        star_control(user, run, position, pair_stars(user, run, position))
         show_pair(user, run, position, probed, wanted)
+        star_control(user, run, position, pair_stars(user, run, position))
     if user.is_owner and st.button("Correct the events", icon=":material/edit:", type="tertiary"):
         with guard():
             edit_events(user, run, position, probed, begin_correction(user, run, position))

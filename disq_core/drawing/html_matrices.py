@@ -1,10 +1,19 @@
-"""A pair's matrix as plain HTML tables, for files that stand alone."""
+"""A pair's matrix as plain HTML tables."""
 
 from collections.abc import Callable, Mapping
 from html import escape
 
 from disq_core.corpus.pair import Event
-from disq_core.drawing.panels import Stripe, Stripes, link_stripes, panels, stripes_key, with_gold
+from disq_core.drawing.panels import (
+    SHADES,
+    Stripe,
+    Stripes,
+    hues,
+    link_stripes,
+    panels,
+    stripes_key,
+    with_gold,
+)
 from disq_core.drawing.readings import reading_html
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.contract import Probe
@@ -27,13 +36,13 @@ def matrix_html(
     cell: Callable[[Place, str], str] = lambda place, drawn: drawn,
 ) -> str:
     """Both panels, and their key. `cell` gives what stands around the stripes of a place."""
-    tables = []
+    tables, tints = [], hues(probed.events)
     for panel in panels(probed.events, stripes):
-        rows = ["<td></td>" + "".join(map(_head, panel.columns))]
+        rows = ["<td></td>" + "".join(_head(column, tints) for column in panel.columns)]
         for row in panel.rows:
             places = (panel.place(row, column) for column in panel.columns)
             cells = (cell(place, "".join(map(_box, stripes.get(place, ())))) for place in places)
-            rows.append(_head(row) + "".join(f"<td>{drawn}</td>" for drawn in cells))
+            rows.append(_head(row, tints) + "".join(f"<td>{drawn}</td>" for drawn in cells))
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         tables.append(f'<table class="heatmap"><caption>{panel.title}</caption>{body}</table>')
     key = f'<p class="note key">{stripes_key(stripes, _box)}</p>'
@@ -45,13 +54,20 @@ def sentences_html(probed: ProbedPair) -> str:
     return "".join(f"<p><b>{side}</b> <span>{text}</span></p>" for side, text in sentences.items())
 
 
-def _head(event: Event | None) -> str:
-    return f"<th>{escape(f'{event.id} {event.text}') if event else 'no event'}</th>"
+def _head(event: Event | None, tints: Mapping[str, tuple[int, int, int]]) -> str:
+    if event is None:
+        return "<th>no event</th>"
+    tint = "background:rgba({}, {}, {}, 0.3)".format(*tints[event.id])
+    return f'<th style="{tint}"><b>{escape(event.id)}</b> {escape(event.text)}</th>'
 
 
 def _box(stripe: Stripe) -> str:
+    """A page with a dark theme draws the steps of strength in its own way."""
     colours = f"background:{stripe.shade.fill};color:{stripe.shade.ink}"
-    return f'<span style="{colours}">{escape(stripe.text)}</span>'
+    step = f' class="step-{SHADES.index(stripe.shade)}"' if stripe.shade in SHADES else ""
+    return (
+        f'<span{step} style="{colours}" title="{escape(stripe.tip)}">{escape(stripe.text)}</span>'
+    )
 
 
 def pair_html(probe: Probe, runs: Mapping[str, ProbedPair], thresholds: Mapping[str, float]) -> str:

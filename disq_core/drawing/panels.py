@@ -110,9 +110,12 @@ def stripes_key(stripes: Stripes, box: Callable[[Stripe], str]) -> str:
     """The flags and the shades that are there. `box` draws a shade."""
     drawn = [stripe for of_cell in stripes.values() for stripe in of_cell]
     marks = [f"{mark} {flag}" for flag, mark in MARKS.items() if any(mark in s.text for s in drawn)]
-    shades = [shade for shade in SHADES if any(stripe.shade == shade for stripe in drawn)]
-    boxes = " ".join(box(Stripe(shade.name, shade, "")) for shade in shades)
-    return ", ".join([*marks, f"strength: {boxes}"]) if shades else "No link."
+    shades = dict.fromkeys(stripe.shade for stripe in drawn)
+    steps = [box(Stripe(shade.name, shade, "")) for shade in SHADES if shade in shades]
+    others = [box(Stripe(s.name, s, "")) for s in shades if s not in (*SHADES, _GOLD)]
+    if steps:
+        others.append(f"strength: {' '.join(steps)}")
+    return ", ".join([*marks, *others]) or "No link."
 
 
 def with_gold(probed: ProbedPair, stripes: Stripes) -> Stripes:

@@ -13,8 +13,9 @@ import plotly.graph_objects as go
 from disq_core.corpus.own_columns import own_names
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.records import event_record
-from disq_core.drawing.heatmaps import heatmap
+from disq_core.drawing.heatmaps import heatmap_parts
 from disq_core.drawing.panels import link_stripes
+from disq_core.drawing.tiles import tile_chart
 from disq_core.errors import DisqError
 from disq_core.probes.answers import THRESHOLD, ProbedPair
 from disq_core.probes.contract import Probe
@@ -108,7 +109,8 @@ class PairResult:
 
     def figure(self, threshold: float = THRESHOLD, relation: str | None = None) -> go.Figure:
         stripes = link_stripes(self._probed, self._matrix(threshold, relation))
-        return heatmap(self._probed, stripes, "Strength", threshold)
+        parts = heatmap_parts(self._probed, stripes, "Strength", threshold)
+        return tile_chart(parts["data"], **parts["layout"])
 
     def _matrix(self, threshold: float, relation: str | None) -> Matrix:
         if relation is not None and relation not in RELATIONS:

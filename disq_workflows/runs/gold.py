@@ -53,6 +53,7 @@ def set_gold(
     user: User, run: Run, probed: ProbedPair, place: CellPlace, relation: str | None
 ) -> None:
     """The owner's word on a cell. With no `relation`, their earlier word on it is withdrawn."""
+    user.must_own()
     if relation is not None and relation not in CELL_RELATIONS:
         raise DisqError(f"{relation!r} is none of {', '.join(CELL_RELATIONS)}.")
     with user.read(private=True) as connection:

@@ -69,6 +69,7 @@ def gives_gold(study: Study) -> bool:
 
 
 def study_gold(user: User, study: Study) -> StudyGold:
+    user.must_own()
     if not gives_gold(study):
         raise DisqError(
             f"{study.name} cannot give gold. That takes a label study that drew from runs, with "

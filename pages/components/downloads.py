@@ -19,7 +19,9 @@ from pages.components.session import require_user
 from pages.components.text import static
 
 _save_buttons = st.components.v2.component(
-    "disq_save_figure", js=static("save_figure.js"), isolate_styles=False
+    "disq_save_figure",
+    js=static("save_figure.js") + "export default saveButtons;",
+    isolate_styles=False,
 )
 
 

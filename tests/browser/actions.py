@@ -97,7 +97,12 @@ def judge(page, key):
     expect(page.locator(".disq-form")).not_to_have_attribute("data-ticket", before)
 
 
-def click_cell(page, name, trace="cells"):
+def click_cell(page, name):
+    page.locator(f"[data-cell={name}]").click()
+    settled(page)
+
+
+def click_bar(page, name, trace="cells"):
     """With the mouse, in the middle of the bar that sends this name."""
     find = """([name, trace]) => {
       const plot = document.querySelector(".js-plotly-plot");

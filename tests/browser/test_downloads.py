@@ -40,8 +40,7 @@ DRAWN = """(root) => {
       .map((node) => node.textContent).sort(),
     marks: all(".cartesianlayer .point").length,
     lines: all(".js-line, .errorbar path").length,
-    rules: all(".layer-below .shapelayer path, .layer-above .shapelayer path")
-      .filter((node) => node.style.stroke !== "rgb(230, 159, 0)").length,
+    rules: all(".layer-below .shapelayer path, .layer-above .shapelayer path").length,
     bitmaps: all("image").length,
     cut: texts.filter((node) => cut(node.getBoundingClientRect())).map((node) => node.textContent),
   };
@@ -56,21 +55,19 @@ def saved(page, button):
 
 
 def check_figure(page, figure, blank):
-    plot = figure.locator(".js-plotly-plot")
-    expect(plot.locator("text").first).to_be_attached()
+    plot, heatmap = figure.locator(".js-plotly-plot"), figure.locator(".disq-heatmap")
+    expect(plot.locator("text").or_(heatmap).first).to_be_attached()
     blank.set_content(saved(page, figure.get_by_text("Download SVG"))[1].decode())
-    on_screen, in_file = plot.evaluate(DRAWN), blank.locator("svg").first.evaluate(DRAWN)
-    width = plot.bounding_box()["width"]
-    if "Asked about sentence 1" in on_screen["labels"]:
-        # A heatmap gains its two sentences, and has each event's text whole.
-        width = blank.locator("svg").first.bounding_box()["width"]
+    in_file = blank.locator("svg").first.evaluate(DRAWN)
+    width = (blank.locator("svg").first if heatmap.count() else plot).bounding_box()["width"]
+    if heatmap.count():
+        # It gains its two sentences and its threshold.
         text = "".join("".join(in_file["labels"]).split())
-        whole = [f"1 Rain fell and wind rose {ODD}", f"a_b {ODD}.", f"B2 {ODD} fans left"]
+        whole = [f"1 Rain fell and wind rose {ODD}", f"a_b {ODD}.", "(threshold 0.5)"]
+        whole += heatmap.locator("th, td span").all_inner_texts()
         assert [part for part in whole if "".join(part.split()) not in text] == []
-        assert "…" in "".join(on_screen["labels"]) and "…" not in text and "(threshold0.5)" in text
-        assert in_file["marks"] == on_screen["marks"] + 2
     else:
-        assert in_file == on_screen, page.url
+        assert in_file == plot.evaluate(DRAWN), page.url
     assert in_file["marks"] and not in_file["bitmaps"] and not in_file["cut"], page.url
     image = Image.open(io.BytesIO(saved(page, figure.get_by_text("Download PNG"))[1]))
     assert image.width == pytest.approx(3 * width, abs=3)

@@ -14,16 +14,12 @@ from disq_workflows.jobs.queue import start_run
 from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.setup import find_study
-from tests.browser.actions import choose, click_cell, open_page, press, type_into, unfold, upload
+from tests.browser.actions import choose, open_page, press, type_into, unfold, upload
 from tests.made_up import answer, items_file, pair, probed, store_runs
 from tests.redraws import settled
 from tests.servers import Server
 
 PAIRS = [probed(answer("A1", "reason", "B1"), answer("A2", "after", "B2"), name=n) for n in "ab"]
-CLEAR = """() => {
-  const texts = [...document.querySelectorAll(".barlayer text")];
-  return texts.length && texts.every((text) => getComputedStyle(text).fillOpacity == 1);
-}"""
 
 
 @pytest.fixture(scope="module")
@@ -111,13 +107,6 @@ def test_compare_does_not_open_on_a_run_that_never_began(owner, server, page):
     fail(owner, start_run(owner, find_dataset(owner, "with a dead run"), RunSpec(model="dead")))
     page.goto(f"{server.url}/compare")
     expect(page.get_by_role("combobox", name="Dataset")).to_have_value("made up")
-
-
-def test_a_click_on_the_outlined_cell_fades_nothing(server, page):
-    page.goto(f"{server.url}/?run=1&cell=A1-B1")
-    expect(page.locator(".barlayer text").first).to_be_visible()
-    click_cell(page, "A1-B1")
-    page.wait_for_function(CLEAR)
 
 
 def test_a_pair_is_typed_while_a_run_ends_and_no_search_hides_it(owner, server, page):

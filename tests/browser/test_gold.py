@@ -73,9 +73,9 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
             with redrawing(page):
                 page.keyboard.press(key)
         expect(page).to_have_url(re.compile("cell=A2-B1"))
-        expect(page.locator(".js-plotly-plot")).to_contain_text("gold: no relation")
+        expect(page.locator(".disq-heatmap")).to_contain_text("gold: no relation")
         page.keyboard.press("u")
-        expect(page.locator(".js-plotly-plot")).not_to_contain_text("gold: no relation")
+        expect(page.locator(".disq-heatmap")).not_to_contain_text("gold: no relation")
 
         go_to(page, "/data?view=runs")
         assert counted_from(downloaded(page, "JSON Lines")) == [3, 1, 2]

@@ -88,6 +88,6 @@ def test_own_labels_a_judge_and_a_co_author(tmp_path, visit):
         ).to_have_count(0)
         switch_view(reader, "Items")
         press(reader, "Open its matrix")
-        expect(reader.locator(".js-plotly-plot").first).to_be_visible()
+        expect(reader.locator(".disq-heatmap").first).to_be_visible()
         assert b"Rater-One" not in received and b"rater-one" not in received
     owner.database.engine.dispose()

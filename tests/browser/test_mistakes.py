@@ -11,7 +11,7 @@ from disq_core.models.loading import MASKED_MODEL, QA_MODEL
 from disq_core.probes.relations import voted_relation
 from tests.browser.actions import (
     choose,
-    click_cell,
+    click_bar,
     downloaded,
     go_to,
     press,
@@ -73,7 +73,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         worst = re.search("lowest on “(.*?)”", finding.inner_text())[1]
         assert right[worst] == min(right.values())
         expect(finding).to_contain_text(f"” ({right[worst] / A_GENRE:.1%}) and highest")
-        click_cell(page, sorted(sorted(right), key=right.get, reverse=True).index(worst), "rows")
+        click_bar(page, sorted(sorted(right), key=right.get, reverse=True).index(worst), "rows")
         expect(listed).to_have_value(re.compile(f"^1 of {A_GENRE} "))
         expect(page.locator(".disq-facts")).to_contain_text(f"genre: {worst}")
         choose(page, "Reading", re.compile("^Differs"))
@@ -87,7 +87,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         people, top = re.findall("“(.*?)”", finding.inner_text())
         most = max(confusions.values())
         assert confusions[people, top] == most > 1
-        click_cell(page, f"{people} {top}")
+        click_bar(page, f"{people} {top}")
         reads = rf"(?:reads|second\s+choice,)\s+“{top}”"
         for number in (1, 2):
             expect(listed).to_have_value(re.compile(f"^{number} of {most} "))

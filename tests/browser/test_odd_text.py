@@ -54,9 +54,8 @@ def check(page):
 def test_the_owners_pages(filled, visit):
     _, server, _ = filled
     page = visit(server.owner_link, then="/?run=1")
-    expect(page.locator(".js-plotly-plot .barlayer")).to_contain_text("<b>x</b> $x$")
-    page.locator(".js-plotly-plot .barlayer .point").first.hover(force=True)
-    expect(page.locator(".hoverlayer")).to_contain_text("<b>x</b> $x$")
+    expect(page.locator(".disq-heatmap th").first).to_contain_text(ODD)
+    assert ODD in page.locator(".disq-heatmap td span").first.get_attribute("title")
     check(page)
     for view in VIEWS:
         go_to(page, view)

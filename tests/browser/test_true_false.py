@@ -49,7 +49,7 @@ def test_two_models_are_scored_ranked_and_asked_for_a_whole_matrix(tmp_path, vis
 
         open_page(page, "Matrices")
         press(page, "Fill the whole matrix")
-        expect(page.locator(".js-plotly-plot")).to_contain_text("reason", timeout=120_000)
+        expect(page.locator(".disq-heatmap")).to_contain_text("reason", timeout=120_000)
         expect(page.locator(".disq-card").first).to_contain_text("Symmetric")
         switch_view(page, "Summary")
         expect(page.get_by_text("against a text-blind model (0.333)")).to_be_visible()

@@ -4,7 +4,6 @@ from itertools import combinations, permutations
 
 import streamlit as st
 
-from disq_core.drawing.heatmaps import heatmap
 from disq_core.drawing.panels import difference_stripes, link_stripes
 from disq_core.probes.answers import THRESHOLD, ProbedPair
 from disq_core.probes.contract import Probe
@@ -18,8 +17,8 @@ from disq_workflows.runs.browsing import most_different, pair_position, probed_p
 from disq_workflows.runs.listing import run_names, shared_relations
 from disq_workflows.studies.link_labels import link_labels
 from pages.components.choice import link_to, pick
-from pages.components.downloads import show_figure
 from pages.components.matrices.filters import chosen_part, show_chosen
+from pages.components.matrices.heatmap import show_heatmap
 from pages.components.matrices.matrix_view import label_marks, show_pair_tables
 from pages.components.matrices.navigation import (
     relation_choice,
@@ -56,8 +55,7 @@ def _difference(probed: ProbedPair, matrices: dict[str, Matrix], threshold: floa
         names = contrasts[0]
         st.html(tag("h3", titles[0], "disq-heading"))
     stripes = difference_stripes(probed, {name: matrices[name] for name in names})
-    figure = heatmap(probed, stripes, "Links of " + " and ".join(names), threshold)
-    show_figure(figure, "difference", f"difference-{probed.pair.id}")
+    show_heatmap(probed, stripes, " and ".join(names), threshold, key="difference")
 
 
 def _side_by_side(
@@ -88,8 +86,7 @@ def _side_by_side(
                 stripes = link_stripes(
                     answered, matrices[name], label_marks(link_labels(user, answered))
                 )
-                figure = heatmap(answered, stripes, f"Strength for {name}", threshold, beside=used)
-                show_figure(figure, f"model-{index}", f"{name}-{answered.pair.id}")
+                show_heatmap(answered, stripes, name, threshold, key=f"model-{index}", beside=used)
             link_to("matrices", "Open its answers", run=str(run.id), pair=answered.pair.id)
     if not alike:
         notice("These runs found different events in this pair, so their cells do not line up.")

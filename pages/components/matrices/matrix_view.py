@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from disq_core.drawing.heatmaps import heatmap
 from disq_core.drawing.panels import link_stripes
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.contract import Probe
@@ -18,12 +17,12 @@ from disq_workflows.runs.own_pairs import matrix_run, request_matrix
 from disq_workflows.runs.starring import pair_stars
 from disq_workflows.studies.link_labels import Labelled, link_labels
 from pages.components.choice import pick
-from pages.components.downloads import show_figure
 from pages.components.matrices.gold_control import gold_control
+from pages.components.matrices.heatmap import show_heatmap
 from pages.components.matrices.navigation import run_status
 from pages.components.matrices.pair_view import show_link, show_prompts, show_weak
 from pages.components.matrices.stars import star_control
-from pages.components.session import attempt, go
+from pages.components.session import attempt
 from pages.components.text import aside, notice, show_tables
 
 
@@ -75,11 +74,9 @@ def _show_matrix(
         stripes = link_stripes(
             probed, matrix, lambda a: marks(a) + (" ★" if link_name(a) in stars else "")
         )
-        figure = heatmap(
-            probed, stripes, f"Strength for {run.short_model}", wanted.threshold, selected=place
+        show_heatmap(
+            probed, stripes, run.short_model, wanted.threshold, key="matrix", selected=place
         )
-        name = f"{run.short_model}-{probed.pair.id}"
-        show_figure(figure, "matrix", name, lambda cell: go(cell=cell))
 
 
 def show_pair(user: User, run: Run, position: int, probed: ProbedPair, wanted: PairFilter) -> None:

@@ -113,7 +113,10 @@ def run_status(
 ) -> None:
     """An unfinished run's progress, kept fresh. The page reruns when it ends, or `refresh_when`."""
 
-    @st.fragment(run_every=1 if run.active else None)
+    # Someone is waiting for an urgent run, which takes about a second.
+    pace = 0.2 if run.urgent else 1
+
+    @st.fragment(run_every=pace if run.active else None)
     def status() -> None:
         with guard():
             now = find_job(user, run.id)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from disq_core.corpus.corrections import EventEdit, edit_of
@@ -34,7 +33,7 @@ def model_choice(user: User, form: Form, probe: str, default: Sequence[str]) -> 
     )
 
 
-@dialog("Probe a pair of your own", width="medium")
+@dialog("Type a pair of your own", width="medium")
 def type_pair(user: User, like: Run | None = None) -> None:
     """With the probe of the run `like`, and on its server if it has one."""
     probe, endpoint = (like.probe, like.endpoint) if like else (DEFAULT_PROBE, None)
@@ -72,7 +71,7 @@ def edit_events(user: User, run: Run, position: int, probed: ProbedPair, plan: C
     )
     rows = [vars(edit_of(plan.pair, event)) for event in plan.events]
     edited = st.data_editor(
-        pd.DataFrame(rows),
+        rows,
         num_rows="dynamic",
         hide_index=True,
         # A row that lacks a `required` cell would never reach the script, and be lost unsaid.
@@ -84,11 +83,11 @@ def edit_events(user: User, run: Run, position: int, probed: ProbedPair, plan: C
     )
     edits = [
         EventEdit(
-            side=0 if pd.isna(row["side"]) else int(row["side"]),
+            side=int(row["side"]) if row["side"] in (1, 2) else 0,
             text=_typed(row["text"]),
             predicate=_typed(row["predicate"]),
         )
-        for row in edited.to_dict("records")
+        for row in edited
         if _typed(row["text"])
     ]
     made, *dropped = plan.consequences(edits)

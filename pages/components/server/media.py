@@ -4,10 +4,13 @@ A download's maker is written into its media type, which Streamlit stores with t
 into its address.
 """
 
+from importlib.resources import files
+
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.responses import FileResponse, PlainTextResponse
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from disq_core.errors import DisqError
@@ -15,6 +18,11 @@ from disq_workflows.access import User
 from pages.components.session import base_path, signed_in_as
 
 _REFUSAL = PlainTextResponse("A download opens only in the browser that made it.", 403)
+PLOTLY_ROUTE = Route(
+    f"{base_path()}/plotly.min.js",
+    lambda _: FileResponse(str(files("plotly") / "package_data" / "plotly.min.js")),
+)
+"""The library that draws a heatmap's download, from the installed package."""
 
 
 def media_type_for(maker: User) -> str:

@@ -1,5 +1,5 @@
-// Saves the figure of one container as it stands, but dark on white whatever the page's theme.
-// A figure may bring another to be saved in its place, as its layout's `meta.saved`.
+// Saves a figure dark on white, whatever the page's theme: the one in `data.figure`, or else the
+// chart in `data.container` as it stands.
 const [INK, FAMILY, GRID] = ["#1d2430", "Arial, Helvetica, sans-serif", "#e3e6ea"];
 
 function inked(layout) {
@@ -10,26 +10,34 @@ function inked(layout) {
   return JSON.parse(JSON.stringify(layout, change));
 }
 
-export default function ({ data, parentElement }) {
+// Plotly takes most of a second to load, so a page with no chart fetches it only to save one.
+async function plotly() {
+  if (!window.Plotly) {
+    const script = Object.assign(document.createElement("script"), { src: "plotly.min.js" });
+    await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
+  }
+  return window.Plotly;
+}
+
+function saveButtons({ data, parentElement }) {
   parentElement.querySelector(".disq-save")?.remove();
   const row = document.createElement("div");
   row.className = "disq-save";
   for (const format of ["svg", "png"]) {
     const button = document.createElement("button");
     button.textContent = `Download ${format.toUpperCase()}`;
-    button.onclick = () => {
-      const plot = document.querySelector(`.${data.container} .js-plotly-plot`);
-      const saved = plot.layout.meta?.saved;
-      const layout = inked((saved ?? plot).layout);
+    button.onclick = async () => {
+      const plot = data.figure ?? document.querySelector(`.${data.container} .js-plotly-plot`);
+      const layout = inked(plot.layout);
       Object.assign(layout, { paper_bgcolor: "#fff", plot_bgcolor: "#fff" });
       layout.font = { ...layout.font, family: FAMILY, color: INK };
-      window.Plotly.downloadImage(
-        { data: (saved ?? plot).data.map(({ selectedpoints, ...trace }) => trace), layout },
+      (await plotly()).downloadImage(
+        { data: plot.data.map(({ selectedpoints, ...trace }) => trace), layout },
         {
           format,
           filename: data.name.replace(/[^\p{L}\p{N}.-]+/gu, "-"),
-          width: saved?.layout.width ?? plot.offsetWidth,
-          height: saved?.layout.height ?? plot.offsetHeight,
+          width: plot.offsetWidth ?? layout.width,
+          height: plot.offsetHeight ?? layout.height,
           scale: format === "png" ? 3 : 1,
         },
       );

@@ -1,0 +1,52 @@
+"""A pair's heatmap on a page. It is HTML, which is drawn far sooner than a Plotly chart."""
+
+from collections.abc import Collection
+from html import escape
+
+import streamlit as st
+
+from disq_core.drawing.heatmaps import heatmap_parts
+from disq_core.drawing.html_matrices import matrix_html
+from disq_core.drawing.panels import Stripes, with_gold
+from disq_core.probes.answers import ProbedPair
+from disq_core.probes.matrix import Place, place_name
+from pages.components.session import go
+from pages.components.text import static
+
+_heatmap = st.components.v2.component(
+    "disq_heatmap", js=static("save_figure.js", "heatmap.js"), isolate_styles=False
+)
+
+
+def show_heatmap(
+    probed: ProbedPair,
+    stripes: Stripes,
+    whose: str,
+    threshold: float,
+    *,
+    key: str,
+    selected: Place | None = None,
+    beside: Collection[Place] = (),
+) -> None:
+    """With a `selected` cell, a click chooses another. `beside` are the places that the heatmaps
+    next to it use, so that they all have the same cells."""
+
+    def cell(place: Place, drawn: str) -> str:
+        name = escape(place_name(place))
+        if selected is None:
+            return f"<div>{drawn}</div>"
+        return f'<button data-cell="{name}" aria-description="Cell {name}">{drawn}</button>'
+
+    def clicked() -> None:
+        if name := st.session_state[key].cell:
+            go(cell=name)
+
+    empty: Stripes = dict.fromkeys([*beside, *filter(None, [selected])], ())
+    data = {
+        "html": matrix_html(probed, {**empty, **with_gold(probed, stripes)}, cell),
+        "selected": selected and place_name(selected),
+        "figure": heatmap_parts(probed, stripes, f"Links of {whose}", threshold),
+        "name": f"{whose}-{probed.pair.id}",
+    }
+    with st.container(key=f"figure-{key}"):
+        _heatmap(data=data, key=key, on_cell_change=clicked)
