@@ -20,6 +20,8 @@ def own_names(metas: Iterable[Mapping[str, Any]]) -> list[str]:
 
 def own_text(value: Any) -> str:
     """Empty for nested records, such as the votes or the gold cells."""
+    if isinstance(value, str):
+        return value.strip()
     first = value[0] if isinstance(value, list) and value else value
     return "" if isinstance(first, dict) else display(value).strip()
 

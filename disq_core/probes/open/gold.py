@@ -13,16 +13,15 @@ from disq_core.report.table import counted
 from disq_core.statistics.estimate import undefined
 
 _SOURCES = {"file_gold": "the imported file", "study_gold": "studies", "owner_gold": OWNER}
-COUNTS = (
-    *("judged_links", "right_links", "unjudged_links"),
-    *("gold", "sought_gold", "found_gold", "unmatched_gold", "model_gold", *_SOURCES),
-)
+COUNTS = ("judged_links", "right_links", "unjudged_links", "found_gold")
+CONSTANTS = ("gold", "sought_gold", "unmatched_gold", "model_gold", *_SOURCES)
+"""Counts that are the same at every threshold, and so are stored once."""
 _NO_GOLD = "no pair that counts has gold cells"
 
 
 def gold_ceilings(probed: ProbedPair, links: Sequence[Link]) -> dict[str, list[float]]:
-    """For each thing that one of `COUNTS` counts, the threshold from which it no longer does."""
-    ceilings: dict[str, list[float]] = {name: [] for name in COUNTS}
+    """For each thing that is counted, the threshold from which it no longer does."""
+    ceilings: dict[str, list[float]] = {name: [] for name in (*COUNTS, *CONSTANTS)}
     strongest: dict[tuple[CellPlace | None, str], float] = defaultdict(float)
     for answer in (link.answer for link in links):
         verdict, made = probed.gold_verdict(answer), (probed.place(answer), probed.forwards(answer))

@@ -55,12 +55,13 @@ def tally_pair(probed: ProbedPair, seed: int = 0) -> Tally:
         "control": count([link for link in links if link.hallucination == "control"]),
     }
     ceilings = gold.gold_ceilings(probed, links) | _control_ceilings(probed)
+    constants = [len(ceilings.pop(name)) for name in gold.CONSTANTS]
     counts.update({name: _above(found).sum(axis=0) for name, found in ceilings.items()})
     dice = random.Random(f"{seed} {probed.pair.id}")
     shuffles = [find_links(_shuffle(probed, dice), THRESHOLDS[0]) for _ in range(SHUFFLES)]
     counts.update(zip(_TOPOLOGY, _topology(links), strict=True))
     counts.update(zip(_SHUFFLED, np.sum(list(map(_topology, shuffles)), axis=0), strict=True))
-    return Tally(counts, [agreement.reading_scores(probed)])
+    return Tally(counts, [[*agreement.reading_scores(probed), *constants]])
 
 
 def _control_ceilings(probed: ProbedPair) -> dict[str, list[float]]:
@@ -102,7 +103,8 @@ def _shuffle(probed: ProbedPair, dice: random.Random) -> ProbedPair:
 def _columns(tallies: Tallies, index: Index, threshold: float) -> dict[str, Floats]:
     columns = tallies.columns(index, threshold) | agreement.columns(tallies, index)
     counting = ~tallies.outcomes["held_back"][index]
-    columns |= {name: columns[name] * counting for name in gold.COUNTS}
+    columns |= {name: tallies.score(name, index) for name in gold.CONSTANTS}
+    columns |= {name: columns[name] * counting for name in (*gold.COUNTS, *gold.CONSTANTS)}
     return columns | {name: columns[name] / SHUFFLES for name in _SHUFFLED}
 
 
@@ -136,7 +138,8 @@ def _details(totals: Totals) -> dict[str, Any]:
 
 def _curves(tallies: Tallies) -> dict[str, list[float | None]]:
     """Each rate at every threshold."""
-    sums = {name: tallies.count(name).sum(axis=0, dtype=np.int64) for name in tallies.layout.counts}
+    summed = tallies.counts[:, tallies.wording].sum(axis=0, dtype=np.int64)
+    sums = dict(zip(tallies.layout.counts, summed, strict=True))
     curves = {
         "threshold": np.array(THRESHOLDS),
         "links_per_pair": divide(sums["links"], len(tallies.rows)),
@@ -163,7 +166,7 @@ SCORING = Scoring(
         version=4,
         counts=("links", "checked", *_RATES, *_SHUFFLED, *_CONTROL_PAIRS, *gold.COUNTS),
         thresholds=THRESHOLDS,
-        scores=agreement.SCORES,
+        scores=(*agreement.SCORES, *gold.CONSTANTS),
     ),
     tallier=lambda spec, _: partial(tally_pair, seed=spec.seed),
     metrics=(
