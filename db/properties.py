@@ -9,7 +9,7 @@ INSTANCE = "instance"
 ADDRESS = "address"
 """Where its server was last started."""
 GOLD_EDITION = "gold edition"
-"""Changes whenever gold does, which makes the figures in memory stale."""
+"""With a dataset's id after it. It changes with the gold, so that figures are made anew."""
 TRAINED = "trained"
 """The folders of the finders that were trained on it, as a JSON list."""
 

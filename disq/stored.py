@@ -25,7 +25,7 @@ from disq_workflows.access import User, local_owner
 from disq_workflows.opening import open_database
 from disq_workflows.records import Run
 from disq_workflows.runs.figures import run_figures
-from disq_workflows.runs.listing import find_run, runs_verdict
+from disq_workflows.runs.listing import find_run, run_warnings, runs_verdict
 from disq_workflows.runs.stored import StoredPairs
 from disq_workflows.studies.reports import human_labels
 from disq_workflows.web_page import web_page
@@ -60,7 +60,7 @@ class Comparison:
         found = runs_verdict(board, runs)
         self.verdict, self.notes = found.sentence, list(found.notes)
         self.ahead, self.pairs_needed = found.ahead, found.pairs_needed
-        self.ranking = board.ranking
+        self.ranking, self.warnings = board.ranking, [*board.figures.warnings, *run_warnings(runs)]
 
     def to_frame(self) -> pd.DataFrame:
         """A row a run, as in the leaderboard's CSV."""
@@ -79,7 +79,7 @@ class Comparison:
             partial.write_bytes(web_page(self._user, self._runs, self._board))
 
     def __repr__(self) -> str:
-        return " ".join([self.verdict, *self.notes])
+        return " ".join([self.verdict, *self.notes, *self.warnings])
 
     def _repr_html_(self) -> str:
         table = main_table(self._board.figures, self._board.metric, self.ranking)

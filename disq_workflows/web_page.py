@@ -58,6 +58,9 @@ def web_page(user: User, runs: list[Run], board: Leaderboard) -> bytes:
 
 
 def _without_places(text: str, runs: list[Run]) -> str:
-    for place in filter(None, (place for run in runs for place in (run.endpoint, run.model))):
-        text = text.replace(place, without_places(place))
+    """A local server often gives a file's path as its model's revision."""
+    for run in runs:
+        parser = run.provenance.parser.rpartition(" ")[0]
+        for place in filter(None, (run.endpoint, run.model, run.provenance.revision, parser)):
+            text = text.replace(place, without_places(place))
     return text

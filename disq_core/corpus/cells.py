@@ -21,6 +21,8 @@ OWNER = "the owner"
 """The source of gold that was set on the heatmap."""
 STUDY = "the study "
 """With a study's name after it, the source of gold that its labels gave."""
+CORRECTION = "a correction"
+"""The source of a mark that is no gold: it says that a corrected event has another predicate."""
 CellPlace = tuple[str, str]
 """The ids of an event of sentence 1 and of one of sentence 2."""
 
@@ -69,13 +71,6 @@ class GoldCell(NamedTuple):
         first = _events_at(self.span1, [event for event in events if event.side == 1])
         second = _events_at(self.span2, [event for event in events if event.side == 2])
         return list(product(first, second))
-
-    def overrules(self, earlier: "GoldCell") -> bool:
-        """In one cell, the owner has the last word, and a label has it on its own relation."""
-        if OWNER in (self.source, earlier.source):
-            return self.source == OWNER
-        both_labels = self.holds is not None and earlier.holds is not None
-        return self.relation == earlier.relation and (both_labels or self.holds is False)
 
 
 def _events_at(span: Range, events: Sequence[Event]) -> list[str]:
@@ -135,24 +130,31 @@ def imported_records(pair: Pair) -> list[dict[str, Any]]:
 
 
 def gold_records(pair: Pair) -> list[Mapping[str, Any]]:
-    """The file's, the studies' and then the owner's, less those that are overruled.
+    """The file's and those that were set here, less the overruled ones. The weightiest are last."""
+    records = [*imported_records(pair), *(m for m in pair.marks if m["source"] != CORRECTION)]
+    for move in (mark for mark in pair.marks if mark["source"] == CORRECTION):
+        span = move["span"]
+        records = [{**r, span: move["to"]} if r[span] == move["from"] else r for r in records]
+    cells = {GoldCell.of(record): record for record in records}
+    by_spans = defaultdict(list)
+    for cell in map(GoldCell.of, records):
+        by_spans[cell.span1, cell.span2].append(cell)
+    return [cells[cell] for alike in by_spans.values() for cell in _standing(alike)]
 
-    Of the owner's marks on one cell the last stands, and one with no relation withdraws the rest.
+
+def _standing(cells: Sequence[GoldCell]) -> list[GoldCell]:
+    """Of one cell's gold, oldest first: what is not overruled, with the weightiest last.
+
+    The owner's last mark stands alone, unless it has no relation and so withdraws theirs. A label
+    replaces an earlier label of the same relation, but a model's never replaces a person's.
     """
-    of_owner = {(*m["span1"], *m["span2"]): m for m in pair.marks if m["source"] == OWNER}
-    records = [
-        *imported_records(pair),
-        *(mark for mark in pair.marks if mark["source"] != OWNER),
-        *(mark for mark in of_owner.values() if mark["relation"]),
-    ]
-    by_spans: dict[tuple[Range, Range], dict[int, GoldCell]] = defaultdict(dict)
-    for number, cell in enumerate(map(GoldCell.of, records)):
-        alike = by_spans[cell.span1, cell.span2]
-        for overruled in [n for n, earlier in alike.items() if cell.overrules(earlier)]:
-            del alike[overruled]
-        if not any(earlier.source == OWNER for earlier in alike.values()):
-            alike[number] = cell
-    return [records[n] for n in sorted(n for alike in by_spans.values() for n in alike)]
+    of_owner = [cell for cell in cells if cell.source == OWNER]
+    if of_owner and of_owner[-1].relation:
+        return of_owner[-1:]
+    others = [cell for cell in cells if cell.source != OWNER]
+    others.sort(key=lambda cell: not cell.model_labelled)
+    last_labels = {cell.relation: cell for cell in others if cell.holds is not None}
+    return [cell for cell in others if cell.holds is None or cell is last_labels[cell.relation]]
 
 
 def gold_cells(pair: Pair) -> list[GoldCell]:
@@ -161,16 +163,19 @@ def gold_cells(pair: Pair) -> list[GoldCell]:
 
 def gold_by_place(pair: Pair, events: Sequence[Event]) -> dict[CellPlace, list[GoldCell]]:
     """Spans that differ can stand for the same events, so a cell may be overruled here too."""
-    standing: dict[CellPlace, list[GoldCell]] = {}
+    by_place = defaultdict(list)
     for cell in gold_cells(pair):
         for place in cell.places(events):
-            kept = [earlier for earlier in standing.get(place, ()) if not cell.overrules(earlier)]
-            standing[place] = [*kept, cell]
-    return standing
+            by_place[place].append(cell)
+    return {place: _standing(cells) for place, cells in by_place.items()}
 
 
 def gold_holds(cells: Sequence[GoldCell], relation: str) -> bool | None:
     """Whether a place with this gold has the relation. None where the gold does not say."""
-    if about_it := [cell for cell in cells if cell.relation == relation]:
-        return about_it[-1].holds is not False
-    return False if any(cell.holds is None for cell in cells) else None
+    listed = {cell.relation for cell in cells if cell.holds is None}
+    for cell in reversed(cells):
+        if cell.holds is None:
+            return relation in listed
+        if cell.relation == relation:
+            return cell.holds
+    return None

@@ -1,13 +1,12 @@
 """Pairs and events that a user types."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
 
 from disq_core.corpus.alignment import align_event
-from disq_core.corpus.cells import GoldCell
-from disq_core.corpus.pair import Event, Pair, Range, event_id
+from disq_core.corpus.cells import CORRECTION
+from disq_core.corpus.pair import Event, Pair, event_id
 from disq_core.errors import DisqError
 from disq_core.files import limits
 
@@ -78,21 +77,16 @@ def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdi
             # An edit is not parsed, and a masked model's cells depend on these two.
             new[new.index(heir)] = replace(heir, depth=old.depth, episodic=old.episodic)
     salient = ((renamed[a], renamed[b]) for a, b in pair.salient if {a, b} <= set(renamed))
-    predicates = {event.id: event.predicate for event in new}
-    moved = {
-        (old.side, old.predicate): predicates[renamed[old.id]]
+    # Gold that was set on an event stays with it, if the event gets another predicate.
+    heirs, in_use = {event.id: event for event in new}, {(e.side, e.predicate) for e in new}
+    moves = (
+        {"source": CORRECTION, "span": f"span{old.side}"}
+        | {"from": list(old.predicate), "to": list(heirs[renamed[old.id]].predicate)}
         for old in events
-        if old.id in renamed
-    }
-    marks = tuple(_following(mark, moved) for mark in pair.marks)
+        if old.id in renamed and (old.side, old.predicate) not in in_use
+    )
+    marks = (*pair.marks, *moves)
     return replace(pair, events=tuple(new), salient=tuple(dict.fromkeys(salient)), marks=marks)
-
-
-def _following(mark: Mapping[str, Any], moved: Mapping[tuple[int, Range], Range]) -> dict[str, Any]:
-    """Gold that was set on an event stays with it, if the event gets another predicate."""
-    cell = GoldCell.of(mark)
-    first, second = moved.get((1, cell.span1), cell.span1), moved.get((2, cell.span2), cell.span2)
-    return cell._replace(span1=first, span2=second).record()
 
 
 def _likeness(event: Event, other: Event) -> float:

@@ -83,6 +83,10 @@ class Metric:
     shown_as: Literal["number", "share", "count"] = "number"
     meaning: str = ""
     """Explains it and its baselines to a newcomer, in whole sentences."""
+    case: str = ""
+    """What it rests on, if more pairs alone would not add to that. It leads only with enough."""
+    caveat: Callable[[Mapping[str, Estimate], Mapping[str, Any]], str] = lambda *_: ""
+    """From a run's figures and details, a clause on what may put it at a disadvantage."""
     lower_is_better: bool = False
     leads: bool = False
     """Runs are ranked by the first of the metrics that lead which has a value."""

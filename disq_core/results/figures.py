@@ -96,8 +96,13 @@ class Figures:
     @property
     def leader(self) -> Metric:
         """What the runs are ranked by, unless the user says otherwise."""
+
+        def can_lead(metric: Metric) -> bool:
+            cases = max(figure.n for figure in self.whole.figures[metric.name].values())
+            return self.has_value(metric) and (cases >= FEW or not metric.case)
+
         leading = [metric for metric in self.metrics.values() if metric.leads]
-        return next(filter(self.has_value, leading), leading[-1])
+        return next(filter(can_lead, leading), leading[-1])
 
     def beside(self, first: Metric) -> list[Metric]:
         """The figures that a table of runs has after `first`, in the probe's order."""

@@ -12,8 +12,8 @@ from disq_core.results.figures import Figures
 from disq_core.results.tables import method_note, metric_table, wording_tables
 from disq_core.statistics.estimate import Difference, Estimate, undefined
 
-_LABELLED_CORRECT = Metric("correct", "Labelled Correct", shown_as="share")
-_CORRECT_LINKS = Metric("correct_links_per_pair", "Correct links per pair")
+_LABELLED_CORRECT = Metric("correct", "Labelled Correct", shown_as="share", case="labelled link")
+_CORRECT_LINKS = Metric("correct_links_per_pair", "Correct links per pair", case="labelled link")
 
 
 @dataclass(frozen=True, kw_only=True)

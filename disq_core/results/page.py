@@ -11,7 +11,7 @@ from disq_core.probes.flags import FLAGS
 from disq_core.report.render import html_page, table_html
 from disq_core.report.table import cell_text, counted
 from disq_core.results.leaderboard import Leaderboard
-from disq_core.results.tables import main_table, method_note, summary_tables, with_values
+from disq_core.results.tables import main_table, meanings, method_note, summary_tables, with_values
 
 MOST_PAIRS = 200
 _SCRIPT, _STYLE = (Path(__file__).with_suffix(ending) for ending in (".js", ".css"))
@@ -33,8 +33,7 @@ def results_page(
     """`pairs` has the same pairs for each run: at most `MOST_PAIRS` of those that count."""
     figures = board.figures
     tables = board.all_tables() if len(figures.runs) > 1 else summary_tables(figures)
-    meanings = [metric.meaning for metric in figures.compared if figures.has_value(metric)]
-    notes = [*meanings, method_note(figures), board.labels.note() if board.labels else ""]
+    notes = [*meanings(figures), method_note(figures), board.labels.note() if board.labels else ""]
     notes += [f"A link has the flag “{flag}” if {meaning}." for flag, meaning in FLAGS.items()]
     parts = [
         f'<div class="findings">{_paragraphs(findings)}</div>',

@@ -68,6 +68,9 @@ def verdict(board: Leaderboard, runs: Mapping[str, Conditions]) -> ComparisonVer
     gap = tests[rival].estimate
     if needed and len(runs) > 2 and (gap.low or 0) * (gap.high or 0) > 0:
         notes.insert(0, "The test allows for the number of runs compared; the interval does not.")
+    for run in board.ranking:
+        if caveat := metric.caveat(*figures.summary(run)[1:]):
+            sentence += f"; and {caveat} of {run}"
     if lacking := [run for run in board.ranking[1:] if run not in tests]:
         notes.append(f"This figure has no value for {listed(lacking)}.")
     holds, wording_notes = _under_wordings(board, runs, leads)
@@ -107,9 +110,10 @@ def _lead(part: Part, metric: Metric, test: Difference | None) -> int:
 
 
 def _pairs(figures: Figures, metric: Metric, run: str) -> int:
-    """A reading is scored only on the pairs that have an answer."""
+    """A reading is scored only on the pairs that have an answer. Labels are counted as such."""
     whole = figures.whole
-    return whole.figures[metric.name][run].n if metric.group == "reading" else whole.pairs
+    is_counted = metric.group == "reading" or metric.case
+    return whole.figures[metric.name][run].n if is_counted else whole.pairs
 
 
 def _pairs_needed(figures: Figures, metric: Metric, test: Difference) -> int | None:
@@ -144,7 +148,8 @@ def _finding(
     best, rival, name, gap = test.first, test.second, _named(metric), _gap_text(metric, test)
     values = figures.whole.figures[metric.name]
     both = f"{value_text(metric, values[best])} against {value_text(metric, values[rival])}"
-    pairs = counted(_pairs(figures, metric, best), "pair")
+    unit = metric.case or "pair"
+    pairs = counted(_pairs(figures, metric, best), unit)
     if rival in beaten:
         whom = "all the others" if 1 < len(beaten) == len(figures.runs) - 1 else listed(beaten)
         by = f"by {gap}" if len(beaten) == 1 else f"and of the next, {rival}, by {gap}"
@@ -156,7 +161,7 @@ def _finding(
         return f"{opening} {best} and {rival} are level: {both}, on {pairs}"
     return (
         f"{opening} {pairs} cannot tell {best} from {rival}: {both} is a gap of {gap}, which would "
-        f"take about {needed:,} pairs to tell"
+        f"take about {counted(needed, unit)} to tell"
     )
 
 
@@ -164,7 +169,7 @@ def _worth(figures: Figures, metric: Metric, best: str) -> Iterator[str]:
     """Being ahead says little without gold, or where a trivial answer does as well."""
     if figures.leader.chance and metric in figures.probe.scoring.metrics:
         yield (
-            "These pairs have no votes, senses or gold cells to score on, so this does not show "
+            "These pairs have no votes or senses, and little or no gold, so this does not show "
             "which run is right more often."
         )
     for title, baseline in list(figures.baselines(metric, best).items())[:1]:

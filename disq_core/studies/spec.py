@@ -161,7 +161,7 @@ class StudySpec(StudySettings):
     unjudged: bool = option(
         False,
         "Only links that the gold does not judge",
-        "draw only the links of which the dataset's gold says nothing yet",
+        "draw only the links of which the dataset's gold says nothing yet, and no foils",
     )
     last: int = option(
         20, "Ask up to sentence", "ask up to this sentence", flag="sentences", metavar="N", ge=2

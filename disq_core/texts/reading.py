@@ -70,19 +70,22 @@ def check_length(article: Article) -> Article:
 def prose_numbers(article: Article) -> list[int]:
     """The sentences that are no heading, date or rule, as those answer no question.
 
-    A heading is short and has no full stop, which says nothing in a text that has none at all.
+    A heading is short and has no full stop, which says nothing in a text that has none at all, nor
+    of the last sentence, as no text follows that.
     """
     is_punctuated = any(map(ENDS_SENTENCE.search, article.sentences))
 
-    def is_prose(sentence: str) -> bool:
+    def is_prose(number: int, sentence: str) -> bool:
         words = re.findall(r"\w+", sentence.casefold())
         if sentence.startswith(("# ", "##")) or all(map(_DATE_WORD.fullmatch, words)):
             return False
         # Tokenised text has spaces between its closing marks, and marked-up text has tags.
         closed = ENDS_SENTENCE.search(re.sub(r"</\w+>|[\s*_]|\[\d+\]", "", sentence))
+        if number == len(article.sentences) or sentence.endswith((":", ";")):
+            return True
         return bool(closed) or not is_punctuated or len(words) > _HEADING_WORDS
 
-    return [number for number, text in enumerate(article.sentences, 1) if is_prose(text)]
+    return [number for number, text in enumerate(article.sentences, 1) if is_prose(number, text)]
 
 
 def places_in(article: Article, reach: int) -> list[Place]:

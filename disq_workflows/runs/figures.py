@@ -41,7 +41,7 @@ class Cache:
     ) -> T:
         key = (connection.engine, what, *((run.id, run.created_at) for run in runs))
         done = tuple(now.done for run in runs for now in run_store.find(connection, id=run.id))
-        gold = properties.get(connection, properties.GOLD_EDITION)
+        gold = properties.get(connection, f"{properties.GOLD_EDITION} {runs[0].dataset_id}")
         return self._fetch(key, (done, gold), compute)
 
     def of_dataset(

@@ -1,6 +1,7 @@
 """Setting gold cells on a dataset's pairs. It makes no version, and asks no model."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from uuid import uuid4
@@ -9,7 +10,7 @@ from sqlalchemy import Connection
 
 from db import datasets, people, properties, results, runs
 from db.runs import PROBING, Run
-from disq_core.corpus.cells import CELL_RELATIONS, OWNER, CellPlace, GoldCell
+from disq_core.corpus.cells import CELL_RELATIONS, OWNER, CellPlace, GoldCell, gold_cells
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.probes.answers import ProbedPair
@@ -21,16 +22,16 @@ Marks = Sequence[Mapping[str, Any]]
 
 
 def change_marks(
-    connection: Connection, name: str, changes: Sequence[tuple[Pair, Callable[[Marks], Marks]]]
+    connection: Connection, name: str, changes: Sequence[tuple[Pair, Callable[[Pair], Marks]]]
 ) -> None:
     """In every version of the dataset that has these pairs. Its runs are scored on them anew."""
-    properties.put(connection, properties.GOLD_EDITION, uuid4().hex)
     for version in (dataset for dataset in datasets.visible(connection) if dataset.name == name):
+        properties.put(connection, f"{properties.GOLD_EDITION} {version.id}", uuid4().hex)
         marks = {}
         for pair, change in changes:
             if match := datasets.counterpart(connection, version.id, pair):
                 position, stored = match
-                marks[position] = change(stored.marks)
+                marks[position] = change(stored)
         # In the order in which a worker holds them, so that neither waits for the other in a ring.
         positions = sorted(marks)
         for position in positions:
@@ -41,7 +42,7 @@ def change_marks(
                 results.recount(connection, run, positions, tally)
 
 
-def _change_pair(user: User, run: Run, pair: Pair, change: Callable[[Marks], Marks]) -> None:
+def _change_pair(user: User, run: Run, pair: Pair, change: Callable[[Pair], Marks]) -> None:
     with user.write() as connection:
         dataset = next((d for d in datasets.visible(connection) if d.id == run.dataset_id), None)
         if dataset is None:
@@ -63,18 +64,17 @@ def set_gold(
     _change_pair(user, run, probed.pair, partial(_with_mark, cell))
 
 
-def _with_mark(cell: GoldCell, marks: Marks) -> Marks:
+def _with_mark(cell: GoldCell, pair: Pair) -> Marks:
     """A mark that changes nothing is not kept, so that every undo has an effect."""
-    earlier = (GoldCell.of(mark) for mark in reversed(marks) if mark["source"] == OWNER)
-    here = (mark for mark in earlier if (mark.span1, mark.span2) == (cell.span1, cell.span2))
-    standing = next((mark.relation for mark in here), "")
-    return marks if standing == cell.relation else [*marks, cell.record()]
+    marked = replace(pair, marks=(*pair.marks, cell.record()))
+    return pair.marks if gold_cells(marked) == gold_cells(pair) else marked.marks
 
 
 def undo_gold(user: User, run: Run, pair: Pair) -> None:
     """Takes back the owner's last mark on this pair."""
 
-    def without_last(marks: Marks) -> Marks:
+    def without_last(stored: Pair) -> Marks:
+        marks = stored.marks
         last = max((n for n, mark in enumerate(marks) if mark["source"] == OWNER), default=None)
         return [mark for n, mark in enumerate(marks) if n != last]
 

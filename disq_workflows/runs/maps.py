@@ -1,6 +1,7 @@
 """Pasting a text, starting its map, and reading the maps that there are."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from db import jobs, runs
@@ -14,7 +15,12 @@ from disq_core.models.loading import ANSWERING, check_model
 from disq_core.texts.maps import TextMap
 from disq_core.texts.reading import MapSpec, typed_article
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, datasets_by_name, import_corpus
+from disq_workflows.data.datasets import (
+    dataset_material,
+    dataset_pairs,
+    datasets_by_name,
+    import_corpus,
+)
 from disq_workflows.jobs.mapping import run_maps
 from disq_workflows.jobs.queue import find_job, start_run, twins
 from disq_workflows.jobs.registry import plan_run
@@ -41,7 +47,10 @@ def paste_text(user: User, text: str, name: str = "") -> tuple[Dataset, Article]
         Pair(id=f"{article.id}-{number}", sentence1=first, sentence2=second, doc=article.id)
         for number, (first, second) in enumerate(pairwise(filter(None, article.sentences)), 1)
     )
-    corpus = Corpus(format=PASTED, pairs=tuple(pairs), articles=(article,))
+    before = dataset_pairs(user, earlier) if earlier and is_version else ()
+    marks = {(pair.sentence1, pair.sentence2): pair.marks for pair in before}
+    with_gold = (replace(p, marks=marks.get((p.sentence1, p.sentence2), ())) for p in pairs)
+    corpus = Corpus(format=PASTED, pairs=tuple(with_gold), articles=(article,))
     return import_corpus(user, name, corpus, new_version=is_version), article
 
 

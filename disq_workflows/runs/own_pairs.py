@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -59,14 +59,14 @@ def probe_typed(
     models: Sequence[str],
     *,
     probe: str = DEFAULT_PROBE,
-    endpoint: str | None = None,
+    **options: Any,
 ) -> Typed:
     """Queues the pair for each model, and returns the first one's run.
 
     The pair has no sense to be scored on, so a matrix that is filled on demand is filled now. One
     that was typed before is that pair.
     """
-    specs = [RunSpec(model=model, probe=probe, endpoint=endpoint) for model in models]
+    specs = [RunSpec(model=model, probe=probe, **options) for model in models]
     user.must_own()
     pair = typed_pair("", sentence1, sentence2)
     check_models(user, specs)

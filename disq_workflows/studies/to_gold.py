@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,11 +17,14 @@ from disq_core.corpus.cells import STUDY, GoldCell
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.report.table import counted
-from disq_core.studies.items import Item, JudgedItem
+from disq_core.studies.items import Item
 from disq_core.studies.sampling import shows
 from disq_workflows.access import User
 from disq_workflows.runs.gold import Marks, change_marks
 from disq_workflows.studies.reports import judged_now
+
+PairKey = tuple[str, str, str]
+"""An id with its two sentences, as a corrected split gives the ids anew."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,24 +35,22 @@ class StudyGold:
     """
 
     dataset: str
-    cells: list[tuple[Pair, list[GoldCell]]]
-    stored: list[tuple[Pair, list[GoldCell]]]
+    cells: Mapping[PairKey, list[GoldCell]]
+    stored: Mapping[PairKey, list[GoldCell]]
     left_out: dict[str, int]
 
     @property
     def is_current(self) -> bool:
+        """Whichever ids the pairs have in the versions."""
         now, before = (
-            {
-                pair.id: [(cell.relation, cell.holds, cell.model_labelled) for cell in cells]
-                for pair, cells in gold
-            }
+            {(*key[1:], cell) for key, cells in gold.items() for cell in cells}
             for gold in (self.cells, self.stored)
         )
         return now == before
 
     @property
     def sentences(self) -> list[str]:
-        cells = [cell for _, of_pair in self.cells for cell in of_pair]
+        cells = [cell for of_pair in self.cells.values() for cell in of_pair]
         holding = sum(cell.holds is True for cell in cells)
         sentences = [
             f"The labels give {counted(len(cells), 'gold cell')} in "
@@ -78,8 +79,7 @@ def study_gold(user: User, study: Study) -> StudyGold:
     name, source = re.sub(r"@\d+$", "", study.design.dataset or ""), STUDY + study.name
     responses, left_out = study.contract.responses, defaultdict[str, int](int)
     items = list(judged_now(user, study).values())
-    pairs: dict[str, Pair] = {}
-    votes: dict[tuple[str, GoldCell], list[tuple[bool, bool]]] = defaultdict(list)
+    votes: dict[tuple[PairKey, GoldCell], list[tuple[bool, bool]]] = defaultdict(list)
     with user.read(private=True) as connection:
         versions = [dataset.id for dataset in datasets.visible(connection) if dataset.name == name]
         if not versions:
@@ -91,31 +91,30 @@ def study_gold(user: User, study: Study) -> StudyGold:
             if final not in responses.link_holds:
                 left_out["with no label yet" if final is None else f"whose label is {final}"] += 1
                 continue
-            pair = _pair_of(connection, versions, judged.item)
-            cell = next(_cells_of(connection, drawn, judged.item), None)
-            if pair is None or cell is None:
+            item = judged.item
+            key = (item.hidden["pair"], item.shown["sentence1"], item.shown["sentence2"])
+            cell = next(_cells_of(connection, drawn, item), None)
+            is_here = any(datasets.counterpart(connection, n, _pair(key)) for n in versions)
+            if cell is None or not is_here:
                 left_out["whose answer could not be placed in a cell"] += 1
                 continue
-            pairs[pair.id] = pair
-            votes[pair.id, cell].append((responses.link_holds[final], _by_model(judged, models)))
-        marked = datasets.read_marked(connection, versions[0])
+            by_model = not models.isdisjoint(judged.responses)
+            votes[key, cell].append((responses.link_holds[final], by_model))
+        stored = {
+            (pair.id, pair.sentence1, pair.sentence2): of_study
+            for version in versions
+            for pair in datasets.read_marked(connection, version)
+            if (of_study := [GoldCell.of(m) for m in pair.marks if m["source"] == source])
+        }
     cells = defaultdict(list)
-    for (pair_id, cell), cast in votes.items():
+    for (key, cell), cast in votes.items():
         lead = sum(1 if holds else -1 for holds, _ in cast)
         if lead == 0:
             left_out["whose cell was labelled both ways"] += len(cast)
             continue
         by_model = any(by_model for _, by_model in cast)
-        cells[pair_id].append(cell._replace(holds=lead > 0, source=source, model_labelled=by_model))
-    stored = (
-        (pair, [GoldCell.of(m) for m in pair.marks if m["source"] == source]) for pair in marked
-    )
-    return StudyGold(
-        dataset=name,
-        cells=[(pairs[pair_id], of_pair) for pair_id, of_pair in cells.items()],
-        stored=[(pair, of_pair) for pair, of_pair in stored if of_pair],
-        left_out=dict(left_out),
-    )
+        cells[key].append(cell._replace(holds=lead > 0, source=source, model_labelled=by_model))
+    return StudyGold(dataset=name, cells=dict(cells), stored=stored, left_out=dict(left_out))
 
 
 def _model_raters(connection: Connection, study: Study) -> set[str]:
@@ -123,15 +122,8 @@ def _model_raters(connection: Connection, study: Study) -> set[str]:
     return {pseudonym(rater.enrolment.person_id) for rater in raters if rater.is_model}
 
 
-def _by_model(judged: JudgedItem, models: set[str]) -> bool:
-    return not models.isdisjoint(judged.responses)
-
-
-def _pair_of(connection: Connection, versions: list[int], item: Item) -> Pair | None:
-    texts = {key: item.shown[key] for key in ("sentence1", "sentence2")}
-    wanted = Pair(id=item.hidden["pair"], **texts)
-    matches = (datasets.counterpart(connection, version, wanted) for version in versions)
-    return next((match[1] for match in matches if match), None)
+def _pair(key: PairKey) -> Pair:
+    return Pair(id=key[0], sentence1=key[1], sentence2=key[2])
 
 
 def _cells_of(connection: Connection, drawn: list[Run], item: Item) -> Iterator[GoldCell]:
@@ -152,14 +144,16 @@ def make_gold(user: User, study: Study, *, withdraw: bool = False) -> StudyGold:
     gold, source = study_gold(user, study), STUDY + study.name
     if not (withdraw or gold.cells or gold.stored):
         raise DisqError(f"{study.name} has no label that can become gold. {gold.sentences[-1]}")
-    wanted = {pair.id: (pair, list[GoldCell]()) for pair, _ in gold.stored}
-    if not withdraw:
-        wanted |= {pair.id: (pair, cells) for pair, cells in gold.cells}
-    changes = [(pair, partial(_replaced, source, cells)) for pair, cells in wanted.values()]
+    wanted = {key: list[GoldCell]() for key in gold.stored if withdraw or key not in gold.cells}
+    wanted |= {} if withdraw else gold.cells
+    changes = [(_pair(key), partial(_replaced, source, cells)) for key, cells in wanted.items()]
     with user.write() as connection:
         change_marks(connection, gold.dataset, changes)
     return gold
 
 
-def _replaced(source: str, cells: list[GoldCell], marks: Marks) -> Marks:
-    return [*(mark for mark in marks if mark["source"] != source), *map(GoldCell.record, cells)]
+def _replaced(source: str, cells: list[GoldCell], pair: Pair) -> Marks:
+    return [
+        *(mark for mark in pair.marks if mark["source"] != source),
+        *map(GoldCell.record, cells),
+    ]

@@ -1,16 +1,17 @@
 """How a run's links fare against gold cells."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from disq_core.corpus.cells import OWNER, STUDY, CellPlace, GoldCell, gold_cells
+from disq_core.corpus.cells import OWNER, STUDY, CellPlace, GoldCell, gold_cells, gold_holds
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.contract import Summary
 from disq_core.probes.flags import Link
 from disq_core.probes.metrics import Measure, Metric, Totals
 from disq_core.probes.relations import LINKING
 from disq_core.report.table import counted
-from disq_core.statistics.estimate import undefined
+from disq_core.statistics.estimate import Estimate, undefined
 
 _SOURCES = {"file_gold": "the imported file", "study_gold": "studies", "owner_gold": OWNER}
 COUNTS = ("judged_links", "right_links", "unjudged_links", "found_gold")
@@ -38,7 +39,7 @@ def gold_ceilings(probed: ProbedPair, links: Sequence[Link]) -> dict[str, list[f
             ceilings["model_gold"].append(1)
         if not (places := cell.places(probed.events)):
             ceilings["unmatched_gold"].append(1)
-        standing = tuple(place for place in places if cell in probed.gold[place])
+        standing = tuple(p for p in places if gold_holds(probed.gold[p], cell.relation))
         if standing and cell.relation in asked and cell.holds is not False:
             sought.add((standing, cell.relation))
     for standing, relation in sought:
@@ -80,6 +81,12 @@ def warnings(summary: Summary) -> list[str]:
     return texts
 
 
+def _pooling(figures: Mapping[str, Estimate], details: Mapping[str, Any]) -> str:
+    if not (details["gold"]["study_gold"] and (share := figures["unjudged_links"].value)):
+        return ""
+    return f"the gold, which comes from a study, does not judge {share:.0%} of the links"
+
+
 def _unjudged(totals: Totals) -> Measure:
     links = totals.columns["judged_links"] + totals.columns["unjudged_links"]
     if not totals.columns["gold"].any():
@@ -107,6 +114,8 @@ METRICS = (
         meaning="Precision is the share of links that are right, among those that the gold judges. "
         "Gold from a study favours the models that it drew from.",
         leads=True,
+        case="judged link",
+        caveat=_pooling,
     ),
     Metric(
         "link_recall",
@@ -114,6 +123,8 @@ METRICS = (
         lambda t: _share(t, "found_gold", "sought_gold", "no gold cell could have had its link"),
         shown_as="share",
         meaning="Recall is the share of the gold's relations for which the model makes a link.",
+        case="gold relation",
+        caveat=_pooling,
     ),
     Metric(
         "unjudged_links",

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
+from disq_core.corpus.cells import GoldCell
 from disq_core.corpus.pair import other_side
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.studies.items import Item
@@ -23,14 +24,19 @@ def foils_of(
     `keys` counts the answers to each question, so that a foil's key reads like any other.
     """
     by_model, by_pair, seen = [], defaultdict(list), set(taken)
+    claimed: set[tuple[str, GoldCell | None]] = set()
     for probed_pairs in runs.values():
         links = [(p, answer) for p in probed_pairs for answer in p.answers if answer.is_link()]
         by_model.append(shuffler.sample(links, len(links)))
         for probed, link in links:
             by_pair[probed.pair.id].append(link)
+        # Asked the other way round, a link has another question and claims the same.
+        claimed |= {(probed.pair.id, probed.gold_cell(link)) for probed, link in links}
     shuffler.shuffle(by_model)
     for probed, link in filter(None, chain(*zip_longest(*by_model))):
-        if not (others := _other_answers(probed, link, by_pair[probed.pair.id])):
+        others = _other_answers(probed, link, by_pair[probed.pair.id])
+        others = [a for a in others if (probed.pair.id, probed.gold_cell(a)) not in claimed]
+        if not others:
             continue
         answer = shuffler.choice(others)
         foil = answer_item(probed, answer, keys)

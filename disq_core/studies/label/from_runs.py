@@ -36,6 +36,7 @@ def draw_answers(
     An earlier study took more of a rare cell than of a common one, so what is left of a cell is
     weighted to stand for all of it.
     """
+    foils = 0.0 if unjudged else foils
     weak_size = min(size - 1, round(size * below))
     candidates = _candidates(pairs.answers, with_weak=weak_size > 0, unjudged=unjudged)
     used = {item.key for item in candidates if leave_out and item.content in leave_out}
@@ -84,7 +85,7 @@ def draw_answers(
             f"Only {drawn_foils:,} of {counted(foil_size, 'foil')} could be made: a foil needs a "
             "sentence with a clause that no model chose."
         )
-    design = Design(below=below if weak_size else 0.0)
+    design = Design(below=below if weak_size else 0.0, foils=foils)
     return Sample(items=tuple(items), design=design, warnings=tuple(warnings))
 
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from disq_core.corpus.article import Article
 from disq_core.models.loading import MASKED_MODEL
+from disq_core.models.spec import ModelSpec
 from disq_core.texts.maps import UNMEASURED, TextMap
 from disq_core.texts.picture import ENDINGS, LEGEND, findings_of, map_file, map_svg
 from disq_workflows.access import User
@@ -100,7 +101,8 @@ def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
         run, mapped = shown[side]
         first, second = (mapped.sentences[number - 1].text for number in numbers)
         with guard():
-            typed = probe_typed(user, first, second, [run.model], endpoint=run.endpoint)
+            how = run.spec.values_of(ModelSpec.model_fields.keys() - {"model", "limit", "fresh"})
+            typed = probe_typed(user, first, second, [run.model], **how)
             open_pair(typed.run, typed.pair_id)
     aside(f"Click an arc to open that pair's matrix. {LEGEND} {_ANCHORS}")
     with st.container(horizontal=True):

@@ -25,7 +25,7 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
     base = setup.clone_spec(user, clone) if clone else StudySpec(kind=kind.name)
     if unjudged := st.query_params.get("unjudged"):
         runs = tuple(int(number) for number in unjudged.split("-") if number.isdecimal())
-        base = base.changed(runs=runs, unjudged=True, foils=0)
+        base = base.changed(runs=runs, unjudged=True)
     others = setup.list_studies(user)
     st.subheader(kind.introduction.title, anchor=False)
     st.caption(kind.introduction.text)

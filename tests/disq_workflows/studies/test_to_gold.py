@@ -9,15 +9,17 @@ from sqlalchemy import select, update
 
 from db.schema import items
 from disq_core.corpus.cells import gold_cells
-from disq_core.corpus.corpus import ReadOptions
+from disq_core.corpus.corpus import Corpus, ReadOptions
 from disq_core.corpus.corrections import edit_of
 from disq_core.corpus.importing import read_corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.probes.open import probe as open_probe
 from disq_core.probes.spec import RunSpec
+from disq_core.results.leaderboard import Leaderboard
+from disq_core.studies.spec import StudySpec
 from disq_workflows.access import AccessError, coauthor_path, sign_in
-from disq_workflows.data.datasets import dataset_pairs, find_dataset, list_datasets
+from disq_workflows.data.datasets import dataset_pairs, find_dataset, import_corpus, list_datasets
 from disq_workflows.data.exports import export_dataset
 from disq_workflows.jobs.queue import delete_run
 from disq_workflows.jobs.runner import run_now
@@ -25,11 +27,13 @@ from disq_workflows.runs.browsing import probed_pair
 from disq_workflows.runs.correcting import correct_events
 from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.gold import set_gold, undo_gold
+from disq_workflows.runs.listing import runs_verdict
 from disq_workflows.studies import raters
 from disq_workflows.studies.adjudication import adjudicate, disagreements
 from disq_workflows.studies.reports import item_records, label_studies
+from disq_workflows.studies.setup import prepare_sample
 from disq_workflows.studies.to_gold import make_gold, study_gold
-from tests.made_up import EVENTS, Rater, answer, label_study, probed, store_runs, study_of
+from tests.made_up import EVENTS, Rater, answer, label_study, pair, probed, store_runs, study_of
 
 LINKS = {
     "seen": [("A1", "result", "B1"), ("A2", "after", "B2")],
@@ -136,16 +140,54 @@ def test_the_owner_overrules_a_study_and_can_undo_it_with_no_new_version(owner, 
     assert scores(owner, new) == (1 / 4, 4, 1, 0)
     mark(owner, new, ("A1", "B1"), None)
     assert scores(owner, new) == (1 / 3, 3, 1, 1 / 4)
-    pair = probed_pair(owner, new, 0).pair
+    marked = probed_pair(owner, new, 0).pair
     for expected in [
         (1 / 4, 4, 1, 0),
         (1 / 3, 3, 1, 1 / 4),
         (1 / 3, 3, 1, 1 / 4),
         (1 / 2, 2, 1, 1 / 2),
     ]:
-        undo_gold(owner, new, pair)
+        undo_gold(owner, new, marked)
         assert scores(owner, new) == expected
     assert len(list_datasets(owner)) == 1
+
+
+def test_a_models_label_does_not_overrule_a_persons(owner, runs):
+    make_gold(owner, labelled(owner, runs[0])[0])
+    later = study_of(owner, {"runs": (runs[0].id,)}, "later", raters=1, foils=0)
+    (model := Rater(owner, later, "model")).finish(lambda _: "I")
+    raters.mark_model(owner, raters.find_rater(owner, later, model.pseudonym), True)
+    make_gold(owner, later)
+    assert scores(owner, runs[0]) == (1 / 2, 2, 1, 0)
+
+
+def test_gold_goes_to_its_sentences_when_a_later_version_numbers_them_anew(owner):
+    texts = {"1": "Rain fell and wind rose!", "2": "Rain fell and wind rose?"}
+    links = {"1": answer("A1", "result", "B1"), "2": answer("A1", "after", "B1")}
+    (run,) = store_runs(owner, {"m": [probed(links[n], name=n, sentence1=texts[n]) for n in texts]})
+    study, _ = labelled(owner, run)
+    renumbered = Corpus(format="jsonl", pairs=(pair("1", sentence1=texts["2"]),))
+    newest = import_corpus(owner, "made up", renumbered, new_version=True)
+    make_gold(owner, study)
+    assert scores(owner, run) == (1 / 2, 2, 1, 0) and study_gold(owner, study).is_current
+    assert [cell.text for cell in gold_cells(dataset_pairs(owner, newest)[0])] == ["not after"]
+    make_gold(owner, study, withdraw=True)
+    assert scores(owner, run) == (None, 0, None, None)
+
+
+def test_a_verdict_counts_judged_links_and_names_what_is_unjudged(owner, runs):
+    make_gold(owner, labelled(owner, runs[0])[0])
+    figures = run_figures(owner, runs)
+    assert figures.leader.name == "symmetric_uncontradicted"
+    sentence = runs_verdict(Leaderboard(figures, by="link_precision"), runs).sentence
+    assert "2 judged links" in sentence and "does not judge 50% of the links of new" in sentence
+
+
+def test_no_foil_is_a_link_that_was_asked_the_other_way_round(owner):
+    links = (answer("A1", "result", "B1"), answer("B2", "reason", "A1"))
+    (run,) = store_runs(owner, {"m": [probed(*links)]})
+    items = prepare_sample(owner, StudySpec(kind="label", runs=(run.id,), foils=0.5)).items
+    assert [item.hidden["foil"]["target"] for item in items if item.is_foil] == ["A2"]
 
 
 def test_a_tie_gives_no_gold_until_it_is_settled(owner, runs):
@@ -175,7 +217,7 @@ def test_gold_is_exported_with_its_source_and_reads_back_the_same(owner, runs):
         file = SourceFile(f"pairs{ending}", out.getvalue().encode())
         (again,) = read_corpus([file], ReadOptions()).pairs
         assert gold_cells(again) == gold_cells(dataset_pairs(owner, dataset)[0])
-    assert json.loads(out.getvalue())["cells"] == [
+    assert sorted(json.loads(out.getvalue())["cells"], key=lambda cell: cell["span1"]) == [
         {"span1": [5, 9], "span2": [5, 10], "relation": "result", "holds": True}
         | {"source": "the study pilot", "model_labelled": True},
         {"span1": [19, 23], "span2": [20, 24], "relation": "during"}
@@ -188,12 +230,13 @@ def test_gold_follows_a_corrected_event_and_reaches_every_version(owner, runs):
     edits = [edit_of(probed().pair, event) for event in EVENTS]
     edits[0] = replace(edits[0], text="rain fell hard", predicate="Rain")
     correct_events(owner, runs[0], 0, edits)
-    mark(owner, runs[0], ("A2", "B2"), "none")
-    (pair,) = dataset_pairs(owner, find_dataset(owner, "made up@2"))
-    assert pair.events[0].predicate == (0, 4)
-    assert [cell.places(pair.events) for cell in gold_cells(pair)] == [
+    # From the run on the first version, whose event has the old predicate.
+    mark(owner, runs[0], ("A1", "B2"), "none")
+    (newest,) = dataset_pairs(owner, find_dataset(owner, "made up@2"))
+    assert newest.events[0].predicate == (0, 4)
+    assert [cell.places(newest.events) for cell in gold_cells(newest)] == [
         [("A1", "B1")],
-        [("A2", "B2")],
+        [("A1", "B2")],
     ]
 
 

@@ -49,6 +49,15 @@ def test_gold_that_was_never_asked_or_was_fitted_on_is_not_missed():
     assert figures([replace(PAIR, fitted=True)]) == ([(None, 0), (None, 0)], 0)
 
 
+def test_a_label_overrules_a_files_cell_on_its_own_relation_alone():
+    denied = GOLD[0] | {"holds": False, "source": "the study s"}
+    links = (answer("A1", "result", "B1"), answer("A1", "after", "B1"))
+    labelled = replace(
+        pair := probed(*links, meta={"cells": GOLD[:1]}), pair=replace(pair.pair, marks=(denied,))
+    )
+    assert figures([labelled])[0] == [(0, 2), (None, 0)]
+
+
 def test_gold_is_drawn_in_both_panels():
     texts = {place: [s.text for s in stripes] for place, stripes in with_gold(PAIR, {}).items()}
     assert texts["A2", "B1"] == texts["B1", "A2"] == ["gold: no relation"]
