@@ -1,38 +1,45 @@
 """What a command reads from and gives to the terminal and the disk."""
 
 import json
+import shlex
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
-from textwrap import fill
 from typing import Any
 
 from tqdm import tqdm
 
+from disq_cli.options.command import WIDTH, wrapped
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile, load_files
 from disq_core.report.render import table_text
-from disq_core.report.table import Table, cell_text
+from disq_core.report.table import Table, cell_text, counted
+from disq_core.results.tables import with_values
 from disq_workflows.access import User, local_owner
 from disq_workflows.jobs.registry import JOBS
 from disq_workflows.opening import open_database
 from disq_workflows.records import Run
 
-WIDTH = 100
+ROWS = 15
+# Any three columns fit, so each further table takes at least one new column.
+_NARROWEST, _WIDEST_UNBROKEN = 14, 32
+
+Block = str | Table | Mapping[str, str]
+"""A paragraph, a table, or the commands to run next with what each gives."""
 
 
-@dataclass(frozen=True)
 class Output:
-    """`data` is printed under --json, else `text`."""
+    """`data` is printed under --json, else the `blocks`."""
 
-    data: Any
-    text: str
+    def __init__(self, data: Any, *blocks: Block) -> None:
+        self.data, self.blocks = data, blocks
 
     def show(self, *, as_json: bool) -> None:
-        print(json.dumps(self.data, allow_nan=False) if as_json else self.text, flush=True)
+        text = json.dumps(self.data, allow_nan=False) if as_json else screen_text(*self.blocks)
+        print(text, flush=True)
 
 
 def owner(args: Namespace) -> User:
@@ -41,7 +48,7 @@ def owner(args: Namespace) -> User:
 
 def warn(messages: Iterable[str]) -> None:
     for message in messages:
-        print(message, file=sys.stderr)
+        print(wrapped(message), file=sys.stderr)
 
 
 def confirm(args: Namespace, loss: str) -> None:
@@ -50,38 +57,61 @@ def confirm(args: Namespace, loss: str) -> None:
         return
     if not (sys.stdin and sys.stdin.isatty()):
         raise DisqError(f"{loss} It cannot be undone. To go ahead, add --yes.")
-    print(f"{loss} It cannot be undone. Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+    question = wrapped(f"{loss} It cannot be undone. Go ahead? [y/N]")
+    print(question, end=" ", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise DisqError("Nothing was deleted.")
 
 
-def tables_text(tables: Iterable[Table]) -> str:
-    return "\n\n".join(map(table_text, tables))
-
-
-def screen_text(*blocks: str | Table) -> str:
-    """Paragraphs and tables, wrapped to `WIDTH`. Those that are empty are left out."""
+def screen_text(*blocks: Block) -> str:
+    """Fitted to `WIDTH`. Empty blocks, and columns without values, are left out."""
     texts = []
     for block in blocks:
-        parts = [block] if isinstance(block, str) else map(table_text, _narrowed(block))
-        for part in filter(None, parts):
-            lines = (fill(line, WIDTH, break_on_hyphens=False) for line in part.splitlines())
-            texts.append("\n".join(lines))
-    return "\n\n".join(texts)
+        if isinstance(block, Table):
+            texts += _fitted(with_values(block)) if block.rows else []
+        elif block:
+            texts.append(block if isinstance(block, str) else _next_steps(block))
+    return wrapped("\n\n".join(texts))
 
 
-def _narrowed(table: Table) -> list[Table]:
-    """A wide table goes on in further ones, each of which repeats the column that names a row."""
-    widths = [
-        2 + max([len(title), *(len(cell_text(row[place])) for row in table.rows)])
-        for place, title in enumerate(table.columns)
-    ]
-    fitting = sum(total <= WIDTH + 2 for total in accumulate(widths))
-    names = 1 if table.numeric()[:2] == [True, False] else 0
-    if (fitting := max(fitting, names + 2)) >= len(widths):
-        return [table]
-    left, right = range(fitting), [names, *range(fitting, len(widths))]
-    return [replace(table.only(left), note=""), *_narrowed(replace(table.only(right), title=""))]
+def _fitted(table: Table) -> list[str]:
+    """Words wrap in their cells. Figures that find no room go on in a further table."""
+    numeric, wanted, least = table.numeric(), [], []
+    for place, title in enumerate(table.columns):
+        cells = [cell_text(row[place]) for row in table.rows]
+        wanted.append(max(map(len, [title, *cells])))
+        unbroken = cells if numeric[place] else " ".join(cells).split()
+        longest = min(max(map(len, unbroken), default=0), _WIDEST_UNBROKEN)
+        least.append(min(wanted[-1], max(longest, _NARROWEST)))
+    fitting = sum(total <= WIDTH + 2 for total in accumulate(width + 2 for width in least))
+    if fitting < len(least):
+        names = [place for place in (0, 1) if not numeric[place]] or [0]
+        left, right = table.only(range(fitting)), table.only([*names, *range(fitting, len(least))])
+        return [*_fitted(replace(left, note="")), *_fitted(replace(right, title=""))]
+    while sum(wanted) + 2 * len(wanted) > WIDTH + 2:
+        loose = (place for place, width in enumerate(wanted) if width > least[place])
+        wanted[max(loose, key=wanted.__getitem__)] -= 1
+    return [table_text(table, wanted)]
+
+
+def _next_steps(steps: Mapping[str, str]) -> str:
+    width = max(map(len, steps))
+    if width + max(map(len, steps.values())) + 4 > WIDTH:
+        return "\n".join(["Next:", *(f"  {step}\n      {gain}" for step, gain in steps.items())])
+    return "\n".join(["Next:", *(f"  {step:{width}}  {gain}" for step, gain in steps.items())])
+
+
+def screenful(table: Table, args: Namespace, rows: int = ROWS) -> Table:
+    """Its first rows, unless --full was given."""
+    if args.full or len(table.rows) <= rows:
+        return table
+    more = f"--full has {counted(len(table.rows) - rows, 'more row')}."
+    return replace(table, rows=table.rows[:rows], note=f"{table.note} {more}".strip())
+
+
+def typed(name: object, placeholder: str = "NAME") -> str:
+    """For a command to copy, which a long name would break across lines."""
+    return quoted if len(quoted := shlex.quote(str(name))) <= 40 else placeholder
 
 
 def mapped_columns(mappings: list[str]) -> dict[str, str]:
@@ -128,4 +158,4 @@ class Bars:
 
 def queued(*runs: Run) -> str:
     numbers = ", ".join(str(run.id) for run in runs)
-    return f"Queued run {numbers}, for `disq serve` or `disq worker`."
+    return f"Queued run {numbers}, for `disq serve` or `disq worker`. Follow it with `disq jobs`."

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from disq_cli.options import data, finder, runs, server, studies, texts
-from disq_cli.options.command import DB_HELP, Parser, group
+from disq_cli.options.command import DB_HELP, JSON_HELP, Parser, group, wrapped
 from disq_core import __version__
 from disq_core.errors import DisqError
 
@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if output is not None:
             output.show(as_json=args.json)
     except DisqError as error:
-        print(f"disq: {error}", file=sys.stderr)
+        print(wrapped(f"disq: {error}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
@@ -45,7 +45,7 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"DISQ Studio {__version__}")
     parser.add_argument("--db", help=DB_HELP)
-    parser.add_argument("--json", action="store_true", help="print one JSON value")
+    parser.add_argument("--json", action="store_true", help=JSON_HELP)
     commands = group(parser)
     for area in (server, data, runs, texts, studies, finder):
         area.declare(commands)

@@ -6,10 +6,10 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from disq_cli.console import Bars, Output, owner, queued, tables_text, warn
+from disq_cli.console import Bars, Output, owner, queued, typed, warn
 from disq_cli.options.command import spec_values
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
-from disq_core.dcqa.finder.tables import finder_tables
+from disq_core.dcqa.finder.tables import finder_findings, finder_tables
 from disq_core.dcqa.finder.task import NEXT_SENTENCE
 from disq_core.dcqa.finder.training.data import among, fingerprints
 from disq_core.dcqa.material import CONDITIONS
@@ -79,8 +79,18 @@ def answer(args: Namespace) -> Output:
         **plain(evaluation),
     }
     head = f"Run {run.id}: {run.model} on {run.dataset}, {counted(run.size, 'question')}"
+    tables, name = finder_tables(evaluation), typed(args.dataset, "DATASET")
+    steps = {
+        f"disq answer {name} --against ID": "test another finder against the first",
+        f"disq export run {run.id} --to answers.csv": "each question's answer",
+    }
     return Output(
-        record, f"{head}, {run.seconds:.1f} s\n\n{tables_text(finder_tables(evaluation))}"
+        record,
+        finder_findings(evaluation),
+        *(table for table in tables if args.full or table.key in ("accuracy", "answerability")),
+        f"{head}, {run.seconds:.1f} s.",
+        "" if args.full else "--full has the tests, and the accuracy by distance and by type.",
+        steps,
     )
 
 

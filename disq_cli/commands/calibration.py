@@ -4,7 +4,7 @@ from argparse import Namespace
 from contextlib import closing
 from functools import partial
 
-from disq_cli.console import Bars, Output, owner, tables_text, warn
+from disq_cli.console import Bars, Output, owner, typed, warn
 from disq_core.errors import DisqError
 from disq_core.folders import atomic_write
 from disq_core.models.loading import FILLING, load_model
@@ -17,7 +17,7 @@ from disq_core.report.plain import plain
 from disq_core.report.table import counted
 from disq_core.results.records import summary_record
 from disq_core.results.slices import measure_runs
-from disq_core.results.tables import summary_table
+from disq_core.results.tables import main_table, summary_table
 from disq_core.statistics.bootstrap import check_seed
 from disq_workflows.data.datasets import dataset_pairs, find_dataset
 
@@ -67,8 +67,14 @@ def calibrate(args: Namespace) -> Output:
         "links_before": {name: summaries[_BEFORE]["overall"][name] for name in _LINKS},
         "warnings": fit.warnings,
     }
-    text = (
-        f"Fitted {args.to} on {counted(len(rows), 'pair')}; use it with --readout. Cross-validated "
-        f"in {fit.folds} folds of whole documents:\n\n{tables_text([summary_table(figures)])}"
+    brief = main_table(figures, figures.leader, list(tallies))
+    step = (
+        f"disq probe DATASET --model {typed(args.model, 'ID')} --readout {typed(args.to, 'FILE')}"
     )
-    return Output(plain(record), text)
+    return Output(
+        plain(record),
+        f"Fitted {args.to} on {counted(len(rows), 'pair')}. Each pair below is scored by a fit "
+        f"that did not see its document ({fit.folds} folds).",
+        summary_table(figures) if args.full else brief,
+        {step: "use the fit on other pairs"},
+    )

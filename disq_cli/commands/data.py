@@ -3,7 +3,16 @@
 from argparse import Namespace
 from pathlib import Path
 
-from disq_cli.console import Output, confirm, mapped_columns, one_file, owner, tables_text, warn
+from disq_cli.console import (
+    Output,
+    confirm,
+    mapped_columns,
+    one_file,
+    owner,
+    screenful,
+    typed,
+    warn,
+)
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.formats.text import is_numbered, read_article
 from disq_core.corpus.importing import read_corpus
@@ -12,10 +21,10 @@ from disq_core.errors import DisqError
 from disq_core.files.content import Content
 from disq_core.files.source import SourceFile, find_files, load_files
 from disq_core.folders import atomic_write
+from disq_core.models.loading import MASKED_MODEL
 from disq_core.probes.exported import ExportedRun, read_runs
 from disq_core.report.plain import plain
-from disq_core.report.render import table_text
-from disq_core.report.table import Cell, Table, counted
+from disq_core.report.table import Cell, Share, Table, cell_text, counted
 from disq_workflows import access
 from disq_workflows.data.datasets import (
     dataset_material,
@@ -28,7 +37,7 @@ from disq_workflows.data.datasets import (
 from disq_workflows.exports import find_export, threshold_for
 from disq_workflows.jobs.queue import delete_run, find_job
 from disq_workflows.jobs.registry import JOBS
-from disq_workflows.records import Study
+from disq_workflows.records import QUESTIONS, Dataset, Study
 from disq_workflows.runs.importing import import_runs
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.exports import unsettled_note
@@ -61,7 +70,15 @@ def import_files(args: Namespace) -> Output:
         {"name": dataset.title, "kind": dataset.kind, "format": dataset.format}
         | {"count": dataset.size, "skipped": dataset_stats(user, dataset).skipped},
         f"Imported {what} ({dataset.format}) as {dataset.title}.",
+        _next(dataset),
     )
+
+
+def _next(dataset: Dataset) -> dict[str, str]:
+    name = typed(dataset.title, "DATASET")
+    if dataset.kind == QUESTIONS:
+        return {f"disq answer {name}": "let a model find each question's answer"}
+    return {f"disq probe {name} --model {MASKED_MODEL}": "let a model answer on its pairs"}
 
 
 def _import_runs(user: access.User, name: str, exported: list[ExportedRun]) -> Output:
@@ -75,6 +92,7 @@ def _import_runs(user: access.User, name: str, exported: list[ExportedRun]) -> O
             f"Imported run {run.id}: {run.model} on {counted(run.done, 'pair')} of {dataset.title}."
             for run in runs
         ),
+        {f"disq summary {ids[0]}": "what the run found"},
     )
 
 
@@ -84,20 +102,27 @@ def datasets(args: Namespace) -> Output:
     ]
     keys = ("name", "kind", "format", "count")
     table = Table(columns=[key.capitalize() for key in keys], rows=rows)
-    return Output([dict(zip(keys, row, strict=True)) for row in rows], table_text(table))
+    records = [dict(zip(keys, row, strict=True)) for row in rows]
+    if not rows:
+        step = {"disq import FILE --name NAME": "import sentence pairs or articles"}
+        return Output(records, "There is no dataset yet.", step)
+    return Output(records, screenful(table, args), {"disq stats NAME": "what a dataset holds"})
 
 
 def stats(args: Namespace) -> Output:
     user = owner(args)
-    counts = dataset_stats(user, find_dataset(user, args.dataset))
-    lines = [f"{counts.name}: {counts.count:,} {counts.kind}, {counts.skipped:,} skipped"]
+    dataset = find_dataset(user, args.dataset)
+    counts = dataset_stats(user, dataset)
+    lead = f"{counts.name} has {counts.count:,} {counts.kind}, and {counts.skipped:,} were skipped."
     if counts.answerable is not None:
-        lines.append(
-            f"{counts.answerable:,} answerable; {counts.articles:,} articles with their text"
-        )
-    lines += [f"Distance {band}: {share:.1f}%" for band, share in (counts.distance or {}).items()]
-    lines += [f"{count:>8,}  {sense}" for sense, count in (counts.senses or {}).items()]
-    return Output(plain(counts), "\n".join(lines))
+        articles = counted(counts.articles or 0, "article")
+        lead += f" {counts.answerable:,} have an answer. It holds the text of {articles}."
+    distances = Table(
+        columns=["Sentences from anchor to answer", "Questions"],
+        rows=[[band, f"{share:.1f}%"] for band, share in (counts.distance or {}).items()],
+    )
+    senses = Table(columns=["Sense", "Pairs"], rows=list((counts.senses or {}).items()))
+    return Output(plain(counts), lead, distances, screenful(senses, args), _next(dataset))
 
 
 def delete(args: Namespace) -> Output:
@@ -150,7 +175,10 @@ def types(args: Namespace) -> Output:
         raise DisqError(f"{material.name} has articles, but no questions.")
     profile = type_profile(material.questions, args.classifier)
     record = {"classifier": args.classifier, "types": plain(profile.shares)}
-    return Output(record, tables_text([profile.table]))
+    kind, share = max(profile.shares.items(), key=lambda named: named[1].value or 0)
+    lead = f"The commonest type of question is {kind}, with {cell_text(Share(share))}."
+    step = f"disq answer {typed(args.dataset, 'DATASET')} --full"
+    return Output(record, lead, profile.table, {step: "a finder's accuracy on each type"})
 
 
 def split(args: Namespace) -> Output:

@@ -1,9 +1,10 @@
 """study judge, add-model, remove-model, items"""
 
 from argparse import Namespace
+from collections import Counter
 from contextlib import closing
 
-from disq_cli.console import Bars, Output, confirm, one_file, owner, queued, tables_text, warn
+from disq_cli.console import Bars, Output, confirm, one_file, owner, queued, screenful, typed, warn
 from disq_cli.options.command import spec_values
 from disq_core.models.spec import ModelSpec
 from disq_core.report.table import Cell, Table, counted
@@ -38,7 +39,13 @@ def judge(args: Namespace) -> Output:
     if run.reused:
         head += ". --fresh asks anew"
     record = {"run": run.id, "model": name, "count": run.done, "reused": run.reused}
-    return Output(record | figures, "\n".join([f"{head}.", *report.lead]))
+    return Output(record | figures, "\n".join(report.lead), f"{head}.", _next(study.name, name))
+
+
+def _next(study: str, model: str) -> dict[str, str]:
+    differ = f"disq study items {typed(study)} --differ {typed(model, 'MODEL')}"
+    report = f"disq study report {typed(study)}"
+    return {differ: "where it differs from the raters", report: "the study's figures"}
 
 
 def add_model(args: Namespace) -> Output:
@@ -50,7 +57,8 @@ def add_model(args: Namespace) -> Output:
     if dropped or changed:
         lost = f"Of its earlier labels, {dropped:,} were dropped and {changed:,} changed."
         warn([f"{lost} {judges.DISCARDED}"])
-    return Output({"count": count}, f"Stored {counted(count, 'label')} by the model {args.model}.")
+    stored = f"Stored {counted(count, 'label')} by the model {args.model}."
+    return Output({"count": count}, stored, _next(study.name, args.model))
 
 
 def remove_model(args: Namespace) -> Output:
@@ -76,10 +84,17 @@ def items(args: Namespace) -> Output:
         for labelled in listed
     ]
     names = sorted({name for labelled in listed for name in labelled.judges})
-    rows: list[list[Cell]] = []
-    for labelled in listed:
-        raters = " / ".join(labelled.given)
-        rows.append([labelled.item.key, labelled.final, raters, *map(labelled.judges.get, names)])
-    columns = ["Item", "Label", "Raters", *(f"Model {name}" for name in names)]
-    table = Table(title=counted(len(listed), "item"), columns=columns, rows=rows)
-    return Output(records, tables_text([table]))
+    rows: list[list[Cell]] = [
+        [row.item.key, row.in_full, " / ".join(row.given), *map(row.judges.get, names)]
+        for row in listed
+    ]
+    columns = ["Item", "Final label", "The raters chose", *(f"Model {name}" for name in names)]
+    counts = Counter(labelled.in_full for labelled in listed).most_common(9)
+    tally = ", ".join(f"{label} ({count:,})" for label, count in counts)
+    which = f"on which {args.differ} differs from the raters" if args.differ else "with a label"
+    return Output(
+        records,
+        f"{counted(len(listed), 'item')} {which}" + (f": {tally}." if tally else "."),
+        screenful(Table(columns=columns, rows=rows), args),
+        {f"disq export items {typed(study.name)} --to items.csv": "every item, with its text"},
+    )

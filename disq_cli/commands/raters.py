@@ -4,12 +4,12 @@ from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 
-from disq_cli.console import Output, confirm, owner, tables_text
+from disq_cli.console import Output, confirm, owner, screenful, typed, warn
 from disq_core.report.agreement import reliability_table
 from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
 from disq_workflows.access import User, link_url
-from disq_workflows.records import Rater
+from disq_workflows.records import ATTENTION, QUALIFICATION, Rater
 from disq_workflows.studies import crowd, raters
 from disq_workflows.studies.reports import rater_reliability
 from disq_workflows.studies.setup import find_study
@@ -20,6 +20,7 @@ def invite(args: Namespace) -> Output:
     study = find_study(user, args.name)
     person, path = raters.invite(user, study, args.rater)
     url = link_url(user, path)
+    warn([f"Send this link to {args.rater} alone. `disq study progress` shows how far they are."])
     return Output({"url": url, "rater": person}, url)
 
 
@@ -44,17 +45,25 @@ def progress(args: Namespace) -> Output:
     study = find_study(user, args.name)
     state = raters.study_progress(user, study)
     records = [raters.rater_record(rater, study) for rater in state.raters]
-    keys = ("name", "rater", "status", "items", "qualification_right", "attention_missed")
-    table = Table(
-        title=f"{state.filled:,} of {state.needed:,} responses; {state.held:,} in progress",
-        columns=[key.replace("_", " ").capitalize() for key in keys],
-        rows=[[record[key] for key in keys] for record in records],
-    )
+    titles = {"name": "Rater", "rater": "Pseudonym", "status": "Status", "items": "Items done"}
+    if study.sizes[QUALIFICATION]:
+        titles["qualification_right"] = "Qualification items right"
+    if study.sizes[ATTENTION]:
+        titles["attention_missed"] = "Attention items missed"
+    rows = [[record[key] for key in titles] for record in records]
     counts = {"needed": state.needed, "filled": state.filled, "held": state.held}
-    reliabilities = rater_reliability(user, study)
-    tables = [table, reliability_table(reliabilities, {})] if len(reliabilities) > 1 else [table]
+    reliabilities, name = rater_reliability(user, study), typed(study.name)
+    steps = {f"disq study report {name}": "what the responses show"}
+    if state.filled < state.needed:
+        steps[f"disq study invite {name} RATER"] = "a link for one more rater"
+    if len(reliabilities) > 1 and not args.full:
+        steps[f"disq study progress {name} --full"] = "each rater against the others"
     return Output(
-        counts | {"raters": records, "by_rater": plain(reliabilities)}, tables_text(tables)
+        counts | {"raters": records, "by_rater": plain(reliabilities)},
+        f"{state.filled:,} of {state.needed:,} responses are in, with {state.held:,} in progress.",
+        screenful(Table(columns=list(titles.values()), rows=rows), args),
+        reliability_table(reliabilities, {}) if args.full and len(reliabilities) > 1 else "",
+        steps,
     )
 
 

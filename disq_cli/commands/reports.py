@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 
-from disq_cli.console import Output, mapped_columns, one_file, owner, tables_text, warn
+from disq_cli.console import Block, Output, mapped_columns, one_file, owner, screenful, typed, warn
 from disq_core.errors import DisqError
 from disq_core.folders import atomic_write
+from disq_core.report.agreement import agreement_finding
 from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
 from disq_core.statistics.alt_test import EPSILON, check_epsilon
@@ -28,44 +29,65 @@ def report(args: Namespace) -> Output:
         with atomic_write(args.to) as path:
             path.write_bytes(REPORT_FILES[args.to.suffix.lower()](result))
         warn([f"Wrote {args.to}."])
-    return Output(result.as_json(), _text(result))
+    again = f"disq study report {typed(args.name)}"
+    steps = {f"{again} --to report.html": "one page to hand over"}
+    if not result.responses:
+        steps = {f"disq study invite {typed(args.name)} RATER": "a link for a rater"}
+    elif not args.full:
+        steps[f"{again} --full"] = "every table, and the methods paragraph"
+    return Output(result.as_json(), *_blocks(result, args), steps)
 
 
-def _text(result: Report) -> str:
-    parts = ["\n".join(result.lead), tables_text(result.findings.tables), result.methods]
-    return "\n\n".join(filter(None, parts))
+def _blocks(result: Report, args: Namespace) -> list[Block]:
+    lead = "\n".join(result.lead) or "There are no responses yet."
+    if args.full:
+        return [lead, *result.findings.tables, result.methods]
+    return [lead, screenful(result.findings.main, args) if result.responses else ""]
 
 
 def reproduce(args: Namespace) -> Output:
     result, unlike = evidence.reproduce(one_file(args.file))
-    output = Output(result.as_json() | {"differs": unlike}, _text(result))
+    verdict = "Every figure equals that in the zip's report.json."
+    if unlike:
+        verdict = f"These parts differ from the zip's report.json: {', '.join(unlike)}."
+    warn([verdict] if args.json else [])
+    step = {} if args.full else {f"disq reproduce {typed(args.file, 'FILE')} --full": "every table"}
+    output = Output(result.as_json() | {"differs": unlike}, verdict, *_blocks(result, args), step)
     if unlike:
         output.show(as_json=args.json)
-        warn([f"These parts differ from the zip's report.json: {', '.join(unlike)}."])
         raise SystemExit(1)
-    warn(["Every figure equals that in the zip's report.json."])
     return output
 
 
 def adjudicate(args: Namespace) -> Output:
     user = owner(args)
     study = find_study(user, args.name)
+    responses, again = study.contract.responses, f"disq study adjudicate {typed(study.name)}"
     if args.item is not None:
         if args.decision is None:
             raise DisqError(f"Give a decision for {args.item}, or `undo` to withdraw one.")
         item_id = adjudication.find_item(user, study, args.item)
         value = adjudication.typed_decision(study, args.decision)
         adjudication.adjudicate(user, study, item_id, value)
-        return Output({"item": args.item, "decision": value}, f"{args.item}: {args.decision}")
+        done = f"decided as {responses.in_words(responses.describe(value))}" if value else "open"
+        record = {"item": args.item, "decision": value}
+        return Output(record, f"{args.item} is now {done}.", {again: "what is left to decide"})
     disputes = adjudication.disagreements(user, study)
-    describe = study.contract.responses.describe
     table = Table(
-        title=counted(len(disputes), "disagreement"),
-        columns=["Item", "Responses", "Decision"],
-        rows=[[d.item, d.gist, describe(d.decision) if d.decision else None] for d in disputes],
+        columns=["Item", "Question", "Who chose what", "Your decision"],
+        rows=[
+            [d.item, d.question, d.gist, responses.describe(d.decision) if d.decision else None]
+            for d in sorted(disputes, key=lambda dispute: bool(dispute.decision))
+        ],
     )
-    records = [{"item": d.item, "responses": d.responses, "decision": d.decision} for d in disputes]
-    return Output(records, tables_text([table]))
+    waiting = sum(not dispute.decision for dispute in disputes)
+    steps = {f"{again} ITEM DECISION": "settle one"} if waiting else {}
+    return Output(
+        [{"item": d.item, "responses": d.responses, "decision": d.decision} for d in disputes],
+        f"Raters differ on {counted(len(disputes), 'item')}, with {waiting:,} left to decide.",
+        screenful(table, args, rows=8),
+        steps | {f"disq study report {typed(study.name)}": "the figures, with your decisions"},
+    )
 
 
 def gold(args: Namespace) -> Output:
@@ -100,8 +122,15 @@ def agreement(args: Namespace) -> Output:
         models=args.models and one_file(args.models, args.encoding),
         epsilon=check_epsilon(EPSILON if args.epsilon is None else args.epsilon),
     )
-    warn(result.notes)
+    warn(result.notes if args.json else [])
     record = plain(result.agreement) | {"by_rater": plain(result.by_rater)}
     if args.models:
         record["models"] = plain(result.models)
-    return Output(record, tables_text(result.tables()))
+    tables = result.tables() if args.full else result.main_tables()
+    return Output(
+        record,
+        agreement_finding(result.agreement),
+        *(screenful(table, args, rows=8) for table in tables),
+        "\n".join(result.notes),
+        "" if args.full else "Add --full for κ, AC1, each pair of raters and the confusion matrix.",
+    )

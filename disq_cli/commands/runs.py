@@ -1,12 +1,23 @@
 """probe, jobs, summary, compare"""
 
 from argparse import Namespace
+from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from disq_cli.console import Bars, Output, one_file, owner, queued, screen_text, tables_text, warn
+from disq_cli.console import (
+    ROWS,
+    Bars,
+    Block,
+    Output,
+    one_file,
+    owner,
+    queued,
+    screenful,
+    warn,
+)
 from disq_cli.options.command import spec_values
 from disq_core.errors import DisqError
 from disq_core.folders import atomic_write
@@ -28,7 +39,6 @@ from disq_core.results.tables import (
     metric_table,
     slice_tables,
     summary_tables,
-    with_values,
     wording_tables,
 )
 from disq_workflows.access import User
@@ -66,7 +76,6 @@ _RUN_KEYS = (
     "id", "dataset", "model", "probe", "state", "size", "refused", "questions", "seconds",
     "seconds_left", "message", "settings",
 )  # fmt: skip
-_MOST_ROWS = 15
 
 
 def probe(args: Namespace) -> Output:
@@ -122,28 +131,28 @@ def _summary(
         findings.append(slice_findings(sliced, way, metric))
         shown = [_main_slices(tables[0])]
     _write(user, Leaderboard(figures), tables, [run], to)
-    text = screen_text(
+    warn(warnings if args.json else [])
+    return Output(
+        record | {"findings": findings},
         "\n".join(findings),
-        *map(with_values, tables if args.full else shown),
+        *(tables if args.full else shown),
         "\n".join(meanings(figures) if args.full else []),
         "\n".join(warnings),
         _heading(run),
         provenance_text(run) if args.full else _next(f"disq summary {run.id}", run),
     )
-    warn(warnings if args.json else [])
-    return Output(record | {"findings": findings}, text)
 
 
 def _main_slices(table: Table) -> Table:
     """A slice of one pair tells nothing, and many would fill the screen."""
-    rows = [row for row in table.rows if row[1] != 1][:_MOST_ROWS] or table.rows[:_MOST_ROWS]
+    rows = [row for row in table.rows if row[1] != 1][:ROWS] or table.rows[:ROWS]
     more = len(table.rows) - len(rows)
     note = f"--full has {counted(more, 'more row')}." if more else ""
     figures = [place for place, title in enumerate(table.columns) if " − " not in title]
     return replace(table, rows=rows, note=note).only(figures)
 
 
-def _next(command: str, *runs: Run) -> str:
+def _next(command: str, *runs: Run) -> Block:
     steps = {
         f"{command} --full": "every figure, and the method",
         f"{command} --slice sense": "where the figures are high and low",
@@ -152,8 +161,7 @@ def _next(command: str, *runs: Run) -> str:
         steps[f"disq compare {runs[0].id} OTHER_RUN"] = "which of two models is ahead"
     steps[f"{command} --to page.html"] = "one page to hand over, with the pairs"
     steps["disq serve"] = "the pairs and their matrices, in the browser"
-    width = max(map(len, steps))
-    return "\n".join(["Next:", *(f"  {step:{width}}  {gain}" for step, gain in steps.items())])
+    return steps
 
 
 def _heading(run: Run) -> str:
@@ -207,7 +215,17 @@ def jobs(args: Namespace) -> Output:
             for run in runs
         ],
     )
-    return Output([_record(run) for run in runs], tables_text([table]))
+    states = Counter(run.state for run in runs)
+    tally = ", ".join(f"{count:,} {state}" for state, count in states.items())
+    steps = {"disq probe DATASET --model ID": "let a model answer"}
+    if runs:
+        steps = {"disq summary RUN": "what a run of `disq probe` found"}
+    if states["failed"] or states["cancelled"]:
+        steps["disq jobs --resume RUN"] = "go on with a run that stopped"
+    if states["queued"]:
+        steps["disq worker"] = "work on the queued runs, unless `disq serve` is running"
+    lead = f"{counted(len(runs), 'run')}: {tally}." if runs else "There is no run yet."
+    return Output([_record(run) for run in runs], lead, screenful(table, args), steps)
 
 
 def compare(args: Namespace) -> Output:
@@ -249,11 +267,11 @@ def compare(args: Namespace) -> Output:
         record |= slices_record(sliced)
         (way,) = sliced.slices
         tables = [metric_table(sliced, way, metric), *slice_tables(sliced)]
-        shown = [slice_findings(sliced, way, metric), with_values(_main_slices(tables[0]))]
+        shown = [slice_findings(sliced, way, metric), _main_slices(tables[0])]
     _write(user, board, tables, runs, args.to)
     if args.full:
-        shown += [*map(with_values, tables), "\n".join(meanings(board.figures))]
+        shown += [*tables, "\n".join(meanings(board.figures))]
         shown += map(provenance_text, runs)
     command = " ".join(["disq compare", *(str(run.id) for run in runs)])
     last = "" if args.full else _next(command, *runs)
-    return Output(record, screen_text(verdict.text, *shown, "\n".join(warnings), last))
+    return Output(record, verdict.text, *shown, "\n".join(warnings), last)

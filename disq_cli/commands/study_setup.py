@@ -4,7 +4,7 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from disq_cli.console import Output, one_file, owner, tables_text, warn
+from disq_cli.console import Output, one_file, owner, screenful, typed, warn
 from disq_cli.options.command import spec_values
 from disq_core.errors import DisqError
 from disq_core.files.content import Content
@@ -27,14 +27,20 @@ def create(args: Namespace) -> Output:
     expected = [
         dict(zip(("figure", "items", "interval"), row, strict=True)) for row in forecast.rows
     ]
+    size = f"{counted(len(sample.items), 'item')}, {counted(spec.raters, 'rater')} each"
     if args.dry_run:
-        return Output({"items": len(sample.items), "forecast": expected}, tables_text([forecast]))
+        return Output(
+            {"items": len(sample.items), "forecast": expected},
+            f"The study would have {size}.",
+            forecast,
+            "To open it, leave out --dry-run.",
+        )
     study = setup.open_study(user, args.name, spec, sample)
     return Output(
         _record(study) | {"forecast": expected},
-        f"Opened {study.name}: {counted(len(sample.items), 'item')}, "
-        f"{counted(study.settings.raters, 'rater')} each. Invite them with `disq study invite`."
-        f"\n\n{tables_text([forecast])}",
+        f"Opened {study.name}: {size}.",
+        forecast,
+        {f"disq study invite {typed(study.name)} RATER": "a personal link for each rater"},
     )
 
 
@@ -100,7 +106,13 @@ def listing(args: Namespace) -> Output:
         columns=["Name", "Kind", "State", "Items", "Raters an item"],
         rows=[[s.name, s.kind, s.state, s.sizes[MAIN], s.settings.raters] for s in studies],
     )
-    return Output([_record(study) for study in studies], tables_text([table]))
+    step = {"disq study progress NAME": "how far a study's raters are"}
+    if not studies:
+        step = {
+            "disq study create NAME --kind label --run RUN": "have people label a run's answers"
+        }
+    shown = screenful(table, args) if studies else "There is no study yet."
+    return Output([_record(study) for study in studies], shown, step)
 
 
 def _set_open(is_open: bool, args: Namespace) -> Output:

@@ -2,12 +2,11 @@
 
 import io
 import json
-import shlex
 from argparse import Namespace
 from contextlib import closing
-from textwrap import fill, shorten
+from textwrap import shorten
 
-from disq_cli.console import Bars, Output, owner, tables_text, warn
+from disq_cli.console import ROWS, Bars, Block, Output, owner, screenful, typed, warn
 from disq_cli.options.command import spec_values
 from disq_core.corpus.records import question_record
 from disq_core.dcqa.checks import check_counts, checks_finding
@@ -26,8 +25,6 @@ from disq_workflows.jobs.queue import export_run
 from disq_workflows.jobs.runner import run_now
 from disq_workflows.records import Run
 from disq_workflows.runs.maps import read_maps
-
-_COLUMNS, _ROWS = 100, 30
 
 
 def _run(user: User, args: Namespace, spec: MapSpec) -> Run:
@@ -63,41 +60,41 @@ def map_articles(args: Namespace) -> Output:
             content = rows.getvalue().encode()
         with atomic_write(args.to) as partial:
             partial.write_bytes(content)
-    shown = _sentences(maps[0]) if len(maps) == 1 else _articles(maps)
+    shown = _sentences(maps[0], args) if len(maps) == 1 else _articles(maps, args)
     wrote = f"Wrote {args.to}." if args.to else "--to map.html draws the arcs and the questions."
-    asking = f"disq ask {shlex.quote(args.dataset)} --name NAME"
-    return Output(record, f"{shown}\n\n{wrote}\nTo store the questions: {asking}")
+    asking = f"disq ask {typed(args.dataset, 'DATASET')} --name NAME"
+    return Output(record, *shown, wrote, {asking: "store the questions as a dataset"})
 
 
 def ask(args: Namespace) -> Output:
     user = owner(args)
     run = _run(user, args, AskSpec(model=args.model, name=args.name, **spec_values(args, AskSpec)))
     dataset = find_dataset(user, run.settings["name"])
-    questions, name = dataset_material(user, dataset).questions, shlex.quote(dataset.name)
+    questions, name = dataset_material(user, dataset).questions, typed(dataset.name, "DATASET")
     record = {"run": run.id, "name": dataset.name, "model": run.model, "notes": dataset.notes}
     record |= check_counts(questions) | {"questions": list(map(question_record, questions))}
     table = Table(
-        columns=["Sentence", "Anchor", "The first questions"],
-        rows=[[str(q.answers[0]), str(q.anchor), _short(q.text, 82)] for q in questions[:10]],
+        columns=["Sentence", "Anchor", "Question"],
+        rows=[[str(q.answers[0]), str(q.anchor), q.text] for q in questions],
     )
-    said = (fill(text, _COLUMNS) for text in (checks_finding(questions), *dataset.notes))
-    steps = (
-        f"To have people answer them: disq study create NAME --kind answer --dataset {name}\n"
-        f"To save them in DCQA's layout: disq export dataset {name} --to questions.json"
-    )
-    return Output(record, "\n\n".join(["\n".join(said), tables_text([table]), steps]))
+    steps = {
+        f"disq study create NAME --kind answer --dataset {name}": "have people answer them",
+        f"disq export dataset {name} --to questions.json": "save them in DCQA's layout",
+    }
+    said = "\n".join([checks_finding(questions), *dataset.notes])
+    return Output(record, said, screenful(table, args, rows=10), steps)
 
 
 def _short(text: str, width: int) -> str:
     return shorten(text, width, placeholder="…")
 
 
-def _sentences(mapped: TextMap) -> str:
+def _sentences(mapped: TextMap, args: Namespace) -> list[Block]:
     """Of a long text, those with the lowest fit."""
-    is_long, fits = len(mapped.sentences) > _ROWS, mapped.fits
-    lowest = sorted(fits, key=fits.__getitem__)[:_ROWS]
+    is_long, fits = len(mapped.sentences) > 2 * ROWS and not args.full, mapped.fits
+    lowest = sorted(fits, key=fits.__getitem__)[:ROWS]
     table = Table(
-        title=f"The {_ROWS} sentences that fit least" if is_long else "",
+        title=f"The {ROWS} sentences that fit least; --full has all" if is_long else "",
         columns=["No.", "Fit", "", "Anchor", "Relation", "Sentence"],
         rows=[
             [
@@ -112,10 +109,10 @@ def _sentences(mapped: TextMap) -> str:
             if each.number in lowest or not is_long
         ],
     )
-    return f"{fill(mapped.finding, _COLUMNS)}\n\n{tables_text([table])}"
+    return [mapped.finding, table]
 
 
-def _articles(maps: list[TextMap]) -> str:
+def _articles(maps: list[TextMap], args: Namespace) -> list[Block]:
     """The weakest place of each, the weakest first."""
     places = [(mapped, mapped.sentences[mapped.weakest - 1]) for mapped in maps if mapped.weakest]
     places.sort(key=lambda place: place[1].fit or 0)
@@ -123,17 +120,16 @@ def _articles(maps: list[TextMap]) -> str:
         columns=["Article", "Mean fit", "Weakest", "Its fit", "Sentence"],
         rows=[
             [
-                mapped.id[:24],
+                mapped.id,
                 f"{mapped.mean_fit:.0%}",
                 str(s.number),
                 f"{s.fit:.0%}",
                 _short(s.text, 44),
             ]
-            for mapped, s in places[:_ROWS]
+            for mapped, s in places
         ],
-        note="--article ID shows one article's sentences, and --json has all of them.",
+        note="--article ID shows one article's sentences.",
     )
     weak = sum(any(each.weak for each in mapped.sentences) for mapped in maps)
-    return (
-        f"A weak place stands out in {weak:,} of {len(maps):,} articles.\n\n{tables_text([table])}"
-    )
+    finding = f"A weak place stands out in {weak:,} of {len(maps):,} articles."
+    return [finding, screenful(table, args)]

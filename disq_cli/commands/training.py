@@ -4,13 +4,13 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
 
-from disq_cli.console import Bars, Output, owner, queued, tables_text, warn
+from disq_cli.console import Bars, Output, owner, queued, typed, warn
 from disq_cli.options.command import spec_values
 from disq_core.dcqa.finder.pretraining.chains import read_chains
 from disq_core.dcqa.finder.pretraining.from_eli5 import build_from_eli5, read_explained
 from disq_core.dcqa.finder.pretraining.from_squad import build_from_squad
 from disq_core.dcqa.finder.recipe import Recipe
-from disq_core.dcqa.finder.tables import finder_tables
+from disq_core.dcqa.finder.tables import finder_findings, finder_tables
 from disq_core.dcqa.finder.training.data import HOLD_OUT
 from disq_core.dcqa.material import FULL
 from disq_core.errors import DisqError
@@ -56,14 +56,14 @@ def train(args: Namespace) -> Output | None:
     record = stage.record()
     text = (
         f"Trained {args.to} on {counted(record['questions'], 'question')} in "
-        f"{counted(record['articles'], 'article')}. Use it with "
-        f"`disq answer DATASET --model {args.to}`."
+        f"{counted(record['articles'], 'article')}."
     )
+    tables = finder_tables(stage.evaluation) if stage.evaluation and args.full else []
     if stage.evaluation:
         held = counted(len(record["validation_articles"]), "article")
-        tables = tables_text(finder_tables(stage.evaluation))
-        text += f"\nOn {held} that it did not learn from:\n\n{tables}"
-    return Output(record, text)
+        text += f" On {held} that it did not learn from: {finder_findings(stage.evaluation)}"
+    step = f"disq answer DATASET --model {typed(args.to, 'DIR')}"
+    return Output(record, text, *tables, {step: "score it on other questions"})
 
 
 def squad(args: Namespace) -> Output:
@@ -95,4 +95,5 @@ def eli5(args: Namespace) -> Output:
 
 def _built(dataset: Dataset) -> Output:
     record = {"name": dataset.title, "count": dataset.size, "notes": list(dataset.notes)}
-    return Output(record, " ".join([f"Built {dataset.title}.", *dataset.notes]))
+    step = {f"disq train {typed(dataset.title)} --base ID --to DIR": "pretrain a finder on it"}
+    return Output(record, " ".join([f"Built {dataset.title}.", *dataset.notes]), step)

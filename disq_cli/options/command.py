@@ -1,19 +1,37 @@
 """What every command has, and how one takes the options of a spec."""
 
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, HelpFormatter, Namespace
 from collections.abc import Callable, Collection, Iterable
+from shutil import get_terminal_size
+from textwrap import fill
 from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
     from disq_core.spec import Spec
 
-DB_HELP = "a SQLite file or a PostgreSQL URL (default: DISQ_DB, else your data folder)"
+WIDTH = 100
+DB_HELP = "use this SQLite file or PostgreSQL URL (default: DISQ_DB, else your data folder)"
+JSON_HELP = "print the whole result as one JSON value, for a script"
+DATASET_HELP = "the dataset's name"
+SEED_HELP = "the seed of all that is drawn at random (default: 0)"
+FULL_HELP = "print every row and table, and how the figures were made"
+
+
+def wrapped(text: str) -> str:
+    """To `WIDTH`, but a link stays whole, so that it can be copied."""
+    return "\n".join(
+        fill(line, WIDTH, break_on_hyphens=False, break_long_words="://" not in line)
+        for line in text.splitlines()
+    )
 
 
 class Parser(ArgumentParser):
     """`declare` adds options that take long to import, once this command is the one in use."""
 
     declare: Callable[[Any], None] | None = None
+
+    def _get_formatter(self) -> HelpFormatter:
+        return HelpFormatter(self.prog, width=min(WIDTH, get_terminal_size().columns - 2))
 
     def parse_known_args(self, *args: Any, **options: Any) -> Any:
         declare, self.declare = self.declare, None
@@ -22,7 +40,7 @@ class Parser(ArgumentParser):
         return super().parse_known_args(*args, **options)
 
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"disq: {message}. See `{self.prog} --help`.\n")
+        self.exit(2, wrapped(f"disq: {message}. See `{self.prog} --help`.") + "\n")
 
 
 def group(parser: ArgumentParser) -> Any:
@@ -34,19 +52,22 @@ def command(
     name: str,
     handler: str,
     summary: str,
-    *positionals: str,
+    /,
+    *,
+    full: bool = False,
     later: Callable[[Any], None] | None = None,
+    **positionals: str,
 ) -> Any:
-    """Returns the command's `add_argument`."""
+    """Returns the command's `add_argument`. Each of the `positionals` has its help."""
     parser = parent.add_parser(name, help=summary, description=summary, allow_abbrev=False)
     parser.set_defaults(handler=handler)
     parser.declare = later
-    for positional in positionals:
-        parser.add_argument(positional, metavar=positional.upper())
+    for positional, meaning in positionals.items():
+        parser.add_argument(positional, metavar=positional.upper(), help=meaning)
     parser.add_argument("--db", default=SUPPRESS, help=DB_HELP)
-    parser.add_argument(
-        "--json", action="store_true", default=SUPPRESS, help="print one JSON value"
-    )
+    parser.add_argument("--json", action="store_true", default=SUPPRESS, help=JSON_HELP)
+    if full:
+        parser.add_argument("--full", action="store_true", help=FULL_HELP)
     return parser.add_argument
 
 
@@ -79,7 +100,7 @@ def declare_spec(
         if kind in (int, float, str) and field.default not in (None, ""):
             meaning = f"{meaning} (default: {field.default})"
         if names := [owner.name for owner in owners if name in owner.options]:
-            meaning = f"{', '.join(names)}: {meaning}"
+            meaning = f"{meaning} (only for {' and '.join(names)})"
         add(f"--{flag_of(spec, name)}", dest=name, help=meaning, **how)
 
 

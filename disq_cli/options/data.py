@@ -3,32 +3,83 @@
 from pathlib import Path
 from typing import Any
 
-from disq_cli.options.command import command
+from disq_cli.options.command import DATASET_HELP, command
 
-ENCODING_HELP = "of files that are not Unicode, such as windows-1252"
-YES_HELP = "do not ask first"
+ENCODING_HELP = "read files that are not Unicode in this encoding, such as windows-1252"
+YES_HELP = "go ahead without asking first"
 
 
 def declare(commands: Any) -> None:
-    add = command(commands, "import", "data:import_files", "import pairs or anchor questions")
-    add("files", metavar="FILE", nargs="+", type=Path, help="files, folders or zips")
+    add = command(
+        commands,
+        "import",
+        "data:import_files",
+        "import sentence pairs, articles, anchor questions or exported runs",
+    )
+    add("files", metavar="FILE", nargs="+", type=Path, help="the files, folders or zips to read")
     add("--name", required=True, help="the new dataset's name")
-    add("--articles", metavar="DIR", type=Path, help="the articles of DCQA questions")
-    add("--raw", metavar="DIR", type=Path, help="the raw text of PDTB-3 pipe files")
-    add("--srl", metavar="FILE", type=Path, help="AllenNLP SRL output, to take the events from")
-    add("--format", help="overrides the format that the content shows")
-    add("--column", metavar="FIELD=HEADER", action="append", default=[], help="maps a column")
+    add(
+        "--articles",
+        metavar="DIR",
+        type=Path,
+        help="read the articles of DCQA questions from this folder",
+    )
+    add(
+        "--raw",
+        metavar="DIR",
+        type=Path,
+        help="read the raw text of PDTB-3 pipe files from this folder",
+    )
+    add(
+        "--srl",
+        metavar="FILE",
+        type=Path,
+        help="take the events from this output of AllenNLP's semantic role labeller",
+    )
+    add(
+        "--format", help="read the files in this format (default: the one that their content shows)"
+    )
+    add(
+        "--column",
+        metavar="FIELD=HEADER",
+        action="append",
+        default=[],
+        help="read a field from the column with this header, as in doc=Source",
+    )
     add("--encoding", metavar="NAME", help=ENCODING_HELP)
     add("--skip-invalid", action="store_true", help="leave invalid rows out, and import the rest")
-    command(commands, "datasets", "data:datasets", "list the datasets")
-    command(commands, "stats", "data:stats", "count a dataset's rows and distances", "dataset")
-    add = command(commands, "types", "data:types", "question types, beside the paper's", "dataset")
+    command(commands, "datasets", "data:datasets", "list the datasets", full=True)
+    command(
+        commands,
+        "stats",
+        "data:stats",
+        "count a dataset's rows, and its senses or distances",
+        dataset=DATASET_HELP,
+        full=True,
+    )
+    add = command(
+        commands,
+        "types",
+        "data:types",
+        "sort a dataset's questions into types, beside the shares in the DCQA paper",
+        dataset=DATASET_HELP,
+    )
     add(
-        "--classifier", metavar="ID", help="a Hugging Face id or a folder (default: built-in rules)"
+        "--classifier",
+        metavar="ID",
+        help="use this classifier, by its Hugging Face id or folder (default: built-in rules)",
     )
     summary = "fix an article's sentence split, from a file with one sentence a line"
-    add = command(commands, "split", "data:split", summary, "dataset", "article", "file")
-    meaning = "the new sentence that answers a question whose answer is cut in parts"
+    add = command(
+        commands,
+        "split",
+        "data:split",
+        summary,
+        dataset=DATASET_HELP,
+        article="the article's id",
+        file="its text, one sentence a line",
+    )
+    meaning = "say which new sentence answers a question whose answer the split cuts in parts"
     add("--answer", metavar="QUESTION=NUMBER", action="append", default=[], help=meaning)
     add = command(
         commands,
@@ -36,20 +87,44 @@ def declare(commands: Any) -> None:
         "data:delete",
         "delete a run, a dataset with its runs, or an unused study",
     )
-    add("what", choices=("dataset", "run", "study"))
-    add("name", metavar="NAME")
+    add("what", choices=("dataset", "run", "study"), help="what kind of thing NAME is")
+    add("name", metavar="NAME", help="its name, or a run's number")
     add("--yes", action="store_true", help=YES_HELP)
     summary = "write a dataset, a run or a study to a file"
     command(commands, "export", "data:export", summary, later=_exports)
-    command(commands, "backup", "data:backup", "copy the database, while it is in use", "file")
+    command(
+        commands,
+        "backup",
+        "data:backup",
+        "copy the database to a file, even while it is in use",
+        file="the new file",
+    )
 
 
 def _exports(add: Any) -> None:
     from disq_workflows.exports import EXPORTS
 
-    add("what", choices=dict.fromkeys(export.word.split()[0] for export in EXPORTS))
-    add("name", metavar="NAME")
-    endings = ".jsonl or .csv; .json for DCQA; .zip; .html for a run; .tex or .html for stars"
-    add("--to", metavar="FILE", type=Path, required=True, help=endings)
-    add("--events", action="store_true", help="add each pair's events; needs no model")
-    add("--threshold", type=float, help="of a run's links: 0.05, 0.1 … 0.95 (default: 0.5)")
+    add(
+        "what",
+        choices=dict.fromkeys(export.word.split()[0] for export in EXPORTS),
+        help="what kind of thing NAME is",
+    )
+    add("name", metavar="NAME", help="its name, or a run's number")
+    add(
+        "--to",
+        metavar="FILE",
+        type=Path,
+        required=True,
+        help="the file to write: .jsonl, .csv or .zip; .json for DCQA; .html for a run; .tex "
+        "or .html for stars",
+    )
+    add(
+        "--events",
+        action="store_true",
+        help="add each pair's events to a dataset's export, which needs no model",
+    )
+    add(
+        "--threshold",
+        type=float,
+        help="count a run's answer as a link above this strength: 0.05, 0.1 … 0.95 (default: 0.5)",
+    )

@@ -3,10 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from disq_cli.options.command import command, declare_model_options, declare_spec, group
+from disq_cli.options.command import (
+    DATASET_HELP,
+    SEED_HELP,
+    command,
+    declare_model_options,
+    declare_spec,
+    group,
+)
 
 _CUT_AT = 12
-_DEVICE = "cuda, mps or cpu (default: the first of these that exists)"
+_DEVICE = "run on cuda, mps or cpu (default: the first of these that exists)"
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -19,10 +26,17 @@ def declare(commands: Any) -> None:
 def _task(add: Any) -> None:
     from disq_core.dcqa.material import CONDITIONS
 
-    add("--condition", choices=CONDITIONS, help="the whole input (default), or an ablation")
-    meaning = f"end articles at sentence N ({_CUT_AT} if left out); a later answer is no answer"
+    add(
+        "--condition",
+        choices=CONDITIONS,
+        help="hide the context, the anchor or both from the finder (default: full, which hides"
+        " nothing)",
+    )
+    meaning = (
+        f"end articles at sentence N ({_CUT_AT} if left out), and count a later answer as none"
+    )
     add("--cut", metavar="N", type=int, nargs="?", const=_CUT_AT, help=meaning)
-    add("--seed", type=int, default=0, help="default: 0")
+    add("--seed", type=int, default=0, help=SEED_HELP)
 
 
 def _answer_options(add: Any) -> None:
@@ -39,29 +53,100 @@ def _recipe_options(add: Any) -> None:
 
 def _answer(commands: Any) -> None:
     summary = "find the sentences that answer anchor questions, and score them"
-    add = command(commands, "answer", "answering:answer", summary, "dataset", later=_answer_options)
-    kinds = "a trained folder, a reranker, a generative model, or next-sentence"
+    add = command(
+        commands,
+        "answer",
+        "answering:answer",
+        summary,
+        dataset=DATASET_HELP,
+        full=True,
+        later=_answer_options,
+    )
+    kinds = "the finder: a trained folder, a reranker, a generative model, or next-sentence"
     add("--model", metavar="ID", help=f"{kinds} (default: one that needs no training)")
-    add("--against", metavar="ID", nargs="+", action="extend", help="others, for a paired test")
-    add("--ablations", action="store_true", help="run the paper's three ablations as well")
-    add("--answerability", metavar="ID", help="another finder says whether there is an answer")
-    add("--threshold", type=float, help="the confidence under which there is no answer")
-    add("--tune-on", metavar="DATASET", help="take the threshold with the best F1 there")
-    add("--classifier", metavar="ID", help="for question types (default: built-in rules)")
+    add(
+        "--against",
+        metavar="ID",
+        nargs="+",
+        action="extend",
+        help="also run these finders, and test the differences",
+    )
+    add(
+        "--ablations",
+        action="store_true",
+        help="also run with the context, the anchor and both hidden, as the DCQA paper does",
+    )
+    add(
+        "--answerability",
+        metavar="ID",
+        help="let this other finder say whether a question has an answer",
+    )
+    add(
+        "--threshold",
+        type=float,
+        help="say that there is no answer when the confidence is under this",
+    )
+    add(
+        "--tune-on",
+        metavar="DATASET",
+        help="choose the threshold that has the best F1 on this other dataset",
+    )
+    add(
+        "--classifier",
+        metavar="ID",
+        help="sort the questions into types with this classifier (default: built-in rules)",
+    )
     add("--background", action="store_true", help="queue the runs for a worker, and return")
 
 
 def _train(commands: Any) -> None:
     add = command(
-        commands, "train", "training:train", "train an answer finder", later=_recipe_options
+        commands,
+        "train",
+        "training:train",
+        "train a model to find the sentence that answers a question",
+        full=True,
+        later=_recipe_options,
     )
-    add("datasets", metavar="DATASET", nargs="+", help="several are mixed")
-    add("--base", metavar="ID", required=True, help="an encoder, or an earlier stage's folder")
-    add("--to", metavar="DIR", type=Path, required=True, help="a new folder, or one to resume")
-    add("--validation", metavar="DATASET", help="to check on, and to tune the threshold on")
-    add("--hold-out", metavar="SHARE", type=float, help="of the articles, instead (default: 0.1)")
-    add("--test", metavar="DATASET", nargs="+", action="extend", help="refuse their articles")
-    add("--drop-overlap", action="store_true", help="leave such articles out, and train on")
+    add(
+        "datasets", metavar="DATASET", nargs="+", help="the datasets to learn from, which are mixed"
+    )
+    add(
+        "--base",
+        metavar="ID",
+        required=True,
+        help="start from this encoder, or from the folder of an earlier training",
+    )
+    add(
+        "--to",
+        metavar="DIR",
+        type=Path,
+        required=True,
+        help="save the finder in this new folder, or resume the training in it",
+    )
+    add(
+        "--validation",
+        metavar="DATASET",
+        help="check the finder and tune its threshold on this dataset",
+    )
+    add(
+        "--hold-out",
+        metavar="SHARE",
+        type=float,
+        help="without --validation, keep this share of the articles for that (default: 0.1)",
+    )
+    add(
+        "--test",
+        metavar="DATASET",
+        nargs="+",
+        action="extend",
+        help="refuse to train on any article of these test datasets",
+    )
+    add(
+        "--drop-overlap",
+        action="store_true",
+        help="leave the articles of the test datasets out, where it would refuse them",
+    )
     add("--device", help=_DEVICE)
     add("--background", action="store_true", help="queue the training for a worker, and return")
 
@@ -69,17 +154,45 @@ def _train(commands: Any) -> None:
 def _build(commands: Any) -> None:
     summary = "make a dataset of synthetic questions, to pretrain a finder on"
     builders = group(commands.add_parser("build", help=summary, description=summary))
-    summary = "from imported SQuAD: questions that lean on a highlighted mention"
-    squad = command(builders, "squad", "training:squad", summary, "dataset")
-    squad("--chains", metavar="FILE", type=Path, help="AllenNLP's or fastcoref's clusters")
-    summary = "from questions with written answers: the best sentence of your passages"
+    summary = "rewrite SQuAD's questions so that they lean on an earlier sentence"
+    squad = command(
+        builders, "squad", "training:squad", summary, dataset="an imported SQuAD dataset"
+    )
+    squad(
+        "--chains",
+        metavar="FILE",
+        type=Path,
+        help="take the coreference clusters from this output of AllenNLP or fastcoref",
+    )
+    summary = "pair each question with the sentence that is most like its written answer"
     eli5 = command(builders, "eli5", "training:eli5", summary)
     eli5("files", metavar="FILE", nargs="+", type=Path, help="the questions, as JSON Lines")
-    eli5("--passages", metavar="DATASET", required=True, help="imported articles to search")
-    eli5("--encoder", metavar="ID", default=_ENCODER, help=f"default: {_ENCODER}")
-    eli5("--cosine", type=float, default=0.55, help="keep sentences above it (default: 0.55)")
-    eli5("--sentences", metavar="N", type=int, default=20, help="in an article (default: 20)")
+    eli5(
+        "--passages",
+        metavar="DATASET",
+        required=True,
+        help="search the articles of this dataset for the answers",
+    )
+    eli5(
+        "--encoder",
+        metavar="ID",
+        default=_ENCODER,
+        help=f"compare texts with this sentence encoder (default: {_ENCODER})",
+    )
+    eli5(
+        "--cosine",
+        type=float,
+        default=0.55,
+        help="keep a sentence whose similarity to the written answer is above this (default: 0.55)",
+    )
+    eli5(
+        "--sentences",
+        metavar="N",
+        type=int,
+        default=20,
+        help="give each new article this many sentences (default: 20)",
+    )
     eli5("--device", help=_DEVICE)
     for add in (squad, eli5):
         add("--name", required=True, help="the new dataset's name")
-        add("--seed", type=int, default=0, help="default: 0")
+        add("--seed", type=int, default=0, help=SEED_HELP)

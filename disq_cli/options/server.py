@@ -7,8 +7,12 @@ from disq_cli.options.command import command
 
 def declare(commands: Any) -> None:
     add = command(commands, "serve", "server:serve", "run the app, and print the owner's link")
-    add("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
-    add("--port", type=int, default=8501, help="default: 8501")
+    add(
+        "--host",
+        default="127.0.0.1",
+        help="listen on this address (default: 127.0.0.1, which only this computer reaches)",
+    )
+    add("--port", type=int, default=8501, help="listen on this port (default: 8501)")
     add("--base-path", metavar="PATH", default="", help="serve under this path, for a proxy")
     add("--open", action="store_true", help="open the owner's link in a browser")
     add("--no-worker", action="store_true", help="leave model work to `disq worker`")
@@ -17,8 +21,16 @@ def declare(commands: Any) -> None:
     add(
         "--revoke-others",
         action="store_true",
-        help="and end all earlier links of that kind, which signs their browsers out",
+        help="also end all earlier links of that kind, which signs their browsers out",
     )
-    add("--co-author", action="store_true", help="instead, one that only reads a study or runs")
-    add("--study", metavar="NAME", help="for a co-author: this study, and the runs it drew from")
-    add("--run", nargs="+", action="extend", default=[], help="for a co-author: these runs")
+    add(
+        "--co-author",
+        action="store_true",
+        help="make a link for a co-author, who can only read a study or some runs",
+    )
+    add(
+        "--study",
+        metavar="NAME",
+        help="let the co-author read this study, and the runs that it drew from",
+    )
+    add("--run", nargs="+", action="extend", default=[], help="let the co-author read these runs")

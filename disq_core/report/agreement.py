@@ -3,10 +3,26 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from disq_core.report.table import Cell, Share, Table, counted, resampled
+from disq_core.report.table import Cell, Share, Table, cell_text, counted, resampled
 from disq_core.statistics.agreement import Agreement
 from disq_core.statistics.alt_test import AltTest
 from disq_core.statistics.reliability import MAX_RATERS, Reliability
+
+
+def agreement_finding(agreement: Agreement) -> str:
+    raw, alpha = agreement.raw_agreement, agreement.alpha
+    if raw.value is None:
+        return f"Agreement cannot be measured yet, as {raw.reason}."
+    text = (
+        f"Two raters of the same item agree {cell_text(Share(raw))} of the time (raw agreement, on "
+        f"{counted(alpha.n, 'item')}). Krippendorff's α"
+    )
+    if alpha.value is None:
+        return f"{text} is undefined: {alpha.reason}."
+    return (
+        f"{text} is {cell_text(alpha)}, where 0 is what chance gives, 1 is full agreement, and "
+        "0.8 is usually called reliable."
+    )
 
 
 def agreement_tables(agreement: Agreement) -> list[Table]:
@@ -29,7 +45,9 @@ def agreement_tables(agreement: Agreement) -> list[Table]:
             columns=["Figure", "Value", "Items"],
             rows=[[name, figure, agreement.alpha.n] for name, figure in figures.items()],
             note=f"{counted(agreement.ratings, 'rating')} by {counted(agreement.raters, 'rater')}; "
-            f"only items rated twice or more enter. {resampled(agreement.unit)}",
+            "only items rated twice or more enter. Raw agreement is how often two raters of an "
+            "item choose the same. The others allow for chance, each in its own way: 1 is full "
+            f"agreement, and 0 is chance. {resampled(agreement.unit)}",
         ),
         Table(
             key="agreement-by-document",
@@ -77,7 +95,7 @@ def reliability_table(by_rater: Mapping[str, Reliability], names: Mapping[str, s
         title="Each rater against the others",
         columns=columns + (["Median seconds"] if timed else []),
         rows=rows,
-        note="The share of an item's other raters who gave the same label, averaged over items."
+        note="How often another rater of the same item gave the same label."
         + (
             f" These are the {MAX_RATERS} with the most items."
             if len(by_rater) == MAX_RATERS

@@ -1,8 +1,11 @@
 """A table as HTML, plain text or CSV. In each of them, text stays text."""
 
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from html import escape
+from itertools import zip_longest
+from textwrap import wrap
 from typing import Any
 
 from disq_core.files.writing import write_rows, zipped
@@ -52,12 +55,15 @@ def html_page(title: str, body: str, style: str = "") -> bytes:
     ).encode()
 
 
-def table_text(table: Table) -> str:
-    lines = [list(table.columns), *([cell_text(cell) for cell in row] for row in table.rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+def table_text(table: Table, widths: Sequence[int] = ()) -> str:
+    """A cell that is longer than its column's width goes on below."""
+    rows = [table.columns, *([cell_text(cell) for cell in row] for row in table.rows)]
+    widths = widths or [max(1, *map(len, column)) for column in zip(*rows, strict=True)]
+    lines_of = partial(wrap, break_on_hyphens=False)
     body = (
-        "  ".join(text.ljust(width) for text, width in zip(line, widths, strict=True)).rstrip()
-        for line in lines
+        "  ".join(map(str.ljust, line, widths)).rstrip()
+        for row in rows
+        for line in zip_longest(*map(lines_of, row, widths), fillvalue="")
     )
     return "\n".join(filter(None, [table.title, *body, table.footnote()]))
 

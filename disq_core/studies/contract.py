@@ -1,6 +1,7 @@
 """What a kind of study gives the rest of the product, which never asks for a kind by name."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.probes.answers import ProbedPair
+from disq_core.report.table import counted
 from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.agreement import Agreement, RatedItem
 from disq_core.studies.design import Design, JudgeRecord
@@ -109,6 +111,8 @@ class Responses:
     field: str
     """The part of a response on which raters agree or differ."""
     describe: Callable[[Value], str]
+    noun: str = ""
+    """What a response's numbers are, such as "sentence"."""
     parse: Callable[[str], Value] | None = None
     """Reads a typed response. Free text has none, has no gold, and is not adjudicated."""
     positions: Callable[[JudgedItem], list[Value]] = lambda judged: list(judged.responses.values())
@@ -145,6 +149,21 @@ class Responses:
             return self.opinions(judged)
         values = judged.responses.values()
         return sorted(f"A rater: {self.describe(v)}\n{v.get('note', '')}".strip() for v in values)
+
+    def in_words(self, described: str) -> str:
+        if not (self.noun and described[:1].isdecimal()):
+            return described
+        return f"{self.noun}{'s' if ',' in described else ''} {described.replace(',', ' and')}"
+
+    def gist(self, judged: JudgedItem) -> str:
+        """Who chose what, as in "2 raters chose sentence 4; the gold is sentence 5"."""
+        said = Counter(text.splitlines()[0] for text in self.opinions_on(judged))
+        parts = []
+        for line, count in said.items():
+            who, _, choice = line.partition(": ")
+            verb = "the gold is" if who == "Gold" else f"{counted(count, 'rater')} chose"
+            parts.append(f"{verb} {self.in_words(choice)}")
+        return "; ".join(parts)
 
     def overruled(self, judged: JudgedItem) -> bool:
         """As when the rater whose dissent led to the decision was excluded afterwards."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from disq_core import __version__
+from disq_core.report.agreement import agreement_finding
 from disq_core.report.plain import plain
 from disq_core.report.table import Share, Table, cell_text, counted
 from disq_core.statistics.agreement import Agreement
@@ -19,11 +20,13 @@ from disq_core.studies.spec import StudySettings
 class Findings:
     """A kind's part of the report. `sample` and `scoring` are sentences for the methods.
 
-    `lead` are those that open the report.
+    `lead` are those that open the report. `main` has the few figures that matter, which are in
+    the `tables` too, and its first column of shares is drawn.
     """
 
     agreement: Agreement
     figures: Mapping[str, Any]
+    main: Table
     tables: Sequence[Table]
     sample: str
     scoring: str
@@ -86,7 +89,7 @@ def build_report(collected: Collected, findings: Findings) -> Report:
         "intervals on the effective number of cases for shares, and else expanded percentile "
         f"intervals. Figures were computed with DISQ Studio {__version__}.",
     ]
-    lead = [*findings.lead, _agreed(findings.agreement), _by_models(fieldwork, raters)]
+    lead = [*findings.lead, agreement_finding(findings.agreement), _by_models(fieldwork, raters)]
     return Report(
         study=collected.name,
         kind=collected.kind,

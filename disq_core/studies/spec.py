@@ -24,7 +24,9 @@ class StudySettings(Spec):
     qualification round. `labels` and `follow_up` are as the owner typed them.
     """
 
-    raters: int = option(2, "Raters an item", "raters an item", metavar="K", ge=1, le=MAX_RATERS)
+    raters: int = option(
+        2, "Raters an item", "how many raters judge each item", metavar="K", ge=1, le=MAX_RATERS
+    )
     seed: int = option(0, "Seed", "the same seed draws the same sample", ge=0)
     quota: int | None = option(
         None,
@@ -47,23 +49,31 @@ class StudySettings(Spec):
     consent: str = ""
     pass_mark: float | None = 0.8
     attention_every: int = option(
-        10, "One attention item in", "how many items hold one attention item", metavar="N", ge=2
+        10,
+        "One attention item in",
+        "hide one attention item in every so many items",
+        metavar="N",
+        ge=2,
     )
     attention_misses: int | None = option(
         None,
         "Misses allowed",
-        "a rater who misses more attention items is screened out",
+        "screen out a rater who misses more attention items than this",
         metavar="N",
         unset="Any number",
         ge=0,
     )
     completion_code: str = option(
-        "", "Completion code", "shown to those who finish", metavar="CODE", unset="Random"
+        "",
+        "Completion code",
+        "the code that raters are shown when they finish",
+        metavar="CODE",
+        unset="Random",
     )
     screened_out_code: str = option(
         "",
         "Code for those screened out",
-        "shown to those who fail a check",
+        "the code that raters are shown when they fail a check",
         metavar="CODE",
         unset="Random",
     )
@@ -76,7 +86,7 @@ class StudySettings(Spec):
     conditions: list[str] = option(
         [FULL],
         "Conditions",
-        "a rater sees an article under one of the DCQA paper's ablations",
+        "show each rater an article in one of these ways, which hide its context or anchor",
         choices=CONDITIONS,
     )
     review: bool = option(
@@ -132,20 +142,20 @@ class StudySpec(StudySettings):
     size: int | None = option(
         None,
         "Size",
-        f"items, or articles to ask on (default: all; {RUNS_SIZE} of runs)",
+        f"how many items to draw, or articles to ask on (default: {RUNS_SIZE} from runs, else all)",
         metavar="N",
         ge=1,
     )
     spread: str = option(
         "model",
         "An equal share for each",
-        "by relation or flag, rare ones get more items, and a model's share rests on fewer",
+        "give each model as many items, or also each relation or flag, which favours rare ones",
         choices={"model": "model", "relation": "model and relation", "flag": "model and flag"},
     )
     foils: float = option(
         0.1,
         "Share of foils",
-        "a share of real questions with a clause that no model chose, to set the models against",
+        "mix in this share of foils, which are real questions with an answer that no model chose",
         metavar="SHARE",
         ge=0,
         le=0.5,
@@ -153,7 +163,7 @@ class StudySpec(StudySettings):
     below: float = option(
         0.0,
         "Share of answers under the threshold",
-        "a share of answers under the threshold, which show what a cautious model misses",
+        "mix in this share of answers under the threshold, to see what a cautious model misses",
         metavar="SHARE",
         ge=0,
         lt=1,
@@ -164,7 +174,12 @@ class StudySpec(StudySettings):
         "draw only the links of which the dataset's gold says nothing yet, and no foils",
     )
     last: int = option(
-        20, "Ask up to sentence", "ask up to this sentence", flag="sentences", metavar="N", ge=2
+        20,
+        "Ask up to sentence",
+        "have raters ask questions up to this sentence of each article",
+        flag="sentences",
+        metavar="N",
+        ge=2,
     )
     classifier: str | None = option(
         None,

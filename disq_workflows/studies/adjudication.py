@@ -22,13 +22,11 @@ class Disagreement:
 
     item: str
     item_id: int
+    question: str
+    gist: str
     responses: tuple[Value, ...]
     opinions: tuple[str, ...]
     decision: Value | None
-
-    @property
-    def gist(self) -> str:
-        return " / ".join(text.splitlines()[0].removeprefix("A rater: ") for text in self.opinions)
 
 
 class DecidedMeanwhileError(DisqError):
@@ -57,6 +55,8 @@ def disagreements(user: User, study: Study) -> list[Disagreement]:
         Disagreement(
             item=judged.item.key,
             item_id=item_id,
+            question=judged.item.shown.get("question") or kind.task.summarise(judged.item.shown),
+            gist=kind.responses.gist(judged),
             responses=tuple(sorted(kind.responses.positions(judged), key=str)),
             opinions=tuple(kind.responses.opinions_on(judged)),
             decision=judged.decision,

@@ -17,10 +17,14 @@ from disq_workflows.studies.reports import judged_now
 
 @dataclass(frozen=True, kw_only=True)
 class LabelledItem:
-    """`given` are the raters' responses in words, and `judges` each model's."""
+    """`given` are the raters' responses in words, and `judges` each model's.
+
+    `in_full` is the `final` label with its follow-up answer, as in "Incorrect: fragment".
+    """
 
     item: Item
     final: str
+    in_full: str
     given: list[str]
     disputed: bool
     adjudicated: bool
@@ -35,10 +39,12 @@ def labelled_items(user: User, study: Study) -> list[LabelledItem]:
         if (final := kind.responses.outcome(judged)) is None:
             continue
         by_judge, origins = judged.by_models, judged.item.hidden.get("origins", ())
+        more = (outcome(judged) for outcome in kind.responses.other_outcomes.values())
         items.append(
             LabelledItem(
                 item=judged.item,
                 final=str(final),
+                in_full=": ".join([str(final), *filter(None, more)]),
                 given=sorted(map(kind.responses.describe, judged.responses.values())),
                 disputed=kind.responses.disputed(judged),
                 adjudicated=judged.decision is not None,

@@ -97,8 +97,8 @@ def test_a_study_from_sample_to_report(disq, capsys):
         1,
         2,
     ]
-    assert main(["study", "report", "s"]) == 0
-    assert "1 rater gave 2 responses" in capsys.readouterr().out
+    assert main(["study", "report", "s", "--full"]) == 0
+    assert "1 rater gave 2 responses" in capsys.readouterr().out.replace("\n", " ")
 
 
 @pytest.mark.parametrize(

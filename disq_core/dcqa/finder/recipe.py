@@ -28,15 +28,27 @@ class Recipe(Spec):
     """The learning rate is the paper's."""
 
     base: str
-    epochs: float = option(3, "Epochs", "passes over the questions")
-    learning_rate: float = option(5e-5, "Learning rate", "at its peak", metavar="RATE")
-    batch_size: int = option(8, "Batch size", "windows a step and a device", metavar="N")
-    accumulate: int = option(1, "Batches to accumulate", "batches to an update", metavar="N")
+    epochs: float = option(3, "Epochs", "how many times to go through the questions")
+    learning_rate: float = option(
+        5e-5, "Learning rate", "the learning rate at its peak", metavar="RATE"
+    )
+    batch_size: int = option(
+        8, "Batch size", "how many windows a device reads at once", metavar="N"
+    )
+    accumulate: int = option(
+        1, "Batches to accumulate", "how many batches make one update", metavar="N"
+    )
     window: int | None = option(
-        None, "Window", "default: all that the encoder can read", metavar="TOKENS"
+        None,
+        "Window",
+        "read this many tokens at once (default: all that the encoder can)",
+        metavar="TOKENS",
     )
     precision: str = option(
-        "fp32", "Precision", "the number type", choices={name: name for name in _PRECISIONS}
+        "fp32",
+        "Precision",
+        "the number type to train in",
+        choices={name: name for name in _PRECISIONS},
     )
     condition: str = FULL
     unanswerable: bool = option(False, "Unanswerable", "also learn from questions with no answer")

@@ -4,8 +4,22 @@ from collections.abc import Callable, Mapping
 
 from disq_core.dcqa.finder.answerability import FIGURES
 from disq_core.dcqa.finder.evaluation import Evaluation, FinderFigures
-from disq_core.report.table import Cell, Share, Table, counted, p_text
+from disq_core.report.table import LEVEL, Cell, Share, Table, cell_text, counted, p_text
 from disq_core.statistics.estimate import Estimate
+
+
+def finder_findings(evaluation: Evaluation) -> str:
+    name, figures = next(iter(evaluation.systems.items()))
+    if figures.accuracy.value is None:
+        return f"No accuracy can be given, as {figures.accuracy.reason}."
+    share, questions = cell_text(Share(figures.accuracy)), counted(figures.accuracy.n, "question")
+    sentences = [f"{name} finds the answering sentence for {share} of {questions}."]
+    for test in evaluation.comparisons:
+        if test.first == name and test.p is not None:
+            side = "ahead of" if (test.difference.value or 0) > 0 else "behind"
+            clearly = "clearly" if test.p < LEVEL else "not clearly"
+            sentences.append(f"It is {clearly} {side} {test.second}.")
+    return " ".join(sentences)
 
 
 def finder_tables(evaluation: Evaluation) -> list[Table]:
@@ -36,7 +50,8 @@ def _accuracy(evaluation: Evaluation) -> Table:
     if any(figures.failed for figures in systems.values()):
         columns["Unusable replies"] = [figures.failed for figures in systems.values()]
     note = (
-        "Of the questions that have an answer; any one gold sentence counts. "
+        "Accuracy is the share of the questions with an answer for which a gold sentence was "
+        "picked. The baseline, next-sentence, always picks the sentence after the anchor. "
         f"95% intervals resample {evaluation.resampled}."
     )
     if evaluation.left_out:

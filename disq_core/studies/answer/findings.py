@@ -17,7 +17,7 @@ from disq_core.statistics.bootstrap import MIN_UNITS, Bootstrap, levels_of
 from disq_core.statistics.estimate import Estimate, undefined
 from disq_core.studies.answer.gold import GoldScores, against_models, models_left_out
 from disq_core.studies.answer.settling import settled_answer
-from disq_core.studies.answer.tables import answer_tables
+from disq_core.studies.answer.tables import answer_tables, lead_sentences, main_table
 from disq_core.studies.articles import written_note
 from disq_core.studies.design import Design
 from disq_core.studies.items import JudgedItem
@@ -90,6 +90,8 @@ def answer_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> F
     return Findings(
         agreement=agreement,
         figures=figures,
+        lead=lead_sentences(figures),
+        main=main_table(figures),
         tables=[*answer_tables(figures, design), *agreement_tables(agreement)],
         sample=f"We drew {len(items):,} of the {counted(design.population, 'usable question')} "
         f"of {design.origin} with seed {design.seed}. Raters got an article's questions in "

@@ -103,6 +103,7 @@ ANSWER = Kind(
     responses=Responses(
         field="sentences",
         describe=describe,
+        noun="sentence",
         parse=_parse,
         positions=final_positions,
         opinions=opinions,

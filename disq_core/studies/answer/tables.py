@@ -11,6 +11,28 @@ from disq_core.studies.answer.gold import NO_GOLD_ANSWER, SCORES, VERDICTS, mode
 from disq_core.studies.design import Design
 
 
+def lead_sentences(figures: Mapping[str, Any]) -> list[str]:
+    if not (expected := figures["gold"]["expected"]).n:
+        return []
+    return [f"A rater's pick is the gold answer {cell_text(Share(expected))} of the time."]
+
+
+def main_table(figures: Mapping[str, Any]) -> Table:
+    if not figures["gold"]["expected"].n:
+        return _between_raters(figures)
+    parts = {"All": figures["gold"], **figures["by_distance"]}
+    return Table(
+        title="How often the gold answer was picked",
+        columns=["Distance", "Responses", "Raters", "Always the next sentence"],
+        rows=[
+            [name, part["expected"].n, Share(part["expected"]), Share(part["next_sentence"])]
+            for name, part in parts.items()
+        ],
+        note="Distance counts the sentences from the anchor to the gold answer. Brackets hold 95% "
+        "intervals.",
+    )
+
+
 def answer_tables(figures: Mapping[str, Any], design: Design) -> list[Table]:
     tables = _gold_tables(figures, design) if design.gold else []
     if figures["between_raters"]["answerability"].n:

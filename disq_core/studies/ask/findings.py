@@ -14,6 +14,8 @@ from disq_core.studies.design import Design
 from disq_core.studies.items import JudgedItem
 from disq_core.studies.report import Findings
 
+_ON_ANCHOR = "Agreement is on the anchor, the earlier sentence from which a question arises."
+
 
 def asked_questions(items: Sequence[JudgedItem]) -> list[AnchorQuestion]:
     """The sentence that a question was written for is its gold answer."""
@@ -66,10 +68,13 @@ def ask_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> Find
         rows=[list(counts.values())],
     )
     headline, *details = agreement_tables(agreement)
+    articles = counted(counts["articles"], "article")
     drawn = len({judged.item.group for judged in items})
     return Findings(
         agreement=agreement,
         figures=counts | {"by_distance": distances.shares, "by_type": types.shares},
+        lead=[f"Raters wrote {counted(len(questions), 'question')} on {articles}.", _ON_ANCHOR],
+        main=distances.table,
         tables=[
             collected,
             replace(headline, title="Agreement on the anchor"),

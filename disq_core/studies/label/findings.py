@@ -26,7 +26,7 @@ from disq_core.studies.label.labels import (
 )
 from disq_core.studies.label.scheme import USUAL, Scheme
 from disq_core.studies.label.shares import Answers, Mask, Shares, links_of
-from disq_core.studies.label.tables import label_tables, lead_sentences
+from disq_core.studies.label.tables import label_tables, lead_sentences, main_table
 from disq_core.studies.report import Findings
 
 _ONLY_UNJUDGED = (
@@ -117,6 +117,7 @@ def label_findings(
         agreement=agreement,
         figures=figures,
         lead=[*lead_sentences(figures, labels), *([_ONLY_UNJUDGED] if design.unjudged else [])],
+        main=main_table(figures, labels),
         tables=[*first, headline, *more, *details],
         sample=sample_sentences(items, design, scheme),
         scoring=scoring_sentences(figures, design, broken),

@@ -84,7 +84,7 @@ def read_items(scheme: Scheme, file: SourceFile) -> list[Item]:
             if any(origin.values()) and origin_record not in hidden["origins"]:
                 hidden["origins"].append(origin_record)
         if cells.get("label"):
-            hidden["earlier"].append(_label(scheme, row, cells["label"]))
+            hidden["earlier"].append(_response(scheme, row, cells["label"])["label"])
     return list(map(_with_gold, items.values()))
 
 
@@ -101,16 +101,16 @@ def read_labels(scheme: Scheme, file: SourceFile) -> dict[str, Value]:
     labels: dict[str, Value] = {}
     for row in sheet.rows:
         cells = _cells(row, columns, needed)
-        value = _response(scheme, row, cells["label"], cells.get("more", ""))
+        text = cells["label"]
+        refused = text.casefold() == NO_LABEL and not scheme.known(text)
+        value = {"label": None} if refused else _response(scheme, row, text, cells.get("more", ""))
         if labels.setdefault(cells["item"], value) != value:
             raise DisqError(f"{row.place}: the item {cells['item']!r} has two different labels.")
     return labels
 
 
-def _response(scheme: Scheme, row: Row, text: str, more: str) -> Value:
+def _response(scheme: Scheme, row: Row, text: str, more: str = "") -> Value:
     """A follow-up may be left out, or follow its label as in "Incorrect: fragment"."""
-    if text.casefold() == NO_LABEL and not scheme.known(text):
-        return {"label": None}
     if not (asked := scheme.follow_up):
         return {"label": _label(scheme, row, text)}
     label, _, joined = text.partition(":")

@@ -106,7 +106,7 @@ def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
             text="Raters see a sentence pair, a question and a model's answer, and press one "
             "key: Correct, Incorrect or Non-contextual, or a label of your own. They never see "
             "which model answered.",
-            usual_name="usability test 2",
+            usual_name="labelling",
         ),
         sources={"runs": FROM_RUNS, "file": from_file(scheme)},
         task=Task(

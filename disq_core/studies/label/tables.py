@@ -3,15 +3,29 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from disq_core.report.table import LEVEL, Cell, Share, Table, cell_text, counted, p_text, resampled
+from disq_core.report.table import (
+    LEVEL,
+    Cell,
+    Share,
+    Table,
+    cell_parts,
+    cell_text,
+    counted,
+    p_text,
+    resampled,
+)
 from disq_core.statistics.estimate import Estimate
 from disq_core.studies.label.labels import ALL, FOILS, UNRESOLVED
 from disq_core.studies.label.shares import Shares
 
 _PER_PAIR = "correct_links_per_pair"
+_FOIL = (
+    "A foil is a real question with an answer that no model chose, so a good model's answers are "
+    "labelled better than the foils."
+)
 _WEIGHTED = (
-    "Shares are weighted back to the runs. The effective size is how many items of equal weight "
-    "would say as much. "
+    "Some items had a higher chance of being drawn, so shares are weighted to speak for the whole "
+    "run. The effective size is how many items of equal weight would say as much. "
 )
 
 
@@ -63,6 +77,29 @@ def _on_foils(figures: Mapping[str, Any], label: str) -> list[str]:
 
 def p_words(p: float) -> str:
     return text.replace("<", "< ") if "<" in (text := p_text(p)) else f"= {text}"
+
+
+def main_table(figures: Mapping[str, Any], labels: Sequence[str]) -> Table:
+    parts, note = dict(figures["by_model"]), "Brackets hold 95% intervals."
+    if "foils" in figures:
+        parts[f"({FOILS.lower()})"], note = figures["foils"], f"{_FOIL} {note}"
+    shown = [*labels, UNRESOLVED] if UNRESOLVED in figures["item_labels"] else labels
+    if UNRESOLVED in shown:
+        note = f"{UNRESOLVED} items are those on which the raters are tied. {note}"
+    return Table(
+        title="How the answers were labelled",
+        columns=["Model", "Items", *shown],
+        rows=[
+            [
+                name,
+                part.labels[labels[0]].n,
+                Share(part.labels[labels[0]]),
+                *(cell_parts(Share(part.labels[label]))[0] for label in shown[1:]),
+            ]
+            for name, part in parts.items()
+        ],
+        note=note,
+    )
 
 
 def label_tables(
@@ -148,8 +185,7 @@ def _foils(figures: Mapping[str, Any], label: str) -> Table:
         title=f"Labelled {label}, against the foils",
         columns=["Model", "Its links", FOILS, "Difference", "p"],
         rows=rows,
-        note="A foil is a model's question, answered with a clause of the other sentence that no "
-        "model chose for it. With several models, p is Holm-corrected.",
+        note=f"{_FOIL} With several models, p is Holm-corrected.",
     )
 
 

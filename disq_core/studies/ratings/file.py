@@ -56,8 +56,11 @@ class FileAgreement:
 
     def tables(self) -> list[Table]:
         head, *rest = agreement_tables(self.agreement)
-        more = [alt_test_table(self.models), reliability_table(self.by_rater, {})]
-        return [head, *(table for table in more if table.rows), *rest]
+        return [head, *self.main_tables(), *rest]
+
+    def main_tables(self) -> list[Table]:
+        tables = [alt_test_table(self.models), reliability_table(self.by_rater, {})]
+        return [table for table in tables if table.rows]
 
 
 def file_agreement(

@@ -42,9 +42,15 @@ def as_number(text: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+def _members(text: str) -> list[str]:
+    """Of a set of labels, or else the one label."""
+    parts = [part for part in re.split("[#;|]", text) if part.strip()]
+    return parts if len(parts) > 1 else [text]
+
+
 def spelling_of(text: str) -> Hashable:
     """Equal for two spellings of one label: 1 and 1.0, Yes and yes, or the sets a#b and b;a."""
-    if len(parts := [part for part in re.split("[#;|]", text) if part.strip()]) > 1:
+    if len(parts := _members(text)) > 1:
         members = sorted(set(map(spelling_of, map(str.strip, parts))), key=str)
         return members[0] if len(members) == 1 else "#".join(map(str, members))
     text = unicodedata.normalize("NFKC", text).removesuffix(".")
@@ -103,7 +109,23 @@ def read_scale(
         raise DisqError(f"{misfit.row.place}: the label {misfit.text!r} {fix}.")
     if level == "nominal":
         notes.append(_label_counts(ratings, spellings))
-    return {text: label for text, label in spellings.items() if label in known}, scale
+    written = _as_written(scale, [*order, *dict.fromkeys(rating.text for rating in ratings)])
+    values = {text: written[label] for text, label in spellings.items() if label in known}
+    return values, list(written.values())
+
+
+def _as_written(scale: Sequence[Hashable], texts: Sequence[str]) -> dict[Hashable, Hashable]:
+    """Each label, and each member of a set, in the letter case in which it first comes."""
+    first: dict[str, str] = {}
+    for part in (part for text in texts for part in _members(text)):
+        name = " ".join(unicodedata.normalize("NFKC", part).strip().removesuffix(".").split())
+        first.setdefault(name.casefold(), name)
+    return {
+        label: first.get(label) or "#".join(first.get(part, part) for part in label.split("#"))
+        if isinstance(label, str)
+        else label
+        for label in scale
+    }
 
 
 def _check_codes(first: Mapping[str, GivenRating], spellings: Mapping[str, Hashable]) -> None:

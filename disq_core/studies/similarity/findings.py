@@ -1,12 +1,13 @@
 """The figures of a similarity study: Table 1 of Ko et al. (2022)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from disq_core.report.agreement import agreement_tables
-from disq_core.report.table import Share, Table, counted
+from disq_core.report.table import Share, Table, cell_text, counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import Bootstrap, levels_of
 from disq_core.statistics.estimate import Estimate
@@ -23,6 +24,7 @@ SCALE = {
     5: "The same question, whatever the words",
 }
 """The paper does not describe its steps; these descriptions are this project's own."""
+_SOURCE = "Published figures are from Ko et al. (2022)."
 _PUBLISHED = {1: (26.1, 35.8), 2: (14.6, 23.7), 3: (17.6, 34.8), 4: (16.9, 43.1), 5: (24.9, 69.8)}
 
 
@@ -70,8 +72,7 @@ def similarity_findings(items: Sequence[JudgedItem], design: Design, seed: int) 
             for step, figures in by_rating.items()
         ],
         note="A pair counts once: by its adjudicated rating, else split evenly over its raters' "
-        f"ratings. Published figures are from Ko et al. (2022). "
-        f"95% intervals resample {bootstrap.unit}.",
+        f"ratings. {_SOURCE} 95% intervals resample {bootstrap.unit}.",
     )
     figures: dict[str, Any] = {
         "unit": bootstrap.unit,
@@ -86,10 +87,15 @@ def similarity_findings(items: Sequence[JudgedItem], design: Design, seed: int) 
         }
         tables.insert(0, _writers_table(by_writers))
     agreement = similarity_agreement(items, seed)
+    alike = cell_text(Share(by_rating[5]["share"]))
     not_their_own = " None rated a question of their own." if design.study else ""
     return Findings(
         agreement=agreement,
         figures=figures,
+        lead=[
+            f"Two questions on one sentence were rated as the same question in {alike} of cases."
+        ],
+        main=replace(table.only([0, 2, 4]), note=f"1 is unrelated, and 5 the same. {_SOURCE}"),
         tables=[*tables, *agreement_tables(agreement)],
         sample=f"We drew {len(items):,} of the {counted(design.population, 'pair')} of "
         f"questions on one sentence in {design.origin}, with seed {design.seed}. Raters "

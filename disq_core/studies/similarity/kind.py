@@ -106,6 +106,7 @@ SIMILARITY = Kind(
     responses=Responses(
         field="rating",
         describe=lambda value: str(value["rating"]),
+        noun="the rating",
         parse=lambda text: {"rating": int(text) if text.isdecimal() else text},
         outcome=_outcome,
     ),

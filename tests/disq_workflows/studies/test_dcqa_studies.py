@@ -290,7 +290,8 @@ def test_the_adjudicator_and_articles_show_what_each_rater_picked(owner):
         rating.lock_answers(rater.user, study.id)
         rater.finish(lambda _, verdict=verdict: {"review": verdict})
     seen = disagreements(owner, study)[0]
-    assert seen.gist == "3 / 5 / Gold: 4" and seen.opinions[1] == "A rater: 5\nthen: both are fine"
+    assert seen.gist == "1 rater chose sentence 3; 1 rater chose sentence 5; the gold is sentence 4"
+    assert seen.opinions[1] == "A rater: 5\nthen: both are fine"
     adjudicate(owner, study, seen.item_id, {"sentences": [5]}, seen)
     with pytest.raises(DisqError, match="decided as 5 in another tab"):
         adjudicate(owner, study, seen.item_id, {"sentences": [3]}, seen)

@@ -34,7 +34,9 @@ def _agreement(items, seed):
 def _findings(items, design, seed):
     found, sample = _agreement(items, seed), "Lines had 2 words or more."
     tables = agreement_tables(found)
-    return Findings(agreement=found, figures={}, tables=tables, sample=sample, scoring="")
+    return Findings(
+        agreement=found, figures={}, main=tables[0], tables=tables, sample=sample, scoring=""
+    )
 
 
 FLUENCY = Kind(
