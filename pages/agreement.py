@@ -11,17 +11,24 @@ from disq_core.errors import DisqError
 from disq_core.files.archives import unpack
 from disq_core.files.cells import display
 from disq_core.files.sheets import Sheet, read_sheet
+from disq_core.report.agreement import agreement_finding, alt_test_table, reliability_table
 from disq_core.report.table import Table
-from disq_core.statistics.agreement import LEVELS
+from disq_core.results.tables import with_values
 from disq_core.statistics.alt_test import EPSILON, check_epsilon
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.ratings.layout import LAYOUTS, Choices, recognised
 from pages.components.data.importing import encoding_field
 from pages.components.downloads import table_downloads
 from pages.components.forms import Form
-from pages.components.text import aside, notice, shorten, show_tables
+from pages.components.study.report import main_figures
+from pages.components.text import aside, findings, notice, shorten, show_tables
 
 _ROWS, _COLUMNS = 4, 8
+_LEVELS = {
+    "nominal": "Categories (nominal)",
+    "ordinal": "Steps in an order (ordinal)",
+    "interval": "Measurements (interval)",
+}
 
 
 def listed(text: str) -> list[str]:
@@ -66,21 +73,14 @@ def preview(sheet: Sheet, roles: Mapping[str, str]) -> Table:
 
 st.title("Agreement between raters", anchor=False)
 st.caption(
-    "For ratings made elsewhere; a study run here has these figures in its report. It reads a "
-    "table with the columns `item`, `rater` and `label`, one with a column for each rater, and "
-    "the exports of Label Studio, Prodigy, MTurk, Qualtrics and Google Forms. An empty cell is a "
-    "missing rating. With a `doc` column, intervals resample documents."
+    "Measure how far raters agree, in ratings that were made elsewhere. Upload a table with the "
+    "columns `item`, `rater` and `label`, a table with a column for each rater, or an export of "
+    "Label Studio, Prodigy, MTurk, Qualtrics or Google Forms."
 )
 form = Form("agreement")
 upload = form.upload("Ratings as CSV, TSV, xlsx or JSON, or a zip of them")
 first, second, third = st.columns(3)
-level = form.choice(
-    "Level",
-    LEVELS,
-    widget=first.selectbox,
-    help="**nominal**: labels only differ. **ordinal**: they have an order. **interval**: they are "
-    "numbers whose differences matter.",
-)
+level = form.choice("The labels are", _LEVELS, widget=first.selectbox)
 order = form.field(
     second.text_input,
     "Labels in order",
@@ -91,34 +91,44 @@ order = form.field(
 raters = form.field(third.text_input, "Only these raters", "", placeholder="All of them")
 with st.expander("May a model replace a rater?"):
     by_models = form.upload("Models' labels for the same items, with each model as a rater")
-    epsilon = form.field(st.number_input, "ε, the lead that a rater may have", EPSILON, step=0.05)
+    epsilon = form.field(st.number_input, "How much better a rater may be (ε)", EPSILON, step=0.05)
 if upload:
     # Each choice starts over with a new file.
-    of_file = form.part(f"{upload.name}-{zlib.crc32(upload.data)}")
-    left, right = st.columns([2, 3], vertical_alignment="bottom")
-    with left:
-        encoding = encoding_field(of_file)
-    headed = not of_file.field(right.checkbox, "The first row holds ratings, and no header", False)
-    file = replace(upload, encoding=encoding)
-    sheet = read_sheet(unpack([file])[0], headed=headed, may_repeat=True)
-    chosen = choices(of_file, sheet, listed(raters), headed=headed)
-    try:
-        found = file_agreement(
-            file,
-            chosen,
-            level=level,
-            order=listed(order) if level == "ordinal" else (),
-            models=by_models and replace(by_models, encoding=encoding),
-            epsilon=check_epsilon(round(epsilon, 4)),
-        )
-    except DisqError as question:
-        # Above the rows, and so beside the fields that answer it.
-        notice(str(question), "warning")
-        show_tables(preview(recognised(sheet).sheet, {}))
-        st.stop()
-    show_tables(preview(found.layouts[0].sheet, found.layouts[0].roles()))
-    for note in found.notes:
-        aside(note)
-    tables = found.tables()
-    show_tables(*tables)
-    table_downloads(tables, f"agreement-{Path(upload.name).stem}")
+    key = f"{upload.name}-{zlib.crc32(upload.data)}"
+    of_file, in_doubt = form.part(key), f"in-doubt-{key}"
+    with st.expander("How the file is read", expanded=in_doubt in st.session_state):
+        left, right = st.columns([2, 3], vertical_alignment="bottom")
+        with left:
+            encoding = encoding_field(of_file)
+        bare = of_file.field(right.checkbox, "The first row holds ratings, and no header", False)
+        file, sheet = replace(upload, encoding=encoding), None
+        try:
+            sheet = read_sheet(unpack([file])[0], headed=not bare, may_repeat=True)
+            found = file_agreement(
+                file,
+                choices(of_file, sheet, listed(raters), headed=not bare),
+                level=level,
+                order=listed(order) if level == "ordinal" else (),
+                models=by_models and replace(by_models, encoding=encoding),
+                epsilon=check_epsilon(round(epsilon, 4)),
+            )
+        except DisqError as question:
+            # The fields that answer it must be in view, and stay so.
+            if in_doubt not in st.session_state:
+                st.session_state[in_doubt] = True
+                st.rerun()
+            notice(str(question), "warning")
+            if sheet:
+                show_tables(preview(recognised(sheet).sheet, {}))
+            st.stop()
+        show_tables(preview(found.layouts[0].sheet, found.layouts[0].roles()))
+    findings(agreement_finding(found.agreement))
+    name = f"agreement-{Path(upload.name).stem}"
+    if found.by_rater:
+        main_figures(reliability_table(found.by_rater, {}), name)
+    if found.models:
+        show_tables(with_values(alt_test_table(found.models)))
+    aside(" ".join(found.notes))
+    with st.expander("Every table"):
+        show_tables(*map(with_values, found.tables()))
+    table_downloads(found.tables(), name)

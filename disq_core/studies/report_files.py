@@ -6,12 +6,13 @@ from html import escape
 
 from disq_core.report.latex import latex, tables_latex
 from disq_core.report.render import html_page, table_html, tables_zip
+from disq_core.results.tables import with_values
 from disq_core.studies.evidence import evidence_files
 from disq_core.studies.report import Report
 
 
 def report_html(report: Report) -> bytes:
-    tables = "".join(map(table_html, report.findings.tables))
+    tables = "".join(table_html(with_values(table)) for table in report.findings.tables)
     sentences = [escape(sentence) for sentence in report.lead]
     lead = "".join(
         f"<p>{sentence}</p>" if n else f"<p><b>{sentence}</b></p>"

@@ -15,6 +15,7 @@ from tests.browser.actions import (
     switch_view,
     ticket,
     type_into,
+    unfold,
     upload,
 )
 from tests.made_up import dcqa_rows
@@ -94,6 +95,7 @@ def test_an_article_goes_from_asking_to_the_export(corpora, tmp_path, visit):
             expect(rater.get_by_text("You are done")).to_be_visible()
             rater.close()
         switch_view(page, "Report")
+        unfold(page, "Every table")
         asking_report = page.url
         # Three of the five questions follow their anchor. Where both had a choice, they differ.
         expect_rows(page, ["1", "5", "1"], ["1", "3", "60.0%"], ["Raw agreement", "0.0%"])
@@ -106,6 +108,7 @@ def test_an_article_goes_from_asking_to_the_export(corpora, tmp_path, visit):
                 judge(rater, "5" if question_on(rater).startswith("When") else unlike)
             rater.close()
         switch_view(page, "Report")
+        unfold(page, "Every table")
         expect_rows(page, ["2", "0.5", "25.0%", "0.0%"], ["5", "1.0", "50.0%", "100.0%"])
 
         page.goto(asking_report)
@@ -134,6 +137,7 @@ def test_an_article_goes_from_asking_to_the_export(corpora, tmp_path, visit):
             pick(page, question, [GOLD[question][1]])
         expect(page.get_by_text("All decided")).to_be_visible()
         switch_view(page, "Report")
+        unfold(page, "Every table")
         settled(page)
         # Of 10 responses, 7 are the gold alone and one has it among two: (7 + 1/2) / 10. One is
         # "no answer", 6 are to questions that the next sentence answers, and one found noise.

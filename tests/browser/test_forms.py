@@ -140,7 +140,7 @@ def test_a_surveys_encoding_and_its_columns_of_ratings_are_chosen(visit, tmp_pat
             choose(page, "Columns of ratings", question)
             page.keyboard.press("Escape")
         # Pairs agree on 3 of 4 items, with five 1s and three 2s: α = 1 − 7 × 2 / 30.
-        expect(page.get_by_role("row", name="Krippendorff")).to_contain_text("0.533")
+        expect(page.locator(".disq-findings")).to_contain_text("0.533")
         open_page(page, "Data")
         open_page(page, "Agreement")
-        expect(page.get_by_role("row", name="Krippendorff")).to_contain_text("0.533")
+        expect(page.locator(".disq-findings")).to_contain_text("0.533")

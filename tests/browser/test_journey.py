@@ -79,7 +79,7 @@ def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit)
             judge(second, key)
         next_item = ticket(first)
         # Agreed on 1 and 2, not on 3 and 4; with labels C×3, I×4, N×1, α = 1 − 7 × 4 / 38.
-        agreement = re.compile(r"Raw agreement 50\.0%.*α 0\.263")
+        agreement = re.compile(r"same item agree 50\.0%.*α is 0\.263")
         expect(page.get_by_text(agreement)).to_be_visible()
 
         open_page(page, "Data")

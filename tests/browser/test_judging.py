@@ -77,6 +77,7 @@ def test_own_labels_a_judge_and_a_co_author(tmp_path, visit):
         received = bytearray()
         link = page.get_by_test_id("stCode").filter(has_text="/enter/").inner_text().strip()
         reader = visit(link, received)
+        reader.get_by_text("Every table").click()
         expect(reader.get_by_text("Shares of all 12 links, with the model nli-")).to_be_visible()
         with reader.expect_download() as download:
             reader.get_by_role("button", name="All, with CSV").first.click()

@@ -100,7 +100,7 @@ def test_a_toy_kind_of_study(disq, server, visit, tmp_path):
     switch_view(page, "Adjudicate")
     judge(page, "2")
     switch_view(page, "Report")
-    expect(page.get_by_role("row", name=re.compile(r"^Raw agreement\s*50\.0%"))).to_be_visible()
+    expect(page.get_by_text("same item agree 50.0%")).to_be_visible()
     rows = list(map(json.loads, downloaded(page, "Responses as JSON Lines").splitlines()))
     assert [(row["fluent"], row["adjudicated"]) for row in rows] == [
         ("yes", None), ("yes", None), ("yes", "no"), ("no", "no"),

@@ -242,13 +242,13 @@ def test_the_owner_adjudicates_and_downloads_the_report(owner, study, server, vi
     assert "2 items received an adjudicated decision" in download.value.path().read_text()
     open_page(page, "Agreement")
     upload(page, {"name": "r.csv", "mimeType": "text/csv", "buffer": b"x,y\n1,1\n1,1\n2,2\n1,2\n"})
-    expect(page.get_by_role("row", name="Krippendorff")).to_contain_text("0.533")
+    expect(page.locator(".disq-findings")).to_contain_text("0.533")
     counts = b"item,a,b\np,2,0\nq,2,0\nr,0,2\ns,1,1\n"
     upload(page, {"name": "c.csv", "mimeType": "text/csv", "buffer": counts})
     expect(page.get_by_text("can be read in two ways")).to_be_visible()
     choose(page, "Layout", re.compile("^counts"))
     expect(page.get_by_role("columnheader", name="a (count)")).to_be_visible()
-    expect(page.get_by_role("row", name="Krippendorff")).to_contain_text("0.533")
+    expect(page.locator(".disq-findings")).to_contain_text("0.533")
 
 
 def test_two_keys_under_one_finger_give_one_response(owner, study, enter):

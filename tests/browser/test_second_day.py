@@ -68,7 +68,7 @@ def test_a_clone_keeps_its_source_and_what_was_typed(owner, at):
     expect(page.get_by_text("Upload the file again")).to_be_visible()
     page.get_by_text("Instructions and consent").click()
     type_into(page, "Consent text", "Do you agree?")
-    type_into(page, "Raters an item", 3)
+    type_into(page, "Raters for each item", 3)
     sources = page.get_by_test_id("stButtonGroup").get_by_role("radio")
     for place, shows in ((0, "× 3 raters"), (1, "Upload the file again"), (0, "× 3 raters")):
         sources.nth(place).click()
@@ -91,16 +91,16 @@ def test_adjudicating_in_two_tabs_behind_a_menu_and_after_the_list(owner, at):
     page.keyboard.press("3")
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Clone")).to_be_hidden()
-    choose(page, "Item", re.compile("^3 ·"))
+    choose(page, "Item", re.compile(r"^3\. "))
     judge(page, "2")
     settled(page)
     decided = [one.decision and one.decision["label"] for one in disagreements(owner, study)]
     assert decided == ["Correct", None, "Incorrect"]
     switch_view(page, "Raters")
-    expect(page.get_by_text("Raw agreement 0.0%")).to_be_visible()
+    expect(page.get_by_text("same item agree 0.0%")).to_be_visible()
     rating.undo(other.user, study.id, last.undo)
     other.label("C")
-    expect(page.get_by_text("Raw agreement 33.3%")).to_be_visible()
+    expect(page.get_by_text("same item agree 33.3%")).to_be_visible()
 
 
 def test_a_split_asks_for_the_half_and_a_search_counts_what_it_shows(owner, at):

@@ -53,7 +53,9 @@ def rate(owner, *names, wrong="I", right="C"):
 
 
 def create(disq, *more, size=32):
-    return disq("study", "create", "s", "--kind", "label", "--run", 1, "--size", size, *more)
+    """Half of its items are reasons, and half results."""
+    sample = ("--run", 1, "--size", size, "--spread", "relation", "--foils", 0)
+    return disq("study", "create", "s", "--kind", "label", *sample, *more)
 
 
 def judge(disq, served, model, *more):

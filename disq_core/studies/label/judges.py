@@ -203,7 +203,7 @@ def _lead(name: str, test: AltTest, of_judge: Mapping[str, Any], label: str, who
     if test.winning_rate is not None:
         may = "passes" if test.passes else "fails"
         text = f"The model {name} {may} the test to replace a rater"
-        text += f" (winning rate {test.winning_rate:.2f})."
+        text += f": it is about as good as {test.winning_rate:.0%} of them, and 50% passes."
     if refused := of_judge["refused"]:
         asked = refused + sum(of_judge["labels"].values())
         text += f" It gave no label for {refused:,} of {counted(asked, 'item')}."

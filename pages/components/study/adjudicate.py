@@ -17,7 +17,7 @@ from disq_workflows.studies.adjudication import (
 from pages.components.choice import pick
 from pages.components.session import go, guard
 from pages.components.study.form import Event, judging_form
-from pages.components.text import aside, notice
+from pages.components.text import aside, notice, shorten
 
 _LISTED = 500
 
@@ -27,11 +27,11 @@ def adjudicate_view(user: User, study: Study) -> None:
     if not disputes:
         notice("There is nothing to adjudicate: no two raters differ on an item so far.")
         return
-    with st.container(horizontal_alignment="center"), st.container(width=820):
+    with st.container(horizontal_alignment="center"), st.container(width=960):
         _settle(user, study, disputes, [])
         aside(
-            "Your decision is stored beside the responses and becomes the item's own. "
-            "Agreement is always computed from the responses alone."
+            "Your decision becomes the item's final answer. The raters' responses stay as they "
+            "are, and agreement is measured on those alone."
         )
 
 
@@ -67,8 +67,8 @@ def _settle(
     for number, (item_id, dispute) in enumerate(disputes.items(), 1):
         if item_id in listed or str(item_id) == st.query_params.get("item"):
             decision = dispute.decision
-            state = f"decided: {kind.responses.describe(decision)}" if decision else "open"
-            titles[item_id] = f"{number} · {dispute.gist} · {state}"
+            state = f" (decided: {kind.responses.describe(decision)})" if decision else ""
+            titles[item_id] = f"{number}. {shorten(dispute.question, 50)} {dispute.gist}{state}"
     chosen = pick(
         "Item", "item", titles, default=next(iter(waiting), None), label_visibility="collapsed"
     )

@@ -49,7 +49,9 @@ def _filtered(everything: Sequence[LabelledItem]) -> list[LabelledItem]:
     }
     for name in sorted({name for labelled in everything for name in labelled.judges}):
         tests[f"judge-{name}"] = (f"The model {name} differs from the raters", _differs(name))
-    finals = sorted({labelled.final for labelled in everything})
+    finals = sorted(
+        {name for labelled in everything for name in (labelled.final, labelled.in_full)}
+    )
     answerers = sorted({name for labelled in everything for name in labelled.models})
     labels = {None: "Any label"} | {name: name for name in finals}
     models = {None: "Any model"} | {name: name for name in answerers}
@@ -62,7 +64,7 @@ def _filtered(everything: Sequence[LabelledItem]) -> list[LabelledItem]:
         labelled
         for labelled in everything
         if test(labelled)
-        and label in (None, labelled.final)
+        and label in (None, labelled.final, labelled.in_full)
         and model in (None, *labelled.models)
         and all(
             word in " ".join(map(str, labelled.item.shown.values())).casefold() for word in words
@@ -80,9 +82,12 @@ def _card(labelled: LabelledItem) -> str:
         f'<p><span class="disq-side">{side}</span>{tag("span", shown[f"sentence{side}"])}</p>'
         for side in (1, 2)
     )
-    facts = {"raters": " / ".join(labelled.given), "answered by": ", ".join(labelled.models)}
+    facts = {
+        "the raters chose": " / ".join(labelled.given),
+        "answered by": ", ".join(labelled.models),
+    }
     if labelled.item.is_foil:
-        facts["answered by"] = "no model (a foil)"
+        facts["answered by"] = "no model (a foil, mixed in as a check)"
     facts |= {f"the model {name} says": label for name, label in labelled.judges.items()}
     listed = " ".join(
         f"<span>{escape(name)}: {tag('b', text)}</span>" for name, text in facts.items() if text
@@ -90,7 +95,7 @@ def _card(labelled: LabelledItem) -> str:
     return (
         f'<div class="disq-pair">{sentences}</div>'
         f'<p class="disq-text">{escape(shown["question"])} '
-        f"{tag('mark', shown['answer'])} · {tag('b', labelled.final)}"
+        f"{tag('mark', shown['answer'])} · {tag('b', labelled.in_full)}"
         f"{' (adjudicated)' if labelled.adjudicated else ''}</p>"
         f'<div class="disq-facts">{listed}</div>'
     )

@@ -28,27 +28,30 @@ def judge_view(user: User, study: Study) -> None:
     with right:
         st.subheader("Judges", anchor=False)
         _judges(user, study)
-        key = f"epsilon-{study.id}"
-        st.number_input(
-            "ε, the lead that a rater may have over a model that replaces them",
-            0.0,
-            1.0,
-            float(study.design.epsilon),
-            0.05,
-            key=key,
-            on_change=lambda: attempt(
-                judges.set_epsilon, user, study, round(st.session_state[key], 4)
-            ),
-            help="Calderon et al. advise 0.1 for crowd workers, and up to 0.2 for experts, who "
-            "cost more. Choose it before you look at the result.",
-        )
+        with st.expander("How strict the test of a judge is"):
+            _epsilon(user, study)
+
+
+def _epsilon(user: User, study: Study) -> None:
+    key = f"epsilon-{study.id}"
+    st.number_input(
+        "How much better than a model a rater may be, for the model still to replace them (ε)",
+        0.0,
+        1.0,
+        float(study.design.epsilon),
+        0.05,
+        key=key,
+        on_change=lambda: attempt(judges.set_epsilon, user, study, round(st.session_state[key], 4)),
+        help="Calderon et al. advise 0.1 for crowd workers, and up to 0.2 for experts, who cost "
+        "more. Choose it before you look at the result.",
+    )
 
 
 def _start(user: User, study: Study) -> None:
     st.subheader("Let a model judge", anchor=False)
     aside(
-        "It gets what a rater gets, or as an NLI model the item and the definitions alone. Its "
-        "labels are shown as a model's, and enter no agreement."
+        "A model labels the same items as the raters, and the report says whether it could replace "
+        "one. Its labels are kept apart from theirs."
     )
     form = Form(f"judge-{study.id}")
     how = server_field(form, "items")
@@ -66,7 +69,7 @@ def _start(user: User, study: Study) -> None:
         st.checkbox,
         "Also every link that the sample was drawn from",
         False,
-        help="People's labels then correct the judge's, for shares with narrower intervals.",
+        help="This takes longer, and can narrow the intervals in the report.",
     )
     with st.expander("More options"):
         how |= model_fields(form, served=bool(how))

@@ -7,8 +7,9 @@ from functools import partial
 import streamlit as st
 
 from disq_core.errors import DisqError
-from disq_core.report.agreement import confusion_table, reliability_table
-from disq_core.report.table import Cell, Share, Table, cell_text
+from disq_core.report.agreement import agreement_finding, confusion_table, reliability_table
+from disq_core.report.table import Cell, Table
+from disq_core.results.tables import with_values
 from disq_core.statistics.reliability import Reliability
 from disq_workflows.access import User
 from disq_workflows.records import ACTIVE, ATTENTION, QUALIFICATION, Rater, Study
@@ -78,9 +79,7 @@ def _invitations(user: User, study: Study) -> None:
             st.html(tag("b", name))
             st.code(url, language=None, wrap_lines=True)
     if links:
-        aside(
-            "Copy the links now: only their hashes are stored. Inviting a name again makes another."
-        )
+        aside("Copy the links now, as they are not shown again. Invite a name again for a new one.")
         if any(host in next(iter(links.values())) for host in ("//127.0.0.1", "//localhost")):
             aside("They work on this computer only. For remote raters, see docs/deployment.md.")
     with st.expander("Prolific or Mechanical Turk"):
@@ -141,10 +140,11 @@ def _progress(user: User, study: Study, known: int) -> None:
         more = f"The last {SHOWN} to join; the download has everyone." if known > SHOWN else ""
         if any(rater.obstacle == "barred" for rater in progress.raters):
             more += " Barred: what is left is their own work, or on articles that they have met."
-        show_tables(Table(title="Raters", columns=columns, rows=rows, note=more.strip()))
+        table = Table(title="Raters", columns=columns, rows=rows, note=more.strip())
+        show_tables(with_values(table))
         if any(reliability.agreement.n for reliability in by_rater.values()):
             names = {rater.pseudonym: rater.name for rater in progress.raters}
-            show_tables(reliability_table(by_rater, names))
+            show_tables(with_values(reliability_table(by_rater, names)))
             chosen = st.query_params.get("rater", "")
             if chosen in by_rater and by_rater[chosen].confusion:
                 show_tables(confusion_table(names[chosen], by_rater[chosen]))
@@ -157,13 +157,7 @@ def _headline(user: User, study: Study, stamp: object) -> dict[str, Reliability]
     if stamp != before and (began := time.monotonic()) >= rest_until:
         agreement, by_rater = study_agreement(user, study), rater_reliability(user, study)
         took = time.monotonic() - began
-        text = f"No agreement yet: {agreement.raw_agreement.reason}."
-        if agreement.alpha.n:
-            why = f" ({agreement.alpha.reason})" if agreement.alpha.value is None else ""
-            text = (
-                f"Raw agreement {cell_text(Share(agreement.raw_agreement))} · Krippendorff's α "
-                f"{cell_text(agreement.alpha)}{why} · on {agreement.alpha.n:,} shared items"
-            )
+        text = agreement_finding(agreement)
         rest_until = began + 20 * took if took > 0.5 else began
         st.session_state[key] = (stamp, text, by_rater, rest_until)
     paragraph(text)
@@ -212,4 +206,4 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
             for item, value in trial
         ]
         columns = ["Item", "Their response", "Gold"]
-        show_tables(Table(title="Qualification round", columns=columns, rows=rows))
+        show_tables(with_values(Table(title="Qualification round", columns=columns, rows=rows)))

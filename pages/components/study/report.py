@@ -4,6 +4,9 @@ from functools import partial
 
 import streamlit as st
 
+from disq_core.report.charts import ranking_chart
+from disq_core.report.table import Share, Table
+from disq_core.results.tables import with_values
 from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import report_html, report_latex, report_zip
 from disq_workflows.access import SIGN_IN_DAYS, User, coauthor_path, revoke_coauthors
@@ -12,36 +15,57 @@ from disq_workflows.studies.exports import unsettled_note
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.setup import open_follow_up
 from pages.components.choice import link_to
-from pages.components.downloads import download, export_buttons
+from pages.components.downloads import download, export_buttons, show_figure
 from pages.components.session import announce, attempt, go, whole_link
 from pages.components.text import aside, findings, notice, paragraph, show_tables
+
+_DRAWN_ROWS = 20
 
 
 def report_view(user: User, study: Study) -> None:
     with st.spinner("Working out the figures…"):
         report = study_report(user, study)
-    if report.lead:
+    if report.responses:
         findings(*report.lead)
+        main_figures(report.findings.main, study.name)
+    else:
+        notice(
+            "There are no responses yet. Invite raters under Raters, or rate yourself under Rate."
+        )
+    if study.contract.asks and report.responses and user.is_owner:
+        _next_steps(user, study)
     with st.container(horizontal=True):
         download("Report as HTML", study.name, ".html", partial(report_html, report), primary=True)
         download("LaTeX", study.name, ".tex", partial(report_latex, report))
         download("All, with CSV tables", study.name, ".zip", partial(report_zip, report))
         export_buttons(user, "report", study, study.name)
-    if report.responses and (note := unsettled_note(user, study)):
-        aside(note)
-    if study.contract.asks and report.responses and user.is_owner:
-        _next_steps(user, study)
     if report.responses:
-        show_tables(*report.findings.tables)
-    else:
-        notice(
-            "There are no responses yet. Invite raters under Raters, or rate yourself under Rate."
-        )
-    st.subheader("Methods", anchor=False)
-    with st.container(width=900):
+        if note := unsettled_note(user, study):
+            aside(note)
+        with st.expander("Every table"):
+            show_tables(*map(with_values, report.findings.tables))
+    with st.expander("Methods, as a paragraph for a paper"):
         paragraph(report.methods)
     if user.is_owner:
         _share(user, study)
+
+
+def main_figures(table: Table, name: str) -> None:
+    """The table, beside a picture of its first column of shares."""
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        show_tables(with_values(table))
+    for place, title in enumerate(table.columns):
+        cells = {str(row[0]): row[place] for row in table.rows[:_DRAWN_ROWS]}
+        shares = {
+            row: cell.estimate
+            for row, cell in cells.items()
+            if isinstance(cell, Share) and cell.estimate.value is not None
+        }
+        if shares:
+            with right:
+                show_figure(ranking_chart(shares, title, yardsticks={}, share=True), "main", name)
+            return
 
 
 def _next_steps(user: User, study: Study) -> None:

@@ -40,7 +40,7 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
         with st.container():
             chosen, source = choose_source(user, form, kind, base, cloned=clone is not None)
         usual_size = RUNS_SIZE if chosen == "runs" else None
-        first, second, third = st.columns(3)
+        first, second = st.columns(2)
         with first:
             size = form.optional_number(
                 f"{unit.capitalize()}s",
@@ -50,15 +50,13 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
             )
         raters = form.field(
             second.number_input,
-            f"Raters an {unit}",
+            f"Raters for each {unit}",
             base.raters,
         )
-        with third:
-            values = form.options_of(StudySpec, ["seed"], dict(base))
         earlier = [study.name for study in others if study.kind == kind.name]
         with st.expander("Sample", expanded=bool(unjudged)):
             names = [name for name in kind.sources[chosen].options if name not in (source or ())]
-            values |= form.options_of(StudySpec, names, dict(base))
+            values = form.options_of(StudySpec, [*names, "seed"], dict(base))
             values["leave_out"] = form.choices("Leave out the items of", earlier, base.leave_out)
         spec, sound = choose_labels(form, base.changed(**source or {}))
         values |= choose_rules(form, spec)
@@ -96,4 +94,4 @@ def _preview_and_open(user: User, form: Form, name: str, spec: StudySpec) -> Non
         announce(f"{study.name} is open. Invite raters here, or rate it yourself under Rate.")
         go(study=study.id, view="raters", clone=None, source=None, kind=None, unjudged=None)
         st.rerun()
-    aside("Opening freezes the items and the instructions.")
+    aside("Once it is open, its items and instructions cannot change.")
