@@ -17,6 +17,7 @@ body { font: 16px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto
 h3 { margin: 2rem 0 .4rem; } .scroll { overflow-x: auto; } table { border-collapse: collapse; }
 th, td { padding: .3rem .7rem; border-bottom: 1px solid #d9dde3; text-align: left; }
 .figure { text-align: right; font-variant-numeric: tabular-nums; }
+.wide small { display: block; }
 small { white-space: nowrap; } small, .note { color: #586272; } .note { font-size: .875rem; }
 """
 

@@ -68,7 +68,7 @@ def _settle(
         if item_id in listed or str(item_id) == st.query_params.get("item"):
             decision = dispute.decision
             state = f" (decided: {kind.responses.describe(decision)})" if decision else ""
-            titles[item_id] = f"{number}. {shorten(dispute.question, 50)} {dispute.gist}{state}"
+            titles[item_id] = f"{number}. “{shorten(dispute.question, 50)}” — {dispute.gist}{state}"
     chosen = pick(
         "Item", "item", titles, default=next(iter(waiting), None), label_visibility="collapsed"
     )
