@@ -1,1 +1,1 @@
-"""Measurements of quality and speed; docs/performance.md has the figures."""
+"""Measurements of quality and speed; docs/reference/performance.md has the figures."""

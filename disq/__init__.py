@@ -1,4 +1,4 @@
-"""DISQ Studio's Python API, which docs/python.md describes.
+"""DISQ Studio's Python API, which docs/reference/python.md describes.
 
 It has the public names of `disq_core`, which need no database, and those that open stored runs.
 Each is imported when it is first used, so that `import disq` costs nothing.

@@ -1,50 +1,67 @@
-import argparse
 import re
 from importlib.util import find_spec
 
-from disq_cli.main import build_parser
+from scripts import commands
 from tests.conftest import ROOT
 
-COMMANDS = (ROOT / "docs/commands.md").read_text()
+DOCS = ROOT / "docs"
+PAGES = (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md")))
+PRODUCT = ("db", "disq", "disq_cli", "disq_core", "disq_workflows", "pages")
 
 
-def leaves(parser):
-    if parser.declare:
-        parser.declare(parser.add_argument)
-    groups = [a for a in parser._actions if isinstance(a, argparse._SubParsersAction)]
-    if not groups:
-        yield parser
-    for group in groups:
-        for child in group.choices.values():
-            yield from leaves(child)
+def sources(*folders):
+    return "".join(path.read_text() for top in folders for path in (ROOT / top).rglob("*.py"))
 
 
-def test_every_command_and_option_is_documented():
-    for parser in leaves(build_parser()):
-        assert f"`{parser.prog}" in COMMANDS
-        for option in (name for action in parser._actions for name in action.option_strings):
-            assert option == "-h" or re.search(rf"{option}(?![\w-])", COMMANDS), option
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+            yield page, (page.parent / target).resolve() if target else page, anchor
+
+
+def test_the_reference_of_the_commands_is_up_to_date():
+    is_current = commands.PAGE.read_text() == commands.reference()
+    assert is_current, "Run `python -m scripts.commands`."
 
 
 def test_every_setting_is_documented():
-    sources = (
-        p
-        for top in ("db", "disq_cli", "disq_core", "disq_workflows", "pages")
-        for p in (ROOT / top).rglob("*.py")
-    )
-    names = {name for path in sources for name in re.findall(r'"(DISQ_\w+)"', path.read_text())}
-    assert names == set(re.findall(r"^\| `(DISQ_\w+)`", COMMANDS, re.MULTILINE))
+    documented = (DOCS / "reference/scripting.md").read_text()
+    names = set(re.findall(r'"(DISQ_\w+)"', sources(*PRODUCT)))
+    assert names == set(re.findall(r"^\| `(DISQ_\w+)`", documented, re.MULTILINE))
 
 
-def test_links_between_the_docs_lead_somewhere():
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = [
+        f"{page.relative_to(ROOT)}: {target.name}#{anchor}"
+        for page, target, anchor in links()
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert not broken, "\n".join(broken)
+
+
+def test_every_page_and_picture_is_linked_from_another_page():
+    linked = {target for page, target, _ in links() if target != page}
+    assert {path.resolve() for path in DOCS.rglob("*.*")} - linked == set()
 
 
 def test_the_files_that_the_docs_name_exist():
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+    for page in PAGES:
         for name in re.findall(r"`(\w+/[\w/]+\.(?:py|js))`", page.read_text()):
             assert (ROOT / name).exists() or (ROOT / "disq_core" / name).exists(), name
-        for name in re.findall(r"python -m (benchmarks\.[a-z_]+)", page.read_text()):
+        for name in re.findall(r"python -m ((?:benchmarks|scripts)\.[a-z_]+)", page.read_text()):
             assert find_spec(name), name
+
+
+def test_the_pages_that_the_source_names_exist():
+    named = re.findall(r"docs/[\w/-]+\.md", sources(*PRODUCT, "benchmarks", "scripts"))
+    assert named and [name for name in named if not (ROOT / name).exists()] == []

@@ -24,7 +24,7 @@ from pages.components.matrices.own_pair import open_pair
 from pages.components.session import go, guard
 from pages.components.text import aside, findings, paragraph, shorten, static
 
-# The figures are those of `python -m benchmarks.texts`, which docs/texts.md has.
+# The figures are those of `python -m benchmarks.texts`, in docs/reference/performance.md.
 _ANCHORS = (
     "Anchors are rough: on TED talks, roberta-base's were a reader's 46% of the time, and simply "
     "the sentence before 42%."

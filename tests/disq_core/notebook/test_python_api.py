@@ -39,11 +39,13 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
 
 
 def test_every_public_name_is_in_the_manual():
-    assert [name for name in disq.__all__ if f"`{name}" not in MANUAL] == []
+    reference = (ROOT / "docs/reference/python.md").read_text()
+    assert [name for name in disq.__all__ if f"`{name}" not in reference] == []
 
 
 def test_the_manuals_wording_file_starts_with_the_defaults():
-    (text,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/true-false.md").read_text(), re.DOTALL)
+    page = (ROOT / "docs/reference/true-false.md").read_text()
+    (text,) = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
     main, paraphrase = claim_wordings(tomllib.loads(text), paraphrases=False)
     assert vars(main) | {"relations": 0} == vars(DEFAULT_CLAIMS) | {"relations": 0}
     assert paraphrase.question.startswith("True or false")

@@ -1,4 +1,4 @@
-"""The flags against a brute-force reading of docs/method.md, with its table typed out again."""
+"""The flags against a brute-force reading of docs/reference/method.md, whose table is retyped."""
 
 from hypothesis import given
 from hypothesis import strategies as st
