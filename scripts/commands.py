@@ -12,8 +12,8 @@ PAGE = Path(__file__).parent.parent / "docs/reference/commands.md"
 INTRODUCTION = """\
 # Commands
 
-This page has what `disq COMMAND --help` prints. `python -m scripts.commands` writes it, so do not edit
-it by hand. Every command also takes `--db`, which names the database, and `--json`.
+This page has what `disq COMMAND --help` prints. `python -m scripts.commands` writes it, so do not
+edit it by hand. Every command also takes `--db`, which names the database, and `--json`.
 [Scripting](scripting.md) describes the JSON, the exit statuses and the settings.
 """
 SHARED = ("help", "db", "json")
