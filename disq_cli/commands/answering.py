@@ -116,7 +116,7 @@ def _specs(args: Namespace) -> list[FinderSpec]:
         **spec_values(args, FinderSpec),
     )
     specs = [first.changed(condition=name) for name in CONDITIONS] if args.ablations else [first]
-    return specs + [first.changed(model=name, **_LOCAL) for name in args.against or ()]
+    return specs + [first.changed(model=name, **_LOCAL) for name in args.against]
 
 
 def _validation(user: User, name: str, test: Dataset) -> Dataset:

@@ -94,10 +94,10 @@ def gold(args: Namespace) -> Output:
     user = owner(args)
     study = find_study(user, args.name)
     made = make_gold(user, study, withdraw=args.undo)
-    cells = [cell for _, cells in (made.stored if args.undo else made.cells) for cell in cells]
-    record = {"study": study.name, "dataset": made.dataset, "cells": len(cells)}
+    cells = sum(map(len, (made.stored if args.undo else made.cells).values()))
+    record = {"study": study.name, "dataset": made.dataset, "cells": cells}
     if args.undo:
-        return Output(record, f"Took {counted(len(cells), 'gold cell')} back from {made.dataset}.")
+        return Output(record, f"Took {counted(cells, 'gold cell')} back from {made.dataset}.")
     after = "Every run on it is now scored on them: see `disq compare RUN… --by link_precision`."
     return Output(record | {"left_out": made.left_out}, "\n".join([*made.sentences, after]))
 

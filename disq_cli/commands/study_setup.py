@@ -75,10 +75,10 @@ def _values(args: Namespace) -> dict[str, Any]:
             raise DisqError(f"--{flag} is only for the kind {' or '.join(kinds)}.")
     if args.run or args.items or args.dataset:
         file = args.items and one_file(args.items)
-        values |= {"runs": args.run or (), "file": file, "dataset": args.dataset, "study": None}
+        values |= {"runs": args.run, "file": file, "dataset": args.dataset, "study": None}
     for name in ("labels", "follow_up"):
-        if (typed := getattr(args, name)) is not None:
-            values[name] = typed
+        if (given := getattr(args, name)) not in (None, []):
+            values[name] = given
     for name in ("instructions", "consent"):
         if path := getattr(args, name):
             values[name] = Content(one_file(path)).text

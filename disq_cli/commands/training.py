@@ -32,7 +32,7 @@ def train(args: Namespace) -> Output | None:
         recipe=Recipe(**task, seed=args.seed, **spec_values(args, Recipe)),
         folder=args.to,
         validation=args.validation or (HOLD_OUT if args.hold_out is None else args.hold_out),
-        tests=args.test or [],
+        tests=args.test,
         drop_overlap=args.drop_overlap,
         device=args.device,
     )
@@ -61,7 +61,8 @@ def train(args: Namespace) -> Output | None:
     tables = finder_tables(stage.evaluation) if stage.evaluation and args.full else []
     if stage.evaluation:
         held = counted(len(record["validation_articles"]), "article")
-        text += f" On {held} that it did not learn from: {finder_findings(stage.evaluation)}"
+        text += f" It was tried on {held} that it did not learn from. "
+        text += finder_findings(stage.evaluation, "It")
     step = f"disq answer DATASET --model {typed(args.to, 'DIR')}"
     return Output(record, text, *tables, {step: "score it on other questions"})
 

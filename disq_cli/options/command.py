@@ -2,6 +2,8 @@
 
 from argparse import SUPPRESS, ArgumentParser, HelpFormatter, Namespace
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from pathlib import Path
 from shutil import get_terminal_size
 from textwrap import fill
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -15,6 +17,8 @@ JSON_HELP = "print the whole result as one JSON value, for a script"
 DATASET_HELP = "the dataset's name"
 SEED_HELP = "the seed of all that is drawn at random (default: 0)"
 FULL_HELP = "print every row and table, and how the figures were made"
+_TYPES: dict[str, type] = {"FILE": Path, "DIR": Path, "N": int, "SEED": int, "PORT": int}
+_TYPES |= dict.fromkeys(("E", "THRESHOLD", "COSINE"), float)
 
 
 def wrapped(text: str) -> str:
@@ -58,17 +62,28 @@ def command(
     later: Callable[[Any], None] | None = None,
     **positionals: str,
 ) -> Any:
-    """Returns the command's `add_argument`. Each of the `positionals` has its help."""
+    """Returns its `_add`, which `later` gets too. Each of the `positionals` has its help."""
     parser = parent.add_parser(name, help=summary, description=summary, allow_abbrev=False)
     parser.set_defaults(handler=handler)
-    parser.declare = later
+    if later:
+        parser.declare = lambda add_argument: later(partial(_add, add_argument))
     for positional, meaning in positionals.items():
         parser.add_argument(positional, metavar=positional.upper(), help=meaning)
     parser.add_argument("--db", default=SUPPRESS, help=DB_HELP)
     parser.add_argument("--json", action="store_true", default=SUPPRESS, help=JSON_HELP)
     if full:
         parser.add_argument("--full", action="store_true", help=FULL_HELP)
-    return parser.add_argument
+    return partial(_add, parser.add_argument)
+
+
+def _add(add_argument: Any, usage: str, meaning: str, **how: Any) -> None:
+    """`usage` is as it is typed: a switch such as "--yes", "--to FILE", or "--run RUN..."."""
+    name, _, value = usage.partition(" ")
+    if value.endswith("..."):
+        how |= {"nargs": "+", "action": "extend", "default": []}
+    if value := value.removesuffix("..."):
+        how = {"metavar": value, "type": _TYPES.get(value)} | how
+    add_argument(name, help=meaning, **how or {"action": "store_true"})
 
 
 def declare_spec(
@@ -101,7 +116,7 @@ def declare_spec(
             meaning = f"{meaning} (default: {field.default})"
         if names := [owner.name for owner in owners if name in owner.options]:
             meaning = f"{meaning} (only for {' and '.join(names)})"
-        add(f"--{flag_of(spec, name)}", dest=name, help=meaning, **how)
+        add(f"--{flag_of(spec, name)}", meaning, dest=name, **how)
 
 
 def spec_values(args: Namespace, spec: type["Spec"]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Commands on datasets and files."""
 
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from disq_cli.options.command import DATASET_HELP, command
@@ -10,86 +10,62 @@ YES_HELP = "go ahead without asking first"
 
 
 def declare(commands: Any) -> None:
+    on_dataset = partial(command, commands, dataset=DATASET_HELP)
     add = command(
         commands,
         "import",
         "data:import_files",
         "import sentence pairs, articles, anchor questions or exported runs",
     )
-    add("files", metavar="FILE", nargs="+", type=Path, help="the files, folders or zips to read")
-    add("--name", required=True, help="the new dataset's name")
+    add("files FILE...", "the files, folders or zips to read")
+    add("--name NAME", "the new dataset's name", required=True)
+    add("--articles DIR", "read the articles of DCQA questions from this folder")
+    add("--raw DIR", "read the raw text of PDTB-3 pipe files from this folder")
+    add("--srl FILE", "take the events from this output of AllenNLP's semantic role labeller")
     add(
-        "--articles",
-        metavar="DIR",
-        type=Path,
-        help="read the articles of DCQA questions from this folder",
+        "--format FORMAT",
+        "read the files in this format (default: the one that their content shows)",
     )
     add(
-        "--raw",
-        metavar="DIR",
-        type=Path,
-        help="read the raw text of PDTB-3 pipe files from this folder",
-    )
-    add(
-        "--srl",
-        metavar="FILE",
-        type=Path,
-        help="take the events from this output of AllenNLP's semantic role labeller",
-    )
-    add(
-        "--format", help="read the files in this format (default: the one that their content shows)"
-    )
-    add(
-        "--column",
-        metavar="FIELD=HEADER",
+        "--column FIELD=HEADER",
+        "read a field from the column with this header, as in doc=Source",
         action="append",
         default=[],
-        help="read a field from the column with this header, as in doc=Source",
     )
-    add("--encoding", metavar="NAME", help=ENCODING_HELP)
-    add("--skip-invalid", action="store_true", help="leave invalid rows out, and import the rest")
+    add("--encoding NAME", ENCODING_HELP)
+    add("--skip-invalid", "leave invalid rows out, and import the rest")
     command(commands, "datasets", "data:datasets", "list the datasets", full=True)
-    command(
-        commands,
-        "stats",
-        "data:stats",
-        "count a dataset's rows, and its senses or distances",
-        dataset=DATASET_HELP,
-        full=True,
+    on_dataset(
+        "stats", "data:stats", "count a dataset's rows, and its senses or distances", full=True
     )
-    add = command(
-        commands,
+    add = on_dataset(
         "types",
         "data:types",
         "sort a dataset's questions into types, beside the shares in the DCQA paper",
-        dataset=DATASET_HELP,
     )
     add(
-        "--classifier",
-        metavar="ID",
-        help="use this classifier, by its Hugging Face id or folder (default: built-in rules)",
+        "--classifier ID",
+        "use this classifier, by its Hugging Face id or folder (default: built-in rules)",
     )
     summary = "fix an article's sentence split, from a file with one sentence a line"
-    add = command(
-        commands,
+    add = on_dataset(
         "split",
         "data:split",
         summary,
-        dataset=DATASET_HELP,
         article="the article's id",
         file="its text, one sentence a line",
     )
     meaning = "say which new sentence answers a question whose answer the split cuts in parts"
-    add("--answer", metavar="QUESTION=NUMBER", action="append", default=[], help=meaning)
+    add("--answer QUESTION=NUMBER", meaning, action="append", default=[])
     add = command(
         commands,
         "delete",
         "data:delete",
         "delete a run, a dataset with its runs, or an unused study",
     )
-    add("what", choices=("dataset", "run", "study"), help="what kind of thing NAME is")
-    add("name", metavar="NAME", help="its name, or a run's number")
-    add("--yes", action="store_true", help=YES_HELP)
+    add("what", "what kind of thing NAME is", choices=("dataset", "run", "study"))
+    add("name NAME", "its name, or a run's number")
+    add("--yes", YES_HELP)
     summary = "write a dataset, a run or a study to a file"
     command(commands, "export", "data:export", summary, later=_exports)
     command(
@@ -106,25 +82,18 @@ def _exports(add: Any) -> None:
 
     add(
         "what",
+        "what kind of thing NAME is",
         choices=dict.fromkeys(export.word.split()[0] for export in EXPORTS),
-        help="what kind of thing NAME is",
     )
-    add("name", metavar="NAME", help="its name, or a run's number")
+    add("name NAME", "its name, or a run's number")
     add(
-        "--to",
-        metavar="FILE",
-        type=Path,
-        required=True,
-        help="the file to write: .jsonl, .csv or .zip; .json for DCQA; .html for a run; .tex "
+        "--to FILE",
+        "the file to write: .jsonl, .csv or .zip; .json for DCQA; .html for a run; .tex "
         "or .html for stars",
+        required=True,
     )
+    add("--events", "add each pair's events to a dataset's export, which needs no model")
     add(
-        "--events",
-        action="store_true",
-        help="add each pair's events to a dataset's export, which needs no model",
-    )
-    add(
-        "--threshold",
-        type=float,
-        help="count a run's answer as a link above this strength: 0.05, 0.1 … 0.95 (default: 0.5)",
+        "--threshold THRESHOLD",
+        "count a run's answer as a link above this strength: 0.05, 0.1 … 0.95 (default: 0.5)",
     )

@@ -1,6 +1,5 @@
 """Commands on the answer finder."""
 
-from pathlib import Path
 from typing import Any
 
 from disq_cli.options.command import (
@@ -28,15 +27,14 @@ def _task(add: Any) -> None:
 
     add(
         "--condition",
+        "hide the context, the anchor or both from the finder (default: full, which hides nothing)",
         choices=CONDITIONS,
-        help="hide the context, the anchor or both from the finder (default: full, which hides"
-        " nothing)",
     )
     meaning = (
         f"end articles at sentence N ({_CUT_AT} if left out), and count a later answer as none"
     )
-    add("--cut", metavar="N", type=int, nargs="?", const=_CUT_AT, help=meaning)
-    add("--seed", type=int, default=0, help=SEED_HELP)
+    add("--cut N", meaning, nargs="?", const=_CUT_AT)
+    add("--seed SEED", SEED_HELP, default=0)
 
 
 def _answer_options(add: Any) -> None:
@@ -63,40 +61,20 @@ def _answer(commands: Any) -> None:
         later=_answer_options,
     )
     kinds = "the finder: a trained folder, a reranker, a generative model, or next-sentence"
-    add("--model", metavar="ID", help=f"{kinds} (default: one that needs no training)")
-    add(
-        "--against",
-        metavar="ID",
-        nargs="+",
-        action="extend",
-        help="also run these finders, and test the differences",
-    )
+    add("--model ID", f"{kinds} (default: one that needs no training)")
+    add("--against ID...", "also run these finders, and test the differences")
     add(
         "--ablations",
-        action="store_true",
-        help="also run with the context, the anchor and both hidden, as the DCQA paper does",
+        "also run with the context, the anchor and both hidden, as the DCQA paper does",
     )
+    add("--answerability ID", "let this other finder say whether a question has an answer")
+    add("--threshold THRESHOLD", "say that there is no answer when the confidence is under this")
+    add("--tune-on DATASET", "choose the threshold that has the best F1 on this other dataset")
     add(
-        "--answerability",
-        metavar="ID",
-        help="let this other finder say whether a question has an answer",
+        "--classifier ID",
+        "sort the questions into types with this classifier (default: built-in rules)",
     )
-    add(
-        "--threshold",
-        type=float,
-        help="say that there is no answer when the confidence is under this",
-    )
-    add(
-        "--tune-on",
-        metavar="DATASET",
-        help="choose the threshold that has the best F1 on this other dataset",
-    )
-    add(
-        "--classifier",
-        metavar="ID",
-        help="sort the questions into types with this classifier (default: built-in rules)",
-    )
-    add("--background", action="store_true", help="queue the runs for a worker, and return")
+    add("--background", "queue the runs for a worker, and return")
 
 
 def _train(commands: Any) -> None:
@@ -108,47 +86,27 @@ def _train(commands: Any) -> None:
         full=True,
         later=_recipe_options,
     )
+    add("datasets DATASET...", "the datasets to learn from, which are mixed")
     add(
-        "datasets", metavar="DATASET", nargs="+", help="the datasets to learn from, which are mixed"
-    )
-    add(
-        "--base",
-        metavar="ID",
+        "--base ID",
+        "start from this encoder, or from the folder of an earlier training",
         required=True,
-        help="start from this encoder, or from the folder of an earlier training",
     )
     add(
-        "--to",
-        metavar="DIR",
-        type=Path,
+        "--to DIR",
+        "save the finder in this new folder, or resume the training in it",
         required=True,
-        help="save the finder in this new folder, or resume the training in it",
     )
+    add("--validation DATASET", "check the finder and tune its threshold on this dataset")
     add(
-        "--validation",
-        metavar="DATASET",
-        help="check the finder and tune its threshold on this dataset",
-    )
-    add(
-        "--hold-out",
-        metavar="SHARE",
+        "--hold-out SHARE",
+        "without --validation, keep this share of the articles for that (default: 0.1)",
         type=float,
-        help="without --validation, keep this share of the articles for that (default: 0.1)",
     )
-    add(
-        "--test",
-        metavar="DATASET",
-        nargs="+",
-        action="extend",
-        help="refuse to train on any article of these test datasets",
-    )
-    add(
-        "--drop-overlap",
-        action="store_true",
-        help="leave the articles of the test datasets out, where it would refuse them",
-    )
-    add("--device", help=_DEVICE)
-    add("--background", action="store_true", help="queue the training for a worker, and return")
+    add("--test DATASET...", "refuse to train on any article of these test datasets")
+    add("--drop-overlap", "leave the articles of the test datasets out, where it would refuse them")
+    add("--device DEVICE", _DEVICE)
+    add("--background", "queue the training for a worker, and return")
 
 
 def _build(commands: Any) -> None:
@@ -159,40 +117,24 @@ def _build(commands: Any) -> None:
         builders, "squad", "training:squad", summary, dataset="an imported SQuAD dataset"
     )
     squad(
-        "--chains",
-        metavar="FILE",
-        type=Path,
-        help="take the coreference clusters from this output of AllenNLP or fastcoref",
+        "--chains FILE", "take the coreference clusters from this output of AllenNLP or fastcoref"
     )
     summary = "pair each question with the sentence that is most like its written answer"
     eli5 = command(builders, "eli5", "training:eli5", summary)
-    eli5("files", metavar="FILE", nargs="+", type=Path, help="the questions, as JSON Lines")
+    eli5("files FILE...", "the questions, as JSON Lines")
+    eli5("--passages DATASET", "search the articles of this dataset for the answers", required=True)
     eli5(
-        "--passages",
-        metavar="DATASET",
-        required=True,
-        help="search the articles of this dataset for the answers",
-    )
-    eli5(
-        "--encoder",
-        metavar="ID",
+        "--encoder ID",
+        f"compare texts with this sentence encoder (default: {_ENCODER})",
         default=_ENCODER,
-        help=f"compare texts with this sentence encoder (default: {_ENCODER})",
     )
     eli5(
-        "--cosine",
-        type=float,
+        "--cosine COSINE",
+        "keep a sentence whose similarity to the written answer is above this (default: 0.55)",
         default=0.55,
-        help="keep a sentence whose similarity to the written answer is above this (default: 0.55)",
     )
-    eli5(
-        "--sentences",
-        metavar="N",
-        type=int,
-        default=20,
-        help="give each new article this many sentences (default: 20)",
-    )
-    eli5("--device", help=_DEVICE)
+    eli5("--sentences N", "give each new article this many sentences (default: 20)", default=20)
+    eli5("--device DEVICE", _DEVICE)
     for add in (squad, eli5):
-        add("--name", required=True, help="the new dataset's name")
-        add("--seed", type=int, default=0, help=SEED_HELP)
+        add("--name NAME", "the new dataset's name", required=True)
+        add("--seed SEED", SEED_HELP, default=0)

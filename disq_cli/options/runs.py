@@ -1,6 +1,5 @@
 """Commands on model runs."""
 
-from pathlib import Path
 from typing import Any
 
 from disq_cli.options.command import DATASET_HELP, SEED_HELP, command, declare_spec
@@ -16,19 +15,10 @@ def declare(commands: Any) -> None:
         full=True,
         later=_probes,
     )
-    add(
-        "--model",
-        metavar="ID",
-        required=True,
-        help="the model's id on the Hugging Face hub, or its folder",
-    )
-    add("--wording", metavar="FILE", type=Path, help="word the questions as this file does")
-    add("--background", action="store_true", help="queue the run for a worker, and return")
-    add(
-        "--dry-run",
-        action="store_true",
-        help="only count the questions and tokens that the run would take",
-    )
+    add("--model ID", "the model's id on the Hugging Face hub, or its folder", required=True)
+    add("--wording FILE", "word the questions as this file does")
+    add("--background", "queue the run for a worker, and return")
+    add("--dry-run", "only count the questions and tokens that the run would take")
     purpose = "fit how a masked model's guesses become relations (its read-out), on labelled pairs"
     add = command(
         commands,
@@ -38,16 +28,10 @@ def declare(commands: Any) -> None:
         dataset="a dataset whose pairs have senses or votes",
         full=True,
     )
-    add("--model", metavar="ID", required=True, help="the masked language model to fit")
-    add(
-        "--to",
-        metavar="FILE",
-        type=Path,
-        required=True,
-        help="write the fit to this new file, for `disq probe --readout`",
-    )
-    add("--device", help="run on cuda, mps or cpu (default: the first of these that exists)")
-    add("--seed", type=int, default=0, help=SEED_HELP)
+    add("--model ID", "the masked language model to fit", required=True)
+    add("--to FILE", "write the fit to this new file, for `disq probe --readout`", required=True)
+    add("--device DEVICE", "run on cuda, mps or cpu (default: the first of these that exists)")
+    add("--seed SEED", SEED_HELP, default=0)
     add = command(
         commands,
         "jobs",
@@ -55,9 +39,9 @@ def declare(commands: Any) -> None:
         "list the runs and how far they are, or stop or resume one",
         full=True,
     )
-    add("--cancel", metavar="ID", help="stop this run, and keep the pairs that it has finished")
-    add("--resume", metavar="ID", help="queue a cancelled or failed run again")
-    add("--endpoint", metavar="URL", help="with --resume, confirm that the run may use this server")
+    add("--cancel ID", "stop this run, and keep the pairs that it has finished")
+    add("--resume ID", "queue a cancelled or failed run again")
+    add("--endpoint URL", "with --resume, confirm that the run may use this server")
     summary = command(
         commands,
         "summary",
@@ -69,33 +53,22 @@ def declare(commands: Any) -> None:
     compare = command(
         commands, "compare", "runs:compare", "say which run is ahead, and by how much", full=True
     )
+    compare("runs RUN...", "the numbers of two or more runs on the same dataset")
     compare(
-        "runs", metavar="RUN", nargs="+", help="the numbers of two or more runs on the same dataset"
+        "--match-links", "give each run its own threshold, so that all make about as many links"
     )
-    compare(
-        "--match-links",
-        action="store_true",
-        help="give each run its own threshold, so that all make about as many links",
-    )
-    compare("--study", metavar="NAME", help="add the labels of this study to the leaderboard")
-    compare("--by", metavar="FIGURE", help="rank by this figure, and use it for the slices")
+    compare("--study NAME", "add the labels of this study to the leaderboard")
+    compare("--by FIGURE", "rank by this figure, and use it for the slices")
     for add in (summary, compare):
+        add("--to FILE", "also write a web page (.html), or the tables (.tex, .csv or .zip)")
         add(
-            "--to",
-            metavar="FILE",
-            type=Path,
-            help="also write a web page (.html), or the tables (.tex, .csv or .zip)",
+            "--slice COLUMN",
+            "split the figures by sense, document, length, agreement, or a column of your own",
         )
         add(
-            "--slice",
-            metavar="COLUMN",
-            help="split the figures by sense, document, length, agreement, or a column of your own",
-        )
-        add(
-            "--threshold",
-            type=float,
+            "--threshold THRESHOLD",
+            "count an answer as a link above this strength: 0.05, 0.1 … 0.95 (default: 0.5)",
             default=0.5,
-            help="count an answer as a link above this strength: 0.05, 0.1 … 0.95 (default: 0.5)",
         )
 
 
@@ -104,5 +77,5 @@ def _probes(add: Any) -> None:
     from disq_core.probes.spec import RunSpec
 
     meaning = f"ask open questions, or ones to call true or false (default: {DEFAULT_PROBE})"
-    add("--probe", choices=PROBES, default=DEFAULT_PROBE, help=meaning)
+    add("--probe", meaning, choices=PROBES, default=DEFAULT_PROBE)
     declare_spec(add, RunSpec, owners=PROBES.values())

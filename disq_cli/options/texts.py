@@ -1,33 +1,19 @@
 """Commands on whole texts."""
 
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from disq_cli.options.command import DATASET_HELP, command, declare_spec
 
 
 def declare(commands: Any) -> None:
+    on_dataset = partial(command, commands, dataset=DATASET_HELP)
     summary = "map where a dataset's articles hold together, and where they break"
-    add = command(
-        commands,
-        "map",
-        "texts:map_articles",
-        summary,
-        dataset=DATASET_HELP,
-        full=True,
-        later=_options,
-    )
-    add(
-        "--to",
-        metavar="FILE",
-        type=Path,
-        help="also write the map as .svg, .png, .html, .json, .jsonl or .csv",
-    )
+    add = on_dataset("map", "texts:map_articles", summary, full=True, later=_options)
+    add("--to FILE", "also write the map as .svg, .png, .html, .json, .jsonl or .csv")
     summary = "let a model write the question that each sentence answers"
-    add = command(
-        commands, "ask", "texts:ask", summary, dataset=DATASET_HELP, full=True, later=_options
-    )
-    add("--name", required=True, help="store the questions as a new dataset of this name")
+    add = on_dataset("ask", "texts:ask", summary, full=True, later=_options)
+    add("--name NAME", "store the questions as a new dataset of this name", required=True)
 
 
 def _options(add: Any) -> None:
@@ -35,5 +21,5 @@ def _options(add: Any) -> None:
     from disq_core.texts.reading import MapSpec
 
     meaning = f"a masked, extractive or generative model (default: {MASKED_MODEL})"
-    add("--model", metavar="ID", default=MASKED_MODEL, help=meaning)
+    add("--model ID", meaning, default=MASKED_MODEL)
     declare_spec(add, MapSpec)

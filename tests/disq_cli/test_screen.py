@@ -49,6 +49,9 @@ def test_every_command_fits_a_screen_and_says_what_is_next(printed, disq, tmp_pa
         assert "Next:" in brief or "--full" in brief[-1], words
     assert max(map(len, printed("stats", "x" * 300))) <= 100
     assert "Off: far (2)." in printed("study", "items", own)[0]
+    assert (
+        disq("study", "gold", label)["cells"] == disq("study", "gold", label, "--undo")["cells"] > 0
+    )
 
 
 def test_a_long_cell_goes_on_below_and_a_link_stays_whole():

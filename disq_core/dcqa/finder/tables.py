@@ -8,12 +8,12 @@ from disq_core.report.table import LEVEL, Cell, Share, Table, cell_text, counted
 from disq_core.statistics.estimate import Estimate
 
 
-def finder_findings(evaluation: Evaluation) -> str:
+def finder_findings(evaluation: Evaluation, subject: str = "") -> str:
     name, figures = next(iter(evaluation.systems.items()))
     if figures.accuracy.value is None:
         return f"No accuracy can be given, as {figures.accuracy.reason}."
     share, questions = cell_text(Share(figures.accuracy)), counted(figures.accuracy.n, "question")
-    sentences = [f"{name} finds the answering sentence for {share} of {questions}."]
+    sentences = [f"{subject or name} finds the answering sentence for {share} of {questions}."]
     for test in evaluation.comparisons:
         if test.first == name and test.p is not None:
             side = "ahead of" if (test.difference.value or 0) > 0 else "behind"
