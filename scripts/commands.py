@@ -17,6 +17,8 @@ edit it by hand. Every command also takes `--db`, which names the database, and 
 [Scripting](scripting.md) describes the JSON, the exit statuses and the settings.
 """
 SHARED = ("help", "db", "json")
+# Up to this many of an earlier command's options are described again, and more get a link.
+MOST_REPEATED = 3
 
 
 def commands(parser: ArgumentParser) -> Iterator[ArgumentParser]:
@@ -32,7 +34,9 @@ def commands(parser: ArgumentParser) -> Iterator[ArgumentParser]:
 
 def spelling(action: Action) -> str:
     """As it is typed, such as `--run RUN...`."""
-    value = ",".join(action.choices or ()) or str(action.metavar or action.dest.upper())
+    value = str(action.metavar or action.dest.upper())
+    if action.choices:
+        value = "{" + ",".join(action.choices) + "}"
     forms: dict[object, str] = {0: "", "?": f"[{value}]", "+": f"{value}...", "*": f"[{value}...]"}
     return " ".join([*action.option_strings, forms.get(action.nargs, value)]).strip()
 
@@ -43,23 +47,29 @@ def meaning(action: Action) -> str:
 
 
 def section(parser: ArgumentParser, described: dict[tuple[str, str], str]) -> str:
-    """`described` has the first command to take each option, which later commands refer to."""
+    """`described` has the first command to take each option, for later commands to link to."""
     actions = [action for action in parser._actions if action.dest not in SHARED]
     required = [action for action in actions if action.required or not action.option_strings]
     usage = " ".join([parser.prog, *map(spelling, required)])
     lines = [f"## {parser.prog}", "", f"`{usage}`: {parser.description}."]
-    rows = []
-    repeated: dict[str, list[str]] = {}
+    by_first: dict[str, list[Action]] = {parser.prog: []}
     for action in actions:
-        if action in required and not action.help:
-            continue
         first = described.setdefault((spelling(action), meaning(action)), parser.prog)
-        if first == parser.prog:
-            rows.append(f"| `{spelling(action)}` | {meaning(action)} |")
-        else:
-            repeated.setdefault(first, []).append(f"`{spelling(action)}`")
-    for first, names in repeated.items():
-        rows.append(f"| {', '.join(names)} | as for [`{first}`](#{first.replace(' ', '-')}) |")
+        by_first.setdefault(first, []).append(action)
+    references = {
+        first: shared
+        for first, shared in by_first.items()
+        if first != parser.prog and len(shared) > MOST_REPEATED
+    }
+    referred = [action for shared in references.values() for action in shared]
+    rows = [
+        f"| `{spelling(action)}` | {meaning(action)} |"
+        for action in actions
+        if action not in referred
+    ]
+    for first, shared in references.items():
+        names = ", ".join(f"`{spelling(action)}`" for action in shared)
+        rows.append(f"| {names} | as for [`{first}`](#{first.replace(' ', '-')}) |")
     if rows:
         lines += ["", "| Argument | Meaning |", "|---|---|", *rows]
     return "\n".join(lines) + "\n"

@@ -105,6 +105,7 @@ def main() -> None:
         with Server(copy, "--no-worker") as server:
             for name, page in scenes(launch_chromium(playwright), server, questions):
                 if name in (args.names or [name]):
+                    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
                     page.mouse.move(0, 0)
                     page.wait_for_timeout(STILL_MS)
                     page.screenshot(path=args.to / f"{name}.png")
