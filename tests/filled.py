@@ -24,9 +24,11 @@ from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.queue import create_run, start_run
 from disq_workflows.jobs.runner import Lease, run_now, work_on
 from disq_workflows.jobs.training import TrainingSpec
+from disq_workflows.runs.browsing import probed_pair
+from disq_workflows.runs.gold import set_gold
 from disq_workflows.runs.own_pairs import matrix_run, probe_typed, request_matrix
 from disq_workflows.runs.starring import star
-from disq_workflows.studies import crowd, raters, rating
+from disq_workflows.studies import crowd, raters, rating, to_gold
 from disq_workflows.studies.adjudication import adjudicate, disagreements
 from disq_workflows.studies.judges import add_model_labels, prepare_judge
 from disq_workflows.studies.reports import item_records
@@ -47,6 +49,7 @@ def fill(owner):
     runs = store_runs(owner, {odd("one"): _probed(0.9), odd("two"): _probed(0.3)}, odd("pairs"))
     star(owner, runs[0], 0, note=odd("note"))
     star(owner, runs[0], 0, "A1 → B1: result")
+    set_gold(owner, runs[0], probed_pair(owner, runs[0], 0), ("A2", "B2"), "none")
     waiting = _label_study(owner, runs)
     _article_studies(owner)
     _other_runs(owner, find_dataset(owner, odd("pairs")))
@@ -60,7 +63,7 @@ def _own_labels(owner, runs):
     scheme = {"labels": ("Fine [f]: it fits", "Off"), "follow_up": "Off: far, near"}
     study = study_of(owner, source, odd("own"), **scheme)
     Rater(owner, study, odd("g")).finish(lambda _: {"label": "Off", "follow_up": "far"})
-    raters.mark_model(owner, raters.find_rater(owner, study, odd("g")), True)
+    to_gold.mark_model(owner, raters.find_rater(owner, study, odd("g")), True)
     dataset, request, _ = prepare_judge(
         owner, study, everything=True, model=odd("five"), endpoint="http://127.0.0.1:9/v1"
     )

@@ -10,7 +10,7 @@ from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
 from disq_workflows.access import User, link_url
 from disq_workflows.records import ATTENTION, QUALIFICATION, Rater
-from disq_workflows.studies import crowd, raters
+from disq_workflows.studies import crowd, raters, to_gold
 from disq_workflows.studies.reports import rater_reliability
 from disq_workflows.studies.setup import find_study
 
@@ -96,4 +96,4 @@ def message(args: Namespace) -> Output:
 
 def mark_model(args: Namespace) -> Output:
     done = f"Marked as a {'person' if args.undo else 'model'}:"
-    return _act(partial(raters.mark_model, is_model=not args.undo), done, args)
+    return _act(partial(to_gold.mark_model, is_model=not args.undo), done, args)

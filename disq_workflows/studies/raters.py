@@ -121,12 +121,6 @@ def admit(user: User, rater: Rater) -> None:
         locked_state(connection, study_id, person_id).revise_ending()
 
 
-def mark_model(user: User, rater: Rater, is_model: bool = True) -> None:
-    """In every study. Their responses go on counting, and the reports say what they are."""
-    with user.write() as connection:
-        people.mark_model(connection, rater.enrolment.person_id, is_model)
-
-
 def leave_message(user: User, rater: Rater, message: str) -> None:
     """It stands above the rater's task until it is replaced or emptied."""
     if len(message) > MAX_MESSAGE:

@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from sqlalchemy import Connection
 
-from db import datasets, results, runs
+from db import datasets, people, results, runs
 from db.people import pseudonym
 from db.rating import collected
+from db.rating.collected import Rater
 from db.runs import PROBING, Run
 from db.studies import Study
 from disq_core.corpus.cells import STUDY, GoldCell
@@ -22,6 +24,7 @@ from disq_core.studies.sampling import shows
 from disq_workflows.access import User
 from disq_workflows.runs.gold import Marks, change_marks
 from disq_workflows.studies.reports import judged_now
+from disq_workflows.studies.setup import list_studies
 
 PairKey = tuple[str, str, str]
 """An id with its two sentences, as a corrected split gives the ids anew."""
@@ -35,6 +38,7 @@ class StudyGold:
     """
 
     dataset: str
+    dataset_id: int
     cells: Mapping[PairKey, list[GoldCell]]
     stored: Mapping[PairKey, list[GoldCell]]
     left_out: dict[str, int]
@@ -114,7 +118,13 @@ def study_gold(user: User, study: Study) -> StudyGold:
             continue
         by_model = any(by_model for _, by_model in cast)
         cells[key].append(cell._replace(holds=lead > 0, source=source, model_labelled=by_model))
-    return StudyGold(dataset=name, cells=dict(cells), stored=stored, left_out=dict(left_out))
+    return StudyGold(
+        dataset=name,
+        dataset_id=versions[0],
+        cells=dict(cells),
+        stored=stored,
+        left_out=dict(left_out),
+    )
 
 
 def _model_raters(connection: Connection, study: Study) -> set[str]:
@@ -157,3 +167,17 @@ def _replaced(source: str, cells: list[GoldCell], pair: Pair) -> Marks:
         *(mark for mark in pair.marks if mark["source"] != source),
         *map(GoldCell.record, cells),
     ]
+
+
+def mark_model(user: User, rater: Rater, is_model: bool = True) -> None:
+    """In every study. Their responses go on counting, and reports and gold say what they are."""
+    made_gold = []
+    for study in filter(gives_gold, list_studies(user)):
+        # One whose dataset is gone has no gold.
+        with suppress(DisqError):
+            if (gold := study_gold(user, study)).stored and gold.is_current:
+                made_gold.append(study)
+    with user.write() as connection:
+        people.mark_model(connection, rater.enrolment.person_id, is_model)
+    for study in made_gold:
+        make_gold(user, study)

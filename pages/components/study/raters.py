@@ -13,7 +13,7 @@ from disq_core.results.tables import with_values
 from disq_core.statistics.reliability import Reliability
 from disq_workflows.access import User
 from disq_workflows.records import ACTIVE, ATTENTION, QUALIFICATION, Rater, Study
-from disq_workflows.studies import crowd, raters
+from disq_workflows.studies import crowd, raters, to_gold
 from disq_workflows.studies.adjudication import qualification_round
 from disq_workflows.studies.reports import rater_reliability, study_agreement
 from pages.components.choice import pick
@@ -34,8 +34,8 @@ _ACTIONS: dict[str, tuple[Callable[[User, Rater], None], str]] = {
         "Their rows stay but enter no figure, their items reopen, and "
         "their code is the one for those screened out.",
     ),
-    "Is a model": (raters.mark_model, "Reports say that their responses are model-labelled."),
-    "Is a person": (partial(raters.mark_model, is_model=False), "Reports count them as a person."),
+    "Is a model": (to_gold.mark_model, "Reports say that their responses are model-labelled."),
+    "Is a person": (partial(to_gold.mark_model, is_model=False), "Reports count them as a person."),
     "Revoke links": (raters.revoke, "Their links stop working. Their responses still count."),
     "Release id": (raters.release, "The next browser to bring this worker id gets it."),
 }

@@ -32,5 +32,8 @@ def gold_view(user: User, study: Study) -> None:
                 withdraw = partial(make_gold, user, study, withdraw=True)
                 st.button("Take this gold back", on_click=attempt, args=(withdraw,))
                 link_to(
-                    "compare", "Score the models on it", view="leaderboard", by="link_precision"
+                    "compare",
+                    "Score the models on it",
+                    dataset=str(gold.dataset_id),
+                    by="link_precision",
                 )

@@ -28,7 +28,7 @@ from disq_workflows.runs.correcting import correct_events
 from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.gold import set_gold, undo_gold
 from disq_workflows.runs.listing import runs_verdict
-from disq_workflows.studies import raters
+from disq_workflows.studies import raters, to_gold
 from disq_workflows.studies.adjudication import adjudicate, disagreements
 from disq_workflows.studies.reports import item_records, label_studies
 from disq_workflows.studies.setup import prepare_sample
@@ -156,7 +156,7 @@ def test_a_models_label_does_not_overrule_a_persons(owner, runs):
     make_gold(owner, labelled(owner, runs[0])[0])
     later = study_of(owner, {"runs": (runs[0].id,)}, "later", raters=1, foils=0)
     (model := Rater(owner, later, "model")).finish(lambda _: "I")
-    raters.mark_model(owner, raters.find_rater(owner, later, model.pseudonym), True)
+    to_gold.mark_model(owner, raters.find_rater(owner, later, model.pseudonym), True)
     make_gold(owner, later)
     assert scores(owner, runs[0]) == (1 / 2, 2, 1, 0)
 
@@ -203,9 +203,9 @@ def test_a_tie_gives_no_gold_until_it_is_settled(owner, runs):
 
 def test_gold_is_exported_with_its_source_and_reads_back_the_same(owner, runs):
     study, rater = labelled(owner, runs[0])
-    raters.mark_model(owner, raters.find_rater(owner, study, rater.pseudonym), True)
     delete_run(owner, runs[0])
     make_gold(owner, study)
+    to_gold.mark_model(owner, raters.find_rater(owner, study, rater.pseudonym), True)
     mark(owner, runs[1], ("A2", "B2"), "during")
     assert run_figures(owner, runs[1:]).warnings == [
         "The gold is model-labelled in 1 cell.",
