@@ -12,20 +12,26 @@ from pathlib import Path
 
 import pytest
 
+from db import jobs
+from db.outputs import anchorings
+from db.runs import DONE
 from disq_core.report.plain import plain
 from disq_core.results.records import summary_record
+from disq_core.texts.reading import MapSpec
+from disq_core.texts.ties import Anchoring
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import article_datasets, dataset_material, list_datasets
 from disq_workflows.data.exports import export_dataset
-from disq_workflows.jobs.queue import export_run
+from disq_workflows.jobs.queue import export_run, start_run
 from disq_workflows.opening import open_database
 from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.listing import list_runs
+from disq_workflows.runs.maps import paste_text
 from disq_workflows.runs.starring import starred_examples
 from disq_workflows.studies.exports import export_items, export_payments, export_study
 from disq_workflows.studies.reports import study_report
 from disq_workflows.studies.setup import list_studies
-from tests.filled import fill
+from tests.filled import fill, odd
 
 FOLDER = Path(__file__).parent
 STUDY_EXPORTS = {"study": export_study, "items": export_items, "payments": export_payments}
@@ -91,10 +97,21 @@ def _values(figures):
     return figures["value"] if "value" in figures else {k: _values(v) for k, v in figures.items()}
 
 
+def _add_map(owner):
+    dataset, article = paste_text(owner, "It rained all day. The match was called off.")
+    run = start_run(owner, dataset, MapSpec(model=odd("six")))
+    second = Anchoring(anchor=1, relation="result", question=odd("so?"), ties=[(1, 1.5)])
+    with owner.write() as connection:
+        anchorings.add(connection, run.id, 0, [(article.id, Anchoring()), (article.id, second)])
+        jobs.end(connection, run.id, DONE)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         owner = local_owner(open_database(f"{folder}/disq.db"))
-        link, made = fill(owner), sqlite3.connect(f"{folder}/disq.db")
+        link = fill(owner)
+        _add_map(owner)
+        made = sqlite3.connect(f"{folder}/disq.db")
         (name,) = made.execute("SELECT version_num FROM disq_format").fetchone()
         with (FOLDER / f"{name}.sql").open("x", encoding="utf-8") as out:
             out.writelines(f"{statement}\n" for statement in made.iterdump())
