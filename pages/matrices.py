@@ -5,6 +5,7 @@ import streamlit as st
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
 from disq_workflows.access import User
+from disq_workflows.data.datasets import TYPED_NAME
 from disq_workflows.records import PairFilter, Run
 from disq_workflows.runs.browsing import pair_position, probed_pair, search_pairs
 from disq_workflows.runs.correcting import begin_correction
@@ -80,6 +81,11 @@ def pairs(user: User, run: Run, wanted: PairFilter) -> None:
         run_status(user, run, refresh_when=lambda now: at_end and now.done > run.done)
 
 
+def _worth_opening(run: Run) -> tuple[bool, bool, bool]:
+    """Of equals the newest is opened. Typed pairs are asides, which displace no dataset."""
+    return run.done > 0, run.done > 0 or run.active, not run.dataset.startswith(TYPED_NAME)
+
+
 def main() -> None:
     user = require_user()
     runs = {run.id: run for run in list_runs(user)}
@@ -91,7 +97,7 @@ def main() -> None:
         st.button("Open the newest run", on_click=go, kwargs=dict.fromkeys(["run", "pair", "cell"]))
         return
     with st.sidebar:
-        answered = max(runs.values(), key=lambda run: (run.done > 0, run.done > 0 or run.active)).id
+        answered = max(runs.values(), key=_worth_opening).id
         options = {run.id: run_title(run) for run in runs.values()}
 
         def outdated(chosen: int) -> list[str]:

@@ -145,14 +145,21 @@ def gold_records(pair: Pair) -> list[Mapping[str, Any]]:
 def _standing(cells: Sequence[GoldCell]) -> list[GoldCell]:
     """Of one cell's gold, oldest first: what is not overruled, with the weightiest last.
 
-    The owner's last mark stands alone, unless it has no relation and so withdraws theirs. A label
-    replaces an earlier label of the same relation, but a model's never replaces a person's.
+    The owner's last whole mark stands alone, with what they added to it. One with no relation
+    withdraws their marks. A label replaces an earlier label of the same relation, but a model's
+    never replaces a person's.
     """
-    of_owner = [cell for cell in cells if cell.source == OWNER]
-    if of_owner and of_owner[-1].relation:
-        return of_owner[-1:]
+    of_owner: list[GoldCell] = []
+    for cell in (cell for cell in cells if cell.source == OWNER):
+        if cell.holds is None:
+            of_owner = [cell] if cell.relation else []
+        elif all(cell.relation != earlier.relation for earlier in of_owner):
+            of_owner.append(cell)
+    if of_owner and of_owner[0].holds is None:
+        return of_owner
     others = [cell for cell in cells if cell.source != OWNER]
     others.sort(key=lambda cell: not cell.model_labelled)
+    others += of_owner
     last_labels = {cell.relation: cell for cell in others if cell.holds is not None}
     return [cell for cell in others if cell.holds is None or cell is last_labels[cell.relation]]
 

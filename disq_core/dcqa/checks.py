@@ -69,7 +69,7 @@ def checks_finding(questions: Sequence[AnchorQuestion]) -> str:
     if not counts["count"]:
         return ""
     return (
-        f"Of {counted(counts['count'], 'model-written question')}, the answer finder follows "
-        f"{counts[LEADS_BACK]:,} back to their sentence. Words of the answer are given away in "
-        f"{counts[GIVES_AWAY] or 'none'}."
+        f"Of {counted(counts['count'], 'model-written question')}, {counts[LEADS_BACK]:,} "
+        "led a second model, which looks for answers, to the sentence that they were written for. "
+        f"A question should not use words of its answer, and {counts[GIVES_AWAY] or 'none'} did."
     )

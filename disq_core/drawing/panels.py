@@ -114,8 +114,8 @@ def stripes_key(stripes: Stripes, box: Callable[[Stripe], str]) -> str:
     steps = [box(Stripe(shade.name, shade, "")) for shade in SHADES if shade in shades]
     others = [box(Stripe(s.name, s, "")) for s in shades if s not in (*SHADES, _GOLD)]
     if steps:
-        others.append(f"strength: {' '.join(steps)}")
-    return ", ".join([*marks, *others]) or "No link."
+        others.append(f"shades of strength: {' '.join(steps)}")
+    return "; ".join([*marks, *others]) or "No link."
 
 
 def with_gold(probed: ProbedPair, stripes: Stripes) -> Stripes:

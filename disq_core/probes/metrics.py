@@ -1,6 +1,6 @@
 """How a figure is defined. One computation on resamples gives its interval and its paired tests."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, TypeVar
 
@@ -85,8 +85,8 @@ class Metric:
     """Explains it and its baselines to a newcomer, in whole sentences."""
     case: str = ""
     """What it rests on, if more pairs alone would not add to that. It leads only with enough."""
-    caveat: Callable[[Mapping[str, Estimate], Mapping[str, Any]], str] = lambda *_: ""
-    """From a run's figures and details, a clause on what may put it at a disadvantage."""
+    caveat: Callable[[Sequence[Any]], str] = lambda _: ""
+    """From the runs' summaries, a clause on what may put some of them at a disadvantage."""
     lower_is_better: bool = False
     leads: bool = False
     """Runs are ranked by the first of the metrics that lead which has a value."""

@@ -71,4 +71,7 @@ def fit_notes(runs: Mapping[str, Conditions]) -> list[str]:
         return []
     parts = [f"on {source} for {listed(names)}" for source, names in by_source.items()]
     rest = f", and none for {listed(unfitted)}" if unfitted else ""
-    return [f"A small classifier, the read-out, was fitted {', '.join(parts)}{rest}."]
+    return [
+        "A masked model reads no question: a small classifier, the read-out, turns its inner "
+        f"states into relations. It was fitted {', '.join(parts)}{rest}."
+    ]

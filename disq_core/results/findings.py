@@ -132,7 +132,7 @@ def _flags(figures: Figures, run: str) -> str:
         if rate.value is None:
             return f"It has no link above the threshold {figures.thresholds[run]}, and so no flags."
         (test,) = (test for test in figures.against[run][metric.name] if test.second == CHANCE)
-        both = f"{value_text(metric, rate)} against {value_text(metric, chance)}"
+        both = f"{value_text(metric, rate)}, where chance gives {value_text(metric, chance)}"
         rates[f"{metric.title.lower()}, {both}"] = _side(test)
     if not rates:
         return ""

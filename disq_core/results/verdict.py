@@ -68,9 +68,8 @@ def verdict(board: Leaderboard, runs: Mapping[str, Conditions]) -> ComparisonVer
     gap = tests[rival].estimate
     if needed and len(runs) > 2 and (gap.low or 0) * (gap.high or 0) > 0:
         notes.insert(0, "The test allows for the number of runs compared; the interval does not.")
-    for run in board.ranking:
-        if caveat := metric.caveat(*figures.summary(run)[1:]):
-            sentence += f"; and {caveat} of {run}"
+    if caveat := metric.caveat([figures.summary(run) for run in board.ranking]):
+        sentence += f"; and {caveat}"
     if lacking := [run for run in board.ranking[1:] if run not in tests]:
         notes.append(f"This figure has no value for {listed(lacking)}.")
     holds, wording_notes = _under_wordings(board, runs, leads)

@@ -17,9 +17,9 @@ from disq_core.texts.maps import MappedSentence, MapRow, TextMap, differences, s
 
 ENDINGS = (".svg", ".png", ".html")
 LEGEND = (
-    "An arc leads from a sentence's anchor down to it, and is dashed where the model doubts any "
-    "relation. The question in italics is that relation's. Fit says how well a sentence holds to "
-    "its neighbours on both sides, and red marks a weak place."
+    "Each sentence answers the question in italics. An arc comes from its anchor, the earlier "
+    "sentence that raised that question, and is dashed where the model doubts any relation. Fit is "
+    "how sure the model is that a sentence belongs with its neighbours, and red marks a low fit."
 )
 _INK, _GREY, _BLUE, _RED, _YELLOW = "#1d2430", "#646c78", "#2b74bd", "#d55e00", "#f5c828"
 _LABEL_INK, _LABEL, _OTHER_LABEL = "#14202e", "#dbe9f7", "#ffc970"

@@ -15,6 +15,7 @@ from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.registry import PROBES
+from disq_core.probes.relations import NONE
 from disq_workflows.access import User
 from disq_workflows.jobs.probing import all_pairs
 
@@ -51,16 +52,26 @@ def _change_pair(user: User, run: Run, pair: Pair, change: Callable[[Pair], Mark
 
 
 def set_gold(
-    user: User, run: Run, probed: ProbedPair, place: CellPlace, relation: str | None
+    user: User,
+    run: Run,
+    probed: ProbedPair,
+    place: CellPlace,
+    relation: str | None,
+    *,
+    also: bool = False,
 ) -> None:
-    """The owner's word on a cell. With no `relation`, their earlier word on it is withdrawn."""
+    """The owner's word on a cell. With no `relation`, their earlier word on it is withdrawn.
+
+    With `also`, the relation holds beside those that the cell has.
+    """
     user.must_own()
     if relation is not None and relation not in CELL_RELATIONS:
         raise DisqError(f"{relation!r} is none of {', '.join(CELL_RELATIONS)}.")
     with user.read(private=True) as connection:
         is_model = people.find(connection, id=user.id, is_model=True) is not None
     first, second = (probed.event(name).predicate for name in place)
-    cell = GoldCell(first, second, relation or "", source=OWNER, model_labelled=is_model)
+    holds = True if also and relation not in (None, NONE) else None
+    cell = GoldCell(first, second, relation or "", holds, OWNER, is_model)
     _change_pair(user, run, probed.pair, partial(_with_mark, cell))
 
 

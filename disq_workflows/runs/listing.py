@@ -19,6 +19,8 @@ from disq_workflows.access import User
 from disq_workflows.jobs.queue import find_job
 from disq_workflows.jobs.registry import JOBS
 
+SAMPLE_PAIRS = "Sample pairs (model-written)"
+
 
 def list_runs(user: User, job: str | None = PROBING) -> list[Run]:
     """Newest first. With no `job`, the runs of every kind."""
@@ -94,6 +96,11 @@ def comparison_notes(chosen: list[Run]) -> list[str]:
         for name, run in zip(run_names(chosen), chosen, strict=True)
         if run.done < run.size
     ]
+    if chosen[0].dataset.startswith(SAMPLE_PAIRS):
+        notes.append(
+            "In the sample, a model wrote the sentences and stands in for the person. Real texts "
+            "are much harder."
+        )
     if len(versions := sorted({run.dataset for run in chosen})) > 1:
         notes.append(f"Only the pairs that are unchanged between {listed(versions)} count.")
     if any(len(shared_relations([run])) > len(shared) for run in chosen):

@@ -20,9 +20,8 @@ from disq_workflows.access import User
 from disq_workflows.data.datasets import TYPED_NAME, datasets_by_name, import_corpus
 from disq_workflows.jobs.probing import plan_probing
 from disq_workflows.jobs.queue import create_run, run_like, start_once, start_run, twins
-from disq_workflows.runs.listing import find_run, known_models
+from disq_workflows.runs.listing import SAMPLE_PAIRS, find_run, known_models
 
-SAMPLE_PAIRS = "Sample pairs (model-written)"
 SAMPLE_QUESTIONS = "Sample questions (model-written)"
 
 

@@ -67,15 +67,17 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
         expect(page.get_by_text("Gold: not after, from the study pilot.")).to_be_visible()
         with redrawing(page):
             page.get_by_text("Set gold").click()
-        page.get_by_role("button", name=re.compile("^after")).click()
+        page.locator(".keypad").get_by_text("after").click()
         expect(page.get_by_text("Gold: after, from the owner.")).to_be_visible()
-        for key in ("ArrowUp", "0"):
-            with redrawing(page):
-                page.keyboard.press(key)
-        expect(page).to_have_url(re.compile("cell=A2-B1"))
-        expect(page.locator(".disq-heatmap")).to_contain_text("gold: no relation")
-        page.keyboard.press("u")
-        expect(page.locator(".disq-heatmap")).not_to_contain_text("gold: no relation")
+        # With no wait between the keys: none on A2 → B1, and two relations on A1 → B2.
+        for key in ("ArrowUp", "0", "ArrowUp", "1", "Shift+6"):
+            page.keyboard.press(key)
+        expect(page.locator("[data-cell=A1-B2]")).to_have_text("beforegold: reasongold: contrast")
+        expect(page.locator("[data-cell=A2-B1]")).to_have_text("gold: no relation")
+        expect(page).to_have_url(re.compile("cell=A1-B2"))
+        for _ in range(3):
+            page.keyboard.press("u")
+        expect(page.locator("[data-cell=A2-B1]")).to_have_text("")
 
         go_to(page, "/data?view=runs")
         assert counted_from(downloaded(page, "JSON Lines")) == [3, 1, 2]

@@ -110,7 +110,7 @@ METRICS = (
         shown_as="share",
         meaning="Agreement with a person is how often the model's top relation for a pair is the "
         "one that a person chose. The commonest relation is the best single answer to give to "
-        "every pair, and the panel is the choice of a pair's other voters.",
+        "every pair. Where several people voted, the panel is what most of the others chose.",
         leads=True,
         baselines={
             "the commonest relation": "commonest",

@@ -1,8 +1,7 @@
 """How a run's links fare against gold cells."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from disq_core.corpus.cells import OWNER, STUDY, CellPlace, GoldCell, gold_cells, gold_holds
 from disq_core.probes.answers import ProbedPair
@@ -11,7 +10,7 @@ from disq_core.probes.flags import Link
 from disq_core.probes.metrics import Measure, Metric, Totals
 from disq_core.probes.relations import LINKING
 from disq_core.report.table import counted
-from disq_core.statistics.estimate import Estimate, undefined
+from disq_core.statistics.estimate import undefined
 
 _SOURCES = {"file_gold": "the imported file", "study_gold": "studies", "owner_gold": OWNER}
 COUNTS = ("judged_links", "right_links", "unjudged_links", "found_gold")
@@ -71,20 +70,24 @@ def note(summary: Summary) -> str:
 
 
 def warnings(summary: Summary) -> list[str]:
-    counts, unjudged, texts = summary.details["gold"], summary.figures["unjudged_links"], []
-    if counts["model_gold"]:
-        texts.append(f"The gold is model-labelled in {counted(counts['model_gold'], 'cell')}.")
-    if counts["study_gold"] and unjudged.value:
-        texts.append(
-            f"The gold does not judge {unjudged.value:.0%} of the links of {summary.name}."
-        )
-    return texts
+    if by_models := summary.details["gold"]["model_gold"]:
+        cells = counted(by_models, "gold cell")
+        return [f"The links' precision and recall rest on model-labelled gold ({cells})."]
+    return []
 
 
-def _pooling(figures: Mapping[str, Estimate], details: Mapping[str, Any]) -> str:
-    if not (details["gold"]["study_gold"] and (share := figures["unjudged_links"].value)):
-        return ""
-    return f"the gold, which comes from a study, does not judge {share:.0%} of the links"
+def _pooling(summaries: Sequence[Summary]) -> str:
+    shares = [
+        f"{share:.0%} of the links of {summary.name}"
+        for summary in summaries
+        if summary.details["gold"]["study_gold"]
+        if (share := summary.figures["unjudged_links"].value)
+    ]
+    return (
+        f"the gold, which comes from a study, does not judge {' or '.join(shares)}"
+        if shares
+        else ""
+    )
 
 
 def _unjudged(totals: Totals) -> Measure:
@@ -112,7 +115,8 @@ METRICS = (
         lambda t: _share(t, "right_links", "judged_links", "the gold judges no link"),
         shown_as="share",
         meaning="Precision is the share of links that are right, among those that the gold judges. "
-        "Gold from a study favours the models that it drew from.",
+        "One label judges a link in both directions. Gold from a study favours the models that it "
+        "drew from.",
         leads=True,
         case="judged link",
         caveat=_pooling,

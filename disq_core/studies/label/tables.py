@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from disq_core.report.table import (
+    FEW,
     LEVEL,
     Cell,
     Share,
@@ -69,6 +70,8 @@ def _on_foils(figures: Mapping[str, Any], label: str) -> list[str]:
     verdict = (
         f"Clearly above them: {', '.join(above)}." if above else "No model is clearly above them."
     )
+    if share.n < FEW and not above:
+        verdict = "That is too few foils to set the models against."
     return [
         f"Of {counted(share.n, 'foil')}, whose answers no model chose, {cell_text(Share(share))} "
         f"were labelled {label}. {verdict}"
@@ -81,6 +84,8 @@ def p_words(p: float) -> str:
 
 def main_table(figures: Mapping[str, Any], labels: Sequence[str]) -> Table:
     parts, note = dict(figures["by_model"]), "Brackets hold 95% intervals."
+    if figures["by_flag"]:
+        note = f"Each item counts by how many links it stands for. {note}"
     if "foils" in figures:
         parts[f"({FOILS.lower()})"], note = figures["foils"], f"{_FOIL} {note}"
     shown = [*labels, UNRESOLVED] if UNRESOLVED in figures["item_labels"] else labels

@@ -9,7 +9,7 @@ from disq_core.corpus.anchoring import gold_answers
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.finder.answerability import answer_of
 from disq_core.dcqa.finder.task import Prediction, highlighted, question_key
-from disq_core.dcqa.material import FULL
+from disq_core.dcqa.material import FULL, MODEL
 from disq_workflows.access import User
 from disq_workflows.runs.finders import finder_names, predictions_on
 from disq_workflows.studies.questions import raters_answers
@@ -26,7 +26,8 @@ def answers_view(user: User, article: Article, question: AnchorQuestion) -> None
     key = question_key(article.sentences, question.anchor, question.text)
     columns: dict[str, Column] = {}
     if (gold := gold_answers(question)) is not None:
-        columns["Gold"] = dict.fromkeys(gold or (NO_ANSWER,), "<b>✓</b>")
+        title = "Written for" if MODEL in question.meta else "Gold"
+        columns[title] = dict.fromkeys(gold or (NO_ANSWER,), "<b>✓</b>")
     answered = raters_answers(user, article, question)
     if answered.picks:
         columns["Raters"] = _raters(list(answered.picks.values()))

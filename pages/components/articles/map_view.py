@@ -21,13 +21,13 @@ from pages.components.choice import pick
 from pages.components.downloads import download
 from pages.components.matrices.navigation import run_status
 from pages.components.matrices.own_pair import open_pair
-from pages.components.session import go, guard
+from pages.components.session import announce, go, guard
 from pages.components.text import aside, findings, paragraph, shorten, static
 
 # The figures are those of `python -m benchmarks.texts`, in docs/reference/performance.md.
 _ANCHORS = (
-    "Anchors are rough: on TED talks, roberta-base's were a reader's 46% of the time, and simply "
-    "the sentence before 42%."
+    "Both are rough: about 1 sound sentence in 13 is marked red too. On TED talks, roberta-base "
+    "chose the same anchor as a reader 46% of the time, and always taking the sentence before 42%."
 )
 _picture = st.components.v2.component("disq_map", js=static("text_map.js"), isolate_styles=False)
 
@@ -63,7 +63,7 @@ def _beside(user: User, shown: Run, article: Article) -> list[tuple[Run, TextMap
     others = {f"{run.id}-{name}": (run, name) for run, name in known}
     others.pop(f"{shown.id}-{article.id}", None)
     titles = {key: f"{name} · {_title(run)}" for key, (run, name) in others.items()}
-    if not (others and (key := pick("Beside it", "beside", {None: "Nothing"} | titles))):
+    if not (others and (key := pick("Compare with", "beside", {None: "No other map"} | titles))):
         return []
     run, name = others[key]
     return [(run, mapped) for mapped in read_maps(user, run, name)]
@@ -103,6 +103,8 @@ def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
         with guard():
             how = run.spec.values_of(ModelSpec.model_fields.keys() - {"model", "limit", "fresh"})
             typed = probe_typed(user, first, second, [run.model], **how)
+            where = f"sentences {numbers[0]} and {numbers[1]} of {mapped.id}"
+            announce(f"These are {where}. Your browser's Back returns to the map.")
             open_pair(typed.run, typed.pair_id)
     aside(f"Click an arc to open that pair's matrix. {LEGEND} {_ANCHORS}")
     with st.container(horizontal=True):

@@ -67,7 +67,9 @@ def _details(user: User, dataset: Dataset) -> None:
         for band, share in (stats.distance or {}).items():
             rows.append([f"Answer at distance {band}", f"{share:.1f}%"])
     if rows:
-        columns = ["", "Count"] if questions else ["Sense", "Pairs"]
-        show_tables(Table(title=f"Read as {dataset.format}", columns=columns, rows=rows))
+        columns = ["Figure", "Value"] if questions else ["Sense", "Pairs"]
+        show_tables(
+            Table(title=f"What it holds (format: {dataset.format})", columns=columns, rows=rows)
+        )
     if dataset.notes:
         aside("\n".join(dataset.notes[:20]))

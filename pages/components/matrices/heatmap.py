@@ -1,7 +1,8 @@
 """A pair's heatmap on a page. It is HTML, which is drawn far sooner than a Plotly chart."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from html import escape
+from typing import Any
 
 import streamlit as st
 
@@ -10,9 +11,11 @@ from disq_core.drawing.html_matrices import matrix_html
 from disq_core.drawing.panels import Stripes, with_gold
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.matrix import Place, place_name
-from pages.components.session import go
+from pages.components.matrices.gold_control import GOLD_KEYS
+from pages.components.session import attempt, go
 from pages.components.text import static
 
+_CONFIRMED = "heatmap-confirmed"
 _heatmap = st.components.v2.component(
     "disq_heatmap", js=static("save_figure.js", "heatmap.js"), isolate_styles=False
 )
@@ -27,9 +30,10 @@ def show_heatmap(
     key: str,
     selected: Place | None = None,
     beside: Collection[Place] = (),
+    on_gold: Callable[[Mapping[str, Any]], None] | None = None,
 ) -> None:
     """With a `selected` cell, a click chooses another. `beside` are the places that the heatmaps
-    next to it use, so that they all have the same cells."""
+    next to it use, so that they all have the same cells. With `on_gold`, keys set gold."""
 
     def cell(place: Place, drawn: str) -> str:
         name = escape(place_name(place))
@@ -37,16 +41,25 @@ def show_heatmap(
             return f"<div>{drawn}</div>"
         return f'<button data-cell="{name}" aria-description="Cell {name}">{drawn}</button>'
 
-    def clicked() -> None:
-        if name := st.session_state[key].cell:
-            go(cell=name)
+    def acted() -> None:
+        for action in st.session_state[key].actions or ():
+            if action["number"] <= st.session_state.get(_CONFIRMED, 0):
+                continue
+            st.session_state[_CONFIRMED] = action["number"]
+            if action["pair"] == st.query_params.get("pair"):
+                go(cell=action["cell"])
+            if on_gold and action["action"] != "choose":
+                attempt(on_gold, action)
 
     empty: Stripes = dict.fromkeys([*beside, *filter(None, [selected])], ())
     data = {
         "html": matrix_html(probed, {**empty, **with_gold(probed, stripes)}, cell),
+        "pair": probed.pair.id,
+        "keys": GOLD_KEYS if on_gold else None,
+        "confirmed": st.session_state.get(_CONFIRMED, 0),
         "selected": selected and place_name(selected),
         "figure": heatmap_parts(probed, stripes, f"Links of {whose}", threshold),
         "name": f"{whose}-{probed.pair.id}",
     }
     with st.container(key=f"figure-{key}"):
-        _heatmap(data=data, key=key, on_cell_change=clicked)
+        _heatmap(data=data, key=key, on_actions_change=acted)

@@ -1,6 +1,7 @@
 """A pair's heatmap beside the answers in the chosen cell, and its probe's tables."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import streamlit as st
 
@@ -16,14 +17,16 @@ from disq_workflows.runs.browsing import probed_pair
 from disq_workflows.runs.own_pairs import matrix_run, request_matrix
 from disq_workflows.runs.starring import pair_stars
 from disq_workflows.studies.link_labels import Labelled, link_labels
-from pages.components.choice import pick
-from pages.components.matrices.gold_control import gold_control
+from pages.components.choice import pick, switch
+from pages.components.matrices.gold_control import act_on_gold, show_gold
 from pages.components.matrices.heatmap import show_heatmap
 from pages.components.matrices.navigation import run_status
 from pages.components.matrices.pair_view import show_link, show_prompts, show_weak
 from pages.components.matrices.stars import star_control
 from pages.components.session import attempt
 from pages.components.text import aside, notice, show_tables
+
+_GOLD_HELP = "Say which relation really holds in a cell. Every run on this dataset is scored on it."
 
 
 def label_marks(labels: Labelled) -> Callable[[Answer], str]:
@@ -57,9 +60,10 @@ def _show_matrix(
     left, right = st.columns([5, 3])
     with right:
         place = _chosen_cell(matrix, wanted.flag)
-        if PROBES[run.probe].asks_every_cell:
-            with st.container():
-                gold_control(user, run, probed, place)
+        can_set = user.is_owner and PROBES[run.probe].asks_every_cell
+        is_setting = can_set and switch("Set gold", "gold", help=_GOLD_HELP)
+        with st.container():
+            show_gold(probed, place)
         links = matrix.cells[place].links if place in matrix.cells else ()
         for number, link in enumerate(links):
             with st.container(key=f"link-{number}", gap=None):
@@ -74,9 +78,21 @@ def _show_matrix(
         stripes = link_stripes(
             probed, matrix, lambda a: marks(a) + (" ★" if link_name(a) in stars else "")
         )
+        on_gold = partial(act_on_gold, user, run) if is_setting else None
         show_heatmap(
-            probed, stripes, run.short_model, wanted.threshold, key="matrix", selected=place
+            probed,
+            stripes,
+            run.short_model,
+            wanted.threshold,
+            key="matrix",
+            selected=place,
+            on_gold=on_gold,
         )
+        if run.provenance.family == "masked":
+            aside(
+                f"{run.short_model} is a masked model: it rates the relations from the two "
+                "sentences alone. The questions only put those relations into words for you."
+            )
 
 
 def show_pair(user: User, run: Run, position: int, probed: ProbedPair, wanted: PairFilter) -> None:

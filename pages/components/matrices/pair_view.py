@@ -125,16 +125,19 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
         marked = marked + "<br>" if answer.text.lower() != span.lower() else ""
         marked += escape(before) + tag("mark", span) + escape(after)
     forwards = probed.forwards(answer)
-    first, second = probed.place(answer) or ("sentence 1", "sentence 2")
-    claim = f"{second} is {RELATIONS[forwards].phrases[0]} {first}"
     strength = f"{answer.strength:.{3 if answer.strength > 0.99 else 2}f}"
     return (
         f'<div class="disq-card"><div class="head"><b>{forwards}</b>'
-        f"<span>{escape(claim)}</span><span>strength {strength}</span></div>"
+        f"<span>{escape(_claim(probed, answer))}</span><span>strength {strength}</span></div>"
         f'{tag("p", answer.question, "question")}<p class="answer">{marked}</p>'
         f"{_thought(answer)}{evidence}"
         f"{_prompt(answer, 'The exact prompt')}</div>"
     )
+
+
+def _claim(probed: ProbedPair, answer: Answer) -> str:
+    first, second = probed.place(answer) or ("sentence 1", "sentence 2")
+    return f"{second} is {RELATIONS[probed.forwards(answer)].phrases[0]} {first}"
 
 
 def _thought(answer: Answer) -> str:
@@ -182,7 +185,7 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
 
     def quoted(other: Answer) -> str:
         said = f"{escape(other.question)} {tag('mark', other.text)}"
-        return f"<b>{probed.forwards(other)}</b> {other.strength:.2f}: {said}"
+        return f"<b>{escape(_claim(probed, other))}</b> ({other.strength:.2f}): {said}"
 
     answer, parts = link.answer, []
     if link.mirror:
@@ -207,10 +210,10 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
         ]
         scores = (
             f"The model is {sigmoid(answer.logit):.0%} sure of this answer. With an unrelated "
-            f"sentence in place of the real one, it is at most {link.best_control:.0%} sure:"
+            f"sentence in place of the real one, it is up to {link.best_control:.0%} sure:"
         )
         if link.hallucination:
-            why = f"The real sentence makes little difference. {scores}"
+            why = f"The answer may be true, but it does not depend on the real sentence. {scores}"
             parts.append(flag("hallucination", why, controls))
         else:
             passed = tag("summary", "Passed the check for hallucination")

@@ -12,7 +12,7 @@ from disq_core.results.findings import run_findings
 from disq_core.results.leaderboard import Leaderboard
 from disq_core.results.tables import meanings, summary_tables, with_values
 from disq_workflows.records import Run
-from disq_workflows.runs.listing import file_notes, provenance_text
+from disq_workflows.runs.listing import comparison_notes, file_notes, provenance_text
 from disq_workflows.web_page import web_page
 from pages.components.choice import folded
 from pages.components.downloads import show_figure, table_downloads
@@ -31,6 +31,8 @@ def show_summaries(runs: Sequence[Run], figures: Figures) -> None:
     if not figures.whole.pairs:
         notice("No pair has been scored yet.")
         return
+    if len(runs) == 1 and (notes := comparison_notes(list(runs))):
+        aside(" ".join(notes))
     with st.container(width=900):
         show_figure(lead_chart(figures), "lead", file_name("summary", runs))
     if figures.leader.meaning:

@@ -1,25 +1,81 @@
-// Shows a matrix's HTML, whose text the server has escaped, and sends the cell that is chosen.
+// Shows a matrix's HTML, whose text the server has escaped, and sends what is done on it.
+//
+// Keys may come faster than the server answers. So the chosen cell is kept here, and each message
+// has all the numbered actions that the server has not yet confirmed.
+const state = (window.disqHeatmap ??= { number: Date.now(), waiting: [] });
+
+function element(name, properties, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children);
+  return made;
+}
+
 export default function (component) {
   const { data, parentElement, setTriggerValue } = component;
-  const focused = parentElement.querySelector("[data-cell]:focus-visible")?.dataset.cell;
-  const view = Object.assign(document.createElement("div"), { className: "disq-heatmap", innerHTML: data.html });
+  const view = element("div", { className: "disq-heatmap", innerHTML: data.html });
   const cells = [...view.querySelectorAll("button[data-cell]")];
+  const prompt = element("p", { ariaLive: "polite" });
+  if (cells.length) state.waiting = state.waiting.filter((action) => action.number > data.confirmed);
+  let chosen = state.waiting.findLast((action) => action.pair === data.pair)?.cell ?? data.selected;
 
-  function outline(name) {
-    const mirror = name.split("-").reverse().join("-");
+  function outline() {
+    const ends = chosen?.split("-") ?? [];
     for (const cell of cells) {
-      cell.ariaPressed = cell.dataset.cell === name;
-      cell.classList.toggle("mirror", cell.dataset.cell === mirror);
+      cell.ariaPressed = cell.dataset.cell === chosen;
+      cell.classList.toggle("mirror", cell.dataset.cell === ends.toReversed().join("-"));
     }
+    const [first, second] = ends.toSorted();
+    prompt.textContent = ends.includes("none")
+      ? "Choose a cell between two events."
+      : `How does ${second} relate to ${first}? Other links in the cell will count as wrong. Hold Shift to add a second relation.`;
   }
 
-  for (const cell of cells) {
-    cell.onclick = () => {
-      outline(cell.dataset.cell);
-      setTriggerValue("cell", cell.dataset.cell);
-    };
+  function send(action, cell = chosen, relation = null) {
+    chosen = cell;
+    outline();
+    state.waiting.push({ number: ++state.number, pair: data.pair, action, cell, relation });
+    setTriggerValue("actions", [...state.waiting]);
   }
-  outline(data.selected ?? "");
+
+  function step(by) {
+    const names = cells.map((cell) => cell.dataset.cell).filter((name) => /^A.*-B/.test(name));
+    const at = names.indexOf(chosen.split("-").toSorted().join("-"));
+    send("choose", names.at((at + by) % names.length));
+  }
+
+  function keypad() {
+    const relations = data.keys.map(([relation, key, meaning]) => {
+      const press = (event) => send(event.shiftKey ? "add" : "set", chosen, relation);
+      return [relation, key, /\d/.test(key) ? `Digit${key}` : `Key${key}`, press, meaning];
+    });
+    const buttons = [
+      ...relations,
+      ["Previous cell", "↑", "ArrowUp", () => step(-1)],
+      ["Next cell", "↓", "ArrowDown", () => step(1)],
+      ["Clear", "Delete", "Delete", () => send("set"), "Takes your mark off this cell"],
+      ["Undo", "U", "KeyU", () => send("undo"), "Takes back your last mark on this pair"],
+    ];
+    state.onKey = (event) => {
+      const isTyping = event.target.closest?.("input, textarea, [role=slider], [role=dialog]");
+      if (!view.isConnected || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+      const code = event.code.replace("Numpad", "Digit");
+      const press = buttons.find((button) => button[2] === code)?.[3];
+      if (!press) return;
+      event.preventDefault();
+      press(event);
+    };
+    addEventListener("keydown", state.onKey);
+    const drawn = buttons.map(([label, key, , onclick, title = ""]) =>
+      element("button", { onclick, title }, label, " ", element("kbd", {}, key)),
+    );
+    return element("div", { className: "keypad" }, prompt, ...drawn);
+  }
+
+  for (const cell of cells) cell.onclick = () => send("choose", cell.dataset.cell);
+  removeEventListener("keydown", state.onKey);
+  if (data.keys) view.prepend(keypad());
+  outline();
+  const focused = parentElement.querySelector("[data-cell]:focus-visible")?.dataset.cell;
   parentElement.querySelector(".disq-heatmap")?.remove();
   parentElement.prepend(view);
   cells.find((cell) => cell.dataset.cell === focused)?.focus();

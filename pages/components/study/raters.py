@@ -34,7 +34,7 @@ _ACTIONS: dict[str, tuple[Callable[[User, Rater], None], str]] = {
         "Their rows stay but enter no figure, their items reopen, and "
         "their code is the one for those screened out.",
     ),
-    "Is a model": (to_gold.mark_model, "Reports say that their responses are model-labelled."),
+    "Is a model": (to_gold.mark_model, "Their labels are now called model-labelled."),
     "Is a person": (partial(to_gold.mark_model, is_model=False), "Reports count them as a person."),
     "Revoke links": (raters.revoke, "Their links stop working. Their responses still count."),
     "Release id": (raters.release, "The next browser to bring this worker id gets it."),

@@ -190,6 +190,16 @@ def test_no_foil_is_a_link_that_was_asked_the_other_way_round(owner):
     assert [item.hidden["foil"]["target"] for item in items if item.is_foil] == ["A2"]
 
 
+def test_the_owner_can_give_a_cell_a_second_relation(owner, runs):
+    new, cell = runs[1], ("A1", "B1")
+    set_gold(owner, new, probed_pair(owner, new, 0), cell, "after", also=True)
+    assert scores(owner, new)[:2] == (1, 1)
+    mark(owner, new, cell, "result")
+    assert scores(owner, new)[:2] == (1 / 2, 2)
+    set_gold(owner, new, probed_pair(owner, new, 0), cell, "after", also=True)
+    assert scores(owner, new)[:2] == (1, 2)
+
+
 def test_a_tie_gives_no_gold_until_it_is_settled(owner, runs):
     study, _ = labelled(owner, runs[0], raters=2)
     Rater(owner, study, "second").finish(lambda _: "C")
@@ -208,8 +218,7 @@ def test_gold_is_exported_with_its_source_and_reads_back_the_same(owner, runs):
     to_gold.mark_model(owner, raters.find_rater(owner, study, rater.pseudonym), True)
     mark(owner, runs[1], ("A2", "B2"), "during")
     assert run_figures(owner, runs[1:]).warnings == [
-        "The gold is model-labelled in 1 cell.",
-        "The gold does not judge 50% of the links of new.",
+        "The links' precision and recall rest on model-labelled gold (1 gold cell)."
     ]
     dataset = find_dataset(owner, "made up")
     for ending in (".csv", ".jsonl"):
