@@ -67,7 +67,8 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
         expect(page.get_by_text("Gold: not after, from the study pilot.")).to_be_visible()
         with redrawing(page):
             page.get_by_text("Set gold").click()
-        page.locator(".keypad").get_by_text("after").click()
+        expect(page.locator(".keypad")).to_be_visible()
+        page.keyboard.press("4")
         expect(page.get_by_text("Gold: after, from the owner.")).to_be_visible()
         # With no wait between the keys: none on A2 → B1, and two relations on A1 → B2.
         for key in ("ArrowUp", "0", "ArrowUp", "1", "Shift+6"):
@@ -76,7 +77,7 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
         expect(page.locator("[data-cell=A2-B1]")).to_have_text("gold: no relation")
         expect(page).to_have_url(re.compile("cell=A1-B2"))
         for _ in range(3):
-            page.keyboard.press("u")
+            page.locator(".keypad").get_by_text("Undo").click()
         expect(page.locator("[data-cell=A2-B1]")).to_have_text("")
 
         go_to(page, "/data?view=runs")

@@ -45,11 +45,12 @@ def show_heatmap(
         for action in st.session_state[key].actions or ():
             if action["number"] <= st.session_state.get(_CONFIRMED, 0):
                 continue
+            # Streamlit may end this run at any use of its state, so none lies between these two.
             st.session_state[_CONFIRMED] = action["number"]
-            if action["pair"] == st.query_params.get("pair"):
-                go(cell=action["cell"])
             if on_gold and action["action"] != "choose":
                 attempt(on_gold, action)
+            if action["pair"] == st.query_params.get("pair"):
+                go(cell=action["cell"])
 
     empty: Stripes = dict.fromkeys([*beside, *filter(None, [selected])], ())
     data = {

@@ -220,6 +220,8 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
             passed += tag("p", scores, "disq-muted")
             parts.append(f"<details>{passed}{_bullets(controls)}</details>")
     else:
-        why = f"Only answers stronger than {THRESHOLD} are checked for hallucination."
+        why = "It was not checked for hallucination."
+        if answer.strength <= THRESHOLD:
+            why += f" Only answers stronger than {THRESHOLD} are."
         parts.append(tag("p", why, "disq-muted"))
     return "".join(parts)

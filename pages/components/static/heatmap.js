@@ -56,7 +56,7 @@ export default function (component) {
       ["Undo", "U", "KeyU", () => send("undo"), "Takes back your last mark on this pair"],
     ];
     state.onKey = (event) => {
-      const isTyping = event.target.closest?.("input, textarea, [role=slider], [role=dialog]");
+      const isTyping = event.target.closest?.("input:not([type=checkbox], [type=radio]), textarea, [role=slider], [role=dialog]");
       if (!view.isConnected || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
       const code = event.code.replace("Numpad", "Digit");
       const press = buttons.find((button) => button[2] === code)?.[3];
@@ -71,6 +71,11 @@ export default function (component) {
     return element("div", { className: "keypad" }, prompt, ...drawn);
   }
 
+  // Another widget can cut short the run of the page that was to carry the actions out.
+  if (cells.length) clearTimeout(state.again);
+  if (cells.length && state.waiting.length) {
+    state.again = setTimeout(() => view.isConnected && setTriggerValue("actions", [...state.waiting]), 1500);
+  }
   for (const cell of cells) cell.onclick = () => send("choose", cell.dataset.cell);
   removeEventListener("keydown", state.onKey);
   if (data.keys) view.prepend(keypad());
