@@ -65,8 +65,8 @@ def probe_typed(
     The pair has no sense to be scored on, so a matrix that is filled on demand is filled now. One
     that was typed before is that pair.
     """
-    specs = [RunSpec(model=model, probe=probe, **options) for model in models]
     user.must_own()
+    specs = [RunSpec(model=model, probe=probe, **options) for model in models]
     pair = typed_pair("", sentence1, sentence2)
     check_models(user, specs)
     with user.write() as connection:

@@ -60,7 +60,7 @@ def test_a_pasted_text_goes_from_its_map_to_an_answer_study(tmp_path, visit, rea
 
         page.get_by_role("button", name=re.compile(r"matrix of sentences \d and 3")).click()
         expect(page.locator(".disq-pair")).to_contain_text("Penguins", timeout=MODELS_MS)
-        expect(page.locator(".js-plotly-plot .barlayer")).to_be_visible(timeout=MODELS_MS)
+        expect(page.locator(".disq-heatmap")).to_be_visible(timeout=MODELS_MS)
         page.go_back()
         expect(finding).to_contain_text(weakest)
         settled(page)

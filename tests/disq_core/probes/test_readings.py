@@ -25,7 +25,7 @@ CHANCES = {"reason": 0.5, "result": 0.2, "contrast": 0.2, "none": 0.1}
         ({"contrast": 2, "reason": 1}, "contrast", "wrong", "People say “contrast”"),
         ({"detail": 1}, "detail", "wrong", "This run never asked about that"),
         ({"(Manner)": 2}, "other", "wrong", "We have no relation for that"),
-        ({}, None, None, "No votes or PDTB-3 sense"),
+        ({}, None, None, "no label to check"),
     ],
 )
 def test_a_pair_is_right_when_its_top_relation_is_a_most_voted_one(votes, people, outcome, said):
