@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from disq_cli.options import data, finder, runs, server, studies, texts
-from disq_cli.options.command import DB_HELP, JSON_HELP, Parser, group, wrapped
+from disq_cli.options.command import DB_HELP, JSON_HELP, Parser, error_text, group
 from disq_core import __version__
 from disq_core.errors import DisqError
 
@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if output is not None:
             output.show(as_json=args.json)
     except DisqError as error:
-        print(wrapped(f"disq: {error}"), file=sys.stderr)
+        print(error_text(str(error)), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

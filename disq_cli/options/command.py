@@ -1,5 +1,6 @@
 """What every command has, and how one takes the options of a spec."""
 
+import sys
 from argparse import SUPPRESS, ArgumentParser, HelpFormatter, Namespace
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
@@ -29,6 +30,11 @@ def wrapped(text: str) -> str:
     )
 
 
+def error_text(message: str) -> str:
+    """Wrapped only for a terminal, so that a script finds the whole message on one line."""
+    return wrapped(f"disq: {message}") if sys.stderr.isatty() else f"disq: {message}"
+
+
 class Parser(ArgumentParser):
     """`declare` adds options that take long to import, once this command is the one in use."""
 
@@ -44,7 +50,7 @@ class Parser(ArgumentParser):
         return super().parse_known_args(*args, **options)
 
     def error(self, message: str) -> NoReturn:
-        self.exit(2, wrapped(f"disq: {message}. See `{self.prog} --help`.") + "\n")
+        self.exit(2, error_text(f"{message}. See `{self.prog} --help`.") + "\n")
 
 
 def group(parser: ArgumentParser) -> Any:

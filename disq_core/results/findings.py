@@ -132,18 +132,19 @@ def _flags(figures: Figures, run: str) -> str:
         if rate.value is None:
             return f"It has no link above the threshold {figures.thresholds[run]}, and so no flags."
         (test,) = (test for test in figures.against[run][metric.name] if test.second == CHANCE)
-        both = f"{value_text(metric, rate)}, where chance gives {value_text(metric, chance)}"
-        rates[f"{metric.title.lower()}, {both}"] = _side(test)
+        both = f"{value_text(metric, rate)} are {metric.title.lower()}"
+        rates[f"{both} ({value_text(metric, chance)} by chance)"] = _side(test)
     if not rates:
         return ""
     if set(rates.values()) == {None}:
-        return f"These flags rest on too few links to test against chance: {'; '.join(rates)}."
+        return f"Of its links, {' and '.join(rates)}. They are too few to test against chance."
     if set(rates.values()) <= {_LEVEL, None}:
-        return f"These flags are at chance: {'; '.join(rates)}."
+        return f"Of its links, {' and '.join(rates)}. These flags are at chance."
     tested = (
-        f"{text}, is {f'{side} chance' if side else 'untested'}" for text, side in rates.items()
+        f"{text}, which is {f'{side} chance' if side else 'untested'}"
+        for text, side in rates.items()
     )
-    return f"Its links' flags: {'; '.join(tested)}."
+    return f"Of its links, {'; '.join(tested)}."
 
 
 def slice_findings(figures: Figures, way: str, metric: Metric) -> str:

@@ -50,7 +50,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
     rows, database = shortest(corpora), tmp_path / "disq.db"
     (tmp_path / "d.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     commands = [["import", tmp_path / "d.jsonl", "--name", "d"]]
-    asking = ["probe", "d", "--relations", "all", "--events", 1]
+    asking = ["probe", "d", "--relations", "all", "--events", 1, "--no-controls"]
     # The slower model is only there to be compared with, on the pairs that both have.
     for run, (model, limit) in enumerate([(MASKED_MODEL, len(rows)), (QA_MODEL, A_GENRE)], 1):
         commands.append([*asking, "--model", model, "--limit", limit])

@@ -16,6 +16,6 @@ def disq(tmp_path, monkeypatch, capsys):
         out, err = capsys.readouterr()
         assert status == (2 if fails else 0), err
         assert not (fails and out)
-        return err.replace("\n", " ") if fails else json.loads(out)
+        return err if fails else json.loads(out)
 
     return run
