@@ -77,7 +77,7 @@ class TextMap:
         named = f"sentence {weakest.number}, “{shorten(weakest.text, 70, placeholder='…')}”"
         figures = f"with a fit of {weakest.fit:.0%} against the text's {self.mean_fit:.0%}"
         if not weakest.weak:
-            return f"No place stands out as weak. The weakest is {named}, {figures}."
+            return f"The weakest place is {named}, {figures}. That is not low enough to be marked."
         others = [str(each.number) for each in self.sentences if each.weak and each != weakest]
         also = f" Also weak: {some_of(others)}." if others else ""
         return f"The weakest place is {named}, {figures}.{also}"

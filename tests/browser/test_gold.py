@@ -7,9 +7,10 @@ from playwright.sync_api import expect
 
 from disq_workflows.access import local_owner
 from disq_workflows.opening import open_database
+from disq_workflows.runs.browsing import probed_pair
 from tests.browser.actions import click_cell, downloaded, go_to, judge, press, switch_view
 from tests.made_up import answer, probed, store_runs, study_of
-from tests.redraws import redrawing
+from tests.redraws import redrawing, settled
 from tests.servers import Server
 
 LINKS = {
@@ -64,12 +65,12 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
 
         go_to(page, f"/?run={unseen.id}&pair=1")
         click_cell(page, "A2-B2")
-        expect(page.get_by_text("Gold: not after, from the study pilot.")).to_be_visible()
+        expect(page.get_by_text("cell's gold: not after, from the study pilot.")).to_be_visible()
         with redrawing(page):
             page.get_by_text("Set gold").click()
         expect(page.locator(".keypad")).to_be_visible()
         page.keyboard.press("4")
-        expect(page.get_by_text("Gold: after, from the owner.")).to_be_visible()
+        expect(page.get_by_text("cell's gold: after, from the owner.")).to_be_visible()
         # With no wait between the keys: none on A2 → B1, and two relations on A1 → B2.
         for key in ("ArrowUp", "0", "ArrowUp", "1", "Shift+6"):
             page.keyboard.press(key)
@@ -79,6 +80,15 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
         for _ in range(3):
             page.locator(".keypad").get_by_text("Undo").click()
         expect(page.locator("[data-cell=A2-B1]")).to_have_text("")
+
+        # A key that follows the arrow at once is not taken for the pair that is being left.
+        for key in ("ArrowRight", "6"):
+            page.keyboard.press(key)
+        expect(page).to_have_url(re.compile("pair=2"))
+        settled(page)
+        assert "contrast" not in str(probed_pair(owner, unseen, 0).pair.marks)
+        page.keyboard.press("u")
+        settled(page)
 
         go_to(page, "/data?view=runs")
         assert counted_from(downloaded(page, "JSON Lines")) == [3, 1, 2]

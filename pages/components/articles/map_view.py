@@ -26,8 +26,9 @@ from pages.components.text import aside, findings, paragraph, shorten, static
 
 # The figures are those of `python -m benchmarks.texts`, in docs/reference/performance.md.
 _ANCHORS = (
-    "Both are rough: about 1 sound sentence in 13 is marked red too. On TED talks, roberta-base "
-    "chose the same anchor as a reader 46% of the time, and always taking the sentence before 42%."
+    "Both are rough: red misses 1 foreign sentence in 4, and marks 1 sound sentence in 13. On TED "
+    "talks, roberta-base chose the same anchor as a reader 46% of the time, and always taking the "
+    "sentence before 42%."
 )
 _picture = st.components.v2.component("disq_map", js=static("text_map.js"), isolate_styles=False)
 

@@ -26,7 +26,7 @@ GOLD_KEYS = [
 def show_gold(probed: ProbedPair, shown: Place) -> None:
     """`shown` is the chosen cell, in either panel."""
     for cell in probed.gold.get(_forwards(shown[0], shown[1] or NONE), ()):
-        notice(f"Gold: {cell.text}, from {cell.origin}.")
+        notice(f"This cell's gold: {cell.text}, from {cell.origin}.")
 
 
 def act_on_gold(user: User, run: Run, action: Mapping[str, Any]) -> None:

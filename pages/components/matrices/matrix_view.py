@@ -47,6 +47,8 @@ def _chosen_cell(matrix: Matrix, flag: str | None) -> Place:
         for name, (source, target) in places.items()
     }
     links = sorted(matrix.links, key=lambda link: (flag not in link.flags, -link.answer.strength))
+    # Gold is set cell by cell, from the top.
+    links = [] if st.query_params.get("gold") == "true" else links
     first = next((place_name((k.answer.source, k.answer.target)) for k in links), None)
     return places[pick("Cell", "cell", titles, default=first, label_visibility="collapsed")]
 

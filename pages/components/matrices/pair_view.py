@@ -125,10 +125,11 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
         marked = marked + "<br>" if answer.text.lower() != span.lower() else ""
         marked += escape(before) + tag("mark", span) + escape(after)
     forwards = probed.forwards(answer)
+    turned = "" if forwards == answer.relation else f", asked about {answer.source}"
     strength = f"{answer.strength:.{3 if answer.strength > 0.99 else 2}f}"
     return (
         f'<div class="disq-card"><div class="head"><b>{forwards}</b>'
-        f"<span>{escape(_claim(probed, answer))}</span><span>strength {strength}</span></div>"
+        f"<span>{escape(_claim(probed, answer) + turned)}</span><span>strength {strength}</span></div>"
         f'{tag("p", answer.question, "question")}<p class="answer">{marked}</p>'
         f"{_thought(answer)}{evidence}"
         f"{_prompt(answer, 'The exact prompt')}</div>"
@@ -216,7 +217,7 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
             why = f"The answer may be true, but it does not depend on the real sentence. {scores}"
             parts.append(flag("hallucination", why, controls))
         else:
-            passed = tag("summary", "Passed the check for hallucination")
+            passed = tag("summary", "Asked this way round, it is no hallucination")
             passed += tag("p", scores, "disq-muted")
             parts.append(f"<details>{passed}{_bullets(controls)}</details>")
     else:

@@ -16,6 +16,7 @@ export default function (component) {
   const cells = [...view.querySelectorAll("button[data-cell]")];
   const prompt = element("p", { ariaLive: "polite" });
   if (cells.length) state.waiting = state.waiting.filter((action) => action.number > data.confirmed);
+  if (state.leaving?.pair !== data.pair) state.leaving = null;
   let chosen = state.waiting.findLast((action) => action.pair === data.pair)?.cell ?? data.selected;
 
   function outline() {
@@ -27,7 +28,7 @@ export default function (component) {
     const [first, second] = ends.toSorted();
     prompt.textContent = ends.includes("none")
       ? "Choose a cell between two events."
-      : `How does ${second} relate to ${first}? Other links in the cell will count as wrong. Hold Shift to add a second relation.`;
+      : `How does ${second} relate to ${first}? Other links in the cell will count as wrong. Hold Shift to add a second relation, and press ↓ for the next cell.`;
   }
 
   function send(action, cell = chosen, relation = null) {
@@ -58,6 +59,9 @@ export default function (component) {
     state.onKey = (event) => {
       const isTyping = event.target.closest?.("input:not([type=checkbox], [type=radio]), textarea, [role=slider], [role=dialog]");
       if (!view.isConnected || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+      // Until the next pair is drawn, a key would set gold on the one that is being left.
+      if (["ArrowLeft", "ArrowRight"].includes(event.code)) state.leaving = { pair: data.pair, until: Date.now() + 3000 };
+      if (state.leaving?.pair === data.pair && Date.now() < state.leaving.until) return;
       const code = event.code.replace("Numpad", "Digit");
       const press = buttons.find((button) => button[2] === code)?.[3];
       if (!press) return;
