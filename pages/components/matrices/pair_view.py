@@ -125,11 +125,13 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
         marked = marked + "<br>" if answer.text.lower() != span.lower() else ""
         marked += escape(before) + tag("mark", span) + escape(after)
     forwards = probed.forwards(answer)
-    turned = "" if forwards == answer.relation else f", asked about {answer.source}"
+    claim = _claim(probed, answer)
+    if forwards != answer.relation:
+        claim += f", asked about {answer.source}"
     strength = f"{answer.strength:.{3 if answer.strength > 0.99 else 2}f}"
     return (
         f'<div class="disq-card"><div class="head"><b>{forwards}</b>'
-        f"<span>{escape(_claim(probed, answer) + turned)}</span><span>strength {strength}</span></div>"
+        f"<span>{escape(claim)}</span><span>strength {strength}</span></div>"
         f'{tag("p", answer.question, "question")}<p class="answer">{marked}</p>'
         f"{_thought(answer)}{evidence}"
         f"{_prompt(answer, 'The exact prompt')}</div>"
