@@ -24,8 +24,8 @@ from disq_workflows.opening import open_database
 from disq_workflows.records import Run
 
 ROWS = 15
-# Any three columns fit, so each further table takes at least one new column.
-_NARROWEST, _WIDEST_UNBROKEN = 14, 32
+# Any three columns fit, or a wide key and one more, so each further table takes a new column.
+_NARROWEST, _WIDEST_UNBROKEN, _WIDEST_KEY = 14, 32, 64
 
 Block = str | Table | Mapping[str, str]
 """A paragraph, a table, or the commands to run next with what each gives."""
@@ -81,11 +81,14 @@ def _fitted(table: Table) -> list[str]:
         cells = [cell_text(row[place]) for row in table.rows]
         wanted.append(max(map(len, [title, *cells])))
         unbroken = cells if numeric[place] else " ".join(cells).split()
-        longest = min(max(map(len, unbroken), default=0), _WIDEST_UNBROKEN)
+        # The first column names the row, and is copied into the next command.
+        widest = _WIDEST_UNBROKEN if place else _WIDEST_KEY
+        longest = min(max(map(len, unbroken), default=0), widest)
         least.append(min(wanted[-1], max(longest, _NARROWEST)))
     fitting = sum(total <= WIDTH + 2 for total in accumulate(width + 2 for width in least))
     if fitting < len(least):
         names = [place for place in (0, 1) if not numeric[place]] or [0]
+        names = [0] if least[0] > _WIDEST_UNBROKEN else names
         left, right = table.only(range(fitting)), table.only([*names, *range(fitting, len(least))])
         return [*_fitted(replace(left, note="")), *_fitted(replace(right, title=""))]
     while sum(wanted) + 2 * len(wanted) > WIDTH + 2:

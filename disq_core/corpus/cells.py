@@ -133,13 +133,18 @@ def gold_records(pair: Pair) -> list[Mapping[str, Any]]:
     """The file's and those that were set here, less the overruled ones. The weightiest are last."""
     records = [*imported_records(pair), *(m for m in pair.marks if m["source"] != CORRECTION)]
     for move in (mark for mark in pair.marks if mark["source"] == CORRECTION):
-        span = move["span"]
-        records = [{**r, span: move["to"]} if r[span] == move["from"] else r for r in records]
+        records = moved(records, move)
     cells = {GoldCell.of(record): record for record in records}
     by_spans = defaultdict(list)
     for cell in map(GoldCell.of, records):
         by_spans[cell.span1, cell.span2].append(cell)
     return [cells[cell] for alike in by_spans.values() for cell in _standing(alike)]
+
+
+def moved(records: Sequence[Mapping[str, Any]], move: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """With a corrected event's new predicate in place of its old one."""
+    span = move["span"]
+    return [{**r, span: move["to"]} if r.get(span) == move["from"] else r for r in records]
 
 
 def _standing(cells: Sequence[GoldCell]) -> list[GoldCell]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from disq_core.corpus.alignment import align_event
-from disq_core.corpus.cells import CORRECTION
+from disq_core.corpus.cells import CORRECTION, moved
 from disq_core.corpus.pair import Event, Pair, event_id
 from disq_core.errors import DisqError
 from disq_core.files import limits
@@ -85,7 +85,12 @@ def corrected_pair(pair: Pair, events: Sequence[Event], edits: Sequence[EventEdi
         for old in events
         if old.id in renamed and (old.side, old.predicate) not in in_use
     )
-    marks = (*pair.marks, *moves)
+    # Once an old predicate is an event's again, new gold on it must stay there.
+    earlier = list(pair.marks)
+    for move in (mark for mark in pair.marks if mark["source"] == CORRECTION):
+        if (int(move["span"][-1]), tuple(move["from"])) in in_use:
+            earlier = moved([mark for mark in earlier if mark is not move], move)
+    marks = (*earlier, *moves)
     return replace(pair, events=tuple(new), salient=tuple(dict.fromkeys(salient)), marks=marks)
 
 

@@ -62,7 +62,7 @@ def set_gold(
 ) -> None:
     """The owner's word on a cell. With no `relation`, their earlier word on it is withdrawn.
 
-    With `also`, the relation holds beside those that the cell has.
+    With `also`, the relation holds beside any that the cell's gold has.
     """
     user.must_own()
     if relation is not None and relation not in CELL_RELATIONS:
@@ -70,7 +70,8 @@ def set_gold(
     with user.read(private=True) as connection:
         is_model = people.find(connection, id=user.id, is_model=True) is not None
     first, second = (probed.event(name).predicate for name in place)
-    holds = True if also and relation not in (None, NONE) else None
+    has_relation = any(cell.relation != NONE for cell in probed.gold.get(place, ()))
+    holds = True if also and has_relation and relation not in (None, NONE) else None
     cell = GoldCell(first, second, relation or "", holds, OWNER, is_model)
     _change_pair(user, run, probed.pair, partial(_with_mark, cell))
 

@@ -48,9 +48,10 @@ def paste_text(user: User, text: str, name: str = "") -> tuple[Dataset, Article]
         for number, (first, second) in enumerate(pairwise(filter(None, article.sentences)), 1)
     )
     before = dataset_pairs(user, earlier) if earlier and is_version else ()
-    marks = {(pair.sentence1, pair.sentence2): pair.marks for pair in before}
-    with_gold = (replace(p, marks=marks.get((p.sentence1, p.sentence2), ())) for p in pairs)
-    corpus = Corpus(format=PASTED, pairs=tuple(with_gold), articles=(article,))
+    # A pair that stays the same keeps its gold and its corrected events.
+    known = {(pair.sentence1, pair.sentence2): pair for pair in before}
+    kept = (replace(known.get((p.sentence1, p.sentence2), p), id=p.id, doc=p.doc) for p in pairs)
+    corpus = Corpus(format=PASTED, pairs=tuple(kept), articles=(article,))
     return import_corpus(user, name, corpus, new_version=is_version), article
 
 

@@ -171,13 +171,26 @@ def _replaced(source: str, cells: list[GoldCell], pair: Pair) -> Marks:
 
 def mark_model(user: User, rater: Rater, is_model: bool = True) -> None:
     """In every study. Their responses go on counting, and reports and gold say what they are."""
-    made_gold = []
+    with user.write() as connection:
+        people.mark_model(connection, rater.enrolment.person_id, is_model)
     for study in filter(gives_gold, list_studies(user)):
         # One whose dataset is gone has no gold.
         with suppress(DisqError):
-            if (gold := study_gold(user, study)).stored and gold.is_current:
-                made_gold.append(study)
-    with user.write() as connection:
-        people.mark_model(connection, rater.enrolment.person_id, is_model)
-    for study in made_gold:
-        make_gold(user, study)
+            gold = study_gold(user, study)
+            changes = [
+                (_pair(key), partial(_credited, cells))
+                for key, cells in gold.cells.items()
+                if key in gold.stored and cells != gold.stored[key]
+            ]
+            with user.write() as connection:
+                change_marks(connection, gold.dataset, changes)
+
+
+def _credited(cells: list[GoldCell], pair: Pair) -> Marks:
+    """Its marks in their order, changed only in `model_labelled`, which these cells give."""
+    marks = list(pair.marks)
+    for cell in map(GoldCell.record, cells):
+        for place, mark in enumerate(marks):
+            if all(mark.get(key) == cell[key] for key in ("source", "span1", "span2", "relation")):
+                marks[place] = {**mark, "model_labelled": cell["model_labelled"]}
+    return marks

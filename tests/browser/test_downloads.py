@@ -54,7 +54,7 @@ def saved(page, button):
     return download.value.suggested_filename, download.value.path().read_bytes()
 
 
-def check_figure(page, figure, blank):
+def check_figure(page, figure, blank, *, as_png_too):
     plot, heatmap = figure.locator(".js-plotly-plot"), figure.locator(".disq-heatmap")
     expect(plot.locator("text").or_(heatmap).first).to_be_attached()
     blank.set_content(saved(page, figure.get_by_text("Download SVG"))[1].decode())
@@ -69,6 +69,8 @@ def check_figure(page, figure, blank):
     else:
         assert in_file == plot.evaluate(DRAWN), page.url
     assert in_file["marks"] and not in_file["bitmaps"] and not in_file["cut"], page.url
+    if not as_png_too:
+        return
     image = Image.open(io.BytesIO(saved(page, figure.get_by_text("Download PNG"))[1]))
     assert image.width == pytest.approx(3 * width, abs=3)
     assert image.convert("L").getextrema()[0] < 60 and image.getpixel((0, 0)) == (255,) * 4
@@ -102,7 +104,8 @@ def test_every_download(filled, visit, tmp_path):
             fold.evaluate("node => node.parentElement.open || node.click()")
             settled(page)
         for figure in page.locator("[class*=st-key-figure-]").all():
-            check_figure(page, figure, blank)
+            # A PNG is the same drawing, and slow to make: a heatmap and a chart stand for all.
+            check_figure(page, figure, blank, as_png_too=view in VIEWS[:2])
         for button in buttons.filter(visible=True).all():
             name, data = saved(page, button)
             check_file(name, data)

@@ -16,9 +16,10 @@ from tests.browser.actions import (
     switch_view,
     ticket,
     type_into,
+    unfold,
     upload,
 )
-from tests.redraws import settled
+from tests.redraws import redrawing, settled
 from tests.servers import Server
 
 MODELS_MS = 600_000
@@ -37,6 +38,9 @@ def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit)
         upload(page, few)
         expect(page.get_by_text("How do people look at and experience art?")).to_be_visible()
         press(page, "Import 4 pairs")
+        unfold(page, "More options")
+        with redrawing(page):
+            page.get_by_text("Check links against unrelated sentences", exact=True).click()
         press(page, "Start")
         expect(page.get_by_text("Done: 4 of 4 pairs")).to_have_count(2, timeout=MODELS_MS)
         exported = list(map(json.loads, downloaded(page, "JSON Lines").splitlines()))

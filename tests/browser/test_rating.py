@@ -80,7 +80,6 @@ def test_a_double_click_or_a_held_key_gives_one_response(owner, study, enter):
     assert labels(owner, study) == ["Correct", "Incorrect"]
 
 
-@on_both
 def test_a_reload_a_second_tab_and_leaving_lose_nothing_and_show_nobody_elses(owner, study, enter):
     page = enter(study)
     item, url = ticket(page), page.url

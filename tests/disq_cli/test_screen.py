@@ -22,6 +22,13 @@ def printed(disq, capsys):
     return run
 
 
+def test_a_long_key_stays_whole_beside_long_texts():
+    key = "k" * 60
+    table = Table(columns=["Item", "A", "B", "C"], rows=[[key, *["word " * 9 + "w" * 40] * 3]])
+    lines = screen_text(table).splitlines()
+    assert any(line.startswith(key) for line in lines) and max(map(len, lines)) <= 100
+
+
 def test_every_command_fits_a_screen_and_says_what_is_next(printed, disq, tmp_path):
     fill(local_owner(open_database(tmp_path / "disq.db")))
     rows = (f"{n},{'r' * 120}{k},{odd(n % (k + 2))}\n" for n in range(6) for k in range(2))
@@ -47,7 +54,7 @@ def test_every_command_fits_a_screen_and_says_what_is_next(printed, disq, tmp_pa
         assert max(map(len, brief + full)) <= 100, words
         assert len(brief) <= 45, words
         assert "Next:" in brief or "--full" in brief[-1], words
-    assert max(map(len, printed("stats", "x" * 300))) <= 100
+    assert len(printed("stats", "x" * 300)) == 1, "a piped error stays on one line"
     assert "Off: far (2)." in printed("study", "items", own)[0]
     assert (
         disq("study", "gold", label)["cells"] == disq("study", "gold", label, "--undo")["cells"] > 0

@@ -55,6 +55,7 @@ def show_heatmap(
     empty: Stripes = dict.fromkeys([*beside, *filter(None, [selected])], ())
     data = {
         "html": matrix_html(probed, {**empty, **with_gold(probed, stripes)}, cell),
+        "run": st.query_params.get("run"),
         "pair": probed.pair.id,
         "keys": GOLD_KEYS if on_gold else None,
         "confirmed": st.session_state.get(_CONFIRMED, 0),

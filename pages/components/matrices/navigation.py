@@ -88,6 +88,7 @@ def step_through(
             target = headings[positions[index + step]][0] if inside else None
             st.button(
                 label,
+                key=f"{label.lower()}-pair",
                 shortcut=key,
                 disabled=not inside,
                 on_click=go,

@@ -15,7 +15,7 @@ export default function (component) {
   const view = element("div", { className: "disq-heatmap", innerHTML: data.html });
   const cells = [...view.querySelectorAll("button[data-cell]")];
   const prompt = element("p", { ariaLive: "polite" });
-  if (cells.length) state.waiting = state.waiting.filter((action) => action.number > data.confirmed);
+  if (cells.length) state.waiting = state.waiting.filter((action) => action.number > data.confirmed && action.run === data.run);
   if (state.leaving?.pair !== data.pair) state.leaving = null;
   let chosen = state.waiting.findLast((action) => action.pair === data.pair)?.cell ?? data.selected;
 
@@ -34,7 +34,7 @@ export default function (component) {
   function send(action, cell = chosen, relation = null) {
     chosen = cell;
     outline();
-    state.waiting.push({ number: ++state.number, pair: data.pair, action, cell, relation });
+    state.waiting.push({ number: ++state.number, run: data.run, pair: data.pair, action, cell, relation });
     setTriggerValue("actions", [...state.waiting]);
   }
 
@@ -47,23 +47,27 @@ export default function (component) {
   function keypad() {
     const relations = data.keys.map(([relation, key, meaning]) => {
       const press = (event) => send(event.shiftKey ? "add" : "set", chosen, relation);
-      return [relation, key, /\d/.test(key) ? `Digit${key}` : `Key${key}`, press, meaning];
+      return [relation, key, key, press, meaning];
     });
     const buttons = [
       ...relations,
-      ["Previous cell", "↑", "ArrowUp", () => step(-1)],
-      ["Next cell", "↓", "ArrowDown", () => step(1)],
-      ["Clear", "Delete", "Delete", () => send("set"), "Takes your mark off this cell"],
-      ["Undo", "U", "KeyU", () => send("undo"), "Takes back your last mark on this pair"],
+      ["Previous cell", "↑", "ARROWUP", () => step(-1)],
+      ["Next cell", "↓", "ARROWDOWN", () => step(1)],
+      ["Clear", "Delete", "DELETE", () => send("set"), "Takes your mark off this cell"],
+      ["Undo", "U", "U", () => send("undo"), "Takes back your last mark on this pair"],
     ];
     state.onKey = (event) => {
       const isTyping = event.target.closest?.("input:not([type=checkbox], [type=radio]), textarea, [role=slider], [role=dialog]");
       if (!view.isConnected || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
       // Until the next pair is drawn, a key would set gold on the one that is being left.
-      if (["ArrowLeft", "ArrowRight"].includes(event.code)) state.leaving = { pair: data.pair, until: Date.now() + 3000 };
+      const turn = { ArrowLeft: "previous", ArrowRight: "next" }[event.key];
+      if (turn && document.querySelector(`.st-key-${turn}-pair button:enabled`)) {
+        state.leaving = { pair: data.pair, until: Date.now() + 3000 };
+      }
       if (state.leaving?.pair === data.pair && Date.now() < state.leaving.until) return;
-      const code = event.code.replace("Numpad", "Digit");
-      const press = buttons.find((button) => button[2] === code)?.[3];
+      // With Shift, and on some keyboards without it, the top row's keys write no digit.
+      const key = event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.toUpperCase();
+      const press = buttons.find((button) => button[2] === key)?.[3];
       if (!press) return;
       event.preventDefault();
       press(event);

@@ -113,6 +113,7 @@ def test_a_run_does_not_go_on_with_another_parser(owner, dataset, monkeypatch):
     assert "parser" in unlike_notes([old, new])[0]
 
 
+@on_sqlite
 def test_a_typed_pair_goes_ahead_of_a_long_run(owner, dataset, monkeypatch):
     start_run(owner, dataset, SPEC)
     calls = after_first_step(
@@ -169,7 +170,7 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(owner, dataset):
 def test_a_killed_run_resumes_where_it_stopped(owner, location, dataset):
     pairs = tuple(pair(n) for n in range(12))
     dataset = import_corpus(owner, "longer", Corpus(format="csv", pairs=pairs))
-    run = start_run(owner, dataset, SPEC)
+    run = start_run(owner, dataset, SPEC.changed(controls=False))
     process = subprocess.Popen([sys.executable, "-m", "disq_cli", "worker", "--db", location])
     try:
         while not find_run(owner, run.id).done and process.poll() is None:

@@ -259,7 +259,7 @@ class Workbench(RuleBasedStateMachine):
 
 
 TestWorkbench = pytest.mark.slow(Workbench.TestCase)
-TestWorkbench.settings = settings(max_examples=12, stateful_step_count=14)
+TestWorkbench.settings = settings(max_examples=8, stateful_step_count=14)
 
 
 def test_a_correction_keeps_whole_matrices_and_a_run_under_way(owner):

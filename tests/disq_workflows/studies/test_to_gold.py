@@ -8,9 +8,9 @@ import pytest
 from sqlalchemy import select, update
 
 from db.schema import items
-from disq_core.corpus.cells import gold_cells
+from disq_core.corpus.cells import OWNER, GoldCell, gold_cells
 from disq_core.corpus.corpus import Corpus, ReadOptions
-from disq_core.corpus.corrections import edit_of
+from disq_core.corpus.corrections import corrected_pair, edit_of
 from disq_core.corpus.importing import read_corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
@@ -192,12 +192,37 @@ def test_no_foil_is_a_link_that_was_asked_the_other_way_round(owner):
 
 def test_the_owner_can_give_a_cell_a_second_relation(owner, runs):
     new, cell = runs[1], ("A1", "B1")
+    mark(owner, new, cell, "none")
     set_gold(owner, new, probed_pair(owner, new, 0), cell, "after", also=True)
-    assert scores(owner, new)[:2] == (1, 1)
+    assert [gold.text for gold in probed_pair(owner, new, 0).gold[cell]] == ["after"]
     mark(owner, new, cell, "result")
     assert scores(owner, new)[:2] == (1 / 2, 2)
     set_gold(owner, new, probed_pair(owner, new, 0), cell, "after", also=True)
     assert scores(owner, new)[:2] == (1, 2)
+
+
+def test_marking_a_rater_as_a_model_changes_only_the_credit_of_gold(owner, runs):
+    pilot, first = labelled(owner, runs[0])
+    make_gold(owner, pilot)
+    later = study_of(owner, {"runs": (runs[0].id,)}, "later", raters=1, foils=0)
+    Rater(owner, later, "second").finish(lambda _: "I")
+    make_gold(owner, later)
+    to_gold.mark_model(owner, raters.find_rater(owner, pilot, first.pseudonym), False)
+    assert scores(owner, runs[0])[:2] == (0, 2)
+
+
+def test_gold_on_a_predicate_that_is_an_event_again_stays_there():
+    on_first = GoldCell((5, 9), (5, 10), "result", source=OWNER).record()
+    marked = replace(pair(), marks=(on_first,))
+    edits = [edit_of(marked, event) for event in EVENTS]
+    reworded = replace(edits[0], text="rain fell hard", predicate="Rain")
+    once = corrected_pair(marked, EVENTS, [reworded, *edits[1:]])
+    twice = corrected_pair(once, once.events, [*(edit_of(once, e) for e in once.events), edits[0]])
+    twice = replace(twice, marks=(*twice.marks, on_first | {"relation": "none"}))
+    assert [(cell.span1, cell.text) for cell in gold_cells(twice)] == [
+        ((0, 4), "result"),
+        ((5, 9), "no relation"),
+    ]
 
 
 def test_a_tie_gives_no_gold_until_it_is_settled(owner, runs):
