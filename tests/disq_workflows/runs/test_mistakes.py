@@ -72,7 +72,6 @@ def test_one_right_and_the_other_wrong(owner, runs):
 
 @on_sqlite
 @pytest.mark.slow
-@on_sqlite
 def test_a_planted_slice_is_found_and_columns_of_noise_seldom_are(owner):
     dice = random.Random(0)
     # Documents differ in how hard they are, and lie whole in a slice, as in a real corpus.
