@@ -12,7 +12,7 @@ from disq_core.probes.registry import PROBES
 from disq_core.report.plain import plain
 from disq_workflows.jobs.probing import all_pairs
 
-_BATCH_PAIRS = 200
+_BATCH_PAIRS = 500
 
 
 def open_database(location: str | Path | None = None, *, create: bool = True) -> Database:
@@ -42,7 +42,12 @@ def refresh_tallies(database: Database) -> None:
             tally = probe.tallier(run.spec, all_pairs(connection, run.dataset_id))
             positions = results.finished(connection, run.id)
         for start in range(0, len(positions), _BATCH_PAIRS):
+            batch = positions[start : start + _BATCH_PAIRS]
+            # Counting is slow, so it is done outside the transaction that raters wait for.
+            with database.read() as connection:
+                tallies = [(pair, tally(pair)) for pair in results.read(connection, run, batch)]
             with database.write() as connection:
-                results.recount(connection, run, positions[start : start + _BATCH_PAIRS], tally)
+                by_position = dict(zip(batch, tallies, strict=True))
+                results.replace_tallies(connection, run.id, by_position)
         with database.write() as connection:
             runs.change(connection, run.id, layout=layout)

@@ -182,8 +182,9 @@ def mark_model(user: User, rater: Rater, is_model: bool = True) -> None:
                 for key, cells in gold.cells.items()
                 if key in gold.stored and cells != gold.stored[key]
             ]
-            with user.write() as connection:
-                change_marks(connection, gold.dataset, changes)
+            if changes:
+                with user.write() as connection:
+                    change_marks(connection, gold.dataset, changes)
 
 
 def _credited(cells: list[GoldCell], pair: Pair) -> Marks:

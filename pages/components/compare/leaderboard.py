@@ -51,10 +51,9 @@ def show_leaderboard(user: User, runs: list[Run], figures: Figures) -> None:
         details.get("gold", {}).get("study_gold") for details in figures.details.values()
     ):
         _offer_unjudged(runs, figures)
-    table = board.table()
     if fold := folded("Every figure, and the tests behind the verdict"):
         with fold:
-            show_tables(*_fitted(with_values(replace(table, note=""))))
+            show_tables(*_fitted(with_values(replace(board.table(), note=""))))
             if studies and labels is None:
                 aside("The raters' labels join this table once there are some.")
             _duels(runs, board)
@@ -68,7 +67,7 @@ def show_leaderboard(user: User, runs: list[Run], figures: Figures) -> None:
     with st.container(horizontal=True):
         name = file_name("leaderboard", runs)
         download("Web page", name, ".html", lambda: web_page(user, runs, board), primary=True)
-        download("Leaderboard as CSV", name, ".csv", lambda: table_csv(table).encode())
+        download("Leaderboard as CSV", name, ".csv", lambda: table_csv(board.table()).encode())
         download("CSV tables", name, ".zip", lambda: tables_zip(all_tables()))
         download("LaTeX tables", name, ".tex", lambda: tables_latex(all_tables(), name))
 
