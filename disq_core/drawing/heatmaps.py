@@ -1,11 +1,19 @@
 """The matrix as a Plotly heatmap for a file or a notebook, with its sentences and whole texts."""
 
 import textwrap
-from collections.abc import Sequence
 from typing import Any
 
 from disq_core.corpus.pair import Event
-from disq_core.drawing.panels import INK, MARKS, SHADES, Panel, Stripes, hues, panels, with_gold
+from disq_core.drawing.panels import (
+    INK,
+    SHADES,
+    Panel,
+    Stripes,
+    flags_key,
+    hues,
+    panels,
+    with_gold,
+)
 from disq_core.drawing.tiles import PLAIN_LAYOUT, Tile, tile_trace
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.matrix import Place, place_name
@@ -95,7 +103,8 @@ class _Drawing:
     def chart(self, legend: str) -> tuple[list[dict[str, Any]], dict[str, Any]]:
         """Its traces and its layout."""
         hidden = {"visible": False, "fixedrange": True}
-        key = _key([stripe.text for of_cell in self._stripes.values() for stripe in of_cell])
+        flags = flags_key(self._stripes)
+        key = "   ".join(flags) + "<br>" if flags else ""
         below = _LEGEND + 16 if key else _LEGEND
         traces = [
             tile_trace(self.heads, "events", size=11),
@@ -132,9 +141,3 @@ def _lines(text: str, letters: int) -> list[str]:
 
 def _height(*texts: str) -> int:
     return max(_HEAD, *(_LINE * (text.count("<br>") + 1) + 4 for text in texts))
-
-
-def _key(texts: Sequence[str]) -> str:
-    """Of the flags that are there."""
-    used = [f"{mark} {flag}" for flag, mark in MARKS.items() if any(mark in t for t in texts)]
-    return "   ".join(used) + ("<br>" if used else "")

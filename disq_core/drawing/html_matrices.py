@@ -8,10 +8,10 @@ from disq_core.drawing.panels import (
     SHADES,
     Stripe,
     Stripes,
-    hues,
     link_stripes,
     panels,
     stripes_key,
+    tints,
     with_gold,
 )
 from disq_core.drawing.readings import reading_html
@@ -36,13 +36,13 @@ def matrix_html(
     cell: Callable[[Place, str], str] = lambda place, drawn: drawn,
 ) -> str:
     """Both panels, and their key. `cell` gives what stands around the stripes of a place."""
-    tables, tints = [], hues(probed.events)
+    tables, colours = [], tints(probed.events)
     for panel in panels(probed.events, stripes):
-        rows = ["<td></td>" + "".join(_head(column, tints) for column in panel.columns)]
+        rows = ["<td></td>" + "".join(_head(column, colours) for column in panel.columns)]
         for row in panel.rows:
             places = (panel.place(row, column) for column in panel.columns)
             cells = (cell(place, "".join(map(_box, stripes.get(place, ())))) for place in places)
-            rows.append(_head(row, tints) + "".join(f"<td>{drawn}</td>" for drawn in cells))
+            rows.append(_head(row, colours) + "".join(f"<td>{drawn}</td>" for drawn in cells))
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         tables.append(f'<table class="heatmap"><caption>{panel.title}</caption>{body}</table>')
     key = f'<p class="note key">{stripes_key(stripes, _box)}</p>'
@@ -54,10 +54,10 @@ def sentences_html(probed: ProbedPair) -> str:
     return "".join(f"<p><b>{side}</b> <span>{text}</span></p>" for side, text in sentences.items())
 
 
-def _head(event: Event | None, tints: Mapping[str, tuple[int, int, int]]) -> str:
+def _head(event: Event | None, colours: Mapping[str, str]) -> str:
     if event is None:
         return "<th>no event</th>"
-    tint = "background:rgba({}, {}, {}, 0.3)".format(*tints[event.id])
+    tint = f"background:{colours[event.id]}"
     return f'<th style="{tint}"><b>{escape(event.id)}</b> {escape(event.text)}</th>'
 
 

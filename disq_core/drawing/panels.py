@@ -88,6 +88,11 @@ def hues(events: Sequence[Event]) -> dict[str, tuple[int, int, int]]:
     }
 
 
+def tints(events: Sequence[Event]) -> dict[str, str]:
+    """By event id, the CSS colour behind its words, in the sentence and on the matrix's axes."""
+    return {name: "rgba({}, {}, {}, 0.3)".format(*hue) for name, hue in hues(events).items()}
+
+
 def link_stripes(
     probed: ProbedPair, matrix: Matrix, more: Callable[[Answer], str] = lambda _: ""
 ) -> Stripes:
@@ -106,16 +111,20 @@ def link_stripes(
     }
 
 
+def flags_key(stripes: Stripes) -> list[str]:
+    """Each flag that is there, after its mark."""
+    texts = [stripe.text for of_cell in stripes.values() for stripe in of_cell]
+    return [f"{mark} {flag}" for flag, mark in MARKS.items() if any(mark in t for t in texts)]
+
+
 def stripes_key(stripes: Stripes, box: Callable[[Stripe], str]) -> str:
     """The flags and the shades that are there. `box` draws a shade."""
-    drawn = [stripe for of_cell in stripes.values() for stripe in of_cell]
-    marks = [f"{mark} {flag}" for flag, mark in MARKS.items() if any(mark in s.text for s in drawn)]
-    shades = dict.fromkeys(stripe.shade for stripe in drawn)
+    shades = dict.fromkeys(stripe.shade for of_cell in stripes.values() for stripe in of_cell)
     steps = [box(Stripe(shade.name, shade, "")) for shade in SHADES if shade in shades]
     others = [box(Stripe(s.name, s, "")) for s in shades if s not in (*SHADES, _GOLD)]
     if steps:
         others.append(f"shades of strength: {' '.join(steps)}")
-    return "; ".join([*marks, *others]) or "No link."
+    return "; ".join([*flags_key(stripes), *others]) or "No link."
 
 
 def with_gold(probed: ProbedPair, stripes: Stripes) -> Stripes:

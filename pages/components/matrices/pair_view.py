@@ -8,7 +8,7 @@ import streamlit as st
 
 from disq_core.corpus.own_columns import own_columns
 from disq_core.corpus.pair import other_side
-from disq_core.drawing.panels import MARKS, hues
+from disq_core.drawing.panels import MARKS, tints
 from disq_core.drawing.readings import reading_html
 from disq_core.models.contract import sigmoid
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
@@ -55,7 +55,7 @@ def show_reading(probe: Probe, probed: ProbedPair, model: str) -> None:
 def _tinted(probed: ProbedPair, side: int) -> str:
     """Where events overlap, a stretch takes the tint of the shortest."""
     sentence = probed.pair.sentence(side)
-    tint = {name: "rgba({}, {}, {}, 0.3)".format(*hue) for name, hue in hues(probed.events).items()}
+    tint = tints(probed.events)
     events = sorted(
         (event for event in probed.events if event.side == side),
         key=lambda event: sum(end - start for start, end in event.ranges),
