@@ -74,7 +74,7 @@ NEWEST = func.coalesce(_highest.scalar_subquery(), datasets.c.version).label("ne
 
 def next_version(connection: Connection, name: str) -> int:
     """A name that is free starts at 1. No later number is given twice, whatever was deleted."""
-    if not any(dataset.name == name for dataset in visible(connection)):
+    if not visible(connection, name=name):
         return 1
     last = connection.scalar(select(last_versions.c.version).filter_by(name=name))
     return 1 + (last or 1)
@@ -105,9 +105,9 @@ def change(connection: Connection, dataset_id: int, **values: Any) -> None:
     connection.execute(update(datasets).where(datasets.c.id == dataset_id).values(values))
 
 
-def visible(connection: Connection) -> list[Dataset]:
-    """Newest first."""
-    query = select(datasets, NEWEST).where(datasets.c.name.is_not(None))
+def visible(connection: Connection, **where: int | str) -> list[Dataset]:
+    """Those with these values, newest first."""
+    query = select(datasets, NEWEST).filter_by(**where).where(datasets.c.name.is_not(None))
     query = query.order_by(datasets.c.id.desc())
     return [Dataset(**row) for row in connection.execute(query).mappings()]
 
@@ -136,7 +136,7 @@ def copy_rows(connection: Connection, source: int, target: int, *, but: int) -> 
 
 def newest(connection: Connection, name: str) -> Dataset:
     """The version that a correction builds on."""
-    if versions := [dataset for dataset in visible(connection) if dataset.name == name]:
+    if versions := visible(connection, name=name):
         return max(versions, key=lambda dataset: dataset.version)
     raise DisqError(f"The dataset {name} has been deleted.")
 

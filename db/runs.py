@@ -149,8 +149,8 @@ def set_provenance(connection: Connection, run_id: int, provenance: Provenance) 
     change(connection, run_id, provenance=provenance.record())
 
 
-def count_reused(connection: Connection, run_id: int, more: int) -> None:
-    change(connection, run_id, reused=runs.c.reused + more)
+def count_step(connection: Connection, run_id: int, seconds: float, *, reused: int) -> None:
+    change(connection, run_id, seconds=runs.c.seconds + seconds, reused=runs.c.reused + reused)
 
 
 def find(connection: Connection, **where: int | str | None) -> list[Run]:

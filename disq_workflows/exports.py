@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, BinaryIO, TextIO
+from typing import Any, BinaryIO
 
 from db.datasets import QUESTIONS, Dataset, count_articles
 from db.runs import PROBING, Run
@@ -22,7 +22,6 @@ from disq_workflows.data.datasets import (
     find_dataset,
 )
 from disq_workflows.data.exports import export_dataset
-from disq_workflows.jobs.probing import ProbingJob
 from disq_workflows.jobs.queue import export_run, find_job
 from disq_workflows.runs.listing import find_run
 from disq_workflows.runs.starring import export_stars
@@ -70,15 +69,6 @@ def _write_articles(user: User, subject: Dataset | Study, ending: str, out: Bina
     elif not (articles := dataset_material(user, subject).articles):
         raise DisqError(f"{subject.title} was imported without its articles.")
     out.write(articles_zip(articles))
-
-
-def _write_run(
-    user: User, run: Run, ending: str, out: TextIO, threshold: float = THRESHOLD
-) -> None:
-    if run.job != PROBING:
-        return export_run(user, run, ending, out)
-    with user.read() as connection:
-        return ProbingJob.export(connection, run, ending, out, threshold)
 
 
 def _write_page(user: User, run: Run, _: str, out: BinaryIO, threshold: float = THRESHOLD) -> None:
@@ -141,7 +131,7 @@ EXPORTS = (
         file_name="{name}-articles",
         applies=_has_articles,
     ),
-    Export(word="run", find=find_job, write=_text(_write_run), view="run", buttons=_ROWS),
+    Export(word="run", find=find_job, write=_text(export_run), view="run", buttons=_ROWS),
     Export(
         word="run",
         find=find_run,

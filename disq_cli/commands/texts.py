@@ -20,9 +20,9 @@ from disq_core.texts.picture import ENDINGS, map_file
 from disq_core.texts.reading import MapSpec
 from disq_workflows.access import User
 from disq_workflows.data.datasets import dataset_material, find_dataset
-from disq_workflows.jobs.asking import AskSpec
 from disq_workflows.jobs.queue import export_run
 from disq_workflows.jobs.runner import run_now
+from disq_workflows.jobs.texts import AskSpec
 from disq_workflows.records import Run
 from disq_workflows.runs.maps import read_maps
 

@@ -1,7 +1,8 @@
 """Two sentences in text order, and the events in them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 Range = tuple[int, int]
@@ -62,3 +63,13 @@ def event_id(side: int, number: int) -> str:
 
 def other_side(side: int) -> int:
     return 3 - side
+
+
+def adjacent_pairs(doc: str, sentences: Iterable[str], earlier: Iterable[Pair]) -> list[Pair]:
+    """An `earlier` pair with the same two sentences keeps its sense, its events and its gold."""
+    known = {(pair.sentence1, pair.sentence2): pair for pair in earlier}
+    pairs = []
+    for number, (first, second) in enumerate(pairwise(sentences), 1):
+        pair = known.get((first, second), Pair(id="", sentence1=first, sentence2=second))
+        pairs.append(replace(pair, id=f"{doc}-{number}", doc=doc))
+    return pairs

@@ -10,7 +10,7 @@ from operator import eq
 from disq_core.corpus.anchoring import find_fault
 from disq_core.corpus.article import AnchorQuestion, Article, article_id
 from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.pair import Pair
+from disq_core.corpus.pair import Pair, adjacent_pairs
 from disq_core.errors import DisqError
 from disq_core.files.limits import check_text
 from disq_core.report.table import counted, some_of
@@ -119,14 +119,8 @@ class Resplit:
         pairs = self.corpus.pairs
         if not (left := self._pairs()):
             return pairs
-        doc, at, old = left[0].doc, pairs.index(left[0]), {pair.id for pair in left}
-        known = {(pair.sentence1, pair.sentence2): pair for pair in left}
-        new = [
-            replace(known[first, second], id=f"{doc}-{number}")
-            if (first, second) in known
-            else Pair(id=f"{doc}-{number}", sentence1=first, sentence2=second, doc=doc)
-            for number, (first, second) in enumerate(pairwise(self.new.sentences), 1)
-        ]
+        at, old = pairs.index(left[0]), {pair.id for pair in left}
+        new = adjacent_pairs(left[0].doc or "", self.new.sentences, left)
         rest = [pair for pair in pairs if pair.id not in old]
         return (*rest[:at], *new, *rest[at:])
 

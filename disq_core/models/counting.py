@@ -50,7 +50,3 @@ class CountingRater(CountingModel):
             Rating(pair=no, cells=[[no] * len(pair.second_clauses)] * len(pair.first_clauses))
             for pair in texts
         ]
-
-
-def counting_model(family: str) -> CountingModel:
-    return CountingRater(family) if family == "masked" else CountingModel(family)

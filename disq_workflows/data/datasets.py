@@ -82,13 +82,12 @@ def check_new_name(user: User, name: str, new_version: bool = False) -> None:
 
 
 def _check_name(connection: Connection, name: str, new_version: bool) -> None:
-    taken = any(dataset.name == name for dataset in datasets.visible(connection))
     if re.search(r"@\d+$", name) or name == TYPED_NAME:
         raise DisqError(
             f"A dataset cannot be named {name!r}: {TYPED_NAME!r} and endings such as @2, which "
             "names a version, are reserved."
         )
-    if taken and not new_version:
+    if not new_version and datasets.visible(connection, name=name):
         raise DisqError(f"A dataset named {name!r} exists, and never changes. Choose another name.")
 
 

@@ -11,6 +11,7 @@ from db.database import Database
 from db.datasets import Dataset
 from db.runs import Run
 from disq_core import __version__
+from disq_core.models.loading import ANSWERING, Capability, load_model
 from disq_core.models.spec import ModelSpec, Provenance
 from disq_core.report.plain import plain
 from disq_workflows.access import User
@@ -41,6 +42,7 @@ class Job(ABC):
     """What a run's size counts."""
     fixed: ClassVar[tuple[str, ...]]
     """What of its `identity` must not change between a run's first step and its last."""
+    capability: ClassVar[Capability] = ANSWERING
     reuses_finished: ClassVar[bool] = False
     """Whether a finished run of the same spec and weights is the result."""
     overlaps: ClassVar[bool] = False
@@ -54,10 +56,10 @@ class Job(ABC):
     def plan(user: User, dataset: Dataset, spec: Any) -> Plan:
         """Says before a model is loaded what is wrong with the spec."""
 
-    @staticmethod
-    @abstractmethod
-    def load(spec: Any, **how: Any) -> Any:
+    @classmethod
+    def load(cls, spec: Any, **how: Any) -> Any:
         """`how` has what `load_model` takes beside the spec's options."""
+        return load_model(spec.model, cls.capability, **spec.loading(), **how)
 
     @staticmethod
     def identity(model: Any) -> Provenance:
@@ -85,10 +87,16 @@ class Job(ABC):
     def pending(self, connection: Connection, limit: int) -> Any:
         """A batch of at most `limit` units, empty once the run is complete."""
 
+    def step(self, batch: Any, tell: Tell) -> tuple[Any, float]:
+        """The result of `work`, and the share of its replies that other runs gave."""
+        if self.cache is None:
+            return self.work(batch, self.model, tell), 0
+        return self.cache.step(lambda model: self.work(batch, model, tell))
+
     @abstractmethod
-    def step(self, batch: Any, tell: Tell) -> Any:
-        """The model's work, outside any transaction."""
+    def work(self, batch: Any, model: Any, tell: Tell) -> Any:
+        """Outside any transaction. Where the job has a `cache`, `model` is that."""
 
     @abstractmethod
     def commit(self, connection: Connection, batch: Any, result: Any) -> int:
-        """Stores a step's result, and counts it as done. Returns how many questions that was."""
+        """Stores what `work` gave, and counts it as done. Returns how many questions that was."""

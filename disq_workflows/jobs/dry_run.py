@@ -12,7 +12,7 @@ from db.datasets import Dataset
 from db.outputs import replies
 from db.runs import PROBING
 from disq_core.models.contract import THINKING_TOKENS
-from disq_core.models.counting import CountingModel, counting_model
+from disq_core.models.counting import CountingModel, CountingRater
 from disq_core.models.loading import check_model, token_counter
 from disq_core.models.served.client import LIMIT_FIELDS
 from disq_core.models.spec import Provenance
@@ -64,17 +64,15 @@ class Cost:
 def run_cost(user: User, dataset: Dataset, spec: RunSpec, sample: int = SAMPLE) -> Cost:
     """It loads no model and asks no server. Past `sample` pairs, it counts that many."""
     user.must_own()
-    size, spec, probe = (
-        ProbingJob.plan(user, dataset, spec).size,
-        complete(spec),
-        PROBES[spec.probe],
-    )
+    size = ProbingJob.plan(user, dataset, spec).size
+    spec, probe = complete(spec), PROBES[spec.probe]
     family, revision = "served", None
     count_tokens: Callable[[Sequence[str]], int] = _guessed_tokens
     if not spec.endpoint:
         source, family = check_model(spec.model, probe.capability)
         revision, count_tokens = source.revision, token_counter(source, family, spec.chat_template)
-    sampled, model = min(sample, size), counting_model(family)
+    model = CountingRater(family) if family == "masked" else CountingModel(family)
+    sampled = min(sample, size)
     places = {number * size // sampled for number in range(sampled)}
     with user.read() as connection:
         ask = within_limits(probe.asker(spec, all_pairs(connection, dataset.id), False))

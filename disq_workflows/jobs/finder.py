@@ -5,7 +5,7 @@ from typing import Any, TextIO
 
 from sqlalchemy import Connection
 
-from db import datasets, runs
+from db import datasets
 from db.database import Database
 from db.datasets import Dataset
 from db.outputs import predictions
@@ -62,16 +62,11 @@ class FinderJob(Job):
         card = read_card(Path(spec.model)) if is_folder else None
         condition = spec.condition or (card.condition if card else FULL)
         cases = cases_of(dataset_material(user, dataset), condition, spec.cut)
-        return Plan(
-            job=FINDER,
-            dataset_id=dataset.id,
-            spec=spec.changed(condition=condition),
-            probe="finder",
-            size=len(cases[: spec.limit]),
-        )
+        spec, size = spec.changed(condition=condition), len(cases[: spec.limit])
+        return Plan(job=FINDER, dataset_id=dataset.id, spec=spec, probe="finder", size=size)
 
-    @staticmethod
-    def load(spec: FinderSpec, **how: Any) -> Finder:
+    @classmethod
+    def load(cls, spec: FinderSpec, **how: Any) -> Finder:
         return load_finder(spec.model, **spec.loading(), **how)
 
     @staticmethod
@@ -111,16 +106,12 @@ class FinderJob(Job):
     def pending(self, connection: Connection, limit: int) -> list[Case]:
         return self._cases[self._done : self._done + limit]
 
-    def step(self, batch: list[Case], tell: Tell) -> tuple[list[Prediction], float]:
-        problems = [case.problem for case in batch]
-        if self.cache is None:
-            return list(self.model.find(problems)), 0
-        return self.cache.step(lambda model: PromptedFinder(model).find(problems))
+    def work(self, batch: list[Case], model: Any, tell: Tell) -> list[Prediction]:
+        finder: Finder = PromptedFinder(model) if self.cache else model
+        return finder.find([case.problem for case in batch])
 
-    def commit(self, connection: Connection, batch: list[Case], result: Any) -> int:
-        predicted, share_reused = result
+    def commit(self, connection: Connection, batch: list[Case], predicted: list[Prediction]) -> int:
         keyed = list(zip((case.key for case in batch), predicted, strict=True))
         predictions.add(connection, self.run.id, self._done, keyed)
-        runs.count_reused(connection, self.run.id, round(share_reused * len(batch)))
         self._done += len(batch)
         return len(batch)

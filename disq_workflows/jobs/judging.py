@@ -15,7 +15,7 @@ from db.runs import JUDGING, Run
 from db.studies import MAIN, REST, Study
 from disq_core.errors import DisqError
 from disq_core.files.writing import write_rows
-from disq_core.models.loading import CHOOSING, load_model
+from disq_core.models.loading import CHOOSING
 from disq_core.models.spec import ModelSpec
 from disq_core.studies.contract import Briefing
 from disq_core.studies.design import JudgeRecord
@@ -85,7 +85,7 @@ def _same_weights(judge: JudgeRecord, weights: Mapping[str, Any]) -> bool:
 
 class JudgingJob(Job):
     name, spec_class, unit, overlaps = JUDGING, JudgeSpec, "item", True
-    fixed = ("revision", "dtype", "files")
+    capability, fixed = CHOOSING, ("revision", "dtype", "files")
     elsewhere = "judged a study, and this needs a probe's. Its figures are in the study's report."
     on_delete = "Its labels stay with the study."
 
@@ -93,17 +93,9 @@ class JudgingJob(Job):
     def plan(user: User, dataset: Dataset, spec: JudgeSpec) -> Plan:
         with user.read(private=True) as connection:
             study, name = _study(connection, spec), _name(connection, spec, {})
-        return Plan(
-            job=JUDGING,
-            dataset_id=dataset.id,
-            spec=spec.changed(name=name),
-            probe="judge",
-            size=study.sizes[MAIN] + (study.sizes[REST] if spec.everything else 0),
-        )
-
-    @staticmethod
-    def load(spec: JudgeSpec, **how: Any) -> Any:
-        return load_model(spec.model, CHOOSING, **spec.loading(), **how)
+        size = study.sizes[MAIN] + (study.sizes[REST] if spec.everything else 0)
+        spec = spec.changed(name=name)
+        return Plan(job=JUDGING, dataset_id=dataset.id, spec=spec, probe="judge", size=size)
 
     @staticmethod
     def describe(run: Run) -> str:
@@ -127,12 +119,12 @@ class JudgingJob(Job):
         self._spec, self._taken, self._done = run.spec_as(JudgeSpec), run.done, run.done
         with database.read() as connection:
             self._study = _study(connection, self._spec)
+        assert self._study.contract.judging
+        self._judging = self._study.contract.judging
         self._briefing = Briefing(self._study.settings.instructions, self._study.examples)
         self.cache = CachedModel(database, run, model, self.provenance)
 
     def resume(self, connection: Connection) -> None:
-        judging = self._study.contract.judging
-        assert judging
         study, weights = studies.lock(connection, self._study.id), self.provenance.record()
         if study and not _same_weights(study.design.judge(self._spec.name), weights):
             self._spec = self._spec.model_copy(
@@ -143,7 +135,7 @@ class JudgingJob(Job):
             **weights,
             model=self.run.model,
             settings=self._spec.settings(),
-            wording=judging.wording(self._briefing, self.provenance.family),
+            wording=self._judging.wording(self._briefing, self.provenance.family),
         )
         studies.change_design(
             connection, self._study.id, lambda design: design.with_judge(self._spec.name, judge)
@@ -157,16 +149,12 @@ class JudgingJob(Job):
         self._taken += len(batch)
         return batch
 
-    def step(self, batch: dict[int, Item], tell: Tell) -> tuple[list[Value], float]:
-        judging = self._study.contract.judging
-        assert self.cache and judging
-        shown = [item.shown for item in batch.values()]
-        return self.cache.step(lambda model: judging.ask(self._briefing, shown, model))
+    def work(self, batch: dict[int, Item], model: Any, tell: Tell) -> list[Value]:
+        return self._judging.ask(self._briefing, [item.shown for item in batch.values()], model)
 
-    def commit(self, connection: Connection, batch: dict[int, Item], result: Any) -> int:
-        (values, share_reused), name = result, self._spec.name
-        collected.put_model_responses(connection, name, dict(zip(batch, values, strict=True)))
+    def commit(self, connection: Connection, batch: dict[int, Item], values: list[Value]) -> int:
+        by_item = dict(zip(batch, values, strict=True))
+        collected.put_model_responses(connection, self._spec.name, by_item)
         self._done += len(batch)
         runs.change(connection, self.run.id, done=self._done, questions=self._done)
-        runs.count_reused(connection, self.run.id, round(share_reused * len(batch)))
         return len(batch)

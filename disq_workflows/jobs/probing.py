@@ -24,7 +24,6 @@ from disq_core.probes.contract import AllPairs
 from disq_core.probes.records import AnswerTable, probed_record
 from disq_core.probes.registry import PROBES, complete
 from disq_core.probes.spec import RunSpec
-from disq_core.probes.tallies import PackedTally
 from disq_core.report.plain import plain
 from disq_core.spec import describe_options
 from disq_workflows.access import User
@@ -49,7 +48,7 @@ def plan_probing(dataset: Dataset, spec: RunSpec) -> Plan:
 
 def all_pairs(connection: Connection, dataset_id: int) -> AllPairs:
     """Typed pairs have nothing to do with each other."""
-    typed = any(d.id == dataset_id and d.kind == TYPED for d in datasets.visible(connection))
+    typed = datasets.visible(connection, id=dataset_id, kind=TYPED)
     return lambda: () if typed else datasets.read_pairs(connection, dataset_id)
 
 
@@ -69,8 +68,8 @@ class ProbingJob(Job):
                 PROBES[spec.probe].check_pairs(spec, all_pairs(connection, dataset.id))
         return plan
 
-    @staticmethod
-    def load(spec: RunSpec, **how: Any) -> Any:
+    @classmethod
+    def load(cls, spec: RunSpec, **how: Any) -> Any:
         return load_model(spec.model, PROBES[spec.probe].capability, **spec.loading(), **how)
 
     @staticmethod
@@ -144,19 +143,14 @@ class ProbingJob(Job):
                 batch[self.run.start] = replace(pair, events=pair.events or probed.events)
         return batch
 
-    def step(self, batch: dict[int, Pair], tell: Tell) -> tuple[list[Any], float]:
-        def probe(model: Any) -> list[tuple[ProbedPair, PackedTally]]:
-            return [(pair, self._tally(pair)) for pair in self._ask(list(batch.values()), model)]
+    def work(self, batch: dict[int, Pair], model: Any, tell: Tell) -> list[Any]:
+        """Each probed pair with its tally."""
+        return [(pair, self._tally(pair)) for pair in self._ask(list(batch.values()), model)]
 
-        assert self.cache
-        return self.cache.step(probe)
-
-    def commit(self, connection: Connection, batch: dict[int, Pair], result: Any) -> int:
-        tallied, share_reused = result
+    def commit(self, connection: Connection, batch: dict[int, Pair], tallied: Any) -> int:
         results.add(connection, self.run.id, dict(zip(batch, tallied, strict=True)))
         self._follow_gold(connection, batch)
         answers = [answer for probed, _ in tallied for answer in probed.answers]
-        runs.count_reused(connection, self.run.id, round(share_reused * len(answers)))
         if any(answer.cut == "thought" for answer in answers):
             self._warn(connection, "had thoughts cut at their limit. Allow more --thinking-tokens.")
         if ungraded := sum(NO_PROBABILITIES in (probed.refusal or "") for probed, _ in tallied):

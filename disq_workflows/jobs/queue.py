@@ -1,5 +1,6 @@
 """Queueing, listing, cancelling, resuming, exporting and deleting the runs of any job."""
 
+import math
 from typing import Any, TextIO
 
 from sqlalchemy import Connection
@@ -16,6 +17,8 @@ from disq_workflows.access import User
 from disq_workflows.jobs.confirmations import confirm_endpoint
 from disq_workflows.jobs.contract import Plan
 from disq_workflows.jobs.registry import JOBS, plan_run
+
+_TIME_UNITS = {90: (1, "s"), 90 * 60: (60, "min"), math.inf: (3600, "h")}
 
 
 def twins(connection: Connection, plan: Plan) -> list[Run]:
@@ -82,15 +85,9 @@ def start_once(user: User, dataset: Dataset, spec: ModelSpec) -> str:
 def progress_text(run: Run) -> str:
     parts = [f"{run.done:,} of {counted(run.size, JOBS[run.job].unit)}", run.message]
     if (left := run.seconds_left) is not None and not run.message:
-        seconds, unit = _time_unit(left)
+        seconds, unit = next(unit for below, unit in _TIME_UNITS.items() if left < below)
         parts.append(f"about {max(1, round(left / seconds))} {unit} left")
     return " · ".join(filter(None, parts))
-
-
-def _time_unit(seconds: float) -> tuple[int, str]:
-    if seconds < 90:
-        return 1, "s"
-    return (60, "min") if seconds < 90 * 60 else (3600, "h")
 
 
 def find_job(user: User, run_id: int | str) -> Run:
@@ -142,8 +139,8 @@ def delete_run(user: User, run: Run) -> None:
     deletion.clear_hidden(user.database)
 
 
-def export_run(user: User, run: Run, ending: str, out: TextIO) -> None:
-    """A run of any job."""
+def export_run(user: User, run: Run, ending: str, out: TextIO, **options: float) -> None:
+    """A run of any job. That of a probe also takes a `threshold`."""
     check_ending(ending)
     with user.read() as connection:
-        JOBS[run.job].export(connection, run, ending, out)
+        JOBS[run.job].export(connection, run, ending, out, **options)

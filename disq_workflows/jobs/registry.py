@@ -3,12 +3,11 @@
 from db.datasets import Dataset
 from disq_core.models.spec import ModelSpec
 from disq_workflows.access import User
-from disq_workflows.jobs.asking import AskingJob
 from disq_workflows.jobs.contract import Job, Plan
 from disq_workflows.jobs.finder import FinderJob
 from disq_workflows.jobs.judging import JudgingJob
-from disq_workflows.jobs.mapping import MappingJob
 from disq_workflows.jobs.probing import ProbingJob
+from disq_workflows.jobs.texts import AskingJob, MappingJob
 from disq_workflows.jobs.training import TrainingJob
 
 JOBS: dict[str, type[Job]] = {

@@ -135,10 +135,10 @@ def work_on(
                     state = state if job.pending(connection, 1) else DONE
                     jobs.hold(connection, run.id, lease.worker, state=state)
                     return
-            batch, result, seconds = steps.finish_one()
+            batch, (result, share_reused), seconds = steps.finish_one()
             with lease.write(crashes=0) as connection:
                 asked = job.commit(connection, batch, result)
-                runs.change(connection, run.id, seconds=now.seconds + seconds)
+                runs.count_step(connection, run.id, seconds, reused=round(share_reused * asked))
             steps.pace(len(batch), seconds, asked)
             on_step()
 

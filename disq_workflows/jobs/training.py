@@ -179,8 +179,8 @@ class TrainingJob(Job):
         spec = spec.changed(digests=spec.prepare(user, may_be_queued=True)[1].digests())
         return Plan(job=TRAINING, dataset_id=dataset.id, spec=spec, probe="training", size=1)
 
-    @staticmethod
-    def load(spec: TrainingSpec, **how: Any) -> Any:
+    @classmethod
+    def load(cls, spec: TrainingSpec, **how: Any) -> Any:
         from disq_core.models.files import locate
 
         base = locate(spec.model, how.get("revision"))
@@ -215,7 +215,7 @@ class TrainingJob(Job):
             runs.change(connection, self.run.id, done=1)
         return [] if self.outcome or self.run.done else [self._spec]
 
-    def step(self, batch: list[TrainingSpec], tell: Tell) -> Stage | None:
+    def work(self, batch: list[TrainingSpec], model: Any, tell: Tell) -> Stage | None:
         def report(title: str, done: int, total: int, loss: float | None) -> bool:
             text = f"{title}: {done:,} of {total:,}" + (f", loss {loss:.2f}" if loss else "")
             return tell(text, done / total)
@@ -223,7 +223,7 @@ class TrainingJob(Job):
         _, data = batch[0].prepare(self._owner, may_be_queued=True)
         if data.digests() != self._spec.digests:
             raise DisqError("Its datasets have changed since it was queued. Start a new training.")
-        return batch[0].train(self.model, data, report)
+        return batch[0].train(model, data, report)
 
     def commit(self, connection: Connection, batch: Any, stage: Stage | None) -> int:
         if stage is None:

@@ -57,12 +57,11 @@ def begin_correction(user: User, run: Run, position: int) -> Correction:
 
 
 def _correction(connection: Connection, run: Run, position: int) -> Correction:
-    known = datasets.visible(connection)
-    current = next((dataset for dataset in known if dataset.id == run.dataset_id), None)
+    current = datasets.visible(connection, id=run.dataset_id)
     probed = next(results.read(connection, run, [position]), None)
-    if current is None or probed is None:
+    if not current or probed is None:
         raise DisqError("This run or its dataset has been deleted.")
-    base = datasets.newest(connection, current.name)
+    base = datasets.newest(connection, current[0].name)
     if not (match := datasets.counterpart(connection, base.id, probed.pair)):
         raise DisqError(
             f"{base.title}, the newest version, has no pair with these two sentences. Run a "
@@ -128,8 +127,7 @@ def correct_events(
 
 
 def _carry(connection: Connection, source: Run, dataset_id: int, pairs: int, position: int) -> int:
-    sizes = {dataset.id: dataset.size for dataset in datasets.visible(connection)}
-    whole = source.size == sizes[source.dataset_id]
+    whole = source.size == datasets.visible(connection, id=source.dataset_id)[0].size
     start = position if source.start else 0
     size = pairs if whole else min(pairs, max(source.size, position - start + 1))
     run_id = run_like(connection, source, dataset_id=dataset_id, start=start, size=size)

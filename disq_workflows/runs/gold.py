@@ -26,7 +26,7 @@ def change_marks(
     connection: Connection, name: str, changes: Sequence[tuple[Pair, Callable[[Pair], Marks]]]
 ) -> None:
     """In every version of the dataset that has these pairs. Its runs are scored on them anew."""
-    for version in (dataset for dataset in datasets.visible(connection) if dataset.name == name):
+    for version in datasets.visible(connection, name=name):
         properties.put(connection, f"{properties.GOLD_EDITION} {version.id}", uuid4().hex)
         marks = {}
         for pair, change in changes:
@@ -45,10 +45,9 @@ def change_marks(
 
 def _change_pair(user: User, run: Run, pair: Pair, change: Callable[[Pair], Marks]) -> None:
     with user.write() as connection:
-        dataset = next((d for d in datasets.visible(connection) if d.id == run.dataset_id), None)
-        if dataset is None:
+        if not (found := datasets.visible(connection, id=run.dataset_id)):
             raise DisqError("This run's dataset has been deleted.")
-        change_marks(connection, dataset.name, [(pair, change)])
+        change_marks(connection, found[0].name, [(pair, change)])
 
 
 def set_gold(

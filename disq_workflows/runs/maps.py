@@ -1,8 +1,6 @@
 """Pasting a text, starting its map, and reading the maps that there are."""
 
 import re
-from dataclasses import replace
-from itertools import pairwise
 
 from db import jobs, runs
 from db.datasets import Dataset
@@ -10,7 +8,7 @@ from db.outputs import anchorings
 from db.runs import MAPPING, Run
 from disq_core.corpus.article import Article, article_id
 from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.pair import Pair
+from disq_core.corpus.pair import adjacent_pairs
 from disq_core.models.loading import ANSWERING, check_model
 from disq_core.texts.maps import TextMap
 from disq_core.texts.reading import MapSpec, typed_article
@@ -21,9 +19,9 @@ from disq_workflows.data.datasets import (
     datasets_by_name,
     import_corpus,
 )
-from disq_workflows.jobs.mapping import run_maps
 from disq_workflows.jobs.queue import find_job, start_run, twins
 from disq_workflows.jobs.registry import plan_run
+from disq_workflows.jobs.texts import run_maps
 from disq_workflows.names import clean_name
 
 PASTED = "pasted text"
@@ -43,15 +41,9 @@ def paste_text(user: User, text: str, name: str = "") -> tuple[Dataset, Article]
     is_version = earlier is not None and earlier.format == PASTED
     if earlier and is_version and dataset_material(user, earlier).articles == [article]:
         return earlier, article
-    pairs = (
-        Pair(id=f"{article.id}-{number}", sentence1=first, sentence2=second, doc=article.id)
-        for number, (first, second) in enumerate(pairwise(filter(None, article.sentences)), 1)
-    )
     before = dataset_pairs(user, earlier) if earlier and is_version else ()
-    # A pair that stays the same keeps its gold and its corrected events.
-    known = {(pair.sentence1, pair.sentence2): pair for pair in before}
-    kept = (replace(known.get((p.sentence1, p.sentence2), p), id=p.id, doc=p.doc) for p in pairs)
-    corpus = Corpus(format=PASTED, pairs=tuple(kept), articles=(article,))
+    pairs = adjacent_pairs(article.id, filter(None, article.sentences), before)
+    corpus = Corpus(format=PASTED, pairs=tuple(pairs), articles=(article,))
     return import_corpus(user, name, corpus, new_version=is_version), article
 
 
