@@ -26,7 +26,7 @@ from disq_core.errors import DisqError
 from disq_core.events.finding import find_events
 from disq_core.files.source import load_files
 from disq_core.models.contract import Claim, ModelInfo, Verdict
-from disq_core.models.families.causal import CausalEngine
+from disq_core.models.families.engines import CausalEngine
 from disq_core.models.families.local import LocalModel
 from disq_core.models.files import locate
 from disq_core.models.generative import GenerativeModel, claim_prompt

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import logsumexp
 
+from disq_core.corpus.article import FALL, distance_of
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.distances import FALL, distance_of
 from disq_core.corpus.importing import read_corpus
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.models.reranker import RerankerFinder, factors

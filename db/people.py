@@ -84,12 +84,8 @@ def coauthor(connection: Connection) -> Person:
     return find(connection, role=COAUTHOR) or Person(**connection.execute(adding).mappings().one())
 
 
-def mark_model(connection: Connection, person_id: int, is_model: bool) -> None:
-    connection.execute(update(people).filter_by(id=person_id).values(is_model=is_model))
-
-
-def set_released(connection: Connection, person_id: int, released: bool) -> None:
-    connection.execute(update(people).where(people.c.id == person_id).values(released=released))
+def change(connection: Connection, person_id: int, **values: Any) -> None:
+    connection.execute(update(people).filter_by(id=person_id).values(values))
 
 
 def remove(connection: Connection, person_id: int) -> None:

@@ -11,7 +11,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from disq_core.errors import DisqError
-from disq_core.folders import atomic_write
+from disq_core.folders import write_file
 from disq_core.notebook.results import Results
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.tallies import Tallies
@@ -75,8 +75,7 @@ class Comparison:
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
         """Writes the page of `disq compare --to FILE.html`."""
-        with atomic_write(Path(path)) as partial:
-            partial.write_bytes(web_page(self._user, self._runs, self._board))
+        write_file(Path(path), web_page(self._user, self._runs, self._board))
 
     def __repr__(self) -> str:
         return " ".join([self.verdict, *self.notes, *self.warnings])

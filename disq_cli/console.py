@@ -5,6 +5,7 @@ import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -15,13 +16,16 @@ from tqdm import tqdm
 from disq_cli.options.command import WIDTH, wrapped
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile, load_files
+from disq_core.models.spec import ModelSpec
 from disq_core.report.render import table_text
 from disq_core.report.table import Table, cell_text, counted
 from disq_core.results.tables import with_values
 from disq_workflows.access import User, local_owner
 from disq_workflows.jobs.registry import JOBS
+from disq_workflows.jobs.runner import run_now
 from disq_workflows.opening import open_database
-from disq_workflows.records import Run
+from disq_workflows.records import Dataset, Run, Study
+from disq_workflows.studies.setup import find_study
 
 ROWS = 15
 # Any three columns fit, or a wide key and one more, so each further table takes a new column.
@@ -44,6 +48,11 @@ class Output:
 
 def owner(args: Namespace) -> User:
     return local_owner(open_database(args.db))
+
+
+def owner_and_study(args: Namespace) -> tuple[User, Study]:
+    user = owner(args)
+    return user, find_study(user, args.name)
 
 
 def warn(messages: Iterable[str]) -> None:
@@ -157,6 +166,11 @@ class Bars:
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+
+
+def run_here(user: User, dataset: Dataset, *specs: ModelSpec) -> list[Run]:
+    with closing(Bars()) as bars:
+        return run_now(user, dataset, specs, on_download=bars.download, on_step=bars.run)
 
 
 def queued(*runs: Run) -> str:

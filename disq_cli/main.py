@@ -15,7 +15,7 @@ from disq_core.errors import DisqError
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
-    module, function = args.handler.split(":")
+    module, function = args.handler
     handler = signal.getsignal(signal.SIGTERM)
     # Schedulers stop a command with SIGTERM, which must keep its work too. The app sees to its own.
     if function != "serve":

@@ -9,13 +9,14 @@ from importlib import import_module
 __version__ = "0.2.0"
 
 _PUBLIC = {
-    "disq_core.notebook.asking": ("load_model", "probe", "probe_pair", "read_pairs"),
-    "disq_core.notebook.mapping": ("MapResult", "map_text"),
+    "disq_core.notebook.asking": (
+        "MapResult", "load_model", "map_text", "probe", "probe_pair", "read_pairs",
+    ),
     "disq_core.notebook.results": ("PairResult", "Results"),
     "disq_core.corpus.pair": ("Pair",),
     "disq_core.errors": ("DisqError",),
     "disq_core.models.contract": ("Claim", "Query", "Refusal", "Reply", "Verdict"),
-}
+}  # fmt: skip
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = sorted(_HOMES)
 

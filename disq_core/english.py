@@ -40,6 +40,7 @@ _BATCH = 8
 # Neighbouring pairs share a sentence, and a control is a sentence of another pair.
 _PARSES_KEPT = 10_000
 _PREFIXED = re.compile(r"(?:anti|co|de|mis|non|over|pre|re|semi|sub|un)-[a-z]+", re.IGNORECASE)
+_ENDING = re.compile(r"(?<=\w{3})(ing|ed|es|e|s)$")
 _parsing = threading.Lock()
 
 
@@ -92,6 +93,16 @@ def split_sentences(text: str) -> list[str]:
         )
     parses = english.pipe(paragraphs, disable=["ner", "lemmatizer"], batch_size=32)
     return [sentence.text for parse in parses for sentence in parse.sents]
+
+
+def word_set(text: str) -> frozenset[str]:
+    """An underscore stands for a space inside a phrase."""
+    return frozenset(word.replace("_", " ") for word in text.split())
+
+
+def stem(word: str) -> str:
+    """Roughly, and with no parser: enough to match "closes" with "closed"."""
+    return _ENDING.sub("", word)
 
 
 @cache

@@ -48,3 +48,8 @@ def atomic_write(target: Path, *, private: bool = False) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def write_file(target: Path, content: bytes) -> None:
+    with atomic_write(target) as partial:
+        partial.write_bytes(content)

@@ -1,27 +1,32 @@
 """Every file that can be exported. An entry in `EXPORTS` gives the command and the buttons."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, BinaryIO
+from itertools import islice
+from typing import Any, BinaryIO, TextIO
 
+from db import datasets
 from db.datasets import QUESTIONS, Dataset, count_articles
 from db.runs import PROBING, Run
 from db.studies import Study
-from disq_core.corpus.records import articles_zip
+from disq_core.corpus.pair import Pair
+from disq_core.corpus.records import (
+    articles_zip,
+    event_record,
+    pair_record,
+    question_records,
+    write_dcqa,
+)
 from disq_core.errors import DisqError
-from disq_core.files.writing import check_ending
+from disq_core.events.finding import find_events
+from disq_core.files.writing import ROW_ENDINGS, check_ending, write_rows
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
 from disq_core.results.figures import checked_threshold
 from disq_workflows.access import User
-from disq_workflows.data.datasets import (
-    dataset_material,
-    datasets_by_name,
-    find_dataset,
-)
-from disq_workflows.data.exports import export_dataset
+from disq_workflows.data.datasets import dataset_material, datasets_by_name, find_dataset
 from disq_workflows.jobs.queue import export_run, find_job
 from disq_workflows.runs.listing import find_run
 from disq_workflows.runs.starring import export_stars
@@ -31,11 +36,42 @@ from disq_workflows.studies.questions import study_material
 from disq_workflows.studies.setup import find_study, list_studies
 from disq_workflows.web_page import run_page
 
+_PAIR_COLUMNS = ["id", "sentence1", "sentence2", "sense", "doc", "meta"]
 Subject = Dataset | Run | Study
 Writer = Callable[..., None]
 """`write(user, subject, ending, out)` writes the subject's file with this ending, as bytes.
 
 That of a probe's run also takes a `threshold`."""
+
+
+def export_dataset(
+    user: User, dataset: Dataset, ending: str, out: TextIO, *, events: bool = False
+) -> None:
+    check_ending(ending, (*ROW_ENDINGS, ".json") if dataset.kind == QUESTIONS else ROW_ENDINGS)
+    with user.read() as connection:
+        if dataset.kind != QUESTIONS:
+            pairs = datasets.read_pairs(connection, dataset.id)
+            columns = [*_PAIR_COLUMNS, "events", "salient"] if events else _PAIR_COLUMNS
+            write_rows(
+                _with_events(pairs) if events else map(pair_record, pairs), ending, out, columns
+            )
+        elif events:
+            raise DisqError(f"{dataset.title} holds anchor questions, which have no events.")
+        else:
+            questions = datasets.read_questions(connection, dataset.id)
+            articles = datasets.read_articles(connection, dataset.id)
+            texts = {article.id: article for article in articles}
+            if ending == ".json":
+                write_dcqa(questions, out, texts)
+            else:
+                write_rows(question_records(questions, texts), ending, out)
+
+
+def _with_events(pairs: Iterator[Pair]) -> Iterator[dict[str, Any]]:
+    while batch := list(islice(pairs, 256)):
+        for pair, parsed in zip(batch, find_events(batch), strict=True):
+            events = [event_record(event) for event in parsed.events]
+            yield pair_record(pair) | {"events": events, "salient": pair.salient}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,14 +11,8 @@ from disq_core.results.page import MOST_PAIRS, results_page
 from disq_core.studies.evidence import without_places
 from disq_core.studies.sampling import draw_simple
 from disq_workflows.access import User
+from disq_workflows.runs import listing
 from disq_workflows.runs.figures import run_figures, shared_tallies
-from disq_workflows.runs.listing import (
-    comparison_notes,
-    provenance_text,
-    run_warnings,
-    runs_verdict,
-    shared_relations,
-)
 
 
 def run_page(user: User, run: Run, threshold: float = THRESHOLD) -> bytes:
@@ -28,7 +22,7 @@ def run_page(user: User, run: Run, threshold: float = THRESHOLD) -> bytes:
 def web_page(user: User, runs: list[Run], board: Leaderboard) -> bytes:
     """`board` has the figures of these runs. The pairs to browse are among those that count."""
     with user.read() as connection:
-        figures, relations = board.figures, shared_relations(runs)
+        figures, relations = board.figures, listing.shared_relations(runs)
         named = dict(zip(figures.runs, runs, strict=True))
         shared = next(iter(shared_tallies(connection, runs).values())).rows.positions.tolist()
         drawn, _ = draw_simple(shared, MOST_PAIRS, seed=0)
@@ -37,16 +31,16 @@ def web_page(user: User, runs: list[Run], board: Leaderboard) -> bytes:
             for name, run in named.items()
         }
     if len(runs) > 1:
-        verdict = runs_verdict(board, runs)
+        verdict = listing.runs_verdict(board, runs)
         findings = [verdict.sentence, " ".join(verdict.notes)]
     else:
-        findings = [*run_findings(figures, figures.runs[0]), *comparison_notes(runs)]
-    findings += [*figures.warnings, *run_warnings(runs)]
+        findings = [*run_findings(figures, figures.runs[0]), *listing.comparison_notes(runs)]
+    findings += [*figures.warnings, *listing.run_warnings(runs)]
     methods = []
     for name, run in named.items():
         how = how_it_answers(run.provenance.family, run.provenance.readout)
         methods += [f"{name} {how}."] if how and figures.probe.asks_every_cell else []
-        methods += [provenance_text(run)] if run.provenance else []
+        methods += [listing.provenance_text(run)] if run.provenance else []
     which = counted(len(runs), "model") if len(runs) > 3 else listed(figures.runs)
     return results_page(
         f"{which} on {runs[0].dataset}",

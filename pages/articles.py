@@ -14,7 +14,7 @@ from disq_core.report.table import counted
 from disq_core.studies.registry import KINDS
 from disq_workflows.access import User
 from disq_workflows.data.datasets import article_datasets, dataset_material
-from disq_workflows.data.exports import export_dataset
+from disq_workflows.exports import export_dataset
 from disq_workflows.records import MAPPING, Dataset, Study
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.questions import asking_studies, study_material

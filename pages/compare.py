@@ -22,10 +22,7 @@ from pages.components.compare.leaderboard import show_leaderboard
 from pages.components.compare.pairs import show_pairs
 from pages.components.matrices.filters import OF_ONE_DATASET
 from pages.components.matrices.mistakes import show_slices
-from pages.components.matrices.navigation import (
-    run_status,
-    threshold_slider,
-)
+from pages.components.matrices.navigation import run_status, threshold_slider
 from pages.components.matrices.summary import show_summaries
 from pages.components.session import go, require_user, show_outcome
 from pages.components.text import notice

@@ -2,11 +2,9 @@
 
 import math
 from argparse import Namespace
-from contextlib import closing
-from functools import partial
 from typing import Any
 
-from disq_cli.console import Bars, Output, owner, queued, typed, warn
+from disq_cli.console import Output, owner, queued, run_here, typed, warn
 from disq_cli.options.command import spec_values
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.tables import finder_findings, finder_tables
@@ -21,7 +19,6 @@ from disq_workflows.access import User
 from disq_workflows.data.datasets import dataset_material, find_dataset, named_material
 from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.queue import start_run
-from disq_workflows.jobs.runner import run_now
 from disq_workflows.records import Dataset
 from disq_workflows.runs.finders import evaluate_runs, finder_warnings, tuned_threshold
 
@@ -46,14 +43,12 @@ def answer(args: Namespace) -> Output:
             from disq_core.models.files import locate
 
             locate(spec.model)
-    with closing(Bars()) as bars:
-        run_all = partial(run_now, user, on_download=bars.download, on_step=bars.run)
-        threshold = args.threshold
-        if args.tune_on:
-            unlimited = [spec.changed(limit=None) for spec in (specs[0], *gates)]
-            tried, *gate = run_all(_validation(user, args.tune_on, dataset), unlimited)
-            threshold = tuned_threshold(user, tried, gate[0] if gate else None)
-        done = run_all(dataset, specs + gates)
+    threshold = args.threshold
+    if args.tune_on:
+        unlimited = [spec.changed(limit=None) for spec in (specs[0], *gates)]
+        tried, *gate = run_here(user, _validation(user, args.tune_on, dataset), *unlimited)
+        threshold = tuned_threshold(user, tried, gate[0] if gate else None)
+    done = run_here(user, dataset, *specs, *gates)
     runs = list({run.id: run for run in done[: len(specs)]}.values())
     evaluation = evaluate_runs(
         user,

@@ -2,24 +2,30 @@
 
 from argparse import Namespace
 from collections import Counter
-from contextlib import closing
 
-from disq_cli.console import Bars, Output, confirm, one_file, owner, queued, screenful, typed, warn
+from disq_cli.console import (
+    Output,
+    confirm,
+    one_file,
+    owner_and_study,
+    queued,
+    run_here,
+    screenful,
+    typed,
+    warn,
+)
 from disq_cli.options.command import spec_values
 from disq_core.models.spec import ModelSpec
 from disq_core.report.table import Cell, Table, counted
 from disq_workflows.jobs.judging import JudgeSpec
 from disq_workflows.jobs.queue import start_run
-from disq_workflows.jobs.runner import run_now
 from disq_workflows.studies import judges
 from disq_workflows.studies.labelled import judged_otherwise, labelled_items
 from disq_workflows.studies.reports import study_report
-from disq_workflows.studies.setup import find_study
 
 
 def judge(args: Namespace) -> Output:
-    user = owner(args)
-    study = find_study(user, args.name)
+    user, study = owner_and_study(args)
     how = {"model": args.model} | spec_values(args, ModelSpec)
     dataset, request, warning = judges.prepare_judge(user, study, everything=args.all, **how)
     if args.epsilon is not None:
@@ -29,8 +35,7 @@ def judge(args: Namespace) -> Output:
     if args.background:
         run = start_run(user, dataset, request)
         return Output({"run": run.id}, queued(run))
-    with closing(Bars()) as bars:
-        (run,) = run_now(user, dataset, [request], on_download=bars.download, on_step=bars.run)
+    (run,) = run_here(user, dataset, request)
     warn(run.warnings)
     report, name = study_report(user, study), run.spec_as(JudgeSpec).name
     figures = report.as_json()["models"][name]
@@ -49,10 +54,9 @@ def _next(study: str, model: str) -> dict[str, str]:
 
 
 def add_model(args: Namespace) -> Output:
-    user = owner(args)
-    study, file = find_study(user, args.name), one_file(args.file)
+    user, study = owner_and_study(args)
     count, dropped, changed = judges.add_model_labels(
-        user, study, args.model, file, keep=not args.replace
+        user, study, args.model, one_file(args.file), keep=not args.replace
     )
     if dropped or changed:
         lost = f"Of its earlier labels, {dropped:,} were dropped and {changed:,} changed."
@@ -62,8 +66,7 @@ def add_model(args: Namespace) -> Output:
 
 
 def remove_model(args: Namespace) -> Output:
-    user = owner(args)
-    study = find_study(user, args.name)
+    user, study = owner_and_study(args)
     standing = judges.find_judge(user, study, args.model)
     what = f"{counted(standing.labelled, 'label')} and {counted(len(standing.runs), 'run')}"
     confirm(args, f"This deletes the judge {standing.name} of {study.name}, with its {what}.")
@@ -73,8 +76,7 @@ def remove_model(args: Namespace) -> Output:
 
 
 def items(args: Namespace) -> Output:
-    user = owner(args)
-    study = find_study(user, args.name)
+    user, study = owner_and_study(args)
     listed = (
         judged_otherwise(user, study, args.differ) if args.differ else labelled_items(user, study)
     )

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 
-from disq_cli.console import Output, confirm, owner, screenful, typed, warn
+from disq_cli.console import Output, confirm, owner_and_study, screenful, typed, warn
 from disq_core.report.agreement import reliability_table
 from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
@@ -12,12 +12,10 @@ from disq_workflows.access import User, link_url
 from disq_workflows.records import ATTENTION, QUALIFICATION, Rater
 from disq_workflows.studies import crowd, raters, to_gold
 from disq_workflows.studies.reports import rater_reliability
-from disq_workflows.studies.setup import find_study
 
 
 def invite(args: Namespace) -> Output:
-    user = owner(args)
-    study = find_study(user, args.name)
+    user, study = owner_and_study(args)
     person, path = raters.invite(user, study, args.rater)
     url = link_url(user, path)
     warn([f"Send this link to {args.rater} alone. `disq study progress` shows how far they are."])
@@ -25,8 +23,7 @@ def invite(args: Namespace) -> Output:
 
 
 def link(args: Namespace) -> Output:
-    user = owner(args)
-    study = find_study(user, args.name)
+    user, study = owner_and_study(args)
     if args.revoke:
         count = crowd.revoke_study_links(user, study)
         return Output({"revoked": count}, f"Revoked {counted(count, 'study link')}.")
@@ -41,8 +38,7 @@ def link(args: Namespace) -> Output:
 
 
 def progress(args: Namespace) -> Output:
-    user = owner(args)
-    study = find_study(user, args.name)
+    user, study = owner_and_study(args)
     state = raters.study_progress(user, study)
     records = [raters.rater_record(rater, study) for rater in state.raters]
     titles = {"name": "Rater", "rater": "Pseudonym", "status": "Status", "items": "Items done"}
@@ -68,8 +64,8 @@ def progress(args: Namespace) -> Output:
 
 
 def _act(action: Callable[[User, Rater], None], done: str, args: Namespace) -> Output:
-    user = owner(args)
-    rater = raters.find_rater(user, find_study(user, args.name), args.rater)
+    user, study = owner_and_study(args)
+    rater = raters.find_rater(user, study, args.rater)
     action(user, rater)
     return Output({"rater": rater.pseudonym}, f"{done} {rater.name} ({rater.pseudonym}).")
 

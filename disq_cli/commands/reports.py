@@ -2,9 +2,18 @@
 
 from argparse import Namespace
 
-from disq_cli.console import Block, Output, mapped_columns, one_file, owner, screenful, typed, warn
+from disq_cli.console import (
+    Block,
+    Output,
+    mapped_columns,
+    one_file,
+    owner_and_study,
+    screenful,
+    typed,
+    warn,
+)
 from disq_core.errors import DisqError
-from disq_core.folders import atomic_write
+from disq_core.folders import write_file
 from disq_core.report.agreement import agreement_finding
 from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
@@ -16,18 +25,15 @@ from disq_core.studies.report import Report
 from disq_core.studies.report_files import REPORT_FILES
 from disq_workflows.studies import adjudication
 from disq_workflows.studies.reports import study_report
-from disq_workflows.studies.setup import find_study
 from disq_workflows.studies.to_gold import make_gold
 
 
 def report(args: Namespace) -> Output:
     if args.to and args.to.suffix.lower() not in REPORT_FILES:
         raise DisqError(f"A report's file must end in {', '.join(REPORT_FILES)}: {args.to}")
-    user = owner(args)
-    result = study_report(user, find_study(user, args.name), args.epsilon)
+    result = study_report(*owner_and_study(args), args.epsilon)
     if args.to:
-        with atomic_write(args.to) as path:
-            path.write_bytes(REPORT_FILES[args.to.suffix.lower()](result))
+        write_file(args.to, REPORT_FILES[args.to.suffix.lower()](result))
         warn([f"Wrote {args.to}."])
     again = f"disq study report {typed(args.name)}"
     steps = {f"{again} --to report.html": "one page to hand over"}
@@ -60,8 +66,7 @@ def reproduce(args: Namespace) -> Output:
 
 
 def adjudicate(args: Namespace) -> Output:
-    user = owner(args)
-    study = find_study(user, args.name)
+    user, study = owner_and_study(args)
     responses, again = study.contract.responses, f"disq study adjudicate {typed(study.name)}"
     if args.item is not None:
         if args.decision is None:
@@ -91,8 +96,7 @@ def adjudicate(args: Namespace) -> Output:
 
 
 def gold(args: Namespace) -> Output:
-    user = owner(args)
-    study = find_study(user, args.name)
+    user, study = owner_and_study(args)
     made = make_gold(user, study, withdraw=args.undo)
     cells = sum(map(len, (made.stored if args.undo else made.cells).values()))
     record = {"study": study.name, "dataset": made.dataset, "cells": cells}

@@ -2,25 +2,14 @@
 
 from argparse import Namespace
 from collections import Counter
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from disq_cli.console import (
-    ROWS,
-    Bars,
-    Block,
-    Output,
-    one_file,
-    owner,
-    queued,
-    screenful,
-    warn,
-)
+from disq_cli.console import ROWS, Block, Output, one_file, owner, queued, run_here, screenful, warn
 from disq_cli.options.command import spec_values
 from disq_core.errors import DisqError
-from disq_core.folders import atomic_write
+from disq_core.folders import write_file
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import read_wording
 from disq_core.probes.spec import RunSpec
@@ -43,32 +32,13 @@ from disq_core.results.tables import (
 )
 from disq_workflows.access import User
 from disq_workflows.data.datasets import find_dataset
+from disq_workflows.jobs import queue
 from disq_workflows.jobs.dry_run import run_cost
 from disq_workflows.jobs.probing import EXPORTED_COUNTS
-from disq_workflows.jobs.queue import (
-    cancel_run,
-    confirm_and_resume,
-    find_job,
-    progress_text,
-    resume_run,
-    start_run,
-)
-from disq_workflows.jobs.runner import run_now
 from disq_workflows.records import Run
+from disq_workflows.runs import listing
 from disq_workflows.runs.browsing import first_refusal
 from disq_workflows.runs.figures import run_figures, slice_records
-from disq_workflows.runs.listing import (
-    comparison_notes,
-    file_notes,
-    find_run,
-    list_runs,
-    provenance_text,
-    run_conditions,
-    run_warnings,
-    runs_verdict,
-    shared_relations,
-    unlike_notes,
-)
 from disq_workflows.studies.reports import human_labels
 from disq_workflows.web_page import web_page
 
@@ -89,16 +59,17 @@ def probe(args: Namespace) -> Output:
         cost = run_cost(user, dataset, spec)
         return Output(plain(cost), cost.sentence())
     if args.background:
-        run = start_run(user, dataset, spec)
+        run = queue.start_run(user, dataset, spec)
         return Output(_record(run), queued(run))
-    with closing(Bars()) as bars:
-        (run,) = run_now(user, dataset, [spec], on_download=bars.download, on_step=bars.run)
+    (run,) = run_here(user, dataset, spec)
     return _summary(user, run, args, THRESHOLD)
 
 
 def summary(args: Namespace) -> Output:
     user = owner(args)
-    return _summary(user, find_run(user, args.run), args, args.threshold, args.to, args.slice)
+    return _summary(
+        user, listing.find_run(user, args.run), args, args.threshold, args.to, args.slice
+    )
 
 
 def _summary(
@@ -115,7 +86,7 @@ def _summary(
         warnings.append(f"The first of those: {first_refusal(user, run)}")
     tables, findings = summary_tables(figures), run_findings(figures, name)
     shown = [main_table(figures, figures.leader, [name]), *wording_tables(figures)]
-    if figures.wordings and not run_conditions([run])[name].reads_questions:
+    if figures.wordings and not listing.run_conditions([run])[name].reads_questions:
         findings.append("A masked model reads no question, so it answers alike in every wording.")
         del shown[1:]
     record: dict[str, Any] = _record(run) | {
@@ -139,7 +110,7 @@ def _summary(
         "\n".join(meanings(figures) if args.full else []),
         "\n".join(warnings),
         _heading(run),
-        provenance_text(run) if args.full else _next(f"disq summary {run.id}", run),
+        listing.provenance_text(run) if args.full else _next(f"disq summary {run.id}", run),
     )
 
 
@@ -179,7 +150,7 @@ def _write(
     """A CSV file holds the first table, and a zip a CSV file for each. A page has its own."""
     if to is None:
         return
-    tables = noted(tables, file_notes(runs))
+    tables = noted(tables, listing.file_notes(runs))
     writers = {
         ".html": lambda: web_page(user, runs, board),
         ".tex": lambda: tables_latex(tables, to.stem),
@@ -188,8 +159,7 @@ def _write(
     }
     if to.suffix.lower() not in writers:
         raise DisqError(f"The file must end in {' or '.join(writers)}, not {to.suffix!r}.")
-    with atomic_write(to) as partial:
-        partial.write_bytes(writers[to.suffix.lower()]())
+    write_file(to, writers[to.suffix.lower()]())
 
 
 def _record(run: Run) -> dict[str, Any]:
@@ -200,18 +170,18 @@ def _record(run: Run) -> dict[str, Any]:
 def jobs(args: Namespace) -> Output:
     user = owner(args)
     if args.cancel is not None:
-        cancel_run(user, find_job(user, args.cancel))
+        queue.cancel_run(user, queue.find_job(user, args.cancel))
     if args.endpoint is not None:
         if args.resume is None:
             raise DisqError("--endpoint confirms a run's server. Name the run with --resume.")
-        confirm_and_resume(user, find_job(user, args.resume), args.endpoint)
+        queue.confirm_and_resume(user, queue.find_job(user, args.resume), args.endpoint)
     elif args.resume is not None:
-        resume_run(user, find_job(user, args.resume))
-    runs = list_runs(user, None)
+        queue.resume_run(user, queue.find_job(user, args.resume))
+    runs = listing.list_runs(user, None)
     table = Table(
         columns=["Run", "Model", "Probe", "Dataset", "State", "Progress"],
         rows=[
-            [str(run.id), run.model, run.probe, run.dataset, run.state, progress_text(run)]
+            [str(run.id), run.model, run.probe, run.dataset, run.state, queue.progress_text(run)]
             for run in runs
         ],
     )
@@ -230,15 +200,19 @@ def jobs(args: Namespace) -> Output:
 
 def compare(args: Namespace) -> Output:
     user = owner(args)
-    runs = [find_run(user, run_id) for run_id in args.runs]
+    runs = [listing.find_run(user, run_id) for run_id in args.runs]
     if len(runs) < 2:
         raise DisqError("A comparison needs two or more runs.")
     figures = run_figures(user, runs, args.threshold, match_links=args.match_links)
     labels = human_labels(user, runs, args.study)
     board = Leaderboard(figures, labels, args.by)
-    verdict = runs_verdict(board, runs)
-    notes = [*fit_notes(run_conditions(runs)), *comparison_notes(runs), *held_back_notes(figures)]
-    warnings = [*run_warnings(runs), *figures.warnings]
+    verdict = listing.runs_verdict(board, runs)
+    notes = [
+        *fit_notes(listing.run_conditions(runs)),
+        *listing.comparison_notes(runs),
+        *held_back_notes(figures),
+    ]
+    warnings = [*listing.run_warnings(runs), *figures.warnings]
     if args.study is not None and labels is None:
         warnings.append(f"The study {args.study} has no labels for these runs yet.")
     warn(warnings if args.json else [])
@@ -249,10 +223,10 @@ def compare(args: Namespace) -> Output:
         "fitted": {name: run.provenance.readout for name, run in named.items()},
         "ranked_by": board.metric.name,
         "ranking": board.ranking,
-        "relations": shared_relations(runs),
+        "relations": listing.shared_relations(runs),
         "labels": plain(labels),
         "notes": notes,
-        "warnings": [*unlike_notes(runs), *warnings],
+        "warnings": [*listing.unlike_notes(runs), *warnings],
     }
     shown: list[str | Table] = [main_table(board.figures, board.metric, board.ranking)]
     if args.slice is None:
@@ -271,7 +245,7 @@ def compare(args: Namespace) -> Output:
     _write(user, board, tables, runs, args.to)
     if args.full:
         shown += [*tables, "\n".join(meanings(board.figures))]
-        shown += map(provenance_text, runs)
+        shown += map(listing.provenance_text, runs)
     command = " ".join(["disq compare", *(str(run.id) for run in runs)])
     last = "" if args.full else _next(command, *runs)
     return Output(record, verdict.text, *shown, "\n".join(warnings), last)

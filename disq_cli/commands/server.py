@@ -8,14 +8,7 @@ from pathlib import Path
 
 from disq_cli.console import Output, owner, warn
 from disq_core.errors import DisqError
-from disq_workflows.access import (
-    User,
-    coauthor_path,
-    link_url,
-    owner_path,
-    revoke_coauthors,
-    sign_out_others,
-)
+from disq_workflows import access
 
 
 def serve(args: Namespace) -> None:
@@ -67,13 +60,13 @@ def link(args: Namespace) -> Output:
         raise DisqError("--study and --run say what a co-author may read. Add --co-author.")
     else:
         if args.revoke_others:
-            sign_out_others(user)
-        path = owner_path(user)
-    url = link_url(user, path)
+            access.sign_out_others(user)
+        path = access.owner_path(user)
+    url = access.link_url(user, path)
     return Output({"url": url}, url)
 
 
-def _coauthor_path(user: User, args: Namespace) -> str | None:
+def _coauthor_path(user: access.User, args: Namespace) -> str | None:
     """None where links were only to be revoked."""
     from disq_workflows.runs.listing import find_run
     from disq_workflows.studies.setup import find_study
@@ -81,7 +74,7 @@ def _coauthor_path(user: User, args: Namespace) -> str | None:
     study_id = find_study(user, args.study).id if args.study else None
     run_ids = [find_run(user, run).id for run in args.run]
     if args.revoke_others:
-        revoke_coauthors(user)
+        access.revoke_coauthors(user)
         if not (study_id or run_ids):
             return None
-    return coauthor_path(user, study_id, run_ids)
+    return access.coauthor_path(user, study_id, run_ids)

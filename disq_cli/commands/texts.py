@@ -3,16 +3,15 @@
 import io
 import json
 from argparse import Namespace
-from contextlib import closing
 from textwrap import shorten
 
-from disq_cli.console import ROWS, Bars, Block, Output, owner, screenful, typed, warn
+from disq_cli.console import ROWS, Block, Output, owner, run_here, screenful, typed, warn
 from disq_cli.options.command import spec_values
 from disq_core.corpus.records import question_record
 from disq_core.dcqa.checks import check_counts, checks_finding
 from disq_core.errors import DisqError
 from disq_core.files.writing import ROW_ENDINGS, check_ending
-from disq_core.folders import atomic_write
+from disq_core.folders import write_file
 from disq_core.models.loading import MASKED_MODEL
 from disq_core.report.table import Table, counted
 from disq_core.texts.maps import UNMEASURED, TextMap
@@ -21,16 +20,13 @@ from disq_core.texts.reading import MapSpec
 from disq_workflows.access import User
 from disq_workflows.data.datasets import dataset_material, find_dataset
 from disq_workflows.jobs.queue import export_run
-from disq_workflows.jobs.runner import run_now
 from disq_workflows.jobs.texts import AskSpec
 from disq_workflows.records import Run
 from disq_workflows.runs.maps import read_maps
 
 
 def _run(user: User, args: Namespace, spec: MapSpec) -> Run:
-    dataset = find_dataset(user, args.dataset)
-    with closing(Bars()) as bars:
-        (run,) = run_now(user, dataset, [spec], on_download=bars.download, on_step=bars.run)
+    (run,) = run_here(user, find_dataset(user, args.dataset), spec)
     warn(run.warnings)
     return run
 
@@ -58,8 +54,7 @@ def map_articles(args: Namespace) -> Output:
         else:
             export_run(user, run, ending, rows := io.StringIO(newline=""))
             content = rows.getvalue().encode()
-        with atomic_write(args.to) as partial:
-            partial.write_bytes(content)
+        write_file(args.to, content)
     shown = _sentences(maps[0], args) if len(maps) == 1 else _articles(maps, args)
     wrote = f"Wrote {args.to}." if args.to else "--to map.html draws the arcs and the questions."
     asking = f"disq ask {typed(args.dataset, 'DATASET')} --name NAME"

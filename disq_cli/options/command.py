@@ -17,6 +17,7 @@ DB_HELP = "use this SQLite file or PostgreSQL URL (default: DISQ_DB, else your d
 JSON_HELP = "print the whole result as one JSON value, for a script"
 DATASET_HELP = "the dataset's name"
 SEED_HELP = "the seed of all that is drawn at random (default: 0)"
+DEVICE_HELP = "run on cuda, mps or cpu (default: the first of these that exists)"
 FULL_HELP = "print every row and table, and how the figures were made"
 _TYPES: dict[str, type] = {"FILE": Path, "DIR": Path, "N": int, "SEED": int, "PORT": int}
 _TYPES |= dict.fromkeys(("E", "THRESHOLD", "COSINE"), float)
@@ -59,18 +60,22 @@ def group(parser: ArgumentParser) -> Any:
 
 def command(
     parent: Any,
+    module: str,
     name: str,
-    handler: str,
     summary: str,
     /,
     *,
+    function: str | None = None,
     full: bool = False,
     later: Callable[[Any], None] | None = None,
     **positionals: str,
 ) -> Any:
-    """Returns its `_add`, which `later` gets too. Each of the `positionals` has its help."""
+    """Its work is in a `module` of `disq_cli.commands`: a `function`, by default of its own name.
+
+    Returns its `_add`, which `later` gets too. Each of the `positionals` has its help.
+    """
     parser = parent.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-    parser.set_defaults(handler=handler)
+    parser.set_defaults(handler=(module, function or name.replace("-", "_")))
     if later:
         parser.declare = lambda add_argument: later(partial(_add, add_argument))
     for positional, meaning in positionals.items():
@@ -131,9 +136,3 @@ def spec_values(args: Namespace, spec: type["Spec"]) -> dict[str, Any]:
 
     parsed = {name: getattr(args, name, None) for name in options_of(spec)}
     return {name: value for name, value in parsed.items() if value is not None}
-
-
-def declare_model_options(add: Any, *without: str) -> None:
-    from disq_core.models.spec import ModelSpec
-
-    declare_spec(add, ModelSpec, without=without)

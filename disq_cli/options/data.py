@@ -10,12 +10,12 @@ YES_HELP = "go ahead without asking first"
 
 
 def declare(commands: Any) -> None:
-    on_dataset = partial(command, commands, dataset=DATASET_HELP)
-    add = command(
-        commands,
+    data = partial(command, commands, "data")
+    on_dataset = partial(data, dataset=DATASET_HELP)
+    add = data(
         "import",
-        "data:import_files",
         "import sentence pairs, articles, anchor questions or exported runs",
+        function="import_files",
     )
     add("files FILE...", "the files, folders or zips to read")
     add("--name NAME", "the new dataset's name", required=True)
@@ -26,22 +26,13 @@ def declare(commands: Any) -> None:
         "--format FORMAT",
         "read the files in this format (default: the one that their content shows)",
     )
-    add(
-        "--column FIELD=HEADER",
-        "read a field from the column with this header, as in doc=Source",
-        action="append",
-        default=[],
-    )
+    declare_columns(add, "doc=Source")
     add("--encoding NAME", ENCODING_HELP)
     add("--skip-invalid", "leave invalid rows out, and import the rest")
-    command(commands, "datasets", "data:datasets", "list the datasets", full=True)
-    on_dataset(
-        "stats", "data:stats", "count a dataset's rows, and its senses or distances", full=True
-    )
+    data("datasets", "list the datasets", full=True)
+    on_dataset("stats", "count a dataset's rows, and its senses or distances", full=True)
     add = on_dataset(
-        "types",
-        "data:types",
-        "sort a dataset's questions into types, beside the shares in the DCQA paper",
+        "types", "sort a dataset's questions into types, beside the shares in the DCQA paper"
     )
     add(
         "--classifier ID",
@@ -49,32 +40,22 @@ def declare(commands: Any) -> None:
     )
     summary = "fix an article's sentence split, from a file with one sentence a line"
     add = on_dataset(
-        "split",
-        "data:split",
-        summary,
-        article="the article's id",
-        file="its text, one sentence a line",
+        "split", summary, article="the article's id", file="its text, one sentence a line"
     )
     meaning = "say which new sentence answers a question whose answer the split cuts in parts"
     add("--answer QUESTION=NUMBER", meaning, action="append", default=[])
-    add = command(
-        commands,
-        "delete",
-        "data:delete",
-        "delete a run, a dataset with its runs, or an unused study",
-    )
+    add = data("delete", "delete a run, a dataset with its runs, or an unused study")
     add("what", "what kind of thing NAME is", choices=("dataset", "run", "study"))
     add("name NAME", "its name, or a run's number")
     add("--yes", YES_HELP)
     summary = "write a dataset, a run or a study to a file"
-    command(commands, "export", "data:export", summary, later=_exports)
-    command(
-        commands,
-        "backup",
-        "data:backup",
-        "copy the database to a file, even while it is in use",
-        file="the new file",
-    )
+    data("export", summary, later=_exports)
+    data("backup", "copy the database to a file, even while it is in use", file="the new file")
+
+
+def declare_columns(add: Any, example: str) -> None:
+    meaning = f"read a field from the column with this header, as in {example}"
+    add("--column FIELD=HEADER", meaning, action="append", default=[])
 
 
 def _exports(add: Any) -> None:

@@ -4,15 +4,14 @@ from typing import Any
 
 from disq_cli.options.command import (
     DATASET_HELP,
+    DEVICE_HELP,
     SEED_HELP,
     command,
-    declare_model_options,
     declare_spec,
     group,
 )
 
 _CUT_AT = 12
-_DEVICE = "run on cuda, mps or cpu (default: the first of these that exists)"
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -38,8 +37,10 @@ def _task(add: Any) -> None:
 
 
 def _answer_options(add: Any) -> None:
+    from disq_core.models.spec import ModelSpec
+
     _task(add)
-    declare_model_options(add)
+    declare_spec(add, ModelSpec)
 
 
 def _recipe_options(add: Any) -> None:
@@ -53,8 +54,8 @@ def _answer(commands: Any) -> None:
     summary = "find the sentences that answer anchor questions, and score them"
     add = command(
         commands,
+        "answering",
         "answer",
-        "answering:answer",
         summary,
         dataset=DATASET_HELP,
         full=True,
@@ -80,8 +81,8 @@ def _answer(commands: Any) -> None:
 def _train(commands: Any) -> None:
     add = command(
         commands,
+        "training",
         "train",
-        "training:train",
         "train a model to find the sentence that answers a question",
         full=True,
         later=_recipe_options,
@@ -105,7 +106,7 @@ def _train(commands: Any) -> None:
     )
     add("--test DATASET...", "refuse to train on any article of these test datasets")
     add("--drop-overlap", "leave the articles of the test datasets out, where it would refuse them")
-    add("--device DEVICE", _DEVICE)
+    add("--device DEVICE", DEVICE_HELP)
     add("--background", "queue the training for a worker, and return")
 
 
@@ -113,14 +114,12 @@ def _build(commands: Any) -> None:
     summary = "make a dataset of synthetic questions, to pretrain a finder on"
     builders = group(commands.add_parser("build", help=summary, description=summary))
     summary = "rewrite SQuAD's questions so that they lean on an earlier sentence"
-    squad = command(
-        builders, "squad", "training:squad", summary, dataset="an imported SQuAD dataset"
-    )
+    squad = command(builders, "training", "squad", summary, dataset="an imported SQuAD dataset")
     squad(
         "--chains FILE", "take the coreference clusters from this output of AllenNLP or fastcoref"
     )
     summary = "pair each question with the sentence that is most like its written answer"
-    eli5 = command(builders, "eli5", "training:eli5", summary)
+    eli5 = command(builders, "training", "eli5", summary)
     eli5("files FILE...", "the questions, as JSON Lines")
     eli5("--passages DATASET", "search the articles of this dataset for the answers", required=True)
     eli5(
@@ -134,7 +133,7 @@ def _build(commands: Any) -> None:
         default=0.55,
     )
     eli5("--sentences N", "give each new article this many sentences (default: 20)", default=20)
-    eli5("--device DEVICE", _DEVICE)
+    eli5("--device DEVICE", DEVICE_HELP)
     for add in (squad, eli5):
         add("--name NAME", "the new dataset's name", required=True)
         add("--seed SEED", SEED_HELP, default=0)

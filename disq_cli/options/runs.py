@@ -1,18 +1,17 @@
 """Commands on model runs."""
 
+from functools import partial
 from typing import Any
 
-from disq_cli.options.command import DATASET_HELP, SEED_HELP, command, declare_spec
+from disq_cli.options.command import DATASET_HELP, DEVICE_HELP, SEED_HELP, command, declare_spec
 
 
 def declare(commands: Any) -> None:
-    add = command(
-        commands,
+    runs = partial(command, commands, "runs", full=True)
+    add = runs(
         "probe",
-        "runs:probe",
         "let a model answer questions about each pair of a dataset",
         dataset=DATASET_HELP,
-        full=True,
         later=_probes,
     )
     add("--model ID", "the model's id on the Hugging Face hub, or its folder", required=True)
@@ -22,37 +21,24 @@ def declare(commands: Any) -> None:
     purpose = "fit how a masked model's guesses become relations (its read-out), on labelled pairs"
     add = command(
         commands,
+        "calibration",
         "calibrate",
-        "calibration:calibrate",
         purpose,
         dataset="a dataset whose pairs have senses or votes",
         full=True,
     )
     add("--model ID", "the masked language model to fit", required=True)
     add("--to FILE", "write the fit to this new file, for `disq probe --readout`", required=True)
-    add("--device DEVICE", "run on cuda, mps or cpu (default: the first of these that exists)")
+    add("--device DEVICE", DEVICE_HELP)
     add("--seed SEED", SEED_HELP, default=0)
-    add = command(
-        commands,
-        "jobs",
-        "runs:jobs",
-        "list the runs and how far they are, or stop or resume one",
-        full=True,
-    )
+    add = runs("jobs", "list the runs and how far they are, or stop or resume one")
     add("--cancel ID", "stop this run, and keep the pairs that it has finished")
     add("--resume ID", "queue a cancelled or failed run again")
     add("--endpoint URL", "with --resume, confirm that the run may use this server")
-    summary = command(
-        commands,
-        "summary",
-        "runs:summary",
-        "say what a run found",
-        run="the run's number, as `disq jobs` lists it",
-        full=True,
+    summary = runs(
+        "summary", "say what a run found", run="the run's number, as `disq jobs` lists it"
     )
-    compare = command(
-        commands, "compare", "runs:compare", "say which run is ahead, and by how much", full=True
-    )
+    compare = runs("compare", "say which run is ahead, and by how much")
     compare("runs RUN...", "the numbers of two or more runs on the same dataset")
     compare(
         "--match-links", "give each run its own threshold, so that all make about as many links"

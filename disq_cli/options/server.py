@@ -6,7 +6,7 @@ from disq_cli.options.command import command
 
 
 def declare(commands: Any) -> None:
-    add = command(commands, "serve", "server:serve", "run the app, and print the owner's link")
+    add = command(commands, "server", "serve", "run the app, and print the owner's link")
     add(
         "--host HOST",
         "listen on this address (default: 127.0.0.1, which only this computer reaches)",
@@ -16,8 +16,8 @@ def declare(commands: Any) -> None:
     add("--base-path PATH", "serve under this path, for a proxy", default="")
     add("--open", "open the owner's link in a browser")
     add("--no-worker", "leave model work to `disq worker`")
-    command(commands, "worker", "server:worker", "work on queued runs until stopped")
-    add = command(commands, "link", "server:link", "print a new sign-in link for the owner")
+    command(commands, "server", "worker", "work on queued runs until stopped")
+    add = command(commands, "server", "link", "print a new sign-in link for the owner")
     add(
         "--revoke-others", "also end all earlier links of that kind, which signs their browsers out"
     )

@@ -3,14 +3,8 @@
 from functools import partial
 from typing import Any
 
-from disq_cli.options.command import (
-    SEED_HELP,
-    command,
-    declare_model_options,
-    declare_spec,
-    group,
-)
-from disq_cli.options.data import ENCODING_HELP, YES_HELP
+from disq_cli.options.command import SEED_HELP, command, declare_spec, group
+from disq_cli.options.data import ENCODING_HELP, YES_HELP, declare_columns
 
 _STUDY, _RATER = "the study's name", "the rater's name or pseudonym"
 _EPSILON = "how much better than a model a rater may be, for the model still to replace them"
@@ -20,13 +14,11 @@ def declare(commands: Any) -> None:
     study = group(commands.add_parser("study", help="set up, run and report a human study"))
     _study_setup(study)
     _study_running(study)
-    add = command(
-        commands,
+    reports = partial(command, commands, "reports", full=True)
+    add = reports(
         "agreement",
-        "reports:agreement",
         "measure how far raters agree, in a file of ratings made elsewhere",
         file="a table of ratings, or a labelling tool's export",
-        full=True,
     )
     add(
         "--level",
@@ -40,12 +32,7 @@ def declare(commands: Any) -> None:
         "say whether a row is a rating (long), an item (wide), a rater, or an item's counts",
         choices=("long", "wide", "raters-in-rows", "counts"),
     )
-    add(
-        "--column FIELD=HEADER",
-        "read a field from the column with this header, as in item=Question",
-        action="append",
-        default=[],
-    )
+    declare_columns(add, "item=Question")
     add("--ratings HEADER...", "read the ratings from these columns")
     add("--ignore HEADER...", "read no ratings from these columns")
     add("--no-header", "read the first row as ratings, as the table has no header")
@@ -57,22 +44,13 @@ def declare(commands: Any) -> None:
     )
     add("--epsilon E", f"{_EPSILON} (default: 0.1)")
     summary = "compute a report's figures again from its zip"
-    command(
-        commands,
-        "reproduce",
-        "reports:reproduce",
-        summary,
-        file="the zip that `disq study report --to` wrote",
-        full=True,
-    )
+    reports("reproduce", summary, file="the zip that `disq study report --to` wrote")
 
 
 def _study_setup(study: Any) -> None:
-    on_study = partial(command, study, name=_STUDY)
-    add = command(
-        study,
+    setup = partial(command, study, "study_setup")
+    add = setup(
         "create",
-        "study_setup:create",
         "draw a sample and open a study",
         name="the new study's name, which raters see",
         later=_kinds,
@@ -109,9 +87,9 @@ def _study_setup(study: Any) -> None:
         "in an ask study, have raters do this article first, for you to pass them",
     )
     add("--dry-run", "open nothing, and only show how wide the intervals would be")
-    command(study, "list", "study_setup:listing", "list the studies", full=True)
-    on_study("close", "study_setup:close", "close a study, so that it takes no more responses")
-    on_study("reopen", "study_setup:reopen", "let a closed study take responses again")
+    setup("list", "list the studies", function="listing", full=True)
+    setup("close", "close a study, so that it takes no more responses", name=_STUDY)
+    setup("reopen", "let a closed study take responses again", name=_STUDY)
 
 
 def _kinds(add: Any) -> None:
@@ -128,17 +106,14 @@ def _kinds(add: Any) -> None:
 
 
 def _study_running(study: Any) -> None:
-    on_study = partial(command, study, name=_STUDY)
-    on_rater = partial(on_study, rater=_RATER)
-    on_study(
-        "invite",
-        "raters:invite",
-        "print a rater's personal link",
-        rater="the rater's name, which only you see",
+    raters, judges, reports = (
+        partial(command, study, module, name=_STUDY) for module in ("raters", "judges", "reports")
     )
-    add = on_study("link", "raters:link", "print a link for Prolific or MTurk")
+    on_rater = partial(raters, rater=_RATER)
+    raters("invite", "print a rater's personal link", rater="the rater's name, which only you see")
+    add = raters("link", "print a link for Prolific or MTurk")
     add("--revoke", "end the study links made so far, and make no new one")
-    on_study("progress", "raters:progress", "show how far each rater is", full=True)
+    raters("progress", "show how far each rater is", full=True)
     for name, summary in {
         "exclude": "drop a rater from the figures, and reopen their items",
         "admit": "pass a rater's qualification round, or let them back in",
@@ -146,22 +121,12 @@ def _study_running(study: Any) -> None:
         "revoke": "end all of a rater's links",
         "release": "let a crowd worker go on in another browser",
     }.items():
-        on_rater(name, f"raters:{name.replace('-', '_')}", summary)
+        on_rater(name, summary)
     summary = "delete a rater who withdraws, and all their responses in every study"
-    add = on_rater("erase", "raters:erase", summary)
+    add = on_rater("erase", summary)
     add("--yes", YES_HELP)
-    on_rater(
-        "message",
-        "raters:message",
-        "leave a rater a message",
-        text="what they read above their task",
-    )
-    add = on_study(
-        "adjudicate",
-        "reports:adjudicate",
-        "list the items on which raters differ, or settle one",
-        full=True,
-    )
+    on_rater("message", "leave a rater a message", text="what they read above their task")
+    add = reports("adjudicate", "list the items on which raters differ, or settle one", full=True)
     add("item ITEM", "the item to settle, as the list names it", nargs="?")
     add(
         "decision DECISION",
@@ -170,34 +135,34 @@ def _study_running(study: Any) -> None:
         nargs="?",
     )
     summary = "add the labels that a model gave elsewhere, to set them beside the raters'"
-    add = on_study(
+    add = judges(
         "add-model",
-        "judges:add_model",
         summary,
         model="the model's name",
         file="a table with the columns item and label",
     )
     add("--replace", "first discard all of its earlier labels")
     summary = "delete a model's labels, and its runs as a judge"
-    add = on_study("remove-model", "judges:remove_model", summary, model="the model's name")
+    add = judges("remove-model", summary, model="the model's name")
     add("--yes", YES_HELP)
-    add = on_study(
-        "judge",
-        "judges:judge",
-        "let a model label the items",
-        later=lambda add: declare_model_options(add, "limit"),
-    )
+    add = judges("judge", "let a model label the items", later=_judge_options)
     add("--model ID", "the judge, which is a generative or an NLI model", required=True)
     add("--all", "also label every link that the sample was drawn from")
     add("--epsilon E", f"{_EPSILON}, from now on")
     add("--background", "queue the run for a worker, and return")
-    add = on_study("items", "judges:items", "list the labelled items", full=True)
+    add = judges("items", "list the labelled items", full=True)
     add("--differ JUDGE", "list only the items on which this model and the raters differ")
-    add = on_rater("mark-model", "raters:mark_model", "say that a rater is a model")
+    add = on_rater("mark-model", "say that a rater is a model")
     add("--undo", "mark them as a person again")
     summary = "make the final labels gold, on which every run of the dataset is scored"
-    add = on_study("gold", "reports:gold", summary)
+    add = reports("gold", summary)
     add("--undo", "take this study's gold back")
-    add = on_study("report", "reports:report", "say what a study found", full=True)
+    add = reports("report", "say what a study found", full=True)
     add("--to FILE", "also write it as .html, .tex, .json, or a .zip with every table and response")
     add("--epsilon E", f"{_EPSILON} (default: the study's, or 0.1)")
+
+
+def _judge_options(add: Any) -> None:
+    from disq_core.models.spec import ModelSpec
+
+    declare_spec(add, ModelSpec, without=["limit"])

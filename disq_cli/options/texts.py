@@ -7,12 +7,12 @@ from disq_cli.options.command import DATASET_HELP, command, declare_spec
 
 
 def declare(commands: Any) -> None:
-    on_dataset = partial(command, commands, dataset=DATASET_HELP)
+    on_dataset = partial(command, commands, "texts", dataset=DATASET_HELP)
     summary = "map where a dataset's articles hold together, and where they break"
-    add = on_dataset("map", "texts:map_articles", summary, full=True, later=_options)
+    add = on_dataset("map", summary, function="map_articles", full=True, later=_options)
     add("--to FILE", "also write the map as .svg, .png, .html, .json, .jsonl or .csv")
     summary = "let a model write the question that each sentence answers"
-    add = on_dataset("ask", "texts:ask", summary, full=True, later=_options)
+    add = on_dataset("ask", summary, full=True, later=_options)
     add("--name NAME", "store the questions as a new dataset of this name", required=True)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from disq_core.corpus.pair import Event, Range, event_id
+from disq_core.english import stem, word_set
 from disq_core.errors import DisqError
 
 # Clitics are words of their own, so that "aren't" matches the tokenised "are n't".
@@ -14,7 +15,6 @@ _LETTER = r"[\w\u0300-\u036f]"
 _WORD = re.compile(
     rf"n['’]t\b|['’](?:s|re|ve|ll|d|m)\b|{_LETTER}+?(?=n['’]t\b)|{_LETTER}+", re.IGNORECASE
 )
-_ENDING = re.compile(r"(?<=\w{3})(ing|ed|es|e|s)$")
 
 
 def align_event(
@@ -24,7 +24,7 @@ def align_event(
     words = [word.span() for word in _WORD.finditer(sentence)]
     spelled = [_fold(sentence[start:end]) for start, end in words]
     wanted = [_fold(word) for word in _WORD.findall(text)]
-    matched = _match([_stem(word) for word in spelled], [_stem(word) for word in wanted])
+    matched = _match(list(map(stem, spelled)), list(map(stem, wanted)))
     if not matched:
         raise DisqError(
             f"No word of the event {text!r} is in sentence {side}. Use the sentence's own words."
@@ -122,28 +122,20 @@ def _fold(word: str) -> str:
     return unicodedata.normalize("NFC", word).casefold().replace("’", "'")
 
 
-def _stem(word: str) -> str:
-    return _ENDING.sub("", word)
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_BE = _words("am is are was were be been being 's 're 'm")
-_HAVE = _words("have has had 've")
-_MODALS = _words("do does did can ca could will wo would shall should may might must 'll 'd")
+_BE = word_set("am is are was were be been being 's 're 'm")
+_HAVE = word_set("have has had 've")
+_MODALS = word_set("do does did can ca could will wo would shall should may might must 'll 'd")
 _AUXILIARIES = _BE | _HAVE | _MODALS
-_SUBJECTS = _words("i you he she it we they who")
-_BEFORE_NOUNS = _words(
+_SUBJECTS = word_set("i you he she it we they who")
+_BEFORE_NOUNS = word_set(
     "a an the my your his her its our their some any no every each of in on at for with from by "
     "about into as"
 )
 _FUNCTION_WORDS = (
-    _SUBJECTS | _BEFORE_NOUNS | _words("and or but that this these those there to if when what")
+    _SUBJECTS | _BEFORE_NOUNS | word_set("and or but that this these those there to if when what")
 )
-_ADVERBS = _words("not n't also just never still now then even always often already all so very")
-_IRREGULAR = _words(
+_ADVERBS = word_set("not n't also just never still now then even always often already all so very")
+_IRREGULAR = word_set(
     "became began bought broke brought built came caught chose drew drove fell felt flew found "
     "gave got grew held hit kept knew led left lost made meant met paid put ran rose said sank sat "
     "saw sent set shook shut sold spent spoke stood struck taught thought threw told took went "

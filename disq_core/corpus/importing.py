@@ -6,19 +6,13 @@ from dataclasses import dataclass, field
 
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus, ReadOptions
+from disq_core.corpus.formats import columns
 from disq_core.corpus.formats.collector import Collector
-from disq_core.corpus.formats.columns import (
-    PAIR_HEADERS,
-    ColumnLayout,
-    header_test,
-    question_columns,
-)
 from disq_core.corpus.formats.registry import FORMATS, detect_format, stated_format
 from disq_core.corpus.formats.srl import add_srl_events, is_srl
 from disq_core.corpus.formats.text import TOO_SHORT, read_article
 from disq_core.corpus.pair import Pair
-from disq_core.corpus.senses import COARSE, SENSES
-from disq_core.corpus.votes import people_votes
+from disq_core.corpus.senses import COARSE, SENSES, people_votes
 from disq_core.errors import DisqError
 from disq_core.files.archives import unpack
 from disq_core.files.cells import display
@@ -131,15 +125,15 @@ def _read(files: Sequence[SourceFile], options: ReadOptions) -> Corpus:
     )
 
 
-def column_layout(files: Sequence[SourceFile], options: ReadOptions) -> ColumnLayout | None:
+def column_layout(files: Sequence[SourceFile], options: ReadOptions) -> columns.ColumnLayout | None:
     """The columns of the first table of pairs among the files, if there is one."""
     for content, name in assign_roles(files, options).main:
         if read_sheet := FORMATS[name].sheet:
-            sheet = read_sheet(content, header_test(options.columns))
-            if sheet.headers and not question_columns(sheet.headers, {}):
-                return ColumnLayout(
+            sheet = read_sheet(content, columns.header_test(options.columns))
+            if sheet.headers and not columns.question_columns(sheet.headers, {}):
+                return columns.ColumnLayout(
                     headers=sheet.headers,
-                    guess=recognise(sheet.headers, PAIR_HEADERS),
+                    guess=recognise(sheet.headers, columns.PAIR_HEADERS),
                     rows=tuple(
                         tuple(display(row.cells.get(header)) for header in sheet.headers)
                         for row in sheet.rows[:_PREVIEW_ROWS]

@@ -5,19 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
-from disq_core.corpus.anchoring import (
+from disq_core.corpus.article import (
     ANCHOR,
     ANSWER,
     ARTICLE_SENTENCES,
     IMPOSSIBLE,
     MARKED_SENTENCE,
     SENTENCES,
+    AnchorQuestion,
+    Article,
     split_marked,
 )
-from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.cells import gold_records, imported_records
 from disq_core.corpus.pair import Event, Pair
-from disq_core.corpus.votes import people_votes
+from disq_core.corpus.senses import people_votes
 from disq_core.files.writing import zipped
 
 

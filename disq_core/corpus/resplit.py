@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise, takewhile
 from operator import eq
 
-from disq_core.corpus.anchoring import find_fault
-from disq_core.corpus.article import AnchorQuestion, Article, article_id
+from disq_core.corpus.article import AnchorQuestion, Article, article_id, find_fault
 from disq_core.corpus.corpus import Corpus
 from disq_core.corpus.pair import Pair, adjacent_pairs
 from disq_core.errors import DisqError

@@ -7,8 +7,7 @@ from itertools import cycle
 import numpy as np
 import plotly.graph_objects as go
 
-from disq_core.corpus.article import AnchorQuestion
-from disq_core.corpus.distances import distance_of
+from disq_core.corpus.article import AnchorQuestion, distance_of
 from disq_core.dcqa.material import ASKER
 from disq_core.report.charts import LINES, literal, wrapped
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.dcqa.finder.task import Finder, Problem
 from disq_core.dcqa.material import ASKER, MODEL
+from disq_core.english import stem
 from disq_core.report.table import counted
 
 LEADS_BACK, GIVES_AWAY = "leads_back", "gives_away"
@@ -43,10 +44,10 @@ def given_away(question: str, sentences: Sequence[str]) -> list[str]:
         words = re.findall(r"\w{3,}", text.casefold())
         # The relations' own questions ask what happens.
         content = (w for w in words if w not in STOP_WORDS and not w.startswith("happen"))
-        return {re.sub(r"(?<=\w{3})(ing|ed|es|e|s)$", "", word): word for word in content}
+        return {stem(word): word for word in content}
 
     fresh = stems(sentences[-1]).keys() - stems(" ".join(sentences[:-1])).keys()
-    return [word for stem, word in stems(question).items() if stem in fresh]
+    return [word for root, word in stems(question).items() if root in fresh]
 
 
 def check_notes(question: AnchorQuestion) -> list[str]:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from disq_core.corpus.article import AnchorQuestion
-from disq_core.corpus.distances import distance_band, distance_of
+from disq_core.corpus.article import AnchorQuestion, distance_band, distance_of
 from disq_core.dcqa.question_types import (
     PUBLISHED,
     PUBLISHED_CORPORA,

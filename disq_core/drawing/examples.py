@@ -16,12 +16,7 @@ from disq_core.drawing.panels import (
     panels,
     stripes_key,
 )
-from disq_core.drawing.readings import (
-    READING_STYLE,
-    reading_html,
-    reading_sentences,
-    verdict_text,
-)
+from disq_core.drawing.readings import READING_STYLE, reading_html, reading_sentences, verdict_text
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.matrix import build_matrix, link_name
 from disq_core.probes.readings import Reading

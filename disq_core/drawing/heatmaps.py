@@ -4,16 +4,7 @@ import textwrap
 from typing import Any
 
 from disq_core.corpus.pair import Event
-from disq_core.drawing.panels import (
-    INK,
-    SHADES,
-    Panel,
-    Stripes,
-    flags_key,
-    hues,
-    panels,
-    with_gold,
-)
+from disq_core.drawing.panels import INK, SHADES, Panel, Stripes, flags_key, hues, panels, with_gold
 from disq_core.drawing.tiles import PLAIN_LAYOUT, Tile, tile_trace
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.matrix import Place, place_name

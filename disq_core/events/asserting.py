@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from disq_core.english import word_set
 from disq_core.events.clauses import (
     SUBJECTS,
     children,
@@ -15,9 +16,12 @@ from disq_core.events.clauses import (
     first_conjunct,
     in_brackets,
     is_connective,
+    is_episodic,
     is_finite,
     is_full_clause,
+    is_habitual,
     is_infinitive,
+    is_past,
     is_personal,
     is_question,
     is_quoted,
@@ -26,34 +30,30 @@ from disq_core.events.clauses import (
     is_word,
     opening_words,
     subject_of,
+    tense,
     tensed_partner,
     verb_group,
 )
-from disq_core.events.tenses import is_episodic, is_habitual, is_past, tense
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(word.replace("_", " ") for word in text.split())
-
-
 # Their subject vouches for what follows, so it can be told "according to" them.
-_REPORTING = _words(
+_REPORTING = word_set(
     """acknowledge add admit announce argue assert claim comment conclude confirm declare
     determine emphasise emphasize estimate explain find indicate insist note observe point predict
     recall reiterate remark reply report reveal say show state stress tell testify warn write"""
 )
-_KNOWING = _words("discover know learn notice realise realize regret remember")
+_KNOWING = word_set("discover know learn notice realise realize regret remember")
 # As in "the problem is that it leaks".
-_FACTS = _words("advantage difference fact problem reason result similarity trouble truth")
-_COORDINATORS = _words("and but so yet")
-_CONCEDING = _words("although despite even_though though whereas whilst")
-_EXPLAINING = _words("as because for since so while")
-_TIMING = _words("after as as_soon_as by just_after once shortly_after until upon when while")
+_FACTS = word_set("advantage difference fact problem reason result similarity trouble truth")
+_COORDINATORS = word_set("and but so yet")
+_CONCEDING = word_set("although despite even_though though whereas whilst")
+_EXPLAINING = word_set("as because for since so while")
+_TIMING = word_set("after as as_soon_as by just_after once shortly_after until upon when while")
 # Adverbs and prepositions that place a clause, and take nothing from its truth.
-_PLACING = _words(
+_PLACING = word_set(
     """about across after ago all already along around as at before between both by currently
     despite due during earlier early eventually following from here immediately initially
     inside just last later meanwhile near now once originally outside over previously quickly
@@ -61,31 +61,33 @@ _PLACING = _words(
     ultimately unlike upon within yesterday again briefly fatally finally first gradually loudly
     quietly rapidly repeatedly simply successfully twice up according"""
 )
-_PERIODS = _words("century day decade end evening midst minute month morning night time week year")
-_NEGATIVE = _words(
+_PERIODS = word_set(
+    "century day decade end evening midst minute month morning night time week year"
+)
+_NEGATIVE = word_set(
     "any anybody anyone barely few hardly neither never no nobody none nor not nothing only n't"
 )
 # Participles that have become prepositions, or that comment on the clause.
-_COMMENTING = _words(
+_COMMENTING = word_set(
     """accord allow assume bar base compare concern consider depend exclude follow give include
     judge pending presume provide regard say speak suppose take turn"""
 )
 # Their object need not exist: "sought a nurse who spoke Greek".
-_INTENDING = _words(
+_INTENDING = word_set(
     """ask avoid await block call cancel consider demand deny discuss doubt dream expect fear hope
     imagine lack look need oppose order plan prefer prevent promise propose reject request require
     rule search seek seem wait want wish"""
 )
-_UNREAL = _words("about against as like of than unlike without")
+_UNREAL = word_set("about against as like of than unlike without")
 # "The only thing that matters" does not say that the only thing matters.
-_EMPTY = _words(
+_EMPTY = word_set(
     """all difficulty each every first kind last moment more most one only place problem reason same
     sort thing time trouble type way"""
 )
-_ATTEMPTS = _words("attempt bid effort order")
+_ATTEMPTS = word_set("attempt bid effort order")
 # In "came home to find it gone", the infinitive is an outcome.
-_UNAIMED = _words("be become discover find form have need reach require take win")
-_NAMING = _words("call dub entitle know label name term title")
+_UNAIMED = word_set("be become discover find form have need reach require take win")
+_NAMING = word_set("call dub entitle know label name term title")
 # The parse of a sentence with more tokens than this is not to be trusted.
 _LONGEST_DIVIDED = 150
 

@@ -1,11 +1,13 @@
-"""The parts of a clause in a dependency parse.
+"""The parts of a clause in a dependency parse, and when its event lies.
 
 The labels are those of spaCy's English pipelines (ClearNLP dependencies, Penn tags).
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
+
+from disq_core.english import word_set
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
@@ -13,16 +15,15 @@ if TYPE_CHECKING:
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "csubjpass", "expl")
 FINITE_TAGS = ("VBD", "VBP", "VBZ", "MD")
 
-_CONNECTIVES = frozenset(
+_CONNECTIVES = word_set(
     """accordingly additionally afterward afterwards also anyway besides consequently conversely
     furthermore hence however indeed instead likewise meanwhile moreover nevertheless nonetheless
-    similarly subsequently then thereafter thereby therefore though thus""".split()  # noqa: SIM905
+    similarly subsequently then thereafter thereby therefore though thus"""
 )
 # Connectives at the head of a clause, but other words inside it: "so big", "not yet".
-_OPENERS = frozenset(
+_OPENERS = word_set(
     """actually again and basically but finally first for later next now obviously overall plus
-    rather second secondly firstly so specifically still third thirdly well yet
-    """.split()  # noqa: SIM905
+    rather second secondly firstly so specifically still third thirdly well yet"""
 )
 _CONNECTIVE_PHRASES = frozenset(
     """after all, after that, after this, as a consequence, as a result, as such, at the same time,
@@ -30,6 +31,17 @@ _CONNECTIVE_PHRASES = frozenset(
     for that reason, for this reason, i mean, in addition, in contrast, in fact, in other words,
     in particular, in short, in the meantime, in turn, of course, on the contrary, on the other
     hand, that is, you know, you see""".replace("\n   ", "").split(", ")
+)
+Tense = Literal["past", "past perfect", "present", "present perfect", "future", "modal", "none"]
+_STATIVE = word_set(
+    """appear base be believe belong concern consider consist contain cost depend exist feel have
+    hope include involve know lack like live locate love matter mean need own prefer regard
+    remain represent require resemble seem situate sound suppose tend think understand want weigh
+    wish"""
+)
+_HABITUAL = word_set(
+    """always commonly frequently generally normally occasionally often regularly sometimes
+    traditionally typically usually"""
 )
 
 
@@ -171,3 +183,32 @@ def depth(verb: Token) -> int:
     """A conjunct is as central as its partner, and what is said as central as the saying."""
     verbs = (token for token in (verb, *verb.ancestors) if token.tag_.startswith("VB"))
     return sum(token.dep_ not in ("ROOT", "conj", "ccomp", "parataxis") for token in verbs)
+
+
+def tense(verb: Token) -> Tense:
+    """A verb with no tense of its own has that of the clause that it belongs to."""
+    finite = next(filter(is_finite, (verb, *verb.ancestors)), None)
+    if finite is None:
+        return "none"
+    first, *rest = verb_group(finite)
+    if first.tag_ == "MD":
+        return "future" if first.norm_ in ("will", "shall", "'ll") else "modal"
+    perfect = bool(rest) and first.dep_ == "aux" and rest[0].tag_ == "VBN"
+    if first.tag_ in ("VBD", "VBN"):
+        return "past perfect" if perfect else "past"
+    return "present perfect" if perfect else "present"
+
+
+def is_past(verb: Token) -> bool:
+    return tense(verb) in ("past", "past perfect")
+
+
+def is_habitual(verb: Token) -> bool:
+    return any(adverb.lower_ in _HABITUAL for adverb in children(verb, "advmod"))
+
+
+def is_episodic(verb: Token) -> bool:
+    if is_habitual(verb) or verb.lemma_ in _STATIVE or children(verb, "neg"):
+        return False
+    when = tense(verb)
+    return verb.tag_ == "VBG" if when == "present" else when not in ("modal", "none")

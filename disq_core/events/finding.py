@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,20 +12,56 @@ from disq_core.corpus.pair import Event, Pair, Range, event_id
 from disq_core.english import parse_sentences, pipeline
 from disq_core.errors import DisqError
 from disq_core.events.asserting import predicates
-from disq_core.events.clauses import depth, is_word, lexical_verb
+from disq_core.events.clauses import depth, is_episodic, is_word, lexical_verb
 from disq_core.events.restating import Piece, restate
 from disq_core.events.spelling import spell
-from disq_core.events.tenses import is_episodic
-from disq_core.events.tidying import Tidied, tidied
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
+_TITLED = r"(?:(?:Mr|Madam)\.? (?:President(?:-in-Office)?|Chair(?:man)?|Speaker)|Commissioner)"
+_DEBRIS = re.compile(
+    "|".join(
+        (
+            # Who is addressed, which the parser takes for the subject.
+            rf"^(?:(?:{_TITLED}|[Ll]adies and gentlemen), )+(?=\w)",
+            r"^(?:Commissioner|Mrs?|Ms) \w+, (?=(?:you|I|we) )",
+            # A backslash before a quotation mark, and a byte that was not decoded.
+            r"\\+(?=[\"'])|\ufffd+",
+            # What marked italics.
+            r"(?<!\S)_ | _(?=[,.;:)]|$)",
+            # The space in "anti- inflammatory", but not that in "pre- and post-war".
+            r"(?<=[a-z]{2}-) (?!(?:and|or|to|but|as)\b)(?=[A-Za-z])",
+            # A citation by number.
+            r" ?\[\d[\d ,–-]*\](?:[,–-] ?\[\d[\d ,–-]*\])*",
+        )
+    )
+)
 EVENT_LIMIT = 4
 EVENT_RULES = 3
 """Runs record it. Raise it in a release whose rules find other events."""
 # A longer text is no sentence, and the parser's memory grows with its input.
 _LONGEST_SENTENCE = 10_000
+
+
+@dataclass(frozen=True)
+class Tidied:
+    """A sentence without the debris that misleads the parser. `places` are its own offsets."""
+
+    text: str
+    places: tuple[int, ...]
+
+    def original(self, span: Range) -> Range:
+        return self.places[span[0]], self.places[span[1] - 1] + 1
+
+
+def tidied(sentence: str) -> Tidied:
+    # An escaped quotation mark may have lost the space after it, and an apostrophe its bytes.
+    sentence = re.sub(r'(?<=\w)\\"(?=[\w(])', '" ', sentence)
+    sentence = re.sub(r"(?<=[a-zA-Z])\ufffd(?=\ufffd*(?:[stdm]|ll|re|ve)\b)", "'", sentence)
+    dropped = {at for found in _DEBRIS.finditer(sentence) for at in range(*found.span())}
+    places = tuple(at for at in range(len(sentence)) if at not in dropped)
+    return Tidied("".join(sentence[at] for at in places), places)
 
 
 @dataclass(frozen=True, kw_only=True)

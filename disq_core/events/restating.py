@@ -25,6 +25,7 @@ from disq_core.events.clauses import (
     is_connective,
     is_finite,
     is_infinitive,
+    is_past,
     is_personal,
     is_question,
     is_quoted,
@@ -35,7 +36,6 @@ from disq_core.events.clauses import (
     tensed_partner,
     verb_group,
 )
-from disq_core.events.tenses import is_past
 
 if TYPE_CHECKING:
     from spacy.tokens import Token

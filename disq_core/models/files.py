@@ -1,25 +1,21 @@
 """A model's files: in a user's folder, in the hub's cache, or still to be downloaded."""
 
 import hashlib
+import io
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import (
-    EntryNotFoundError,
-    GatedRepoError,
-    HFValidationError,
-    RepositoryNotFoundError,
-    RevisionNotFoundError,
-)
-from huggingface_hub.utils import validate_repo_id
+from huggingface_hub import HfApi, errors, hf_hub_download, try_to_load_from_cache
+from huggingface_hub.utils import logging, tqdm, validate_repo_id
 
 from disq_core.errors import DisqError
 from disq_core.models.contract import Progress
-from disq_core.models.downloads import download_files, silent_hub
 
 _CONFIG, _ADAPTER = "config.json", "adapter_config.json"
 _UNMERGED = (
@@ -45,6 +41,7 @@ _SETTINGS = ("*.json", "*.jinja", "vocab.txt", "merges.txt", "*.model")
 _RECORDS = ("*_results.json", "trainer_state.json", "data_config.json")
 _SHAPING = ("*config.json", "*token*.json", "*template*", "vocab.*", "merges.txt", "*.model")
 _HUB_SECONDS = 10
+_REPORT_SECONDS = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,7 +125,7 @@ def _locate(name: str, revision: str | None) -> ModelFiles:
         return _in_folder(name, folder, revision)
     try:
         validate_repo_id(name)
-    except HFValidationError:
+    except errors.HFValidationError:
         raise DisqError(
             f"The model {name!r} is neither a folder nor a Hugging Face id, "
             "which looks like deepset/tinyroberta-squad2."
@@ -215,19 +212,19 @@ def _refuse_gguf(name: str, files: list[str]) -> None:
 
 def _explain(name: str, revision: str | None, error: Exception) -> str:
     match error:
-        case GatedRepoError():
+        case errors.GatedRepoError():
             return (
                 f"The model {name!r} is gated. Accept its terms on its Hugging Face page, "
                 "then sign in with `hf auth login` or set HF_TOKEN."
             )
-        case RepositoryNotFoundError():
+        case errors.RepositoryNotFoundError():
             return (
                 f"There is no folder or Hugging Face model named {name!r}. Check the spelling; "
                 "for a private model, sign in with `hf auth login` or set HF_TOKEN."
             )
-        case RevisionNotFoundError():
+        case errors.RevisionNotFoundError():
             return f"The model {name!r} has no revision {revision!r}. Start a new run."
-        case EntryNotFoundError() if not isinstance(error, FileNotFoundError):
+        case errors.EntryNotFoundError() if not isinstance(error, FileNotFoundError):
             return f"{name!r} has no {_CONFIG}, so it is not a `transformers` model."
     status = getattr(getattr(error, "response", None), "status_code", None)
     why = f"it answered {status}" if status else "no connection"
@@ -258,4 +255,58 @@ def _config(name: str, folder: Path, files: list[str]) -> dict[str, Any]:
     except (OSError, ValueError, AttributeError, TypeError) as error:
         raise DisqError(
             f"The {_CONFIG} of {name!r} is not a model's config. Save or download the model again."
+        ) from error
+
+
+@contextmanager
+def silent_hub(on_bytes: Callable[[int], None] = lambda _: None) -> Iterator[Any]:
+    """Quiets the hub's log, and yields a progress bar class that draws nothing."""
+
+    class Meter(tqdm):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options | {"disable": True, "file": io.StringIO()})
+            self.update(options.get("initial", 0))
+
+        def update(self, n: float | None = 1) -> None:
+            on_bytes(int(n or 0))
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield Meter
+    finally:
+        logging.set_verbosity(verbosity)
+
+
+def download_files(
+    name: str, commit: str, sizes: Mapping[str, int | None], on_progress: Progress | None
+) -> None:
+    """Puts the files into the hub's cache, in order."""
+    total = None if None in sizes.values() else sum(filter(None, sizes.values()))
+    received, wanted = 0, True
+
+    def count(size: int) -> None:
+        nonlocal received
+        if not wanted:
+            raise DisqError("The download was called off.")
+        received += size
+
+    # The hub's client cannot be cancelled while the network stalls, so it gets a thread.
+    with silent_hub(count) as meter, ThreadPool(1) as pool:
+        fetch = partial(hf_hub_download, name, revision=commit, tqdm_class=meter)
+        files, ended = pool.apply_async(lambda: list(map(fetch, sizes))), False
+        try:
+            while not ended:
+                files.wait(_REPORT_SECONDS)
+                ended = files.ready()
+                if on_progress:
+                    on_progress(min(received, total or received), total)
+        finally:
+            wanted = False
+    try:
+        files.get()
+    except Exception as error:
+        raise DisqError(
+            f"The download of {name!r} broke off ({type(error).__name__}). "
+            "Check the network and the free disk space, and try again."
         ) from error

@@ -22,14 +22,12 @@ from disq_core.models.contract import (
     sigmoid,
 )
 from disq_core.models.grounding import ground, repeats
-from disq_core.models.structured import read_fields
+from disq_core.models.replies import read_fields
 
 Asked = TypeVar("Asked")
 Received = TypeVar("Received")
 Result = TypeVar("Result")
 
-YES = ("yes", "true")
-NO = ("no", "false")
 ABSTAIN = "none"
 """One token in nearly every vocabulary, so that the first token tells how likely it is."""
 

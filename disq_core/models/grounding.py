@@ -4,15 +4,18 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 
+from disq_core.english import stem, word_set
+
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _NEGATION = re.compile(r"\b(?:not|never|cannot|no(?= \w))\b|n['’]t\b", re.IGNORECASE)
-_ENDING = re.compile(r"(?<=\w{3})(ing|ed|es|e|s)$")
 # These say nothing of where an answer comes from. The connectives are among them, as models
 # open with one ("Because…") whether the text has it or not.
-_FUNCTION_WORDS = """a an the this that these those it its he she they we you i his her their our
-your my him them us me is are was were be been being am has have had do does did s t d ll re ve m
-of in on at to for from by with as and or but so because since while when after before then
-there which who what why how sentence answer 1 2"""
+_FUNCTION_WORDS = word_set(
+    """a an the this that these those it its he she they we you i his her their our your my him
+    them us me is are was were be been being am has have had do does did s t d ll re ve m of in on
+    at to for from by with as and or but so because since while when after before then there which
+    who what why how sentence answer 1 2"""
+)
 
 
 def ground(answer: str, sentence: str, *, besides: str = "") -> tuple[int, int] | None:
@@ -63,11 +66,8 @@ def repeats(answer: str, asked: str, question: str, answering: str) -> bool:
 
 def _words(text: str) -> list[str]:
     folded = (unicodedata.normalize("NFKC", word).casefold() for word in _WORD.findall(text))
-    return [word if word in _FUNCTIONAL else _ENDING.sub("", word) for word in folded]
+    return [word if word in _FUNCTION_WORDS else stem(word) for word in folded]
 
 
 def _content(text: str) -> set[str]:
-    return set(_words(text)) - _FUNCTIONAL
-
-
-_FUNCTIONAL = frozenset(_FUNCTION_WORDS.split())
+    return set(_words(text)) - _FUNCTION_WORDS

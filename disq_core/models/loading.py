@@ -124,10 +124,10 @@ def load_model(
 
         return GenerativeModel(ServedModel(name, endpoint, request or {}, thinking_tokens))
 
+    from disq_core.models.families.classifiers import NliModel
     from disq_core.models.families.extractive import load_extractive
     from disq_core.models.families.local import load_local
     from disq_core.models.families.masked import MaskedModel
-    from disq_core.models.families.nli import NliModel
     from disq_core.models.runtime.devices import placing_on
 
     loaders = {"extractive": load_extractive, "masked": MaskedModel, "nli": NliModel}

@@ -1,11 +1,11 @@
-"""Reading pairs, loading a model, and probing it."""
+"""Reading pairs, loading a model, and having it take a probe or map a text."""
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tqdm.auto import tqdm
 
@@ -17,6 +17,7 @@ from disq_core.corpus.senses import SENSES, full_sense
 from disq_core.errors import DisqError
 from disq_core.files.source import load_files
 from disq_core.models import loading
+from disq_core.models.loading import MASKED_MODEL
 from disq_core.notebook.checking import checked, model_name
 from disq_core.notebook.results import PairResult, Results
 from disq_core.probes.batches import within_limits
@@ -24,9 +25,14 @@ from disq_core.probes.registry import DEFAULT_PROBE, PROBES, complete, read_word
 from disq_core.probes.spec import RunSpec
 from disq_core.report.table import counted
 from disq_core.spec import flag_of, options_of
+from disq_core.texts.maps import TextMap, text_map
+from disq_core.texts.picture import map_file, map_html
+from disq_core.texts.reading import MapSpec, places_in, typed_article
+from disq_core.texts.ties import equipped, tie_sentences
 
 File = str | os.PathLike[str]
-_STEP_PAIRS = 16
+T = TypeVar("T")
+_STEP = 16
 
 
 def read_pairs(*paths: File, encoding: str | None = None) -> list[Pair]:
@@ -87,16 +93,21 @@ def probe(
         chosen.check_pairs(spec, lambda: given)
     ask = within_limits(chosen.asker(spec, lambda: given, whole_matrix))
     model = checked(chosen.equip(spec, _loaded(spec) if is_name else model), chosen)
-    asked, probed = given[: spec.limit], []
-    # The bar appears only where the work takes a while.
-    with tqdm(total=len(asked), unit="pair", delay=3, leave=False) as bar:
-        for start in range(0, len(asked), _STEP_PAIRS):
-            probed += ask(asked[start : start + _STEP_PAIRS], model)
-            bar.update(len(probed) - bar.n)
+    probed = _in_steps(given[: spec.limit], "pair", lambda step: ask(step, model))
     if refusals := [pair.refusal for pair in probed if pair.refusal]:
         count = counted(len(refusals), "pair")
         warnings.warn(f"No figure counts {count}. {refusals[0]}", stacklevel=2)
     return Results(spec, None if whole_matrix else chosen.tallier(spec, lambda: given), probed)
+
+
+def _in_steps(inputs: Sequence[Any], unit: str, work: Callable[[Any], list[T]]) -> list[T]:
+    """The bar appears only where the work takes a while."""
+    done: list[T] = []
+    with tqdm(total=len(inputs), unit=unit, delay=3, leave=False) as bar:
+        for start in range(0, len(inputs), _STEP):
+            done += work(inputs[start : start + _STEP])
+            bar.update(len(done) - bar.n)
+    return done
 
 
 def probe_pair(
@@ -130,3 +141,33 @@ def _pair(number: int, given: object) -> Pair:
             f"{sense!r} is not a PDTB-3 sense, so its pairs are not scored.", stacklevel=4
         )
     return replace(pair, sense=sense)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MapResult(TextMap):
+    """In a notebook it shows as its picture."""
+
+    def save(self, path: str | os.PathLike[str], beside: TextMap | None = None) -> None:
+        """As .svg, .png or .html. With another map `beside` it, their differences are marked."""
+        maps = [self, beside] if beside else [self]
+        Path(path).write_bytes(map_file([maps], Path(path).suffix.lower()))
+
+    def _repr_html_(self) -> str:
+        return map_html([self])
+
+
+def map_text(text: str, model: Any = MASKED_MODEL, **options: Any) -> MapResult:
+    """Each sentence's anchor, relation, question and fit.
+
+    `model` is as for `probe`. The `options` are `window`, and those that say how a model is run.
+    """
+    if not isinstance(text, str):
+        raise DisqError(f"The text must be one string, not a {type(text).__name__}.")
+    is_name = isinstance(model, str | os.PathLike)
+    spec = MapSpec(model=model if is_name else model_name(model), **options)
+    article = typed_article("text", text)
+    loaded = loading.load_model(spec.model, **spec.loading()) if is_name else model
+    reader = checked(equipped(loaded), PROBES[DEFAULT_PROBE])
+    places = places_in(article, spec.window)
+    found = _in_steps(places, "sentence", lambda step: tie_sentences(step, reader))
+    return MapResult(**vars(text_map(article, found, "the text", Path(spec.model).name)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from disq_core.corpus.pair import Pair
-from disq_core.corpus.votes import votes_or_gold
+from disq_core.corpus.senses import votes_or_gold
 from disq_core.probes.relations import NONE, RELATIONS, is_undirected, voted_relation
 
 RIGHT, WRONG, REVERSED = "right", "wrong", "reversed"

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from disq_core.report.table import Cell, Share, Table, cell_text, counted, resampled
-from disq_core.statistics.agreement import Agreement
+from disq_core.statistics.agreement import MAX_RATERS, Agreement, Reliability
 from disq_core.statistics.alt_test import AltTest
-from disq_core.statistics.reliability import MAX_RATERS, Reliability
 
 
 def agreement_finding(agreement: Agreement) -> str:

@@ -9,8 +9,7 @@ from statistics import fmean, median
 from textwrap import shorten
 from typing import Any
 
-from disq_core.corpus.article import Article
-from disq_core.corpus.distances import FALL
+from disq_core.corpus.article import FALL, Article
 from disq_core.models.contract import sigmoid
 from disq_core.report.table import counted, some_of
 from disq_core.texts.reading import prose_numbers

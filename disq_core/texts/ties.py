@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logsumexp
 
-from disq_core.corpus.distances import FALL
+from disq_core.corpus.article import FALL
 from disq_core.corpus.pair import Pair
 from disq_core.events.finding import main_event
 from disq_core.models.contract import Query, Refusal, Reply

@@ -8,9 +8,8 @@ from sqlalchemy import Connection
 
 from db import datasets, deletion
 from db.datasets import PAIRS, QUESTIONS, Dataset
-from disq_core.corpus.article import Article, article_id
+from disq_core.corpus.article import Article, article_id, question_stats
 from disq_core.corpus.corpus import Corpus
-from disq_core.corpus.distances import question_stats
 from disq_core.corpus.pair import Pair
 from disq_core.corpus.resplit import Chosen, Resplit, resplit
 from disq_core.dcqa.material import Material

@@ -11,9 +11,19 @@ from db import datasets, runs
 from db.datasets import Dataset
 from db.outputs import replies
 from db.runs import PROBING
-from disq_core.models.contract import THINKING_TOKENS
-from disq_core.models.counting import CountingModel, CountingRater
+from disq_core.models.contract import (
+    CERTAIN,
+    THINKING_TOKENS,
+    Claim,
+    Query,
+    Rating,
+    Reply,
+    TextPair,
+    Verdict,
+)
+from disq_core.models.generative import ANSWER_TOKENS, claim_prompt, query_prompt
 from disq_core.models.loading import check_model, token_counter
+from disq_core.models.replies import VERDICT_TOKENS
 from disq_core.models.served.client import LIMIT_FIELDS
 from disq_core.models.spec import Provenance
 from disq_core.probes.batches import within_limits
@@ -26,6 +36,50 @@ from disq_workflows.jobs.probing import ProbingJob, all_pairs
 
 SAMPLE = 1000
 _CHARACTERS_A_TOKEN, _TEMPLATE_TOKENS = 4, 8
+
+
+class CountingModel:
+    """It says no. `asked` has each method, its input, and the text that its family would read."""
+
+    def __init__(self, family: str) -> None:
+        self.asked: list[tuple[str, Any, str]] = []
+        self._family, self._writes = family, family in ("causal", "seq2seq", "served")
+
+    def _keep(self, method: str, inputs: Sequence[Any], text: Callable[[Any], str]) -> None:
+        self.asked += [(method, asked, text(asked)) for asked in inputs]
+
+    def judge(self, claims: Sequence[Claim]) -> list[Verdict]:
+        def text(claim: Claim) -> str:
+            return claim_prompt(claim) if self._writes else f"{claim.passage} {claim.statement}"
+
+        self._keep("judge", claims, text)
+        return [Verdict(strength=0, logit=-CERTAIN)] * len(claims)
+
+    def answer(self, queries: Sequence[Query]) -> list[Reply]:
+        def text(query: Query) -> str:
+            bare = f"{query.question} {query.sentence1} {query.sentence2}"
+            return query_prompt(query) if self._writes else bare
+
+        self._keep("answer", queries, text)
+        return [Reply(text="", start=None, end=None, strength=0, logit=-CERTAIN)] * len(queries)
+
+    def most_written(self, method: str) -> int:
+        """Tokens in the reply to one question."""
+        if method == "judge":
+            return VERDICT_TOKENS if self._family == "served" else 0
+        return ANSWER_TOKENS if self._writes else 0
+
+
+class CountingRater(CountingModel):
+    seen = ()
+
+    def rate(self, texts: Sequence[TextPair]) -> list[Rating]:
+        self._keep("rate", texts, lambda pair: f"{pair.first} _, {pair.second}")
+        no = [-CERTAIN] * 16
+        return [
+            Rating(pair=no, cells=[[no] * len(pair.second_clauses)] * len(pair.first_clauses))
+            for pair in texts
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ from db.datasets import Dataset
 from db.outputs import predictions
 from db.runs import FINDER, Run
 from disq_core.corpus.records import question_record
-from disq_core.dcqa.finder.answerability import answer_of
+from disq_core.dcqa.finder.evaluation import answer_of
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER, load_finder
 from disq_core.dcqa.finder.prompting import PromptedFinder
 from disq_core.dcqa.finder.recipe import read_card

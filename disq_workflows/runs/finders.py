@@ -6,8 +6,14 @@ from dataclasses import replace
 from db import runs
 from db.outputs import predictions
 from db.runs import FINDER, Run
-from disq_core.dcqa.finder.answerability import SAID_SO, gated, tune_threshold
-from disq_core.dcqa.finder.evaluation import Evaluation, System, evaluate
+from disq_core.dcqa.finder.evaluation import (
+    SAID_SO,
+    Evaluation,
+    System,
+    evaluate,
+    gated,
+    tune_threshold,
+)
 from disq_core.dcqa.finder.loading import DEFAULT_FINDER
 from disq_core.dcqa.finder.task import Case, Prediction
 from disq_core.dcqa.material import FULL

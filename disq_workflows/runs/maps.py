@@ -13,12 +13,7 @@ from disq_core.models.loading import ANSWERING, check_model
 from disq_core.texts.maps import TextMap
 from disq_core.texts.reading import MapSpec, typed_article
 from disq_workflows.access import User
-from disq_workflows.data.datasets import (
-    dataset_material,
-    dataset_pairs,
-    datasets_by_name,
-    import_corpus,
-)
+from disq_workflows.data import datasets
 from disq_workflows.jobs.queue import find_job, start_run, twins
 from disq_workflows.jobs.registry import plan_run
 from disq_workflows.jobs.texts import run_maps
@@ -37,14 +32,14 @@ def paste_text(user: User, text: str, name: str = "") -> tuple[Dataset, Article]
     opening = " ".join(re.findall(r"\w+", text[:200])[:_NAME_WORDS])[:60]
     name = clean_name(name.strip() or opening or "Text", "text")
     article = typed_article(article_id("-".join(re.findall(r"\w+", name)) or "text"), text)
-    earlier = datasets_by_name(user).get(name)
+    earlier = datasets.datasets_by_name(user).get(name)
     is_version = earlier is not None and earlier.format == PASTED
-    if earlier and is_version and dataset_material(user, earlier).articles == [article]:
+    if earlier and is_version and datasets.dataset_material(user, earlier).articles == [article]:
         return earlier, article
-    before = dataset_pairs(user, earlier) if earlier and is_version else ()
+    before = datasets.dataset_pairs(user, earlier) if earlier and is_version else ()
     pairs = adjacent_pairs(article.id, filter(None, article.sentences), before)
     corpus = Corpus(format=PASTED, pairs=tuple(pairs), articles=(article,))
-    return import_corpus(user, name, corpus, new_version=is_version), article
+    return datasets.import_corpus(user, name, corpus, new_version=is_version), article
 
 
 def check_reader(user: User, spec: MapSpec) -> None:

@@ -145,7 +145,7 @@ def _sign_out(user: User, rater: Rater, *, released: bool) -> None:
     person_id = _not_the_owner(user, rater)
     with user.write() as connection:
         people.revoke_links(connection, person_id=person_id)
-        people.set_released(connection, person_id, released)
+        people.change(connection, person_id, released=released)
         for study in studies.visible(connection, person_id):
             studies.lock(connection, study.id)
             slots.release(connection, study.id, person_id, filled=False)

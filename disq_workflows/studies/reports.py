@@ -12,20 +12,10 @@ from db.people import pseudonym
 from db.rating import collected
 from db.rating.collected import Rater, Response
 from db.runs import Run
-from db.studies import (
-    ACTIVE,
-    EXCLUDED,
-    MAIN,
-    QUALIFICATION,
-    REST,
-    REVIEW,
-    SCREENED_OUT,
-    Study,
-)
+from db.studies import ACTIVE, EXCLUDED, MAIN, QUALIFICATION, REST, REVIEW, SCREENED_OUT, Study
 from disq_core.results.leaderboard import StudyFigures
-from disq_core.statistics.agreement import Agreement
+from disq_core.statistics.agreement import Agreement, Reliability, reliabilities
 from disq_core.statistics.alt_test import check_epsilon
-from disq_core.statistics.reliability import Reliability, reliabilities
 from disq_core.studies.contract import Kind
 from disq_core.studies.design import Design
 from disq_core.studies.evidence import bare, make_report, without_places

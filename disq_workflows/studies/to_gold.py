@@ -172,7 +172,7 @@ def _replaced(source: str, cells: list[GoldCell], pair: Pair) -> Marks:
 def mark_model(user: User, rater: Rater, is_model: bool = True) -> None:
     """In every study. Their responses go on counting, and reports and gold say what they are."""
     with user.write() as connection:
-        people.mark_model(connection, rater.enrolment.person_id, is_model)
+        people.change(connection, rater.enrolment.person_id, is_model=is_model)
     for study in filter(gives_gold, list_studies(user)):
         # One whose dataset is gone has no gold.
         with suppress(DisqError):

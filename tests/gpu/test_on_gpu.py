@@ -15,7 +15,7 @@ from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.dcqa.finder.training.data import plan_stage
 from disq_core.dcqa.finder.training.trainer import train
 from disq_core.models.contract import Gap
-from disq_core.models.families.causal import CausalEngine
+from disq_core.models.families.engines import CausalEngine
 from disq_core.models.files import locate
 from disq_core.models.loading import ANSWERING, JUDGING, load_model
 from disq_core.models.runtime.devices import choose_device, choose_dtype

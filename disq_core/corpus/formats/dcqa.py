@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from disq_core.corpus.anchoring import (
+from disq_core.corpus.article import (
     ANCHOR,
     ANSWER,
     IMPOSSIBLE,
     MARKED_SENTENCE,
     SENTENCES,
+    AnchorQuestion,
     anchored_question,
     split_marked,
 )
-from disq_core.corpus.article import AnchorQuestion
 from disq_core.corpus.formats.collector import Collector
 from disq_core.errors import DisqError
 from disq_core.files.cells import display, field_text

@@ -4,15 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from disq_core.corpus.anchoring import ARTICLE_SENTENCES, anchored_question
-from disq_core.corpus.article import AnchorQuestion
+from disq_core.corpus.article import ARTICLE_SENTENCES, AnchorQuestion, anchored_question
 from disq_core.corpus.cells import read_cells
 from disq_core.corpus.formats.collector import Collector
 from disq_core.corpus.formats.columns import pair_columns, question_columns
 from disq_core.corpus.formats.srl import parse_prediction, srl_events
 from disq_core.corpus.pair import Event, Pair, Range
-from disq_core.corpus.senses import SENSES, full_sense
-from disq_core.corpus.votes import read_votes
+from disq_core.corpus.senses import SENSES, full_sense, read_votes
 from disq_core.errors import DisqError
 from disq_core.files.cells import display, field_text, other_cells
 from disq_core.files.content import Content

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from disq_core.corpus.anchoring import IMPOSSIBLE, anchored_question
-from disq_core.corpus.article import Article, article_id
+from disq_core.corpus.article import IMPOSSIBLE, Article, anchored_question, article_id
 from disq_core.corpus.formats.collector import Collector
 from disq_core.english import split_sentences
 from disq_core.errors import DisqError

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from disq_core.dcqa.finder.answerability import FIGURES
-from disq_core.dcqa.finder.evaluation import Evaluation, FinderFigures
+from disq_core.dcqa.finder.evaluation import FIGURES, Evaluation, FinderFigures
 from disq_core.report.table import LEVEL, Cell, Share, Table, cell_text, counted, p_text
 from disq_core.statistics.estimate import Estimate
 

@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from disq_core.corpus.anchoring import MARKED_SENTENCE, gold_answers
-from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.article import MARKED_SENTENCE, AnchorQuestion, Article, gold_answers
 from disq_core.dcqa.material import CONDITIONS, FULL, Material
 from disq_core.errors import DisqError
 from disq_core.models.contract import Model, ModelInfo

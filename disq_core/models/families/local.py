@@ -23,20 +23,31 @@ from disq_core.models.contract import (
     Verdict,
     bounded,
 )
-from disq_core.models.families.causal import CausalEngine
 from disq_core.models.families.detection import is_multimodal
+from disq_core.models.families.engines import CausalEngine, Seq2SeqEngine
 from disq_core.models.families.prompts import CUE, Prompter
-from disq_core.models.families.seq2seq import Seq2SeqEngine
 from disq_core.models.files import ModelFiles
-from disq_core.models.generative import ABSTAIN, NO, YES
+from disq_core.models.generative import ABSTAIN
+from disq_core.models.replies import (
+    ALWAYS_THINKS,
+    HARMONY,
+    MARKS,
+    NO,
+    VERDICT_TOKENS,
+    YES,
+    Marks,
+    left_open,
+    named_option,
+    no_option,
+    shares,
+    stated_verdict,
+    verdict_of,
+)
 from disq_core.models.runtime.devices import Placing
 from disq_core.models.runtime.greedy import Decoding, Engine
 from disq_core.models.runtime.kernels import pack_weights
 from disq_core.models.runtime.pretrained import describe, load_pretrained, not_numbers
-from disq_core.models.runtime.tree_attention import largest_tree
-from disq_core.models.structured import named_option, no_option, shares
-from disq_core.models.thinking import ALWAYS_THINKS, HARMONY, MARKS, Marks, left_open
-from disq_core.models.verdicts import VERDICT_TOKENS, stated_verdict, verdict_of
+from disq_core.models.runtime.trees import largest_tree
 
 _ENGINES: dict[str, tuple[Any, Callable[[Any], Engine]]] = {
     "causal": (AutoModelForCausalLM, CausalEngine),

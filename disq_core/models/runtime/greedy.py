@@ -9,8 +9,8 @@ import torch
 from transformers import GenerationConfig
 
 from disq_core.models.runtime.batching import Batcher, pad, token_budget
-from disq_core.models.runtime.trees import Tokens
 
+Tokens = Sequence[int]
 Reduction = Callable[[torch.Tensor], torch.Tensor]
 """From a row of logits for each prompt to a few numbers for each."""
 

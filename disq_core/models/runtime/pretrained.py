@@ -54,6 +54,26 @@ class Encoder:
             batch[name] = pad([row[name] for row in rows], self._network.device, filler)
         return batch
 
+    def _rows(self, *texts: Sequence[str], **options: Any) -> list[dict[str, list[int]]]:
+        """The inputs of each text or, given two lists, of each pair of texts."""
+        with self._lock:
+            encoded = self._tokenizer(*texts, verbose=False, **options) if texts[0] else {}
+        return [dict(zip(encoded, row, strict=True)) for row in zip(*encoded.values(), strict=True)]
+
+    @torch.inference_mode()
+    def _results(self, rows: Sequence[dict[str, list[int]]]) -> torch.Tensor:
+        """A row of `_result` for each of `rows`, of which there is at least one."""
+
+        def forward(batch: list[dict[str, list[int]]]) -> Sequence[torch.Tensor]:
+            # On the tokenizer's own side, as XLNet's classifier reads the last token of a row.
+            inputs = self._tokenizer.pad(batch, return_tensors="pt").to(self._network.device)
+            return self._result(inputs).unbind()
+
+        return torch.stack(self._batcher.run(rows, lambda row: len(row["input_ids"]), forward))
+
+    def _result(self, inputs: Mapping[str, torch.Tensor]) -> torch.Tensor:
+        return self._network(**inputs).logits.float()
+
 
 def load_pretrained(
     auto_class: Any, source: ModelFiles, placing: Placing, *, halved: bool = False

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from disq_core.models.thinking import split_thought
+from disq_core.models.replies import split_thought
 
 # The ways to end, by the names that OpenAI and other servers have for them.
 _WHOLE = ("stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete")

@@ -22,12 +22,22 @@ from disq_core.models.contract import (
     Verdict,
     bounded,
 )
-from disq_core.models.generative import ABSTAIN, NO, YES, read_each
+from disq_core.models.generative import ABSTAIN, read_each
+from disq_core.models.replies import (
+    ALWAYS_THINKS,
+    NO,
+    VERDICT_TOKENS,
+    YES,
+    choice_prompt,
+    named_option,
+    no_option,
+    shares,
+    split_thought,
+    stated_verdict,
+    verdict_of,
+)
 from disq_core.models.served.client import LIMIT_FIELDS, ChatClient, ChatRequest
 from disq_core.models.served.completions import Completion
-from disq_core.models.structured import choice_prompt, named_option, no_option, shares
-from disq_core.models.thinking import ALWAYS_THINKS, split_thought
-from disq_core.models.verdicts import VERDICT_TOKENS, stated_verdict, verdict_of
 
 _ROUNDING = 1e-7
 _SPACES = re.compile(r"[\sĠ▁Ċ]")

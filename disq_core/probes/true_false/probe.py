@@ -9,7 +9,7 @@ from typing import Any
 
 from scipy.special import expit
 
-from disq_core.corpus.votes import people_votes
+from disq_core.corpus.senses import people_votes
 from disq_core.errors import DisqError
 from disq_core.models.loading import JUDGING
 from disq_core.probes.answers import Answer, ProbedPair

@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from disq_core.corpus.anchoring import gold_answers
-from disq_core.corpus.article import AnchorQuestion
+from disq_core.corpus.article import AnchorQuestion, gold_answers
 from disq_core.dcqa.material import Material
 from disq_core.dcqa.question_types import question_types
 from disq_core.studies.articles import draw_by_article, writers_of

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from disq_core.corpus.distances import BANDS, distance_band
+from disq_core.corpus.article import BANDS, distance_band
 from disq_core.report.table import Cell, Share, Table
 from disq_core.statistics.bootstrap import Bootstrap, levels_of
 from disq_core.statistics.estimate import Difference, Estimate

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from disq_core.corpus.anchoring import IMPOSSIBLE
-from disq_core.corpus.article import AnchorQuestion
+from disq_core.corpus.article import IMPOSSIBLE, AnchorQuestion
 from disq_core.dcqa.material import ASKER, CONDITIONS, FULL, MODEL
 from disq_core.studies.answer.gold import VERDICTS
 from disq_core.studies.articles import PEOPLE, WRITERS, writers_title

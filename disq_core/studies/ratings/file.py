@@ -18,12 +18,13 @@ from disq_core.statistics.agreement import (
     LEVELS,
     Agreement,
     RatedItem,
+    Reliability,
     label_name,
     measure_agreement,
+    reliabilities,
 )
 from disq_core.statistics.alt_test import EPSILON, AltTest, alt_test
 from disq_core.statistics.bootstrap import check_seed
-from disq_core.statistics.reliability import Reliability, reliabilities
 from disq_core.studies.label.labels import BROKEN
 from disq_core.studies.ratings.layout import (
     COUNTS,

@@ -5,9 +5,8 @@ from html import escape
 
 import streamlit as st
 
-from disq_core.corpus.anchoring import gold_answers
-from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.dcqa.finder.answerability import answer_of
+from disq_core.corpus.article import AnchorQuestion, Article, gold_answers
+from disq_core.dcqa.finder.evaluation import answer_of
 from disq_core.dcqa.finder.task import Prediction, highlighted, question_key
 from disq_core.dcqa.material import FULL, MODEL
 from disq_workflows.access import User

@@ -7,9 +7,7 @@ from html import escape
 
 import streamlit as st
 
-from disq_core.corpus.anchoring import MARKED_SENTENCE
-from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.distances import distance_of
+from disq_core.corpus.article import MARKED_SENTENCE, AnchorQuestion, Article, distance_of
 from disq_core.dcqa.charts import arc_figure
 from disq_core.dcqa.checks import check_notes
 from disq_core.dcqa.material import ASKER

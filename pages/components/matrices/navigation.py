@@ -9,13 +9,7 @@ from disq_core.probes.answers import THRESHOLD, THRESHOLDS
 from disq_core.probes.relations import RELATIONS
 from disq_core.report.table import counted
 from disq_workflows.access import User
-from disq_workflows.jobs.queue import (
-    cancel_run,
-    delete_run,
-    find_job,
-    progress_text,
-    resume_run,
-)
+from disq_workflows.jobs.queue import cancel_run, delete_run, find_job, progress_text, resume_run
 from disq_workflows.jobs.registry import JOBS
 from disq_workflows.records import FAILED, QUEUED, Run
 from disq_workflows.runs.browsing import pair_headings

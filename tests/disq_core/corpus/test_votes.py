@@ -8,7 +8,7 @@ from disq_core import DisqError, read_pairs
 from disq_core.corpus.corpus import ReadOptions
 from disq_core.corpus.importing import read_corpus
 from disq_core.corpus.records import pair_record
-from disq_core.corpus.votes import people_votes, votes_or_gold
+from disq_core.corpus.senses import people_votes, votes_or_gold
 from disq_core.files.source import SourceFile
 from disq_core.files.writing import write_rows
 from tests.made_up import pair

@@ -9,13 +9,15 @@ from transformers import (
     CONFIG_MAPPING,
     AutoModelForImageTextToText,
     AutoModelForMaskedLM,
+    AutoModelForSequenceClassification,
     PreTrainedModel,
 )
 from transformers.integrations import hub_kernels
 
 from disq_core.dcqa.finder.recipe import Recipe
-from disq_core.dcqa.finder.training.base import load_base
+from disq_core.dcqa.finder.training.trainer import load_base
 from disq_core.errors import DisqError
+from disq_core.models.contract import Claim
 from disq_core.models.files import locate
 from disq_core.models.loading import ANSWERING, JUDGING, load_model
 from disq_core.models.runtime import devices
@@ -149,3 +151,20 @@ def test_no_kernel_is_fetched_from_the_hub(tmp_path, monkeypatch, training):
     else:
         load_model(folder)
     assert asked == [False]
+
+
+def test_a_classifier_that_reads_the_last_token_is_not_given_padding_there(tmp_path):
+    sizes = {"d_model": 32, "d_head": 8, "n_head": 4, "n_layer": 2, "d_inner": 48}
+    config = CONFIG_MAPPING["xlnet"](
+        **sizes, vocab_size=128, initializer_range=0.3, id2label={0: "entailment", 1: "other"}
+    )
+    torch.manual_seed(0)
+    AutoModelForSequenceClassification.from_config(config).save_pretrained(tmp_path)
+    tokenizer = tiny_tokenizer(["it", "rained"])
+    tokenizer.padding_side = tokenizer.init_kwargs["padding_side"] = "left"
+    tokenizer.save_pretrained(tmp_path)
+    model = load_model(str(tmp_path), JUDGING, device="cpu")
+    short, long = (
+        Claim(passage=f"{PROMPT} " * n, statement=PROMPT, preamble="", question="") for n in (1, 4)
+    )
+    assert model.judge([short, long])[0].logit == pytest.approx(model.judge([short])[0].logit, 1e-3)

@@ -6,7 +6,7 @@ import pytest
 
 from disq_core.models.contract import Choice, StructuredPrompt
 from disq_core.models.loading import CHOOSING, load_model
-from disq_core.models.structured import named_option, read_fields
+from disq_core.models.replies import named_option, read_fields
 from tests.chat_servers import completion, fake_server
 
 NAMES = ("Correct", "Incorrect", "Non-contextual", "Broken")

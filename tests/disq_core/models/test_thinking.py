@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from disq_core.models.families.causal import CausalEngine
+from disq_core.models.families.engines import CausalEngine
 from disq_core.models.loading import JUDGING, load_model
-from disq_core.models.thinking import HARMONY, split_thought
+from disq_core.models.replies import HARMONY, split_thought
 from tests.llama_cpp import llama_server
 from tests.thinkers import PROMPTS, THOUGHTS, train_thinker
 

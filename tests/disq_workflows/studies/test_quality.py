@@ -5,12 +5,7 @@ from disq_core.studies.spec import StudySpec
 from disq_workflows.studies import raters, rating
 from disq_workflows.studies.adjudication import qualification_round
 from disq_workflows.studies.reports import response_records, study_report
-from disq_workflows.studies.setup import (
-    clone_spec,
-    open_study,
-    prepare_sample,
-    with_checks,
-)
+from disq_workflows.studies.setup import clone_spec, open_study, prepare_sample, with_checks
 from tests.made_up import Rater, answer, items_file, label_study, probed, store_runs, study_of
 
 

@@ -1,6 +1,6 @@
 """Sentence embeddings, as the mean of an encoder's tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from transformers import AutoModel
@@ -26,12 +26,9 @@ class SentenceEncoder(Encoder):
         """A text longer than the encoder reads is cut."""
         if not texts:
             return []
-        encoded = self._tokenizer([*texts, *others], truncation=True, max_length=self._longest)
-        vectors = torch.stack(self._batcher.run(encoded["input_ids"], len, self._embed))
-        return list(torch.cosine_similarity(*vectors.split(len(texts))).tolist())
+        rows = self._rows([*texts, *others], truncation=True, max_length=self._longest)
+        return list(torch.cosine_similarity(*self._results(rows).split(len(texts))).tolist())
 
-    def _embed(self, rows: list[list[int]]) -> Sequence[torch.Tensor]:
-        inputs = self._tokenizer.pad({"input_ids": rows}, return_tensors="pt")
-        with torch.inference_mode():
-            states = self._network(**inputs.to(self._network.device)).last_hidden_state
-        return list((states * inputs["attention_mask"].unsqueeze(-1)).sum(dim=1).cpu())
+    def _result(self, inputs: Mapping[str, torch.Tensor]) -> torch.Tensor:
+        states = self._network(**inputs).last_hidden_state
+        return (states * inputs["attention_mask"].unsqueeze(-1)).sum(dim=1).cpu()

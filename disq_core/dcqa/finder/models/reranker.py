@@ -11,15 +11,13 @@ from a search reranker are tiny for most sentences, so they count only where it 
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 from transformers import AutoModelForSequenceClassification
 
-from disq_core.corpus.distances import FALL
+from disq_core.corpus.article import FALL
 from disq_core.dcqa.finder.task import Prediction, Problem, ranking
 from disq_core.models.runtime.pretrained import Encoder
 
@@ -83,21 +81,17 @@ class RerankerFinder(Encoder):
         if not problems:
             return []
         lists = [shortlist(problem) for problem in problems]
-        read = [
-            (p, number) for p, numbers in zip(problems, lists, strict=True) for number in numbers
-        ]
-        encoded = self._tokenizer(
-            [problem.question for problem, _ in read],
-            [problem.sentence(number) for problem, number in read],
+        questions: list[str] = []
+        sentences: list[str] = []
+        for problem, numbers in zip(problems, lists, strict=True):
+            questions += [problem.question] * len(numbers)
+            sentences += map(problem.sentence, numbers)
+        rows = self._rows(
+            questions,
+            sentences,
             truncation=True,
             max_length=self._longest,
             split_special_tokens=True,
         )
-        rows = [dict(zip(encoded, row, strict=True)) for row in zip(*encoded.values(), strict=True)]
-        logits = iter(self._batcher.run(rows, lambda row: len(row["input_ids"]), self._logits))
+        logits = iter(self._results(rows)[:, 0].tolist())
         return [{number: next(logits) for number in numbers} for numbers in lists]
-
-    def _logits(self, rows: list[dict[str, Any]]) -> list[float]:
-        inputs = self._tokenizer.pad(rows, return_tensors="pt").to(self._network.device)
-        with torch.inference_mode():
-            return list(self._network(**inputs).logits[:, 0].tolist())

@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from disq_core import english
-from disq_core.corpus.anchoring import MARKED_SENTENCE
-from disq_core.corpus.article import AnchorQuestion, Article
+from disq_core.corpus.article import MARKED_SENTENCE, AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
 from disq_core.dcqa.finder.pretraining.chains import PRONOUNS, Chain, resolve
 from disq_core.dcqa.finder.task import cases_of, mark_span

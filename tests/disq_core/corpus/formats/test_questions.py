@@ -3,8 +3,8 @@ import json
 
 import pytest
 
+from disq_core.corpus.article import distance_band, question_stats
 from disq_core.corpus.corpus import ReadOptions
-from disq_core.corpus.distances import distance_band, question_stats
 from disq_core.corpus.importing import read_corpus
 from disq_core.corpus.records import question_record, write_dcqa
 from disq_core.errors import DisqError

@@ -3,8 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.dcqa.finder.answerability import answer_of, pipeline_figures, tune_threshold
-from disq_core.dcqa.finder.evaluation import System, evaluate
+from disq_core.dcqa.finder.evaluation import (
+    System,
+    answer_of,
+    evaluate,
+    pipeline_figures,
+    tune_threshold,
+)
 from disq_core.dcqa.finder.tables import finder_tables
 from disq_core.dcqa.finder.task import Prediction, cases_of
 from disq_core.dcqa.material import Material

@@ -4,8 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from disq_core.corpus.article import AnchorQuestion, Article
-from disq_core.corpus.distances import FALL
+from disq_core.corpus.article import FALL, AnchorQuestion, Article
 from disq_core.dcqa.finder.models.reranker import NEAREST, READ, shortlist, weigh
 from disq_core.dcqa.finder.prompting import PromptedFinder, prompt
 from disq_core.dcqa.finder.task import Problem, cases_of, highlighted

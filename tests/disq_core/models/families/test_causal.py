@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoModelForSeq2SeqLM
 
-from disq_core.models.families.causal import CausalEngine
-from disq_core.models.families.seq2seq import Seq2SeqEngine
+from disq_core.models.families.engines import CausalEngine, Seq2SeqEngine
 from disq_core.models.runtime.greedy import Decoding
 from disq_core.models.runtime.kernels import pack_weights
 from disq_core.models.runtime.trees import pack

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from disq_core.models.families.spans import best_span, find_candidates
+from disq_core.models.families.extractive import best_span, find_candidates
 
 # Each token with whether it may start a span, may end one, and is part of a word.
 TOKENS = (

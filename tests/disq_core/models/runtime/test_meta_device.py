@@ -11,9 +11,9 @@ from disq_core.dcqa.finder.models.reranker import RerankerFinder
 from disq_core.dcqa.finder.task import Problem
 from disq_core.models.contract import Filling, Gap, Reply, Verdict
 from disq_core.models.families import local
+from disq_core.models.families.classifiers import NliModel
 from disq_core.models.families.extractive import ExtractiveModel
 from disq_core.models.families.masked import MaskedModel
-from disq_core.models.families.nli import NliModel
 from disq_core.models.files import locate
 from disq_core.models.generative import GenerativeModel
 from disq_core.models.runtime import pretrained

@@ -7,9 +7,8 @@ from transformers import TrainingArguments
 from disq_core.dcqa.finder.loading import load_finder
 from disq_core.dcqa.finder.recipe import Recipe, read_card
 from disq_core.dcqa.finder.task import cases_of
-from disq_core.dcqa.finder.training.base import load_base
 from disq_core.dcqa.finder.training.data import plan_stage
-from disq_core.dcqa.finder.training.trainer import train
+from disq_core.dcqa.finder.training.trainer import load_base, train
 from disq_core.errors import DisqError
 from disq_core.models.files import locate
 from disq_core.models.loading import load_model

@@ -1,4 +1,4 @@
-"""Decoder-only networks: trees of prompts where that is exact, and plain batches elsewhere."""
+"""How each kind of generative network reads and writes tokens."""
 
 import sys
 from collections import defaultdict
@@ -8,19 +8,30 @@ from typing import Any, TypeVar
 import torch
 
 from disq_core.models.runtime.batching import TooLargeError, is_out_of_memory
-from disq_core.models.runtime.greedy import Decoding, Engine, Reduction, Written
-from disq_core.models.runtime.tree_attention import largest_tree, logits_at, read_trees, write_trees
-from disq_core.models.runtime.trees import Tokens, Tree, pack
+from disq_core.models.runtime.greedy import Decoding, Engine, Reduction, Tokens, Written
+from disq_core.models.runtime.trees import (
+    Tree,
+    largest_tree,
+    logits_at,
+    pack,
+    read_trees,
+    write_trees,
+)
 from disq_core.models.stopping import StoppedError
 
 # How far a logit may move between a tree and a plain batch by rounding alone.
 _ROUNDING = {torch.float32: 1e-3, torch.bfloat16: 1.0, torch.float16: 1.0}
 
 T = TypeVar("T")
+# T5 has no limit of its own. Flan-T5 was tuned on inputs this long, whatever its tokenizer says.
+_RELATIVE_POSITIONS = 2048
 
 
 class CausalEngine(Engine):
-    """`tree_limit` is the most tokens in a tree, and 0 for a network that takes none."""
+    """Trees of prompts where that is exact, and plain batches elsewhere.
+
+    `tree_limit` is the most tokens in a tree, and 0 for a network that takes none.
+    """
 
     def __init__(self, network: Any) -> None:
         super().__init__(network)
@@ -130,3 +141,34 @@ class CausalEngine(Engine):
                 raise
             return False
         return float(moved) <= _ROUNDING[self._network.dtype]
+
+
+class Seq2SeqEngine(Engine):
+    """An encoder reads both ways, so prompts can share nothing."""
+
+    def __init__(self, network: Any) -> None:
+        settings = network.generation_config
+        start = settings.decoder_start_token_id
+        opening = (settings.bos_token_id if start is None else start, settings.forced_bos_token_id)
+        self._opening = [token for token in opening if token is not None]
+        super().__init__(network)
+
+    def longest(self, written: int) -> int:
+        return getattr(self._network.config, "max_position_embeddings", _RELATIVE_POSITIONS)
+
+    @torch.inference_mode()
+    def read(self, prompts: Sequence[Tokens], reduction: Reduction) -> list[list[float]]:
+        def forward(batch: list[Tokens]) -> Sequence[torch.Tensor]:
+            logits = self._network(**self._inputs(batch), use_cache=False).logits
+            return reduction(logits[:, -1]).unbind()
+
+        reduced = self._batcher.run(prompts, len, forward)
+        return torch.stack(reduced).tolist() if reduced else []
+
+    @torch.inference_mode()
+    def write(self, prompts: Sequence[Tokens], decoding: Decoding) -> list[Written]:
+        return self._batcher.run(prompts, len, lambda batch: self._generate(batch, decoding))
+
+    def _inputs(self, prompts: Sequence[Tokens]) -> dict[str, torch.Tensor]:
+        opening = torch.tensor([self._opening] * len(prompts), device=self._network.device)
+        return super()._inputs(prompts) | {"decoder_input_ids": opening}
