@@ -1,5 +1,6 @@
 """The entry point. It imports a command only when that is run, so `--help` answers at once."""
 
+import io
 import os
 import signal
 import sys
@@ -14,6 +15,9 @@ from disq_core.errors import DisqError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # On Windows, output to a file or a pipe is in a code page, which has no α and no arrows.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     args = build_parser().parse_args(argv)
     module, function = args.handler
     handler = signal.getsignal(signal.SIGTERM)

@@ -1,5 +1,6 @@
 """What the commands print for a person."""
 
+import io
 import json
 from pathlib import Path
 
@@ -86,3 +87,10 @@ def test_a_label_with_its_follow_up_is_read_wherever_labels_are(disq):
     decided = disq("study", "adjudicate", "s", "q", "Flawed: fragment")["decision"]
     assert decided == {"label": "Flawed", "follow_up": "fragment"}
     assert disq("study", "items", "s")[0]["judges"] == {"m": "Flawed: fragment"}
+
+
+def test_a_letter_that_the_output_cannot_hold_is_escaped(tmp_path, monkeypatch):
+    (ratings := tmp_path / "r.csv").write_text("item,rater,label\n1,a,x\n1,b,x\n2,a,y\n2,b,x\n")
+    monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["agreement", str(ratings)]) == 0
+    assert rb"\u03b1" in out.buffer.getvalue()
