@@ -217,8 +217,10 @@ def pair_from(row: Row[Any]) -> Pair:
     )
 
 
-def _rows(connection: Connection, table: Table, dataset_id: int) -> Iterator[Row[Any]]:
-    query = select(table).where(table.c.dataset_id == dataset_id).order_by(table.c.position)
+def _rows(
+    connection: Connection, table: Table, dataset_id: int, **where: str
+) -> Iterator[Row[Any]]:
+    query = select(table).filter_by(dataset_id=dataset_id, **where).order_by(table.c.position)
     yield from connection.execute(query.execution_options(yield_per=1000))
 
 
@@ -254,8 +256,8 @@ def read_questions(connection: Connection, dataset_id: int) -> list[AnchorQuesti
     ]
 
 
-def read_articles(connection: Connection, dataset_id: int) -> list[Article]:
-    rows = _rows(connection, articles, dataset_id)
+def read_articles(connection: Connection, dataset_id: int, key: str | None = None) -> list[Article]:
+    rows = _rows(connection, articles, dataset_id, **({} if key is None else {"key": key}))
     return [Article(id=row.key, sentences=tuple(row.sentences)) for row in rows]
 
 

@@ -15,6 +15,7 @@ from disq_core.studies.registry import KINDS
 from disq_workflows.access import User
 from disq_workflows.data.datasets import article_datasets, dataset_material
 from disq_workflows.exports import export_dataset
+from disq_workflows.jobs.texts import MODEL_WRITTEN
 from disq_workflows.records import MAPPING, Dataset, Study
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.questions import asking_studies, study_material
@@ -34,6 +35,11 @@ IN_ARTICLE = ["question", "map", "beside", "asking"]
 PLACE = ["article", *IN_ARTICLE]
 
 
+def _is_asked(source: Dataset | Study) -> bool:
+    """A model's questions were asked of another dataset, which has the maps."""
+    return isinstance(source, Dataset) and source.format == MODEL_WRITTEN
+
+
 def choose_source(user: User) -> tuple[Dataset | Study, Material] | None:
     sources: dict[str, Dataset | Study] = {f"study-{s.id}": s for s in asking_studies(user)}
     sources |= {f"dataset-{dataset.id}": dataset for dataset in article_datasets(user)}
@@ -42,8 +48,11 @@ def choose_source(user: User) -> tuple[Dataset | Study, Material] | None:
     titles = {
         k: s.title if isinstance(s, Dataset) else f"Study: {s.name}" for k, s in sources.items()
     }
+    usual = min(sources, key=lambda key: _is_asked(sources[key]))
     with st.sidebar:
-        source = sources[pick("Source", "source", titles, resets=PLACE, what="source")]
+        source = sources[
+            pick("Source", "source", titles, default=usual, resets=PLACE, what="source")
+        ]
     if isinstance(source, Study):
         return source, study_material(user, source)
     # A dataset never changes, so it is read once.
@@ -78,8 +87,8 @@ def statistics(questions: list[AnchorQuestion], classifier: str | None, key: str
     if not questions:
         notice("There are no questions here yet. A model can ask some, and so can your raters.")
         return
-    faulty = sum(bool(question.fault) for question in questions)
-    aside(f"{counted(len(questions), 'question')}, of which {faulty:,} are faulty and left out.")
+    if faulty := sum(bool(question.fault) for question in questions):
+        aside(f"These figures leave out {counted(faulty, 'faulty question')}.")
     show_figure(distance_figure(questions), "distances", "distances")
     tables = [distance_profile(questions).table]
     show_tables(*tables)
@@ -104,6 +113,7 @@ def choose_view(user: User, source: Dataset | Study, material: Material) -> str:
         return "Map"
     views = ["Questions", "Statistics", "Models"]
     is_mapped = can_map and any(run.dataset_id == source.id for run in list_runs(user, MAPPING))
+    can_map = is_mapped or (can_map and not _is_asked(source))
     opens_on_map = is_mapped and not {"question", "search"} & set(st.query_params)
     with st.sidebar:
         return view_switch(

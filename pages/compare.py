@@ -27,7 +27,7 @@ from pages.components.matrices.summary import show_summaries
 from pages.components.session import go, require_user, show_outcome
 from pages.components.text import notice
 
-VIEWS = ("Leaderboard", "Pairs", "Summary", "Slices")
+VIEWS = ("Leaderboard", "Pairs", "Summary", "Breakdown")
 
 
 def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
@@ -43,7 +43,7 @@ def choose_runs(groups: dict[tuple[int, str], list[Run]]) -> list[Run]:
     probes = {probe: PROBES[probe].title for dataset_id, probe in groups if dataset_id == dataset}
     probe = next(iter(probes))
     if len(probes) > 1:
-        probe = pick("Probe", "probe", probes, default=home and home[1], resets=resets)
+        probe = pick("What was asked", "probe", probes, default=home and home[1], resets=resets)
     runs = groups[dataset, probe][::-1]
     # Those on the dataset's other versions can be added, and are chosen only where they must be.
     offered = [
@@ -83,14 +83,14 @@ def show_figures(user: User, runs: list[Run], view: str) -> None:
         with st.sidebar:
             threshold = threshold_slider()
             matched = switch(
-                "Match link rates",
+                "Give each model as many links",
                 "match",
-                help="Moves the models' thresholds until they make about as many links, so that "
-                "being surer does not count as understanding more.",
+                help="A model that is surer makes more links, without understanding more. This "
+                "moves each model's threshold until they make about as many.",
             )
     for run in runs:
         run_status(user, run)
-    if view == "Slices":
+    if view == "Breakdown":
         show_slices(user, runs, threshold, match_links=matched)
         return
     figures = run_figures(user, runs, threshold, match_links=matched)
@@ -113,7 +113,7 @@ def main() -> None:
     groups = {k: runs for k, runs in everything.items() if sizes[runs[0].newest_dataset, k[1]] > 1}
     if not groups:
         st.title("Compare models")
-        notice("A comparison needs two runs of the same probe on the same dataset.")
+        notice("A comparison needs two runs that asked the same of one dataset.")
         if user.is_owner:
             link_to("data", "Start a run", view="runs")
         return

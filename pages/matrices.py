@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from disq_core.models.loading import DEFAULT_MODELS
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
 from disq_workflows.access import User
@@ -10,7 +11,7 @@ from disq_workflows.records import PairFilter, Run
 from disq_workflows.runs.browsing import pair_position, probed_pair, search_pairs
 from disq_workflows.runs.correcting import begin_correction
 from disq_workflows.runs.figures import run_figures
-from disq_workflows.runs.listing import list_runs
+from disq_workflows.runs.listing import SAMPLE_PAIRS, list_runs
 from disq_workflows.runs.starring import pair_stars
 from pages.components.choice import pick, view_switch
 from pages.components.matrices.filters import OF_ONE_DATASET, pair_filter, show_chosen
@@ -30,7 +31,7 @@ from pages.components.matrices.welcome import welcome
 from pages.components.session import go, guard, require_user, show_outcome
 from pages.components.text import aside, notice
 
-VIEWS = ("Pairs", "Summary", "Confusion", "Slices", "Starred")
+VIEWS = ("Pairs", "Summary", "Confusion", "Breakdown", "Starred")
 
 
 def pairs(user: User, run: Run, wanted: PairFilter) -> None:
@@ -82,8 +83,10 @@ def pairs(user: User, run: Run, wanted: PairFilter) -> None:
 
 
 def _worth_opening(run: Run) -> tuple[bool, bool, bool]:
-    """Of equals the newest is opened. Typed pairs are asides, which displace no dataset."""
-    return run.done > 0, run.done > 0 or run.active, not run.dataset.startswith(TYPED_NAME)
+    """Of equals the newest is opened. Typed pairs and the sample's second model are asides."""
+    is_second = (run.dataset, run.model) == (SAMPLE_PAIRS, DEFAULT_MODELS[1])
+    is_aside = is_second or run.dataset.startswith(TYPED_NAME)
+    return run.done > 0, run.done > 0 or run.active, not is_aside
 
 
 def main() -> None:
@@ -98,7 +101,8 @@ def main() -> None:
         return
     with st.sidebar:
         answered = max(runs.values(), key=_worth_opening).id
-        options = {run.id: run_title(run) for run in runs.values()}
+        home = runs[int(asked or answered)].dataset_id
+        options = {run.id: run_title(run, short=run.dataset_id == home) for run in runs.values()}
 
         def outdated(chosen: int) -> list[str]:
             stays = chosen in runs and runs[chosen].newest_dataset == run.newest_dataset
@@ -106,9 +110,9 @@ def main() -> None:
 
         run: Run = runs[pick("Run", "run", options, default=answered, resets=outdated)]
         probe = PROBES[run.probe]
-        aside(f"Run {run.id}, on {run.dataset}: {probe.title.lower()}")
+        aside(f"On {run.dataset}")
         view = view_switch([view for view in VIEWS if probe.scoring.reads or view != "Confusion"])
-        moves = view == "Pairs" or (view in ("Summary", "Slices") and probe.asks_every_cell)
+        moves = view == "Pairs" or (view in ("Summary", "Breakdown") and probe.asks_every_cell)
         threshold = threshold_slider() if moves else THRESHOLD
         if view == "Pairs":
             wanted = pair_filter(user, run, threshold)
@@ -125,7 +129,7 @@ def main() -> None:
         show_summaries([run], run_figures(user, [run], threshold))
     elif view == "Confusion":
         show_confusion(user, run)
-    elif view == "Slices":
+    elif view == "Breakdown":
         show_slices(user, [run], threshold)
     else:
         show_starred(user, run)

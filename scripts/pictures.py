@@ -30,7 +30,7 @@ CHARTS = {
     "gold": f"{PAIR}&gold=true",
     "summary": "/?run=1&view=summary",
     "confusion": "/?run=1&view=confusion",
-    "slices": "/?run=1&view=slices",
+    "slices": "/?run=1&view=breakdown",
     "compare": "/compare?runs=1-2",
 }
 # Charts and folds go on moving for a moment after the page has been drawn.
@@ -86,7 +86,7 @@ def scenes(browser: Browser, server: Server, questions: int) -> Iterator[tuple[s
     yield "questions", show(f"/articles?source=dataset-{questions}&view=questions")
     yield "label-setup", show("/label?study=new")
     yield "rater", first_item(browser, page)
-    switch_view(page, "Judge")
+    switch_view(page, "Model judge")
     yield "judge", page
     show(f"/anchor_questions?study=new&kind=answer&source=dataset-{questions}")
     yield "answer", first_item(browser, page)

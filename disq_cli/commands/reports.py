@@ -74,7 +74,7 @@ def adjudicate(args: Namespace) -> Output:
         item_id = adjudication.find_item(user, study, args.item)
         value = adjudication.typed_decision(study, args.decision)
         adjudication.adjudicate(user, study, item_id, value)
-        done = f"decided as {responses.in_words(responses.describe(value))}" if value else "open"
+        done = f"decided as {responses.worded(value)}" if value else "open"
         record = {"item": args.item, "decision": value}
         return Output(record, f"{args.item} is now {done}.", {again: "what is left to decide"})
     disputes = adjudication.disagreements(user, study)

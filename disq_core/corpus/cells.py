@@ -129,16 +129,20 @@ def imported_records(pair: Pair) -> list[dict[str, Any]]:
         return []
 
 
-def gold_records(pair: Pair) -> list[Mapping[str, Any]]:
+def _gold(pair: Pair) -> list[tuple[GoldCell, Mapping[str, Any]]]:
     """The file's and those that were set here, less the overruled ones. The weightiest are last."""
     records = [*imported_records(pair), *(m for m in pair.marks if m["source"] != CORRECTION)]
     for move in (mark for mark in pair.marks if mark["source"] == CORRECTION):
         records = moved(records, move)
-    cells = {GoldCell.of(record): record for record in records}
-    by_spans = defaultdict(list)
-    for cell in map(GoldCell.of, records):
+    cells = list(map(GoldCell.of, records))
+    by_cell, by_spans = dict(zip(cells, records, strict=True)), defaultdict(list)
+    for cell in cells:
         by_spans[cell.span1, cell.span2].append(cell)
-    return [cells[cell] for alike in by_spans.values() for cell in _standing(alike)]
+    return [(cell, by_cell[cell]) for alike in by_spans.values() for cell in _standing(alike)]
+
+
+def gold_records(pair: Pair) -> list[Mapping[str, Any]]:
+    return [record for _, record in _gold(pair)]
 
 
 def moved(records: Sequence[Mapping[str, Any]], move: Mapping[str, Any]) -> list[Mapping[str, Any]]:
@@ -170,7 +174,7 @@ def _standing(cells: Sequence[GoldCell]) -> list[GoldCell]:
 
 
 def gold_cells(pair: Pair) -> list[GoldCell]:
-    return [GoldCell.of(record) for record in gold_records(pair)]
+    return [cell for cell, _ in _gold(pair)]
 
 
 def gold_by_place(pair: Pair, events: Sequence[Event]) -> dict[CellPlace, list[GoldCell]]:

@@ -62,12 +62,11 @@ def _head(event: Event | None, colours: Mapping[str, str]) -> str:
 
 
 def _box(stripe: Stripe) -> str:
-    """A page with a dark theme draws the steps of strength in its own way."""
-    colours = f"background:{stripe.shade.fill};color:{stripe.shade.ink}"
-    step = f' class="step-{SHADES.index(stripe.shade)}"' if stripe.shade in SHADES else ""
-    return (
-        f'<span{step} style="{colours}" title="{escape(stripe.tip)}">{escape(stripe.text)}</span>'
-    )
+    """By its class, a page with a dark theme can draw a shade in its own way."""
+    shade = stripe.shade
+    look = f"step-{SHADES.index(shade)}" if shade in SHADES else shade.name.split()[0]
+    style, tip = f"background:{shade.fill};color:{shade.ink}", escape(stripe.tip)
+    return f'<span class="{look}" style="{style}" title="{tip}">{escape(stripe.text)}</span>'
 
 
 def pair_html(probe: Probe, runs: Mapping[str, ProbedPair], thresholds: Mapping[str, float]) -> str:

@@ -61,7 +61,7 @@ class Panel(NamedTuple):
 
     @property
     def title(self) -> str:
-        check = " (a consistent model repeats the picture)" if self.side == 2 else ""
+        check = " (a consistent model gives the same links)" if self.side == 2 else ""
         return f"Asked about sentence {self.side}{check}"
 
     def place(self, row: Event | None, column: Event | None) -> Place:
@@ -102,7 +102,7 @@ def link_stripes(
             Stripe(
                 " ".join([probed.forwards(a), *(MARKS[f] for f in link.flags), more(a)]).strip(),
                 SHADES[bisect_left(_STEPS, a.strength)],
-                f"{a.strength:.3f}: {a.question} {a.text}",
+                f"Strength {a.strength:.2f}: {a.question} {a.text}",
             )
             for link in cell.links
             for a in [link.answer]
@@ -123,7 +123,7 @@ def stripes_key(stripes: Stripes, box: Callable[[Stripe], str]) -> str:
     steps = [box(Stripe(shade.name, shade, "")) for shade in SHADES if shade in shades]
     others = [box(Stripe(s.name, s, "")) for s in shades if s not in (*SHADES, _GOLD)]
     if steps:
-        others.append(f"shades of strength: {' '.join(steps)}")
+        others.append(f"a link's strength: {' '.join(steps)}")
     return "; ".join([*flags_key(stripes), *others]) or "No link."
 
 

@@ -11,7 +11,7 @@ from disq_core.probes.readings import (
     Reading,
     top_relations,
 )
-from disq_core.probes.relations import NONE, RELATIONS
+from disq_core.probes.relations import NONE, RELATIONS, explained
 from disq_core.report.table import counted, some_of
 
 VERDICTS = {RIGHT: "Matches", WRONG: "Differs", REVERSED: "Direction reversed"}
@@ -37,7 +37,7 @@ _ROWS = 4
 
 
 def reading_sentences(reading: Reading, model: str) -> list[str]:
-    """What the model reads, and then what people or the gold say."""
+    """What the model reads, and then what people or the data say."""
     likeliest = top_relations(reading.chances)
     if (none := reading.chances.get(NONE, 0)) > max(reading.chances[r] for r in likeliest):
         asked_all = RELATIONS.keys() <= reading.chances.keys()
@@ -48,16 +48,16 @@ def reading_sentences(reading: Reading, model: str) -> list[str]:
     elif reading.top == UNDECIDED:
         by_model = f"{model} is undecided between {some_of(likeliest)}."
     else:
-        meaning = f"sentence 2 is {RELATIONS[reading.top].phrases[0]} sentence 1"
-        by_model = f"{model} reads “{reading.top}” ({reading.confidence:.0%}): {meaning}."
+        top = f"“{reading.top}” ({reading.confidence:.0%})"
+        by_model = f"{model} reads the whole pair as {top}: {explained(reading.top)}."
     if not reading.chosen:
-        return [by_model, "This pair has no label to check that against."]
+        return [by_model, "The data has no relation to check that against."]
     names = " and ".join(f"“{name.strip('()')}”" for name in reading.chosen)
     votes, most = reading.votes.total(), max(reading.votes.values())
     each = " each" if len(reading.chosen) > 1 else ""
     said = f"People say {names} ({most:,} of {votes:,} votes{each})."
     if votes == 1:
-        said = f"The gold is {names}."
+        said = f"The data says {names}."
     elif reading.outcome != RIGHT and (alike := reading.votes[reading.top]):
         said += f" The model's reading got {counted(alike, 'vote')}."
     if reading.people == OTHER:
@@ -99,10 +99,6 @@ def chart_rows(reading: Reading) -> list[tuple[str, float | None, float | None]]
     ]
 
 
-def voters(reading: Reading) -> str:
-    return "People" if reading.votes.total() > 1 else "Gold"
-
-
 def _bars(reading: Reading) -> str:
     def bar(share: float | None, whose: str) -> str:
         if share is None:
@@ -110,9 +106,10 @@ def _bars(reading: Reading) -> str:
         return f'<td><i class="{whose}" style="width:{4 * share:.2f}rem"></i>{share:.0%}</td>'
 
     rows = "".join(
-        f"<tr><th>{escape(name)}</th>{bar(chance, 'model')}"
+        f'<tr title="{explained(name)}"><th>{escape(name)}</th>{bar(chance, "model")}'
         f"{'' if share is None else bar(share, 'people')}</tr>"
         for name, chance, share in chart_rows(reading)
     )
-    people = f"<th>{voters(reading)}</th>" if reading.votes else ""
+    source = "People" if reading.votes.total() > 1 else "Data"
+    people = f"<th>{source}</th>" if reading.votes else ""
     return f"<table><tr><td></td><th>Model</th>{people}</tr>{rows}</table>"

@@ -14,10 +14,9 @@ if TYPE_CHECKING:
     from disq_core.models.files import ModelFiles
 
 MASKED_MODEL, QA_MODEL = "FacebookAI/roberta-base", "deepset/tinyroberta-squad2"
-DEFAULT_MODELS = (MASKED_MODEL, QA_MODEL)
-# Each has a read-out by the same recipe, so that the sample compares like with like.
-SAMPLE_MODELS = (MASKED_MODEL, "distilbert/distilroberta-base")
-_FITTED_MODELS = (*SAMPLE_MODELS, "answerdotai/ModernBERT-base")
+# Each has a read-out by the same recipe, so that a first comparison is of like with like.
+DEFAULT_MODELS = (MASKED_MODEL, "distilbert/distilroberta-base")
+_FITTED_MODELS = (*DEFAULT_MODELS, "answerdotai/ModernBERT-base")
 _GENERATIVE_MODELS = ("google/flan-t5-base", "HuggingFaceTB/SmolLM2-360M-Instruct")
 
 _GENERATIVE = ("seq2seq", "causal")

@@ -23,7 +23,7 @@ class ModelSpec(Spec):
     limit: int | None = option(
         None,
         "Only the first rows",
-        "take only the dataset's first N rows",
+        "take only this many rows from the start of the dataset",
         metavar="N",
         unset="All of them",
         ge=1,
@@ -34,27 +34,27 @@ class ModelSpec(Spec):
     request: dict[str, Any] | None = option(
         None,
         "More fields of the request",
-        'more fields for that server, such as {"reasoning_effort": "low"}',
+        'send the server these fields too, such as {"reasoning_effort": "low"}',
         metavar="JSON",
         unset='{"reasoning_effort": "low"}',
     )
     device: str | None = option(
         None,
         "Device",
-        "cuda, cuda:1, mps or cpu (default: the first of these that exists)",
+        "run on cuda, cuda:1, mps or cpu (default: the first of these that exists)",
         unset="The fastest there is",
     )
     dtype: str | None = option(
         None,
         "Number type",
-        "the weights' number type",
+        "load the model's weights in this number type",
         choices={name: name for name in DTYPES},
         unset="As suits it",
     )
     thinking_tokens: int | None = option(
         None,
         "Tokens to think first",
-        "let the model think first, for at most N tokens",
+        "let the model think first, for at most this many tokens",
         metavar="N",
         unset="None, unless the model always thinks",
         ge=0,

@@ -86,7 +86,7 @@ class Metric:
     case: str = ""
     """What it rests on, if more pairs alone would not add to that. It leads only with enough."""
     caveat: Callable[[Sequence[Any]], str] = lambda _: ""
-    """From the runs' summaries, a clause on what may put some of them at a disadvantage."""
+    """From the runs' summaries, a sentence on what may put some of them at a disadvantage."""
     lower_is_better: bool = False
     leads: bool = False
     """Runs are ranked by the first of the metrics that lead which has a value."""
@@ -118,7 +118,7 @@ RIGHT_PAIRS = Metric(
     "Pairs read rightly",
     lambda totals: totals.share("right", "judged", empty="no pair has a right answer to go by"),
     shown_as="share",
-    meaning="A pair is read rightly when the model's top relation is one that people chose most.",
+    meaning="A pair is read rightly if its reading is its sense, or has the most votes.",
     tabled=False,
     group="reading",
 )

@@ -14,7 +14,7 @@ class Relation:
     In `questions`, {event} stands for "they left" and {inverted} for "did they leave"; a form
     that is left out is asked as the one before it. Each of `phrases` completes "b is … a": the
     first is the true/false probe's wording, and the others are its paraphrases. `connectives` are
-    the words that a masked model may put in "a. ___, b".
+    the words that a masked model may put in "a. ___, b". `meaning` is for people alone.
     """
 
     name: str
@@ -37,7 +37,7 @@ RELATIONS = {
     for relation in (
         Relation(
             name="reason",
-            meaning="why it is so",
+            meaning="is the reason for",
             converse="result",
             phrases=("the reason for", "the cause of", "the explanation for"),
             incompatible=frozenset({"result"}),
@@ -50,7 +50,7 @@ RELATIONS = {
         ),
         Relation(
             name="result",
-            meaning="what it leads to",
+            meaning="is a result of",
             converse="reason",
             phrases=("the result of", "a consequence of", "caused by"),
             incompatible=frozenset({"reason"}),
@@ -64,7 +64,7 @@ RELATIONS = {
         ),
         Relation(
             name="before",
-            meaning="what happened before it",
+            meaning="happens before",
             converse="after",
             phrases=("something that happens before", "earlier than", "prior to"),
             incompatible=frozenset({"after", "during"}),
@@ -78,7 +78,7 @@ RELATIONS = {
         ),
         Relation(
             name="after",
-            meaning="what happened after it",
+            meaning="happens after",
             converse="before",
             phrases=("something that happens after", "later than", "subsequent to"),
             incompatible=frozenset({"before", "during"}),
@@ -92,7 +92,7 @@ RELATIONS = {
         ),
         Relation(
             name="during",
-            meaning="what happened at the same time",
+            meaning="happens at the same time as",
             converse="during",
             phrases=(
                 "something that happens at the same time as",
@@ -110,7 +110,7 @@ RELATIONS = {
         ),
         Relation(
             name="contrast",
-            meaning="what differs from it",
+            meaning="contrasts with",
             converse="contrast",
             phrases=("in contrast with", "set against", "pointedly different from"),
             incompatible=frozenset({"similar"}),
@@ -123,7 +123,7 @@ RELATIONS = {
         ),
         Relation(
             name="similar",
-            meaning="what is like it",
+            meaning="is similar to",
             converse="similar",
             phrases=("similar to", "much the same as", "equivalent to"),
             incompatible=frozenset({"contrast"}),
@@ -136,7 +136,7 @@ RELATIONS = {
         ),
         Relation(
             name="example",
-            meaning="an example of it",
+            meaning="is an example of",
             converse="general",
             phrases=("an example of", "an instance of", "an illustration of"),
             incompatible=frozenset({"general"}),
@@ -149,7 +149,7 @@ RELATIONS = {
         ),
         Relation(
             name="general",
-            meaning="what it is an example of",
+            meaning="is the general case of",
             converse="example",
             phrases=("exemplified by", "a generalisation of", "illustrated by"),
             incompatible=frozenset({"example"}),
@@ -162,7 +162,7 @@ RELATIONS = {
         ),
         Relation(
             name="denial",
-            meaning="what goes against the expectation that it raises",
+            meaning="is surprising, given",
             converse="denied",
             phrases=("a denial of what one expects from", "unexpected given", "true in spite of"),
             incompatible=frozenset({"denied"}),
@@ -176,7 +176,7 @@ RELATIONS = {
         ),
         Relation(
             name="denied",
-            meaning="what raises an expectation that it goes against",
+            meaning="is a reason not to expect",
             converse="denial",
             phrases=(
                 "the source of an expectation that is denied by",
@@ -193,7 +193,7 @@ RELATIONS = {
         ),
         Relation(
             name="detail",
-            meaning="what says it in more detail",
+            meaning="gives details of",
             converse="summary",
             phrases=(
                 "a more detailed account of",
@@ -210,7 +210,7 @@ RELATIONS = {
         ),
         Relation(
             name="summary",
-            meaning="what it gives the details of",
+            meaning="sums up",
             converse="detail",
             phrases=("described in more detail by", "elaborated by", "a less specific version of"),
             incompatible=frozenset({"detail"}),
@@ -223,7 +223,7 @@ RELATIONS = {
         ),
         Relation(
             name="alternative",
-            meaning="what takes its place",
+            meaning="holds instead of",
             converse="replaced",
             phrases=("an alternative to", "a substitute for", "chosen instead of"),
             incompatible=frozenset({"replaced"}),
@@ -237,7 +237,7 @@ RELATIONS = {
         ),
         Relation(
             name="replaced",
-            meaning="what it takes the place of",
+            meaning="is set aside in favour of",
             converse="alternative",
             phrases=("replaced by the alternative", "substituted by", "set aside in favour of"),
             incompatible=frozenset({"alternative"}),
@@ -250,7 +250,7 @@ RELATIONS = {
         ),
         Relation(
             name="same-situation",
-            meaning="what belongs to the same situation",
+            meaning="says more on the topic of",
             converse="same-situation",
             phrases=(
                 "part of the same situation as",
@@ -277,6 +277,11 @@ _USUAL_SENSES = {
     for sense in relation.senses
     if ".Arg2-as-" in sense
 }
+
+
+def explained(name: str, first: str = "sentence 1", second: str = "sentence 2") -> str:
+    """What a relation says of the two, or nothing for a name that is no relation's."""
+    return f"{second} {RELATIONS[name].meaning} {first}" if name in RELATIONS else ""
 
 
 def gold_relation(sense: str | None) -> str | None:

@@ -21,13 +21,13 @@ class RunSpec(ModelSpec):
     event_limit: int = option(
         EVENT_LIMIT,
         "Events a sentence, at most",
-        "at most N events a sentence",
+        "keep at most this many events of a sentence",
         flag="events",
         metavar="N",
         ge=1,
         le=MAX_EVENTS,
     )
-    seed: int = option(0, "Seed", "for chance levels and intervals", ge=0)
+    seed: int = option(0, "Seed", "the same seed gives the same chance levels and intervals", ge=0)
     wording: dict[str, Any] = {}
     relations: list[str] = option(
         list(RELATIONS),
@@ -66,8 +66,8 @@ class RunSpec(ModelSpec):
     context: int = option(
         0,
         "Sentences of wider context, on each side",
-        "add N sentences a side, from neighbouring pairs or the columns `context_before` and "
-        "`context_after`",
+        "add this many sentences on each side, from neighbouring pairs or the columns "
+        "`context_before` and `context_after`",
         metavar="N",
         ge=0,
         le=MOST_CONTEXT,

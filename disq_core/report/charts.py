@@ -8,7 +8,6 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from disq_core.report.table import FEW
 from disq_core.statistics.estimate import Estimate
 
 LINES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7")
@@ -58,11 +57,11 @@ def parts_chart(
     values: Mapping[str, Mapping[str, Estimate]],
     title: str,
     *,
-    baselines: Mapping[str, float],
+    whole: float | None = None,
     share: bool = False,
     clickable: bool = False,
 ) -> go.Figure:
-    """`values` has, for each model, the figure on each part of the pairs.
+    """`values` has, for each model, the figure on each part of the pairs, and `whole` that on all.
 
     If it is `clickable`, a click anywhere on a row sends that row's number.
     """
@@ -78,7 +77,10 @@ def parts_chart(
     band |= {"fillcolor": "rgba(128, 138, 152, 0.09)", "line": {"width": 0}}
     bands = [band | {"y0": row - 0.5, "y1": row + 0.5} for row in range(0, len(parts), 2)]
     figure.update_layout(shapes=bands)
-    _rules(figure, baselines)
+    if whole is not None:
+        figure.add_shape(type="line", yref="paper", y0=0, y1=1, x0=whole, x1=whole, line=_RULE)
+        at = {"x": whole, "y": 1, "yref": "paper", "yanchor": "bottom"}
+        figure.add_annotation(text="all pairs", showarrow=False, font_size=12, **at)
     if clickable:
         _cover(figure, len(parts))
     return figure
@@ -137,29 +139,15 @@ def _dots(
         return 0.0 if value is None or end is None else abs(end - value)
 
     (colour, symbol), estimates = look, values.values()
-    symbols = [symbol + ("-open" if 0 < estimate.n < FEW else "") for estimate in estimates]
     figure.add_scatter(
         x=[estimate.value for estimate in estimates],
         y=list(rows),
         name=literal(name),
         mode="markers",
-        marker={"color": colour, "symbol": symbols, "size": 9},
+        marker={"color": colour, "symbol": symbol, "size": 9},
         error_x={"array": [reach(e.value, e.high) for e in estimates], "color": colour, "width": 0}
         | {"arrayminus": [reach(e.value, e.low) for e in estimates], "thickness": 2},
         text=[literal(part) for part in values],
         hovertemplate="%{text}: %{x:" + (".1%" if share else ".3f") + "}",
         **options,
     )
-
-
-def _rules(figure: go.Figure, baselines: Mapping[str, float]) -> None:
-    """Each label is a line higher than the last, so that close ones do not overprint."""
-    for step, (name, value) in enumerate(baselines.items()):
-        figure.add_shape(type="line", yref="paper", y0=0, y1=1, x0=value, x1=value, line=_RULE)
-        at = {"x": value, "y": 1, "yref": "paper", "yanchor": "bottom", "yshift": 15 * step}
-        figure.add_annotation(text=name, showarrow=False, font_size=12, **at)
-    if baselines:
-        figure.update_layout(
-            margin_t=8 + 15 * len(baselines),
-            legend={"orientation": "v", "x": 1.02, "yanchor": "top"},
-        )

@@ -33,12 +33,12 @@ class Table:
 
     def reasons(self) -> list[str]:
         """Why some figures or intervals are missing, each reason once."""
-        estimates = (estimate_of(cell) for row in self.rows for cell in row)
-        by_lead: dict[str, dict[str, None]] = {"Undefined": {}, "No interval": {}}
-        for e in estimates:
-            if e is not None and e.reason:
-                by_lead["Undefined" if e.value is None else "No interval"][e.reason] = None
-        return [f"{lead}: {'; or '.join(members)}." for lead, members in by_lead.items() if members]
+        estimates = filter(None, (estimate_of(cell) for row in self.rows for cell in row))
+        unsure = "Where brackets are missing, the cases are too few or too alike for an interval."
+        texts = (
+            f"Undefined: {e.reason}." if e.value is None else e.reason and unsure for e in estimates
+        )
+        return list(dict.fromkeys(filter(None, texts)))
 
     def numeric(self) -> list[bool]:
         """For each column, whether it holds figures."""

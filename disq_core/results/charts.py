@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from disq_core.drawing.panels import INK, PAPER
+from disq_core.drawing.panels import INK
 from disq_core.drawing.tiles import Tile, tile_chart, tile_trace
 from disq_core.probes.metrics import Metric
 from disq_core.probes.outcomes import NAMES, Confusion
@@ -15,7 +15,7 @@ from disq_core.report.table import FEW, counted
 from disq_core.results.figures import Figures
 from disq_core.results.findings import mistake_text
 
-_RIGHT, _WRONG = (0, 121, 88), (178, 74, 0)
+_RIGHT, _WRONG = "0, 158, 115", "213, 94, 0"
 
 
 def baselines_chart(figures: Figures, metric: Metric, runs: Sequence[str]) -> go.Figure:
@@ -37,7 +37,7 @@ def lead_chart(figures: Figures) -> go.Figure:
     for run in figures.runs:
         values[run] = {flag.title: whole.figures[flag.name][run] for flag in flags}
         values[f"{run}, by chance"] = {flag.title: whole.chance[flag.name][run] for flag in flags}
-    return parts_chart(values, "Share of links", baselines={}, share=True)
+    return parts_chart(values, "Share of links", share=True)
 
 
 def sorted_slices(figures: Figures, way: str, metric: Metric) -> list[str]:
@@ -62,13 +62,12 @@ def slices_chart(
         }
         for run in runs
     }
-    title, baselines = metric.title, {}
+    title, whole = metric.title, None
     if len(runs) == 1:
         title += f": {literal(runs[0])}"
-        if (whole := figures.whole.figures[metric.name][runs[0]].value) is not None:
-            baselines["all pairs"] = whole
+        whole = figures.whole.figures[metric.name][runs[0]].value
     share = metric.shown_as == "share"
-    return parts_chart(values, title, baselines=baselines, share=share, clickable=clickable)
+    return parts_chart(values, title, whole=whole, share=share, clickable=clickable)
 
 
 def detail_chart(figures: Figures) -> go.Figure:
@@ -122,14 +121,10 @@ def confusion_chart(counts: Confusion, model: str) -> go.Figure:
         for x, top in enumerate(columns):
             tile = Tile(x - 0.47, y - 0.46, 0.94, 0.92, EMPTY, ink=INK)
             if count := counts[people].get(top):
-                depth = 0.12 + 0.88 * (count / most) ** 0.6
-                mixed = (
-                    round(255 - depth * (255 - c)) for c in (_RIGHT if top == people else _WRONG)
-                )
+                depth = 0.15 + 0.55 * (count / most) ** 0.6
                 tile = tile._replace(
-                    fill="rgb({}, {}, {})".format(*mixed),
+                    fill=f"rgba({_RIGHT if top == people else _WRONG}, {depth:.2f})",
                     text=f"{count:,}",
-                    ink=PAPER if depth > 0.7 else INK,
                     tip=f"{counted(count, 'pair')}: {mistake_text(people, top)}",
                     key=f"{people} {top}",
                 )
@@ -146,5 +141,5 @@ def confusion_chart(counts: Confusion, model: str) -> go.Figure:
         yaxis=axis
         | {"tickvals": list(range(len(rows))), "range": [len(rows) - 0.5, -0.5]}
         | {"ticktext": [f"{name} ({sum(counts[name].values()):,})" for name in rows]}
-        | {"title": {"text": "People or the gold say", "standoff": 8}},
+        | {"title": {"text": "The data says", "standoff": 8}},
     )

@@ -16,6 +16,7 @@ _NO_CONDITIONS = {
 ASKING_OPTIONS = {
     name: field.title for name, field in options_of(RunSpec).items() if name not in _NO_CONDITIONS
 }
+FIT = "the labelled data that they were fitted on"
 
 
 class Conditions(NamedTuple):
@@ -42,7 +43,7 @@ def unlike(first: Conditions, second: Conditions) -> list[str]:
     if origin and other_origin:
         refitted = spec.model == other_spec.model and origin.readout != other_origin.readout
         if refitted or first.fitted_on != second.fitted_on:
-            causes.append("fit")
+            causes.append(FIT)
     shared = spec.wording.keys() & other_spec.wording.keys()
     reworded = any(spec.wording[key] != other_spec.wording[key] for key in shared)
     if reworded and first.reads_questions and second.reads_questions:
@@ -72,6 +73,6 @@ def fit_notes(runs: Mapping[str, Conditions]) -> list[str]:
     parts = [f"on {source} for {listed(names)}" for source, names in by_source.items()]
     rest = f", and none for {listed(unfitted)}" if unfitted else ""
     return [
-        "A masked model reads no question: a small classifier, the read-out, turns its inner "
-        f"states into relations. It was fitted {', '.join(parts)}{rest}."
+        "A masked model rates relations through a small classifier, its read-out, which was "
+        f"fitted {', '.join(parts)}{rest}."
     ]

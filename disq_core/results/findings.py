@@ -112,7 +112,7 @@ def held_back_notes(figures: Figures) -> list[str]:
 def mistake_text(people: str, top: str) -> str:
     said = "a sense that has no relation" if people == OTHER else f"“{people}”"
     read = "the model is undecided" if top == UNDECIDED else f"the model reads “{top}”"
-    return f"people say {said} and {read}"
+    return f"the data says {said} and {read}"
 
 
 def commonest_mistake(counts: Confusion) -> str:
@@ -149,7 +149,7 @@ def _flags(figures: Figures, run: str) -> str:
 
 def slice_findings(figures: Figures, way: str, metric: Metric) -> str:
     if len(figures.slices[way]) < 2:
-        return "All the pairs fall into one slice."
+        return "All the pairs fall into one group."
     return (_widest_gap if len(figures.runs) > 1 else _extremes)(figures, way, metric)
 
 
@@ -163,7 +163,7 @@ def _extremes(figures: Figures, way: str, metric: Metric) -> str:
     known = {name: estimate for name, estimate in estimates.items() if estimate.value is not None}
     large = {name: estimate.value or 0 for name, estimate in known.items() if estimate.n >= FEW}
     if len(large) < 2:
-        return f"Fewer than two slices have {FEW} cases of this figure, too few for a finding."
+        return f"The groups are too small to compare: that takes two with {FEW} cases or more."
 
     def at(value: float) -> str:
         names = [name for name in large if math.isclose(large[name], value)]
@@ -173,7 +173,7 @@ def _extremes(figures: Figures, way: str, metric: Metric) -> str:
     text = f"{metric.title} is lowest on {lowest} and highest on {highest}"
     if lowest == highest:
         text = f"{metric.title} is the same on {lowest}"
-    text += f", among the slices with {FEW} cases or more." if len(large) < len(known) else "."
+    text += f", among the groups with {FEW} cases or more." if len(large) < len(known) else "."
     easy = [name for name in large if 2 * parts[name].tied > parts[name].pairs]
     if easy and metric is RIGHT_PAIRS:
         text += f" On most pairs of {_quoted(easy)} people's votes tie, so being right is easier."
@@ -182,15 +182,15 @@ def _extremes(figures: Figures, way: str, metric: Metric) -> str:
     tests = {name: part.unusual[metric.name] for name, part in parts.items()}
     if unusual := [name for name, p in tests.items() if p is not None and p < LEVEL]:
         return f"{text} Clearly different from the whole run: {_quoted(unusual)}."
-    return f"{text} No slice differs from the whole run by more than chance would explain."
+    return f"{text} No group differs from the whole run by more than chance would explain."
 
 
 def _widest_gap(figures: Figures, way: str, metric: Metric) -> str:
     parts = by_gap(figures.slices[way], metric)
     if (gap := widest(next(iter(parts.values())), metric)).p is None:
-        return f"No slice has {FEW} cases of this figure, too few for a finding."
+        return f"The groups are too small to compare the models on: none has {FEW} cases."
     if not gap.estimate.value:
-        return f"{metric.title}: the runs are level on every slice that has {FEW} cases."
+        return f"{metric.title}: the runs are level on every group that has {FEW} cases."
 
     def described(name: str) -> str:
         test, values = widest(parts[name], metric), parts[name].figures[metric.name]
@@ -205,7 +205,7 @@ def _widest_gap(figures: Figures, way: str, metric: Metric) -> str:
     text = (
         f"{metric.title}: they differ most on {'; and as much on '.join(map(described, tied[:3]))}"
     )
-    text += f"; and on {counted(len(tied) - 3, 'more slice')}." if len(tied) > 3 else "."
+    text += f"; and on {counted(len(tied) - 3, 'more group')}." if len(tied) > 3 else "."
     clear = [
         name
         for name, part in parts.items()
@@ -214,5 +214,5 @@ def _widest_gap(figures: Figures, way: str, metric: Metric) -> str:
     return (
         f"{text} The difference is clear on {_quoted(clear)}."
         if clear
-        else f"{text} It is clear on no slice."
+        else f"{text} It is clear on no group."
     )

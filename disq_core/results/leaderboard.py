@@ -95,6 +95,8 @@ class Leaderboard:
         if by is not None and by not in choices:
             raise DisqError(f"These runs have no figure {by!r}. Choose from {', '.join(choices)}.")
         self.metric = choices[by] if by else figures.leader
+        # Without votes, right pairs are the agreement over again, whose gap would get a second p.
+        self.tested = [m for m in choices.values() if m is not RIGHT_PAIRS or m is self.metric]
         sign = 1 if self.metric.lower_is_better else -1
         self._merit = {
             run: sign * estimate.value
@@ -169,25 +171,17 @@ class Leaderboard:
 
     def duels(self) -> list[Table]:
         """Who is right where the other is wrong: one table, or none if no pair has an answer."""
-        tests = self.figures.whole.differences.get(RIGHT_PAIRS.name, ())
         rows: list[list[Cell]] = [
-            [
-                *(duel.first, duel.second),
-                *(duel.only_first, duel.only_second, duel.both, duel.neither),
-                *(RIGHT_PAIRS.cell(test.estimate), p_text(test.p)),
-            ]
-            for duel, test in zip(self.figures.duels, tests, strict=False)
+            [duel.first, duel.second, duel.only_first, duel.only_second, duel.both, duel.neither]
+            for duel in self.figures.duels
             if duel.both + duel.only_first + duel.only_second + duel.neither
         ]
-        counts = ["A right, B wrong", "B right, A wrong", "Both right", "Both wrong"]
         table = Table(
             key="who-is-right",
             title="Who is right",
-            columns=["A", "B", *counts, "A − B", "p"],
+            columns=["A", "B", "A right, B wrong", "B right, A wrong", "Both right", "Both wrong"],
             rows=rows,
-            note="In pairs. A pair is right when the model's top relation is a most-voted one. "
-            f"The test is a paired bootstrap over {self.figures.whole.unit}, with a p no lower "
-            "than McNemar's exact one, Holm-corrected over the rows.",
+            note=f"The numbers are pairs. {RIGHT_PAIRS.meaning}",
         )
         return [table] if rows else []
 
@@ -228,6 +222,5 @@ class Leaderboard:
         return [table] if rows else []
 
     def all_tables(self, notes: Sequence[str] = ()) -> list[Table]:
-        metrics = self.figures.compared
-        tables = [self.table(notes), self.tests(*metrics), *self.breakdowns(*metrics)]
+        tables = [self.table(notes), self.tests(*self.tested), *self.breakdowns(*self.tested)]
         return [*tables, *self.slice_tests(), *self.duels()]

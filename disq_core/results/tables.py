@@ -132,7 +132,7 @@ def metric_table(figures: Figures, way: str, metric: Metric) -> Table:
         counts = [part.pairs, part.tied] if with_ties else [part.pairs]
         rows.append([name, *counts, *values, *_tests(part, metric, runs)])
     if len(runs) == 1:
-        heads, note = [metric.title, "p"], "p tests a slice against the whole run."
+        heads, note = [metric.title, "p"], "p tests a group against the whole run."
     elif len(runs) == 2:
         heads, note = [*runs, " − ".join(runs), "p"], "p is from a paired bootstrap."
     else:
@@ -143,7 +143,7 @@ def metric_table(figures: Figures, way: str, metric: Metric) -> Table:
         title=f"{metric.title}, by {way}" + (f": {runs[0]}" if len(runs) == 1 else ""),
         columns=[way.capitalize(), "Pairs", *(["With tied votes"] if with_ties else []), *heads],
         rows=rows,
-        note=f"{note} The tests are Holm-corrected over the rows, and a slice needs "
+        note=f"{note} The tests are Holm-corrected over the rows, and a group needs "
         f"{counted(FEW, 'case')} for one. {_SLICES_RESAMPLED}",
     )
 
@@ -184,8 +184,8 @@ def confusion_table(counts: Confusion, model: str) -> Table:
     tops = [name for name in NAMES if any(name in row for row in counts.values())]
     return Table(
         key="confusion",
-        title=f"People's relation against that of {model}",
-        columns=["People or the gold", *tops, "All"],
+        title=f"The data's relation against that of {model}",
+        columns=["The data", *tops, "All"],
         rows=[
             [people, *(row.get(top, 0) for top in tops), sum(row.values())]
             for people, row in counts.items()

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.metrics import Metric
 from disq_core.report.table import FEW, LEVEL, counted
-from disq_core.results.conditions import Conditions, fit_notes, unlike
+from disq_core.results.conditions import FIT, Conditions, fit_notes, unlike
 from disq_core.results.figures import Figures, Part
 from disq_core.results.findings import held_back_notes, listed, value_text
 from disq_core.results.leaderboard import Leaderboard
@@ -43,7 +43,7 @@ class ComparisonVerdict:
 def verdict(board: Leaderboard, runs: Mapping[str, Conditions]) -> ComparisonVerdict:
     """On the figure that `board` ranks by. `runs` has the same names as its figures."""
     figures, metric, best = board.figures, board.metric, board.ranking[0]
-    notes = [*fit_notes(runs), *held_back_notes(figures)]
+    notes = held_back_notes(figures)
     if not figures.whole.pairs:
         return ComparisonVerdict(sentence="These runs have no scored pair in common yet.")
     tests = _tests_of(best, board, figures.whole)
@@ -63,18 +63,19 @@ def verdict(board: Leaderboard, runs: Mapping[str, Conditions]) -> ComparisonVer
     if causes:
         others = listed([other for other, found in differing.items() if found])
         who = "the runs differ" if len(runs) == 2 else f"{best} differs from {others}"
-        sentence += f"; {'but' if rival in beaten else 'besides,'} {who} in {listed(causes)}, "
-        sentence += "which may be the cause rather than the model"
+        sentence += f" {'But' if rival in beaten else 'Besides,'} {who} in {listed(causes)}, "
+        sentence += "which may be the cause rather than the model."
+        notes[:0] = fit_notes(runs) if FIT in causes else []
     gap = tests[rival].estimate
     if needed and len(runs) > 2 and (gap.low or 0) * (gap.high or 0) > 0:
         notes.insert(0, "The test allows for the number of runs compared; the interval does not.")
     if caveat := metric.caveat([figures.summary(run) for run in board.ranking]):
-        sentence += f"; and {caveat}"
+        sentence += f" {caveat}"
     if lacking := [run for run in board.ranking[1:] if run not in tests]:
         notes.append(f"This figure has no value for {listed(lacking)}.")
     holds, wording_notes = _under_wordings(board, runs, leads)
     return ComparisonVerdict(
-        sentence=f"{sentence}.",
+        sentence=sentence,
         notes=[*wording_notes, *_worth(figures, metric, best), *notes],
         ahead=best if len(beaten) == len(runs) - 1 else None,
         pairs_needed=needed,
@@ -146,21 +147,24 @@ def _finding(
     """`test` is between the best run and the first that it does not beat, or else the second."""
     best, rival, name, gap = test.first, test.second, _named(metric), _gap_text(metric, test)
     values = figures.whole.figures[metric.name]
-    both = f"{value_text(metric, values[best])} against {value_text(metric, values[rival])}"
     unit = metric.case or "pair"
     pairs = counted(_pairs(figures, metric, best), unit)
+    both = f"{value_text(metric, values[best])} against {value_text(metric, values[rival])}"
     if rival in beaten:
         whom = "all the others" if 1 < len(beaten) == len(figures.runs) - 1 else listed(beaten)
-        by = f"by {gap}" if len(beaten) == 1 else f"and of the next, {rival}, by {gap}"
-        return f"{best} is ahead of {whom} on {name}, {by}: {both}, on {pairs}"
+        second = "" if len(beaten) == 1 else f" for the next, {rival}"
+        return (
+            f"{best} is ahead of {whom} on {name}. On {pairs}, it gets {both}{second}. "
+            f"The gap is {gap}."
+        )
     opening = f"On {name}, {best} is ahead of {listed(beaten)}, but" if beaten else f"On {name},"
     if not _is_testable(figures.whole, metric, test):
-        return f"{opening} there are too few cases in {pairs} to tell {best} from {rival} ({both})"
+        return f"{opening} there are too few cases in {pairs} to tell {best} from {rival} ({both})."
     if needed is None:
-        return f"{opening} {best} and {rival} are level: {both}, on {pairs}"
+        return f"{opening} {best} and {rival} are level. On {pairs}, they get {both}."
     return (
-        f"{opening} {pairs} cannot tell {best} from {rival}: {both} is a gap of {gap}, which would "
-        f"take about {counted(needed, unit)} to tell"
+        f"{opening} {pairs} cannot tell {best} from {rival}. They get {both}, a gap of {gap}. "
+        f"It would take about {counted(needed, unit)} to show a gap of that size."
     )
 
 

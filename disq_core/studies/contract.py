@@ -117,8 +117,10 @@ class Responses:
     """Reads a typed response. Free text has none, has no gold, and is not adjudicated."""
     positions: Callable[[JudgedItem], list[Value]] = lambda judged: list(judged.responses.values())
     """The responses that settle or dispute an item."""
-    opinions: Callable[[JudgedItem], list[str]] | None = None
-    """More than `describe` would tell the adjudicator. Each text's first line is its gist."""
+    remarks: Callable[[JudgedItem, str], list[str]] = lambda judged, rater: [
+        judged.responses[rater].get("note") or ""
+    ]
+    """What the adjudicator is told of a rater's response, besides what they chose."""
     outcome: Callable[[JudgedItem], Any] = lambda _: None
     """The label or answer that an item ends up with."""
     other_outcomes: Mapping[str, Callable[[JudgedItem], Any]] = dataclasses.field(
@@ -145,12 +147,15 @@ class Responses:
 
     def opinions_on(self, judged: JudgedItem) -> list[str]:
         """Sorted by content, so that the order names no rater."""
-        if self.opinions:
-            return self.opinions(judged)
-        values = judged.responses.values()
-        return sorted(f"A rater: {self.describe(v)}\n{v.get('note', '')}".strip() for v in values)
+        chosen = sorted(
+            "\n".join([f"A rater chose {self.worded(value)}", *self.remarks(judged, rater)]).strip()
+            for rater, value in judged.responses.items()
+        )
+        gold = judged.item.gold
+        return [*chosen, f"The gold is {self.worded(gold)}"] if gold else chosen
 
-    def in_words(self, described: str) -> str:
+    def worded(self, value: Value) -> str:
+        described = self.describe(value)
         if not (self.noun and described[:1].isdecimal()):
             return described
         return f"{self.noun}{'s' if ',' in described else ''} {described.replace(',', ' and')}"
@@ -158,12 +163,10 @@ class Responses:
     def gist(self, judged: JudgedItem) -> str:
         """Who chose what, as in "2 raters chose sentence 4; the gold is sentence 5"."""
         said = Counter(text.splitlines()[0] for text in self.opinions_on(judged))
-        parts = []
-        for line, count in said.items():
-            who, _, choice = line.partition(": ")
-            verb = "the gold is" if who == "Gold" else f"{counted(count, 'rater')} chose"
-            parts.append(f"{verb} {self.in_words(choice)}")
-        return "; ".join(parts)
+        lines = (
+            line.replace("A rater", counted(count, "rater"), 1) for line, count in said.items()
+        )
+        return "; ".join(line[0].lower() + line[1:] for line in lines)
 
     def overruled(self, judged: JudgedItem) -> bool:
         """As when the rater whose dissent led to the decision was excluded afterwards."""

@@ -11,7 +11,7 @@ from disq_core.report.table import Cell, Table
 from disq_core.statistics.bootstrap import MIN_UNITS, effective_size, levels_of
 from disq_core.studies.items import Item
 
-# Assumptions, which the table's note states.
+# The assumptions: labels in one document are a little alike, and a share is 50%.
 CORRELATION = 0.05
 RAW_AGREEMENT, CHANCE_AGREEMENT = 0.75, 0.4
 
@@ -21,24 +21,21 @@ def forecast_table(items: Sequence[Item], raters: int) -> Table:
     for item in items:
         links = (origin for origin in item.hidden.get("origins", ()) if origin["link"])
         for model in {link["model"] for link in links if link["model"]}:
-            parts[f"A share for {model}"].append(item)
+            parts[f"Percentages for {model}"].append(item)
     rows: list[list[Cell]] = []
-    for name, part in sorted(parts.items()) or [("A share of all items", list(items))]:
+    for name, part in sorted(parts.items()) or [("Percentages", list(items))]:
         weights = [1 / item.probability for item in part]
         rows.append([name, len(part), _reach(part, weights, 50, "± {:.0f} points")])
     if raters > 1:
         spread = sqrt(RAW_AGREEMENT * (1 - RAW_AGREEMENT)) / (1 - CHANCE_AGREEMENT)
-        rows.append(
-            ["Krippendorff's α", len(items), _reach(items, [1] * len(items), spread, "± {:.2f}")]
-        )
+        reach = _reach(items, [1] * len(items), spread, "± {:.2f}")
+        rows.append(["Raters' agreement (α)", len(items), reach])
     return Table(
         key="forecast",
-        title="Expected 95% intervals",
-        columns=["Figure", "Items", "Interval"],
+        title="How precise the results will be",
+        columns=["Result", "Items", "95% interval"],
         rows=rows,
-        note=f"A rough guide. It assumes a share of 50%, two raters who agree on "
-        f"{RAW_AGREEMENT:.0%} of items ({CHANCE_AGREEMENT:.0%} by chance), and a correlation of "
-        f"{CORRELATION} within a document. More items and documents narrow them.",
+        note="This is a rough guide. More items and more documents narrow the intervals.",
     )
 
 

@@ -12,6 +12,7 @@ Value = Mapping[str, Any]
 """A response, in the fields of its kind of study."""
 NO_LABEL = "no label"
 """In words, the response of a judge that gave none."""
+FOIL = "A foil is a real question with an answer that no model chose, mixed in as a baseline."
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -47,6 +47,7 @@ class TextMap:
     model: str
     sentences: tuple[MappedSentence, ...]
     complete: bool = True
+    weak_under: float = 0.0
 
     @property
     def fits(self) -> dict[int, float]:
@@ -74,12 +75,12 @@ class TextMap:
             return f"No sentence is weaker than another: each has a fit of {self.mean_fit:.0%}."
         weakest = self.sentences[self.weakest - 1]
         named = f"sentence {weakest.number}, “{shorten(weakest.text, 70, placeholder='…')}”"
-        figures = f"with a fit of {weakest.fit:.0%} against the text's {self.mean_fit:.0%}"
-        if not weakest.weak:
-            return f"The weakest place is {named}, {figures}. That is not low enough to be marked."
         others = [str(each.number) for each in self.sentences if each.weak and each != weakest]
-        also = f" Also weak: {some_of(others)}." if others else ""
-        return f"The weakest place is {named}, {figures}.{also}"
+        return (
+            f"The weakest place is {named}. Its fit is {weakest.fit:.0%}, and the text's average "
+            f"is {self.mean_fit:.0%}. {f'Also weak: {some_of(others)}. ' if others else ''}"
+            f"In this text, a dip under {self.weak_under:.0%} is marked in red."
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The keys are public."""
@@ -91,7 +92,7 @@ def text_map(article: Article, found: Sequence[Anchoring], title: str, model: st
     """`found` has the results of the article's first sentences, or of all."""
     prose, complete = prose_numbers(article), len(found) == len(article.sentences)
     logits = _fit_logits(found, prose)
-    weak = _weak_places(logits) if complete and logits else set()
+    weak, least = _weak_places(logits) if complete and logits else (set(), 0)
     sentences = []
     for number, (text, result) in enumerate(zip_longest(article.sentences, found), 1):
         sentence = MappedSentence(number=number, text=text, heading=number not in prose)
@@ -104,7 +105,12 @@ def text_map(article: Article, found: Sequence[Anchoring], title: str, model: st
             sentence = replace(sentence, tie=tie, **{name: getattr(result, name) for name in names})
         sentences.append(sentence)
     return TextMap(
-        id=article.id, title=title, model=model, sentences=tuple(sentences), complete=complete
+        id=article.id,
+        title=title,
+        model=model,
+        sentences=tuple(sentences),
+        complete=complete,
+        weak_under=sigmoid(least),
     )
 
 
@@ -123,8 +129,8 @@ def _fit_logits(found: Sequence[Anchoring], prose: Sequence[int]) -> dict[int, f
     }
 
 
-def _weak_places(logits: dict[int, float]) -> set[int]:
-    """A foreign sentence drags its neighbours down too, so only the bottom of a dip counts."""
+def _weak_places(logits: dict[int, float]) -> tuple[set[int], float]:
+    """With their ceiling. A foreign sentence drags its neighbours down, so only a dip counts."""
     numbers, values = zip(*sorted(logits.items()), strict=True)
     middle = median(values)
     least = middle - max(_LEAST_GAP, _DEVIATIONS * median(abs(each - middle) for each in values))
@@ -132,7 +138,7 @@ def _weak_places(logits: dict[int, float]) -> set[int]:
         number
         for n, number in enumerate(numbers)
         if values[n] < least and values[n] == min(values[max(0, n - 1) : n + 2])
-    }
+    }, least
 
 
 @dataclass(frozen=True)

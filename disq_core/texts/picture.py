@@ -16,16 +16,17 @@ from disq_core.report.render import html_page
 from disq_core.texts.maps import MappedSentence, MapRow, TextMap, differences, side_by_side
 
 ENDINGS = (".svg", ".png", ".html")
-LEGEND = (
-    "Each sentence answers the question in italics. An arc comes from its anchor, the earlier "
-    "sentence that raised that question, and is dashed where the model doubts any relation. Fit is "
-    "how sure the model is that a sentence belongs with its neighbours, and red marks a low fit."
+_LEGEND = (
+    "Each sentence answers the question in italics, whose tag names the relation. Its arc comes "
+    "from the earlier sentence that raised the question, and is dashed where the model doubts any "
+    "relation. Fit is how sure the model is that a sentence belongs with its neighbours. Red marks "
+    "a dip: a fit that is lower than its neighbours', and far below what is usual in the text."
 )
 _INK, _GREY, _BLUE, _RED, _YELLOW = "#1d2430", "#646c78", "#2b74bd", "#d55e00", "#f5c828"
-_LABEL_INK, _LABEL, _OTHER_LABEL = "#14202e", "#dbe9f7", "#ffc970"
+_ORANGE = "#e69f00"
 _FONTS = ("Arial.ttf", "arial.ttf", "LiberationSans-Regular.ttf", "DejaVuSans.ttf")
-_WIDTHS = {1: 980, 2: 660}
-_ARCS, _TEXT, _FIT, _LINE, _SIZE = 150, 184, 96, 19, 14
+_WIDTHS, NARROW = {1: 900, 2: 520}, 380
+_ARCS, _TEXT, _FIT, _LINE, _SIZE = 48, 78, 46, 19, 14
 _TALLEST_PNG = 60_000
 
 Maps = Sequence[TextMap]
@@ -62,11 +63,11 @@ class _Curve(NamedTuple):
 _Shape = _Words | _Box | _Curve
 
 
-def _lines(text: str, width: float, size: int) -> list[str]:
+def _lines(text: str, width: float, size: int, indent: float = 0) -> list[str]:
     """An average letter is under half as wide as it is high, and a capital is wider."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     letter = size * (0.49 + 0.25 * sum(map(str.isupper, text)) / max(1, len(text)))
-    return wrap(text, int(width / letter))
+    return wrap(text, int(width / letter), initial_indent=" " * math.ceil(indent / letter))
 
 
 def _captions(sentence: MappedSentence | None, width: float) -> list[_Words]:
@@ -75,18 +76,22 @@ def _captions(sentence: MappedSentence | None, width: float) -> list[_Words]:
         return []
     style = "bold" if sentence.heading else ""
     words = [_Words(0, 0, line, style=style) for line in _lines(sentence.text, width, _SIZE)]
+    tag = _tag_width(sentence)
+    for line in _lines(sentence.question or "", width, 12, tag + 6) or ([" "] if tag else []):
+        words.append(_Words(tag + 6 if line[0] == " " else 0, 0, line.strip(), 12, _GREY, "italic"))
     unread = sentence.refusal and f"Not read beside every neighbour: {sentence.refusal}."
-    for note in filter(None, (sentence.question, unread)):
-        words += [_Words(0, 0, line, 12, _GREY, "italic") for line in _lines(note, width, 12)]
-    return words
+    return words + [_Words(0, 0, line, 12, _GREY) for line in _lines(unread or "", width, 12)]
 
 
-def _panel(rows: Sequence[MapRow], tops: Sequence[float], side: int) -> Iterator[_Shape]:
-    """The rows of one map, and then its arcs, which their labels cover."""
-    width = _WIDTHS[len(rows[0].sentences)]
-    left, middles = side * width, {}
-    curves: list[_Shape] = []
-    labels: list[_Shape] = []
+def _tag_width(sentence: MappedSentence) -> float:
+    return 14 + 5.6 * len(sentence.relation) if sentence.anchor and sentence.relation else 0
+
+
+def _panel(
+    rows: Sequence[MapRow], tops: Sequence[float], side: int, width: int
+) -> Iterator[_Shape]:
+    """The rows of one map, with their arcs."""
+    left, room, middles = side * width, width - _TEXT - _FIT - 8, {}
     for row, (top, bottom) in zip(rows, pairwise(tops), strict=True):
         if (sentence := row.sentences[side]) is None:
             continue
@@ -95,40 +100,33 @@ def _panel(rows: Sequence[MapRow], tops: Sequence[float], side: int) -> Iterator
         if sentence.weak:
             yield _Box(left + _ARCS, top + 2, width - _ARCS - 6, bottom - top - 4, _RED, 0.14)
         if row.other_text:
-            yield _Box(
-                left + _TEXT - 5, top + 2, bar - left - _TEXT, bottom - top - 4, _YELLOW, 0.3
-            )
+            yield _Box(left + _TEXT - 5, top + 2, room + 8, bottom - top - 4, _YELLOW, 0.2)
         yield _Words(left + _ARCS + 15, y, str(sentence.number), 12, style="bold", centred=True)
-        for line, words in enumerate(_captions(sentence, width - _TEXT - _FIT - 8)):
-            yield words._replace(x=left + _TEXT, y=y + line * _LINE)
+        for line, words in enumerate(_captions(sentence, room)):
+            yield words._replace(x=left + _TEXT + words.x, y=y + line * _LINE)
         if sentence.fit is not None:
-            yield _Box(bar, y - 4, 50, 8, _GREY, 0.25)
-            yield _Box(bar, y - 4, 50 * sentence.fit, 8, colour)
-            yield _Words(bar + 55, y, f"{sentence.fit:.0%}", 12)
+            yield _Words(bar, y - 2, f"{sentence.fit:.0%}", 12)
+            yield _Box(bar, y + 6, 36, 6, _GREY, 0.25)
+            yield _Box(bar, y + 6, 36 * sentence.fit, 6, colour)
         if sentence.anchor and sentence.relation:
             link = f"{side} {sentence.anchor} {sentence.number}"
-            reach = 135 - 75 / (sentence.number - sentence.anchor)
+            reach = _ARCS * (1 - 0.65 / (sentence.number - sentence.anchor))
             half = (y - middles[sentence.anchor]) / 2
             turns = (step * math.pi / 32 for step in range(33))
             arc = [
                 (left + _ARCS - reach * math.sin(t), y - half - half * math.cos(t)) for t in turns
             ]
-            curves.append(_Curve(arc, colour, (sentence.tie or 0) < 0.5, link))
-            # A label is just above its own sentence, so no two meet.
-            x = min(min(arc, key=lambda point: abs(point[1] - y + 17))[0], left + _ARCS - 52)
-            size, fill = (
-                14 + 5.6 * len(sentence.relation),
-                _OTHER_LABEL if row.other_arc else _LABEL,
-            )
-            labels.append(_Box(x - size / 2, y - 26, size, 18, fill, link=link))
-            labels.append(_Words(x, y - 17, sentence.relation, 11, _LABEL_INK, centred=True))
-    yield from (*curves, *labels)
+            yield _Curve(arc, colour, (sentence.tie or 0) < 0.5, link)
+            y, size = y + _LINE * len(_lines(sentence.text, room, _SIZE)), _tag_width(sentence)
+            tint = (_ORANGE, 0.6) if row.other_arc else (_BLUE, 0.25)
+            yield _Box(left + _TEXT, y - 8, size, 17, *tint, link)
+            yield _Words(left + _TEXT + size / 2, y, sentence.relation, 11, centred=True)
 
 
-def _scene(groups: Sequence[Maps]) -> tuple[list[_Shape], int, int]:
+def _scene(groups: Sequence[Maps], width: int = 0) -> tuple[list[_Shape], int, int]:
     """The shapes, their width and their height. Each group stands under the last."""
     shapes: list[_Shape] = []
-    top, width = 0, _WIDTHS[len(groups[0])]
+    top, width = 0, width or _WIDTHS[len(groups[0])]
     for maps in groups:
         alone = [MapRow((sentence,)) for sentence in maps[0].sentences]
         rows = side_by_side(*maps) if len(maps) > 1 else alone
@@ -139,9 +137,11 @@ def _scene(groups: Sequence[Maps]) -> tuple[list[_Shape], int, int]:
             title = _lines(f"{mapped.model} on {mapped.title}", room, 12)[0]
             shapes.append(_Words(side * width + _TEXT, top + 16, title, 12, _GREY, "bold"))
             shapes.append(_Words((side + 1) * width - _FIT, top + 16, "Fit", 12, _GREY, "bold"))
-            shapes += _panel(rows, tops, side)
+            shapes += _panel(rows, tops, side, width)
         top = tops[-1] + 12
-    return shapes, width * len(groups[0]), top
+    for line in _lines(_LEGEND, width * len(groups[0]) - 16, 12):
+        shapes.append(_Words(8, top := top + 17, line, 12, _GREY))
+    return shapes, width * len(groups[0]), top + 16
 
 
 def _element(shape: _Shape) -> str:
@@ -169,9 +169,9 @@ def _element(shape: _Shape) -> str:
     return f'<polyline points="{points}" fill="none" {stroke}{link}/>'
 
 
-def map_svg(*groups: Maps) -> str:
+def map_svg(*groups: Maps, width: int = 0) -> str:
     """An arc and its label have `data-arc`: the map's place, the anchor, and the sentence."""
-    shapes, width, height = _scene(groups)
+    shapes, width, height = _scene(groups, width)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
         f'height="{height}" color="{_INK}" font-family="Arial, Helvetica, sans-serif">'
@@ -232,7 +232,7 @@ def map_html(maps: Maps) -> str:
 def map_file(groups: Sequence[Maps], ending: str) -> bytes:
     check_ending(ending, ENDINGS)
     if ending == ".html":
-        body = "".join(map(map_html, groups)) + f'<p class="note">{escape(LEGEND)}</p>'
+        body = "".join(map(map_html, groups))
         return html_page(
             "Where the text holds together", body, "svg { max-width: 100%; height: auto; }"
         )

@@ -28,7 +28,7 @@ class MapSpec(ModelSpec):
     window: int = option(
         3,
         "Sentences to look back",
-        "set each sentence against the N before it",
+        "set each sentence against this many before it",
         metavar="N",
         ge=1,
         le=10,

@@ -111,7 +111,7 @@ class Cost:
             text += f", and at most {self.completion_tokens:,} out"
         if self.may_think:
             text += f", or {THINKING_TOKENS:,} more a question if it thinks first"
-        controls = "The tokens include the control pairs', and each link adds three questions."
+        controls = "Checking for hallucination adds three questions a link."
         return f"{text}. {controls}" if self.controls else f"{text}."
 
 

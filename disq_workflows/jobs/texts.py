@@ -28,12 +28,15 @@ from disq_workflows.jobs.cache import CachedModel
 from disq_workflows.jobs.contract import Job, Plan, Tell
 from disq_workflows.names import clean_name
 
+MODEL_WRITTEN = "model-written"
+"""The format of a dataset that a model's questions have made."""
 
-def run_articles(connection: Connection, run: Run) -> list[Article]:
-    """Those that it is to read, in order."""
-    wanted, left, articles = run.settings["article"], run.size, []
-    for article in datasets.read_articles(connection, run.dataset_id):
-        if wanted in (None, article.id) and article.sentences and left > 0:
+
+def run_articles(connection: Connection, run: Run, reached: str | None = None) -> list[Article]:
+    """Those that it is to read, in order, or just one that it has `reached`."""
+    wanted, left, articles = reached or run.settings["article"], run.size, []
+    for article in datasets.read_articles(connection, run.dataset_id, wanted):
+        if article.sentences and left > 0:
             articles.append(article)
             left -= len(article.sentences)
     return articles
@@ -50,7 +53,7 @@ def run_maps(connection: Connection, run: Run, only: str | None = None) -> list[
             run.dataset if is_alone else f"{article.id} ({run.dataset})",
             run.short_model,
         )
-        for article in run_articles(connection, run)
+        for article in run_articles(connection, run, only if only in found else None)
         if only in (None, article.id)
     ]
 
@@ -191,7 +194,7 @@ class AskingJob(MappingJob):
             lacking = counted(len(reasons), "sentence")
             notes.append(f"It left {lacking} without a question. For the first, {reasons[0]}.")
         dataset_id = datasets.create_hidden(
-            connection, kind=QUESTIONS, format="model-written", size=len(questions), notes=notes
+            connection, kind=QUESTIONS, format=MODEL_WRITTEN, size=len(questions), notes=notes
         )
         for rows in (self.articles, questions):
             datasets.add_rows(connection, dataset_id, 0, rows)

@@ -97,10 +97,7 @@ def comparison_notes(chosen: list[Run]) -> list[str]:
         if run.done < run.size
     ]
     if chosen[0].dataset.startswith(SAMPLE_PAIRS):
-        notes.append(
-            "In the sample, a model wrote the sentences and stands in for the person. Real texts "
-            "are much harder."
-        )
+        notes.append("A model wrote the sample and its senses. Real texts are much harder.")
     if len(versions := sorted({run.dataset for run in chosen})) > 1:
         notes.append(f"Only the pairs that are unchanged between {listed(versions)} count.")
     if any(len(shared_relations([run])) > len(shared) for run in chosen):

@@ -12,7 +12,7 @@ from db.runs import Run
 from disq_core.corpus.corrections import typed_pair
 from disq_core.corpus.sample import sample_pairs, sample_questions
 from disq_core.errors import DisqError
-from disq_core.models.loading import SAMPLE_MODELS, check_model
+from disq_core.models.loading import DEFAULT_MODELS, check_model
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 from disq_core.probes.spec import RunSpec
 from disq_core.texts.reading import MapSpec
@@ -36,7 +36,7 @@ def try_sample(user: User) -> Run:
     known = datasets_by_name(user)
     texts = known.get(SAMPLE_QUESTIONS) or import_corpus(user, SAMPLE_QUESTIONS, sample_questions())
     dataset = known.get(SAMPLE_PAIRS) or import_corpus(user, SAMPLE_PAIRS, sample_pairs())
-    first, *_ = [start_run(user, dataset, RunSpec(model=model)) for model in SAMPLE_MODELS]
+    first, *_ = [start_run(user, dataset, RunSpec(model=model)) for model in DEFAULT_MODELS]
     start_once(user, texts, MapSpec())
     return first
 

@@ -39,7 +39,7 @@ def draw_sample(user: User, kind: Kind, spec: StudySpec, leave_out: Collection[s
         sample = draw(spec.file or with_askers(user, material_of(user, spec)), size=spec.size)
     drawn, warnings = len(sample.groups if kind.task.in_order else sample.items), sample.warnings
     if drawn < (spec.size or 0):
-        warnings += (f"Only {drawn:,} of the {spec.size:,} wanted could be drawn.",)
+        warnings += (f"You asked for {spec.size:,}, but there are only {drawn:,} to draw.",)
     asked = Design(seed=spec.seed, size=spec.size, **options)
     return replace(sample, design=asked.changed(**sample.design.record()), warnings=warnings)
 

@@ -129,7 +129,7 @@ def test_an_article_goes_from_asking_to_the_export(corpora, tmp_path, visit):
             assert GOLD_SENT.search(received)
             rater.close()
 
-        switch_view(page, "Adjudicate")
+        switch_view(page, "Disagreements")
         page.evaluate("document.activeElement.blur()")
         # Of the three departures, one was taken back in the review.
         for _ in range(2):

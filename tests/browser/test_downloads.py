@@ -18,10 +18,10 @@ from tests.tex import compiled
 
 VIEWS = [
     "/?run=1",
-    *(f"/?run=1&view={view}" for view in ("summary", "confusion", "slices", "starred")),
+    *(f"/?run=1&view={view}" for view in ("summary", "confusion", "breakdown", "starred")),
     "/?run=3&view=summary",
     "/compare?runs=1-2&view=pairs",
-    *(f"/compare?runs=1-2&view={view}" for view in ("leaderboard", "summary", "slices")),
+    *(f"/compare?runs=1-2&view={view}" for view in ("leaderboard", "summary", "breakdown")),
     "/compare?runs=3-4&view=leaderboard",
     "/data?view=datasets&dataset=1",
     "/data?view=runs",

@@ -78,7 +78,7 @@ def test_a_study_opens_as_entered_after_an_error_another_source_and_another_page
     assert (study.run_ids, study.sizes["main"], study.sizes["qualification"]) == ((1,), 3, 2)
     assert (study.settings.pass_mark, study.settings.screened_out_code) == (None, "OUT")
     press(page, "New study")
-    expect(page.get_by_label("Items", exact=True)).to_have_value("")
+    expect(page.get_by_label("Items", exact=True)).to_have_value("200")
     expect(page.get_by_label("Name", exact=True)).not_to_have_value("kept")
 
 

@@ -56,7 +56,7 @@ def test_own_labels_a_judge_and_a_co_author(tmp_path, visit):
                 else:
                     judge(rater, "s")
 
-        switch_view(page, "Judge")
+        switch_view(page, "Model judge")
         choose(page, "Model", NLI)
         page.get_by_text("Also every link").click()
         press(page, "Start judging")

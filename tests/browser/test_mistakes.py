@@ -68,7 +68,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         finding = page.locator(".disq-findings")
         expect(finding).to_contain_text(f"It reads {right.total()} of {len(rows)} pairs rightly")
 
-        switch_view(page, "Slices")
+        switch_view(page, "Breakdown")
         expect(finding).to_contain_text("lowest on")
         worst = re.search("lowest on “(.*?)”", finding.inner_text())[1]
         assert right[worst] == min(right.values())
@@ -88,7 +88,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         most = max(confusions.values())
         assert confusions[people, top] == most > 1
         click_bar(page, f"{people} {top}")
-        reads = rf"(?:reads|second\s+choice,)\s+“{top}”"
+        reads = rf"(?:pair\s+as|second\s+choice,)\s+“{top}”"
         for number in (1, 2):
             expect(listed).to_have_value(re.compile(f"^{number} of {most} "))
             expect(page.locator(".disq-reading")).to_contain_text(re.compile(reads))
@@ -105,7 +105,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
         assert len(re.findall(reads, text)) == 2 and "Note 1" in text and "Note 2" in text
 
         go_to(page, "/compare?view=leaderboard")
-        expect(finding).to_contain_text("differ in fit, which may be the cause")
+        expect(finding).to_contain_text("were fitted on, which may be the cause")
         unfold(page, "the tests behind the verdict")
         duel = Counter((first[name][1], second[name][1]) for name in second)
         assert duel[0, 1] != duel[1, 0] > 0

@@ -21,10 +21,10 @@ TEXT = """() => document.body.textContent +
 VIEWS = [
     "/?run=1&view=summary",
     "/?run=1&view=confusion",
-    "/?run=1&view=slices",
-    "/?run=1&view=slices&by_column=document",
+    "/?run=1&view=breakdown",
+    "/?run=1&view=breakdown&by_column=document",
     "/?run=1&view=starred",
-    "/compare?runs=1-2&view=slices",
+    "/compare?runs=1-2&view=breakdown",
     "/?run=3",
     "/?run=3&view=summary",
     "/compare?runs=1-2&view=pairs",
@@ -37,11 +37,11 @@ VIEWS = [
     "/articles?view=models",
     "/label?study=new&clone=1",
     "/label?study=1&rater=R005",
-    "/label?study=1&view=adjudicate",
+    "/label?study=1&view=disagreements",
     "/label?study=1&view=report",
     "/anchor_questions?study=2&view=report",
-    "/anchor_questions?study=3&view=adjudicate",
-    "/anchor_questions?study=4&view=adjudicate",
+    "/anchor_questions?study=3&view=disagreements",
+    "/anchor_questions?study=4&view=disagreements",
     "/anchor_questions?study=4&view=report",
 ]
 

@@ -97,7 +97,7 @@ def test_a_toy_kind_of_study(disq, server, visit, tmp_path):
         for key in keys:
             judge(rater, key)
         expect(rater.get_by_text("You are done")).to_be_visible()
-    switch_view(page, "Adjudicate")
+    switch_view(page, "Disagreements")
     judge(page, "2")
     switch_view(page, "Report")
     expect(page.get_by_text("same item agree 50.0%")).to_be_visible()

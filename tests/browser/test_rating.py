@@ -228,8 +228,10 @@ def test_a_crowd_worker_goes_from_consent_to_completion_code_on_a_phone(owner, s
 def test_the_owner_adjudicates_and_downloads_the_report(owner, study, server, visit):
     Rater(owner, study, "a").label("CIN")
     Rater(owner, study, "b").label("CCC")
-    page = visit(server.owner_link, then=f"/label?study={study.id}&view=adjudicate")
-    expect(page.locator(".opinions div")).to_have_text(["A rater: Correct", "A rater: Incorrect"])
+    page = visit(server.owner_link, then=f"/label?study={study.id}&view=disagreements")
+    expect(page.locator(".opinions div")).to_have_text(
+        ["A rater chose Correct", "A rater chose Incorrect"]
+    )
     for key in "1u23":
         judge(page, key)
     expect(page.get_by_text("All decided")).to_be_visible()

@@ -81,7 +81,7 @@ def test_adjudicating_in_two_tabs_behind_a_menu_and_after_the_list(owner, at):
     Rater(owner, study, "one").label("CCC")
     other = Rater(owner, study, "two")
     last = other.label("III")
-    page, stale = (at(f"/label?study={study.id}&view=adjudicate") for _ in range(2))
+    page, stale = (at(f"/label?study={study.id}&view=disagreements") for _ in range(2))
     expect(stale.get_by_text("0 of 3 decided")).to_be_visible()
     judge(page, "1")
     judge(stale, "2")

@@ -77,7 +77,9 @@ def test_a_shipped_readout_goes_by_the_weights_and_can_be_turned_off(
     assert first["provenance"]["readout"].startswith("tales")
     assert second["provenance"]["readout"] is None
     assert second["questions"] == first["questions"] == 2 * 16
-    assert disq("compare", 1, 2)["verdict"]["causes"] == ["fit"]
+    assert disq("compare", 1, 2)["verdict"]["causes"] == [
+        "the labelled data that they were fitted on"
+    ]
 
 
 def test_the_shipped_readouts_share_one_recipe():

@@ -31,7 +31,7 @@ def test_the_command_python_and_the_page_give_one_verdict(disq, stored):
     said = disq("compare", 1, 2, "--to", "page.html")["verdict"]["sentence"]
     comparison = api.compare([api.load_run(1), api.load_run(2, db="disq.db")])
     assert comparison.verdict == said
-    assert said.startswith("good is ahead of poor") and "by 70.0 points" in said
+    assert said.startswith("good is ahead of poor") and "is 70.0 points" in said
     assert (comparison.ahead, list(comparison.to_frame()["Model"])) == ("good", ["good", "poor"])
     comparison.to_html("python.html")
     page = Path("page.html").read_text()

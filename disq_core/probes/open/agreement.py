@@ -105,23 +105,23 @@ _yardstick = partial(Metric, shown_as="share", compared=False, slow=True, group=
 METRICS = (
     Metric(
         "agreement",
-        "Agreement with a person",
+        "Agreement with the data",
         lambda totals: totals.share("agreement", "voted", empty=_UNVOTED),
         shown_as="share",
-        meaning="Agreement with a person is how often the model's top relation for a pair is the "
-        "one that a person chose. The commonest relation is the best single answer to give to "
-        "every pair. Where several people voted, the panel is what most of the others chose.",
+        meaning="Agreement with the data is how often the model's reading of a pair is the "
+        "relation that the data gives it, as its sense or as one person's vote. The commonest "
+        "relation is what you would get by giving every pair the same, best answer.",
         leads=True,
         baselines={
             "the commonest relation": "commonest",
             "another person": "two_people",
-            "the panel": "panel",
+            "the other voters' choice": "panel",
         },
         group="reading",
     ),
     _yardstick("commonest", "… of the commonest relation", lambda t: t.cached(_commonest)[1]),
     _yardstick("two_people", "… of another person", partial(_among_people, "two_people")),
-    _yardstick("panel", "… of the panel", partial(_among_people, "panel")),
+    _yardstick("panel", "… of the other voters' choice", partial(_among_people, "panel")),
     Metric(
         "mean_auc",
         "Mean AUC",
@@ -147,8 +147,7 @@ def note(summary: Summary) -> str:
         return "No pair that counts has votes or a PDTB-3 sense, so the readings are not scored."
     text = (
         f"Agreement is the share of a pair's votes that go to the model's top relation, on "
-        f"{counted(voted, 'pair')}, of which {several:,} have several votes; a gold sense is one "
-        f"vote. The commonest relation is {reading['commonest_relation'] or 'none of ours'}, and "
-        "the panel is the other voters' choice."
+        f"{counted(voted, 'pair')}, of which {several:,} have several votes; a sense is one "
+        f"vote. The commonest relation is {reading['commonest_relation'] or 'none of ours'}."
     )
     return f"{text} Mean AUC is over {', '.join(reading['auc'])}." if reading["auc"] else text

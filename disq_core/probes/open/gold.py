@@ -84,7 +84,7 @@ def _pooling(summaries: Sequence[Summary]) -> str:
         if (share := summary.figures["unjudged_links"].value)
     ]
     return (
-        f"the gold, which comes from a study, does not judge {' or '.join(shares)}"
+        f"The gold, which comes from a study, does not judge {' or '.join(shares)}."
         if shares
         else ""
     )

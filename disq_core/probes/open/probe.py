@@ -1,6 +1,6 @@
 """The open probe: a question for each event and relation, answered from the other sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,10 +9,9 @@ from typing import Any
 from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.models.loading import ANSWERING, MASKED_MODEL
-from disq_core.probes.answers import Answer, ProbedPair
+from disq_core.probes.answers import ProbedPair
 from disq_core.probes.contract import AllPairs, Ask, Probe
 from disq_core.probes.controls import ControlPool, with_control_pairs
-from disq_core.probes.matrix import of_relation
 from disq_core.probes.open.asking import probe_pairs
 from disq_core.probes.open.masked_asking import probe_masked
 from disq_core.probes.open.reading import open_reading
@@ -26,7 +25,6 @@ from disq_core.probes.open.readout import (
 from disq_core.probes.open.scoring import SCORING
 from disq_core.probes.open.wording import PARAPHRASES, Wording
 from disq_core.probes.spec import RunSpec
-from disq_core.report.table import Cell, Table
 
 
 def _complete(spec: RunSpec) -> RunSpec:
@@ -85,47 +83,10 @@ def _joined(main: ProbedPair, *reworded: ProbedPair) -> ProbedPair:
     return main if main.refusal else replace(main, answers=tuple(answers))
 
 
-def _by_question(probed: ProbedPair) -> dict[tuple[str, str], list[Answer]]:
-    answers: dict[tuple[str, str], list[Answer]] = {}
-    for answer in probed.in_wording(0).answers:
-        answers.setdefault((answer.source, answer.relation), []).append(answer)
-    return answers
-
-
-def _disputed_tables(
-    probed: Mapping[str, ProbedPair], threshold: float, relation: str | None
-) -> list[Table]:
-    """The questions on which the runs' links differ."""
-    if len(probed) < 2:
-        return []
-    is_shown = of_relation(next(iter(probed.values())), relation)
-    runs = list(map(_by_question, probed.values()))
-    rows: list[list[Cell]] = []
-    for asked, (first, *_) in runs[0].items():
-        if not is_shown(first) or not all(asked in run for run in runs):
-            continue
-        links = [[answer for answer in run[asked] if answer.is_link(threshold)] for run in runs]
-        if len({frozenset(answer.target for answer in made) for made in links}) > 1:
-            cells = (
-                "; ".join(f"{a.strength:.2f} → {a.target or 'no event'}: {a.text}" for a in made)
-                or f"{run[asked][0].strength:.2f}, no link"
-                for run, made in zip(runs, links, strict=True)
-            )
-            rows.append([f"{first.source} {first.relation}", first.question, *cells])
-    table = Table(
-        key="disputed",
-        title="Where they differ on this pair",
-        columns=["Asked", "Question", *probed],
-        rows=rows,
-        note="" if rows else "They make the same links.",
-    )
-    return [table]
-
-
 OPEN = Probe(
     name="open",
-    title="Open questions",
-    purpose="ask for a relation's answer in the other sentence, and give the matrix and its flags",
+    title="Links between events",
+    purpose="give each pair a matrix, with flags, and a reading of the whole pair",
     capability=ANSWERING,
     options=("relations", "readout_file", "controls"),
     asks_every_cell=True,
@@ -133,6 +94,5 @@ OPEN = Probe(
     equip=_equip,
     asker=_asker,
     reading=open_reading,
-    pair_tables=_disputed_tables,
     scoring=SCORING,
 )

@@ -13,7 +13,7 @@ from disq_core.studies.answer.settling import (
     answered_questions,
     describe,
     final_positions,
-    opinions,
+    remarks,
     settled_answer,
 )
 from disq_core.studies.articles import question_sources, writer_columns
@@ -106,7 +106,7 @@ ANSWER = Kind(
         noun="sentence",
         parse=_parse,
         positions=final_positions,
-        opinions=opinions,
+        remarks=remarks,
         outcome=settled_answer,
         picks=lambda judged: {
             who: r["sentences"] for who, r in judged.responses.items() if r["condition"] == FULL

@@ -26,16 +26,12 @@ def final_positions(judged: JudgedItem) -> list[Value]:
     return positions
 
 
-def opinions(judged: JudgedItem) -> list[str]:
-    """What each rater picked blind, what they said of the gold afterwards, and the gold."""
-    texts = []
-    for rater, response in judged.responses.items():
-        verdict = (judged.reviews.get(rater) or {}).get("review")
-        more = [f"then: {VERDICTS[verdict].lower()}"] if verdict else []
-        if response["condition"] != FULL:
-            more.append(CONDITIONS[response["condition"]].lower())
-        texts.append("\n".join([f"A rater: {describe(response)}", *more]))
-    return sorted(texts) + ([f"Gold: {describe(judged.item.gold)}"] if judged.item.gold else [])
+def remarks(judged: JudgedItem, rater: str) -> list[str]:
+    """What they said of the gold afterwards, and what was hidden from them."""
+    verdict = (judged.reviews.get(rater) or {}).get("review")
+    texts = [f"On seeing the gold: {VERDICTS[verdict].lower()}"] if verdict else []
+    condition = judged.responses[rater]["condition"]
+    return texts if condition == FULL else [*texts, CONDITIONS[condition]]
 
 
 def describe(value: Value) -> str:

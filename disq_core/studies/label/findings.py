@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from disq_core.models.spec import how_it_answers
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.relations import RELATIONS
 from disq_core.report.agreement import agreement_tables
 from disq_core.report.table import counted
+from disq_core.results.findings import listed
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS
 from disq_core.studies.design import Design, DrawnRun
@@ -117,11 +120,28 @@ def label_findings(
         agreement=agreement,
         figures=figures,
         lead=[*lead_sentences(figures, labels), *([_ONLY_UNJUDGED] if design.unjudged else [])],
-        main=main_table(figures, labels),
+        main=main_table(figures, labels, _count_note(answers)),
         tables=[*first, headline, *more, *details],
         sample=sample_sentences(items, design, scheme),
         scoring=scoring_sentences(figures, design, broken),
     )
+
+
+def _count_note(answers: Answers) -> str:
+    """Why the models' numbers of items do not add up to the study's."""
+    items, broken = np.cumsum(answers.first), answers.label == BROKEN
+    sound = answers.link & ~broken
+    weak = set(items[~broken & ~answers.foil]) - set(items[sound])
+    shared = np.bincount(items[sound]) > 1
+    counts = [
+        (sum(answers.foil & ~broken), "foil", ""),
+        (sum(answers.first & broken), "broken question", " (left out)"),
+        (len(weak), "answer", " under the threshold (left out)"),
+        (sum(shared), "answer", " that several models gave (counted for each)"),
+    ]
+    parts = [counted(count, noun) + rest for count, noun, rest in counts if count]
+    labelled = counted(sum(answers.first), "labelled item")
+    return f"Among {labelled}, the study has {listed(parts)}." if parts else ""
 
 
 def _comparisons(

@@ -8,7 +8,7 @@ import numpy as np
 from disq_core.report.table import Share, Table, cell_text, counted
 from disq_core.statistics.agreement import measure_agreement
 from disq_core.studies.items import JudgedItem, rated_by
-from disq_core.studies.label.labels import UNRESOLVED, item_follow_up, item_label
+from disq_core.studies.label.labels import TIED, UNRESOLVED, item_follow_up, item_label
 from disq_core.studies.label.scheme import FollowUp
 from disq_core.studies.label.shares import Answers, Mask, origins_of
 
@@ -46,7 +46,7 @@ def follow_up_table(asked: FollowUp, figures: Mapping[str, Any]) -> Table:
     return Table(
         key="follow-up",
         title=f"After {asked.label}: {asked.question}",
-        columns=["Model", "Items", *asked.options, UNRESOLVED],
+        columns=["Model", "Items", *asked.options, TIED],
         rows=[
             [name, shares[UNRESOLVED].n, *map(Share, shares.values())]
             for name, shares in figures["by_model"].items()

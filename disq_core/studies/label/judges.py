@@ -182,7 +182,7 @@ def _tables(
             "Each label has its own λ, so corrected shares need not add up to 100%. "
             "The judge alone is model-labelled, and may be biased. "
             + (
-                "Unresolved items have no row, so the other two columns add up to under 100%. "
+                "Tied items have no row, so the other two columns add up to under 100%. "
                 if UNRESOLVED in figures["item_labels"]
                 else ""
             )

@@ -9,7 +9,8 @@ from disq_core.studies.items import JudgedItem, Value
 CORRECT, INCORRECT, NON_CONTEXTUAL = LABELS = ("Correct", "Incorrect", "Non-contextual")
 BROKEN = "Broken"
 """The question is at fault, not the model; counted apart."""
-UNRESOLVED = "Unresolved"
+UNRESOLVED, TIED = "Unresolved", "Raters tied"
+"""As it is exported, and as it heads a column."""
 ALL, UNNAMED, FOILS = "All items", "No model named", "Foils"
 """Rows that stand among the models."""
 

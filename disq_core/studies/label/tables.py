@@ -10,20 +10,17 @@ from disq_core.report.table import (
     Share,
     Table,
     cell_parts,
-    cell_text,
     counted,
     p_text,
     resampled,
 )
+from disq_core.results.findings import listed
 from disq_core.statistics.estimate import Estimate
-from disq_core.studies.label.labels import ALL, FOILS, UNRESOLVED
+from disq_core.studies.items import FOIL
+from disq_core.studies.label.labels import ALL, FOILS, TIED, UNRESOLVED
 from disq_core.studies.label.shares import Shares
 
 _PER_PAIR = "correct_links_per_pair"
-_FOIL = (
-    "A foil is a real question with an answer that no model chose, so a good model's answers are "
-    "labelled better than the foils."
-)
 _WEIGHTED = (
     "Some items had a higher chance of being drawn, so shares are weighted to speak for the whole "
     "run. The effective size is how many items of equal weight would say as much. "
@@ -39,17 +36,15 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
         if part.labels[first].n
     }
     ranked = sorted(shares, key=lambda name: (name == ALL, -(shares[name].value or 0)))
-    by_model = "; ".join(f"{name}, {cell_text(Share(shares[name]))}" for name in ranked)
     if not shares:
         return []
-    sentences = [f"Labelled {first}: {by_model}."]
+    sentences = [f"The share labelled {first} is {_each({m: shares[m].value for m in ranked})}."]
     if ties := figures["item_labels"].get(UNRESOLVED):
         labelled = counted(sum(figures["item_labels"].values()), "item")
+        sentences.append(f"That is not final, as the raters are tied on {ties:,} of {labelled}.")
         tied = {name: figures["by_model"][name].labels[UNRESOLVED].value for name in ranked}
-        at_most = "; ".join(f"{m}, {(shares[m].value or 0) + tied[m]:.1%}" for m in tied if tied[m])
-        sentences = [f"Not final, with {ties:,} of {labelled} still tied. {sentences[0]}"]
-        if at_most:
-            sentences.append(f"Adjudicating the ties could raise that to: {at_most}.")
+        if most := {m: shares[m].value + tied[m] for m in tied if tied[m]}:
+            sentences[-1] += f" Deciding those could raise it to {_each(most)}."
     tested = [d for d in figures["differences"][first] if d.p is not None]
     for d in (clear := [d for d in tested if d.p < LEVEL]):
         ahead, behind = (d.first, d.second) if d.estimate.value > 0 else (d.second, d.first)
@@ -58,8 +53,14 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
             f"{opening} share is higher for {ahead} than for {behind} (p {p_words(d.p)})."
         )
     if tested and not clear:
-        sentences.append("No two models differ in that beyond chance.")
+        sentences.append("The gaps between the models could be chance.")
     return sentences + _on_foils(figures, first)
+
+
+def _each(shares: Mapping[str, float]) -> str:
+    return listed(
+        [f"{share:.1%} for {ALL.lower() if m == ALL else m}" for m, share in shares.items()]
+    )
 
 
 def _on_foils(figures: Mapping[str, Any], label: str) -> list[str]:
@@ -67,33 +68,29 @@ def _on_foils(figures: Mapping[str, Any], label: str) -> list[str]:
         return []
     tests = figures["over_foils"]
     above = [d.first for d in tests if d.p is not None and d.p < LEVEL and d.estimate.value > 0]
-    verdict = (
-        f"Clearly above them: {', '.join(above)}." if above else "No model is clearly above them."
-    )
     if share.n < FEW and not above:
-        verdict = "That is too few foils to set the models against."
-    return [
-        f"Of {counted(share.n, 'foil')}, whose answers no model chose, {cell_text(Share(share))} "
-        f"were labelled {label}. {verdict}"
-    ]
+        return []
+    verdict = (
+        f"Clearly above that: {listed(above)}." if above else "No model is clearly above that."
+    )
+    return [f"For the foils, whose answers no model chose, it is {share.value:.1%}. {verdict}"]
 
 
 def p_words(p: float) -> str:
     return text.replace("<", "< ") if "<" in (text := p_text(p)) else f"= {text}"
 
 
-def main_table(figures: Mapping[str, Any], labels: Sequence[str]) -> Table:
-    parts, note = dict(figures["by_model"]), "Brackets hold 95% intervals."
-    if figures["by_flag"]:
-        note = f"Each item counts by how many links it stands for. {note}"
+def main_table(figures: Mapping[str, Any], labels: Sequence[str], count_note: str) -> Table:
+    parts, notes = dict(figures["by_model"]), [count_note]
     if "foils" in figures:
-        parts[f"({FOILS.lower()})"], note = figures["foils"], f"{_FOIL} {note}"
+        parts[f"({FOILS.lower()})"] = figures["foils"]
+        notes.append(FOIL)
+    if figures["by_flag"]:
+        notes.append("Shares are weighted to speak for all of a model's links, not just its items.")
     shown = [*labels, UNRESOLVED] if UNRESOLVED in figures["item_labels"] else labels
-    if UNRESOLVED in shown:
-        note = f"{UNRESOLVED} items are those on which the raters are tied. {note}"
     return Table(
         title="How the answers were labelled",
-        columns=["Model", "Items", *shown],
+        columns=["Model", "Items", *(TIED if name == UNRESOLVED else name for name in shown)],
         rows=[
             [
                 name,
@@ -103,14 +100,14 @@ def main_table(figures: Mapping[str, Any], labels: Sequence[str]) -> Table:
             ]
             for name, part in parts.items()
         ],
-        note=note,
+        note=" ".join([*notes, "Brackets hold 95% intervals."]).strip(),
     )
 
 
 def label_tables(
     figures: Mapping[str, Any], labels: Sequence[str], *, weighted: bool
 ) -> list[Table]:
-    shown = ("Items", *labels, UNRESOLVED, "Broken question")
+    shown = ("Items", *labels, TIED, "Broken question")
     others = "four columns" if len(labels) == 3 else "columns"
     note = (
         (_WEIGHTED if weighted else "")
@@ -190,7 +187,7 @@ def _foils(figures: Mapping[str, Any], label: str) -> Table:
         title=f"Labelled {label}, against the foils",
         columns=["Model", "Its links", FOILS, "Difference", "p"],
         rows=rows,
-        note=f"{_FOIL} With several models, p is Holm-corrected.",
+        note=f"{FOIL} With several models, p is Holm-corrected.",
     )
 
 
@@ -231,7 +228,7 @@ def _flags(figures: Mapping[str, Any]) -> Table:
         ],
         note="Precision is the share of flagged links that have the label, the base rate is that "
         "share among all links, and the gain is their difference. Recall is the share of links "
-        "with the label that were flagged. Unresolved items and broken questions are left out.",
+        "with the label that were flagged. Tied items and broken questions are left out.",
     )  # fmt: skip
 
 

@@ -85,10 +85,10 @@ def _actions(
         if chosen and chosen.answers:
             pair = (article.sentences[n - 1] for n in (chosen.anchor or 1, chosen.answers[0]))
             if st.button(
-                "Open in Matrices",
+                "Open its matrix",
                 icon=":material/grid_on:",
                 type="tertiary",
-                help="Probes the anchor and its answer as a sentence pair.",
+                help="Runs the default model on the anchor and its answer, as a sentence pair.",
             ):
                 open_typed(probe_typed(user, next(pair), next(pair), DEFAULT_MODELS[:1]))
         if dataset:

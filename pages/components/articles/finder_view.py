@@ -30,7 +30,7 @@ def finder_view(user: User, source: Dataset | Study, material: Material) -> None
             + (
                 "Import these questions again with their articles."
                 if material.questions
-                else "An ask study on Anchor questions collects some."
+                else "A model can ask some, and so can your raters."
             )
         )
     elif isinstance(source, Study):

@@ -8,7 +8,7 @@ from disq_core.corpus.article import Article
 from disq_core.models.loading import MASKED_MODEL
 from disq_core.models.spec import ModelSpec
 from disq_core.texts.maps import UNMEASURED, TextMap
-from disq_core.texts.picture import ENDINGS, LEGEND, findings_of, map_file, map_svg
+from disq_core.texts.picture import ENDINGS, NARROW, findings_of, map_file, map_svg
 from disq_workflows.access import User
 from disq_workflows.data.datasets import datasets_by_name
 from disq_workflows.records import ASKING, MAPPING, Dataset, Run
@@ -19,16 +19,16 @@ from pages.components.articles.map_forms import ask_dialog, edit_dialog, map_for
 from pages.components.articles.split_dialog import split_button
 from pages.components.choice import pick
 from pages.components.downloads import download
-from pages.components.matrices.navigation import run_status
+from pages.components.matrices.navigation import run_status, run_title
 from pages.components.matrices.own_pair import open_pair
 from pages.components.session import announce, go, guard
 from pages.components.text import aside, findings, paragraph, shorten, static
 
 # The figures are those of `python -m benchmarks.texts`, in docs/reference/performance.md.
-_ANCHORS = (
-    "Both are rough: red misses 1 foreign sentence in 4, and marks 1 sound sentence in 13. On TED "
-    "talks, roberta-base chose the same anchor as a reader 46% of the time, and always taking the "
-    "sentence before 42%."
+_TRUST = (
+    "Red misses 1 in 4 sentences that were put in from another text, and marks 1 in 13 that "
+    "belong. On TED talks, roberta-base's arc came from the same sentence as a reader's 46% of the "
+    "time. Always taking the sentence before would get 42%."
 )
 _picture = st.components.v2.component("disq_map", js=static("text_map.js"), isolate_styles=False)
 
@@ -51,7 +51,9 @@ def map_view(user: User, dataset: Dataset, article: Article, others: int) -> Non
         _actions(user, dataset, article, others, None)
         return
     with st.sidebar:
-        run = known[pick("Map", "map", {n: _title(known[n]) for n in own_maps}, what="map")]
+        run = known[
+            pick("Map", "map", {n: run_title(known[n], short=True) for n in own_maps}, what="map")
+        ]
         shown = [(run, own_maps[run.id]), *_beside(user, run, article)]
     # The older stands on the left.
     _draw(user, sorted(shown, key=lambda both: both[0].id))
@@ -63,7 +65,7 @@ def _beside(user: User, shown: Run, article: Article) -> list[tuple[Run, TextMap
     known = sorted(known_maps(user), key=lambda both: both[1] != article.id)
     others = {f"{run.id}-{name}": (run, name) for run, name in known}
     others.pop(f"{shown.id}-{article.id}", None)
-    titles = {key: f"{name} · {_title(run)}" for key, (run, name) in others.items()}
+    titles = {key: f"{name} · {run_title(run, short=True)}" for key, (run, name) in others.items()}
     if not (others and (key := pick("Compare with", "beside", {None: "No other map"} | titles))):
         return []
     run, name = others[key]
@@ -81,10 +83,6 @@ def _actions(user: User, dataset: Dataset, article: Article, others: int, run: R
         split_button(user, dataset, article)
 
 
-def _title(run: Run) -> str:
-    return f"{run.short_model} · run {run.id}"
-
-
 def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
     maps = [mapped for _, mapped in shown]
     is_complete = all(mapped.complete for mapped in maps)
@@ -96,7 +94,8 @@ def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
             findings(*findings_of(maps))
             if any(run.model != MASKED_MODEL for run, _ in shown):
                 aside(UNMEASURED)
-    chosen = _picture(data={"svg": map_svg(maps)}, key="map", on_arc_change=lambda: None).arc
+    drawn = {"svg": map_svg(maps), "narrow": map_svg(maps, width=NARROW)}
+    chosen = _picture(data=drawn, key="map", on_arc_change=lambda: None).arc
     if chosen:
         side, *numbers = map(int, chosen.split())
         run, mapped = shown[side]
@@ -107,11 +106,13 @@ def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
             where = f"sentences {numbers[0]} and {numbers[1]} of {mapped.id}"
             announce(f"These are {where}. Your browser's Back returns to the map.")
             open_pair(typed.run, typed.pair_id)
-    aside(f"Click an arc to open that pair's matrix. {LEGEND} {_ANCHORS}")
+    aside("Click an arc or a tag to open the matrix of those two sentences.")
     with st.container(horizontal=True):
         for ending in ENDINGS if is_complete else ():
             label, name = f"Download {ending[1:].upper()}", f"map-{maps[0].id}"
             download(label, name, ending, partial(map_file, [maps], ending))
+    with st.expander("How far to trust a map"):
+        paragraph(_TRUST)
 
 
 def _has_moved(before: Run, now: Run) -> bool:

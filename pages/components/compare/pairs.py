@@ -72,16 +72,13 @@ def _side_by_side(
     }
     alike = len({pair.events for pair in probed.values()}) == 1
     used = {place for matrix in matrices.values() for place in matrix.cells} if alike else ()
-    # The readings have a row to themselves, so that the heatmaps under them line up.
-    rows = [(st.columns(2), st.columns(2)) for _ in range(len(probed) // 2 + 1)]
-    spots = [spot for above, below in rows for spot in zip(above, below, strict=True)]
+    spots = [column for _ in range(len(probed) // 2 + 1) for column in st.columns(2)]
     for index, (run, (name, answered)) in enumerate(zip(runs, probed.items(), strict=True)):
-        with spots[index][0]:
+        with spots[index]:
             st.html(tag("h3", name, "disq-heading"))
             # Where the shared relations leave no right answer, the run's own reading says more.
             reading = probe.reading(answered)
             show_reading(probe, whole[name] if reading and reading.unasked else answered, name)
-        with spots[index][1]:
             if probe.asks_every_cell:
                 stripes = link_stripes(
                     answered, matrices[name], label_marks(link_labels(user, answered))
@@ -91,7 +88,7 @@ def _side_by_side(
     if not alike:
         notice("These runs found different events in this pair, so their cells do not line up.")
     elif probe.asks_every_cell:
-        with spots[len(probed)][1]:
+        with spots[len(probed)]:
             _difference(next(iter(probed.values())), matrices, threshold)
 
 
@@ -101,9 +98,7 @@ def show_pairs(user: User, runs: list[Run]) -> None:
         outcomes, part = _outcomes(runs) if probe.scoring.reads else {}, chosen_part()
         if probe.asks_every_cell:
             threshold, relation = threshold_slider(), relation_choice(runs)
-        meaning = (
-            "By the links, at the threshold 0.5, that some of the models make and others do not."
-        )
+        meaning = "A link is disputed if only some of the models make it, at the threshold 0.5."
         order = pick("Order", "order", ORDERS, resets=["pair"], help=meaning)
     show_chosen(part)
     disputed, before = most_different(user, runs, outcomes, part), {r.id: r.done for r in runs}

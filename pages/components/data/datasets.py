@@ -23,7 +23,7 @@ def dataset_title(dataset: Dataset) -> str:
 def datasets_view(user: User) -> None:
     datasets = {dataset.id: dataset for dataset in list_datasets(user)}
     if not datasets:
-        notice("There are no datasets yet. Import a file, or try the sample on the Matrices page.")
+        notice("There are no datasets yet. Import a file, or try the sample under Browse matrices.")
         return
     left, right = st.columns([2, 3], gap="large")
     rows: list[list[Cell]] = [
@@ -64,8 +64,6 @@ def _details(user: User, dataset: Dataset) -> None:
             ["… faulty, and left out of figures", stats.skipped],
             ["Articles with their text", stats.articles],
         ]
-        for band, share in (stats.distance or {}).items():
-            rows.append([f"Answer at distance {band}", f"{share:.1f}%"])
     if rows:
         columns = ["Figure", "Value"] if questions else ["Sense", "Pairs"]
         show_tables(

@@ -12,7 +12,7 @@ from disq_core.probes.registry import PROBES, read_wording, spec_options
 from disq_core.probes.spec import RunSpec
 from disq_core.report.table import counted
 from disq_workflows.access import User
-from disq_workflows.data.datasets import list_datasets
+from disq_workflows.data.datasets import TYPED_NAME, list_datasets
 from disq_workflows.jobs.dry_run import run_cost
 from disq_workflows.jobs.queue import progress_text, start_once
 from disq_workflows.jobs.registry import JOBS
@@ -49,8 +49,8 @@ def runs_view(user: User) -> None:
     with right:
         runs = list_runs(user, None)
         st.subheader("Runs", anchor=False)
-        if not runs:
-            st.caption("None yet. A run goes on in the background, and you can close this page.")
+        none_yet = "None yet. A run goes on in the background, and you can close this page."
+        st.caption("Their downloads count links at the threshold 0.5." if runs else none_yet)
         for run in one_page(runs, PAGE):
             _run_card(user, run)
     # Last, as the first count loads the parser.
@@ -66,11 +66,12 @@ def _start(user: User) -> Callable[[], None] | None:
         notice("Import sentence pairs first.")
         return None
     titles = {n: dataset_title(dataset) for n, dataset in datasets.items()}
-    form, dataset = Form("run"), datasets[pick("Dataset", "dataset", titles)]
+    usual = min(datasets.values(), key=lambda dataset: dataset.name == TYPED_NAME)
+    form, dataset = Form("run"), datasets[pick("Dataset", "dataset", titles, default=usual.id)]
     # Pinned, so that a dataset which is imported meanwhile does not take its place.
     go(dataset=dataset.id)
     probe = form.choice(
-        "Kind of questions",
+        "What to ask for",
         {name: probe.title for name, probe in PROBES.items()},
         widget=st.radio,
         horizontal=True,
@@ -122,8 +123,6 @@ def _run_card(user: User, run: Run) -> None:
         if run.job == PROBING:
             facts.append(counted(run.questions, "question"))
         done = "Done: " + ", ".join([*facts, f"{run.seconds:,.0f} s", *run.spent])
-        if run.reused:
-            done += ". “Ask anew”, under More options, reuses none."
         st.html(
             tag("b", run_title(run))
             + tag("span", f" · {JOBS[run.job].describe(run)}", "disq-muted")
@@ -150,7 +149,7 @@ def _open_map(run: Run) -> None:
 
 
 def _open_judge(run: Run) -> None:
-    params = {"study": str(run.settings["study_id"]), "view": "judge"}
+    params = {"study": str(run.settings["study_id"]), "view": "model-judge"}
     st.switch_page("pages/label.py", query_params=params)
 
 

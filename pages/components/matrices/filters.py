@@ -47,7 +47,7 @@ def pair_filter(user: User, run: Run, threshold: float) -> PairFilter:
         orders = orders | {WRONG: "Surest mistakes first"}
         meaning = (
             "The model's **reading** is the relation that it sees between the two whole sentences. "
-            "It matches when it is the one that most people chose, or the pair's gold sense."
+            "It matches when it is the one that most people chose, or the pair's sense."
         )
         outcomes = {None: "Any reading"} | VERDICTS
         outcome = pick("Reading", "outcome", outcomes, resets=_START_OVER, help=meaning)

@@ -7,7 +7,7 @@ from disq_core.corpus.cells import CellPlace
 from disq_core.errors import DisqError
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.matrix import Place
-from disq_core.probes.relations import NONE, RELATIONS
+from disq_core.probes.relations import NONE, RELATIONS, explained
 from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.browsing import pair_position, probed_pair
@@ -17,8 +17,8 @@ from pages.components.text import notice
 GOLD_KEYS = [
     (NONE, "0", "No relation"),
     *(
-        (name, key, f"The second event is {relation.phrases[0]} the first")
-        for (name, relation), key in zip(RELATIONS.items(), "123456789QWETYIO", strict=True)
+        (name, key, explained(name, "the first", "The second event"))
+        for name, key in zip(RELATIONS, "123456789QWETYIO", strict=True)
     ),
 ]
 

@@ -27,6 +27,11 @@ from pages.components.session import attempt
 from pages.components.text import aside, notice, show_tables
 
 _GOLD_HELP = "Say which relation really holds in a cell. Every run on this dataset is scored on it."
+_KEY = (
+    "The solid outline is the chosen cell, and the dotted one is the same cell asked the other way "
+    "round. A strength is for one cell, and the percentages above are for the whole pair."
+)
+_MASKED = " This model is a masked one: it reads no question, so the questions are only for you."
 
 
 def label_marks(labels: Labelled) -> Callable[[Answer], str]:
@@ -90,11 +95,7 @@ def _show_matrix(
             selected=place,
             on_gold=on_gold,
         )
-        if run.provenance.family == "masked":
-            aside(
-                f"{run.short_model} is a masked model: it rates the relations from the two "
-                "sentences alone. The questions only put those relations into words for you."
-            )
+        aside(_KEY + (_MASKED if run.provenance.family == "masked" else ""))
 
 
 def show_pair(user: User, run: Run, position: int, probed: ProbedPair, wanted: PairFilter) -> None:

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from disq_core.probes.outcomes import mistakes
-from disq_core.report.table import FEW, counted, noted
+from disq_core.probes.relations import RELATIONS, explained
+from disq_core.report.table import counted, noted
 from disq_core.results.charts import confusion_chart, slices_chart, sorted_slices
 from disq_core.results.findings import commonest_mistake, slice_findings
 from disq_core.results.slices import usual_metric, usual_way, ways
@@ -45,6 +46,8 @@ def show_confusion(user: User, run: Run) -> None:
         for people, top, count in mistakes(counts)[:_MISTAKES]:
             label = f"{people} read as {top}: {counted(count, 'pair')}"
             st.button(label, on_click=listed, args=(f"{people} {top}",), width="stretch", wrap=True)
+    shown = (name for name in RELATIONS if any(name in (key, *row) for key, row in counts.items()))
+    aside("\n".join(f"{name}: {explained(name)}" for name in shown))
 
 
 def show_slices(
@@ -53,7 +56,7 @@ def show_slices(
     columns = run_columns(user, runs[0])
     first, second, third = st.columns(3)
     with first:
-        by = pick("Slice by", "by_column", ways(columns), default=usual_way(columns))
+        by = pick("Group the pairs by", "by_column", ways(columns), default=usual_way(columns))
     figures = run_figures(user, runs, threshold, match_links=match_links, by=by)
     with second:
         titles = {metric.name: metric.title for metric in figures.compared}
@@ -75,12 +78,8 @@ def show_slices(
     name = file_name(f"{metric.name}-by-{by}", runs)
     chart = slices_chart(figures, by, metric, clickable=True)
     show_figure(chart, "slices", name, lambda row: open_pairs(slice=by, value=names[row]))
-    by_run = (part.figures[metric.name].values() for part in figures.slices[by].values())
-    if any(0 < estimate.n < FEW for estimates in by_run for estimate in estimates):
-        aside(f"A hollow mark rests on fewer than {FEW} cases.")
     table, all_figures = metric_table(figures, by, metric), slice_tables(figures)
-    show_tables(with_values(table))
-    if fold := folded("Every figure"):
+    if fold := folded("Every figure, and the tests"):
         with fold:
-            show_tables(*map(with_values, all_figures))
+            show_tables(*map(with_values, [table, *all_figures]))
     table_downloads(noted([table, *all_figures], file_notes(runs)), name)

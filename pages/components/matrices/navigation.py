@@ -24,8 +24,8 @@ from pages.components.text import notice, progress_bar, shorten
 _NEARBY = 100
 
 
-def run_title(run: Run) -> str:
-    return f"{run.short_model} · {run.dataset} · run {run.id}"
+def run_title(run: Run, *, short: bool = False) -> str:
+    return f"{run.short_model} · {'' if short else f'{run.dataset} · '}run {run.id}"
 
 
 def file_name(what: str, runs: Sequence[Run]) -> str:
@@ -55,11 +55,11 @@ def threshold_slider() -> float:
 def relation_choice(runs: list[Run]) -> str | None:
     shared = shared_relations(runs)
     asked = {
-        name: f"{name}: {relation.meaning}"
+        name: f"{name}: 2 {relation.meaning} 1"
         for name, relation in RELATIONS.items()
         if name in shared or relation.converse in shared
     }
-    meaning = "Shows only the links that hold this relation from sentence 1 to sentence 2."
+    meaning = "Shows only the links with this relation. 1 and 2 are the two sentences."
     options = {None: "All relations"} | asked
     relation: str | None = pick("Relation", "relation", options, resets=["cell"], help=meaning)
     return relation

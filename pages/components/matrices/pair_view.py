@@ -14,7 +14,7 @@ from disq_core.models.contract import sigmoid
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.contract import Probe
 from disq_core.probes.flags import Link
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.relations import explained
 from disq_core.report.table import counted
 from disq_workflows.studies.link_labels import Labelled, LinkLabel
 from pages.components.text import tag
@@ -139,8 +139,7 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
 
 
 def _claim(probed: ProbedPair, answer: Answer) -> str:
-    first, second = probed.place(answer) or ("sentence 1", "sentence 2")
-    return f"{second} is {RELATIONS[probed.forwards(answer)].phrases[0]} {first}"
+    return explained(probed.forwards(answer), *probed.place(answer) or ())
 
 
 def _thought(answer: Answer) -> str:
@@ -219,7 +218,7 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
             why = f"The answer may be true, but it does not depend on the real sentence. {scores}"
             parts.append(flag("hallucination", why, controls))
         else:
-            passed = tag("summary", "Asked this way round, it is no hallucination")
+            passed = tag("summary", "How it passed the check for hallucination")
             passed += tag("p", scores, "disq-muted")
             parts.append(f"<details>{passed}{_bullets(controls)}</details>")
     else:

@@ -11,6 +11,7 @@ from disq_core.report.table import counted
 from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.starring import star, starred_examples, unstar
+from pages.components.choice import one_page
 from pages.components.downloads import export_buttons
 from pages.components.matrices.filters import open_pairs
 from pages.components.matrices.pair_view import show_sentences
@@ -65,12 +66,8 @@ def show_starred(user: User, run: Run) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         export_buttons(user, "starred", run, f"{run.short_model}-run-{run.id}")
-        aside(f"{counted(len(examples), 'pair')}, each with its sentences, reading and heatmap.")
-    listed = list(examples.items())
-    if len(listed) > _MOST_SHOWN:
-        page = st.number_input("Page", 1, -(-len(listed) // _MOST_SHOWN))
-        listed = listed[(page - 1) * _MOST_SHOWN : page * _MOST_SHOWN]
-    for position, example in listed:
+        aside(f"{counted(len(examples), 'pair')}, each with its matrix at the threshold 0.5.")
+    for position, example in one_page(list(examples.items()), _MOST_SHOWN):
         with st.container(border=True):
             show_sentences(example.probed)
             if example.reading:

@@ -35,12 +35,11 @@ def show_summaries(runs: Sequence[Run], figures: Figures) -> None:
         aside(" ".join(notes))
     with st.container(width=900):
         show_figure(lead_chart(figures), "lead", file_name("summary", runs))
-    if figures.leader.meaning:
-        aside(figures.leader.meaning)
+    aside(f"{figures.leader.meaning} Brackets and lines show 95% intervals.".strip())
     tables = summary_tables(figures)
     if len(runs) > 1:
         board = Leaderboard(figures)
-        tables[1:1] = [*board.duels(), board.tests(*figures.compared)]
+        tables[1:1] = [*board.duels(), board.tests(*board.tested)]
     with st.expander("All figures, as tables"):
         show_tables(*map(with_values, tables))
     _show_detail(runs, figures)
@@ -56,9 +55,7 @@ def _show_detail(runs: Sequence[Run], figures: Figures) -> None:
         return
     with fold:
         if moves:
-            aside(
-                "Two models at one threshold differ partly in how sure they sound. Dotted: chance."
-            )
+            aside("The dotted lines are what chance would give.")
         name = "curves" if moves else f"{figures.leader.name}-by-sense"
         show_figure(detail_chart(figures), "summary", file_name(name, runs))
 

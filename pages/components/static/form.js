@@ -121,7 +121,7 @@ class Form {
     const go = () => this.send({ action: step[0] });
     if (step) panel.append(button(step[1], "Y", go, "primary"));
     if (code) panel.append(element("p", "", "Your completion code: ", element("code", "", code)));
-    if (link) panel.append(Object.assign(element("a", "", "Return to Prolific"), { href: link }));
+    if (link) panel.append(Object.assign(element("a", "", link[0]), { href: link[1] }));
     this.body.append(panel);
     return step ? { y: go } : {};
   }

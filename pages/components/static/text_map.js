@@ -3,7 +3,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   parentElement.querySelector(".disq-map")?.remove();
   const view = document.createElement("div");
   view.className = "disq-map";
-  view.innerHTML = data.svg;
+  view.innerHTML = innerWidth > 640 ? data.svg : data.narrow;
+  view.firstChild.style.minWidth = `${0.75 * view.firstChild.width.baseVal.value}px`;
   for (const arc of view.querySelectorAll("[data-arc]")) {
     const open = () => setTriggerValue("arc", arc.dataset.arc);
     arc.onclick = open;

@@ -25,7 +25,7 @@ _LISTED = 500
 def adjudicate_view(user: User, study: Study) -> None:
     disputes = {dispute.item_id: dispute for dispute in disagreements(user, study)}
     if not disputes:
-        notice("There is nothing to adjudicate: no two raters differ on an item so far.")
+        notice("So far, no two raters differ on an item. Where they do, you decide here.")
         return
     with st.container(horizontal_alignment="center"), st.container(width=960):
         _settle(user, study, disputes, [])
@@ -67,7 +67,7 @@ def _settle(
     for number, (item_id, dispute) in enumerate(disputes.items(), 1):
         if item_id in listed or str(item_id) == st.query_params.get("item"):
             decision = dispute.decision
-            state = f" (decided: {kind.responses.describe(decision)})" if decision else ""
+            state = f" (decided: {kind.responses.worded(decision)})" if decision else ""
             titles[item_id] = f"{number}. “{shorten(dispute.question, 50)}” — {dispute.gist}{state}"
     chosen = pick(
         "Item", "item", titles, default=next(iter(waiting), None), label_visibility="collapsed"

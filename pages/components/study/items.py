@@ -32,8 +32,8 @@ def items_view(user: User, study: Study) -> None:
 
 
 def _matrix_buttons(user: User, study: Study, labelled: LabelledItem, number: int) -> None:
-    for place, model in enumerate(labelled.models, 1):
-        label = "Open its matrix" if len(labelled.models) == 1 else f"Open matrix {place}"
+    for model in labelled.models:
+        label = f"Open its matrix (`{model.replace('`', '')}`)"
         key = f"open-{number}-{model}"
         if st.button(label, key=key, icon=":material/grid_on:", type="tertiary"):
             with guard():
@@ -45,7 +45,7 @@ def _filtered(everything: Sequence[LabelledItem]) -> list[LabelledItem]:
     tests: dict[str | None, tuple[str, Callable[[LabelledItem], bool]]] = {
         None: ("All items", lambda _: True),
         "disputed": ("The raters differ", lambda labelled: labelled.disputed),
-        "adjudicated": ("Adjudicated", lambda labelled: labelled.adjudicated),
+        "adjudicated": ("Decided by the owner", lambda labelled: labelled.adjudicated),
     }
     for name in sorted({name for labelled in everything for name in labelled.judges}):
         tests[f"judge-{name}"] = (f"The model {name} differs from the raters", _differs(name))
@@ -96,6 +96,6 @@ def _card(labelled: LabelledItem) -> str:
         f'<div class="disq-pair">{sentences}</div>'
         f'<p class="disq-text">{escape(shown["question"])} '
         f"{tag('mark', shown['answer'])} · {tag('b', labelled.in_full)}"
-        f"{' (adjudicated)' if labelled.adjudicated else ''}</p>"
+        f"{' (decided by the owner)' if labelled.adjudicated else ''}</p>"
         f'<div class="disq-facts">{listed}</div>'
     )

@@ -7,10 +7,10 @@ import streamlit as st
 from disq_core.studies.registry import KINDS
 from disq_workflows.access import User
 from disq_workflows.records import OPEN, Study
-from disq_workflows.studies.raters import rate_as_owner
+from disq_workflows.studies.raters import rate_as_owner, study_progress
 from disq_workflows.studies.rating import my_studies, step_away
 from disq_workflows.studies.setup import delete_study, list_studies, set_open
-from disq_workflows.studies.to_gold import gives_gold
+from disq_workflows.studies.to_gold import gives_gold, mark_model
 from pages.components.choice import pick, view_switch
 from pages.components.session import attempt, confirm, go, show_outcome
 from pages.components.study.adjudicate import adjudicate_view
@@ -65,9 +65,9 @@ def owner_page(user: User, *, on_articles: bool) -> None:
 
 def _views(user: User, study: Study) -> list[str]:
     kind = study.contract
-    lacking = [] if kind.responses.parse else ["Adjudicate"]
+    lacking = [] if kind.responses.parse else ["Disagreements"]
     if kind.judging is None:
-        lacking += ["Judge", "Items"]
+        lacking += ["Model judge", "Items"]
     if not gives_gold(study):
         lacking.append("Gold")
     return [
@@ -98,6 +98,13 @@ def _delete(user: User, study: Study) -> None:
     go(study=None)
 
 
+def _start_rating(user: User, study: Study, is_model: bool) -> None:
+    rate_as_owner(user, study)
+    for rater in study_progress(user, study).raters:
+        if is_model and rater.enrolment.person_id == user.id:
+            mark_model(user, rater)
+
+
 def _rate_view(user: User, study: Study) -> None:
     enrolled = next(
         (invitation for invitation in my_studies(user) if invitation.id == study.id), None
@@ -108,9 +115,9 @@ def _rate_view(user: User, study: Study) -> None:
                 "You can be one of the raters. Your responses count like anyone's, and you see "
                 "nothing of the models or of the others while you rate."
             )
-            st.button(
-                "Start rating", type="primary", on_click=attempt, args=(rate_as_owner, user, study)
-            )
+            is_model = st.checkbox("A model rates in my place, and the report must say so")
+            start = (_start_rating, user, study, is_model)
+            st.button("Start rating", type="primary", on_click=attempt, args=start)
         else:
             st.session_state["rating-in"] = study.id
             rate(enrolled)
@@ -119,8 +126,8 @@ def _rate_view(user: User, study: Study) -> None:
 _VIEWS = {
     "Raters": raters_view,
     "Rate": _rate_view,
-    "Adjudicate": adjudicate_view,
-    "Judge": judge_view,
+    "Disagreements": adjudicate_view,
+    "Model judge": judge_view,
     "Items": items_view,
     "Report": report_view,
     "Gold": gold_view,

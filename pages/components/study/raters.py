@@ -34,8 +34,11 @@ _ACTIONS: dict[str, tuple[Callable[[User, Rater], None], str]] = {
         "Their rows stay but enter no figure, their items reopen, and "
         "their code is the one for those screened out.",
     ),
-    "Is a model": (to_gold.mark_model, "Their labels are now called model-labelled."),
-    "Is a person": (partial(to_gold.mark_model, is_model=False), "Reports count them as a person."),
+    "Mark as a model": (to_gold.mark_model, "Their labels are now called model-labelled."),
+    "Mark as a person": (
+        partial(to_gold.mark_model, is_model=False),
+        "Reports count them as a person.",
+    ),
     "Revoke links": (raters.revoke, "Their links stop working. Their responses still count."),
     "Release id": (raters.release, "The next browser to bring this worker id gets it."),
 }
@@ -49,7 +52,7 @@ def raters_view(user: User, study: Study) -> None:
         everyone = {rater.pseudonym: rater for rater in raters.study_progress(user, study).raters}
         _progress(user, study, len(everyone))
         if everyone:
-            titles = {None: "Manage a rater…"} | {
+            titles = {None: "Choose a rater to message, exclude or mark as a model"} | {
                 key: f"{r.name} ({key})" for key, r in everyone.items()
             }
             if chosen := pick("Rater", "rater", titles, label_visibility="collapsed"):
@@ -135,7 +138,7 @@ def _progress(user: User, study: Study, known: int) -> None:
             ]
             for rater in progress.raters[-SHOWN:]
         ]
-        columns = ["Rater", "Pseudonym", "Status", "Items", "Mean seconds"]
+        columns = ["Rater", "Pseudonym", "Status", "Items", "Seconds an item"]
         columns += [f"{role.capitalize()}: {'right' if scored else 'done'}" for role in checks]
         more = f"The last {SHOWN} to join; the download has everyone." if known > SHOWN else ""
         if any(rater.obstacle == "barred" for rater in progress.raters):
@@ -179,7 +182,7 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
             offer("Screen out")
         else:
             offer("Exclude")
-        offer("Is a person" if rater.is_model else "Is a model")
+        offer("Mark as a person" if rater.is_model else "Mark as a model")
         if enrolment.person_id != user.id:
             offer("Revoke links")
             if rater.platform:

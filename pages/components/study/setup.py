@@ -7,6 +7,7 @@ import streamlit as st
 from disq_core.report.table import counted
 from disq_core.studies.contract import Kind
 from disq_core.studies.forecast import forecast_table
+from disq_core.studies.items import FOIL
 from disq_core.studies.spec import RUNS_SIZE, StudySettings, StudySpec
 from disq_workflows.access import User
 from disq_workflows.records import Study
@@ -42,17 +43,11 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
         usual_size = RUNS_SIZE if chosen == "runs" else None
         first, second = st.columns(2)
         with first:
-            size = form.optional_number(
-                f"{unit.capitalize()}s",
-                base.size,
-                step=1,
-                placeholder=str(usual_size or "All"),
+            hint = f"{usual_size or 'All'}, or type a number"
+            size = form.part(chosen).optional_number(
+                f"{unit.capitalize()}s", base.size or usual_size, step=1, placeholder=hint
             )
-        raters = form.field(
-            second.number_input,
-            f"Raters for each {unit}",
-            base.raters,
-        )
+        raters = form.field(second.number_input, f"Raters for each {unit}", base.raters)
         earlier = [study.name for study in others if study.kind == kind.name]
         with st.expander("Sample", expanded=bool(unjudged)):
             names = [name for name in kind.sources[chosen].options if name not in (source or ())]
@@ -62,9 +57,9 @@ def setup_view(user: User, kind: Kind, clone: Study | None) -> None:
         values |= choose_rules(form, spec)
         check_rules, add_checks = choose_checks(user, form, spec, earlier)
     with right, st.container(key="preview"), guard():
-        spec = spec.changed(
-            size=usual_size if size is None else size, raters=raters, **values, **check_rules
-        )
+        # The usual size is only a ceiling, so a smaller sample earns no warning.
+        size = None if size == usual_size else size
+        spec = spec.changed(size=size, raters=raters, **values, **check_rules)
         if source and sound:
             _preview_and_open(user, form, name, add_checks(spec))
 
@@ -83,9 +78,13 @@ def _preview_and_open(user: User, form: Form, name: str, spec: StudySpec) -> Non
         f"{counted(len(sample.items), 'item')} × {counted(raters, 'rater')} = "
         f"{counted(len(sample.items) * raters, 'response')}."
     )
+    if spec.runs and not spec.size and len(sample.items) < RUNS_SIZE:
+        aside("These runs have no more links to draw.")
+    if foils := sum(item.is_foil for item in sample.items):
+        aside(f"The items include {counted(foils, 'foil')}. {FOIL}")
     for warning in (*sample.warnings, *spec.warnings):
         notice(warning, "warning")
-    show_tables(forecast_table(sample.items, raters))
+    show_tables(forecast_table(sample.items, raters).only([0, 2]))
     if st.button("Open the study", type="primary"):
         # A run or an ask study may have moved on since the preview was drawn.
         study = setup.open_study(user, name, spec, setup.prepare_sample(user, spec))

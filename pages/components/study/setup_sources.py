@@ -50,7 +50,7 @@ def _run_source(user: User, form: Form, base: StudySpec) -> Source | None:
         run.id: run for run in list_runs(user) if run.done and PROBES[run.probe].asks_every_cell
     }
     if not runs:
-        notice("No model has answered open questions yet. Start a run on the Data page.")
+        notice("No model has made links yet. Start a run under Data and runs.")
         return None
     newest = max(runs.values(), key=lambda run: (run.done > 1, run.id))
     usual = main_runs(run for run in runs.values() if run.dataset_id == newest.dataset_id)
@@ -89,7 +89,9 @@ def _article_source(user: User, form: Form, kind: Kind, base: StudySpec) -> Sour
         notice(
             f"{base.dataset or base.study}, which the cloned study drew from, is gone.", "warning"
         )
-    chosen = pick("Questions" if on_questions else "Articles", "source", titles, default=cloned)
+    chosen = pick(
+        "Questions from" if on_questions else "Articles from", "source", titles, default=cloned
+    )
     # Pinned, so that a source which is added meanwhile does not take its place.
     go(source=chosen)
     if not on_questions:

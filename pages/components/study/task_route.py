@@ -68,7 +68,7 @@ def _answer(cookies: Mapping[str, str], body: bytes) -> Response:
     try:
         event = _event(body)
         user = _sender(cookies, event.get("person"))
-        return _reply(form_data(user, _act(user, event)), 200)
+        return _reply(form_data(user, event["study"], _act(user, event)), 200)
     except DisqError as error:
         return _reply({"error": str(error)}, 403 if isinstance(error, AccessError) else 400)
 
@@ -118,7 +118,7 @@ def _act(user: User, event: Mapping[str, Any]) -> Screen:
 TASK_ROUTE = Route(f"{base_path()}/task", _task, methods=["POST"])
 
 
-def form_data(user: User, screen: Screen) -> dict[str, Any]:
+def form_data(user: User, study_id: int, screen: Screen) -> dict[str, Any]:
     def pair(ticket: Ticket | None) -> list[int] | None:
         return [ticket.assignment, ticket.revision] if ticket else None
 
@@ -135,9 +135,10 @@ def form_data(user: User, screen: Screen) -> dict[str, Any]:
     if screen.ticket:
         leads = {"qualification": "Qualification round: ", "review": "Review: "}
         lead = leads.get(screen.stage, "")
-        most = "" if lead else "at most "
         first = not screen.done and screen.stage != "review"
-        count = f"{screen.done:,} done, of {most}{screen.total:,}"
+        count = (
+            f"{screen.done:,} done, {'' if lead else 'up to '}{screen.total - screen.done:,} to go"
+        )
         if screen.ticket.revision:
             return data | {"status": f"{lead}{count}. Undone: this one needs an answer again."}
         return data | {"status": lead + count + (". The instructions are below." if first else "")}
@@ -157,6 +158,9 @@ def form_data(user: User, screen: Screen) -> dict[str, Any]:
         panel["text"] += " If you cannot wait, you may stop here."
     if screen.stage == "lock":
         panel["step"] = ["lock", "Lock and go on"]
-    if screen.code and user.platform == "Prolific":
-        panel["link"] = f"https://app.prolific.com/submissions/complete?cc={quote(screen.code)}"
+    if user.is_owner:
+        panel |= {"code": "", "link": ["See the report", f"?study={study_id}&view=report"]}
+    elif screen.code and user.platform == "Prolific":
+        address = f"https://app.prolific.com/submissions/complete?cc={quote(screen.code)}"
+        panel["link"] = ["Return to Prolific", address]
     return data | {"panel": panel, "status": f"{screen.done:,} done" if screen.done else ""}

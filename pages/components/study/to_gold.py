@@ -17,8 +17,8 @@ def gold_view(user: User, study: Study) -> None:
         gold = study_gold(user, study)
         findings(*gold.sentences)
         aside(
-            "Correct says that a cell has the relation. Incorrect and Non-contextual say that it "
-            "does not. Every run on the dataset, earlier or later, is scored on this gold."
+            "Gold is the right answer in a cell of a matrix, and every run on the dataset is "
+            "scored on it. Correct says that a relation holds, and the others that it does not."
         )
         if gold.stored and gold.is_current:
             notice(f"These labels are gold of {gold.dataset}.", "success")

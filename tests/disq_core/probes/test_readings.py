@@ -21,18 +21,18 @@ CHANCES = {"reason": 0.5, "result": 0.2, "contrast": 0.2, "none": 0.1}
     [
         ({"reason": 6, "result": 4}, "reason", "right", "People say “reason” (6 of 10 votes)."),
         ({"result": 3, "reason": 3}, "reason", "right", "(3 of 6 votes each)"),
-        ({"result": 1}, "result", "reversed", "The gold is “result”."),
+        ({"result": 1}, "result", "reversed", "The data says “result”."),
         ({"contrast": 2, "reason": 1}, "contrast", "wrong", "People say “contrast”"),
         ({"detail": 1}, "detail", "wrong", "This run never asked about that"),
         ({"(Manner)": 2}, "other", "wrong", "We have no relation for that"),
-        ({}, None, None, "no label to check"),
+        ({}, None, None, "no relation to check"),
     ],
 )
 def test_a_pair_is_right_when_its_top_relation_is_a_most_voted_one(votes, people, outcome, said):
     reading = Reading(chances=CHANCES, votes=Counter(votes))
     assert (reading.top, reading.people, reading.outcome) == ("reason", people, outcome)
     own, others = reading_sentences(reading, "m")
-    assert own.startswith("m reads “reason” (50%)") and said in others
+    assert own.startswith("m reads the whole pair as “reason” (50%)") and said in others
 
 
 def test_where_none_wins_the_reading_says_no_relation():
@@ -40,7 +40,7 @@ def test_where_none_wins_the_reading_says_no_relation():
     assert "m reads no relation" in reading_html(of_all, "m")
     reading = Reading(chances={"example": 0.004, "result": 0.001, "none": 0.995}, votes=Counter())
     assert "m reads none of the relations asked" in (shown := reading_html(reading, "m"))
-    assert "reads “" not in shown
+    assert "whole pair as" not in shown
 
 
 def test_a_model_that_cannot_choose_is_not_right_by_the_order_of_the_relations():

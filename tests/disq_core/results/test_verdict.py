@@ -52,15 +52,15 @@ GOOD, POOR, CLOSE = reads(range(36)), reads(range(8)), reads([*range(6, 36), 38,
 def test_a_clear_lead_is_named_with_its_size_and_interval():
     found = judge({"poor": POOR, "good": GOOD})
     assert found.sentence.startswith(
-        "good is ahead of poor on agreement with a person, by 70.0 points (95% interval 5"
+        "good is ahead of poor on agreement with the data. On 40 pairs, it gets 90.0% against "
+        "20.0%. The gap is 70.0 points (95% interval 5"
     )
-    assert found.sentence.endswith(": 90.0% against 20.0%, on 40 pairs.")
     assert (found.ahead, found.pairs_needed, found.causes, found.notes) == ("good", None, [], [])
 
 
 def test_an_unclear_gap_says_how_many_pairs_would_tell():
     found = judge({"good": GOOD, "close": CLOSE})
-    assert "40 pairs cannot tell good from close: 90.0% against 80.0%" in found.sentence
+    assert "40 pairs cannot tell good from close. They get 90.0% against 80.0%" in found.sentence
     assert f"about {found.pairs_needed} pairs" in found.sentence and found.ahead is None
     # Connor's (1987) size for McNemar's test: they differ on 20% of pairs, by 10% on balance.
     assert found.pairs_needed == pytest.approx(
@@ -73,7 +73,10 @@ def test_of_many_runs_only_the_beaten_ones_are_said_to_be_behind():
     assert "good is ahead of poor, but 40 pairs cannot tell good from close" in found.sentence
     assert found.ahead is None
     found = judge({"poor": POOR, "blind": reads([]), "good": GOOD})
-    assert "ahead of all the others" in found.sentence and "next, poor, by 70.0" in found.sentence
+    assert (
+        "ahead of all the others" in found.sentence
+        and "20.0% for the next, poor." in found.sentence
+    )
 
 
 def test_level_runs_few_pairs_and_trivial_scores_earn_no_credit():
@@ -92,9 +95,8 @@ def test_without_gold_a_lead_is_not_one_of_being_right_and_less_can_be_better():
         "steady": [probed(there, back, name=n) for n in range(20)],
     }
     found = judge(runs, "contradiction")
-    assert found.sentence.startswith(
-        "steady is ahead of torn on the flag “In contradiction”, by 75"
-    )
+    assert found.sentence.startswith("steady is ahead of torn on the flag “In contradiction”.")
+    assert "The gap is 75" in found.sentence
     assert "does not show which run is right more often" in judge(runs).notes[0]
     assert "cannot be ranked on agreement" in judge(runs, "agreement").sentence
 
@@ -102,7 +104,7 @@ def test_without_gold_a_lead_is_not_one_of_being_right_and_less_can_be_better():
 @pytest.mark.parametrize(
     ("options", "origin", "cause"),
     [
-        ({}, {"readout": "GUM (0123)"}, "fit"),
+        ({}, {"readout": "GUM (0123)"}, "the labelled data that they were fitted on"),
         ({"wording": {"reason": "How come {event}?"}}, {}, "wording"),
         ({"event_limit": 2}, {}, "the number of events a sentence"),
         ({}, {"parser": "another"}, "the parser that found their events"),

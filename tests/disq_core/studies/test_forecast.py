@@ -22,13 +22,13 @@ def items(count, per_document=None, probability=lambda n: 1.0, models=lambda n: 
 def test_independent_items_get_the_textbook_interval():
     # t(99) = 1.984: 1.984 × 50 / 10 = 9.9, and 1.984 × √(0.75 × 0.25) / 0.6 / 10 = 0.143.
     assert forecast_table(items(100), 2).rows == [
-        ["A share of all items", 100, "± 10 points"],
-        ["Krippendorff's α", 100, "± 0.14"],
+        ["Percentages", 100, "± 10 points"],
+        ["Raters' agreement (α)", 100, "± 0.14"],
     ]
 
 
 def test_one_rater_an_item_has_no_agreement():
-    assert [row[0] for row in forecast_table(items(100), 1).rows] == ["A share of all items"]
+    assert [row[0] for row in forecast_table(items(100), 1).rows] == ["Percentages"]
 
 
 def test_documents_widen_it_once_there_are_ten_of_them():
@@ -47,7 +47,10 @@ def test_uneven_weights_widen_a_share_and_not_the_agreement():
 def test_an_answer_that_two_models_gave_counts_for_each():
     rows = forecast_table(items(100, models=lambda n: "ab" if n < 25 else "b"), 1).rows
     # t(24) = 2.064: 2.064 × 50 / 5 = 20.6.
-    assert rows == [["A share for a", 25, "± 21 points"], ["A share for b", 100, "± 10 points"]]
+    assert rows == [
+        ["Percentages for a", 25, "± 21 points"],
+        ["Percentages for b", 100, "± 10 points"],
+    ]
 
 
 @pytest.mark.parametrize("count", [1, 3, 6])

@@ -47,6 +47,7 @@ def test_a_foreign_sentence_is_weakest_and_the_next_one_reaches_past_it():
     assert [each.anchor for each in result.sentences] == [None, 1, 2, 2, 4]
     assert (result.weakest, [each.number for each in result.sentences if each.weak]) == (3, [3])
     assert "sentence 3, “Cats like milk.”" in result.finding
+    assert result.fits[3] < result.weak_under < min(result.fits[1], result.fits[5])
     second = result.sentences[1]
     assert (second.relation, second.question) == ("reason", "Why did the river rise?")
 
@@ -118,6 +119,7 @@ def test_the_files_keep_markup_as_text():
     odd = "The river <script>x</script> & $y$ \x07rose."
     maps = [mapped(odd, STORY[1]), mapped(*STORY)]
     svg = ElementTree.fromstring(map_file([maps], ".svg"))
+    assert "Red marks a dip" in " ".join(svg.itertext())
     assert "<script>x</script> & $y$" in "".join(svg.itertext())
     assert b"<script>" not in map_file([maps], ".html")
     assert Image.open(io.BytesIO(map_file([maps], ".png"))).width == 3 * int(svg.get("width"))

@@ -112,7 +112,7 @@ def test_stars_keep_their_notes_and_go_into_a_paper(owner, runs, tmp_path):
     html = export_stars(owner, run, ".html").decode()
     assert "&lt;b&gt;x&lt;/b&gt;" in html and "result ★" in html
     text, _ = compiled(tmp_path, export_stars(owner, run, ".tex"))
-    for part in ("Rain fell and wind rose.", "Direction reversed", "a reads “result”", "50% case"):
+    for part in ("Rain fell and wind rose.", "Direction reversed", "pair as “result”", "50% case"):
         assert part in text and part in html
     delete_run(owner, run)
     with pytest.raises(DisqError, match="deleted"):

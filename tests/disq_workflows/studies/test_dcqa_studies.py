@@ -291,7 +291,7 @@ def test_the_adjudicator_and_articles_show_what_each_rater_picked(owner):
         rater.finish(lambda _, verdict=verdict: {"review": verdict})
     seen = disagreements(owner, study)[0]
     assert seen.gist == "1 rater chose sentence 3; 1 rater chose sentence 5; the gold is sentence 4"
-    assert seen.opinions[1] == "A rater: 5\nthen: both are fine"
+    assert seen.opinions[1] == "A rater chose sentence 5\nOn seeing the gold: both are fine"
     adjudicate(owner, study, seen.item_id, {"sentences": [5]}, seen)
     with pytest.raises(DisqError, match="decided as 5 in another tab"):
         adjudicate(owner, study, seen.item_id, {"sentences": [3]}, seen)

@@ -236,8 +236,11 @@ def test_the_headline_says_when_ties_are_open(owner):
     Rater(owner, study, "a").label("CC")
     Rater(owner, study, "b").label("CI")
     headline, reach, *_ = study_report(owner, study).lead
-    assert headline.startswith("Not final, with 1 of 2 items still tied. Labelled Correct")
-    assert reach == "Adjudicating the ties could raise that to: All items, 100.0%."
+    assert headline == "The share labelled Correct is 50.0% for all items."
+    assert reach == (
+        "That is not final, as the raters are tied on 1 of 2 items. Deciding those could raise it "
+        "to 100.0% for all items."
+    )
 
 
 def right_on_odd_pairs(owner):
@@ -282,7 +285,10 @@ def test_foils_enter_their_own_figure_and_no_other(owner):
     assert passed["item_labels"] == {"Correct": 18, "Incorrect": 18}
     assert passed["models"]["j"]["labels"] == {"Correct": 36}
     assert [r["over_foils"][0]["estimate"]["value"] for r in (passed, failed)] == [-0.5, 0.5]
-    assert "Of 4 foils, whose answers no model chose, 0.0%" in " ".join(failed["lead"])
+    assert "foil" not in " ".join(failed["lead"]), "four are too few for a finding"
+    assert reports["failed"].findings.main.note.startswith(
+        "Among 40 labelled items, the study has 4 foils. A foil is"
+    )
     assert "m is a masked model and read no question" in passed["methods"]
     assert "a read-out fitted on GUM" in passed["methods"]
     assert Counter(item["answer"] for item in items if item["foil"]) == {"fans left": 4}
