@@ -12,10 +12,9 @@ def agreement_finding(agreement: Agreement) -> str:
     raw, alpha = agreement.raw_agreement, agreement.alpha
     if raw.value is None:
         return f"Agreement cannot be measured yet, as {raw.reason}."
-    text = (
-        f"Two raters of the same item agree {cell_text(Share(raw))} of the time (raw agreement, on "
-        f"{counted(alpha.n, 'item')}). Krippendorff's α"
-    )
+    items = counted(alpha.n, "item")
+    text = f"On {items}, two raters of the same item agree {raw.value:.1%} of the time."
+    text += " Krippendorff's α"
     if alpha.value is None:
         return f"{text} is undefined: {alpha.reason}."
     return (

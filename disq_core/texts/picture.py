@@ -17,7 +17,7 @@ from disq_core.texts.maps import MappedSentence, MapRow, TextMap, differences, s
 
 ENDINGS = (".svg", ".png", ".html")
 _LEGEND = (
-    "Each sentence answers the question in italics, whose tag names the relation. Its arc comes "
+    "Each sentence answers the question under it, whose tag names the relation. Its arc comes "
     "from the earlier sentence that raised the question, and is dashed where the model doubts any "
     "relation. Fit is how sure the model is that a sentence belongs with its neighbours. Red marks "
     "a dip: a fit that is lower than its neighbours', and far below what is usual in the text."

@@ -38,6 +38,10 @@ def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit)
         upload(page, few)
         expect(page.get_by_text("How do people look at and experience art?")).to_be_visible()
         press(page, "Import 4 pairs")
+        # An extractive model, whose answers are spans and sometimes contradict each other.
+        press(page, re.compile("Remove distilbert"))
+        choose(page, "Models", "tinyroberta")
+        page.keyboard.press("Escape")
         unfold(page, "More options")
         with redrawing(page):
             page.get_by_text("Check links against unrelated sentences", exact=True).click()

@@ -40,8 +40,7 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
         return []
     sentences = [f"The share labelled {first} is {_each({m: shares[m].value for m in ranked})}."]
     if ties := figures["item_labels"].get(UNRESOLVED):
-        labelled = counted(sum(figures["item_labels"].values()), "item")
-        sentences.append(f"That is not final, as the raters are tied on {ties:,} of {labelled}.")
+        sentences.append(f"That is not final, as the raters are tied on {counted(ties, 'item')}.")
         tied = {name: figures["by_model"][name].labels[UNRESOLVED].value for name in ranked}
         if most := {m: shares[m].value + tied[m] for m in tied if tied[m]}:
             sentences[-1] += f" Deciding those could raise it to {_each(most)}."

@@ -238,7 +238,7 @@ def test_the_headline_says_when_ties_are_open(owner):
     headline, reach, *_ = study_report(owner, study).lead
     assert headline == "The share labelled Correct is 50.0% for all items."
     assert reach == (
-        "That is not final, as the raters are tied on 1 of 2 items. Deciding those could raise it "
+        "That is not final, as the raters are tied on 1 item. Deciding those could raise it "
         "to 100.0% for all items."
     )
 
