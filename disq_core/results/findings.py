@@ -7,7 +7,7 @@ from disq_core.probes.flags import FLAGS
 from disq_core.probes.metrics import RIGHT_PAIRS, Metric
 from disq_core.probes.outcomes import Confusion, mistakes
 from disq_core.probes.readings import OTHER, UNDECIDED
-from disq_core.report.table import FEW, LEVEL, cell_parts, cell_text, counted, p_text, some_of
+from disq_core.report.table import FEW, LEVEL, cell_parts, cell_text, counted, some_of
 from disq_core.results.figures import CHANCE, Figures
 from disq_core.results.tables import by_gap, widest
 from disq_core.statistics.estimate import Difference, Estimate
@@ -195,7 +195,7 @@ def _widest_gap(figures: Figures, way: str, metric: Metric) -> str:
     def described(name: str) -> str:
         test, values = widest(parts[name], metric), parts[name].figures[metric.name]
         both = (f"{run} {value_text(metric, values[run])}" for run in (test.first, test.second))
-        return f"“{name}”: {', '.join(both)} (p {p_text(test.p)})"
+        return f"“{name}”: {', '.join(both)}"
 
     def is_as_wide(test: Difference) -> bool:
         sizes = (abs(found.estimate.value or 0) for found in (test, gap))
@@ -211,8 +211,6 @@ def _widest_gap(figures: Figures, way: str, metric: Metric) -> str:
         for name, part in parts.items()
         if any(test.p is not None and test.p < LEVEL for test in part.differences[metric.name])
     ]
-    return (
-        f"{text} The difference is clear on {_quoted(clear)}."
-        if clear
-        else f"{text} It is clear on no group."
-    )
+    if clear:
+        return f"{text} The difference is clear on {_quoted(clear)}."
+    return f"{text} On every group, the difference could be chance."

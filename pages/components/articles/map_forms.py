@@ -100,10 +100,7 @@ def ask_dialog(
     )
     form = Form(f"ask-{dataset.id}")
     stand_in = run.model if run and run.provenance.family in ANSWERING.families else MASKED_MODEL
-    titles = {
-        stand_in: "None: the map's own questions",
-        **{name: name for name in WRITING.suggested},
-    }
+    titles = {stand_in: "None: the map's own questions"} | {n: n for n in WRITING.suggested}
     options = _model(form, titles, WRITING.suited)
     if not (others and form.field(st.checkbox, f"Also the other {others:,} articles", False)):
         options["article"] = article.id

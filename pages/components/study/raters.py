@@ -119,7 +119,7 @@ def _progress(user: User, study: Study, known: int) -> None:
             f"{progress.filled:,} of {progress.needed:,} responses, {progress.held:,} in progress",
         )
         if not progress.raters:
-            notice("No raters yet. Invite some, or rate yourself under Rate.")
+            notice("No raters yet. Invite some, or be one yourself under Rate.")
             return
         by_rater = _headline(user, study, progress.stamp)
         checks = [role for role in (QUALIFICATION, ATTENTION) if study.sizes[role]]

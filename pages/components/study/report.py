@@ -29,9 +29,7 @@ def report_view(user: User, study: Study) -> None:
         findings(*report.lead)
         main_figures(report.findings.main, study.name)
     else:
-        notice(
-            "There are no responses yet. Invite raters under Raters, or rate yourself under Rate."
-        )
+        notice("There are no responses yet. Invite people under Raters, or begin under Rate.")
     if study.contract.asks and report.responses and user.is_owner:
         _next_steps(user, study)
     with st.container(horizontal=True):
