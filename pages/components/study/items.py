@@ -14,6 +14,7 @@ from pages.components.session import guard
 from pages.components.text import aside, notice, tag
 
 PAGE = 20
+_SHOWN_AS = {"Unresolved": "Raters tied"}
 
 
 def items_view(user: User, study: Study) -> None:
@@ -53,7 +54,7 @@ def _filtered(everything: Sequence[LabelledItem]) -> list[LabelledItem]:
         {name for labelled in everything for name in (labelled.final, labelled.in_full)}
     )
     answerers = sorted({name for labelled in everything for name in labelled.models})
-    labels = {None: "Any label"} | {name: name for name in finals}
+    labels = {None: "Any label"} | {name: _SHOWN_AS.get(name, name) for name in finals}
     models = {None: "Any model"} | {name: name for name in answerers}
     with st.container(horizontal=True):
         test = tests[pick("Show", "show", {key: title for key, (title, _) in tests.items()})][1]
@@ -77,7 +78,7 @@ def _differs(judge: str) -> Callable[[LabelledItem], bool]:
 
 
 def _card(labelled: LabelledItem) -> str:
-    shown = labelled.item.shown
+    shown, final = labelled.item.shown, _SHOWN_AS.get(labelled.in_full, labelled.in_full)
     sentences = "".join(
         f'<p><span class="disq-side">{side}</span>{tag("span", shown[f"sentence{side}"])}</p>'
         for side in (1, 2)
@@ -95,7 +96,7 @@ def _card(labelled: LabelledItem) -> str:
     return (
         f'<div class="disq-pair">{sentences}</div>'
         f'<p class="disq-text">{escape(shown["question"])} '
-        f"{tag('mark', shown['answer'])} · {tag('b', labelled.in_full)}"
+        f"{tag('mark', shown['answer'])} · {tag('b', final)}"
         f"{' (decided by the owner)' if labelled.adjudicated else ''}</p>"
         f'<div class="disq-facts">{listed}</div>'
     )
