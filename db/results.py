@@ -23,7 +23,7 @@ from db import runs as run_store
 from db.datasets import event_from, moves, pair_from
 from db.runs import Run
 from db.schema import pairs, results, runs, tallies
-from db.statements import copy_rows_with, in_chunks, read_columns
+from db.statements import copy_rows_with, in_chunks, read_batches, read_columns
 from disq_core.corpus.pair import Pair
 from disq_core.probes.answers import THRESHOLD, Answer, Control, ProbedPair
 from disq_core.probes.outcomes import OUTCOME, Outcomes
@@ -227,7 +227,7 @@ def search(connection: Connection, run: Run, wanted: PairFilter) -> list[int]:
     elif wanted.order == "flags":
         flagged = tallies.c.symmetric + tallies.c.contradiction + tallies.c.hallucination
         query = query.order_by((tallies.c[wanted.flag] if wanted.flag else flagged).desc())
-    return list(read_columns(connection, query.order_by(tallies.c.position))[0])
+    return read_columns(connection, query.order_by(tallies.c.position))[0]
 
 
 def headings(
@@ -245,22 +245,20 @@ def position_of(connection: Connection, run: Run, key: str) -> int | None:
     return connection.scalar(query)
 
 
-def _answered(connection: Connection, run_id: int, *names: str) -> list[Sequence[Any]]:
+def _answered(run_id: int, *names: str) -> Select[Any]:
     columns = (tallies.c[name] for name in ("position", *names))
-    query = select(*columns).filter_by(run_id=run_id, refused=False).order_by(tallies.c.position)
-    return read_columns(connection, query)
+    return select(*columns).filter_by(run_id=run_id, refused=False).order_by(tallies.c.position)
 
 
 def read_tallies(connection: Connection, run: Run, layout: Layout, everyone: Rows) -> Tallies:
     """`everyone` has a row for each pair of the run's dataset."""
-    positions, *packed = _answered(connection, run.id, *PackedTally._fields)
-    rows = everyone.only(np.array(positions, dtype=np.intp))
-    return layout.unpack(replace(rows, seed=run.spec.seed), *packed)
+    batches = read_batches(connection, _answered(run.id, *PackedTally._fields))
+    return layout.unpack(replace(everyone, seed=run.spec.seed), batches)
 
 
 def read_outcomes(connection: Connection, run: Run) -> tuple[Index, Outcomes]:
     """The positions of the answered pairs, and their outcomes in the main wording."""
-    positions, packed = _answered(connection, run.id, "outcome")
+    positions, packed = read_columns(connection, _answered(run.id, "outcome"))
     outcomes = np.frombuffer(b"".join(packed), dtype=OUTCOME)[:: len(run.spec.wordings)]
     return np.array(positions, dtype=np.intp), outcomes
 
@@ -273,4 +271,4 @@ def first_refusal(connection: Connection, run_id: int) -> str | None:
 
 def read_listed(connection: Connection, run_id: int, name: str) -> dict[int, Any]:
     """By position, each answered pair's number of `links`, or its `claims`."""
-    return dict(zip(*_answered(connection, run_id, name), strict=True))
+    return dict(zip(*read_columns(connection, _answered(run_id, name)), strict=True))

@@ -6,7 +6,6 @@ twenty of them lie between a rater's key and their next item.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import (
@@ -21,7 +20,7 @@ from sqlalchemy import (
     update,
 )
 
-_VALUES_A_STATEMENT = 500
+_VALUES_A_STATEMENT = _ROWS_A_BATCH = 500
 
 
 def find_rows(connection: Connection, table: Table, **where: Any) -> CursorResult[Any]:
@@ -41,11 +40,22 @@ def change_rows(
     return connection.execute(_update(table, tuple(where)), keys | values).rowcount
 
 
-def read_columns(connection: Connection, query: Select[Any]) -> list[Sequence[Any]]:
-    """As the driver gives them, so not for JSON: making 100,000 `Row`s would double the time."""
+def read_batches(connection: Connection, query: Select[Any]) -> Iterator[list[Sequence[Any]]]:
+    """The columns of some rows at a time, as the driver gives them, and so not for JSON.
+
+    Making 100,000 `Row`s would double the time, and so would holding all their bytes at once.
+    """
     with connection.execute(query) as result:
-        rows = result.cursor.fetchall()
-    return [list(map(itemgetter(n), rows)) for n in range(len(query.selected_columns))]
+        while rows := result.cursor.fetchmany(_ROWS_A_BATCH):
+            yield list(zip(*rows, strict=True))
+
+
+def read_columns(connection: Connection, query: Select[Any]) -> list[list[Any]]:
+    columns: list[list[Any]] = [[] for _ in query.selected_columns]
+    for batch in read_batches(connection, query):
+        for column, values in zip(columns, batch, strict=True):
+            column.extend(values)
+    return columns
 
 
 @cache

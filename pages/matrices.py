@@ -10,7 +10,7 @@ from disq_workflows.data.datasets import TYPED_NAME
 from disq_workflows.records import PairFilter, Run
 from disq_workflows.runs.browsing import pair_position, probed_pair, search_pairs
 from disq_workflows.runs.correcting import begin_correction
-from disq_workflows.runs.figures import run_figures
+from disq_workflows.runs.figures import read_ahead, run_figures
 from disq_workflows.runs.listing import SAMPLE_PAIRS, list_runs
 from disq_workflows.runs.starring import pair_stars
 from pages.components.choice import pick, view_switch
@@ -28,7 +28,7 @@ from pages.components.matrices.pair_view import show_reading, show_sentences
 from pages.components.matrices.stars import show_starred, star_control
 from pages.components.matrices.summary import show_summaries
 from pages.components.matrices.welcome import welcome
-from pages.components.session import go, guard, require_user, show_outcome
+from pages.components.session import go, guard, remembered, require_user, show_outcome
 from pages.components.text import aside, notice
 
 VIEWS = ("Pairs", "Summary", "Confusion", "Breakdown", "Starred")
@@ -123,6 +123,8 @@ def main() -> None:
         notice(warning, "warning")
     if view == "Pairs":
         pairs(user, run, wanted)
+        others = [r for r in runs.values() if r is not run and r.dataset_id == run.dataset_id]
+        remembered("read-ahead", (run.id, run.active), lambda: read_ahead(user, [run, *others]))
         return
     run_status(user, run)
     if view == "Summary":

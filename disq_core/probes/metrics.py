@@ -35,8 +35,7 @@ class Totals:
     ) -> None:
         self.tallies, self.index, self.bootstrap = tallies, index, bootstrap
         self.columns = {name: np.asarray(column, dtype=float) for name, column in columns.items()}
-        sums = bootstrap.sums(np.column_stack(list(self.columns.values())))
-        self.sums = dict(zip(columns, sums.T, strict=True))
+        self.sums = bootstrap.named_sums(self.columns)
         self._cache: dict[object, Any] = {}
 
     def with_columns(self, **columns: ArrayLike) -> "Totals":

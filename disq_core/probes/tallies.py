@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -133,25 +133,33 @@ class Layout:
 
     def gather(self, rows: Rows, packed: Iterable[PackedTally]) -> "Tallies":
         columns = list(zip(*packed, strict=True)) or [(), (), ()]
-        return self.unpack(rows, *columns)
+        return self.unpack(rows, [[range(len(rows)), *columns]])
 
-    def unpack(
-        self,
-        rows: Rows,
-        counts: Sequence[bytes],
-        scores: Sequence[bytes],
-        outcomes: Sequence[bytes],
-    ) -> "Tallies":
-        """Without the pairs that the probe asked nothing of, which are counted by their sense."""
+    def _arrays(self, batch: Sequence[Sequence[Any]]) -> list[NDArray[Any]]:
+        """Figures read one column of all pairs at a time, so columns lie together in memory."""
+        index, counts, scores, outcomes = batch
         width = len(self.scores) or 1
-        shape = (len(rows), self.wordings, len(self.counts), len(self.thresholds))
+        shape = (len(index), self.wordings, len(self.counts), len(self.thresholds))
+        all_counts = np.frombuffer(b"".join(counts), "<u4").reshape(shape)
+        all_scores = np.frombuffer(b"".join(scores), "<f8").reshape(-1, self.wordings, width)
+        return [
+            np.array(index, dtype=np.intp),
+            all_counts.astype(np.min_scalar_type(all_counts.max(initial=0)), order="F"),
+            np.asfortranarray(all_scores),
+            np.fromiter(map(len, scores), np.intp, len(index)) // (8 * width * self.wordings),
+            np.frombuffer(b"".join(outcomes), OUTCOME).reshape(shape[:2]),
+        ]
+
+    def unpack(self, everyone: Rows, batches: Iterable[Sequence[Sequence[Any]]]) -> "Tallies":
+        """A batch has four columns: places in `everyone`, and the fields of `PackedTally`.
+
+        The pairs that the probe asked nothing of are left out, and counted by their sense.
+        """
+        parts = list(map(self._arrays, batches)) or [self._arrays([()] * 4)]
+        index, counts, scores, sizes, outcomes = map(np.concatenate, zip(*parts, strict=True))
+        rows = everyone.only(index)
         tallies = Tallies(
-            layout=self,
-            rows=rows,
-            counts=np.frombuffer(b"".join(counts), "<u4").reshape(shape),
-            scores=np.frombuffer(b"".join(scores), "<f8").reshape(-1, self.wordings, width),
-            sizes=np.fromiter(map(len, scores), np.intp, len(rows)) // (8 * width * self.wordings),
-            all_outcomes=np.frombuffer(b"".join(outcomes), OUTCOME).reshape(shape[:2]),
+            layout=self, rows=rows, counts=counts, scores=scores, sizes=sizes, all_outcomes=outcomes
         )
         asked = tallies.outcomes["asked"]
         if asked.all():
@@ -173,7 +181,7 @@ class Tallies:
 
     layout: Layout
     rows: Rows
-    counts: NDArray[np.uint32]
+    counts: NDArray[np.unsignedinteger]
     scores: Floats
     sizes: Index
     all_outcomes: Outcomes
@@ -188,22 +196,23 @@ class Tallies:
     def outcomes(self) -> Outcomes:
         return self.all_outcomes[:, self.wording]
 
-    def count(self, name: str) -> NDArray[np.uint32]:
-        """Pairs × thresholds."""
+    def count(self, name: str) -> NDArray[np.unsignedinteger]:
+        """Pairs × thresholds, in the narrowest type that holds them."""
         return self.counts[:, self.wording, self.layout.counts.index(name)]
 
     def columns(self, index: Index, threshold: float) -> dict[str, Floats]:
         """The layout's counts, and 1 or 0 for `pairs`, `judged` and `right`."""
-        counts = self.counts[index, self.wording, :, self.layout.thresholds.index(threshold)]
-        outcomes = self.outcomes[index]
-        columns = dict(zip(self.layout.counts, counts.T, strict=True))
+        counts = self.counts[:, self.wording, :, self.layout.thresholds.index(threshold)]
+        outcomes = self.outcomes.take(index)
+        columns = dict(zip(self.layout.counts, counts.T.take(index, axis=1), strict=True))
         columns["pairs"] = np.ones(len(index))
         columns["judged"] = scored(outcomes)
         columns["right"] = scored(outcomes) & having(outcomes, RIGHT)
         return {name: np.asarray(column, dtype=float) for name, column in columns.items()}
 
     def score(self, name: str, index: Index) -> Floats:
-        return self.scores[self._score_rows(index), self.wording, self.layout.scores.index(name)]
+        column = self.scores[:, self.wording, self.layout.scores.index(name)]
+        return column[self._score_rows(index)]
 
     def only(self, index: Index, rows: Rows | None = None) -> "Tallies":
         """Runs that are compared share the `rows` at `index`, and with them their resamples."""
@@ -227,9 +236,15 @@ class Tallies:
     def _score_rows(self, index: Index) -> Index | slice:
         if len(index) == len(self.rows):
             return slice(None)
+        if self._has_a_row_each:
+            return index
         sizes = self.sizes[index]
         return np.repeat(self._ends[index] - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
 
     @cached_property
     def _ends(self) -> Index:
         return np.cumsum(self.sizes)
+
+    @cached_property
+    def _has_a_row_each(self) -> bool:
+        return bool((self.sizes == 1).all())

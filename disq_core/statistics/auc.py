@@ -16,8 +16,7 @@ def auc_of(bootstrap: Bootstrap, scores: Floats, positive: NDArray[np.bool_]) ->
     if len(scores) <= _LARGE:
         return auc_draws(bootstrap, scores, positive, ~positive)
     columns = auc_columns(scores, positive, np.arange(len(scores)), len(scores))
-    sums = bootstrap.sums(np.column_stack(list(columns.values())))
-    return linear_auc(dict(zip(columns, sums.T, strict=True)))
+    return linear_auc(bootstrap.named_sums(columns))
 
 
 def auc_draws(

@@ -70,6 +70,11 @@ class Bootstrap:
         totals = self._membership @ values
         return np.asarray(self._weights @ totals)
 
+    def named_sums(self, columns: Mapping[str, Floats]) -> dict[str, Floats]:
+        """Like `sums`, but large columns are never copied into one array."""
+        totals = np.array([self._membership @ column for column in columns.values()])
+        return dict(zip(columns, totals @ self._weights.T, strict=True))
+
     def row_weights(self, rows: NDArray[np.intp]) -> Iterator[Floats]:
         """How often each of `rows` is drawn, in blocks of resamples, for figures not sums."""
         step = max(1, 2_000_000 // max(1, len(rows)))

@@ -1,6 +1,8 @@
 """The figures of stored runs, kept in memory between one click and the next."""
 
+import threading
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -10,6 +12,7 @@ from sqlalchemy import Connection
 from db import datasets, properties, results
 from db import runs as run_store
 from db.runs import Run
+from disq_core.errors import DisqError
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
 from disq_core.probes.tallies import Tallies
@@ -26,14 +29,17 @@ class Cache:
     """A page runs anew at every click, so this keeps the last `size` values until stale."""
 
     def __init__(self, size: int) -> None:
-        self._slot: Callable[[Hashable], dict[Hashable, Any]] = lru_cache(size)(lambda _: {})
+        self._slot: Callable[[Hashable], tuple[threading.Lock, dict[Hashable, Any]]]
+        self._slot = lru_cache(size)(lambda _: (threading.Lock(), {}))
 
     def _fetch(self, key: Hashable, state: Hashable, compute: Callable[[], T]) -> T:
-        slot = self._slot(key)
-        value: T | None = slot.get(state)
-        if value is None:
-            slot.clear()
-            value = slot[state] = compute()
+        """Whoever asks for a value that is being computed waits for it."""
+        lock, slot = self._slot(key)
+        with lock:
+            value: T | None = slot.get(state)
+            if value is None:
+                slot.clear()
+                value = slot[state] = compute()
         return value
 
     def of_runs(
@@ -52,8 +58,23 @@ class Cache:
         return self._fetch((connection.engine, what, run.dataset_id), state, compute)
 
 
-# Tallies take about a kilobyte a pair.
+# Tallies take under a kilobyte a pair.
 _TALLIES, _DATASETS, FIGURES = Cache(4), Cache(4), Cache(16)
+_MOST_READ_AHEAD, _SLOW_TO_READ = 3, 20_000
+
+
+def read_ahead(user: User, runs: Sequence[Run]) -> None:
+    """Reads the first few large runs' tallies in the background, for the views that come next."""
+
+    def read() -> None:
+        # The view that needs them reports any fault.
+        with suppress(DisqError), user.read() as connection:
+            for run in large[:_MOST_READ_AHEAD]:
+                _tallies_on(connection, run, run.spec.relations)
+            dataset_columns(connection, large[0])
+
+    if large := [run for run in runs if run.done >= _SLOW_TO_READ and not run.active]:
+        threading.Thread(target=read, daemon=True).start()
 
 
 def run_figures(

@@ -138,8 +138,8 @@ def _details(totals: Totals) -> dict[str, Any]:
 
 def _curves(tallies: Tallies) -> dict[str, list[float | None]]:
     """Each rate at every threshold."""
-    summed = tallies.counts[:, tallies.wording].sum(axis=0, dtype=np.int64)
-    sums = dict(zip(tallies.layout.counts, summed, strict=True))
+    needed = ("links", "checked", *_RATES, *_SHUFFLED)
+    sums = {name: tallies.count(name).sum(axis=0) for name in needed}
     curves = {
         "threshold": np.array(THRESHOLDS),
         "links_per_pair": divide(sums["links"], len(tallies.rows)),
