@@ -1,5 +1,6 @@
 """Navigation and sign-in."""
 
+import time
 from collections.abc import Iterable
 
 import streamlit as st
@@ -24,6 +25,7 @@ OWNER_PAGES = {
     "agreement": "Agreement in a file from elsewhere",
 }
 WITH_RATERS = ("label", "anchor_questions", "agreement")
+_FETCH_SECONDS = 0.15
 
 
 def menu(names: Iterable[str]) -> dict[str, list[st.Page]]:
@@ -39,7 +41,7 @@ def coauthor_pages(user: User) -> list[str]:
     return ["matrices", "compare", *map(study_page, list_studies(user))]
 
 
-def main() -> None:
+def show_page() -> None:
     st.set_page_config(page_title="DISQ Studio", page_icon=":material/grid_on:", layout="wide")
     apply_style()
     # A run of the whole page closes any dialog.
@@ -57,6 +59,15 @@ def main() -> None:
         paths = ["home", *OWNER_PAGES]
         pages = [st.Page(script, title="DISQ Studio", url_path=path) for path in paths]
         st.navigation(pages, position="hidden").run()
+
+
+def main() -> None:
+    show_page()
+    # The browser fetches the code of each kind of element when it first meets one, and then React
+    # holds it back for 300 ms, unless something redraws the page. The end of this run does.
+    if "has-run" not in st.session_state:
+        st.session_state["has-run"] = True
+        time.sleep(_FETCH_SECONDS)
 
 
 # With a callable as the entry point, Streamlit never runs a file of pages/ on its own.
