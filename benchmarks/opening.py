@@ -18,14 +18,18 @@ from benchmarks.made_up.studies import fresh_owner
 from disq_core.models.loading import MASKED_MODEL
 from tests.servers import Server, launch_chromium
 
-# From the key event to the first frame in which the heatmap's labels are the next pair's.
+# From the key event to the first frame in which the heatmap's labels are the next pair's, and to
+# the one in which its cell's answers stand beside it.
 NEXT_MATRIX = """async () => {
   const labels = () => document.querySelector(".disq-heatmap")?.textContent;
   const before = labels(), began = performance.now();
-  const key = { key: "ArrowRight", code: "ArrowRight", keyCode: 39, which: 39, bubbles: true };
+  const key = { key: "ArrowRight", code: "ArrowRight", keyCode: 39, which: 39, bubbles: true, cancelable: true };
   for (const type of ["keydown", "keyup"]) document.body.dispatchEvent(new KeyboardEvent(type, key));
   while (!labels() || labels() === before) await new Promise(requestAnimationFrame);
-  return performance.now() - began;
+  await new Promise((done) => setTimeout(done));
+  const shown = performance.now() - began;
+  while (document.querySelector(".disq-heatmap[aria-busy=true]")) await new Promise(requestAnimationFrame);
+  return [shown, performance.now() - began];
 }"""  # noqa: E501
 
 
@@ -86,7 +90,8 @@ def main() -> None:
             typed = [typed_pair_seconds(page, number) for number in range(6)]
     # The first of them waits for the model and the parser to load.
     print(f"A typed pair's matrix: median {median(typed[1:]):.2f} s")
-    print(f"Next of {size:,} matrices: median {median(steps):.0f} ms, at most {max(steps):.0f} ms")
+    shown, answered = map(median, zip(*steps, strict=True))
+    print(f"Next of {size:,} matrices: median {shown:.0f} ms, and its answers {answered:.0f} ms")
     print(f"Loading the app anew at a matrix: {whole:.0f} ms, {whole / empty:.1f}× an empty page")
 
 

@@ -23,7 +23,7 @@ from disq_workflows.jobs.registry import JOBS
 from disq_workflows.jobs.runner import Lease, load_model_of, work_on
 from disq_workflows.opening import open_database
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
 

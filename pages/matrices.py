@@ -24,7 +24,7 @@ from pages.components.matrices.navigation import (
     threshold_slider,
 )
 from pages.components.matrices.own_pair import edit_events, type_pair
-from pages.components.matrices.pair_view import show_reading, show_sentences
+from pages.components.matrices.pair_view import heading_html
 from pages.components.matrices.stars import show_starred, star_control
 from pages.components.matrices.summary import show_summaries
 from pages.components.matrices.welcome import welcome
@@ -64,15 +64,14 @@ def pairs(user: User, run: Run, wanted: PairFilter) -> None:
         return
     # Pinned, so that the view stays put while a run adds pairs that sort ahead of it.
     go(run=run.id, pair=probed.pair.id)
-    step_through(
-        user, run, positions if position in positions else [position, *positions], position
-    )
-    show_sentences(probed)
+    listed = positions if position in positions else [position, *positions]
+    neighbours = step_through(user, run, listed, position)
+    heading = heading_html(PROBES[run.probe], probed, run.short_model)
+    st.html(f'<div class="disq-above">{heading}</div>')
     if probed.refusal:
         notice(probed.refusal, "warning")
     else:
-        show_reading(PROBES[run.probe], probed, run.short_model)
-        show_pair(user, run, position, probed, wanted)
+        show_pair(user, run, position, probed, wanted, neighbours)
         star_control(user, run, position, pair_stars(user, run, position))
     if user.is_owner and st.button("Correct the events", icon=":material/edit:", type="tertiary"):
         with guard():

@@ -20,7 +20,9 @@ from_conda() {
   return 1
 }
 
-has "${DISQ_CHROMIUM:-chromium}" chromium-browser google-chrome ||
+has "${DISQ_CHROMIUM:-chromium-headless-shell}" ||
+  from_apt chromium-headless-shell fonts-dejavu-core ||
+  has chromium chromium-browser google-chrome ||
   from_apt chromium fonts-dejavu-core ||
   .venv/bin/playwright install chromium
 

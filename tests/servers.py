@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
+WHOLE_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 # The address bar's hidden pages would double the cost of each window. This list takes the place of
 # Playwright's own, so it also has those that call out or that upset a driven browser.
@@ -32,7 +33,8 @@ def free_port():
 
 def launch_chromium(playwright):
     """The system's, or `DISQ_CHROMIUM`, else the one that Playwright downloads."""
-    names = (os.environ.get("DISQ_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    # The headless shell takes a fifth less time than the whole browser.
+    names = (os.environ.get("DISQ_CHROMIUM", ""), "chromium-headless-shell", *WHOLE_BROWSERS)
     found = next(filter(None, map(shutil.which, names)), None)
     # With no GPU, Chromium would emulate one, at more cost than drawing without.
     args = [*QUIET, "--disable-gpu", f"--disable-features={UNWANTED}"]

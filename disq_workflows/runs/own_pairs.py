@@ -1,5 +1,6 @@
 """Pairs that someone is waiting to see: typed ones, whole matrices, and the sample."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -20,9 +21,11 @@ from disq_workflows.access import User
 from disq_workflows.data.datasets import TYPED_NAME, datasets_by_name, import_corpus
 from disq_workflows.jobs.probing import plan_probing
 from disq_workflows.jobs.queue import create_run, run_like, start_once, start_run, twins
+from disq_workflows.runs.browsing import pair_position, probed_pair
 from disq_workflows.runs.listing import SAMPLE_PAIRS, find_run, known_models
 
 SAMPLE_QUESTIONS = "Sample questions (model-written)"
+_BRIEF_SECONDS = 2
 
 
 class Typed(NamedTuple):
@@ -89,6 +92,16 @@ def probe_typed(
             if not PROBES[probe].asks_every_cell:
                 _queue_matrix(connection, runs.find(connection, id=run_ids[-1])[0], position)
     return Typed(find_run(user, run_ids[0]), pair.id, is_new)
+
+
+def wait_briefly(user: User, typed: Typed) -> None:
+    """A loaded model takes about a second, and redrawing a page meanwhile would slow it."""
+    position = pair_position(user, typed.run, typed.pair_id)
+    deadline = time.monotonic() + _BRIEF_SECONDS
+    while position is not None and time.monotonic() < deadline:
+        if probed_pair(user, typed.run, position):
+            return
+        time.sleep(0.05)
 
 
 def matrix_run(user: User, run: Run, position: int) -> Run | None:

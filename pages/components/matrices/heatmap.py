@@ -21,6 +21,19 @@ _heatmap = st.components.v2.component(
 )
 
 
+def _button(place: Place, drawn: str) -> str:
+    name = escape(place_name(place))
+    return f'<button data-cell="{name}" aria-description="Cell {name}">{drawn}</button>'
+
+
+def _box(_: Place, drawn: str) -> str:
+    return f"<div>{drawn}</div>"
+
+
+def heatmap_preview(probed: ProbedPair, stripes: Stripes) -> str:
+    return matrix_html(probed, with_gold(probed, stripes), _box)
+
+
 def show_heatmap(
     probed: ProbedPair,
     stripes: Stripes,
@@ -31,15 +44,13 @@ def show_heatmap(
     selected: Place | None = None,
     beside: Collection[Place] = (),
     on_gold: Callable[[Mapping[str, Any]], None] | None = None,
+    previews: Mapping[str, Mapping[str, str]] | None = None,
 ) -> None:
     """With a `selected` cell, a click chooses another. `beside` are the places that the heatmaps
-    next to it use, so that they all have the same cells. With `on_gold`, keys set gold."""
+    next to it use, so that they all have the same cells. With `on_gold`, keys set gold.
 
-    def cell(place: Place, drawn: str) -> str:
-        name = escape(place_name(place))
-        if selected is None:
-            return f"<div>{drawn}</div>"
-        return f'<button data-cell="{name}" aria-description="Cell {name}">{drawn}</button>'
+    `previews` has the `heading` and the `heatmap` of the `previous` and the `next` pair.
+    """
 
     def acted() -> None:
         for action in st.session_state[key].actions or ():
@@ -54,7 +65,10 @@ def show_heatmap(
 
     empty: Stripes = dict.fromkeys([*beside, *filter(None, [selected])], ())
     data = {
-        "html": matrix_html(probed, {**empty, **with_gold(probed, stripes)}, cell),
+        "html": matrix_html(
+            probed, {**empty, **with_gold(probed, stripes)}, _button if selected else _box
+        ),
+        "previews": previews or {},
         "run": st.query_params.get("run"),
         "pair": probed.pair.id,
         "keys": GOLD_KEYS if on_gold else None,

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from disq_core.drawing.panels import link_stripes
+from disq_core.drawing.panels import Stripes, link_stripes
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.contract import Probe
 from disq_core.probes.matrix import Matrix, Place, build_matrix, link_name, of_relation, place_name
@@ -19,9 +19,9 @@ from disq_workflows.runs.starring import pair_stars
 from disq_workflows.studies.link_labels import Labelled, link_labels
 from pages.components.choice import pick, switch
 from pages.components.matrices.gold_control import act_on_gold, show_gold
-from pages.components.matrices.heatmap import show_heatmap
+from pages.components.matrices.heatmap import heatmap_preview, show_heatmap
 from pages.components.matrices.navigation import run_status
-from pages.components.matrices.pair_view import show_link, show_prompts, show_weak
+from pages.components.matrices.pair_view import heading_html, show_link, show_prompts, show_weak
 from pages.components.matrices.stars import star_control
 from pages.components.session import attempt
 from pages.components.text import aside, notice, show_tables
@@ -58,8 +58,39 @@ def _chosen_cell(matrix: Matrix, flag: str | None) -> Place:
     return places[pick("Cell", "cell", titles, default=first, label_visibility="collapsed")]
 
 
+def _stripes(
+    probed: ProbedPair, matrix: Matrix, labels: Labelled, stars: Mapping[str, str]
+) -> Stripes:
+    marks = label_marks(labels)
+    return link_stripes(
+        probed, matrix, lambda a: marks(a) + (" ★" if link_name(a) in stars else "")
+    )
+
+
+def _previews(
+    user: User, run: Run, neighbours: Mapping[str, int], wanted: PairFilter
+) -> dict[str, dict[str, str]]:
+    """The browser shows one at the key press, as Streamlit takes 0.2 s to redraw the page."""
+    previews = {}
+    for way, position in neighbours.items():
+        probed = probed_pair(user, run, position)
+        if probed and not probed.refusal:
+            matrix = build_matrix(probed, wanted.threshold, of_relation(probed, wanted.relation))
+            labels, stars = link_labels(user, probed), pair_stars(user, run, position)
+            previews[way] = {
+                "heading": heading_html(PROBES[run.probe], probed, run.short_model),
+                "heatmap": heatmap_preview(probed, _stripes(probed, matrix, labels, stars)),
+            }
+    return previews
+
+
 def _show_matrix(
-    user: User, run: Run, position: int, probed: ProbedPair, wanted: PairFilter
+    user: User,
+    run: Run,
+    position: int,
+    probed: ProbedPair,
+    wanted: PairFilter,
+    neighbours: Mapping[str, int],
 ) -> None:
     shown = of_relation(probed, wanted.relation)
     matrix, labels = build_matrix(probed, wanted.threshold, shown), link_labels(user, probed)
@@ -81,28 +112,33 @@ def _show_matrix(
         weak = [a for a in here if a.can_link and not a.is_link(wanted.threshold)]
         show_weak(probed, sorted(weak, key=lambda a: -a.strength), labels, alone=not links)
     with left:
-        marks = label_marks(labels)
-        stripes = link_stripes(
-            probed, matrix, lambda a: marks(a) + (" ★" if link_name(a) in stars else "")
-        )
         on_gold = partial(act_on_gold, user, run) if is_setting else None
         show_heatmap(
             probed,
-            stripes,
+            _stripes(probed, matrix, labels, stars),
             run.short_model,
             wanted.threshold,
             key="matrix",
             selected=place,
             on_gold=on_gold,
+            # A pair that looked ready would invite gold keys before it can take them.
+            previews=None if is_setting else _previews(user, run, neighbours, wanted),
         )
         aside(_KEY + (_MASKED if run.provenance.family == "masked" else ""))
 
 
-def show_pair(user: User, run: Run, position: int, probed: ProbedPair, wanted: PairFilter) -> None:
+def show_pair(
+    user: User,
+    run: Run,
+    position: int,
+    probed: ProbedPair,
+    wanted: PairFilter,
+    neighbours: Mapping[str, int],
+) -> None:
     """Its matrix, and what its probe adds."""
     probe = PROBES[run.probe]
     if probe.asks_every_cell:
-        _show_matrix(user, run, position, probed, wanted)
+        _show_matrix(user, run, position, probed, wanted, neighbours)
     else:
         _on_demand(user, run, position, probed, wanted)
     show_pair_tables(probe, {run.short_model: probed}, wanted.threshold, wanted.relation)
@@ -144,4 +180,4 @@ def _on_demand(user: User, run: Run, position: int, probed: ProbedPair, wanted: 
     elif whole.refusal:
         notice(whole.refusal, "warning")
     else:
-        _show_matrix(user, run, position, whole, wanted)
+        _show_matrix(user, run, position, whole, wanted, {})

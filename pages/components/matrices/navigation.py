@@ -71,20 +71,22 @@ def step_through(
     positions: Sequence[int],
     current: int,
     note: Callable[[int], str] = lambda _: "",
-) -> None:
-    """Previous, next, and a list of the pairs nearby."""
-    index = positions.index(current)
+) -> dict[str, int]:
+    """Previous, next, and a list of the pairs nearby. Returns where the two buttons lead."""
+    index, neighbours = positions.index(current), {}
     nearby = positions[max(0, index - _NEARBY) : index + _NEARBY + 1]
     headings = pair_headings(user, run, nearby)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         for label, key, step in (("Previous", "Left", -1), ("Next", "Right", 1)):
-            inside = 0 <= index + step < len(positions)
-            target = headings[positions[index + step]][0] if inside else None
+            target = None
+            if 0 <= index + step < len(positions):
+                neighbours[label.lower()] = positions[index + step]
+                target = headings[positions[index + step]][0]
             st.button(
                 label,
                 key=f"{label.lower()}-pair",
                 shortcut=key,
-                disabled=not inside,
+                disabled=target is None,
                 on_click=go,
                 kwargs={"pair": target, "cell": None},
             )
@@ -101,6 +103,7 @@ def step_through(
             resets=["cell"],
             label_visibility="collapsed",
         )
+    return neighbours
 
 
 def run_status(

@@ -14,7 +14,7 @@ from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.correcting import Correction, correct_events
 from disq_workflows.runs.listing import known_models
-from disq_workflows.runs.own_pairs import Typed, probe_typed
+from disq_workflows.runs.own_pairs import Typed, probe_typed, wait_briefly
 from pages.components.forms import Form
 from pages.components.matrices.pair_view import show_sentences
 from pages.components.session import announce, dialog, guard
@@ -46,6 +46,8 @@ def type_pair(user: User, like: Run | None = None) -> None:
     if st.button("Probe", type="primary"):
         with guard():
             typed = probe_typed(user, first, second, models, probe=probe, endpoint=endpoint)
+            with st.spinner("Asking the model"):
+                wait_briefly(user, typed)
             form.clear()
             open_typed(typed)
 

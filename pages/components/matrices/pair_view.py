@@ -22,7 +22,17 @@ from pages.components.text import tag
 _CONTEXT, _BRIEF, _FACTS = 140, 40, 5
 
 
+def heading_html(probe: Probe, probed: ProbedPair, model: str) -> str:
+    """What stands above a pair's matrix: its sentences, and the model's reading."""
+    reading = None if probed.refusal else probe.reading(probed)
+    return _sentences_html(probed) + (reading_html(reading, model) if reading else "")
+
+
 def show_sentences(probed: ProbedPair) -> None:
+    st.html(_sentences_html(probed))
+
+
+def _sentences_html(probed: ProbedPair) -> str:
     pair = probed.pair
     rows = "".join(
         f'<p><span class="disq-side">{side}</span><span>{_tinted(probed, side)}</span></p>'
@@ -40,7 +50,7 @@ def show_sentences(probed: ProbedPair) -> None:
     if more:
         title = counted(len(more), "more column")
         facts += f"<details><summary>{title}</summary>{_facts(more, '<br>')}</details>"
-    st.html(f'<div class="disq-pair">{rows}</div><div class="disq-facts">{facts}</div>')
+    return f'<div class="disq-pair">{rows}</div><div class="disq-facts">{facts}</div>'
 
 
 def _facts(facts: list[tuple[str, str]], between: str = " ") -> str:

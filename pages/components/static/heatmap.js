@@ -3,6 +3,7 @@
 // Keys may come faster than the server answers. So the chosen cell is kept here, and each message
 // has all the numbered actions that the server has not yet confirmed.
 const state = (window.disqHeatmap ??= { number: Date.now(), waiting: [] });
+const TURNS = { ArrowLeft: "previous", ArrowRight: "next" };
 
 function element(name, properties, ...children) {
   const made = Object.assign(document.createElement(name), properties);
@@ -10,8 +11,42 @@ function element(name, properties, ...children) {
   return made;
 }
 
+// Shows a neighbouring pair until the server's own drawing takes its place.
+function preview(view, { heading, heatmap }) {
+  const restorers = [[document.querySelector(".disq-above"), heading], [view, heatmap]].map(([node, html]) => {
+    const before = [...node.childNodes];
+    node.innerHTML = html;
+    return () => node.replaceChildren(...before);
+  });
+  view.ariaBusy = true;
+  // The page may end where it began, or have lost its server, and then nothing is drawn anew.
+  const timer = setTimeout(() => state.endPreview(), 3000);
+  state.endPreview = () => {
+    clearTimeout(timer);
+    for (const restore of restorers) restore();
+    view.ariaBusy = false;
+    state.endPreview = null;
+  };
+}
+
+function previewOnTurning(view, previews) {
+  const turn = (event) => {
+    // Streamlit prevents the default of a key that it has taken for a button's shortcut.
+    const isShortcut = event.defaultPrevented && event.target.matches("body, button:not([role])");
+    const pressed = Object.keys(previews).find((way) => event.target.closest(`.st-key-${way}-pair button`));
+    const way = event.type === "click" ? pressed : isShortcut && TURNS[event.key];
+    if (previews[way] && view.isConnected && !state.endPreview) preview(view, previews[way]);
+  };
+  for (const name of ["keydown", "click"]) {
+    removeEventListener(name, state.onTurn);
+    addEventListener(name, turn);
+  }
+  state.onTurn = turn;
+}
+
 export default function (component) {
   const { data, parentElement, setTriggerValue } = component;
+  state.endPreview?.();
   const view = element("div", { className: "disq-heatmap", innerHTML: data.html });
   const cells = [...view.querySelectorAll("button[data-cell]")];
   const prompt = element("p", { ariaLive: "polite" });
@@ -60,7 +95,7 @@ export default function (component) {
       const isTyping = event.target.closest?.("input:not([type=checkbox], [type=radio]), textarea, [role=slider], [role=dialog]");
       if (!view.isConnected || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
       // Until the next pair is drawn, a key would set gold on the one that is being left.
-      const turn = { ArrowLeft: "previous", ArrowRight: "next" }[event.key];
+      const turn = TURNS[event.key];
       if (turn && document.querySelector(`.st-key-${turn}-pair button:enabled`)) {
         state.leaving = { pair: data.pair, until: Date.now() + 3000 };
       }
@@ -92,5 +127,6 @@ export default function (component) {
   parentElement.querySelector(".disq-heatmap")?.remove();
   parentElement.prepend(view);
   cells.find((cell) => cell.dataset.cell === focused)?.focus();
+  previewOnTurning(view, data.previews);
   saveButtons(component);
 }
