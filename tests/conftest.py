@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,7 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+BOTH_DATABASES = ["sqlite", pytest.param("postgresql", marks=pytest.mark.postgresql)]
 on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 """For a slow test that sends no SQL but what other tests send to PostgreSQL too."""
 
@@ -78,12 +80,28 @@ def new_postgresql():
         yield new_database
 
 
-@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.postgresql)])
-def location(request, tmp_path):
-    """An empty database of each kind."""
+def migrated(location):
+    open_database(location).engine.dispose()
+    return location
+
+
+@pytest.fixture(scope="session")
+def blank_sqlite(tmp_path_factory):
+    """Copying a new database is much quicker than migrating one."""
+    return migrated(tmp_path_factory.mktemp("blank") / "disq.db")
+
+
+@pytest.fixture(scope="session")
+def blank_postgresql(new_postgresql):
+    return migrated(new_postgresql())
+
+
+@pytest.fixture(params=BOTH_DATABASES)
+def location(request, tmp_path, blank_sqlite):
+    """A new database of each kind."""
     if request.param == "sqlite":
-        return str(tmp_path / "disq.db")
-    return request.getfixturevalue("new_postgresql")()
+        return str(shutil.copy(blank_sqlite, tmp_path / "disq.db"))
+    return request.getfixturevalue("new_postgresql")(request.getfixturevalue("blank_postgresql"))
 
 
 @pytest.fixture

@@ -28,7 +28,7 @@ def _programs():
 
 @contextmanager
 def postgresql_server(durable=True):
-    """Yields a function that makes an empty database and returns its URL.
+    """Yields a function that makes a database and returns its URL: an empty one, or a copy.
 
     One that is not `durable` never waits for the disk, which only a benchmark must.
     """
@@ -44,10 +44,10 @@ def postgresql_server(durable=True):
             command = [programs / program, "-D", f"{folder}/data", *options]
             subprocess.run(command, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
 
-        def new_database():
+        def new_database(like="template1"):
             name, server = f"disq{next(numbers)}", f"postgresql://disq@127.0.0.1:{port}"
             with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-                connection.execute(f"CREATE DATABASE {name}")
+                connection.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
             return f"{server}/{name}"
 
         run("initdb", "-U", "disq", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync")

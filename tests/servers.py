@@ -8,10 +8,16 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
+
+from disq_workflows.opening import open_database
+from disq_workflows.worker import Worker
+from tests.forking import Forked
 
 WHOLE_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -45,18 +51,12 @@ class Server:
     def __init__(
         self, database, *options, command=(sys.executable, "-m", "disq_cli"), base="", **popen
     ):
-        self.port = free_port()
+        self.database, self.port = database, free_port()
         self.url = f"http://127.0.0.1:{self.port}{base}"
-        self._command = [
-            *command,
-            "serve",
-            "--db",
-            str(database),
-            "--port",
-            str(self.port),
-            *options,
-            *["--base-path", base] * bool(base),
-        ]
+        self._command = command
+        self._words = ["serve", "--db", str(database), "--port", str(self.port), *options]
+        if base:
+            self._words += ["--base-path", base]
         self._popen, self.process = popen, None
         self._log = Path(tempfile.mkstemp(suffix=".log")[1])
 
@@ -64,11 +64,15 @@ class Server:
     def log(self):
         return self._log.read_text()
 
-    def start(self):
+    def _launch(self):
+        words = [*self._command, *self._words]
         with self._log.open("a") as log:
-            self.process = subprocess.Popen(
-                self._command, stdout=log, stderr=log, start_new_session=True, **self._popen
+            return subprocess.Popen(
+                words, stdout=log, stderr=log, start_new_session=True, **self._popen
             )
+
+    def start(self):
+        self.process = self._launch()
         deadline = time.monotonic() + 120
         while time.monotonic() < deadline and self.process.poll() is None:
             with suppress(OSError):
@@ -92,3 +96,28 @@ class Server:
         log = self.log
         self._log.unlink()
         assert "Traceback" not in log, log
+
+
+class QuickServer(Server):
+    """It has no worker, and starts with most of its imports done."""
+
+    def _launch(self):
+        return Forked([*self._words, "--no-worker"], self._log, **self._popen)
+
+
+@contextmanager
+def worker_beside(server):
+    """A thread of this process, which has torch and the parser loaded already."""
+    worker, over = Worker(open_database(server.database)), threading.Event()
+
+    def work():
+        while not over.wait(0.1):
+            worker.work_once()
+
+    with ThreadPoolExecutor(1) as pool:
+        working = pool.submit(work)
+        try:
+            yield
+        finally:
+            over.set()
+            working.result()

@@ -9,7 +9,7 @@ from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import list_runs
 from tests.filled import fill
 from tests.redraws import Redraws
-from tests.servers import Server, launch_chromium
+from tests.servers import QuickServer, launch_chromium
 
 expect.set_options(timeout=30_000)
 
@@ -29,7 +29,7 @@ def filled(tmp_path_factory):
     for run in list_runs(owner, None):
         if run.active:
             cancel_run(owner, run)
-    with Server(owner.database.location, "--no-worker") as server:
+    with QuickServer(owner.database.location) as server:
         yield owner, server, path
 
 

@@ -10,7 +10,7 @@ from tests.browser.actions import downloaded, invite, press, switch_view, type_i
 from tests.finders import corpus_of, cued
 from tests.made_up import Rater, study_of
 from tests.redraws import settled
-from tests.servers import Server
+from tests.servers import QuickServer, worker_beside
 
 MODELS_MS = 240_000
 TEXT = (
@@ -28,7 +28,7 @@ def test_a_models_pick_shows_beside_the_gold_and_the_raters(tmp_path, visit):
     for name, picks in (("one", [3, 5]), ("two", [5])):
         rater = Rater(owner, study, name)
         rater.send({"sentences": picks}, rater.screen())
-    with Server(tmp_path / "disq.db") as server:
+    with QuickServer(tmp_path / "disq.db") as server, worker_beside(server):
         page = visit(server.owner_link, then="/articles?view=models")
         page.get_by_role("combobox", name="Model").fill("next-sentence")
         page.keyboard.press("Enter")
@@ -48,7 +48,7 @@ def test_a_models_pick_shows_beside_the_gold_and_the_raters(tmp_path, visit):
 
 
 def test_a_pasted_text_goes_from_its_map_to_an_answer_study(tmp_path, visit, real_models):
-    with Server(tmp_path / "disq.db") as server:
+    with QuickServer(tmp_path / "disq.db") as server, worker_beside(server):
         page = visit(server.owner_link, then="/articles")
         type_into(page, "Text", TEXT.format(FOREIGN))
         press(page, "Map the text")

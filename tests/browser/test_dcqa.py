@@ -20,7 +20,7 @@ from tests.browser.actions import (
 )
 from tests.made_up import dcqa_rows
 from tests.redraws import settled
-from tests.servers import Server
+from tests.servers import QuickServer
 
 # For sentences 2, 3 and 4: each asker's question and its anchor.
 ASKED = (
@@ -72,7 +72,7 @@ def expect_rows(page, *rows):
 def test_an_article_goes_from_asking_to_the_export(corpora, tmp_path, visit):
     article = corpora / "gum/articles/GUM_news_afghan.txt"
     lines = [line.split("\t")[1] for line in article.read_text().splitlines()]
-    with Server(tmp_path / "disq.db", "--no-worker") as server:
+    with QuickServer(tmp_path / "disq.db") as server:
         page = visit(server.owner_link)
         press(page, "Import your own")
         upload(page, article)

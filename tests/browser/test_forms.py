@@ -17,7 +17,7 @@ from disq_workflows.studies.setup import find_study
 from tests.browser.actions import choose, open_page, press, type_into, unfold, upload
 from tests.made_up import answer, items_file, pair, probed, store_runs
 from tests.redraws import settled
-from tests.servers import Server
+from tests.servers import QuickServer
 
 PAIRS = [probed(answer("A1", "reason", "B1"), answer("A2", "after", "B2"), name=n) for n in "ab"]
 
@@ -30,7 +30,7 @@ def owner(tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(owner):
     store_runs(owner, {"first": PAIRS, "second": PAIRS})
-    with Server(owner.database.location, "--no-worker") as running:
+    with QuickServer(owner.database.location) as running:
         yield running
 
 
@@ -129,7 +129,7 @@ SURVEY = "Timestamp,Wiek,Łódź,Rain,Wind,Snow\n1/2/26 9:00,2,1,1,2,1\n1/2/26 9
 
 
 def test_a_surveys_encoding_and_its_columns_of_ratings_are_chosen(visit, tmp_path):
-    with Server(tmp_path / "disq.db", "--no-worker") as server:
+    with QuickServer(tmp_path / "disq.db") as server:
         page = visit(server.owner_link)
         open_page(page, "Agreement")
         upload(page, {"name": "f.csv", "mimeType": "text/csv", "buffer": SURVEY.encode("cp1250")})

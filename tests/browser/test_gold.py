@@ -11,7 +11,7 @@ from disq_workflows.runs.browsing import probed_pair
 from tests.browser.actions import click_cell, downloaded, go_to, judge, press, switch_view
 from tests.made_up import answer, probed, store_runs, study_of
 from tests.redraws import redrawing, settled
-from tests.servers import Server
+from tests.servers import QuickServer
 
 LINKS = {
     "seen": [("A1", "result", "B1"), ("A2", "after", "B2")],
@@ -53,7 +53,7 @@ def test_a_study_and_a_hand_score_a_model_that_the_study_never_saw(tmp_path, vis
     }
     seen, unseen = store_runs(owner, by_model)
     study_of(owner, {"runs": (seen.id,)}, "pilot", raters=1, foils=0)
-    with Server(tmp_path / "disq.db", "--no-worker") as server:
+    with QuickServer(tmp_path / "disq.db") as server:
         page = visit(server.owner_link, then="/label?view=rate")
         press(page, "Start rating")
         for _ in range(4):

@@ -21,7 +21,7 @@ from tests.browser.actions import (
     type_into,
 )
 from tests.made_up import answer, probed, store_runs
-from tests.servers import Server
+from tests.servers import QuickServer, worker_beside
 
 NLI = "cross-encoder/nli-deberta-v3-xsmall"
 
@@ -31,7 +31,7 @@ def test_own_labels_a_judge_and_a_co_author(tmp_path, visit):
     links = (answer("A1", "result", "B1"), answer("B1", "reason", "A1"))
     pairs = [probed(*links, name=n, sentence2=f"Play ended and fans left {n}.") for n in range(6)]
     store_runs(owner, {"maker": pairs})
-    with Server(tmp_path / "disq.db") as server:
+    with QuickServer(tmp_path / "disq.db") as server, worker_beside(server):
         page = visit(server.owner_link)
         open_page(page, "Label")
         type_into(page, "Items", 4)

@@ -19,7 +19,7 @@ from tests.browser.actions import (
     type_into,
     unfold,
 )
-from tests.servers import Server
+from tests.servers import QuickServer
 from tests.tex import compiled
 
 A_GENRE = 10
@@ -62,7 +62,7 @@ def test_find_the_worst_genre_and_the_commonest_confusion_and_star_two(corpora, 
     right.update(row["genre"] for row in rows if first[row["id"]][1])
     confusions = Counter((people, top) for top, is_right, people in first.values() if not is_right)
 
-    with Server(database, "--no-worker") as server:
+    with QuickServer(database) as server:
         page = visit(server.owner_link, then="/?run=1&view=summary")
         listed = page.get_by_role("combobox", name="Pair", exact=True)
         finding = page.locator(".disq-findings")

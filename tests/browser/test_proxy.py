@@ -13,7 +13,7 @@ from disq_workflows.access import local_owner
 from disq_workflows.opening import open_database
 from tests.browser.actions import invite, judge, open_page
 from tests.made_up import label_study
-from tests.servers import Server, free_port
+from tests.servers import QuickServer, free_port
 
 PATH = "/user/ann/proxy/8501"
 
@@ -51,7 +51,7 @@ def test_an_owner_invites_a_rater_labels_and_a_download_stays_the_owners(tmp_pat
     label_study(local_owner(open_database(tmp_path / "d.db")), 2)
     port = free_port()
     env = os.environ | ({"DISQ_URL": f"http://127.0.0.1:{port}{PATH}"} if proxied else {})
-    server = Server(tmp_path / "d.db", "--no-worker", base="" if proxied else PATH, env=env)
+    server = QuickServer(tmp_path / "d.db", base="" if proxied else PATH, env=env)
     with server, stripping_proxy(port, server.port) if proxied else nullcontext():
         page = visit(server.owner_link)
         open_page(page, "Label")

@@ -25,7 +25,7 @@ from tests.browser.actions import (
     upload,
 )
 from tests.made_up import Rater, answer, label_study, probed, store_runs, study_of
-from tests.servers import Server
+from tests.servers import QuickServer
 
 numbers = itertools.count()
 
@@ -43,7 +43,7 @@ def location(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(location):
-    with Server(location, "--no-worker") as running:
+    with QuickServer(location) as running:
         yield running
 
 
@@ -157,7 +157,7 @@ def test_a_failed_save_says_so_and_keeps_the_item(owner, study, enter):
 @on_both
 def test_two_servers_share_a_study_and_a_killed_one_loses_nothing(owner, location, enter):
     study = label_study(owner, 5, name="two servers", raters=1)
-    with Server(location, "--no-worker") as second:
+    with QuickServer(location) as second:
         here, there = enter(study), enter(study, second)
         judge(here, "1")
         judge(there, "2")
@@ -183,7 +183,7 @@ def test_a_rater_or_a_stranger_sees_nothing_of_the_data(owner, location, server,
     rater = Rater(owner, study, "curious")
     page = visit("about:blank", received := bytearray())
     page.context.request.get(server.url + rater.path, max_redirects=0)
-    with Server(location, "--no-worker") as fresh:
+    with QuickServer(location) as fresh:
         for name in ("data", "matrices", "compare", f"label?study={study.id}&view=report"):
             page.goto(f"{fresh.url}/{name}")
             expect(page.get_by_text("What is the reason of A1?")).to_be_visible()

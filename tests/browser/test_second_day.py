@@ -1,6 +1,7 @@
 """Going back, changing one's mind, and working in two tabs."""
 
 import re
+import signal
 
 import pytest
 from playwright.sync_api import expect
@@ -15,7 +16,7 @@ from disq_workflows.studies.adjudication import disagreements
 from tests.browser.actions import choose, judge, press, switch_view, type_into, upload
 from tests.made_up import Rater, answer, label_study, probed, store_runs
 from tests.redraws import redrawing, settled
-from tests.servers import Server
+from tests.servers import QuickServer
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,7 @@ def server(owner):
     flagged = (answer("A2", "result", "B2"), answer("B2", "reason", "A2"))
     pairs = [probed(answer("A1", "contrast", "B1"), name="plain"), probed(*flagged, name="flagged")]
     store_runs(owner, {"model": pairs})
-    with Server(owner.database.location, "--no-worker") as running:
+    with QuickServer(owner.database.location) as running:
         yield running
 
 
@@ -153,3 +154,19 @@ def test_a_framed_link_opens_a_tab_where_each_item_starts_in_view(owner, server,
     task.get_by_role("button", name="Broken question").click()
     expect(task.get_by_text("1 done")).to_be_in_viewport()
     expect(task.locator(".disq-pair p").first).to_be_in_viewport(ratio=1)
+
+
+def test_the_next_pair_shows_before_the_server_has_answered(at, server):
+    page = at("/?run=1&pair=plain")
+    settled(page)
+    shown = page.locator(".disq-above, .disq-heatmap")
+    expect(shown).to_contain_text(["plain", "contrast"])
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        page.keyboard.press("ArrowRight")
+        early = shown.all_inner_texts()
+    finally:
+        server.process.send_signal(signal.SIGCONT)
+    settled(page)
+    expect(page.locator(".disq-card")).to_contain_text("Symmetric")
+    assert "flagged" in early[0] and early == shown.all_inner_texts()

@@ -11,7 +11,7 @@ from disq_workflows.opening import open_database
 from tests.browser.actions import choose, downloaded, open_page, press, switch_view, type_into
 from tests.judges import CONJUNCTION, REASON, RESULT, sensed
 from tests.redraws import settled
-from tests.servers import Server
+from tests.servers import QuickServer, worker_beside
 
 
 def test_two_models_are_scored_ranked_and_asked_for_a_whole_matrix(tmp_path, visit, served):
@@ -19,7 +19,7 @@ def test_two_models_are_scored_ranked_and_asked_for_a_whole_matrix(tmp_path, vis
     database = open_database(str(tmp_path / "disq.db"))
     import_corpus(local_owner(database), "d", Corpus(format="jsonl", pairs=pairs))
     database.engine.dispose()
-    with Server(tmp_path / "disq.db") as server:
+    with QuickServer(tmp_path / "disq.db") as server, worker_beside(server):
         page = visit(server.owner_link, then="/data?view=runs")
         for choice in ("True or false", "On an OpenAI-compatible server"):
             page.get_by_text(choice, exact=True).click()

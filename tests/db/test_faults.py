@@ -25,6 +25,7 @@ from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.studies.picks import delete_dataset
 from disq_workflows.studies.reports import response_records, study_report
+from tests.forking import Forked
 from tests.made_up import Rater, answer, label_study, pair, probed, store_runs, study_of
 
 pytestmark = pytest.mark.usefixtures("programs")
@@ -109,22 +110,22 @@ def test_a_locked_database_says_so_and_the_label_can_be_sent_again(labelled, mon
 
 
 @pytest.mark.parametrize("keep", [100, 4096, 40_000])
-def test_a_damaged_database_is_named_and_not_written_to(labelled, keep):
+def test_a_damaged_database_is_named_and_not_written_to(labelled, keep, tmp_path):
     owner, _, _ = labelled
     owner.database.engine.dispose()
     path = owner.database.path
     damaged = path.read_bytes()[:keep].ljust(path.stat().st_size, b"\x07")
     path.write_bytes(damaged)
-    process = command(path, "study", "report", "study")
-    assert "Restore it from a backup" in process.communicate()[1]
-    assert process.returncode == 2 and path.read_bytes() == damaged
+    assert Forked(["--db", path, "study", "report", "study"], tmp_path / "log").wait() == 2
+    assert "Restore it from a backup" in (tmp_path / "log").read_text()
+    assert path.read_bytes() == damaged
 
 
 def test_a_killed_import_shows_nothing_and_is_cleared_later(owner, location, tmp_path, monkeypatch):
-    process = command(location, "import", many_pairs(tmp_path / "a.csv", 30_000), "--name", "a")
+    process = Forked(["--db", location, "import", many_pairs(tmp_path / "a.csv", 20_000)])
     while process.poll() is None and not rows_in(owner, pairs):
         time.sleep(0.01)
-    process.kill()
+    process.send_signal(signal.SIGKILL)
     assert process.wait() == -signal.SIGKILL
     assert datasets.list_datasets(owner) == []
     monkeypatch.setattr(deletion, "ABANDONED_SECONDS", 0)
@@ -141,7 +142,9 @@ def test_people_label_in_the_middle_of_an_import_and_of_a_deletion(owner, locati
         rater.send("C")
         return 0 < rows_in(owner, pairs) < size
 
-    process = command(location, "import", many_pairs(tmp_path / "a.csv", size), "--name", "a")
+    process = Forked(
+        ["--db", location, "import", many_pairs(tmp_path / "a.csv", size), "--name", "a"]
+    )
     assert label_midway(lambda: process.poll() is None)
     assert process.wait() == 0
     thread = threading.Thread(

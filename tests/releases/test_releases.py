@@ -15,6 +15,7 @@ from disq_workflows.data.datasets import dataset_pairs, find_dataset
 from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import find_run
 from disq_workflows.studies import rating
+from tests.conftest import BOTH_DATABASES
 from tests.filled import odd
 from tests.made_up import run_summary
 from tests.releases.snapshot import FOLDER, assert_kept, restore, snapshot
@@ -41,9 +42,11 @@ def copy_to_postgresql(name, path, url):
 
 
 @pytest.mark.parametrize("name", FORMATS)
-def test_a_released_database_opens_whole(name, location, tmp_path):
-    restore(name, tmp_path / "disq.db")
-    if "://" in location:
+@pytest.mark.parametrize("kind", BOTH_DATABASES)
+def test_a_released_database_opens_whole(name, kind, tmp_path, request):
+    restore(name, location := tmp_path / "disq.db")
+    if kind == "postgresql":
+        location = request.getfixturevalue("new_postgresql")()
         copy_to_postgresql(name, tmp_path / "disq.db", location)
     recorded = json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
     database = open_database(location)

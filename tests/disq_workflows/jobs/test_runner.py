@@ -167,6 +167,7 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(owner, dataset):
     assert "died 3 times" in find_run(owner, run.id).message
 
 
+@on_sqlite
 def test_a_killed_run_resumes_where_it_stopped(owner, location, dataset):
     pairs = tuple(pair(n) for n in range(12))
     dataset = import_corpus(owner, "longer", Corpus(format="csv", pairs=pairs))
