@@ -122,7 +122,9 @@ def test_a_damaged_database_is_named_and_not_written_to(labelled, keep, tmp_path
 
 
 def test_a_killed_import_shows_nothing_and_is_cleared_later(owner, location, tmp_path, monkeypatch):
-    process = Forked(["--db", location, "import", many_pairs(tmp_path / "a.csv", 20_000)])
+    process = Forked(
+        ["--db", location, "import", many_pairs(tmp_path / "a.csv", 20_000), "--name", "a"]
+    )
     while process.poll() is None and not rows_in(owner, pairs):
         time.sleep(0.01)
     process.send_signal(signal.SIGKILL)

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sys
+from pathlib import Path
 
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(["tests.forking.preloaded"])
@@ -14,7 +15,7 @@ def _run(words, log, environment):
     os.setsid()
     os.environ.clear()
     os.environ.update(environment)
-    with open(log, "a") as file:
+    with Path(log).open("a") as file:
         for stream in (1, 2):
             os.dup2(file.fileno(), stream)
     sys.exit(main(words))
