@@ -18,8 +18,7 @@ from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile, load_files
 from disq_core.models.spec import ModelSpec
 from disq_core.report.render import table_text
-from disq_core.report.table import Table, cell_text, counted
-from disq_core.results.tables import with_values
+from disq_core.report.table import Table, cell_text, counted, with_values
 from disq_workflows.access import User, local_owner
 from disq_workflows.jobs.registry import JOBS
 from disq_workflows.jobs.runner import run_now

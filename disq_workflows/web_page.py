@@ -4,11 +4,11 @@ from db import results
 from db.runs import Run
 from disq_core.models.spec import how_it_answers
 from disq_core.probes.answers import THRESHOLD
-from disq_core.report.table import counted
-from disq_core.results.findings import listed, run_findings
+from disq_core.report.table import counted, listed
+from disq_core.results.findings import run_findings
 from disq_core.results.leaderboard import Leaderboard
 from disq_core.results.page import MOST_PAIRS, results_page
-from disq_core.studies.evidence import without_places
+from disq_core.studies.report_files import without_places
 from disq_core.studies.sampling import draw_simple
 from disq_workflows.access import User
 from disq_workflows.runs import listing

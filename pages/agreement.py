@@ -12,8 +12,7 @@ from disq_core.files.archives import unpack
 from disq_core.files.cells import display
 from disq_core.files.sheets import Sheet, read_sheet
 from disq_core.report.agreement import agreement_finding, alt_test_table, reliability_table
-from disq_core.report.table import Table
-from disq_core.results.tables import with_values
+from disq_core.report.table import Table, with_values
 from disq_core.statistics.alt_test import EPSILON, check_epsilon
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.ratings.layout import LAYOUTS, Choices, recognised

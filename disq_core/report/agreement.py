@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from disq_core.report.table import Cell, Share, Table, cell_text, counted, resampled
+from disq_core.report.table import Cell, Share, Table, cell_text, counted, resampled, with_rows
 from disq_core.statistics.agreement import MAX_RATERS, Agreement, Reliability
 from disq_core.statistics.alt_test import AltTest
 
@@ -36,7 +36,7 @@ def agreement_tables(agreement: Agreement) -> list[Table]:
     }
     shown = len(agreement.cohen_kappa)
     confusion = zip(agreement.labels, agreement.confusion, strict=True)
-    tables = [
+    return with_rows(
         Table(
             key="agreement",
             title="Agreement",
@@ -73,8 +73,7 @@ def agreement_tables(agreement: Agreement) -> list[Table]:
             note="Pairs of ratings of one item. A disagreement shows on both sides of the "
             "diagonal.",
         ),
-    ]
-    return [table for table in tables if table.rows]
+    )
 
 
 def reliability_table(by_rater: Mapping[str, Reliability], names: Mapping[str, str]) -> Table:
@@ -88,17 +87,15 @@ def reliability_table(by_rater: Mapping[str, Reliability], names: Mapping[str, s
         if timed:
             rows[-1].append(None if seconds is None else f"{seconds:.1f}")
     columns = ["Rater", "Shared items", "Agrees with the others", "Commonest difference"]
+    note = "How often another rater of the same item gave the same label."
+    if len(by_rater) == MAX_RATERS:
+        note += f" These are the {MAX_RATERS} with the most items."
     return Table(
         key="raters",
         title="Each rater against the others",
         columns=columns + (["Median seconds"] if timed else []),
         rows=rows,
-        note="How often another rater of the same item gave the same label."
-        + (
-            f" These are the {MAX_RATERS} with the most items."
-            if len(by_rater) == MAX_RATERS
-            else ""
-        ),
+        note=note,
     )
 
 

@@ -24,8 +24,8 @@ def literal(text: str) -> str:
     return escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
-def wrapped(text: str, width: int, lines: int = 8, indent: int = 0) -> str:
-    rows = textwrap.wrap(text, width, max_lines=lines, placeholder="…", initial_indent=" " * indent)
+def wrapped(text: str, width: int, lines: int = 8) -> str:
+    rows = textwrap.wrap(text, width, max_lines=lines, placeholder="…")
     return "<br>".join(literal(row.strip()) for row in rows)
 
 

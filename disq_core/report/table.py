@@ -1,10 +1,10 @@
 """A table of figures, and how figures read in its cells and its notes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from disq_core.statistics.estimate import Estimate
+from disq_core.statistics.estimate import Difference, Estimate
 
 FEW = 10
 LEVEL = 0.05
@@ -53,6 +53,21 @@ class Table:
         return " ".join(filter(None, [self.note, *self.reasons()]))
 
 
+def with_rows(*tables: Table) -> list[Table]:
+    """Those that are not empty."""
+    return [table for table in tables if table.rows]
+
+
+def with_values(table: Table) -> Table:
+    """For a reader: without the columns that hold no value."""
+    kept = [
+        place
+        for place in range(len(table.columns))
+        if any(cell_parts(row[place])[0] not in ("", "undefined") for row in table.rows)
+    ]
+    return table.only(kept)
+
+
 def noted(tables: Sequence[Table], notes: Iterable[str]) -> list[Table]:
     """The first table with those of `notes` that it lacks, so that a file carries them."""
     first, *rest = tables
@@ -98,11 +113,25 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def is_clear(p: float | None) -> bool:
+    """Whether a test was made, and found a difference."""
+    return p is not None and p < LEVEL
+
+
+def paired_cells(test: Difference, cell: Callable[[Estimate], Cell] = Share) -> list[Cell]:
+    """Who is compared, their difference, and its p."""
+    return [f"{test.first} − {test.second}", cell(test.estimate), p_text(test.p)]
+
+
 def p_text(p: float | None) -> str:
     """With a digit more where rounding would hide which side of the level it is on."""
     if p is None or p < 0.0005:
         return "undefined" if p is None else "<0.001"
     return f"{p:.{4 if round(p, 3) == LEVEL else 3}f}"
+
+
+def listed(parts: Sequence[str], conjunction: str = "and") -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def some_of(names: Iterable[str]) -> str:

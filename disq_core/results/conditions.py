@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from disq_core.models.spec import Provenance
 from disq_core.probes.spec import RunSpec
-from disq_core.results.findings import listed
+from disq_core.report.table import listed
 from disq_core.spec import options_of
 
 # Any other option of a run changes what its model is asked, and so is a condition of a comparison.

@@ -1,13 +1,22 @@
 """What a run's figures say, in sentences. Each "above" and "below" has a test behind it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.metrics import RIGHT_PAIRS, Metric
 from disq_core.probes.outcomes import Confusion, mistakes
 from disq_core.probes.readings import OTHER, UNDECIDED
-from disq_core.report.table import FEW, LEVEL, cell_parts, cell_text, counted, some_of
+from disq_core.report.table import (
+    FEW,
+    LEVEL,
+    cell_parts,
+    cell_text,
+    counted,
+    is_clear,
+    listed,
+    some_of,
+)
 from disq_core.results.figures import CHANCE, Figures
 from disq_core.results.tables import by_gap, widest
 from disq_core.statistics.estimate import Difference, Estimate
@@ -26,10 +35,6 @@ def run_findings(figures: Figures, run: str) -> list[str]:
 
 def value_text(metric: Metric, estimate: Estimate) -> str:
     return cell_parts(metric.cell(estimate))[0]
-
-
-def listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def _side(test: Difference) -> str | None:
@@ -116,11 +121,11 @@ def mistake_text(people: str, top: str) -> str:
 
 
 def commonest_mistake(counts: Confusion) -> str:
-    if not (found := mistakes(counts)):
+    if not (ranked := mistakes(counts)):
         return ""
-    people, top, count = found[0]
-    level = sum(other == count for *_, other in found) - 1
-    tie = f", as often as {counted(level, 'other mistake')}" if level else ""
+    people, top, count = ranked[0]
+    as_common = sum(other == count for *_, other in ranked[1:])
+    tie = f", as often as {counted(as_common, 'other mistake')}" if as_common else ""
     return f"Its commonest mistake: {mistake_text(people, top)} ({counted(count, 'pair')}{tie})."
 
 
@@ -180,7 +185,7 @@ def _extremes(figures: Figures, way: str, metric: Metric) -> str:
     if metric.slow:
         return text
     tests = {name: part.unusual[metric.name] for name, part in parts.items()}
-    if unusual := [name for name, p in tests.items() if p is not None and p < LEVEL]:
+    if unusual := [name for name, p in tests.items() if is_clear(p)]:
         return f"{text} Clearly different from the whole run: {_quoted(unusual)}."
     return f"{text} No group differs from the whole run by more than chance would explain."
 
@@ -198,7 +203,7 @@ def _widest_gap(figures: Figures, way: str, metric: Metric) -> str:
         return f"“{name}”: {', '.join(both)}"
 
     def is_as_wide(test: Difference) -> bool:
-        sizes = (abs(found.estimate.value or 0) for found in (test, gap))
+        sizes = (abs(difference.estimate.value or 0) for difference in (test, gap))
         return test.p is not None and math.isclose(*sizes)
 
     tied = [name for name, part in parts.items() if is_as_wide(widest(part, metric))]
@@ -209,7 +214,7 @@ def _widest_gap(figures: Figures, way: str, metric: Metric) -> str:
     clear = [
         name
         for name, part in parts.items()
-        if any(test.p is not None and test.p < LEVEL for test in part.differences[metric.name])
+        if any(is_clear(test.p) for test in part.differences[metric.name])
     ]
     if clear:
         return f"{text} The difference is clear on {_quoted(clear)}."

@@ -7,7 +7,7 @@ from math import isclose
 from disq_core.errors import DisqError
 from disq_core.probes.flags import FLAG_TITLES
 from disq_core.probes.metrics import RIGHT_PAIRS, Metric
-from disq_core.report.table import LEVEL, Cell, Table, counted, p_text
+from disq_core.report.table import LEVEL, Cell, Table, counted, is_clear, paired_cells, with_rows
 from disq_core.results.figures import Figures
 from disq_core.results.tables import method_note, metric_table, wording_tables
 from disq_core.statistics.estimate import Difference, Estimate, undefined
@@ -112,47 +112,40 @@ class Leaderboard:
     def _beaten(self, run: str) -> str:
         """The runs that this one is ahead of by more than chance would explain."""
         tests = self.in_order(self.figures.whole.differences[self.metric.name])
-        return ", ".join(
-            t.second for t in tests if t.first == run and t.p is not None and t.p < LEVEL
-        )
+        return ", ".join(t.second for t in tests if t.first == run and is_clear(t.p))
 
     def table(self, notes: Sequence[str] = ()) -> Table:
-        figures, thresholds = self.figures, self.figures.thresholds
-        others, moves = figures.beside(self.metric), figures.probe.asks_every_cell
-
-        def cell(metric: Metric, run: str) -> Cell:
-            return metric.cell(figures.whole.figures[metric.name].get(run))
-
-        rows: list[list[Cell]] = [
-            [
-                self._rank(run),
-                f"{run} at {thresholds[run]:.2f}" if len(set(thresholds.values())) > 1 else run,
-                cell(self.metric, run),
-                self._beaten(run),
-                *(cell(metric, run) for metric in others),
-                *([f"{thresholds[run]:.2f}"] if moves else []),
-            ]
-            for run in self.ranking
-        ]
+        rows = [self._row(run) for run in self.ranking]
         sentences = [
-            f"On {counted(figures.whole.pairs, 'shared pair')}. Clearly ahead of: the models that "
-            f"it beats in a paired test, at p < {LEVEL} after Holm's correction.",
-            method_note(figures),
+            f"On {counted(self.figures.whole.pairs, 'shared pair')}. Clearly ahead of: the models "
+            f"that it beats in a paired test, at p < {LEVEL} after Holm's correction.",
+            method_note(self.figures),
             *notes,
             self.labels.note() if self.labels else "",
         ]
-        heads = ["Rank", "Model", self.metric.title, "Clearly ahead of"]
         return Table(
             key="leaderboard",
             title="Leaderboard",
-            columns=[
-                *heads,
-                *(metric.title for metric in others),
-                *(["Threshold"] if moves else []),
-            ],
-            rows=rows,
+            columns=list(rows[0]),
+            rows=[list(row.values()) for row in rows],
             note=" ".join(filter(None, sentences)),
         )
+
+    def _row(self, run: str) -> dict[str, Cell]:
+        """By the columns' titles."""
+        values, thresholds = self.figures.whole.figures, self.figures.thresholds
+        threshold = f"{thresholds[run]:.2f}"
+        row: dict[str, Cell] = {
+            "Rank": self._rank(run),
+            "Model": f"{run} at {threshold}" if len(set(thresholds.values())) > 1 else run,
+            self.metric.title: self.metric.cell(values[self.metric.name].get(run)),
+            "Clearly ahead of": self._beaten(run),
+        }
+        for metric in self.figures.beside(self.metric):
+            row[metric.title] = metric.cell(values[metric.name].get(run))
+        if self.figures.probe.asks_every_cell:
+            row["Threshold"] = threshold
+        return row
 
     def tests(self, *metrics: Metric) -> Table:
         whole = self.figures.whole
@@ -161,7 +154,7 @@ class Leaderboard:
             title="Paired tests",
             columns=["Figure", "Runs", "Difference", "p"],
             rows=[
-                [metric.title, f"{t.first} − {t.second}", metric.cell(t.estimate), p_text(t.p)]
+                [metric.title, *paired_cells(t, metric.cell)]
                 for metric in filter(self.figures.has_value, metrics)
                 for t in self.in_order(whole.differences[metric.name])
             ],
@@ -183,7 +176,7 @@ class Leaderboard:
             rows=rows,
             note=f"The numbers are pairs. {RIGHT_PAIRS.meaning}",
         )
-        return [table] if rows else []
+        return with_rows(table)
 
     def in_order(self, tests: Sequence[Difference]) -> list[Difference]:
         """Each as the higher-ranked run minus the lower, from the top of the ranking down."""
@@ -206,7 +199,7 @@ class Leaderboard:
         """The paired tests of the ranking figure on each slice: one table, or none."""
         metric = self.metric
         rows: list[list[Cell]] = [
-            [metric.title, name, f"{t.first} − {t.second}", metric.cell(t.estimate), p_text(t.p)]
+            [metric.title, name, *paired_cells(t, metric.cell)]
             for parts in self.figures.slices.values()
             for name, part in parts.items()
             for t in self.in_order(part.differences.get(metric.name, ()))
@@ -219,7 +212,7 @@ class Leaderboard:
             rows=rows,
             note="p is Holm-corrected over all the senses, and likewise over types and documents.",
         )
-        return [table] if rows else []
+        return with_rows(table)
 
     def all_tables(self, notes: Sequence[str] = ()) -> list[Table]:
         tables = [self.table(notes), self.tests(*self.tested), *self.breakdowns(*self.tested)]

@@ -9,9 +9,9 @@ from disq_core.drawing.readings import READING_STYLE
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.flags import FLAGS
 from disq_core.report.render import html_page, table_html
-from disq_core.report.table import cell_text, counted
+from disq_core.report.table import cell_text, counted, with_rows, with_values
 from disq_core.results.leaderboard import Leaderboard
-from disq_core.results.tables import main_table, meanings, method_note, summary_tables, with_values
+from disq_core.results.tables import main_table, meanings, method_note, summary_tables
 
 MOST_PAIRS = 200
 _SCRIPT, _STYLE = (Path(__file__).with_suffix(ending) for ending in (".js", ".css"))
@@ -40,7 +40,7 @@ def results_page(
         _chart(board),
         table_html(main_table(figures, board.metric, board.ranking)),
         "<details><summary>Every figure, and the tests</summary>",
-        *(table_html(with_values(table)) for table in tables if table.rows),
+        *(table_html(with_values(table)) for table in with_rows(*tables)),
         f"</details><details><summary>Methods</summary>{_paragraphs([*methods, *notes])}</details>",
         f"<h2>The pairs</h2>{_paragraphs([_on_pairs(board, len(pairs[figures.runs[0]]))])}",
         _CONTROLS,

@@ -4,7 +4,17 @@ from collections.abc import Mapping, Sequence
 
 from disq_core.probes.metrics import RIGHT_PAIRS, Metric
 from disq_core.probes.outcomes import NAMES, Confusion
-from disq_core.report.table import FEW, LEVEL, Cell, Table, cell_parts, counted, p_text, resampled
+from disq_core.report.table import (
+    FEW,
+    LEVEL,
+    Cell,
+    Table,
+    cell_parts,
+    counted,
+    is_clear,
+    p_text,
+    resampled,
+)
 from disq_core.results.figures import Figures, Part
 from disq_core.results.records import wording_spread
 from disq_core.statistics.estimate import Difference
@@ -47,16 +57,6 @@ def main_table(figures: Figures, metric: Metric, runs: Sequence[str]) -> Table:
         rows=rows,
         note=f"{metric.meaning} Brackets hold 95% intervals.".strip(),
     )
-
-
-def with_values(table: Table) -> Table:
-    """For a reader: without the columns that hold no value."""
-    kept = [
-        place
-        for place in range(len(table.columns))
-        if any(cell_parts(row[place])[0] not in ("", "undefined") for row in table.rows)
-    ]
-    return table.only(kept)
 
 
 def meanings(figures: Figures) -> list[str]:
@@ -175,7 +175,7 @@ def _tests(part: Part, metric: Metric, runs: Sequence[str]) -> list[Cell]:
     higher = [
         test.first if (test.estimate.value or 0) > 0 else test.second
         for test in tests
-        if test.p is not None and test.p < LEVEL
+        if is_clear(test.p)
     ]
     return [next((run for run in runs if higher.count(run) == len(runs) - 1), "")]
 

@@ -8,10 +8,10 @@ from scipy.special import ndtri
 
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.metrics import Metric
-from disq_core.report.table import FEW, LEVEL, counted
+from disq_core.report.table import FEW, LEVEL, counted, is_clear, listed
 from disq_core.results.conditions import FIT, Conditions, fit_notes, unlike
 from disq_core.results.figures import Figures, Part
-from disq_core.results.findings import held_back_notes, listed, value_text
+from disq_core.results.findings import held_back_notes, value_text
 from disq_core.results.leaderboard import Leaderboard
 from disq_core.statistics.estimate import Difference
 
@@ -104,7 +104,7 @@ def _is_testable(part: Part, metric: Metric, test: Difference) -> bool:
 
 def _lead(part: Part, metric: Metric, test: Difference | None) -> int:
     """1 where the test's first run is clearly ahead, -1 where its second is, and else 0."""
-    if test is None or not _is_testable(part, metric, test) or (test.p or 0) >= LEVEL:
+    if test is None or not _is_testable(part, metric, test) or not is_clear(test.p):
         return 0
     return 1 if ((test.estimate.value or 0) < 0) == metric.lower_is_better else -1
 
@@ -177,7 +177,7 @@ def _worth(figures: Figures, metric: Metric, best: str) -> Iterator[str]:
         )
     for title, baseline in list(figures.baselines(metric, best).items())[:1]:
         (test,) = (t for t in figures.against[best][metric.name] if t.second == title)
-        if test.p is None or test.p >= LEVEL or (test.estimate.value or 0) < 0:
+        if not is_clear(test.p) or (test.estimate.value or 0) < 0:
             yield f"Even {best} is not clearly above {title} ({value_text(metric, baseline)})."
 
 

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from disq_core.corpus.article import AnchorQuestion
@@ -24,11 +25,8 @@ def question_sources(draw: Callable[..., Sample], *options: str) -> dict[str, It
         """`material` holds the questions of `mix` already."""
         return draw(material, **others)
 
-    titles = {"dataset": "anchor questions", "study": "an ask study"}
-    return {
-        name: ItemSource(what=what, draw=draw_mixed, options=(*options, "mix"))
-        for name, what in titles.items()
-    }
+    source = partial(ItemSource, draw=draw_mixed, options=(*options, "mix"))
+    return {"dataset": source(what="anchor questions"), "study": source(what="an ask study")}
 
 
 def writers_of(material: Material, *questions: AnchorQuestion) -> dict[str, list[str]]:

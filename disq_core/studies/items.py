@@ -40,6 +40,11 @@ class Item:
         return "foil" in self.hidden
 
     @property
+    def levels(self) -> dict[str, str]:
+        """All that intervals may resample: its `units`, and last the item itself."""
+        return {**self.units, "items": self.key}
+
+    @property
     def content(self) -> str:
         """Equal for two items that a rater could not tell apart."""
         seen = {name: part for name, part in self.shown.items() if name != "article"}

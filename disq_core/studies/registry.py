@@ -7,6 +7,7 @@ from disq_core.studies.answer.kind import ANSWER
 from disq_core.studies.ask.kind import ASK
 from disq_core.studies.contract import Kind
 from disq_core.studies.label.kind import LABEL
+from disq_core.studies.report import Collected, Report, build_report
 from disq_core.studies.similarity.kind import SIMILARITY
 from disq_core.studies.spec import StudySettings, StudySpec
 
@@ -41,3 +42,11 @@ def fitting_instructions(spec: StudySpec, typed: str) -> str:
     if kind.with_labels:
         usual.add(kind.with_labels(("a", "b"), "").task.instructions)
     return kind_of(spec).task.instructions if typed.strip() in usual else typed.strip()
+
+
+def make_report(collected: Collected) -> Report:
+    kind = kind_under(collected.kind, collected.settings)
+    findings = kind.reporting.findings(collected.items, collected.design, collected.seed)
+    if kind.judging:
+        findings = kind.judging.report(findings, collected)
+    return build_report(collected, findings)

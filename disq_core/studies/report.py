@@ -145,44 +145,22 @@ def _quality(work: Fieldwork) -> list[str]:
     mark = "judged by us" if work.pass_mark is None else f"pass mark {work.pass_mark:.0%}"
     allowed = work.attention_misses
     rule = "" if allowed is None else f"; missing over {allowed} screened a participant out"
+    passed = f"{counted(work.qualified, 'participant')} passed"
+    missed = f"Participants missed {work.attention_missed:,}"
+    # Each sentence has its count in the braces, and is left out where that is zero.
     sentences = [
-        (work.consented, f"{counted(work.consented, 'participant')} gave consent."),
-        (
-            work.qualification_items,
-            f"{counted(work.qualified, 'participant')} passed a qualification round of "
-            f"{counted(work.qualification_items, 'item')} ({mark}).",
-        ),
-        (
-            work.attention_responses,
-            f"Participants missed {work.attention_missed:,} of "
-            f"{counted(work.attention_responses, 'hidden attention item')}{rule}.",
-        ),
-        (work.screened_out, f"We screened out {counted(work.screened_out, 'participant')}."),
-        (
-            work.readmitted,
-            f"We let {counted(work.readmitted, 'rater')} go on who had failed a check.",
-        ),
-        (
-            work.revised_responses,
-            f"Raters gave {counted(work.revised_responses, 'response')} anew after an undo.",
-        ),
-        (work.excluded_raters, f"We excluded {counted(work.excluded_raters, 'rater')}."),
-        (
-            work.excluded_responses,
-            f"We left out {counted(work.excluded_responses, 'response')} by those excluded or "
-            "screened out.",
-        ),
-        (
-            work.erased_raters,
-            f"We erased the data of {counted(work.erased_raters, 'rater')} who withdrew.",
-        ),
-        (
-            work.extra_responses,
-            f"We left out {counted(work.extra_responses, 'response')} to items that were "
-            "already full.",
-        ),
+        (work.consented, "participant", "{} gave consent."),
+        (work.qualification_items, "item", f"{passed} a qualification round of {{}} ({mark})."),
+        (work.attention_responses, "hidden attention item", f"{missed} of {{}}{rule}."),
+        (work.screened_out, "participant", "We screened out {}."),
+        (work.readmitted, "rater", "We let {} go on who had failed a check."),
+        (work.revised_responses, "response", "Raters gave {} anew after an undo."),
+        (work.excluded_raters, "rater", "We excluded {}."),
+        (work.excluded_responses, "response", "We left out {} by those excluded or screened out."),
+        (work.erased_raters, "rater", "We erased the data of {} who withdrew."),
+        (work.extra_responses, "response", "We left out {} to items that were already full."),
     ]
-    return [sentence for count, sentence in sentences if count]
+    return [text.format(counted(count, noun)) for count, noun, text in sentences if count]
 
 
 def _agreed(agreement: Agreement) -> str:

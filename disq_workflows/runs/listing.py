@@ -9,9 +9,8 @@ from db import runs
 from db.runs import PROBING, Run
 from disq_core.errors import DisqError
 from disq_core.probes.registry import PROBES
-from disq_core.report.table import counted
+from disq_core.report.table import counted, listed
 from disq_core.results.conditions import ASKING_OPTIONS, Conditions, fit_notes, unlike
-from disq_core.results.findings import listed
 from disq_core.results.leaderboard import Leaderboard
 from disq_core.results.verdict import ComparisonVerdict, verdict
 from disq_core.spec import describe_options

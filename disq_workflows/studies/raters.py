@@ -79,6 +79,12 @@ def _with_obstacles(connection: Connection, study: Study, raters: list[Rater]) -
     return [replace(rater, obstacle=obstacle(rater)) for rater in raters]
 
 
+def model_raters(connection: Connection, study: Study) -> set[str]:
+    """The pseudonyms of those who are marked as models."""
+    raters = collected.read_raters(connection, study.id)
+    return {rater.pseudonym for rater in raters if rater.is_model}
+
+
 def find_rater(user: User, study: Study, name: str) -> Rater:
     """By name, worker id or pseudonym."""
     raters = study_progress(user, study).raters

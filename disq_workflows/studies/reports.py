@@ -18,20 +18,23 @@ from disq_core.statistics.agreement import Agreement, Reliability, reliabilities
 from disq_core.statistics.alt_test import check_epsilon
 from disq_core.studies.contract import Kind
 from disq_core.studies.design import Design
-from disq_core.studies.evidence import bare, make_report, without_places
 from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
+from disq_core.studies.registry import make_report
 from disq_core.studies.report import Collected, Report
+from disq_core.studies.report_files import bare, without_places
 from disq_workflows.access import User
 from disq_workflows.data.datasets import title_now
 from disq_workflows.names import named
 from disq_workflows.runs.listing import run_names
 from disq_workflows.studies.picks import with_finders
-from disq_workflows.studies.raters import timestamp
+from disq_workflows.studies.raters import model_raters, timestamp
 
 
-def judged_items(
-    connection: Connection, study: Study, responses: list[Response]
-) -> dict[int, JudgedItem]:
+def _read_work(
+    connection: Connection, study: Study
+) -> tuple[list[Response], dict[int, JudgedItem]]:
+    """Every response to the study's own items, and the items with the responses that count."""
+    responses = collected.read_responses(connection, study.id, role=MAIN)
     items = studies.read_items(connection, study.id, MAIN)
     counted: dict[int, dict[str, Value]] = defaultdict(dict)
     for response in responses:
@@ -40,7 +43,7 @@ def judged_items(
     reviews = _reviews(connection, study, items, responses)
     decisions = collected.read_decisions(connection, study.id)
     by_models = collected.read_model_responses(connection, study.id)
-    return {
+    return responses, {
         item_id: JudgedItem(
             item=item,
             responses=counted.get(item_id, {}),
@@ -79,8 +82,7 @@ def _reviews(
 
 def judged_now(user: User, study: Study) -> dict[int, JudgedItem]:
     with user.read() as connection:
-        responses = collected.read_responses(connection, study.id, role=MAIN)
-        return judged_items(connection, study, responses)
+        return _read_work(connection, study)[1]
 
 
 def study_agreement(user: User, study: Study) -> Agreement:
@@ -91,14 +93,15 @@ def study_agreement(user: User, study: Study) -> Agreement:
 def rater_reliability(user: User, study: Study) -> dict[str, Reliability]:
     """By pseudonym; empty for free text."""
     with user.read() as connection:
-        responses = collected.read_responses(connection, study.id, role=MAIN)
-        items = list(judged_items(connection, study, responses).values())
+        responses, judged = _read_work(connection, study)
     seconds = defaultdict(list)
     for response in responses:
         if response.counted and response.seconds is not None:
             seconds[pseudonym(response.person_id)].append(response.seconds)
     rated = study.contract.reporting.rated
-    return reliabilities(rated(items), study.settings.seed, seconds) if rated else {}
+    return (
+        reliabilities(rated(list(judged.values())), study.settings.seed, seconds) if rated else {}
+    )
 
 
 def with_epsilon(connection: Connection, study: Study, epsilon: float) -> Design:
@@ -117,8 +120,7 @@ def study_report(user: User, study: Study, epsilon: float | None = None) -> Repo
         study = next((now for now in studies.visible(connection) if now.id == study.id), study)
         if epsilon is not None:
             study = replace(study, design=with_epsilon(connection, study, epsilon))
-        responses = collected.read_responses(connection, study.id, role=MAIN)
-        judged = judged_items(connection, study, responses)
+        responses, judged = _read_work(connection, study)
         items = list(judged.values())
         fieldwork = _fieldwork(study, items, responses, collected.read_raters(connection, study.id))
         of_judges = collected.read_model_responses(connection, study.id, REST)
@@ -185,8 +187,7 @@ def response_records(user: User, study: Study) -> list[dict[str, Any]]:
     """A row for each response to the study's own items; `counted` ones enter the figures."""
     kind = study.contract
     with user.read() as connection:
-        responses = collected.read_responses(connection, study.id, role=MAIN)
-        items = judged_items(connection, study, responses)
+        responses, items = _read_work(connection, study)
         raters = collected.read_raters(connection, study.id)
     active = {r.enrolment.person_id for r in raters if r.enrolment.status == ACTIVE}
     records = []
@@ -271,8 +272,7 @@ def human_labels(user: User, runs: list[Run], study: str | None = None) -> Study
         design, seed = candidate.design, candidate.settings.seed
         if figures := standings(candidate.name, items, design, names, seed):
             with user.read() as connection:
-                raters = collected.read_raters(connection, candidate.id)
+                marked = model_raters(connection, candidate)
             rated = {who for judged in items for who in judged.responses}
-            marked = {pseudonym(r.enrolment.person_id) for r in raters if r.is_model}
             return replace(figures, model_raters=len(marked & rated))
     return None

@@ -2,16 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from sqlalchemy import Connection
 
-from db import datasets, people, results, runs
-from db.people import pseudonym
-from db.rating import collected
+from db import datasets, people, runs
 from db.rating.collected import Rater
 from db.runs import PROBING, Run
 from db.studies import Study
@@ -20,9 +18,10 @@ from disq_core.corpus.pair import Pair
 from disq_core.errors import DisqError
 from disq_core.report.table import counted
 from disq_core.studies.items import Item
-from disq_core.studies.sampling import shows
 from disq_workflows.access import User
 from disq_workflows.runs.gold import Marks, change_marks
+from disq_workflows.studies.labelled import answers_shown
+from disq_workflows.studies.raters import model_raters
 from disq_workflows.studies.reports import judged_now
 from disq_workflows.studies.setup import list_studies
 
@@ -88,7 +87,7 @@ def study_gold(user: User, study: Study) -> StudyGold:
         versions = [dataset.id for dataset in datasets.visible(connection) if dataset.name == name]
         if not versions:
             raise DisqError(f"The dataset {name}, from which {study.name} drew, has been deleted.")
-        models = _model_raters(connection, study)
+        models = model_raters(connection, study)
         drawn = [run for run in runs.find(connection, job=PROBING) if run.id in study.run_ids]
         for judged in items:
             final = responses.outcome(judged)
@@ -97,7 +96,7 @@ def study_gold(user: User, study: Study) -> StudyGold:
                 continue
             item = judged.item
             key = (item.hidden["pair"], item.shown["sentence1"], item.shown["sentence2"])
-            cell = next(_cells_of(connection, drawn, item), None)
+            cell = _cell_of(connection, drawn, item)
             is_here = any(datasets.counterpart(connection, n, _pair(key)) for n in versions)
             if cell is None or not is_here:
                 left_out["whose answer could not be placed in a cell"] += 1
@@ -127,26 +126,16 @@ def study_gold(user: User, study: Study) -> StudyGold:
     )
 
 
-def _model_raters(connection: Connection, study: Study) -> set[str]:
-    raters = collected.read_raters(connection, study.id)
-    return {pseudonym(rater.enrolment.person_id) for rater in raters if rater.is_model}
-
-
 def _pair(key: PairKey) -> Pair:
     return Pair(id=key[0], sentence1=key[1], sentence2=key[2])
 
 
-def _cells_of(connection: Connection, drawn: list[Run], item: Item) -> Iterator[GoldCell]:
+def _cell_of(connection: Connection, drawn: list[Run], item: Item) -> GoldCell | None:
     """The cell that the item asks about. One that does not hold it is looked up in its runs."""
     if "cell" in item.hidden:
-        if record := item.hidden["cell"]:
-            yield GoldCell.of(record)
-        return
-    for run in drawn:
-        position = results.position_of(connection, run, item.hidden["pair"])
-        for probed in results.read(connection, run, [] if position is None else [position]):
-            answers = (answer for answer in probed.answers if shows(item, probed, answer))
-            yield from filter(None, map(probed.gold_cell, answers))
+        return GoldCell.of(item.hidden["cell"]) if item.hidden["cell"] else None
+    shown = (both for run in drawn for both in answers_shown(connection, run, item))
+    return next(filter(None, (probed.gold_cell(answer) for probed, answer in shown)), None)
 
 
 def make_gold(user: User, study: Study, *, withdraw: bool = False) -> StudyGold:

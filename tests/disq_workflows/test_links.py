@@ -24,7 +24,7 @@ from disq_workflows.runs.browsing import probed_pair
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.runs.own_pairs import matrix_run
 from disq_workflows.studies import crowd, raters, rating
-from disq_workflows.studies.link_labels import link_labels
+from disq_workflows.studies.labelled import link_labels
 from disq_workflows.studies.reports import label_studies, study_report
 from disq_workflows.studies.setup import list_studies
 from tests.filled import fill, odd

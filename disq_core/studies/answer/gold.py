@@ -48,20 +48,13 @@ class GoldScores:
                 continue
             gold, anchor = set(item.gold["sentences"]), item.shown["anchor"]
             band = distance_band(min(gold) - anchor) if gold else NO_GOLD_ANSWER
+            of_item = (band, item.hidden["type"], item.group, writers_title(item))
             for rater, response in judged.responses.items():
                 picks = set(response["sentences"])
                 hit = len(picks & gold) / len(picks) if picks else float(not gold)
                 scores.append((hit, hit == 1, 0 < hit < 1, not picks, anchor + 1 in gold))
-                facets.append(
-                    (
-                        response["condition"],
-                        band,
-                        item.hidden["type"],
-                        item.group,
-                        writers_title(item),
-                    )
-                )
-                units.append({**item.units, "items": item.key})
+                facets.append((response["condition"], *of_item))
+                units.append(item.levels)
                 for name, hits in models.items():
                     hits.append(not gold.isdisjoint(judged.by_models[name]["sentences"]))
                 review = judged.reviews.get(rater) or {"review": "same"}
@@ -155,7 +148,7 @@ def models_table(figures: Mapping[str, Any], left_out: Mapping[str, str], under:
     if not figures:
         reasons: list[list[Cell]] = [[name, f"It {why}."] for name, why in left_out.items()]
         return Table(**named, columns=["Model", "Why it is not compared"], rows=reasons)
-    models = figures.get("models", {})
+    models = figures["models"]
     rows: list[list[Cell]] = [
         [
             "All" if band == _ALL else band,
@@ -163,20 +156,16 @@ def models_table(figures: Mapping[str, Any], left_out: Mapping[str, str], under:
             Share(people),
             *(Share(figure) for by_band in models.values() for figure in by_band[band].values()),
         ]
-        for band, people in figures.get("people", {}).items()
+        for band, people in figures["people"].items()
     ]
     omitted = "".join(
         f" The table leaves out the articles that {name} was trained or tuned on."
-        for name in figures.get("trained_on_these", ())
+        for name in figures["trained_on_these"]
     ) + "".join(f" Left out: {name}, which {why}." for name, why in left_out.items())
+    of_models = [title for name in models for title in (name, f"{name} − people")]
     return Table(
         **named,
-        columns=[
-            "Distance",
-            "Responses",
-            "People",
-            *(title for name in models for title in (name, f"{name} − people")),
-        ],
+        columns=["Distance", "Responses", "People", *of_models],
         rows=rows,
         note=f"{under} People's expected agreement with the gold, and each model's accuracy on "
         "the same questions, each counted once for each response. On DCQA, Table 6 of Ko et al. "

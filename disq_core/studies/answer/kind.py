@@ -1,13 +1,15 @@
-"""What a rater of anchor questions is told and shown, and what they may send."""
+"""The anchor questions that are drawn, how raters see them, and what they may send."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from disq_core.dcqa.material import FULL
+from disq_core.corpus.article import AnchorQuestion, gold_answers
+from disq_core.dcqa.material import FULL, Material
+from disq_core.dcqa.question_types import question_types
 from disq_core.errors import DisqError
 from disq_core.studies.answer.findings import answer_agreement, answer_findings, rated_alike
-from disq_core.studies.answer.from_questions import draw_questions
 from disq_core.studies.answer.gold import VERDICTS
 from disq_core.studies.answer.settling import (
     answered_questions,
@@ -16,15 +18,57 @@ from disq_core.studies.answer.settling import (
     remarks,
     settled_answer,
 )
-from disq_core.studies.articles import question_sources, writer_columns
+from disq_core.studies.articles import draw_by_article, question_sources, writer_columns, writers_of
 from disq_core.studies.contract import Introduction, Kind, Reporting, Responses, Review, Shown, Task
-from disq_core.studies.items import Item, Value
+from disq_core.studies.items import Item, Sample, Value
 
 INSTRUCTIONS = (
     "A reader stopped at one sentence of the article, the anchor, and asked the question. Pick the "
     "sentence that answers it. Pick several only if each of them gives an answer. If none does, "
     'choose "No answer".'
 )
+
+
+def draw_questions(
+    material: Material,
+    *,
+    size: int | None,
+    seed: int,
+    leave_out: Collection[str],
+    gold: bool,
+    classifier: str | None,
+) -> Sample:
+    """Without `gold`, the answers that came with the questions are dropped."""
+    items = [
+        Item(
+            key=question.id,
+            shown={"anchor": question.anchor, "question": question.text},
+            hidden={"anchor_text": material.sentence(question.article, question.anchor or 0)}
+            | writers_of(material, question),
+            units={"documents": question.article},
+            gold=_gold(question) if gold else None,
+            group=question.article,
+            text_hash=material.hashes[question.article],
+            authors=material.authors(question),
+        )
+        for question in material.usable()
+    ]
+    none = "no question that is sound, unused and has its article"
+    sample = draw_by_article(material, items, size=size, seed=seed, leave_out=leave_out, none=none)
+    types = question_types([item.shown["question"] for item in sample.items], classifier)
+    return replace(
+        sample,
+        items=tuple(
+            replace(item, hidden={**item.hidden, "type": question_type})
+            for item, question_type in zip(sample.items, types, strict=True)
+        ),
+        design=sample.design.changed(gold=any(item.gold for item in sample.items)),
+    )
+
+
+def _gold(question: AnchorQuestion) -> Value | None:
+    answers = gold_answers(question)
+    return None if answers is None else {"sentences": list(answers)}
 
 
 def _present(shown: Shown, condition: str | None) -> Shown:
@@ -97,7 +141,7 @@ ANSWER = Kind(
         instructions=INSTRUCTIONS,
         present=_present,
         check=_check,
-        summarise=lambda shown: "{question} (anchor {anchor})".format_map(shown),
+        summarise="{question} (anchor {anchor})".format_map,
         review=Review(needed=_needs_review, check=_check_review),
     ),
     responses=Responses(

@@ -7,8 +7,7 @@ from typing import Any
 from disq_core.models.contract import Choice, Picked, Refusal
 from disq_core.studies.contract import Briefing, Shown
 from disq_core.studies.items import Value
-from disq_core.studies.label.labels import BROKEN, TEXTS
-from disq_core.studies.label.scheme import FollowUp, Scheme
+from disq_core.studies.label.labels import BROKEN, TEXTS, FollowUp, Scheme
 
 _BROKEN = "the question itself makes no sense"
 _EXAMPLE = "Example: {text}\nQuestion: {question}\nAnswer: {answer}\nLabel: {label}. {why}"

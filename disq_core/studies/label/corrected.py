@@ -40,7 +40,7 @@ class Population:
         self._of_judge: list[Value] = [j.by_models[judge] for j, *_ in rows]
         self._weight = np.array([1 / j.item.probability for j, *_ in rows]) * (self._label != "")
         self._sound = (self._label != "") & (self._label != BROKEN)
-        levels = levels_of([{**j.item.units, "items": j.item.key} for j, *_ in rows])
+        levels = levels_of([j.item.levels for j, *_ in rows])
         self.bootstrap = Bootstrap({unit: levels[unit]} if unit in levels else levels, seed)
         self._seed = seed
 

@@ -10,13 +10,11 @@ from disq_core.models.spec import how_it_answers
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.relations import RELATIONS
 from disq_core.report.agreement import agreement_tables
-from disq_core.report.table import counted
-from disq_core.results.findings import listed
+from disq_core.report.table import counted, listed
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS
 from disq_core.studies.design import Design, DrawnRun
 from disq_core.studies.items import JudgedItem, rated_by, without_foils
-from disq_core.studies.label.follow_up import follow_up_figures, follow_up_table
 from disq_core.studies.label.labels import (
     ALL,
     BROKEN,
@@ -24,12 +22,15 @@ from disq_core.studies.label.labels import (
     PREDICTED_BY,
     UNNAMED,
     UNRESOLVED,
+    USUAL,
+    FollowUp,
+    Scheme,
+    item_follow_up,
     item_label,
     majority,
 )
-from disq_core.studies.label.scheme import USUAL, Scheme
-from disq_core.studies.label.shares import Answers, Mask, Shares, links_of
-from disq_core.studies.label.tables import label_tables, lead_sentences, main_table
+from disq_core.studies.label.shares import Answers, Mask, Shares, links_of, origins_of
+from disq_core.studies.label.tables import follow_up_table, label_tables, lead_sentences, main_table
 from disq_core.studies.report import Findings
 
 _ONLY_UNJUDGED = (
@@ -104,7 +105,7 @@ def label_findings(
         figures["foils"] = answers.shares(answers.foil)
         figures["over_foils"] = answers.over_foils(named, labels[0])
     if scheme.follow_up:
-        figures["follow_up"] = follow_up_figures(scheme.follow_up, items, answers, models, seed)
+        figures["follow_up"] = _follow_up_figures(scheme.follow_up, items, answers, models, seed)
     broken = sum(r["label"] == BROKEN for judged in real for r in judged.responses.values())
     if broken:
         scale, which = (*labels, BROKEN), "a fourth" if len(labels) == 3 else "one more"
@@ -125,6 +126,30 @@ def label_findings(
         sample=sample_sentences(items, design, scheme),
         scoring=scoring_sentences(figures, design, broken),
     )
+
+
+def _follow_up_figures(
+    asked: FollowUp,
+    items: Sequence[JudgedItem],
+    answers: Answers,
+    models: Mapping[str, Mask],
+    seed: int,
+) -> dict[str, Any]:
+    """Shares of the links that have its label, and agreement between raters who both gave that."""
+    labelled = [judged for judged in items if item_label(judged)]
+    chosen = np.array([item_follow_up(j) or "" for j in labelled for _ in origins_of(j.item)], str)
+    having = answers.link & (answers.label == asked.label)
+    rated = rated_by(items, "follow_up", asked.options)
+    return {
+        "by_model": {
+            name: {
+                option: answers.share(chosen == option, of_model & having)
+                for option in (*asked.options, UNRESOLVED)
+            }
+            for name, of_model in models.items()
+        },
+        "agreement": measure_agreement(rated, labels=asked.options, seed=seed, details=False),
+    }
 
 
 def _count_note(answers: Answers) -> str:
@@ -206,8 +231,8 @@ def sample_sentences(items: Sequence[JudgedItem], design: Design, scheme: Scheme
     if design.left_out:
         text += f" The items of the earlier study {', '.join(design.left_out)} were left out."
     text += (
-        f" Raters labelled each answer {scheme.listed}, blind to the model, its confidence, the "
-        "flags, the gold sense and each other's labels."
+        f" Raters labelled each answer {listed(scheme.names, 'or')}, blind to the model, its "
+        "confidence, the flags, the gold sense and each other's labels."
     )
     if asked := scheme.follow_up:
         text += f" After {asked.label}, they chose among {', '.join(asked.options)}."

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import PureWindowsPath
 
 from disq_core.corpus.formats.columns import PAIR_HEADERS
@@ -14,11 +13,9 @@ from disq_core.files.json_values import embedded_json
 from disq_core.files.limits import check_text
 from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
-from disq_core.studies.contract import ItemSource
 from disq_core.studies.design import Design
 from disq_core.studies.items import NO_LABEL, Item, Sample, Value
-from disq_core.studies.label.labels import BROKEN, TEXTS, UNRESOLVED, majority
-from disq_core.studies.label.scheme import Scheme
+from disq_core.studies.label.labels import BROKEN, TEXTS, UNRESOLVED, Scheme, majority
 from disq_core.studies.sampling import draw_simple
 
 _HEADERS = {
@@ -193,12 +190,3 @@ def _locate(
         if start >= 0 and cells[f"sentence{side}"][start : start + len(answer)] == answer:
             return {"side": side, "start": start, "end": start + len(answer)}
     return {"side": None, "start": None, "end": None}
-
-
-def from_file(scheme: Scheme) -> ItemSource:
-    return ItemSource(
-        what="a file of Q&A pairs",
-        draw=partial(draw_from_file, scheme),
-        hint="A table with the columns sentence1, sentence2, question and answer. Optional: id, "
-        "doc, model, relation, and label for earlier labels",
-    )

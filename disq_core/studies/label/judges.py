@@ -6,14 +6,24 @@ from dataclasses import replace
 from typing import Any
 
 from disq_core.report.agreement import alt_test_table
-from disq_core.report.table import Cell, Share, Table, cell_text, counted, p_text, resampled
+from disq_core.report.table import (
+    Cell,
+    Share,
+    Table,
+    cell_text,
+    counted,
+    p_text,
+    paired_cells,
+    resampled,
+    with_rows,
+)
 from disq_core.statistics.agreement import RatedItem, measure_agreement
 from disq_core.statistics.alt_test import AltTest, alt_test
+from disq_core.statistics.estimate import Estimate
 from disq_core.studies.design import Design, JudgeRecord
 from disq_core.studies.items import JudgedItem, rated_by, without_foils
 from disq_core.studies.label.corrected import Population
-from disq_core.studies.label.labels import ALL, UNNAMED, UNRESOLVED, item_follow_up
-from disq_core.studies.label.scheme import Scheme
+from disq_core.studies.label.labels import ALL, UNNAMED, UNRESOLVED, Scheme, item_follow_up
 from disq_core.studies.label.shares import links_of
 from disq_core.studies.report import Collected, Findings
 
@@ -115,17 +125,7 @@ def _judged(
         "uncorrected": None,
     }
     if scheme.follow_up:
-        pairs = (
-            (j, item_follow_up(j), j.by_models.get(name, {}).get("follow_up")) for j in study.items
-        )
-        rated = [
-            RatedItem(labels={"a": ours, "b": theirs}, units=j.item.units)
-            for j, ours, theirs in pairs
-            if ours and theirs and ours != UNRESOLVED
-        ]
-        of_judge["follow_up"] = measure_agreement(
-            rated, seed=study.seed, details=False
-        ).raw_agreement
+        of_judge["follow_up"] = _follow_up_agreement(study, name)
     if not study.whole or done < len(links):
         # The sample is judged first, so a part of the rest would not stand for all of it.
         of = f"the {len(links):,} links" if study.whole else "the sample's links, and no others"
@@ -134,7 +134,8 @@ def _judged(
         return of_judge | {"uncorrected": "it gave no label at all"}
     population = Population(links, name, figures["unit"], study.seed)
     for model in figures["by_model"]:
-        rows = population.first if model == ALL else population.model == model.replace(UNNAMED, "")
+        stored_name = "" if model == UNNAMED else model
+        rows = population.first if model == ALL else population.model == stored_name
         if rows.any():
             shares = {x: population.share(x, rows, model) for x in scheme.names}
             # Other resamples would move the people's figure by chance alone.
@@ -153,6 +154,15 @@ def _judged(
     return of_judge | {"corrected_differences": differences, "links": len(links)}
 
 
+def _follow_up_agreement(study: Collected, name: str) -> Estimate:
+    rated = []
+    for judged in study.items:
+        ours, theirs = item_follow_up(judged), judged.by_models.get(name, {}).get("follow_up")
+        if ours and theirs and ours != UNRESOLVED:
+            rated.append(RatedItem(labels={"a": ours, "b": theirs}, units=judged.item.units))
+    return measure_agreement(rated, seed=study.seed, details=False).raw_agreement
+
+
 def _tables(
     name: str, key: str, of_judge: Mapping[str, Any], figures: Mapping[str, Any], who: str
 ) -> list[Table]:
@@ -166,12 +176,12 @@ def _tables(
             judged = None if of_label.judge is None else f"{of_label.judge:.1%}"
             shares.append([model, label, *both, judged, f"{of_label.weight:.2f}"])
     for label, of_label in of_judge["corrected_differences"].items():
-        for d, theirs in zip(of_label, figures["differences"][label], strict=True):
-            cells = (
-                cell for test in (theirs, d) for cell in (Share(test.estimate), p_text(test.p))
-            )
-            gaps.append([label, f"{d.first} − {d.second}", *cells])
-    tables = [
+        for test, uncorrected in zip(of_label, figures["differences"][label], strict=True):
+            gaps.append([label, *paired_cells(uncorrected), Share(test.estimate), p_text(test.p)])
+    tied = ""
+    if UNRESOLVED in figures["item_labels"]:
+        tied = "Tied items have no row, so the other two columns add up to under 100%. "
+    return with_rows(
         Table(
             key=f"corrected-by-{key}",
             title=f"Shares of all {of_judge['links']:,} links, with the model {name} as judge",
@@ -180,13 +190,8 @@ def _tables(
             note="Prediction-powered inference: the judge's labels of all the links, corrected by "
             "the raters' labels of the sample. λ, from 0 to 1, is how far the judge is trusted. "
             "Each label has its own λ, so corrected shares need not add up to 100%. "
-            "The judge alone is model-labelled, and may be biased. "
-            + (
-                "Tied items have no row, so the other two columns add up to under 100%. "
-                if UNRESOLVED in figures["item_labels"]
-                else ""
-            )
-            + f"{resampled(figures['unit'])}",
+            f"The judge alone is model-labelled, and may be biased. {tied}"
+            + resampled(figures["unit"]),
         ),
         Table(
             key=f"corrected-differences-by-{key}",
@@ -194,8 +199,7 @@ def _tables(
             columns=["Label", "Models", alone, "p", "Corrected", "Corrected p"],
             rows=gaps,
         ),
-    ]
-    return [table for table in tables if table.rows]
+    )
 
 
 def _lead(name: str, test: AltTest, of_judge: Mapping[str, Any], label: str, who: str) -> list[str]:
@@ -229,16 +233,11 @@ def _methods(name: str, study: Collected, test: AltTest, of_judge: Mapping[str, 
     labelled = counted(sum(of_judge["labels"].values()), "item")
     text = f"We imported the labels of the model {name} for {labelled}."
     if record:
-        how = (
-            f"served as {record.revision}"
-            if record.family == "served"
-            else f"revision {record.revision}, {record.dtype}"
-        )
-        saw = (
-            "the item, with a statement for each label"
-            if record.family == "nli"
-            else "what raters saw"
-        )
+        how, saw = f"revision {record.revision}, {record.dtype}", "what raters saw"
+        if record.family == "served":
+            how = f"served as {record.revision}"
+        elif record.family == "nli":
+            saw = "the item, with a statement for each label"
         text = f"The model {record.model} ({how}) was given {saw}, and labelled {labelled}."
         if of_judge["refused"]:
             text += f" It gave no label for {of_judge['refused']:,}."

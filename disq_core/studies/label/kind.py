@@ -7,6 +7,7 @@ from typing import Any
 
 from disq_core.studies.contract import (
     Introduction,
+    ItemSource,
     Judging,
     Kind,
     Reporting,
@@ -17,7 +18,7 @@ from disq_core.studies.contract import (
 from disq_core.studies.items import Item, rated_by
 from disq_core.studies.label.asking import judge_items, judge_wording
 from disq_core.studies.label.findings import label_agreement, label_findings
-from disq_core.studies.label.from_file import from_file, read_items, read_labels
+from disq_core.studies.label.from_file import draw_from_file, read_items, read_labels
 from disq_core.studies.label.from_runs import FROM_RUNS, all_links
 from disq_core.studies.label.judges import judge_warning, with_judges
 from disq_core.studies.label.labels import (
@@ -30,9 +31,9 @@ from disq_core.studies.label.labels import (
     described,
     item_follow_up,
     item_label,
+    read_scheme,
 )
-from disq_core.studies.label.scheme import read_scheme
-from disq_core.studies.label.standings import label_standings
+from disq_core.studies.label.shares import label_standings
 
 # The steps have no numbers, which raters would take for the keys.
 INSTRUCTIONS = """\
@@ -99,6 +100,12 @@ def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
     form = {"labels": keys, "broken_key": "0" if scheme.own else "4"}
     form_fields = form | {"follow_up": scheme.follow_up and vars(scheme.follow_up)}
     more = {"follow_up": item_follow_up} if scheme.follow_up else {}
+    from_file = ItemSource(
+        what="a file of Q&A pairs",
+        draw=partial(draw_from_file, scheme),
+        hint="A table with the columns sentence1, sentence2, question and answer. Optional: id, "
+        "doc, model, relation, and label for earlier labels",
+    )
     return Kind(
         name="label",
         introduction=Introduction(
@@ -108,16 +115,14 @@ def label_kind(labels: tuple[str, ...], follow_up: str) -> Kind:
             "which model answered.",
             usual_name="labelling",
         ),
-        sources={"runs": FROM_RUNS, "file": from_file(scheme)},
+        sources={"runs": FROM_RUNS, "file": from_file},
         task=Task(
             form=Path(__file__).with_name("form.js"),
             instructions=OWN_INSTRUCTIONS if scheme.own else INSTRUCTIONS,
             examples=() if scheme.own else EXAMPLES,
             present=lambda shown, _: {**shown, **form_fields},
             check=lambda _, value: scheme.checked(value) | {"note": typed_text(value, "note")},
-            summarise=lambda shown: "{sentence1} {sentence2} · {question} → {answer}".format_map(
-                shown
-            ),
+            summarise="{sentence1} {sentence2} · {question} → {answer}".format_map,
         ),
         responses=Responses(
             field="label",

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.bootstrap import Bootstrap, Floats, effective_size, levels_of
 from disq_core.statistics.estimate import Difference, Estimate
-from disq_core.studies.items import Item, JudgedItem
+from disq_core.studies.design import Design
+from disq_core.studies.items import Item, JudgedItem, without_foils
 from disq_core.studies.label.labels import (
     BROKEN,
     CORRECT,
@@ -90,8 +92,7 @@ class Answers:
         self.document = np.array([item.units.get("documents", "") for item, *_ in rows], str)
         self._weight = np.array([1 / item.probability for item, *_ in rows], float)
         self._is = {label: self.label == label for label in (*labels, UNRESOLVED, BROKEN)}
-        units = [{**item.units, "items": item.key} for item, *_ in rows]
-        self.bootstrap = Bootstrap(levels_of(units), seed)
+        self.bootstrap = Bootstrap(levels_of([item.levels for item, *_ in rows]), seed)
 
     def _draws(self, part: Mask, whole: Mask, name: str) -> Floats:
         weights = self._weight * whole
@@ -167,3 +168,41 @@ class Answers:
 def links_of(item: Item) -> list[Mapping[str, Any]]:
     """Its origins in which the answer was above the threshold."""
     return [origin for origin in origins_of(item) if origin["link"]]
+
+
+def label_standings(
+    study: str,
+    items: Sequence[JudgedItem],
+    design: Design,
+    names: Mapping[int, str],
+    seed: int,
+    labels: Sequence[str],
+) -> StudyFigures | None:
+    """`names` has the leaderboard's name for each run id. None while they have no label."""
+    answers = Answers(items, seed, labels)
+    drawn = {run.id: run for run in design.runs}
+    runs = {name: drawn[run_id] for run_id, name in names.items() if run_id in drawn}
+    links = {name: answers.link & (answers.model == run.name) for name, run in runs.items()}
+    if not any(rows.any() for rows in links.values()):
+        return None
+    renamed = {run.name: name for name, run in runs.items()}
+    rates = {run.name: run.links_per_pair for run in runs.values()}
+
+    def correct(among: Mask) -> dict[str, Estimate]:
+        return {name: answers.shares(rows & among).labels[CORRECT] for name, rows in links.items()}
+
+    def named(tests: Sequence[Difference]) -> tuple[Difference, ...]:
+        return tuple(replace(t, first=renamed[t.first], second=renamed[t.second]) for t in tests)
+
+    per_pair = {renamed[m]: answers.correct_per_pair(m, rate) for m, rate in rates.items()}
+    return StudyFigures(
+        study=study,
+        links_per_pair={name: run.links_per_pair for name, run in runs.items()},
+        ties=sum(item_label(judged) == UNRESOLVED for judged in without_foils(items)),
+        figures={"correct": correct(answers.link), "correct_links_per_pair": per_pair},
+        differences={
+            "correct": named(answers.differences(list(renamed), CORRECT)),
+            "correct_links_per_pair": named(answers.per_pair_differences(rates)),
+        },
+        by_flag={flag: correct(raised) for flag, raised in answers.flag.items()},
+    )

@@ -5,19 +5,22 @@ from typing import Any
 
 from disq_core.report.table import (
     FEW,
-    LEVEL,
     Cell,
     Share,
     Table,
     cell_parts,
+    cell_text,
     counted,
+    is_clear,
+    listed,
     p_text,
+    paired_cells,
     resampled,
+    with_rows,
 )
-from disq_core.results.findings import listed
 from disq_core.statistics.estimate import Estimate
 from disq_core.studies.items import FOIL
-from disq_core.studies.label.labels import ALL, FOILS, TIED, UNRESOLVED
+from disq_core.studies.label.labels import ALL, FOILS, TIED, UNRESOLVED, FollowUp
 from disq_core.studies.label.shares import Shares
 
 _PER_PAIR = "correct_links_per_pair"
@@ -45,11 +48,11 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
         if most := {m: shares[m].value + tied[m] for m in tied if tied[m]}:
             sentences[-1] += f" Deciding those could raise it to {_each(most)}."
     tested = [d for d in figures["differences"][first] if d.p is not None]
-    for d in (clear := [d for d in tested if d.p < LEVEL]):
+    for d in (clear := [d for d in tested if is_clear(d.p)]):
         ahead, behind = (d.first, d.second) if d.estimate.value > 0 else (d.second, d.first)
         opening = "So far, the" if ties else "The"
         sentences.append(
-            f"{opening} share is higher for {ahead} than for {behind} (p {p_words(d.p)})."
+            f"{opening} share is higher for {ahead} than for {behind} (p {_p_words(d.p)})."
         )
     if tested and not clear:
         sentences.append("The gaps between the models could be chance.")
@@ -66,7 +69,7 @@ def _on_foils(figures: Mapping[str, Any], label: str) -> list[str]:
     if "foils" not in figures or not (share := figures["foils"].labels[label]).n:
         return []
     tests = figures["over_foils"]
-    above = [d.first for d in tests if d.p is not None and d.p < LEVEL and d.estimate.value > 0]
+    above = [d.first for d in tests if is_clear(d.p) and d.estimate.value > 0]
     if share.n < FEW and not above:
         return []
     verdict = (
@@ -75,7 +78,7 @@ def _on_foils(figures: Mapping[str, Any], label: str) -> list[str]:
     return [f"For the foils, whose answers no model chose, it is {share.value:.1%}. {verdict}"]
 
 
-def p_words(p: float) -> str:
+def _p_words(p: float) -> str:
     return text.replace("<", "< ") if "<" in (text := p_text(p)) else f"= {text}"
 
 
@@ -113,7 +116,7 @@ def label_tables(
         + f"Broken questions are counted apart; the other {others} add up to 100%. "
         + resampled(figures["unit"])
     )
-    tables = [
+    return with_rows(
         Table(
             key="by-model",
             title="Labels by model",
@@ -168,8 +171,7 @@ def label_tables(
             ],
             note="None of these enters the raters' agreement above.",
         ),
-    ]
-    return [table for table in tables if table.rows]
+    )
 
 
 def _cells(shares: Shares) -> list[Cell]:
@@ -191,20 +193,18 @@ def _foils(figures: Mapping[str, Any], label: str) -> Table:
 
 
 def _differences(figures: Mapping[str, Any]) -> Table:
+    rows: list[list[Cell]] = [
+        ["Correct links per pair", *paired_cells(test, lambda number: number)]
+        if name == _PER_PAIR
+        else [name, *paired_cells(test)]
+        for name, tests in figures["differences"].items()
+        for test in tests
+    ]
     return Table(
         key="differences",
         title="Differences between models",
         columns=["Figure", "Models", "Difference", "p"],
-        rows=[
-            [
-                "Correct links per pair" if name == _PER_PAIR else name,
-                f"{d.first} − {d.second}",
-                d.estimate if name == _PER_PAIR else Share(d.estimate),
-                p_text(d.p),
-            ]
-            for name, differences in figures["differences"].items()
-            for d in differences
-        ],
+        rows=rows,
         note=f"A paired bootstrap over {figures['unit']}. With more than two models, p is "
         "Holm-corrected within each figure.",
     )
@@ -237,3 +237,21 @@ def _evidence(gain: Estimate) -> str:
     if gain.low > 0:
         return "predicts it"
     return "points away" if gain.high < 0 else "no evidence"
+
+
+def follow_up_table(asked: FollowUp, figures: Mapping[str, Any]) -> Table:
+    alpha, raw = figures["agreement"].alpha, Share(figures["agreement"].raw_agreement)
+    agreed = (
+        f" On the {counted(alpha.n, 'item')} that two raters gave it, their raw agreement here is "
+        f"{cell_text(raw)}, and Krippendorff's α {cell_text(alpha)}."
+    )
+    return Table(
+        key="follow-up",
+        title=f"After {asked.label}: {asked.question}",
+        columns=["Model", "Items", *asked.options, TIED],
+        rows=[
+            [name, shares[UNRESOLVED].n, *map(Share, shares.values())]
+            for name, shares in figures["by_model"].items()
+        ],
+        note=f"Shares of the links labelled {asked.label}." + (agreed if alpha.n else ""),
+    )

@@ -13,7 +13,7 @@ from disq_core.files.headers import header_key, recognise
 from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
 from disq_core.report.agreement import agreement_tables, alt_test_table, reliability_table
-from disq_core.report.table import Table, counted, some_of
+from disq_core.report.table import Table, counted, some_of, with_rows
 from disq_core.statistics.agreement import (
     LEVELS,
     Agreement,
@@ -60,8 +60,7 @@ class FileAgreement:
         return [head, *self.main_tables(), *rest]
 
     def main_tables(self) -> list[Table]:
-        tables = [alt_test_table(self.models), reliability_table(self.by_rater, {})]
-        return [table for table in tables if table.rows]
+        return with_rows(alt_test_table(self.models), reliability_table(self.by_rater, {}))
 
 
 def file_agreement(
@@ -139,8 +138,8 @@ def _by_models(
     notes: list[str],
 ) -> dict[str, dict[Hashable, Hashable]]:
     """By model and item. A label that no rater gave is a label all the same."""
-    own_notes: list[str] = []
-    ratings, _ = _read(file, Choices(of_models=True), order, own_notes)
+    model_notes: list[str] = []
+    ratings, _ = _read(file, Choices(of_models=True), order, model_notes)
     values, _ = read_scale([*people, *ratings], level, order, [])
     by_model: dict[str, dict[Hashable, Hashable]] = defaultdict(dict)
     by_doc = any(isinstance(key, tuple) for key in items)
@@ -157,8 +156,8 @@ def _by_models(
     if level != "interval" and (
         odd := {x for by_item in by_model.values() for x in by_item.values()} - used
     ):
-        own_notes.append(f"No rater gave these labels: {some_of(sorted(map(label_name, odd)))}.")
-    notes += [f"{file.name}: {note}" for note in own_notes]
+        model_notes.append(f"No rater gave these labels: {some_of(sorted(map(label_name, odd)))}.")
+    notes += [f"{file.name}: {note}" for note in model_notes]
     return by_model
 
 

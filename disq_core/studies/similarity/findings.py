@@ -38,7 +38,7 @@ def similarity_agreement(items: Sequence[JudgedItem], seed: int) -> Agreement:
 
 def similarity_findings(items: Sequence[JudgedItem], design: Design, seed: int) -> Findings:
     rated = [(judged.item, judged.decisive) for judged in items if judged.decisive]
-    bootstrap = Bootstrap(levels_of([{**item.units, "items": item.key} for item, _ in rated]), seed)
+    bootstrap = Bootstrap(levels_of([item.levels for item, _ in rated]), seed)
     same = np.array([len(set(item.hidden["anchors"])) == 1 for item, _ in rated])
     by_rating = {}
     for step in SCALE:
@@ -51,17 +51,11 @@ def similarity_findings(items: Sequence[JudgedItem], design: Design, seed: int) 
                 part * same, part, empty="no pair has this rating", n=int(np.count_nonzero(part))
             ),
         }
+    published = ["Share, published", "Same anchor, published"]
     table = Table(
         key="similarity",
         title="Similarity of questions on the same sentence",
-        columns=[
-            "Rating",
-            "Pairs",
-            "Share",
-            "Same anchor",
-            "Share, published",
-            "Same anchor, published",
-        ],
+        columns=["Rating", "Pairs", "Share", "Same anchor", *published],
         rows=[
             [
                 str(step),

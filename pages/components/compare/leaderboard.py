@@ -6,12 +6,12 @@ import streamlit as st
 
 from disq_core.report.latex import tables_latex
 from disq_core.report.render import table_csv, tables_zip
-from disq_core.report.table import Table, noted
+from disq_core.report.table import Table, noted, with_values
 from disq_core.results.charts import baselines_chart
 from disq_core.results.figures import Figures
 from disq_core.results.findings import held_back_notes
 from disq_core.results.leaderboard import Leaderboard, with_labels
-from disq_core.results.tables import main_table, with_values
+from disq_core.results.tables import main_table
 from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.listing import file_notes, run_warnings, runs_verdict

@@ -15,7 +15,7 @@ from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.browsing import most_different, pair_position, probed_pair
 from disq_workflows.runs.listing import run_names, shared_relations
-from disq_workflows.studies.link_labels import link_labels
+from disq_workflows.studies.labelled import link_labels
 from pages.components.choice import link_to, pick
 from pages.components.matrices.filters import chosen_part, show_chosen
 from pages.components.matrices.heatmap import show_heatmap

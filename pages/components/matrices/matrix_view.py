@@ -16,7 +16,7 @@ from disq_workflows.records import PairFilter, Run
 from disq_workflows.runs.browsing import probed_pair
 from disq_workflows.runs.own_pairs import matrix_run, request_matrix
 from disq_workflows.runs.starring import pair_stars
-from disq_workflows.studies.link_labels import Labelled, link_labels
+from disq_workflows.studies.labelled import Labelled, link_labels
 from pages.components.choice import pick, switch
 from pages.components.matrices.gold_control import act_on_gold, show_gold
 from pages.components.matrices.heatmap import heatmap_preview, show_heatmap

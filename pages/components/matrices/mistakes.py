@@ -4,11 +4,11 @@ import streamlit as st
 
 from disq_core.probes.outcomes import mistakes
 from disq_core.probes.relations import RELATIONS, explained
-from disq_core.report.table import counted, noted
+from disq_core.report.table import counted, noted, with_values
 from disq_core.results.charts import confusion_chart, slices_chart, sorted_slices
 from disq_core.results.findings import commonest_mistake, slice_findings
 from disq_core.results.slices import usual_metric, usual_way, ways
-from disq_core.results.tables import TIES, confusion_table, metric_table, slice_tables, with_values
+from disq_core.results.tables import TIES, confusion_table, metric_table, slice_tables
 from disq_workflows.access import User
 from disq_workflows.records import Run
 from disq_workflows.runs.browsing import run_columns, run_confusion

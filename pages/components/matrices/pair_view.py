@@ -16,7 +16,7 @@ from disq_core.probes.contract import Probe
 from disq_core.probes.flags import Link
 from disq_core.probes.relations import explained
 from disq_core.report.table import counted
-from disq_workflows.studies.link_labels import Labelled, LinkLabel
+from disq_workflows.studies.labelled import Labelled, LinkLabel
 from pages.components.text import tag
 
 _CONTEXT, _BRIEF, _FACTS = 140, 40, 5

@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from disq_core.report.table import LEVEL, noted, resampled
+from disq_core.report.table import LEVEL, noted, resampled, with_values
 from disq_core.results.charts import detail_chart, lead_chart
 from disq_core.results.figures import Figures
 from disq_core.results.findings import run_findings
 from disq_core.results.leaderboard import Leaderboard
-from disq_core.results.tables import meanings, summary_tables, with_values
+from disq_core.results.tables import meanings, summary_tables
 from disq_workflows.records import Run
 from disq_workflows.runs.listing import comparison_notes, file_notes, provenance_text
 from disq_workflows.web_page import web_page

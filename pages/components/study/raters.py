@@ -8,8 +8,7 @@ import streamlit as st
 
 from disq_core.errors import DisqError
 from disq_core.report.agreement import agreement_finding, confusion_table, reliability_table
-from disq_core.report.table import Cell, Table
-from disq_core.results.tables import with_values
+from disq_core.report.table import Cell, Table, with_values
 from disq_core.statistics.agreement import Reliability
 from disq_workflows.access import User
 from disq_workflows.records import ACTIVE, ATTENTION, QUALIFICATION, Rater, Study

@@ -5,8 +5,7 @@ from functools import partial
 import streamlit as st
 
 from disq_core.report.charts import ranking_chart
-from disq_core.report.table import Share, Table
-from disq_core.results.tables import with_values
+from disq_core.report.table import Share, Table, with_values
 from disq_core.studies.registry import KINDS
 from disq_core.studies.report_files import report_html, report_latex, report_zip
 from disq_workflows.access import SIGN_IN_DAYS, User, coauthor_path, revoke_coauthors

@@ -15,7 +15,7 @@ from disq_core.errors import DisqError
 from disq_core.files.sheets import read_sheet
 from disq_core.files.source import SourceFile
 from disq_core.studies.label.from_file import read_items
-from disq_core.studies.label.scheme import USUAL
+from disq_core.studies.label.labels import USUAL
 from disq_core.studies.ratings.file import file_agreement
 
 SRL = {"words": ["We", "ran"], "verbs": [{"tags": ["B-ARG0", "B-V"]}]}

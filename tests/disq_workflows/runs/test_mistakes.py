@@ -17,7 +17,7 @@ from disq_workflows.runs.browsing import most_different, probed_pair, run_confus
 from disq_workflows.runs.correcting import correct_events
 from disq_workflows.runs.figures import run_figures
 from disq_workflows.runs.starring import export_stars, pair_stars, star, starred_examples, unstar
-from disq_workflows.studies.link_labels import link_labels
+from disq_workflows.studies.labelled import link_labels
 from tests.conftest import on_sqlite
 from tests.filled import ODD
 from tests.judges import REASON, RESULT
