@@ -31,7 +31,7 @@ from disq_core.probes.answers import ProbedPair
 from disq_core.probes.controls import ControlPool
 from disq_core.probes.flags import FLAGS, Link, find_links
 from disq_core.probes.matrix import cell_probabilities
-from disq_core.probes.open.calibration import Remembering, fit_readout
+from disq_core.probes.open.calibration import CachedFiller, fit_readout
 from disq_core.probes.open.masked_asking import probe_masked
 from disq_core.probes.open.readout import RelationRater, readout_for
 from disq_core.probes.readings import relation_votes
@@ -224,7 +224,7 @@ def main() -> None:
     if options.time_beside:
         parts = [timing(options.model, options.time_beside)]
     else:
-        model = Remembering(load_model(options.model), lambda *_: None)
+        model = CachedFiller(load_model(options.model), lambda *_: None)
         sample = Sample(reported=not options.choosing, limit=options.pairs)
         half = "settings were chosen on" if options.choosing else "is for reporting"
         drawn = f"At most {options.pairs} pairs, at random," if options.pairs else "All the pairs"

@@ -34,8 +34,8 @@ from disq_core.models.runtime.batching import token_budget
 from disq_core.models.runtime.devices import Placing, choose_device
 from disq_core.models.runtime.kernels import pack_weights
 from disq_core.models.runtime.pretrained import load_pretrained
+from disq_core.probes.true_false.asking import scored_questions, word_claim
 from disq_core.probes.true_false.passages import Extras, passage
-from disq_core.probes.true_false.questions import scored_questions, word_claim
 from disq_core.probes.true_false.wording import DEFAULT_CLAIMS
 
 TED = Path(os.environ.get("DISQ_TEST_DATA", "../shared/data")) / "disq" / "dataset_TED.json"

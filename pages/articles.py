@@ -2,6 +2,7 @@
 
 import io
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -23,7 +24,7 @@ from pages.components.articles.article_view import article_view
 from pages.components.articles.finder_view import finder_view
 from pages.components.articles.map_forms import paste_dialog, paste_form
 from pages.components.articles.map_view import map_view
-from pages.components.choice import link_to, pick, search_box, view_switch
+from pages.components.choice import link_to, open_page, pick, search_box, view_switch
 from pages.components.downloads import download, show_figure, table_downloads
 from pages.components.forms import Form
 from pages.components.session import go, guard, remembered, require_user, show_outcome
@@ -122,16 +123,8 @@ def choose_view(user: User, source: Dataset | Study, material: Material) -> str:
 
 
 def choose_article(titles: dict[str, str]) -> str:
-    return str(
-        pick(
-            "Article",
-            "article",
-            titles,
-            resets=IN_ARTICLE,
-            what="article",
-            label_visibility="collapsed",
-        )
-    )
+    how: dict[str, Any] = {"resets": IN_ARTICLE, "label_visibility": "collapsed"}
+    return str(pick("Article", "article", titles, what="article", **how))
 
 
 def questions_view(user: User, source: Dataset | Study, material: Material, view: str) -> None:
@@ -170,8 +163,8 @@ def model_questions(user: User, dataset: Dataset, checks: str) -> None:
     with st.container(horizontal=True):
         for kind in KINDS.values():
             if "study" in kind.sources and st.button(kind.introduction.next_step):
-                params = {"study": "new", "kind": kind.name, "source": f"dataset-{dataset.id}"}
-                st.switch_page("pages/anchor_questions.py", query_params=params)
+                source = f"dataset-{dataset.id}"
+                open_page("anchor_questions", study="new", kind=kind.name, source=source)
         download("DCQA JSON", dataset.title, ".json", partial(dcqa_file, user, dataset))
 
 

@@ -40,7 +40,7 @@ def calibrate(args: Namespace) -> Output:
     with atomic_write(args.to) as file, closing(Bars()) as bars:
         how = {"device": args.device, "on_progress": bars.download}
         model = load_model(request.model, FILLING, **how)
-        cached = calibration.Remembering(model, partial(bars.show, "Reading", unit="gap"))
+        cached = calibration.CachedFiller(model, partial(bars.show, "Reading", unit="gap"))
         fit = calibration.calibrate(cached, dataset.title, pairs, args.seed)
         file.write_text(fit.readout.as_json())
     probe, tallies = PROBES["open"], {}

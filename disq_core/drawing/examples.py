@@ -45,9 +45,9 @@ class StarredPair:
         """The pair's note, then each starred link with its own."""
         answers = {link_name(a): a for a in self.probed.answers if not a.paraphrase}
         for link, note in sorted(self.notes.items()):
-            said = (
-                f" {a.question} “{a.text}” ({a.strength:.2f})." if (a := answers.get(link)) else ""
-            )
+            said = ""
+            if answer := answers.get(link):
+                said = f" {answer.question} “{answer.text}” ({answer.strength:.2f})."
             if remark := f"★ {link}.{said} {note}" if link else note:
                 yield remark.strip()
 
@@ -57,21 +57,11 @@ class StarredPair:
 
         # A link that was starred at a lower threshold is drawn too.
         weak = build_matrix(self.probed, 0, lambda a: starred(a) and not a.is_link(self.threshold))
-        found = {
-            **link_stripes(
-                self.probed,
-                build_matrix(self.probed, self.threshold),
-                lambda a: "★" if starred(a) else "",
-            )
-        }
-        for place, starred_stripes in link_stripes(self.probed, weak, lambda _: "★").items():
-            found[place] = [*found.get(place, ()), *starred_stripes]
-        return found
-
-
-def _grid(panel: Panel, stripes: Stripes) -> Iterator[tuple[Event | None, list[Sequence[Stripe]]]]:
-    for row in panel.rows:
-        yield row, [stripes.get(panel.place(row, column), ()) for column in panel.columns]
+        strong = build_matrix(self.probed, self.threshold)
+        stripes = dict(link_stripes(self.probed, strong, lambda a: "★" if starred(a) else ""))
+        for place, of_cell in link_stripes(self.probed, weak, lambda _: "★").items():
+            stripes[place] = [*stripes.get(place, ()), *of_cell]
+        return stripes
 
 
 def examples_html(examples: Sequence[StarredPair], model: str, name: str) -> bytes:
@@ -99,7 +89,8 @@ def _tabular(panel: Panel, stripes: Stripes, columns: int) -> list[str]:
     def line(cells: Sequence[str]) -> str:
         return " & ".join(cells) + r" \\"
 
-    def stacked(of_cell: Sequence[Stripe]) -> str:
+    def stacked(row: Event | None, column: Event | None) -> str:
+        of_cell = stripes.get(panel.place(row, column), ())
         return r"\begin{tabular}{@{}l@{}}" + r" \\ ".join(map(_box, of_cell)) + r"\end{tabular}"
 
     def name(event: Event | None) -> str:
@@ -109,7 +100,7 @@ def _tabular(panel: Panel, stripes: Stripes, columns: int) -> list[str]:
         rf"\multicolumn{{{columns + 1}}}{{l}}{{\textit{{{panel.title}}}}} \\",
         line(["", *map(name, panel.columns)]),
         r"\midrule",
-        *(line([name(row), *map(stacked, cells)]) for row, cells in _grid(panel, stripes)),
+        *(line([name(row), *(stacked(row, c) for c in panel.columns)]) for row in panel.rows),
     ]
 
 
@@ -134,10 +125,8 @@ def examples_latex(examples: Sequence[StarredPair], model: str, name: str) -> by
             )
             body += [r"\footnotesize\fboxsep=1pt", rf"{events}.\par\smallskip"]
             body += [*fitted(table, height=0.55), rf"\par\smallskip {key}\par"]
-        title, note = (
-            f"{model} on the pair {probed.pair.id}",
-            " ".join([*example.remarks(), example.threshold_note]),
-        )
+        title = f"{model} on the pair {probed.pair.id}"
+        note = " ".join([*example.remarks(), example.threshold_note])
         figures.append(floating("figure", body, title, note, f"fig:{label_name(name)}-{number}"))
     return latex_file(figures, "booktabs,graphicx,xcolor")
 

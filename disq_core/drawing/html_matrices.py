@@ -99,7 +99,7 @@ def _clickable(probed: ProbedPair, matrix: Matrix) -> str:
 
 def _answers(probed: ProbedPair, matrix: Matrix, place: Place) -> str:
     """Its links, and the strongest of its other answers."""
-    links = matrix.cells[place].links if place in matrix.cells else ()
+    links = matrix.cells.get(place, ())
     linking = [link.answer for link in links]
     here = (a for a in probed.answers if (a.source, a.target) == place and a.can_link)
     weak = sorted((a for a in here if a not in linking), key=lambda a: -a.strength)

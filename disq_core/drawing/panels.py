@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from disq_core.corpus.pair import Event
 from disq_core.probes.answers import Answer, ProbedPair
+from disq_core.probes.flags import Link
 from disq_core.probes.matrix import Matrix, Place, link_name
 
 MARKS = {"symmetric": "●", "contradiction": "✖", "hallucination": "▲"}
@@ -72,11 +73,11 @@ class Panel(NamedTuple):
 
 def panels(events: Sequence[Event], used: Collection[Place]) -> list[Panel]:
     first, second = ([event for event in events if event.side == side] for side in (1, 2))
-    spare = [
-        ([None] if any((event.id, None) in used for event in events) else [])
-        for events in (first, second)
-    ]
-    return [Panel(1, first, [*second, *spare[0]]), Panel(2, [*first, *spare[1]], second)]
+
+    def spare(asked: Sequence[Event]) -> list[None]:
+        return [None] if any((event.id, None) in used for event in asked) else []
+
+    return [Panel(1, first, [*second, *spare(first)]), Panel(2, [*first, *spare(second)], second)]
 
 
 def hues(events: Sequence[Event]) -> dict[str, tuple[int, int, int]]:
@@ -97,18 +98,14 @@ def link_stripes(
     probed: ProbedPair, matrix: Matrix, more: Callable[[Answer], str] = lambda _: ""
 ) -> Stripes:
     """`more` gives what follows a link's relation and flags."""
-    return {
-        place: [
-            Stripe(
-                " ".join([probed.forwards(a), *(MARKS[f] for f in link.flags), more(a)]).strip(),
-                SHADES[bisect_left(_STEPS, a.strength)],
-                f"Strength {a.strength:.2f}: {a.question} {a.text}",
-            )
-            for link in cell.links
-            for a in [link.answer]
-        ]
-        for place, cell in matrix.cells.items()
-    }
+
+    def stripe(link: Link) -> Stripe:
+        answer, marks = link.answer, [MARKS[flag] for flag in link.flags]
+        text = " ".join([probed.forwards(answer), *marks, more(answer)]).strip()
+        tip = f"Strength {answer.strength:.2f}: {answer.question} {answer.text}"
+        return Stripe(text, SHADES[bisect_left(_STEPS, answer.strength)], tip)
+
+    return {place: list(map(stripe, links)) for place, links in matrix.cells.items()}
 
 
 def flags_key(stripes: Stripes) -> list[str]:
@@ -129,7 +126,7 @@ def stripes_key(stripes: Stripes, box: Callable[[Stripe], str]) -> str:
 
 def with_gold(probed: ProbedPair, stripes: Stripes) -> Stripes:
     """Each gold cell's relation follows the links of its places, in both panels."""
-    added = {place: list(found) for place, found in stripes.items()}
+    added = {place: list(of_cell) for place, of_cell in stripes.items()}
     for (first, second), cells in probed.gold.items():
         for cell in cells:
             stripe = Stripe(f"gold: {cell.text}", _GOLD, f"Gold from {cell.origin}: {cell.text}")
@@ -148,9 +145,9 @@ def difference_stripes(probed: ProbedPair, matrices: Mapping[str, Matrix]) -> St
         (False, True): Shade(f"only {second}", "#f1a340", INK),
         (True, True): Shade("both", "#d9dde3", INK),
     }
-    found: dict[Place, list[Stripe]] = {}
+    stripes: dict[Place, list[Stripe]] = {}
     for name, answer in (made[0] | made[1]).items():
         shade = shades[name in made[0], name in made[1]]
         stripe = Stripe(probed.forwards(answer), shade, answer.question)
-        found.setdefault((answer.source, answer.target), []).append(stripe)
-    return found
+        stripes.setdefault((answer.source, answer.target), []).append(stripe)
+    return stripes

@@ -92,6 +92,10 @@ def _hashed(key: Sequence[object]) -> int:
     return int.from_bytes(hashlib.sha256(json.dumps(key).encode()).digest())
 
 
+def with_sentence(pair: Pair, side: int, sentence: str) -> Pair:
+    return replace(pair, sentence1=sentence) if side == 1 else replace(pair, sentence2=sentence)
+
+
 def with_control_pairs(
     probed: Sequence[ProbedPair],
     pool: ControlPool,

@@ -1,7 +1,7 @@
 """The matrix (DISQM): row = the event asked about, column = the event that holds the answer."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from disq_core.corpus.pair import Event
@@ -13,30 +13,19 @@ Place = tuple[str, str | None]
 """A row and a column. The column None holds the answers that overlap no event."""
 
 
-@dataclass(frozen=True)
-class MatrixCell:
-    """The links from one event to another, strongest first."""
-
-    links: tuple[Link, ...]
-
-    @property
-    def value(self) -> float:
-        return self.links[0].answer.strength
-
-
 @dataclass(frozen=True, kw_only=True)
 class Matrix:
-    """`cells` has only the places that hold a link."""
+    """`cells` has only the places that hold a link, each with its links, the strongest first."""
 
     events: tuple[Event, ...]
-    cells: Mapping[Place, MatrixCell]
+    cells: Mapping[Place, Sequence[Link]]
 
     def value(self, place: Place) -> float:
-        return self.cells[place].value if place in self.cells else 0.0
+        return self.cells[place][0].answer.strength if place in self.cells else 0.0
 
     @property
     def links(self) -> list[Link]:
-        return [link for cell in self.cells.values() for link in cell.links]
+        return [link for links in self.cells.values() for link in links]
 
     def places(self) -> list[Place]:
         """Every place that a link could take."""
@@ -51,14 +40,11 @@ def build_matrix(
     probed: ProbedPair, threshold: float = THRESHOLD, wanted: Callable[[Answer], bool] = bool
 ) -> Matrix:
     """Flags come from all the links, even where the matrix shows only the `wanted` ones."""
-    found = defaultdict(list)
+    cells = defaultdict(list)
     for link in sorted(find_links(probed, threshold), key=lambda link: -link.answer.strength):
         if wanted(link.answer) and not link.answer.paraphrase:
-            found[link.answer.source, link.answer.target].append(link)
-    return Matrix(
-        events=probed.events,
-        cells={place: MatrixCell(tuple(links)) for place, links in found.items()},
-    )
+            cells[link.answer.source, link.answer.target].append(link)
+    return Matrix(events=probed.events, cells=dict(cells))
 
 
 def cell_probabilities(probed: ProbedPair) -> dict[tuple[str, str], dict[str, float]]:

@@ -88,5 +88,5 @@ def confusion(outcomes: Outcomes) -> Confusion:
 
 def mistakes(counts: Confusion) -> list[tuple[str, str, int]]:
     """People's relation, the model's and their pairs, the commonest first."""
-    found = [(a, b, n) for a, row in counts.items() for b, n in row.items() if a != b]
-    return sorted(found, key=lambda mistake: -mistake[2])
+    wrong = [(a, b, n) for a, row in counts.items() for b, n in row.items() if a != b]
+    return sorted(wrong, key=lambda mistake: -mistake[2])

@@ -80,6 +80,6 @@ def relation_votes(pair: Pair) -> Counter[str]:
         return Counter()
     votes: Counter[str] = Counter()
     for sense, count in given.items():
-        own_name = sense.lower() if sense.lower() in RELATIONS else f"({sense})"
-        votes[voted_relation(sense) or own_name] += count
+        as_named = sense.lower() if sense.lower() in RELATIONS else f"({sense})"
+        votes[voted_relation(sense) or as_named] += count
     return votes

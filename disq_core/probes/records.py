@@ -15,6 +15,7 @@ _COLUMNS = (
     "flags", "hallucination", "refusal", "prompt", "expected", "paraphrase", "mass",
 )  # fmt: skip
 _OUTCOME = ("top_relation", "people_relation", "outcome")
+_LAST_COLUMNS = ("thinking", "cut", "reply", "fitted", "gold", "threshold")
 
 
 def probed_record(probe: Probe, probed: ProbedPair, threshold: float = THRESHOLD) -> dict[str, Any]:
@@ -86,18 +87,7 @@ class AnswerTable:
     def __init__(self, probe: Probe, users_names: Sequence[str]) -> None:
         self._probe = probe
         reading = ["reading"] if probe.asks_every_cell else []
-        self._ours = [
-            *_COLUMNS,
-            *reading,
-            "weaker",
-            *_OUTCOME,
-            "thinking",
-            "cut",
-            "reply",
-            "fitted",
-            "gold",
-            "threshold",
-        ]
+        self._ours = [*_COLUMNS, *reading, "weaker", *_OUTCOME, *_LAST_COLUMNS]
         self._users: dict[str, str] = {}
         for name in users_names:
             column, taken = name, {*self._ours, *self._users, *users_names} - {name}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from disq_core.errors import DisqError
 from disq_core.events.phrasing import FORMS, Form
@@ -21,10 +22,15 @@ class Relation:
     meaning: str
     converse: str
     phrases: tuple[str, str, str]
-    incompatible: frozenset[str] = frozenset()
+    rules_out: tuple[str, ...] = ()
     senses: tuple[str, ...]
     questions: Mapping[Form, str] = field(hash=False)
     connectives: str
+
+    @cached_property
+    def incompatible(self) -> set[str]:
+        """Those that it `rules_out`, and its converse unless it is its own."""
+        return {*self.rules_out, self.converse} - {self.name}
 
     def question(self, form: Form) -> str:
         return next(
@@ -40,7 +46,6 @@ RELATIONS = {
             meaning="is the reason for",
             converse="result",
             phrases=("the reason for", "the cause of", "the explanation for"),
-            incompatible=frozenset({"result"}),
             senses=("Contingency.Cause.Reason",),
             questions={
                 "past": "Why {inverted}?",
@@ -53,7 +58,6 @@ RELATIONS = {
             meaning="is a result of",
             converse="reason",
             phrases=("the result of", "a consequence of", "caused by"),
-            incompatible=frozenset({"reason"}),
             senses=("Contingency.Cause.Result",),
             questions={
                 "past": "What happened because {event}?",
@@ -67,7 +71,7 @@ RELATIONS = {
             meaning="happens before",
             converse="after",
             phrases=("something that happens before", "earlier than", "prior to"),
-            incompatible=frozenset({"after", "during"}),
+            rules_out=("during",),
             senses=("Temporal.Asynchronous.Succession",),
             questions={
                 "past": "What happened before {event}?",
@@ -81,7 +85,7 @@ RELATIONS = {
             meaning="happens after",
             converse="before",
             phrases=("something that happens after", "later than", "subsequent to"),
-            incompatible=frozenset({"before", "during"}),
+            rules_out=("during",),
             senses=("Temporal.Asynchronous.Precedence",),
             questions={
                 "past": "What happened after {event}?",
@@ -99,7 +103,10 @@ RELATIONS = {
                 "simultaneous with",
                 "going on during",
             ),
-            incompatible=frozenset({"before", "after"}),
+            rules_out=(
+                "before",
+                "after",
+            ),
             senses=("Temporal.Synchronous",),
             questions={
                 "past": "What was going on when {event}?",
@@ -113,7 +120,7 @@ RELATIONS = {
             meaning="contrasts with",
             converse="contrast",
             phrases=("in contrast with", "set against", "pointedly different from"),
-            incompatible=frozenset({"similar"}),
+            rules_out=("similar",),
             senses=("Comparison.Contrast",),
             questions={
                 "past": "What contrasts with the fact that {event}?",
@@ -126,7 +133,7 @@ RELATIONS = {
             meaning="is similar to",
             converse="similar",
             phrases=("similar to", "much the same as", "equivalent to"),
-            incompatible=frozenset({"contrast"}),
+            rules_out=("contrast",),
             senses=("Comparison.Similarity", "Expansion.Equivalence"),
             questions={
                 "past": "What is similar to the fact that {event}?",
@@ -139,7 +146,6 @@ RELATIONS = {
             meaning="is an example of",
             converse="general",
             phrases=("an example of", "an instance of", "an illustration of"),
-            incompatible=frozenset({"general"}),
             senses=("Expansion.Instantiation.Arg2-as-instance",),
             questions={
                 "past": "What is an example of how {event}?",
@@ -152,7 +158,6 @@ RELATIONS = {
             meaning="is the general case of",
             converse="example",
             phrases=("exemplified by", "a generalisation of", "illustrated by"),
-            incompatible=frozenset({"example"}),
             senses=("Expansion.Instantiation.Arg1-as-instance",),
             questions={
                 "past": "What is it an example of when {event}?",
@@ -165,7 +170,6 @@ RELATIONS = {
             meaning="is surprising, given",
             converse="denied",
             phrases=("a denial of what one expects from", "unexpected given", "true in spite of"),
-            incompatible=frozenset({"denied"}),
             senses=("Comparison.Concession.Arg2-as-denier",),
             questions={
                 "past": "What happened even though {event}?",
@@ -183,7 +187,6 @@ RELATIONS = {
                 "a reason not to expect",
                 "a fact that fails to prevent",
             ),
-            incompatible=frozenset({"denial"}),
             senses=("Comparison.Concession.Arg1-as-denier",),
             questions={
                 "past": "What makes it surprising that {event}?",
@@ -200,7 +203,6 @@ RELATIONS = {
                 "an elaboration of",
                 "a more specific version of",
             ),
-            incompatible=frozenset({"summary"}),
             senses=("Expansion.Level-of-detail.Arg2-as-detail",),
             questions={
                 "past": "How exactly {inverted}?",
@@ -213,7 +215,6 @@ RELATIONS = {
             meaning="sums up",
             converse="detail",
             phrases=("described in more detail by", "elaborated by", "a less specific version of"),
-            incompatible=frozenset({"detail"}),
             senses=("Expansion.Level-of-detail.Arg1-as-detail",),
             questions={
                 "past": "What is the main point of saying that {event}?",
@@ -226,7 +227,6 @@ RELATIONS = {
             meaning="holds instead of",
             converse="replaced",
             phrases=("an alternative to", "a substitute for", "chosen instead of"),
-            incompatible=frozenset({"replaced"}),
             senses=("Expansion.Substitution.Arg2-as-subst",),
             questions={
                 "past": "Given that {event}, what happened instead?",
@@ -240,7 +240,6 @@ RELATIONS = {
             meaning="is set aside in favour of",
             converse="alternative",
             phrases=("replaced by the alternative", "substituted by", "set aside in favour of"),
-            incompatible=frozenset({"alternative"}),
             senses=("Expansion.Substitution.Arg1-as-subst",),
             questions={
                 "past": "Instead of what {inverted}?",

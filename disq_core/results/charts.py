@@ -112,10 +112,8 @@ def detail_chart(figures: Figures) -> go.Figure:
 def confusion_chart(counts: Confusion, model: str) -> go.Figure:
     """Shaded by the number of pairs. A click on a cell sends its two relations."""
     read = {top for row in counts.values() for top in row}
-    rows, columns = (
-        list(counts),
-        [name for name in NAMES if name in read or name in counts.keys() - {OTHER}],
-    )
+    rows = list(counts)
+    columns = [name for name in NAMES if name in read or name in counts.keys() - {OTHER}]
     most, tiles = max(max(row.values()) for row in counts.values()), []
     for y, people in enumerate(rows):
         for x, top in enumerate(columns):

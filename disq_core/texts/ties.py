@@ -13,7 +13,7 @@ from disq_core.events.finding import main_event
 from disq_core.models.contract import Query, Refusal, Reply
 from disq_core.probes.batches import PAIR_CHARACTERS, ask_groups
 from disq_core.probes.open.gaps import text_pair
-from disq_core.probes.open.reading import SIDE_WEIGHTS
+from disq_core.probes.open.reading import both_ways
 from disq_core.probes.open.wording import DEFAULT_WORDING
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 from disq_core.probes.relations import LINKING, RELATIONS
@@ -22,7 +22,6 @@ from disq_core.statistics.bootstrap import Floats
 from disq_core.texts.reading import Place
 
 _NAMES = list(RELATIONS)
-_CONVERSES = [_NAMES.index(relation.converse) for relation in RELATIONS.values()]
 # A model that gives no probabilities is certain, and one such answer would drown all the others.
 _SUREST = 10.0
 
@@ -64,8 +63,7 @@ def tie_sentences(places: Sequence[Place], model: Any) -> list[Anchoring]:
         turned = [text_pair(pairs[key], pairs[key].events, backwards=True) for key in logits]
         for key, rating in zip(logits, model.rate(turned), strict=True):
             if not isinstance(rating, Refusal):
-                both = [logits[key], np.array(rating.pair)[_CONVERSES]]
-                logits[key] = np.average(both, axis=0, weights=list(SIDE_WEIGHTS.values()))
+                logits[key] = both_ways(logits[key], rating.pair)
     for (index, anchor), scores in logits.items():
         # Of equals the last, which claims least.
         relation = max(reversed(_NAMES), key=lambda name: scores[_NAMES.index(name)])

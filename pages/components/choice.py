@@ -13,6 +13,12 @@ from pages.components.text import notice
 T = TypeVar("T")
 
 
+def _bound(key: str, value: Any, params_of: Callable[[Any], Mapping[str, Any]]) -> dict[str, Any]:
+    """The arguments of a widget that shows `value`, and writes a new one into the URL."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: go(**params_of(st.session_state[key]))}
+
+
 def pick(
     label: str,
     param: str,
@@ -34,65 +40,44 @@ def pick(
     current = by_text.get(st.query_params.get(param, texts[fallback]), fallback)
     if what and (asked := st.query_params.get(param)) and asked not in by_text:
         notice(f"There is no {what} {asked!r} here, so another is shown.", "warning")
-    key = f"pick-{param}"
-    st.session_state[key] = texts[current]
 
-    def changed() -> None:
-        chosen = st.session_state[key]
+    def params_of(chosen: str) -> dict[str, Any]:
         dropped = resets(by_text.get(chosen)) if callable(resets) else resets
-        go(**{param: chosen or None} | dict.fromkeys(dropped))
+        return {param: chosen or None} | dict.fromkeys(dropped)
 
-    st.selectbox(
-        label,
-        list(by_text),
-        format_func=lambda text: options.get(by_text.get(text), ""),
-        key=key,
-        on_change=changed,
-        **widget,
-    )
+    widget |= _bound(f"pick-{param}", texts[current], params_of)
+    titles = {text: options[value] for text, value in by_text.items()}
+    st.selectbox(label, list(titles), format_func=lambda text: titles.get(text, ""), **widget)
     return current
 
 
 def view_switch(views: Sequence[str], default: str | None = None, param: str = "view") -> str:
     """Tabs of which only the open one is computed."""
-    by_slug = {view.lower().replace(" ", "-"): view for view in views}
-    current = by_slug.get(st.query_params.get(param, ""), default or views[0])
-    key = f"switch-{param}"
-    st.session_state[key] = current
-    st.segmented_control(
-        param.capitalize(),
-        views,
-        required=True,
-        key=key,
-        label_visibility="collapsed",
-        on_change=lambda: go(**{param: st.session_state[key].lower().replace(" ", "-")}),
-    )
+
+    def slug(view: str) -> str:
+        return view.lower().replace(" ", "-")
+
+    asked = st.query_params.get(param)
+    current = next((view for view in views if slug(view) == asked), default or views[0])
+    bound = _bound(f"switch-{param}", current, lambda view: {param: slug(view)})
+    title = param.capitalize()
+    st.segmented_control(title, views, required=True, label_visibility="collapsed", **bound)
     return current
 
 
 def switch(label: str, param: str, **widget: Any) -> bool:
     """Streamlit's own binding to the address would leave no entry for Back to return to."""
-    key = f"toggle-{param}"
-    is_on = st.session_state[key] = st.query_params.get(param) == "true"
-    st.toggle(
-        label,
-        key=key,
-        on_change=lambda: go(**{param: "true" if st.session_state[key] else None}),
-        **widget,
-    )
+    is_on = st.query_params.get(param) == "true"
+    widget |= _bound(f"toggle-{param}", is_on, lambda on: {param: "true" if on else None})
+    st.toggle(label, **widget)
     return is_on
 
 
 def search_box(placeholder: str, resets: Sequence[str]) -> str:
     """Its text lives in the URL alone, so a link to another view never brings it along."""
-    typed = st.session_state["searched"] = st.query_params.get("search", "")
-    st.text_input(
-        "Search",
-        key="searched",
-        type="search",
-        placeholder=placeholder,
-        on_change=lambda: go(search=st.session_state["searched"] or None, **dict.fromkeys(resets)),
-    )
+    typed = st.query_params.get("search", "")
+    bound = _bound("searched", typed, lambda text: {"search": text or None} | dict.fromkeys(resets))
+    st.text_input("Search", type="search", placeholder=placeholder, **bound)
     return typed
 
 
@@ -106,6 +91,12 @@ def link_to(page: str, label: str, **params: str) -> None:
     st.page_link(
         f"pages/{page}.py", label=label, query_params=params, icon=":material/arrow_forward:"
     )
+
+
+def open_page(page: str, **params: Any) -> None:
+    """A parameter that is None is left out."""
+    given = {name: str(value) for name, value in params.items() if value is not None}
+    st.switch_page(f"pages/{page}.py", query_params=given)
 
 
 def one_page(everything: Sequence[T], size: int) -> Sequence[T]:

@@ -97,6 +97,13 @@ def announce(text: str) -> None:
     st.session_state["outcome"] = (text, "success")
 
 
+def finish(text: str, **params: Any) -> None:
+    """Ends an action: announces it, and draws the view that `params` give, as `go` takes them."""
+    announce(text)
+    go(**params)
+    st.rerun()
+
+
 def show_outcome() -> None:
     text, kind = st.session_state.pop("outcome", ("", ""))
     # Always one element, so that what follows keeps its place and its state.
@@ -151,7 +158,6 @@ def confirm(question: str, verb: str, action: Callable[[], object], done: str) -
         if st.button(verb, type="primary"):
             with guard():
                 action()
-                announce(done)
-                st.rerun()
+                finish(done)
         if st.button("Keep it"):
             st.rerun()

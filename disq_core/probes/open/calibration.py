@@ -22,7 +22,7 @@ LEAST_PAIRS, MOST_PAIRS = 20, 10_000
 _STEP = 64
 
 
-class Remembering:
+class CachedFiller:
     """A masked model that reads no gap twice, and tells how many it has read of those asked."""
 
     def __init__(self, model: Filler, on_step: Callable[[int, int], None]) -> None:
@@ -81,7 +81,7 @@ def fit_readout(model: Filler, pairs: Sequence[Pair], pool: ControlPool, start: 
 
 
 def calibrate(model: Filler, name: str, pairs: Sequence[Pair], seed: int = 0) -> Calibration:
-    """`model` is asked the same gaps for each fold, so it had better be `Remembering`."""
+    """`model` is asked the same gaps for each fold, so it had better be a `CachedFiller`."""
     start, docs = readout_for(model), sorted({pair.doc or "" for pair in pairs})
     random.Random(seed).shuffle(docs)
     before = probe_masked(pairs, RelationRater(model, start), controls=None)

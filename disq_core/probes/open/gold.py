@@ -83,11 +83,9 @@ def _pooling(summaries: Sequence[Summary]) -> str:
         if summary.details["gold"]["study_gold"]
         if (share := summary.figures["unjudged_links"].value)
     ]
-    return (
-        f"The gold, which comes from a study, does not judge {' or '.join(shares)}."
-        if shares
-        else ""
-    )
+    if not shares:
+        return ""
+    return f"The gold, which comes from a study, does not judge {' or '.join(shares)}."
 
 
 def _unjudged(totals: Totals) -> Measure:

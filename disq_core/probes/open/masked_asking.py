@@ -11,17 +11,16 @@ from disq_core.events.finding import EVENT_LIMIT, PairEvents, find_events
 from disq_core.models.contract import Rating, Refusal, TextPair
 from disq_core.probes.answers import THRESHOLDS, Answer, Control, ProbedPair
 from disq_core.probes.batches import ask_groups, refused
-from disq_core.probes.controls import ControlPool
+from disq_core.probes.controls import ControlPool, with_sentence
 from disq_core.probes.open.cells import LINKS
 from disq_core.probes.open.gaps import text_pair
-from disq_core.probes.open.reading import SIDE_WEIGHTS
+from disq_core.probes.open.reading import both_ways
 from disq_core.probes.open.readout import RelationRater, pair_mark
 from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
 from disq_core.probes.relations import LINKING, RELATIONS
 from disq_core.statistics.bootstrap import Floats
 
 _PLACES = {name: place for place, name in enumerate(RELATIONS)}
-_CONVERSES = [_PLACES[relation.converse] for relation in RELATIONS.values()]
 
 
 def probe_masked(
@@ -57,8 +56,7 @@ def _probed(
         if isinstance(result, Refusal):
             return refused(pair, found, result.reason)
         ratings[side] = result
-    both = np.array([ratings[1].pair, [ratings[2].pair[place] for place in _CONVERSES]])
-    reading = np.average(both, axis=0, weights=list(SIDE_WEIGHTS.values()))
+    reading = both_ways(ratings[1].pair, ratings[2].pair)
     sides = {side: [event for event in found.events if event.side == side] for side in ratings}
     rows = {
         event.id: row
@@ -140,12 +138,8 @@ def _beside_unrelated(
     probed: ProbedPair, side: int, pool: ControlPool, event_limit: int
 ) -> list[TextPair]:
     kept = tuple(event for event in probed.events if event.side == side)
-    pairs = [
-        replace(probed.pair, events=kept, sentence2=sentence)
-        if side == 1
-        else replace(probed.pair, events=kept, sentence1=sentence)
-        for sentence in pool.pick(probed.pair, other_side(side))
-    ]
+    pair, swapped = replace(probed.pair, events=kept), other_side(side)
+    pairs = [with_sentence(pair, swapped, sentence) for sentence in pool.pick(pair, swapped)]
     found = zip(pairs, find_events(pairs, event_limit), strict=True)
     return [text_pair(pair, each.events, backwards=side == 2) for pair, each in found]
 

@@ -4,12 +4,25 @@ from collections import defaultdict
 from math import exp, log
 from statistics import fmean
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.readings import Reading, relation_votes
 from disq_core.probes.relations import NONE, RELATIONS, voted_relation
+from disq_core.statistics.bootstrap import Floats
 
 # Sentence 1's questions meet the text in its own order, which is the order that models know.
-SIDE_WEIGHTS = {1: 2, 2: 1}
+_SIDE_WEIGHTS = {1: 2, 2: 1}
+_CONVERSES = [list(RELATIONS).index(relation.converse) for relation in RELATIONS.values()]
+
+
+def both_ways(forwards: ArrayLike, backwards: ArrayLike) -> Floats:
+    """A masked model's log-odds of each relation, from those with the sentences in either order."""
+    turned = np.asarray(backwards)[_CONVERSES]
+    return np.asarray(
+        np.average([np.asarray(forwards), turned], axis=0, weights=list(_SIDE_WEIGHTS.values()))
+    )
 
 
 def pair_reading(probed: ProbedPair) -> dict[str, float] | None:
@@ -24,7 +37,7 @@ def pair_reading(probed: ProbedPair) -> dict[str, float] | None:
         logits[probed.forwards(answer)][probed.event(answer.source).side].append(logit)
     asked = {answer.relation for answer in probed.answers}
     scores = {
-        name: fmean(list(map(_mean_odds, sides.values())), [SIDE_WEIGHTS[side] for side in sides])
+        name: fmean(list(map(_mean_odds, sides.values())), [_SIDE_WEIGHTS[side] for side in sides])
         for name in RELATIONS
         if name in asked and (sides := logits[name])
     }

@@ -101,11 +101,8 @@ def read_readout(path: Path) -> Readout:
     text = decode(load_files([path])[0])
     try:
         record = json.loads(text)
-        if (record["format"], record["classes"], record["words"]) != (
-            _FORMAT,
-            [*CLASSES],
-            [*WORDS],
-        ):
+        layout = record["format"], record["classes"], record["words"]
+        if layout != (_FORMAT, list(CLASSES), list(WORDS)):
             raise DisqError(f"{path} was fitted by another version of DISQ Studio. Fit it again.")
         heads = {name: np.array(rows, dtype=float) for name, rows in dict(record["heads"]).items()}
         trust = float(record["trust"])

@@ -1,22 +1,90 @@
-"""Asking the true/false questions: those that make the score, or a pair's whole matrix."""
+"""The true/false questions, and asking them: those that make the score, or a whole matrix."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 
-from disq_core.corpus.pair import Pair
-from disq_core.events.finding import EVENT_LIMIT, find_events
+from disq_core.corpus.pair import Event, Pair
+from disq_core.events.finding import EVENT_LIMIT, PairEvents, find_events
+from disq_core.events.spelling import detokenise
 from disq_core.models.contract import Claim, Judge, Verdict
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.batches import ask_groups, collect
-from disq_core.probes.controls import ControlPool, with_controls
+from disq_core.probes.controls import ControlPool, with_controls, with_sentence
+from disq_core.probes.relations import RELATIONS
 from disq_core.probes.true_false.passages import Extras, Surroundings, passage
-from disq_core.probes.true_false.questions import (
-    Question,
-    matrix_questions,
-    scored_questions,
-    word_claim,
-)
-from disq_core.probes.true_false.wording import ClaimWording
+from disq_core.probes.true_false.senses import SENSE_TESTS
+from disq_core.probes.true_false.wording import ClaimWording, fill
+
+QUESTIONS = 12
+"""For each salient event pair: one targeted, then five counterfactual, each with its converse."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """Whether `target` is the `relation` of `source`. `expected` is None where no one knows.
+
+    A `turned` one is worded from its other end: "a happens before b" for `(a, after, b)`.
+    """
+
+    source: Event
+    relation: str
+    target: Event
+    expected: bool | None = None
+    turned: bool = False
+
+    def converse(self) -> "Question":
+        relation = RELATIONS[self.relation].converse
+        return replace(self, source=self.target, relation=relation, target=self.source)
+
+
+def scored_questions(pair: Pair, found: PairEvents) -> list[Question]:
+    """None for a pair whose sense the probe leaves out."""
+    test = SENSE_TESTS.get(pair.sense or "")
+    if test is None:
+        return []
+    events, questions = {event.id: event for event in found.events}, []
+    for first, second in pair.salient or [found.main]:
+        for relation in (test.targeted, *test.counterfactual):
+            question = Question(
+                source=events[first],
+                relation=RELATIONS[relation].converse if test.turned else relation,
+                target=events[second],
+                expected=relation == test.targeted,
+                turned=test.turned,
+            )
+            questions += [question, question.converse()]
+    return questions
+
+
+def matrix_questions(events: Sequence[Event]) -> Iterator[Question]:
+    """Every event pair, relation and direction."""
+    sides = ([event for event in events if event.side == side] for side in (1, 2))
+    for first, second in product(*sides):
+        for relation in RELATIONS:
+            question = Question(source=first, relation=relation, target=second)
+            yield from (question, question.converse())
+
+
+def word_claim(text: str, question: Question, wording: ClaimWording) -> Claim:
+    """`text` is the passage."""
+    worded = question.converse() if question.turned else question
+    a, b = worded.source, worded.target
+    by_side = {event.side: detokenise(event.text).rstrip(" ,;:") for event in (a, b)}
+    slots = {
+        "a": by_side[a.side],
+        "b": by_side[b.side],
+        "a_side": a.side,
+        "b_side": b.side,
+        "relation": wording.relations[worded.relation]["phrase"],
+    }
+    return Claim(
+        passage=text,
+        statement=fill(wording.template("statement", worded.relation), **slots),
+        preamble=fill(wording.preamble, passage=text, event1=by_side[1], event2=by_side[2]),
+        question=fill(wording.template("question", worded.relation), **slots),
+    )
+
 
 _Asked = tuple[int, Question, Claim]
 """The number of the wording, a question, and the question in that wording."""
@@ -56,14 +124,10 @@ def judge_matrix(
     probed = collect(pair, found, asked, verdicts, _answer)
     if probed.refusal:
         return probed
-    passages = {
-        1: {
-            s: passage(replace(pair, sentence1=s), wording, extras) for s in controls.pick(pair, 1)
-        },
-        2: {
-            s: passage(replace(pair, sentence2=s), wording, extras) for s in controls.pick(pair, 2)
-        },
-    }
+    passages: dict[int, dict[str, str]] = {1: {}, 2: {}}
+    for side, by_sentence in passages.items():
+        for sentence in controls.pick(pair, side):
+            by_sentence[sentence] = passage(with_sentence(pair, side, sentence), wording, extras)
     swapped = [
         {
             sentence: word_claim(text, question, wording)

@@ -18,9 +18,8 @@ from disq_core.probes.controls import ControlPool
 from disq_core.probes.readings import Reading, relation_votes
 from disq_core.probes.relations import RELATIONS
 from disq_core.probes.spec import RunSpec
-from disq_core.probes.true_false.asking import judge_matrix, judge_pairs
+from disq_core.probes.true_false.asking import QUESTIONS, judge_matrix, judge_pairs
 from disq_core.probes.true_false.passages import Surroundings
-from disq_core.probes.true_false.questions import QUESTIONS
 from disq_core.probes.true_false.scoring import SCORING
 from disq_core.probes.true_false.senses import SENSE_TESTS
 from disq_core.probes.true_false.wording import ClaimWording, claim_wordings

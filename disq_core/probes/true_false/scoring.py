@@ -14,8 +14,8 @@ from disq_core.probes.contract import Scoring, Summary
 from disq_core.probes.flags import FLAG_TITLES, find_links
 from disq_core.probes.metrics import RIGHT_PAIRS, Measure, Metric, Totals, count_metric
 from disq_core.probes.tallies import NO_SENSE, Index, Layout, Tallies, Tally
+from disq_core.probes.true_false.asking import QUESTIONS
 from disq_core.probes.true_false.passages import Surroundings, column
-from disq_core.probes.true_false.questions import QUESTIONS
 from disq_core.probes.true_false.senses import GROUPS, NEVER_FALSE, SENSE_TESTS
 from disq_core.report.table import counted
 from disq_core.statistics.auc import auc_columns, linear_auc

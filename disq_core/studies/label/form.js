@@ -43,7 +43,7 @@ function labelForm(form, { shown, draft, opinions }) {
     form.asksMore();
     const send = (follow_up) => form.respond({ label, follow_up, note: note.value });
     offer(`${label}. ${more.question}`, [
-      ...more.options.map((own, n) => [own, String(n + 1), () => send(own), draft?.follow_up === own]),
+      ...more.options.map((text, n) => [text, String(n + 1), () => send(text), draft?.follow_up === text]),
       ["Back", "escape", offerLabels],
     ]);
   }

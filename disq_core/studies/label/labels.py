@@ -24,6 +24,7 @@ PREDICTED_BY = {"symmetric": CORRECT, "contradiction": INCORRECT, "hallucination
 
 _SPELLINGS = {label.lower().replace("-", ""): label for label in (*LABELS, BROKEN)}
 _SPELLINGS["brokenquestion"] = BROKEN
+
 MOST = 9
 _LONGEST_NAME, _LONGEST_TEXT = 40, 500
 _LINE = re.compile(r"([^:]*?)\s*(?:\[(.)\])?\s*(?::\s*(.*))?", re.DOTALL)

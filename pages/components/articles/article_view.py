@@ -1,28 +1,43 @@
-"""One article: the arcs of its questions, its text, and what can be done with them."""
+"""One article: the arcs of its questions, everyone's answers to one of them, and its text."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 
 import streamlit as st
 
-from disq_core.corpus.article import MARKED_SENTENCE, AnchorQuestion, Article, distance_of
+from disq_core.corpus.article import (
+    MARKED_SENTENCE,
+    AnchorQuestion,
+    Article,
+    distance_of,
+    gold_answers,
+)
 from disq_core.dcqa.charts import arc_figure
 from disq_core.dcqa.checks import check_notes
-from disq_core.dcqa.material import ASKER
+from disq_core.dcqa.finder.evaluation import answer_of
+from disq_core.dcqa.finder.task import Prediction, highlighted, question_key
+from disq_core.dcqa.material import ASKER, FULL, MODEL
 from disq_core.dcqa.question_types import classified_by, question_types
 from disq_core.models.loading import DEFAULT_MODELS
 from disq_workflows.access import User
 from disq_workflows.records import Dataset
+from disq_workflows.runs.finders import finder_names, predictions_on
 from disq_workflows.runs.own_pairs import probe_typed
-from pages.components.articles.answers_view import answers_view
+from disq_workflows.studies.questions import raters_answers
 from pages.components.articles.split_dialog import split_button
 from pages.components.choice import pick
 from pages.components.downloads import show_figure
 from pages.components.matrices.own_pair import open_typed
 from pages.components.session import go, guard
 from pages.components.text import aside, notice, shorten, tag
+
+RANKS = ("1st", "2nd", "3rd")
+NO_ANSWER = 0
+
+Column = Mapping[int, str]
+"""The HTML of a column's cells, by sentence."""
 
 
 def article_view(
@@ -74,7 +89,7 @@ def _question(
             name = f"arcs-{chosen.article}"
             show_figure(figure, "arcs", name, lambda key: go(question=key))
     if article:
-        answers_view(user, article, chosen)
+        _answers(user, article, chosen)
     return chosen
 
 
@@ -125,3 +140,64 @@ def _text(
         side = tag("span", str(number or ""), "disq-side")
         rows.append(f"<div>{side}<div>{escape(text)}{listed}</div></div>")
     return f'<div class="disq-article">{"".join(rows)}</div>'
+
+
+def _answers(user: User, article: Article, question: AnchorQuestion) -> None:
+    """The gold, the raters' picks and each model's ranking, side by side."""
+    key = question_key(article.sentences, question.anchor, question.text)
+    columns: dict[str, Column] = {}
+    if (gold := gold_answers(question)) is not None:
+        title = "Written for" if MODEL in question.meta else "Gold"
+        columns[title] = dict.fromkeys(gold or (NO_ANSWER,), "<b>✓</b>")
+    answered = raters_answers(user, article, question)
+    if answered.picks:
+        columns["Raters"] = _raters(list(answered.picks.values()))
+    if answered.decided is not None:
+        columns["Adjudicated"] = dict.fromkeys(answered.decided or (NO_ANSWER,), "<b>✓</b>")
+    predicted = [
+        (r, p[key]) for r, p in predictions_on(user, [key]) if r.settings["condition"] == FULL
+    ]
+    replies = []
+    for name, (run, prediction) in zip(
+        finder_names([r for r, _ in predicted]), predicted, strict=True
+    ):
+        columns[f"{name} "] = _model(prediction, run.provenance.threshold)
+        if prediction.failed:
+            replies.append(f"{name} named no sentence after the anchor: {prediction.reply}")
+    st.html(_table(article, question, columns))
+    for reply in replies:
+        aside(reply)
+
+
+def _raters(picks: Sequence[Sequence[int]]) -> Column:
+    chosen = [number for picked in picks for number in picked or (NO_ANSWER,)]
+    return {number: f"{chosen.count(number)} of {len(picks)}" for number in chosen}
+
+
+def _model(prediction: Prediction, threshold: float | None) -> Column:
+    cells = {
+        number: tag("b" if rank == RANKS[0] else "span", rank)
+        + ("" if share is None else f" <small>{share:.0%}</small>")
+        for rank, (number, share) in zip(RANKS, prediction.ranked, strict=False)
+    }
+    abstains = answer_of(prediction, threshold) is None and not prediction.failed
+    return cells | ({NO_ANSWER: "<b>✓</b>"} if abstains else {})
+
+
+def _table(article: Article, question: AnchorQuestion, columns: Mapping[str, Column]) -> str:
+    anchor = question.anchor or 1
+    text = article.sentences[anchor - 1]
+    start, end = highlighted(question, text) or (0, 0)
+    span = tag("mark", text[start:end]) if end else ""
+    rows = [
+        f'<tr class="anchor"><td>{anchor}</td><td>{escape(text[:start])}{span}{escape(text[end:])}'
+        f" <small>anchor</small>{tag('p', question.text)}</td>"
+        f"{''.join(tag('th', title) for title in columns)}</tr>"
+    ]
+    for number in sorted(
+        {n for column in columns.values() for n in column}, key=lambda n: (not n, n)
+    ):
+        text = escape(article.sentences[number - 1]) if number else "<i>No answer</i>"
+        cells = "".join(f"<td>{column.get(number, '')}</td>" for column in columns.values())
+        rows.append(f"<tr><td>{number or ''}</td><td>{text}</td>{cells}</tr>")
+    return f'<div class="disq-answers"><table>{"".join(rows)}</table></div>'

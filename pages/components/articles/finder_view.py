@@ -17,7 +17,7 @@ from disq_workflows.studies.questions import save_questions
 from pages.components.choice import pick
 from pages.components.downloads import table_downloads
 from pages.components.matrices.navigation import run_buttons, run_status
-from pages.components.session import announce, go, guard, remembered
+from pages.components.session import finish, guard, remembered
 from pages.components.text import aside, notice, show_tables, tag
 
 COMPARED = 4
@@ -25,14 +25,10 @@ COMPARED = 4
 
 def finder_view(user: User, source: Dataset | Study, material: Material) -> None:
     if not material.usable():
-        notice(
-            "A model needs questions together with the text of their articles. "
-            + (
-                "Import these questions again with their articles."
-                if material.questions
-                else "A model can ask some, and so can your raters."
-            )
-        )
+        advice = "A model can ask some, and so can your raters."
+        if material.questions:
+            advice = "Import these questions again with their articles."
+        notice(f"A model needs questions together with the text of their articles. {advice}")
     elif isinstance(source, Study):
         _save(user, source)
     else:
@@ -52,9 +48,7 @@ def _save(user: User, study: Study) -> None:
     if st.button("Save the questions as a dataset", type="primary"):
         with guard():
             dataset = save_questions(user, study)
-            announce(f"Saved as {dataset.title}.")
-            go(source=f"dataset-{dataset.id}")
-            st.rerun()
+            finish(f"Saved as {dataset.title}.", source=f"dataset-{dataset.id}")
 
 
 def _start(user: User, dataset: Dataset, known: list[Run]) -> None:

@@ -13,7 +13,7 @@ from disq_workflows.access import User
 from disq_workflows.data.datasets import datasets_by_name
 from disq_workflows.records import ASKING, MAPPING, Dataset, Run
 from disq_workflows.runs.listing import list_runs
-from disq_workflows.runs.maps import known_maps, read_maps
+from disq_workflows.runs.maps import knits_maps, read_maps
 from disq_workflows.runs.own_pairs import probe_typed
 from pages.components.articles.map_forms import ask_dialog, edit_dialog, map_form, model_dialog
 from pages.components.articles.split_dialog import split_button
@@ -36,14 +36,14 @@ _picture = st.components.v2.component("disq_map", js=static("text_map.js"), isol
 def map_view(user: User, dataset: Dataset, article: Article, others: int) -> None:
     """`others` counts the dataset's other articles."""
     known = {run.id: run for run in list_runs(user, MAPPING)}
-    own_maps = {
+    its_maps = {
         run.id: maps[0]
         for run in known.values()
         if run.dataset_id == dataset.id and run.settings["article"] in (None, article.id)
         if (maps := read_maps(user, run, article.id))
     }
     _follow_asking(user, dataset, article)
-    if not own_maps:
+    if not its_maps:
         with st.container(width=720):
             findings("See where this text holds together, and where it breaks.")
             paragraph(f"“{shorten(' '.join(article.sentences), 300)}”")
@@ -52,9 +52,9 @@ def map_view(user: User, dataset: Dataset, article: Article, others: int) -> Non
         return
     with st.sidebar:
         run = known[
-            pick("Map", "map", {n: run_title(known[n], short=True) for n in own_maps}, what="map")
+            pick("Map", "map", {n: run_title(known[n], short=True) for n in its_maps}, what="map")
         ]
-        shown = [(run, own_maps[run.id]), *_beside(user, run, article)]
+        shown = [(run, its_maps[run.id]), *_beside(user, run, article)]
     # The older stands on the left.
     _draw(user, sorted(shown, key=lambda both: both[0].id))
     _actions(user, dataset, article, others, run)
@@ -62,7 +62,7 @@ def map_view(user: User, dataset: Dataset, article: Article, others: int) -> Non
 
 def _beside(user: User, shown: Run, article: Article) -> list[tuple[Run, TextMap]]:
     """The map that is chosen to stand beside this one, if any. This text's others come first."""
-    known = sorted(known_maps(user), key=lambda both: both[1] != article.id)
+    known = sorted(knits_maps(user), key=lambda both: both[1] != article.id)
     others = {f"{run.id}-{name}": (run, name) for run, name in known}
     others.pop(f"{shown.id}-{article.id}", None)
     titles = {key: f"{name} · {run_title(run, short=True)}" for key, (run, name) in others.items()}

@@ -12,7 +12,7 @@ from disq_workflows.data.datasets import (
     plan_split,
 )
 from disq_workflows.records import Dataset
-from pages.components.session import announce, dialog, go, guard
+from pages.components.session import dialog, finish, guard
 from pages.components.text import aside, notice, paragraph, shorten
 
 
@@ -56,6 +56,5 @@ def _edit_split(user: User, dataset: Dataset, article: Article) -> None:
                 notice("\n".join([*changes, "Save again to accept this."]), "warning")
             if all(chosen.values()) and (not changes or accepted):
                 new = fix_split(user, dataset, article.id, text, chosen)
-                announce(f"Saved as {new.title}.")
-                go(source=f"dataset-{new.id}", article=article.id, question=None, map=None)
-                st.rerun()
+                view = {"source": f"dataset-{new.id}", "article": article.id}
+                finish(f"Saved as {new.title}.", **view, question=None, map=None)

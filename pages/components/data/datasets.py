@@ -9,7 +9,7 @@ from disq_workflows.access import User
 from disq_workflows.data.datasets import dataset_stats, list_datasets
 from disq_workflows.records import QUESTIONS, Dataset
 from disq_workflows.studies.picks import delete_dataset
-from pages.components.choice import pick
+from pages.components.choice import open_page, pick
 from pages.components.downloads import export_buttons
 from pages.components.session import confirm, go
 from pages.components.text import aside, notice, show_tables
@@ -41,17 +41,12 @@ def _details(user: User, dataset: Dataset) -> None:
     questions, stats = dataset.kind == QUESTIONS, dataset_stats(user, dataset)
     events = not questions and st.checkbox("Export with each pair's events")
     with st.container(horizontal=True):
-        if questions:
-            if st.button("Open a study", type="primary"):
-                params = {"study": "new", "kind": "answer", "source": f"dataset-{dataset.id}"}
-                st.switch_page("pages/anchor_questions.py", query_params=params)
-        else:
-            st.button(
-                "Run a model",
-                type="primary",
-                on_click=go,
-                kwargs={"view": "runs", "dataset": dataset.id},
-            )
+        if not questions:
+            runs = {"view": "runs", "dataset": dataset.id}
+            st.button("Run a model", type="primary", on_click=go, kwargs=runs)
+        elif st.button("Open a study", type="primary"):
+            source = f"dataset-{dataset.id}"
+            open_page("anchor_questions", study="new", kind="answer", source=source)
         export_buttons(user, "dataset with events" if events else "dataset", dataset, dataset.title)
         if st.button("Delete", icon=":material/delete:"):
             name, delete = dataset.title, partial(delete_dataset, user, dataset)

@@ -17,7 +17,7 @@ from disq_workflows.records import PAIRS
 from disq_workflows.runs.importing import import_runs
 from pages.components.forms import Form
 from pages.components.matrices.own_pair import open_pair
-from pages.components.session import announce, go, guard, remembered
+from pages.components.session import announce, finish, guard, remembered
 from pages.components.text import notice, shorten, show_tables
 
 FIELDS = {
@@ -93,9 +93,8 @@ def import_view(user: User) -> None:
             then = "Now let a model answer." if corpus.pairs else "You can open a study on them."
             if corpus.pairs and corpus.articles:
                 then = "Let a model answer on their pairs here, or see them under Map a text."
-            announce(f"Imported {what} as {dataset.title}. {then}")
-            go(view="runs" if dataset.kind == PAIRS else "datasets", dataset=dataset.id)
-            st.rerun()
+            view = "runs" if dataset.kind == PAIRS else "datasets"
+            finish(f"Imported {what} as {dataset.title}. {then}", view=view, dataset=dataset.id)
     if corpus.skipped:
         heading = f"Leaving out {counted(len(corpus.skipped), 'row')}:"
         notice("\n".join([heading, *corpus.skipped[:10]]), "warning")

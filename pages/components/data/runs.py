@@ -28,7 +28,7 @@ from disq_workflows.records import (
 )
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.runs.own_pairs import check_models
-from pages.components.choice import one_page, pick
+from pages.components.choice import one_page, open_page, pick
 from pages.components.data.datasets import dataset_title
 from pages.components.forms import Form
 from pages.components.matrices.navigation import run_buttons, run_status, run_title
@@ -39,6 +39,7 @@ from pages.components.text import aside, notice, tag
 
 PAGE = 10
 _SAMPLE = 50
+_BROWSED = (PROBING, JUDGING, FINDER, MAPPING, ASKING)
 
 
 def runs_view(user: User) -> None:
@@ -130,33 +131,20 @@ def _run_card(user: User, run: Run) -> None:
         )
         run_status(user, run)
         with st.container(horizontal=True):
-            browse = _VIEWS.get(run.job)
-            if browse and st.button("Browse", key=f"browse-{run.id}", icon=":material/grid_on:"):
-                browse(run)
+            key, has_view = f"browse-{run.id}", run.job in _BROWSED
+            if has_view and st.button("Browse", key=key, icon=":material/grid_on:"):
+                _browse(run)
             run_buttons(user, run)
 
 
-def _open_finder(run: Run) -> None:
-    params = {"source": f"dataset-{run.dataset_id}", "view": "models"}
-    st.switch_page("pages/articles.py", query_params=params)
-
-
-def _open_map(run: Run) -> None:
-    params = {"source": f"dataset-{run.dataset_id}", "view": "map"}
-    params |= {"article": run.settings["article"]} if run.settings["article"] else {}
-    params["map" if run.job == MAPPING else "asking"] = str(run.id)
-    st.switch_page("pages/articles.py", query_params=params)
-
-
-def _open_judge(run: Run) -> None:
-    params = {"study": str(run.settings["study_id"]), "view": "model-judge"}
-    st.switch_page("pages/label.py", query_params=params)
-
-
-_VIEWS: dict[str, Callable[[Run], None]] = {
-    PROBING: open_pair,
-    FINDER: _open_finder,
-    JUDGING: _open_judge,
-    MAPPING: _open_map,
-    ASKING: _open_map,
-}
+def _browse(run: Run) -> None:
+    source = f"dataset-{run.dataset_id}"
+    if run.job == PROBING:
+        open_pair(run)
+    elif run.job == JUDGING:
+        open_page("label", study=run.settings["study_id"], view="model-judge")
+    elif run.job == FINDER:
+        open_page("articles", source=source, view="models")
+    else:
+        shown = {"map" if run.job == MAPPING else "asking": run.id}
+        open_page("articles", source=source, view="map", article=run.settings["article"], **shown)

@@ -45,7 +45,7 @@ def _chosen_cell(matrix: Matrix, flag: str | None) -> Place:
     titles = {
         name: f"{source} → {target or 'no event'}"
         + (
-            f" · {counted(len(cell.links), 'link')}"
+            f" · {counted(len(cell), 'link')}"
             if (cell := matrix.cells.get((source, target)))
             else ""
         )
@@ -102,7 +102,7 @@ def _show_matrix(
         is_setting = can_set and switch("Set gold", "gold", help=_GOLD_HELP)
         with st.container():
             show_gold(probed, place)
-        links = matrix.cells[place].links if place in matrix.cells else ()
+        links = matrix.cells.get(place, ())
         for number, link in enumerate(links):
             with st.container(key=f"link-{number}", gap=None):
                 show_link(probed, link, labels.get(link.answer, ()))

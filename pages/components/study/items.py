@@ -9,7 +9,7 @@ from disq_core.report.table import counted
 from disq_workflows.access import User
 from disq_workflows.records import Study
 from disq_workflows.studies.labelled import LabelledItem, labelled_items, matrix_place
-from pages.components.choice import one_page, pick, search_box
+from pages.components.choice import one_page, open_page, pick, search_box
 from pages.components.session import guard
 from pages.components.text import aside, notice, tag
 
@@ -38,8 +38,7 @@ def _matrix_buttons(user: User, study: Study, labelled: LabelledItem, number: in
         key = f"open-{number}-{model}"
         if st.button(label, key=key, icon=":material/grid_on:", type="tertiary"):
             with guard():
-                cell = matrix_place(user, study, labelled.item, model)
-                st.switch_page("pages/matrices.py", query_params=cell)
+                open_page("matrices", **matrix_place(user, study, labelled.item, model))
 
 
 def _filtered(everything: Sequence[LabelledItem]) -> list[LabelledItem]:

@@ -15,7 +15,7 @@ from pages.components.downloads import export_buttons
 from pages.components.forms import Form
 from pages.components.matrices.navigation import run_status
 from pages.components.model_fields import model_fields, server_field
-from pages.components.session import announce, attempt, confirm, go, guard
+from pages.components.session import attempt, confirm, finish, go, guard
 from pages.components.text import aside, notice, tag
 
 
@@ -130,8 +130,7 @@ def _from_file(user: User, study: Study) -> None:
             with guard():
                 if file is None:
                     raise DisqError("Upload the file of labels first.")
-                count, _, changed = judges.add_model_labels(user, study, model, file, keep=True)
+                count, _, changed = judges.add_model_labels(user, study, model, file)
                 stored = f"Stored {counted(count, 'label')}. The report has their figures."
-                announce(f"{stored} {changed:,} changed. {judges.DISCARDED}" if changed else stored)
                 form.clear()
-                st.rerun()
+                finish(f"{stored} {changed:,} changed. {judges.DISCARDED}" if changed else stored)

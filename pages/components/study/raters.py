@@ -18,7 +18,7 @@ from disq_workflows.studies.reports import rater_reliability, study_agreement
 from pages.components.choice import pick
 from pages.components.downloads import export_buttons
 from pages.components.forms import Form
-from pages.components.session import announce, attempt, confirm, guard, refresh, whole_link
+from pages.components.session import attempt, confirm, finish, guard, refresh, whole_link
 from pages.components.text import aside, notice, paragraph, progress_bar, show_tables, tag
 
 REFRESH_SECONDS = 5
@@ -196,8 +196,7 @@ def _manage(user: User, study: Study, rater: Rater) -> None:
         with guard():
             raters.leave_message(user, rater, message)
             form.clear()
-            announce("The message is saved.")
-            st.rerun()
+            finish("The message is saved.")
     if trial := qualification_round(user, study, rater):
         rows: list[list[Cell]] = [
             [

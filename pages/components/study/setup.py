@@ -13,9 +13,13 @@ from disq_workflows.access import User
 from disq_workflows.records import Study
 from disq_workflows.studies import setup
 from pages.components.forms import Form
-from pages.components.session import announce, go, guard
-from pages.components.study.setup_rules import choose_checks, choose_labels, choose_rules
-from pages.components.study.setup_sources import choose_source
+from pages.components.session import finish, go, guard
+from pages.components.study.setup_fields import (
+    choose_checks,
+    choose_labels,
+    choose_rules,
+    choose_source,
+)
 from pages.components.text import aside, notice, paragraph, show_tables
 
 _PREVIEW_SECONDS = 60
@@ -90,7 +94,6 @@ def _preview_and_open(user: User, form: Form, name: str, spec: StudySpec) -> Non
         study = setup.open_study(user, name, spec, setup.prepare_sample(user, spec))
         del st.session_state["drawn"]
         form.clear()
-        announce(f"{study.name} is open. Invite raters here, or rate it yourself under Rate.")
         go(study=study.id, view="raters", clone=None, source=None, kind=None, unjudged=None)
-        st.rerun()
+        finish(f"{study.name} is open. Invite raters here, or rate it yourself under Rate.")
     aside("Once it is open, its items and instructions cannot change.")

@@ -110,9 +110,11 @@ def test_a_cell_has_its_strongest_link_and_one_relation_keeps_its_flags():
         answer("A1", "result", "B1", 0.8),
         answer("B2", "after", None),
     )
-    assert {p: c.value for p, c in build_matrix(one).cells.items()} == {
+    whole = build_matrix(one)
+    assert {place: whole.value(place) for place in whole.cells} == {
         ("A1", "B1"): 0.8,
         ("B2", None): 0.9,
     }
-    cell = build_matrix(one, 0.5, lambda a: a.relation == "reason").cells["A1", "B1"]
-    assert (cell.value, [link.flags for link in cell.links]) == (0.6, [("contradiction",)])
+    matrix = build_matrix(one, 0.5, lambda a: a.relation == "reason")
+    assert matrix.value(("A1", "B1")) == 0.6
+    assert [link.flags for link in matrix.cells["A1", "B1"]] == [("contradiction",)]
