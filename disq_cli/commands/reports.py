@@ -18,7 +18,7 @@ from disq_core.report.agreement import agreement_finding
 from disq_core.report.plain import plain
 from disq_core.report.table import Table, counted
 from disq_core.statistics.alt_test import EPSILON, check_epsilon
-from disq_core.studies import evidence
+from disq_core.studies import report_files
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.ratings.layout import Choices
 from disq_core.studies.report import Report
@@ -52,7 +52,7 @@ def _blocks(result: Report, args: Namespace) -> list[Block]:
 
 
 def reproduce(args: Namespace) -> Output:
-    result, unlike = evidence.reproduce(one_file(args.file))
+    result, unlike = report_files.reproduce(one_file(args.file))
     verdict = "Every figure equals that in the zip's report.json."
     if unlike:
         verdict = f"These parts differ from the zip's report.json: {', '.join(unlike)}."

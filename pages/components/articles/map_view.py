@@ -13,7 +13,7 @@ from disq_workflows.access import User
 from disq_workflows.data.datasets import datasets_by_name
 from disq_workflows.records import ASKING, MAPPING, Dataset, Run
 from disq_workflows.runs.listing import list_runs
-from disq_workflows.runs.maps import knits_maps, read_maps
+from disq_workflows.runs.maps import known_maps, read_maps
 from disq_workflows.runs.own_pairs import probe_typed
 from pages.components.articles.map_forms import ask_dialog, edit_dialog, map_form, model_dialog
 from pages.components.articles.split_dialog import split_button
@@ -62,7 +62,7 @@ def map_view(user: User, dataset: Dataset, article: Article, others: int) -> Non
 
 def _beside(user: User, shown: Run, article: Article) -> list[tuple[Run, TextMap]]:
     """The map that is chosen to stand beside this one, if any. This text's others come first."""
-    known = sorted(knits_maps(user), key=lambda both: both[1] != article.id)
+    known = sorted(known_maps(user), key=lambda both: both[1] != article.id)
     others = {f"{run.id}-{name}": (run, name) for run, name in known}
     others.pop(f"{shown.id}-{article.id}", None)
     titles = {key: f"{name} · {run_title(run, short=True)}" for key, (run, name) in others.items()}
