@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -41,6 +42,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for fixture in MARKERS.keys() & item.fixturenames:
             item.add_marker(MARKERS[fixture])
+
+
+def pytest_collection_finish():
+    """Each job and training collects garbage, and need not look over torch's and spaCy's code."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
