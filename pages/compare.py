@@ -83,7 +83,7 @@ def show_figures(user: User, runs: list[Run], view: str) -> None:
         with st.sidebar:
             threshold = threshold_slider()
             matched = switch(
-                "Give each model as many links",
+                "Even out the number of links",
                 "match",
                 help="A model that is surer makes more links, without understanding more. This "
                 "moves each model's threshold until they make about as many.",

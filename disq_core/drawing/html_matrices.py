@@ -27,6 +27,7 @@ MATRIX_STYLE = """
 .heatmap span, .key span { padding: 0 .5rem; margin: 1px 0; white-space: nowrap; }
 .heatmap span { display: block; }
 """
+_CORNER = "How B relates to A: “before” says that B comes first."
 _WEAK_ANSWERS = 3
 
 
@@ -38,7 +39,11 @@ def matrix_html(
     """Both panels, and their key. `cell` gives what stands around the stripes of a place."""
     tables, colours = [], tints(probed.events)
     for panel in panels(probed.events, stripes):
-        rows = ["<td></td>" + "".join(_head(column, colours) for column in panel.columns)]
+        corner = _CORNER if panel.side == 1 else ""
+        rows = [
+            f'<td class="note corner">{corner}</td>'
+            + "".join(_head(column, colours) for column in panel.columns)
+        ]
         for row in panel.rows:
             places = (panel.place(row, column) for column in panel.columns)
             cells = (cell(place, "".join(map(_box, stripes.get(place, ())))) for place in places)

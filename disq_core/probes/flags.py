@@ -2,14 +2,21 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import combinations
 
 from disq_core.models.contract import sigmoid
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.relations import RELATIONS
 
+_OPPOSITES = [
+    f"{first}/{second}"
+    for first, second in combinations(RELATIONS, 2)
+    if second in RELATIONS[first].incompatible
+]
 FLAGS = {
     "symmetric": "the question asked the other way round leads back to the same event",
-    "contradiction": "another link between the same two events holds an incompatible relation",
+    "contradiction": "another link between the same two events says the opposite. Only these "
+    f"count as opposites: {', '.join(_OPPOSITES)}",
     "hallucination": "the answer does not rest on the other sentence",
 }
 FLAG_TITLES = dict(zip(FLAGS, ("Symmetric", "In contradiction", "Hallucinated"), strict=True))

@@ -8,11 +8,11 @@ from disq_core.statistics.agreement import MAX_RATERS, Agreement, Reliability
 from disq_core.statistics.alt_test import AltTest
 
 
-def agreement_finding(agreement: Agreement) -> str:
+def agreement_finding(agreement: Agreement, *, has_foils: bool = False) -> str:
     raw, alpha = agreement.raw_agreement, agreement.alpha
     if raw.value is None:
         return f"Agreement cannot be measured yet, as {raw.reason}."
-    items = counted(alpha.n, "item")
+    items = counted(alpha.n, "item") + (" (not counting foils)" if has_foils else "")
     text = f"On {items}, two raters of the same item agree {raw.value:.1%} of the time."
     text += " Krippendorff's α"
     if alpha.value is None:

@@ -138,13 +138,17 @@ def _flags(figures: Figures, run: str) -> str:
             return f"It has no link above the threshold {figures.thresholds[run]}, and so no flags."
         (test,) = (test for test in figures.against[run][metric.name] if test.second == CHANCE)
         both = f"{value_text(metric, rate)} are {metric.title.lower()}"
-        rates[f"{both} ({value_text(metric, chance)} by chance)"] = _side(test)
+        side = _side(test)
+        # A flag that no link has, or that all have, resamples as if that were certain.
+        if side and (rate.low or 0) <= (chance.value or 0) <= (rate.high or 1):
+            side = _LEVEL
+        rates[f"{both} ({value_text(metric, chance)} by chance)"] = side
     if not rates:
         return ""
     if set(rates.values()) == {None}:
         return f"Of its links, {' and '.join(rates)}. They are too few to test against chance."
     if set(rates.values()) <= {_LEVEL, None}:
-        return f"Of its links, {' and '.join(rates)}. These flags are at chance."
+        return f"Of its links, {' and '.join(rates)}. Neither is clearly different from chance."
     tested = (
         f"{text}, which is {f'{side} chance' if side else 'untested'}"
         for text, side in rates.items()
@@ -168,7 +172,8 @@ def _extremes(figures: Figures, way: str, metric: Metric) -> str:
     known = {name: estimate for name, estimate in estimates.items() if estimate.value is not None}
     large = {name: estimate.value or 0 for name, estimate in known.items() if estimate.n >= FEW}
     if len(large) < 2:
-        return f"The groups are too small to compare: that takes two with {FEW} cases or more."
+        which = f"Only {_quoted(large)}" if large else "No group"
+        return f"{which} has {FEW} cases or more, so the groups are too small to compare."
 
     def at(value: float) -> str:
         names = [name for name in large if math.isclose(large[name], value)]

@@ -89,7 +89,9 @@ def build_report(collected: Collected, findings: Findings) -> Report:
         "intervals on the effective number of cases for shares, and else expanded percentile "
         f"intervals. Figures were computed with DISQ Studio {__version__}.",
     ]
-    lead = [*findings.lead, agreement_finding(findings.agreement), _by_models(fieldwork, raters)]
+    has_foils = any(judged.item.is_foil for judged in items)
+    agreed = agreement_finding(findings.agreement, has_foils=has_foils)
+    lead = [*findings.lead, agreed, _by_models(fieldwork, raters)]
     return Report(
         study=collected.name,
         kind=collected.kind,

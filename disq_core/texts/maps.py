@@ -76,10 +76,12 @@ class TextMap:
         weakest = self.sentences[self.weakest - 1]
         named = f"sentence {weakest.number}, “{shorten(weakest.text, 70, placeholder='…')}”"
         others = [str(each.number) for each in self.sentences if each.weak and each != weakest]
+        red = f"In this text, a dip under {self.weak_under:.0%} is marked in red."
+        if not weakest.weak:
+            red = f"No sentence dips under {self.weak_under:.0%}, so none is marked in red."
         return (
             f"The weakest place is {named}. Its fit is {weakest.fit:.0%}, and the text's average "
-            f"is {self.mean_fit:.0%}. {f'Also weak: {some_of(others)}. ' if others else ''}"
-            f"In this text, a dip under {self.weak_under:.0%} is marked in red."
+            f"is {self.mean_fit:.0%}. {f'Also weak: {some_of(others)}. ' if others else ''}{red}"
         )
 
     def to_dict(self) -> dict[str, Any]:

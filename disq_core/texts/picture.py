@@ -19,10 +19,11 @@ ENDINGS = (".svg", ".png", ".html")
 _LEGEND = (
     "Each sentence answers the question under it, whose tag names the relation. Its arc comes "
     "from the earlier sentence that raised the question, and is dashed where the model doubts any "
-    "relation. Fit is how sure the model is that a sentence belongs with its neighbours. Red marks "
-    "a dip: a fit that is lower than its neighbours', and far below what is usual in the text."
+    "relation. Fit is how sure the model is that a sentence belongs with its neighbours; compare "
+    "fits only within a text. Red marks a dip: a fit that is lower than its neighbours', and far "
+    "below what is usual in the text."
 )
-_INK, _GREY, _BLUE, _RED, _YELLOW = "#1d2430", "#646c78", "#2b74bd", "#d55e00", "#f5c828"
+_INK, _GREY, _BLUE, _RED, _YELLOW = "#1d2430", "#646c78", "#2b74bd", "#d1342f", "#f5c828"
 _ORANGE = "#e69f00"
 _FONTS = ("Arial.ttf", "arial.ttf", "LiberationSans-Regular.ttf", "DejaVuSans.ttf")
 _WIDTHS, NARROW = {1: 900, 2: 520}, 380

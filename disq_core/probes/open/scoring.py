@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from disq_core.probes.answers import THRESHOLDS, ProbedPair
 from disq_core.probes.contract import Scoring, Summary
-from disq_core.probes.flags import FLAG_TITLES, Link, find_links
+from disq_core.probes.flags import FLAG_TITLES, FLAGS, Link, find_links
 from disq_core.probes.metrics import RIGHT_PAIRS, Measure, Metric, Totals, count_metric
 from disq_core.probes.open import agreement, gold
 from disq_core.probes.tallies import Index, Layout, Tallies, Tally
@@ -28,16 +28,17 @@ _RATES = {
     "contradiction": (FLAG_TITLES["contradiction"], "links"),
     "symmetric_uncontradicted": ("Symmetric, uncontradicted", "links"),
     "hallucination": (FLAG_TITLES["hallucination"], "checked"),
-    "unsupported": ("… not in the text", "checked"),
-    "control": ("… by the control test", "checked"),
+    "unsupported": ("… as the answer is not in the text", "checked"),
+    "control": ("… as an unrelated sentence does as well", "checked"),
 }
 """Each rate's title, and the count that it is a share of."""
 _MEANINGS = {
     "symmetric": "A link is symmetric if the model also makes it when asked the other way round.",
-    "contradiction": "A link is contradicted if the model also gives a relation that rules it out.",
+    "contradiction": f"A link is contradicted if {FLAGS['contradiction']}.",
     "symmetric_uncontradicted": "A link is symmetric and uncontradicted if the model also makes it "
     "when asked the other way round, and gives no relation that rules it out.",
-    "hallucination": "A link is a hallucination if it does not need the other sentence.",
+    "hallucination": "A link is a hallucination if its answer is not in the text, or if the model "
+    "is nearly as sure of it with an unrelated sentence in place of the real one.",
 }
 
 
@@ -185,9 +186,13 @@ SCORING = Scoring(
             "unrelated_linked",
             "Unrelated pairs with a link",
             lambda totals: totals.share(
-                "linked_control_pairs", "control_pairs", empty="no pair has a control pair"
+                "linked_control_pairs",
+                "control_pairs",
+                empty="no pair was tried with an unrelated sentence",
             ),
             shown_as="share",
+            meaning="One pair in four is tried again with an unrelated sentence 2. The fewer of "
+            "those unrelated pairs get a link, the better.",
             lower_is_better=True,
         ),
         count_metric("checked", "Links checked for hallucination"),

@@ -225,8 +225,8 @@ def sample_sentences(items: Sequence[JudgedItem], design: Design, scheme: Scheme
         text = f"{drawn} from the {design.population:,} in the file {design.file}."
     if foils := len(items) - len(real):
         text += (
-            f" We mixed in {counted(foils, 'foil')}, each a real question with a clause that no "
-            "model chose for it. Foils enter no model's share and no agreement."
+            f" We mixed in {counted(foils, 'foil')}. A foil is a real question with a clause that "
+            "no model chose for it, and enters no model's share and no agreement."
         )
     if design.left_out:
         text += f" The items of the earlier study {', '.join(design.left_out)} were left out."

@@ -43,7 +43,8 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
         return []
     sentences = [f"The share labelled {first} is {_each({m: shares[m].value for m in ranked})}."]
     if ties := figures["item_labels"].get(UNRESOLVED):
-        sentences.append(f"That is not final, as the raters are tied on {counted(ties, 'item')}.")
+        items = counted(ties, "item") + (" (not counting foils)" if "foils" in figures else "")
+        sentences.append(f"That is not final, as the raters are tied on {items}.")
         tied = {name: figures["by_model"][name].labels[UNRESOLVED].value for name in ranked}
         if most := {m: shares[m].value + tied[m] for m in tied if tied[m]}:
             sentences[-1] += f" Deciding those could raise it to {_each(most)}."

@@ -13,7 +13,7 @@ from disq_core.drawing.readings import reading_html
 from disq_core.models.contract import sigmoid
 from disq_core.probes.answers import THRESHOLD, Answer, ProbedPair
 from disq_core.probes.contract import Probe
-from disq_core.probes.flags import Link
+from disq_core.probes.flags import CONTROL_SHARE, Link
 from disq_core.probes.relations import explained
 from disq_core.report.table import counted
 from disq_workflows.studies.labelled import Labelled, LinkLabel
@@ -221,8 +221,9 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
             for control in answer.controls
         ]
         scores = (
-            f"The model is {sigmoid(answer.logit):.0%} sure of this answer. With an unrelated "
-            f"sentence in place of the real one, it is up to {link.best_control:.0%} sure:"
+            f"Set only against giving no answer, this one gets {sigmoid(answer.logit):.0%}. With "
+            "an unrelated sentence in place of the real one, it is flagged from "
+            f"{CONTROL_SHARE * sigmoid(answer.logit):.0%}, and gets:"
         )
         if link.hallucination:
             why = f"The answer may be true, but it does not depend on the real sentence. {scores}"

@@ -159,7 +159,7 @@ def _headline(user: User, study: Study, stamp: object) -> dict[str, Reliability]
     if stamp != before and (began := time.monotonic()) >= rest_until:
         agreement, by_rater = study_agreement(user, study), rater_reliability(user, study)
         took = time.monotonic() - began
-        text = agreement_finding(agreement)
+        text = agreement_finding(agreement, has_foils=bool(study.design.foils))
         rest_until = began + 20 * took if took > 0.5 else began
         st.session_state[key] = (stamp, text, by_rater, rest_until)
     paragraph(text)

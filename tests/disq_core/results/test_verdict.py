@@ -8,6 +8,7 @@ from disq_core.probes.spec import RunSpec
 from disq_core.probes.tallies import Rows
 from disq_core.results.conditions import Conditions
 from disq_core.results.figures import on_shared_pairs
+from disq_core.results.findings import run_findings
 from disq_core.results.leaderboard import Leaderboard
 from disq_core.results.slices import measure_runs
 from disq_core.results.verdict import verdict
@@ -132,3 +133,16 @@ def test_the_verdict_says_under_which_wording_it_fails():
     assert found.holds is False
     assert "1, a is not clearly ahead of b; under paraphrase 2, a is behind b." in found.notes[0]
     assert judge({"a": swayed, "b": POOR}, None, options).holds is None
+
+
+def test_a_flag_that_no_link_has_is_not_below_a_chance_inside_its_interval():
+    """By chance about 8% of the links are symmetric, and at that rate 0 of 25 is no surprise."""
+    alone = [answer("A1", "reason", "B1")]
+    weak = [answer("B1", name, "A1", 0.01) for name in ("result", "contrast", "similar", "example")]
+    crossed = [*alone, answer("B1", "before", "A1"), *weak]
+    pairs = [probed(*(alone if n % 4 else crossed), name=n) for n in range(20)]
+    spec, rows = complete(RunSpec(model="m")), Rows.of([p.pair for p in pairs], 0)
+    tallies = OPEN.layout(spec).gather(rows, map(OPEN.tallier(spec, tuple), pairs))
+    figures = measure_runs(OPEN, {"m": tallies})
+    assert figures.against["m"]["symmetric"][0].p < 0.05
+    assert run_findings(figures, "m")[-1].endswith("Neither is clearly different from chance.")

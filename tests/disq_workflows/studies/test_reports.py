@@ -285,7 +285,7 @@ def test_foils_enter_their_own_figure_and_no_other(owner):
     assert passed["item_labels"] == {"Correct": 18, "Incorrect": 18}
     assert passed["models"]["j"]["labels"] == {"Correct": 36}
     assert [r["over_foils"][0]["estimate"]["value"] for r in (passed, failed)] == [-0.5, 0.5]
-    assert "foil" not in " ".join(failed["lead"]), "four are too few for a finding"
+    assert "For the foils" not in " ".join(failed["lead"]), "four are too few for a finding"
     assert reports["failed"].findings.main.note.startswith(
         "Among 40 labelled items, the study has 4 foils. A foil is"
     )
