@@ -49,8 +49,10 @@ class Reading:
 
     @property
     def outcome(self) -> str | None:
-        if self.people in (None, self.top):
-            return self.people and RIGHT
+        if self.people is None:
+            return None
+        if self.people == self.top:
+            return RIGHT
         turned = self.top in RELATIONS and RELATIONS[self.top].converse == self.people
         return REVERSED if turned else WRONG
 

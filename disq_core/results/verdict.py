@@ -59,9 +59,9 @@ def verdict(board: Leaderboard, runs: Mapping[str, Conditions]) -> ComparisonVer
     sentence = _finding(figures, metric, tests[rival], beaten, needed)
 
     differing = {other: unlike(runs[best], runs[other]) for other in tests}
-    causes = list(dict.fromkeys(cause for found in differing.values() for cause in found))
+    causes = list(dict.fromkeys(cause for ways in differing.values() for cause in ways))
     if causes:
-        others = listed([other for other, found in differing.items() if found])
+        others = listed([other for other, ways in differing.items() if ways])
         who = "the runs differ" if len(runs) == 2 else f"{best} differs from {others}"
         sentence += f" {'But' if rival in beaten else 'Besides,'} {who} in {listed(causes)}, "
         sentence += "which may be the cause rather than the model."

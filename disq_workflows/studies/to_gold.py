@@ -143,8 +143,8 @@ def make_gold(user: User, study: Study, *, withdraw: bool = False) -> StudyGold:
     gold, source = study_gold(user, study), STUDY + study.name
     if not (withdraw or gold.cells or gold.stored):
         raise DisqError(f"{study.name} has no label that can become gold. {gold.sentences[-1]}")
-    wanted = {key: list[GoldCell]() for key in gold.stored if withdraw or key not in gold.cells}
-    wanted |= {} if withdraw else gold.cells
+    given = {} if withdraw else dict(gold.cells)
+    wanted = {key: list[GoldCell]() for key in gold.stored if key not in given} | given
     changes = [(_pair(key), partial(_replaced, source, cells)) for key, cells in wanted.items()]
     with user.write() as connection:
         change_marks(connection, gold.dataset, changes)

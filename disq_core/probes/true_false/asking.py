@@ -142,12 +142,11 @@ def judge_matrix(
 def _ask(
     pair: Pair, questions: Sequence[Question], wordings: Sequence[ClaimWording], extras: Extras
 ) -> list[_Asked]:
-    return [
-        (number, question, word_claim(text, question, wording))
-        for number, wording in enumerate(wordings)
-        for text in [passage(pair, wording, extras)]
-        for question in questions
-    ]
+    asked: list[_Asked] = []
+    for number, wording in enumerate(wordings):
+        text = passage(pair, wording, extras)
+        asked += [(number, question, word_claim(text, question, wording)) for question in questions]
+    return asked
 
 
 def _answer(asked: _Asked, verdict: Verdict) -> Answer:

@@ -1,7 +1,6 @@
 """The text that a model reads before a claim: the pair, and if wanted what surrounds it."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from disq_core.corpus.pair import Pair
@@ -46,13 +45,11 @@ class Surroundings:
     Those come from the pair's own columns, else from the pairs that share a sentence with it.
     """
 
-    def __init__(
-        self, pairs: Iterable[Pair] = (), *, connective: bool = False, context: int = 0
-    ) -> None:
-        self._connective, self._context = connective, context
+    def __init__(self, spec: RunSpec, pairs: AllPairs) -> None:
+        self._connective, self._context = spec.connective, spec.context
         self._previous: dict[tuple[str | None, str], str | None] = {}
         self._next: dict[tuple[str | None, str], str | None] = {}
-        for pair in pairs if context else ():
+        for pair in pairs() if spec.context else ():
             for steps, here, there in (
                 (self._previous, pair.sentence2, pair.sentence1),
                 (self._next, pair.sentence1, pair.sentence2),
@@ -60,12 +57,6 @@ class Surroundings:
                 # A sentence with two different neighbours on one side has no known one.
                 same = steps.get((pair.doc, here), there) == there
                 steps[pair.doc, here] = there if same else None
-
-    @classmethod
-    def of_run(cls, spec: RunSpec, pairs: AllPairs) -> "Surroundings":
-        return cls(
-            pairs() if spec.context else (), connective=spec.connective, context=spec.context
-        )
 
     def of(self, pair: Pair) -> Extras:
         connective = column(pair, "conn", "connective", "conn1") if self._connective else ""

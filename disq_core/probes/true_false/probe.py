@@ -42,7 +42,7 @@ def _check_pairs(spec: RunSpec, pairs: AllPairs) -> None:
             "Contingency.Cause.Reason. Import pairs with their PDTB-3 senses, or use the open "
             "probe."
         )
-    extras_of = Surroundings.of_run(spec, pairs).of
+    extras_of = Surroundings(spec, pairs).of
     if spec.connective and not any(extras_of(pair).connective for pair in pairs()):
         raise DisqError(
             "No pair here has a connective. Import the pairs with a column named connective or "
@@ -60,7 +60,7 @@ def _check_pairs(spec: RunSpec, pairs: AllPairs) -> None:
 def _asker(spec: RunSpec, all_pairs: AllPairs, whole_matrix: bool) -> Ask:
     wordings = [ClaimWording(**wording) for wording in spec.wordings]
     how: dict[str, Any] = {
-        "surroundings": Surroundings.of_run(spec, all_pairs),
+        "surroundings": Surroundings(spec, all_pairs),
         "event_limit": spec.event_limit,
     }
     if not whole_matrix:

@@ -236,7 +236,7 @@ def _warnings(summary: Summary) -> list[str]:
 
 SCORING = Scoring(
     layout=Layout(version=3, counts=_COUNTS, thresholds=(THRESHOLD,), scores=("logit", "mass")),
-    tallier=lambda spec, pairs: partial(_tally, Surroundings.of_run(spec, pairs)),
+    tallier=lambda spec, pairs: partial(_tally, Surroundings(spec, pairs)),
     metrics=_METRICS,
     columns=_columns,
     slices=_slices,

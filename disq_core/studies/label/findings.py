@@ -71,8 +71,7 @@ def label_findings(
             for model, of_model in models.items()
         }
 
-    unflagged = ~(answers.flag["symmetric"] | answers.flag["contradiction"])
-    unflagged &= ~answers.flag["hallucination"]
+    unflagged = ~np.any(list(answers.flag.values()), axis=0)
     figures: dict[str, Any] = {
         "unit": answers.bootstrap.unit,
         "item_labels": dict(Counter(filter(None, map(item_label, real)))),
@@ -204,12 +203,10 @@ def sample_sentences(items: Sequence[JudgedItem], design: Design, scheme: Scheme
         if design.drawn_pairs < design.shared_pairs:
             pairs = f"a random {design.drawn_pairs:,} of {pairs}"
         spread = f"spread evenly over {'model and ' if several else ''}{design.spread}"
-        if design.spread == "model":
-            spread = (
-                "as evenly over the models as their links allowed"
-                if several
-                else "all with one chance"
-            )
+        if design.spread == "model" and several:
+            spread = "as evenly over the models as their links allowed"
+        elif design.spread == "model":
+            spread = "all with one chance"
         text = (
             f"{drawn} from the answers of {models} on the dataset {design.dataset}. From "
             f"{pairs} that {'every model' if several else 'it'} answered, we sampled links "

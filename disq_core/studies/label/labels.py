@@ -129,9 +129,10 @@ def read_scheme(lines: Sequence[str] = (), follow_up: str = "") -> Scheme:
 
 def _own_labels(lines: Sequence[str]) -> tuple[Label, ...]:
     parts = [match.groups("") for line in lines if (match := _LINE.fullmatch(line.strip()))]
-    if run_on := [name for name, *_ in parts if re.search(r"\[.\]", name)]:
+    names = [name for name, *_ in parts]
+    if run_on := [name for name in names if re.search(r"\[.\]", name)]:
         raise DisqError(f"In {run_on[0][:60]!r}, put a colon between the key and the definition.")
-    _check_names([name for name, *_ in parts], "labels")
+    _check_names(names, "labels")
     stated = [key.lower() for _, key, _ in parts if key]
     if bad := [key for key in stated if key not in _KEYS or stated.count(key) > 1]:
         fault = "is taken" if bad[0] in f"{_KEYS}un0" else "is not on every keyboard"
@@ -139,9 +140,7 @@ def _own_labels(lines: Sequence[str]) -> tuple[Label, ...]:
             f"The key {bad[0]!r} {fault}. Each label has its own: a digit from 1 to 9, or a "
             "letter from A to Z other than U and N."
         )
-    if taken := [
-        name for name, *_ in parts if known_label(name) == BROKEN or _among([UNRESOLVED], name)
-    ]:
+    if taken := [n for n in names if known_label(n) == BROKEN or _among([UNRESOLVED], n)]:
         raise DisqError(
             f"The label {taken[0]!r} has a meaning in every study. Choose another name."
         )
@@ -177,12 +176,11 @@ def _follow_up(text: str, names: Sequence[str]) -> FollowUp:
 def _check_names(names: Sequence[str], what: str) -> None:
     if not 2 <= len(names) <= MOST:
         raise DisqError(f"A study has 2 to {MOST} {what}, not {len(names)}.")
-    if bad := [
-        name for name in names if not (name.isprintable() and 0 < len(name) <= _LONGEST_NAME)
-    ]:
-        raise DisqError(
-            f"A name has 1 to {_LONGEST_NAME} printable characters, unlike {bad[0][:60]!r}."
-        )
+    for name in names:
+        if not (name.isprintable() and 0 < len(name) <= _LONGEST_NAME):
+            raise DisqError(
+                f"A name has 1 to {_LONGEST_NAME} printable characters, unlike {name[:60]!r}."
+            )
     if len(set(map(_spelling, names))) < len(names):
         raise DisqError(f"Two of the {what} have the same name.")
 

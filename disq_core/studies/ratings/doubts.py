@@ -62,9 +62,8 @@ def _may_count(grid: Cells, rows: Sequence[Sequence[str]], used: set[str]) -> bo
         return True
     numbers = [[int(text or 0) for text in row] for row in rows]
     sums = [sum(row) for row in numbers]
-    if min(sums) < 2 or not (
-        len(rows) > 2 and ("0" in used or ("" in used and len(set(sums)) == 1))
-    ):
+    has_zeros = "0" in used or ("" in used and len(set(sums)) == 1)
+    if min(sums) < 2 or len(rows) < 3 or not has_zeros:
         return False
     apart = sum(pvariance(column) for column in zip(*numbers, strict=True))
     opposed = len(rows) > 5 and used - {"0", "1", ""} and 2 * pvariance(sums) < apart

@@ -153,9 +153,8 @@ def _by_models(
     if not by_model:
         raise DisqError(f"{file.name} has none of the raters' items. Give both files the same ids.")
     used = {label for item in items.values() for label in item.labels.values()}
-    if level != "interval" and (
-        odd := {x for by_item in by_model.values() for x in by_item.values()} - used
-    ):
+    odd = {label for by_item in by_model.values() for label in by_item.values()} - used
+    if odd and level != "interval":
         model_notes.append(f"No rater gave these labels: {some_of(sorted(map(label_name, odd)))}.")
     notes += [f"{file.name}: {note}" for note in model_notes]
     return by_model
@@ -164,8 +163,10 @@ def _by_models(
 def _seconds(ratings: Sequence[GivenRating]) -> dict[str, list[float]]:
     """Where a row is a rating, and has its time."""
     header = recognise(list(ratings[0].row.cells), {"seconds": _SECONDS}).get("seconds")
+    if not header or len({id(rating.row) for rating in ratings}) < len(ratings):
+        return {}
     by_rater = defaultdict(list)
-    for rating in ratings if header and len({id(r.row) for r in ratings}) == len(ratings) else ():
+    for rating in ratings:
         if (seconds := as_number(cell(rating.row, header))) is not None:
             by_rater[rating.rater].append(seconds)
     return by_rater
@@ -176,10 +177,9 @@ def _ratings(layout: Arrangement, notes: list[str]) -> Iterator[GivenRating]:
     rows = [row for row in all_rows if cell(row, columns.get("counted")).lower() != "false"]
     if len(rows) < len(all_rows):
         notes.append(f"Left out {counted(len(all_rows) - len(rows), 'row')} marked as not counted.")
+    naming = columns.get("rater" if layout.kind == IN_ROWS else "item")
     for row in rows:
-        name = normalize(
-            "NFKC", cell(row, columns.get("rater" if layout.kind == IN_ROWS else "item"))
-        )
+        name = normalize("NFKC", cell(row, naming))
         rater = cell(row, columns["rater"]) if layout.kind == LONG else ""
         if row is rows[-1] and header_key(name) in _TOTALS and layout.kind == LONG and not rater:
             notes.append(f"{row.place}: left out, as it is headed {name!r}.")

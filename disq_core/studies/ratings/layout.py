@@ -74,9 +74,8 @@ class Arrangement:
     def roles(self) -> dict[str, str]:
         """By header."""
         role = {WIDE: "rater", IN_ROWS: "item", COUNTS: "count"}.get(self.kind, "")
-        return {header: name for name, header in self.columns.items()} | dict.fromkeys(
-            self.grid, role
-        )
+        fields = {header: name for name, header in self.columns.items()}
+        return fields | dict.fromkeys(self.grid, role)
 
     def description(self) -> str:
         source = f"an export of {self.tool}" if self.tool else f"a {self.kind} file"

@@ -68,12 +68,9 @@ def read_scale(
         # In a codebook, 1.10 comes after 1.9.
         codes = [t for t in first if re.fullmatch(r"\d+\.\d*[1-9]0+", t) and t.rstrip("0") in first]
         # Two raters who each keep to one way of writing it mean the same number.
-        texts_by_rater = {(rating.rater, rating.text) for rating in ratings}
-        codes = [
-            c
-            for c in codes
-            if any(t == c and (who, c.rstrip("0")) in texts_by_rater for who, t in texts_by_rater)
-        ]
+        given = {(rating.rater, rating.text) for rating in ratings}
+        both_ways = {text for who, text in given if (who, text.rstrip("0")) in given}
+        codes = [code for code in codes if code in both_ways]
         notes += [f"{code} is read as another label than {code.rstrip('0')}." for code in codes]
         spellings |= {code: code for code in codes}
     used = set(spellings.values())

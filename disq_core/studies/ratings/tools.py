@@ -72,11 +72,8 @@ def opened(sheet: Sheet, *, is_plain_table: bool) -> ToolFile:
         return _qualtrics(sheet)
     first = sheet.headers[0]
     stamp = _DATE if first.lower() == "timestamp" else _DATE_AND_TIME
-    if (
-        all(map(stamp.match, _column(sheet, first)))
-        and not is_plain_table
-        and not named_raters(headers)
-    ):
+    is_stamped = all(map(stamp.match, _column(sheet, first)))
+    if is_stamped and not is_plain_table and not named_raters(headers):
         return _google_form(sheet)
     return ToolFile(sheet)
 
@@ -107,10 +104,9 @@ def _mturk_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
         if group[:1] == ["Answer"] and group[1:] and display(value).lower() in ("true", "false"):
             if option == "on":
                 option = group.pop()
-            ticked = display(flat.pop(name)).lower() == "true"
-            groups.setdefault(".".join([*group, "choice"][:2]), []).extend(
-                [option] if ticked else []
-            )
+            ticked = groups.setdefault(".".join([*group, "choice"][:2]), [])
+            if display(flat.pop(name)).lower() == "true":
+                ticked.append(option)
     return flat | {name: "#".join(options) for name, options in groups.items()}
 
 

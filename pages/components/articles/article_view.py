@@ -98,14 +98,15 @@ def _actions(
 ) -> None:
     with st.container(horizontal=True, gap="medium"):
         if chosen and chosen.answers:
-            pair = (article.sentences[n - 1] for n in (chosen.anchor or 1, chosen.answers[0]))
+            anchor = article.sentences[(chosen.anchor or 1) - 1]
+            answer = article.sentences[chosen.answers[0] - 1]
             if st.button(
                 "Open its matrix",
                 icon=":material/grid_on:",
                 type="tertiary",
                 help="Runs the default model on the anchor and its answer, as a sentence pair.",
             ):
-                open_typed(probe_typed(user, next(pair), next(pair), DEFAULT_MODELS[:1]))
+                open_typed(probe_typed(user, anchor, answer, DEFAULT_MODELS[:1]))
         if dataset:
             split_button(user, dataset, article)
 
