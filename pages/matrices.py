@@ -110,13 +110,13 @@ def main() -> None:
         run: Run = runs[pick("Run", "run", options, default=answered, resets=outdated)]
         probe = PROBES[run.probe]
         aside(f"On {run.dataset}")
+        if user.is_owner and st.button("Type a pair", icon=":material/add:", width="stretch"):
+            type_pair(user, run)
         view = view_switch([view for view in VIEWS if probe.scoring.reads or view != "Confusion"])
         moves = view == "Pairs" or (view in ("Summary", "Breakdown") and probe.asks_every_cell)
         threshold = threshold_slider() if moves else THRESHOLD
         if view == "Pairs":
             wanted = pair_filter(user, run, threshold)
-        if user.is_owner and st.button("Type a pair", icon=":material/add:", width="stretch"):
-            type_pair(user, run)
     show_outcome()
     for warning in run.warnings:
         notice(warning, "warning")

@@ -93,7 +93,7 @@ def reliability_table(by_rater: Mapping[str, Reliability], names: Mapping[str, s
     return Table(
         key="raters",
         title="Each rater against the others",
-        columns=columns + (["Median seconds"] if timed else []),
+        columns=columns + (["Median seconds an item"] if timed else []),
         rows=rows,
         note=note,
     )

@@ -132,19 +132,21 @@ def metric_table(figures: Figures, way: str, metric: Metric) -> Table:
         counts = [part.pairs, part.tied] if with_ties else [part.pairs]
         rows.append([name, *counts, *values, *_tests(part, metric, runs)])
     if len(runs) == 1:
-        heads, note = [metric.title, "p"], "p tests a group against the whole run."
+        heads, note = [metric.title, "p"], "p tests whether a group differs from the other pairs."
     elif len(runs) == 2:
         heads, note = [*runs, " − ".join(runs), "p"], "p is from a paired bootstrap."
     else:
         heads = [*runs, "Clearly highest"]
         note = f"A model is clearly highest where it is above each other one at p < {LEVEL}."
+    note += " The tests are Holm-corrected over the rows."
+    if all(row[-1] is None for row in rows):
+        note = "No group is large enough for a test."
     return Table(
         key=f"{metric.name}-by-{way}".replace("_", "-"),
         title=f"{metric.title}, by {way}" + (f": {runs[0]}" if len(runs) == 1 else ""),
         columns=[way.capitalize(), "Pairs", *(["With tied votes"] if with_ties else []), *heads],
         rows=rows,
-        note=f"{note} The tests are Holm-corrected over the rows, and a group needs "
-        f"{counted(FEW, 'case')} for one. {_SLICES_RESAMPLED}",
+        note=f"{note} A test takes {counted(FEW, 'case')}. {_SLICES_RESAMPLED}",
     )
 
 

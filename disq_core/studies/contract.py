@@ -11,7 +11,7 @@ from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.probes.answers import ProbedPair
-from disq_core.report.table import counted
+from disq_core.report.table import counted, listed
 from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.agreement import Agreement, RatedItem
 from disq_core.studies.design import Design, JudgeRecord
@@ -158,7 +158,8 @@ class Responses:
         described = self.describe(value)
         if not (self.noun and described[:1].isdecimal()):
             return described
-        return f"{self.noun}{'s' if ',' in described else ''} {described.replace(',', ' and')}"
+        picks = described.split(", ")
+        return f"{self.noun}{'s' if len(picks) > 1 else ''} {listed(picks)}"
 
     def gist(self, judged: JudgedItem) -> str:
         """Who chose what, as in "2 raters chose sentence 4; the gold is sentence 5"."""

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import time
 import zipfile
 
 import pytest
@@ -49,8 +50,11 @@ DRAWN = """(root) => {
 
 def saved(page, button):
     print("Saving", button.inner_text(), "from", page.url)
+    began = time.monotonic()
     with page.expect_download() as download:
         button.click()
+    # Chromium drops the eleventh download of a second.
+    time.sleep(max(0, began + 0.12 - time.monotonic()))
     return download.value.suggested_filename, download.value.path().read_bytes()
 
 

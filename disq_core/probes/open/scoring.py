@@ -191,8 +191,8 @@ SCORING = Scoring(
                 empty="no pair was tried with an unrelated sentence",
             ),
             shown_as="share",
-            meaning="One pair in four is tried again with an unrelated sentence 2. The fewer of "
-            "those unrelated pairs get a link, the better.",
+            meaning="Each pair has one chance in four of being tried again with an unrelated "
+            "sentence 2. The fewer of those unrelated pairs get a link, the better.",
             lower_is_better=True,
         ),
         count_metric("checked", "Links checked for hallucination"),

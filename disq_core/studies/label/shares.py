@@ -24,7 +24,7 @@ from disq_core.studies.label.labels import (
 
 Mask = NDArray[np.bool_]
 
-NOTHING = "no such item has a label yet"
+NOTHING = "no labelled item is of this kind"
 # What an item from a file stands for, where the file names no model.
 _NO_ORIGIN = {"model": "", "relation": "", "link": True, "flags": (), "checked": False}
 

@@ -43,7 +43,9 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
         return []
     sentences = [f"The share labelled {first} is {_each({m: shares[m].value for m in ranked})}."]
     if ties := figures["item_labels"].get(UNRESOLVED):
-        items = counted(ties, "item") + (" (not counting foils)" if "foils" in figures else "")
+        items = counted(ties, "item")
+        if "foils" in figures and figures["foils"].labels[UNRESOLVED].value:
+            items += ", and on at least one foil"
         sentences.append(f"That is not final, as the raters are tied on {items}.")
         tied = {name: figures["by_model"][name].labels[UNRESOLVED].value for name in ranked}
         if most := {m: shares[m].value + tied[m] for m in tied if tied[m]}:
@@ -56,7 +58,7 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
             f"{opening} share is higher for {ahead} than for {behind} (p {_p_words(d.p)})."
         )
     if tested and not clear:
-        sentences.append("The gaps between the models could be chance.")
+        sentences.append("The gaps between the models in that share could be chance.")
     return sentences + _on_foils(figures, first)
 
 
@@ -189,7 +191,8 @@ def _foils(figures: Mapping[str, Any], label: str) -> Table:
         title=f"Labelled {label}, against the foils",
         columns=["Model", "Its links", FOILS, "Difference", "p"],
         rows=rows,
-        note=f"{FOIL} With several models, p is Holm-corrected.",
+        note=f"{FOIL} A tied item counts as not {label} until it is decided. With several models, "
+        "p is Holm-corrected.",
     )
 
 

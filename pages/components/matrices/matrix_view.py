@@ -29,7 +29,8 @@ from pages.components.text import aside, notice, show_tables
 _GOLD_HELP = "Say which relation really holds in a cell. Every run on this dataset is scored on it."
 _KEY = (
     "The solid outline is the chosen cell, and the dotted one is the same cell asked the other way "
-    "round. A strength is for one cell, and the percentages above are for the whole pair."
+    "round. The reading above is scored apart from the cells, on the whole sentences, so the two "
+    "can disagree."
 )
 _MASKED = " This model is a masked one: it reads no question, so the questions are only for you."
 

@@ -47,7 +47,8 @@ def show_confusion(user: User, run: Run) -> None:
             label = f"{people} read as {top}: {counted(count, 'pair')}"
             st.button(label, on_click=listed, args=(f"{people} {top}",), width="stretch", wrap=True)
     shown = (name for name in RELATIONS if any(name in (key, *row) for key, row in counts.items()))
-    aside("\n".join(f"{name}: {explained(name)}" for name in shown))
+    lines = (f"{name}: {explained(name)} ({', '.join(RELATIONS[name].senses)})" for name in shown)
+    aside("\n".join(lines))
 
 
 def show_slices(

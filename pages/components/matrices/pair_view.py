@@ -216,14 +216,15 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
     if link.hallucination == "unsupported":
         parts.append(flag("hallucination", "The answer is not in the text.", []))
     elif answer.controls:
+        real, side = sigmoid(answer.logit), other_side(probed.event(answer.source).side)
         controls = [
-            f"{sigmoid(control.logit):.0%}: {escape(control.sentence)}"
+            f"{sigmoid(control.logit):.2f}: {escape(control.sentence)}"
             for control in answer.controls
         ]
         scores = (
-            f"Set only against giving no answer, this one gets {sigmoid(answer.logit):.0%}. With "
-            "an unrelated sentence in place of the real one, it is flagged from "
-            f"{CONTROL_SHARE * sigmoid(answer.logit):.0%}, and gets:"
+            f"With the real sentence {side}, the answer scores {real:.2f} against giving none. It "
+            f"is flagged if it scores {CONTROL_SHARE * real:.2f} or more with any one of these "
+            "unrelated sentences in that place:"
         )
         if link.hallucination:
             why = f"The answer may be true, but it does not depend on the real sentence. {scores}"

@@ -137,7 +137,7 @@ def _progress(user: User, study: Study, known: int) -> None:
             ]
             for rater in progress.raters[-SHOWN:]
         ]
-        columns = ["Rater", "Pseudonym", "Status", "Items", "Seconds an item"]
+        columns = ["Rater", "Pseudonym", "Status", "Items", "Mean seconds an item"]
         columns += [f"{role.capitalize()}: {'right' if scored else 'done'}" for role in checks]
         more = f"The last {SHOWN} to join; the download has everyone." if known > SHOWN else ""
         if any(rater.obstacle == "barred" for rater in progress.raters):
