@@ -73,7 +73,10 @@ def read_ahead(user: User, runs: Sequence[Run]) -> None:
                 _tallies_on(connection, run, run.spec.relations)
             dataset_columns(connection, large[0])
 
-    if large := [run for run in runs if run.done >= _SLOW_TO_READ and not run.active]:
+    # The role is checked here too, as nobody hears the thread.
+    with user.read():
+        large = [run for run in runs if run.done >= _SLOW_TO_READ and not run.active]
+    if large:
         threading.Thread(target=read, daemon=True).start()
 
 

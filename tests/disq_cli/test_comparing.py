@@ -50,6 +50,7 @@ def test_the_output_leads_with_its_finding_and_fits_a_screen(disq, printed):
     assert " ".join(printed("compare", 1, 2, 3).split()).startswith(sentence)
 
 
+@pytest.mark.slow
 def test_the_open_probe_is_asked_in_three_wordings_and_shown_in_one(disq, rain, served):
     """The model answers just the questions that begin with "Why"."""
     probe = ("probe", "d", "--endpoint", served.url, "--model", "quoter", "--no-controls")

@@ -88,7 +88,7 @@ def test_reproduce_exits_1_where_a_figure_differs_and_not_for_another_release(
     with pytest.raises(SystemExit) as stop:
         disq("reproduce", "edited.zip")
     assert (stop.value.code, json.loads(capsys.readouterr().out)["differs"]) == (1, ["responses"])
-    for module in ("evidence", "report"):
+    for module in ("report_files", "report"):
         monkeypatch.setattr(f"disq_core.studies.{module}.__version__", "99")
     assert disq("reproduce", "report.zip")["differs"] == []
 

@@ -186,6 +186,7 @@ def test_finding_answers(follow, tmp_path):
     assert Path("finder/finder.json").exists()
 
 
+@pytest.mark.slow
 def test_the_exports_have_the_keys_that_the_manual_names(disq, tmp_path):
     fill(local_owner(open_database(tmp_path / "disq.db")))
     studies = [study["name"] for study in disq("study", "list")]

@@ -30,6 +30,7 @@ def test_a_long_key_stays_whole_beside_long_texts():
     assert any(line.startswith(key) for line in lines) and max(map(len, lines)) <= 100
 
 
+@pytest.mark.slow
 def test_every_command_fits_a_screen_and_says_what_is_next(printed, disq, tmp_path):
     fill(local_owner(open_database(tmp_path / "disq.db")))
     rows = (f"{n},{'r' * 120}{k},{odd(n % (k + 2))}\n" for n in range(6) for k in range(2))

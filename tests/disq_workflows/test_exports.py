@@ -1,5 +1,7 @@
 import io
 
+import pytest
+
 from disq_workflows.access import local_owner
 from disq_workflows.data.datasets import list_datasets
 from disq_workflows.exports import EXPORTS
@@ -9,6 +11,7 @@ from disq_workflows.studies.setup import list_studies
 from tests.filled import fill
 
 
+@pytest.mark.slow
 def test_every_button_that_a_view_offers_writes_a_file(tmp_path):
     fill(owner := local_owner(open_database(tmp_path / "disq.db")))
     datasets, studies = list_datasets(owner), list_studies(owner)

@@ -88,6 +88,7 @@ def test_signing_out_spares_the_browser_that_asks_and_the_raters(owner):
     assert not sign_in(database, here) and rater.screen().ticket
 
 
+@pytest.mark.slow
 def test_a_co_author_finds_one_study_and_its_runs_and_reads_the_owners_report(owner):
     fill(owner)
     drew_from = {odd("label"): [2, 1], odd("own"): [2, 1]}

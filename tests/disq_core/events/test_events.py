@@ -302,6 +302,7 @@ PARTS = [
 
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(PARTS), min_size=1, max_size=25).map(" ".join))
+@pytest.mark.slow
 def test_any_text_has_an_event_whose_ranges_hold_its_predicate(sentence):
     events = events_of(sentence)
     assert 1 <= len(events) <= 4
@@ -332,6 +333,7 @@ def test_verbs_are_inflected(forms):
     assert [inflected(lemma, participle, tag) for tag in ("VBD", "VBZ")] == [past, present]
 
 
+@pytest.mark.slow
 def test_events_cover_the_gold_verbs_of_qa_srl_and_stay_clauses(corpora):
     coverage = measure(read_sentences(corpora))
     assert fmean(coverage.verbs) >= 0.53

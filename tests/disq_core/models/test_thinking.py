@@ -26,6 +26,7 @@ def check(model):
 
 
 @pytest.mark.parametrize("trees", [True, False])
+@pytest.mark.slow
 def test_here_it_is_let_think_unasked(thinker, monkeypatch, trees):
     monkeypatch.setattr(CausalEngine, "_trees_agree", lambda _: trees)
     model = load_model(thinker, JUDGING, device="cpu", thinking_tokens=None if trees else 40)

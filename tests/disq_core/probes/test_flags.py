@@ -1,5 +1,6 @@
 """The flags against a brute-force reading of docs/reference/method.md, whose table is retyped."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
@@ -81,6 +82,7 @@ def test_evidence_is_mutual(given_answers, threshold):
 
 
 @given(answers())
+@pytest.mark.slow
 def test_a_tally_counts_the_flags_at_every_threshold(given_answers):
     pair = probed(*given_answers)
     tally, ceilings = tally_pair(pair), listing_columns(pair)["ceilings"]

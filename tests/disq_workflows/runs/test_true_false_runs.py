@@ -101,6 +101,7 @@ def test_a_typed_pair_gets_its_whole_matrix_and_a_corrected_one_its_claims(owner
     assert '"fans left" is the result of "wind rose"' in first.question
 
 
+@pytest.mark.slow
 def test_the_leaderboard_ranks_and_tests_on_the_shared_pairs(owner, start):
     queued = [start("doubter"), start("reader", limit=9), start("agreeable")]
     runs = [finished(owner, run) for run in queued]
