@@ -7,6 +7,7 @@ from plotly.subplots import make_subplots
 
 from disq_core.drawing.panels import INK
 from disq_core.drawing.tiles import Tile, tile_chart, tile_trace
+from disq_core.probes.answers import THRESHOLD, THRESHOLDS
 from disq_core.probes.metrics import Metric
 from disq_core.probes.outcomes import NAMES, Confusion
 from disq_core.probes.readings import OTHER
@@ -82,9 +83,11 @@ def detail_chart(figures: Figures) -> go.Figure:
         curves = figures.details[run]["curves"]
         for index, metric in enumerate(panels):
             where = {"row": index // 3 + 1, "col": index % 3 + 1}
-            shared = {"x": curves["threshold"], "legendgroup": run, **where}
+            # Weaker links are never tried with unrelated sentences.
+            start = THRESHOLDS.index(THRESHOLD) if metric.name == "hallucination" else 0
+            shared = {"x": curves["threshold"][start:], "legendgroup": run, **where}
             chart.add_scatter(
-                y=curves[metric.name],
+                y=curves[metric.name][start:],
                 name=literal(run),
                 mode="lines+markers",
                 line={"color": colour},

@@ -302,7 +302,7 @@ class _Measured:
         for metric in (metric for metric in metrics if not metric.slow):
             here, everywhere = metric.measure(paired), whole.figures[metric.name][run]
             tests[metric.name] = None
-            if here.estimate.n >= FEW:
+            if FEW <= here.estimate.n <= everywhere.estimate.n - FEW:
                 share = here.estimate.n / everywhere.estimate.n
                 tests[metric.name] = bootstrap.unusual(here.draws, everywhere.draws, share)
         return tests

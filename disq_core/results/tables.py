@@ -146,7 +146,7 @@ def metric_table(figures: Figures, way: str, metric: Metric) -> Table:
         title=f"{metric.title}, by {way}" + (f": {runs[0]}" if len(runs) == 1 else ""),
         columns=[way.capitalize(), "Pairs", *(["With tied votes"] if with_ties else []), *heads],
         rows=rows,
-        note=f"{note} A test takes {counted(FEW, 'case')}. {_SLICES_RESAMPLED}",
+        note=f"{note} A test takes {counted(FEW, 'case')} on each side. {_SLICES_RESAMPLED}",
     )
 
 

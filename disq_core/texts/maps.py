@@ -75,10 +75,14 @@ class TextMap:
             return f"No sentence is weaker than another: each has a fit of {self.mean_fit:.0%}."
         weakest = self.sentences[self.weakest - 1]
         named = f"sentence {weakest.number}, “{shorten(weakest.text, 70, placeholder='…')}”"
-        others = [str(each.number) for each in self.sentences if each.weak and each != weakest]
-        red = f"In this text, a dip under {self.weak_under:.0%} is marked in red."
+        others = [
+            f"sentence {each.number}" for each in self.sentences if each.weak and each != weakest
+        ]
+        red = (
+            f"Red marks a fit of {self.weak_under:.0%} or less that is below both its neighbours'."
+        )
         if not weakest.weak:
-            red = f"No sentence dips under {self.weak_under:.0%}, so none is marked in red."
+            red = "No sentence fits so much worse than the rest that it is marked in red."
         return (
             f"The weakest place is {named}. Its fit is {weakest.fit:.0%}, and the text's average "
             f"is {self.mean_fit:.0%}. {f'Also weak: {some_of(others)}. ' if others else ''}{red}"

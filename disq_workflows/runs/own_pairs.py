@@ -94,12 +94,12 @@ def probe_typed(
     return Typed(find_run(user, run_ids[0]), pair.id, is_new)
 
 
-def wait_briefly(user: User, typed: Typed) -> None:
+def wait_briefly(user: User, run: Run, pair_id: str) -> None:
     """A loaded model takes about a second, and redrawing a page meanwhile would slow it."""
-    position = pair_position(user, typed.run, typed.pair_id)
+    position = pair_position(user, run, pair_id)
     deadline = time.monotonic() + _BRIEF_SECONDS
     while position is not None and time.monotonic() < deadline:
-        if probed_pair(user, typed.run, position):
+        if probed_pair(user, run, position):
             return
         time.sleep(0.05)
 

@@ -219,7 +219,7 @@ def _flags(figures: Mapping[str, Any]) -> Table:
         key="flags",
         title="Do the flags predict the labels?",
         columns=["Model", "Flag", "Label", "Flagged", "Precision", "Base rate", "Gain",
-                 "Recall", "Reading"],
+                 "Recall", "Verdict"],
         rows=[
             [
                 model, flag, check.label, check.precision.n, Share(check.precision),
@@ -231,7 +231,8 @@ def _flags(figures: Mapping[str, Any]) -> Table:
         ],
         note="Precision is the share of flagged links that have the label, the base rate is that "
         "share among all links, and the gain is their difference. Recall is the share of links "
-        "with the label that were flagged. Tied items and broken questions are left out.",
+        "with the label that were flagged. A flag predicts its label if the gain's interval lies "
+        "above 0. Tied items and broken questions are left out.",
     )  # fmt: skip
 
 

@@ -28,7 +28,8 @@ from pages.components.text import aside, findings, paragraph, shorten, static
 _TRUST = (
     "Red misses 1 in 4 sentences that were put in from another text, and marks 1 in 13 that "
     "belong. On TED talks, roberta-base's arc came from the same sentence as a reader's 46% of the "
-    "time. Always taking the sentence before would get 42%."
+    "time. Always taking the sentence before would get 42%. The relations on the tags have not "
+    "been measured on whole texts."
 )
 _picture = st.components.v2.component("disq_map", js=static("text_map.js"), isolate_styles=False)
 

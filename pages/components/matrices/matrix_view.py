@@ -32,12 +32,15 @@ _KEY = (
     "round. The reading above is scored apart from the cells, on the whole sentences, so the two "
     "can disagree."
 )
-_MASKED = " This model is a masked one: it reads no question, so the questions are only for you."
+_MASKED = (
+    " This model is a masked one, so the questions are only for you. It rates the word that would "
+    "join the two sentences: in their own order above, and with sentence 2 first below."
+)
 
 
 def label_marks(labels: Labelled) -> Callable[[Answer], str]:
     """For a link's stripe."""
-    return lambda answer: " ".join(f"· {label.final}" for label in labels.get(answer, ()))
+    return lambda answer: " ".join(f"· raters: {label.final}" for label in labels.get(answer, ()))
 
 
 def _chosen_cell(matrix: Matrix, flag: str | None) -> Place:

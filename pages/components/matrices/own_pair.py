@@ -47,7 +47,7 @@ def type_pair(user: User, like: Run | None = None) -> None:
         with guard():
             typed = probe_typed(user, first, second, models, probe=probe, endpoint=endpoint)
             with st.spinner("Asking the model"):
-                wait_briefly(user, typed)
+                wait_briefly(user, typed.run, typed.pair_id)
             form.clear()
             open_typed(typed)
 

@@ -222,9 +222,9 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
             for control in answer.controls
         ]
         scores = (
-            f"With the real sentence {side}, the answer scores {real:.2f} against giving none. It "
-            f"is flagged if it scores {CONTROL_SHARE * real:.2f} or more with any one of these "
-            "unrelated sentences in that place:"
+            f"We put unrelated sentences in place of sentence {side}. The link is flagged if one "
+            f"of them gets {CONTROL_SHARE:.0%} of the real sentence's score for this relation, "
+            f"which is {real:.2f}. Their scores are:"
         )
         if link.hallucination:
             why = f"The answer may be true, but it does not depend on the real sentence. {scores}"

@@ -55,7 +55,10 @@ def _show_detail(runs: Sequence[Run], figures: Figures) -> None:
         return
     with fold:
         if moves:
-            aside("The dotted lines are what chance would give.")
+            aside(
+                "The dotted lines are what chance would give. "
+                "Only links above 0.5 are checked for hallucination."
+            )
         name = "curves" if moves else f"{figures.leader.name}-by-sense"
         show_figure(detail_chart(figures), "summary", file_name(name, runs))
 

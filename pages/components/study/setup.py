@@ -83,7 +83,7 @@ def _preview_and_open(user: User, form: Form, name: str, spec: StudySpec) -> Non
         f"{counted(len(sample.items) * raters, 'response')}."
     )
     if spec.runs and not spec.size and len(sample.items) < RUNS_SIZE:
-        aside("These runs have no more links to draw.")
+        aside(f"That is fewer than {RUNS_SIZE}, as it takes every link of these runs.")
     if foils := sum(item.is_foil for item in sample.items):
         aside(f"The items include {counted(foils, 'foil')}. {FOIL}")
     for warning in (*sample.warnings, *spec.warnings):
