@@ -16,8 +16,7 @@ from statistics import fmean
 from disq_core.corpus.pair import Event, Pair
 from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.statistics.estimate import Estimate
-from disq_core.studies.design import Design
-from disq_core.studies.items import Item, JudgedItem
+from disq_core.studies.items import Design, Item, JudgedItem
 from disq_core.studies.label.corrected import Population
 from disq_core.studies.label.findings import label_agreement
 from disq_core.studies.label.from_runs import FROM_RUNS, all_links

@@ -21,7 +21,7 @@ from disq_core.probes.true_false.senses import SENSE_TESTS
 from disq_core.report.render import table_html
 from disq_core.results.leaderboard import Leaderboard
 from disq_workflows.access import User
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.jobs.probing import plan_probing
 from disq_workflows.jobs.queue import create_run
 from disq_workflows.runs.browsing import most_different

@@ -26,8 +26,8 @@ from db.schema import pairs, results, runs, tallies
 from db.statements import copy_rows_with, in_chunks, read_batches, read_columns
 from disq_core.corpus.pair import Pair
 from disq_core.probes.answers import THRESHOLD, Answer, Control, ProbedPair
-from disq_core.probes.outcomes import OUTCOME, Outcomes
 from disq_core.probes.packed_links import ceiling_test, listing_columns
+from disq_core.probes.readings import OUTCOME, Outcomes
 from disq_core.probes.tallies import Index, Layout, PackedTally, Rows, Tallies
 from disq_core.report.plain import plain
 

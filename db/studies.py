@@ -12,8 +12,7 @@ from db.schema import authors, enrolments, item_groups, items, links, slots, stu
 from db.scope import scope_of
 from db.statements import find_rows
 from disq_core.studies.contract import Kind
-from disq_core.studies.design import Design
-from disq_core.studies.items import Item
+from disq_core.studies.items import Design, Item
 from disq_core.studies.registry import kind_under
 from disq_core.studies.spec import StudySettings
 
@@ -117,6 +116,10 @@ def visible(connection: Connection, person_id: int | None = None) -> list[Study]
     if scope := scope_of(connection):
         query = query.where(studies.c.id == scope.study_id)
     return [_study(row) for row in connection.execute(query).mappings()]
+
+
+def find(connection: Connection, study_id: int | None) -> Study | None:
+    return next((study for study in visible(connection) if study.id == study_id), None)
 
 
 def lock(connection: Connection, study_id: int) -> Study | None:

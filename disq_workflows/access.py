@@ -112,8 +112,8 @@ def sign_in(database: Database, token: str | None) -> User | None:
 
 
 def _scope(connection: Connection, link: SignInLink) -> Scope:
-    drawn_from = (s.run_ids for s in studies.visible(connection) if s.id == link.study_id)
-    return Scope(study_id=link.study_id, run_ids=(*next(drawn_from, ()), *(link.run_ids or ())))
+    drawn_from = study.run_ids if (study := studies.find(connection, link.study_id)) else ()
+    return Scope(study_id=link.study_id, run_ids=(*drawn_from, *(link.run_ids or ())))
 
 
 def exchange_owner_link(database: Database, token: str) -> str | None:

@@ -26,7 +26,7 @@ from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
 from disq_core.results.figures import checked_threshold
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, datasets_by_name, find_dataset
+from disq_workflows.datasets import dataset_material, datasets_by_name, find_dataset
 from disq_workflows.jobs.queue import export_run, find_job
 from disq_workflows.runs.listing import find_run
 from disq_workflows.runs.starring import export_stars

@@ -14,7 +14,7 @@ from disq_core.dcqa.profile import distance_profile, type_profile
 from disq_core.report.table import counted
 from disq_core.studies.registry import KINDS
 from disq_workflows.access import User
-from disq_workflows.data.datasets import article_datasets, dataset_material
+from disq_workflows.datasets import article_datasets, dataset_material
 from disq_workflows.exports import export_dataset
 from disq_workflows.jobs.texts import MODEL_WRITTEN
 from disq_workflows.records import MAPPING, Dataset, Study

@@ -1,6 +1,6 @@
 """Datasets, runs, jobs and exports, and who has access to them."""
 
-from disq_workflows.data.datasets import list_datasets
+from disq_workflows.datasets import list_datasets
 from pages.components.choice import view_switch
 from pages.components.data.access import access_view
 from pages.components.data.datasets import datasets_view

@@ -6,7 +6,7 @@ from disq_core.models.loading import DEFAULT_MODELS
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
 from disq_workflows.access import User
-from disq_workflows.data.datasets import TYPED_NAME
+from disq_workflows.datasets import TYPED_NAME
 from disq_workflows.records import PairFilter, Run
 from disq_workflows.runs.browsing import pair_position, probed_pair, search_pairs
 from disq_workflows.runs.correcting import begin_correction

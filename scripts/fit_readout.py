@@ -21,8 +21,7 @@ from disq_core.models.contract import Filler
 from disq_core.models.loading import FILLING, load_model
 from disq_core.notebook.asking import read_pairs
 from disq_core.probes.controls import ControlPool
-from disq_core.probes.open.cells import DEPTH_COST, clause_features, event_states
-from disq_core.probes.open.fitting import (
+from disq_core.probes.open.calibration import (
     credited,
     examples_of,
     fit_reading,
@@ -30,6 +29,7 @@ from disq_core.probes.open.fitting import (
     with_head,
     yes_or_no,
 )
+from disq_core.probes.open.cells import DEPTH_COST, clause_features, event_states
 from disq_core.probes.open.gaps import text_pair
 from disq_core.probes.open.readout import SHIPPED, Readout
 from disq_core.probes.relations import NONE

@@ -16,7 +16,7 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from disq_core.corpus import sample
 from disq_workflows.access import local_owner
-from disq_workflows.data.datasets import datasets_by_name, import_corpus
+from disq_workflows.datasets import datasets_by_name, import_corpus
 from disq_workflows.opening import open_database
 from disq_workflows.runs.own_pairs import SAMPLE_QUESTIONS
 from tests.browser.actions import invite, press, switch_view, ticket, upload

@@ -18,7 +18,7 @@ from disq_core.models.contract import ModelInfo, Picked
 from disq_core.probes.answers import Control, ProbedPair
 from disq_core.probes.spec import RunSpec
 from disq_workflows.access import coauthor_path
-from disq_workflows.data.datasets import find_dataset, fix_split, import_corpus
+from disq_workflows.datasets import find_dataset, fix_split, import_corpus
 from disq_workflows.jobs.contract import Plan
 from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.queue import create_run, start_run

@@ -13,7 +13,7 @@ from disq_core.probes.registry import PROBES
 from disq_core.probes.spec import RunSpec
 from disq_core.studies.spec import StudySpec
 from disq_workflows.access import sign_in
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.jobs.probing import plan_probing
 from disq_workflows.jobs.queue import create_run
 from disq_workflows.runs.figures import run_figures

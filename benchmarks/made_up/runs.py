@@ -11,7 +11,7 @@ from disq_core.models.loading import load_model
 from disq_core.probes.registry import PROBES
 from disq_core.probes.spec import RunSpec
 from disq_workflows.access import User
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.jobs.probing import plan_probing
 from disq_workflows.jobs.queue import create_run
 

@@ -6,8 +6,7 @@ from typing import Any
 from disq_core.corpus.sample import sample_pairs
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.relations import RELATIONS
-from disq_core.studies.design import Design
-from disq_core.studies.items import Item, Sample
+from disq_core.studies.items import Design, Item, Sample
 from disq_core.studies.spec import StudySpec
 from disq_workflows.access import User, local_owner
 from disq_workflows.opening import open_database

@@ -16,7 +16,7 @@ from disq_core.report.plain import plain
 from disq_core.report.table import counted, some_of
 from disq_core.statistics.bootstrap import check_seed
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, find_dataset, named_material
+from disq_workflows.datasets import dataset_material, find_dataset, named_material
 from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.queue import start_run
 from disq_workflows.records import Dataset

@@ -19,7 +19,7 @@ from disq_core.results.records import summary_record
 from disq_core.results.slices import measure_runs
 from disq_core.results.tables import main_table, summary_table
 from disq_core.statistics.bootstrap import check_seed
-from disq_workflows.data.datasets import dataset_pairs, find_dataset
+from disq_workflows.datasets import dataset_pairs, find_dataset
 
 _FITTED, _BEFORE = "Fitted, cross-validated", "Before"
 _LINKS = ("link_precision", "link_recall", "unmatched_gold")

@@ -26,7 +26,7 @@ from disq_core.probes.exported import ExportedRun, read_runs
 from disq_core.report.plain import plain
 from disq_core.report.table import Cell, Share, Table, cell_text, counted
 from disq_workflows import access
-from disq_workflows.data.datasets import (
+from disq_workflows.datasets import (
     dataset_material,
     dataset_stats,
     find_dataset,

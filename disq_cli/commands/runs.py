@@ -17,7 +17,6 @@ from disq_core.report.latex import tables_latex
 from disq_core.report.plain import plain
 from disq_core.report.render import table_csv, tables_zip
 from disq_core.report.table import Table, counted, noted
-from disq_core.results.conditions import fit_notes
 from disq_core.results.findings import held_back_notes, run_findings, slice_findings
 from disq_core.results.leaderboard import Leaderboard
 from disq_core.results.records import comparison_record, slices_record, summary_record
@@ -30,8 +29,9 @@ from disq_core.results.tables import (
     summary_tables,
     wording_tables,
 )
+from disq_core.results.verdict import fit_notes
 from disq_workflows.access import User
-from disq_workflows.data.datasets import find_dataset
+from disq_workflows.datasets import find_dataset
 from disq_workflows.jobs import queue
 from disq_workflows.jobs.dry_run import run_cost
 from disq_workflows.jobs.probing import EXPORTED_COUNTS

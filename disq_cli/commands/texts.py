@@ -18,7 +18,7 @@ from disq_core.texts.maps import UNMEASURED, TextMap
 from disq_core.texts.picture import ENDINGS, map_file
 from disq_core.texts.reading import MapSpec
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, find_dataset
+from disq_workflows.datasets import dataset_material, find_dataset
 from disq_workflows.jobs.queue import export_run
 from disq_workflows.jobs.texts import AskSpec
 from disq_workflows.records import Run

@@ -16,7 +16,7 @@ from disq_core.dcqa.material import FULL
 from disq_core.errors import DisqError
 from disq_core.files.source import load_files
 from disq_core.report.table import counted
-from disq_workflows.data.datasets import check_new_name, find_dataset, import_corpus, named_material
+from disq_workflows.datasets import check_new_name, find_dataset, import_corpus, named_material
 from disq_workflows.jobs.queue import start_run
 from disq_workflows.jobs.training import TrainingSpec, remember_finder
 from disq_workflows.records import Dataset

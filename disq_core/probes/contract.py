@@ -11,8 +11,7 @@ from disq_core.models.loading import Capability
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.metrics import RIGHT_PAIRS, Metric, Totals
-from disq_core.probes.outcomes import OUTCOME, outcome_row
-from disq_core.probes.readings import Reading
+from disq_core.probes.readings import OUTCOME, Reading, outcome_row
 from disq_core.probes.spec import RunSpec
 from disq_core.probes.tallies import Index, Layout, PackedTally, Tallies, Tally
 from disq_core.report.table import Table

@@ -7,10 +7,9 @@ import numpy as np
 
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS, ProbedPair
 from disq_core.probes.flags import FLAGS, Link, find_links
-from disq_core.probes.relations import RELATIONS
+from disq_core.probes.relations import PLACES, RELATIONS
 
-_PLACES = [(flag, relation) for flag in FLAGS for relation in (None, *RELATIONS)]
-_RELATION = {name: number for number, name in enumerate(RELATIONS)}
+_BYTES = [(flag, relation) for flag in FLAGS for relation in (None, *RELATIONS)]
 
 
 def listing_columns(probed: ProbedPair) -> dict[str, int | bytes]:
@@ -27,7 +26,7 @@ def listing_columns(probed: ProbedPair) -> dict[str, int | bytes]:
 
 def _pack_ceilings(probed: ProbedPair, links: Sequence[Link]) -> bytes:
     """A byte for each flag, of any relation and of each: at how many thresholds it is raised."""
-    raised = dict.fromkeys(_PLACES, 0)
+    raised = dict.fromkeys(_BYTES, 0)
     for link in links:
         for flag, ceiling in link.ceilings.items():
             for place in ((flag, None), (flag, probed.forwards(link.answer))):
@@ -37,7 +36,7 @@ def _pack_ceilings(probed: ProbedPair, links: Sequence[Link]) -> bytes:
 
 def ceiling_test(flag: str, relation: str | None, threshold: float) -> tuple[int, bytes]:
     """A pair raises the flag if its byte at this place is greater than this one."""
-    return _PLACES.index((flag, relation)), bytes([bisect_left(THRESHOLDS, threshold)])
+    return _BYTES.index((flag, relation)), bytes([bisect_left(THRESHOLDS, threshold)])
 
 
 def _pack_links(probed: ProbedPair, links: Sequence[Link]) -> bytes:
@@ -47,9 +46,7 @@ def _pack_links(probed: ProbedPair, links: Sequence[Link]) -> bytes:
         ids = (event.id for event in probed.events if event.side == side)
         number |= {name: (2 * n + side) % 4096 for n, name in enumerate(ids)}
     answers = (link.answer for link in links)
-    codes = {
-        _RELATION[a.relation] | number[a.source] << 8 | number[a.target] << 20 for a in answers
-    }
+    codes = {PLACES[a.relation] | number[a.source] << 8 | number[a.target] << 20 for a in answers}
     return np.array(sorted(codes), dtype="<u4").tobytes()
 
 

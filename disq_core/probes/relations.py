@@ -266,6 +266,8 @@ RELATIONS = {
         ),
     )
 }
+PLACES = {name: place for place, name in enumerate(RELATIONS)}
+"""In a model's ratings and in stored tallies."""
 NONE = "none"
 """In a reading, the two sentences are unrelated. In a cell, no relation links its two events."""
 LINKING = tuple(name for name in RELATIONS if name != "same-situation")

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from disq_core.corpus.pair import Pair
 from disq_core.probes.answers import THRESHOLD
-from disq_core.probes.outcomes import OUTCOME, Outcomes, having, scored
-from disq_core.probes.readings import RIGHT
+from disq_core.probes.readings import OUTCOME, RIGHT, Outcomes, having, scored
 from disq_core.statistics.bootstrap import Bootstrap, Floats
 
 Index = NDArray[np.intp]

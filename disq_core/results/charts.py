@@ -9,8 +9,7 @@ from disq_core.drawing.panels import INK
 from disq_core.drawing.tiles import Tile, tile_chart, tile_trace
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS
 from disq_core.probes.metrics import Metric
-from disq_core.probes.outcomes import NAMES, Confusion
-from disq_core.probes.readings import OTHER
+from disq_core.probes.readings import NAMES, OTHER, Confusion
 from disq_core.report.charts import EMPTY, literal, looks, parts_chart, ranking_chart
 from disq_core.report.table import FEW, counted
 from disq_core.results.figures import Figures

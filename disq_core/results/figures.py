@@ -16,8 +16,7 @@ from disq_core.errors import DisqError
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS
 from disq_core.probes.contract import Probe, Summary
 from disq_core.probes.metrics import RIGHT_PAIRS, Measure, Metric, Totals
-from disq_core.probes.outcomes import Outcomes, confusion, having, judged, scored
-from disq_core.probes.readings import REVERSED, RIGHT
+from disq_core.probes.readings import REVERSED, RIGHT, Outcomes, confusion, having, judged, scored
 from disq_core.probes.tallies import Index, Tallies
 from disq_core.report.table import FEW
 from disq_core.statistics.bootstrap import Floats, holm

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 from disq_core.probes.flags import FLAGS
 from disq_core.probes.metrics import RIGHT_PAIRS, Metric
-from disq_core.probes.outcomes import Confusion, mistakes
-from disq_core.probes.readings import OTHER, UNDECIDED
+from disq_core.probes.readings import OTHER, UNDECIDED, Confusion, mistakes
 from disq_core.report.table import (
     FEW,
     LEVEL,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from disq_core.probes.metrics import RIGHT_PAIRS, Metric
-from disq_core.probes.outcomes import NAMES, Confusion
+from disq_core.probes.readings import NAMES, Confusion
 from disq_core.report.table import (
     FEW,
     LEVEL,

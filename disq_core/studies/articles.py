@@ -11,8 +11,7 @@ from disq_core.dcqa.material import MODEL, Material
 from disq_core.errors import DisqError
 from disq_core.report.table import some_of
 from disq_core.studies.contract import ItemSource
-from disq_core.studies.design import Design
-from disq_core.studies.items import Item, JudgedItem, Sample
+from disq_core.studies.items import Design, Item, JudgedItem, Sample
 from disq_core.studies.sampling import draw_simple
 
 WRITERS = "written_by"

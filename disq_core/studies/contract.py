@@ -14,8 +14,7 @@ from disq_core.probes.answers import ProbedPair
 from disq_core.report.table import counted, listed
 from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.agreement import Agreement, RatedItem
-from disq_core.studies.design import Design, JudgeRecord
-from disq_core.studies.items import Item, JudgedItem, Sample, Value, unanimous
+from disq_core.studies.items import Design, Item, JudgedItem, JudgeRecord, Sample, Value, unanimous
 from disq_core.studies.report import Collected, Findings
 
 Shown = Mapping[str, Any]

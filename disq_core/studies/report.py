@@ -11,8 +11,7 @@ from disq_core.report.plain import plain
 from disq_core.report.table import Share, Table, cell_text, counted
 from disq_core.statistics.agreement import Agreement
 from disq_core.statistics.bootstrap import RESAMPLES
-from disq_core.studies.design import Design
-from disq_core.studies.items import Fieldwork, JudgedItem
+from disq_core.studies.items import Design, Fieldwork, JudgedItem
 from disq_core.studies.spec import StudySettings
 
 

@@ -19,8 +19,7 @@ from disq_core.report.latex import latex, tables_latex
 from disq_core.report.plain import plain
 from disq_core.report.render import html_page, table_html, tables_zip
 from disq_core.report.table import with_values
-from disq_core.studies.design import Design
-from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
+from disq_core.studies.items import Design, Fieldwork, Item, JudgedItem, Value
 from disq_core.studies.registry import kind_under, make_report
 from disq_core.studies.report import Collected, Report
 from disq_core.studies.spec import StudySettings

@@ -16,12 +16,11 @@ from disq_core.probes.open.gaps import text_pair
 from disq_core.probes.open.reading import both_ways
 from disq_core.probes.open.wording import DEFAULT_WORDING
 from disq_core.probes.registry import DEFAULT_PROBE, PROBES
-from disq_core.probes.relations import LINKING, RELATIONS
+from disq_core.probes.relations import LINKING, PLACES, RELATIONS
 from disq_core.probes.spec import RunSpec
 from disq_core.statistics.bootstrap import Floats
 from disq_core.texts.reading import Place
 
-_NAMES = list(RELATIONS)
 # A model that gives no probabilities is certain, and one such answer would drown all the others.
 _SUREST = 10.0
 
@@ -66,7 +65,7 @@ def tie_sentences(places: Sequence[Place], model: Any) -> list[Anchoring]:
                 logits[key] = both_ways(logits[key], rating.pair)
     for (index, anchor), scores in logits.items():
         # Of equals the last, which claims least.
-        relation = max(reversed(_NAMES), key=lambda name: scores[_NAMES.index(name)])
+        relation = max(reversed(RELATIONS), key=lambda name: scores[PLACES[name]])
         (question,) = _questions(pairs[index, anchor], [relation])
         found[index] = replace(found[index], relation=relation, question=question)
     return found
@@ -107,7 +106,7 @@ def _relation_logits(pairs: Sequence[Pair], model: Any) -> list[Floats | Refusal
         if is_masked:
             return np.array(results[0].pair)
         answered = dict(zip(LINKING, map(_found_logit, results), strict=True))
-        return np.array([answered.get(name, -_SUREST) for name in _NAMES])
+        return np.array([answered.get(name, -_SUREST) for name in RELATIONS])
 
     asked = list(map(inputs, pairs))
     return list(map(logits, ask_groups(model.rate if is_masked else model.answer, asked)))

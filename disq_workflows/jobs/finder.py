@@ -22,7 +22,7 @@ from disq_core.files.writing import write_rows
 from disq_core.models.spec import ModelSpec
 from disq_core.report.plain import plain
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material
+from disq_workflows.datasets import dataset_material
 from disq_workflows.jobs.cache import CachedModel
 from disq_workflows.jobs.contract import Job, Plan, Tell
 

@@ -18,8 +18,7 @@ from disq_core.files.writing import write_rows
 from disq_core.models.loading import CHOOSING
 from disq_core.models.spec import ModelSpec
 from disq_core.studies.contract import Briefing
-from disq_core.studies.design import JudgeRecord
-from disq_core.studies.items import Item, Value
+from disq_core.studies.items import Item, JudgeRecord, Value
 from disq_workflows.access import User
 from disq_workflows.jobs.cache import CachedModel
 from disq_workflows.jobs.contract import Job, Plan, Tell
@@ -43,9 +42,8 @@ def judge_runs(connection: Connection, study_id: int) -> list[Run]:
 
 
 def _study(connection: Connection, spec: JudgeSpec) -> Study:
-    for study in studies.visible(connection):
-        if study.id == spec.study_id:
-            return study
+    if study := studies.find(connection, spec.study_id):
+        return study
     raise DisqError(f"The study {spec.study} has been deleted.")
 
 

@@ -23,7 +23,7 @@ from disq_core.texts.maps import TextMap, text_map
 from disq_core.texts.reading import MapSpec, Place, check_length, places_in
 from disq_core.texts.ties import Anchoring, equipped, tie_sentences
 from disq_workflows.access import User
-from disq_workflows.data.datasets import check_new_name, dataset_material, find_article
+from disq_workflows.datasets import check_new_name, dataset_material, find_article
 from disq_workflows.jobs.cache import CachedModel
 from disq_workflows.jobs.contract import Job, Plan, Tell
 from disq_workflows.names import clean_name

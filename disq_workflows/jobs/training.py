@@ -24,7 +24,7 @@ from disq_core.models.spec import ModelSpec, Provenance
 from disq_core.report.plain import plain
 from disq_core.report.table import Share, cell_text
 from disq_workflows.access import User, local_owner
-from disq_workflows.data.datasets import find_dataset, named_material
+from disq_workflows.datasets import find_dataset, named_material
 from disq_workflows.jobs.contract import Job, Plan, Tell
 
 BEFORE, AFTER = "before training", "after training"

@@ -11,9 +11,8 @@ from db import datasets, results
 from db.results import PairFilter
 from db.runs import Run
 from disq_core.probes.answers import ProbedPair
-from disq_core.probes.outcomes import Confusion, confusion, having, in_cell, scored
 from disq_core.probes.packed_links import disputed_links
-from disq_core.probes.readings import WRONG
+from disq_core.probes.readings import WRONG, Confusion, confusion, having, in_cell, scored
 from disq_core.probes.registry import PROBES
 from disq_core.probes.tallies import Index
 from disq_core.results.slices import Columns, cut, known_way

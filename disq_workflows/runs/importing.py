@@ -14,7 +14,7 @@ from disq_core.probes.exported import ExportedRun
 from disq_core.probes.registry import PROBES
 from disq_core.report.plain import plain
 from disq_workflows.access import User
-from disq_workflows.data.datasets import datasets_by_name, import_corpus, remove_dataset
+from disq_workflows.datasets import datasets_by_name, import_corpus, remove_dataset
 from disq_workflows.jobs.probing import EXPORTED_COUNTS, all_pairs
 from disq_workflows.jobs.queue import delete_run, run_like
 from disq_workflows.runs.listing import find_run

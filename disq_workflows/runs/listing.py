@@ -10,9 +10,15 @@ from db.runs import PROBING, Run
 from disq_core.errors import DisqError
 from disq_core.probes.registry import PROBES
 from disq_core.report.table import counted, listed
-from disq_core.results.conditions import ASKING_OPTIONS, Conditions, fit_notes, unlike
 from disq_core.results.leaderboard import Leaderboard
-from disq_core.results.verdict import ComparisonVerdict, verdict
+from disq_core.results.verdict import (
+    ASKING_OPTIONS,
+    ComparisonVerdict,
+    Conditions,
+    fit_notes,
+    unlike,
+    verdict,
+)
 from disq_core.spec import describe_options
 from disq_workflows.access import User
 from disq_workflows.jobs.queue import find_job

@@ -12,8 +12,8 @@ from disq_core.corpus.pair import adjacent_pairs
 from disq_core.models.loading import ANSWERING, check_model
 from disq_core.texts.maps import TextMap
 from disq_core.texts.reading import MapSpec, typed_article
+from disq_workflows import datasets
 from disq_workflows.access import User
-from disq_workflows.data import datasets
 from disq_workflows.jobs.queue import find_job, start_run, twins
 from disq_workflows.jobs.registry import plan_run
 from disq_workflows.jobs.texts import run_maps

@@ -18,7 +18,7 @@ from disq_core.probes.registry import DEFAULT_PROBE, PROBES
 from disq_core.probes.spec import RunSpec
 from disq_core.texts.reading import MapSpec
 from disq_workflows.access import User
-from disq_workflows.data.datasets import TYPED_NAME, datasets_by_name, import_corpus
+from disq_workflows.datasets import TYPED_NAME, datasets_by_name, import_corpus
 from disq_workflows.jobs.probing import plan_probing
 from disq_workflows.jobs.queue import create_run, run_like, start_once, start_run, twins
 from disq_workflows.runs.browsing import pair_position, probed_pair

@@ -71,10 +71,14 @@ def shown_item(user: User, study: Study, item_id: int) -> Mapping[str, Any]:
         return study.contract.task.present(studies.read_item(connection, item_id)[1], None)
 
 
-def find_item(user: User, study: Study, key: str) -> int:
+def item_ids(user: User, study: Study, role: str = MAIN) -> dict[str, int]:
+    """By key."""
     with user.read() as connection:
-        items = studies.read_items(connection, study.id, MAIN)
-    return named({item.key: item_id for item_id, item in items.items()}, key, "item")
+        return {item.key: n for n, item in studies.read_items(connection, study.id, role).items()}
+
+
+def find_item(user: User, study: Study, key: str) -> int:
+    return named(item_ids(user, study), key, "item")
 
 
 def adjudicate(

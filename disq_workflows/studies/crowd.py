@@ -34,8 +34,7 @@ def linked_study(database: Database, token: str) -> tuple[Study | None, bool]:
     with redacted_errors(), database.read() as connection:
         if (link := people.find_link(connection, token)) is None:
             return None, False
-        linked = (study for study in studies.visible(connection) if study.id == link.study_id)
-        return next(linked, None), link.stands
+        return studies.find(connection, link.study_id), link.stands
 
 
 def join(

@@ -15,14 +15,14 @@ from disq_core.files.source import SourceFile
 from disq_core.files.writing import write_rows
 from disq_core.models.loading import CHOOSING, check_model
 from disq_core.studies.contract import Judging
-from disq_core.studies.design import Design, JudgeRecord
-from disq_core.studies.items import Item
+from disq_core.studies.items import Design, Item, JudgeRecord
 from disq_core.studies.registry import kinds_that
 from disq_workflows.access import User
-from disq_workflows.data.datasets import CHUNK
+from disq_workflows.datasets import CHUNK
 from disq_workflows.jobs.judging import JudgeSpec, judge_runs
 from disq_workflows.jobs.queue import delete_run
 from disq_workflows.names import clean_name, named
+from disq_workflows.studies.adjudication import item_ids
 from disq_workflows.studies.reports import judged_now, with_epsilon
 
 DISCARDED = "The methods paragraph will say that its earlier labels were discarded."
@@ -161,10 +161,10 @@ def add_model_labels(
     """How many it stored, and how many earlier ones it dropped, and changed."""
     user.must_own()
     model, labels = clean_name(model, "model"), _judging(study).read_file(file)
-    ids = _item_ids(user, study, MAIN)
+    ids = item_ids(user, study, MAIN)
     if beyond := [key for key in labels if key not in ids]:
         try:
-            ids |= _item_ids(user, with_rest(user, study), REST)
+            ids |= item_ids(user, with_rest(user, study), REST)
         except DisqError as error:
             raise DisqError(f"The item {beyond[0]!r} is not in the sample. {error}") from error
     values = {named(ids, key, "item"): value for key, value in labels.items()}
@@ -189,11 +189,6 @@ def add_model_labels(
     return len(values), dropped, changed
 
 
-def _item_ids(user: User, study: Study, role: str) -> dict[str, int]:
-    with user.read() as connection:
-        return {item.key: n for n, item in studies.read_items(connection, study.id, role).items()}
-
-
 def export_links(user: User, study: Study, ending: str, out: TextIO) -> None:
     """Every item that the sample was drawn from, with no more than a rater sees of it."""
     user.must_own()
@@ -211,6 +206,5 @@ def export_links(user: User, study: Study, ending: str, out: TextIO) -> None:
 
 def set_epsilon(user: User, study: Study, epsilon: float) -> None:
     with user.write() as connection:
-        study = studies.lock(connection, study.id) or study
-        design = with_epsilon(connection, study, epsilon)
+        design = with_epsilon(connection, studies.lock(connection, study.id) or study, epsilon)
         studies.change(connection, study.id, design=design.record())

@@ -11,7 +11,7 @@ from db.studies import MAIN, Study
 from disq_core.dcqa.finder.task import question_key
 from disq_core.studies.items import Item, JudgedItem, Value
 from disq_workflows.access import User
-from disq_workflows.data.datasets import remove_dataset
+from disq_workflows.datasets import remove_dataset
 from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.runs.finders import finder_names, predictions_on, seen_questions
 

@@ -14,7 +14,7 @@ from disq_core.corpus.resplit import resplit
 from disq_core.dcqa.material import Material, asking_key
 from disq_core.errors import DisqError
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, datasets_by_name, import_corpus
+from disq_workflows.datasets import dataset_material, datasets_by_name, import_corpus
 from disq_workflows.studies.reports import judged_now
 
 

@@ -17,13 +17,12 @@ from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.agreement import Agreement, Reliability, reliabilities
 from disq_core.statistics.alt_test import check_epsilon
 from disq_core.studies.contract import Kind
-from disq_core.studies.design import Design
-from disq_core.studies.items import Fieldwork, Item, JudgedItem, Value
+from disq_core.studies.items import Design, Fieldwork, Item, JudgedItem, Value
 from disq_core.studies.registry import make_report
 from disq_core.studies.report import Collected, Report
 from disq_core.studies.report_files import bare, without_places
 from disq_workflows.access import User
-from disq_workflows.data.datasets import title_now
+from disq_workflows.datasets import title_now
 from disq_workflows.names import named
 from disq_workflows.runs.listing import run_names
 from disq_workflows.studies.picks import with_finders
@@ -117,7 +116,7 @@ def with_epsilon(connection: Connection, study: Study, epsilon: float) -> Design
 def study_report(user: User, study: Study, epsilon: float | None = None) -> Report:
     """`epsilon` stands in for the study's own, in this report alone."""
     with user.read() as connection:
-        study = next((now for now in studies.visible(connection) if now.id == study.id), study)
+        study = studies.find(connection, study.id) or study
         if epsilon is not None:
             study = replace(study, design=with_epsilon(connection, study, epsilon))
         responses, judged = _read_work(connection, study)

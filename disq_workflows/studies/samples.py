@@ -12,12 +12,11 @@ from disq_core.errors import DisqError
 from disq_core.probes.answers import THRESHOLD
 from disq_core.probes.registry import PROBES
 from disq_core.studies.contract import Kind
-from disq_core.studies.design import Design
-from disq_core.studies.items import Sample
+from disq_core.studies.items import Design, Sample
 from disq_core.studies.sampling import SharedPairs, draw_simple
 from disq_core.studies.spec import RUNS_SIZE, StudySpec
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_material, datasets_by_name, find_dataset
+from disq_workflows.datasets import dataset_material, datasets_by_name, find_dataset
 from disq_workflows.names import named
 from disq_workflows.runs.listing import check_comparable, find_run, run_names
 from disq_workflows.studies.questions import asking_studies, study_material, with_askers

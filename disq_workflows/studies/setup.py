@@ -16,7 +16,7 @@ from disq_core.studies.registry import KINDS, fitting_instructions, kind_of, kin
 from disq_core.studies.sampling import draw_simple
 from disq_core.studies.spec import StudySpec
 from disq_workflows.access import User
-from disq_workflows.data.datasets import CHUNK, find_article, title_now
+from disq_workflows.datasets import CHUNK, find_article, title_now
 from disq_workflows.jobs.judging import judge_runs
 from disq_workflows.names import clean_name, named
 from disq_workflows.studies.adjudication import settled_items

@@ -84,7 +84,7 @@ def study_gold(user: User, study: Study) -> StudyGold:
     items = list(judged_now(user, study).values())
     votes: dict[tuple[PairKey, GoldCell], list[tuple[bool, bool]]] = defaultdict(list)
     with user.read(private=True) as connection:
-        versions = [dataset.id for dataset in datasets.visible(connection) if dataset.name == name]
+        versions = [dataset.id for dataset in datasets.visible(connection, name=name)]
         if not versions:
             raise DisqError(f"The dataset {name}, from which {study.name} drew, has been deleted.")
         models = model_raters(connection, study)

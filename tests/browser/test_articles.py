@@ -4,7 +4,7 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 from disq_workflows.access import local_owner
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.opening import open_database
 from tests.browser.actions import downloaded, invite, press, switch_view, type_into
 from tests.finders import corpus_of, cued

@@ -9,7 +9,7 @@ from db import jobs, runs
 from disq_core.corpus.corpus import Corpus
 from disq_core.probes.spec import RunSpec
 from disq_workflows.access import local_owner
-from disq_workflows.data.datasets import find_dataset, import_corpus
+from disq_workflows.datasets import find_dataset, import_corpus
 from disq_workflows.jobs.queue import start_run
 from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import list_runs

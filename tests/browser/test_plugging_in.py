@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from disq_core.corpus.corpus import Corpus
 from disq_workflows.access import local_owner
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.opening import open_database
 from tests.browser.actions import (
     downloaded,

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from disq_core.corpus.article import AnchorQuestion, Article
 from disq_core.corpus.corpus import Corpus
 from disq_workflows.access import local_owner
-from disq_workflows.data.datasets import dataset_material, find_dataset, import_corpus
+from disq_workflows.datasets import dataset_material, find_dataset, import_corpus
 from disq_workflows.opening import open_database
 from disq_workflows.studies import crowd, rating
 from disq_workflows.studies.adjudication import disagreements

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from disq_core.corpus.corpus import Corpus
 from disq_workflows.access import local_owner
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.opening import open_database
 from tests.browser.actions import choose, downloaded, open_page, press, switch_view, type_into
 from tests.judges import CONJUNCTION, REASON, RESULT, sensed

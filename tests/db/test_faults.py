@@ -18,8 +18,8 @@ from db import deletion
 from db.schema import pairs, results
 from disq_core.corpus.corpus import Corpus
 from disq_core.errors import DisqError
+from disq_workflows import datasets
 from disq_workflows.access import local_owner
-from disq_workflows.data import datasets
 from disq_workflows.jobs import queue
 from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import list_runs

@@ -12,8 +12,8 @@ from db import upgrade
 from db.schema import metadata, pairs
 from disq_core.corpus.corpus import Corpus
 from disq_core.errors import DisqError
+from disq_workflows import datasets
 from disq_workflows.access import backup, local_owner, sign_in
-from disq_workflows.data import datasets
 from disq_workflows.opening import open_database
 from disq_workflows.studies.raters import study_progress
 from disq_workflows.studies.reports import response_records

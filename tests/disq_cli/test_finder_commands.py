@@ -5,7 +5,7 @@ import pytest
 
 from disq_core.corpus import sample
 from disq_workflows.access import local_owner
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.jobs.training import trained_finders
 from disq_workflows.opening import open_database
 from tests.chat_servers import completion, fake_server

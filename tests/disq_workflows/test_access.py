@@ -19,11 +19,11 @@ from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.probes.spec import RunSpec
-from disq_core.studies.design import Design
+from disq_core.studies.items import Design
 from disq_core.studies.registry import KINDS
 from disq_core.studies.spec import StudySpec
 from disq_workflows.access import AccessError, User, coauthor_path, revoke_coauthors, sign_in
-from disq_workflows.data.datasets import find_dataset
+from disq_workflows.datasets import find_dataset
 from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.judging import JudgeSpec
 from disq_workflows.jobs.training import TrainingSpec

@@ -3,7 +3,7 @@ import io
 import pytest
 
 from disq_workflows.access import local_owner
-from disq_workflows.data.datasets import list_datasets
+from disq_workflows.datasets import list_datasets
 from disq_workflows.exports import EXPORTS
 from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import list_runs

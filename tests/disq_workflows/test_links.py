@@ -17,7 +17,7 @@ from disq_workflows.access import (
     owner_path,
     sign_in,
 )
-from disq_workflows.data.datasets import list_datasets
+from disq_workflows.datasets import list_datasets
 from disq_workflows.jobs.queue import find_job
 from disq_workflows.opening import open_database
 from disq_workflows.runs.browsing import probed_pair

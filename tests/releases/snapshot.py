@@ -20,7 +20,7 @@ from disq_core.results.records import summary_record
 from disq_core.texts.reading import MapSpec
 from disq_core.texts.ties import Anchoring
 from disq_workflows.access import local_owner
-from disq_workflows.data.datasets import article_datasets, dataset_material, list_datasets
+from disq_workflows.datasets import article_datasets, dataset_material, list_datasets
 from disq_workflows.exports import export_dataset
 from disq_workflows.jobs.queue import export_run, start_run
 from disq_workflows.opening import open_database

@@ -11,7 +11,7 @@ from sqlalchemy import MetaData, create_engine, delete, insert, select, text
 
 from db.upgrade import MIGRATIONS
 from disq_workflows.access import local_owner, sign_in
-from disq_workflows.data.datasets import dataset_pairs, find_dataset
+from disq_workflows.datasets import dataset_pairs, find_dataset
 from disq_workflows.opening import open_database
 from disq_workflows.runs.listing import find_run
 from disq_workflows.studies import rating

@@ -6,19 +6,18 @@ import numpy as np
 from scipy.special import expit, logit, logsumexp, softmax
 
 from disq_core.models.contract import Clause, Filling, TextPair
-from disq_core.probes.relations import LINKING, RELATIONS
+from disq_core.probes.relations import LINKING, PLACES, RELATIONS
 from disq_core.statistics.bootstrap import Floats
 
-_NAMES = list(RELATIONS)
-LINKS = [_NAMES.index(name) for name in LINKING]
+LINKS = [PLACES[name] for name in LINKING]
 """The places of the relations that can link, among all."""
-_AFTER, _BEFORE, _RESULT, _REASON = map(_NAMES.index, ("after", "before", "result", "reason"))
+_AFTER, _BEFORE, _RESULT, _REASON = map(PLACES.__getitem__, ("after", "before", "result", "reason"))
 
 # The chances at which a cell's relation is level with none: of one relation among 16 in one cell
 # among many, and of one order in time out of two.
 _LEAST_CARRIED, _LEAST_ORDERED = 0.14, 0.75
 # GUM calls almost any elaboration a detail, which the question does not mean, so it needs more.
-_LOOSE, _LEAST_LOOSE = np.isin(_NAMES, ["detail", "summary"]), 0.4
+_LOOSE, _LEAST_LOOSE = np.isin(list(RELATIONS), ["detail", "summary"]), 0.4
 # A model reads two sentences less well when they are swapped, and often turns a cause round.
 _BACKWARDS_DOUBT = 2.3
 # What a level of depth costs an event as the carrier of the pair's relation, before any fit.

@@ -17,10 +17,8 @@ from disq_core.probes.open.gaps import text_pair
 from disq_core.probes.open.reading import both_ways
 from disq_core.probes.open.readout import RelationRater, pair_mark
 from disq_core.probes.open.wording import DEFAULT_WORDING, Wording
-from disq_core.probes.relations import LINKING, RELATIONS
+from disq_core.probes.relations import LINKING, PLACES, RELATIONS
 from disq_core.statistics.bootstrap import Floats
-
-_PLACES = {name: place for place, name in enumerate(RELATIONS)}
 
 
 def probe_masked(
@@ -64,7 +62,7 @@ def _probed(
         for event, row in zip(sides[side], _capped(rating, reading.max()), strict=True)
     }
     answers = tuple(
-        replace(answer, pair_logit=ratings[source.side].pair[_PLACES[relation]])
+        replace(answer, pair_logit=ratings[source.side].pair[PLACES[relation]])
         for source, relation, question in asked
         for answer in _answers(
             source, relation, question, sides[other_side(source.side)], rows[source.id]
@@ -83,8 +81,8 @@ def _answers(
     source: Event, relation: str, question: str, targets: Sequence[Event], row: Floats
 ) -> Iterator[Answer]:
     """The strongest event, and every other that is a link at some threshold."""
-    logits = row[:, _PLACES[relation]]
-    rivals = row[:, [place for place in LINKS if place != _PLACES[relation]]]
+    logits = row[:, PLACES[relation]]
+    rivals = row[:, [place for place in LINKS if place != PLACES[relation]]]
     strengths = expit(logits - rivals.max(axis=1, initial=0)).round(4)
     chances: tuple[float, ...] = ()
     if relation in LINKING:
@@ -151,7 +149,7 @@ def _with_controls(probed: ProbedPair, side: int, best: dict[str, Floats]) -> Pr
     def checked(answer: Answer) -> Answer:
         if answer.source not in rows or not answer.is_link():
             return answer
-        place = rows.index(answer.source), _PLACES[answer.relation]
+        place = rows.index(answer.source), PLACES[answer.relation]
         controls = (Control(sentence=s, logit=float(logits[place])) for s, logits in best.items())
         return replace(answer, controls=tuple(controls))
 

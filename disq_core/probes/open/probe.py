@@ -12,16 +12,10 @@ from disq_core.models.loading import ANSWERING, MASKED_MODEL
 from disq_core.probes.answers import ProbedPair
 from disq_core.probes.contract import AllPairs, Ask, Probe
 from disq_core.probes.controls import ControlPool, with_control_pairs
+from disq_core.probes.open import readout
 from disq_core.probes.open.asking import probe_pairs
 from disq_core.probes.open.masked_asking import probe_masked
 from disq_core.probes.open.reading import open_reading
-from disq_core.probes.open.readout import (
-    NO_READOUT,
-    Readout,
-    RelationRater,
-    read_readout,
-    readout_for,
-)
 from disq_core.probes.open.scoring import SCORING
 from disq_core.probes.open.wording import PARAPHRASES, Wording
 from disq_core.probes.spec import RunSpec
@@ -31,28 +25,28 @@ def _complete(spec: RunSpec) -> RunSpec:
     written: dict[str, Any] = {"wording": Wording.from_dict(spec.wording).of(spec.relations)}
     if spec.paraphrases and not spec.other_wordings:
         written["other_wordings"] = [wording.of(spec.relations) for wording in PARAPHRASES]
-    if spec.readout_file == NO_READOUT:
-        written["readout"] = NO_READOUT
+    if spec.readout_file == readout.NO_READOUT:
+        written["readout"] = readout.NO_READOUT
     elif spec.readout_file:
         path = Path(spec.readout_file).expanduser().resolve()
-        written |= {"readout_file": str(path), "readout": read_readout(path).name}
+        written |= {"readout_file": str(path), "readout": readout.read_readout(path).name}
     return spec.model_copy(update=written)
 
 
 def _equip(spec: RunSpec, model: Any) -> Any:
     """A model that fills gaps rates relations through a read-out."""
     if not hasattr(model, "fill"):
-        if spec.readout_file and spec.readout_file != NO_READOUT:
+        if spec.readout_file and spec.readout_file != readout.NO_READOUT:
             raise DisqError(f"A read-out is for a masked model, such as {MASKED_MODEL}.")
         return model
-    if spec.readout_file == NO_READOUT:
-        return RelationRater(model, Readout())
-    given = read_readout(Path(spec.readout_file)) if spec.readout_file else None
+    if spec.readout_file == readout.NO_READOUT:
+        return readout.RelationRater(model, readout.Readout())
+    given = readout.read_readout(Path(spec.readout_file)) if spec.readout_file else None
     if given and given.name != spec.readout:
         raise DisqError(
             f"The read-out {spec.readout_file} has changed since this run began. Start a new run."
         )
-    return RelationRater(model, readout_for(model, given))
+    return readout.RelationRater(model, readout.readout_for(model, given))
 
 
 def _asker(spec: RunSpec, all_pairs: AllPairs, whole_matrix: bool) -> Ask:

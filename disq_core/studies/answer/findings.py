@@ -26,8 +26,7 @@ from disq_core.studies.answer.gold import (
 )
 from disq_core.studies.answer.settling import settled_answer
 from disq_core.studies.articles import written_note
-from disq_core.studies.design import Design
-from disq_core.studies.items import JudgedItem
+from disq_core.studies.items import Design, JudgedItem
 from disq_core.studies.report import Findings
 
 

@@ -9,15 +9,9 @@ from disq_core.corpus.article import AnchorQuestion, gold_answers
 from disq_core.dcqa.material import FULL, Material
 from disq_core.dcqa.question_types import question_types
 from disq_core.errors import DisqError
+from disq_core.studies.answer import settling
 from disq_core.studies.answer.findings import answer_agreement, answer_findings, rated_alike
 from disq_core.studies.answer.gold import VERDICTS
-from disq_core.studies.answer.settling import (
-    answered_questions,
-    describe,
-    final_positions,
-    remarks,
-    settled_answer,
-)
 from disq_core.studies.articles import draw_by_article, question_sources, writer_columns, writers_of
 from disq_core.studies.contract import Introduction, Kind, Reporting, Responses, Review, Shown, Task
 from disq_core.studies.items import Item, Sample, Value
@@ -146,12 +140,12 @@ ANSWER = Kind(
     ),
     responses=Responses(
         field="sentences",
-        describe=describe,
+        describe=settling.describe,
         noun="sentence",
         parse=_parse,
-        positions=final_positions,
-        remarks=remarks,
-        outcome=settled_answer,
+        positions=settling.final_positions,
+        remarks=settling.remarks,
+        outcome=settling.settled_answer,
         picks=lambda judged: {
             who: r["sentences"] for who, r in judged.responses.items() if r["condition"] == FULL
         },
@@ -161,6 +155,6 @@ ANSWER = Kind(
         findings=answer_findings,
         columns=_columns,
         rated=rated_alike,
-        questions=answered_questions,
+        questions=settling.answered_questions,
     ),
 )

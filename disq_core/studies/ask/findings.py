@@ -10,8 +10,7 @@ from disq_core.dcqa.question_types import classified_by
 from disq_core.report.agreement import agreement_tables
 from disq_core.report.table import Table, counted
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
-from disq_core.studies.design import Design
-from disq_core.studies.items import JudgedItem
+from disq_core.studies.items import Design, JudgedItem
 from disq_core.studies.report import Findings
 
 _ON_ANCHOR = "Agreement is on the anchor, the earlier sentence from which a question arises."

@@ -19,8 +19,7 @@ from disq_core.studies.contract import (
     Task,
     typed_text,
 )
-from disq_core.studies.design import Design
-from disq_core.studies.items import Item, Sample, Value
+from disq_core.studies.items import Design, Item, Sample, Value
 from disq_core.studies.sampling import draw_simple
 
 INSTRUCTIONS = """\

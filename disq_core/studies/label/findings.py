@@ -13,8 +13,7 @@ from disq_core.report.agreement import agreement_tables
 from disq_core.report.table import counted, listed
 from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreement
 from disq_core.statistics.bootstrap import MIN_UNITS
-from disq_core.studies.design import Design, DrawnRun
-from disq_core.studies.items import JudgedItem, rated_by, without_foils
+from disq_core.studies.items import Design, DrawnRun, JudgedItem, rated_by, without_foils
 from disq_core.studies.label.labels import (
     ALL,
     BROKEN,

@@ -13,8 +13,7 @@ from disq_core.files.json_values import embedded_json
 from disq_core.files.limits import check_text
 from disq_core.files.sheets import Row, read_sheet
 from disq_core.files.source import SourceFile
-from disq_core.studies.design import Design
-from disq_core.studies.items import NO_LABEL, Item, Sample, Value
+from disq_core.studies.items import NO_LABEL, Design, Item, Sample, Value
 from disq_core.studies.label.labels import BROKEN, TEXTS, UNRESOLVED, Scheme, majority
 from disq_core.studies.sampling import draw_simple
 

@@ -17,8 +17,7 @@ from disq_core.probes.answers import Answer, ProbedPair
 from disq_core.probes.flags import find_links
 from disq_core.report.table import counted
 from disq_core.studies.contract import ItemSource
-from disq_core.studies.design import Design
-from disq_core.studies.items import Item, Sample
+from disq_core.studies.items import Design, Item, Sample
 from disq_core.studies.label.shares import links_of
 from disq_core.studies.sampling import SharedPairs, answer_item, draw_spread
 

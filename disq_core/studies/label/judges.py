@@ -20,8 +20,7 @@ from disq_core.report.table import (
 from disq_core.statistics.agreement import RatedItem, measure_agreement
 from disq_core.statistics.alt_test import AltTest, alt_test
 from disq_core.statistics.estimate import Estimate
-from disq_core.studies.design import Design, JudgeRecord
-from disq_core.studies.items import JudgedItem, rated_by, without_foils
+from disq_core.studies.items import Design, JudgedItem, JudgeRecord, rated_by, without_foils
 from disq_core.studies.label.corrected import Population
 from disq_core.studies.label.labels import ALL, UNNAMED, UNRESOLVED, Scheme, item_follow_up
 from disq_core.studies.label.shares import links_of

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from disq_core.results.leaderboard import StudyFigures
 from disq_core.statistics.bootstrap import Bootstrap, Floats, effective_size, levels_of
 from disq_core.statistics.estimate import Difference, Estimate
-from disq_core.studies.design import Design
-from disq_core.studies.items import Item, JudgedItem, without_foils
+from disq_core.studies.items import Design, Item, JudgedItem, without_foils
 from disq_core.studies.label.labels import (
     BROKEN,
     CORRECT,

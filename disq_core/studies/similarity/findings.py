@@ -12,8 +12,7 @@ from disq_core.statistics.agreement import Agreement, RatedItem, measure_agreeme
 from disq_core.statistics.bootstrap import Bootstrap, levels_of
 from disq_core.statistics.estimate import Estimate
 from disq_core.studies.articles import writers_title, written_note
-from disq_core.studies.design import Design
-from disq_core.studies.items import JudgedItem, rated_by
+from disq_core.studies.items import Design, JudgedItem, rated_by
 from disq_core.studies.report import Findings
 
 SCALE = {

@@ -9,7 +9,7 @@ from disq_core.models.loading import ANSWERING, MASKED_MODEL, WRITING
 from disq_core.probes.registry import DEFAULT_PROBE
 from disq_core.texts.reading import LIMITS, MapSpec
 from disq_workflows.access import User
-from disq_workflows.data.datasets import datasets_by_name
+from disq_workflows.datasets import datasets_by_name
 from disq_workflows.jobs.texts import AskSpec
 from disq_workflows.records import Dataset, Run
 from disq_workflows.runs.listing import known_models

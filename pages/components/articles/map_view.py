@@ -10,7 +10,7 @@ from disq_core.models.spec import ModelSpec
 from disq_core.texts.maps import UNMEASURED, TextMap
 from disq_core.texts.picture import ENDINGS, NARROW, findings_of, map_file, map_svg
 from disq_workflows.access import User
-from disq_workflows.data.datasets import datasets_by_name
+from disq_workflows.datasets import datasets_by_name
 from disq_workflows.records import ASKING, MAPPING, Dataset, Run
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.runs.maps import known_maps, read_maps

@@ -3,14 +3,8 @@
 import streamlit as st
 
 from disq_core.corpus.article import Article
+from disq_workflows import datasets
 from disq_workflows.access import User
-from disq_workflows.data.datasets import (
-    dataset_material,
-    find_article,
-    fix_split,
-    newest_version,
-    plan_split,
-)
 from disq_workflows.records import Dataset
 from pages.components.session import dialog, finish, guard
 from pages.components.text import aside, notice, paragraph, shorten
@@ -18,8 +12,10 @@ from pages.components.text import aside, notice, paragraph, shorten
 
 def split_button(user: User, dataset: Dataset, article: Article) -> None:
     if st.button("Fix the sentence split", icon=":material/content_cut:", type="tertiary"):
-        newest = newest_version(user, dataset)
-        _edit_split(user, newest, find_article(dataset_material(user, newest), article.id))
+        newest = datasets.newest_version(user, dataset)
+        _edit_split(
+            user, newest, datasets.find_article(datasets.dataset_material(user, newest), article.id)
+        )
 
 
 @dialog("Fix the sentence split", width="large")
@@ -38,7 +34,7 @@ def _edit_split(user: User, dataset: Dataset, article: Article) -> None:
         if not st.form_submit_button("Save", type="primary"):
             return
         with asked, guard():
-            plan, chosen = plan_split(user, dataset, article.id, text), {}
+            plan, chosen = datasets.plan_split(user, dataset, article.id, text), {}
             titles = {n: f"{n}: {shorten(s, 110)}" for n, s in enumerate(plan.new.sentences, 1)}
             for question, parts in plan.undecided():
                 paragraph(f"The answer to “{question.text}” is cut in parts.")
@@ -55,6 +51,6 @@ def _edit_split(user: User, dataset: Dataset, article: Article) -> None:
             if changes:
                 notice("\n".join([*changes, "Save again to accept this."]), "warning")
             if all(chosen.values()) and (not changes or accepted):
-                new = fix_split(user, dataset, article.id, text, chosen)
+                new = datasets.fix_split(user, dataset, article.id, text, chosen)
                 view = {"source": f"dataset-{new.id}", "article": article.id}
                 finish(f"Saved as {new.title}.", **view, question=None, map=None)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from disq_core.report.table import Cell, Table, counted
 from disq_workflows.access import User
-from disq_workflows.data.datasets import dataset_stats, list_datasets
+from disq_workflows.datasets import dataset_stats, list_datasets
 from disq_workflows.records import QUESTIONS, Dataset
 from disq_workflows.studies.picks import delete_dataset
 from pages.components.choice import open_page, pick

@@ -12,7 +12,7 @@ from disq_core.files.source import UnreadFile
 from disq_core.probes.exported import ExportedRun, read_runs
 from disq_core.report.table import Cell, Table, counted
 from disq_workflows.access import User
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.records import PAIRS
 from disq_workflows.runs.importing import import_runs
 from pages.components.forms import Form

@@ -12,7 +12,7 @@ from disq_core.probes.registry import PROBES, read_wording, spec_options
 from disq_core.probes.spec import RunSpec
 from disq_core.report.table import counted
 from disq_workflows.access import User
-from disq_workflows.data.datasets import TYPED_NAME, list_datasets
+from disq_workflows.datasets import TYPED_NAME, list_datasets
 from disq_workflows.jobs.dry_run import run_cost
 from disq_workflows.jobs.queue import progress_text, start_once
 from disq_workflows.jobs.registry import JOBS

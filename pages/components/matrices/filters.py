@@ -10,7 +10,7 @@ from disq_core.probes.readings import WRONG
 from disq_core.probes.registry import PROBES
 from disq_core.results.findings import mistake_text
 from disq_workflows.access import User
-from disq_workflows.data.datasets import count_senses
+from disq_workflows.datasets import count_senses
 from disq_workflows.records import PairFilter, Run
 from pages.components.choice import pick, search_box
 from pages.components.matrices.navigation import relation_choice

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from disq_core.probes.outcomes import mistakes
+from disq_core.probes.readings import mistakes
 from disq_core.probes.relations import RELATIONS, explained
 from disq_core.report.table import counted, noted, with_values
 from disq_core.results.charts import confusion_chart, slices_chart, sorted_slices

@@ -9,30 +9,24 @@ from contextlib import asynccontextmanager, nullcontext
 
 import streamlit as st
 
-from disq_workflows.access import (
-    OWNER_LINK_MINUTES,
-    link_url,
-    local_owner,
-    owner_path,
-    remember_address,
-)
+from disq_workflows import access
 from disq_workflows.supervision import supervised_worker
 from pages.components.session import base_path, database
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    owner = local_owner(database())
+    owner = access.local_owner(database())
     host = st.get_option("server.address") or "127.0.0.1"
     if host in ("0.0.0.0", "::"):
         host = "localhost"
     elif ":" in host:
         host = f"[{host}]"
-    remember_address(owner, f"http://{host}:{st.get_option('server.port')}{base_path()}")
-    url = link_url(owner, owner_path(owner))
+    access.remember_address(owner, f"http://{host}:{st.get_option('server.port')}{base_path()}")
+    url = access.link_url(owner, access.owner_path(owner))
     print(
         f"DISQ Studio is running on {database()}. Sign in as the owner:\n\n  {url}\n\n"
-        f"The link works for {OWNER_LINK_MINUTES} minutes, and `disq link` prints another.",
+        f"The link works for {access.OWNER_LINK_MINUTES} minutes, and `disq link` prints another.",
         flush=True,
     )
     if "--open" in sys.argv:

@@ -7,13 +7,7 @@ import streamlit as st
 
 from disq_workflows.access import User
 from disq_workflows.records import Study
-from disq_workflows.studies.adjudication import (
-    DecidedMeanwhileError,
-    Disagreement,
-    adjudicate,
-    disagreements,
-    shown_item,
-)
+from disq_workflows.studies import adjudication
 from pages.components.choice import pick
 from pages.components.session import go, guard
 from pages.components.study.form import Event, judging_form
@@ -23,7 +17,7 @@ _LISTED = 500
 
 
 def adjudicate_view(user: User, study: Study) -> None:
-    disputes = {dispute.item_id: dispute for dispute in disagreements(user, study)}
+    disputes = {dispute.item_id: dispute for dispute in adjudication.disagreements(user, study)}
     if not disputes:
         notice("So far, no two raters differ on an item. Where they do, you decide here.")
         return
@@ -37,7 +31,7 @@ def adjudicate_view(user: User, study: Study) -> None:
 
 @st.fragment
 def _settle(
-    user: User, study: Study, disputes: dict[int, Disagreement], decided: list[int]
+    user: User, study: Study, disputes: dict[int, adjudication.Disagreement], decided: list[int]
 ) -> None:
     """`disputes` and `decided` outlive the fragment's reruns, so a key press reads one item."""
     kind = study.contract
@@ -47,8 +41,8 @@ def _settle(
             return
         item_id, value = event["ticket"][0], event.get("value")
         try:
-            value = adjudicate(user, study, item_id, value, disputes[item_id])
-        except DecidedMeanwhileError as error:
+            value = adjudication.adjudicate(user, study, item_id, value, disputes[item_id])
+        except adjudication.DecidedMeanwhileError as error:
             disputes[item_id] = replace(disputes[item_id], decision=error.decision)
             go(item=item_id)
             raise
@@ -88,7 +82,7 @@ def _settle(
             dispute = disputes[chosen]
             data |= {
                 "ticket": [chosen, dispute.decision and kind.responses.describe(dispute.decision)],
-                "shown": shown_item(user, study, chosen),
+                "shown": adjudication.shown_item(user, study, chosen),
                 "draft": dispute.decision,
                 "opinions": dispute.opinions,
             }

@@ -15,7 +15,7 @@ from disq_core.studies.contract import Kind
 from disq_core.studies.registry import KINDS, fitting_instructions, kind_of
 from disq_core.studies.spec import StudySpec
 from disq_workflows.access import User
-from disq_workflows.data.datasets import article_datasets
+from disq_workflows.datasets import article_datasets
 from disq_workflows.records import QUESTIONS
 from disq_workflows.runs.listing import list_runs, main_runs
 from disq_workflows.studies.questions import asking_studies

@@ -6,12 +6,11 @@ from disq_core.models.spec import Provenance
 from disq_core.probes.registry import PROBES, complete
 from disq_core.probes.spec import RunSpec
 from disq_core.probes.tallies import Rows
-from disq_core.results.conditions import Conditions
 from disq_core.results.figures import on_shared_pairs
 from disq_core.results.findings import run_findings
 from disq_core.results.leaderboard import Leaderboard
 from disq_core.results.slices import measure_runs
-from disq_core.results.verdict import verdict
+from disq_core.results.verdict import Conditions, verdict
 from tests.judges import REASON, RESULT
 from tests.made_up import answer, probed, read_as
 

@@ -20,7 +20,7 @@ from disq_core.models.served import client
 from disq_core.probes.exported import read_runs
 from disq_core.probes.spec import RunSpec
 from disq_workflows.access import local_owner
-from disq_workflows.data.datasets import import_corpus, list_datasets
+from disq_workflows.datasets import import_corpus, list_datasets
 from disq_workflows.jobs.dry_run import run_cost
 from disq_workflows.jobs.queue import delete_run, export_run, resume_run, start_once
 from disq_workflows.jobs.runner import run_now

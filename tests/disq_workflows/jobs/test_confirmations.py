@@ -16,7 +16,7 @@ from disq_core.folders import data_folder
 from disq_core.probes.exported import read_runs
 from disq_core.probes.spec import RunSpec
 from disq_workflows.access import backup, local_owner
-from disq_workflows.data.datasets import find_dataset, import_corpus
+from disq_workflows.datasets import find_dataset, import_corpus
 from disq_workflows.jobs.dry_run import run_cost
 from disq_workflows.jobs.queue import (
     confirm_and_resume,

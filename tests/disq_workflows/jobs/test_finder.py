@@ -11,7 +11,7 @@ from db import runs
 from db.schema import predictions
 from disq_core.corpus.article import AnchorQuestion
 from disq_core.errors import DisqError
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.queue import export_run, find_job, progress_text, start_run
 from disq_workflows.jobs.runner import run_now

@@ -16,7 +16,7 @@ from disq_core.errors import DisqError
 from disq_core.models.loading import QA_MODEL, load_model
 from disq_core.probes.open import probe as open_probe
 from disq_core.probes.spec import RunSpec
-from disq_workflows.data.datasets import import_corpus, list_datasets
+from disq_workflows.datasets import import_corpus, list_datasets
 from disq_workflows.jobs import probing, steps
 from disq_workflows.jobs.queue import cancel_run, resume_run, start_run
 from disq_workflows.jobs.runner import run_now

@@ -12,7 +12,7 @@ from disq_core.corpus.corpus import Corpus
 from disq_core.models import stopping
 from disq_core.models.loading import JUDGING, load_model
 from disq_core.probes.spec import RunSpec
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.jobs import probing
 from disq_workflows.jobs.queue import cancel_run, find_job, start_run
 from disq_workflows.worker import Worker

@@ -12,7 +12,7 @@ from db import jobs
 from disq_core.dcqa.finder.recipe import Recipe
 from disq_core.dcqa.finder.task import NEXT_SENTENCE
 from disq_core.errors import DisqError
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.jobs import runner, training
 from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.queue import (

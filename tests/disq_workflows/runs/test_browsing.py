@@ -8,7 +8,7 @@ from disq_core.errors import DisqError
 from disq_core.probes.relations import RELATIONS
 from disq_core.probes.spec import RunSpec
 from disq_core.results.findings import held_back_notes
-from disq_workflows.data.datasets import find_dataset
+from disq_workflows.datasets import find_dataset
 from disq_workflows.jobs.queue import export_run, start_run
 from disq_workflows.records import PairFilter
 from disq_workflows.runs.browsing import most_different, probed_pair, search_pairs

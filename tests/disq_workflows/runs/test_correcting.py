@@ -18,7 +18,7 @@ from disq_core.errors import DisqError
 from disq_core.models.contract import ModelInfo
 from disq_core.probes.spec import RunSpec
 from disq_workflows.access import local_owner
-from disq_workflows.data.datasets import (
+from disq_workflows.datasets import (
     dataset_material,
     dataset_pairs,
     find_dataset,

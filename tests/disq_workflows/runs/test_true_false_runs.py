@@ -13,7 +13,7 @@ from disq_core.corpus.corrections import EventEdit
 from disq_core.errors import DisqError
 from disq_core.probes.spec import RunSpec
 from disq_core.results.leaderboard import Leaderboard
-from disq_workflows.data.datasets import import_corpus
+from disq_workflows.datasets import import_corpus
 from disq_workflows.jobs.confirmations import confirm_endpoint
 from disq_workflows.jobs.queue import cancel_run, delete_run, export_run, resume_run, start_run
 from disq_workflows.runs.browsing import probed_pair

@@ -12,7 +12,7 @@ from disq_core.corpus.importing import read_corpus
 from disq_core.errors import DisqError
 from disq_core.files.source import SourceFile
 from disq_core.studies.spec import StudySpec
-from disq_workflows.data.datasets import dataset_material, find_dataset, fix_split, import_corpus
+from disq_workflows.datasets import dataset_material, find_dataset, fix_split, import_corpus
 from disq_workflows.jobs.finder import FinderSpec
 from disq_workflows.jobs.runner import run_now
 from disq_workflows.studies import rating

@@ -17,7 +17,7 @@ from disq_core.results.leaderboard import Leaderboard
 from disq_core.studies.answer.gold import SCORES
 from disq_core.studies.ratings.file import file_agreement
 from disq_core.studies.report_files import report_html, report_zip
-from disq_workflows.data.datasets import find_dataset, import_corpus
+from disq_workflows.datasets import find_dataset, import_corpus
 from disq_workflows.runs.figures import run_figures
 from disq_workflows.studies import adjudication, raters
 from disq_workflows.studies.exports import export_payments, export_study

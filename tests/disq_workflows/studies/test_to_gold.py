@@ -19,7 +19,7 @@ from disq_core.probes.spec import RunSpec
 from disq_core.results.leaderboard import Leaderboard
 from disq_core.studies.spec import StudySpec
 from disq_workflows.access import AccessError, coauthor_path, sign_in
-from disq_workflows.data.datasets import dataset_pairs, find_dataset, import_corpus, list_datasets
+from disq_workflows.datasets import dataset_pairs, find_dataset, import_corpus, list_datasets
 from disq_workflows.exports import export_dataset
 from disq_workflows.jobs.queue import delete_run
 from disq_workflows.jobs.runner import run_now

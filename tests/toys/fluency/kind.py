@@ -7,8 +7,7 @@ from disq_core.files.content import Content
 from disq_core.report.agreement import agreement_tables
 from disq_core.statistics.agreement import RatedItem, measure_agreement
 from disq_core.studies.contract import Introduction, ItemSource, Kind, Reporting, Responses, Task
-from disq_core.studies.design import Design
-from disq_core.studies.items import Item, Sample
+from disq_core.studies.items import Design, Item, Sample
 from disq_core.studies.report import Findings
 from disq_core.studies.sampling import draw_simple
 

@@ -1,1 +1,0 @@
-"""Importing, correcting and exporting datasets."""
