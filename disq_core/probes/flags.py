@@ -14,7 +14,7 @@ _OPPOSITES = [
     if second in RELATIONS[first].incompatible
 ]
 FLAGS = {
-    "symmetric": "the question asked the other way round leads back to the same event",
+    "symmetric": "the model makes the same link when it is asked the other way round",
     "contradiction": "another link between the same two events says the opposite. Only these "
     f"count as opposites: {', '.join(_OPPOSITES)}",
     "hallucination": "the answer does not rest on the other sentence",

@@ -144,6 +144,6 @@ def some_of(names: Iterable[str]) -> str:
 def resampled(unit: str) -> str:
     few = ", as fewer than 10 documents are known, and so speak of these texts alone"
     return (
-        f"95% intervals resample {unit}{'' if unit == 'documents' else few}. Shares have "
-        "Wilson intervals on the effective number of cases."
+        f"95% intervals resample {unit}{'' if unit == 'documents' else few}. For a "
+        "percentage, that spread sets the width of a Wilson interval."
     )

@@ -1,6 +1,7 @@
 """Figures as tables: of the whole, and of its slices."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from disq_core.probes.metrics import RIGHT_PAIRS, Metric
 from disq_core.probes.readings import NAMES, Confusion
@@ -132,7 +133,10 @@ def metric_table(figures: Figures, way: str, metric: Metric) -> Table:
         counts = [part.pairs, part.tied] if with_ties else [part.pairs]
         rows.append([name, *counts, *values, *_tests(part, metric, runs)])
     if len(runs) == 1:
-        heads, note = [metric.title, "p"], "p tests whether a group differs from the other pairs."
+        heads, note = (
+            [metric.title, "p"],
+            "p tests a group against the other pairs, if they are enough.",
+        )
     elif len(runs) == 2:
         heads, note = [*runs, " − ".join(runs), "p"], "p is from a paired bootstrap."
     else:
@@ -146,7 +150,7 @@ def metric_table(figures: Figures, way: str, metric: Metric) -> Table:
         title=f"{metric.title}, by {way}" + (f": {runs[0]}" if len(runs) == 1 else ""),
         columns=[way.capitalize(), "Pairs", *(["With tied votes"] if with_ties else []), *heads],
         rows=rows,
-        note=f"{note} A test takes {counted(FEW, 'case')} on each side. {_SLICES_RESAMPLED}",
+        note=f"{note} A test takes {counted(FEW, 'case')}. {_SLICES_RESAMPLED}",
     )
 
 
@@ -173,7 +177,11 @@ def _tests(part: Part, metric: Metric, runs: Sequence[str]) -> list[Cell]:
     if len(runs) == 1:
         return [shown(part.unusual.get(metric.name))]
     if len(runs) == 2:
-        return [metric.cell(tests[0].estimate), shown(tests[0].p)]
+        gap, p = tests[0].estimate, tests[0].p
+        # Where a test has too few cases, so has an interval.
+        if p is None and gap.value is not None:
+            gap = replace(gap, low=None, high=None, reason=f"an interval needs {FEW} cases")
+        return [metric.cell(gap), shown(p)]
     higher = [
         test.first if (test.estimate.value or 0) > 0 else test.second
         for test in tests

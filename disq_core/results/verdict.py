@@ -235,7 +235,8 @@ def _finding(
         return f"{opening} {best} and {rival} are level. On {pairs}, they get {both}."
     return (
         f"{opening} {pairs} cannot tell {best} from {rival}. They get {both}, a gap of {gap}. "
-        f"It would take about {counted(needed, unit)} to show a gap of that size."
+        f"It would take about {counted(needed, unit)} to show a gap of that size, with "
+        f"{_POWER:.0%} power."
     )
 
 

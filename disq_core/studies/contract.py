@@ -120,6 +120,8 @@ class Responses:
         judged.responses[rater].get("note") or ""
     ]
     """What the adjudicator is told of a rater's response, besides what they chose."""
+    shows_gold: bool = False
+    """Whether the adjudicator sees an item's gold. A label from an earlier study stays hidden."""
     outcome: Callable[[JudgedItem], Any] = lambda _: None
     """The label or answer that an item ends up with."""
     other_outcomes: Mapping[str, Callable[[JudgedItem], Any]] = dataclasses.field(
@@ -150,7 +152,7 @@ class Responses:
             "\n".join([f"A rater chose {self.worded(value)}", *self.remarks(judged, rater)]).strip()
             for rater, value in judged.responses.items()
         )
-        gold = judged.item.gold
+        gold = judged.item.gold if self.shows_gold else None
         return [*chosen, f"The gold is {self.worded(gold)}"] if gold else chosen
 
     def worded(self, value: Value) -> str:

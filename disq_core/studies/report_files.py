@@ -186,8 +186,16 @@ def _judged(record: Mapping[str, Any]) -> JudgedItem:
 
 
 def _rounded(value: Any) -> Any:
-    """Another machine may round the last digits otherwise."""
-    return json.loads(json.dumps(value), parse_float=lambda text: round(float(text), 9))
+    """Another machine may round the last digits otherwise, and another release word a reason."""
+
+    def without_reason(record: dict[str, Any]) -> dict[str, Any]:
+        return record | {"reason": None} if isinstance(record.get("reason"), str) else record
+
+    return json.loads(
+        json.dumps(value),
+        parse_float=lambda text: round(float(text), 9),
+        object_hook=without_reason,
+    )
 
 
 REPORT_FILES: dict[str, Callable[[Report], bytes]] = {

@@ -75,6 +75,7 @@ class TextMap:
             return f"No sentence is weaker than another: each has a fit of {self.mean_fit:.0%}."
         weakest = self.sentences[self.weakest - 1]
         named = f"sentence {weakest.number}, “{shorten(weakest.text, 70, placeholder='…')}”"
+        named += "" if named[-2] in ".?!" else "."
         others = [
             f"sentence {each.number}" for each in self.sentences if each.weak and each != weakest
         ]
@@ -82,9 +83,9 @@ class TextMap:
             f"Red marks a fit of {self.weak_under:.0%} or less that is below both its neighbours'."
         )
         if not weakest.weak:
-            red = "No sentence fits so much worse than the rest that it is marked in red."
+            red = f"None is marked in red, which in this text takes {self.weak_under:.0%} or less."
         return (
-            f"The weakest place is {named}. Its fit is {weakest.fit:.0%}, and the text's average "
+            f"The weakest place is {named} Its fit is {weakest.fit:.0%}, and the text's average "
             f"is {self.mean_fit:.0%}. {f'Also weak: {some_of(others)}. ' if others else ''}{red}"
         )
 

@@ -29,7 +29,7 @@ _URGENT_SENTENCES = 100
 def paste_text(user: User, text: str, name: str = "") -> tuple[Dataset, Article]:
     """Stores it as a dataset. Under the name of an earlier pasted text, it is the next version."""
     user.must_own()
-    opening = " ".join(re.findall(r"\w+", text[:200])[:_NAME_WORDS])[:60]
+    opening = " ".join(re.findall(r"\w+(?:['’]\w+)?", text[:200])[:_NAME_WORDS])[:60]
     name = clean_name(name.strip() or opening or "Text", "text")
     article = typed_article(article_id("-".join(re.findall(r"\w+", name)) or "text"), text)
     earlier = datasets.datasets_by_name(user).get(name)

@@ -27,7 +27,7 @@ def unsettled_note(user: User, study: Study) -> str:
         return ""
     lacking = study.sizes[MAIN] - len(study_material(user, study).questions)
     note = f"DCQA's JSON leaves out {counted(lacking, 'question')} whose answer is not settled yet."
-    return f"{note} Adjudicate those on which raters differ." if lacking else ""
+    return f"{note} Settle those on which raters differ." if lacking else ""
 
 
 def export_items(user: User, study: Study, ending: str, out: TextIO) -> None:

@@ -151,7 +151,7 @@ def _main_table(figures: Mapping[str, Any]) -> Table:
     parts = {"All": figures["gold"], **figures["by_distance"]}
     return Table(
         title="How often the gold answer was picked",
-        columns=["Distance", "Responses", "Raters", "Always the next sentence"],
+        columns=["Distance", "Responses", "Picked by raters", "Always the next sentence"],
         rows=[
             [name, part["expected"].n, Share(part["expected"]), Share(part["next_sentence"])]
             for name, part in parts.items()

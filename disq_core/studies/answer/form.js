@@ -70,7 +70,7 @@ function reviewForm(form, { shown, draft }) {
   const verdicts = [["Gold is fine", "gold"], ["Both are fine", "both"], ["Gold is noise", "noise"]];
   const { buttons, keys } = choiceButtons(form, verdicts, "review", draft?.review);
   const meaning =
-    "1: the gold answers it, and yours does not. 2: both do. 3: the gold does not, without a stretch.";
+    "“Gold is fine” says that the gold answers it, and yours does not. “Gold is noise” says that it takes a stretch to see the gold as an answer.";
   form.body.append(
     questionLine(shown.question),
     view,

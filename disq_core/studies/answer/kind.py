@@ -145,6 +145,7 @@ ANSWER = Kind(
         parse=_parse,
         positions=settling.final_positions,
         remarks=settling.remarks,
+        shows_gold=True,
         outcome=settling.settled_answer,
         picks=lambda judged: {
             who: r["sentences"] for who, r in judged.responses.items() if r["condition"] == FULL

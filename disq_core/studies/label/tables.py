@@ -49,7 +49,7 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
         sentences.append(f"That is not final, as the raters are tied on {items}.")
         tied = {name: figures["by_model"][name].labels[UNRESOLVED].value for name in ranked}
         if most := {m: shares[m].value + tied[m] for m in tied if tied[m]}:
-            sentences[-1] += f" Deciding those could raise it to {_each(most)}."
+            sentences[-1] += f" Deciding the ties could raise it to {_each(most)}."
     tested = [d for d in figures["differences"][first] if d.p is not None]
     for d in (clear := [d for d in tested if is_clear(d.p)]):
         ahead, behind = (d.first, d.second) if d.estimate.value > 0 else (d.second, d.first)
@@ -58,7 +58,7 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
             f"{opening} share is higher for {ahead} than for {behind} (p {_p_words(d.p)})."
         )
     if tested and not clear:
-        sentences.append("The gaps between the models in that share could be chance.")
+        sentences.append("Any gap between the models in that share could be chance.")
     return sentences + _on_foils(figures, first)
 
 

@@ -33,9 +33,10 @@ _KEY = (
     "can disagree."
 )
 _MASKED = (
-    " This model is a masked one, so the questions are only for you. It rates the word that would "
-    "join the two sentences: in their own order above, and with sentence 2 first below."
+    " This model is a masked one, so the questions are only for you. It fills a blank between the "
+    "two sentences as they stand, which the lower matrix swaps."
 )
+_READOUT = " A small trained classifier, the read-out, turns what it computes there into relations."
 
 
 def label_marks(labels: Labelled) -> Callable[[Answer], str]:
@@ -128,7 +129,8 @@ def _show_matrix(
             # A pair that looked ready would invite gold keys before it can take them.
             previews=None if is_setting else _previews(user, run, neighbours, wanted),
         )
-        aside(_KEY + (_MASKED if run.provenance.family == "masked" else ""))
+        masked = _MASKED if run.provenance.family == "masked" else ""
+        aside(_KEY + masked + (_READOUT if run.provenance.readout else ""))
 
 
 def show_pair(

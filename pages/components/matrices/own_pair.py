@@ -78,7 +78,7 @@ def edit_events(user: User, run: Run, position: int, probed: ProbedPair, plan: C
         hide_index=True,
         # A row that lacks a `required` cell would never reach the script, and be lost unsaid.
         column_config={
-            "side": st.column_config.SelectboxColumn("Sentence", options=[1, 2]),
+            "side": st.column_config.SelectboxColumn("Sentence", options=[1, 2], width="small"),
             "text": st.column_config.TextColumn("Event", width="large"),
             "predicate": st.column_config.TextColumn("Predicate (one word)"),
         },

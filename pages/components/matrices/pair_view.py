@@ -137,7 +137,7 @@ def _card(probed: ProbedPair, answer: Answer, evidence: str) -> str:
     forwards = probed.forwards(answer)
     claim = _claim(probed, answer)
     if forwards != answer.relation:
-        claim += f", asked about {answer.source}"
+        claim += f". Asked from the side of {answer.source}, that is:"
     strength = f"{answer.strength:.{3 if answer.strength > 0.99 else 2}f}"
     return (
         f'<div class="disq-card"><div class="head"><b>{forwards}</b>'
@@ -222,9 +222,9 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
             for control in answer.controls
         ]
         scores = (
-            f"We put unrelated sentences in place of sentence {side}. The link is flagged if one "
-            f"of them gets {CONTROL_SHARE:.0%} of the real sentence's score for this relation, "
-            f"which is {real:.2f}. Their scores are:"
+            f"With the real sentence {side}, this relation scores {real:.2f}. The link is flagged "
+            f"if an unrelated sentence in its place reaches {CONTROL_SHARE * real:.2f}, which is "
+            f"{CONTROL_SHARE:.0%} of that. We tried these:"
         )
         if link.hallucination:
             why = f"The answer may be true, but it does not depend on the real sentence. {scores}"

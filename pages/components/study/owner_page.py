@@ -115,7 +115,10 @@ def _rate_view(user: User, study: Study) -> None:
                 "You can be one of the raters. Your responses count like anyone's, and you see "
                 "nothing of the models or of the others while you rate."
             )
-            is_model = st.checkbox("A model rates in my place, and the report must say so")
+            # The mark is on the person, so it would also relabel what they rated elsewhere.
+            is_model = not my_studies(user) and st.checkbox(
+                "A model rates in my place, here and in later studies, and reports must say so"
+            )
             start = (_start_rating, user, study, is_model)
             st.button("Start rating", type="primary", on_click=attempt, args=start)
         else:

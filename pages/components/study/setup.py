@@ -83,7 +83,10 @@ def _preview_and_open(user: User, form: Form, name: str, spec: StudySpec) -> Non
         f"{counted(len(sample.items) * raters, 'response')}."
     )
     if spec.runs and not spec.size and len(sample.items) < RUNS_SIZE:
-        aside(f"That is fewer than {RUNS_SIZE}, as it takes every link of these runs.")
+        aside(
+            f"That is fewer than {RUNS_SIZE}, as it takes every link of these runs. "
+            "A link that several models made is one item."
+        )
     if foils := sum(item.is_foil for item in sample.items):
         aside(f"The items include {counted(foils, 'foil')}. {FOIL}")
     for warning in (*sample.warnings, *spec.warnings):

@@ -158,7 +158,7 @@ def form_data(user: User, study_id: int, screen: Screen) -> dict[str, Any]:
         panel["text"] += " If you cannot wait, you may stop here."
     if screen.stage == "lock":
         panel["step"] = ["lock", "Lock and go on"]
-    if user.is_owner:
+    if user.is_owner and screen.stage != "lock":
         panel |= {"code": "", "link": ["See the report", f"?study={study_id}&view=report"]}
     elif screen.code and user.platform == "Prolific":
         address = f"https://app.prolific.com/submissions/complete?cc={quote(screen.code)}"

@@ -3,7 +3,7 @@ import pytest
 from disq_core.errors import DisqError
 from disq_core.studies.spec import StudySpec
 from disq_workflows.studies import raters, rating
-from disq_workflows.studies.adjudication import qualification_round
+from disq_workflows.studies.adjudication import disagreements, qualification_round
 from disq_workflows.studies.reports import response_records, study_report
 from disq_workflows.studies.setup import clone_spec, open_study, prepare_sample, with_checks
 from tests.made_up import Rater, answer, items_file, label_study, probed, store_runs, study_of
@@ -115,3 +115,11 @@ def test_attention_items_need_gold(owner):
     request = with_checks(owner, request, items_file(1, "Check"), 0, 1)
     with pytest.raises(DisqError, match="Check0 has no gold label"):
         open_study(owner, "s", request, prepare_sample(owner, request))
+
+
+def test_the_adjudicator_does_not_see_an_items_earlier_label(owner):
+    study = study_of(owner, {"file": items_file(1, label="Non-contextual")})
+    Rater(owner, study, "one").label("C")
+    Rater(owner, study, "two").label("I")
+    (dispute,) = disagreements(owner, study)
+    assert dispute.opinions == ("A rater chose Correct", "A rater chose Incorrect")

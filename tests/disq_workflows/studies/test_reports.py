@@ -238,7 +238,7 @@ def test_the_headline_says_when_ties_are_open(owner):
     headline, reach, *_ = study_report(owner, study).lead
     assert headline == "The share labelled Correct is 50.0% for all items."
     assert reach == (
-        "That is not final, as the raters are tied on 1 item. Deciding those could raise it "
+        "That is not final, as the raters are tied on 1 item. Deciding the ties could raise it "
         "to 100.0% for all items."
     )
 
@@ -286,6 +286,7 @@ def test_foils_enter_their_own_figure_and_no_other(owner):
     assert passed["models"]["j"]["labels"] == {"Correct": 36}
     assert [r["over_foils"][0]["estimate"]["value"] for r in (passed, failed)] == [-0.5, 0.5]
     assert "For the foils" not in " ".join(failed["lead"]), "four are too few for a finding"
+    assert "(not counting foils), two raters" in failed["lead"][-1]
     assert reports["failed"].findings.main.note.startswith(
         "Among 40 labelled items, the study has 4 foils. A foil is"
     )
