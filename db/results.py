@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -105,10 +106,12 @@ def packed_answers(probed: ProbedPair) -> dict[str, Any]:
     return {"changes": rows, "control_pair": probed.control_pair}
 
 
-def _unpacked_answers(rows: Sequence[Mapping[str, Any]]) -> Iterator[Answer]:
+def _unpacked_answers(rows: Sequence[Mapping[str, Any]], least: float) -> Iterator[Answer]:
     fields: dict[str, Any] = {"cells": ()}
     for row in rows:
         fields |= row
+        if fields["strength"] < least:
+            continue
         controls = tuple(Control(**control) for control in fields["controls"])
         tuples: dict[str, Any] = {"controls": controls, "cells": tuple(fields["cells"])}
         yield Answer(**fields | tuples)
@@ -178,26 +181,27 @@ def _with_pairs(run: Run, table: Any, *columns: Any) -> Select[Any]:
 
 
 def read(
-    connection: Connection, run: Run, positions: Sequence[int] | None = None
+    connection: Connection, run: Run, positions: Sequence[int] | None = None, least: float = 0
 ) -> Iterator[ProbedPair]:
-    """In the file's order."""
+    """In the file's order. Most answers are weak, and those under `least` are left out."""
+    probed = partial(_probed, least=least)
     stored = (results.c.events.label("probed_events"), results.c.answers, results.c.left_out)
     query = _with_pairs(run, results, pairs, *stored, results.c.refusal, results.c.fitted)
     query = query.order_by(results.c.position)
     if positions is None:
-        yield from map(_probed, connection.execute(query.execution_options(yield_per=200)))
+        yield from map(probed, connection.execute(query.execution_options(yield_per=200)))
         return
     for in_batch in in_chunks(results.c.position, sorted(positions)):
-        yield from map(_probed, connection.execute(query.where(in_batch)))
+        yield from map(probed, connection.execute(query.where(in_batch)))
 
 
-def _probed(row: Row[Any]) -> ProbedPair:
+def _probed(row: Row[Any], least: float) -> ProbedPair:
     # Up to format 0003, the column is a list of whole answers.
     stored = row.answers if isinstance(row.answers, dict) else {"changes": row.answers}
     return ProbedPair(
         pair=pair_from(row),
         events=tuple(map(event_from, row.probed_events)),
-        answers=tuple(_unpacked_answers(stored["changes"])),
+        answers=tuple(_unpacked_answers(stored["changes"], least)),
         left_out=tuple(row.left_out),
         refusal=row.refusal,
         fitted=row.fitted,

@@ -35,8 +35,7 @@ CHARTS = {
 }
 # Charts and folds go on moving for a moment after the page has been drawn.
 STILL_MS = 700
-# The form that starts a run loads the parser, to count the questions.
-PATIENCE_MS = 120_000
+PATIENCE_MS = 30_000
 
 
 def copy_sample(source: Path, copy: Path) -> int:

@@ -78,8 +78,9 @@ def _from_runs(user: User, spec: StudySpec, draw: Callable[..., Sample]) -> Samp
         if not shared:
             raise DisqError("These runs have no finished pair in common yet. Let them run further.")
         drawn, chance = draw_simple(shared, max(size, MIN_PAIRS), spec.seed)
+        least = 0 if spec.below else THRESHOLD
         answers = {
-            name: [probed.in_wording(0) for probed in results.read(connection, run, drawn)]
+            name: [probed.in_wording(0) for probed in results.read(connection, run, drawn, least)]
             for name, run in zip(run_names(runs), runs, strict=True)
         }
     sample = draw(SharedPairs(answers=answers, chance=chance), size=size)

@@ -28,7 +28,7 @@ from disq_workflows.records import (
 )
 from disq_workflows.runs.listing import list_runs
 from disq_workflows.runs.own_pairs import check_models
-from pages.components.choice import one_page, open_page, pick
+from pages.components.choice import folded, one_page, open_page, pick
 from pages.components.data.datasets import dataset_title
 from pages.components.forms import Form
 from pages.components.matrices.navigation import run_buttons, run_status, run_title
@@ -86,7 +86,9 @@ def _start(user: User) -> Callable[[], None] | None:
         options |= of_probe.options_of(RunSpec, spec_options(probe))
         options |= model_fields(form, served=bool(where))
         file = of_probe.upload("Your own wording of the questions (TOML or JSON)")
-    cost, starting = st.container(), st.button("Start", type="primary")
+    # A server may charge for its questions. Otherwise few need the count, which takes seconds.
+    cost = st.container() if where else folded("Count the questions first")
+    starting = st.button("Start", type="primary")
     if file:
         options["wording"] = read_wording(file, probe)
     specs = [RunSpec(model=model, probe=probe, **options) for model in models]
@@ -94,7 +96,7 @@ def _start(user: User) -> Callable[[], None] | None:
         with st.spinner("Looking for the models…"):
             check_models(user, specs)
         notice("\n".join(start_once(user, dataset, spec) for spec in specs))
-    return None if starting else partial(_show_costs, cost, user, dataset, specs)
+    return partial(_show_costs, cost, user, dataset, specs) if cost and not starting else None
 
 
 def _show_costs(place: DeltaGenerator, user: User, dataset: Dataset, asked: list[RunSpec]) -> None:
