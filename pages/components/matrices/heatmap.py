@@ -1,5 +1,6 @@
 """A pair's heatmap on a page. It is HTML, which is drawn far sooner than a Plotly chart."""
 
+import threading
 from collections.abc import Callable, Collection, Mapping
 from html import escape
 from typing import Any
@@ -16,6 +17,8 @@ from pages.components.session import attempt, go
 from pages.components.text import static
 
 _CONFIRMED = "heatmap-confirmed"
+# Streamlit starts a new run while the last is still acting, and a later key builds on an earlier.
+_in_order = threading.Lock()
 _heatmap = st.components.v2.component(
     "disq_heatmap", js=static("save_figure.js", "heatmap.js"), isolate_styles=False
 )
@@ -53,15 +56,16 @@ def show_heatmap(
     """
 
     def acted() -> None:
-        for action in st.session_state[key].actions or ():
-            if action["number"] <= st.session_state.get(_CONFIRMED, 0):
-                continue
-            # Streamlit may end this run at any use of its state, so none lies between these two.
-            st.session_state[_CONFIRMED] = action["number"]
-            if on_gold and action["action"] != "choose":
-                attempt(on_gold, action)
-            if action["pair"] == st.query_params.get("pair"):
-                go(cell=action["cell"])
+        with _in_order:
+            for action in st.session_state[key].actions or ():
+                if action["number"] <= st.session_state.get(_CONFIRMED, 0):
+                    continue
+                # Streamlit may end this run at any use of its state, so none lies between the two.
+                st.session_state[_CONFIRMED] = action["number"]
+                if on_gold and action["action"] != "choose":
+                    attempt(on_gold, action)
+                if action["pair"] == st.query_params.get("pair"):
+                    go(cell=action["cell"])
 
     empty: Stripes = dict.fromkeys([*beside, *filter(None, [selected])], ())
     data = {
