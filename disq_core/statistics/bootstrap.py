@@ -72,8 +72,8 @@ class Bootstrap:
 
     def named_sums(self, columns: Mapping[str, Floats]) -> dict[str, Floats]:
         """Like `sums`, but large columns are never copied into one array."""
-        totals = np.array([self._membership @ column for column in columns.values()])
-        return dict(zip(columns, totals @ self._weights.T, strict=True))
+        totals = np.column_stack([self._membership @ column for column in columns.values()])
+        return dict(zip(columns, (self._weights @ totals).T, strict=True))
 
     def row_weights(self, rows: NDArray[np.intp]) -> Iterator[Floats]:
         """How often each of `rows` is drawn, in blocks of resamples, for figures not sums."""

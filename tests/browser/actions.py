@@ -48,6 +48,7 @@ def unfold(page, title):
       Promise.allSettled(node.getAnimations({ subtree: true }).map((move) => move.finished))""")
     fold.scroll_into_view_if_needed()
     settled(page)
+    expect(fold.locator("details").first).to_have_attribute("open", "")
 
 
 def choose(page, label, option):

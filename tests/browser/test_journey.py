@@ -42,6 +42,8 @@ def test_import_probe_compare_label_answer_and_restart(corpora, tmp_path, visit)
         press(page, re.compile("Remove distilbert"))
         choose(page, "Models", "tinyroberta")
         page.keyboard.press("Escape")
+        expect(page.get_by_role("listbox")).to_be_hidden()
+        settled(page)
         unfold(page, "More options")
         with redrawing(page):
             page.get_by_text("Check links against unrelated sentences", exact=True).click()

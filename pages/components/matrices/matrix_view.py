@@ -32,10 +32,7 @@ _KEY = (
     "round. The reading above is scored apart from the cells, on the whole sentences, so the two "
     "can disagree."
 )
-_MASKED = (
-    " This model is a masked one, so the questions are only for you. It fills a blank between the "
-    "two sentences as they stand, which the lower matrix swaps."
-)
+_MASKED = "A masked model fills a blank between the two sentences, which the lower matrix swaps."
 _READOUT = " A small trained classifier, the read-out, turns what it computes there into relations."
 
 
@@ -129,8 +126,13 @@ def _show_matrix(
             # A pair that looked ready would invite gold keys before it can take them.
             previews=None if is_setting else _previews(user, run, neighbours, wanted),
         )
-        masked = _MASKED if run.provenance.family == "masked" else ""
-        aside(_KEY + masked + (_READOUT if run.provenance.readout else ""))
+        is_masked = run.provenance.family == "masked"
+        if is_masked:
+            aside("This model is a masked one. It reads no question, so those are only for you.")
+        with st.expander("How to read the matrix"):
+            aside(_KEY)
+            if is_masked:
+                aside(_MASKED + (_READOUT if run.provenance.readout else ""))
 
 
 def show_pair(
