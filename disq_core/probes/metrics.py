@@ -31,11 +31,16 @@ class Totals:
     """The pairs of a run at `index`, as columns that are summed for all resamples at once."""
 
     def __init__(
-        self, tallies: Tallies, index: Index, bootstrap: Bootstrap, columns: Mapping[str, ArrayLike]
+        self,
+        tallies: Tallies,
+        index: Index,
+        bootstrap: Bootstrap,
+        columns: Mapping[str, ArrayLike],
+        sums: Mapping[str, Floats] | None = None,
     ) -> None:
         self.tallies, self.index, self.bootstrap = tallies, index, bootstrap
         self.columns = {name: np.asarray(column, dtype=float) for name, column in columns.items()}
-        self.sums = bootstrap.named_sums(self.columns)
+        self.sums = sums or bootstrap.named_sums(self.columns)
         self._cache: dict[object, Any] = {}
 
     def with_columns(self, **columns: ArrayLike) -> "Totals":

@@ -203,13 +203,18 @@ def measure(
     counts = {name: run.layout.wordings for name, run in runs.items() if run.layout.wordings > 1}
 
     def on(index: Index, chosen: Sequence[Metric], wording: int = 0) -> _Measured:
-        totals = {}
         bootstrap = first.rows.bootstrap_of(index)
-        for name, tallies in runs.items():
-            if wording and name in counts:
-                tallies = replace(tallies, wording=wording)
-            columns = probe.scoring.columns(tallies, index, thresholds[name])
-            totals[name] = Totals(tallies, index, bootstrap, columns)
+        worded = {
+            name: replace(run, wording=wording) if wording and name in counts else run
+            for name, run in runs.items()
+        }
+        tables = [probe.scoring.columns(worded[name], index, thresholds[name]) for name in runs]
+        totals = {
+            name: Totals(worded[name], index, bootstrap, columns, sums)
+            for name, columns, sums in zip(
+                runs, tables, bootstrap.sums_of_tables(tables), strict=True
+            )
+        }
         return _Measured(totals, chosen)
 
     whole = on(first.everyone, metrics)

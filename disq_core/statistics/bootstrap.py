@@ -70,10 +70,15 @@ class Bootstrap:
         totals = self._membership @ values
         return np.asarray(self._weights @ totals)
 
-    def named_sums(self, columns: Mapping[str, Floats]) -> dict[str, Floats]:
+    def named_sums(self, columns: Mapping[str, ArrayLike]) -> dict[str, Floats]:
         """Like `sums`, but large columns are never copied into one array."""
-        totals = np.column_stack([self._membership @ column for column in columns.values()])
-        return dict(zip(columns, (self._weights @ totals).T, strict=True))
+        return self.sums_of_tables([columns])[0]
+
+    def sums_of_tables(self, tables: Sequence[Mapping[str, ArrayLike]]) -> list[dict[str, Floats]]:
+        """The `named_sums` of each, in one pass over the resamples, which is most of the cost."""
+        totals = [self._membership @ column for table in tables for column in table.values()]
+        sums = iter((self._weights @ np.column_stack(totals)).T) if totals else iter(())
+        return [{name: next(sums) for name in table} for table in tables]
 
     def row_weights(self, rows: NDArray[np.intp]) -> Iterator[Floats]:
         """How often each of `rows` is drawn, in blocks of resamples, for figures not sums."""

@@ -1,6 +1,7 @@
 """The DiSQ score: targeted accuracy × counterfactual accuracy × consistency."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from math import nan
@@ -33,7 +34,7 @@ _COUNTS = (
 """Right answers of each kind, questions answered as their converse is, answers of yes and their
 flags; then 1 or 0 for what is so of the pair."""
 
-_SCORED = ("event_pairs", "targeted", "true", "counterfactual", "false", "consistent", "questions")
+_SCORED = ("targeted", "true", "counterfactual", "false", "consistent", "questions")
 
 _NOTHING = "no pair that the model answered has a sense that the true/false probe tests"
 # A right model says yes to one question in six.
@@ -86,14 +87,16 @@ def _columns(tallies: Tallies, index: Index, threshold: float) -> dict[str, Floa
     return columns | auc_columns(logits, is_true, pair_of_logit, len(index))
 
 
-def _score(totals: Totals) -> Measure:
-    sums = totals.sums
-    draws = (
+def _score_draws(sums: Mapping[str, Floats]) -> Floats:
+    return (
         divide(sums["targeted"], sums["true"])
         * divide(sums["counterfactual"], sums["false"])
         * divide(sums["consistent"], sums["questions"])
     )
-    return totals.measure(draws, "event_pairs", empty=_NOTHING)
+
+
+def _score(totals: Totals) -> Measure:
+    return totals.measure(_score_draws(totals.sums), "event_pairs", empty=_NOTHING)
 
 
 def _share(part: str, whole: str, totals: Totals) -> Measure:
@@ -103,14 +106,14 @@ def _share(part: str, whole: str, totals: Totals) -> Measure:
 
 def _mean_over_senses(totals: Totals) -> Measure:
     """A resample that misses one of the senses has no mean, and is passed over."""
-    scores, lone = [], []
+    senses, lone = [], []
     for group, index in _slices(totals.tallies)["sense"].items():
         inside = np.isin(totals.index, index)
         if inside.any():
-            columns = {name: totals.columns[name] * inside for name in _SCORED}
-            scores.append(_score(totals.with_columns(**columns)).draws)
+            senses.append({name: totals.columns[name] * inside for name in _SCORED})
             if totals.bootstrap.part(np.flatnonzero(inside)).groups == 1:
                 lone.append(group)
+    scores = [_score_draws(sums) for sums in totals.bootstrap.sums_of_tables(senses)]
     draws = np.mean(scores or [totals.sums["pairs"] * nan], axis=0)
     mean = totals.measure(draws, "event_pairs", empty=_NOTHING)
     if not lone:
