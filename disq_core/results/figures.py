@@ -5,11 +5,12 @@ A summary, a comparison, a leaderboard and a view of slices all select from it.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import bdtr
 
 from disq_core.errors import DisqError
@@ -126,6 +127,11 @@ class Figures:
         return list(dict.fromkeys(text for texts in of_runs for text in texts))
 
 
+def in_all(positions: Iterable[ArrayLike]) -> Index:
+    """None of the lists names a position twice, and knowing so saves most of the time."""
+    return reduce(partial(np.intersect1d, assume_unique=True), map(np.asarray, positions))
+
+
 def on_shared_pairs(runs: Mapping[str, Tallies], *, unlike_relations: bool) -> dict[str, Tallies]:
     """Under the same resamples. A pair that is held back from one run is held back from all.
 
@@ -134,7 +140,7 @@ def on_shared_pairs(runs: Mapping[str, Tallies], *, unlike_relations: bool) -> d
     if len(runs) == 1:
         return dict(runs)
     name, first = next(iter(runs.items()))
-    shared = reduce(np.intersect1d, [run.rows.positions for run in runs.values()])
+    shared = in_all([run.rows.positions for run in runs.values()])
     places = {name: np.searchsorted(run.rows.positions, shared) for name, run in runs.items()}
     rows = first.rows if len(first.rows) == len(shared) else first.rows.only(places[name])
     if (seed := min(run.rows.seed for run in runs.values())) != rows.seed:
@@ -284,13 +290,20 @@ class _Measured:
             empty="the figure is undefined for one of the runs",
             n=len(self._present),
             corrected=not is_slice,
-            floor=self._mcnemar if metric is RIGHT_PAIRS else None,
+            floor=self._mcnemar if self._counts_right_pairs(metric) else None,
         )
 
         def too_few(test: Difference) -> bool:
             return min(measures[run].estimate.n for run in (test.first, test.second)) < FEW
 
         return tuple(replace(t, p=None) if is_slice and too_few(t) else t for t in tests)
+
+    def _counts_right_pairs(self, metric: Metric) -> bool:
+        """So does agreement with the data where each pair has one sense, and it gets the same p."""
+        return RIGHT_PAIRS.name in self.figures and all(
+            np.array_equal(right.draws, self.figures[metric.name][run].draws, equal_nan=True)
+            for run, right in self.figures[RIGHT_PAIRS.name].items()
+        )
 
     def _mcnemar(self, first: str, second: str) -> float:
         """The exact p: a few pairs that all fall one way resample as if that were certain."""

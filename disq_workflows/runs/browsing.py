@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 from sqlalchemy import Connection
@@ -15,6 +14,7 @@ from disq_core.probes.packed_links import disputed_links
 from disq_core.probes.readings import WRONG, Confusion, confusion, having, in_cell, scored
 from disq_core.probes.registry import PROBES
 from disq_core.probes.tallies import Index
+from disq_core.results.figures import in_all
 from disq_core.results.slices import Columns, cut, known_way
 from disq_workflows.access import User
 from disq_workflows.runs.figures import FIGURES, dataset_columns, shared_tallies
@@ -127,5 +127,5 @@ def most_different(
                 kept.append(tallies.rows.positions[wanted])
     if not kept:
         return disputed
-    listed = set(reduce(np.intersect1d, kept).tolist())
+    listed = set(in_all(kept).tolist())
     return {position: links for position, links in disputed.items() if position in listed}

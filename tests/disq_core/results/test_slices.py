@@ -99,3 +99,13 @@ def test_slices_are_charted_from_the_highest_down_and_tied_ones_are_both_named(o
     assert [tick[0] for tick in ticks] == ["y", "z", "x"]
     finding = slice_findings(figures, "g", RIGHT_PAIRS)
     assert "“x”" in finding and "“y”" in finding and "“z”" not in finding
+
+
+def test_one_figure_under_two_names_has_one_p(owner):
+    # Six pairs that all fall one way: McNemar's exact p is 2 / 2 ** 6.
+    runs = {
+        model: [read_as("result" if n < wrong else "reason", n, REASON) for n in range(40)]
+        for model, wrong in (("good", 0), ("poor", 6))
+    }
+    tests = run_figures(owner, store_runs(owner, runs)).whole.differences
+    assert tests["agreement"][0].p == tests["right"][0].p == pytest.approx(2 / 2**6)
