@@ -22,6 +22,7 @@ from disq_workflows.names import clean_name
 PASTED = "pasted text"
 """The format of a dataset that is one pasted text."""
 _NAME_WORDS = 5
+_WORD = re.compile(r"\w+(?:['’]\w+)?")
 # A short text goes ahead of long runs. A longer one would keep an opened pair waiting.
 _URGENT_SENTENCES = 100
 
@@ -29,8 +30,7 @@ _URGENT_SENTENCES = 100
 def paste_text(user: User, text: str, name: str = "") -> tuple[Dataset, Article]:
     """Stores it as a dataset. Under the name of an earlier pasted text, it is the next version."""
     user.must_own()
-    opening = " ".join(re.findall(r"\w+(?:['’]\w+)?", text[:200])[:_NAME_WORDS])[:60]
-    name = clean_name(name.strip() or opening or "Text", "text")
+    name = clean_name(name.strip() or _first_words(text) or "Text", "text")
     article = typed_article(article_id("-".join(re.findall(r"\w+", name)) or "text"), text)
     earlier = datasets.datasets_by_name(user).get(name)
     is_version = earlier is not None and earlier.format == PASTED
@@ -40,6 +40,14 @@ def paste_text(user: User, text: str, name: str = "") -> tuple[Dataset, Article]
     pairs = adjacent_pairs(article.id, filter(None, article.sentences), before)
     corpus = Corpus(format=PASTED, pairs=tuple(pairs), articles=(article,))
     return datasets.import_corpus(user, name, corpus, new_version=is_version), article
+
+
+def _first_words(text: str) -> str:
+    """They end with a headline, unless that is so short that other texts may have it too."""
+    opening = text.lstrip()[:200]
+    headline = _WORD.findall(re.split(r"\n\s*\n", opening)[0])
+    words = headline if len(headline) > 2 else _WORD.findall(opening)
+    return " ".join(words[:_NAME_WORDS])[:60]
 
 
 def check_reader(user: User, spec: MapSpec) -> None:
