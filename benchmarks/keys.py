@@ -16,12 +16,17 @@ from statistics import median, quantiles
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.made_up.studies import fresh_owner, large_study, token_for
+from disq_core.corpus.sample import sample_pairs
+from disq_core.models.loading import MASKED_MODEL
+from disq_core.probes.spec import RunSpec
+from disq_workflows.datasets import import_corpus
+from disq_workflows.jobs.queue import start_run
 from disq_workflows.records import Study
 from disq_workflows.runs.listing import find_run, list_runs
-from disq_workflows.runs.own_pairs import try_sample
 from tests.servers import Server, free_port, launch_chromium
 
 PRESSES = 40
+RUNS = 20
 # Each page presses its own key, so that ten of them run at once and none waits for this script.
 DRIVE = """([presses, pause]) => { window.timings = (async () => {
   const question = () => document.querySelector(".question")?.textContent;
@@ -91,7 +96,9 @@ def main() -> None:
             measure("100 items", small)
             measure("100,000 items", large)
             measure("10 browsers, a key a second each", large, 10, 1000)
-            run = try_sample(owner)
+            dataset = import_corpus(owner, "sample", sample_pairs())
+            specs = (RunSpec(model=MASKED_MODEL, seed=seed, fresh=True) for seed in range(RUNS))
+            run, *_ = [start_run(owner, dataset, spec) for spec in specs]
             while not find_run(owner, run.id).done:
                 time.sleep(0.5)
             measure("During a model run", large)

@@ -2,6 +2,7 @@
 
 The pairs are GUM's, repeated as needed. With no `--model`, a two-layer Llama with random weights
 answers through the causal path: it is quick, and too small to hide any growth behind its weights.
+For the same reason the small parser finds the events, unless `DISQ_SPACY` names another.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.corpora import GUM_PAIRS
+from disq_core.english import QUICK
 from disq_core.probes.true_false.senses import SENSE_TESTS
 
 SIZES = (100, 1000)
@@ -42,6 +44,7 @@ def main() -> None:
     parser.add_argument("--model")
     parser.add_argument("--probe", choices=("open", "true-false"), default="true-false")
     args = parser.parse_args()
+    os.environ.setdefault("DISQ_SPACY", QUICK)
     rows = map(json.loads, GUM_PAIRS.read_text(encoding="utf-8").splitlines())
     tested = [row for row in rows if row.get("sense") in SENSE_TESTS]
     # The longest pair sets the size of a batch, so both runs start with it.

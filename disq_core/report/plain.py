@@ -9,6 +9,9 @@ from disq_core.statistics.estimate import Estimate
 
 
 def plain(value: Any) -> Any:
+    # A large study has millions of these, and the checks below are slow.
+    if value is None or isinstance(value, (str, int, float)):
+        return value
     if isinstance(value, Estimate):
         return value.as_json()
     if isinstance(value, Record):
