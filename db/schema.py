@@ -39,7 +39,7 @@ def _numbered(name: str, *parts: Any) -> Table:
     return Table(name, metadata, identity, *parts, sqlite_autoincrement=True)
 
 
-def _needed(name: str, kind: Any, **options: Any) -> Column[Any]:
+def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
     return Column(name, kind, nullable=False, **options)
 
 
@@ -58,58 +58,58 @@ def _rows_of_dataset(name: str, *parts: Any) -> Table:
         metadata,
         _part_of("dataset_id", "datasets", primary_key=True),
         Column("position", Integer, primary_key=True),
-        _needed("key", Text),
+        _required("key", Text),
         *parts,
     )
 
 
 properties = Table(
-    "properties", metadata, Column("name", Text, primary_key=True), _needed("value", Text)
+    "properties", metadata, Column("name", Text, primary_key=True), _required("value", Text)
 )
 
 # A dataset has no name, and so is hidden, until its import is complete.
 datasets = _numbered(
     "datasets",
     Column("name", Text),
-    _needed("version", Integer),
-    _needed("kind", Text),
-    _needed("format", Text),
-    _needed("size", Integer),
-    _needed("notes", _JSON),
-    _needed("skipped", Integer),
-    _needed("created_at", Double),
+    _required("version", Integer),
+    _required("kind", Text),
+    _required("format", Text),
+    _required("size", Integer),
+    _required("notes", _JSON),
+    _required("skipped", Integer),
+    _required("created_at", Double),
     UniqueConstraint("name", "version"),
 )
 
 # The highest version that each name has had, so that a deleted one's number is not given again.
 last_versions = Table(
-    "last_versions", metadata, Column("name", Text, primary_key=True), _needed("version", Integer)
+    "last_versions", metadata, Column("name", Text, primary_key=True), _required("version", Integer)
 )
 
 pairs = _rows_of_dataset(
     "pairs",
-    _needed("sentence1", Text),
-    _needed("sentence2", Text),
+    _required("sentence1", Text),
+    _required("sentence2", Text),
     Column("sense", Text),
     Column("doc", Text),
-    _needed("meta", _JSON),
-    _needed("events", _JSON),
-    _needed("salient", _JSON),
+    _required("meta", _JSON),
+    _required("events", _JSON),
+    _required("salient", _JSON),
     Column("marks", _JSON),
     Index(None, "dataset_id", "key"),
     Index(None, "dataset_id", "sense"),
 )
 
-articles = _rows_of_dataset("articles", _needed("sentences", _JSON))
+articles = _rows_of_dataset("articles", _required("sentences", _JSON))
 
 questions = _rows_of_dataset(
     "questions",
-    _needed("article", Text),
-    _needed("text", Text),
+    _required("article", Text),
+    _required("text", Text),
     Column("anchor", BigInteger),
-    _needed("answers", _JSON),
+    _required("answers", _JSON),
     Column("fault", Text),
-    _needed("meta", _JSON),
+    _required("meta", _JSON),
 )
 
 # A run with a parent holds the whole matrix of one of that run's pairs. `job` is its kind of work.
@@ -118,21 +118,21 @@ runs = _numbered(
     "runs",
     _part_of("dataset_id", "datasets", index=True),
     _part_of("parent_id", "runs", nullable=True, index=True),
-    _needed("model", Text),
-    _needed("probe", Text),
-    _needed("start", Integer),
-    _needed("size", Integer),
-    _needed("done", Integer),
-    _needed("refused", Integer),
-    _needed("questions", Integer),
-    _needed("seconds", Double),
-    _needed("settings", _JSON),
+    _required("model", Text),
+    _required("probe", Text),
+    _required("start", Integer),
+    _required("size", Integer),
+    _required("done", Integer),
+    _required("refused", Integer),
+    _required("questions", Integer),
+    _required("seconds", Double),
+    _required("settings", _JSON),
     Column("provenance", _JSON),
-    _needed("created_at", Double),
-    _needed("job", Text, server_default="probing"),
+    _required("created_at", Double),
+    _required("job", Text, server_default="probing"),
     Column("layout", _JSON),
     *(
-        _needed(name, BigInteger, server_default="0")
+        _required(name, BigInteger, server_default="0")
         for name in ("reused", "prompt_tokens", "completion_tokens")
     ),
 )
@@ -143,44 +143,53 @@ replies = Table(
     metadata,
     _part_of("run_id", "runs", primary_key=True),
     Column("key", LargeBinary, primary_key=True, index=True),
-    _needed("value", LargeBinary),
+    _required("value", LargeBinary),
 )
 
 # Small rows that follow from `results`, so that lists and summaries never read the answers.
+# `ceilings` says up to which threshold each flag is raised, `outcome` whether the pair was read
+# rightly, and `claims` which links it has. `counts` and `scores` follow the run's `layout`.
 tallies = Table(
     "tallies",
     metadata,
     Column("run_id", Integer, primary_key=True),
     Column("position", Integer, primary_key=True),
-    _needed("refused", Boolean),
-    *(_needed(name, Integer) for name in ("links", "symmetric", "contradiction", "hallucination")),
-    *(_needed(name, LargeBinary) for name in ("ceilings", "outcome", "claims", "counts", "scores")),
+    _required("refused", Boolean),
+    *(
+        _required(name, Integer)
+        for name in ("links", "symmetric", "contradiction", "hallucination")
+    ),
+    *(
+        _required(name, LargeBinary)
+        for name in ("ceilings", "outcome", "claims", "counts", "scores")
+    ),
     ForeignKeyConstraint(
         ["run_id", "position"], ["results.run_id", "results.position"], ondelete="CASCADE"
     ),
 )
 
+# `fitted` marks a pair that the model's read-out was fitted on, whose reading is not scored.
 results = Table(
     "results",
     metadata,
     _part_of("run_id", "runs", primary_key=True),
     Column("position", Integer, primary_key=True),
-    _needed("events", _JSON),
-    _needed("answers", _JSON),
-    _needed("left_out", _JSON),
+    _required("events", _JSON),
+    _required("answers", _JSON),
+    _required("left_out", _JSON),
     Column("refusal", Text),
-    _needed("fitted", Boolean, server_default=false()),
+    _required("fitted", Boolean, server_default=false()),
 )
 
-# `link` is empty for a whole pair.
+# `link` names the starred link of the matrix, and is empty where the whole pair is starred.
 stars = Table(
     "stars",
     metadata,
     _part_of("run_id", "runs", primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("link", Text, primary_key=True),
-    _needed("note", Text),
-    _needed("created_at", Double),
+    _required("note", Text),
+    _required("created_at", Double),
 )
 
 # With `pause_at`, a job stops as if cancelled once its run has done that many units.
@@ -188,55 +197,56 @@ jobs = Table(
     "jobs",
     metadata,
     _part_of("run_id", "runs", primary_key=True, autoincrement=False),
-    _needed("state", Text, index=True),
-    _needed("urgent", Boolean),
+    _required("state", Text, index=True),
+    _required("urgent", Boolean),
     Column("device", Text),
     Column("worker", Text),
     Column("lease_until", Double),
-    _needed("crashes", Integer),
-    _needed("message", Text),
+    _required("crashes", Integer),
+    _required("message", Text),
     Column("fraction", Double),
     Column("pause_at", Integer),
 )
 
-# `platform` is empty for someone invited by name; else `name` is their worker id there. Any
-# browser may have an id that is `released`, as a new one is until a browser has loaded a task.
+# `platform` is empty for someone invited by name; else `name` is their worker id there.
+# `released` means that no browser has claimed that id yet, which it does by loading a task.
 people = _numbered(
     "people",
-    _needed("name", Text),
-    _needed("platform", Text),
-    _needed("role", Text),
-    _needed("released", Boolean),
-    _needed("is_model", Boolean, server_default=false()),
+    _required("name", Text),
+    _required("platform", Text),
+    _required("role", Text),
+    _required("released", Boolean),
+    _required("is_model", Boolean, server_default=false()),
     UniqueConstraint("name", "platform"),
 )
 
-# A personal link has a person, and leads to its study; a study link has only the study. The owner
-# exchanges a link for a browser's own. A co-author's opens its study and its `run_ids`.
+# Links for signing in. A personal link has a person, and leads to its study. A study link has only
+# the study. The owner exchanges a link for a browser's own. A co-author's link opens its study and
+# its `run_ids`.
 links = _numbered(
     "links",
-    _needed("token_hash", Text, unique=True),
+    _required("token_hash", Text, unique=True),
     _part_of("person_id", "people", nullable=True, index=True),
     _part_of("study_id", "studies", nullable=True),
-    _needed("created_at", Double),
+    _required("created_at", Double),
     Column("revoked_at", Double),
     Column("expires_at", Double),
     Column("run_ids", _JSON),
-    _needed("is_browser", Boolean, server_default=false()),
+    _required("is_browser", Boolean, server_default=false()),
 )
 
 # A study holds copies of all that it shows, and refers to no dataset and no run.
 studies = _numbered(
     "studies",
-    _needed("name", Text, unique=True),
-    _needed("kind", Text),
-    _needed("state", Text),
-    _needed("settings", _JSON),
-    _needed("examples", _JSON),
-    _needed("design", _JSON),
-    _needed("sizes", _JSON),
-    _needed("erased", Integer),
-    _needed("created_at", Double),
+    _required("name", Text, unique=True),
+    _required("kind", Text),
+    _required("state", Text),
+    _required("settings", _JSON),
+    _required("examples", _JSON),
+    _required("design", _JSON),
+    _required("sizes", _JSON),
+    _required("erased", Integer),
+    _required("created_at", Double),
 )
 
 item_groups = Table(
@@ -244,21 +254,21 @@ item_groups = Table(
     metadata,
     _part_of("study_id", "studies", primary_key=True),
     Column("key", Text, primary_key=True),
-    _needed("shown", _JSON),
+    _required("shown", _JSON),
 )
 
 items = _numbered(
     "items",
     _part_of("study_id", "studies"),
-    _needed("role", Text),
-    _needed("position", Integer),
-    _needed("key", Text),
+    _required("role", Text),
+    _required("position", Integer),
+    _required("key", Text),
     Column("group_key", Text),
-    _needed("shown", _JSON),
-    _needed("hidden", _JSON),
-    _needed("units", _JSON),
+    _required("shown", _JSON),
+    _required("hidden", _JSON),
+    _required("units", _JSON),
     Column("gold", _JSON),
-    _needed("probability", Double),
+    _required("probability", Double),
     Column("text_hash", Text),
     UniqueConstraint("study_id", "role", "position"),
     Index(None, "study_id", "group_key"),
@@ -277,10 +287,10 @@ enrolments = Table(
     metadata,
     _part_of("study_id", "studies", primary_key=True),
     _part_of("person_id", "people", primary_key=True),
-    _needed("status", Text),
-    _needed("qualified", Boolean),
-    _needed("pardoned", Boolean),
-    _needed("message", Text),
+    _required("status", Text),
+    _required("qualified", Boolean),
+    _required("pardoned", Boolean),
+    _required("message", Text),
     Column("consented_at", Double),
     Column("finished_at", Double),
     Column("code", Text),
@@ -292,12 +302,12 @@ assignments = _numbered(
     _part_of("study_id", "studies"),
     _part_of("item_id", "items"),
     _part_of("person_id", "people", index=True),
-    _needed("role", Text),
-    _needed("state", Text),
-    _needed("revision", Integer),
+    _required("role", Text),
+    _required("state", Text),
+    _required("revision", Integer),
     Column("draft", _JSON),
     Column("condition", Text),
-    _needed("locked", Boolean),
+    _required("locked", Boolean),
     Column("passed", Boolean),
     Column("shown_at", Double),
     Column("done_at", Double),
@@ -305,12 +315,13 @@ assignments = _numbered(
     Index(None, "study_id", "person_id", "state", "done_at"),
 )
 
-# k rows an item. Free: no assignment. Held: an assignment and a lease. Filled: no lease.
+# A row for each response that an item needs. A free slot has no assignment, a held one has an
+# assignment and a lease, and a filled one has an assignment and no lease.
 slots = _numbered(
     "slots",
     _part_of("study_id", "studies"),
     _part_of("item_id", "items", index=True),
-    _needed("position", Integer),
+    _required("position", Integer),
     Column("assignment_id", Integer, ForeignKey("assignments.id")),
     Column("lease_until", Double),
     _partial_index("assignment_id IS NULL", "study_id", "position"),
@@ -326,7 +337,7 @@ responses = Table(
     Column("revision", Integer, primary_key=True),
     Column("value", _JSON),
     Column("seconds", Double),
-    _needed("submitted_at", Double),
+    _required("submitted_at", Double),
 )
 
 # Append-only. The last one of an item stands, and one with no value withdraws the decision.
@@ -334,7 +345,7 @@ decisions = _numbered(
     "decisions",
     _part_of("item_id", "items", index=True),
     Column("value", _JSON),
-    _needed("decided_at", Double),
+    _required("decided_at", Double),
 )
 
 model_responses = Table(
@@ -342,7 +353,7 @@ model_responses = Table(
     metadata,
     _part_of("item_id", "items", primary_key=True),
     Column("model", Text, primary_key=True),
-    _needed("value", _JSON),
+    _required("value", _JSON),
 )
 
 
@@ -352,12 +363,12 @@ predictions = Table(
     metadata,
     _part_of("run_id", "runs", primary_key=True),
     Column("position", Integer, primary_key=True),
-    _needed("key", Text, index=True),
-    _needed("ranked", _JSON),
+    _required("key", Text, index=True),
+    _required("ranked", _JSON),
     Column("confidence", Double),
     Column("reply", Text),
-    _needed("failed", Boolean),
-    _needed("shortened", Boolean),
+    _required("failed", Boolean),
+    _required("shortened", Boolean),
 )
 
 # A row for each sentence that a run has mapped, or asked a question for.
@@ -366,6 +377,6 @@ anchorings = Table(
     metadata,
     _part_of("run_id", "runs", primary_key=True),
     Column("position", Integer, primary_key=True),
-    _needed("article", Text),
-    _needed("value", _JSON),
+    _required("article", Text),
+    _required("value", _JSON),
 )

@@ -1,4 +1,7 @@
-"""spaCy's English pipelines: found where they are installed, else fetched once into the cache."""
+"""Parsing and splitting English, and rough matching of its words.
+
+spaCy's pipelines are found where they are installed, and else fetched once into the cache.
+"""
 
 import os
 import re
@@ -45,7 +48,7 @@ _parsing = threading.Lock()
 
 
 def pipeline() -> "Language":
-    """The quick pipeline, for all but finding events. `DISQ_SPACY` replaces both."""
+    """The quick pipeline, used for everything except finding events, or that of `DISQ_SPACY`."""
     return _load(os.environ.get("DISQ_SPACY") or QUICK)
 
 
@@ -60,7 +63,7 @@ def pipeline_name() -> str:
 
 
 def parse_sentences(sentences: Iterable[str]) -> "dict[str, Doc]":
-    """By the event parser, which does not see a recent sentence twice."""
+    """Parses them with the event parser. Recent parses are cached."""
     wanted = list(dict.fromkeys(sentences))
     if not wanted:
         return {}

@@ -90,8 +90,9 @@ def option(
     """A field that the command and the page both offer.
 
     `label` names it on the page, and `meaning` explains it in both. Its `flag` is its name unless
-    another is given; that of a switch turns its default round. `choices` have the page's words for
-    each value, `unset` those for no value, and `limits` are pydantic's, such as `ge`.
+    another is given. The flag of a switch that is on by default turns it off, so its help is "do
+    not" and the label. `choices` have the page's words for each value, `unset` those for no value,
+    and `limits` are pydantic's, such as `ge`.
     """
     extra: dict[str, Any] = {"flag": flag, "metavar": metavar, "choices": choices, "unset": unset}
     return Field(default, title=label, description=meaning, json_schema_extra=extra, **limits)

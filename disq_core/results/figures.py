@@ -321,7 +321,7 @@ class _Measured:
             tests[metric.name] = None
             if FEW <= here.estimate.n <= everywhere.estimate.n - FEW:
                 share = here.estimate.n / everywhere.estimate.n
-                tests[metric.name] = bootstrap.unusual(here.draws, everywhere.draws, share)
+                tests[metric.name] = bootstrap.p_of_part(here.draws, everywhere.draws, share)
         return tests
 
     def mean(self, measures: Sequence[Measure]) -> Estimate:

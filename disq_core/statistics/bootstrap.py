@@ -23,9 +23,10 @@ Keys = Sequence[Hashable] | NDArray[np.intp]
 
 RESAMPLES = 2000
 MIN_UNITS = 10
-FEWEST = 5
+"""With fewer documents than this, their pairs are resampled instead."""
+MIN_UNITS_FOR_INTERVAL = 5
 """Resamples of fewer units never leave the range of those units, which says too little."""
-_NORMAL = float(special.ndtri(0.975))
+_Z_95 = float(special.ndtri(0.975))
 # More units than this are pooled at random. A sum of independent units has the same variance
 # however they are grouped, and the cost stops growing with the data.
 MAX_GROUPS = 1000
@@ -37,7 +38,7 @@ class Bootstrap:
     Each level gives the unit of every row, widest level first: documents, then pairs, then items.
 
     No p of 2,000 resamples falls below 0.001, which Holm's correction over 11 runs would lift above
-    0.05. So with `many_tests`, where no resample reaches zero, their spread may give a lower one.
+    0.05. So with `many_tests`, where no resample reaches zero, p comes from the standard error.
     """
 
     def __init__(
@@ -122,11 +123,11 @@ class Bootstrap:
         units, cases = int(np.count_nonzero(by_unit)), effective_size(by_unit)
         if units < 2:
             return Estimate(value=value, n=n, reason=f"an interval needs two or more {self.unit}")
-        variance = float(np.nanvar(draws[1:])) * (_reach(units) / _NORMAL) ** 2
+        variance = float(np.nanvar(draws[1:])) * (_reach(units) / _Z_95) ** 2
         if variance > 1e-12:
             most = effective_size(whole) if np.all((part == 0) | (part == whole)) else np.inf
             cases = max(cases, min(most, value * (1 - value) / variance))
-        added = _NORMAL**2 / cases
+        added = _Z_95**2 / cases
         middle = (value + added / 2) / (1 + added)
         reach = float(np.sqrt(added * value * (1 - value) + added**2 / 4) / (1 + added))
         low, high = max(0.0, middle - reach), min(1.0, middle + reach)
@@ -138,8 +139,8 @@ class Bootstrap:
             return undefined(empty, n)
         value, units = float(draws[0]), self._units_among(present)
         resampled = draws[1:][np.isfinite(draws[1:])]
-        if units < FEWEST:
-            why = f"an interval needs {FEWEST} or more {self.unit}"
+        if units < MIN_UNITS_FOR_INTERVAL:
+            why = f"an interval needs {MIN_UNITS_FOR_INTERVAL} or more {self.unit}"
             return Estimate(value=value, n=n, reason=why)
         if _rests_on_few(draws):
             return Estimate(value=value, n=n, reason="the figure rests on too few cases")
@@ -170,9 +171,10 @@ class Bootstrap:
         corrected: bool = True,
         floor: Callable[[str, str], float] | None = None,
     ) -> tuple[Difference, ...]:
-        """Of each difference against zero; unless they are part of a larger family, `corrected`.
+        """Tests each difference against zero, with Holm's correction.
 
-        Before that, no p is below its `floor`.
+        Pass `corrected=False` where the caller corrects a larger family of tests. Before any
+        correction, a p is raised to its `floor`.
         """
         units = self._units_among(present) if gaps else 0
         # Rounded, so that a tie stays one in whichever order its sums were made.
@@ -189,7 +191,7 @@ class Bootstrap:
             for ((first, second), gap), p in zip(gaps.items(), p_values, strict=True)
         )
 
-    def unusual(self, part: Floats, whole: Floats, share: float) -> float | None:
+    def p_of_part(self, part: Floats, whole: Floats, share: float) -> float | None:
         """The p of a part's figure against the whole's. The part holds this `share` of the cases.
 
         A part with few units resamples to little more than itself. So the error is at least that
@@ -211,7 +213,7 @@ class Bootstrap:
     def _p_value(self, gap: Floats, units: int) -> float | None:
         """The level at which the interval of `estimate` would just reach zero."""
         resampled = gap[1:][np.isfinite(gap[1:])]
-        if units < FEWEST or not np.isfinite(gap[0]) or _rests_on_few(gap):
+        if units < MIN_UNITS_FOR_INTERVAL or not np.isfinite(gap[0]) or _rests_on_few(gap):
             return None
         beyond = np.sum(resampled * np.sign(gap[0]) <= 0)
         tail = min(0.5, (beyond + 1) / (len(resampled) + 1))
@@ -234,7 +236,7 @@ def _reach(units: int) -> float:
 
 
 def _rests_on_few(draws: Floats) -> bool:
-    """More than one resample in fifty misses all of three given units, leaving it undefined."""
+    """Whether the figure is undefined in over 2% of resamples, as one on three units is."""
     return bool(np.isfinite(draws[1:]).mean() < 0.98)
 
 
