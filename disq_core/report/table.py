@@ -142,8 +142,9 @@ def some_of(names: Iterable[str]) -> str:
 
 
 def resampled(unit: str) -> str:
-    few = ", as fewer than 10 documents are known, and so speak of these texts alone"
+    few = " With fewer than 10 known documents, they may not hold for other texts."
     return (
-        f"95% intervals resample {unit}{'' if unit == 'documents' else few}. For a "
-        "percentage, that spread sets the width of a Wilson interval."
+        f"The 95% intervals come from resampling {unit}.{'' if unit == 'documents' else few} A "
+        "percentage has a Wilson interval, in which cases from the same place, such as the links "
+        "of one pair, count as fewer because they are not independent."
     )

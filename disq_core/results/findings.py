@@ -29,7 +29,8 @@ def run_findings(figures: Figures, run: str) -> list[str]:
     if not figures.whole.pairs:
         return []
     standing = "" if figures.leader.chance else _standing(figures, figures.leader, run)
-    return [text for text in (standing, *_readings(figures, run), _flags(figures, run)) if text]
+    flags = f"{_flags(figures, run)} {_hallucinated(figures, run)}".strip()
+    return [text for text in (standing, *_readings(figures, run), flags) if text]
 
 
 def value_text(metric: Metric, estimate: Estimate) -> str:
@@ -81,7 +82,8 @@ def _readings(figures: Figures, run: str) -> list[str]:
     hits = round(right.value * right.n)
     first = f"It reads {hits:,} of {counted(right.n, 'pair')} rightly ({right.value:.1%})."
     if reading["reversed"]:
-        first += f" On {reading['reversed']:,} it has the direction reversed."
+        first += f" On {reading['reversed']:,} it picks the opposite relation"
+        first += ", such as reason for result."
     sentences = [f"{first} {commonest_mistake(reading['confusion'])}".strip()]
     if 0 < tied < right.n:
         rest = (hits - reading["tied_right"]) / (right.n - tied)
@@ -124,7 +126,7 @@ def commonest_mistake(counts: Confusion) -> str:
         return ""
     people, top, count = ranked[0]
     as_common = sum(other == count for *_, other in ranked[1:])
-    tie = f", as often as {counted(as_common, 'other mistake')}" if as_common else ""
+    tie = f"; tied with {counted(as_common, 'other mistake')}" if as_common else ""
     return f"Its commonest mistake: {mistake_text(people, top)} ({counted(count, 'pair')}{tie})."
 
 
@@ -136,7 +138,7 @@ def _flags(figures: Figures, run: str) -> str:
         if rate.value is None:
             return f"It has no link above the threshold {figures.thresholds[run]}, and so no flags."
         (test,) = (test for test in figures.against[run][metric.name] if test.second == CHANCE)
-        both = f"{value_text(metric, rate)} are {metric.title.lower()}"
+        both = f"{cell_text(metric.cell(rate))} are {metric.title.lower()}"
         side = _side(test)
         # A flag that no link has, or that all have, resamples as if that were certain.
         if side and (rate.low or 0) <= (chance.value or 0) <= (rate.high or 1):
@@ -153,6 +155,16 @@ def _flags(figures: Figures, run: str) -> str:
         for text, side in rates.items()
     )
     return f"Of its links, {'; '.join(tested)}."
+
+
+def _hallucinated(figures: Figures, run: str) -> str:
+    metric = figures.metrics.get("hallucination")
+    if not metric or (rate := figures.whole.figures[metric.name][run]).value is None:
+        return ""
+    return (
+        f"{value_text(metric, rate)} of the checked links are flagged as hallucinated: an "
+        "unrelated sentence does nearly as well, or the answer is not in the text."
+    )
 
 
 def slice_findings(figures: Figures, way: str, metric: Metric) -> str:

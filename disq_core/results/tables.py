@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from disq_core.probes.flags import FLAGS
 from disq_core.probes.metrics import RIGHT_PAIRS, Metric
 from disq_core.probes.readings import NAMES, Confusion
 from disq_core.report.table import (
@@ -45,7 +46,12 @@ def method_note(figures: Figures) -> str:
 
 def main_table(figures: Figures, metric: Metric, runs: Sequence[str]) -> Table:
     """The few figures that matter: `metric` with its interval and baselines, and the next few."""
-    others = figures.beside(metric)[:_MAIN_OTHERS]
+    others = [
+        other
+        for place, other in enumerate(figures.beside(metric))
+        # With one flag shown and not another, a model could look better than it is.
+        if place < _MAIN_OTHERS or (other.name in FLAGS and figures.probe.asks_every_cell)
+    ]
     values, rows = figures.whole.figures, list[list[Cell]]()
     for run in runs:
         rest = (cell_parts(other.cell(values[other.name].get(run)))[0] for other in others)

@@ -148,7 +148,7 @@ class StudySpec(StudySettings):
     )
     spread: str = option(
         "model",
-        "Draw as many items for each",
+        "Balance the sample by",
         "give each model as many items, or also each relation or flag, which favours rare ones",
         choices={"model": "model", "relation": "model and relation", "flag": "model and flag"},
     )

@@ -79,11 +79,11 @@ class TextMap:
         others = [
             f"sentence {each.number}" for each in self.sentences if each.weak and each != weakest
         ]
-        red = (
-            f"Red marks a fit of {self.weak_under:.0%} or less that is below both its neighbours'."
+        red = "Red marks" if weakest.weak else "None is marked in red, which takes"
+        red += (
+            f" a fit below both its neighbours' and at most {self.weak_under:.0%}, a limit that is "
+            "set from this text's own fits."
         )
-        if not weakest.weak:
-            red = f"None is marked in red, which in this text takes {self.weak_under:.0%} or less."
         return (
             f"The weakest place is {named} Its fit is {weakest.fit:.0%}, and the text's average "
             f"is {self.mean_fit:.0%}. {f'Also weak: {some_of(others)}. ' if others else ''}{red}"

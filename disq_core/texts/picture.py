@@ -135,7 +135,7 @@ def _scene(groups: Sequence[Maps], width: int = 0) -> tuple[list[_Shape], int, i
         lines = (max(1, *(len(_captions(each, room)) for each in row.sentences)) for row in rows)
         tops = list(accumulate((13 + count * _LINE for count in lines), initial=top + 30))
         for side, mapped in enumerate(maps):
-            title = _lines(f"{mapped.model} on {mapped.title}", room, 12)[0]
+            title = _lines(f"{mapped.model} · {mapped.title}", room, 12)[0]
             shapes.append(_Words(side * width + _TEXT, top + 16, title, 12, _GREY, "bold"))
             shapes.append(_Words((side + 1) * width - _FIT, top + 16, "Fit", 12, _GREY, "bold"))
             shapes += _panel(rows, tops, side, width)

@@ -179,7 +179,8 @@ SCORING = Scoring(
             "links_per_pair",
             "Links per pair",
             lambda totals: totals.ratio("links", "pairs", empty="no pair was probed"),
-            meaning="A link is a relation that the model finds between two events.",
+            meaning="A link is a relation that the model finds between two events. The two "
+            "directions are counted apart, so a symmetric link counts twice.",
         ),
         *(_rate_metric(name, title, whole) for name, (title, whole) in _RATES.items()),
         Metric(

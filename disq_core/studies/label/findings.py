@@ -115,10 +115,13 @@ def label_findings(
     first, more = tables[:1], tables[1:]
     if scheme.follow_up:
         more.insert(0, follow_up_table(scheme.follow_up, figures["follow_up"]))
+    lead = [*lead_sentences(figures, labels), *([_ONLY_UNJUDGED] if design.unjudged else [])]
+    if broken:
+        lead.append(f"Agreement leaves out {counted(broken, 'rating')} of “Broken question”.")
     return Findings(
         agreement=agreement,
         figures=figures,
-        lead=[*lead_sentences(figures, labels), *([_ONLY_UNJUDGED] if design.unjudged else [])],
+        lead=lead,
         main=main_table(figures, labels, _count_note(answers)),
         tables=[*first, headline, *more, *details],
         sample=sample_sentences(items, design, scheme),

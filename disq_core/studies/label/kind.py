@@ -41,6 +41,7 @@ Read both sentences, the question, and the answer marked in the text. Decide in 
 • If it is not a possible answer to the question, or the sentences say otherwise: Incorrect.
 • If it could be an answer, but these sentences do not make that link: Non-contextual.
 • Otherwise: Correct.
+For a question about time, the sentences make the link if they state or imply that order.
 If the question itself makes no sense, choose "Broken question"."""
 
 # Model-written, as the page says.

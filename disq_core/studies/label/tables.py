@@ -24,6 +24,10 @@ from disq_core.studies.label.labels import ALL, FOILS, TIED, UNRESOLVED, FollowU
 from disq_core.studies.label.shares import Shares
 
 _PER_PAIR = "correct_links_per_pair"
+_ASKED_RELATION = (
+    "Each item stands under the relation that its question asks for. So “What happened before…?” "
+    "is under before, even in the lower matrix, where its cell reads after."
+)
 _WEIGHTED = (
     "Some items had a higher chance of being drawn, so shares are weighted to speak for the whole "
     "run. The effective size is how many items of equal weight would say as much. "
@@ -74,7 +78,10 @@ def _on_foils(figures: Mapping[str, Any], label: str) -> list[str]:
     tests = figures["over_foils"]
     above = [d.first for d in tests if is_clear(d.p) and d.estimate.value > 0]
     if share.n < FEW and not above:
-        return []
+        return [
+            f"With {counted(share.n, 'foil')}, it is too early to say whether that is better than "
+            "answers that no model chose."
+        ]
     verdict = (
         f"Clearly above that: {listed(above)}." if above else "No model is clearly above that."
     )
@@ -161,6 +168,7 @@ def label_tables(
                     for model, parts in figures[f"by_{by}"].items()
                     for name, shares in parts.items()
                 ],
+                note=_ASKED_RELATION if by == "relation" else "",
             )
             for by in ("relation", "flag", "document")
         ),

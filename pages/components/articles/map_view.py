@@ -31,6 +31,11 @@ _TRUST = (
     "time. Always taking the sentence before would get 42%. The relations on the tags have not "
     "been measured on whole texts."
 )
+_RED = (
+    "A sentence is red if its fit is lower than both its neighbours', and unusually low for this "
+    "text. The limit lies under the text's median fit, by 1.5 times the fits' typical distance "
+    "from that median, and by at least 1 in log-odds."
+)
 _picture = st.components.v2.component("disq_map", js=static("text_map.js"), isolate_styles=False)
 
 
@@ -104,8 +109,11 @@ def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
         with guard():
             how = run.spec.values_of(ModelSpec.model_fields.keys() - {"model", "limit", "fresh"})
             typed = probe_typed(user, first, second, [run.model], **how)
-            where = f"sentences {numbers[0]} and {numbers[1]} of {mapped.id}"
-            announce(f"These are {where}. Your browser's Back returns to the map.")
+            where = f"sentences {numbers[0]} and {numbers[1]} of “{mapped.title}”"
+            announce(
+                f"These are {where}. The map's tag is about the whole sentences, so the cells can "
+                "differ from it. Your browser's Back returns to the map."
+            )
             open_pair(typed.run, typed.pair_id)
     aside("Click an arc or a tag to open the matrix of those two sentences.")
     with st.container(horizontal=True):
@@ -113,6 +121,7 @@ def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
             label, name = f"Download {ending[1:].upper()}", f"map-{maps[0].id}"
             download(label, name, ending, partial(map_file, [maps], ending))
     with st.expander("How far to trust a map"):
+        paragraph(_RED)
         paragraph(_TRUST)
 
 

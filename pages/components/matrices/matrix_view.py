@@ -32,8 +32,14 @@ _KEY = (
     "round. The reading above is scored apart from the cells, on the whole sentences, so the two "
     "can disagree."
 )
-_MASKED = "A masked model fills a blank between the two sentences, which the lower matrix swaps."
-_READOUT = " A small trained classifier, the read-out, turns what it computes there into relations."
+_MASKED = (
+    "A masked model reads “Sentence 1. ___, sentence 2.”, with a blank where a word like “because” "
+    "or “then” would stand. For the lower matrix, it reads the sentences in the other order."
+)
+_READOUT = (
+    " A small trained classifier, the read-out, then scores each cell's relations from the model's "
+    "hidden states at the blank and at the verbs of the two events."
+)
 
 
 def label_marks(labels: Labelled) -> Callable[[Answer], str]:
@@ -128,7 +134,7 @@ def _show_matrix(
         )
         is_masked = run.provenance.family == "masked"
         if is_masked:
-            aside("This model is a masked one. It reads no question, so those are only for you.")
+            aside("This masked model never sees the questions, which only illustrate its links.")
         with st.expander("How to read the matrix"):
             aside(_KEY)
             if is_masked:

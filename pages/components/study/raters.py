@@ -146,7 +146,8 @@ def _progress(user: User, study: Study, known: int) -> None:
         show_tables(with_values(table))
         if any(reliability.agreement.n for reliability in by_rater.values()):
             names = {rater.pseudonym: rater.name for rater in progress.raters}
-            show_tables(with_values(reliability_table(by_rater, names)))
+            # The table above has their pace.
+            show_tables(with_values(reliability_table(by_rater, names).only(range(4))))
             chosen = st.query_params.get("rater", "")
             if chosen in by_rater and by_rater[chosen].confusion:
                 show_tables(confusion_table(names[chosen], by_rater[chosen]))

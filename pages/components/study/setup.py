@@ -98,5 +98,5 @@ def _preview_and_open(user: User, form: Form, name: str, spec: StudySpec) -> Non
         del st.session_state["drawn"]
         form.clear()
         go(study=study.id, view="raters", clone=None, source=None, kind=None, unjudged=None)
-        finish(f"{study.name} is open. Invite raters here, or rate it yourself under Rate.")
+        finish(f"“{study.name}” is open. Invite raters here, or rate it yourself under Rate.")
     aside("Once it is open, its items and instructions cannot change.")

@@ -72,7 +72,7 @@ def test_an_unknown_column_is_refused_with_those_that_exist():
 def test_the_findings_count_right_pairs_and_name_the_commonest_mistake():
     tops = ["reason"] * 6 + ["result"] * 3 + ["contrast"]
     html = results([read_as(top, n, REASON) for n, top in enumerate(tops)])._repr_html_()
-    assert "It reads 6 of 10 pairs rightly (60.0%). On 3 it has the direction reversed." in html
+    assert "It reads 6 of 10 pairs rightly (60.0%). On 3 it picks the opposite relation" in html
     assert "the data says “reason” and the model reads “result” (3 pairs)" in html
 
 

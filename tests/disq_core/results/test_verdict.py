@@ -10,6 +10,7 @@ from disq_core.results.figures import on_shared_pairs
 from disq_core.results.findings import run_findings
 from disq_core.results.leaderboard import Leaderboard
 from disq_core.results.slices import measure_runs
+from disq_core.results.tables import main_table
 from disq_core.results.verdict import Conditions, verdict
 from tests.judges import REASON, RESULT
 from tests.made_up import answer, probed, read_as
@@ -145,3 +146,16 @@ def test_a_flag_that_no_link_has_is_not_below_a_chance_inside_its_interval():
     figures = measure_runs(OPEN, {"m": tallies})
     assert figures.against["m"]["symmetric"][0].p < 0.05
     assert run_findings(figures, "m")[-1].endswith("Neither is clearly different from chance.")
+
+
+def test_the_findings_and_the_short_table_leave_out_no_flag():
+    pairs = [
+        replace(pair, answers=(answer("A1", "reason", "B1", controls=[0.9 if n % 4 else 0.1]),))
+        for n, pair in enumerate(GOOD)
+    ]
+    spec, rows = complete(RunSpec(model="m")), Rows.of([p.pair for p in pairs], 0)
+    tallies = OPEN.layout(spec).gather(rows, map(OPEN.tallier(spec, tuple), pairs))
+    figures = measure_runs(OPEN, {"m": tallies})
+    assert "75.0% of the checked links are flagged" in run_findings(figures, "m")[-1]
+    table = main_table(figures, figures.leader, ["m"])
+    assert table.columns[-3:] == ["Symmetric", "In contradiction", "Hallucinated"]

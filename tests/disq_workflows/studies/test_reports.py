@@ -286,6 +286,7 @@ def test_foils_enter_their_own_figure_and_no_other(owner):
     assert passed["models"]["j"]["labels"] == {"Correct": 36}
     assert [r["over_foils"][0]["estimate"]["value"] for r in (passed, failed)] == [-0.5, 0.5]
     assert "For the foils" not in " ".join(failed["lead"]), "four are too few for a finding"
+    assert "With 4 foils, it is too early to say" in " ".join(failed["lead"])
     assert "(not counting foils), two raters" in failed["lead"][-1]
     assert reports["failed"].findings.main.note.startswith(
         "Among 40 labelled items, the study has 4 foils. A foil is"
