@@ -33,11 +33,13 @@ class Table:
 
     def reasons(self) -> list[str]:
         """Why some figures or intervals are missing, each reason once."""
-        estimates = filter(None, (estimate_of(cell) for row in self.rows for cell in row))
+        estimates = list(filter(None, (estimate_of(cell) for row in self.rows for cell in row)))
         unsure = "Where brackets are missing, the cases are too few or too alike for an interval."
-        texts = (
+        texts = [
             f"Undefined: {e.reason}." if e.value is None else e.reason and unsure for e in estimates
-        )
+        ]
+        if any(e.value is not None and 0 < e.n < FEW for e in estimates):
+            texts.append(f"Where a figure counts fewer than {FEW} things, n says how many.")
         return list(dict.fromkeys(filter(None, texts)))
 
     def numeric(self) -> list[bool]:
@@ -48,6 +50,14 @@ class Table:
         """With just the columns at these places."""
         rows = [[row[place] for place in places] for row in self.rows]
         return replace(self, columns=[self.columns[place] for place in places], rows=rows)
+
+    def in_parts(self, most: int) -> list["Table"]:
+        """Of at most so many columns. Each part repeats the one or two that name the rows."""
+        if len(self.columns) <= most:
+            return [self]
+        names = [place for place in (0, 1) if not self.numeric()[place]] or [0]
+        left, right = self.only(range(most)), self.only([*names, *range(most, len(self.columns))])
+        return [replace(left, note=""), *replace(right, title="").in_parts(most)]
 
     def footnote(self) -> str:
         return " ".join(filter(None, [self.note, *self.reasons()]))
@@ -142,9 +152,10 @@ def some_of(names: Iterable[str]) -> str:
 
 
 def resampled(unit: str) -> str:
-    few = " With fewer than 10 known documents, they may not hold for other texts."
-    return (
-        f"The 95% intervals come from resampling {unit}.{'' if unit == 'documents' else few} A "
-        "percentage has a Wilson interval, in which cases from the same place, such as the links "
-        "of one pair, count as fewer because they are not independent."
+    text = (
+        f"The 95% interval of a percentage is Wilson's, widened as far as resampling {unit} shows "
+        f"that its cases are not independent. Other intervals are from a bootstrap over {unit}."
     )
+    if unit == "documents":
+        return text
+    return f"{text} The data names fewer than 10 documents, so other texts may give other figures."

@@ -171,7 +171,7 @@ class StudySpec(StudySettings):
     unjudged: bool = option(
         False,
         "Only links that the gold does not judge",
-        "draw only the links of which the dataset's gold says nothing yet, and no foils",
+        "skip the links whose cell already has a gold relation, and mix in no foils",
     )
     last: int = option(
         20,

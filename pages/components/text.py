@@ -13,9 +13,10 @@ import streamlit as st
 
 from disq_core.drawing.readings import READING_STYLE
 from disq_core.report.render import table_html
-from disq_core.report.table import Table
+from disq_core.report.table import Table, with_values
 
 STATIC = Path(__file__).with_name("static")
+_MOST_COLUMNS = 7
 # A message names the command's flag, where a page has a control.
 _CONTROLS = (
     ("use --skip-invalid", "tick “Skip invalid rows”"),
@@ -82,6 +83,11 @@ def progress_bar(fraction: float | None, text: str) -> None:
     value = "" if fraction is None else f' value="{fraction:.4f}"'
     bar = f'<progress{value} aria-label="Progress"></progress>'
     st.html(f'<div class="disq-progress">{bar}{tag("span", text)}</div>')
+
+
+def show_wide_tables(*tables: Table) -> None:
+    """Without their empty columns, and in parts that fit a laptop's screen."""
+    show_tables(*(part for table in tables for part in with_values(table).in_parts(_MOST_COLUMNS)))
 
 
 def show_tables(*tables: Table) -> None:

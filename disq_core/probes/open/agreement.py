@@ -110,7 +110,7 @@ METRICS = (
         shown_as="share",
         meaning="Agreement with the data is how often the model's reading of a pair is the "
         "relation that the data gives it, as its sense or as one person's vote. The commonest "
-        "relation is what you would get by giving every pair the same, best answer.",
+        "relation is the baseline: what you get by always guessing the data's most frequent one.",
         leads=True,
         baselines={
             "the commonest relation": "commonest",
@@ -148,6 +148,6 @@ def note(summary: Summary) -> str:
     text = (
         f"Agreement is the share of a pair's votes that go to the model's top relation, on "
         f"{counted(voted, 'pair')}, of which {several:,} have several votes; a sense is one "
-        f"vote. The commonest relation is {reading['commonest_relation'] or 'none of ours'}."
+        f"vote. The baseline always guesses {reading['commonest_relation'] or 'none of ours'}."
     )
     return f"{text} Mean AUC is over {', '.join(reading['auc'])}." if reading["auc"] else text

@@ -32,8 +32,13 @@ _RATES = {
     "control": ("… as an unrelated sentence does as well", "checked"),
 }
 """Each rate's title, and the count that it is a share of."""
+_CHANCE = (
+    "For the rate by chance, each event keeps its links and their strengths, but the names of its "
+    "relations are shuffled, and the flags are counted again."
+)
 _MEANINGS = {
-    "symmetric": "A link is symmetric if the model also makes it when asked the other way round.",
+    "symmetric": "A link is symmetric if the model also makes it when asked the other way round. "
+    + _CHANCE,
     "contradiction": f"A link is contradicted if {FLAGS['contradiction']}.",
     "symmetric_uncontradicted": "A link is symmetric and uncontradicted if the model also makes it "
     "when asked the other way round, and gives no relation that rules it out.",
@@ -157,8 +162,8 @@ def _curves(tallies: Tallies) -> dict[str, list[float | None]]:
 
 def _note(summary: Summary) -> str:
     return (
-        f"{agreement.note(summary)} Flags are shares of the links above the threshold. Chance is "
-        f"the rate after shuffling the relations among each event's answers. {gold.note(summary)}"
+        f"{agreement.note(summary)} Flags are shares of the links above the threshold. "
+        f"{_CHANCE} {gold.note(summary)}"
     ).strip()
 
 

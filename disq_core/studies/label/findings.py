@@ -117,7 +117,10 @@ def label_findings(
         more.insert(0, follow_up_table(scheme.follow_up, figures["follow_up"]))
     lead = [*lead_sentences(figures, labels), *([_ONLY_UNJUDGED] if design.unjudged else [])]
     if broken:
-        lead.append(f"Agreement leaves out {counted(broken, 'rating')} of “Broken question”.")
+        lead.append(
+            f"Raters chose “Broken question” {counted(broken, 'time')}. Against another label, "
+            "that can make a tie, but the raters' agreement leaves it out."
+        )
     return Findings(
         agreement=agreement,
         figures=figures,

@@ -42,6 +42,7 @@ Read both sentences, the question, and the answer marked in the text. Decide in 
 • If it could be an answer, but these sentences do not make that link: Non-contextual.
 • Otherwise: Correct.
 For a question about time, the sentences make the link if they state or imply that order.
+An answer in quotation marks stands for the event that it mentions.
 If the question itself makes no sense, choose "Broken question"."""
 
 # Model-written, as the page says.

@@ -79,8 +79,8 @@ def _on_foils(figures: Mapping[str, Any], label: str) -> list[str]:
     above = [d.first for d in tests if is_clear(d.p) and d.estimate.value > 0]
     if share.n < FEW and not above:
         return [
-            f"With {counted(share.n, 'foil')}, it is too early to say whether that is better than "
-            "answers that no model chose."
+            f"With {counted(share.n, 'foil')}, it is too early to say whether the models' answers "
+            "are better than ones that no model chose."
         ]
     verdict = (
         f"Clearly above that: {listed(above)}." if above else "No model is clearly above that."
@@ -180,7 +180,7 @@ def label_tables(
                 [name, Share(agreement.raw_agreement), agreement.alpha, agreement.alpha.n]
                 for name, agreement in figures["comparisons"].items()
             ],
-            note="None of these enters the raters' agreement above.",
+            note="This table does not enter the raters' agreement above.",
         ),
     )
 

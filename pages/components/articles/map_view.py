@@ -31,10 +31,12 @@ _TRUST = (
     "time. Always taking the sentence before would get 42%. The relations on the tags have not "
     "been measured on whole texts."
 )
-_RED = (
-    "A sentence is red if its fit is lower than both its neighbours', and unusually low for this "
-    "text. The limit lies under the text's median fit, by 1.5 times the fits' typical distance "
-    "from that median, and by at least 1 in log-odds."
+_METHOD = (
+    "The model sets each sentence beside those near it, and gives each such pair a chance of being "
+    "related at all. A sentence's fit is the average of its chances, in which nearer sentences "
+    "weigh more. Its arc is the one earlier sentence that suits it best, so it can be solid where "
+    "the fit is low; it is dashed where even that chance is under 50%. The limit for red lies well "
+    "below the text's median fit, and lower still where the fits vary a lot."
 )
 _picture = st.components.v2.component("disq_map", js=static("text_map.js"), isolate_styles=False)
 
@@ -120,8 +122,8 @@ def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
         for ending in ENDINGS if is_complete else ():
             label, name = f"Download {ending[1:].upper()}", f"map-{maps[0].id}"
             download(label, name, ending, partial(map_file, [maps], ending))
-    with st.expander("How far to trust a map"):
-        paragraph(_RED)
+    with st.expander("How a map is made, and how far to trust it"):
+        paragraph(_METHOD)
         paragraph(_TRUST)
 
 

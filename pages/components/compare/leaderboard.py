@@ -6,7 +6,7 @@ import streamlit as st
 
 from disq_core.report.latex import tables_latex
 from disq_core.report.render import table_csv, tables_zip
-from disq_core.report.table import Table, noted, with_values
+from disq_core.report.table import Table, noted
 from disq_core.results.charts import baselines_chart
 from disq_core.results.figures import Figures
 from disq_core.results.findings import held_back_notes
@@ -22,9 +22,7 @@ from pages.components.downloads import download, show_figure
 from pages.components.matrices.filters import open_pairs
 from pages.components.matrices.navigation import file_name
 from pages.components.matrices.summary import show_method
-from pages.components.text import aside, findings, notice, paragraph, show_tables
-
-_MOST_COLUMNS = 8
+from pages.components.text import aside, findings, notice, paragraph, show_tables, show_wide_tables
 
 
 def show_leaderboard(user: User, runs: list[Run], figures: Figures) -> None:
@@ -53,12 +51,12 @@ def show_leaderboard(user: User, runs: list[Run], figures: Figures) -> None:
         _offer_unjudged(runs, figures)
     if fold := folded("Every figure, and the tests behind the verdict"):
         with fold:
-            show_tables(*_fitted(with_values(replace(board.table(), note=""))))
+            show_wide_tables(replace(board.table(), note=""))
             if studies and labels is None:
                 aside("The raters' labels join this table once there are some.")
             _duels(runs, board)
             tables = [board.tests(board.metric), *board.breakdowns(board.metric)]
-            show_tables(*map(with_values, tables))
+            show_wide_tables(*tables)
     show_method(runs, figures, labels.note() if labels else "")
 
     def all_tables() -> list[Table]:
@@ -76,15 +74,6 @@ def _offer_unjudged(runs: list[Run], figures: Figures) -> None:
     shares = figures.whole.figures["unjudged_links"].values()
     if lacking := [str(run.id) for run, share in zip(runs, shares, strict=True) if share.value]:
         link_to("label", "Label the unjudged links", study="new", unjudged="-".join(lacking))
-
-
-def _fitted(table: Table) -> list[Table]:
-    """In two parts where it would not fit the page. The second repeats the models' names."""
-    if len(table.columns) <= _MOST_COLUMNS:
-        return [table]
-    cut = max(_MOST_COLUMNS - 1, len(table.columns) // 2 + 1)
-    left, right = range(cut), [1, *range(cut, len(table.columns))]
-    return [table.only(left), replace(table.only(right), title="")]
 
 
 def _duels(runs: list[Run], board: Leaderboard) -> None:

@@ -37,8 +37,9 @@ _MASKED = (
     "or “then” would stand. For the lower matrix, it reads the sentences in the other order."
 )
 _READOUT = (
-    " A small trained classifier, the read-out, then scores each cell's relations from the model's "
-    "hidden states at the blank and at the verbs of the two events."
+    " The reading and the cells both come from the read-out, a small classifier that was trained "
+    "on labelled pairs. It sees the model's hidden states at the blank, and for a cell also at "
+    "the verbs of the two events."
 )
 
 

@@ -227,7 +227,7 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
             f"{CONTROL_SHARE:.0%} of that. We tried these:"
         )
         if link.hallucination:
-            why = f"The answer may be true, but it does not depend on the real sentence. {scores}"
+            why = f"The answer may be true, but an unrelated sentence gets it as well. {scores}"
             parts.append(flag("hallucination", why, controls))
         else:
             passed = tag("summary", "How it passed the check for hallucination")

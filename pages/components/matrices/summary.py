@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from disq_core.report.table import LEVEL, noted, resampled, with_values
+from disq_core.report.table import LEVEL, noted, resampled
 from disq_core.results.charts import detail_chart, lead_chart
 from disq_core.results.figures import Figures
 from disq_core.results.findings import run_findings
@@ -18,7 +18,7 @@ from pages.components.choice import folded
 from pages.components.downloads import show_figure, table_downloads
 from pages.components.matrices.navigation import file_name
 from pages.components.session import require_user
-from pages.components.text import aside, findings, notice, paragraph, show_tables, tag
+from pages.components.text import aside, findings, notice, paragraph, show_wide_tables, tag
 
 
 def show_summaries(runs: Sequence[Run], figures: Figures) -> None:
@@ -41,7 +41,7 @@ def show_summaries(runs: Sequence[Run], figures: Figures) -> None:
         board = Leaderboard(figures)
         tables[1:1] = [*board.duels(), board.tests(*board.tested)]
     with st.expander("All figures, as tables"):
-        show_tables(*map(with_values, tables))
+        show_wide_tables(*tables)
     _show_detail(runs, figures)
     show_method(runs, figures)
     page = partial(web_page, require_user(), list(runs), Leaderboard(figures))

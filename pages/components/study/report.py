@@ -26,6 +26,8 @@ def report_view(user: User, study: Study) -> None:
         report = study_report(user, study)
     if report.responses:
         findings(*report.lead)
+        if user.is_owner and study.contract.responses.parse:
+            aside("Where raters differ, you can decide under Disagreements.")
         main_figures(report.findings.main, study.name)
     else:
         notice("There are no responses yet. Invite people under Raters, or begin under Rate.")

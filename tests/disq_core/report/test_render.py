@@ -29,4 +29,14 @@ def test_csv_has_unrounded_figures_and_no_formula():
 
 
 def test_plain_text_says_why_a_figure_is_undefined():
-    assert table_text(TABLE).splitlines()[-2:] == ["=1+1      undefined", "Undefined: nobody came."]
+    assert table_text(TABLE).splitlines()[-2:] == [
+        "=1+1      undefined",
+        "Undefined: nobody came. Where a figure counts fewer than 10 things, n says how many.",
+    ]
+
+
+def test_a_wide_table_is_cut_into_parts_that_each_name_their_rows():
+    table = Table(title="T", columns=["Rank", "Model", *"abcde"], rows=[[1, "m", 2, 3, 4, 5, 6]])
+    parts = table.in_parts(4)
+    assert [part.rows for part in parts] == [[[1, "m", 2, 3]], [["m", 4, 5, 6]]]
+    assert [part.title for part in parts] == ["T", ""]

@@ -150,7 +150,7 @@ def test_a_flag_that_no_link_has_is_not_below_a_chance_inside_its_interval():
 
 def test_the_findings_and_the_short_table_leave_out_no_flag():
     pairs = [
-        replace(pair, answers=(answer("A1", "reason", "B1", controls=[0.9 if n % 4 else 0.1]),))
+        replace(pair, answers=(answer("A1", "reason", "B1", controls=[5 if n % 4 else -5]),))
         for n, pair in enumerate(GOOD)
     ]
     spec, rows = complete(RunSpec(model="m")), Rows.of([p.pair for p in pairs], 0)
