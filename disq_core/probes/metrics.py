@@ -98,6 +98,8 @@ class Metric:
     """What it is tested against, by their titles: numbers, or the names of other metrics."""
     chance: Callable[[Totals], Measure] | None = None
     """The same figure after shuffling the run's own answers."""
+    counts_right_pairs: Callable[[Totals], bool] = lambda _: False
+    """Whether it is, on these pairs, the share read rightly. Its p then has McNemar's floor."""
     compared: bool = True
     """Whether runs are ranked and tested on it, which a baseline or a count is not."""
     tabled: bool = True
@@ -123,6 +125,7 @@ RIGHT_PAIRS = Metric(
     lambda totals: totals.share("right", "judged", empty="no pair has a right answer to go by"),
     shown_as="share",
     meaning="A pair is read rightly if its reading is its sense, or has the most votes.",
+    counts_right_pairs=lambda _: True,
     tabled=False,
     group="reading",
 )

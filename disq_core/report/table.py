@@ -153,9 +153,12 @@ def some_of(names: Iterable[str]) -> str:
 
 def resampled(unit: str) -> str:
     text = (
-        f"The 95% interval of a percentage is Wilson's, widened as far as resampling {unit} shows "
-        f"that its cases are not independent. Other intervals are from a bootstrap over {unit}."
+        f"The 95% intervals come from resampling {unit}. For a share, that gives the effective "
+        "number of independent cases, and the interval is Wilson's for that number."
     )
     if unit == "documents":
         return text
-    return f"{text} The data names fewer than 10 documents, so other texts may give other figures."
+    return (
+        f"{text} Other texts may give other figures: resampling whole documents would take 10 or "
+        "more, and one named for every case."
+    )

@@ -16,7 +16,7 @@ from scipy.special import bdtr
 from disq_core.errors import DisqError
 from disq_core.probes.answers import THRESHOLD, THRESHOLDS
 from disq_core.probes.contract import Probe, Summary
-from disq_core.probes.metrics import RIGHT_PAIRS, Measure, Metric, Totals
+from disq_core.probes.metrics import Measure, Metric, Totals
 from disq_core.probes.readings import REVERSED, RIGHT, Outcomes, confusion, having, judged, scored
 from disq_core.probes.tallies import Index, Tallies
 from disq_core.report.table import FEW
@@ -290,20 +290,13 @@ class _Measured:
             empty="the figure is undefined for one of the runs",
             n=len(self._present),
             corrected=not is_slice,
-            floor=self._mcnemar if self._counts_right_pairs(metric) else None,
+            floor=self._mcnemar if metric.counts_right_pairs(self._first) else None,
         )
 
         def too_few(test: Difference) -> bool:
             return min(measures[run].estimate.n for run in (test.first, test.second)) < FEW
 
         return tuple(replace(t, p=None) if is_slice and too_few(t) else t for t in tests)
-
-    def _counts_right_pairs(self, metric: Metric) -> bool:
-        """So does agreement with the data where each pair has one sense, and it gets the same p."""
-        return RIGHT_PAIRS.name in self.figures and all(
-            np.array_equal(right.draws, self.figures[metric.name][run].draws, equal_nan=True)
-            for run, right in self.figures[RIGHT_PAIRS.name].items()
-        )
 
     def _mcnemar(self, first: str, second: str) -> float:
         """The exact p: a few pairs that all fall one way resample as if that were certain."""

@@ -162,7 +162,7 @@ def _hallucinated(figures: Figures, run: str) -> str:
     if not metric or (rate := figures.whole.figures[metric.name][run]).value is None:
         return ""
     return (
-        f"{value_text(metric, rate)} of the checked links are flagged as hallucinated: an "
+        f"Of the checked links, {cell_text(metric.cell(rate))} are flagged as hallucinated: an "
         "unrelated sentence does nearly as well, or the answer is not in the text."
     )
 

@@ -95,7 +95,7 @@ class Leaderboard:
         if by is not None and by not in choices:
             raise DisqError(f"These runs have no figure {by!r}. Choose from {', '.join(choices)}.")
         self.metric = choices[by] if by else figures.leader
-        # Without votes, right pairs are the agreement over again, whose gap would get a second p.
+        # Without votes, right pairs are the agreement over again, so they are not tested.
         self.tested = [m for m in choices.values() if m is not RIGHT_PAIRS or m is self.metric]
         sign = 1 if self.metric.lower_is_better else -1
         self._merit = {
@@ -159,6 +159,7 @@ class Leaderboard:
                 for t in self.in_order(whole.differences[metric.name])
             ],
             note=f"A paired bootstrap over {whole.unit}, on {counted(whole.pairs, 'shared pair')}. "
+            "For a figure that counts the pairs read rightly, p is at least McNemar's exact one. "
             "With more than two runs, p is Holm-corrected within each figure.",
         )
 

@@ -171,7 +171,7 @@ class StudySpec(StudySettings):
     unjudged: bool = option(
         False,
         "Only links that the gold does not judge",
-        "skip the links whose cell already has a gold relation, and mix in no foils",
+        "skip the links that gold cells already mark as right or wrong, and mix in no foils",
     )
     last: int = option(
         20,

@@ -110,8 +110,9 @@ METRICS = (
         shown_as="share",
         meaning="Agreement with the data is how often the model's reading of a pair is the "
         "relation that the data gives it, as its sense or as one person's vote. The commonest "
-        "relation is the baseline: what you get by always guessing the data's most frequent one.",
+        "relation is the baseline: it always guesses the most frequent of the relations asked.",
         leads=True,
+        counts_right_pairs=lambda t: bool(np.all(_score(t.tallies, "voters", t.index) <= 1)),
         baselines={
             "the commonest relation": "commonest",
             "another person": "two_people",

@@ -33,8 +33,8 @@ _RATES = {
 }
 """Each rate's title, and the count that it is a share of."""
 _CHANCE = (
-    "For the rate by chance, each event keeps its links and their strengths, but the names of its "
-    "relations are shuffled, and the flags are counted again."
+    "For the rate by chance, each event keeps its links and their strengths, but they get random "
+    "relations from all that were asked. A model that favours a few relations beats that easily."
 )
 _MEANINGS = {
     "symmetric": "A link is symmetric if the model also makes it when asked the other way round. "
@@ -197,8 +197,9 @@ SCORING = Scoring(
                 empty="no pair was tried with an unrelated sentence",
             ),
             shown_as="share",
-            meaning="Each pair has one chance in four of being tried again with an unrelated "
-            "sentence 2. The fewer of those unrelated pairs get a link, the better.",
+            meaning="Unrelated pairs with a link are false alarms, in a test apart from that for "
+            "hallucination. About a quarter of the pairs, drawn at random, are probed again with "
+            "an unrelated sentence 2. This is the share of them that get any link.",
             lower_is_better=True,
         ),
         count_metric("checked", "Links checked for hallucination"),

@@ -118,8 +118,8 @@ def label_findings(
     lead = [*lead_sentences(figures, labels), *([_ONLY_UNJUDGED] if design.unjudged else [])]
     if broken:
         lead.append(
-            f"Raters chose “Broken question” {counted(broken, 'time')}. Against another label, "
-            "that can make a tie, but the raters' agreement leaves it out."
+            f"Raters chose “Broken question” {counted(broken, 'time')}. That counts towards a "
+            "tie, but not towards their agreement."
         )
     return Findings(
         agreement=agreement,

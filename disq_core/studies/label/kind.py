@@ -41,8 +41,6 @@ Read both sentences, the question, and the answer marked in the text. Decide in 
 • If it is not a possible answer to the question, or the sentences say otherwise: Incorrect.
 • If it could be an answer, but these sentences do not make that link: Non-contextual.
 • Otherwise: Correct.
-For a question about time, the sentences make the link if they state or imply that order.
-An answer in quotation marks stands for the event that it mentions.
 If the question itself makes no sense, choose "Broken question"."""
 
 # Model-written, as the page says.
@@ -67,6 +65,14 @@ EXAMPLES = (
         "question": "Why did the ferry stay in port?",
         "answer": "A storm had closed the strait",
         "why": "The second sentence is there to explain the first.",
+    },
+    {
+        "label": CORRECT,
+        "text": "The ferry left with the mail that a van had brought. It docked at noon.",
+        "question": "What happened before it docked at noon?",
+        "answer": "“the mail that a van had brought”",
+        "why": "Where an answer is in quotation marks, judge the event inside it: a van had "
+        "brought the mail. For a question about time, it is enough that the order is implied.",
     },
 )
 

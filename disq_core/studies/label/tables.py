@@ -48,8 +48,8 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
     sentences = [f"The share labelled {first} is {_each({m: shares[m].value for m in ranked})}."]
     if ties := figures["item_labels"].get(UNRESOLVED):
         items = counted(ties, "item")
-        if "foils" in figures and figures["foils"].labels[UNRESOLVED].value:
-            items += ", and on at least one foil"
+        if "foils" in figures and (foils := figures["foils"].labels[UNRESOLVED]).value:
+            items += f" and {counted(round(foils.value * foils.n), 'foil')}"
         sentences.append(f"That is not final, as the raters are tied on {items}.")
         tied = {name: figures["by_model"][name].labels[UNRESOLVED].value for name in ranked}
         if most := {m: shares[m].value + tied[m] for m in tied if tied[m]}:
@@ -168,7 +168,7 @@ def label_tables(
                     for model, parts in figures[f"by_{by}"].items()
                     for name, shares in parts.items()
                 ],
-                note=_ASKED_RELATION if by == "relation" else "",
+                note=_ASKED_RELATION if weighted and by == "relation" else "",
             )
             for by in ("relation", "flag", "document")
         ),

@@ -33,10 +33,15 @@ _TRUST = (
 )
 _METHOD = (
     "The model sets each sentence beside those near it, and gives each such pair a chance of being "
-    "related at all. A sentence's fit is the average of its chances, in which nearer sentences "
-    "weigh more. Its arc is the one earlier sentence that suits it best, so it can be solid where "
-    "the fit is low; it is dashed where even that chance is under 50%. The limit for red lies well "
-    "below the text's median fit, and lower still where the fits vary a lot."
+    "related at all. A sentence's fit averages its chances, as log-odds, and nearer sentences "
+    "weigh more. Its arc goes to one earlier sentence, the likeliest once distance is allowed for. "
+    "So an arc can be solid where the fit is low. It is dashed where its chance is under 50%, and "
+    "its question then means little."
+)
+_RED = (
+    "The limit for red is an outlier rule, so it differs from text to text. Take the text's fits "
+    "as log-odds. The limit is their median, less 1.5 median absolute deviations or less 1, "
+    "whichever is lower."
 )
 _picture = st.components.v2.component("disq_map", js=static("text_map.js"), isolate_styles=False)
 
@@ -123,8 +128,8 @@ def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
             label, name = f"Download {ending[1:].upper()}", f"map-{maps[0].id}"
             download(label, name, ending, partial(map_file, [maps], ending))
     with st.expander("How a map is made, and how far to trust it"):
-        paragraph(_METHOD)
-        paragraph(_TRUST)
+        for text in (_METHOD, _RED, _TRUST):
+            paragraph(text)
 
 
 def _has_moved(before: Run, now: Run) -> bool:

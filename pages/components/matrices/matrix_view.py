@@ -38,8 +38,8 @@ _MASKED = (
 )
 _READOUT = (
     " The reading and the cells both come from the read-out, a small classifier that was trained "
-    "on labelled pairs. It sees the model's hidden states at the blank, and for a cell also at "
-    "the verbs of the two events."
+    "on labelled pairs. It mainly sees the model's hidden states at the blank, and for a cell also "
+    "at the verbs of the two events."
 )
 
 

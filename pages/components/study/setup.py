@@ -84,7 +84,7 @@ def _preview_and_open(user: User, form: Form, name: str, spec: StudySpec) -> Non
     )
     if spec.runs and not spec.size and len(sample.items) < RUNS_SIZE:
         aside(
-            f"These runs have too few links for {RUNS_SIZE} items, so the study takes them all. "
+            f"There are too few links to draw {RUNS_SIZE} items from, so the study takes them all. "
             "A link that several models made is one item."
         )
     if foils := sum(item.is_foil for item in sample.items):

@@ -1,5 +1,7 @@
 """Slices, confusion and findings, on runs whose right pairs are known."""
 
+from dataclasses import replace
+
 import pytest
 
 from disq_core.errors import DisqError
@@ -101,11 +103,15 @@ def test_slices_are_charted_from_the_highest_down_and_tied_ones_are_both_named(o
     assert "“x”" in finding and "“y”" in finding and "“z”" not in finding
 
 
-def test_one_figure_under_two_names_has_one_p(owner):
+@pytest.mark.parametrize("undecided", [False, True])
+def test_one_figure_under_two_names_has_one_p(owner, undecided):
     # Six pairs that all fall one way: McNemar's exact p is 2 / 2 ** 6.
     runs = {
         model: [read_as("result" if n < wrong else "reason", n, REASON) for n in range(40)]
         for model, wrong in (("good", 0), ("poor", 6))
     }
+    if undecided:
+        both = (*runs["poor"][0].answers, *runs["good"][0].answers)
+        runs["poor"][0] = replace(runs["poor"][0], answers=both)
     tests = run_figures(owner, store_runs(owner, runs)).whole.differences
     assert tests["agreement"][0].p == tests["right"][0].p == pytest.approx(2 / 2**6)
