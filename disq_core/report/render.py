@@ -38,7 +38,7 @@ def table_html(table: Table) -> str:
             cells.append(tag("td", index, escape(value) + small))
         body.append(f"<tr>{''.join(cells)}</tr>")
     # Else some intervals would wrap under their figures, and others not.
-    wide = " wide" if sum(numeric) > 6 or len(numeric) > 7 else ""
+    wide = " wide" if sum(numeric) > 5 or len(numeric) > 7 else ""
     return (
         f'<section class="disq-table{wide}"><h3>{escape(table.title)}</h3><div class="scroll">'
         f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table></div>"
