@@ -159,6 +159,6 @@ def resampled(unit: str) -> str:
     if unit == "documents":
         return text
     return (
-        f"{text} Other texts may give other figures: resampling whole documents would take 10 or "
-        "more, and one named for every case."
+        f"{text} They may be too narrow for other texts. Whole documents are resampled only where "
+        "there are 10 or more, and all the data says which document it is from."
     )

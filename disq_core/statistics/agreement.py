@@ -197,6 +197,8 @@ def reliabilities(
         for rater in item.labels:
             rated[rater].append((item, counts))
     small = len({label for item in items for label in item.labels.values()}) <= MAX_CONFUSION_LABELS
+    labelled = [item for item in items if item.labels]
+    paired = np.flatnonzero([len(item.labels) > 1 for item in labelled])
     by_rater = {}
     for rater in sorted(sorted(rated, key=lambda name: -len(rated[name]))[:MAX_RATERS]):
         shared = [(item, counts) for item, counts in rated[rater] if len(item.labels) > 1]
@@ -208,8 +210,13 @@ def reliabilities(
             theirs = item.labels[rater]
             others = {label_name(label): n - (label == theirs) for label, n in counts.items()}
             confusion[label_name(theirs)] += Counter(others)
-        units = [{**item.units, "items": str(n)} for n, (item, _) in enumerate(shared)]
-        bootstrap, why = Bootstrap(levels_of(units), seed), "nobody else rated their items"
+        if 0 < len(shared) == len(paired):
+            # Of two raters, this figure is the raw agreement, and should have the same interval.
+            bootstrap = _bootstrap(labelled, seed).part(paired)
+        else:
+            units = [{**item.units, "items": str(n)} for n, (item, _) in enumerate(shared)]
+            bootstrap = Bootstrap(levels_of(units), seed)
+        why = "nobody else rated their items"
         by_rater[rater] = Reliability(
             items=len(rated[rater]),
             agreement=bootstrap.share(same, [1] * len(same), empty=why, n=len(same)),

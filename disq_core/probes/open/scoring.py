@@ -197,7 +197,7 @@ SCORING = Scoring(
                 empty="no pair was tried with an unrelated sentence",
             ),
             shown_as="share",
-            meaning="Unrelated pairs with a link are false alarms, in a test apart from that for "
+            meaning="Unrelated pairs with a link are false alarms, in a separate test from "
             "hallucination. About a quarter of the pairs, drawn at random, are probed again with "
             "an unrelated sentence 2. This is the share of them that get any link.",
             lower_is_better=True,

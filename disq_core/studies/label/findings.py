@@ -118,8 +118,9 @@ def label_findings(
     lead = [*lead_sentences(figures, labels), *([_ONLY_UNJUDGED] if design.unjudged else [])]
     if broken:
         lead.append(
-            f"Raters chose “Broken question” {counted(broken, 'time')}. That counts towards a "
-            "tie, but not towards their agreement."
+            f"Raters chose “Broken question” {counted(broken, 'time')}, which their agreement "
+            "leaves out. An item leaves the shares only if that is its final label, and not while "
+            "it is tied."
         )
     return Findings(
         agreement=agreement,
@@ -264,7 +265,8 @@ def scoring_sentences(figures: Mapping[str, Any], design: Design, broken: int) -
             " Shares are weighted by the inverse of each item's probability of being drawn, which "
             f"leaves an effective sample size (Kish 1965) of {', '.join(sizes)}."
         )
-    text += f" Their intervals resample {figures['unit']}"
+    unit = "sentence pairs" if figures["unit"] == "pairs" else figures["unit"]
+    text += f" Their intervals resample {unit}"
     if len(design.runs) > 1:
         corrected = ", Holm-corrected" if len(design.runs) > 2 else ""
         text += f", and models are compared with a paired bootstrap over these{corrected}"

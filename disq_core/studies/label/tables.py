@@ -46,17 +46,24 @@ def lead_sentences(figures: Mapping[str, Any], labels: Sequence[str]) -> list[st
     if not shares:
         return []
     sentences = [f"The share labelled {first} is {_each({m: shares[m].value for m in ranked})}."]
+    tied = {name: figures["by_model"][name].labels[UNRESOLVED].value for name in ranked}
+    most = {name: shares[name].value + tied[name] for name in tied if tied[name]}
     if ties := figures["item_labels"].get(UNRESOLVED):
         items = counted(ties, "item")
         if "foils" in figures and (foils := figures["foils"].labels[UNRESOLVED]).value:
             items += f" and {counted(round(foils.value * foils.n), 'foil')}"
         sentences.append(f"That is not final, as the raters are tied on {items}.")
-        tied = {name: figures["by_model"][name].labels[UNRESOLVED].value for name in ranked}
-        if most := {m: shares[m].value + tied[m] for m in tied if tied[m]}:
+        if most:
             sentences[-1] += f" Deciding the ties could raise it to {_each(most)}."
     tested = [d for d in figures["differences"][first] if d.p is not None]
     for d in (clear := [d for d in tested if is_clear(d.p)]):
         ahead, behind = (d.first, d.second) if d.estimate.value > 0 else (d.second, d.first)
+        if most.get(behind, -1) >= shares[ahead].value:
+            sentences.append(
+                f"There is no verdict between {ahead} and {behind} yet, as the ties could close "
+                "the gap."
+            )
+            continue
         opening = "So far, the" if ties else "The"
         sentences.append(
             f"{opening} share is higher for {ahead} than for {behind} (p {_p_words(d.p)})."
@@ -240,7 +247,8 @@ def _flags(figures: Mapping[str, Any]) -> Table:
         note="Precision is the share of flagged links that have the label, the base rate is that "
         "share among all links, and the gain is their difference. Recall is the share of links "
         "with the label that were flagged. A flag predicts its label if the gain's interval lies "
-        "above 0. Tied items and broken questions are left out.",
+        "above 0. Tied items and broken questions are left out, so the counts can be lower than "
+        "in other tables.",
     )  # fmt: skip
 
 

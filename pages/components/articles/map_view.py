@@ -40,8 +40,8 @@ _METHOD = (
 )
 _RED = (
     "The limit for red is an outlier rule, so it differs from text to text. Take the text's fits "
-    "as log-odds. The limit is their median, less 1.5 median absolute deviations or less 1, "
-    "whichever is lower."
+    "as log-odds. The limit is their median, minus 1.5 median absolute deviations, and at least 1 "
+    "under it."
 )
 _picture = st.components.v2.component("disq_map", js=static("text_map.js"), isolate_styles=False)
 

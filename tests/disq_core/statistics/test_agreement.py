@@ -8,7 +8,7 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from statsmodels.stats.multitest import multipletests
 
 from disq_core.files.source import load_files
-from disq_core.statistics.agreement import RatedItem, measure_agreement
+from disq_core.statistics.agreement import RatedItem, measure_agreement, reliabilities
 from disq_core.statistics.bootstrap import Bootstrap, holm
 from disq_core.studies.ratings.file import file_agreement
 
@@ -133,3 +133,14 @@ def test_holm_equals_statsmodels():
     assert holm([*p_values, None]) == pytest.approx(
         [*multipletests(p_values, method="holm")[1], None]
     )
+
+
+def test_each_of_two_raters_has_the_interval_of_their_raw_agreement():
+    alone = RatedItem(labels={"a": "x"}, units={"pairs": "alone"})
+    both = [
+        RatedItem(labels={"a": "x", "b": "xy"[n % 8 < 2]}, units={"pairs": str(n // 2)})
+        for n in range(40)
+    ]
+    raw = measure_agreement([alone, *both]).raw_agreement
+    for rater in reliabilities([alone, *both], 0, {}).values():
+        assert (rater.agreement.low, rater.agreement.high) == pytest.approx((raw.low, raw.high))

@@ -308,3 +308,19 @@ def test_correct_links_stand_only_beside_the_links_that_the_study_drew_from(owne
     )
     found = [board.figures.whole.figures["correct_links_per_pair"]["m"].value for board in boards]
     assert found == [0.5, None]
+
+
+@pytest.mark.parametrize(
+    ("second_rater", "expected"),
+    [("C", "There is no verdict between good and poor"), ("I", "The share is higher for good")],
+)
+def test_a_lead_that_open_ties_could_close_is_no_verdict(owner, second_rater, expected):
+    by_model = {
+        model: [probed(answer("A1", "reason", target), name=n) for n in range(12)]
+        for model, target in (("good", "B1"), ("poor", "B2"))
+    }
+    study = study_of(owner, {"runs": [run.id for run in store_runs(owner, by_model)]}, foils=0)
+    for name, on_poor in (("a", "I"), ("b", second_rater)):
+        labels = {"fans left": on_poor}
+        Rater(owner, study, name).finish(lambda shown, by=labels: by.get(shown["answer"], "C"))
+    assert expected in " ".join(study_report(owner, study).lead)
