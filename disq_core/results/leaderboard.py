@@ -159,7 +159,7 @@ class Leaderboard:
                 for t in self.in_order(whole.differences[metric.name])
             ],
             note=f"A paired bootstrap over {whole.unit}, on {counted(whole.pairs, 'shared pair')}. "
-            "For a figure that counts the pairs read rightly, p is at least McNemar's exact one. "
+            "For a figure that counts the pairs read rightly, p is McNemar's if that is larger. "
             "With more than two runs, p is Holm-corrected within each figure.",
         )
 

@@ -82,7 +82,7 @@ class TextMap:
         red = "Red marks" if weakest.weak else "None is marked in red, which takes"
         red += (
             f" a fit below both its neighbours' and at most {self.weak_under:.0%}, a limit that is "
-            "set from this text's own fits."
+            f"set under this text's median of {median(self.fits.values()):.0%}."
         )
         return (
             f"The weakest place is {named} Its fit is {weakest.fit:.0%}, and the text's average "

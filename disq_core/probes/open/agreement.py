@@ -110,7 +110,8 @@ METRICS = (
         shown_as="share",
         meaning="Agreement with the data is how often the model's reading of a pair is the "
         "relation that the data gives it, as its sense or as one person's vote. The commonest "
-        "relation is the baseline: it always guesses the most frequent of the relations asked.",
+        "relation is the baseline: of the run's relations, it always guesses the one that the "
+        "data gives most often.",
         leads=True,
         counts_right_pairs=lambda t: bool(np.all(_score(t.tallies, "voters", t.index) <= 1)),
         baselines={

@@ -198,8 +198,8 @@ SCORING = Scoring(
             ),
             shown_as="share",
             meaning="Unrelated pairs with a link are false alarms, in a separate test from "
-            "hallucination. About a quarter of the pairs, drawn at random, are probed again with "
-            "an unrelated sentence 2. This is the share of them that get any link.",
+            "hallucination. Each pair has one chance in four of being probed again with an "
+            "unrelated sentence 2. This is the share of those pairs that get any link.",
             lower_is_better=True,
         ),
         count_metric("checked", "Links checked for hallucination"),

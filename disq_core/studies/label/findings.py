@@ -118,9 +118,9 @@ def label_findings(
     lead = [*lead_sentences(figures, labels), *([_ONLY_UNJUDGED] if design.unjudged else [])]
     if broken:
         lead.append(
-            f"Raters chose “Broken question” {counted(broken, 'time')}, which their agreement "
-            "leaves out. An item leaves the shares only if that is its final label, and not while "
-            "it is tied."
+            f"Raters chose “Broken question” {counted(broken, 'time')}, and their agreement "
+            "ignores that choice. An item is dropped from the percentages only if it is finally "
+            "labelled as broken."
         )
     return Findings(
         agreement=agreement,

@@ -46,6 +46,14 @@ If the question itself makes no sense, choose "Broken question"."""
 # Model-written, as the page says.
 EXAMPLES = (
     {
+        "label": CORRECT,
+        "text": "The ferry left with the mail that a van had brought. It docked at noon.",
+        "question": "What happened before it docked at noon?",
+        "answer": "“the mail that a van had brought”",
+        "why": "For before and after, the right order is enough, even if nothing else links the "
+        "events. In quotation marks, judge the event inside: a van had brought the mail.",
+    },
+    {
         "label": INCORRECT,
         "text": "The ferry stayed in port. A storm had closed the strait.",
         "question": "What happened after the ferry stayed in port?",
@@ -65,14 +73,6 @@ EXAMPLES = (
         "question": "Why did the ferry stay in port?",
         "answer": "A storm had closed the strait",
         "why": "The second sentence is there to explain the first.",
-    },
-    {
-        "label": CORRECT,
-        "text": "The ferry left with the mail that a van had brought. It docked at noon.",
-        "question": "What happened before it docked at noon?",
-        "answer": "“the mail that a van had brought”",
-        "why": "Where an answer is in quotation marks, judge the event inside it: a van had "
-        "brought the mail. For a question about time, it is enough that the order is implied.",
     },
 )
 

@@ -30,7 +30,8 @@ _ASKED_RELATION = (
 )
 _WEIGHTED = (
     "Some items had a higher chance of being drawn, so shares are weighted to speak for the whole "
-    "run. The effective size is how many items of equal weight would say as much. "
+    "run. The effective size is how many items of equal weight would say as much. Items of one "
+    "pair or document are also alike, so an interval can be wider than that size suggests. "
 )
 
 

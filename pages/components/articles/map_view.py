@@ -118,8 +118,8 @@ def _draw(user: User, shown: list[tuple[Run, TextMap]]) -> None:
             typed = probe_typed(user, first, second, [run.model], **how)
             where = f"sentences {numbers[0]} and {numbers[1]} of “{mapped.title}”"
             announce(
-                f"These are {where}. The map's tag is about the whole sentences, so the cells can "
-                "differ from it. Your browser's Back returns to the map."
+                f"These are {where}. The map weighs them in its own way, so this page can differ "
+                "from its arc and tag. Your browser's Back returns to the map."
             )
             open_pair(typed.run, typed.pair_id)
     aside("Click an arc or a tag to open the matrix of those two sentences.")

@@ -227,7 +227,8 @@ def _evidence(probed: ProbedPair, link: Link) -> str:
             f"{CONTROL_SHARE:.0%} of that. We tried these:"
         )
         if link.hallucination:
-            why = f"The answer may be true, but an unrelated sentence gets it as well. {scores}"
+            why = "The answer may be true, but an unrelated sentence scores about as high. "
+            why += scores
             parts.append(flag("hallucination", why, controls))
         else:
             passed = tag("summary", "How it passed the check for hallucination")
