@@ -86,7 +86,8 @@ def show_figures(user: User, runs: list[Run], view: str) -> None:
                 "Even out the number of links",
                 "match",
                 help="A model that is surer makes more links, without understanding more. This "
-                "moves each model's threshold until they make about as many.",
+                "moves each model's threshold until they make about as many. If they do "
+                "already, none moves.",
             )
     for run in runs:
         run_status(user, run)

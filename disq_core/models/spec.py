@@ -144,7 +144,7 @@ def how_it_answers(family: str, readout: str | None) -> str:
         through = f"a read-out fitted on {readout}" if readout else "its own words, with no fit"
         return (
             "is a masked model and read no question: it rated each relation from the text with a "
-            f"masked connective, through {through}, and the questions were written for people"
+            f"masked connective, through {through}, and the questions were only shown to people"
         )
     if family == "extractive":
         return "read each question, and marked a span of the other sentence as its answer"

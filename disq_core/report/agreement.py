@@ -17,10 +17,13 @@ def agreement_finding(agreement: Agreement, *, has_foils: bool = False) -> str:
     text += " Krippendorff's α"
     if alpha.value is None:
         return f"{text} is undefined: {alpha.reason}."
-    return (
-        f"{text} is {cell_text(alpha)}, where 0 is what chance gives, 1 is full agreement, and "
-        "0.8 is usually called reliable."
+    text += (
+        f" is {cell_text(alpha)}, where 0 is what chance gives, 1 is full agreement, and 0.8 is "
+        "usually called reliable."
     )
+    if alpha.value < 0:
+        text += " Below 0, they agree less than chance would, given how often each label is used."
+    return text
 
 
 def agreement_tables(agreement: Agreement) -> list[Table]:

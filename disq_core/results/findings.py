@@ -161,8 +161,11 @@ def _hallucinated(figures: Figures, run: str) -> str:
     metric = figures.metrics.get("hallucination")
     if not metric or (rate := figures.whole.figures[metric.name][run]).value is None:
         return ""
+    links = counted(rate.n, "link")
+    are_all = rate.n == figures.whole.figures["links"][run].n
+    which = f"its {links}" if are_all else f"the {links} that could be checked"
     return (
-        f"Of the checked links, {cell_text(metric.cell(rate))} are flagged as hallucinated: an "
+        f"Of {which}, {cell_text(metric.cell(rate))} are flagged as hallucinated: an "
         "unrelated sentence does nearly as well, or the answer is not in the text."
     )
 

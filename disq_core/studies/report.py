@@ -86,7 +86,7 @@ def build_report(collected: Collected, findings: Findings) -> Report:
         findings.scoring,
         f"Intervals are 95%, from {RESAMPLES:,} bootstrap resamples (seed {seed}): Wilson "
         "intervals on the effective number of cases for shares, and else expanded percentile "
-        f"intervals. Figures were computed with DISQ Studio {__version__}.",
+        f"intervals (Hesterberg 2015). Figures were computed with DISQ Studio {__version__}.",
     ]
     has_foils = any(judged.item.is_foil for judged in items)
     agreed = agreement_finding(findings.agreement, has_foils=has_foils)

@@ -156,6 +156,6 @@ def test_the_findings_and_the_short_table_leave_out_no_flag():
     spec, rows = complete(RunSpec(model="m")), Rows.of([p.pair for p in pairs], 0)
     tallies = OPEN.layout(spec).gather(rows, map(OPEN.tallier(spec, tuple), pairs))
     figures = measure_runs(OPEN, {"m": tallies})
-    assert "Of the checked links, 75.0% [" in run_findings(figures, "m")[-1]
+    assert "Of its 40 links, 75.0% [" in run_findings(figures, "m")[-1]
     table = main_table(figures, figures.leader, ["m"])
     assert table.columns[-3:] == ["Symmetric", "In contradiction", "Hallucinated"]
