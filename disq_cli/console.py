@@ -95,10 +95,8 @@ def _fitted(table: Table) -> list[str]:
         least.append(min(wanted[-1], max(longest, _NARROWEST)))
     fitting = sum(total <= WIDTH + 2 for total in accumulate(width + 2 for width in least))
     if fitting < len(least):
-        names = [place for place in (0, 1) if not numeric[place]] or [0]
-        names = [0] if least[0] > _WIDEST_UNBROKEN else names
-        left, right = table.only(range(fitting)), table.only([*names, *range(fitting, len(least))])
-        return [*_fitted(replace(left, note="")), *_fitted(replace(right, title=""))]
+        left, right = table.cut(fitting, names=[0] if least[0] > _WIDEST_UNBROKEN else ())
+        return [*_fitted(left), *_fitted(right)]
     while sum(wanted) + 2 * len(wanted) > WIDTH + 2:
         loose = (place for place, width in enumerate(wanted) if width > least[place])
         wanted[max(loose, key=wanted.__getitem__)] -= 1

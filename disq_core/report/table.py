@@ -51,13 +51,22 @@ class Table:
         rows = [[row[place] for place in places] for row in self.rows]
         return replace(self, columns=[self.columns[place] for place in places], rows=rows)
 
+    def cut(self, place: int, names: Sequence[int] = ()) -> tuple["Table", "Table"]:
+        """The columns before `place`, with the title, and the rest, with the note.
+
+        The rest repeats the columns at `names`: by default, the one or two that name the rows.
+        """
+        numeric = self.numeric()
+        names = names or [column for column in (0, 1) if not numeric[column]] or [0]
+        left, right = self.only(range(place)), self.only([*names, *range(place, len(numeric))])
+        return replace(left, note=""), replace(right, title="")
+
     def in_parts(self, most: int) -> list["Table"]:
-        """Of at most so many columns. Each part repeats the one or two that name the rows."""
+        """Cut into tables of at most so many columns."""
         if len(self.columns) <= most:
             return [self]
-        names = [place for place in (0, 1) if not self.numeric()[place]] or [0]
-        left, right = self.only(range(most)), self.only([*names, *range(most, len(self.columns))])
-        return [replace(left, note=""), *replace(right, title="").in_parts(most)]
+        left, right = self.cut(most)
+        return [left, *right.in_parts(most)]
 
     def footnote(self) -> str:
         return " ".join(filter(None, [self.note, *self.reasons()]))
